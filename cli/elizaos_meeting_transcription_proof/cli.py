@@ -1,0 +1,56 @@
+"""The original's command line and its two functions."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import mtp_core
+from mtp_cli.console import describe_failure, echo, note
+from mtp_core.files import real_path
+from mtp_core.proof.normalise import report_content
+from mtp_core.proof.report import REPORT_NAME
+from mtp_core.validation.contracts import MANIFEST
+from mtp_core.validation.documents import read_value
+from mtp_core.validation.lanes import LANES, MOCK_LANE
+from mtp_core.validation.validator import check_document
+from mtp_core.wording import printable
+from mtp_fixtures import MOCK_MANIFEST
+
+__all__ = ["build_report", "main", "validate_manifest"]
+
+
+def validate_manifest(manifest: dict[str, Any], *, lane: str, manifest_path: Path) -> dict[str, Any]:
+    """The manifest's normalised content. Raises a ValueError that lists every fault."""
+    document = read_value(manifest, real_path(manifest_path).parent)
+    result = check_document(document, contract=MANIFEST, lane=lane)
+    if not result.valid:
+        raise mtp_core.InvalidDocument(result)
+    return report_content(document.value, lane, document.folder)
+
+
+def build_report(*, lane: str, manifest_path: Path) -> dict[str, Any]:
+    """The report of the manifest at a path. Raises a ValueError that lists every fault."""
+    return mtp_core.build_report(manifest_path, lane=lane)
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="meeting-transcription-proof", description="Validate a proof manifest and write its report."
+    )
+    parser.add_argument("--lane", choices=LANES, default=MOCK_LANE, help="default: %(default)s")
+    parser.add_argument("--manifest", type=Path, default=MOCK_MANIFEST, help="default: the bundled mock manifest")
+    parser.add_argument("--output", type=Path, required=True, help="folder that receives the report")
+    options = parser.parse_args(argv)
+    try:
+        report = mtp_core.write_report(options.manifest, options.output, lane=options.lane)
+    except (mtp_core.MtpError, OSError) as error:
+        # The original exits with 1 for an unreadable file too.
+        note(describe_failure(error))
+        return 1
+    for warning in report["warnings"]:
+        note(mtp_core.Finding(**warning).describe(str(options.manifest)))
+    if options.lane != MOCK_LANE:
+        for reason in report["not_publishable_reasons"]:
+            note(f"not publishable: {reason}")
+    echo(printable(str(options.output / REPORT_NAME)))
+    return 0

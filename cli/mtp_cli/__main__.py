@@ -1,0 +1,3 @@
+from mtp_cli.app import main
+
+main()

@@ -1,0 +1,48 @@
+"""The command tree, and the one place where an exception becomes an exit code."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from mtp_cli.commands import report, schema, validate
+from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
+from mtp_core.errors import DataError, MtpError
+from mtp_core.version import __version__
+
+app = typer.Typer(
+    name="mtp",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command("validate")(validate.run)
+app.command("report")(report.run)
+app.command("schema")(schema.run)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        echo(f"mtp {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Tell whether the claims about a meeting product are true.
+
+    Exit codes: 0 fine; 1 the data is invalid or a gate failed; 2 the command could not run.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="mtp")
+    except (MtpError, OSError) as error:
+        note(describe_failure(error), "red")
+        sys.exit(FAILED if isinstance(error, DataError) else CANNOT_RUN)

@@ -1,0 +1,58 @@
+"""`mtp validate`."""
+
+import sys
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import typer
+
+import mtp_core
+from mtp_cli.console import CANNOT_RUN, FAILED, file_problem
+from mtp_cli.findings import RENDERERS
+from mtp_cli.options import Lane, Strict, completer
+from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
+
+_UNREADABLE = "file-unreadable"
+
+
+def run(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="JSON documents, or - for standard input.")],
+    contract: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            autocompletion=completer(mtp_core.list_contracts),
+            help="The contract to apply; `mtp schema` lists them. By default it is detected.",
+        ),
+    ] = None,
+    lane: Lane = None,
+    strict: Strict = False,
+    engine: Annotated[
+        str,
+        typer.Option(
+            metavar="|".join(ENGINES), autocompletion=completer(ENGINES.keys), help="Both give the same findings."
+        ),
+    ] = DEFAULT_ENGINE,
+    output_format: Annotated[
+        Literal["text", "json", "github", "sarif"], typer.Option("--format", help="How to print the findings.")
+    ] = "text",
+) -> None:
+    """Check documents against their contracts, and list every fault."""
+
+    def check(name: str) -> mtp_core.ValidationResult:
+        try:
+            source = sys.stdin.buffer if name == "-" else name
+            result = mtp_core.validate(source, contract=contract, lane=lane, strict=strict, engine=engine)
+        except OSError as error:
+            finding = mtp_core.Finding(
+                severity="error", rule=_UNREADABLE, pointer="", line=None, column=None, message=file_problem(error)
+            )
+            return mtp_core.ValidationResult(path=name, contract=None, lane=None, findings=[finding])
+        return replace(result, path="<stdin>") if name == "-" else result
+
+    results = [check(name) for name in dict.fromkeys(files)]
+    RENDERERS[output_format](results)
+    if any(finding.rule == _UNREADABLE for result in results for finding in result.findings):
+        raise typer.Exit(CANNOT_RUN)
+    if not all(results):
+        raise typer.Exit(FAILED)

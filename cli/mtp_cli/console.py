@@ -1,0 +1,48 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import os
+import sys
+from typing import TextIO
+
+from mtp_core.errors import DataError
+from mtp_core.wording import printable
+
+FAILED = 1
+CANNOT_RUN = 2
+
+_COLOURS = {"red": 31, "green": 32, "yellow": 33}
+
+
+def echo(text: str, colour: str | None = None) -> None:
+    _write(sys.stdout, text, colour)
+
+
+def note(text: str, colour: str | None = None) -> None:
+    _write(sys.stderr, text, colour)
+
+
+def uses_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return printable(f"error: {error.filename}: {file_problem(error)}" if error.filename else f"error: {error}")
+    # A fault in the data already starts with its file and place.
+    return str(error) if isinstance(error, DataError) else f"error: {error}"
+
+
+def file_problem(error: OSError) -> str:
+    if isinstance(error, IsADirectoryError):
+        return "this is a folder; give a file"
+    if isinstance(error, NotADirectoryError | FileExistsError):
+        return "a file stands where this path needs a folder"
+    return (error.strerror or str(error)).lower()
+
+
+def _write(stream: TextIO, text: str, colour: str | None) -> None:
+    text = text.removesuffix("\n")
+    if colour and uses_colour(stream):
+        text = f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

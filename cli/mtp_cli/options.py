@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated
+
+import typer
+
+from mtp_core.validation.lanes import LANES
+
+
+def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
+    def complete(incomplete: str) -> list[str]:
+        return [choice for choice in choices() if choice.startswith(incomplete)]
+
+    return complete
+
+
+Lane = Annotated[
+    str | None,
+    typer.Option(
+        metavar="|".join(LANES),
+        autocompletion=completer(lambda: LANES),
+        help="The lane of a proof manifest. By default it follows provider_mode.",
+    ),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings as errors.")]

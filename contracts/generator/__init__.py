@@ -1,0 +1,1 @@
+"""Turns `contracts/` into self-contained schemas, pydantic models and reference pages."""

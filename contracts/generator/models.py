@@ -1,0 +1,110 @@
+"""Pydantic models, one module per contract, written by datamodel-code-generator."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from contracts.generator import sources
+from contracts.generator.expand import expand
+from contracts.generator.sources import Schema
+
+HEADER = "# Written by `make generate` from contracts/. Do not edit.\n"
+
+# Conditions and coverage would become meaningless unions, and pydantic has no lookahead in patterns.
+_TYPE_KEYWORDS = {
+    *("$ref", "$defs", "description", "type", "enum", "const", "anyOf", "items", "minItems", "minLength"),
+    *("properties", "required", "additionalProperties", "minimum", "maximum", "exclusiveMinimum"),
+}
+_OPTIONS = """
+    --input-file-type jsonschema --output-model-type pydantic_v2.BaseModel --target-python-version 3.11
+    --base-class mtp_models._base.Document --disable-timestamp --snake-case-field --use-annotated
+    --field-constraints --enum-field-as-literal all --use-type-alias --strict-nullable --use-schema-description
+    --use-field-description --no-allow-remote-refs --skip-root-model --use-exact-imports --no-formatters
+"""
+
+
+def model_files() -> Iterator[tuple[str, str]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, outputs = Path(scratch, "in"), Path(scratch, "out")
+        inputs.mkdir()
+        for name in sources.names():
+            if "." not in name:  # A lane adds conditions, not types.
+                text = json.dumps(_types_of(name)).replace(sources.SUFFIX, ".json")
+                (inputs / f"{name}.json").write_text(text, encoding="utf-8")
+        command = [sys.executable, "-m", "datamodel_code_generator", *_OPTIONS.split()]
+        subprocess.run([*command, "--input", inputs, "--output", outputs, "--custom-file-header", HEADER], check=True)
+        for path in sorted(outputs.glob("*.py")):
+            yield path.name, _tidy(path.name, path.read_text(encoding="utf-8"))
+    yield "_base.py", HEADER + Path(__file__).with_name("model_base.py").read_text(encoding="utf-8")
+    yield "py.typed", ""
+
+
+def _types_of(name: str) -> Schema:
+    schema = expand(sources.load(name))
+    definitions = schema.pop("$defs", {})
+    if "properties" in schema:
+        definitions[schema["title"]] = schema
+    models = {key: _as_model(node) for key, node in definitions.items() if not _is_condition(node)}
+    for key, node in definitions.items():
+        if node.get("x-union"):
+            models |= dict(_variants(node))
+            models[key] = {"description": node["description"], "anyOf": [part["then"] for part in node["allOf"]]}
+    return {"$defs": {key: sources.rewrite(node, _keep_types) for key, node in models.items()}}
+
+
+def _is_condition(node: Schema) -> bool:
+    return any("description" not in member for member in node.get("properties", {}).values())
+
+
+def _as_model(node: Schema) -> Schema:
+    """Fold the members of an object's `allOf` parts into the object."""
+    parts = [expand(sources.resolve(part["$ref"])) for part in node.get("allOf", ()) if "$ref" in part]
+    return _merged(node, *parts) if parts else node
+
+
+def _variants(union: Schema) -> Iterator[tuple[str, Schema]]:
+    """One model per `if`/`then` branch: the shared members, narrowed by the `if`, plus those of the `then`."""
+    for branch in union["allOf"]:
+        condition = sources.resolve(branch["if"]["$ref"]) if "$ref" in branch["if"] else branch["if"]
+        variant = _merged(union, expand(sources.resolve(branch["then"]["$ref"])))
+        for member, narrowed in condition["properties"].items():
+            description = variant["properties"][member]["description"]
+            variant["properties"][member] = {"description": description, "type": "string", **narrowed}
+        variant["description"] = sources.resolve(branch["then"]["$ref"])["description"]
+        yield sources.split(branch["then"]["$ref"])[1], variant
+
+
+def _merged(*objects: Schema) -> Schema:
+    properties = {name: member for part in objects for name, member in part.get("properties", {}).items()}
+    required = [name for part in objects for name in part.get("required", ())]
+    return {**objects[0], "properties": properties, "required": required}
+
+
+def _keep_types(node: Schema) -> Schema:
+    kept = {key: value for key, value in node.items() if key in _TYPE_KEYWORDS}
+    if "enum" in kept:
+        return {key: kept[key] for key in ("description", "enum") if key in kept}
+    if "$ref" in kept:
+        return {key: kept[key] for key in ("description", "$ref") if key in kept}
+    if kept.get("type") == "number":
+        # As a plain float, 280 would be dumped as 280.0 and a large integer would lose digits.
+        kept["type"] = ["integer", "number"]
+    return kept
+
+
+def _tidy(name: str, code: str) -> str:
+    ruff, target = [sys.executable, "-m", "ruff"], ["--stdin-filename", f"generated/mtp_models/{name}"]
+    for step in (["check", "--fix-only", "--quiet"], ["format"]):
+        done = subprocess.run(
+            [*ruff, *step, *target],
+            input=code,
+            encoding="utf-8",
+            stdout=subprocess.PIPE,
+            check=True,
+            cwd=sources.FOLDER.parent,
+        )
+        code = done.stdout
+    return code

@@ -1,0 +1,58 @@
+"""Self-contained schemas: one file per contract, with no reference to any other."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from contracts.generator import sources
+from contracts.generator.expand import expand
+from contracts.generator.sources import Schema
+
+
+def schema_files() -> Iterator[tuple[str, str]]:
+    bundles = {name: bundle(name) for name in sources.names() if name != sources.COMMON}
+    for name, schema in bundles.items():
+        yield name + sources.SUFFIX, _dump(schema)
+    yield "index.json", _dump({name: _index_entry(schema) for name, schema in bundles.items()})
+
+
+def bundle(name: str) -> Schema:
+    root = expand(sources.load(name))
+    definitions: Schema = root.pop("$defs", {})
+    homes = dict.fromkeys(definitions, name)
+    # Read before expansion, so that a vocabulary named only by a shorthand is kept as well.
+    pending = list(sources.references(sources.load(name)))
+    for reference in pending:
+        home, definition = sources.split(reference)
+        if homes.setdefault(definition, home) != home:
+            raise ValueError(f"{definition} is defined in both {home} and {homes[definition]}")
+        if definition not in definitions:
+            definitions[definition] = expand(sources.resolve(reference))
+            pending += sources.references(sources.resolve(reference))
+    rules: Schema = {}
+    for home in sorted({name, sources.COMMON, *homes.values()}):
+        rules |= sources.load(home).get("x-rules", {})
+    root.pop("x-rules", None)
+    local: Schema = _localise({**root, "$defs": definitions, "x-rules": rules})
+    return local
+
+
+def _localise(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_localise(item) for item in value]
+    if isinstance(value, dict):
+        return {k: "#/$defs/" + sources.split(v)[1] if k == "$ref" else _localise(v) for k, v in value.items()}
+    return value
+
+
+def _index_entry(schema: Schema) -> Schema:
+    """What is needed to list a contract and to recognise its documents without loading it."""
+    entry = {"description": schema["description"]}
+    if marker := schema.get("x-marker"):
+        root = schema["$defs"][schema["title"]] if "$ref" in schema else schema
+        entry |= {"marker": marker, "value": root["properties"][marker].get("const"), "required": root["required"]}
+    return entry
+
+
+def _dump(value: Schema) -> str:
+    return json.dumps(value, indent=1) + "\n"

@@ -1,0 +1,70 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
+
+from mtp_models._base import Document
+
+Text = TypeAliasType("Text", str)
+"""
+A string with a character that is not white space. It is never trimmed.
+"""
+
+
+Ratio = TypeAliasType("Ratio", Annotated[int, Field(ge=0, le=1)] | Annotated[float, Field(ge=0.0, le=1.0)])
+"""
+A fraction from 0 to 1.
+"""
+
+
+NonNegative = TypeAliasType("NonNegative", Annotated[int, Field(ge=0)] | Annotated[float, Field(ge=0.0)])
+"""
+A number that is 0 or more.
+"""
+
+
+Count = TypeAliasType("Count", Annotated[int, Field(ge=0)])
+"""
+A whole number that is 0 or more.
+"""
+
+
+Sha256 = TypeAliasType("Sha256", str)
+"""
+A SHA-256 digest in lower-case hex.
+"""
+
+
+class Finding(Document):
+    """
+    One fault or warning, and its place.
+    """
+
+    severity: Literal["error", "warning"]
+    """
+    An error makes the input invalid; a warning does not.
+    """
+    rule: Text
+    """
+    The stable id of the rule.
+    """
+    pointer: str
+    """
+    RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
+    """
+    line: int | None
+    """
+    Line in the file, from 1; null when there is no file.
+    """
+    column: int | None
+    """
+    Column in characters, from 1; null when it is not known.
+    """
+    message: str
+    """
+    What is wrong and how to mend it. The wording may change between releases.
+    """

@@ -1,0 +1,252 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Literal
+
+from mtp_models._base import Document
+
+from .common import Count, Finding, Ratio, Sha256
+from .proof_manifest import (
+    AdversarialCases,
+    AudioVisualCases,
+    BaselineComparisons,
+    CapturePaths,
+    DatasetSources,
+    Lane,
+    Metrics,
+    NameCases,
+    NotesScores,
+    ParityMatrix,
+    QaReviews,
+    Scenarios,
+    SpeakerOperations,
+)
+
+
+class ParitySummary(Document):
+    """
+    Counts over the routes.
+    """
+
+    required_lane_count: Count
+    """
+    Routes that the contract demands.
+    """
+    pass_count: Count
+    """
+    Routes that pass.
+    """
+    fail_count: Count
+    """
+    Routes that fail.
+    """
+    skip_count: Count
+    """
+    Routes skipped.
+    """
+    non_skipped_lane_count: Count
+    """
+    Active routes.
+    """
+    scenario_count: Count
+    """
+    Scenarios that the contract demands.
+    """
+    baseline_regression_count: Count
+    """
+    Active routes with a regression.
+    """
+    artifact_schema: list[str]
+    """
+    The artifacts of the active routes.
+    """
+    evidence_platforms: list[str]
+    """
+    The platforms of the active routes.
+    """
+    publishable: bool
+    """
+    Whether every route passes and the core platforms are covered. It is computed in the mock lane too.
+    """
+
+
+class EvidenceDigest(Document):
+    """
+    What an evidence file held when the report was made.
+    """
+
+    path: str
+    """
+    The path as the manifest gives it.
+    """
+    size_bytes: int | None
+    """
+    Its size; null when it was not read.
+    """
+    sha256: str | None
+    """
+    Its SHA-256; null when it was not read.
+    """
+    reason: str | None
+    """
+    Why it was not read; otherwise null.
+    """
+
+
+class ReportGate(Document):
+    """
+    A condition that the caller set.
+    """
+
+    name: Literal["require_publishable", "min_score"]
+    """
+    The gate.
+    """
+    passed: bool
+    """
+    Whether it holds.
+    """
+    message: str
+    """
+    The outcome in words.
+    """
+
+
+class ProofReport(Document):
+    """
+    The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report; it always writes them.
+    """
+
+    kind: Literal["meeting_transcription_proof_report"]
+    """
+    Names this format.
+    """
+    version: Literal[1]
+    """
+    The version of this format.
+    """
+    issue: Literal[12486]
+    """
+    A constant that the elizaOS registry expects.
+    """
+    lane: Lane
+    """
+    The lane in which the manifest was validated.
+    """
+    score: Ratio
+    """
+    1 in the mock lane; in the real lane, the lowest quality metric.
+    """
+    publishable: bool
+    """
+    True in the real lane when every route passes. Neither the score nor a warning bears on it.
+    """
+    generated_at_unix: Count
+    """
+    When the report was made, in whole seconds.
+    """
+    manifest_path: str
+    """
+    Absolute path of the manifest, links resolved.
+    """
+    provider_mode: str
+    """
+    The provider, trimmed and lower-cased.
+    """
+    surfaces: list[str]
+    """
+    The surfaces, sorted.
+    """
+    capture_modes: list[str]
+    """
+    The capture modes, sorted.
+    """
+    stressors: list[str]
+    """
+    The stressors, sorted.
+    """
+    adapter_ids: list[str]
+    """
+    The distinct adapter ids, sorted.
+    """
+    metrics: Metrics
+    """
+    The known metrics that the manifest declares.
+    """
+    evidence_files: dict[str, str]
+    """
+    Absolute path of each kind of evidence; empty in the mock lane.
+    """
+    scenarios: Scenarios
+    """
+    The scenarios that were run, normalised.
+    """
+    dataset_sources: DatasetSources
+    """
+    The data sets that were used, normalised.
+    """
+    capture_paths: CapturePaths
+    """
+    The ways in which meetings are captured, normalised.
+    """
+    speaker_operations: SpeakerOperations
+    """
+    The operations on speaker profiles, normalised.
+    """
+    speaker_name_provenance: NameCases
+    """
+    How speakers get their names, normalised.
+    """
+    audio_visual_cases: AudioVisualCases
+    """
+    The audio-visual cases, normalised.
+    """
+    generated_artifact_scores: NotesScores
+    """
+    The scores of generated notes, normalised.
+    """
+    baseline_comparisons: BaselineComparisons
+    """
+    The comparisons with other systems, normalised.
+    """
+    adversarial_cases: AdversarialCases
+    """
+    The adversarial cases, normalised.
+    """
+    qa_review_checklist: QaReviews
+    """
+    The QA reviews, normalised.
+    """
+    parity_matrix: ParityMatrix
+    """
+    One row per deployment route, normalised.
+    """
+    parity_matrix_summary: ParitySummary
+    """
+    Counts over the routes.
+    """
+    mtp_version: str | None = None
+    """
+    The release that made the report.
+    """
+    manifest_sha256: Sha256 | None = None
+    """
+    Digest of the manifest's bytes.
+    """
+    evidence_digests: dict[str, EvidenceDigest] | None = None
+    """
+    Size and digest of each kind of evidence; empty in the mock lane.
+    """
+    not_publishable_reasons: list[str] | None = None
+    """
+    Why `publishable` is false; empty when it is true.
+    """
+    warnings: list[Finding] | None = None
+    """
+    The manifest's warnings.
+    """
+    gates: list[ReportGate] | None = None
+    """
+    The gates that were asked for, with their outcomes.
+    """

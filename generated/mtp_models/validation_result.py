@@ -1,0 +1,49 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from mtp_models._base import Document
+
+from .common import Finding
+
+
+class FileResult(Document):
+    """
+    The verdict on one input.
+    """
+
+    path: str
+    """
+    The path as given, or `<stdin>`.
+    """
+    contract: str | None
+    """
+    The contract that was applied; null when none could be chosen.
+    """
+    lane: str | None
+    """
+    The lane of a proof manifest; otherwise null.
+    """
+    valid: bool
+    """
+    Whether there is no error.
+    """
+    findings: list[Finding]
+    """
+    Every finding, in file order.
+    """
+
+
+class ValidationResult(Document):
+    """
+    What `mtp validate --format json` prints.
+    """
+
+    valid: bool
+    """
+    Whether every file is valid.
+    """
+    files: list[FileResult]
+    """
+    One entry per input, in the order given.
+    """

@@ -1,0 +1,45 @@
+"""mtp tells whether the claims about a meeting product are true.
+
+The names in `__all__` are the public library. The modules behind them are private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mtp_core.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from mtp_core.errors import DataError as DataError
+    from mtp_core.errors import MtpError as MtpError
+    from mtp_core.errors import UsageError as UsageError
+    from mtp_core.proof.report import build_report as build_report
+    from mtp_core.proof.report import write_report as write_report
+    from mtp_core.validation.contracts import list_contracts as list_contracts
+    from mtp_core.validation.contracts import load_schema as load_schema
+    from mtp_core.validation.findings import Finding as Finding
+    from mtp_core.validation.findings import InvalidDocument as InvalidDocument
+    from mtp_core.validation.findings import ValidationResult as ValidationResult
+    from mtp_core.validation.loading import load_artifact as load_artifact
+    from mtp_core.validation.loading import load_manifest as load_manifest
+    from mtp_core.validation.validator import validate as validate
+else:
+    # Names load on first use, so that a service that only validates never imports pydantic or polars.
+    _EXPORTS = {
+        "errors": ("DataError", "MtpError", "UsageError"),
+        "proof.report": ("build_report", "write_report"),
+        "validation.contracts": ("list_contracts", "load_schema"),
+        "validation.findings": ("Finding", "InvalidDocument", "ValidationResult"),
+        "validation.loading": ("load_artifact", "load_manifest"),
+        "validation.validator": ("validate",),
+    }
+    _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

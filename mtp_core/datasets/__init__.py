@@ -1,0 +1,1 @@
+"""Public data sets, and the contracts that say how they are used."""

@@ -1,0 +1,57 @@
+"""Reading within a limit, and writing all or nothing."""
+
+import json
+import os
+import stat
+from pathlib import Path
+from typing import IO, Any
+
+PathLike = str | os.PathLike[str]
+
+MAX_BYTES = 256 * 2**20
+TOO_LARGE = f"is larger than the limit of {MAX_BYTES // 2**20} MiB; split it"
+
+
+def read_limited(stream: IO[bytes]) -> bytes | None:
+    """The stream's bytes, or None if there are more than MAX_BYTES."""
+    try:
+        if os.fstat(stream.fileno()).st_size > MAX_BYTES:
+            return None
+    except OSError:
+        pass  # A stream in memory has no descriptor; the bounded read below covers it.
+    data = stream.read(MAX_BYTES + 1)
+    return data if len(data) <= MAX_BYTES else None
+
+
+def real_path(path: PathLike) -> Path:
+    # Unlike Path.resolve on Python 3.11, this does not raise on a loop of links.
+    return Path(os.path.realpath(path))
+
+
+def json_text(value: Any, *, sort_keys: bool = False) -> str:
+    return json.dumps(value, indent=2, sort_keys=sort_keys, allow_nan=False) + "\n"
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Replace the file in one step, so that a reader or a crash never meets half of it."""
+    data = content.encode() if isinstance(content, str) else content
+    if Path(path).is_char_device() or Path(path).is_fifo():
+        Path(path).write_bytes(data)
+        return
+    target = real_path(path)
+    scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.is_file():
+                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        # The caller knows the target, not the scratch file.
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None

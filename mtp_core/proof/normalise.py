@@ -1,0 +1,77 @@
+"""A manifest in the report's normal form: known members only, sets and rows sorted, numbers as floats."""
+
+from pathlib import Path
+from typing import Any
+
+from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.lanes import REAL_LANE
+from mtp_core.validation.oddities import scrubbed
+from mtp_core.validation.routes import meets
+
+REPORT = "proof_report"
+
+
+def report_content(manifest: JsonObject, lane: str, folder: Path) -> JsonObject:
+    """The members of the report that follow from a valid manifest."""
+    sections, reported = get_contract(MANIFEST).root["properties"], get_contract(REPORT).root["properties"]
+    content = {key: _normal(manifest[key], node) for key, node in sections.items() if key in reported}
+    for row in content["baseline_comparisons"]:
+        if not isinstance(row.get("not_run_reason"), str):
+            row["not_run_reason"] = ""
+    return content | {
+        "provider_mode": manifest["provider_mode"].strip().lower(),
+        "adapter_ids": sorted({adapter["id"] for adapter in manifest["adapters"]}),
+        "evidence_files": {kind: str(file.path) for kind, file in evidence_files(manifest, lane, folder).items()},
+        "parity_matrix_summary": _parity_summary(content["parity_matrix"]),
+    }
+
+
+def evidence_files(manifest: JsonObject, lane: str, folder: Path) -> dict[str, BundleFile]:
+    kinds = get_contract(MANIFEST).vocabulary("Evidence") if lane == REAL_LANE else []
+    return {kind: BundleFile(folder, manifest["evidence"][kind]) for kind in kinds}
+
+
+def _normal(value: Any, node: JsonObject) -> Any:
+    match node.get("type"):
+        case "number":
+            return float(value)
+        case "integer":
+            return int(value)
+        case "array" if node["items"]["type"] == "string":
+            return sorted(set(value) - {""})
+        case "array":
+            return sorted((_normal(row, node["items"]) for row in value), key=lambda row: row["id"])
+        case "object":
+            members = _members(value, node)
+            # An object with no declared members is copied whole, less any number that JSON cannot hold.
+            return {k: _normal(value[k], m) for k, m in members.items() if k in value} if members else scrubbed(value)
+    return value
+
+
+def _members(value: JsonObject, node: JsonObject) -> JsonObject:
+    """The members that the contract declares for this object, with those of the variant that it is."""
+    parts = node.get("allOf", ())
+    if node.get("x-union"):
+        parts = [part["then"] for part in parts if meets(value, part["if"])]
+    declared = [part["properties"] for part in (node, *parts) if part.get("type") == "object" and "properties" in part]
+    return {name: member for members in declared for name, member in members.items()}
+
+
+def _parity_summary(routes: list[JsonObject]) -> JsonObject:
+    contract = get_contract(MANIFEST)
+    active = [route for route in routes if meets(route, contract.definition("IsActive"))]
+    platforms = {platform for route in active for platform in route["evidence_platforms"]}
+    statuses = [route["status"] for route in routes]
+    required = len(contract.vocabulary("RouteId"))
+    return {
+        "required_lane_count": required,
+        **{f"{status}_count": statuses.count(status) for status in contract.vocabulary("RouteStatus")},
+        "non_skipped_lane_count": len(active),
+        "scenario_count": len(contract.vocabulary("ScenarioId")),
+        "artifact_schema": list(active[0]["artifact_schema"]),
+        "evidence_platforms": sorted(platforms),
+        "baseline_regression_count": sum(route["baseline"]["regression"] for route in active),
+        "publishable": statuses.count("pass") == required and platforms >= set(contract.vocabulary("CorePlatform")),
+    }

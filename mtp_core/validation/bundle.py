@@ -1,0 +1,52 @@
+"""A file that a manifest names. The manifest's folder, with all that is in it, is its bundle."""
+
+import os
+import stat
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from mtp_core.files import real_path
+from mtp_core.wording import quote
+
+
+@dataclass(frozen=True)
+class BundleFile:
+    folder: Path
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return real_path(self.folder / self.name)
+
+    @property
+    def is_inside(self) -> bool:
+        """Whether the file moves with the bundle. No other file may be read."""
+        return not Path(self.name).is_absolute() and self.path.is_relative_to(self.folder)
+
+    @property
+    def absence(self) -> str | None:
+        """Why this is not a regular file, if it is not."""
+        if self._status is None:
+            slashes = ", with `/` between folders" if "\\" in self.name else ""
+            return f"{quote(self.name)} does not exist; give its path from the manifest's folder{slashes}"
+        if not stat.S_ISREG(self._status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(self._status.st_mode) else "not a regular file"
+            return f"{quote(self.name)} is {kind}; name one file"
+        return None
+
+    @property
+    def size(self) -> int | None:
+        return self._status.st_size if self._status else None
+
+    @property
+    def identity(self) -> tuple[int, int] | None:
+        """Equal for two names of one file, hard links included."""
+        return (self._status.st_dev, self._status.st_ino) if self._status else None
+
+    @cached_property
+    def _status(self) -> os.stat_result | None:
+        try:
+            return self.path.stat()
+        except (OSError, ValueError):  # ValueError: a name that no file can have, such as one with a NUL.
+            return None

@@ -1,0 +1,92 @@
+"""What validation gives back."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
+
+from mtp_core.errors import DataError
+from mtp_core.wording import counted, printable
+
+Severity = Literal["error", "warning"]
+JsonPath = tuple[str | int, ...]
+JsonObject = dict[str, Any]
+
+
+class Fault(NamedTuple):
+    """A broken rule, before it is given a severity and a place in the text."""
+
+    rule: str
+    path: JsonPath
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Finding:
+    """One mistake. `line` and `column` count from 1, and are None where there is no text."""
+
+    severity: Severity
+    rule: str
+    pointer: str
+    line: int | None
+    column: int | None
+    message: str
+
+    def to_dict(self) -> JsonObject:
+        return asdict(self)
+
+    def describe(self, path: str | None = None) -> str:
+        """`file:line:column: severity rule pointer: message`, on one line."""
+        place = ":".join(str(part) for part in (path, self.line, self.column) if part is not None)
+        label = f"{self.severity} {self.rule} {self.pointer}".rstrip()
+        return printable(": ".join(part for part in (place, label, self.message) if part))
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ValidationResult:
+    """The verdict on one document. It is true when the document is valid."""
+
+    path: str | None
+    contract: str | None
+    lane: str | None
+    findings: list[Finding]
+
+    @property
+    def valid(self) -> bool:
+        return not self.errors
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "warning"]
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def to_dict(self) -> JsonObject:
+        return {
+            "path": self.path,
+            "contract": self.contract,
+            "lane": self.lane,
+            "valid": self.valid,
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+
+class InvalidDocument(DataError):
+    """A document that had to be valid is not. `findings` holds every reason."""
+
+    def __init__(self, result: ValidationResult) -> None:
+        super().__init__(result)
+        self.result = result
+        self.findings = result.findings
+
+    def __str__(self) -> str:
+        errors = self.result.errors
+        heading = f"{printable(self.result.path or 'the document')} has {counted(len(errors), 'error')}:"
+        return "\n".join([heading, *(error.describe(self.result.path) for error in errors)])
+
+
+def pointer_to(path: JsonPath) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

@@ -1,0 +1,23 @@
+"""The two lanes of a proof manifest, and which of them a manifest means."""
+
+import re
+from typing import Any
+
+from mtp_core.validation.contracts import MANIFEST, get_contract
+
+MOCK_LANE = "mocked_plumbing"
+REAL_LANE = "real_product"
+LANES = (MOCK_LANE, REAL_LANE)
+
+
+def infer_lane(manifest: Any) -> str:
+    members = manifest if isinstance(manifest, dict) else {}
+    provider = members.get("provider_mode")
+    contract = get_contract(MANIFEST)
+    if isinstance(provider, str):
+        if re.search(contract.definition("MockProvider")["pattern"], provider):
+            return MOCK_LANE
+        if not re.search(contract.definition("RealProvider")["not"]["pattern"], provider):
+            return REAL_LANE
+    # Neither lane takes this provider. Choose the one in which that is the only finding.
+    return REAL_LANE if "evidence" in members else MOCK_LANE

@@ -1,0 +1,70 @@
+"""A sentence for each schema keyword, saying how to mend the value. The engines' own words are never shown."""
+
+from typing import Any
+
+from mtp_core.validation.engines import Violation
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import closest, listing, quote, suggestion
+
+_TYPES = {
+    "string": "a string",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "object": "an object",
+    "array": "a list",
+    "null": "null",
+}
+
+
+def explain(violation: Violation) -> str:
+    node, value = violation.node, violation.value
+    match violation.keyword:
+        case "type":
+            return _wrong_type(value, node)
+        case "const" | "pattern" | "not" | "contains" if "x-message" in node:
+            return str(node["x-message"]).replace("{value}", quote(value))
+        case "const":
+            return f"must be {quote(node['const'])}, not {quote(value)}"
+        case "enum":
+            choices = [choice for choice in node["enum"] if choice != ""]
+            advice = suggestion(value, choices, otherwise=f"use {listing(choices, 'or')}")
+            return f"{quote(value)} is not a known value; {advice}"
+        case "minimum" | "maximum" | "exclusiveMinimum":
+            return _out_of_range(value, node)
+        case "minItems":
+            return "is empty; add at least one item"
+        case "minLength":
+            return "must not be an empty string"
+    return f"{quote(value)} does not meet the contract's `{violation.keyword}`"
+
+
+def explain_missing(member: str, holder: JsonObject, node: JsonObject) -> str:
+    known = {*node.get("properties", ()), *node["required"]}
+    if slip := closest(member, [key for key in holder if key not in known]):
+        return f"{quote(member)} is missing; is {quote(slip)} meant to be it?"
+    wanted = node.get("properties", {}).get(member, {})
+    return f"{quote(member)} is missing; add it" + (f" as {_expectation(wanted)}" if "type" in wanted else "")
+
+
+def _expectation(node: JsonObject) -> str:
+    if "const" in node:
+        return quote(node["const"])
+    if "enum" in node:
+        return listing([choice for choice in node["enum"] if choice != ""], "or")
+    return " or ".join(_TYPES[kind] for kind in ([node["type"]] if isinstance(node["type"], str) else node["type"]))
+
+
+def _wrong_type(value: Any, node: JsonObject) -> str:
+    found = f"the string {quote(value)}" if isinstance(value, str) and value else quote(value)
+    return f"must be {_expectation(node)}, not {found}"
+
+
+def _out_of_range(value: float, node: JsonObject) -> str:
+    if "exclusiveMinimum" in node:
+        return f"must be above {node['exclusiveMinimum']}, not {quote(value)}"
+    if "maximum" not in node:
+        return f"must be at least {node['minimum']}, not {quote(value)}"
+    message = f"must be from {node['minimum']} to {node['maximum']}, not {quote(value)}"
+    is_percentage = node["maximum"] == 1 and 2 <= value <= 100
+    return f"{message}; if that is a percentage, write {value / 100:g}" if is_percentage else message

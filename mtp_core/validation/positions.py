@@ -1,0 +1,64 @@
+"""Lines and columns for paths into a JSON text. This runs only when there is a finding."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from mtp_core.validation.findings import JsonPath
+from mtp_core.validation.json_text import read_integer
+
+_GAP = re.compile(r"[ \t\r\n,:]*")
+_LINE_END = re.compile(r"\r\n?|\n")
+_DECODER = json.JSONDecoder(parse_int=read_integer)
+
+
+@dataclass
+class _Wanted:
+    offset: int | None = None
+    children: dict[str | int, "_Wanted"] = field(default_factory=dict)
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self._starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+
+def locate(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
+    """Where each path's value starts, in one pass. A missing member is placed at its parent."""
+    root = _Wanted()
+    trails: dict[JsonPath, list[_Wanted]] = {}
+    for path in paths:
+        trail = trails[path] = [root]
+        for step in path:
+            trail.append(trail[-1].children.setdefault(step, _Wanted()))
+    _scan(text, _after_gap(text, 0), root)
+    lines = Lines(text)
+    # Of a repeated key the last value counts, and it lies after anything seen inside an earlier one.
+    return {path: lines.position(max(node.offset or 0 for node in trail)) for path, trail in trails.items()}
+
+
+def _scan(text: str, start: int, wanted: _Wanted | None) -> int:
+    """Record the offsets wanted inside the value at `start`, and return where the value ends."""
+    if wanted:
+        wanted.offset = start
+    if not wanted or not wanted.children or text[start] not in "[{":
+        return _DECODER.raw_decode(text, start)[1]
+    offset, index = _after_gap(text, start + 1), 0
+    while text[offset] not in "]}":
+        step, index = index, index + 1
+        if text[start] == "{":
+            step, offset = _DECODER.raw_decode(text, offset)
+            offset = _after_gap(text, offset)
+        offset = _after_gap(text, _scan(text, offset, wanted.children.get(step)))
+    return offset + 1
+
+
+def _after_gap(text: str, offset: int) -> int:
+    gap = _GAP.match(text, offset)
+    return gap.end() if gap else offset

@@ -1,0 +1,66 @@
+"""Rules that any contract can switch on with an annotation."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache, partial
+
+from mtp_core.validation.findings import Fault, JsonPath, pointer_to
+from mtp_core.validation.routes import EACH, Route, follow, lies_on, parse_route, values_at
+from mtp_core.validation.rules.subject import Subject
+from mtp_core.wording import quote, suggestion
+
+
+def ids_are_unique(subject: Subject) -> Iterator[Fault]:
+    for route, rule in subject.contract.marks("x-unique"):
+        ids = values_at(subject.document, (*route, EACH, "id"))
+        if len(set(ids)) == len(ids):
+            continue
+        first_use: dict[tuple[JsonPath, str], JsonPath] = {}
+        for path, id_ in follow(subject.document, (*route, EACH, "id")):
+            if (first := first_use.setdefault((path[:-2], id_), path)) != path:
+                yield Fault(rule, path, f"{quote(id_)} is already the id of {pointer_to(first[:-1])}; use each id once")
+
+
+def references_resolve(subject: Subject) -> Iterator[Fault]:
+    for route, reference in subject.contract.marks("x-refers-to"):
+        target = parse_route(reference["target"])
+        used = set(values_at(subject.document, route)).difference(reference.get("except", ()))
+        if not used:
+            continue
+        known = set(values_at(subject.document, target))
+        dangling = used - known - demanded_values(subject, target)
+        # A row whose own id was refused may be the one that is meant.
+        if not dangling or any(lies_on(path, target) for path in subject.refused):
+            continue
+        advise = cache(partial(suggestion, candidates=known, otherwise="add it there, or correct it here"))
+        place = f"the id of a row in `{target[0]}`" if target[-1] == "id" else f"in `{target[0]}`"
+        for path, value in follow(subject.document, route):
+            if value in dangling:
+                yield Fault(reference["rule"], path, f"{quote(value)} is not {place}; {advise(value)}")
+
+
+def timestamps_are_iso(subject: Subject) -> Iterator[Fault]:
+    for route, _ in subject.contract.marks("x-timestamp"):
+        for path, text in follow(subject.document, route):
+            if read_timestamp(text) is None:
+                yield Fault("timestamp", path, f"{quote(text)} is not ISO 8601; write it like `2026-03-02T09:00:00Z`")
+
+
+def demanded_values(subject: Subject, target: Route) -> set[str]:
+    """The values that the contract demands at a route. If one is absent, that has its own finding."""
+    return {
+        value
+        for route, covers in subject.contract.marks("x-covers")
+        if (*route, EACH, *([covers["member"]] if "member" in covers else [])) == target
+        for value in covers["values"]
+    }
+
+
+def read_timestamp(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+RULES = (ids_are_unique, references_resolve, timestamps_are_iso)

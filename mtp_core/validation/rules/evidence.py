@@ -1,0 +1,41 @@
+"""The real lane's rules about the files that a manifest names."""
+
+from collections.abc import Iterator
+
+from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.file_types import type_mismatch
+from mtp_core.validation.findings import Fault
+from mtp_core.validation.routes import follow
+from mtp_core.validation.rules.subject import Subject
+from mtp_core.wording import quote
+
+
+def evidence_is_sound(subject: Subject) -> Iterator[Fault]:
+    manifest = BundleFile(subject.folder, str(subject.file)).identity if subject.file else None
+    first_use = {manifest: "the manifest itself"}
+    for kind, member in subject.contract.definition("Evidence")["properties"].items():
+        for path, name in subject.each(f"/evidence/{kind}"):
+            file = BundleFile(subject.folder, name)
+            if absence := file.absence:
+                yield Fault("evidence-file-exists", path, absence)
+            elif file.identity in first_use:
+                message = f"{quote(name)} is {first_use[file.identity]}; give each kind of evidence its own file"
+                yield Fault("evidence-reused", path, message)
+            elif not file.is_inside:
+                message = f"{quote(name)} is absolute or leaves the manifest's folder, so it is not read"
+                yield Fault("evidence-outside-bundle", path, f"{message}; keep it inside, under a relative path")
+            elif not file.size:
+                yield Fault("evidence-empty", path, f"{quote(name)} has no bytes; supply the real file")
+            elif mismatch := type_mismatch(file.path, name, is_binary=member.get("x-binary", False)):
+                yield Fault("evidence-wrong-type", path, f"{quote(name)} {mismatch}; supply the real file")
+            first_use.setdefault(file.identity, f"also the `{kind}` evidence")
+
+
+def named_files_exist(subject: Subject) -> Iterator[Fault]:
+    for route, _ in subject.contract.marks("x-file"):
+        for path, name in follow(subject.document, route):
+            if isinstance(name, str) and name.strip() and (absence := BundleFile(subject.folder, name).absence):
+                yield Fault("referenced-file-missing", path, absence)
+
+
+RULES = (evidence_is_sound, named_files_exist)

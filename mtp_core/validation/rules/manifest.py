@@ -1,0 +1,52 @@
+"""Comparisons between the members of a proof manifest."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from mtp_core.validation.findings import Fault
+from mtp_core.validation.routes import EACH, follow
+from mtp_core.validation.rules.subject import Subject
+from mtp_core.wording import listing, quote
+
+_SCORE_TOLERANCE = 1e-6
+
+
+def passed_follows_from_score(subject: Subject) -> Iterator[Fault]:
+    for path, row in subject.each("/generated_artifact_scores/*"):
+        if not row.keys() >= {"observed_score", "threshold", "higher_is_better", "passed"}:
+            continue
+        score, threshold, rises = row["observed_score"], row["threshold"], row["higher_is_better"]
+        is_met = score >= threshold if rises else score <= threshold
+        if row["passed"] != is_met:
+            outcome = f"{score} {'meets' if is_met else 'misses'} the threshold {threshold}"
+            message = f"must be {quote(is_met)}: {outcome}, as {'higher' if rises else 'lower'} is better"
+            yield Fault("score-passed-consistent", (*path, "passed"), message)
+
+
+def scores_agree_with_metrics(subject: Subject) -> Iterator[Fault]:
+    for path, row in subject.each("/generated_artifact_scores/*"):
+        declared, observed = subject.document.get("metrics", {}).get(row.get("id")), row.get("observed_score")
+        # Rounded, so that a difference of exactly the tolerance is not tipped over it by binary fractions.
+        if declared is not None and observed is not None and round(abs(declared - observed), 12) > _SCORE_TOLERANCE:
+            message = f"is {observed}, but /metrics/{row['id']} is {declared}; make them agree"
+            yield Fault("score-metric-mismatch", (*path, "observed_score"), message)
+
+
+def active_routes_share_artifacts(subject: Subject) -> Iterator[Fault]:
+    route = ("parity_matrix", EACH, subject.contract.definition("IsActive"), "artifact_schema")
+    # A required artifact that a route lacks has its own finding.
+    ignored = {"", *subject.contract.vocabulary("RouteArtifact")}
+    extras = {path: frozenset(items) - ignored for path, items in follow(subject.document, route) if None not in items}
+    for usual, _ in Counter(extras.values()).most_common(1):
+        for path, own in extras.items():
+            if own != usual:
+                differences = [
+                    f"{verb} {listing(sorted(values))}"
+                    for verb, values in (("has", own - usual), ("lacks", usual - own))
+                    if values
+                ]
+                message = f"{' and '.join(differences)}, unlike other active routes; give them all the same artifacts"
+                yield Fault("parity-artifacts-same", path, message)
+
+
+RULES = (passed_follows_from_score, scores_agree_with_metrics, active_routes_share_artifacts)

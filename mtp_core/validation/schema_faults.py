@@ -1,0 +1,96 @@
+"""From an engine's violations to one fault per mistake."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mtp_core.validation.contracts import Contract, rule_id
+from mtp_core.validation.coverage import missing_values, row_is_undecidable
+from mtp_core.validation.engines import Violation, violations
+from mtp_core.validation.findings import Fault, JsonPath
+from mtp_core.validation.messages import explain, explain_missing
+
+# The common rule of each keyword. Where several refuse one value, the earliest here gives the finding.
+_RULES = {
+    "required": "required",
+    "type": "type",
+    "minLength": "non-blank",
+    "pattern": "non-blank",
+    "minItems": "non-empty-list",
+    "enum": "enum",
+    "const": "enum",
+    "minimum": "range",
+    "exclusiveMinimum": "range",
+    "maximum": "range",
+    "not": "type",
+    "contains": "non-empty-list",
+}
+_ORDER = {keyword: rank for rank, keyword in enumerate(_RULES)}
+
+
+@dataclass
+class SchemaVerdict:
+    faults: list[Fault] = field(default_factory=list)
+    refused: dict[JsonPath, str] = field(default_factory=dict)
+    """Each value that later rules must not rely on, with the keyword that refused it."""
+
+
+def check_schema(document: Any, contract: Contract, engine: str, not_finite: Collection[JsonPath]) -> SchemaVerdict:
+    """Run the schema on a document in which null stands at each of the `not_finite` paths."""
+    single, needed_rows = [], []
+    lists: dict[tuple[JsonPath, int], list[Violation]] = defaultdict(list)
+    for violation in violations(document, contract, engine):
+        if violation.keyword == "contains" and "x-covers" in violation.parent:
+            lists[violation.path, id(violation.parent)].append(violation)
+        elif violation.keyword == "contains" and "minLength" not in violation.node["contains"]:
+            needed_rows.append(violation)
+        else:
+            single.append(violation)
+
+    verdict = SchemaVerdict()
+    for keyword, fault in sorted(_faults(single, contract, not_finite), key=_precedence):
+        if fault.path not in verdict.refused:
+            verdict.faults.append(fault)
+            if contract.severity(fault.rule) == "error":
+                verdict.refused[fault.path] = keyword
+    slips: dict[JsonPath, str] = {}
+    for group in lists.values():
+        for fault in missing_values(rule_id(group[0].parent, "required"), group, verdict.refused):
+            verdict.faults.append(fault)
+            if fault.path != group[0].path:
+                slips[fault.path] = "enum"
+    verdict.refused |= slips
+    undecided = [violation for violation in needed_rows if not row_is_undecidable(violation, verdict.refused)]
+    verdict.faults += (fault for _, fault in _faults(undecided, contract, not_finite))
+    return verdict
+
+
+def not_finite_fault(path: JsonPath, contract: Contract) -> Fault:
+    message = "is not a finite number: JSON has no NaN or Infinity, and a double ends near 1.8e308"
+    return Fault(rule_id(contract.root, "number-finite"), path, message)
+
+
+def _faults(
+    found: Iterable[Violation], contract: Contract, not_finite: Collection[JsonPath]
+) -> Iterator[tuple[str, Fault]]:
+    def hinted(rule: str, path: JsonPath, message: str) -> Fault:
+        hint = contract.rules[rule].get("hint")
+        return Fault(rule, path, f"{message} ({hint})" if hint else message)
+
+    for violation in found:
+        path, value, keyword, node, _ = violation
+        if keyword == "required":
+            for member in node["required"]:
+                if member not in value:
+                    rule = rule_id(node.get("properties", {}).get(member, node), "required")
+                    yield keyword, hinted(rule, (*path, member), explain_missing(member, value, node))
+        elif keyword == "type" and path in not_finite:
+            yield keyword, not_finite_fault(path, contract)
+        else:
+            yield keyword, hinted(rule_id(node, _RULES[keyword]), path, explain(violation))
+
+
+def _precedence(candidate: tuple[str, Fault]) -> tuple[int, bool]:
+    keyword, fault = candidate
+    return _ORDER[keyword], fault.rule == _RULES[keyword]

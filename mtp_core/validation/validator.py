@@ -1,0 +1,123 @@
+"""`validate`: one run that lists every fault of a document."""
+
+from typing import Any
+
+from mtp_core.errors import UsageError
+from mtp_core.files import PathLike
+from mtp_core.validation.contracts import MANIFEST, Contract, detect_contract, get_contract, list_contracts
+from mtp_core.validation.documents import Document, read_document
+from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
+from mtp_core.validation.findings import Fault, Finding, ValidationResult, pointer_to
+from mtp_core.validation.json_text import decode
+from mtp_core.validation.lanes import LANES, infer_lane
+from mtp_core.validation.oddities import scrubbed
+from mtp_core.validation.positions import Lines, locate
+from mtp_core.validation.rules import check_rules
+from mtp_core.validation.rules.subject import Subject, without
+from mtp_core.validation.schema_faults import check_schema, not_finite_fault
+from mtp_core.wording import check_choice
+
+
+def validate(
+    source: Any,
+    *,
+    contract: str | None = None,
+    lane: str | None = None,
+    strict: bool = False,
+    engine: str = DEFAULT_ENGINE,
+    base_dir: PathLike | None = None,
+) -> ValidationResult:
+    """Check a document against its contract.
+
+    Args:
+        source: A path, an open file, bytes, parsed JSON or a generated model. A string is always a path.
+        contract: The contract's name. By default it is detected.
+        lane: The lane of a proof manifest. By default it follows `provider_mode`.
+        strict: Treat warnings as errors.
+        engine: `jsonschema-rs` or `jsonschema`. Both give the same findings.
+        base_dir: Where a manifest's relative paths start: by default its folder, else the working directory.
+
+    Raises:
+        OSError: The file cannot be opened. Damaged content gives findings instead.
+        UsageError: The contract, lane or engine does not exist.
+    """
+    return check_document(read_document(source, base_dir), contract=contract, lane=lane, strict=strict, engine=engine)
+
+
+def check_document(
+    document: Document, *, contract: str | None, lane: str | None, strict: bool = False, engine: str = DEFAULT_ENGINE
+) -> ValidationResult:
+    check_choice("engine", engine, ENGINES)
+    contract, lane = _split_lane(contract, lane)
+    if failure := document.failure:
+        place = Lines(failure.text[: failure.offset]).position(failure.offset)
+        return _refusal(document, contract, failure.rule, failure.message, place)
+    contract = contract or detect_contract(document.value) or (MANIFEST if lane else None)
+    if contract is None:
+        message = "this resembles none of mtp's contracts; name one with `--contract` (`mtp schema` lists them)"
+        return _refusal(document, None, "unknown-contract", message, (1, 1))
+    lane = (lane or infer_lane(document.value)) if contract == MANIFEST else None
+    rules = get_contract(f"{contract}.{lane}" if lane else contract)
+    findings = _place(_faults(document, rules, engine), document, rules, strict=strict)
+    return ValidationResult(path=document.name, contract=contract, lane=lane, findings=findings)
+
+
+def _split_lane(contract: str | None, lane: str | None) -> tuple[str | None, str | None]:
+    if lane is not None:
+        check_choice("lane", lane, LANES)
+    if contract is None:
+        return None, lane
+    check_choice("contract", contract, list_contracts())
+    name, _, own_lane = contract.partition(".")
+    if lane and (name != MANIFEST or own_lane not in ("", lane)):
+        raise UsageError(f"the contract `{contract}` has no lane `{lane}`")
+    return name, own_lane or lane
+
+
+def _faults(document: Document, contract: Contract, engine: str) -> list[Fault]:
+    oddities = document.oddities
+    plain = scrubbed(document.value) if oddities.not_finite or oddities.surrogates else document.value
+    verdict = check_schema(plain, contract, engine, set(oddities.not_finite))
+    non_json = dict.fromkeys(document.non_json_numbers)
+    refused = verdict.refused.keys() | non_json
+    subject = Subject(
+        contract=contract,
+        document=without(document.value, refused),
+        refused=refused,
+        folder=document.folder,
+        file=document.file,
+    )
+    faults = [
+        *(not_finite_fault(path, contract) for path in non_json),
+        *(fault for fault in verdict.faults if fault.path not in non_json),
+        *check_rules(subject),
+    ]
+    at_fault = {fault.path for fault in faults if contract.severity(fault.rule) == "error"}
+    return document.faults + [f for f in faults if f.path not in at_fault or contract.severity(f.rule) == "error"]
+
+
+def _place(faults: list[Fault], document: Document, contract: Contract, *, strict: bool) -> list[Finding]:
+    places = locate(decode(document.data), (f.path for f in faults)) if faults and document.data else {}
+
+    def order(fault: Fault) -> tuple[Any, ...]:
+        return places.get(fault.path, ()), [(isinstance(step, str), step) for step in fault.path], fault.rule
+
+    return [
+        Finding(
+            severity="error" if strict else contract.severity(fault.rule),
+            rule=fault.rule,
+            pointer=pointer_to(fault.path),
+            line=places[fault.path][0] if places else None,
+            column=places[fault.path][1] if places else None,
+            message=fault.message,
+        )
+        for fault in sorted(faults, key=order)
+    ]
+
+
+def _refusal(
+    document: Document, contract: str | None, rule: str, message: str, place: tuple[int, int]
+) -> ValidationResult:
+    line, column = place if document.data is not None or document.name else (None, None)
+    finding = Finding(severity="error", rule=rule, pointer="", line=line, column=column, message=message)
+    return ValidationResult(path=document.name, contract=contract, lane=None, findings=[finding])
