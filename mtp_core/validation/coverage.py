@@ -1,8 +1,9 @@
 """Findings about a list as a whole: values that it lacks, or a row that it needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from mtp_core.validation.contracts import rule_id
 from mtp_core.validation.engines import Violation
 from mtp_core.validation.findings import Fault, JsonObject, JsonPath
 from mtp_core.validation.routes import EACH, Route, follow
@@ -12,10 +13,26 @@ from mtp_core.wording import closest, listing, quote
 Refused = Mapping[JsonPath, str]
 
 
-def missing_values(rule: str, violations: list[Violation], refused: Refused) -> Iterator[Fault]:
-    """The faults of one `x-covers` list, given one violation per value that it lacks."""
+def missing_values(groups: Iterable[list[Violation]], refused: Refused) -> list[Fault]:
+    """The faults of one list, given for each of its `x-covers` one violation per value that it lacks."""
+    faults: list[Fault] = []
+    missing_row = None
+    for group in groups:
+        for fault in _uncovered(group, refused):
+            if fault.path == group[0].path and missing_row is not None:
+                # A missing row takes its other values with it, and that is one mistake.
+                first = faults[missing_row]
+                faults[missing_row] = first._replace(message=f"{first.message}. Also, {fault.message}")
+                continue
+            if fault.path == group[0].path and not group[0].parent["x-covers"].get("pooled"):
+                missing_row = len(faults)
+            faults.append(fault)
+    return faults
+
+
+def _uncovered(violations: list[Violation], refused: Refused) -> Iterator[Fault]:
     path, rows, holder = violations[0].path, violations[0].value, violations[0].parent
-    covers = holder["x-covers"]
+    rule, covers = rule_id(holder, "required"), holder["x-covers"]
     member, is_pooled = covers.get("member"), covers.get("pooled", False)
     lacked = {id(violation.node) for violation in violations}
     missing = [value for value, node in zip(covers["values"], holder["allOf"], strict=True) if id(node) in lacked]

@@ -73,7 +73,7 @@ def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:
 
 
 def _take(document: Document, parsed: Parsed) -> None:
-    document.value, document.oddities = parsed.value, find_oddities(parsed.value)
+    document.value, document.oddities = parsed.value, Oddities() if parsed.is_plain else find_oddities(parsed.value)
     document.non_json_numbers = document.oddities.not_finite if parsed.has_constants else []
     message = "holds half of a UTF-16 surrogate pair, as when text is cut inside an emoji; remove or complete it"
     surrogates = dict.fromkeys(document.oddities.surrogates)

@@ -13,7 +13,7 @@ import jiter
 from mtp_core.validation.findings import Fault, JsonObject, JsonPath
 from mtp_core.wording import quote
 
-MAX_DEPTH = 128
+MAX_DEPTH = 200  # As in jiter, so that the two readers refuse the same documents.
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 _WIDE_MARKS = {
@@ -22,6 +22,8 @@ _WIDE_MARKS = {
     codecs.BOM_UTF16_LE: "UTF-16",
     codecs.BOM_UTF16_BE: "UTF-16",
 }
+_NUMBER_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")
+_LARGE_EXPONENT = re.compile(rb"0e\+?000++(?![\w.\"])")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -39,14 +41,19 @@ class Parsed:
     repeated_keys: list[Fault] = field(default_factory=list)
     has_constants: bool = False
     """Whether the text holds NaN or Infinity, as opposed to a number that overflows."""
+    is_plain: bool = False
+    """Whether the value is known to hold no oddity, which saves a walk over all of it."""
 
 
 def parse_bytes(data: bytes) -> Parsed:
     try:
         plain = data.removeprefix(codecs.BOM_UTF8)
-        return Parsed(jiter.from_json(plain, allow_inf_nan=False, catch_duplicate_keys=True))
+        value = jiter.from_json(plain, allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError:
         return parse_text(decode(data))
+    # jiter lets one oddity through, a number that overflows: that takes 200 digits or a three-digit exponent.
+    outline = plain.translate(_NUMBER_OUTLINE)
+    return Parsed(value, is_plain=b"0" * 200 not in outline and not _LARGE_EXPONENT.search(outline))
 
 
 def decode(data: bytes) -> str:

@@ -39,10 +39,10 @@ class SchemaVerdict:
 def check_schema(document: Any, contract: Contract, engine: str, not_finite: Collection[JsonPath]) -> SchemaVerdict:
     """Run the schema on a document in which null stands at each of the `not_finite` paths."""
     single, needed_rows = [], []
-    lists: dict[tuple[JsonPath, int], list[Violation]] = defaultdict(list)
+    lists: dict[JsonPath, dict[int, list[Violation]]] = defaultdict(lambda: defaultdict(list))
     for violation in violations(document, contract, engine):
         if violation.keyword == "contains" and "x-covers" in violation.parent:
-            lists[violation.path, id(violation.parent)].append(violation)
+            lists[violation.path][id(violation.parent)].append(violation)
         elif violation.keyword == "contains" and "minLength" not in violation.node["contains"]:
             needed_rows.append(violation)
         else:
@@ -54,15 +54,16 @@ def check_schema(document: Any, contract: Contract, engine: str, not_finite: Col
             verdict.faults.append(fault)
             if contract.severity(fault.rule) == "error":
                 verdict.refused[fault.path] = keyword
-    slips: dict[JsonPath, str] = {}
-    for group in lists.values():
-        for fault in missing_values(rule_id(group[0].parent, "required"), group, verdict.refused):
+    for path, groups in lists.items():
+        for fault in missing_values(groups.values(), verdict.refused):
             verdict.faults.append(fault)
-            if fault.path != group[0].path:
-                slips[fault.path] = "enum"
-    verdict.refused |= slips
-    undecided = [violation for violation in needed_rows if not row_is_undecidable(violation, verdict.refused)]
-    verdict.faults += (fault for _, fault in _faults(undecided, contract, not_finite))
+            if fault.path != path:
+                verdict.refused[fault.path] = "enum"
+    incomplete = {fault.path for fault in verdict.faults} & lists.keys()
+    decided = [
+        row for row in needed_rows if row.path not in incomplete and not row_is_undecidable(row, verdict.refused)
+    ]
+    verdict.faults += (fault for _, fault in _faults(decided, contract, not_finite))
     return verdict
 
 
