@@ -1,0 +1,41 @@
+import io
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mtp_cli.app import main
+from tests.support import real_manifest, save
+
+_UNHURRIED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow, HealthCheck.data_too_large]}
+settings.register_profile("quick", max_examples=45, derandomize=True, database=None, **_UNHURRIED)
+settings.register_profile("long", max_examples=int(os.environ.get("FUZZ_EXAMPLES", "3000")), **_UNHURRIED)
+settings.load_profile("quick")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs `mtp` in this process, from the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as exit_:
+            main([str(argument) for argument in arguments])
+        return Outcome(exit_.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    """The path of a publishable manifest."""
+    return save(tmp_path / "manifest.json", real_manifest(tmp_path))

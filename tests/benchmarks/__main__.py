@@ -1,0 +1,17 @@
+"""`python -m tests.benchmarks [SUITE ...]` prints a Markdown table, and fails if a target is missed."""
+
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+SUITES = ("validation",)
+
+missed = 0
+print("| Measurement | mtp | Compared with | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+for suite in sys.argv[1:] or SUITES:
+    with tempfile.TemporaryDirectory() as scratch:
+        for *cells, is_met in import_module(f"tests.benchmarks.{suite}").rows(Path(scratch)):
+            missed += not is_met
+            print(f"| {' | '.join(cells)}{'' if is_met else ' MISSED'} |", flush=True)
+sys.exit(bool(missed))
