@@ -1,6 +1,6 @@
 """Routes: paths with wildcards and conditions, which lead from a schema's annotations to a document's values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mtp_core.validation.findings import JsonObject, JsonPath
@@ -8,6 +8,8 @@ from mtp_core.validation.findings import JsonObject, JsonPath
 EACH = "*"
 # A step is a member's name, EACH for the items of a list, or the `if` schema that an object must meet.
 Route = tuple[str | JsonObject, ...]
+
+_BATCH = 256  # Few enough rows to stay in the processor's cache while each route visits them.
 
 
 def parse_route(text: str) -> Route:
@@ -21,17 +23,33 @@ def meets(value: Any, condition: JsonObject) -> bool:
     )
 
 
-def values_at(document: Any, route: Route) -> list[Any]:
-    """The values that `follow` yields, several times faster as it builds no paths."""
-    level = [document]
-    for step in route:
-        if isinstance(step, dict):
-            level = [value for value in level if meets(value, step)]
-        elif step == EACH:
-            level = [item for value in level if type(value) is list for item in value]
+def values_at(document: Any, routes: Sequence[Route]) -> list[list[Any]]:
+    """For each route, the values that `follow` yields. This builds no paths, and walks the document once."""
+    found: list[list[Any]] = [[] for _ in routes]
+    _gather([] if document is None else [document], list(zip(routes, found, strict=True)))
+    return found
+
+
+def _gather(level: list[Any], wanted: list[tuple[Route, list[Any]]]) -> None:
+    below: dict[str, tuple[str | JsonObject, list[tuple[Route, list[Any]]]]] = {}
+    for route, found in wanted:
+        if route:
+            below.setdefault(repr(route[0]), (route[0], []))[1].append((route[1:], found))
         else:
-            level = [value[step] for value in level if type(value) is dict and step in value]
-    return [value for value in level if value is not None]
+            found += level
+    for start in range(0, len(level) if below else 0, _BATCH):
+        batch = level[start : start + _BATCH]
+        for step, rest in below.values():
+            _gather(_step_down(batch, step), rest)
+
+
+def _step_down(level: list[Any], step: str | JsonObject) -> list[Any]:
+    """The values other than null that lie one step below those of a level."""
+    if isinstance(step, dict):
+        return [value for value in level if meets(value, step)]
+    if step == EACH:
+        return [item for value in level if type(value) is list for item in value if item is not None]
+    return [member for value in level if type(value) is dict and (member := value.get(step)) is not None]
 
 
 def follow(value: Any, route: Route, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Any]]:

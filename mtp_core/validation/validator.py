@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mtp_core.collector import collector_paused
 from mtp_core.errors import UsageError
 from mtp_core.files import PathLike
 from mtp_core.validation.contracts import MANIFEST, Contract, detect_contract, get_contract, list_contracts
@@ -18,6 +19,7 @@ from mtp_core.validation.schema_faults import check_schema, not_finite_fault
 from mtp_core.wording import check_choice
 
 
+@collector_paused()
 def validate(
     source: Any,
     *,

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 
@@ -54,12 +55,22 @@ def peak_megabytes(code):
     return int(done.stdout.split()[-1]) / 1024
 
 
-def scaling(name, call, small, large):
-    """Time, and memory beyond the imports, for ten times the input. `call` names a function of mtp."""
-    import mtp_core
+def first_call(call, warm_up, path):
+    """Seconds and added peak megabytes of one call in a new interpreter, after a tiny input has loaded all code."""
+    code = f"""
+import time, mtp_core
+peak = lambda: int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024
+mtp_core.{call}({str(warm_up)!r})
+idle, start = peak(), time.perf_counter()
+mtp_core.{call}({str(path)!r})
+print(time.perf_counter() - start, peak() - idle)
+"""
+    return tuple(map(float, subprocess.check_output([sys.executable, "-c", code], text=True).split()))
 
-    function = getattr(mtp_core, call)
-    yield growth(f"{name}: time", *best_times(lambda: function(small), lambda: function(large)), "s")
-    ready = f"import mtp_core\nmtp_core.{call}"
-    idle, *peaks = (peak_megabytes(ready + tail) for tail in ("", f"({str(small)!r})", f"({str(large)!r})"))
-    yield growth(f"{name}: memory", *(peak - idle for peak in peaks), "MB")
+
+def scaling(name, call, tiny, small, large):
+    """Time and memory for ten times the input. `call` names a function of mtp."""
+    # In one process the small input would reuse memory that the large one must get from the system.
+    runs = [first_call(call, tiny, path) for _ in range(9) for path in (small, large)]
+    for column, (what, unit) in enumerate([("time", "s"), ("memory", "MB")]):
+        yield growth(f"{name}: {what}", *(median(run[column] for run in runs[size::2]) for size in (0, 1)), unit)

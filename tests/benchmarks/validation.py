@@ -25,7 +25,7 @@ def rows(scratch):
         process("check-jsonschema", "--schemafile", schema, manifest),
         at_least=1.3,
     )
-    small, large = long_artifact(scratch / "small.json", 5_000), long_artifact(scratch / "large.json", 50_000)
+    tiny, small, large = (long_artifact(scratch / f"{spans}.json", spans) for spans in (50, 5_000, 50_000))
     stock, parsed = jsonschema.Draft202012Validator(mtp.load_schema("meeting_artifact")), load(large)
     yield faster(
         "50,000 spans, parsing and rules included, against `jsonschema` on parsed JSON",
@@ -33,4 +33,4 @@ def rows(scratch):
         lambda: stock.validate(parsed),
         at_least=15,
     )
-    yield from scaling("Validating 50,000 spans, against 5,000", "validate", small, large)
+    yield from scaling("Validating 50,000 spans, against 5,000", "validate", tiny, small, large)

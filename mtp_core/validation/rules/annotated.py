@@ -12,7 +12,7 @@ from mtp_core.wording import quote, suggestion
 
 def ids_are_unique(subject: Subject) -> Iterator[Fault]:
     for route, rule in subject.contract.marks("x-unique"):
-        ids = values_at(subject.document, (*route, EACH, "id"))
+        (ids,) = values_at(subject.document, [(*route, EACH, "id")])
         if len(set(ids)) == len(ids):
             continue
         first_use: dict[tuple[JsonPath, str], JsonPath] = {}
@@ -22,12 +22,13 @@ def ids_are_unique(subject: Subject) -> Iterator[Fault]:
 
 
 def references_resolve(subject: Subject) -> Iterator[Fault]:
-    for route, reference in subject.contract.marks("x-refers-to"):
-        target = parse_route(reference["target"])
-        used = set(values_at(subject.document, route)).difference(reference.get("except", ()))
-        if not used:
-            continue
-        known = set(values_at(subject.document, target))
+    marks = subject.contract.marks("x-refers-to")
+    targets = list(dict.fromkeys(reference["target"] for _, reference in marks))
+    values = values_at(subject.document, [*map(parse_route, targets), *(route for route, _ in marks)])
+    ids = dict(zip(targets, map(set, values), strict=False))
+    for (route, reference), referring in zip(marks, values[len(targets) :], strict=True):
+        target, known = parse_route(reference["target"]), ids[reference["target"]]
+        used = set(referring).difference(reference.get("except", ()))
         dangling = used - known - demanded_values(subject, target)
         # A row whose own id was refused may be the one that is meant.
         if not dangling or any(lies_on(path, target) for path in subject.refused):
