@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     from mtp_core.errors import UsageError as UsageError
     from mtp_core.proof.report import build_report as build_report
     from mtp_core.proof.report import write_report as write_report
+    from mtp_core.transcripts.findings import InvalidTranscript as InvalidTranscript
+    from mtp_core.transcripts.findings import Notice as Notice
+    from mtp_core.transcripts.reading import read_transcript as read_transcript
+    from mtp_core.transcripts.transcript import Transcript as Transcript
+    from mtp_core.transcripts.writers import format_transcript as format_transcript
+    from mtp_core.transcripts.writers import write_transcript as write_transcript
+    from mtp_core.transcripts.zoom_vtt import UNIDENTIFIED as UNIDENTIFIED
+    from mtp_core.transcripts.zoom_vtt import ParsedTranscript as ParsedTranscript
+    from mtp_core.transcripts.zoom_vtt import TranscriptSpan as TranscriptSpan
+    from mtp_core.transcripts.zoom_vtt import iter_speaker_turns as iter_speaker_turns
+    from mtp_core.transcripts.zoom_vtt import parse_zoom_vtt as parse_zoom_vtt
     from mtp_core.validation.contracts import list_contracts as list_contracts
     from mtp_core.validation.contracts import load_schema as load_schema
     from mtp_core.validation.findings import Finding as Finding
@@ -27,6 +38,17 @@ else:
     _EXPORTS = {
         "errors": ("DataError", "MtpError", "UsageError"),
         "proof.report": ("build_report", "write_report"),
+        "transcripts.findings": ("InvalidTranscript", "Notice"),
+        "transcripts.reading": ("read_transcript",),
+        "transcripts.transcript": ("Transcript",),
+        "transcripts.writers": ("format_transcript", "write_transcript"),
+        "transcripts.zoom_vtt": (
+            "UNIDENTIFIED",
+            "ParsedTranscript",
+            "TranscriptSpan",
+            "iter_speaker_turns",
+            "parse_zoom_vtt",
+        ),
         "validation.contracts": ("list_contracts", "load_schema"),
         "validation.findings": ("Finding", "InvalidDocument", "ValidationResult"),
         "validation.loading": ("load_artifact", "load_manifest"),

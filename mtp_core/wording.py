@@ -12,6 +12,7 @@ _LONGEST_QUOTE = 80
 _MOST_CANDIDATES = 200
 _UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_UNSAFE_IN_JSON = re.compile(f"[\x7f-\x9f\u2028\u2029\ud800-\udfff{_DIRECTION_CONTROLS}]")
 
 
 def printable(text: str) -> str:
@@ -22,6 +23,12 @@ def printable(text: str) -> str:
         ascii(char)[1:-1] if unicodedata.category(char) in _UNSAFE_CATEGORIES or char in _DIRECTION_CONTROLS else char
         for char in text
     )
+
+
+def json_for_terminals(value: object, indent: int | None = None) -> str:
+    """JSON in which every script is legible, and nothing can steer a terminal."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False)
+    return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
 
 def quote(value: object) -> str:

@@ -6,12 +6,14 @@ from elizaos_meeting_transcription_proof.network_qoe_adapters import (
     build_qoe_adapter_contract,
     validate_qoe_adapter_contract,
 )
+from elizaos_meeting_transcription_proof.zoom_vtt import parse_zoom_vtt
 
 __all__ = [
     "build_adapter_contract",
     "build_qoe_adapter_contract",
     "build_report",
     "main",
+    "parse_zoom_vtt",
     "validate_adapter_contract",
     "validate_manifest",
     "validate_qoe_adapter_contract",

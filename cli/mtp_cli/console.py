@@ -17,6 +17,15 @@ def echo(text: str, colour: str | None = None) -> None:
     _write(sys.stdout, text, colour)
 
 
+def echo_bytes(content: bytes) -> None:
+    """A file's content as it is, save that a terminal is shown its control characters."""
+    if sys.stdout.isatty():
+        echo("\n".join(map(printable, content.decode("utf-8-sig").split("\n"))))
+    else:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+
+
 def note(text: str, colour: str | None = None) -> None:
     _write(sys.stderr, text, colour)
 

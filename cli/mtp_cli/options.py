@@ -15,6 +15,12 @@ def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]
     return complete
 
 
+def transcript_formats() -> list[str]:
+    from mtp_core.transcripts.formats import FORMATS
+
+    return list(FORMATS)
+
+
 Lane = Annotated[
     str | None,
     typer.Option(
@@ -24,3 +30,7 @@ Lane = Annotated[
     ),
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings as errors.")]
+Lenient = Annotated[bool, typer.Option("--lenient", help="Go on past damage, and list each thing that is skipped.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The encoding of files that are not Unicode, such as cp1251.")
+]

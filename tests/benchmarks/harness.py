@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from tests.support import SHARED
+
 
 class Row(NamedTuple):
     name: str
@@ -16,6 +18,14 @@ class Row(NamedTuple):
     ratio: str
     target: str
     is_met: bool
+
+
+def corpus(name):
+    """The path of public data, or None where it is absent."""
+    path = SHARED / "data" / name
+    if not path.exists():
+        print(f"skipped: {path} is absent", file=sys.stderr)
+    return path if path.exists() else None
 
 
 def best_times(*calls, rounds=5, patience=10):

@@ -1,0 +1,11 @@
+"""Zoom's WebVTT transcripts as meeting artifact segments."""
+
+from mtp_core.transcripts.zoom_vtt import (
+    UNIDENTIFIED,
+    ParsedTranscript,
+    TranscriptSpan,
+    iter_speaker_turns,
+    parse_zoom_vtt,
+)
+
+__all__ = ["UNIDENTIFIED", "ParsedTranscript", "TranscriptSpan", "iter_speaker_turns", "parse_zoom_vtt"]

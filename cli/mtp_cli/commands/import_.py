@@ -1,0 +1,81 @@
+"""`mtp import`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli.console import echo_bytes, note
+from mtp_cli.options import Encoding, Lenient, completer, transcript_formats
+from mtp_core.errors import UsageError
+from mtp_core.wording import check_choice, counted, printable
+
+
+def _written_formats() -> list[str]:
+    from mtp_core.transcripts.writers import WRITERS
+
+    return list(WRITERS)
+
+
+def run(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A transcript, a folder of them, or - for standard input.")
+    ],
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="OUT", help="A file, or a folder for one file per recording."),
+    ] = None,
+    source_format: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="FORMAT",
+            autocompletion=completer(transcript_formats),
+            help="The input's format, such as text, vtt or rttm. By default it is detected from the content.",
+        ),
+    ] = None,
+    target_format: Annotated[
+        str | None,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            autocompletion=completer(_written_formats),
+            help="artifact, rttm, stm, seglst, vtt, srt, csv or parquet. By default the suffix of OUT, or artifact.",
+        ),
+    ] = None,
+    recording: Annotated[str | None, typer.Option(metavar="ID", help="Only this recording.")] = None,
+    lenient: Lenient = False,
+    encoding: Encoding = None,
+    output_format: Annotated[
+        str, typer.Option("--format", metavar="json", hidden=True, help="Accepted as on every command.")
+    ] = "json",
+) -> None:
+    """Turn a transcript into a meeting artifact, or into another format."""
+    from mtp_core.transcripts.writers import format_for, losses
+
+    check_choice("value of --format (--to converts)", output_format, ["json"])
+    output = None if output == "-" else output
+    target_format = target_format or (format_for(output) if output else "artifact")
+    check_choice("format", target_format, _written_formats())
+    if target_format == "parquet" and output is None and sys.stdout.isatty():
+        raise UsageError("Parquet is binary; give `-o FILE`")
+    transcript = mtp_core.read_transcript(
+        sys.stdin.buffer if file == "-" else file,
+        format=source_format,
+        lenient=lenient,
+        encoding=encoding,
+        name="stdin" if file == "-" else None,
+    )
+    if recording is not None:
+        transcript = transcript.select(recording)
+    for finding in transcript.findings:
+        note(str(finding), "yellow")
+    if output is None:
+        echo_bytes(mtp_core.format_transcript(transcript, target_format))
+    else:
+        files = mtp_core.write_transcript(transcript, output, format=target_format)
+        where = printable(str(files[0])) if len(files) == 1 else f"{counted(len(files), 'file')} in {printable(output)}"
+        note(f"read {counted(transcript.frame.height, 'span')} as {transcript.format}; wrote {where}")
+    for finding in losses(transcript, target_format):
+        note(str(finding), "yellow")

@@ -1,0 +1,71 @@
+"""What is written reads back, and any bytes give a valid artifact or a located error."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mtp_core as mtp
+from fuzz.transcripts import artifacts_or_located_error, segments, spliced, tricky_text
+from mtp_core.transcripts.formats import FORMATS
+from tests.transcripts.samples import TEAMS_DOCX, TEXT_FILES, read, spans
+
+corpora = st.lists(tricky_text, min_size=1, max_size=3).flatmap(segments)
+
+
+def written_and_read(transcript, format_):
+    return read(mtp.format_transcript(transcript, format_), "m.out")
+
+
+def groups(transcript, column):
+    """The rows that share each value, whatever the value is called."""
+    return sorted(sorted(own.select("start", "end").rows()) for own in transcript.frame.partition_by(column))
+
+
+@pytest.mark.parametrize("format_", ["artifact", "seglst", "csv", "parquet"])
+@given(corpora)
+def test_named_fields_lose_nothing(format_, rows):
+    transcript = read(rows)
+    again = written_and_read(transcript, format_)
+    assert (again.recordings, spans(again)) == (transcript.recordings, spans(transcript))
+
+
+@pytest.mark.parametrize("format_", ["vtt", "srt"])
+@given(segments())
+def test_speech_opens_no_cue_and_no_tag(format_, rows):
+    transcript = read(rows)
+    assert spans(written_and_read(transcript, format_)) == spans(transcript)
+
+
+@pytest.mark.parametrize("format_", ["rttm", "stm"])
+@given(corpora)
+def test_a_name_adds_no_field_and_stays_distinct(format_, rows):
+    transcript = read(rows)
+    again = written_and_read(transcript, format_)
+    assert [groups(again, name) for name in ("recording", "speaker")] == [
+        groups(transcript, n) for n in ("recording", "speaker")
+    ]
+    if format_ == "stm":
+        assert sorted(again.frame["text"]) == sorted(transcript.frame["text"])
+    else:
+        assert {len(line.split()) for line in mtp.format_transcript(transcript, "rttm").decode().splitlines()} == {10}
+
+
+@pytest.mark.parametrize("format_", ["artifact", "rttm", "stm", "seglst", "csv", "parquet"])
+def test_silence_and_estimates_survive(format_):
+    rows = [
+        {"session_id": "quiet", "words": ""},
+        {"session_id": "m", "start_time": 1, "end_time": 2, "words": "a", "timing": "estimated"},
+    ]
+    again = written_and_read(read(rows), format_)
+    assert (again.recordings, again.frame["timing"].to_list()) == (("m", "quiet"), ["estimated"])
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+@given(st.data(), st.sampled_from([TEAMS_DOCX, *(text.encode() for _, text, _ in TEXT_FILES.values())]))
+def test_a_mangled_file(lenient, data, sample):
+    artifacts_or_located_error(data.draw(spliced(sample)), lenient=lenient)
+
+
+@given(st.binary() | tricky_text.map(str.encode), st.sampled_from([None, *FORMATS]), st.booleans())
+def test_any_bytes_as_any_format(content, format_, lenient):
+    artifacts_or_located_error(content, format=format_, lenient=lenient)

@@ -1,0 +1,82 @@
+"""CSV as spreadsheets save it, and CSV that a spreadsheet cannot mistake for formulas."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+_DELIMITERS = (",", ";", "\t", "|")
+_MOST_TITLE_LINES = 10
+# Text that already starts with the guard gets another, so that reading can always take one off.
+_FORMULA = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    columns: list[str]
+    """The known name of each column, or else its heading."""
+    delimiter: str
+    header_line: int
+    body: str
+
+    def rows(
+        self, report: Callable[[int, str], None], *, is_quoted: bool = True
+    ) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row that is not empty, with its line. `report` is given the line and the fault of a broken one."""
+        csv.field_size_limit(max(csv.field_size_limit(), len(self.body)))
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+        reader = csv.reader(
+            io.StringIO(self.body), delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        )
+        for name in {name for name in self.columns if name and self.columns.count(name) > 1}:
+            report(self.header_line, f"two columns are both `{name}`; keep one")
+        while True:
+            line = self.header_line + reader.line_num + 1
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                report(line, "a quoted cell is not closed properly; inside quotes, write a quote twice")
+                continue
+            if any(cell.strip() for cell in cells[len(self.columns) :]):
+                report(line, f"the row has more cells than the header; quote a cell that holds `{self.delimiter}`")
+            elif any(map(str.strip, cells)) and [_outline(cell) for cell in cells] != self.columns:
+                cells += [""] * (len(self.columns) - len(cells))
+                yield line, dict(zip(self.columns, map(_unguarded, cells), strict=False))
+
+
+def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Collection[str]) -> Table | None:
+    """The table whose header row has the required columns. `known` gives each column's spellings, without spaces."""
+    names = {spelling: name for name, spellings in known.items() for spelling in spellings}
+    offset = 0
+    for number in range(1, _MOST_TITLE_LINES + 2):
+        end = text.find("\n", offset) + 1 or len(text)
+        line, offset = text[offset:end][:10_000], end
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+            headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            columns = [names.get(_outline(heading), heading.strip()) for heading in headings]
+            if all(name in columns for name in required) and 2 * sum(name in known for name in columns) >= min(
+                len(columns), 3
+            ):
+                return Table(columns=columns, delimiter=delimiter, header_line=number, body=text[end:])
+    return None
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A string that a spreadsheet would run gets a leading apostrophe. Give numbers as numbers."""
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    for row in (header, *rows):
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+    return stream.getvalue()
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _outline(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())

@@ -1,0 +1,1 @@
+"""The span frame, one reader per format, and the writers."""

@@ -1,0 +1,171 @@
+"""The block structure that WebVTT, SRT and SBV share: ids, timing lines, speech, and what lies between."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.labels import looks_like_name, split_prefix
+from mtp_core.transcripts.times import CLOCK, Damage, read_clock
+from mtp_core.wording import counted, quote
+
+ARROW_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s+(.*))?")
+COMMA_TIMING = re.compile(r"(\d+:\d+:\d+\.\d+)\s*,\s*(\d+:\d+:\d+\.\d+)()")
+
+_PRECISE_TIME = r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*"
+_BROKEN_TIMING = re.compile(rf"{_PRECISE_TIME}\s*(?:[-–—]+\s*(?:>|&gt;)|→)|\d+:\d+:\d+\.\d+,\S*$")
+_TIMING_REMAINS = re.compile(rf".*(?:-->\s*{_PRECISE_TIME}|\d:\S*\s*-->\s*\S*$)|\d+:\d+(?::\d*)?[.,:][\d:.,\s>-]*$")
+_NUMBERS_ONLY = re.compile(r"[\d:.,\s>-]+")
+_COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)|(?:Kind|Language):|X-TIMESTAMP-MAP=")
+_LONGEST_TITLE = 5
+
+
+class Cue(NamedTuple):
+    line: int
+    start: int
+    end: int
+    body: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Syntax:
+    timing: re.Pattern[str]
+    example: str
+    has_numbers: bool = False
+    """Whether a bare number above a timing line is an id."""
+    is_webvtt: bool = False
+
+
+class _Block(NamedTuple):
+    line: int
+    lines: list[str]
+
+
+def read_cues(draft: Draft, syntax: Syntax) -> list[Cue]:
+    lines = draft.source.lines
+    marks = [i for i, line in enumerate(lines) if line[:1] in "0123456789-" and line and _opens_cue(lines, i, syntax)]
+    _check_opening(draft, _blocks(lines, 0, marks[0] if marks else len(lines), syntax), syntax)
+    cues = []
+    for mark, next_mark in zip(marks, [*marks[1:], len(lines)], strict=False):
+        body = _body(draft, mark, next_mark, syntax)
+        try:
+            match = syntax.timing.fullmatch(lines[mark])
+            if not match:
+                raise Damage(_unreadable(lines[mark], syntax))
+            start, end = read_clock(match[1]), read_clock(match[2])
+            if end < start:
+                raise Damage(f"the cue ends at {match[2]}, before it starts at {match[1]}")
+            cues.append(Cue(mark + 1, start, end, _text_after_timing(match[3]) + body))
+        except Damage as damage:
+            draft.damage(mark + 1, str(damage))
+    if cues and not cues[-1].body:
+        draft.warn(cues[-1].line, "cut-short", "the last cue has no speech; the file may be cut short")
+    return cues
+
+
+def _opens_cue(lines: list[str], index: int, syntax: Syntax) -> bool:
+    line = lines[index]
+    if match := syntax.timing.fullmatch(line):
+        # `10:30 --> 11:00` is speech, unless it opens a block.
+        return "." in match[1] or "," in match[1] or (not match[3] and _opens_block(lines, index))
+    return bool(_BROKEN_TIMING.match(line))
+
+
+def _opens_block(lines: list[str], index: int) -> bool:
+    above = lines[max(index - 2, 0) : index]
+    return not above or not above[-1] or (above[-1].isdecimal() and not any(above[:-1]))
+
+
+def _text_after_timing(rest: str | None) -> list[str]:
+    """Speech that slipped onto the timing line. Settings such as `align:start` and `X1:40` are none."""
+    return [rest] if rest and not all(":" in setting[1:-1] for setting in rest.split()) else []
+
+
+def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Block]:
+    """The runs of lines between two timing lines, less the id of the second."""
+    if start < stop < len(lines) and lines[stop - 1]:
+        above = lines[stop - 1]
+        follows_blank = stop == 1 or not lines[stop - 2]
+        if (syntax.has_numbers and above.isdecimal()) or (syntax.is_webvtt and follows_blank and _can_be_id(above)):
+            stop -= 1
+    blocks: list[_Block] = []
+    for index in range(start, stop):
+        if lines[index] and index > start and lines[index - 1]:
+            blocks[-1].lines.append(lines[index])
+        elif lines[index]:
+            blocks.append(_Block(index + 1, [lines[index]]))
+    return blocks
+
+
+def _can_be_id(line: str) -> bool:
+    return "<v" not in line and not (": " in line and line[-1] in ".?!")
+
+
+def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
+    lines = draft.source.lines
+    blocks = _blocks(lines, mark + 1, next_mark, syntax)
+    body = blocks.pop(0).lines if blocks and blocks[0].line == mark + 2 else []
+    is_last = next_mark == len(lines)
+    for block in blocks:
+        first = block.lines[0]
+        if syntax.is_webvtt and _COMMENT.match(first):
+            continue
+        if block is blocks[-1] and not is_last and not lines[next_mark - 1] and _is_parted_id(block, bool(body)):
+            continue
+        if fault := _lost_timing(block, syntax):
+            draft.damage(*fault)
+        elif not body:
+            body = block.lines
+        elif is_last and len(block.lines) == 1 and " " not in first and (first[-1].isdigit() or lines[mark - 1]):
+            draft.damage(block.line, f"the file ends at {quote(first)}, before its cue; it was probably cut short")
+        elif _NUMBERS_ONLY.fullmatch(first) or _names_a_speaker(first) or first.startswith("WEBVTT"):
+            draft.damage(block.line, f"{quote(' '.join(block.lines))} has no timing line; add one, or remove the text")
+        else:
+            draft.warn(block.line, "loose-text", f"{quote(first)} has no timing line, and joins the cue above")
+            body += block.lines
+    return body
+
+
+def _is_parted_id(block: _Block, cue_has_speech: bool) -> bool:
+    """A cue's number, with a stray blank line below it."""
+    return cue_has_speech and len(block.lines) == 1 and block.lines[0].isdecimal()
+
+
+def _names_a_speaker(line: str) -> bool:
+    name, _ = split_prefix(line)
+    return line.startswith(("<v ", "<v.")) or bool(name and looks_like_name(name))
+
+
+def _lost_timing(block: _Block, syntax: Syntax) -> tuple[int, str] | None:
+    for offset, line in enumerate(block.lines[:2]):
+        if _TIMING_REMAINS.match(line[:200]):
+            return block.line + offset, _unreadable(line, syntax)
+    if len(block.lines) > 1 and block.lines[0].isdecimal():
+        return block.line + 1, _unreadable(block.lines[1], syntax)
+    return None
+
+
+def _check_opening(draft: Draft, blocks: list[_Block], syntax: Syntax) -> None:
+    """Before the first cue stand a header, comments, or a title that someone added."""
+    header = next((block for block in blocks if any(line.startswith("WEBVTT") for line in block.lines)), None)
+    has_cues = sum(len(block.lines) for block in blocks) < len(draft.source.lines) - draft.source.lines.count("")
+    for block in blocks:
+        first = block.lines[0]
+        if fault := _lost_timing(block, syntax):
+            if not (syntax.is_webvtt and _COMMENT.match(first)):
+                draft.damage(*fault)
+        elif block is header or (syntax.is_webvtt and _COMMENT.match(first)) or _is_parted_id(block, has_cues):
+            continue
+        elif (
+            not has_cues
+            or len(block.lines) > _LONGEST_TITLE
+            or (header and header.line < block.line and _names_a_speaker(first))
+        ):
+            draft.damage(block.line, f"{quote(first)} has no timing line; add one, like `{syntax.example}`")
+        else:
+            skipped = counted(len(block.lines), "line")
+            draft.warn(block.line, "title", f"took {skipped} before the first cue for a title: {quote(first)}")
+
+
+def _unreadable(line: str, syntax: Syntax) -> str:
+    return f"{quote(line)} is not a whole timing line; write it like `{syntax.example}`"

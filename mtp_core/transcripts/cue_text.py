@@ -1,0 +1,96 @@
+"""The inside of a cue: tags, character references, voices and names."""
+
+import html
+import json
+import re
+from collections.abc import Callable, Sequence
+from html.entities import html5
+from typing import NamedTuple
+
+from mtp_core.transcripts.cue_blocks import Cue
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels
+
+# Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
+TAG = re.compile(
+    r"</?(?:[cibus]|em|strong|ruby|rt)(?:\.[^\s<>]*)?>|</?(?:v|lang|font|span)(?:[.\s][^<>]*)?>|<br\s*/?>"
+    r"|<\d+:\d+(?::\d+)?[.,]\d+>",
+    re.IGNORECASE,
+)
+REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>", re.IGNORECASE)
+_UNCLOSED_VOICE = re.compile(r"<v[\s.][^<>]*$")
+
+
+class Speech(NamedTuple):
+    cue: Cue
+    speaker: str | None
+    text: str
+
+
+def read_speech(
+    draft: Draft,
+    cues: list[Cue],
+    *,
+    names_carry_on: bool = False,
+    split: Callable[[Sequence[str]], list[Labelled]] = split_labels,
+) -> list[Speech]:
+    """Who says what, in file order. With `names_carry_on`, a cue that names nobody has the speaker before."""
+    voiced = [_voices(draft, cue) for cue in cues]
+    # References are decoded last, so that an escaped colon ends no name.
+    texts = [_without_tags("\n".join(cue.body)) for cue, own in zip(cues, voiced, strict=True) if own is None]
+    bracketed = split_bracketed_labels(texts)
+    labelled = iter(bracketed or split(texts))
+    speech, speaker = [], None
+    for cue, own in zip(cues, voiced, strict=True):
+        if own is None:
+            name, text = next(labelled)
+            if name or bracketed or not names_carry_on:
+                speaker = _name(name)
+            own = [(speaker, _decoded(text))]
+        speech += [Speech(cue, name, text.strip()) for name, text in own if text and not text.isspace()]
+    return speech
+
+
+def _voices(draft: Draft, cue: Cue) -> list[Labelled] | None:
+    """The parts of a cue that names its speakers by voice tags or in Teams' JSON; None for any other."""
+    text = "\n".join(cue.body)
+    if text.startswith("{") and ('"spokenText"' in text or '"startDateTime"' in text):
+        return _metadata(draft, cue, text)
+    if "<" not in text:
+        return None
+    if _UNCLOSED_VOICE.search(text):
+        draft.damage(cue.line + 1, "the voice tag lacks its `>`; the cue may be cut short")
+        return []
+    pieces = _VOICE.split(text)
+    if not any(pieces[1::2]):
+        return None
+    parts = zip([None, *pieces[1::2]], pieces[::2], strict=True)
+    # The dash that marks a change of speaker in subtitles stands outside the voices.
+    return [(_name(name), _decoded(_without_tags(part))) for name, part in parts if name or part.strip(" \n-")]
+
+
+def _metadata(draft: Draft, cue: Cue, text: str) -> list[Labelled]:
+    try:
+        fields = json.loads(text, strict=False)
+        name, speech = fields.get("speakerName") or "", fields["spokenText"]
+        return [(name.encode().decode().strip() or None, speech.encode().decode())]
+    except (ValueError, KeyError, AttributeError, RecursionError):
+        draft.damage(cue.line + 1, "the cue is not a whole JSON object with `speakerName` and `spokenText`")
+        return []
+
+
+def _name(written: str | None) -> str | None:
+    return _decoded(written).replace("\n", " ").strip() or None if written else None
+
+
+def _without_tags(text: str) -> str:
+    return TAG.sub(lambda tag: "\n" if tag[0][1:3].lower() == "br" else "", text).strip() if "<" in text else text
+
+
+def _decoded(text: str) -> str:
+    """Unlike `html.unescape` alone, this leaves `R&D` and `&notes` as they are."""
+    if "&" not in text:
+        return text
+    return REFERENCE.sub(lambda ref: html.unescape(ref[0]) if ref[0][1] == "#" else html5.get(ref[0][1:], ref[0]), text)

@@ -1,0 +1,95 @@
+"""From the bytes of a text file or a Word document to text with LF line ends."""
+
+import codecs
+import re
+
+from mtp_core.errors import UsageError
+from mtp_core.transcripts.docx import docx_text
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.wording import quote
+
+ZIP = b"PK\x03\x04"
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_OTHER_DOCUMENTS = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office document",
+    b"\x1f\x8b": "compressed with gzip",
+}
+# Signs of another encoding: a run of letters beyond ASCII, or a symbol inside a word.
+_NOT_WESTERN = re.compile(
+    r"[\xc0-\xff]{4}|[A-Za-z\xc0-\xff][\xa1-\xa9\xac\xaf\xb1-\xb3\xb6\xb8\xb9\xbc-\xbf†‡ˆ‰ƒ][a-z]"
+)
+_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+# A file that went through text mode twice on Windows ends its lines with CR CR LF.
+_LINE_END = re.compile(r"\r\r?\n|\r")
+
+
+def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, list[Notice]]:
+    """The text, and a warning if its encoding had to be assumed."""
+    if data.startswith(ZIP):
+        return docx_text(data, path), []
+    for start, kind in _OTHER_DOCUMENTS.items():
+        if data.startswith(start):
+            raise refusal(path, "unknown-format", f"the file is {kind}; save it as plain text or DOCX")
+    stated = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None) or encoding or _wide(data)
+    notices = []
+    try:
+        text = data.decode(stated or "utf-8")
+    except LookupError:
+        raise UsageError(f"unknown encoding {quote(stated)}; try `cp1252`, `cp1251` or `shift_jis`") from None
+    except UnicodeDecodeError as error:
+        line = with_plain_line_ends(error.object[: error.start].decode(error.encoding, "replace")).count("\n") + 1
+        if stated or (western := _western(data, error)) is None:
+            raise _undecodable(path, error, line) from None
+        text = western
+        message = "the file is not UTF-8, and was read as Windows-1252; if accents look wrong, give `--encoding`"
+        notices.append(Notice(rule="encoding", path=path, line=line, message=message))
+    text = with_plain_line_ends(text)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise refusal(path, "encoding", "the file holds binary data, so it is damaged or is no transcript", line)
+    return text, notices
+
+
+def with_plain_line_ends(text: str) -> str:
+    # Joined files have a byte-order mark at each joint, and DOS tools end a file with Ctrl-Z.
+    return _LINE_END.sub("\n", text).lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+
+
+def _wide(data: bytes) -> str | None:
+    """UTF-16 that lacks its mark."""
+    even, odd = data[0:64:2].count(0), data[1:64:2].count(0)
+    if max(even, odd) * 4 > len(data[:64]) and not min(even, odd):
+        return "utf-16-be" if even else "utf-16-le"
+    return None
+
+
+def _western(data: bytes, error: UnicodeDecodeError) -> str | None:
+    if _is_cut_short(error) or _UTF8_SEQUENCE.search(data):
+        return None
+    try:
+        text = data.decode("cp1252")
+    except UnicodeDecodeError:
+        return None
+    return None if _NOT_WESTERN.search(text) else text
+
+
+def _is_cut_short(error: UnicodeDecodeError) -> bool:
+    return error.reason in ("unexpected end of data", "truncated data")
+
+
+def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidTranscript:
+    if error.encoding == "utf-8" and b"\0" in error.object[:4096]:
+        return refusal(path, "encoding", "the file is binary, not a transcript")
+    byte = f"byte 0x{error.object[error.start]:02x}"
+    cause = "the file ends in the middle of a character" if _is_cut_short(error) else f"{byte} is not {error.encoding}"
+    advice = "if the file is whole, save it as UTF-8 or give `--encoding`, such as `cp1252` for Windows-1252"
+    return refusal(path, "encoding", f"{cause}; {advice}", line)

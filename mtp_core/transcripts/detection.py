@@ -1,0 +1,36 @@
+"""Choosing a format by a file's content."""
+
+from mtp_core.transcripts.findings import refusal
+from mtp_core.transcripts.formats import FORMATS, JSON
+from mtp_core.transcripts.source import Source
+from mtp_core.wording import listing, quote
+
+_ADVICE = "name the format with `--from`, which for prose is `--from text`"
+
+
+def detect_format(source: Source) -> str:
+    if FORMATS["parquet"].detect(source):
+        return "parquet"
+    for name, format_ in FORMATS.items():
+        if (format_.media_type == JSON) == source.is_json and format_.detect(source):
+            return name
+    if source.is_json:
+        raise refusal(source.path, *_about_json(source))
+    for name, format_ in FORMATS.items():
+        if format_.suffix == source.suffix:
+            return name
+    if not source.head:
+        raise refusal(source.path, "damaged", "the file is empty")
+    if source.suffix == ".json":
+        source.document  # noqa: B018 - says where the JSON breaks
+    raise refusal(source.path, "unknown-format", f"this is no transcript format that mtp knows; {_ADVICE}")
+
+
+def _about_json(source: Source) -> tuple[str, str]:
+    members = source.members
+    error = members.get("error") or members.get("errors") or members.get("message") or members.get("Message")
+    if error:
+        said = error.get("message", error) if isinstance(error, dict) else error
+        return "unfinished", f"this is a service's error, not a transcript: {quote(said)}"
+    shape = f"an object with {listing(list(members)[:5])}" if members else "JSON"
+    return "unknown-format", f"this is {shape}, which is no transcript format that mtp knows"

@@ -1,0 +1,118 @@
+"""What a reader fills in: the spans of one file, and what was wrong with it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import Damage, seconds_text
+from mtp_core.validation.findings import JsonObject, JsonPath, Severity, pointer_to
+from mtp_core.validation.positions import locate
+
+Timing = Literal["exact", "estimated", "none"]
+Place = int | JsonPath
+"""A line's number, or a path into the JSON."""
+
+_MOST_ERRORS = 1_000
+
+
+class Word(NamedTuple):
+    text: str
+    start: int | None
+    end: int | None
+    speaker: str | None = None
+    confidence: float | None = None
+
+
+class Span(NamedTuple):
+    recording: str
+    speaker: str | None
+    start: int | None
+    end: int | None
+    text: str
+    timing: Timing = "exact"
+    id: str | None = None
+    words: Sequence[Word] = ()
+
+
+@dataclass
+class Draft:
+    source: Source
+    recording: str
+    """The id for a format that has none."""
+    lenient: bool = False
+    spans: list[Span] = field(default_factory=list)
+    recordings: dict[str, None] = field(default_factory=dict)
+    """The ids that the file names, so that a silent recording is not lost."""
+    unscored: list[tuple[str, int, int]] = field(default_factory=list)
+    artifacts: dict[str, JsonObject] = field(default_factory=dict)
+    has_clock_times: bool = False
+    """Whether the times count from the first speech, because the file does not say when the recording began."""
+    _remarks: list[tuple[Severity, str, Place, str]] = field(default_factory=list)
+
+    def add(
+        self,
+        speaker: str | None,
+        start: int | None,
+        end: int | None,
+        text: str,
+        *,
+        recording: str | None = None,
+        timing: Timing = "exact",
+        id: str | None = None,
+        words: Sequence[Word] = (),
+        keep_wordless: bool = False,
+    ) -> None:
+        """Record a span, unless it holds no speech. An end of None is estimated later."""
+        recording = recording or self.recording
+        self.recordings[recording] = None
+        if start is None or timing == "none":
+            start, end, timing = None, None, "none"
+        elif end is None:
+            timing = "estimated"
+        elif end < start:
+            raise Damage(f"this ends at {seconds_text(end)} s, before it starts at {seconds_text(start)} s")
+        text = " ".join(text.split())
+        if text or (keep_wordless and end != start):
+            self.spans.append(Span(recording, speaker or None, start, end, text, timing, id, words))
+
+    def damage(self, place: Place, message: str, rule: str = "damaged") -> None:
+        self._remarks.append(("error", rule, place, message))
+        if not self.lenient and len(self._remarks) % _MOST_ERRORS == 0:
+            self.notices()
+
+    def warn(self, place: Place, rule: str, message: str) -> None:
+        self._remarks.append(("warning", rule, place, message))
+
+    def refusal(self, place: Place, rule: str, message: str) -> InvalidTranscript:
+        return refusal(self.source.path, rule, message, self._lines([place])[place])
+
+    @contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """Record any damage in this block, and go on after it."""
+        try:
+            yield
+        except Damage as damage:
+            self.damage(place, str(damage))
+
+    def notices(self) -> list[Notice]:
+        """The warnings in file order. Damage raises, unless the reading is lenient: then it is listed too."""
+        lines = self._lines([place for _, _, place, _ in self._remarks])
+        notices = []
+        for severity, rule, place, message in sorted(self._remarks, key=lambda remark: lines[remark[2]]):
+            if isinstance(place, tuple) and place:
+                message = f"{pointer_to(place)}: {message}"
+            if severity == "error" and self.lenient:
+                severity, message = "warning", f"skipped: {message}"
+            path = self.source.path
+            notices.append(Notice(severity=severity, rule=rule, path=path, line=lines[place], message=message))
+        if errors := [notice for notice in notices if notice.severity == "error"]:
+            raise InvalidTranscript(errors)
+        return self.source.notices + notices
+
+    def _lines(self, places: list[Place]) -> dict[Place, int]:
+        paths = [place for place in places if isinstance(place, tuple)]
+        found = locate(self.source.json_text, paths) if paths else {}
+        return {place: found[place][0] if isinstance(place, tuple) else place for place in places}

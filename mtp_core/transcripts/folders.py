@@ -1,0 +1,84 @@
+"""A folder of transcripts becomes one corpus."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from mtp_core.errors import UsageError
+from mtp_core.files import read_limited
+from mtp_core.transcripts.artifacts import Origin
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.transcripts.formats import FORMATS
+from mtp_core.transcripts.transcript import Transcript
+from mtp_core.wording import counted, printable, quote
+
+_SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
+_LARGEST_STRANGER = 8 * 2**20
+
+
+def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcript], *, lenient: bool) -> Transcript:
+    parts: list[Transcript] = []
+    findings: list[Notice] = []
+    for file in _files(folder):
+        is_expected = file.suffix.lower() in _SUFFIXES
+        try:
+            if not is_expected and file.stat().st_size > _LARGEST_STRANGER:
+                raise refusal(str(file), "unknown-format", "it is not named as a transcript is")
+            with file.open("rb") as stream:
+                # Zoom gives every meeting a folder, and the same file name in each.
+                stem = file.relative_to(folder).with_suffix("").as_posix()
+                parts.append(read(read_limited(stream), str(file), stem))
+        except InvalidTranscript as error:
+            is_stranger = not is_expected and error.findings[0].rule in ("unknown-format", "encoding")
+            findings += [_as_skipped(notice) for notice in error.findings] if lenient or is_stranger else error.findings
+    if any(part.format != "uem" for part in parts):
+        regions = [
+            Notice(rule="unknown-format", path=p.path, message="a UEM is no speech") for p in parts if p.format == "uem"
+        ]
+        findings += map(_as_skipped, regions)
+        parts = [part for part in parts if part.format != "uem"]
+    origins: dict[str, Origin] = {}
+    for part in list(parts):
+        if twice := [recording for recording in part.recordings if recording in origins]:
+            message = (
+                f"the recording {quote(twice[0])} is also in {printable(origins[twice[0]].path)}; keep it in one file"
+            )
+            notice = Notice(severity="error", rule="duplicate-recording", path=part.path, line=1, message=message)
+            findings.append(_as_skipped(notice) if lenient else notice)
+            parts.remove(part)
+        else:
+            origins |= part._origins
+    if errors := [notice for notice in findings if notice.severity == "error"]:
+        raise InvalidTranscript(errors)
+    if not parts:
+        raise UsageError(
+            f"{printable(str(folder))} holds no transcript; {counted(len(findings), 'file')} could not be read"
+        )
+    formats = {part.format for part in parts}
+    return Transcript(
+        frame=pl.concat(part.frame for part in parts).sort("recording", maintain_order=True),
+        recordings=tuple(sorted(origins)),
+        unscored=pl.concat(part.unscored for part in parts),
+        findings=[*findings, *(notice for part in parts for notice in part.findings)],
+        path=str(folder),
+        format=formats.pop() if len(formats) == 1 else "mixed",
+        _origins=origins,
+    )
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Every file below the folder, less those that editors and systems leave behind."""
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini"):
+            continue
+        if entry.is_dir():
+            is_loop = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
+            yield from () if is_loop else _files(entry)
+        elif entry.is_file() or not entry.exists():
+            yield entry
+
+
+def _as_skipped(notice: Notice) -> Notice:
+    return replace(notice, severity="warning", message=f"skipped the file: {notice.message}")

@@ -1,0 +1,70 @@
+"""Meeting artifacts, alone or in a list."""
+
+from collections import Counter
+
+from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.formats.rows import stated_timing
+from mtp_core.transcripts.json_rows import Row, read_words, root, rows_of
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import MILLISECOND, Damage
+from mtp_core.validation.contracts import ARTIFACT
+from mtp_core.validation.validator import validate
+from mtp_core.wording import quote
+
+
+def detect(source: Source) -> bool:
+    is_marked = "meeting_artifact" in str(source.members.get("schemaVersion"))
+    return is_marked or "transcriptSpans" in source.members or source.has_rows_with("transcriptSpans")
+
+
+def read(draft: Draft) -> None:
+    for artifact in rows_of(draft, draft.source.json) if isinstance(draft.source.json, list) else [root(draft)]:
+        with draft.at(artifact.path):
+            _read_one(draft, artifact)
+
+
+def _read_one(draft: Draft, artifact: Row) -> None:
+    # What `parse_zoom_vtt` gives is part of an artifact, and claims to be no more.
+    is_whole = artifact.members.keys() != {"transcriptSpans", "diarizedSpeakers"}
+    errors = validate(artifact.members, contract=ARTIFACT).errors if is_whole else []
+    broken = set()
+    for error in errors:
+        steps = [int(step) if step.isdecimal() else step for step in error.pointer.split("/")[1:]]
+        draft.damage((*artifact.path, *steps), error.message)
+        broken.add(tuple(steps[:2]))
+    recording = artifact.child("meeting").label("id") or draft.recording
+    if recording in draft.recordings:
+        raise Damage(f"an earlier artifact is also of the meeting {quote(recording)}")
+    draft.recordings[recording] = None
+    labels = _labels(artifact.rows("diarizedSpeakers"))
+
+    def speaker(row: Row) -> str | None:
+        id_ = row.label("speakerId")
+        return labels.get(id_, id_)
+
+    def word(row: Row) -> Word:
+        return row.word(row.text("text"), "startMs", "endMs", speaker(row), MILLISECOND)
+
+    for span in artifact.rows("transcriptSpans"):
+        if span.path[-2:] not in broken:
+            with draft.at(span.path):
+                draft.add(
+                    speaker(span),
+                    span.time("startMs", MILLISECOND),
+                    span.time("endMs", MILLISECOND),
+                    span.text("text"),
+                    recording=recording,
+                    timing=stated_timing(span.get("timing")),
+                    id=span.text("id"),
+                    words=read_words(span.rows("words"), word),
+                    keep_wordless=True,
+                )
+    if is_whole and not errors:
+        draft.artifacts[recording] = artifact.members
+
+
+def _labels(speakers: list[Row]) -> dict[str | None, str | None]:
+    """Each voice's name, else its id. Two voices with one name stay two."""
+    shown = {row.label("id"): row.child("name").label("displayName") or row.label("id") for row in speakers}
+    uses = Counter(shown.values())
+    return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in shown.items() if id_}

@@ -1,0 +1,83 @@
+"""WebVTT (Zoom, Teams, WhisperX), SRT, SBV, and the time ranges of Teams' older Word export."""
+
+import re
+from collections import Counter
+
+from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, Syntax, read_cues
+from mtp_core.transcripts.cue_text import read_speech
+from mtp_core.transcripts.draft import Draft, Timing
+from mtp_core.transcripts.labels import is_speaker, looks_like_name
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import is_unpadded
+
+WEBVTT = Syntax(timing=ARROW_TIMING, example="00:00:01.500 --> 00:00:04.000", is_webvtt=True)
+ESTIMATE_NOTE = "NOTE mtp:timing=estimated"
+
+_SRT = Syntax(timing=ARROW_TIMING, example="00:00:01,500 --> 00:00:04,000", has_numbers=True)
+_SBV = Syntax(timing=COMMA_TIMING, example="0:00:01.500,0:00:04.000")
+_RANGES = Syntax(timing=ARROW_TIMING, example="0:0:1.500 --> 0:0:4.0")
+_HEADER = re.compile(r"WEBVTT\b")
+_ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]\d+\s*[-–—]+>")
+
+
+def detect_vtt(source: Source) -> bool:
+    first = next((i for i, line in enumerate(source.head) if _ANY_TIMING.match(line)), None)
+    if any(map(_HEADER.match, source.head[: 3 if first is None else first])):
+        return True
+    if first is None or "," in source.head[first]:
+        return False
+    return source.suffix == ".vtt" or any(line.startswith(("<v ", "<v.")) for line in source.head)
+
+
+def detect_ranges(source: Source) -> bool:
+    """Cues with no header and no numbers, whose first line is a name."""
+    head = source.head
+    marks = [i for i, line in enumerate(head) if ARROW_TIMING.fullmatch(line) and _ANY_TIMING.match(line)]
+    if not marks or "," in head[marks[0]] or all(head[mark - 1].isdecimal() for mark in marks):
+        return False
+    firsts = [head[a + 1] for a, b in zip(marks, [*marks[1:], len(head)], strict=True) if b - a > 2]
+    if any(is_unpadded(head[mark].split()[0]) for mark in marks):
+        return bool(firsts) and not any(": " in line for line in firsts)
+    return len(marks) - 1 <= len(firsts) > len(set(firsts)) and all(map(_is_name_line, firsts))
+
+
+def detect_srt(source: Source) -> bool:
+    return any(map(_ANY_TIMING.match, source.head))
+
+
+def detect_sbv(source: Source) -> bool:
+    return any(map(COMMA_TIMING.match, source.head))
+
+
+def read_vtt(draft: Draft) -> None:
+    if not draft.source.head:
+        raise draft.refusal(1, "damaged", "the file is empty; WebVTT with no speech still has its `WEBVTT` line")
+    _add_cues(draft, WEBVTT, timing="estimated" if ESTIMATE_NOTE in draft.source.head[:2] else "exact")
+
+
+def read_srt(draft: Draft) -> None:
+    _add_cues(draft, _SRT, names_carry_on=True)
+
+
+def read_sbv(draft: Draft) -> None:
+    _add_cues(draft, _SBV)
+    if any(span.speaker for span in draft.spans):
+        draft.warn(1, "maybe-chat", "an SBV file beside a Meet recording may hold the chat; check that this is speech")
+
+
+def read_ranges(draft: Draft) -> None:
+    cues = read_cues(draft, _RANGES)
+    named = Counter(cue.body[0] for cue in cues if len(cue.body) > 1)
+    names = {name for name, count in named.items() if is_speaker(name, count) and (count > 1 or _is_name_line(name))}
+    for cue in cues:
+        has_name = bool(cue.body) and cue.body[0] in names
+        draft.add(cue.body[0] if has_name else None, cue.start, cue.end, " ".join(cue.body[has_name:]))
+
+
+def _is_name_line(line: str) -> bool:
+    return looks_like_name(line) and ": " not in line and (" " in line or not line.endswith((".", ",")))
+
+
+def _add_cues(draft: Draft, syntax: Syntax, *, names_carry_on: bool = False, timing: Timing = "exact") -> None:
+    for cue, speaker, text in read_speech(draft, read_cues(draft, syntax), names_carry_on=names_carry_on):
+        draft.add(speaker, cue.start, cue.end, text, timing=timing)

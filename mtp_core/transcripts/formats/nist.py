@@ -1,0 +1,162 @@
+"""NIST's formats, with one record on each line: RTTM, STM, CTM and UEM."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from mtp_core.transcripts.draft import Draft, Span, Timing, Word
+from mtp_core.transcripts.json_rows import add_channels
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import Damage, read_number
+from mtp_core.wording import quote
+
+ABSENT = "<NA>"
+NO_LABELS = "<>"
+IGNORE_MARKER = "IGNORE_TIME_SEGMENT_IN_SCORING"
+ESTIMATE_COMMENT = ";;mtp:timing=estimated"
+
+_OTHER_RTTM_TYPES = frozenset(
+    "SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P SPKR-INFO".split()
+)
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_START = r"\S+\s+\S+\s+"
+_RTTM = re.compile(rf"(?i:SPEAKER)\s.*\s{_NUMBER}\s+{_NUMBER}\s+(?:<NA>|NA)\s|(?:SPEAKER|SPKR-INFO)\s.*<NA>")
+_STM = re.compile(rf"{_START}\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s|$)")
+_CTM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}\s+\S+(?:\s+(?:{_NUMBER}|<?NA>?)(?:\s+(?:lex|frag|fp)\b.*)?)?$")
+_UEM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}$")
+_CHANNEL = re.compile(r"\S+\s+(?:\d+|[A-Z]\d?|<?NA>?)\s")
+_STM_LABELS = re.compile(r"<(?:[oO]|NA|\S*,\S*)?>")
+_DECLARED_LABEL = re.compile(r';;\s*LABEL\s+"([^"]+)"')
+
+
+def detect_rttm(source: Source) -> bool:
+    records = _sample(source)
+    return 2 * sum(bool(_RTTM.match(line)) or line.split()[0] in _OTHER_RTTM_TYPES for line in records) > len(records)
+
+
+def detect_stm(source: Source) -> bool:
+    """`a 1 2 3 4 5` is both STM and CTM. The name settles that, or else a third field that is no whole number."""
+    stm, ctm = _share(source, _STM), _share(source, _CTM)
+    if stm != ctm or stm < 0.5:
+        return stm >= 0.5 and stm > ctm
+    has_fractions = any("." in line.split()[2] for line in _sample(source) if _CTM.match(line))
+    return source.suffix == ".stm" or (source.suffix != ".ctm" and not has_fractions)
+
+
+def detect_ctm(source: Source) -> bool:
+    return _share(source, _CTM) >= 0.5
+
+
+def detect_uem(source: Source) -> bool:
+    return _share(source, _UEM) >= 0.5
+
+
+def read_rttm(draft: Draft) -> None:
+    timing = _timing(draft)
+
+    def turn(line: int, fields: list[str]) -> None:
+        if fields[0].upper() != "SPEAKER":
+            return _other_record(draft, line, fields)
+        if not 8 <= len(fields) <= 10 or ((fields[5] != ABSENT or fields[-1] != ABSENT) and _is_shifted(fields)):
+            cause = "it may be cut short" if len(fields) < 8 else "a recording id or a speaker must hold no space"
+            raise Damage(f"the {len(fields)} fields of this line do not fit RTTM; {cause}")
+        start, duration = read_number(fields[3]), read_number(fields[4])
+        if start < 0 or duration < 0:
+            raise Damage(f"the {'onset' if start < 0 else 'duration'} is negative")
+        draft.recordings[fields[1]] = None
+        if not duration:
+            return draft.warn(line, "zero-length", "skipped a turn of zero length")
+        return draft.spans.append(Span(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
+
+    _each_record(draft, turn)
+
+
+def read_stm(draft: Draft) -> None:
+    timing = _timing(draft)
+    declared = {f"<{match[1]}>" for line in draft.source.head if (match := _DECLARED_LABEL.match(line))}
+
+    def segment(_: int, fields: list[str]) -> None:
+        if len(fields) < 5:
+            raise Damage("an STM line is `recording channel speaker start end words`")
+        recording, start, end, words = fields[0], read_number(fields[3]), read_number(fields[4]), fields[5:]
+        # `<unk>` and `<laugh>` are words.
+        labels = words.pop(0) if words and (_STM_LABELS.fullmatch(words[0]) or words[0] in declared) else None
+        is_ignored = labels != NO_LABELS and len(words) == 1 and words[0].upper() == IGNORE_MARKER
+        text = "" if is_ignored else " ".join(words)
+        draft.add(
+            _speaker(fields[2]), start, end, text, recording=recording, timing=timing, keep_wordless=not is_ignored
+        )
+        if is_ignored:
+            draft.unscored.append((recording, start, end))
+
+    _each_record(draft, segment)
+
+
+def read_ctm(draft: Draft) -> None:
+    heard: dict[str, dict[str, list[Word]]] = defaultdict(lambda: defaultdict(list))
+
+    def word(_: int, fields: list[str]) -> None:
+        if not _CTM.match(" ".join(fields)):
+            raise Damage("a CTM line is `recording channel start duration word [confidence]`")
+        start, duration = read_number(fields[2]), read_number(fields[3])
+        if duration < 0:
+            raise Damage("the duration is negative")
+        confidence = float(fields[5]) if fields[5:] and "NA" not in fields[5] else -1
+        known = confidence if 0 <= confidence <= 1 else None
+        heard[fields[0]][fields[1]].append(Word(fields[4], start, start + duration, None, known))
+
+    _each_record(draft, word)
+    for recording, channels in heard.items():
+        add_channels(draft, [sorted(own, key=lambda word: word.start or 0) for own in channels.values()], recording)
+
+
+def read_uem(draft: Draft) -> None:
+    def region(_: int, fields: list[str]) -> None:
+        if len(fields) != 4:
+            raise Damage("a UEM line is `recording channel start end`")
+        draft.add(None, read_number(fields[2]), read_number(fields[3]), "", recording=fields[0], keep_wordless=True)
+
+    _each_record(draft, region)
+
+
+def _sample(source: Source) -> list[str]:
+    return [line[:400] for line in source.head if not line.startswith(";;")]
+
+
+def _share(source: Source, record: re.Pattern[str]) -> float:
+    lines = _sample(source)
+    # Prose can hold two numbers in a row, but not after a channel on most lines.
+    is_named = source.suffix in (".stm", ".ctm", ".uem")
+    return sum(bool(record.match(line) and (is_named or _CHANNEL.match(line))) for line in lines) / (len(lines) or 1)
+
+
+def _each_record(draft: Draft, read: Callable[[int, list[str]], None]) -> None:
+    for number, line in enumerate(draft.source.lines, 1):
+        if line and not line.startswith((";;", "# ")):
+            try:
+                read(number, line.split())
+            except Damage as damage:
+                draft.damage(number, str(damage))
+
+
+def _timing(draft: Draft) -> Timing:
+    return "estimated" if ESTIMATE_COMMENT in draft.source.lines else "exact"
+
+
+def _speaker(field: str) -> str | None:
+    return None if field == ABSENT else field
+
+
+def _is_shifted(fields: list[str]) -> bool:
+    """A space moves a number into the sixth field, or part of a name into the ninth."""
+    is_number = re.compile(_NUMBER).fullmatch
+    return bool(is_number(fields[5])) or not all(is_number(field) or "NA" in field.upper()[:3] for field in fields[8:])
+
+
+def _other_record(draft: Draft, line: int, fields: list[str]) -> None:
+    if fields[0] == "SPKR-INFO" and len(fields) > 1:
+        draft.recordings[fields[1]] = None
+    elif fields[0] not in _OTHER_RTTM_TYPES:
+        if len(fields) < 8 or not fields[0].isupper():
+            raise Damage(f"{quote(fields[0])} opens no RTTM record; a turn starts with `SPEAKER`, a comment with `;;`")
+        draft.warn(line, "unknown-record", f"skipped a record of the unknown type {quote(fields[0])}")

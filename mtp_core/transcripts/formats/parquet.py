@@ -1,0 +1,82 @@
+"""The span frame itself, saved as Parquet."""
+
+import io
+import json
+from typing import TYPE_CHECKING, Any
+
+from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.formats.rows import stated_timing
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import LATEST, Damage
+
+if TYPE_CHECKING:
+    import polars as pl
+
+METADATA_KEY = "mtp"
+
+_MOST_SPANS = 10_000_000
+
+
+def detect(source: Source) -> bool:
+    return source.data.startswith(b"PAR1")
+
+
+def read(draft: Draft) -> None:
+    import polars as pl
+
+    data = draft.source.data
+    try:
+        if pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item() > _MOST_SPANS:
+            raise draft.refusal(1, "input-limit", f"the file holds more than the limit of {_MOST_SPANS:,} spans")
+        frame = _typed(draft, pl.read_parquet(io.BytesIO(data)))
+        extras = pl.read_parquet_metadata(io.BytesIO(data)).get(METADATA_KEY, "{}")
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise draft.refusal(1, "damaged", f"the Parquet file is damaged, or is no span frame ({cause})") from None
+    with draft.at(1):
+        _read_extras(draft, extras)
+    for number, (recording, speaker, start, end, text, timing, id_, words) in enumerate(frame.iter_rows(), 1):
+        with draft.at(number):
+            if max(abs(start or 0), abs(end or 0)) > LATEST:
+                raise Damage("the time is out of range; it counts microseconds")
+            timed = [Word(**word) for word in words or () if _is_sound(word)]
+            mark = stated_timing(timing)
+            draft.add(
+                speaker,
+                start,
+                end,
+                text or "",
+                recording=recording,
+                timing=mark,
+                id=id_,
+                words=timed,
+                keep_wordless=True,
+            )
+
+
+def _typed(draft: Draft, frame: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    from mtp_core.transcripts.frame import SCHEMA
+
+    times = [frame.schema[name] for name in ("start", "end") if name in frame.schema]
+    if "text" not in frame.schema or not all(dtype.is_integer() or dtype == pl.Null for dtype in times):
+        message = "a span frame has the column `text`, and its `start` and `end` are integer microseconds"
+        raise draft.refusal(1, "unknown-format", message)
+    return frame.select(
+        (pl.col(name) if name in frame.schema else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in SCHEMA.items()
+    )
+
+
+def _read_extras(draft: Draft, text: str) -> None:
+    try:
+        extras = json.loads(text)
+        draft.recordings |= dict.fromkeys(name for name in map(str, extras.get("recordings", ())) if name.strip())
+        draft.unscored += [(str(name), int(start), int(end)) for name, start, end in extras.get("unscored", ())]
+    except (ValueError, TypeError, AttributeError):
+        raise Damage("the list of recordings in the file's metadata cannot be read") from None
+
+
+def _is_sound(word: dict[str, Any] | None) -> bool:
+    return bool(word and (word["text"] or "").strip() and None not in (word["start"], word["end"]))

@@ -1,0 +1,38 @@
+"""A JSON list of `{id, text}` rows, with speakers and times where they are given."""
+
+from mtp_core.transcripts.draft import Draft, Timing
+from mtp_core.transcripts.json_rows import Row, rows_of
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import MILLISECOND, SECOND
+
+_TIME_KEYS = (
+    ("startMs", "endMs", MILLISECOND),
+    ("start_ms", "end_ms", MILLISECOND),
+    ("start", "end", SECOND),
+    ("start_time", "end_time", SECOND),
+)
+
+
+def detect(source: Source) -> bool:
+    return source.has_rows_with("text") or (source.is_json and source.json == [])
+
+
+def read(draft: Draft) -> None:
+    for row in rows_of(draft, draft.source.json):
+        with draft.at(row.path):
+            speaker = row.label("speakerId", "speaker_id", "speaker", "speaker_label")
+            recording = row.label("recording", "session_id")
+            timing = stated_timing(row.get("timing"))
+            draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
+
+
+def stated_timing(mark: object) -> Timing:
+    """The mark that mtp writes on times that are not data. Any other value means nothing."""
+    return "estimated" if mark == "estimated" else "none" if mark == "none" else "exact"
+
+
+def _times(row: Row) -> tuple[int | None, int | None]:
+    for start, end, unit in _TIME_KEYS:
+        if row.get(start, end) is not None:
+            return row.time(start, unit), None if row.get(end) is None else row.time(end, unit)
+    return None, None

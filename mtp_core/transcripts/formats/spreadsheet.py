@@ -1,0 +1,72 @@
+"""CSV and TSV with a header row: what `--to csv` writes, or a transcript typed into a spreadsheet."""
+
+import re
+
+from mtp_core.tables import Table, find_table
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.formats.rows import stated_timing
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
+from mtp_core.wording import quote
+
+_COLUMNS = {
+    "recording": ("recording", "sessionid", "meeting"),
+    "speaker": ("speaker", "speakerlabel", "speakername", "speakerid", "name"),
+    "start": ("start", "starttime", "starts", "startseconds"),
+    "end": ("end", "endtime", "ends", "endseconds"),
+    "start_ms": ("startms",),
+    "end_ms": ("endms",),
+    "text": ("text", "words", "transcript", "speech", "utterance"),
+    "timing": ("timing",),
+    "id": ("id",),
+}
+
+
+def detect(source: Source) -> bool:
+    table = None if source.is_json else _table(source)
+    return table is not None and (len(table.columns) > 1 or source.suffix == ".csv")
+
+
+def read(draft: Draft) -> None:
+    table = _table(draft.source)
+    if table is None:
+        message = "no header row names a `text` column; the others are `speaker`, `start`, `end` and `recording`"
+        raise draft.refusal(1, "unknown-format", message)
+    # Whisper's TSV counts milliseconds under these very names.
+    is_whisper = table.delimiter == "\t" and table.columns in (
+        ["start", "end", "text"],
+        ["start", "end", "speaker", "text"],
+    )
+    for line, cells in table.rows(draft.damage, is_quoted=not is_whisper):
+        with draft.at(line):
+            start, end = (_time(cells, name, table.delimiter, is_whisper=is_whisper) for name in ("start", "end"))
+            if start is None and end is not None:
+                raise Damage("the row has an end but no start")
+            speaker, recording, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "recording", "id"))
+            timing = stated_timing(cells.get("timing", "").strip())
+            draft.add(
+                speaker,
+                start,
+                end,
+                cells["text"],
+                recording=recording,
+                timing=timing,
+                id=id_,
+                keep_wordless=end is not None,
+            )
+
+
+def _table(source: Source) -> Table | None:
+    return find_table(source.text, _COLUMNS, required=("text",))
+
+
+def _time(cells: dict[str, str], name: str, delimiter: str, *, is_whisper: bool) -> int | None:
+    if cell := cells.get(f"{name}_ms", "").strip():
+        return read_number(cell, MILLISECOND)
+    if not (cell := cells.get(name, "").strip()):
+        return None
+    if ":" in cell:
+        return read_clock(cell)
+    if delimiter != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
+        raise Damage(f"the comma in {quote(cell)} may mark decimals or thousands; write seconds like `1234.5`")
+    return read_number(cell.replace(",", "."), MILLISECOND if is_whisper and cell.isdecimal() else SECOND)

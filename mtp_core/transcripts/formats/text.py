@@ -1,0 +1,39 @@
+"""Plain text, and lines of `Name: speech`. Neither has times."""
+
+import re
+
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
+from mtp_core.transcripts.source import Source
+
+# A line that opens or closes with a stamp, as in an export whose layout is unknown or damaged.
+_STAMPED = re.compile(
+    r"[\[(]?\d+:\d\d\S*(?:\s.*)?|.{0,60}[\s\[(]\d+:\d\d(?::\d\d)?[\])]?:?|.{0,60}[\[(]\d+:\d\d[\d:]*[\])].*"
+)
+_NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
+_STAMPED_SHARE = 0.25
+
+
+def detect(source: Source) -> bool:
+    if source.suffix != ".txt" or source.is_docx or any(map(_NOT_PROSE.match, source.head[:3])):
+        return False
+    stamped = sum(bool(_STAMPED.fullmatch(line)) for line in source.head)
+    return stamped < 2 or stamped < _STAMPED_SHARE * len(source.head)
+
+
+def read(draft: Draft) -> None:
+    """A span for each line. Where speakers are named, a line with no name continues the turn above."""
+    lines = [line for line in draft.source.lines if line]
+    # A name may stand alone, above its speech.
+    texts = [f"{line} \0" if line.endswith(":") else line for line in lines]
+    parts = split_bracketed_labels(texts) or split_labels(texts)
+    named = sum(name is not None for name, _ in parts)
+    if named < 2 and not (named and parts[0][0]):
+        parts = [(None, line) for line in lines]
+    turns: list[tuple[str | None, list[str]]] = []
+    for name, speech in parts:
+        if name or not turns or not turns[-1][0]:
+            turns.append((name, []))
+        turns[-1][1].append(speech.removesuffix("\0"))
+    for name, own in turns:
+        draft.add(name, None, None, " ".join(own))

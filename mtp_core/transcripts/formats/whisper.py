@@ -1,0 +1,46 @@
+"""The JSON of Whisper, WhisperX and whisper.cpp."""
+
+from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import MILLISECOND
+
+# Without segments, only these show that an object with `text` is a transcript.
+_BESIDE_TEXT = {"text", "task", "language", "duration", "words", "usage", "logprobs"}
+
+
+def detect(source: Source) -> bool:
+    members = source.members
+    return "segments" in members or ("text" in members and members.keys() <= _BESIDE_TEXT)
+
+
+def detect_cpp(source: Source) -> bool:
+    return isinstance(source.members.get("transcription"), list)
+
+
+def read(draft: Draft) -> None:
+    result = root(draft)
+    if result.get("segments", "words", "text") is None:
+        raise draft.refusal((), "damaged", "there are no `segments`")
+    for segment in result.rows("segments"):
+        with draft.at(segment.path):
+            words = read_words(segment.rows("words"), _word)
+            draft.add(
+                segment.label("speaker"), segment.time("start"), segment.time("end"), segment.text("text"), words=words
+            )
+    if not result.get("segments"):
+        add_runs(draft, read_words(result.rows("words") or result.rows("word_segments"), _word))
+        add_whole_text(result, "text")
+
+
+def read_cpp(draft: Draft) -> None:
+    result = root(draft)
+    result.need("transcription")
+    for segment in result.rows("transcription"):
+        with draft.at(segment.path):
+            start, end = (segment.child("offsets").time(key, MILLISECOND) for key in ("from", "to"))
+            draft.add(segment.label("speaker"), start, end, segment.text("text"))
+
+
+def _word(row: Row) -> Word:
+    return row.word(row.text("word", "text"), "start", "end", row.label("speaker"))

@@ -1,0 +1,62 @@
+"""The captions that Zoom's client saves. They are stamped with the time of day."""
+
+import re
+
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import HOUR, Damage, read_clock
+from mtp_core.transcripts.turn_blocks import Turn, opens_early, read_turns
+from mtp_core.wording import quote
+
+_HEADER = re.compile(r"\[(.*)\]\s*(\d{1,2}:\d\d:\d\d)(?:\s?([AP]M))?")
+_BROKEN_HEADER = re.compile(r"\[.*\]\s*\d+:[\d:]*|\[.*\s\d\d:\d\d:\d\d")
+_LOG_LINE = re.compile(r"(\d{1,2}:\d\d:\d\d)(?:\s+(.*))?")
+_LOG_SPEECH = re.compile(r"\d\d:\d\d:\d\d\s+\S.*")
+_CHAT = re.compile(r"\d\d:\d\d:\d\d(?:\t[^\t]+:\t|\s+From\s.+\s[Tt]o\s.+:|\t\s?From\s.+:)")
+
+
+def detect_captions(source: Source) -> bool:
+    return opens_early(source.head, _HEADER)
+
+
+def detect_log(source: Source) -> bool:
+    return bool(source.head) and 2 * sum(bool(_LOG_SPEECH.fullmatch(line)) for line in source.head) >= len(source.head)
+
+
+def read_captions(draft: Draft) -> None:
+    lines = draft.source.lines
+
+    def header(number: int, line: str) -> Turn | None:
+        if match := _HEADER.fullmatch(line):
+            time = read_clock(match[2])
+            if match[3]:
+                time = time % (12 * HOUR) + (12 * HOUR if match[3] == "PM" else 0)
+            return Turn(match[1].strip(), time, [])
+        if _BROKEN_HEADER.fullmatch(line) and (number == 1 or not lines[number - 2]):
+            raise Damage(f"{quote(line)} is not a whole header; write it like `[Name] 14:02:55`")
+        return None
+
+    _add_by_day(draft, read_turns(draft, enumerate(lines, 1), header))
+
+
+def read_log(draft: Draft) -> None:
+    if 2 * sum(bool(_CHAT.match(line)) for line in draft.source.head) >= len(draft.source.head) > 0:
+        raise draft.refusal(1, "unknown-format", "this is a Zoom chat, which is not speech")
+
+    def header(_: int, line: str) -> Turn | None:
+        if match := _LOG_LINE.fullmatch(line):
+            return Turn(None, read_clock(match[1]), [match[2] or ""])
+        if re.match(r"\d\d:\d\d:|\d\d:\d?\d?$", line):
+            raise Damage(f"{quote(line)} does not start with a whole time; write it like `14:02:55`")
+        return None
+
+    _add_by_day(draft, read_turns(draft, enumerate(draft.source.lines, 1), header))
+
+
+def _add_by_day(draft: Draft, turns: list[Turn]) -> None:
+    draft.has_clock_times = True
+    previous = turns[0].start if turns else 0
+    for turn in turns:
+        # Of all the days on which the stamp could lie, the one nearest to the stamp before.
+        previous += (turn.start - previous + 12 * HOUR) % (24 * HOUR) - 12 * HOUR
+        draft.add(turn.speaker, previous, None, " ".join(turn.lines))

@@ -1,0 +1,145 @@
+"""Reading vendors' JSON, where any member may be absent or of another type."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+from typing import Any
+
+from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.times import SECOND, Damage, read_number
+from mtp_core.validation.findings import JsonObject, JsonPath
+from mtp_core.wording import listing, quote
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A JSON object and its place. Where several keys are given, the first that is not null counts."""
+
+    draft: Draft
+    members: JsonObject
+    path: JsonPath = ()
+
+    def get(self, *keys: str) -> Any:
+        for key in keys:
+            if (value := self.members.get(key)) is not None:
+                return value
+        return None
+
+    def need(self, *keys: str) -> Any:
+        if (value := self.get(*keys)) is None:
+            raise Damage(f"{listing(keys[:1])} is missing")
+        return value
+
+    def text(self, *keys: str) -> str:
+        if not isinstance(value := self.need(*keys), str):
+            raise Damage(f"{listing(keys[:1])} must be text, not {quote(value)}")
+        return value
+
+    def label(self, *keys: str) -> str | None:
+        """The first that is not blank, as text: speaker 0 is a speaker."""
+        for key in keys:
+            value = self.members.get(key)
+            if isinstance(value, dict | list | bool):
+                raise Damage(f"{quote(key)} must be text or a number, not {quote(value)}")
+            if value is not None and (label := str(value).strip()):
+                return label
+        return None
+
+    def time(self, key: str, unit: int = SECOND) -> int:
+        return read_number(self.need(key), unit)
+
+    def instant(self, key: str) -> int:
+        """An RFC 3339 time, counted from 1970."""
+        text = self.text(key)
+        try:
+            moment = datetime.fromisoformat(text.upper())
+        except ValueError:
+            raise Damage(f"{quote(text)} is not a time like `2026-03-02T09:00:00Z`") from None
+        self.draft.has_clock_times = True
+        return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+
+    def child(self, key: str) -> "Row":
+        """The object at `key`, or an empty one where there is none."""
+        if not isinstance(value := self.members.get(key), dict | None):
+            raise Damage(f"{quote(key)} must be an object, not {quote(value)}")
+        return Row(self.draft, value or {}, (*self.path, key))
+
+    def rows(self, key: str) -> list["Row"]:
+        return rows_of(self.draft, self.members.get(key), (*self.path, key))
+
+    def word(self, text: str, start: str, end: str, speaker: str | None, unit: int = SECOND) -> Word:
+        """A word, with the times at `start` and `end` if it has them."""
+        try:
+            confidence = float(self.get("confidence", "score", "probability"))
+        except (TypeError, ValueError, OverflowError):
+            confidence = -1
+        times = [self.members.get(key) for key in (start, end)]
+        # WhisperX writes NaN, the one value that differs from itself, for a word that it could not align.
+        if any(time is None or time != time for time in times):
+            return Word(" ".join(text.split()), None, None, speaker)
+        first, last = (read_number(time, unit) for time in times)
+        if last < first:
+            raise Damage(f"the word {quote(text)} ends before it starts")
+        return Word(" ".join(text.split()), first, last, speaker, confidence if 0 <= confidence <= 1 else None)
+
+
+def root(draft: Draft) -> Row:
+    if not isinstance(draft.source.json, dict):
+        raise draft.refusal((), "unknown-format", "this format is one JSON object, and the file holds something else")
+    return Row(draft, draft.source.json)
+
+
+def rows_of(draft: Draft, items: Any, path: JsonPath = ()) -> list[Row]:
+    """The objects of a list. Null counts as an empty list."""
+    if not isinstance(items, list | None):
+        draft.damage(path, f"must be a list, not {quote(items)}")
+        return []
+    for index, item in enumerate(items or ()):
+        if not isinstance(item, dict):
+            draft.damage((*path, index), f"must be an object, not {quote(item)}")
+    return [Row(draft, item, (*path, index)) for index, item in enumerate(items or ()) if isinstance(item, dict)]
+
+
+def read_words(rows: Iterable[Row], read: Callable[[Row], Word]) -> list[Word]:
+    def each() -> Iterator[Word]:
+        for row in rows:
+            try:
+                yield read(row)
+            except Damage as damage:
+                row.draft.damage(row.path, str(damage))
+
+    return [word for word in each() if word.text]
+
+
+def add_runs(draft: Draft, words: Iterable[Word], recording: str | None = None) -> None:
+    """One span for each run of words by one speaker."""
+    for speaker, group in groupby(words, key=lambda word: word.speaker):
+        run = list(group)
+        start = min((word.start for word in run if word.start is not None), default=None)
+        end = max((word.end for word in run if word.end is not None), default=None)
+        draft.add(speaker, start, end, " ".join(word.text for word in run), recording=recording, words=run)
+
+
+def add_channels(draft: Draft, channels: list[list[Word]], recording: str | None = None) -> None:
+    """Channels are heard together, so their words take turns by time."""
+    if len(channels) == 1:
+        return add_runs(draft, channels[0], recording)
+    timeline, time = [], 0
+    for channel, words in enumerate(channels):
+        for word in words:
+            time = time if word.start is None else word.start
+            timeline.append((time, channel, word))
+    timeline.sort(key=lambda entry: entry[0])
+    for _, run in groupby(timeline, key=lambda entry: entry[1]):
+        add_runs(draft, (word for _, _, word in run), recording)
+    return None
+
+
+def add_whole_text(row: Row, key: str, recording: str | None = None) -> None:
+    """A result that lists no segments or words may still hold its text."""
+    if not row.draft.spans and row.get(key) is not None:
+        with row.draft.at(row.path):
+            row.draft.add(None, None, None, row.text(key), recording=recording)

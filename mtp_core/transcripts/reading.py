@@ -1,0 +1,71 @@
+"""`read_transcript`: a file, a folder or data in memory becomes a Transcript."""
+
+import io
+import json
+import os
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any
+
+import polars as pl
+
+from mtp_core.collector import collector_paused
+from mtp_core.errors import UsageError
+from mtp_core.files import MAX_BYTES, read_limited
+from mtp_core.transcripts.folders import read_folder
+from mtp_core.transcripts.formats import FORMATS
+from mtp_core.transcripts.single_file import read_file
+from mtp_core.transcripts.transcript import Transcript
+from mtp_core.wording import check_choice
+
+
+@collector_paused()
+def read_transcript(
+    source: Any,
+    *,
+    format: str | None = None,
+    lenient: bool = False,
+    encoding: str | None = None,
+    name: str | None = None,
+) -> Transcript:
+    """Read a transcript in any supported format.
+
+    Args:
+        source: The path of a file or a folder; or an open file, bytes, parsed JSON or a span frame. A string is
+            always a path.
+        format: The format's name. By default it is detected from the content.
+        lenient: Go on past damage, and list each thing that was skipped in `findings`.
+        encoding: The encoding of a file that is not Unicode.
+        name: The file name of data in memory. Its stem is the recording's id, unless the format has its own.
+
+    Raises:
+        InvalidTranscript: The input is damaged, or is no transcript.
+        OSError: The file cannot be opened.
+        UsageError: The format or the encoding does not exist.
+    """
+    if format is not None:
+        check_choice("format", format, FORMATS)
+    read = partial(read_file, format=format, lenient=lenient, encoding=encoding)
+    if not isinstance(source, str | os.PathLike):
+        name = name or os.path.basename(str(getattr(source, "name", "transcript")))
+        return read(_bytes_of(source), name, PurePath(name).stem)
+    if os.path.isdir(source):
+        return read_folder(Path(source), read, lenient=lenient)
+    with open(source, "rb") as stream:
+        return read(read_limited(stream), os.fspath(source), PurePath(source).stem)
+
+
+def _bytes_of(source: Any) -> bytes | None:
+    if isinstance(source, bytes | bytearray):
+        return bytes(source)
+    if isinstance(source, io.TextIOBase):
+        return source.read(MAX_BYTES + 1).encode(errors="replace")
+    if isinstance(source, pl.DataFrame):
+        source.write_parquet(saved := io.BytesIO())
+        return saved.getvalue()
+    if hasattr(source, "read"):
+        return read_limited(source)
+    try:
+        return json.dumps(source.to_document() if hasattr(source, "to_document") else source, indent=1).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise UsageError(f"give a path, an open file, bytes, parsed JSON or a span frame: {error}") from None

@@ -1,0 +1,74 @@
+"""One input, in the views that formats ask for: bytes, text, lines or JSON. Each is made once, when first needed."""
+
+import re
+from functools import cached_property
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from mtp_core.transcripts.decoding import ZIP, decode
+from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.validation.documents import Document, read_document
+from mtp_core.validation.oddities import scrubbed
+
+_JSON_START = re.compile(r'\s*(\{\s*("|\}|\Z)|\[\s*([\[{"\]]|\Z))')
+_LINES_THAT_TELL = 200
+
+
+class Source:
+    def __init__(self, data: bytes, path: str, encoding: str | None = None) -> None:
+        self.data, self.path, self._encoding = data, path, encoding
+        self.suffix = PurePath(path).suffix.lower()
+        self.is_docx = data.startswith(ZIP)
+        self.notices: list[Notice] = []
+
+    @cached_property
+    def text(self) -> str:
+        text, self.notices = decode(self.data, self.path, self._encoding)
+        return text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Each line, trimmed. Only LF ends one: `splitlines` would also split at characters that occur in speech."""
+        return [line.strip() for line in self.text.split("\n")]
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines that are not blank."""
+        return list(islice(filter(None, self.lines), _LINES_THAT_TELL))
+
+    @cached_property
+    def is_json(self) -> bool:
+        return bool(_JSON_START.match(self.text))
+
+    @cached_property
+    def json_text(self) -> str:
+        """The text, with JSON Lines turned into one array in which every value keeps its line."""
+        text = self.text.rstrip()
+        if "\n" in text and len(self.head) > 1 and all(line[0] + line[-1] == "{}" for line in self.head[:2]):
+            return "[" + re.sub(r"\}(?=[ \t]*\n\s*\{)", "},", text) + "]"
+        return self.text
+
+    @cached_property
+    def document(self) -> Document:
+        document = read_document(self.json_text.encode())
+        if failure := document.failure:
+            line = failure.text.count("\n", 0, failure.offset) + 1
+            raise refusal(
+                self.path, "damaged" if failure.rule == "json-syntax" else failure.rule, failure.message, line
+            )
+        return document
+
+    @cached_property
+    def json(self) -> Any:
+        return scrubbed(self.document.value) if self.document.oddities.surrogates else self.document.value
+
+    @property
+    def members(self) -> dict[str, Any]:
+        """The top-level JSON object, or an empty one for any other input."""
+        return self.json if self.is_json and isinstance(self.json, dict) else {}
+
+    def has_rows_with(self, *keys: str) -> bool:
+        """Whether this is a JSON list, and one of its first objects has all the keys."""
+        rows = self.json[:_LINES_THAT_TELL] if self.is_json and isinstance(self.json, list) else []
+        return any(isinstance(row, dict) and all(key in row for key in keys) for row in rows)

@@ -1,0 +1,66 @@
+"""Times as files spell them, to and from integer microseconds."""
+
+import re
+
+from mtp_core.wording import quote
+
+MILLISECOND = 1_000
+SECOND = 1_000_000
+HOUR = 3_600 * SECOND
+LATEST = 10**10 * SECOND  # Leaves room for seconds since 1970, and for sums within 64 bits.
+
+CLOCK = r"-?\d{1,6}(?::\d{1,2}){1,2}(?:[.,]\d{1,9})?"
+_CLOCK = re.compile(r"(-?)(?:(\d{1,6}):)?(\d{1,6}):(\d{1,2})(?:[.,](\d{1,9}))?")
+
+
+class Damage(Exception):
+    """One part of a file cannot be read. Whoever catches this knows the place."""
+
+
+def read_number(value: object, unit: int = SECOND) -> int:
+    """A count of `unit`, given as a number or as its text."""
+    try:
+        if type(value) is float or type(value) is int or (type(value) is str and "_" not in value):
+            time = float(value) * unit
+            if -LATEST <= time <= LATEST:
+                return round(time)
+    except (ValueError, OverflowError):
+        pass
+    raise Damage(f"{quote(value)} is not a time in {'seconds' if unit == SECOND else 'milliseconds'}")
+
+
+def read_clock(text: str) -> int:
+    """`[H:]M:S[.fraction]`."""
+    match = _CLOCK.fullmatch(text)
+    if not match:
+        raise Damage(f"{quote(text)} is not a time; write it like `01:02:03`")
+    sign, hours, minutes, seconds, fraction = match.groups()
+    if int(seconds) > 59 or (hours and int(minutes) > 59):
+        raise Damage(f"{quote(text)} is not a time: minutes and seconds end at 59")
+    time = ((int(hours or 0) * 60 + int(minutes)) * 60 + int(seconds)) * SECOND
+    if fraction and (len(fraction) == 3 or (len(fraction) < 3 and is_unpadded(text))):
+        time += int(fraction) * MILLISECOND
+    elif fraction:
+        time += round(float(f"0.{fraction}") * SECOND)
+    return -time if sign else time
+
+
+def is_unpadded(clock: str) -> bool:
+    """Teams pads no field, so its `0:0:7.80` is 7 s and 80 ms. Anywhere else a short fraction is a decimal."""
+    fields = re.split("[:.,]", clock.removeprefix("-"))
+    return len(fields) == 4 and not any(len(field) > 1 and field[0] == "0" for field in fields)
+
+
+def milliseconds(time: int) -> int:
+    return (time + MILLISECOND // 2) // MILLISECOND
+
+
+def seconds_text(time: int) -> str:
+    """Exact, with three decimals unless more are needed."""
+    whole, part = divmod(abs(time), SECOND)
+    return f"{'-' if time < 0 else ''}{whole}.{f'{part:06}'.rstrip('0'):0<3}"
+
+
+def clock_text(time: int, decimal_mark: str = ".") -> str:
+    seconds, part = divmod(milliseconds(time), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{part:03}"

@@ -1,0 +1,125 @@
+"""`write_transcript` and `format_transcript`: a Transcript in another format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from urllib.parse import quote as percent_encoded
+
+from mtp_core.errors import DataError, UsageError
+from mtp_core.files import PathLike, write_atomically
+from mtp_core.transcripts.findings import Notice
+from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.transcripts.writers import cues, nist, structured
+from mtp_core.wording import check_choice, counted, printable
+
+
+@dataclass(frozen=True)
+class Writer:
+    write: Callable[[Transcript], str | bytes]
+    suffix: str
+    holds: tuple[str, ...]
+    """Which it can hold of: several recordings, untimed speech, and the keys of `_LOSSES`."""
+
+
+WRITERS = {
+    "artifact": Writer(structured.artifact, ".json", ("untimed", "text", "turns", "spaces", "estimates")),
+    "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates")),
+    "stm": Writer(nist.stm, ".stm", ("several", "text", "turns", "estimates", "unscored")),
+    "seglst": Writer(structured.seglst, ".seglst.json", ("several", "untimed", "text", "turns", "spaces", "estimates")),
+    "vtt": Writer(cues.vtt, ".vtt", ("text", "spaces", "estimates")),
+    "srt": Writer(cues.srt, ".srt", ("text", "spaces")),
+    "csv": Writer(structured.csv, ".csv", ("several", "untimed", "text", "turns", "spaces", "estimates")),
+    "parquet": Writer(
+        structured.parquet, ".parquet", ("several", "untimed", "text", "turns", "spaces", "estimates", "unscored")
+    ),
+}
+
+_LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
+    "turns": (lambda t: "" in t.frame["text"], "has no place for a turn without words, so these are left out"),
+    "spaces": (lambda t: bool(nist.renamed(t)), "allows no space in a name or an id, so `_` stands for it"),
+    "estimates": (lambda t: "estimated" in t.frame["timing"], "cannot mark the estimated times, which will look exact"),
+    "unscored": (lambda t: not t.unscored.is_empty(), "cannot mark the time that is not to be scored"),
+    "text": (
+        lambda t: bool((t.frame["text"] != "").any()),
+        "holds turns and no words, so the text is left out, and with it any span of zero length",
+    ),
+}
+_LONGEST_NAME = 200
+
+
+def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes:
+    """The content of a file in this format. The artifacts of several recordings are JSON Lines."""
+    check_choice("format", format, WRITERS)
+    holds = WRITERS[format].holds
+    if "untimed" not in holds and transcript.frame["start"].has_nulls():
+        raise DataError(
+            f"{printable(transcript.path)}: {format.upper()} needs times, and this has speech without any; "
+            "write `seglst`, `csv`, `parquet` or `artifact`"
+        )
+    if "several" not in holds and format != "artifact" and len(transcript.recordings) > 1:
+        count = counted(len(transcript.recordings), "recording")
+        raise UsageError(f"{format.upper()} holds one recording, not {count}; give `-o FOLDER` or `--recording ID`")
+    content = WRITERS[format].write(transcript)
+    return content.encode() if isinstance(content, str) else content
+
+
+def write_transcript(transcript: Transcript, path: PathLike, *, format: str | None = None) -> list[Path]:
+    """Save a transcript, and return the files written.
+
+    Args:
+        transcript: What `read_transcript` gave.
+        path: A file; or a folder, which gets a file for each recording. A path with no suffix is taken for a folder
+            when the format holds one recording and there are several.
+        format: `artifact`, `rttm`, `stm`, `seglst`, `vtt`, `srt`, `csv` or `parquet`. By default the suffix decides.
+    """
+    format = format or format_for(path)
+    check_choice("format", format, WRITERS)
+    writer, target = WRITERS[format], Path(path)
+    must_split = len(transcript.recordings) > 1 and "several" not in writer.holds
+    if target.is_dir() or str(path).endswith("/") or (must_split and not target.suffix and not target.exists()):
+        files = {target / f"{name}{writer.suffix}": transcript.select(id_) for id_, name in _file_names(transcript)}
+    elif must_split and format == "artifact" and target.suffix != ".jsonl":
+        count = counted(len(transcript.recordings), "recording")
+        raise UsageError(f"{count} give an artifact each; give `-o FOLDER`, `-o FILE.jsonl` or `--recording ID`")
+    else:
+        files = {target: transcript}
+    sources = {Path(origin.path).resolve() for origin in origins_of(transcript)}
+    if overwritten := [file for file in files if file.resolve() in sources]:
+        raise UsageError(f"{printable(str(overwritten[0]))} is the input; write to another file")
+    for file, content in [(file, format_transcript(own, format)) for file, own in files.items()]:
+        write_atomically(file, content)
+    return list(files)
+
+
+def format_for(path: PathLike) -> str:
+    name = PurePath(path).name.lower()
+    if name.endswith((".seglst", ".seglst.json")):
+        return "seglst"
+    suffix = PurePath(name).suffix
+    if suffix in ("", ".jsonl") or Path(path).is_dir() or str(path).endswith("/"):
+        return "artifact"
+    for format, writer in WRITERS.items():
+        if writer.suffix == suffix:
+            return format
+    raise UsageError(f"the suffix of {printable(str(path))} names no format that is written; give `--to`")
+
+
+def losses(transcript: Transcript, format: str) -> list[Notice]:
+    """What the transcript has and the format cannot hold."""
+    return [
+        Notice(rule="format-limit", message=f"{format} {message}")
+        for name, (applies, message) in _LOSSES.items()
+        if name not in WRITERS[format].holds and applies(transcript)
+    ]
+
+
+def _file_names(transcript: Transcript) -> Iterator[tuple[str, str]]:
+    """Each id, and a name for it that stays inside the folder and is distinct on any file system."""
+    taken: set[str] = set()
+    for recording in transcript.recordings:
+        safe = "".join(c if c.isalnum() or c in " ._-+()" else percent_encoded(c, safe="") for c in recording)
+        name = ("_" + safe if safe.startswith(".") else safe).encode()[:_LONGEST_NAME].decode(errors="ignore")
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        yield recording, name

@@ -1,0 +1,61 @@
+"""The formats with named fields: meeting artifacts, SegLST, CSV and Parquet."""
+
+import io
+import json
+from decimal import Decimal
+
+from mtp_core.tables import csv_text
+from mtp_core.transcripts.draft import Span
+from mtp_core.transcripts.formats.parquet import METADATA_KEY
+from mtp_core.transcripts.times import SECOND, seconds_text
+from mtp_core.transcripts.transcript import Transcript, spans_of
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import json_for_terminals
+
+
+def artifact(transcript: Transcript) -> str:
+    artifacts = transcript.to_artifacts().values()
+    return "".join(f"{json_for_terminals(own, indent=2 if len(artifacts) == 1 else None)}\n" for own in artifacts)
+
+
+def seglst(transcript: Transcript) -> str:
+    return "[\n" + ",\n".join(json_for_terminals(_segment(span)) for span in _with_silence(transcript, 0)) + "\n]\n"
+
+
+def csv(transcript: Transcript) -> str:
+    rows = (
+        (s.recording, s.speaker, _decimal(s.start), _decimal(s.end), s.text, s.timing, s.id)
+        for s in _with_silence(transcript, None)
+    )
+    # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
+    text = csv_text(("recording", "speaker", "start", "end", "text", "timing", "id"), rows)
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def parquet(transcript: Transcript) -> bytes:
+    extras = {"recordings": transcript.recordings, "unscored": transcript.unscored.rows()}
+    transcript.frame.write_parquet(saved := io.BytesIO(), metadata={METADATA_KEY: json.dumps(extras)})
+    return saved.getvalue()
+
+
+def _with_silence(transcript: Transcript, time: int | None) -> list[Span]:
+    """The spans, and an empty one for each silent recording."""
+    heard = set(transcript.frame["recording"].unique())
+    return [
+        *spans_of(transcript),
+        *(Span(id_, None, time, time, "") for id_ in transcript.recordings if id_ not in heard),
+    ]
+
+
+def _segment(span: Span) -> JsonObject:
+    segment: JsonObject = {"session_id": span.recording, "speaker": span.speaker or ""}
+    if span.start is not None and span.end is not None:
+        segment |= {"start_time": span.start / SECOND, "end_time": span.end / SECOND}
+    segment["words"] = span.text
+    return (
+        segment | ({"timing": span.timing} if span.timing == "estimated" else {}) | ({"id": span.id} if span.id else {})
+    )
+
+
+def _decimal(time: int | None) -> Decimal | None:
+    return None if time is None else Decimal(seconds_text(time))

@@ -1,0 +1,88 @@
+"""`parse_zoom_vtt`, for programs written against elizaOS's tool. New code is better served by `read_transcript`."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from mtp_core.transcripts.artifacts import span_row, speaker_row
+from mtp_core.transcripts.cue_blocks import read_cues
+from mtp_core.transcripts.cue_text import read_speech
+from mtp_core.transcripts.draft import Draft, Span
+from mtp_core.transcripts.formats.cues import WEBVTT, detect_srt, detect_vtt
+from mtp_core.transcripts.labels import is_speaker, split_labels
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_ids import speaker_ids
+from mtp_core.transcripts.times import MILLISECOND, milliseconds
+from mtp_core.validation.findings import JsonObject
+
+UNIDENTIFIED = "UNIDENTIFIED"
+
+_LONGEST_LABEL = 80
+
+
+@dataclass(frozen=True)
+class TranscriptSpan:
+    """One cue, or one voice in it."""
+
+    start_ms: int
+    end_ms: int
+    text: str
+    speaker_label: str
+
+    def to_artifact_span(self, span_id: str, speaker_id: str) -> JsonObject:
+        """A row of `transcriptSpans`, on the stream `stream-0`."""
+        span = Span("", self.speaker_label, self.start_ms * MILLISECOND, self.end_ms * MILLISECOND, self.text)
+        return span_row(span, span_id, {self.speaker_label: speaker_id})
+
+
+@dataclass
+class ParsedTranscript:
+    """The spans of a WebVTT file, in file order."""
+
+    spans: list[TranscriptSpan] = field(default_factory=list)
+
+    @property
+    def speaker_labels(self) -> list[str]:
+        return list(dict.fromkeys(span.speaker_label for span in self.spans))
+
+    def to_meeting_artifact_segments(self) -> JsonObject:
+        """`transcriptSpans` and `diarizedSpeakers`, valid in an artifact that has the stream `stream-0`."""
+        ids = speaker_ids(self.speaker_labels)
+        return {
+            "transcriptSpans": [
+                s.to_artifact_span(f"span-{n}", ids[s.speaker_label]) for n, s in enumerate(self.spans)
+            ],
+            "diarizedSpeakers": [speaker_row(id_, None if name == UNIDENTIFIED else name) for name, id_ in ids.items()],
+        }
+
+
+def parse_zoom_vtt(text: str, *, roster: Collection[str] | None = None) -> ParsedTranscript:
+    """Read the content of a WebVTT file. With a roster, only its names count as `Name: ` labels.
+
+    Raises:
+        InvalidTranscript: The text is damaged, or is not WebVTT.
+    """
+    draft = Draft(Source(text.encode(errors="replace"), "<text>"), recording="")
+    if not (detect_vtt(draft.source) or detect_srt(draft.source)):
+        raise draft.refusal(1, "unknown-format", "this is not WebVTT; give the file's content, not its path")
+    known = None if roster is None else {name.casefold() for name in roster}
+
+    def is_name(label: str, count: int) -> bool:
+        # The original took any label, so a short one in lower case is still a speaker.
+        return (is_speaker(label, count) or len(label.split()) <= 2) if known is None else label.casefold() in known
+
+    speech = read_speech(
+        draft, read_cues(draft, WEBVTT), split=partial(split_labels, is_name=is_name, longest=_LONGEST_LABEL)
+    )
+    draft.notices()
+    return ParsedTranscript(
+        [
+            TranscriptSpan(milliseconds(cue.start), milliseconds(cue.end), said, name or UNIDENTIFIED)
+            for cue, name, said in speech
+        ]
+    )
+
+
+def iter_speaker_turns(text: str) -> Iterator[TranscriptSpan]:
+    """The spans of `parse_zoom_vtt`, one by one."""
+    yield from parse_zoom_vtt(text).spans

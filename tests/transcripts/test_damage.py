@@ -1,0 +1,120 @@
+import pytest
+
+import mtp_core as mtp
+from mtp_core.transcripts.docx import MAX_UNPACKED
+from tests.transcripts.samples import TEAMS_DOCX, TEXT_FILES, VENDOR_JSON, read, spans, zipped
+
+GOOD = "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\nAnn: kept\n\n"
+TURN = "SPEAKER m 1 0 1 <NA> <NA> a <NA> <NA>\n"
+SEGMENT = {"start": 0, "end": 1, "text": "kept"}
+
+
+def refused(content, name="call.txt", **options):
+    with pytest.raises(mtp.InvalidTranscript) as caught:
+        read(content, name, **options)
+    return caught.value.findings
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (GOOD + "2\n00:75:99.000 --> 00:76:00.000\nlost\n", 8),
+        (GOOD + "2\n00:00:09.000 --> 00:00:04.000\nlost\n", 8),
+        (GOOD + "2\n00:00:03.000 -> 00:00:04.000\nlost\n", 8),
+        (GOOD + "2\n0O:00:03.000 --> 00:00:04.000\nlost\n", 8),
+        (GOOD + "2\nBo: lost\n", 8),
+        (GOOD + "Bo: lost\n", 7),
+        (GOOD + "2\n00:00:03.4", 8),
+        (GOOD + "2", 7),
+        (GOOD + "2\n00:00:03.000 --> 00:00:04.000\n<v Bo", 9),
+        (GOOD + '00:00:03.000 --> 00:00:04.000\n{"speakerName":"Bo","spokenText":"lo', 8),
+        ("0:00:01.000,0:00:02.000\nkept\n\n0:00:03.000,0:0\nlost\n", 4),
+        ("Ann  0:01\nkept\n\nAnn  0:75\nlost\n", 4),
+        ("Ann  0:01\nkept\n\nAnn  1:\nlost\n", 4),
+        ("[Ann] 09:00:01\nkept\n\n[Ann] 09:0\nlost\n", 4),
+        ("09:00:01 kept\n09:61:00 lost\n", 2),
+        (TURN + "SPEAKER m 1 2 -1 <NA> <NA> a <NA> <NA>\n", 2),
+        (TURN + "SPEAKER m 1 nan 1 <NA> <NA> a <NA> <NA>\n", 2),
+        (TURN + "SPEAKER m 1 2 1 <NA> <NA> Ann Lee <NA>\n", 2),
+        (TURN + "SPEAKER my call 1 2 1 <NA> <NA> a\n", 2),
+        (TURN + "SPEAKER m 1 2 1 <NA>", 2),
+        ("m 1 a 0 1 kept\nm 1 a 2 1 lost\n", 2),
+        ("m A 0.0 1 kept\nm A 1.0 x lost\n", 2),
+        ("speaker,text\nAnn,kept\nBo,one,two\n", 3),
+        ('speaker,text\nAnn,kept\nBo,"open\n', 3),
+        ({"segments": [SEGMENT, SEGMENT | {"end": "soon"}]}, 8),
+        ({"segments": [SEGMENT, SEGMENT | {"end": 1e300}]}, 8),
+        ({"segments": [SEGMENT, SEGMENT | {"text": None}]}, 8),
+        ({"segments": [SEGMENT, "lost"]}, 8),
+    ],
+)
+def test_damage_has_a_line_and_lenient_goes_on(content, line):
+    assert [finding.line for finding in refused(content)] == [line]
+    transcript = read(content, lenient=True)
+    assert [text for *_, text in spans(transcript)] in (["kept"], [""])
+    assert [finding.line for finding in transcript.findings if "skipped" in finding.message] == [line]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("Just some prose.", "a.dat", "--from text"),
+        ("Just some prose.", "a.vtt", "no timing line"),
+        ("Just some prose.", "a.rttm", "opens no RTTM record"),
+        ("Ann 0:01\nHello.\n\nBo 0:05\nHi.\n", "a.txt", "--from text"),
+        ('{"segments": [{"text": "cut', "a.txt", "cut short"),
+        ("", "a.json", "empty"),
+        ("", "a.vtt", "empty"),
+        ({"colour": "red"}, "a.json", "`colour`"),
+        ({"error": {"code": 403, "message": "No access"}}, "a.json", "No access"),
+        ({"err_code": "Bad Request", "err_msg": "corrupt audio"}, "a.json", "corrupt audio"),
+        ({"status": "processing", "text": None}, "a.json", "`processing`"),
+        ({"status": "error", "error": "no audio"}, "a.json", "no audio"),
+        ({"TranscriptionJob": {"TranscriptionJobStatus": "FAILED"}}, "a.json", "FAILED"),
+        ({"id": "n", "summary_text": "x"}, "a.json", "no `transcript`"),
+        (VENDOR_JSON["meet"][1] | {"nextPageToken": "x"}, "a.json", "not the last"),
+        ('{"segments": [], "segments": []}', "a.json", "more than once"),
+        ("00:01:02\tAnn:\thello\n", "a.txt", "chat"),
+        ("Привет, мир\n".encode("cp1251"), "a.txt", "--encoding"),
+        ("é and é".encode()[:-1], "a.txt", "middle of a character"),
+        (b"\x00\x01\xff\xfe" * 9, "a.txt", "binary"),
+        (b"%PDF-1.7", "a.txt", "PDF"),
+        (TEAMS_DOCX[:-30], "a.docx", "damaged"),
+        (zipped('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), "a.docx", "document type"),
+        (b"PAR1 and nothing", "a.parquet", "damaged"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(content, name, cause):
+    assert cause in refused(content, name)[0].message
+
+
+def test_a_docx_that_unpacks_past_the_limit():
+    assert refused(zipped(" " * (MAX_UNPACKED + 1)))[0].rule == "input-limit"
+
+
+def test_windows_1252_is_read_with_a_warning_and_other_encodings_by_name():
+    transcript = read("Zoë: it’s a café.\n".encode("cp1252"))
+    assert spans(transcript) == [("Zoë", None, None, "it’s a café.")]
+    assert [finding.rule for finding in transcript.findings] == ["encoding"]
+    assert spans(read("Привет\n".encode("cp1251"), encoding="cp1251"))[0][3] == "Привет"
+
+
+def test_all_the_pages_of_meet_read_as_one():
+    first, second = ([entry] for entry in VENDOR_JSON["meet"][1]["transcriptEntries"])
+    pages = [{"transcriptEntries": first, "nextPageToken": "x"}, {"transcriptEntries": second}]
+    assert spans(read(pages)) == VENDOR_JSON["meet"][2]
+
+
+def test_a_folder_is_one_corpus(tmp_path):
+    (tmp_path / "week").mkdir()
+    (tmp_path / "a.vtt").write_text(TEXT_FILES["zoom"][1])
+    (tmp_path / "week/a.txt").write_text(TEXT_FILES["otter"][1])
+    (tmp_path / "m.rttm").write_text(TURN)
+    (tmp_path / "a.wav").write_bytes(b"RIFF\0\xff\0\0\1")
+    (tmp_path / ".DS_Store").write_bytes(b"\0")
+    corpus = mtp.read_transcript(tmp_path)
+    assert (corpus.recordings, corpus.frame.height) == (("a", "m", "week/a"), 5)
+    assert [finding.path for finding in corpus.findings] == [str(tmp_path / "a.wav")]
+    (tmp_path / "a.srt").write_text(TEXT_FILES["srt"][1])
+    with pytest.raises(mtp.InvalidTranscript, match="also in"):
+        mtp.read_transcript(tmp_path)
