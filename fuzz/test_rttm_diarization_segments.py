@@ -1,7 +1,7 @@
 """What is written reads back, and any bytes give a valid artifact or a located error."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtp_core as mtp
@@ -69,3 +69,19 @@ def test_a_mangled_file(lenient, data, sample):
 @given(st.binary() | tricky_text.map(str.encode), st.sampled_from([None, *FORMATS]), st.booleans())
 def test_any_bytes_as_any_format(content, format_, lenient):
     artifacts_or_located_error(content, format=format_, lenient=lenient)
+
+
+_FIELD = st.sampled_from(["a", "007", "<NA>", "", '"', "é", "a\xa0b", "1.0000005", "2", "0", "-1", "1e3", "nan", "+.5"])
+
+
+@settings(max_examples=settings().max_examples * 4)
+@given(st.lists(st.tuples(st.integers(0, 9), _FIELD), max_size=2), st.sampled_from([" ", "\t", "   "]))
+def test_reading_by_columns_equals_reading_by_lines(changes, gap):
+    fields = "SPEAKER m 1 0.5 1.25 <NA> <NA> a <NA> <NA>".split()
+    first = gap.join(fields)
+    for index, value in changes:
+        fields[index] = value
+    text = f"{first}\n{gap.join(fields)}\n"
+    # A comment makes the file irregular.
+    by_columns, by_lines = (read(text + tail, format="rttm", lenient=True) for tail in ("", ";;\n"))
+    assert (by_columns.frame.rows(), by_columns.findings) == (by_lines.frame.rows(), by_lines.findings)

@@ -61,7 +61,12 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
             if all(name in columns for name in required) and 2 * sum(name in known for name in columns) >= min(
                 len(columns), 3
             ):
-                return Table(columns=columns, delimiter=delimiter, header_line=number, body=text[end:])
+                return Table(
+                    columns=columns,
+                    delimiter=delimiter,
+                    header_line=number,
+                    body=re.sub(r'(?<=") +(?=\n|\Z)', "", text[end:]),
+                )
     return None
 
 

@@ -17,6 +17,7 @@ _BROKEN_TIMING = re.compile(rf"{_PRECISE_TIME}\s*(?:[-–—]+\s*(?:>|&gt;)|→)
 _TIMING_REMAINS = re.compile(rf".*(?:-->\s*{_PRECISE_TIME}|\d:\S*\s*-->\s*\S*$)|\d+:\d+(?::\d*)?[.,:][\d:.,\s>-]*$")
 _NUMBERS_ONLY = re.compile(r"[\d:.,\s>-]+")
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)|(?:Kind|Language):|X-TIMESTAMP-MAP=")
+_FIELD = re.compile(r"[A-Za-z][\w-]*(?: [\w-]+)?[:=]")
 _LONGEST_TITLE = 5
 
 
@@ -44,7 +45,7 @@ class _Block(NamedTuple):
 def read_cues(draft: Draft, syntax: Syntax) -> list[Cue]:
     lines = draft.source.lines
     marks = [i for i, line in enumerate(lines) if line[:1] in "0123456789-" and line and _opens_cue(lines, i, syntax)]
-    _check_opening(draft, _blocks(lines, 0, marks[0] if marks else len(lines), syntax), syntax)
+    _check_opening(draft, _blocks(lines, 0, marks[0] if marks else len(lines), syntax), syntax, has_cues=bool(marks))
     cues = []
     for mark, next_mark in zip(marks, [*marks[1:], len(lines)], strict=False):
         body = _body(draft, mark, next_mark, syntax)
@@ -145,26 +146,26 @@ def _lost_timing(block: _Block, syntax: Syntax) -> tuple[int, str] | None:
     return None
 
 
-def _check_opening(draft: Draft, blocks: list[_Block], syntax: Syntax) -> None:
+def _check_opening(draft: Draft, blocks: list[_Block], syntax: Syntax, *, has_cues: bool) -> None:
     """Before the first cue stand a header, comments, or a title that someone added."""
-    header = next((block for block in blocks if any(line.startswith("WEBVTT") for line in block.lines)), None)
-    has_cues = sum(len(block.lines) for block in blocks) < len(draft.source.lines) - draft.source.lines.count("")
+    is_past_header = False
     for block in blocks:
-        first = block.lines[0]
-        if fault := _lost_timing(block, syntax):
-            if not (syntax.is_webvtt and _COMMENT.match(first)):
-                draft.damage(*fault)
-        elif block is header or (syntax.is_webvtt and _COMMENT.match(first)) or _is_parted_id(block, has_cues):
+        if syntax.is_webvtt and _COMMENT.match(block.lines[0]):
             continue
-        elif (
-            not has_cues
-            or len(block.lines) > _LONGEST_TITLE
-            or (header and header.line < block.line and _names_a_speaker(first))
-        ):
-            draft.damage(block.line, f"{quote(first)} has no timing line; add one, like `{syntax.example}`")
-        else:
-            skipped = counted(len(block.lines), "line")
-            draft.warn(block.line, "title", f"took {skipped} before the first cue for a title: {quote(first)}")
+        header = next((index for index, line in enumerate(block.lines) if line.startswith("WEBVTT")), None)
+        if header is not None:
+            others = [i for i, line in enumerate(block.lines) if i < header or (i > header and not _FIELD.match(line))]
+            block = _Block(block.line + min(others, default=0), [block.lines[index] for index in others])
+        if block.lines and not _is_parted_id(block, has_cues):
+            first = block.lines[0]
+            if fault := _lost_timing(block, syntax):
+                draft.damage(*fault)
+            elif not has_cues or len(block.lines) > _LONGEST_TITLE or (is_past_header and _names_a_speaker(first)):
+                draft.damage(block.line, f"{quote(first)} has no timing line; add one, like `{syntax.example}`")
+            else:
+                skipped = counted(len(block.lines), "line")
+                draft.warn(block.line, "title", f"took {skipped} before the first cue for a title: {quote(first)}")
+        is_past_header |= header is not None
 
 
 def _unreadable(line: str, syntax: Syntax) -> str:

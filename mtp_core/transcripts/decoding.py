@@ -60,8 +60,10 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, li
 
 
 def with_plain_line_ends(text: str) -> str:
+    if "\r" in text:
+        text = _LINE_END.sub("\n", text)
     # Joined files have a byte-order mark at each joint, and DOS tools end a file with Ctrl-Z.
-    return _LINE_END.sub("\n", text).lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
 def _wide(data: bytes) -> str | None:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, seconds_text
 from mtp_core.validation.findings import JsonObject, JsonPath, Severity, pointer_to
 from mtp_core.validation.positions import locate
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Timing = Literal["exact", "estimated", "none"]
 Place = int | JsonPath
@@ -44,6 +47,8 @@ class Draft:
     """The id for a format that has none."""
     lenient: bool = False
     spans: list[Span] = field(default_factory=list)
+    frame: "pl.DataFrame | None" = None
+    """The finished frame, from a reader that works on columns and adds no spans."""
     recordings: dict[str, None] = field(default_factory=dict)
     """The ids that the file names, so that a silent recording is not lost."""
     unscored: list[tuple[str, int, int]] = field(default_factory=list)

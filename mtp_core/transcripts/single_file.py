@@ -52,7 +52,7 @@ def read_file(
     recordings = sorted(draft.recordings or [draft.recording])
     return Transcript(
         findings=draft.notices(),
-        frame=span_frame(spans, from_first_start=draft.has_clock_times),
+        frame=span_frame(spans, from_first_start=draft.has_clock_times) if draft.frame is None else draft.frame,
         recordings=tuple(recordings),
         unscored=pl.DataFrame(draft.unscored, schema=REGION, orient="row"),
         path=path,

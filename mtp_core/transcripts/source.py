@@ -35,7 +35,7 @@ class Source:
     @cached_property
     def head(self) -> list[str]:
         """The first lines that are not blank."""
-        return list(islice(filter(None, self.lines), _LINES_THAT_TELL))
+        return [line[0].rstrip() for line in islice(re.finditer(r"\S.*", self.text), _LINES_THAT_TELL)]
 
     @cached_property
     def is_json(self) -> bool:

@@ -175,7 +175,8 @@ TEXT_FILES = {
     ),
     "teams": (
         "vtt",
-        "WEBVTT\n\n0:0:3.0 --> 0:0:4.20\n<v Bo>Yes,\ngo.</v>\n\n0:0:1.0 --> 0:0:2.500\n<v Ann Lee>Shall we start?</v>\n",
+        "WEBVTT\n\n0:0:3.0 --> 0:0:4.20\n<v Bo>Yes,\ngo.</v>\n\n"
+        "0:0:1.0 --> 0:0:2.500\n<v Ann Lee>Shall we start?</v>\n",
         [ANN, BO],
     ),
     "teams-ranges": (

@@ -60,6 +60,7 @@ def test_damage_has_a_line_and_lenient_goes_on(content, line):
     [
         ("Just some prose.", "a.dat", "--from text"),
         ("Just some prose.", "a.vtt", "no timing line"),
+        ("WEBVTT\nJust some prose.", "a.vtt", "no timing line"),
         ("Just some prose.", "a.rttm", "opens no RTTM record"),
         ("Ann 0:01\nHello.\n\nBo 0:05\nHi.\n", "a.txt", "--from text"),
         ('{"segments": [{"text": "cut', "a.txt", "cut short"),

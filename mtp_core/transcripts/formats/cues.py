@@ -16,7 +16,7 @@ ESTIMATE_NOTE = "NOTE mtp:timing=estimated"
 _SRT = Syntax(timing=ARROW_TIMING, example="00:00:01,500 --> 00:00:04,000", has_numbers=True)
 _SBV = Syntax(timing=COMMA_TIMING, example="0:00:01.500,0:00:04.000")
 _RANGES = Syntax(timing=ARROW_TIMING, example="0:0:1.500 --> 0:0:4.0")
-_HEADER = re.compile(r"WEBVTT\b")
+_HEADER = re.compile(r"WEBVTT(?:\s|$)")
 _ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]\d+\s*[-–—]+>")
 
 

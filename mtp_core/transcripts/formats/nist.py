@@ -20,7 +20,6 @@ _OTHER_RTTM_TYPES = frozenset(
 )
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _START = r"\S+\s+\S+\s+"
-_RTTM = re.compile(rf"(?i:SPEAKER)\s.*\s{_NUMBER}\s+{_NUMBER}\s+(?:<NA>|NA)\s|(?:SPEAKER|SPKR-INFO)\s.*<NA>")
 _STM = re.compile(rf"{_START}\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s|$)")
 _CTM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}\s+\S+(?:\s+(?:{_NUMBER}|<?NA>?)(?:\s+(?:lex|frag|fp)\b.*)?)?$")
 _UEM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}$")
@@ -31,7 +30,7 @@ _DECLARED_LABEL = re.compile(r';;\s*LABEL\s+"([^"]+)"')
 
 def detect_rttm(source: Source) -> bool:
     records = _sample(source)
-    return 2 * sum(bool(_RTTM.match(line)) or line.split()[0] in _OTHER_RTTM_TYPES for line in records) > len(records)
+    return 2 * sum(_is_rttm(line.split()) for line in records) >= len(records) > 0
 
 
 def detect_stm(source: Source) -> bool:
@@ -52,12 +51,17 @@ def detect_uem(source: Source) -> bool:
 
 
 def read_rttm(draft: Draft) -> None:
+    from mtp_core.transcripts.rttm_columns import regular_turns
+
+    if (frame := regular_turns(draft.source.text)) is not None:
+        draft.frame, draft.recordings = frame, dict.fromkeys(frame["recording"].unique())
+        return
     timing = _timing(draft)
 
     def turn(line: int, fields: list[str]) -> None:
         if fields[0].upper() != "SPEAKER":
             return _other_record(draft, line, fields)
-        if not 8 <= len(fields) <= 10 or ((fields[5] != ABSENT or fields[-1] != ABSENT) and _is_shifted(fields)):
+        if not 8 <= len(fields) <= 10 or _is_shifted(fields):
             cause = "it may be cut short" if len(fields) < 8 else "a recording id or a speaker must hold no space"
             raise Damage(f"the {len(fields)} fields of this line do not fit RTTM; {cause}")
         start, duration = read_number(fields[3]), read_number(fields[4])
@@ -123,6 +127,11 @@ def _sample(source: Source) -> list[str]:
     return [line[:400] for line in source.head if not line.startswith(";;")]
 
 
+def _is_rttm(fields: list[str]) -> bool:
+    is_typed = fields[0].upper() == "SPEAKER" or fields[0] in _OTHER_RTTM_TYPES
+    return is_typed and len(fields) >= 8 and sum(field in (ABSENT, "NA") for field in fields[3:]) >= 2
+
+
 def _share(source: Source, record: re.Pattern[str]) -> float:
     lines = _sample(source)
     # Prose can hold two numbers in a row, but not after a channel on most lines.
@@ -149,6 +158,8 @@ def _speaker(field: str) -> str | None:
 
 def _is_shifted(fields: list[str]) -> bool:
     """A space moves a number into the sixth field, or part of a name into the ninth."""
+    if fields[5] == fields[-2] == fields[-1] == ABSENT:
+        return False
     is_number = re.compile(_NUMBER).fullmatch
     return bool(is_number(fields[5])) or not all(is_number(field) or "NA" in field.upper()[:3] for field in fields[8:])
 

@@ -24,7 +24,11 @@ _COLUMNS = {
 
 def detect(source: Source) -> bool:
     table = None if source.is_json else _table(source)
-    return table is not None and (len(table.columns) > 1 or source.suffix == ".csv")
+    if table is None or source.suffix in (".csv", ".tsv"):
+        return table is not None
+    # Under another name, speech that holds `text` and a comma must not pass for a header.
+    is_first = not any(source.lines[: table.header_line - 1])
+    return is_first and sum(name in _COLUMNS for name in table.columns) >= max(2, len(table.columns) - 1)
 
 
 def read(draft: Draft) -> None:
