@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from mtp_core.errors import UsageError as UsageError
     from mtp_core.proof.report import build_report as build_report
     from mtp_core.proof.report import write_report as write_report
+    from mtp_core.scoring.api import score as score
+    from mtp_core.scoring.api import score_pairs as score_pairs
+    from mtp_core.scoring.comparison import compare as compare
+    from mtp_core.scoring.scores import Score as Score
+    from mtp_core.scoring.scores import Scores as Scores
     from mtp_core.transcripts.findings import InvalidTranscript as InvalidTranscript
     from mtp_core.transcripts.findings import Notice as Notice
     from mtp_core.transcripts.reading import read_transcript as read_transcript
@@ -38,6 +43,9 @@ else:
     _EXPORTS = {
         "errors": ("DataError", "MtpError", "UsageError"),
         "proof.report": ("build_report", "write_report"),
+        "scoring.api": ("score", "score_pairs"),
+        "scoring.comparison": ("compare",),
+        "scoring.scores": ("Score", "Scores"),
         "transcripts.findings": ("InvalidTranscript", "Notice"),
         "transcripts.reading": ("read_transcript",),
         "transcripts.transcript": ("Transcript",),

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from mtp_core.errors import UsageError
 from mtp_core.validation.lanes import LANES
+from mtp_core.wording import quote
 
 
 def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
@@ -13,6 +15,18 @@ def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]
         return [choice for choice in choices() if choice.startswith(incomplete)]
 
     return complete
+
+
+def keyed_values(flag: str, given: list[str] | None, default_key: str | None = None) -> list[tuple[str, str]]:
+    """The parts of each `NAME=VALUE`."""
+    pairs: dict[str, str] = {}
+    for text in given or ():
+        name, _, value = text.rpartition("=")
+        name = name.strip() or default_key or ""
+        if not name or name in pairs:
+            raise UsageError(f"`{flag}` takes `NAME=VALUE`, once for each name, not {quote(text)}")
+        pairs[name] = value.strip()
+    return list(pairs.items())
 
 
 def transcript_formats() -> list[str]:

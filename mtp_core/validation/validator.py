@@ -8,7 +8,7 @@ from mtp_core.files import PathLike
 from mtp_core.validation.contracts import MANIFEST, Contract, detect_contract, get_contract, list_contracts
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
-from mtp_core.validation.findings import Fault, Finding, ValidationResult, pointer_to
+from mtp_core.validation.findings import Fault, Finding, InvalidDocument, ValidationResult, pointer_to
 from mtp_core.validation.json_text import decode
 from mtp_core.validation.lanes import LANES, infer_lane
 from mtp_core.validation.oddities import scrubbed
@@ -44,6 +44,16 @@ def validate(
         UsageError: The contract, lane or engine does not exist.
     """
     return check_document(read_document(source, base_dir), contract=contract, lane=lane, strict=strict, engine=engine)
+
+
+def valid_value(source: Any, contract: str, *, lane: str | None = None, strict: bool = False) -> Any:
+    """The parsed document. Raises InvalidDocument if it breaks the contract."""
+    document = read_document(source)
+    result = check_document(document, contract=contract, lane=lane, strict=strict)
+    if not result.valid:
+        raise InvalidDocument(result)
+    # pydantic cannot hold a lone surrogate in a key or in a constrained string.
+    return scrubbed(document.value) if document.oddities.surrogates else document.value
 
 
 def check_document(

@@ -1,0 +1,381 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
+
+from mtp_models._base import Document
+
+from .common import Count
+
+
+class Bootstrap(Document):
+    """
+    The resampling of recordings.
+    """
+
+    seed: Count
+    """
+    The seed.
+    """
+    resamples: Count
+    """
+    How many resamples were drawn.
+    """
+
+
+class SpeakerPair(Document):
+    """
+    Two speakers that are taken for one person.
+    """
+
+    reference: str | None
+    """
+    The reference's label; null for unlabelled speech.
+    """
+    hypothesis: str | None
+    """
+    The hypothesis's label; null for unlabelled speech.
+    """
+
+
+class Difference(Document):
+    """
+    A paired comparison.
+    """
+
+    difference: int | float
+    """
+    This rate less the first system's.
+    """
+    interval: list[int | float] | None
+    """
+    The ends of its 95 % interval; null for one recording.
+    """
+    p_value: float | None
+    """
+    Of a two-sided permutation test; null for one recording.
+    """
+
+
+class RecordingInputs(Document):
+    """
+    The sources of one recording.
+    """
+
+    reference: str | None
+    """
+    The file; null if the reference lacks the recording.
+    """
+    hypothesis: str | None
+    """
+    The file; null if the hypothesis lacks the recording.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    tags: list[str]
+    """
+    The recording's tags.
+    """
+
+
+class Confusion(Document):
+    """
+    One error, and how often it was made.
+    """
+
+    reference: str | None
+    """
+    What was said; null for an insertion.
+    """
+    hypothesis: str | None
+    """
+    What was heard; null for a deletion.
+    """
+    count: Count
+    """
+    How often.
+    """
+
+
+class SpeakerErrors(Document):
+    """
+    One reference speaker's share of the WER.
+    """
+
+    recording: str
+    """
+    The recording.
+    """
+    speaker: str | None
+    """
+    The label; null for unlabelled speech.
+    """
+    words: Count
+    """
+    The speaker's words.
+    """
+    substitutions: Count
+    """
+    Words that were replaced.
+    """
+    deletions: Count
+    """
+    Words that were lost.
+    """
+    insertions: Count
+    """
+    Words that were added after one of this speaker's.
+    """
+
+
+class PeerCheck(Document):
+    """
+    Another scorer's result for one metric and recording.
+    """
+
+    recording: str
+    """
+    The recording.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    peer: str
+    """
+    The scorer.
+    """
+    errors: int | float
+    """
+    Its errors.
+    """
+    total: int | float
+    """
+    Its total.
+    """
+    status: Literal["agrees", "explained", "disagrees"]
+    """
+    `explained` means that it agrees once it follows mtp's convention.
+    """
+    explanation: str | None
+    """
+    That convention.
+    """
+
+
+class ScoreGate(Document):
+    """
+    One limit on one system's rate.
+    """
+
+    system: str
+    """
+    The system.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    kind: Literal["max", "min", "baseline"]
+    """
+    Where the limit comes from.
+    """
+    limit: int | float
+    """
+    The worst rate that passes.
+    """
+    passed: bool
+    """
+    The verdict.
+    """
+    message: str
+    """
+    The verdict in words.
+    """
+
+
+class ScoreFinding(Document):
+    """
+    A remark on the inputs or the numbers.
+    """
+
+    system: str
+    """
+    The system.
+    """
+    severity: Literal["error", "warning"]
+    """
+    An error fails the run.
+    """
+    rule: str
+    """
+    Its stable id.
+    """
+    path: str | None
+    """
+    The file, if it is about one.
+    """
+    line: int | None
+    """
+    The line in that file.
+    """
+    message: str
+    """
+    The remark.
+    """
+
+
+class MetricScore(Document):
+    """
+    One metric.
+    """
+
+    rate: Annotated[float | None, Field(ge=0.0)]
+    """
+    `errors` over `total`; for an accuracy, 1 less that. Error rates can exceed 1.
+    """
+    errors: Annotated[float | None, Field(ge=0.0)]
+    """
+    The errors, in the unit of `total`.
+    """
+    total: Annotated[float | None, Field(ge=0.0)]
+    """
+    Reference words, characters, seconds or speakers; for WDER, aligned words.
+    """
+    signature: str
+    """
+    The metric, the settings that bear on it, and mtp's version.
+    """
+    parts: dict[str, int | float]
+    """
+    The errors by kind, for WER, CER and DER.
+    """
+    mapping: list[SpeakerPair] | None
+    """
+    The speakers that were paired; null for several recordings, or a metric that pairs none.
+    """
+    is_estimate: bool
+    """
+    Whether it rests on times that were guessed.
+    """
+    is_upper_bound: bool
+    """
+    Whether the true rate may be lower.
+    """
+    reason: str | None
+    """
+    Why `rate` is null.
+    """
+    interval: list[int | float] | None = None
+    """
+    On a pooled score: the ends of the 95 % interval; null for one recording.
+    """
+    against_first: Difference | None = None
+    """
+    On a pooled score: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    """
+
+
+class Explanation(Document):
+    """
+    Where the word errors are.
+    """
+
+    alignments: dict[str, str]
+    """
+    Each recording's alignment, drawn by jiwer.
+    """
+    confusions: list[Confusion]
+    """
+    The commonest errors.
+    """
+    speakers: list[SpeakerErrors]
+    """
+    The errors of each reference speaker.
+    """
+
+
+ScoresByMetric = TypeAliasType("ScoresByMetric", dict[str, MetricScore])
+"""
+Scores by the name of their metric.
+"""
+
+
+class SystemScores(Document):
+    """
+    One system's scores.
+    """
+
+    name: str
+    """
+    The system's name.
+    """
+    metrics: ScoresByMetric
+    """
+    The pooled scores.
+    """
+    left_out: dict[str, str]
+    """
+    When no metric was named: why each of the others was not computed.
+    """
+    recordings: dict[str, ScoresByMetric]
+    """
+    The scores of each recording, by its id.
+    """
+    tags: dict[str, ScoresByMetric]
+    """
+    The pooled scores of the recordings that carry each tag.
+    """
+    inputs: dict[str, RecordingInputs]
+    """
+    What was scored for each recording.
+    """
+    explanation: Explanation | None
+    """
+    Where the word errors are; null unless it was asked for.
+    """
+    cross_check: list[PeerCheck] | None
+    """
+    The peers' numbers; null unless they were asked for.
+    """
+
+
+class ScoreResult(Document):
+    """
+    What `mtp score --format json` prints, and `--baseline` reads.
+    """
+
+    kind: Literal["mtp.score_result.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    passed: bool
+    """
+    Whether every gate passed, and no finding is an error.
+    """
+    bootstrap: Bootstrap
+    """
+    How the intervals were drawn.
+    """
+    systems: Annotated[list[SystemScores], Field(min_length=1)]
+    """
+    Each system, in the order given.
+    """
+    gates: list[ScoreGate]
+    """
+    Each gate, for each system.
+    """
+    findings: list[ScoreFinding]
+    """
+    What the reader of these numbers should know.
+    """

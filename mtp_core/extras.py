@@ -1,0 +1,14 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from mtp_core.errors import UsageError
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    try:
+        is_installed = find_spec(module) is not None
+    except ModuleNotFoundError:
+        is_installed = False
+    if not is_installed:
+        raise UsageError(f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install '.[{extra}]'`")

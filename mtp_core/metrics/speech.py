@@ -1,0 +1,34 @@
+"""One side of one recording, as plain arrays that any executor can send to a worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mtp_core.metrics.assignment import Array
+
+TimedText = tuple[str, int, int]
+
+
+def _none() -> Array:
+    return np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speech:
+    """Segments in start order. Times are microseconds, and 0 where there are none."""
+
+    labels: Sequence[str | None] = ()
+    speaker: Array = field(default_factory=_none)
+    """Each segment's index into `labels`."""
+    start: Array = field(default_factory=_none)
+    end: Array = field(default_factory=_none)
+    texts: Sequence[str] = ()
+    words: dict[int, list[TimedText]] = field(default_factory=dict)
+    """For some segments, the words with their own times. These stand in for the segment's text."""
+
+
+def named_pairs(
+    reference: Speech, hypothesis: Speech, pairs: list[tuple[int, int]]
+) -> list[tuple[str | None, str | None]]:
+    return [(reference.labels[row], hypothesis.labels[column]) for row, column in pairs]

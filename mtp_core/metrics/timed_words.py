@@ -1,0 +1,86 @@
+"""The time-constrained distance, in which two words may pair only within a collar.
+
+Write each word as two symbols, a mark that all words share and then the word. The longest common subsequence of two
+such texts is the gain of their best alignment (see `words`): a substitution matches the mark, and a match both. That
+holds whichever pairs are forbidden, and it can be computed with a few operations on bits for each word.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.tokens import Tokens
+
+_SETTLED_BITS = 60
+
+
+class TimedStream:
+    """One hypothesis speaker's tokens and their midpoints, which self-overlap can put out of order."""
+
+    def __init__(self, ids: Array, times: Array) -> None:
+        self.ids, self.times = ids, times
+        self._latest_so_far = np.maximum.accumulate(times)
+        self._earliest_to_come = np.minimum.accumulate(times[::-1])[::-1]
+        self._sorted_times = np.sort(times)
+        self._bits_of: dict[int, int] = {}
+
+    def window(self, opens: Array, closes: Array) -> tuple[Array, Array]:
+        """For each open interval of time, the range of positions outside which no token lies in it."""
+        return np.searchsorted(self._latest_so_far, opens, "right"), np.searchsorted(
+            self._earliest_to_come, closes, "left"
+        )
+
+    def gain(self, ids: Array, opens: Array, closes: Array) -> int:
+        """The best gain with these reference tokens."""
+        inside = np.searchsorted(self._sorted_times, closes, "left") - np.searchsorted(
+            self._sorted_times, opens, "right"
+        )
+        if not (near := np.flatnonzero(inside > 0)).size:
+            return 0
+        first, last = self.window(opens[near], closes[near])
+        gapped = {
+            row: self._bits_within(first[row], last[row], opens[near[row]], closes[near[row]])
+            for row in np.flatnonzero(last - first != inside[near]).tolist()
+        }
+        floors = np.minimum.accumulate(first[::-1])[::-1]
+        rows = zip(ids[near].tolist(), (2 * first).tolist(), (2 * last).tolist(), (2 * floors).tolist(), strict=True)
+        bits_of = self._word_bits()
+        # A zero bit is a symbol that the subsequence has used. Bits below `base` are final, and have been counted.
+        free, base, gain = -1, 0, 0
+        for row, (word, low, high, floor) in enumerate(rows):
+            if (settled := floor - base) > _SETTLED_BITS:
+                gain += (~free & ((1 << settled) - 1)).bit_count()
+                free, base = free >> settled, floor
+            allowed = gapped[row] << (low - base) if row in gapped else (1 << (high - base)) - (1 << (low - base))
+            hits = free & (allowed // 3)  # 0b1111 // 3 is 0b0101: the marks.
+            free = (free + hits) | (free - hits)
+            if word in bits_of and (hits := allowed & (bits_of[word] >> base) & free):
+                free = (free + hits) | (free - hits)
+        return gain + (~free).bit_count()
+
+    def _word_bits(self) -> dict[int, int]:
+        if not self._bits_of:
+            bits: dict[int, int] = defaultdict(int)
+            for position, word in enumerate(self.ids.tolist()):
+                bits[word] |= 2 << 2 * position
+            self._bits_of = dict(bits)
+        return self._bits_of
+
+    def _bits_within(self, first: int, last: int, opens: float, closes: float) -> int:
+        times = self.times[first:last]
+        is_inside = ((opens < times) & (times < closes)).repeat(2)
+        return int.from_bytes(np.packbits(is_inside, bitorder="little").tobytes(), "little")
+
+
+def timed_streams(hypothesis: Tokens) -> list[TimedStream]:
+    times = hypothesis.midpoints()
+    return [TimedStream(hypothesis.ids[stream], times[stream]) for stream in hypothesis.streams]
+
+
+def timed_stream_gains(reference: Tokens, hypothesis: Tokens, collar: int) -> Array:
+    """The time-constrained gain of each reference speaker with each hypothesis speaker."""
+    opens, closes = reference.intervals(collar)
+    rows = [(reference.ids[stream], opens[stream], closes[stream]) for stream in reference.streams]
+    gains = [[column.gain(*row) for row in rows] for column in timed_streams(hypothesis)]
+    return np.array(gains, np.int64).reshape(len(hypothesis.streams), len(rows)).T

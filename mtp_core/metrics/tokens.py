@@ -1,0 +1,121 @@
+"""Speech as the tokens that word metrics compare, each with its segment, speaker and time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
+from mtp_core.metrics.speech import Speech, TimedText
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    normalize: str
+    unit: str
+
+    def __call__(self, text: str) -> list[str]:
+        return self._split(NORMALIZERS[self.normalize](text))
+
+    def each(self, texts: Sequence[str], speakers: Array) -> list[list[str]]:
+        """The tokens of each text."""
+        if self.normalize not in READS_ACROSS_WORDS:
+            return list(map(self._split, NORMALIZERS[self.normalize]("\n".join(texts)).split("\n"))) if texts else []
+        tokens: list[list[str]] = [[] for _ in texts]
+        for speaker in np.unique(speakers):
+            own = np.flatnonzero(speakers == speaker).tolist()
+            for index, token in self._as_running_text([texts[index] for index in own]):
+                tokens[own[index]].append(token)
+        return tokens
+
+    def _as_running_text(self, texts: list[str]) -> list[tuple[int, str]]:
+        """The tokens of the joined texts. Each is traced to its text by aligning with the texts taken one by one."""
+        running = self(" ".join(texts))
+        apart = [(index, token) for index, text in enumerate(texts) for token in self(text)] or [(0, "")]
+        return [
+            (apart[min(step.src_start + offset, max(step.src_end - 1, 0))][0], token)
+            for step in Levenshtein.opcodes(*encode([token for _, token in apart], running))
+            for offset, token in enumerate(running[step.dest_start : step.dest_end])
+        ]
+
+    def _split(self, text: str) -> list[str]:
+        return list("".join(text.split())) if self.unit == "char" else text.split()
+
+
+def encode(*sides: list[str]) -> list[str]:
+    """One code point for each distinct token. The commonest get the first 256, which rapidfuzz looks up fastest."""
+    ranked = Counter(chain(*sides)).most_common()
+    codes = {token: chr(rank) for rank, (token, _) in enumerate(ranked)}
+    return ["".join(map(codes.__getitem__, side)) for side in sides]
+
+
+def running_text(speech: Speech) -> str:
+    return " ".join(_pieces(speech)[0])
+
+
+class Tokens:
+    """One side's tokens in start order."""
+
+    def __init__(self, speech: Speech, tokenizer: Tokenizer) -> None:
+        self.speech = speech
+        texts, segments, self._start, self._end = _pieces(speech)
+        by_piece = tokenizer.each(texts, speech.speaker[segments])
+        self.texts = list(chain.from_iterable(by_piece))
+        self._sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
+        self.segment: Array = segments.repeat(self._sizes)
+        self.speaker: Array = speech.speaker[self.segment]
+        self.ids: Array = np.zeros(0, np.uint32)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def streams(self) -> list[Array]:
+        """The positions of each speaker's tokens."""
+        sizes = np.bincount(self.speaker, minlength=len(self.speech.labels))
+        return np.split(np.argsort(self.speaker, kind="stable"), sizes.cumsum())[:-1]
+
+    def codes(self, positions: Array | slice = slice(None)) -> str:
+        return self.ids[positions].tobytes().decode("utf-32-le", "surrogatepass")
+
+    def intervals(self, collar: int) -> tuple[Array, Array]:
+        """Each token's share of its segment by characters, widened by the collar on each side."""
+        return self._time_at(0, -collar), self._time_at(2, collar)
+
+    def midpoints(self) -> Array:
+        return self._time_at(1, 0)
+
+    def _time_at(self, halves: int, shift: int) -> Array:
+        lengths = np.fromiter(map(len, self.texts), np.int64, len(self))
+        before = np.concatenate([[0], lengths.cumsum()])
+        ends = self._sizes.cumsum()
+        first, last = before[ends - self._sizes].repeat(self._sizes), before[ends].repeat(self._sizes)
+        done, whole = 2 * (before[:-1] - first) + halves * lengths, 2 * (last - first)
+        # Whole microseconds stay integers until the last step, so times that are equal compare as equal.
+        step, rest = np.divmod((self._end - self._start).repeat(self._sizes), whole)
+        carried, fraction = np.divmod(rest * done, whole)
+        times: Array = (self._start.repeat(self._sizes) + shift + step * done + carried) + fraction / whole
+        return times
+
+
+def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tuple[Tokens, Tokens]:
+    """Both sides, in one vocabulary."""
+    sides = Tokens(reference, tokenizer), Tokens(hypothesis, tokenizer)
+    for side, codes in zip(sides, encode(*(side.texts for side in sides)), strict=True):
+        side.ids = np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
+    return sides
+
+
+def _pieces(speech: Speech) -> tuple[Sequence[str], Array, Array, Array]:
+    """The texts, segments, starts and ends of the stretches that have times of their own."""
+    if not speech.words:
+        return speech.texts, np.arange(len(speech.texts)), speech.start, speech.end
+    wholes: list[TimedText] = list(zip(speech.texts, speech.start.tolist(), speech.end.tolist(), strict=True))
+    pieces = [(index, piece) for index, whole in enumerate(wholes) for piece in speech.words.get(index, [whole])]
+    numbers = np.array([(index, start, end) for index, (_, start, end) in pieces], np.int64).reshape(-1, 3)
+    return [text for _, (text, _, _) in pieces], numbers[:, 0], numbers[:, 1], numbers[:, 2]

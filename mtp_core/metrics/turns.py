@@ -1,0 +1,118 @@
+"""Time metrics: DER, JER and speaker attribution accuracy."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mtp_core.metrics.assignment import Array, best_pairs
+from mtp_core.metrics.counts import Counts
+from mtp_core.metrics.speech import Speech, named_pairs
+from mtp_core.transcripts.times import SECOND
+
+
+class _Turns(NamedTuple):
+    """Turns as indexes into the sorted boundaries. No two turns of one speaker overlap."""
+
+    speaker: Array
+    start: Array
+    end: Array
+    speakers: int
+    had_overlap: bool
+
+
+class Timeline:
+    """Both sides' turns, cut at every boundary, with the scored time of each piece.
+
+    `regions` and `unscored` have a row of start and end for each stretch. Without `regions`, all time is scored.
+    """
+
+    def __init__(
+        self,
+        reference: Speech,
+        hypothesis: Speech,
+        *,
+        regions: Array | None = None,
+        unscored: Array | None = None,
+        collar_total: int = 0,
+        skip_overlap: bool = False,
+    ) -> None:
+        self._sides = reference, hypothesis
+        kept = [side.end > side.start for side in self._sides]
+        stretches = [np.stack([side.start[own], side.end[own]]) for side, own in zip(self._sides, kept, strict=True)]
+        removed = [] if unscored is None else [unscored.T]
+        if collar_total:
+            edges = stretches[0].ravel() - collar_total // 2
+            removed.append(np.stack([edges, edges + collar_total]))
+        stretches += removed + ([] if regions is None else [regions.T])
+        boundaries, indexes = np.unique(np.hstack(stretches).ravel(), return_inverse=True)
+        located = np.split(indexes.reshape(2, -1), np.cumsum([own.shape[1] for own in stretches[:-1]]), axis=1)
+        self._size = len(boundaries)
+        self.reference, self.hypothesis = (
+            self._merged(side.speaker[own], *ends, speakers=len(side.labels))
+            for side, own, ends in zip(self._sides, kept, located, strict=False)
+        )
+        self._talking = [self._depth(turns.start, turns.end) for turns in (self.reference, self.hypothesis)]
+        self._scored = np.diff(boundaries)
+        for ends in located[2 : 2 + len(removed)]:
+            self._scored *= self._depth(*ends) == 0
+        if regions is not None:
+            self._scored *= self._depth(*located[-1]) > 0
+        if skip_overlap:
+            self._scored *= self._talking[0] < 2
+
+    def diarization_errors(self) -> Counts:
+        total, claimed, both = (int(self._scored @ depth) for depth in (*self._talking, np.minimum(*self._talking)))
+        pairs = best_pairs(self._shared)
+        right = sum(int(self._shared[pair]) for pair in pairs)
+        parts = {"miss": total - both, "false_alarm": claimed - both, "confusion": both - right}
+        return Counts(
+            errors=sum(parts.values()) / SECOND,
+            total=total / SECOND,
+            parts={kind: time / SECOND for kind, time in parts.items()},
+            mapping=named_pairs(*self._sides, pairs),
+        )
+
+    def attribution_errors(self) -> Counts:
+        """The reference time that the mapped speaker does not have."""
+        errors = self.diarization_errors()
+        wrong = round(errors.parts["miss"] + errors.parts["confusion"], 6)
+        return Counts(errors=wrong, total=errors.total, mapping=errors.mapping)
+
+    def jaccard_errors(self) -> Counts:
+        spoken, claimed = (self._time_by_speaker(turns, self._scored) for turns in (self.reference, self.hypothesis))
+        overlap = self._shared / np.maximum(spoken[:, None] + claimed - self._shared, 1)
+        pairs, speakers = best_pairs(overlap), int(np.count_nonzero(spoken))
+        errors = speakers - math.fsum(overlap[pair] for pair in pairs)
+        return Counts(errors=errors, total=speakers, mapping=named_pairs(*self._sides, pairs))
+
+    @cached_property
+    def _shared(self) -> Array:
+        """The scored time in which each reference speaker and each hypothesis speaker both talk."""
+        turns = self.reference
+        shared = np.zeros((turns.speakers, self.hypothesis.speakers))
+        edges = np.searchsorted(turns.speaker, np.arange(turns.speakers + 1)).tolist()
+        for speaker, own in enumerate(map(slice, edges, edges[1:])):
+            is_talking = self._depth(turns.start[own], turns.end[own])
+            shared[speaker] = self._time_by_speaker(self.hypothesis, self._scored * is_talking)
+        return shared
+
+    def _time_by_speaker(self, turns: _Turns, time_of_piece: Array) -> Array:
+        elapsed = np.zeros(len(time_of_piece) + 1, np.int64)
+        np.cumsum(time_of_piece, out=elapsed[1:])
+        return np.bincount(turns.speaker, elapsed[turns.end] - elapsed[turns.start], turns.speakers)
+
+    def _depth(self, start: Array, end: Array) -> Array:
+        """How many of the stretches cover each piece."""
+        depth: Array = (np.bincount(start, minlength=self._size) - np.bincount(end, minlength=self._size)).cumsum()[:-1]
+        return depth
+
+    def _merged(self, speaker: Array, start: Array, end: Array, *, speakers: int) -> _Turns:
+        # Each speaker gets a range of its own, so one running maximum serves them all.
+        order = np.argsort(speaker * self._size + start)
+        speaker, start, end = speaker[order], start[order], end[order]
+        shift = speaker * self._size
+        reached = np.maximum.accumulate(end + shift)
+        clipped = np.maximum(start, np.concatenate([[0], reached[:-1]])[: len(start)] - shift)
+        return _Turns(speaker, clipped, reached - shift, speakers, bool((clipped > start).any()))

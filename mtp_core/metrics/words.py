@@ -1,0 +1,71 @@
+"""Word metrics that ignore time: WER, CER, speaker-attributed WER and cpWER.
+
+An alignment's gain is 2 for each match and 1 for each substitution, so its errors are the tokens of both sides less its
+gain. Gains add up over pairs of speakers, and an unpaired speaker gains nothing, so no side needs padding.
+"""
+
+import unicodedata
+from collections import Counter
+from operator import itemgetter
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from mtp_core.metrics.assignment import Array, best_pairs
+from mtp_core.metrics.counts import Counts
+from mtp_core.metrics.speech import named_pairs
+from mtp_core.metrics.tokens import Tokens, encode
+
+
+def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
+    return _edit_counts(*encode(reference, hypothesis))
+
+
+def character_errors(reference: list[str], hypothesis: list[str], separator: str = " ") -> Counts:
+    return _edit_counts(*(unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis)))
+
+
+def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens) -> Counts:
+    said = dict(zip(hypothesis.speech.labels, hypothesis.streams, strict=True))
+    gain = sum(
+        alignment_gain(reference.codes(stream), hypothesis.codes(said[label]))
+        for label, stream in zip(reference.speech.labels, reference.streams, strict=True)
+        if label in said
+    )
+    return Counts(errors=len(reference) + len(hypothesis) - gain, total=len(reference))
+
+
+def stream_gains(reference: Tokens, hypothesis: Tokens) -> Array:
+    """The gain of each reference speaker with each hypothesis speaker."""
+    rows, columns = ([side.codes(stream) for stream in side.streams] for side in (reference, hypothesis))
+    lengths = np.add.outer(*(np.array([len(codes) for codes in side], np.int64) for side in (rows, columns)))
+    gains: Array = lengths - cdist(rows, columns, scorer=Levenshtein.distance, dtype=np.int64)
+    return gains
+
+
+def errors_under_best_pairing(reference: Tokens, hypothesis: Tokens, gains: Array) -> Counts:
+    pairs = best_pairs(gains)
+    return Counts(
+        errors=len(reference) + len(hypothesis) - sum(int(gains[pair]) for pair in pairs),
+        total=len(reference),
+        mapping=named_pairs(reference.speech, hypothesis.speech, pairs),
+    )
+
+
+def alignment_gain(reference: str, hypothesis: str) -> int:
+    return (
+        len(reference) + len(hypothesis) - Levenshtein.distance(reference, hypothesis, score_hint=len(reference) // 8)
+    )
+
+
+def _edit_counts(reference: str, hypothesis: str) -> Counts:
+    # The hint lets rapidfuzz search a narrow band first. It never changes the distance.
+    steps = Levenshtein.editops(reference, hypothesis, score_hint=len(reference) // 10).as_list()
+    kinds = Counter(map(itemgetter(0), steps))
+    parts: dict[str, float] = {
+        "substitutions": kinds["replace"],
+        "deletions": kinds["delete"],
+        "insertions": kinds["insert"],
+    }
+    return Counts(errors=len(steps), total=len(reference), parts=parts)

@@ -1,0 +1,89 @@
+"""Gates for CI. A rate that is missing or estimated passes none."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mtp_core.errors import UsageError
+from mtp_core.scoring.scores import Scores
+from mtp_core.scoring.settings import METRICS, without_version
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import valid_value
+from mtp_core.wording import check_choice, listing, quote
+
+SCORE_RESULT = "score_result"
+
+_ROUNDING = 1e-12
+
+
+def limit_gates(
+    systems: Sequence[Scores], at_most: Mapping[str, float], at_least: Mapping[str, float]
+) -> list[JsonObject]:
+    limits = [("max", *limit) for limit in at_most.items()] + [("min", *limit) for limit in at_least.items()]
+    for _, name, limit in limits:
+        check_choice("metric", name, METRICS)
+        _check_rate(f"the limit of {name}", limit)
+    return [
+        _gate(system, name, kind, limit, is_ceiling=kind == "max") for system in systems for kind, name, limit in limits
+    ]
+
+
+def baseline_gates(systems: Sequence[Scores], baseline: Any, tolerance: float) -> list[JsonObject]:
+    _check_rate("the tolerance", tolerance)
+    earlier = {system["name"]: system for system in valid_value(baseline, SCORE_RESULT)["systems"]}
+    gates = []
+    for system in systems:
+        if system.name not in earlier and len(earlier) > 1:
+            raise UsageError(f"the baseline has no system {quote(system.name)}, only {listing(earlier)}")
+        before = earlier.get(system.name) or next(iter(earlier.values()))
+        rated = [name for name, score in before["metrics"].items() if score["rate"] is not None]
+        if not (names := [name for name in rated if name in system.metrics or name in system.left_out]):
+            raise UsageError(f"the baseline has a rate for none of {listing(system.metrics or METRICS)}")
+        gates += [_against_baseline(system, name, before, tolerance) for name in names]
+    return gates
+
+
+def _against_baseline(system: Scores, name: str, before: JsonObject, tolerance: float) -> JsonObject:
+    now, then = system[name], before["metrics"][name]
+    if without_version(now.signature) != without_version(then["signature"]):
+        raise UsageError(
+            f"the baseline has the signature {quote(then['signature'])}, and this run {quote(now.signature)}"
+        )
+    # WDER's total counts aligned words, so it alone depends on the hypothesis.
+    is_same_length = name == "wder" or now.total is None or math.isclose(now.total, then["total"] or 0)
+    if not is_same_length or len(before["recordings"]) != len(system.recordings):
+        raise UsageError(
+            f"the baseline was scored on another reference: {name} has a total of {then['total']} in "
+            f"{len(before['recordings'])} recordings there, and of {now.total} in {len(system.recordings)} here"
+        )
+    is_ceiling = not METRICS[name].is_accuracy
+    gate = _gate(
+        system, name, "baseline", then["rate"] + (tolerance if is_ceiling else -tolerance), is_ceiling=is_ceiling
+    )
+    if then["is_estimate"] or then["is_upper_bound"]:
+        return gate | {
+            "passed": False,
+            "message": f"the baseline's {name} is not exact; name the others with `--metric`",
+        }
+    return gate
+
+
+def _gate(system: Scores, name: str, kind: str, limit: float, *, is_ceiling: bool) -> JsonObject:
+    score = system.metrics.get(name) or system.left_out.get(name)
+    passed = False
+    if score is None or score.rate is None:
+        message = f"{name} has no rate: {score.reason if score else 'it was not computed'}"
+    elif score.is_estimate:
+        message = f"{name} is only an estimate ({score.rate:.4f}), which passes no gate"
+    elif score.is_upper_bound and not is_ceiling:
+        message = f"{name} is only an upper bound ({score.rate:.4f}), which proves no minimum"
+    else:
+        passed = score.rate <= limit + _ROUNDING if is_ceiling else score.rate >= limit - _ROUNDING
+        source = "the baseline allows" if kind == "baseline" else "the gate allows"
+        message = f"{name} is {score.rate:.6g}; {source} at {'most' if is_ceiling else 'least'} {limit:.6g}"
+    return {"system": system.name, "metric": name, "kind": kind, "limit": limit, "passed": passed, "message": message}
+
+
+def _check_rate(what: str, value: float) -> None:
+    if not 0 <= value < math.inf:
+        raise UsageError(f"{what} must be a fraction of 0 or more, not {value}")

@@ -1,0 +1,40 @@
+"""One recording's reference and hypothesis, ready to be scored anywhere."""
+
+from dataclasses import dataclass, field
+
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.speech import Speech
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    speech: Speech = field(default_factory=Speech)
+    path: str | None = None
+    """None if the recording is missing from this side."""
+    has_no_place_for_words: bool = False
+    lacks_words: bool = False
+    lacks_times: bool = False
+    has_estimates: bool = False
+    has_clock_times: bool = False
+    offset: int | None = None
+
+    @property
+    def lacks_speakers(self) -> bool:
+        return list(self.speech.labels) == [None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    recording: str
+    reference: Side
+    hypothesis: Side
+    regions: Array | None = None
+    unscored: Array | None = None
+    tags: tuple[str, ...] = ()
+
+    @property
+    def has_unknown_offset(self) -> bool:
+        """Whether a side counts from its first speech, and nobody has said when that was."""
+        sides = self.reference, self.hypothesis
+        is_heard = all(len(side.speech.start) for side in sides)
+        return is_heard and self.hypothesis.offset is None and any(side.has_clock_times for side in sides)

@@ -1,0 +1,117 @@
+"""The CSV file that says which hypothesis belongs to which meeting and system."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtp_core.files import TOO_LARGE, PathLike, read_limited
+from mtp_core.tables import find_table
+from mtp_core.transcripts.decoding import decode
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.transcripts.times import Damage, read_clock, read_number
+from mtp_core.wording import closest, listing, quote
+
+_REQUIRED = ("meeting", "system", "reference", "hypothesis")
+_COLUMNS = {
+    "meeting": ("meeting", "meetingid", "recording"),
+    "system": ("system", "vendor"),
+    "reference": ("reference", "ref", "referencefile"),
+    "hypothesis": ("hypothesis", "hyp", "hypothesisfile"),
+    "offset": ("offset", "offsets", "offsetseconds", "timeoffset"),
+    "speaker_map": ("speakermap",),
+    "tags": ("tags", "tag"),
+}
+_RULE = "pairs-file"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairRow:
+    line: int
+    meeting: str
+    system: str
+    reference: Path | None
+    hypothesis: Path | None
+    offset: int | None
+    speaker_map: dict[str, str]
+    tags: list[str]
+
+
+def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
+    name = os.fspath(path)
+    with open(path, "rb") as stream:
+        if (data := read_limited(stream)) is None:
+            raise refusal(name, "input-limit", f"the file {TOO_LARGE}")
+    table = find_table(decode(data, name, encoding)[0], _COLUMNS, required=_REQUIRED)
+    if table is None:
+        raise refusal(name, _RULE, f"the first row must name the columns {listing(_REQUIRED)}")
+    faults: list[Notice] = []
+
+    def report(line: int, message: str) -> None:
+        faults.append(Notice(severity="error", rule=_RULE, path=name, line=line, message=message))
+
+    for column in table.columns:
+        if column not in _COLUMNS and (meant := closest(column, ("offset", "speaker_map"))):
+            report(table.header_line, f"the column {quote(column)} would be read as a tag; did you mean `{meant}`?")
+    rows: dict[tuple[str, str], PairRow] = {}
+    references: dict[str, Path] = {}
+    for line, cells in table.rows(report):
+        try:
+            row = _row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent)
+            if (earlier := rows.setdefault((row.meeting, row.system), row)) is not row:
+                raise Damage(f"line {earlier.line} already gives {quote(row.system)} for {quote(row.meeting)}")
+            if row.reference and not references.setdefault(row.meeting, row.reference).samefile(row.reference):
+                raise Damage(f"{quote(row.meeting)} has another reference above; every system must meet the same one")
+        except Damage as damage:
+            report(line, str(damage))
+    for row in () if faults else rows.values():
+        if row.meeting not in references:
+            report(row.line, f"no row gives a `reference` for {quote(row.meeting)}")
+    if faults or not rows:
+        raise InvalidTranscript(faults) if faults else refusal(name, _RULE, "the file has no rows", table.header_line)
+    return list(rows.values())
+
+
+def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
+    """`spk_0=Ann Lee; spk_1=Bo`, a JSON object, or the path of a file that holds one."""
+    try:
+        if text.lower().endswith(".json") and "=" not in text:
+            text = (folder / text).read_text(encoding="utf-8-sig").strip()
+        if text.startswith("{"):
+            entries = list(json.loads(text).items())
+        else:
+            entries = [tuple(entry.split("=")) for entry in re.split(r"[;\n]", text) if entry.strip()]
+        names = {theirs.strip(): ours.strip().encode().decode() for theirs, ours in entries}
+    except (OSError, ValueError, AttributeError, RecursionError):
+        names, entries = {}, [()]
+    if len(names) < len(entries) or not all(names.values()):
+        raise Damage(f"{quote(text)} is no speaker map; write `spk_0=Ann; spk_1=Bo`, or name a JSON file")
+    return names
+
+
+def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
+    if empty := [column for column in ("meeting", "system") if not cells[column]]:
+        raise Damage(f"{listing(empty)} must not be empty")
+    offset = cells.get("offset", "").replace("−", "-").removeprefix("+").removesuffix("s").strip().replace(",", ".")
+    tags = [tag.strip() for tag in re.split("[;,|]", cells.get("tags", "")) if tag.strip()]
+    return PairRow(
+        line=line,
+        meeting=cells["meeting"],
+        system=cells["system"],
+        reference=_file(cells["reference"], folder),
+        hypothesis=_file(cells["hypothesis"], folder),
+        offset=(read_clock(offset) if ":" in offset else read_number(offset)) if offset else None,
+        speaker_map=read_speaker_map(cells.get("speaker_map", ""), folder),
+        tags=tags
+        + [f"{column}={cell}" for column, cell in cells.items() if column and cell and column not in _COLUMNS],
+    )
+
+
+def _file(cell: str, folder: Path) -> Path | None:
+    for spelling in (cell, cell.replace("\\", "/")) if cell else ():
+        if os.path.exists(folder / spelling):
+            return folder / spelling
+    if cell:
+        raise Damage(f"there is no file {quote(cell)}; paths start from the folder of this file")
+    return None
