@@ -46,7 +46,7 @@ def csv(result: JsonObject) -> str:
     rows = []
     for system in result["systems"]:
         groups = [("pooled", "", system["metrics"])]
-        groups += [(scope, *entry) for scope in ("tag", "recording") for entry in system[f"{scope}s"].items()]
+        groups += [(scope, key, own) for scope in ("tag", "recording") for key, own in system[f"{scope}s"].items()]
         for scope, key, scores in groups:
             for name, score in scores.items():
                 versus = score.get("against_first") or {}
@@ -142,7 +142,7 @@ def _notes(systems: list[JsonObject], names: list[str]) -> Iterator[str]:
     for system in (system for system in systems if system["cross_check"]):
         statuses = [check["status"] for check in system["cross_check"]]
         checked = ", ".join(dict.fromkeys(check["metric"] for check in system["cross_check"]))
-        tally = f"{statuses.count('agrees')} agree, {statuses.count('explained')} explained, {statuses.count('disagrees')} differ"
+        tally = ", ".join(f"{status}: {statuses.count(status)}" for status in ("agrees", "explained", "disagrees"))
         yield f"Cross-check of {system['name']} ({checked}): {tally}"
         yield from dict.fromkeys(f"Explained: {c['explanation']}" for c in system["cross_check"] if c["explanation"])
     if settings := dict.fromkeys(part for score in scores for part in score["signature"].split("|")[1:]):

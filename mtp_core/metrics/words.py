@@ -61,7 +61,7 @@ def alignment_gain(reference: str, hypothesis: str) -> int:
 
 def _edit_counts(reference: str, hypothesis: str) -> Counts:
     # The hint lets rapidfuzz search a narrow band first. It never changes the distance.
-    steps = Levenshtein.editops(reference, hypothesis, score_hint=len(reference) // 10).as_list()
+    steps = Levenshtein.editops(reference, hypothesis, score_hint=len(reference) // 8).as_list()
     kinds = Counter(map(itemgetter(0), steps))
     parts: dict[str, float] = {
         "substitutions": kinds["replace"],

@@ -59,9 +59,20 @@ def read_cues(draft: Draft, syntax: Syntax) -> list[Cue]:
             cues.append(Cue(mark + 1, start, end, _text_after_timing(match[3]) + body))
         except Damage as damage:
             draft.damage(mark + 1, str(damage))
+    if syntax.is_webvtt:
+        _doubt_ids(draft, marks)
     if cues and not cues[-1].body:
         draft.warn(cues[-1].line, "cut-short", "the last cue has no speech; the file may be cut short")
     return cues
+
+
+def _doubt_ids(draft: Draft, marks: list[int]) -> None:
+    """An id can be any text, so a stray blank line can make speech into one."""
+    lines = draft.source.lines
+    ids = [mark for mark in marks if mark > 1 and lines[mark - 1] and not lines[mark - 2]]
+    for mark in ids if sum(" " in lines[mark - 1] for mark in ids) < max(len(marks), 2) else ():
+        if lines[mark - 1].count(" ") > 1 and _is_id(lines, mark - 1):
+            draft.warn(mark, "loose-text", f"took {quote(lines[mark - 1])} for the id of the cue below, not for speech")
 
 
 def _opens_cue(lines: list[str], index: int, syntax: Syntax) -> bool:
@@ -87,7 +98,9 @@ def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Bl
     if start < stop < len(lines) and lines[stop - 1]:
         above = lines[stop - 1]
         follows_blank = stop == 1 or not lines[stop - 2]
-        if (syntax.has_numbers and above.isdecimal()) or (syntax.is_webvtt and follows_blank and _can_be_id(above)):
+        if (syntax.has_numbers and above.isdecimal()) or (
+            syntax.is_webvtt and follows_blank and _is_id(lines, stop - 1)
+        ):
             stop -= 1
     blocks: list[_Block] = []
     for index in range(start, stop):
@@ -98,8 +111,13 @@ def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Bl
     return blocks
 
 
-def _can_be_id(line: str) -> bool:
-    return "<v" not in line and not (": " in line and line[-1] in ".?!")
+def _is_id(lines: list[str], index: int) -> bool:
+    """Of a line between a blank line and a timing line in WebVTT."""
+    line = lines[index]
+    if " " not in line:
+        return True
+    follows_empty_cue = index > 1 and bool(ARROW_TIMING.fullmatch(lines[index - 2]))
+    return "<v" not in line and not (": " in line and (line[-1] in ".?!" or follows_empty_cue))
 
 
 def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
@@ -110,6 +128,10 @@ def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
     for block in blocks:
         first = block.lines[0]
         if syntax.is_webvtt and _COMMENT.match(first):
+            if not body:
+                draft.warn(
+                    block.line, "loose-text", f"took {quote(first)} for a comment, not for the empty cue's speech"
+                )
             continue
         if block is blocks[-1] and not is_last and not lines[next_mark - 1] and _is_parted_id(block, bool(body)):
             continue
@@ -117,7 +139,7 @@ def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
             draft.damage(*fault)
         elif not body:
             body = block.lines
-        elif is_last and len(block.lines) == 1 and " " not in first and (first[-1].isdigit() or lines[mark - 1]):
+        elif is_last and len(block.lines) == 1 and " " not in first and _looks_like_id(first):
             draft.damage(block.line, f"the file ends at {quote(first)}, before its cue; it was probably cut short")
         elif _NUMBERS_ONLY.fullmatch(first) or _names_a_speaker(first) or first.startswith("WEBVTT"):
             draft.damage(block.line, f"{quote(' '.join(block.lines))} has no timing line; add one, or remove the text")
@@ -125,6 +147,10 @@ def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
             draft.warn(block.line, "loose-text", f"{quote(first)} has no timing line, and joins the cue above")
             body += block.lines
     return body
+
+
+def _looks_like_id(word: str) -> bool:
+    return word[-1].isdigit() or bool(re.fullmatch(r"[0-9a-f-]{8,}/?", word))
 
 
 def _is_parted_id(block: _Block, cue_has_speech: bool) -> bool:

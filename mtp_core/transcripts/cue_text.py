@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from mtp_core.transcripts.cue_blocks import Cue
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels
+from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels, split_prefix
+from mtp_core.wording import quote
 
 # Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
 TAG = re.compile(
@@ -41,11 +42,24 @@ def read_speech(
     # References are decoded last, so that an escaped colon ends no name.
     texts = [_without_tags("\n".join(cue.body)) for cue, own in zip(cues, voiced, strict=True) if own is None]
     bracketed = split_bracketed_labels(texts)
-    labelled = iter(bracketed or split(texts))
-    speech, speaker = [], None
+    parts = bracketed or split(texts)
+    labelled, names = iter(parts), sum(name is not None for name, _ in parts)
+    is_labelled = names > 0 and not bracketed
+    speech: list[Speech] = []
+    speaker = None
     for cue, own in zip(cues, voiced, strict=True):
         if own is None:
             name, text = next(labelled)
+            if name is None and is_labelled and (prefix := split_prefix(text)[0]) and prefix.count(" ") < 3:
+                draft.warn(
+                    cue.line,
+                    "maybe-name",
+                    f"{quote(prefix)} opens one cue and is not written like a name, so it is speech",
+                )
+            elif name and names_carry_on and not bracketed and names == 1 and speech:
+                draft.warn(
+                    cue.line, "maybe-name", f"{quote(name)} is the only name, and is taken for the speaker from here on"
+                )
             if name or bracketed or not names_carry_on:
                 speaker = _name(name)
             own = [(speaker, _decoded(text))]

@@ -1,5 +1,7 @@
 """Choosing a format by a file's content."""
 
+import re
+
 from mtp_core.transcripts.findings import refusal
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.source import Source
@@ -21,6 +23,11 @@ def detect_format(source: Source) -> str:
             return name
     if not source.head:
         raise refusal(source.path, "damaged", "the file is empty")
+    if said := re.search(r"<Error>.*?<Message>([^<]*)", source.text[:2000], re.DOTALL):
+        raise refusal(source.path, "unfinished", f"this is a service's error, not a transcript: {quote(said[1])}")
+    if source.suffix == ".txt":
+        message = "this is no prose, for it holds time stamps or markup, nor a layout that mtp knows"
+        raise refusal(source.path, "unknown-format", f"{message}; `--from text` would read all of it as speech")
     if source.suffix == ".json":
         source.document  # noqa: B018 - says where the JSON breaks
     raise refusal(source.path, "unknown-format", f"this is no transcript format that mtp knows; {_ADVICE}")

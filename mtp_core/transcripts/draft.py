@@ -110,7 +110,7 @@ class Draft:
             if isinstance(place, tuple) and place:
                 message = f"{pointer_to(place)}: {message}"
             if severity == "error" and self.lenient:
-                severity, message = "warning", f"skipped: {message}"
+                severity, message = "warning", message if rule == "partial" else f"skipped: {message}"
             path = self.source.path
             notices.append(Notice(severity=severity, rule=rule, path=path, line=lines[place], message=message))
         if errors := [notice for notice in notices if notice.severity == "error"]:

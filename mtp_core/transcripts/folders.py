@@ -12,7 +12,7 @@ from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.wording import counted, printable, quote
+from mtp_core.wording import printable, quote
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
 _LARGEST_STRANGER = 8 * 2**20
@@ -24,6 +24,8 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
     for file in _files(folder):
         is_expected = file.suffix.lower() in _SUFFIXES
         try:
+            if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
+                raise refusal(str(file), "not-speech", "it describes the folder")
             if not is_expected and file.stat().st_size > _LARGEST_STRANGER:
                 raise refusal(str(file), "unknown-format", "it is not named as a transcript is")
             with file.open("rb") as stream:
@@ -31,11 +33,16 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
                 stem = file.relative_to(folder).with_suffix("").as_posix()
                 parts.append(read(read_limited(stream), str(file), stem))
         except InvalidTranscript as error:
-            is_stranger = not is_expected and error.findings[0].rule in ("unknown-format", "encoding")
-            findings += [_as_skipped(notice) for notice in error.findings] if lenient or is_stranger else error.findings
+            first = error.findings[0]
+            if not is_expected and first.rule in ("unknown-format", "encoding"):
+                findings.append(_as_skipped(replace(first, line=None, message="it is no transcript")))
+            else:
+                findings += (
+                    map(_as_skipped, error.findings) if lenient or first.rule == "not-speech" else error.findings
+                )
     if any(part.format != "uem" for part in parts):
         regions = [
-            Notice(rule="unknown-format", path=p.path, message="a UEM is no speech") for p in parts if p.format == "uem"
+            Notice(rule="not-speech", path=p.path, message="a UEM is no speech") for p in parts if p.format == "uem"
         ]
         findings += map(_as_skipped, regions)
         parts = [part for part in parts if part.format != "uem"]
@@ -53,9 +60,7 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
     if errors := [notice for notice in findings if notice.severity == "error"]:
         raise InvalidTranscript(errors)
     if not parts:
-        raise UsageError(
-            f"{printable(str(folder))} holds no transcript; {counted(len(findings), 'file')} could not be read"
-        )
+        raise UsageError(f"the folder {printable(str(folder))} holds no transcript that can be read")
     formats = {part.format for part in parts}
     return Transcript(
         frame=pl.concat(part.frame for part in parts).sort("recording", maintain_order=True),

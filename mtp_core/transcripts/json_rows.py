@@ -1,6 +1,6 @@
 """Reading vendors' JSON, where any member may be absent or of another type."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -103,15 +103,18 @@ def rows_of(draft: Draft, items: Any, path: JsonPath = ()) -> list[Row]:
     return [Row(draft, item, (*path, index)) for index, item in enumerate(items or ()) if isinstance(item, dict)]
 
 
-def read_words(rows: Iterable[Row], read: Callable[[Row], Word]) -> list[Word]:
-    def each() -> Iterator[Word]:
-        for row in rows:
-            try:
-                yield read(row)
-            except Damage as damage:
+def read_words(rows: Iterable[Row], read: Callable[[Row], Word], *, are_optional: bool = False) -> list[Word]:
+    """Words are optional where their segment has the text and the times: a broken one then loses no speech."""
+    words = []
+    for row in rows:
+        try:
+            words.append(read(row))
+        except Damage as damage:
+            if are_optional:
+                row.draft.warn(row.path, "word-times", f"{damage}, so this word has no times")
+            else:
                 row.draft.damage(row.path, str(damage))
-
-    return [word for word in each() if word.text]
+    return [word for word in words if word.text]
 
 
 def add_runs(draft: Draft, words: Iterable[Word], recording: str | None = None) -> None:

@@ -30,6 +30,8 @@ def read_file(
     draft = Draft(source, stem.encode(errors="replace").decode().strip() or "transcript", lenient)
     with draft.at(1):
         chosen.read(draft)
+    if not data.strip():
+        draft.warn(1, "cut-short", "the file is empty, and is read as silence")
     for fault in source.document.faults if chosen.media_type == JSON else ():
         if fault.rule == "duplicate-key":
             draft.damage(fault.path, fault.message)

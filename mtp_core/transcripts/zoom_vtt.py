@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from mtp_core.errors import UsageError
 from mtp_core.transcripts.artifacts import span_row, speaker_row
 from mtp_core.transcripts.cue_blocks import read_cues
 from mtp_core.transcripts.cue_text import read_speech
@@ -62,6 +63,8 @@ def parse_zoom_vtt(text: str, *, roster: Collection[str] | None = None) -> Parse
     Raises:
         InvalidTranscript: The text is damaged, or is not WebVTT.
     """
+    if not isinstance(text, str):
+        raise UsageError("give the file's content as a string; `read_transcript` takes a path or bytes")
     draft = Draft(Source(text.encode(errors="replace"), "<text>"), recording="")
     if not (detect_vtt(draft.source) or detect_srt(draft.source)):
         raise draft.refusal(1, "unknown-format", "this is not WebVTT; give the file's content, not its path")

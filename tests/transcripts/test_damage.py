@@ -31,6 +31,13 @@ def refused(content, name="call.txt", **options):
         ("0:00:01.000,0:00:02.000\nkept\n\n0:00:03.000,0:0\nlost\n", 4),
         ("Ann  0:01\nkept\n\nAnn  0:75\nlost\n", 4),
         ("Ann  0:01\nkept\n\nAnn  1:\nlost\n", 4),
+        ("Ann  0:01\nkept\n\nBo 0:10\nlost\n", 4),
+        ("Ann  0:01\nkept\n\nBo  0:10 lost\n", 4),
+        ("[Ann] 09:00:01\nkept\n\n[Bo", 4),
+        ("[Ann] 09:00:01\nkept\n\n[Bo] 09:00:03 lost", 4),
+        ("09:00:01 kept\n09:0:05 lost\n", 2),
+        ("00:00:00\nAnn: kept\nTranscription ended after 00:02:00\n00:00:00\nBo: lost\n", 3),
+        ("A - Transcript\nBo: lost\n00:05:00\nAnn: kept\nTranscription ended after 00:06:00\n", 2),
         ("[Ann] 09:00:01\nkept\n\n[Ann] 09:0\nlost\n", 4),
         ("09:00:01 kept\n09:61:00 lost\n", 2),
         (TURN + "SPEAKER m 1 2 -1 <NA> <NA> a <NA> <NA>\n", 2),
@@ -113,9 +120,48 @@ def test_a_folder_is_one_corpus(tmp_path):
     (tmp_path / "m.rttm").write_text(TURN)
     (tmp_path / "a.wav").write_bytes(b"RIFF\0\xff\0\0\1")
     (tmp_path / ".DS_Store").write_bytes(b"\0")
+    (tmp_path / "chat.txt").write_text("00:01:02\tAnn:\thello\n")
     corpus = mtp.read_transcript(tmp_path)
     assert (corpus.recordings, corpus.frame.height) == (("a", "m", "week/a"), 5)
-    assert [finding.path for finding in corpus.findings] == [str(tmp_path / "a.wav")]
+    assert [finding.path for finding in corpus.findings] == [str(tmp_path / name) for name in ("a.wav", "chat.txt")]
     (tmp_path / "a.srt").write_text(TEXT_FILES["srt"][1])
     with pytest.raises(mtp.InvalidTranscript, match="also in"):
         mtp.read_transcript(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted", "warnings"),
+    [
+        ("Ann  0:03\nhi\n\nBo  0:10\nIt leaves at  4:15\n", ["Ann hi", "Bo It leaves at 4:15"], []),
+        ("Ann  0:03\nTry\nMonday  9:30\n\nBo  0:10\nok", ["Ann Try Monday 9:30", "Bo ok"], []),
+        ("Ann  0:03\nhi\nCy  0:05\nyes\n\nBo  0:10\nok", ["Ann hi", "Cy yes", "Bo ok"], []),
+        ("Sync  10:00\nAll\n\nAnn  0:03\nhi", ["Ann hi", "Sync All"], ["out-of-order"]),
+        ("Ann: hello\nBo: meet at  3:30\n", ["Ann hello", "Bo meet at 3:30"], []),
+        ("[Ann] 12:59:58\nhi\n\n[Bo] 01:00:02\nyo\n", ["Ann hi", "Bo yo"], []),
+        (
+            "WEBVTT\n\n00:01.000 --> 00:02.000\n\nAnn: one\n00:03.000 --> 00:04.000\nBo: two\n",
+            ["Ann one", "Bo two"],
+            [],
+        ),
+        (GOOD + "and some more\n00:03.000 --> 00:04.000\nBo: two\n", ["Ann kept", "Bo two"], ["loose-text"]),
+        (GOOD + "00:03.000 --> 00:04.000\njohn: no\n", ["Ann kept", "None john: no"], ["maybe-name"]),
+        ("00:00:01.000 --> 00:00:02.000\nAnn\nhi\n\n00:00:03.000 --> 00:00:04.000\nBo\nyo", ["Ann hi", "Bo yo"], []),
+        ({"segments": [SEGMENT | {"words": [{"word": "kept", "start": 1, "end": 0}]}]}, ["None kept"], ["word-times"]),
+    ],
+)
+def test_what_is_in_doubt_is_kept_or_named(content, wanted, warnings):
+    transcript = read(content)
+    assert [f"{speaker} {text}" for speaker, _, _, text in spans(transcript)] == wanted
+    assert [finding.rule for finding in transcript.findings] == warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "end_ms"),
+    [
+        ([{"text": "a", "start": 250, "end": 900, "confidence": 0.9}], 900),
+        ([{"text": "a", "start": 1.5, "duration": 2}], 3500),
+        ("start\tend\ttext\n0\t2\thi\n", 2000),
+    ],
+)
+def test_the_unit_of_bare_rows(content, end_ms):
+    assert spans(read(content))[0][2] == end_ms

@@ -32,7 +32,7 @@ def run(
             "--from",
             metavar="FORMAT",
             autocompletion=completer(transcript_formats),
-            help="The input's format, such as text, vtt or rttm. By default it is detected from the content.",
+            help="The input's format, such as text, vtt (Zoom, Teams), otter or rttm. By default it is detected.",
         ),
     ] = None,
     target_format: Annotated[

@@ -19,8 +19,10 @@ def detect(source: Source) -> bool:
 def read(draft: Draft) -> None:
     job = root(draft)
     if "TranscriptionJob" in job.members:
-        status = quote(job.child("TranscriptionJob").get("TranscriptionJobStatus"))
-        message = f"this describes a job with the status {status}; the transcript is the file at `TranscriptFileUri`"
+        about = job.child("TranscriptionJob")
+        failure = about.get("FailureReason")
+        advice = quote(failure) if failure else "once it is `COMPLETED`, fetch the file at `TranscriptFileUri`"
+        message = f"this describes a job with the status {quote(about.get('TranscriptionJobStatus'))}: {advice}"
         raise draft.refusal((), "unfinished", message)
     if job.get("status") not in ("COMPLETED", None):
         raise draft.refusal(("status",), "unfinished", f"the job's status is {quote(job.get('status'))}")

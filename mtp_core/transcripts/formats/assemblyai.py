@@ -1,7 +1,7 @@
 """AssemblyAI's transcript object. Its times are milliseconds."""
 
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root
+from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root, rows_of
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND
 from mtp_core.wording import quote
@@ -11,10 +11,15 @@ _STATUSES = ("queued", "processing", "completed", "error")
 
 def detect(source: Source) -> bool:
     members = source.members
+    if source.has_rows_with("text", "confidence", "start", "end"):
+        # Its utterances or words alone, which as plain rows would count seconds.
+        return all(type(row.get("end")) is int for row in source.json if isinstance(row, dict))
     return "audio_url" in members or (members.get("status") in _STATUSES and "segments" not in members)
 
 
 def read(draft: Draft) -> None:
+    if isinstance(draft.source.json, list):
+        return _read_utterances(draft, rows_of(draft, draft.source.json))
     job = root(draft)
     if (status := job.get("status")) not in ("completed", None):
         cause = (
@@ -22,13 +27,18 @@ def read(draft: Draft) -> None:
         )
         raise draft.refusal(("status",), "unfinished", f"the job's status is {quote(status)}; {cause}")
     job.need("utterances", "words", "text")
-    for row in job.rows("utterances"):
-        with draft.at(row.path):
-            start, end = row.time("start", MILLISECOND), row.time("end", MILLISECOND)
-            draft.add(row.label("speaker"), start, end, row.text("text"), words=read_words(row.rows("words"), _word))
+    _read_utterances(draft, job.rows("utterances"))
     if not job.get("utterances"):
         add_runs(draft, read_words(job.rows("words"), _word))
         add_whole_text(job, "text")
+    return None
+
+
+def _read_utterances(draft: Draft, utterances: list[Row]) -> None:
+    for row in utterances:
+        with draft.at(row.path):
+            start, end = row.time("start", MILLISECOND), row.time("end", MILLISECOND)
+            draft.add(row.label("speaker"), start, end, row.text("text"), words=read_words(row.rows("words"), _word))
 
 
 def _word(row: Row) -> Word:

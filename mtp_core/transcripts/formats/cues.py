@@ -38,7 +38,7 @@ def detect_ranges(source: Source) -> bool:
     firsts = [head[a + 1] for a, b in zip(marks, [*marks[1:], len(head)], strict=True) if b - a > 2]
     if any(is_unpadded(head[mark].split()[0]) for mark in marks):
         return bool(firsts) and not any(": " in line for line in firsts)
-    return len(marks) - 1 <= len(firsts) > len(set(firsts)) and all(map(_is_name_line, firsts))
+    return len(marks) - 1 <= len(firsts) > (0 if source.is_docx else 1) and all(map(_is_name_line, firsts))
 
 
 def detect_srt(source: Source) -> bool:

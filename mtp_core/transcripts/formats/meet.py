@@ -11,7 +11,7 @@ from mtp_core.transcripts.times import read_clock
 
 _MARKUP = r"(?:#+\s*)?(?:\*\*)?"
 _STAMP = re.compile(rf"{_MARKUP}(\d\d+:\d\d:\d\d)(?:\*\*)?(?:\s*\{{#[^}}]*\}})?")
-_CLOSING = re.compile(rf"{_MARKUP}Transcription ended after \d+:\d\d")
+_CLOSING = re.compile(rf"{_MARKUP}Transcription ended after \d+:[\d:]+\.?(?:\*\*)?(?:\s*\{{#[^}}]*\}})?$")
 _TITLE = re.compile(r".* \\?[-–] Transcript(?:\*\*)?(?:\s*\{#[^}]*\})?")
 _BOLD_NAME = re.compile(r"\*\*(.{1,80}?)(?::\s?\*\*|\*\*:)\s*")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -34,10 +34,8 @@ def read_entries(draft: Draft) -> None:
     pages = rows_of(draft, draft.source.json) if isinstance(draft.source.json, list) else [root(draft)]
     is_entries = draft.source.has_rows_with("startTime")
     if pages and pages[-1].get("nextPageToken"):
-        message = "the rest of the transcript: this page is not the last; fetch all, and save them as one JSON list"
-        draft.damage(
-            (*pages[-1].path, "nextPageToken"), message if draft.lenient else f"the file lacks {message}", "partial"
-        )
+        message = "more pages follow, for this one is not the last; fetch them all, and save them as one JSON list"
+        draft.damage((*pages[-1].path, "nextPageToken"), message, "partial")
     if not is_entries and not any("transcriptEntries" in page.members for page in pages):
         draft.damage((), "`transcriptEntries` is missing")
     for row in pages if is_entries else [row for page in pages for row in page.rows("transcriptEntries")]:
@@ -88,13 +86,17 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
     title = next((index for index, line in enumerate(lines) if _TITLE.fullmatch(line) and ": " not in line), 0)
     spoken: list[tuple[int, str]] = []
     stamp = None
+    if early := [i for i in range(title + 1, first) if _TITLE.fullmatch(lines[title]) and split_prefix(lines[i])[0]]:
+        draft.damage(early[0] + 1, "this turn stands before the first stamp; add one above it, like `00:00:00`")
     for number, line in enumerate(lines[max(first, title) :], max(first, title) + 1):
         if _CLOSING.match(line):
+            if any(map(_STAMP.fullmatch, lines[number:])):
+                draft.damage(number, "another transcript follows this closing line; give each its own file")
             return spoken
         if match := _STAMP.fullmatch(line):
             with draft.at(number):
                 stamp = read_clock(match[1])
-        elif re.fullmatch(rf"{_MARKUP}\d\d:\d\d:[\d:]*", line):
+        elif re.fullmatch(rf"{_MARKUP}\d+:\d*:[\d:]*", line):
             draft.damage(number, "this stamp is not whole; write it like `00:01:08`")
         elif stamp is not None and line and line != "&nbsp;":
             spoken.append((stamp, line))

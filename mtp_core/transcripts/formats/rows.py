@@ -34,5 +34,7 @@ def stated_timing(mark: object) -> Timing:
 def _times(row: Row) -> tuple[int | None, int | None]:
     for start, end, unit in _TIME_KEYS:
         if row.get(start, end) is not None:
+            if unit == SECOND and row.get(end) is None and row.get("duration") is not None:
+                return row.time(start), row.time(start) + row.time("duration")
             return row.time(start, unit), None if row.get(end) is None else row.time(end, unit)
     return None, None

@@ -12,7 +12,7 @@ from mtp_core.wording import quote
 _COLUMNS = {
     "recording": ("recording", "sessionid", "meeting"),
     "speaker": ("speaker", "speakerlabel", "speakername", "speakerid", "name"),
-    "start": ("start", "starttime", "starts", "startseconds"),
+    "start": ("start", "starttime", "starts", "startseconds", "timestamp", "time"),
     "end": ("end", "endtime", "ends", "endseconds"),
     "start_ms": ("startms",),
     "end_ms": ("endms",),
@@ -41,6 +41,7 @@ def read(draft: Draft) -> None:
         ["start", "end", "text"],
         ["start", "end", "speaker", "text"],
     )
+    is_whisper = is_whisper and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
     for line, cells in table.rows(draft.damage, is_quoted=not is_whisper):
         with draft.at(line):
             start, end = (_time(cells, name, table.delimiter, is_whisper=is_whisper) for name in ("start", "end"))
@@ -71,6 +72,8 @@ def _time(cells: dict[str, str], name: str, delimiter: str, *, is_whisper: bool)
         return None
     if ":" in cell:
         return read_clock(cell)
+    if cell.count(",") + cell.count(".") > 1:
+        raise Damage(f"{quote(cell)} is not a time; write seconds like `1234.5`, with no mark for thousands")
     if delimiter != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
         raise Damage(f"the comma in {quote(cell)} may mark decimals or thousands; write seconds like `1234.5`")
     return read_number(cell.replace(",", "."), MILLISECOND if is_whisper and cell.isdecimal() else SECOND)

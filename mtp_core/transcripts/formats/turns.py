@@ -1,6 +1,7 @@
 """Otter's text export and Teams' Word export: `Name  M:SS`, then speech."""
 
 import re
+from bisect import bisect_right
 
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name
@@ -10,10 +11,10 @@ from mtp_core.transcripts.turn_blocks import LONGEST_PREAMBLE, Turn, opens_early
 from mtp_core.wording import quote
 
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?"
-_NAME = r"(\S(?:.{0,118}\S)?)"
+_NAME = r"(?!.*: )(\S(?:.{0,118}\S)?)"
 _NAMED = re.compile(rf"{_NAME}(?:\s{{2,}}|\t)({_TIME})")
 _BARE = re.compile(_TIME)
-_BROKEN = re.compile(rf"{_NAME}(?:\s{{2,}}|\t)\d+(?::[\d:]*)?|{_NAME}\s\d+:[\d:]*")
+_BROKEN = re.compile(rf"{_NAME}(?:\s{{2,}}\d+(?::[\d:]*(?:\s.*)?)?|\s\d+:[\d:]*)")
 _NOTICE = re.compile(r"(.*\S)\s+(started|stopped) transcription")
 _FOOTER = re.compile(r"Transcribed by (?:https?://)?otter\.ai/?")
 
@@ -34,17 +35,18 @@ def detect_teams(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     lines = draft.source.lines
-    names = {match[1] for line in lines if (match := _NAMED.fullmatch(line))}
+    headers = _named_headers(lines)
+    names = {match[1] for match in headers.values()}
 
     def header(number: int, line: str) -> Turn | None:
         above = lines[number - 2] if number > 1 else ""
-        if match := _NAMED.fullmatch(line):
-            return Turn(match[1], read_clock(match[2]), [])
-        if _is_header(above):
+        if match := headers.get(number - 1):
+            return Turn(number, match[1], read_clock(match[2]), [])
+        if number - 2 in headers or _BARE.fullmatch(above) or _NAMED.fullmatch(line):
             return None
         if _BARE.fullmatch(line) and not (names and above):
-            return Turn(None, read_clock(line), [])
-        if (match := _BROKEN.fullmatch(line)) and (match[1] or match[2]) in names:
+            return Turn(number, None, read_clock(line), [])
+        if (match := _BROKEN.fullmatch(line)) and (match[1] in names or (not above and looks_like_name(match[1]))):
             raise Damage(f"{quote(line)} is not a whole header; write the name, two spaces, and a time like `1:05`")
         return None
 
@@ -52,12 +54,31 @@ def read(draft: Draft) -> None:
         draft.add(turn.speaker, turn.start, None, " ".join(turn.lines))
 
 
+def _named_headers(lines: list[str]) -> dict[int, re.Match[str]]:
+    """By index. Speech can end in two spaces and a time too, so a line inside a paragraph must fit its neighbours."""
+    candidates = {index: match for index, line in enumerate(lines) if (match := _NAMED.fullmatch(line))}
+    sure = [index for index in candidates if not index or not lines[index - 1]]
+    names = {candidates[index][1] for index in sure}
+    headers: dict[int, re.Match[str]] = {}
+    latest = 0
+    for index, match in candidates.items():
+        following = sure[(place := bisect_right(sure, index)) : place + 1]
+        fits = latest <= _seconds(match) and all(_seconds(match) <= _seconds(candidates[other]) for other in following)
+        is_first_speech = index - 1 in headers and match[1] not in names
+        if not index or not lines[index - 1] or match[1] in names or (fits and not is_first_speech):
+            headers[index], latest = match, _seconds(match)
+    return headers
+
+
+def _seconds(header: re.Match[str]) -> int:
+    return sum(int(field) * (1, 60, 3600)[place] for place, field in enumerate(reversed(header[2].split(":"))))
+
+
 def _is_header(line: str) -> bool:
     return bool(_NAMED.fullmatch(line) or _BARE.fullmatch(line))
 
 
 def _without_notices(lines: list[str], names: set[str]) -> list[tuple[int, str]]:
-    last = max((number for number, line in enumerate(lines, 1) if line), default=0)
     kept: list[tuple[int, str]] = []
     has_begun = False
     for number, line in enumerate(lines, 1):
@@ -66,7 +87,7 @@ def _without_notices(lines: list[str], names: set[str]) -> list[tuple[int, str]]
             kept.clear()  # The title and the date.
         elif notice and not _is_header(lines[number - 2]) and (notice[1] in names or _could_be_person(notice[1])):
             continue
-        elif not (number == last and _FOOTER.fullmatch(line)):
+        elif not _FOOTER.fullmatch(line):
             kept.append((number, line))
             has_begun = has_begun or _is_header(line)
     return kept

@@ -24,9 +24,13 @@ def read(draft: Draft) -> None:
         raise draft.refusal((), "damaged", "there are no `segments`")
     for segment in result.rows("segments"):
         with draft.at(segment.path):
-            words = read_words(segment.rows("words"), _word)
+            words = read_words(segment.rows("words"), _word, are_optional=True)
             draft.add(
-                segment.label("speaker"), segment.time("start"), segment.time("end"), segment.text("text"), words=words
+                segment.label("speaker", "speaker_id"),
+                segment.time("start"),
+                segment.time("end"),
+                segment.text("text"),
+                words=words,
             )
     if not result.get("segments"):
         add_runs(draft, read_words(result.rows("words") or result.rows("word_segments"), _word))

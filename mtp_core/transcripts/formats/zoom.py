@@ -1,6 +1,7 @@
 """The captions that Zoom's client saves. They are stamped with the time of day."""
 
 import re
+from collections.abc import Callable
 
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.source import Source
@@ -9,7 +10,7 @@ from mtp_core.transcripts.turn_blocks import Turn, opens_early, read_turns
 from mtp_core.wording import quote
 
 _HEADER = re.compile(r"\[(.*)\]\s*(\d{1,2}:\d\d:\d\d)(?:\s?([AP]M))?")
-_BROKEN_HEADER = re.compile(r"\[.*\]\s*\d+:[\d:]*|\[.*\s\d\d:\d\d:\d\d")
+_BROKEN_HEADER = re.compile(r"\[.*\]\s*\d+:.*|\[[^\]]*")
 _LOG_LINE = re.compile(r"(\d{1,2}:\d\d:\d\d)(?:\s+(.*))?")
 _LOG_SPEECH = re.compile(r"\d\d:\d\d:\d\d\s+\S.*")
 _CHAT = re.compile(r"\d\d:\d\d:\d\d(?:\t[^\t]+:\t|\s+From\s.+\s[Tt]o\s.+:|\t\s?From\s.+:)")
@@ -20,7 +21,8 @@ def detect_captions(source: Source) -> bool:
 
 
 def detect_log(source: Source) -> bool:
-    return bool(source.head) and 2 * sum(bool(_LOG_SPEECH.fullmatch(line)) for line in source.head) >= len(source.head)
+    stamped = [bool(_LOG_SPEECH.fullmatch(line)) for line in source.head]
+    return any(stamped[:3]) and 2 * sum(stamped) >= len(stamped)
 
 
 def read_captions(draft: Draft) -> None:
@@ -31,32 +33,29 @@ def read_captions(draft: Draft) -> None:
             time = read_clock(match[2])
             if match[3]:
                 time = time % (12 * HOUR) + (12 * HOUR if match[3] == "PM" else 0)
-            return Turn(match[1].strip(), time, [])
+            return Turn(number, match[1].strip(), time, [])
         if _BROKEN_HEADER.fullmatch(line) and (number == 1 or not lines[number - 2]):
             raise Damage(f"{quote(line)} is not a whole header; write it like `[Name] 14:02:55`")
         return None
 
-    _add_by_day(draft, read_turns(draft, enumerate(lines, 1), header))
+    _add_turns(draft, header)
 
 
 def read_log(draft: Draft) -> None:
     if 2 * sum(bool(_CHAT.match(line)) for line in draft.source.head) >= len(draft.source.head) > 0:
-        raise draft.refusal(1, "unknown-format", "this is a Zoom chat, which is not speech")
+        raise draft.refusal(1, "not-speech", "this is a Zoom chat, which is not speech")
 
-    def header(_: int, line: str) -> Turn | None:
+    def header(number: int, line: str) -> Turn | None:
         if match := _LOG_LINE.fullmatch(line):
-            return Turn(None, read_clock(match[1]), [match[2] or ""])
-        if re.match(r"\d\d:\d\d:|\d\d:\d?\d?$", line):
+            return Turn(number, None, read_clock(match[1]), [match[2] or ""])
+        if re.match(r"\d+:\d*:\d|\d\d:\d?\d?:?$", line):
             raise Damage(f"{quote(line)} does not start with a whole time; write it like `14:02:55`")
         return None
 
-    _add_by_day(draft, read_turns(draft, enumerate(draft.source.lines, 1), header))
+    _add_turns(draft, header)
 
 
-def _add_by_day(draft: Draft, turns: list[Turn]) -> None:
+def _add_turns(draft: Draft, header: Callable[[int, str], Turn | None]) -> None:
     draft.has_clock_times = True
-    previous = turns[0].start if turns else 0
-    for turn in turns:
-        # Of all the days on which the stamp could lie, the one nearest to the stamp before.
-        previous += (turn.start - previous + 12 * HOUR) % (24 * HOUR) - 12 * HOUR
-        draft.add(turn.speaker, previous, None, " ".join(turn.lines))
+    for turn in read_turns(draft, enumerate(draft.source.lines, 1), header, clock_wraps=True):
+        draft.add(turn.speaker, turn.start, None, " ".join(turn.lines))

@@ -22,7 +22,7 @@ class Writer:
 
 
 WRITERS = {
-    "artifact": Writer(structured.artifact, ".json", ("untimed", "text", "turns", "spaces", "estimates")),
+    "artifact": Writer(structured.artifact, ".json", ("words", "untimed", "text", "turns", "spaces", "estimates")),
     "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates")),
     "stm": Writer(nist.stm, ".stm", ("several", "text", "turns", "estimates", "unscored")),
     "seglst": Writer(structured.seglst, ".seglst.json", ("several", "untimed", "text", "turns", "spaces", "estimates")),
@@ -30,14 +30,20 @@ WRITERS = {
     "srt": Writer(cues.srt, ".srt", ("text", "spaces")),
     "csv": Writer(structured.csv, ".csv", ("several", "untimed", "text", "turns", "spaces", "estimates")),
     "parquet": Writer(
-        structured.parquet, ".parquet", ("several", "untimed", "text", "turns", "spaces", "estimates", "unscored")
+        structured.parquet,
+        ".parquet",
+        ("words", "several", "untimed", "text", "turns", "spaces", "estimates", "unscored"),
     ),
 }
 
 _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
     "turns": (lambda t: "" in t.frame["text"], "has no place for a turn without words, so these are left out"),
-    "spaces": (lambda t: bool(nist.renamed(t)), "allows no space in a name or an id, so `_` stands for it"),
+    "spaces": (
+        lambda t: bool(nist.renamed(t)),
+        "cannot hold a space in a name or an id, nor some first characters, so `_` is written",
+    ),
     "estimates": (lambda t: "estimated" in t.frame["timing"], "cannot mark the estimated times, which will look exact"),
+    "words": (lambda t: bool(t.frame["words"].list.len().sum()), "cannot hold the times of single words"),
     "unscored": (lambda t: not t.unscored.is_empty(), "cannot mark the time that is not to be scored"),
     "text": (
         lambda t: bool((t.frame["text"] != "").any()),
