@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mtp_cli.app import main
+from mtp_core.judging import patience
+from tests.judging.provider import Provider
 from tests.support import real_manifest, save
 
 _UNHURRIED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow, HealthCheck.data_too_large]}
@@ -39,3 +41,17 @@ def run(capsys, monkeypatch, tmp_path):
 def bundle(tmp_path):
     """The path of a publishable manifest."""
     return save(tmp_path / "manifest.json", real_manifest(tmp_path))
+
+
+@pytest.fixture
+def provider(monkeypatch, tmp_path):
+    """A model provider on loopback, which the environment points both SDKs to."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(patience, "FIRST_WAIT_S", 0.001)
+    with Provider() as server:
+        for name, url in ("OPENAI", f"{server.url}/v1"), ("ANTHROPIC", server.url):
+            monkeypatch.setenv(f"{name}_API_KEY", f"secret-{name}-key")
+            monkeypatch.setenv(f"{name}_BASE_URL", url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from mtp_core.errors import DataError as DataError
     from mtp_core.errors import MtpError as MtpError
     from mtp_core.errors import UsageError as UsageError
+    from mtp_core.judging.judge import Judge as Judge
+    from mtp_core.judging.rubrics import copy_prompts as copy_prompts
     from mtp_core.proof.report import build_report as build_report
     from mtp_core.proof.report import write_report as write_report
     from mtp_core.scoring.api import score as score
@@ -42,6 +44,8 @@ else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
         "errors": ("DataError", "MtpError", "UsageError"),
+        "judging.judge": ("Judge",),
+        "judging.rubrics": ("copy_prompts",),
         "proof.report": ("build_report", "write_report"),
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),

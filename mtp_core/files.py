@@ -3,13 +3,17 @@
 import json
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote
 
 PathLike = str | os.PathLike[str]
 
 MAX_BYTES = 256 * 2**20
 TOO_LARGE = f"is larger than the limit of {MAX_BYTES // 2**20} MiB; split it"
+
+_LONGEST_NAME = 200
 
 
 def read_limited(stream: IO[bytes]) -> bytes | None:
@@ -26,6 +30,19 @@ def read_limited(stream: IO[bytes]) -> bytes | None:
 def real_path(path: PathLike) -> Path:
     # Unlike Path.resolve on Python 3.11, this does not raise on a loop of links.
     return Path(os.path.realpath(path))
+
+
+def file_names(ids: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:
+    """For each id, a name that stays inside its folder and is distinct on any file system."""
+    names, taken = {}, set(reserved)
+    for id_ in dict.fromkeys(ids):
+        safe = "".join(char if char.isalnum() or char in " ._-+()" else quote(char, safe="") for char in id_)
+        name = ("_" + safe if safe.startswith(".") else safe).encode()[:_LONGEST_NAME].decode(errors="ignore")
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        names[id_] = name
+    return names
 
 
 def json_text(value: Any, *, sort_keys: bool = False) -> str:

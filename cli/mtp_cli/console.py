@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TextIO
+from typing import Any, TextIO
 
 from mtp_core.errors import DataError
 from mtp_core.wording import printable
@@ -28,6 +28,25 @@ def echo_bytes(content: bytes) -> None:
 
 def note(text: str, colour: str | None = None) -> None:
     _write(sys.stderr, text, colour)
+
+
+def note_remarks(result: dict[str, Any]) -> None:
+    """A result's findings and gates, each once."""
+    lines = {}
+    for finding in result["findings"]:
+        place = ":".join(str(finding[key]) for key in ("path", "line") if finding[key] is not None)
+        whose = (
+            finding.get("system")
+            if len(result.get("systems", ())) > 1 and finding["rule"] != "few-recordings"
+            else None
+        )
+        text = ": ".join(filter(None, [place or whose, finding["severity"], finding["message"]]))
+        lines[text] = "red" if finding["severity"] == "error" else "yellow"
+    for gate in result["gates"]:
+        verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
+        lines[f"gate {verdict}: {gate['system']}: {gate['message']}"] = colour
+    for text, colour in lines.items():
+        note(printable(text), colour)
 
 
 def uses_colour(stream: TextIO) -> bool:

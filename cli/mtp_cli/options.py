@@ -7,7 +7,7 @@ import typer
 
 from mtp_core.errors import UsageError
 from mtp_core.validation.lanes import LANES
-from mtp_core.wording import quote
+from mtp_core.wording import listing, quote
 
 
 def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
@@ -27,6 +27,15 @@ def keyed_values(flag: str, given: list[str] | None, default_key: str | None = N
             raise UsageError(f"`{flag}` takes `NAME=VALUE`, once for each name, not {quote(text)}")
         pairs[name] = value.strip()
     return list(pairs.items())
+
+
+def keyed_numbers(flag: str, given: list[str] | None, default_key: str | None = None) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in keyed_values(flag, given, default_key)}
+    except UsageError:
+        raise
+    except ValueError:
+        raise UsageError(f"`{flag}` takes numbers, not {listing(given or ())}") from None
 
 
 def transcript_formats() -> list[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mtp_cli.tables import MISSING, Table
+from mtp_cli.tables import MISSING, Table, difference_text, interval_text
 from mtp_core.scoring.settings import METRICS
 from mtp_core.tables import csv_text
 from mtp_core.validation.findings import JsonObject
@@ -92,8 +92,7 @@ def _differences(systems: list[JsonObject], names: list[str]) -> Table:
             if any(own["is_estimate"] or own["is_upper_bound"] for own in (score, systems[0]["metrics"][name]))
             else ""
         )
-        significance = "p < 0.001" if versus["p_value"] < 0.001 else f"p = {versus['p_value']:.3f}"
-        return f"{mark}{100 * versus['difference']:+.2f}{_interval(versus)}, {significance}"
+        return mark + difference_text(versus, 100)
 
     rows = [[_title(name, systems), *(cell(system, name) for system in systems[1:])] for name in names]
     return Table(
@@ -164,9 +163,7 @@ def _rate(score: JsonObject | None) -> str:
 
 
 def _interval(score: JsonObject | None) -> str:
-    return (
-        " ({:.2f} to {:.2f})".format(*(100 * end for end in score["interval"])) if score and score["interval"] else ""
-    )
+    return interval_text(score["interval"], 100) if score else ""
 
 
 def _count(value: float | None) -> str:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from mtp_core.wording import printable
 
@@ -20,6 +21,18 @@ class Table:
     rows: Sequence[Sequence[str]]
     title: str = ""
     notes: Sequence[str] = field(default_factory=list)
+
+
+def interval_text(ends: list[float] | None, scale: float = 1, digits: int = 2) -> str:
+    return f" ({scale * ends[0]:.{digits}f} to {scale * ends[1]:.{digits}f})" if ends else ""
+
+
+def difference_text(versus: dict[str, Any] | None, scale: float = 1, digits: int = 2) -> str:
+    if not versus:
+        return MISSING
+    p_value = versus["p_value"]
+    significance = "" if p_value is None else ", p < 0.001" if p_value < 0.001 else f", p = {p_value:.3f}"
+    return f"{scale * versus['difference']:+.{digits}f}{interval_text(versus['interval'], scale, digits)}{significance}"
 
 
 def as_text(tables: Sequence[Table]) -> str:

@@ -13,7 +13,7 @@ from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import METRICS
 from mtp_core.transcripts.findings import Notice
-from mtp_core.validation.contracts import get_contract
+from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.version import __version__
 from mtp_core.wording import quote
@@ -55,7 +55,7 @@ def compare(
         message = f"{count} recordings are too few: the intervals are too narrow, and no difference can be significant"
         findings.append((systems[0].name, Notice(rule="few-recordings", message=message)))
     return {
-        "kind": get_contract(SCORE_RESULT).root["properties"]["kind"]["const"],
+        "kind": kind_of(SCORE_RESULT),
         "mtp_version": __version__,
         "passed": all(gate["passed"] for gate in gates) and all(finding.severity != "error" for _, finding in findings),
         "bootstrap": {"seed": seed, "resamples": RESAMPLES},

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtp_core.files import TOO_LARGE, PathLike, read_limited
+from mtp_core.files import PathLike
 from mtp_core.tables import find_table
-from mtp_core.transcripts.decoding import decode
 from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.transcripts.texts import read_text
 from mtp_core.transcripts.times import Damage, read_clock, read_number
 from mtp_core.wording import closest, listing, quote
 
@@ -39,11 +39,8 @@ class PairRow:
 
 
 def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
-    name = os.fspath(path)
-    with open(path, "rb") as stream:
-        if (data := read_limited(stream)) is None:
-            raise refusal(name, "input-limit", f"the file {TOO_LARGE}")
-    table = find_table(decode(data, name, encoding)[0], _COLUMNS, required=_REQUIRED)
+    text, name, _ = read_text(path, encoding)
+    table = find_table(text, _COLUMNS, required=_REQUIRED)
     if table is None:
         raise refusal(name, _RULE, f"the first row must name the columns {listing(_REQUIRED)}")
     faults: list[Notice] = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mtp_core.transcripts.draft import Span, Word
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import milliseconds
-from mtp_core.validation.contracts import ARTIFACT, get_contract
+from mtp_core.validation.contracts import ARTIFACT, kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.version import __version__
 
@@ -44,7 +44,7 @@ def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> Jso
         rows.append(span_row(span, span_id, ids, placeholder_ms=previous_start + 1))
         previous_start = rows[-1]["startMs"]
     return {
-        "schemaVersion": get_contract(ARTIFACT).root["properties"]["schemaVersion"]["const"],
+        "schemaVersion": kind_of(ARTIFACT),
         "artifactId": f"{recording}-{origin.sha256[:12]}",
         "meeting": {
             "id": recording,

@@ -97,6 +97,11 @@ def get_contract(name: str) -> Contract:
     return Contract(name)
 
 
+def kind_of(name: str) -> str:
+    """The value that marks the documents of a contract."""
+    return str(_index()[name]["value"])
+
+
 def rule_id(node: JsonObject, common_rule: str) -> str:
     """What a common rule, such as `range`, is called at this node."""
     rules: dict[str, str] = node["x-rule"]

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo, note
-from mtp_cli.options import Encoding, Lenient, completer, keyed_values, transcript_formats
+from mtp_cli.console import FAILED, echo, note_remarks
+from mtp_cli.options import Encoding, Lenient, completer, keyed_numbers, keyed_values, transcript_formats
 from mtp_core.errors import UsageError
 from mtp_core.files import json_text, write_atomically
 from mtp_core.validation.findings import JsonObject
@@ -157,7 +157,7 @@ def run(
     if output:
         write_atomically(output, content)
     echo(_rendered(result, "table", per_recording) if output else content)
-    _remark(result)
+    note_remarks(result)
     if not result["passed"]:
         raise typer.Exit(FAILED)
 
@@ -190,13 +190,12 @@ def _system_names(files: list[str]) -> list[str]:
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:
     offsets: dict[str, float | None] = dict.fromkeys(systems)
-    for name, value in keyed_values("--offset", given, default_key=systems[0] if len(systems) == 1 else None):
+    for name, seconds in keyed_numbers(
+        "--offset", given, default_key=systems[0] if len(systems) == 1 else None
+    ).items():
         system = name if name in systems else Path(name).stem
         check_choice("system", system, systems)
-        try:
-            offsets[system] = float(value)
-        except ValueError:
-            raise UsageError(f"the offset must be a number of seconds, not {quote(value)}") from None
+        offsets[system] = seconds
     return offsets
 
 
@@ -222,19 +221,3 @@ def _rendered(result: JsonObject, output_format: Format, per_recording: bool) ->
         indented = "".join(f"    {line}".rstrip() + "\n" for line in drawings.splitlines())
         return indented + tables.as_markdown(shown)
     return drawings + tables.as_text(shown)
-
-
-def _remark(result: JsonObject) -> None:
-    lines = {}
-    for finding in result["findings"]:
-        notice = mtp_core.Notice(**{key: value for key, value in finding.items() if key != "system"})
-        is_general = notice.path or len(result["systems"]) == 1 or notice.rule == "few-recordings"
-        text = f"error: {notice}" if notice.severity == "error" else str(notice)
-        lines[text if is_general else f"{printable(finding['system'])}: {text}"] = (
-            "red" if notice.severity == "error" else "yellow"
-        )
-    for gate in result["gates"]:
-        verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
-        lines[printable(f"gate {verdict}: {gate['system']}: {gate['message']}")] = colour
-    for text, colour in lines.items():
-        note(text, colour)

@@ -1,12 +1,11 @@
 """`write_transcript` and `format_transcript`: a Transcript in another format."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from urllib.parse import quote as percent_encoded
 
 from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, write_atomically
+from mtp_core.files import PathLike, file_names, write_atomically
 from mtp_core.transcripts.findings import Notice
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.transcripts.writers import cues, nist, structured
@@ -50,7 +49,6 @@ _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
         "holds turns and no words, so the text is left out, and with it any span of zero length",
     ),
 }
-_LONGEST_NAME = 200
 
 
 def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes:
@@ -83,7 +81,10 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
     writer, target = WRITERS[format], Path(path)
     must_split = len(transcript.recordings) > 1 and "several" not in writer.holds
     if target.is_dir() or str(path).endswith("/") or (must_split and not target.suffix and not target.exists()):
-        files = {target / f"{name}{writer.suffix}": transcript.select(id_) for id_, name in _file_names(transcript)}
+        files = {
+            target / f"{name}{writer.suffix}": transcript.select(id_)
+            for id_, name in file_names(transcript.recordings).items()
+        }
     elif must_split and format == "artifact" and target.suffix != ".jsonl":
         count = counted(len(transcript.recordings), "recording")
         raise UsageError(f"{count} give an artifact each; give `-o FOLDER`, `-o FILE.jsonl` or `--recording ID`")
@@ -117,15 +118,3 @@ def losses(transcript: Transcript, format: str) -> list[Notice]:
         for name, (applies, message) in _LOSSES.items()
         if name not in WRITERS[format].holds and applies(transcript)
     ]
-
-
-def _file_names(transcript: Transcript) -> Iterator[tuple[str, str]]:
-    """Each id, and a name for it that stays inside the folder and is distinct on any file system."""
-    taken: set[str] = set()
-    for recording in transcript.recordings:
-        safe = "".join(c if c.isalnum() or c in " ._-+()" else percent_encoded(c, safe="") for c in recording)
-        name = ("_" + safe if safe.startswith(".") else safe).encode()[:_LONGEST_NAME].decode(errors="ignore")
-        while name.casefold() in taken:
-            name += "_"
-        taken.add(name.casefold())
-        yield recording, name

@@ -1,0 +1,137 @@
+"""`mtp judge`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks
+from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
+from mtp_cli.options import keyed_numbers
+from mtp_core.errors import UsageError
+from mtp_core.files import json_text
+
+if TYPE_CHECKING:
+    from mtp_core.judging.judge import Material
+
+_INTERRUPTED = 130
+
+
+def _file(help_: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="FILE", help=help_)
+    return option
+
+
+def run(
+    summary: Annotated[
+        Path, typer.Argument(help="The text to judge: text, Markdown or DOCX. Or a test set: a folder or .jsonl file.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="For the results. A run resumes from here.")
+    ] = None,
+    engine: Engine = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    allow_remote: Annotated[bool, typer.Option("--allow-remote", help="Let local reach another machine.")] = False,
+    config: Config = None,
+    transcript: Annotated[Path | None, _file("What was said, in any format that mtp import reads.")] = None,
+    golden_notes: Annotated[Path | None, _file("Notes that are known to be right.")] = None,
+    action_items: Annotated[Path | None, _file("The true action items.")] = None,
+    decisions: Annotated[Path | None, _file("The true decisions.")] = None,
+    metrics: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE_OR_DIR", help="Rubrics in place of builtin:summary, or builtin:transcript. Repeatable."
+        ),
+    ] = None,
+    weight: Annotated[list[str] | None, typer.Option(metavar="NAME=W", help="A metric's weight; by default 1.")] = None,
+    system_prompt: Annotated[Path | None, _file("In place of the built-in one; see mtp prompts.")] = None,
+    overall_prompt: Annotated[Path | None, _file("In place of the built-in prompt of the assessment.")] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="N", help="Ask for each metric N times.")] = None,
+    retries: Annotated[
+        int | None, typer.Option(metavar="N", help="Of a refused, cut or invalid reply; by default 2.")
+    ] = None,
+    batch: Annotated[bool, typer.Option("--batch", help="Use the provider's batch API.")] = False,
+    concurrency: Annotated[int | None, typer.Option(metavar="N", help="Requests in flight: 8, or 1 for local.")] = None,
+    timeout: Annotated[float | None, typer.Option(metavar="S", help="For one request; by default 600.")] = None,
+    deadline: Annotated[float | None, typer.Option(metavar="S", help="For the whole run.")] = None,
+    max_output_tokens: Annotated[
+        int | None, typer.Option(metavar="N", help="Reasoning included; by default 4096.")
+    ] = None,
+    context_tokens: Annotated[int | None, typer.Option(metavar="N", help="Send no prompt that seems longer.")] = None,
+    temperature: Annotated[float | None, typer.Option(metavar="T", help="Not sent unless it is given.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Likewise. Each repeat adds its index.")] = None,
+    price: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND=X", help="For a million tokens: input, output, cached_input, cache_write."),
+    ] = None,
+    min_score: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]X", help="Fail unless the overall score, or a metric, reaches X."),
+    ] = None,
+    baseline: Annotated[Path | None, _file("Fail if the overall score is lower than in this overall.json.")] = None,
+    tolerance: Annotated[float, typer.Option(metavar="POINTS", help="How much lower still passes.")] = 0,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
+    output_format: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--format", help="What to print.")
+    ] = "text",
+) -> None:
+    """Have an LLM score a summary or a transcript by rubrics."""
+    from mtp_cli import judge_output, tables
+
+    judge = build_judge(
+        config,
+        engine=engine,
+        model=model,
+        base_url=base_url,
+        allow_remote=allow_remote,
+        metrics=metrics or None,
+        weights=keyed_numbers("--weight", weight),
+        system_prompt=system_prompt,
+        overall_prompt=overall_prompt,
+        repeats=repeats,
+        retries=retries,
+        batch=batch,
+        concurrency=concurrency,
+        timeout_s=timeout,
+        deadline_s=deadline,
+        max_output_tokens=max_output_tokens,
+        context_tokens=context_tokens,
+        temperature=temperature,
+        seed=seed,
+        prices=keyed_numbers("--price", price),
+    )
+    material: Material = {
+        "transcript": transcript,
+        "golden_notes": golden_notes,
+        "action_items": action_items,
+        "decisions": decisions,
+    }
+    if dry_run:
+        result = judge.plan(summary, output=output, **material)
+    elif output is None:
+        raise UsageError("give `--output DIR`, where the results and all that is paid for are kept")
+    else:
+        floors = keyed_numbers("--min-score", min_score, default_key="overall")
+        try:
+            with tables.progress_bar("Judging") as progress:
+                result = judge.run(
+                    summary,
+                    output=output,
+                    min_score=floors,
+                    baseline=baseline,
+                    tolerance=tolerance,
+                    progress=progress,
+                    **material,
+                )
+        except KeyboardInterrupt:
+            note("stopped; the same command resumes", "yellow")
+            raise typer.Exit(_INTERRUPTED) from None
+    render = tables.as_markdown if output_format == "markdown" else tables.as_text
+    echo(json_text(result) if output_format == "json" else render(judge_output.tables(result)))
+    if not dry_run:
+        note_remarks(result)
+        if not result["passed"]:
+            raise typer.Exit(
+                CANNOT_RUN if any(finding["rule"] == "provider" for finding in result["findings"]) else FAILED
+            )

@@ -1,0 +1,28 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mtp_models._base import Document
+
+
+class JudgeVerdict(Document):
+    """
+    What a judge must reply. Providers are sent this without the bounds, which some of them refuse.
+    """
+
+    comment: str
+    """
+    The evidence for the score.
+    """
+    example: str
+    """
+    A passage copied word for word, or an empty string.
+    """
+    score: Annotated[int, Field(ge=0, le=100)]
+    """
+    From 0 to 100; higher is better.
+    """

@@ -1,0 +1,1 @@
+"""LLM-as-a-judge: rubrics, engines, runs that resume, and their statistics."""

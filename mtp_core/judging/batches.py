@@ -1,0 +1,66 @@
+"""Submitting requests as batches, and accounting for every one of them afterwards."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+
+from mtp_core.judging import patience as waits
+from mtp_core.judging.engines import Engine
+from mtp_core.judging.engines.failures import NoSuchRoute
+from mtp_core.judging.exchange import Failure, Reply, Request
+from mtp_core.judging.journal import Journal
+from mtp_core.judging.patience import Patience
+
+_LONGEST_POLL_S = 60
+_MOST_REQUESTS = 50_000
+_MOST_BYTES = 180_000_000
+_BYTES_AROUND_A_PROMPT = 2_000
+
+
+async def submit(engine: Engine, journal: Journal, requests: dict[str, Request]) -> bool:
+    """False if the endpoint has no batch API. A failure is not retried, as the batch may exist all the same."""
+    for chunk in _chunks(requests):
+        if (batch_id := await engine.submit(chunk)) is None:
+            return False
+        journal.add_batch(batch_id, list(chunk))
+    return True
+
+
+async def collect(
+    engine: Engine, journal: Journal, patience: Patience, wanted: set[str]
+) -> AsyncIterator[tuple[str, Reply | Failure]]:
+    """Wait for each open batch that holds a wanted request, and give what became of all of its requests."""
+    for batch_id, keys in list(journal.open_batches.items()):
+        if wanted.isdisjoint(keys):
+            continue
+
+        async def look(batch_id: str = batch_id) -> dict[str, Reply | Failure] | None:
+            try:
+                return await engine.collect(batch_id)
+            except NoSuchRoute:
+                raise Failure("batch", f"the provider no longer has the batch {batch_id}") from None
+
+        missing, wait = Failure("request", f"the batch {batch_id} ended with no result for this"), waits.FIRST_WAIT_S
+        try:
+            while (outcomes := await patience.persist(look)) is None:
+                await patience.sleep(wait := min(1.5 * wait, _LONGEST_POLL_S))
+        except Failure as failure:
+            if failure.kind != "batch":
+                raise  # The batch stays open, for the next run to collect.
+            outcomes, missing = {}, failure
+        for key in keys:
+            outcome = outcomes.get(key, missing)
+            yield key, replace(outcome, is_batched=True) if isinstance(outcome, Reply) else outcome
+        journal.end_batch(batch_id)
+
+
+def _chunks(requests: dict[str, Request]) -> Iterator[dict[str, Request]]:
+    chunk: dict[str, Request] = {}
+    size = 0
+    for key, request in requests.items():
+        own = len(json.dumps([request.system, request.context, request.question])) + _BYTES_AROUND_A_PROMPT
+        if chunk and (len(chunk) == _MOST_REQUESTS or size + own > _MOST_BYTES):
+            yield chunk
+            chunk, size = {}, 0
+        chunk[key], size = request, size + own
+    yield chunk

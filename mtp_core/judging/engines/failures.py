@@ -1,0 +1,74 @@
+"""What a provider's error means for a run."""
+
+import math
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx2
+
+from mtp_core.judging.engines.endpoints import without_keys
+from mtp_core.judging.exchange import Failure
+
+_SPENT = re.compile("insufficient_quota|billing_|credit balance|spend limit", re.IGNORECASE)
+_TOO_LONG = re.compile("context.(?:size|length|window)|too long|too.large|maximum.{0,30}tokens", re.IGNORECASE)
+_ABOUT_THIS_TEXT = re.compile("content.(?:filter|policy|management)|invalid_prompt|flagged", re.IGNORECASE)
+_LONGEST_MESSAGE = 300
+
+
+class NoSuchRoute(Failure):
+    """A 404 or its like: an unknown model, a wrong base URL, or an API that this server lacks."""
+
+
+@contextmanager
+def translated(sdk: Any) -> Iterator[None]:
+    """Both SDKs have the same family of exceptions."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise status_failure(error.status_code, error.body or error.response.text, error.response.headers) from None
+    except (sdk.APIConnectionError, httpx2.HTTPError) as error:
+        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            raise Failure("unreachable", f"cannot connect to the server: {error_text(cause) or 'timed out'}") from None
+        what = "the request timed out" if isinstance(error, sdk.APITimeoutError) else "the connection broke"
+        raise Failure("transient", what) from None
+    except (sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
+        raise Failure("transient", "the server's answer is not what this API gives; check the base URL") from None
+
+
+def status_failure(status: int, body: Any, headers: Mapping[str, str]) -> Failure:
+    message, whole = f"HTTP {status}: {error_text(body)}", str(body)
+    if status == 402 or _SPENT.search(whole):
+        return Failure("fatal", f"the quota is spent ({message})")
+    should_retry = headers.get("x-should-retry")
+    if should_retry != "false" and status == 429 and not _TOO_LONG.search(whole):
+        return Failure("rate", message, _wait(headers))
+    if status in (404, 405, 501):
+        return NoSuchRoute("fatal", f"{message}; check the model's name and the base URL")
+    if status not in (401, 403) and _TOO_LONG.search(whole):
+        return Failure("request", f"the prompt is too long for the model, and is never shortened ({message})")
+    if should_retry == "true" or (should_retry != "false" and (status in (408, 409) or status >= 500)):
+        return Failure("transient", message, _wait(headers))
+    if 300 <= status < 400:
+        return Failure("fatal", f"HTTP {status}: redirects are not followed; give the final URL")
+    return Failure("fatal" if status in (401, 403) and not _ABOUT_THIS_TEXT.search(whole) else "request", message)
+
+
+def error_text(body: Any) -> str:
+    while isinstance(body, dict) and (body.get("error") or body.get("message")):
+        body = body.get("error") or body["message"]
+    return " ".join(without_keys(str(body)).split())[:_LONGEST_MESSAGE]
+
+
+def _wait(headers: Mapping[str, str]) -> float | None:
+    for name, unit in ("retry-after-ms", 0.001), ("retry-after", 1):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(wait := float(headers[name]) * unit):
+                return max(wait, 0)
+    with suppress(KeyError, ValueError):
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    return None

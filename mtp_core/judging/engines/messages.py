@@ -1,0 +1,94 @@
+"""Anthropic's Messages and Message Batches APIs."""
+
+from typing import Any, Literal
+
+import anthropic
+import httpx2
+
+from mtp_core.judging.engines.endpoints import key_of, without_keys
+from mtp_core.judging.engines.failures import NoSuchRoute, error_text, translated
+from mtp_core.judging.exchange import Failure, Reply, Request, Usage
+from mtp_core.judging.settings import Settings
+from mtp_core.judging.verdicts import wire_schema
+from mtp_core.validation.findings import JsonObject
+
+_STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
+    "end_turn": "complete",
+    "max_tokens": "cut",
+    "model_context_window_exceeded": "cut",
+    "refusal": "refused",
+}
+
+
+class MessagesEngine:
+    def __init__(self, settings: Settings, url: str | None) -> None:
+        self._settings = settings
+        # Given with each request, a timeout also lifts the SDK's limit on `max_tokens` without streaming.
+        self._timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
+        http = anthropic.DefaultAsyncHttpxClient(follow_redirects=False)
+        self._client = anthropic.AsyncAnthropic(api_key=key_of(settings), base_url=url, http_client=http, max_retries=0)
+
+    async def complete(self, request: Request) -> Reply:
+        with translated(anthropic):
+            response = await self._client.messages.with_raw_response.create(
+                **self._body(request), timeout=self._timeout
+            )
+            return _reply(await response.json())
+
+    async def submit(self, requests: dict[str, Request]) -> str | None:
+        lines: Any = [{"custom_id": key, "params": self._body(request)} for key, request in requests.items()]
+        try:
+            with translated(anthropic):
+                return (await self._client.messages.batches.create(requests=lines, timeout=self._timeout)).id
+        except NoSuchRoute:
+            return None
+
+    async def collect(self, batch_id: str) -> dict[str, Reply | Failure] | None:
+        with translated(anthropic):
+            batches = self._client.messages.batches
+            if (await batches.retrieve(batch_id, timeout=self._timeout)).processing_status != "ended":
+                return None
+            rows = await batches.results(batch_id, timeout=self._timeout)
+            return {row.custom_id: _outcome(row.to_dict(warnings=False)["result"]) async for row in rows}
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _body(self, request: Request) -> JsonObject:
+        shared: JsonObject = {"type": "text", "text": request.context}
+        body: JsonObject = {
+            "model": self._settings.model,
+            "max_tokens": self._settings.max_output_tokens,
+            "system": request.system,
+            "messages": [{"role": "user", "content": [shared, {"type": "text", "text": request.question}]}],
+        }
+        if request.wants_verdict:
+            shared["cache_control"] = {"type": "ephemeral"}
+            body["output_config"] = {"format": {"type": "json_schema", "schema": wire_schema()}}
+        return body
+
+
+def _reply(body: Any) -> Reply:
+    usage, stop = body.get("usage") or {}, body.get("stop_reason")
+    read, written = (usage.get(f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation"))
+    # Unlike OpenAI's count, `input_tokens` leaves out the cached ones.
+    fresh = usage.get("input_tokens")
+    explanation = (body.get("stop_details") or {}).get("explanation")
+    return Reply(
+        text=without_keys("".join(block["text"] for block in body["content"] if block["type"] == "text")),
+        stop=_STOPS.get(stop, "other"),
+        detail=error_text(explanation or stop),
+        model=error_text(body["model"]) if body.get("model") else None,
+        usage=Usage.of([None if fresh is None else fresh + read + written, usage.get("output_tokens"), read, written]),
+    )
+
+
+def _outcome(result: Any) -> Reply | Failure:
+    try:
+        if result["type"] == "succeeded":
+            with translated(anthropic):
+                return _reply(result["message"])
+    except Failure as failure:
+        return failure
+    cause = f": {error_text(result['error'])}" if result.get("error") else ""
+    return Failure("request", f"the batch gave no reply ({error_text(result['type'])}){cause}")

@@ -1,0 +1,130 @@
+"""Rubrics: one text file defines one metric, and gives it its name."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mtp_core.errors import UsageError
+from mtp_core.files import PathLike, write_atomically
+from mtp_core.transcripts.findings import refusal
+from mtp_core.transcripts.texts import read_text
+from mtp_core.wording import check_choice, listing, printable, quote, suggestion
+
+PROMPTS = Path(__file__).with_name("prompts")
+REFERENCES = ("transcript", "golden_notes", "action_items", "decisions")
+
+_BUILT_IN = {"builtin:summary": PROMPTS / "summary", "builtin:transcript": PROMPTS / "transcript"}
+_KEYS = ("weight", "needs", "judges", "description")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rubric:
+    name: str
+    text: str
+    weight: float = 1
+    needs: tuple[tuple[str, ...], ...] = ()
+    """Each entry lists references of which one must be given."""
+    judges: str = "summary"
+
+    def lacks(self, given: Iterable[str]) -> str | None:
+        given = set(given)
+        unmet = [listing(choices, "or") for choices in self.needs if given.isdisjoint(choices)]
+        return f"it needs {' and '.join(unmet)}" if unmet else None
+
+
+def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> list[Rubric]:
+    files: dict[str, Path] = {}
+    for file in (file for source in sources for file in _files(source)):
+        if not (earlier := files.setdefault(file.stem.casefold(), file)).samefile(file):
+            raise UsageError(f"{printable(str(earlier))} and {printable(str(file))} give one metric's name; rename one")
+    if "overall" in files:
+        raise UsageError(
+            f"{printable(str(files['overall']))} cannot be a metric, as `overall.json` is the whole result"
+        )
+    rubrics = {file.stem: _rubric(file) for file in files.values()}
+    for name, weight in weights.items():
+        check_choice("metric", name, rubrics)
+        rubrics[name] = replace(rubrics[name], weight=weight)
+    if not any(rubric.weight for rubric in rubrics.values()):
+        raise UsageError("no metric has a weight above 0")
+    if {PROMPTS / "summary", PROMPTS / "transcript"} <= {file.parent for file in files.values()}:
+        raise UsageError("one built-in set judges a summary and the other a transcript; run each by itself")
+    return list(rubrics.values())
+
+
+def read_prompt(path: PathLike | None, built_in: str) -> str:
+    prompt = read_text(path or PROMPTS / built_in)
+    if not prompt.text.strip():
+        raise refusal(prompt.path, "rubric", "the prompt is empty")
+    return prompt.text.strip()
+
+
+def copy_prompts(folder: PathLike) -> list[Path]:
+    """Copy the judge's built-in prompts into a folder for editing, and return the files. None is overwritten."""
+    copies = {Path(folder, file.relative_to(PROMPTS)): file.read_bytes() for file in sorted(PROMPTS.rglob("*.txt"))}
+    if edited := [copy for copy, content in copies.items() if copy.exists() and copy.read_bytes() != content]:
+        raise UsageError(f"{printable(str(edited[0]))} exists with other content; choose another folder")
+    for copy, content in copies.items():
+        write_atomically(copy, content)
+    return list(copies)
+
+
+def _files(source: PathLike) -> list[Path]:
+    if (name := os.fspath(source)).startswith("builtin:"):
+        check_choice("set of metrics", name, _BUILT_IN)
+    path = _BUILT_IN.get(name) or Path(source)
+    if not path.is_dir():
+        return [path]
+    files = [file for file in sorted(path.iterdir()) if file.suffix.lower() in (".txt", ".md")]
+    files = [file for file in files if not file.name.startswith((".", "~")) and file.stem.lower() != "readme"]
+    if not files or {"system", "overall"} <= {file.stem for file in files}:
+        raise UsageError(
+            f"{printable(name)} holds no rubrics; give the folder with a `.txt` or `.md` file for each metric"
+        )
+    return files
+
+
+def _rubric(file: Path) -> Rubric:
+    import yaml
+
+    text, path, _ = read_text(file)
+    options: Any = {}
+    if text.lstrip().startswith("---"):
+        if not (match := _FRONT_MATTER.match(text)):
+            raise refusal(path, "rubric", "the front matter lacks its closing `---`")
+        try:
+            options = yaml.load(match[1], yaml.BaseLoader) or {}
+        except (yaml.YAMLError, RecursionError):
+            options = None
+        text = text[match.end() :]
+    try:
+        if not text.strip():
+            raise ValueError("the rubric is empty")
+        return Rubric(name=file.stem, text=text.strip(), **_options(options))
+    except ValueError as error:
+        raise refusal(path, "rubric", str(error)) from None
+
+
+def _options(options: Any) -> dict[str, Any]:
+    if not isinstance(options, dict):
+        raise ValueError("the front matter must be lines like `weight: 2` and `needs: transcript`")
+    for key in options.keys() - _KEYS:
+        raise ValueError(f"unknown key {quote(key)}; {suggestion(key, _KEYS, f'the keys are {listing(_KEYS)}')}")
+    weight = str(options.get("weight", "1"))
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", weight) or not math.isfinite(float(weight)):
+        raise ValueError(f"`weight` must be a number of 0 or more, not {quote(weight)}")
+    if options.get("judges", "summary") not in ("summary", "transcript"):
+        raise ValueError("`judges` is `summary` or `transcript`")
+    listed = options.get("needs", [])
+    entries = re.split(",| and ", ",".join(map(str, listed)) if isinstance(listed, list) else str(listed))
+    needs = [
+        tuple(re.sub("[ -]", "_", name.strip()) for name in entry.split(" or ")) for entry in entries if entry.strip()
+    ]
+    for name in {name for choices in needs for name in choices} - {*REFERENCES}:
+        raise ValueError(f"`needs` names {quote(name)}; the references are {listing(REFERENCES)}")
+    return {"weight": float(weight), "needs": tuple(needs), "judges": options.get("judges", "summary")}

@@ -1,0 +1,38 @@
+"""The size of a prompt, without the model's tokenizer."""
+
+import math
+import re
+from functools import lru_cache
+
+from mtp_core.judging.exchange import Reply, Request
+
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_SMALLEST_WINDOW = 1_024
+
+
+def estimated_tokens(request: Request) -> int:
+    return math.ceil(sum(_sizes(part)[0] for part in (request.system, request.context, request.question)))
+
+
+def why_cut(request: Request, reply: Reply) -> str | None:
+    """Some servers drop part of a prompt that is too long, and say so only by the tokens that they count."""
+    least = sum(_sizes(part)[1] for part in (request.system, request.context, request.question))
+    counted, estimate = reply.usage.input_tokens if reply.usage else 0, estimated_tokens(request)
+    if not counted or estimate <= _SMALLEST_WINDOW or (least <= _SMALLEST_WINDOW and counted < _SMALLEST_WINDOW - 4):
+        return None
+    fills_a_window = counted >= _SMALLEST_WINDOW and counted.bit_count() == 1 and estimate > counted
+    if counted < least or fills_a_window:
+        return f"the server cut the prompt: it read {counted:,} tokens of about {estimate:,}; enlarge its context"
+    return None
+
+
+def cannot_be_checked(request: Request, reply: Reply) -> bool:
+    return not (reply.usage and reply.usage.input_tokens) and estimated_tokens(request) > _SMALLEST_WINDOW
+
+
+@lru_cache(maxsize=256)
+def _sizes(text: str) -> tuple[float, float]:
+    """A usual count, and one that no tokenizer goes below: a token seldom spans two words."""
+    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
+    least = 0.95 * len(text.split()) + unspaced / 4
+    return max(len(text.encode()) / 4, least), least
