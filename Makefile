@@ -7,6 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 demo: .venv/.has-core
 	$(BIN)/mtp validate fixtures/mtp_fixtures/mock_manifest.json
 	$(BIN)/mtp report fixtures/mtp_fixtures/mock_manifest.json --output build/demo
+	cd fixtures/mtp_fixtures/meeting && "$(CURDIR)/$(BIN)/mtp" score ref.stm zoom.vtt otter.txt
 
 test: demo .venv/.has-test
 	$(BIN)/python -m pytest -q

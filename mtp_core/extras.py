@@ -11,4 +11,4 @@ def require_extra(extra: str, module: str, purpose: str) -> None:
     except ModuleNotFoundError:
         is_installed = False
     if not is_installed:
-        raise UsageError(f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install '.[{extra}]'`")
+        raise UsageError(f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install -e '.[{extra}]'`")

@@ -1,13 +1,16 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable, Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from mtp_core.errors import UsageError
+from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import LANES
-from mtp_core.wording import listing, quote
+from mtp_core.wording import listing, printable, quote
 
 
 def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
@@ -36,6 +39,35 @@ def keyed_numbers(flag: str, given: list[str] | None, default_key: str | None = 
         raise
     except ValueError:
         raise UsageError(f"`{flag}` takes numbers, not {listing(given or ())}") from None
+
+
+def fraction(text: str, *, below: float) -> float:
+    """`0.15` or `15%`. From `below` on, a bare number is more likely a percentage that lacks its sign."""
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        raise UsageError(f"{quote(text)} is no rate; write `0.15` or `15%`") from None
+    if not text.endswith("%") and number >= below:
+        raise UsageError(
+            f"{number:g} is {100 * number:g} %; write `{number:g}%` or `{100 * number:g}%`, whichever you mean"
+        )
+    return number / 100 if text.endswith("%") else number
+
+
+def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
+    if output and output.exists() and any(own and os.path.exists(own) and output.samefile(own) for own in inputs):
+        raise UsageError(f"{printable(str(output))} is an input; write to another file")
+
+
+def read_baseline(path: Path | None, contract: str) -> Any:
+    """A file that is no baseline means that the command cannot run, not that a gate failed."""
+    from mtp_core.validation.validator import valid_value
+
+    try:
+        return valid_value(path, contract) if path else None
+    except InvalidDocument as error:
+        first = error.result.errors[0].describe(str(path))
+        raise UsageError(f"the baseline is no `{contract}`, as this command writes it: {first}") from None
 
 
 def transcript_formats() -> list[str]:

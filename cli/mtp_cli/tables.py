@@ -35,6 +35,11 @@ def difference_text(versus: dict[str, Any] | None, scale: float = 1, digits: int
     return f"{scale * versus['difference']:+.{digits}f}{interval_text(versus['interval'], scale, digits)}{significance}"
 
 
+def gate_table(gates: list[dict[str, Any]]) -> list[Table]:
+    rows = [["passed" if gate["passed"] else "FAILED", gate["system"], gate["message"]] for gate in gates]
+    return [Table(["Gate", "System", "Why"], rows)] if rows else []
+
+
 def as_text(tables: Sequence[Table]) -> str:
     from rich import box, console, table, text
 

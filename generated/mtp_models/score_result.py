@@ -316,6 +316,10 @@ class SystemScores(Document):
     """
     The system's name.
     """
+    reference_digest: str
+    """
+    A digest of the reference's speakers, times and words.
+    """
     metrics: ScoresByMetric
     """
     The pooled scores.

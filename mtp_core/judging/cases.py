@@ -85,7 +85,12 @@ def one_transcript(source: Any) -> Transcript:
     """The transcript of one meeting. Text in memory that is in no other format is taken for prose."""
     if not isinstance(source, Transcript):
         is_file = isinstance(source, str | os.PathLike)
-        source = read_transcript(source, name=None if is_file else "transcript.txt")
+        try:
+            source = read_transcript(source, name=None if is_file else "transcript.txt")
+        except InvalidTranscript as error:
+            if error.findings[0].rule != "unknown-format" or not (is_file and os.fspath(source).endswith(".md")):
+                raise
+            source = read_transcript(source, format="text")
     if len(source.recordings) > 1:
         count = counted(len(source.recordings), "recording")
         raise UsageError(f"{printable(source.path)} holds {count}; pick one with `mtp import --recording ID`")

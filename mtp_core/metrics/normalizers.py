@@ -1,8 +1,14 @@
 """What counts as the same word."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
+
+from mtp_core.errors import DataError
+
+_PAUSE = re.compile(r"[–—―]|\.\.+|--+")
+_ASIDE = re.compile(r"[<\[][^>\]]*[>\]]|\([^)]+\)")
 
 
 class _WithoutPunctuation(dict[int, int | None]):
@@ -16,11 +22,16 @@ _WITHOUT_PUNCTUATION = _WithoutPunctuation()
 
 def basic(text: str) -> str:
     """Safe in every script: combining marks stay, as Hindi and Thai spell vowels with them."""
-    return unicodedata.normalize("NFKC", text).casefold().translate(_WITHOUT_PUNCTUATION)
+    return _PAUSE.sub(" ", unicodedata.normalize("NFKC", text)).casefold().translate(_WITHOUT_PUNCTUATION)
 
 
 def whisper_english(text: str) -> str:
-    return _whisper()(text)
+    """Of segments joined by line ends. Whisper drops what is in brackets, so one left open must not reach the next."""
+    closed = " ".join(re.sub(r"[<\[(]", " ", _ASIDE.sub("", segment)) for segment in text.split("\n"))
+    try:
+        return _whisper()(closed)
+    except (AssertionError, ValueError):
+        raise DataError("Whisper's normaliser fails on a number in this text; use `--normalize basic`") from None
 
 
 @cache

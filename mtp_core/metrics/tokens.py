@@ -18,6 +18,8 @@ from mtp_core.metrics.speech import Speech, TimedText
 class Tokenizer:
     normalize: str
     unit: str
+    by_speaker: bool = True
+    """Whether running text is each speaker's own, or everyone's as WER has it."""
 
     def __call__(self, text: str) -> list[str]:
         return self._split(NORMALIZERS[self.normalize](text))
@@ -27,6 +29,7 @@ class Tokenizer:
         if self.normalize not in READS_ACROSS_WORDS:
             return list(map(self._split, NORMALIZERS[self.normalize]("\n".join(texts)).split("\n"))) if texts else []
         tokens: list[list[str]] = [[] for _ in texts]
+        speakers = speakers if self.by_speaker else 0 * speakers
         for speaker in np.unique(speakers):
             own = np.flatnonzero(speakers == speaker).tolist()
             for index, token in self._as_running_text([texts[index] for index in own]):
@@ -35,7 +38,7 @@ class Tokenizer:
 
     def _as_running_text(self, texts: list[str]) -> list[tuple[int, str]]:
         """The tokens of the joined texts. Each is traced to its text by aligning with the texts taken one by one."""
-        running = self(" ".join(texts))
+        running = self("\n".join(texts))
         apart = [(index, token) for index, text in enumerate(texts) for token in self(text)] or [(0, "")]
         return [
             (apart[min(step.src_start + offset, max(step.src_end - 1, 0))][0], token)
@@ -55,7 +58,7 @@ def encode(*sides: list[str]) -> list[str]:
 
 
 def running_text(speech: Speech) -> str:
-    return " ".join(_pieces(speech)[0])
+    return "\n".join(_pieces(speech)[0])
 
 
 class Tokens:

@@ -5,7 +5,8 @@ gain. Gains add up over pairs of speakers, and an unpaired speaker gains nothing
 """
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from operator import itemgetter
 
 import numpy as np
@@ -26,8 +27,12 @@ def character_errors(reference: list[str], hypothesis: list[str], separator: str
     return _edit_counts(*(unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis)))
 
 
-def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens) -> Counts:
-    said = dict(zip(hypothesis.speech.labels, hypothesis.streams, strict=True))
+def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens, names: Mapping[str | None, str]) -> Counts:
+    """`names` renames speakers of the hypothesis. Two with one name become one stream."""
+    streams = defaultdict(list)
+    for label, stream in zip(hypothesis.speech.labels, hypothesis.streams, strict=True):
+        streams[names.get(label, label)].append(stream)
+    said = {name: np.sort(np.concatenate(own)) for name, own in streams.items()}
     gain = sum(
         alignment_gain(reference.codes(stream), hypothesis.codes(said[label]))
         for label, stream in zip(reference.speech.labels, reference.streams, strict=True)

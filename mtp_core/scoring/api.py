@@ -11,7 +11,16 @@ from mtp_core.errors import UsageError
 from mtp_core.files import PathLike
 from mtp_core.metrics.assignment import Array
 from mtp_core.scoring.pair import Pair, Side
-from mtp_core.scoring.pairing import digest, is_one_recording, pair_up, sides_of, some, stretches_of, with_regions
+from mtp_core.scoring.pairing import (
+    digest,
+    is_one_recording,
+    pair_up,
+    reference_digest,
+    sides_of,
+    some,
+    stretches_of,
+    with_regions,
+)
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.run import Progress, Run, choose_metrics
 from mtp_core.scoring.scores import Scores
@@ -19,7 +28,7 @@ from mtp_core.scoring.settings import Settings, microseconds
 from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.wording import listing, printable
+from mtp_core.wording import check_choice, listing, printable
 
 
 class Options(TypedDict, total=False):
@@ -52,7 +61,7 @@ def score(
         hypothesis: The same. Recordings pair by id; two files with one recording each pair whatever their ids.
         name: The system's name. By default, the stem of the hypothesis's file.
         offset_s: Seconds to add to every time of the hypothesis.
-        speaker_map: New names for the hypothesis's speakers.
+        speaker_map: The true names of the hypothesis's speakers. Only `sa_wer` uses them.
         metrics: The metrics' names. By default, or with `default` among them, the cheap ones that the inputs support.
         normalize: `basic` (the default), `none` or `whisper_english`.
         unit: `word` (the default), or `char` for scripts that put no spaces between words.
@@ -69,7 +78,7 @@ def score(
         DataError: A transcript is damaged, or the hypothesis has a recording that the reference lacks.
         UsageError: An option has no such value.
     """
-    run, regions = _prepare(**options)
+    run, regions = _prepare(**_known(options))
     reference, hypothesis = _transcript(reference), _transcript(hypothesis)
     offset = None if offset_s is None else microseconds("the offset", offset_s, may_be_negative=True)
     said = sides_of(reference, with_text=run.reads_words)
@@ -78,14 +87,16 @@ def score(
         heard = dict(zip(said, heard.values(), strict=True))
     pairs = with_regions(pair_up(said, heard, regions), regions, stretches_of(reference.unscored))
     findings = [*reference.findings, *hypothesis.findings, *_unused(speaker_map, hypothesis)]
-    return run.score(name or PurePath(hypothesis.path).stem or hypothesis.path, pairs, findings)
+    return run.score(
+        name or PurePath(hypothesis.path).stem or hypothesis.path, pairs, findings, reference_digest([reference])
+    )
 
 
 def score_pairs(
     path: PathLike, *, lenient: bool = False, encoding: str | None = None, **options: Unpack[Options]
 ) -> list[Scores]:
     """Score each system of a pairs file on all its meetings. The options are as for `score` and `read_transcript`."""
-    run, regions = _prepare(**options)
+    run, regions = _prepare(**_known(options))
     rows = read_pairs(path, encoding)
     read = cache(lambda file: read_transcript(file, lenient=lenient, encoding=encoding))
 
@@ -115,8 +126,21 @@ def score_pairs(
             Pair(recording=id_, reference=side, hypothesis=heard.get(id_, Side()), tags=tuple(sorted(tags[id_])))
             for id_, side in said.items()
         ]
-        systems.append(run.score(system, with_regions(pairs, regions, unscored), list(dict.fromkeys(findings))))
+        systems.append(
+            run.score(
+                system,
+                with_regions(pairs, regions, unscored),
+                list(dict.fromkeys(findings)),
+                reference_digest(references[id_] for id_ in said),
+            )
+        )
     return systems
+
+
+def _known(options: Options) -> Options:
+    for name in options:
+        check_choice("option", name, Options.__annotations__)
+    return options
 
 
 def _prepare(
@@ -165,6 +189,6 @@ def _only(sides: dict[str, Side]) -> Side:
 
 
 def _unused(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> list[Notice]:
-    unused = [label for label in speaker_map or () if label not in hypothesis.frame["speaker"]]
+    unused = [str(label) for label in speaker_map or () if str(label) not in hypothesis.frame["speaker"]]
     message = f"the speaker map names {listing(unused)}, who never speak" if unused else ""
     return [Notice(rule="speaker-map", path=hypothesis.path, message=message)] if unused else []

@@ -48,6 +48,8 @@ def compare(
         raise UsageError("give at least one system, and a seed of 0 or more")
     if twice := [name for name, count in Counter(system.name for system in systems).items() if count > 1]:
         raise UsageError(f"two systems are named {quote(twice[0])}; give each its own `name`")
+    if len({system.reference_digest for system in systems}) > 1:
+        raise UsageError("these systems were scored on different references")
     gates = limit_gates(systems, at_most or {}, at_least or {})
     gates += [] if baseline is None else baseline_gates(systems, baseline, tolerance)
     findings = [(system.name, finding) for system in systems for finding in system.findings]
@@ -84,6 +86,7 @@ def _system(system: Scores, first: Scores, seed: int) -> JsonObject:
         }
     return {
         "name": system.name,
+        "reference_digest": system.reference_digest,
         "metrics": metrics,
         "left_out": {name: score.reason for name, score in system.left_out.items()},
         "recordings": _tables(system.recordings),

@@ -1,6 +1,5 @@
 """Gates for CI. A rate that is missing or estimated passes none."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from mtp_core.wording import check_choice, listing, quote
 SCORE_RESULT = "score_result"
 
 _ROUNDING = 1e-12
+_IMPLAUSIBLE_RATE = 5
 
 
 def limit_gates(
@@ -49,13 +49,8 @@ def _against_baseline(system: Scores, name: str, before: JsonObject, tolerance: 
         raise UsageError(
             f"the baseline has the signature {quote(then['signature'])}, and this run {quote(now.signature)}"
         )
-    # WDER's total counts aligned words, so it alone depends on the hypothesis.
-    is_same_length = name == "wder" or now.total is None or math.isclose(now.total, then["total"] or 0)
-    if not is_same_length or len(before["recordings"]) != len(system.recordings):
-        raise UsageError(
-            f"the baseline was scored on another reference: {name} has a total of {then['total']} in "
-            f"{len(before['recordings'])} recordings there, and of {now.total} in {len(system.recordings)} here"
-        )
+    if before["reference_digest"] != system.reference_digest:
+        raise UsageError("the baseline was scored on another reference, or on an earlier version of this one")
     is_ceiling = not METRICS[name].is_accuracy
     gate = _gate(
         system, name, "baseline", then["rate"] + (tolerance if is_ceiling else -tolerance), is_ceiling=is_ceiling
@@ -63,7 +58,7 @@ def _against_baseline(system: Scores, name: str, before: JsonObject, tolerance: 
     if then["is_estimate"] or then["is_upper_bound"]:
         return gate | {
             "passed": False,
-            "message": f"the baseline's {name} is not exact; name the others with `--metric`",
+            "message": f"the baseline's {name} is not exact, so it passes no gate",
         }
     return gate
 
@@ -73,6 +68,8 @@ def _gate(system: Scores, name: str, kind: str, limit: float, *, is_ceiling: boo
     passed = False
     if score is None or score.rate is None:
         message = f"{name} has no rate: {score.reason if score else 'it was not computed'}"
+    elif name == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
+        message = "wder cannot see the recordings that the hypothesis lacks, so it passes no gate"
     elif score.is_estimate:
         message = f"{name} is only an estimate ({score.rate:.4f}), which passes no gate"
     elif score.is_upper_bound and not is_ceiling:
@@ -85,5 +82,5 @@ def _gate(system: Scores, name: str, kind: str, limit: float, *, is_ceiling: boo
 
 
 def _check_rate(what: str, value: float) -> None:
-    if not 0 <= value < math.inf:
-        raise UsageError(f"{what} must be a fraction of 0 or more, not {value}")
+    if not 0 <= value < _IMPLAUSIBLE_RATE:
+        raise UsageError(f"{what} is a fraction, such as 0.15, so {value:g} cannot be meant")

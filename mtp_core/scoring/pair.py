@@ -17,6 +17,12 @@ class Side:
     has_estimates: bool = False
     has_clock_times: bool = False
     offset: int | None = None
+    names: dict[str | None, str] = field(default_factory=dict)
+    """The speaker map."""
+
+    @property
+    def named_speakers(self) -> list[str]:
+        return [self.names.get(label, label) for label in self.speech.labels if label is not None]
 
     @property
     def lacks_speakers(self) -> bool:

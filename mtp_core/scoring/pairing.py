@@ -1,7 +1,7 @@
 """From two transcripts to the pairs of recordings that are scored."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +36,14 @@ def with_regions(pairs: list[Pair], regions: Mapping[str, Array] | None, unscore
         regions = {pairs[0].recording: next(iter(regions.values()))}
     if regions is not None and not any(pair.recording in regions for pair in pairs):
         raise DataError(f"the UEM lists {some(regions)}, and none of {some([pair.recording for pair in pairs])}")
+    unlisted = [pair.recording for pair in pairs if regions and pair.recording not in regions]
+    if slips := [
+        (id_, meant)
+        for id_ in {*(regions or ())} - {p.recording for p in pairs}
+        for meant in unlisted
+        if meant.casefold() == id_.casefold()
+    ]:
+        raise DataError(f"the UEM lists {listing(slips[0][:1])}, where the reference has {listing(slips[0][1:])}")
     nothing = np.zeros((0, 2), np.int64)
     return [
         replace(
@@ -58,7 +66,7 @@ def sides_of(
     if transcript.format == "uem":
         raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as `--uem`")
     frame = transcript.frame
-    speakers = frame["speaker"].replace(speaker_map) if speaker_map else frame["speaker"]
+    speakers = frame["speaker"]
     labels = speakers.drop_nulls().unique().sort().to_list()
     codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(len(labels)).to_numpy()
     labels.append(None)
@@ -88,6 +96,7 @@ def sides_of(
             has_estimates=bool(is_estimated[own].any()),
             has_clock_times=origin.has_clock_times,
             offset=offset,
+            names={str(label): str(name) for label, name in (speaker_map or {}).items()},
         )
     return sides
 
@@ -105,6 +114,17 @@ def digest(regions: Mapping[str, Array] | None) -> str:
     if regions is None:
         return "all"
     return "uem-" + hashlib.sha256(repr({id_: own.tolist() for id_, own in regions.items()}).encode()).hexdigest()[:12]
+
+
+def reference_digest(transcripts: Iterable[Transcript]) -> str:
+    """Of who says what and when, whatever the files' names and formats."""
+    content = hashlib.sha256()
+    for transcript in transcripts:
+        content.update(
+            transcript.frame.select("speaker", "start", "end", "text").write_csv(include_header=False).encode()
+        )
+        content.update(transcript.unscored.drop("recording").write_csv(include_header=False).encode())
+    return content.hexdigest()[:16]
 
 
 def some(ids: Collection[str]) -> str:

@@ -49,10 +49,18 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
         faults.append(Notice(severity="error", rule=_RULE, path=name, line=line, message=message))
 
     for column in table.columns:
-        if column not in _COLUMNS and (meant := closest(column, ("offset", "speaker_map"))):
+        meant = (
+            "speaker_map"
+            if "map" in column.lower()
+            else "offset"
+            if "offset" in column.lower()
+            else closest(column, ["offset"])
+        )
+        if meant and column not in _COLUMNS:
             report(table.header_line, f"the column {quote(column)} would be read as a tag; did you mean `{meant}`?")
     rows: dict[tuple[str, str], PairRow] = {}
     references: dict[str, Path] = {}
+    tag_values: dict[tuple[str, str], str] = {}
     for line, cells in table.rows(report):
         try:
             row = _row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent)
@@ -60,6 +68,11 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
                 raise Damage(f"line {earlier.line} already gives {quote(row.system)} for {quote(row.meeting)}")
             if row.reference and not references.setdefault(row.meeting, row.reference).samefile(row.reference):
                 raise Damage(f"{quote(row.meeting)} has another reference above; every system must meet the same one")
+            for key, _, value in (tag.partition("=") for tag in row.tags):
+                if tag_values.setdefault((row.meeting, key), value) != value:
+                    raise Damage(
+                        f"{quote(row.meeting)} has another {quote(key)} above; a tag belongs to the whole meeting"
+                    )
         except Damage as damage:
             report(line, str(damage))
     for row in () if faults else rows.values():
@@ -87,10 +100,15 @@ def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
     return names
 
 
+def read_offset(text: str) -> int:
+    """Seconds, as `-4.2`, `4,2 s` or `0:04`."""
+    plain = re.sub(r"(?<=\d) ?s$", "", text.replace("−", "-").removeprefix("+"))
+    return read_clock(plain) if ":" in plain else read_number(plain.replace(",", "."))
+
+
 def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
     if empty := [column for column in ("meeting", "system") if not cells[column]]:
         raise Damage(f"{listing(empty)} must not be empty")
-    offset = cells.get("offset", "").replace("−", "-").removeprefix("+").removesuffix("s").strip().replace(",", ".")
     tags = [tag.strip() for tag in re.split("[;,|]", cells.get("tags", "")) if tag.strip()]
     return PairRow(
         line=line,
@@ -98,7 +116,7 @@ def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
         system=cells["system"],
         reference=_file(cells["reference"], folder),
         hypothesis=_file(cells["hypothesis"], folder),
-        offset=(read_clock(offset) if ":" in offset else read_number(offset)) if offset else None,
+        offset=read_offset(cells["offset"]) if cells.get("offset") else None,
         speaker_map=read_speaker_map(cells.get("speaker_map", ""), folder),
         tags=tags
         + [f"{column}={cell}" for column, cell in cells.items() if column and cell and column not in _COLUMNS],

@@ -8,6 +8,7 @@ import numpy as np
 from mtp_core.metrics import words
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
+from mtp_core.metrics.normalizers import READS_ACROSS_WORDS
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech, TimedText
 from mtp_core.metrics.timed_words import timed_stream_gains
@@ -37,7 +38,7 @@ def score_recording(pair: Pair, names: list[str], settings: Settings) -> Outcome
     return Outcome(
         counts=counts,
         self_overlap=[side for side in ("reference", "hypothesis") if timeline and getattr(timeline, side).had_overlap],
-        explanation=explain(pair.recording, *recording.tokens) if settings.explain and any(reads_words) else None,
+        explanation=explain(pair.recording, *recording.wer_tokens) if settings.explain and any(reads_words) else None,
         checks=cross_check(pair, recording.words, counts, settings) if settings.cross_check else [],
     )
 
@@ -54,12 +55,12 @@ class _Recording:
         return {
             "wer": lambda: words.word_errors(*self.words),
             "cer": lambda: words.character_errors(*self.words, separator=" " if self._settings.unit == "word" else ""),
-            "sa_wer": lambda: words.speaker_attributed_errors(*self.tokens),
+            "sa_wer": lambda: words.speaker_attributed_errors(*self.tokens, self._pair.hypothesis.names),
             "cpwer": lambda: words.errors_under_best_pairing(*self.tokens, words.stream_gains(*self.tokens)),
             "tcpwer": lambda: words.errors_under_best_pairing(*self.tokens, timed_stream_gains(*self.tokens, collar)),
             "orcwer": lambda: self._orc,
             "tcorcwer": lambda: self._timed_orc,
-            "wder": lambda: word_diarization_errors(*self.tokens),
+            "wder": lambda: word_diarization_errors(*self.wer_tokens),
             "der": lambda: self.timeline.diarization_errors(),
             "jer": lambda: self._whole_timeline.jaccard_errors(),
             "speaker_attribution_accuracy": lambda: self.timeline.attribution_errors(),
@@ -73,6 +74,12 @@ class _Recording:
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:
         return tokenize(*self._spoken, self._tokenizer)
+
+    @cached_property
+    def wer_tokens(self) -> tuple[Tokens, Tokens]:
+        if self._settings.normalize not in READS_ACROSS_WORDS:
+            return self.tokens
+        return tokenize(*self._spoken, replace(self._tokenizer, by_speaker=False))
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -37,7 +37,7 @@ class Run:
     def reads_words(self) -> bool:
         return self.with_defaults or any(METRICS[name].reads_words for name in self.named)
 
-    def score(self, name: str, pairs: list[Pair], findings: list[Notice]) -> Scores:
+    def score(self, name: str, pairs: list[Pair], findings: list[Notice], reference_digest: str) -> Scores:
         refused = {metric: why for metric in self.named if (why := why_impossible(metric, pairs))}
         others = [metric for metric in METRICS if self.with_defaults and metric not in self.named]
         left_out = {metric: why for metric in others if (why := why_left_out(metric, pairs))}
@@ -61,6 +61,7 @@ class Run:
         explanations = [own.explanation for own in outcomes if own.explanation]
         return Scores(
             name=name,
+            reference_digest=reference_digest,
             metrics=pool(scored),
             left_out={metric: Score(signature=signatures[metric], reason=why) for metric, why in left_out.items()},
             recordings={pair.recording: pool([(pair, own)]) for pair, own in scored},

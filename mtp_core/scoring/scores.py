@@ -48,6 +48,7 @@ class Scores:
     """One system's scores. `scores["wer"]` is the pooled Score."""
 
     name: str
+    reference_digest: str
     metrics: dict[str, Score]
     left_out: dict[str, Score]
     """When no metric was named: those that were not computed, each with its reason."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mtp_core.errors import DataError
-from mtp_core.transcripts.times import MILLISECOND, Damage, read_number
+from mtp_core.transcripts.times import LATEST, MILLISECOND
 from mtp_core.transcripts.zoom_vtt import UNIDENTIFIED
 
 _LOWER_IS_BETTER = {
@@ -27,6 +27,10 @@ class Span:
     @property
     def duration_ms(self) -> int:
         return max(self.end_ms - self.start_ms, 0)
+
+
+class _UntimedSpan(Span):
+    """Its times only keep the order."""
 
 
 def word_error_rate(reference_text: str, hypothesis_text: str) -> float:
@@ -98,6 +102,12 @@ def _time_rates(reference: Iterable[Any], hypothesis: Iterable[Any]) -> tuple[fl
     from mtp_core.metrics.turns import Timeline
 
     def speech(spans: list[Span]) -> Speech:
+        for index, span in enumerate(spans):
+            if (
+                isinstance(span, _UntimedSpan)
+                or not -LATEST < span.start_ms * MILLISECOND <= span.end_ms * MILLISECOND < LATEST
+            ):
+                raise DataError(f"span {index} has no times, or ends before it starts, so it has no DER")
         codes = {label: code for code, label in enumerate(dict.fromkeys(span.speaker for span in spans))}
         rows = [
             (codes[span.speaker], round(span.start_ms * MILLISECOND), round(span.end_ms * MILLISECOND))
@@ -121,13 +131,14 @@ def _spans(items: Iterable[Any]) -> list[Span]:
 
 
 def _span(index: int, item: Any) -> Span:
-    fields = item if isinstance(item, Mapping) else vars(item)
+    def first(*names: str) -> Any:
+        values = (item.get(name) if isinstance(item, Mapping) else getattr(item, name, None) for name in names)
+        return next((value for value in values if value is not None and value != ""), None)
+
     try:
-        start, end = (
-            read_number(fields.get(f"{key}Ms", fields.get(f"{key}_ms")), MILLISECOND) for key in ("start", "end")
-        )
-    except Damage as damage:
-        raise DataError(f"span {index} needs `startMs` and `endMs`: {damage}") from None
-    labels = (fields.get(key) for key in ("speakerId", "speaker", "speaker_label"))
-    speaker = next((str(label) for label in labels if label not in (None, "")), UNIDENTIFIED)
-    return Span(round(start / MILLISECOND), round(end / MILLISECOND), str(fields.get("text") or ""), speaker)
+        start, end = (round(float(first(f"{key}Ms", f"{key}_ms"))) for key in ("start", "end"))
+    except (TypeError, ValueError, OverflowError):
+        raise DataError(f"span {index} needs the numbers `startMs` and `endMs`") from None
+    speaker = first("speakerId", "speaker", "speaker_label")
+    kind = _UntimedSpan if first("timing") == "none" else Span
+    return kind(start, end, str(first("text") or ""), UNIDENTIFIED if speaker is None else str(speaker))

@@ -55,7 +55,7 @@ def caveats(pairs: list[Pair], names: Collection[str], settings: Settings) -> It
             "missing-hypothesis",
             True,
             lambda p: p.hypothesis.path is None,
-            "the hypothesis lacks {}, so all is missed there",
+            "the hypothesis lacks {}, which is scored as silence",
         ),
         (
             "missing-reference",
@@ -80,6 +80,24 @@ def caveats(pairs: list[Pair], names: Collection[str], settings: Settings) -> It
             speakers,
             lambda p: p.hypothesis.lacks_speakers,
             "the hypothesis names no speakers in {}, and is scored as one speaker",
+        ),
+        (
+            "no-speakers",
+            speakers,
+            lambda p: len(labels := p.reference.speech.labels) > 1 and None in labels,
+            "some speech in the reference of {} has no speaker, and counts as one more",
+        ),
+        (
+            "no-shared-names",
+            "sa_wer" in names,
+            lambda p: p.hypothesis.path and {*p.hypothesis.named_speakers}.isdisjoint(p.reference.named_speakers),
+            "the two sides share no speaker's name in {}, so sa_wer counts every word; give a speaker map, or use cpwer",
+        ),
+        (
+            "unscored-and-untimed",
+            words,
+            lambda p: p.unscored is not None and p.hypothesis.lacks_times,
+            "the hypothesis of {} has no times, so its words in the time that the STM ignores count as insertions",
         ),
         (
             "unspaced-script",
@@ -119,7 +137,7 @@ def _first(sides: list[Side], is_so: Callable[[Side], bool], what: str) -> str |
 
 
 def _share_names(pairs: list[Pair]) -> bool:
-    claimed = [(label, pair) for pair in pairs for label in pair.hypothesis.speech.labels if label]
+    claimed = [(label, pair) for pair in pairs for label in pair.hypothesis.named_speakers]
     shared = [
         label for label, pair in claimed if label in pair.reference.speech.labels and not _ANONYMOUS.fullmatch(label)
     ]

@@ -50,12 +50,8 @@ def read_speech(
     for cue, own in zip(cues, voiced, strict=True):
         if own is None:
             name, text = next(labelled)
-            if name is None and is_labelled and (prefix := split_prefix(text)[0]) and prefix.count(" ") < 3:
-                draft.warn(
-                    cue.line,
-                    "maybe-name",
-                    f"{quote(prefix)} opens one cue and is not written like a name, so it is speech",
-                )
+            if name is None and is_labelled:
+                doubt_label(draft, cue.line, text)
             elif name and names_carry_on and not bracketed and names == 1 and speech:
                 draft.warn(
                     cue.line, "maybe-name", f"{quote(name)} is the only name, and is taken for the speaker from here on"
@@ -65,6 +61,12 @@ def read_speech(
             own = [(speaker, _decoded(text))]
         speech += [Speech(cue, name, text.strip()) for name, text in own if text and not text.isspace()]
     return speech
+
+
+def doubt_label(draft: Draft, line: int, text: str) -> None:
+    """Of a text that names nobody, in a file where others do."""
+    if (prefix := split_prefix(text)[0]) and prefix.count(" ") < 3:
+        draft.warn(line, "maybe-name", f"{quote(prefix)} occurs once and is not written like a name, so it is speech")
 
 
 def _voices(draft: Draft, cue: Cue) -> list[Labelled] | None:

@@ -56,5 +56,15 @@ def spans_of(transcript: Transcript) -> Iterator[Span]:
         yield Span._make((*columns, [Word(**word) for word in words]))
 
 
+def with_id(transcript: Transcript, recording: str) -> Transcript:
+    if len(transcript.recordings) > 1 or not recording.strip():
+        raise UsageError("a new id needs some text, and one recording; pick that with `--recording`")
+    (origin,) = origins_of(transcript)
+    if origin.artifact:
+        origin = replace(origin, artifact=origin.artifact | {"meeting": origin.artifact["meeting"] | {"id": recording}})
+    frame, unscored = (own.with_columns(recording=pl.lit(recording)) for own in (transcript.frame, transcript.unscored))
+    return replace(transcript, frame=frame, unscored=unscored, recordings=(recording,), _origins={recording: origin})
+
+
 def origins_of(transcript: Transcript) -> list[Origin]:
     return [transcript._origins[recording] for recording in transcript.recordings]

@@ -114,3 +114,24 @@ def test_names_stay_text_in_every_output(run):
     assert r"=\[red\]a\|\<b\>" in run("score", "ref.stm", name, "--format", "markdown").out
     row = next(csv.DictReader(run("score", "ref.stm", name, "--format", "csv").out.splitlines()))
     assert (row["system"][:2], row["metric"], row["total"]) == ("'=", "wer", "5")
+
+
+def test_a_row_added_to_an_imported_reference_stays_in_its_recording(run):
+    assert run("import", "ref.stm", "--id", "monday", "-o", "ref.csv").code == 0
+    with open("ref.csv", "a") as file:
+        file.write(",Bo,5,6,six,,\n")
+    assert result_of(run, "ref.csv", "ref.stm")["systems"][0]["recordings"]["monday"]["wer"]["rate"] == 1 / 6
+
+
+def test_no_input_is_overwritten(run):
+    Path("pairs.csv").write_text("meeting,system,reference,hypothesis\nm,a,ref.stm,good.stm\n")
+    assert run("score", "--pairs", "pairs.csv", "-o", "ref.stm").code == 2
+    assert run("score", "ref.stm", "ref.stm", "-o", "base.json").code == 0
+    assert run("score", "ref.stm", "good.stm", "--baseline", "base.json", "-o", "base.json").code == 2
+
+
+def test_a_result_with_estimates_serves_as_its_own_baseline(run):
+    Path("otter.txt").write_text("Ann  0:00\none two three\n")
+    assert run("score", "ref.stm", "otter.txt", "-o", "base.json").code == 0
+    assert run("score", "ref.stm", "otter.txt", "--baseline", "base.json").code == 0
+    assert run("score", "ref.stm", "otter.txt", "--baseline", "base.json", "--metric", "der").code == 1

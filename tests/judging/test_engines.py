@@ -136,7 +136,7 @@ def test_a_server_that_is_down_stops_the_run(provider):
     "url", ["http://example.invalid/v1", "http://127.0.0.1.invalid", "http://localhost@example.invalid", "localhost"]
 )
 def test_local_refuses_another_host_before_connecting(url):
-    with pytest.raises(mtp.UsageError, match="not this machine|base URL"):
+    with pytest.raises(mtp.UsageError, match=r"not this machine|base URL"):
         mtp.Judge(engine="local", model="m", base_url=url).plan(SUMMARY)
 
 

@@ -167,3 +167,26 @@ def test_the_originals_functions_give_right_values():
     result = meeting_scoring.compare_to_baseline(iter(reference), greedy_trap, reference)
     assert (result["metrics"]["diarization_error_rate"]["improvement"], result["passed"]) == (-0.384615, False)
     assert meeting_scoring.compare_to_baseline(reference, reference, greedy_trap)["passed"]
+
+
+def test_an_open_bracket_hides_no_later_speech_from_whisper_english():
+    reference = [("A", 0, 1, "hello [crosstalk"), ("B", 1, 2, "we ship"), ("A", 2, 3, "[laughs] bye")]
+    assert scored(reference, [("x", 0, 3, "hello bye")], "wer", normalize="whisper_english").errors == 3
+
+
+def test_a_dash_parts_words():
+    assert scored([("A", 0, 1, "ship—on friday…okay")], [("x", 0, 1, "ship on friday okay")], "wer").errors == 0
+
+
+def test_a_speaker_map_hides_no_split_speaker():
+    sides = [("Ann", 0, 2, "one two")], [("0", 0, 1, "one"), ("1", 1, 2, "two")]
+    found = [scored(*sides, name, speaker_map={0: "Ann", 1: "Ann"}).errors for name in ("sa_wer", "cpwer", "der")]
+    assert found == [0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "span", [{"startMs": 9, "endMs": 0}, {"startMs": 0, "endMs": 1, "timing": "none"}, {"text": "a"}]
+)
+def test_the_originals_functions_refuse_unusable_times(span):
+    with pytest.raises(ValueError, match="span 0"):
+        meeting_scoring.diarization_error_rate([span], [span])

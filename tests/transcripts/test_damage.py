@@ -137,6 +137,8 @@ def test_a_folder_is_one_corpus(tmp_path):
         ("Ann  0:03\nhi\nCy  0:05\nyes\n\nBo  0:10\nok", ["Ann hi", "Cy yes", "Bo ok"], []),
         ("Sync  10:00\nAll\n\nAnn  0:03\nhi", ["Ann hi", "Sync All"], ["out-of-order"]),
         ("Ann: hello\nBo: meet at  3:30\n", ["Ann hello", "Bo meet at 3:30"], []),
+        ("张三：周一发布\n李四：好\n", ["张三 周一发布", "李四 好"], []),
+        ("Ann: a\nbob: b\nAnn: c\n", ["Ann a bob: b", "Ann c"], ["maybe-name"]),
         ("[Ann] 12:59:58\nhi\n\n[Bo] 01:00:02\nyo\n", ["Ann hi", "Bo yo"], []),
         (
             "WEBVTT\n\n00:01.000 --> 00:02.000\n\nAnn: one\n00:03.000 --> 00:04.000\nBo: two\n",

@@ -45,6 +45,7 @@ def run(
         ),
     ] = None,
     recording: Annotated[str | None, typer.Option(metavar="ID", help="Only this recording.")] = None,
+    new_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="A new id for the recording.")] = None,
     lenient: Lenient = False,
     encoding: Encoding = None,
     output_format: Annotated[
@@ -52,6 +53,7 @@ def run(
     ] = "json",
 ) -> None:
     """Turn a transcript into a meeting artifact, or into another format."""
+    from mtp_core.transcripts.transcript import with_id
     from mtp_core.transcripts.writers import format_for, losses
 
     check_choice("value of --format (--to converts)", output_format, ["json"])
@@ -69,6 +71,8 @@ def run(
     )
     if recording is not None:
         transcript = transcript.select(recording)
+    if new_id is not None:
+        transcript = with_id(transcript, new_id)
     for finding in transcript.findings:
         note(str(finding), "yellow")
     if output is None:

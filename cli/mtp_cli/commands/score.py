@@ -10,12 +10,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo, note_remarks
-from mtp_cli.options import Encoding, Lenient, completer, keyed_numbers, keyed_values, transcript_formats
+from mtp_cli.console import FAILED, echo, note, note_remarks
+from mtp_cli.options import (
+    Encoding,
+    Lenient,
+    completer,
+    fraction,
+    keep_inputs,
+    keyed_values,
+    read_baseline,
+    transcript_formats,
+)
 from mtp_core.errors import UsageError
 from mtp_core.files import json_text, write_atomically
 from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, printable, quote
+from mtp_core.wording import check_choice, printable
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import Options
@@ -23,7 +32,7 @@ if TYPE_CHECKING:
 Format = Literal["table", "text", "json", "csv", "markdown"]
 
 _SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown"}
-_LARGEST_PLAUSIBLE_LIMIT = 2
+_SIDES = ("reference", "hypothesis")
 
 
 def _metrics() -> list[str]:
@@ -79,7 +88,9 @@ def run(
     ] = False,
     per_recording: Annotated[bool, typer.Option("--per-recording", help="Add a table of the recordings.")] = False,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap.")] = 0,
-    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, metavar="N", help="Recordings to score at once.")] = 1,
+    jobs: Annotated[
+        int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Recordings to score at once.")
+    ] = 1,
     source_format: Annotated[
         str | None,
         typer.Option("--from", metavar="FORMAT", autocompletion=completer(transcript_formats), help="Of every input."),
@@ -97,7 +108,6 @@ def run(
     """Measure transcripts against a reference, compare them, and gate on the result."""
     from mtp_cli.tables import progress_bar
     from mtp_core.scoring.gates import SCORE_RESULT
-    from mtp_core.validation.validator import valid_value
 
     files = files or []
     if (pairs and (files or offset or source_format)) or (not pairs and len(files) < 2):
@@ -106,22 +116,15 @@ def run(
         )
     if tolerance is not None and baseline is None:
         raise UsageError("`--tolerance` needs `--baseline`")
-    if (
-        output
-        and output.exists()
-        and any(own and os.path.exists(own) and output.samefile(own) for own in (*files, pairs, uem))
-    ):
-        raise UsageError(f"{printable(str(output))} is an input; write to another file")
+    keep_inputs(output, [*files, pairs, uem, baseline])
     ceilings, floors = (
-        {name: _rate(value) for name, value in keyed_values(flag, given)}
+        {name: fraction(value, below=2) for name, value in keyed_values(flag, given)}
         for flag, given in (("--max", at_most), ("--min", at_least))
     )
-    earlier = valid_value(baseline, SCORE_RESULT) if baseline else None
+    earlier = read_baseline(baseline, SCORE_RESULT)
     named = [name.strip() for names in metric or ["default"] for name in names.split(",")] + [*ceilings, *floors]
     if earlier and not metric:
-        named += [
-            name for own in earlier["systems"] for name, score in own["metrics"].items() if score["rate"] is not None
-        ]
+        named += _exact_metrics(earlier)
     with _workers(jobs) as executor, progress_bar("Scoring") as progress:
         options: Options = {
             "metrics": named,
@@ -148,8 +151,14 @@ def run(
                 mtp_core.score(reference, hypothesis, name=name, offset_s=shift, **options)
                 for hypothesis, (name, shift) in zip(hypotheses, offsets.items(), strict=True)
             ]
+    keep_inputs(output, [own[side] for system in systems for own in system.inputs.values() for side in _SIDES])
     result = mtp_core.compare(
-        systems, at_most=ceilings, at_least=floors, baseline=earlier, tolerance=_rate(tolerance or "0"), seed=seed
+        systems,
+        at_most=ceilings,
+        at_least=floors,
+        baseline=earlier,
+        tolerance=fraction(tolerance or "0", below=0.5),
+        seed=seed,
     )
     content = _rendered(
         result, output_format or _SUFFIXES.get(output.suffix.lower() if output else "", "table"), per_recording
@@ -189,26 +198,34 @@ def _system_names(files: list[str]) -> list[str]:
 
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:
+    from mtp_core.scoring.pairs_file import read_offset
+    from mtp_core.transcripts.times import SECOND, Damage
+
     offsets: dict[str, float | None] = dict.fromkeys(systems)
-    for name, seconds in keyed_numbers(
-        "--offset", given, default_key=systems[0] if len(systems) == 1 else None
-    ).items():
+    if len(systems) > 1 and not all("=" in text for text in given):
+        raise UsageError(f"say whose offset it is, as in `--offset {printable(systems[0])}=4.2`")
+    for name, text in keyed_values("--offset", given, default_key=systems[0]):
         system = name if name in systems else Path(name).stem
         check_choice("system", system, systems)
-        offsets[system] = seconds
+        try:
+            offsets[system] = read_offset(text) / SECOND
+        except Damage as damage:
+            raise UsageError(f"`--offset`: {damage}") from None
     return offsets
 
 
-def _rate(text: str) -> float:
-    try:
-        rate = float(text.removesuffix("%"))
-    except ValueError:
-        raise UsageError(f"{quote(text)} is no rate; write `0.15` or `15%`") from None
-    if not text.endswith("%") and rate >= _LARGEST_PLAUSIBLE_LIMIT:
-        raise UsageError(
-            f"the rate {text} is {100 * rate:g} %; write `{text}%` or `{100 * rate:g}%`, whichever you mean"
-        )
-    return rate / 100 if text.endswith("%") else rate
+def _exact_metrics(baseline: JsonObject) -> list[str]:
+    """Those that the baseline measured. Its estimates and bounds are dropped from it, as they can gate nothing."""
+    for system in baseline["systems"]:
+        if inexact := [name for name, own in system["metrics"].items() if own["is_estimate"] or own["is_upper_bound"]]:
+            note(
+                printable(
+                    f"{system['name']}: warning: no gate on {', '.join(inexact)}, which the baseline only estimates"
+                ),
+                "yellow",
+            )
+            system["metrics"] = {name: own for name, own in system["metrics"].items() if name not in inexact}
+    return [name for own in baseline["systems"] for name, score in own["metrics"].items() if score["rate"] is not None]
 
 
 def _rendered(result: JsonObject, output_format: Format, per_recording: bool) -> str:
@@ -219,5 +236,5 @@ def _rendered(result: JsonObject, output_format: Format, per_recording: bool) ->
     shown, drawings = score_output.tables(result, per_recording=per_recording), score_output.alignments(result)
     if output_format == "markdown":
         indented = "".join(f"    {line}".rstrip() + "\n" for line in drawings.splitlines())
-        return indented + tables.as_markdown(shown)
+        return indented + tables.as_markdown([*shown, *tables.gate_table(result["gates"])])
     return drawings + tables.as_text(shown)

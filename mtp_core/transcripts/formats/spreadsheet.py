@@ -42,12 +42,16 @@ def read(draft: Draft) -> None:
         ["start", "end", "speaker", "text"],
     )
     is_whisper = is_whisper and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
-    for line, cells in table.rows(draft.damage, is_quoted=not is_whisper):
+    rows = list(table.rows(draft.damage, is_quoted=not is_whisper))
+    # A row that someone added belongs to the recording above it.
+    recording = next(filter(None, (cells.get("recording", "").strip() for _, cells in rows)), None)
+    for line, cells in rows:
         with draft.at(line):
             start, end = (_time(cells, name, table.delimiter, is_whisper=is_whisper) for name in ("start", "end"))
             if start is None and end is not None:
                 raise Damage("the row has an end but no start")
-            speaker, recording, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "recording", "id"))
+            speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
+            recording = cells.get("recording", "").strip() or recording
             timing = stated_timing(cells.get("timing", "").strip())
             draft.add(
                 speaker,

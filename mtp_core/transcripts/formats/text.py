@@ -2,6 +2,7 @@
 
 import re
 
+from mtp_core.transcripts.cue_text import doubt_label
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
 from mtp_core.transcripts.source import Source
@@ -11,6 +12,7 @@ _STAMPED = re.compile(
     r"[\[(]?\d+:\d\d\S*(?:\s.*)?|.{0,60}[\s\[(]\d+:\d\d(?::\d\d)?[\])]?:?|.{0,60}[\[(]\d+:\d\d[\d:]*[\])].*"
 )
 _NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
+_WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _STAMPED_SHARE = 0.25
 
 
@@ -23,7 +25,10 @@ def detect(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     """A span for each line. Where speakers are named, a line with no name continues the turn above."""
+    numbers = [number for number, line in enumerate(draft.source.lines, 1) if line]
     lines = [line for line in draft.source.lines if line]
+    if sum(bool(_WIDE_LABEL.match(line)) for line in lines) > max(len(lines) / 2, 1):
+        lines = [_WIDE_LABEL.sub(r"\1: ", line) for line in lines]
     # A name may stand alone, above its speech.
     texts = [f"{line} \0" if line.endswith(":") else line for line in lines]
     parts = split_bracketed_labels(texts) or split_labels(texts)
@@ -31,7 +36,9 @@ def read(draft: Draft) -> None:
     if named < 2 and not (named and parts[0][0]):
         parts = [(None, line) for line in lines]
     turns: list[tuple[str | None, list[str]]] = []
-    for name, speech in parts:
+    for number, (name, speech) in zip(numbers, parts, strict=True):
+        if not name and turns and turns[-1][0]:
+            doubt_label(draft, number, speech)
         if name or not turns or not turns[-1][0]:
             turns.append((name, []))
         turns[-1][1].append(speech.removesuffix("\0"))

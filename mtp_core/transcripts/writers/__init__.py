@@ -42,6 +42,10 @@ _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
         "cannot hold a space in a name or an id, nor some first characters, so `_` is written",
     ),
     "estimates": (lambda t: "estimated" in t.frame["timing"], "cannot mark the estimated times, which will look exact"),
+    "clock": (
+        lambda t: any(origin.has_clock_times for origin in origins_of(t)),
+        "cannot say that the times count from the first speech; scoring them needs an offset",
+    ),
     "words": (lambda t: bool(t.frame["words"].list.len().sum()), "cannot hold the times of single words"),
     "unscored": (lambda t: not t.unscored.is_empty(), "cannot mark the time that is not to be scored"),
     "text": (
