@@ -91,7 +91,7 @@ def caveats(pairs: list[Pair], names: Collection[str], settings: Settings) -> It
             "no-shared-names",
             "sa_wer" in names,
             lambda p: p.hypothesis.path and {*p.hypothesis.named_speakers}.isdisjoint(p.reference.named_speakers),
-            "the two sides share no speaker's name in {}, so sa_wer counts every word; give a speaker map, or use cpwer",
+            "no name is on both sides in {}, so sa_wer counts every word; give a speaker map, or use cpwer",
         ),
         (
             "unscored-and-untimed",
