@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from mtp_core.errors import UsageError as UsageError
     from mtp_core.judging.judge import Judge as Judge
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
+    from mtp_core.notes.api import compare_notes as compare_notes
+    from mtp_core.notes.api import score_notes as score_notes
+    from mtp_core.notes.calibration import calibrate as calibrate
+    from mtp_core.notes.checkers import Check as Check
+    from mtp_core.notes.checkers import Checker as Checker
+    from mtp_core.notes.checkers import Claim as Claim
     from mtp_core.proof.report import build_report as build_report
     from mtp_core.proof.report import write_report as write_report
     from mtp_core.scoring.api import score as score
@@ -46,6 +52,9 @@ else:
         "errors": ("DataError", "MtpError", "UsageError"),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),
+        "notes.api": ("compare_notes", "score_notes"),
+        "notes.calibration": ("calibrate",),
+        "notes.checkers": ("Check", "Checker", "Claim"),
         "proof.report": ("build_report", "write_report"),
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),

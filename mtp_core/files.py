@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -30,6 +30,18 @@ def read_limited(stream: IO[bytes]) -> bytes | None:
 def real_path(path: PathLike) -> Path:
     # Unlike Path.resolve on Python 3.11, this does not raise on a loop of links.
     return Path(os.path.realpath(path))
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """Every file below the folder, less those that editors and systems leave behind."""
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini"):
+            continue
+        if entry.is_dir():
+            is_loop = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
+            yield from () if is_loop else visible_files(entry)
+        elif entry.is_file() or not entry.exists():
+            yield entry
 
 
 def file_names(ids: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:

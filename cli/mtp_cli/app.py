@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mtp_cli.commands import import_, judge, prompts, report, schema, score, validate
+from mtp_cli.commands import calibrate, import_, judge, notes, prompts, report, schema, score, validate
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
 from mtp_core.errors import DataError, MtpError
 from mtp_core.version import __version__
@@ -24,6 +24,8 @@ app.command("import")(import_.run)
 app.command("score")(score.run)
 app.command("judge")(judge.run)
 app.command("prompts")(prompts.run)
+app.command("notes")(notes.run)
+app.command("calibrate")(calibrate.run)
 
 
 def _show_version(wanted: bool) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any, TextIO
 
 from mtp_core.errors import DataError
@@ -47,6 +48,12 @@ def note_remarks(result: dict[str, Any]) -> None:
         lines[f"gate {verdict}: {gate['system']}: {gate['message']}"] = colour
     for text, colour in lines.items():
         note(printable(text), colour)
+
+
+def note_score_rows(folder: Path, left_out: list[str]) -> None:
+    note(printable(f"wrote the manifest's rows and their proof to {folder}"))
+    if left_out:
+        note(f"warning: a manifest also needs rows for {', '.join(left_out)}, which have no score here", "yellow")
 
 
 def uses_colour(stream: TextIO) -> bool:

@@ -16,6 +16,12 @@ Engine = Annotated[
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="The model's name.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="The endpoint. For local, http://127.0.0.1:8080/v1.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the judge's settings. Flags win.")]
+ManifestRows = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Write generated_artifact_scores rows and their proof into this manifest's folder."
+    ),
+]
 
 
 def build_judge(config: Path | None, **flags: Any) -> "Judge":

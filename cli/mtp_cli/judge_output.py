@@ -4,6 +4,7 @@ import textwrap
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
 from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import counted
 
 _WIDTH = 110
 _SHOWN_BELOW = 90
@@ -34,7 +35,7 @@ def _one_text(result: JsonObject) -> list[Table]:
                 name,
                 _score(own["score"]) + interval_text(own["interval"], digits=1),
                 f"{own['weight']:g}",
-                status + remark,
+                textwrap.shorten(status + remark, 2 * _WIDTH),
             ]
         )
         if own["score"] is not None and own["score"] < _SHOWN_BELOW:
@@ -70,7 +71,14 @@ def _systems(result: JsonObject) -> list[Table]:
             [f"Against {systems[0]['name']}", *(difference_text(own["against_first"], digits=1) for own in systems)]
         )
     notes = [f"{system['name']}: {system['reason']}" for system in systems if system["reason"]]
-    return [Table(["Metric", *(system["name"] for system in systems)], rows, notes=notes)]
+    return [
+        Table(
+            ["Metric", *(system["name"] for system in systems)],
+            rows,
+            counted(len({case["meeting"] for case in result["cases"]}), "meeting"),
+            notes,
+        )
+    ]
 
 
 def _plan(plan: JsonObject) -> Table:

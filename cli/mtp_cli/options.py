@@ -59,15 +59,15 @@ def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> Non
         raise UsageError(f"{printable(str(output))} is an input; write to another file")
 
 
-def read_baseline(path: Path | None, contract: str) -> Any:
+def read_baseline(path: Path | None, *contracts: str) -> Any:
     """A file that is no baseline means that the command cannot run, not that a gate failed."""
     from mtp_core.validation.validator import valid_value
 
     try:
-        return valid_value(path, contract) if path else None
+        return valid_value(path, *contracts) if path else None
     except InvalidDocument as error:
         first = error.result.errors[0].describe(str(path))
-        raise UsageError(f"the baseline is no `{contract}`, as this command writes it: {first}") from None
+        raise UsageError(f"the baseline is no `{contracts[0]}`, as this command writes it: {first}") from None
 
 
 def transcript_formats() -> list[str]:

@@ -112,6 +112,10 @@ class JudgeComparison(Document):
     """
     The model, and digests of the prompts, weights and references. Only equal ones are compared.
     """
+    models_used: list[str]
+    """
+    The models that the server named.
+    """
     systems: Annotated[list[JudgedSystem], Field(min_length=1)]
     """
     Each system.

@@ -248,13 +248,17 @@ class MetricScore(Document):
     """
     Reference words, characters, seconds or speakers; for WDER, aligned words.
     """
+    higher_is_better: bool | None = None
+    """
+    Whether the rate is the share that is right.
+    """
     signature: str
     """
     The metric, the settings that bear on it, and mtp's version.
     """
     parts: dict[str, int | float]
     """
-    The errors by kind, for WER, CER and DER.
+    The errors by kind, for WER and DER.
     """
     mapping: list[SpeakerPair] | None
     """

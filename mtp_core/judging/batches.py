@@ -1,13 +1,14 @@
 """Submitting requests as batches, and accounting for every one of them afterwards."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from mtp_core.judging import patience as waits
 from mtp_core.judging.engines import Engine
-from mtp_core.judging.engines.failures import NoSuchRoute
-from mtp_core.judging.exchange import Failure, Reply, Request
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.patience import Patience
 
@@ -19,10 +20,22 @@ _BYTES_AROUND_A_PROMPT = 2_000
 
 async def submit(engine: Engine, journal: Journal, requests: dict[str, Request]) -> bool:
     """False if the endpoint has no batch API. A failure is not retried, as the batch may exist all the same."""
+
+    async def create(chunk: dict[str, Request]) -> bool:
+        if (batch_id := await engine.submit(chunk)) is not None:
+            journal.add_batch(batch_id, list(chunk))
+        return batch_id is not None
+
     for chunk in _chunks(requests):
-        if (batch_id := await engine.submit(chunk)) is None:
-            return False
-        journal.add_batch(batch_id, list(chunk))
+        creation = asyncio.ensure_future(create(chunk))
+        try:
+            if not await asyncio.shield(creation):
+                return False
+        except asyncio.CancelledError:
+            # The provider may have taken the batch already, and its id must not be lost.
+            with suppress(Failure):
+                await creation
+            raise
     return True
 
 
@@ -38,7 +51,8 @@ async def collect(
             try:
                 return await engine.collect(batch_id)
             except NoSuchRoute:
-                raise Failure("batch", f"the provider no longer has the batch {batch_id}") from None
+                advice = "if the key is the same and the batch has gone for good, delete its line from the journal"
+                raise Failure("fatal", f"the provider does not know the batch {batch_id}; {advice}") from None
 
         missing, wait = Failure("request", f"the batch {batch_id} ended with no result for this"), waits.FIRST_WAIT_S
         try:

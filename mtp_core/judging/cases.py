@@ -1,6 +1,5 @@
 """What is judged: one text with its references, or a test set of many."""
 
-import json
 import os
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
@@ -11,12 +10,12 @@ from typing import Any
 
 from mtp_core.errors import UsageError
 from mtp_core.judging.rubrics import REFERENCES
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
-from mtp_core.transcripts.reading import read_transcript
-from mtp_core.transcripts.texts import Text, read_text
-from mtp_core.transcripts.transcript import Transcript
+from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.transcripts.reading import one_transcript
+from mtp_core.transcripts.texts import Text, read_json_lines, read_text
+from mtp_core.transcripts.times import Damage
 from mtp_core.validation.validator import validate
-from mtp_core.wording import closest, counted, listing, printable, quote
+from mtp_core.wording import closest, listing, printable, quote
 
 JUDGED = "summary"
 
@@ -78,24 +77,12 @@ def load_cases(entries: list[Entry], *, judges_transcripts: bool) -> list[Case]:
                 findings=[finding for text in texts.values() for finding in text.findings],
             )
         )
+    references_of: dict[str, Case] = {}
+    for case in cases:
+        if (first := references_of.setdefault(case.meeting, case)).references != case.references:
+            whose = listing([first.system, case.system])
+            raise UsageError(f"{whose} have different references for {quote(case.meeting)}, so they cannot be compared")
     return cases
-
-
-def one_transcript(source: Any) -> Transcript:
-    """The transcript of one meeting. Text in memory that is in no other format is taken for prose."""
-    if not isinstance(source, Transcript):
-        is_file = isinstance(source, str | os.PathLike)
-        try:
-            source = read_transcript(source, name=None if is_file else "transcript.txt")
-        except InvalidTranscript as error:
-            if error.findings[0].rule != "unknown-format" or not (is_file and os.fspath(source).endswith(".md")):
-                raise
-            source = read_transcript(source, format="text")
-    if len(source.recordings) > 1:
-        count = counted(len(source.recordings), "recording")
-        raise UsageError(f"{printable(source.path)} holds {count}; pick one with `mtp import --recording ID`")
-    transcript: Transcript = source
-    return transcript
 
 
 def _dialogue(source: Any) -> Text:
@@ -115,8 +102,10 @@ def _visible(folder: Path) -> list[Path]:
 
 def _folder_entries(root: Path) -> Iterator[Entry]:
     for folder in filter(Path.is_dir, _visible(root)):
-        if (folder / "journal.jsonl").exists():
-            continue  # The results of a run.
+        if any(file.name == "journal.jsonl" for file in folder.iterdir()) and {
+            file.suffix for file in _visible(folder)
+        } <= {"", ".json", ".jsonl"}:
+            continue  # Nothing but the results of a run.
         references: dict[str, Path] = {}
         outputs: dict[str, Path] = {}
         has_subfolder = (folder / "summaries").is_dir()
@@ -126,37 +115,38 @@ def _folder_entries(root: Path) -> Iterator[Entry]:
             role = file.stem.lower().replace("-", "_").replace(" ", "_")
             is_reference = file.parent == folder and role in REFERENCES
             if file.parent == folder and not is_reference:
+                if file.suffix == ".jsonl" or role in ("reference", "meta", "metadata", "overall"):
+                    raise refusal(str(file), "test-set", "this would be judged as a system's output; move or rename it")
                 if meant := "transcript" if "transcript" in role else closest(role, REFERENCES):
                     advice = f"name a reference `{meant}{file.suffix}`, and put systems' files in `summaries/`"
                     raise refusal(str(file), "test-set", f"this could be a reference or a system's output; {advice}")
-                if has_subfolder or file.suffix.lower() in (".wav", ".mp3", ".m4a", ".mp4", ".flac"):
+                if file.suffix.lower() in (".wav", ".mp3", ".m4a", ".mp4", ".flac"):
                     continue
             found, name = (references, role) if is_reference else (outputs, file.stem)
             if found.setdefault(name, file) != file:
                 raise refusal(str(file), "test-set", f"{printable(found[name].name)} is also {quote(name)}; keep one")
-        if references and not outputs:
-            raise refusal(str(folder), "test-set", f"this meeting has {listing(references)}, but no system's output")
+        if not outputs:
+            raise refusal(str(folder), "test-set", "this meeting has no system's output, here or in `summaries/`")
         yield from (
             Entry(meeting=folder.name, system=name, sources={JUDGED: file, **references})
             for name, file in outputs.items()
         )
 
 
-def _line_entries(path: Path) -> Iterator[Entry]:
-    faults, lines_of = [], dict[tuple[str, str], int]()
-    for number, line in enumerate(read_text(path).text.split("\n"), 1):
-        if not line.strip():
-            continue
-        problems = [f"{f.pointer} {f.message}".strip() for f in validate(line.encode(), contract="judge_case").findings]
-        if not problems:
-            row = json.loads(line)
-            entry = _line_entry(row, path.parent, problems)
-            if (earlier := lines_of.setdefault((entry.meeting, entry.system), number)) != number:
-                problems.append(f"line {earlier} already gives {quote(entry.system)} for {quote(entry.meeting)}")
-            yield entry
-        faults += [Notice(severity="error", rule="test-set", path=str(path), line=number, message=m) for m in problems]
-    if faults:
-        raise InvalidTranscript(faults)
+def _line_entries(path: Path) -> list[Entry]:
+    lines_of: dict[tuple[str, str], int] = {}
+
+    def read(number: int, row: dict[str, Any]) -> Entry:
+        if problems := [f"{f.pointer} {f.message}".strip() for f in validate(row, contract="judge_case").findings]:
+            raise Damage("; ".join(problems))
+        entry = _line_entry(row, path.parent, problems)
+        if (earlier := lines_of.setdefault((entry.meeting, entry.system), number)) != number:
+            problems.append(f"line {earlier} already gives {quote(entry.system)} for {quote(entry.meeting)}")
+        if problems:
+            raise Damage("; ".join(problems))
+        return entry
+
+    return read_json_lines(path, "test-set", read)
 
 
 def _line_entry(row: dict[str, Any], folder: Path, problems: list[str]) -> Entry:

@@ -63,6 +63,10 @@ class Failure(Exception):
         self.kind, self.wait = kind, wait
 
 
+class NoSuchRoute(Failure):
+    """A 404 or its like: an unknown model, a wrong base URL, or an API that this server lacks."""
+
+
 def fenced(name: str, text: str) -> str:
     """The tag holds a hash of the text, so the text cannot close it. Nor can it pose as a block or a chat's token."""
     code = hashlib.sha256(text.encode()).hexdigest()[:12]

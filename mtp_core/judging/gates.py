@@ -21,7 +21,7 @@ class Gates:
     baseline: JsonObject | None
     tolerance: float
 
-    def check(self, systems: list[JsonObject]) -> list[JsonObject]:
+    def check(self, systems: list[JsonObject], models_used: list[str]) -> list[JsonObject]:
         gates = []
         for system in systems:
             gates += [_gate(system, name, "min", floor) for name, floor in self.floors.items()]
@@ -29,6 +29,12 @@ class Gates:
                 gates.append(
                     _gate(system, OVERALL, "baseline", _earlier_score(self.baseline, system["name"]) - self.tolerance)
                 )
+        if self.baseline and models_used and (earlier := self.baseline["models_used"]) != models_used:
+            # A local server answers with whatever it has loaded, under any name that it is asked for.
+            message = f"the baseline was judged by {', '.join(earlier)}, and this run by {', '.join(models_used)}"
+            return [
+                gate | {"passed": False, "message": message} if gate["kind"] == "baseline" else gate for gate in gates
+            ]
         return gates
 
 
@@ -39,10 +45,16 @@ def prepare_gates(
     floors = dict(min_score) if isinstance(min_score, Mapping) else {} if min_score is None else {OVERALL: min_score}
     for name, floor in floors.items():
         check_choice("metric", name, [OVERALL, *run["metrics"]])
-        if not (floor == 0 or 1 <= floor <= 100):
-            raise UsageError(f"a judge's scores run from 0 to 100, so {floor:g} is no useful minimum")
+        if name in run["inapplicable"]:
+            raise UsageError(
+                f"a gate on {quote(name)} cannot pass: {run['inapplicable'][name]}, which a text here lacks"
+            )
+        if not isinstance(floor, int | float) or not (floor == 0 or 1 <= floor <= 100):
+            raise UsageError(f"a judge's scores run from 0 to 100, so {floor!r} is no useful minimum")
     if not 0 <= tolerance <= 100:
         raise UsageError(f"the tolerance is in points, from 0 to 100, not {tolerance:g}")
+    if tolerance and baseline is None:
+        raise UsageError("a tolerance needs a baseline")
     earlier = None if baseline is None else valid_value(baseline, contract)
     if earlier:
         if without_version(earlier["signature"]) != without_version(run["signature"]):
@@ -50,6 +62,9 @@ def prepare_gates(
                 "the baseline has another model, prompts, weights, references or meetings: its signature is "
                 f"{quote(earlier['signature'])}, and this run's {quote(run['signature'])}"
             )
+        listed = {own["name"] for own in earlier.get("systems", ())}
+        if len(listed) > 1 and (gone := listed - run["systems"]):
+            raise UsageError(f"the baseline has {listing(sorted(gone))}, which this test set lacks")
         for name in run["systems"]:
             _earlier_score(earlier, name)
     return Gates(floors, earlier, tolerance)

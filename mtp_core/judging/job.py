@@ -18,7 +18,7 @@ from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.version import __version__
-from mtp_core.wording import counted
+from mtp_core.wording import counted, listing
 
 _USUAL_REPLY_TOKENS = 200
 
@@ -46,7 +46,7 @@ class Job:
             (r.name, r.text, float(r.weight)) for r in self.rubrics if any(not r.lacks(c.references) for c in cases)
         ]
         prompts = _digest([self.system_prompt, sorted(applied), self.settings.temperature])
-        references = _digest(sorted({_digest(case.references) for case in cases}))
+        references = _digest(sorted({(case.meeting, _digest(case.references)) for case in cases}))
         return f"judge|model:{self.settings.model}|prompts:{prompts}|references:{references}|mtp:{__version__}"
 
     @cached_property
@@ -79,14 +79,15 @@ class Job:
         submitted = {key for own in journal.open_batches.values() for key in own}
         waiting = {key for key, request in requests.items() if not is_answered(journal, key, request)}
         sizes = [estimated_tokens(requests[key]) for key in waiting - submitted]
+        sent = [size for size in sizes if size <= (settings.context_tokens or size)]
         closing = [len(own) * _USUAL_REPLY_TOKENS for own in keys if any(key in waiting for key, _ in own)]
-        usages = [Usage(sum(own), len(own) * _USUAL_REPLY_TOKENS) for own in (sizes, closing)]
+        usages = [Usage(sum(own), len(own) * _USUAL_REPLY_TOKENS) for own in (sent, closing)]
         reply = Reply(text="", stop="complete", detail="", model=None, usage=None)
         replies = replace(reply, usage=usages[0], is_batched=settings.batch), replace(reply, usage=usages[1])
         return {
             "kind": kind_of("judge_plan"),
             "cases": len(self.cases),
-            "requests": len(sizes) + len(closing),
+            "requests": len(sent) + len(closing),
             "already_answered": len(requests) - len(sizes),
             "estimated_input_tokens": sum(usage.input_tokens for usage in usages),
             "estimated_output_tokens": sum(usage.output_tokens for usage in usages),
@@ -135,6 +136,10 @@ class Job:
         if invented := sum(result["example_found"] is False for result in results):
             message = f"the texts do not hold {counted(invented, 'example')} that the judge quoted"
             findings.append(Notice(rule="example-not-found", message=message))
+        models = sorted({result["model_used"] for result in results if result["model_used"]})
+        if len(models) > 1:
+            message = f"the replies come from {listing(models)}; if the server's model changed, use a new output folder"
+            findings.append(Notice(rule="mixed-models", message=message))
         overall = {
             "kind": kind_of("judge_overall"),
             "mtp_version": __version__,
@@ -142,7 +147,7 @@ class Job:
             "system": case.system,
             "engine": self.settings.engine,
             "endpoint": endpoint_of(self.settings),
-            "models_used": sorted({result["model_used"] for result in results if result["model_used"]}),
+            "models_used": models,
             "signature": self.signature([case]),
             "overall_score": score,
             "reason": reason,

@@ -13,6 +13,7 @@ from mtp_core.extras import require_extra
 from mtp_core.files import PathLike, real_path
 from mtp_core.judging.cases import JUDGED, Entry, is_test_set, list_test_set, load_cases
 from mtp_core.judging.engines.endpoints import endpoint_of, key_of
+from mtp_core.judging.exchange import Request
 from mtp_core.judging.gates import prepare_gates
 from mtp_core.judging.job import Job, Judged
 from mtp_core.judging.journal import Journal
@@ -81,6 +82,9 @@ class Judge(Settings):
         run = {
             "signature": job.signature(job.cases),
             "metrics": [rubric.name for rubric in job.rubrics],
+            "inapplicable": {
+                r.name: lack for r in job.rubrics for case in job.cases if (lack := r.lacks(case.references))
+            },
             "systems": {case.system for case in job.cases},
         }
         gates = prepare_gates(
@@ -96,8 +100,10 @@ class Judge(Settings):
             async with aclosing(Runner(self, journal, progress)) as runner:
                 judged = await job.run(runner)
             whole = self._comparison(job, judged, folders) if is_set else judged[0].overall
-            whole["gates"] = gates.check(whole["systems"] if is_set else [whole | {"name": whole["system"]}])
-            whole["passed"] &= all(gate["passed"] for gate in whole["gates"])
+            whole["gates"] = gates.check(
+                whole["systems"] if is_set else [whole | {"name": whole["system"]}], whole["models_used"]
+            )
+            whole["passed"] &= all(gate["passed"] for gate in whole["gates"]) and not runner.patience.stop
             whole["findings"] += [notice.to_dict() for notice in (*journal.findings, *runner.findings)]
             whole["new_replies"] = runner.new_replies
             if folder:
@@ -107,6 +113,10 @@ class Judge(Settings):
     def plan(self, summary: Any, *, output: PathLike | None = None, **material: Unpack[Material]) -> JsonObject:
         """The requests that a run would make, with their estimated tokens and cost. Nothing is sent or written."""
         return self._job(summary, material).plan(Journal(None if output is None else Path(output), read_only=True))
+
+    def requests(self, summary: Any, **material: Unpack[Material]) -> list[Request]:
+        """What a run asks for its metrics: each has `system`, `context`, `question` and `repeat`."""
+        return [request for own in self._job(summary, material).questions for _, request in own]
 
     def _job(self, summary: Any, material: Mapping[str, Any]) -> Job:
         require_extra("judge", "yaml", "judging")
@@ -143,6 +153,7 @@ class Judge(Settings):
             "kind": kind_of("judge_comparison"),
             "mtp_version": __version__,
             "signature": job.signature(job.cases),
+            "models_used": sorted({model for case in cases for model in case["models_used"]}),
             "systems": systems,
             "cases": [
                 {key: case[key] for key in ("meeting", "system", "overall_score", "reason")}

@@ -1,6 +1,5 @@
 """Rubrics: one text file defines one metric, and gives it its name."""
 
-import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -52,8 +51,8 @@ def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> l
         rubrics[name] = replace(rubrics[name], weight=weight)
     if not any(rubric.weight for rubric in rubrics.values()):
         raise UsageError("no metric has a weight above 0")
-    if {PROMPTS / "summary", PROMPTS / "transcript"} <= {file.parent for file in files.values()}:
-        raise UsageError("one built-in set judges a summary and the other a transcript; run each by itself")
+    if {rubric.judges for rubric in rubrics.values()} >= {"summary", "transcript"}:
+        raise UsageError("some of these rubrics have `judges: transcript` and some do not; give it to all or to none")
     return list(rubrics.values())
 
 
@@ -116,8 +115,8 @@ def _options(options: Any) -> dict[str, Any]:
     for key in options.keys() - _KEYS:
         raise ValueError(f"unknown key {quote(key)}; {suggestion(key, _KEYS, f'the keys are {listing(_KEYS)}')}")
     weight = str(options.get("weight", "1"))
-    if not re.fullmatch(r"\d+\.?\d*|\.\d+", weight) or not math.isfinite(float(weight)):
-        raise ValueError(f"`weight` must be a number of 0 or more, not {quote(weight)}")
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", weight) or float(weight) > 1e6:
+        raise ValueError(f"`weight` must be a number from 0 to a million, not {quote(weight)}")
     if options.get("judges", "summary") not in ("summary", "transcript"):
         raise ValueError("`judges` is `summary` or `transcript`")
     listed = options.get("needs", [])

@@ -37,7 +37,7 @@ class Settings(BaseModel):
     allow_remote: bool = False
     """Lets the `local` engine reach a host other than this one."""
     metrics: Annotated[list[str | Path], BeforeValidator(_listed), Field(min_length=1)] = ["builtin:summary"]
-    weights: dict[str, NonNegativeFloat] = {}
+    weights: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = {}
     system_prompt: Path | None = None
     overall_prompt: Path | None = None
     repeats: Annotated[int, Field(ge=1, le=1_000)] = 1
@@ -76,7 +76,9 @@ class Settings(BaseModel):
             table = tomllib.loads(source.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise UsageError(printable(f"{source.path}: {error}")) from None
-        table = table["judge"] if isinstance(table.get("judge"), dict) else table
+        if isinstance(section := table.pop("judge", None), dict):
+            # What stands outside `[judge]` is read too, so that a misplaced key is used or refused, and never ignored.
+            table = table | section
         options = {key.replace("-", "_"): value for key, value in table.items()}
 
         def placed(name: Any) -> Any:

@@ -20,7 +20,12 @@ def why_cut(request: Request, reply: Reply) -> str | None:
     counted, estimate = reply.usage.input_tokens if reply.usage else 0, estimated_tokens(request)
     if not counted or estimate <= _SMALLEST_WINDOW or (least <= _SMALLEST_WINDOW and counted < _SMALLEST_WINDOW - 4):
         return None
-    fills_a_window = counted >= _SMALLEST_WINDOW and counted.bit_count() == 1 and estimate > counted
+    # Ollama keeps a whole window or half of one, and a few tokens more.
+    fills_a_window = (
+        counted >= _SMALLEST_WINDOW
+        and any((counted - extra).bit_count() == 1 for extra in range(5))
+        and estimate > 1.2 * counted
+    )
     if counted < least or fills_a_window:
         return f"the server cut the prompt: it read {counted:,} tokens of about {estimate:,}; enlarge its context"
     return None

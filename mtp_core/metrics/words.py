@@ -6,7 +6,7 @@ gain. Gains add up over pairs of speakers, and an unpaired speaker gains nothing
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from operator import itemgetter
 
 import numpy as np
@@ -18,13 +18,20 @@ from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.speech import named_pairs
 from mtp_core.metrics.tokens import Tokens, encode
 
+_KINDS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}
+
 
 def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
-    return _edit_counts(*encode(reference, hypothesis))
+    steps = Levenshtein.editops(*encode(reference, hypothesis), score_hint=_hint(reference)).as_list()
+    kinds = Counter(map(itemgetter(0), steps))
+    parts: dict[str, float] = {name: kinds[tag] for name, tag in _KINDS.items()}
+    return Counts(errors=len(steps), total=len(reference), parts=parts)
 
 
 def character_errors(reference: list[str], hypothesis: list[str], separator: str = " ") -> Counts:
-    return _edit_counts(*(unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis)))
+    """With no split into kinds, which would take twice as long as the distance."""
+    said, heard = (unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis))
+    return Counts(errors=Levenshtein.distance(said, heard, score_hint=_hint(said)), total=len(said))
 
 
 def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens, names: Mapping[str | None, str]) -> Counts:
@@ -59,18 +66,9 @@ def errors_under_best_pairing(reference: Tokens, hypothesis: Tokens, gains: Arra
 
 
 def alignment_gain(reference: str, hypothesis: str) -> int:
-    return (
-        len(reference) + len(hypothesis) - Levenshtein.distance(reference, hypothesis, score_hint=len(reference) // 8)
-    )
+    return len(reference) + len(hypothesis) - Levenshtein.distance(reference, hypothesis, score_hint=_hint(reference))
 
 
-def _edit_counts(reference: str, hypothesis: str) -> Counts:
-    # The hint lets rapidfuzz search a narrow band first. It never changes the distance.
-    steps = Levenshtein.editops(reference, hypothesis, score_hint=len(reference) // 8).as_list()
-    kinds = Counter(map(itemgetter(0), steps))
-    parts: dict[str, float] = {
-        "substitutions": kinds["replace"],
-        "deletions": kinds["delete"],
-        "insertions": kinds["insert"],
-    }
-    return Counts(errors=len(steps), total=len(reference), parts=parts)
+def _hint(reference: Sized) -> int:
+    """A usual distance, with which rapidfuzz searches a narrow band first. It never changes the result."""
+    return len(reference) // 8

@@ -15,6 +15,7 @@ from mtp_core.scoring.settings import METRICS
 from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import valid_value
 from mtp_core.version import __version__
 from mtp_core.wording import quote
 
@@ -50,8 +51,10 @@ def compare(
         raise UsageError(f"two systems are named {quote(twice[0])}; give each its own `name`")
     if len({system.reference_digest for system in systems}) > 1:
         raise UsageError("these systems were scored on different references")
-    gates = limit_gates(systems, at_most or {}, at_least or {})
-    gates += [] if baseline is None else baseline_gates(systems, baseline, tolerance)
+    gates = limit_gates(systems, at_most or {}, at_least or {}, METRICS)
+    gates += (
+        [] if baseline is None else baseline_gates(systems, valid_value(baseline, SCORE_RESULT)["systems"], tolerance)
+    )
     findings = [(system.name, finding) for system in systems for finding in system.findings]
     if 1 < (count := len(systems[0].recordings)) < _ENOUGH_RECORDINGS:
         message = f"{count} recordings are too few: the intervals are too narrow, and no difference can be significant"
@@ -67,7 +70,8 @@ def compare(
     }
 
 
-def _system(system: Scores, first: Scores, seed: int) -> JsonObject:
+def pooled_with_statistics(system: Scores, first: Scores, seed: int) -> JsonObject:
+    """Each pooled score with its interval, and its comparison with the first system."""
     metrics = {
         name: score.to_dict() | {"interval": None, "against_first": None} for name, score in system.metrics.items()
     }
@@ -84,10 +88,14 @@ def _system(system: Scores, first: Scores, seed: int) -> JsonObject:
             "interval": None if samples is None else interval(samples[rated.index(name)] - samples[index]),
             "p_value": paired_p_value(_counts(first, name), _counts(system, name), seed) if has_spread else None,
         }
+    return metrics
+
+
+def _system(system: Scores, first: Scores, seed: int) -> JsonObject:
     return {
         "name": system.name,
         "reference_digest": system.reference_digest,
-        "metrics": metrics,
+        "metrics": pooled_with_statistics(system, first, seed),
         "left_out": {name: score.reason for name, score in system.left_out.items()},
         "recordings": _tables(system.recordings),
         "tags": _tables(system.tags),
@@ -108,7 +116,7 @@ def _is_comparable(system: Scores, first: Scores, name: str) -> bool:
 def _counts(system: Scores, name: str) -> Array:
     """By recording, the numerator and the denominator of the rate."""
     counts = np.array([(own[name].errors, own[name].total) for own in system.recordings.values()], float)
-    if METRICS[name].is_accuracy:
+    if system[name].higher_is_better:
         counts[:, 0] = counts[:, 1] - counts[:, 0]
     return counts
 

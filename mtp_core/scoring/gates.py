@@ -1,13 +1,11 @@
 """Gates for CI. A rate that is missing or estimated passes none."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
 
 from mtp_core.errors import UsageError
 from mtp_core.scoring.scores import Scores
-from mtp_core.scoring.settings import METRICS, without_version
+from mtp_core.scoring.settings import without_version
 from mtp_core.validation.findings import JsonObject
-from mtp_core.validation.validator import valid_value
 from mtp_core.wording import check_choice, listing, quote
 
 SCORE_RESULT = "score_result"
@@ -17,20 +15,20 @@ _IMPLAUSIBLE_RATE = 5
 
 
 def limit_gates(
-    systems: Sequence[Scores], at_most: Mapping[str, float], at_least: Mapping[str, float]
+    systems: Sequence[Scores], at_most: Mapping[str, float], at_least: Mapping[str, float], known: Collection[str]
 ) -> list[JsonObject]:
     limits = [("max", *limit) for limit in at_most.items()] + [("min", *limit) for limit in at_least.items()]
     for _, name, limit in limits:
-        check_choice("metric", name, METRICS)
+        check_choice("metric", name, known)
         _check_rate(f"the limit of {name}", limit)
     return [
         _gate(system, name, kind, limit, is_ceiling=kind == "max") for system in systems for kind, name, limit in limits
     ]
 
 
-def baseline_gates(systems: Sequence[Scores], baseline: Any, tolerance: float) -> list[JsonObject]:
+def baseline_gates(systems: Sequence[Scores], baseline: list[JsonObject], tolerance: float) -> list[JsonObject]:
     _check_rate("the tolerance", tolerance)
-    earlier = {system["name"]: system for system in valid_value(baseline, SCORE_RESULT)["systems"]}
+    earlier = {system["name"]: system for system in baseline}
     gates = []
     for system in systems:
         if system.name not in earlier and len(earlier) > 1:
@@ -38,7 +36,7 @@ def baseline_gates(systems: Sequence[Scores], baseline: Any, tolerance: float) -
         before = earlier.get(system.name) or next(iter(earlier.values()))
         rated = [name for name, score in before["metrics"].items() if score["rate"] is not None]
         if not (names := [name for name in rated if name in system.metrics or name in system.left_out]):
-            raise UsageError(f"the baseline has a rate for none of {listing(system.metrics or METRICS)}")
+            raise UsageError("the baseline has a rate for none of the metrics of this run")
         gates += [_against_baseline(system, name, before, tolerance) for name in names]
     return gates
 
@@ -51,7 +49,7 @@ def _against_baseline(system: Scores, name: str, before: JsonObject, tolerance: 
         )
     if before["reference_digest"] != system.reference_digest:
         raise UsageError("the baseline was scored on another reference, or on an earlier version of this one")
-    is_ceiling = not METRICS[name].is_accuracy
+    is_ceiling = not then.get("higher_is_better")
     gate = _gate(
         system, name, "baseline", then["rate"] + (tolerance if is_ceiling else -tolerance), is_ceiling=is_ceiling
     )

@@ -25,9 +25,11 @@ class Score:
     errors: float | None = None
     total: float | None = None
     """Words, characters, seconds or speakers."""
+    higher_is_better: bool = False
+    """If so, the rate is the share that is right."""
     signature: str
     parts: dict[str, float] = field(default_factory=dict)
-    """The errors by kind, for WER, CER and DER."""
+    """The errors by kind, for WER and DER."""
     mapping: list[tuple[str | None, str | None]] | None = None
     """A recording's pairs of reference and hypothesis speaker. None stands for unlabelled speech."""
     is_estimate: bool = False
@@ -50,14 +52,14 @@ class Scores:
     name: str
     reference_digest: str
     metrics: dict[str, Score]
-    left_out: dict[str, Score]
+    left_out: dict[str, Score] = field(default_factory=dict)
     """When no metric was named: those that were not computed, each with its reason."""
     recordings: dict[str, dict[str, Score]] = field(repr=False)
-    tags: dict[str, dict[str, Score]] = field(repr=False)
-    inputs: dict[str, JsonObject] = field(repr=False)
+    tags: dict[str, dict[str, Score]] = field(default_factory=dict, repr=False)
+    inputs: dict[str, JsonObject] = field(default_factory=dict, repr=False)
     findings: list[Notice]
-    explanation: JsonObject | None = field(repr=False)
-    cross_check: list[JsonObject] | None = field(repr=False)
+    explanation: JsonObject | None = field(default=None, repr=False)
+    cross_check: list[JsonObject] | None = field(default=None, repr=False)
 
     def __getitem__(self, metric: str) -> Score:
         return self.left_out.get(metric) or self.metrics[metric]
@@ -82,6 +84,7 @@ def score_of(name: str, counts: Counts, signature: str, *, is_estimate: bool) ->
         rate=1 - wrong if wrong is not None and METRICS[name].is_accuracy else wrong,
         errors=counts.errors,
         total=counts.total,
+        higher_is_better=METRICS[name].is_accuracy,
         signature=signature,
         parts=counts.parts,
         mapping=counts.mapping,

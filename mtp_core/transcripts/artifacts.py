@@ -40,7 +40,7 @@ def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> Jso
     labels = [*(span.speaker for span in spans), *(word.speaker for span in spans for word in span.words)]
     ids = speaker_ids(label for label in labels if label is not None)
     rows, previous_start = [], -1
-    for span_id, span in zip(_span_ids(spans), spans, strict=True):
+    for span_id, span in zip(span_ids([span.id for span in spans]), spans, strict=True):
         rows.append(span_row(span, span_id, ids, placeholder_ms=previous_start + 1))
         previous_start = rows[-1]["startMs"]
     return {
@@ -118,12 +118,11 @@ def _word_row(word: Word, speaker_ids: dict[str, str], span_end_ms: int) -> Json
     return row
 
 
-def _span_ids(spans: Sequence[Span]) -> list[str]:
+def span_ids(given: Sequence[str | None]) -> list[str]:
     """The source's own ids, which notes may cite. A span whose id is missing or taken gets a new one."""
-    taken = {span.id for span in spans}
+    taken = set(given)
     ids: dict[str, None] = {}
-    for index, span in enumerate(spans):
-        id_ = span.id
+    for index, id_ in enumerate(given):
         if not id_ or id_.isspace() or id_ in ids:
             id_ = f"span-{index}"
             while id_ in taken:

@@ -1,13 +1,13 @@
 """A folder of transcripts becomes one corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from mtp_core.errors import UsageError
-from mtp_core.files import read_limited
+from mtp_core.files import read_limited, visible_files
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
 from mtp_core.transcripts.formats import FORMATS
@@ -21,7 +21,7 @@ _LARGEST_STRANGER = 8 * 2**20
 def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcript], *, lenient: bool) -> Transcript:
     parts: list[Transcript] = []
     findings: list[Notice] = []
-    for file in _files(folder):
+    for file in visible_files(folder):
         is_expected = file.suffix.lower() in _SUFFIXES
         try:
             if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
@@ -71,18 +71,6 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
         format=formats.pop() if len(formats) == 1 else "mixed",
         _origins=origins,
     )
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """Every file below the folder, less those that editors and systems leave behind."""
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini"):
-            continue
-        if entry.is_dir():
-            is_loop = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
-            yield from () if is_loop else _files(entry)
-        elif entry.is_file() or not entry.exists():
-            yield entry
 
 
 def _as_skipped(notice: Notice) -> Notice:

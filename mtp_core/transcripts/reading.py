@@ -12,11 +12,12 @@ import polars as pl
 from mtp_core.collector import collector_paused
 from mtp_core.errors import UsageError
 from mtp_core.files import MAX_BYTES, read_limited
+from mtp_core.transcripts.findings import InvalidTranscript
 from mtp_core.transcripts.folders import read_folder
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.single_file import read_file
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.wording import check_choice
+from mtp_core.wording import check_choice, counted, printable
 
 
 @collector_paused()
@@ -53,6 +54,23 @@ def read_transcript(
         return read_folder(Path(source), read, lenient=lenient)
     with open(source, "rb") as stream:
         return read(read_limited(stream), os.fspath(source), PurePath(source).stem)
+
+
+def one_transcript(source: Any) -> Transcript:
+    """The transcript of one meeting. Text in memory that is in no other format is taken for prose."""
+    if not isinstance(source, Transcript):
+        is_file = isinstance(source, str | os.PathLike)
+        try:
+            source = read_transcript(source, name=None if is_file else "transcript.txt")
+        except InvalidTranscript as error:
+            if error.findings[0].rule != "unknown-format" or not (is_file and os.fspath(source).endswith(".md")):
+                raise
+            source = read_transcript(source, format="text")
+    if len(source.recordings) > 1:
+        count = counted(len(source.recordings), "recording")
+        raise UsageError(f"{printable(source.path)} holds {count}; pick one with `mtp import --recording ID`")
+    transcript: Transcript = source
+    return transcript
 
 
 def _bytes_of(source: Any) -> bytes | None:

@@ -2,12 +2,18 @@
 
 import io
 import os
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from mtp_core.errors import UsageError
 from mtp_core.files import MAX_BYTES, TOO_LARGE, read_limited
 from mtp_core.transcripts.decoding import decode
-from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.transcripts.times import Damage
+from mtp_core.validation.documents import read_document
+from mtp_core.validation.findings import JsonObject
+
+T = TypeVar("T")
 
 
 class Text(NamedTuple):
@@ -19,6 +25,8 @@ class Text(NamedTuple):
 def read_text(source: Any, encoding: str | None = None) -> Text:
     """From the path of a text file or DOCX, from an open file, or from bytes."""
     path = str(getattr(source, "name", "<text>"))
+    if isinstance(source, str) and ("\n" in source or len(source) > 1_000):
+        raise UsageError("a string is taken for a path; give the text itself as bytes")
     if isinstance(source, str | os.PathLike):
         with open(path := os.fspath(source), "rb") as stream:
             data = read_limited(stream)
@@ -32,3 +40,23 @@ def read_text(source: Any, encoding: str | None = None) -> Text:
         raise refusal(path, "input-limit", f"the file {TOO_LARGE}")
     text, findings = decode(data, path, encoding)
     return Text(text, path, findings)
+
+
+def read_json_lines(source: Any, rule: str, read: Callable[[int, JsonObject], T]) -> list[T]:
+    """What `read` makes of each line's number and object. It raises Damage, and every damaged line is reported."""
+    text, path, _ = read_text(source)
+    rows, faults = [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                document = read_document(line.encode())
+                if problem := document.failure or next(iter(document.faults), None):
+                    raise Damage(f"{problem.message} (each line is one JSON object)")
+                if not isinstance(document.value, dict):
+                    raise Damage("each line must be one JSON object")
+                rows.append(read(number, document.value))
+        except Damage as damage:
+            faults.append(Notice(severity="error", rule=rule, path=path, line=number, message=str(damage)))
+    if faults or not rows:
+        raise InvalidTranscript(faults) if faults else refusal(path, rule, "the file has no rows")
+    return rows

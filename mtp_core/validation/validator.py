@@ -46,9 +46,11 @@ def validate(
     return check_document(read_document(source, base_dir), contract=contract, lane=lane, strict=strict, engine=engine)
 
 
-def valid_value(source: Any, contract: str, *, lane: str | None = None, strict: bool = False) -> Any:
-    """The parsed document. Raises InvalidDocument if it breaks the contract."""
+def valid_value(source: Any, *contracts: str, lane: str | None = None, strict: bool = False) -> Any:
+    """The parsed document. Raises InvalidDocument unless it keeps one of the contracts."""
     document = read_document(source)
+    detected = detect_contract(document.value) if len(contracts) > 1 else None
+    contract = detected if detected in contracts else contracts[0]
     result = check_document(document, contract=contract, lane=lane, strict=strict)
     if not result.valid:
         raise InvalidDocument(result)

@@ -13,7 +13,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 import mtp_core as mtp
 from tests.benchmarks.harness import Row, best_times, corpus, faster, process
 
-logging.getLogger("meeteval").setLevel(logging.ERROR)
+logging.disable(logging.WARNING)  # meeteval warns of long words on every call.
 
 
 def diarization(folder):

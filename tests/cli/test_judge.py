@@ -106,7 +106,8 @@ def test_judged_text_cannot_leave_its_fence(judged, provider):
 
 def test_gates(judged, run, provider):
     judged("--metrics", "rubrics", "--min-score", "80", "--min-score", "tone=80")
-    judged("--metrics", "rubrics", "--min-score", "truth=1", code=1)
+    judged("--metrics", "rubrics", "--min-score", "tone=81", code=1)
+    assert "cannot pass" in run("judge", "notes.md", *JUDGE, "--min-score", "hallucination=90").err
     Path("out/overall.json").rename("before.json")
     provider.play = lambda _: verdict(75)
     Path("notes.md").write_text("Worse notes.")
@@ -218,3 +219,20 @@ def test_the_library_works_with_and_without_a_running_loop():
         return await judge.run_async(b"Notes."), judge.run(b"Notes."), judge.run(b" ")
 
     assert [result["overall_score"] for result in asyncio.run(both())] == [80, 80, None]
+
+
+def test_a_set_is_compared_only_on_the_same_meetings_references_and_model(judged, run):
+    def write(*rows):
+        Path("set.jsonl").write_text("".join(json.dumps({"summary_text": "Notes.", **row}) + "\n" for row in rows))
+
+    write({"meeting": "mon"}, {"meeting": "tue"})
+    before = judged("--metrics", "rubrics", summary="set.jsonl")
+    Path("before.json").write_text(json.dumps(before | {"models_used": ["larger"]}))
+    against = "--metrics", "rubrics", "--baseline", "before.json"
+    assert "larger" in judged(*against, summary="set.jsonl", code=1)["gates"][0]["message"]
+    write({"meeting": "mon"})
+    assert "signature" in run("judge", "set.jsonl", *JUDGE, *against).err
+    write({"meeting": "mon", "system": "a"}, {"meeting": "mon", "system": "b", "transcript": "call.vtt"})
+    assert "different references" in run("judge", "set.jsonl", *JUDGE).err
+    Path("set/mon/outputs").mkdir(parents=True)
+    assert "no system's output" in run("judge", "set", *JUDGE).err

@@ -11,7 +11,7 @@ from tests.judging.provider import Fail, Provider, Say, prompt_of, verdict
 from tests.support import load
 
 SUMMARY = b"Ann will send the plan by Friday."
-LONG_TRANSCRIPT = b"Ann: " + b"we talked about the plan " * 1_500
+LONG_TRANSCRIPT = b"Ann: " + b"we talked about everything planned " * 1_500
 
 every_engine = pytest.mark.parametrize("engine", ["openai", "anthropic", "local"])
 cloud_engines = pytest.mark.parametrize("engine", ["openai", "anthropic"])
@@ -76,7 +76,12 @@ def test_a_bad_reply_is_retried_and_then_unscored(provider, engine, act, reason)
 @every_engine
 def test_passing_trouble_is_waited_out(provider, engine):
     fenced = Say(f"```json\n{verdict(60).text}\n```")
-    provider.in_turn(Fail(429, headers={"retry-after": "0.2"}), Fail(529), Say("{"), fenced)
+    provider.in_turn(
+        Fail(429, "Reduce the prompt length or the maximum tokens", headers={"retry-after": "0.2"}),
+        Fail(529),
+        Say("{"),
+        fenced,
+    )
     assert run(provider, engine)["overall_score"] == 60
     assert provider.times[1] - provider.times[0] >= 0.2
 

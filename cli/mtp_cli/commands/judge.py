@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks
-from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
+from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
+from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model, build_judge
 from mtp_cli.options import keyed_numbers
 from mtp_core.errors import UsageError
 from mtp_core.files import json_text
+from mtp_core.validation.findings import JsonObject
 
 if TYPE_CHECKING:
     from mtp_core.judging.judge import Material
@@ -63,7 +64,10 @@ def run(
     seed: Annotated[int | None, typer.Option(metavar="N", help="Likewise. Each repeat adds its index.")] = None,
     price: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND=X", help="For a million tokens: input, output, cached_input, cache_write."),
+        typer.Option(
+            metavar="KIND=X",
+            help="For a million tokens: input, output, cached_input, cache_write. Also batch_factor, such as 0.5.",
+        ),
     ] = None,
     min_score: Annotated[
         list[str] | None,
@@ -71,6 +75,7 @@ def run(
     ] = None,
     baseline: Annotated[Path | None, _file("Fail if the overall score is lower than in this overall.json.")] = None,
     tolerance: Annotated[float, typer.Option(metavar="POINTS", help="How much lower still passes.")] = 0,
+    manifest_rows: ManifestRows = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
     output_format: Annotated[
         Literal["text", "json", "markdown"], typer.Option("--format", help="What to print.")
@@ -78,6 +83,8 @@ def run(
 ) -> None:
     """Have an LLM score a summary or a transcript by rubrics."""
     from mtp_cli import judge_output, tables
+    from mtp_core.proof.score_rows import live_proof
+    from mtp_core.transcripts.texts import read_text
 
     judge = build_judge(
         config,
@@ -107,6 +114,8 @@ def run(
         "action_items": action_items,
         "decisions": decisions,
     }
+    if manifest_rows and (summary.is_dir() or summary.suffix == ".jsonl"):
+        raise UsageError("`--manifest-rows` takes one text, not a test set")
     if dry_run:
         result = judge.plan(summary, output=output, **material)
     elif output is None:
@@ -124,6 +133,13 @@ def run(
                     progress=progress,
                     **material,
                 )
+            if manifest_rows:
+                _write_rows(
+                    manifest_rows,
+                    result,
+                    floors,
+                    live_proof(output, judge.requests(summary, **material), read_text(summary).text),
+                )
         except KeyboardInterrupt:
             note("stopped; the same command resumes", "yellow")
             raise typer.Exit(_INTERRUPTED) from None
@@ -135,3 +151,14 @@ def run(
             raise typer.Exit(
                 CANNOT_RUN if any(finding["rule"] == "provider" for finding in result["findings"]) else FAILED
             )
+
+
+def _write_rows(
+    bundle: Path, result: JsonObject, floors: dict[str, float], live: dict[str, tuple[str, str | bytes]]
+) -> None:
+    from mtp_core.proof.score_rows import from_rubrics, write_score_rows
+
+    scores = from_rubrics({name: own["score"] for name, own in result["metrics"].items()})
+    note_score_rows(
+        bundle / "judge-proof", write_score_rows(bundle, "judge-proof", scores, from_rubrics(floors), result, live)
+    )

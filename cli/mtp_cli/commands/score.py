@@ -1,6 +1,5 @@
 """`mtp score`."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -15,11 +14,21 @@ from mtp_cli.options import (
     Encoding,
     Lenient,
     completer,
-    fraction,
     keep_inputs,
     keyed_values,
-    read_baseline,
     transcript_formats,
+)
+from mtp_cli.result_options import (
+    AtLeast,
+    AtMost,
+    Baseline,
+    Format,
+    Output,
+    ResultFormat,
+    Tolerance,
+    format_of,
+    gates_of,
+    system_names,
 )
 from mtp_core.errors import UsageError
 from mtp_core.files import json_text, write_atomically
@@ -29,9 +38,6 @@ from mtp_core.wording import check_choice, printable
 if TYPE_CHECKING:
     from mtp_core.scoring.api import Options
 
-Format = Literal["table", "text", "json", "csv", "markdown"]
-
-_SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown"}
 _SIDES = ("reference", "hypothesis")
 
 
@@ -71,17 +77,10 @@ def run(
     offset: Annotated[
         list[str] | None, typer.Option(metavar="[SYSTEM=]S", help="Seconds to add to a hypothesis's times.")
     ] = None,
-    at_most: Annotated[
-        list[str] | None,
-        typer.Option("--max", metavar="METRIC=RATE", help="Fail above this rate: wer=0.15 or wer=15%."),
-    ] = None,
-    at_least: Annotated[list[str] | None, typer.Option("--min", metavar="METRIC=RATE", help="Fail below it.")] = None,
-    baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Fail where a rate is worse than in this earlier JSON result.")
-    ] = None,
-    tolerance: Annotated[
-        str | None, typer.Option(metavar="RATE", help="How much worse than the baseline still passes. By default 0.")
-    ] = None,
+    at_most: AtMost = None,
+    at_least: AtLeast = None,
+    baseline: Baseline = None,
+    tolerance: Tolerance = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the alignment and where the errors are.")] = False,
     cross_check: Annotated[
         bool, typer.Option("--cross-check", help="Fail unless jiwer and pyannote.metrics get the same numbers.")
@@ -97,13 +96,8 @@ def run(
     ] = None,
     lenient: Lenient = False,
     encoding: Encoding = None,
-    output_format: Annotated[
-        Format | None,
-        typer.Option(
-            "--format", metavar="table|json|csv|markdown", help="By default a table, or by the suffix of FILE."
-        ),
-    ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the result here.")] = None,
+    output_format: ResultFormat = None,
+    output: Output = None,
 ) -> None:
     """Measure transcripts against a reference, compare them, and gate on the result."""
     from mtp_cli.tables import progress_bar
@@ -114,17 +108,12 @@ def run(
         raise UsageError(
             "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or `--offset`"
         )
-    if tolerance is not None and baseline is None:
-        raise UsageError("`--tolerance` needs `--baseline`")
     keep_inputs(output, [*files, pairs, uem, baseline])
-    ceilings, floors = (
-        {name: fraction(value, below=2) for name, value in keyed_values(flag, given)}
-        for flag, given in (("--max", at_most), ("--min", at_least))
-    )
-    earlier = read_baseline(baseline, SCORE_RESULT)
-    named = [name.strip() for names in metric or ["default"] for name in names.split(",")] + [*ceilings, *floors]
-    if earlier and not metric:
-        named += _exact_metrics(earlier)
+    gates = gates_of(at_most, at_least, baseline, tolerance, SCORE_RESULT)
+    named = [name.strip() for names in metric or ["default"] for name in names.split(",")]
+    named += [*gates["at_most"], *gates["at_least"]]
+    if gates["baseline"] and not metric:
+        named += _exact_metrics(gates["baseline"])
     with _workers(jobs) as executor, progress_bar("Scoring") as progress:
         options: Options = {
             "metrics": named,
@@ -142,7 +131,7 @@ def run(
         if pairs:
             systems = mtp_core.score_pairs(pairs, lenient=lenient, encoding=encoding, **options)
         else:
-            offsets = _offsets(offset or [], _system_names(files[1:]))
+            offsets = _offsets(offset or [], system_names(files[1:]))
             reference, *hypotheses = (
                 mtp_core.read_transcript(file, format=source_format, lenient=lenient, encoding=encoding)
                 for file in files
@@ -152,17 +141,8 @@ def run(
                 for hypothesis, (name, shift) in zip(hypotheses, offsets.items(), strict=True)
             ]
     keep_inputs(output, [own[side] for system in systems for own in system.inputs.values() for side in _SIDES])
-    result = mtp_core.compare(
-        systems,
-        at_most=ceilings,
-        at_least=floors,
-        baseline=earlier,
-        tolerance=fraction(tolerance or "0", below=0.5),
-        seed=seed,
-    )
-    content = _rendered(
-        result, output_format or _SUFFIXES.get(output.suffix.lower() if output else "", "table"), per_recording
-    )
+    result = mtp_core.compare(systems, seed=seed, **gates)
+    content = _rendered(result, format_of(output_format, output), per_recording)
     if output:
         write_atomically(output, content)
     echo(_rendered(result, "table", per_recording) if output else content)
@@ -185,16 +165,6 @@ def _workers(jobs: int) -> Iterator[Executor | None]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _system_names(files: list[str]) -> list[str]:
-    """The shortest names that tell the systems apart."""
-    paths = [Path(os.path.abspath(file)) for file in files]
-    stems = [path.name if path.is_dir() else path.stem for path in paths]
-    for names in stems, [path.name for path in paths], [path.parent.name for path in paths], files:
-        if len(set(names)) == len(files) and all(names):
-            return names
-    return [f"{name} ({number})" for number, name in enumerate(stems, 1)]
 
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:

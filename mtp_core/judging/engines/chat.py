@@ -7,8 +7,8 @@ import httpx2
 import openai
 
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import NoSuchRoute, error_text, status_failure, translated
-from mtp_core.judging.exchange import Failure, Reply, Request, Usage
+from mtp_core.judging.engines.failures import error_text, status_failure, translated
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Usage
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.verdicts import wire_schema
 from mtp_core.validation.findings import JsonObject
@@ -110,7 +110,7 @@ class ChatEngine:
 def _reply(body: Any) -> Reply:
     if body.get("error") and not body.get("choices"):
         raise status_failure(500, body, {})
-    choice, usage = body["choices"][0], body.get("usage") or {}
+    choice, usage = (body["choices"] or [{"message": {}}])[0], body.get("usage") or {}
     message, details = choice["message"], usage.get("prompt_tokens_details") or {}
     counts = [usage.get("prompt_tokens"), usage.get("completion_tokens")]
     counts += [details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0]

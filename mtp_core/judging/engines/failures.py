@@ -11,16 +11,15 @@ from typing import Any
 import httpx2
 
 from mtp_core.judging.engines.endpoints import without_keys
-from mtp_core.judging.exchange import Failure
+from mtp_core.judging.exchange import Failure, NoSuchRoute
 
 _SPENT = re.compile("insufficient_quota|billing_|credit balance|spend limit", re.IGNORECASE)
-_TOO_LONG = re.compile("context.(?:size|length|window)|too long|too.large|maximum.{0,30}tokens", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    "context.(?:size|length|window)|too long|request.too.large|(?:input|prompt).{0,40}(?:exceed|too large)",
+    re.IGNORECASE,
+)
 _ABOUT_THIS_TEXT = re.compile("content.(?:filter|policy|management)|invalid_prompt|flagged", re.IGNORECASE)
 _LONGEST_MESSAGE = 300
-
-
-class NoSuchRoute(Failure):
-    """A 404 or its like: an unknown model, a wrong base URL, or an API that this server lacks."""
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def status_failure(status: int, body: Any, headers: Mapping[str, str]) -> Failur
     if status == 402 or _SPENT.search(whole):
         return Failure("fatal", f"the quota is spent ({message})")
     should_retry = headers.get("x-should-retry")
-    if should_retry != "false" and status == 429 and not _TOO_LONG.search(whole):
+    if should_retry != "false" and status == 429:
         return Failure("rate", message, _wait(headers))
     if status in (404, 405, 501):
         return NoSuchRoute("fatal", f"{message}; check the model's name and the base URL")

@@ -6,8 +6,8 @@ import anthropic
 import httpx2
 
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import NoSuchRoute, error_text, translated
-from mtp_core.judging.exchange import Failure, Reply, Request, Usage
+from mtp_core.judging.engines.failures import error_text, translated
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Usage
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.verdicts import wire_schema
 from mtp_core.validation.findings import JsonObject

@@ -1,0 +1,26 @@
+"""The flags that choose a checker of claims."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from mtp_cli.judge_options import build_judge
+from mtp_core.errors import UsageError
+
+CheckerName = Annotated[
+    Literal["lexical", "model", "judge"],
+    typer.Option("--checker", help="lexical needs nothing; model is a local Hugging Face model; judge is an LLM."),
+]
+Threshold = Annotated[float | None, typer.Option(metavar="X", help="The lowest score of a supported claim, up to 1.")]
+Journal = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keeps a judge's replies, so that a second run pays for none twice.")
+]
+
+
+def build_checker(name: str, model: str | None, config: Path | None, **judge_flags: Any) -> Any:
+    if name == "judge":
+        return build_judge(config, model=model, **judge_flags)
+    if config or any(judge_flags.values()) or (model and name == "lexical"):
+        raise UsageError("the `lexical` checker takes no model, and only `--checker judge` takes a judge's options")
+    return f"model:{model}" if model else name

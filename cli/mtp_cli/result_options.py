@@ -1,0 +1,65 @@
+"""The gates and the outputs that `mtp score` and `mtp notes` share."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict
+
+import typer
+
+from mtp_cli.options import fraction, keyed_values, read_baseline
+from mtp_core.errors import UsageError
+
+Format = Literal["table", "text", "json", "csv", "markdown"]
+
+AtMost = Annotated[
+    list[str] | None,
+    typer.Option("--max", metavar="METRIC=RATE", help="Fail above this rate: 0.15 or 15%. Repeatable."),
+]
+AtLeast = Annotated[list[str] | None, typer.Option("--min", metavar="METRIC=RATE", help="Fail below it.")]
+Baseline = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Fail where a rate is worse than in this earlier JSON result.")
+]
+Tolerance = Annotated[
+    str | None, typer.Option(metavar="RATE", help="How much worse than the baseline still passes. By default 0.")
+]
+ResultFormat = Annotated[
+    Format | None,
+    typer.Option("--format", metavar="table|json|csv|markdown", help="By default a table, or by the suffix of FILE."),
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the result here.")]
+
+_SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown"}
+
+
+class Gates(TypedDict):
+    at_most: dict[str, float]
+    at_least: dict[str, float]
+    baseline: Any
+    tolerance: float
+
+
+def gates_of(
+    at_most: list[str] | None, at_least: list[str] | None, baseline: Path | None, tolerance: str | None, *contracts: str
+) -> Gates:
+    if tolerance is not None and baseline is None:
+        raise UsageError("`--tolerance` needs `--baseline`")
+    return {
+        "at_most": {name: fraction(value, below=2) for name, value in keyed_values("--max", at_most)},
+        "at_least": {name: fraction(value, below=2) for name, value in keyed_values("--min", at_least)},
+        "baseline": read_baseline(baseline, *contracts),
+        "tolerance": fraction(tolerance or "0", below=0.5),
+    }
+
+
+def format_of(given: Format | None, output: Path | None) -> Format:
+    return given or _SUFFIXES.get(output.suffix.lower() if output else "", "table")
+
+
+def system_names(files: list[str]) -> list[str]:
+    """The shortest names that tell the systems apart."""
+    paths = [Path(os.path.abspath(file)) for file in files]
+    stems = [path.name if path.is_dir() else path.stem for path in paths]
+    for names in stems, [path.name for path in paths], [path.parent.name for path in paths], files:
+        if len(set(names)) == len(files) and all(names):
+            return names
+    return [f"{name} ({number})" for number, name in enumerate(stems, 1)]

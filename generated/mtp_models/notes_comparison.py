@@ -1,0 +1,30 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mtp_models._base import Document
+
+from .notes_result import NotesResult
+
+
+class NotesComparison(Document):
+    """
+    Several systems' notes side by side.
+    """
+
+    kind: Literal["mtp.notes_comparison.v1"]
+    """
+    Names this format.
+    """
+    passed: bool
+    """
+    Whether all passed.
+    """
+    systems: Annotated[list[NotesResult], Field(min_length=1)]
+    """
+    Each system's result.
+    """

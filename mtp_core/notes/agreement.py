@@ -1,0 +1,86 @@
+"""How well scores agree with people's labels, and people with each other."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.stats import rankdata
+
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.resampling import interval
+
+RESAMPLES = 2_000
+
+
+def roc_auc(scores: Array, labels: Array) -> float:
+    """The chance that a faithful row outscores an unfaithful one; a tie counts half."""
+    yes, no = int(labels.sum()), int((~labels).sum())
+    return float((rankdata(scores)[labels].sum() - yes * (yes + 1) / 2) / (yes * no)) if yes and no else np.nan
+
+
+def balanced_accuracy(verdicts: Array, labels: Array) -> float:
+    return (
+        float((verdicts[labels].mean() + 1 - verdicts[~labels].mean()) / 2)
+        if 0 < labels.sum() < len(labels)
+        else np.nan
+    )
+
+
+def best_threshold(scores: Array, labels: Array) -> float:
+    """The lowest score to call faithful that gives the best balanced accuracy on these rows."""
+    if not 0 < labels.sum() < len(labels):
+        return np.nan
+    candidates = np.unique(scores)
+    missed, refused = (
+        np.searchsorted(np.sort(own), candidates) / len(own) for own in (scores[labels], scores[~labels])
+    )
+    return float(candidates[np.argmax(refused - missed)])
+
+
+def held_out_verdicts(scores: Array, labels: Array, groups: Array, most_folds: int = 50) -> Array | None:
+    """Each source's rows are judged with the threshold that is best on the other sources."""
+    verdicts, folds = np.zeros(len(scores), bool), groups % most_folds
+    for fold in np.unique(folds):
+        if np.isnan(threshold := best_threshold(scores[folds != fold], labels[folds != fold])):
+            return None
+        verdicts[folds == fold] = scores[folds == fold] >= threshold
+    return verdicts
+
+
+def spearman(first: Array, second: Array) -> float:
+    if len(first) < 2 or np.ptp(first) == 0 or np.ptp(second) == 0:
+        return np.nan
+    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def rater_spearman(ratings: Array) -> float:
+    """Of each rating with the mean of the others of its row. `ratings` is by row and rater, with NaN for none."""
+    counts = (~np.isnan(ratings)).sum(axis=1, keepdims=True)
+    is_used = ~np.isnan(ratings) & (counts > 1)
+    others = (np.nansum(ratings, axis=1, keepdims=True) - ratings) / np.maximum(counts - 1, 1)
+    return spearman(ratings[is_used], others[is_used])
+
+
+def krippendorff_alpha(ratings: Array) -> float:
+    """With squared differences, which for yes and no is the nominal form."""
+    counts = (~np.isnan(ratings)).sum(axis=1)
+    ratings, counts = ratings[counts > 1], counts[counts > 1]
+    if not len(ratings) or not (spread := np.nanvar(ratings, ddof=1)):
+        return np.nan
+    return float(1 - (counts * np.nanvar(ratings, axis=1, ddof=1)).sum() / counts.sum() / spread)
+
+
+def with_intervals(
+    statistics: dict[str, Callable[[Array], float]], groups: Array, seed: int
+) -> dict[str, tuple[float | None, list[float] | None]]:
+    """Each statistic is given row indexes. Rows of one source are not independent, so whole sources are resampled."""
+    members, random = [np.flatnonzero(groups == group) for group in np.unique(groups)], np.random.default_rng(seed)
+    samples: dict[str, list[float]] = {name: [] for name in statistics}
+    for _ in range(RESAMPLES if len(members) > 1 else 0):
+        rows = np.concatenate([members[index] for index in random.integers(len(members), size=len(members))])
+        for name, statistic in statistics.items():
+            samples[name].append(statistic(rows))
+    values = {name: statistic(np.arange(len(groups))) for name, statistic in statistics.items()}
+    return {
+        name: (None, None) if np.isnan(value) else (value, interval(np.array(samples[name])))
+        for name, value in values.items()
+    }

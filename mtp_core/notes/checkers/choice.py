@@ -1,0 +1,29 @@
+"""From a checker's name to the checker."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mtp_core.errors import UsageError
+from mtp_core.files import PathLike
+from mtp_core.notes.checkers import Checker
+from mtp_core.notes.checkers.lexical import LexicalChecker
+from mtp_core.notes.checkers.model import ModelChecker
+from mtp_core.wording import check_choice
+
+
+def choose_checker(checker: Any, threshold: float | None = None, journal: PathLike | None = None) -> Checker:
+    """`lexical`, `model`, `model:NAME`, a Judge, or anything that has the Checker protocol."""
+    chosen: Any = checker
+    if isinstance(checker, str):
+        kind, _, model = checker.partition(":")
+        check_choice("checker", kind if kind == "model" else checker, ("lexical", "model"))
+        chosen = LexicalChecker() if kind == "lexical" else ModelChecker(model) if model else ModelChecker()
+    elif not hasattr(checker, "check"):
+        from mtp_core.notes.checkers.judge import JudgeChecker
+
+        chosen = JudgeChecker(checker, None if journal is None else Path(journal))
+    if threshold is not None and not 0 < threshold <= 1:
+        raise UsageError(f"the threshold must be above 0 and at most 1, not {threshold:g}")
+    result: Checker = chosen if threshold is None else replace(chosen, threshold=threshold)
+    return result

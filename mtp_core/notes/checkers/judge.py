@@ -1,0 +1,101 @@
+"""The checker that asks an LLM, through the engines of `mtp judge`."""
+
+from collections.abc import Sequence
+from contextlib import aclosing, closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mtp_core.errors import UsageError
+from mtp_core.judging.cases import Case
+from mtp_core.judging.exchange import Request, fenced
+from mtp_core.judging.job import Job
+from mtp_core.judging.journal import Journal
+from mtp_core.judging.judge import Judge, run_to_end
+from mtp_core.judging.rubrics import Rubric, read_prompt
+from mtp_core.judging.runner import Answer, Runner
+from mtp_core.judging.verdicts import source_of, verdict_of
+from mtp_core.notes.checkers import Check, Claim, Progress
+
+_RUBRIC = """Rubric:
+Support: judged_text is one claim from a meeting's notes. Does the transcript support all of it? Check every name, \
+number, date, negation and attribution. A paraphrase is supported. A proposal does not support an agreement. If the \
+claim is a question, it is supported when the meeting raised it. As the example, copy the passage of the transcript \
+that bears most on the claim.
+
+90-100: All of it is said, or plainly follows.
+60-89: It is supported, though loosely worded.
+20-59: A part of it is not supported.
+0-19: It is contradicted, or has no basis."""
+
+
+@dataclass(frozen=True)
+class JudgeChecker:
+    judge: Judge
+    journal: Path | None = None
+    """The folder that keeps what was paid for."""
+    threshold: float = 0.6
+    asked: list[Request] = field(default_factory=list, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"judge:{self.judge.model}"
+
+    def check(self, claims: Sequence[Claim], progress: Progress | None = None) -> list[Check]:
+        system = read_prompt(self.judge.system_prompt, "system.txt")
+        contexts: dict[object, str] = {}
+        requests = []
+        for claim in claims:
+            if (key := (id(claim.evidence), claim.cited)) not in contexts:
+                contexts[key] = fenced("transcript", "\n".join(map(str, claim.evidence.cited(claim.cited))))
+            question = fenced("judged_text", claim.text) + _RUBRIC
+            requests += [
+                Request(system=system, context=contexts[key], question=question, repeat=n)
+                for n in range(self.judge.repeats)
+            ]
+        self.asked.extend(requests)
+        answers = iter(ask(self.judge, requests, self.journal, progress))
+        return [_check(claim, [next(answers) for _ in range(self.judge.repeats)]) for claim in claims]
+
+
+def ask(judge: Judge, requests: list[Request], journal: Path | None, progress: Progress | None = None) -> list[Answer]:
+    async def work() -> list[Answer]:
+        with closing(Journal(journal)) as kept:
+            async with aclosing(Runner(judge, kept, progress)) as runner:
+                answers = await runner.ask(requests, batch=judge.batch)
+        if (stop := runner.patience.stop) and stop.rule == "provider":
+            raise UsageError(f"the judge cannot be used: {stop.message}")
+        return answers
+
+    return run_to_end(work())
+
+
+def _check(claim: Claim, answers: list[Answer]) -> Check:
+    if (check := _mean(answers)).score is None:
+        return check
+    passages = {passage.id: str(passage) for passage in claim.evidence.cited(claim.cited)}
+    source = source_of(verdict_of(answers[0].replies[-1])["example"], passages)
+    return replace(check, evidence=[] if source is None else [source])
+
+
+def _mean(answers: list[Answer]) -> Check:
+    if reason := next((answer.reason for answer in answers if answer.reason), None):
+        return Check(score=None, reason=reason)
+    verdicts = [verdict_of(answer.replies[-1]) for answer in answers]
+    return Check(
+        score=sum(verdict["score"] for verdict in verdicts) / len(verdicts) / 100, reason=verdicts[0]["comment"]
+    )
+
+
+def score_by_rubric(
+    judge: Judge, rubric: Rubric, cases: list[Case], journal: Path | None, progress: Progress | None = None
+) -> list[Check]:
+    """Each case's score from 0 to 1, by the very prompts that `mtp judge` sends."""
+    system = read_prompt(judge.system_prompt, "system.txt")
+    questions = Job(settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt="").questions
+    answers = iter(ask(judge, [request for own in questions for _, request in own], journal, progress))
+    return [
+        _mean([next(answers) for _ in own])
+        if own
+        else Check(score=None, reason=rubric.lacks(case.references) or "it is empty")
+        for case, own in zip(cases, questions, strict=True)
+    ]

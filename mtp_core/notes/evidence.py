@@ -1,0 +1,119 @@
+"""A meeting's transcript, indexed so that the passage behind a claim can be found."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from heapq import nlargest
+from typing import Any, NamedTuple
+
+from mtp_core.notes.terms import Clause, Reader, Term, sentences
+from mtp_core.transcripts.findings import Notice, refusal
+
+_CANDIDATES = 40
+_WEIGHT_OF_A_DETAIL = 0.5
+
+
+class Passage(NamedTuple):
+    id: str
+    speaker: str | None
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+class Said(NamedTuple):
+    clause: Clause
+    passage: int
+    speaker: str | None
+    """As the key of a term."""
+
+
+class Evidence:
+    def __init__(self, passages: Iterable[Passage], findings: Iterable[Notice] = ()) -> None:
+        self.passages, self.findings = list(passages), list(findings)
+        self.reader = Reader(passage.speaker for passage in self.passages if passage.speaker)
+        self.index_of: dict[str, list[int]] = defaultdict(list)
+        for index, passage in enumerate(self.passages):
+            self.index_of[passage.id].append(index)
+
+    @cached_property
+    def said(self) -> list[Said]:
+        """Every clause, in order."""
+        return [
+            Said(clause, index, self.reader.key_of(passage.speaker))
+            for index, passage in enumerate(self.passages)
+            for clause in self.reader.clauses(passage.text)
+        ]
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for position, said in enumerate(self.said):
+            for key in said.clause.keys:
+                places[key].append(position)
+        return dict(places)
+
+    @cached_property
+    def common_words(self) -> set[str]:
+        """The terms that occur in lower case, and so are no names."""
+        return {term.key for said in self.said for term in said.clause.terms if not term.is_capitalised}
+
+    def search(self, terms: list[Term], within: Collection[int] | None = None) -> list[tuple[int, float]]:
+        """The positions of the clauses that share most with the terms, rare ones counting more.
+
+        A number, date or name counts less than a word: it is what may be wrong, so it must not choose the evidence.
+        """
+        shared: dict[int, float] = defaultdict(float)
+        for term in {term.key: term for term in terms}.values():
+            places = self.places.get(term.key, [])
+            rarity = 1 + math.log(1 + len(self.said) / (len(places) or 1)) / 4
+            weight = term.weight * rarity * (1 if term.kind == "word" else _WEIGHT_OF_A_DETAIL)
+            for position in places:
+                if within is None or self.said[position].passage in within:
+                    shared[position] += weight
+        return nlargest(_CANDIDATES, shared.items(), key=lambda found: (found[1], -found[0]))
+
+    def cited(self, within: Collection[int] | None) -> list[Passage]:
+        return self.passages if within is None else [self.passages[index] for index in sorted(within)]
+
+    def excerpt(self, claim: str, within: Collection[int] | None, most_words: int) -> list[Passage]:
+        """The cited passages or all of them, if they are short enough; else those around the best matches."""
+        if sum(self._sizes if within is None else (self._sizes[index] for index in within)) <= most_words:
+            return self.cited(within)
+        chosen, budget = set(), most_words
+        for position, _ in self.search(self.reader.terms(claim), within) or self._opening(within):
+            for near in (position + step for step in (0, 1, -1, 2, -2, 3, -3, 4, -4)):
+                if 0 <= near < len(self.said) and (within is None or self.said[near].passage in within):
+                    sentence = self.said[near].passage, self.said[near].clause.sentence
+                    if sentence not in chosen and budget > 0:
+                        chosen.add(sentence)
+                        budget -= len(self._sentence(*sentence).split())
+        texts = defaultdict(list)
+        for passage, sentence_number in sorted(chosen):
+            texts[passage].append(self._sentence(passage, sentence_number))
+        return [self.passages[index]._replace(text=" ".join(own)) for index, own in texts.items()]
+
+    def _opening(self, within: Collection[int] | None) -> list[tuple[int, float]]:
+        return [(place, 0.0) for place, said in enumerate(self.said) if within is None or said.passage in within][:1]
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [max(len(passage.text.split()), len(passage.text.encode()) // 8) for passage in self.passages]
+
+    def _sentence(self, passage: int, number: int) -> str:
+        own = sentences(self.passages[passage].text)
+        return own[min(number, len(own) - 1)]
+
+
+def evidence_of(source: Any) -> Evidence:
+    """Of one meeting's transcript. Its spans have the ids that `mtp import` gives them."""
+    from mtp_core.transcripts.artifacts import span_ids
+    from mtp_core.transcripts.reading import one_transcript
+
+    transcript = one_transcript(source)
+    frame = transcript.frame
+    if not (frame["text"] != "").any():
+        raise refusal(transcript.path, "empty", "there are no words in this transcript")
+    return Evidence(map(Passage, span_ids(frame["id"].to_list()), frame["speaker"], frame["text"]), transcript.findings)

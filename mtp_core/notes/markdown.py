@@ -1,0 +1,205 @@
+"""Notes as people and products write them: headings, bullets, tables and paragraphs."""
+
+import re
+from dataclasses import replace
+
+from mtp_core.notes import vocabulary as known
+from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS, SUMMARY, Note, Notes, stated
+from mtp_core.notes.terms import sentences
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.labels import looks_like_name
+from mtp_core.wording import quote
+
+_SKIPPED = "skipped"
+_TITLES = {
+    ACTIONS: r"action(?:s| items?| points?)|tasks?|to[- ]?dos?|next steps|follow[- ]?ups?",
+    DECISIONS: r"decisions?(?: made| taken)?|resolutions?|agreements?",
+    QUESTIONS: r"(?:open|unresolved|outstanding) (?:questions?|issues?|items|points)|questions|parking lot",
+    MEMORY: r"memory(?: entities)?|memories|entities|facts to remember",
+    SUMMARY: r"summary|overview|notes|details|discussion|highlights|(?:key|main) (?:points|takeaways)|takeaways|recap",
+    _SKIPPED: r"attendees|participants|present|invited|absent|agenda|date|time|location|transcript",
+}
+_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*|\*\*([^*]+?)\*\*:?|__([^_]+?)__:?")
+_BULLET = re.compile(r"(?:[-*+•◦▪–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s*)?|[☐☑☒]\s*")
+_RULE = re.compile(r"[-=*_|:\s]{3,}|```.*")
+_NOTHING = re.compile(
+    r"(?i)(?:none|n/?a|nothing|no (?:open )?(?:action items|actions|decisions|questions))(?: \w+){0,2}\.?"
+)
+_CITATION = re.compile(r"\s*\[((?:[A-Za-z][\w-]*\d[,; ]*)+)\](?!\()")
+_FIELD = re.compile(
+    r"(?i)[\s,;|(\[—–-]{0,8}\b(owner|assignee|assigned to|due(?: date)?|deadline)\s*:\s*([^,;|()\[\]]*?(?:, \d{4})?)\s*"
+    r"(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
+)
+_OWNER_FIRST = re.compile(
+    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)|@(\w+)\s+(.+)"
+)
+_OWNER_LAST = re.compile(r"(.+?)\s*(?:\(@?([^(),]{1,40})(?:,\s*([^()]+))?\)|\s(?:[—–-]\s|@)@?([^—–-]{1,40}?))\.?")
+_WHEN = "|".join(
+    [*known.DAYS, *known.MONTHS, r"next\b", r"end of\b", r"eo[dwm]\b", r"\d{4}-\d\d", r"\d{1,2}(?:st|nd|rd|th|/\d)"]
+)
+_DUE = re.compile(
+    rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
+    r"|(today|tomorrow|next \w+))\)?\.?$"
+)
+_COLUMNS = {
+    "owner": r"owner|assignee|who|responsible|name",
+    "due": r"due.*|deadline|when|date",
+    "": r"#|no\.?|id|status|priority",
+}
+
+
+def markdown_notes(draft: Draft) -> Notes:
+    parser = _Parser(draft)
+    for number, line in enumerate(draft.source.text.split("\n"), 1):
+        parser.take(number, line)
+    rows = [row for block in parser.blocks for row in _finished(*block)]
+    return Notes(rows, frozenset(parser.sections | {row.section for row in rows}), draft.source.path, draft.notices())
+
+
+def task_of(text: str) -> Note:
+    """A task as a line of text, with its owner and its date where the line gives them."""
+    fields = {name.lower()[0] in "oa": value for name, value in _FIELD.findall(text)}
+    owner, due, text = fields.get(True), fields.get(False), _FIELD.sub("", text).strip()
+    if owner is None and (match := _OWNER_FIRST.fullmatch(text)) and _is_person(match[1] or match[3].title(), match[0]):
+        owner, text = match[1] or match[3], match[2] or match[4]
+    elif owner is None and (match := _OWNER_LAST.fullmatch(text)) and _is_person(match[2] or match[4], ""):
+        text, owner, due = match[1], match[2] or match[4], due or match[3]
+    if due is None and (match := _DUE.search(text)):
+        text, due = text[: match.start()], match[1] or match[2]
+    return Note(section=ACTIONS, text=text.strip(" .,;") or text, owner=stated(owner), due=stated(due))
+
+
+class _Parser:
+    def __init__(self, draft: Draft) -> None:
+        self.blocks: list[tuple[Note, bool]] = []
+        """Each row, and whether it is a paragraph, which holds a row in each sentence."""
+        self.sections: set[str] = set()
+        self._draft = draft
+        self._section, self._level = SUMMARY, 0
+        self._owner: str | None = None
+        self._columns: list[str] | None = None
+        self._is_open = False
+
+    def take(self, number: int, raw: str) -> None:
+        line = raw.strip().lstrip("> ")
+        bullet = _BULLET.match(line)
+        if not line or _RULE.fullmatch(line):
+            self._is_open, self._columns = False, self._columns if line else None
+        elif self._heading(number, line):
+            self._is_open = False
+        elif self._section == _SKIPPED:
+            return
+        elif line.startswith("|"):
+            self._table_row([_plain(cell) for cell in line.strip("|").split("|")])
+        else:
+            self._text(
+                number,
+                _plain(line[bullet.end() :] if bullet else line),
+                is_bullet=bool(bullet),
+                is_indented=raw[0].isspace(),
+            )
+
+    def _heading(self, number: int, line: str) -> bool:
+        match = _HEADING.fullmatch(line)
+        title = re.sub(r"^[\W\d]+|\W+$", "", _plain(match[2] or match[3] or match[4] or "" if match else line))
+        level = len(match[1]) if match and match[1] else 7
+        section = _section_of(title, is_marked=bool(match) or (line.endswith(":") and len(title.split()) <= 4))
+        if section and (match or not _BULLET.match(line) or line[0].isdigit()):
+            self._section, self._level, self._owner = section, level, None
+            self.sections.add(section)
+            if section == _SKIPPED:
+                self._draft.warn(number, "unknown-section", f"what stands under {quote(title)} is not scored")
+        elif not match or (level == 7 and line.rstrip("*_").endswith(".")):
+            return False
+        elif self._section == ACTIONS and level >= self._level + (level < 7) and _is_person(title, ""):
+            self._owner = title
+        elif level <= self._level or self._section == _SKIPPED:
+            self._section, self._level, self._owner = SUMMARY, level, None
+        return True
+
+    def _text(self, number: int, text: str, *, is_bullet: bool, is_indented: bool) -> None:
+        label, _, rest = text.partition(": ")
+        inline = _section_of(label, is_marked=False) if rest else None
+        is_field = self._section == ACTIONS and not _FIELD.sub("", text).strip()
+        if self.blocks and (
+            is_field or (self._is_open and not is_bullet and not inline and (is_indented or text[:1].islower()))
+        ):
+            note, is_paragraph = self.blocks[-1]
+            self.blocks[-1] = replace(note, text=f"{note.text}{'; ' if is_field else ' '}{text}"), is_paragraph
+        elif inline == _SKIPPED:
+            self._draft.warn(number, "unknown-section", f"the line {quote(label)} is not scored")
+        elif self._section == ACTIONS and text.endswith(":") and _is_person(text[:-1], ""):
+            self._owner = text[:-1]
+        elif any(map(str.isalnum, text)) and not text.endswith(":"):
+            section, text = (inline, rest) if inline else (self._section, text)
+            self.sections.add(section)
+            if not _NOTHING.fullmatch(text):
+                note = Note(section=section, text=text, owner=self._owner if section == ACTIONS else None)
+                self.blocks.append((note, not is_bullet and section == SUMMARY))
+                self._is_open = True
+
+    def _table_row(self, cells: list[str]) -> None:
+        if self._columns is None:
+            self._columns = [
+                next((name for name, titles in _COLUMNS.items() if re.fullmatch(titles, cell.lower())), "text")
+                for cell in cells
+            ]
+            return
+        roles = self._columns if self._section == ACTIONS else ["text" if role else "" for role in self._columns]
+        by_role = {
+            role: [cell for own, cell in zip(roles, cells, strict=False) if own == role]
+            for role in ("text", "owner", "due")
+        }
+        text, owner, due = (" ".join(own).strip() for own in by_role.values())
+        if text:
+            self.blocks.append((Note(section=self._section, text=text, owner=stated(owner), due=stated(due)), False))
+
+
+def _section_of(title: str, *, is_marked: bool) -> str | None:
+    """A marked heading may hold more words than the title. A bare line must be the title alone."""
+    for section in (*SECTIONS[1:], SUMMARY, _SKIPPED):
+        before = (
+            r"(?:.*\b)?"
+            if is_marked and section in (ACTIONS, DECISIONS, QUESTIONS)
+            else "(?:key |meeting |executive )?"
+        )
+        after = "(?:(?: and| &|:) .*)?" if is_marked and section != _SKIPPED else ""
+        if re.fullmatch(f"{before}(?:{_TITLES[section]}){after}", title.lower()[:100]):
+            return section
+    return None
+
+
+def _finished(note: Note, is_paragraph: bool) -> list[Note]:
+    rows = []
+    for text in (
+        sentences(re.sub(r"([.?!])((?:\s*\[[^\]]*\d\])+)", r"\2\1", note.text)) if is_paragraph else [note.text]
+    ):
+        cited = tuple(id_ for ids in _CITATION.findall(text) for id_ in re.findall(r"[\w-]+", ids))
+        row = replace(note, text=_CITATION.sub("", text).strip() or text, cited=cited)
+        if row.section == ACTIONS:
+            task = task_of(row.text)
+            row = replace(task, owner=task.owner or row.owner, due=task.due or row.due, cited=cited)
+        elif row.section == MEMORY and ": " in row.text:
+            name, fact = row.text.split(": ", 1)
+            row = replace(row, owner=name, text=fact)
+        rows.append(row)
+    return rows
+
+
+def _is_person(text: str, line: str) -> bool:
+    """`Talk to finance` and `Send to Omar` name no owner."""
+    first = text.split()[0].lower() if text.split() else ""
+    is_verb = first in known.TASK_VERBS or (f"{text} to " in line and first.endswith(("ing", "ed")))
+    is_date = first in known.DAYS or (first in known.MONTHS and len(text.split()) > 1) or any(map(str.isdigit, first))
+    return (
+        bool(first)
+        and looks_like_name(text.replace(" and ", " "))
+        and not is_verb
+        and not is_date
+        and first not in ("we", "i")
+    )
+
+
+def _plain(text: str) -> str:
+    text = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", text)
+    return re.sub(r"\\([^\w\s])", r"\1", re.sub(r"\*\*|__|`|(?<!\w)[*_](?=\w)|(?<=[\w.])[*_](?!\w)", "", text)).strip()

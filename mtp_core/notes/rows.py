@@ -1,0 +1,121 @@
+"""Notes as rows in five sections, from JSON or from a meeting artifact."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.findings import Notice
+from mtp_core.transcripts.json_rows import Row
+from mtp_core.transcripts.times import Damage
+from mtp_core.validation.contracts import ARTIFACT, get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import valid_value
+from mtp_core.wording import closest, listing, quote
+
+SECTIONS = tuple(get_contract("meeting_notes").root["properties"])
+SUMMARY, ACTIONS, DECISIONS, QUESTIONS, MEMORY = SECTIONS
+
+_ALIASES = {name.replace("_", ""): name for name in SECTIONS} | {
+    "summary": SUMMARY,
+    "notes": SUMMARY,
+    "questions": QUESTIONS,
+}
+_TEXT = ("text", "claim", "title", "task", "fact")
+_NOBODY = re.compile(r"(?i)tb[dac]|n/?a|none|unassigned|unknown|unspecified|not (?:set|specified)|[-–—?]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note:
+    section: str
+    text: str
+    owner: str | None = None
+    """Who has the task; or whom the fact of a memory is about."""
+    due: str | None = None
+    entity_id: str | None = None
+    cited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Notes:
+    rows: list[Note] = field(default_factory=list)
+    sections: frozenset[str] = frozenset()
+    """Those that are present. An empty one says that there was nothing; an absent one says nothing."""
+    path: str | None = None
+    findings: list[Notice] = field(default_factory=list)
+
+
+def stated(value: str | None) -> str | None:
+    value = (value or "").strip()
+    return None if not value or _NOBODY.fullmatch(value) else value
+
+
+def json_notes(draft: Draft) -> Notes:
+    document = draft.source.json
+    if isinstance(document, dict) and "schemaVersion" in document:
+        document = _from_artifact(valid_value(document, ARTIFACT))
+    members = document if isinstance(document, dict) else {}
+    sections = {key: _ALIASES.get(re.sub("[_ -]", "", key.lower())) for key in members}
+    if not any(sections.values()) and document != {}:
+        raise draft.refusal((), "unknown-format", f"notes are an object with any of {listing(SECTIONS, 'or')}")
+    rows = []
+    for key, section in sections.items():
+        if section:
+            rows += _section(draft, key, section, members[key])
+        elif meant := closest(key, SECTIONS):
+            draft.damage((key,), f"this is no section; did you mean `{meant}`?")
+        elif isinstance(members[key], list) and members[key]:
+            draft.warn((key,), "unknown-section", "this is none of the five sections, and is not scored")
+    for fault in draft.source.document.faults:
+        draft.warn(fault.path, fault.rule, fault.message)
+    present = frozenset(section for key, section in sections.items() if section and members[key] is not None)
+    return Notes(rows, present, draft.source.path, draft.notices())
+
+
+def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
+    from mtp_core.notes.terms import sentences
+
+    if isinstance(items, str) and section == SUMMARY:
+        items = sentences(items)
+    if not isinstance(items, list | None):
+        draft.damage((key,), f"must be a list, not {quote(items)}")
+        return []
+    rows = []
+    for index, item in enumerate(items or ()):
+        with draft.at((key, index)):
+            if not isinstance(item, dict | str):
+                raise Damage(f"must be an object, not {quote(item)}")
+            rows.append(note_of(section, Row(draft, item if isinstance(item, dict) else {"text": item})))
+    return rows
+
+
+def note_of(section: str, row: Row) -> Note:
+    text = row.label("fact", *_TEXT) or (row.label("name") if section == MEMORY else None)
+    cited = row.get("source_span_ids", "sourceSpanIds", "transcriptSpanIds") or []
+    if not text:
+        raise Damage("`text` is missing")
+    if not isinstance(cited, list) or not all(type(id_) in (str, int) for id_ in cited):
+        raise Damage("`source_span_ids` must be a list of ids")
+    return Note(
+        section=section,
+        text=text,
+        owner=stated(
+            row.label("name") if section == MEMORY else row.label("owner", "assignee") if section == ACTIONS else None
+        ),
+        due=stated(row.label("due", "due_date", "dueDate", "dueAt", "deadline")) if section == ACTIONS else None,
+        entity_id=row.label("entity_id") if section == MEMORY else None,
+        cited=tuple(map(str, cited)),
+    )
+
+
+def _from_artifact(artifact: JsonObject) -> JsonObject:
+    """An owner is an entity's id. The name of the voice that is bound to it is what a transcript can show."""
+    voices = {voice["id"]: voice.get("name", {}).get("displayName") for voice in artifact["diarizedSpeakers"]}
+    names = {binding["entityId"]: voices[binding["diarizedSpeakerId"]] for binding in artifact["entityBindings"]}
+
+    def owner(entity: str | None) -> str | None:
+        return entity and (names.get(entity) or re.sub(r"^(?:entity|person|user)[-_:]", "", entity))
+
+    tasks = [task | {"owner": owner(task.get("assigneeEntityId"))} for task in artifact["actionItems"]]
+    sections = {SUMMARY: artifact["notes"], ACTIONS: tasks, DECISIONS: artifact["decisions"]}
+    return {name: [row for row in rows if row["text"].strip()] for name, rows in sections.items()}

@@ -1,0 +1,227 @@
+"""Text as clauses of terms: words by their stem, numbers by their value, dates and names as such."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+import regex
+import Stemmer
+from text_to_num import alpha2digit
+
+from mtp_core.notes import vocabulary as known
+
+Kind = Literal["word", "number", "date", "name"]
+
+LIGHT_WEIGHT = 0.2
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(
+    r"(?P<speaker>\x00\d+)"
+    r"|(?P<number>(?:(?<![\w%])-(?=[$€£]?\d)[$€£]?)?\d+(?:[.:]\d+|,\d{3}(?!\d)|,\d\d?(?!\d))*"
+    r"(?:st|nd|rd|th|\s?(?:k|bn|thousand|million|billion)|m)?(?![a-z]{3})(?:(?![a-z])|(?=[ap]m)|(?<=\d)))"
+    r"|(?P<date>(?:周|星期)[一二三四五六日天]|[今明昨]天)|(?P<numeral>[〇一二三四五六七八九十百千万亿两]+)"
+    r"|(?P<denial>[不没未无别]|ない|ません|ไม่)"
+    rf"|(?P<unspaced>(?:(?![不没未无别〇一二三四五六七八九十百千万亿两]|周[一二三四五六日]|星期|[今明昨]天|ない|ません|ไม่)[{_UNSPACED}])+)"
+    rf"|(?P<word>[[\p{{L}}\p{{M}}\d]--[{_UNSPACED}]]+)|(?P<symbol>[%$€£¥])|(?P<comma>,)",
+    regex.V1,
+)
+_SENTENCE_END = regex.compile(
+    r"(?<=[.?!।؟])(?<!\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|vs|e\.g|i\.e|[ap]\.m)\.)\s+|(?<=[。？！])|\n+"
+)
+_CLAUSE_END = re.compile(
+    r";|,(?=\s*(?:so|which|while|not)\b)|,(?=[^\x00-\x7f])|\b(?:and|but|because|whereas|although)\b"
+)
+_NUMBER_WORD = re.compile(r"\b(?:one|first|second|zero)\b", re.IGNORECASE)
+_MARKER = re.compile(r"\{\w+\}")
+_CONTRACTION = re.compile(
+    rf"\b(?:{'|'.join(known.CONTRACTIONS)})\b| ?n't\b|(?<=\w) ?'(?:s|ll|re|ve|d|m)\b|\bnot only\b", re.IGNORECASE
+)
+_ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?")
+_SCALED = re.compile(r"(\d) (1000|1000000|1000000000)\b")
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
+_MONTH_NAMES = list(dict.fromkeys(known.MONTHS.values()))
+_ROLES = re.compile(
+    r"(?i)speaker|project|manager|user|interface|industrial|designer|grad|phd|professor|chair|room|mrs?|ms|dr|hon"
+)
+_STEMMED_LENGTH = 5
+
+
+class Term(NamedTuple):
+    key: str
+    kind: Kind
+    weight: float
+    text: str
+    is_negated: bool = False
+    is_capitalised: bool = False
+
+
+@dataclass(frozen=True)
+class Clause:
+    terms: list[Term]
+    words: frozenset[str]
+    """Every word, function words included."""
+    sentence: int
+    is_question: bool
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(term.key for term in self.terms)
+
+
+class Reader:
+    """Reads text about one meeting, whose speakers it knows by any part of their names."""
+
+    def __init__(self, speakers: Iterable[str] = ()) -> None:
+        self.speakers = list(dict.fromkeys(speakers))
+        aliases = [(alias, index) for index, label in enumerate(self.speakers) for alias in _aliases(label)]
+        uses = Counter(alias for alias, _ in aliases)
+        self._speaker_of = {alias: index for alias, index in aliases if uses[alias] == 1}
+        names = "|".join(map(re.escape, sorted(self._speaker_of, key=len, reverse=True)))
+        self._names = re.compile(rf"(?<![a-z0-9])(?:{names})(?![^\W\u3040-\u9fff])", re.IGNORECASE) if names else None
+
+    def key_of(self, speaker: str | None) -> str | None:
+        return None if speaker is None else f"@{self.speakers.index(speaker)}"
+
+    def clauses(self, text: str) -> list[Clause]:
+        text = _plain(text)
+        if self._names:
+            text = self._names.sub(self._speaker_token, text)
+        found = []
+        for number, sentence in enumerate(sentences(text)):
+            is_question = sentence.rstrip("\"') ").endswith(("?", "؟"))
+            for index, part in enumerate(_CLAUSE_END.split(_with_digits(sentence))):
+                terms, words = self._terms(part, opens_sentence=index == 0)
+                found += [Clause(terms, words, number, is_question)] if words else []
+        return found
+
+    def terms(self, text: str) -> list[Term]:
+        return [term for clause in self.clauses(text) for term in clause.terms]
+
+    def _speaker_token(self, name: re.Match[str]) -> str:
+        index = self._speaker_of.get(name[0].lower())
+        is_ordinary = name[0].islower() and (name[0] in known.FUNCTION_WORDS or name[0] in known.MONTHS)
+        return name[0] if index is None or is_ordinary else f" \x00{index} "
+
+    def _terms(self, text: str, *, opens_sentence: bool) -> tuple[list[Term], frozenset[str]]:
+        tokens = [(match.lastgroup, match[0]) for match in _TOKEN.finditer(text)]
+        terms: list[Term] = []
+        words, is_negated, is_waiting = set(), False, False
+        for index, (group, token) in enumerate(tokens):
+            word, around = token.casefold(), [own for own, _ in tokens[max(index - 1, 0) : index + 2]]
+            words.add(word)
+            is_reply = word == "no" and (around[-1] == "comma" or len(tokens) == 1)
+            if group == "denial" or (word in known.NEGATIONS and not is_reply):
+                is_negated, is_waiting = not is_negated, True
+            elif group == "comma":
+                is_negated = is_negated and is_waiting
+            else:
+                is_opening = opens_sentence and index == 0
+                for term in self._read(group, token, is_opening=is_opening, is_by_number="number" in around):
+                    terms.append(term._replace(is_negated=True) if is_negated else term)
+                    is_waiting = False
+        if is_waiting and is_negated:
+            # `Omar is not`, and the languages that put it last.
+            terms = [term._replace(is_negated=True) for term in terms]
+        return terms, frozenset(words - {","})
+
+    def _read(self, group: str | None, token: str, *, is_opening: bool, is_by_number: bool) -> Iterator[Term]:
+        word, is_capitalised = token.casefold(), token[0].isupper()
+        if group == "speaker":
+            yield Term(f"@{token[1:]}", "name", 1, self.speakers[int(token[1:])])
+        elif group in ("number", "numeral"):
+            yield Term(_value(token) if group == "number" else token, "number", 1, token)
+        elif group == "unspaced":
+            pairs = [token[start : start + 2] for start in range(len(token) - 1)]
+            yield from (Term(piece, "word", 0.5, piece) for piece in [*token, *pairs])
+        elif word in known.DAYS:
+            yield Term(known.DAYS[word], "date", 1, token)
+        elif word in known.MONTHS and (
+            word not in known.ALSO_ORDINARY_WORDS or is_by_number or (is_capitalised and not is_opening)
+        ):
+            yield Term(known.MONTHS[word], "date", 1, token)
+        elif word in known.VAGUE_NUMBERS:
+            yield Term({"second": "2", "zero": "0"}.get(word, "1"), "number", LIGHT_WEIGHT, token)
+        elif word not in known.FUNCTION_WORDS or (word == "am" and is_by_number):
+            key = stem(known.SYMBOLS.get(word, word))
+            is_name = is_capitalised and not is_opening and key not in LIGHT and not token.isupper()
+            kind: Kind = "number" if any(map(str.isdigit, word)) else "name" if is_name else "word"
+            yield Term(key, kind, LIGHT_WEIGHT if key in LIGHT else 1, token, is_capitalised=is_capitalised)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+def date_spellings(text: str) -> list[str]:
+    """How a date may have been said. An ISO date was said as a day of a month, or as a day of the week."""
+    try:
+        day = date(*map(int, match.groups())) if (match := _ISO_DATE.fullmatch(text.strip())) else None
+    except ValueError:
+        day = None
+    weekdays = list(dict.fromkeys(known.DAYS.values()))
+    return [f"{_MONTH_NAMES[day.month - 1].title()} {day.day}", weekdays[day.weekday()].title()] if day else [text]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    plain = "".join(char for char in unicodedata.normalize("NFD", word) if not "\u0300" <= char <= "\u036f")
+    if not plain.isascii():
+        return plain[:_STEMMED_LENGTH] if len(plain) > _STEMMED_LENGTH else plain
+    # A stemmer holds state, so one that is shared would not be safe in threads.
+    return str(Stemmer.Stemmer("english").stemWord(known.BASE_FORMS.get(plain, plain)))
+
+
+LIGHT = frozenset(map(stem, known.LIGHT))
+REPORTING = frozenset(map(stem, known.REPORTING))
+OPPOSITES: dict[str, set[str]] = {}
+for _sides in known.OPPOSITES:
+    for _own, _other in (_sides, _sides[::-1]):
+        for _word in _own:
+            OPPOSITES.setdefault(stem(_word), set()).update(map(stem, _other))
+
+
+def _aliases(label: str) -> set[str]:
+    name = " ".join(re.sub(r"\([^)]*\)|\[[^\]]*\]|_", " ", _plain(label)).lower().split())
+    parts = [
+        part for part in re.split("[ ,]+", name) if len(part) > 2 and part.isalpha() and not _ROLES.fullmatch(part)
+    ]
+    aliases = {name, *(part for part in parts if part not in known.FUNCTION_WORDS)}
+    return {alias for alias in aliases if len(alias) > 1 and not alias.isdigit() and alias not in ("me", "them")}
+
+
+def _plain(text: str) -> str:
+    def spelled_out(match: re.Match[str]) -> str:
+        found = match[0].lower()
+        return known.CONTRACTIONS.get(found) or (" not" if found.endswith("n't") else "")
+
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-").replace("\0", " ")
+    text = _ISO_DATE.sub(lambda match: date_spellings(match[0])[0], _MARKER.sub(" ", text))
+    return _CONTRACTION.sub(spelled_out, text)
+
+
+def _with_digits(sentence: str) -> str:
+    """`One` and its like stay words where they stand alone."""
+    spelled = alpha2digit(sentence, "en", 0)
+    if spelled != sentence and _NUMBER_WORD.search(sentence):
+        spelled = re.sub(
+            r"\b(?:two|2(?=nd))\b", lambda match: "2", alpha2digit(sentence, "en", 2.5), flags=re.IGNORECASE
+        )
+    spelled = _SCALED.sub(
+        lambda match: f"{match[1]} {('thousand', 'million', 'billion')[len(match[2]) // 3 - 1]}", spelled
+    )
+    return re.sub(r"\b(?:minus|negative) (?=[$€£]?\d)", "-", spelled, flags=re.IGNORECASE)
+
+
+def _value(number: str) -> str:
+    digits, suffix = re.findall(r"([\d.,:]+)\s?([a-z]*)", number)[0]
+    digits = re.sub(r",(?=\d{3})", "", digits).replace(",", ".").removesuffix(":00")
+    if ":" in digits or digits.count(".") > 1 or len(digits) > 25:
+        return digits
+    value = Decimal(digits).scaleb(_SCALES.get(suffix, 0)).normalize()
+    return f"{'-' if number.startswith('-') else ''}{value:f}"
