@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 from mtp_core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mtp_core.datasets.catalog import list_datasets as list_datasets
+    from mtp_core.datasets.preparing import prepare_dataset as prepare_dataset
+    from mtp_core.datasets.scoring import score_dataset as score_dataset
     from mtp_core.errors import DataError as DataError
     from mtp_core.errors import MtpError as MtpError
     from mtp_core.errors import UsageError as UsageError
@@ -49,6 +52,9 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
+        "datasets.catalog": ("list_datasets",),
+        "datasets.preparing": ("prepare_dataset",),
+        "datasets.scoring": ("score_dataset",),
         "errors": ("DataError", "MtpError", "UsageError"),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),

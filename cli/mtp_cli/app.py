@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mtp_cli.commands import calibrate, import_, judge, notes, prompts, report, schema, score, validate
+from mtp_cli.commands import calibrate, dataset, import_, judge, notes, prompts, report, schema, score, validate
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
 from mtp_core.errors import DataError, MtpError
 from mtp_core.version import __version__
@@ -26,6 +26,7 @@ app.command("judge")(judge.run)
 app.command("prompts")(prompts.run)
 app.command("notes")(notes.run)
 app.command("calibrate")(calibrate.run)
+app.add_typer(dataset.app, name="dataset")
 
 
 def _show_version(wanted: bool) -> None:

@@ -27,8 +27,8 @@ _NOTHING = re.compile(
 )
 _CITATION = re.compile(r"\s*\[((?:[A-Za-z][\w-]*\d[,; ]*)+)\](?!\()")
 _FIELD = re.compile(
-    r"(?i)[\s,;|(\[—–-]{0,8}\b(owner|assignee|assigned to|due(?: date)?|deadline)\s*:\s*([^,;|()\[\]]*?(?:, \d{4})?)\s*"
-    r"(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
+    r"(?i)[\s,;|(\[—–-]{0,8}\b(owner|assignee|assigned to|due(?: date)?|deadline)\s*:\s*"
+    r"([^,;|()\[\]]*?(?:, \d{4})?)\s*(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
 )
 _OWNER_FIRST = re.compile(
     r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)|@(\w+)\s+(.+)"

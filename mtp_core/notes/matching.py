@@ -14,13 +14,15 @@ _TIE_BREAK = 0.01
 _VAGUE_TIME = {"next", "end", "latest", "due", "befor", "later", "until", "eod"}
 
 
-def match(generated: Sequence[Note], reference: Sequence[Note], reader: Reader) -> dict[int, int]:
+def match(
+    generated: Sequence[Note], reference: Sequence[Note], reader: Reader, at_least: float = SIMILAR
+) -> dict[int, int]:
     """For each generated row that has a counterpart, its index. Of two alike, the one with the right details wins."""
     ours, theirs = ([reader.terms(row.text) for row in rows] for rows in (generated, reference))
     gain = np.zeros((len(ours), len(theirs)))
     for i, j in np.ndindex(gain.shape):
         is_same_text = generated[i].text.casefold() == reference[j].text.casefold()
-        if (alike := 1 if is_same_text else similarity(ours[i], theirs[j])) >= SIMILAR:
+        if (alike := 1 if is_same_text else similarity(ours[i], theirs[j])) >= at_least:
             details = same_owner(generated[i], reference[j], reader) + same_due(generated[i], reference[j], reader)
             gain[i, j] = 1 + alike + _TIE_BREAK * details
     return dict(best_pairs(gain))

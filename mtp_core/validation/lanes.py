@@ -10,6 +10,12 @@ REAL_LANE = "real_product"
 LANES = (MOCK_LANE, REAL_LANE)
 
 
+def is_real_provider(name: str | None) -> bool:
+    """Stricter than the real lane, which only warns of a name that sounds like a stand-in."""
+    provider = get_contract(MANIFEST).definition("RealProvider")
+    return not any(re.search(part["not"]["pattern"], name or "") for part in (provider, *provider["allOf"]))
+
+
 def infer_lane(manifest: Any) -> str:
     members = manifest if isinstance(manifest, dict) else {}
     provider = members.get("provider_mode")

@@ -1,6 +1,7 @@
 """The checker that asks a local Hugging Face model."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,7 +114,11 @@ class ModelChecker:
         import torch
         import transformers
 
-        transformers.utils.logging.disable_progress_bar()
+        # Loading warns of matters that only the model's authors can mend.
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(self.model)
             entailment = next((int(n) for n, label in config.id2label.items() if label.lower() == "entailment"), None)
@@ -130,3 +135,5 @@ class ModelChecker:
             return transformers.AutoTokenizer.from_pretrained(self.model), model.eval(), entailment
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot use the model {quote(self.model)}: {str(error).partition(chr(10))[0]}") from None
+        finally:
+            transformers.logging.set_verbosity(verbosity)

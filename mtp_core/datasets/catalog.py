@@ -1,0 +1,70 @@
+"""The data sets that have a reader, and where each is fetched from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from mtp_core.datasets import meetingbank, qmsum, zoomgroupstats
+from mtp_core.datasets.adapters import DATASETS, shipped_document
+from mtp_core.datasets.copies import Copy, DataRow
+from mtp_core.validation.contracts import kind_of
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import check_choice
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSet:
+    read: Callable[[Copy], Iterator[DataRow]]
+    citation: str
+    caveat: str
+    revision: str | None = None
+    """The commit of the contract's repository that is fetched."""
+    file_url: str | None = None
+    """Where the rows are, if the contract's source is only a site about them."""
+
+
+CATALOG = {
+    "qmsum": DataSet(
+        read=qmsum.read,
+        citation="Zhong et al., QMSum, NAACL 2021",
+        caveat="It has no times and no action items. The contract's first ten rows are all academic meetings.",
+        revision="83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+    ),
+    "meetingbank": DataSet(
+        read=meetingbank.read,
+        citation="Hu et al., MeetingBank, ACL 2023",
+        caveat="It has no agenda, and its transcripts are machine-made. The reader has not been tried on the real files.",
+        file_url="https://huggingface.co/datasets/huuuyeah/meetingbank/resolve/main/test.json",
+    ),
+    "zoomgroupstats": DataSet(
+        read=zoomgroupstats.read,
+        citation="Andrew P. Knight, zoomGroupStats",
+        caveat="The three sample transcripts are one and the same.",
+        revision="39e687fb1e7139467f0805994da5250593700cc6",
+    ),
+}
+
+
+def adapter_of(name: str) -> tuple[str, JsonObject]:
+    """The data set's short name and its part of the contract. The adapter's id names it too."""
+    name = name.lower().partition("_")[0]
+    check_choice("data set", name, CATALOG)
+    return name, next(own for own in shipped_document(DATASETS)["adapters"] if own["id"].startswith(name))
+
+
+def terms_of(name: str) -> JsonObject:
+    name, adapter = adapter_of(name)
+    return {
+        "dataset": name,
+        "adapter": adapter["id"],
+        "source_url": adapter["source_url"],
+        "row_count": adapter["row_selection"]["row_count"],
+        "license": f"{adapter['license_access']['repo_license']}. {adapter['license_access']['notes']}",
+        "use": adapter["training_eval_separation"]["note"],
+        "citation": CATALOG[name].citation,
+        "caveat": CATALOG[name].caveat,
+    }
+
+
+def list_datasets() -> JsonObject:
+    """Each data set that can be prepared, with its licence and terms: a `dataset_list`."""
+    return {"kind": kind_of("dataset_list"), "datasets": [terms_of(name) for name in CATALOG]}

@@ -1,0 +1,78 @@
+"""zoomGroupStats: Zoom's transcript, chat and roster, in files that share a stem."""
+
+import re
+from collections.abc import Iterator
+
+from mtp_core.datasets.copies import Copy, DataRow
+from mtp_core.tables import find_table
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.times import milliseconds, read_clock
+from mtp_core.validation.findings import JsonObject
+
+_FOLDER = "inst/extdata"
+_MESSAGE = re.compile(r"(\d\d:\d\d:\d\d)\t\s*(?:From\s+)?(.*?)\s*:\t(.*)")
+_ROSTER = {"name": ("nameoriginalname", "name"), "email": ("useremail",), "minutes": ("totaldurationminutes",)}
+
+
+def read(copy: Copy) -> Iterator[DataRow]:
+    for name in copy.find("*_transcript.vtt", _FOLDER):
+        stem = name.removesuffix("_transcript.vtt")
+        transcript = copy.draft(name).source
+        roster, chat = (
+            copy.draft(stem + end) if stem + end in copy.find(f"*{end}", _FOLDER) else None
+            for end in ("_participants.csv", "_chat.txt")
+        )
+        meeting_id = stem.rpartition("/")[2]
+        artifact = read_transcript(transcript.data, format="vtt", name=f"{meeting_id}.vtt").to_artifact()
+        names = _roster(roster) if roster else []
+        _add_participants(artifact, names)
+        yield DataRow(
+            meeting=meeting_id,
+            part=None,
+            artifact=artifact,
+            scenario={"participants": names, "chat": _chat(chat) if chat else []},
+            hashed={
+                "content_sha256": transcript.data + (roster.source.data if roster else b""),
+                "transcript_sha256": transcript.data,
+                "participants_sha256": roster.source.data if roster else None,
+                "chat_sha256": chat.source.data if chat else None,
+            },
+        )
+
+
+def _roster(draft: Draft) -> list[str]:
+    """The names in the second of the file's two tables. The e-mail addresses are not copied."""
+    table = find_table(draft.source.text, _ROSTER, required=["name"])
+    if table is None:
+        raise draft.refusal(1, "damaged", "no table here has the column `Name (Original Name)`")
+    names = [cells["name"].strip() for _, cells in table.rows(draft.damage)]
+    draft.notices()
+    return list(filter(None, names))
+
+
+def _chat(draft: Draft) -> list[JsonObject]:
+    messages: list[JsonObject] = []
+    for number, line in enumerate(draft.source.text.split("\n"), 1):
+        if match := _MESSAGE.fullmatch(line):
+            with draft.at(number):
+                messages.append(
+                    {"at_ms": milliseconds(read_clock(match[1])), "sender": match[2], "text": match[3].strip()}
+                )
+        elif line.strip() and messages:
+            messages[-1]["text"] += f"\n{line.strip()}"
+        elif line.strip():
+            draft.damage(number, "a chat line is a time, a tab, `Name:`, a tab and the message")
+    draft.notices()
+    return messages
+
+
+def _add_participants(artifact: JsonObject, names: list[str]) -> None:
+    """`Ann Lee (Sales)` on the roster speaks as `Ann Lee`, or as the original name in the brackets."""
+    artifact["meeting"]["platform"] = "zoom"
+    tiles = {f"participant-{index}": name for index, name in enumerate(names)}
+    artifact["platformParticipants"] = [{"id": id_, "displayName": name} for id_, name in tiles.items()]
+    for voice in artifact["diarizedSpeakers"]:
+        label = voice["name"]["displayName"]
+        if own := [id_ for id_, name in tiles.items() if label in (name, *re.split(r" \(|\)$", name))]:
+            voice["platformParticipantIds"] = own
