@@ -32,7 +32,7 @@ CATALOG = {
     "meetingbank": DataSet(
         read=meetingbank.read,
         citation="Hu et al., MeetingBank, ACL 2023",
-        caveat="It has no agenda, and its transcripts are machine-made. The reader has not been tried on the real files.",
+        caveat="It has no agenda, and its transcripts are machine-made. The reader is untried on real files.",
         file_url="https://huggingface.co/datasets/huuuyeah/meetingbank/resolve/main/test.json",
     ),
     "zoomgroupstats": DataSet(

@@ -83,14 +83,12 @@ class Measurer:
         def matched(own: Scenario) -> Measure | None:
             if not (wanted := _texts(own.truth.get("topics", own.row.get("reference_topics")))):
                 return None
-            sides = (
+            given, true = (
                 [Note(section=SUMMARY, text=text) for text in side]
                 for side in (_texts(own.output.get("topics")), wanted)
             )
             basis = "your reference" if "topics" in own.truth else "the data set's topics"
-            return Measure(
-                len(match(*sides, reader=own.evidence.reader, at_least=_LOOSELY_SIMILAR)), len(wanted), basis
-            )
+            return Measure(len(match(given, true, own.evidence.reader, _LOOSELY_SIMILAR)), len(wanted), basis)
 
         return self._or_judged(scenarios, matched, "topics", _TOPICS_RUBRIC)
 
@@ -100,14 +98,14 @@ class Measurer:
         def matched(own: Scenario) -> Measure | None:
             if "action_items" not in own.truth:
                 return None
-            sides = [
+            given, true = [
                 sorted(
                     {Note(section=ACTIONS, text=task_of(text).text) for text in _texts(side.get("action_items"))},
                     key=repr,
                 )
                 for side in (own.output, own.truth)
             ]
-            return Measure(2 * len(match(*sides, reader=own.evidence.reader)), sum(map(len, sides)), "your reference")
+            return Measure(2 * len(match(given, true, own.evidence.reader)), len(given) + len(true), "your reference")
 
         rubric = (PROMPTS / "summary/action_items.txt").read_text(encoding="utf-8").rpartition("---\n")[2]
         return self._or_judged(scenarios, matched, "action_items", rubric)

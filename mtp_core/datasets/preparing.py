@@ -52,9 +52,8 @@ def prepare_dataset(
     copy = Copy(download(where, progress) if where.startswith(("http://", "https://")) else Path(where), where)
     copy.path.stat()
     if not (selected := list(islice(dataset.read(copy), count))):
-        raise UsageError(
-            f"{printable(where)} holds no {adapter['selected_split']['dataset']} files (`{adapter['selected_split']['split']}`)"
-        )
+        split = adapter["selected_split"]
+        raise UsageError(f"{printable(where)} holds no files of {split['dataset']} (`{split['split']}`)")
     files, locked = _files(name, adapter, selected)
     lock = {
         "kind": kind_of(LOCK),
@@ -83,7 +82,8 @@ def _files(name: str, adapter: JsonObject, selected: list[DataRow]) -> tuple[dic
         "license": terms["license"],
         "citation": terms["citation"],
     }
-    files, scenarios, locked = {}, [], []
+    files: dict[str, str] = {}
+    scenarios, locked = [], []
     for row_id, row in zip(row_ids, selected, strict=True):
         path = f"artifacts/{names[row.artifact['meeting']['id']]}.json"
         files[path] = files.get(path) or json_text(row.artifact | {"provenance": provenance})

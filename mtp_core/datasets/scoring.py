@@ -68,10 +68,10 @@ def score_dataset(
     baselines = {}
     for name in (name for name in names if name in _SPEECH):
         measures[name] = [_speech(name, own, own.output.get("transcript")) for own in scenarios]
-        theirs = [
+        heard = [
             own.transcript if others is None else others.get(own.row["id"], {}).get("transcript") for own in scenarios
         ]
-        baselines[name] = _pooled([_speech(name, *pair) for pair in zip(scenarios, theirs, strict=True)])["value"]
+        baselines[name] = _pooled([_speech(name, *pair) for pair in zip(scenarios, heard, strict=True)])["value"]
     metrics = {
         name: _pooled(own) | {"higher_is_better": not name.endswith("error_rate")} for name, own in measures.items()
     }

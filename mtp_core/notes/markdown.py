@@ -38,7 +38,8 @@ _WHEN = "|".join(
     [*known.DAYS, *known.MONTHS, r"next\b", r"end of\b", r"eo[dwm]\b", r"\d{4}-\d\d", r"\d{1,2}(?:st|nd|rd|th|/\d)"]
 )
 _DUE = re.compile(
-    rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
+    rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+"
+    rf"((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
     r"|(today|tomorrow|next \w+))\)?\.?$"
 )
 _COLUMNS = {

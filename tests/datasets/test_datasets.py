@@ -145,7 +145,8 @@ def test_zoom_with_its_roster_and_chat_against_a_true_transcript(run):
     Path("zoom/m1_transcript.vtt").write_text(TEXT_FILES["zoom"][1])
     Path("zoom/m1_chat.txt").write_text("00:01:02\tBo:\tsee\nthis\n")
     Path("zoom/m1_participants.csv").write_text(
-        "\ufeffMeeting ID,Topic,\n001,Call,\n\nName (Original Name),User Email,Guest\nAnn Lee (Sales),a@example.com,\nBo,,Yes\n"
+        "\ufeffMeeting ID,Topic,\n001,Call,\n\n"
+        "Name (Original Name),User Email,Guest\nAnn Lee (Sales),a@example.com,\nBo,,Yes\n"
     )
     _, (scenario,) = prepared("zoomgroupstats", "zoom")
     assert scenario["chat"] == [{"at_ms": 62_000, "sender": "Bo", "text": "see\nthis"}]
