@@ -11,12 +11,16 @@ from mtp_core.version import __version__ as __version__
 if TYPE_CHECKING:
     from mtp_core.datasets.catalog import list_datasets as list_datasets
     from mtp_core.datasets.preparing import prepare_dataset as prepare_dataset
+    from mtp_core.datasets.qoe import measure_qoe as measure_qoe
     from mtp_core.datasets.scoring import score_dataset as score_dataset
     from mtp_core.errors import DataError as DataError
     from mtp_core.errors import MtpError as MtpError
     from mtp_core.errors import UsageError as UsageError
     from mtp_core.judging.judge import Judge as Judge
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
+    from mtp_core.measuring.audio_visual import measure_av as measure_av
+    from mtp_core.measuring.latency import measure_latency as measure_latency
+    from mtp_core.measuring.voice import measure_voice as measure_voice
     from mtp_core.notes.api import compare_notes as compare_notes
     from mtp_core.notes.api import score_notes as score_notes
     from mtp_core.notes.calibration import calibrate as calibrate
@@ -54,10 +58,14 @@ else:
     _EXPORTS = {
         "datasets.catalog": ("list_datasets",),
         "datasets.preparing": ("prepare_dataset",),
+        "datasets.qoe": ("measure_qoe",),
         "datasets.scoring": ("score_dataset",),
         "errors": ("DataError", "MtpError", "UsageError"),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),
+        "measuring.audio_visual": ("measure_av",),
+        "measuring.latency": ("measure_latency",),
+        "measuring.voice": ("measure_voice",),
         "notes.api": ("compare_notes", "score_notes"),
         "notes.calibration": ("calibrate",),
         "notes.checkers": ("Check", "Checker", "Claim"),

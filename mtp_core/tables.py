@@ -43,7 +43,7 @@ class Table:
                 continue
             if any(cell.strip() for cell in cells[len(self.columns) :]):
                 report(line, f"the row has more cells than the header; quote a cell that holds `{self.delimiter}`")
-            elif any(map(str.strip, cells)) and [_outline(cell) for cell in cells] != self.columns:
+            elif any(map(str.strip, cells)) and [outline(cell) for cell in cells] != self.columns:
                 cells += [""] * (len(self.columns) - len(cells))
                 yield line, dict(zip(self.columns, map(_unguarded, cells), strict=False))
 
@@ -57,9 +57,9 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
         line, offset = text[offset:end][:10_000], end
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            columns = [names.get(_outline(heading), heading.strip()) for heading in headings]
-            if all(name in columns for name in required) and 2 * sum(name in known for name in columns) >= min(
-                len(columns), 3
+            columns = [names.get(outline(heading), heading.strip()) for heading in headings]
+            if all(name in columns for name in required) and 2 * sum(name in known for name in columns) >= max(
+                min(len(columns), 3), 1
             ):
                 return Table(
                     columns=columns,
@@ -83,5 +83,6 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _outline(heading: str) -> str:
+def outline(heading: str) -> str:
+    """A heading without its case, spaces and marks."""
     return re.sub(r"[\W_]", "", heading.casefold())

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from mtp_cli.commands import calibrate, dataset, import_, judge, notes, prompts, report, schema, score, validate
+from mtp_cli.commands import (
+    calibrate,
+    dataset,
+    import_,
+    judge,
+    measure,
+    notes,
+    prompts,
+    qoe,
+    report,
+    schema,
+    score,
+    validate,
+)
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
 from mtp_core.errors import DataError, MtpError
 from mtp_core.version import __version__
@@ -27,6 +40,8 @@ app.command("prompts")(prompts.run)
 app.command("notes")(notes.run)
 app.command("calibrate")(calibrate.run)
 app.add_typer(dataset.app, name="dataset")
+app.command("qoe")(qoe.run)
+app.add_typer(measure.app, name="measure")
 
 
 def _show_version(wanted: bool) -> None:

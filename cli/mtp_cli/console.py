@@ -43,7 +43,7 @@ def note_remarks(result: dict[str, Any]) -> None:
         )
         text = ": ".join(filter(None, [place or whose, finding["severity"], finding["message"]]))
         lines[text] = "red" if finding["severity"] == "error" else "yellow"
-    for gate in result["gates"]:
+    for gate in result.get("gates", ()):
         verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
         lines[f"gate {verdict}: {gate['system']}: {gate['message']}"] = colour
     for text, colour in lines.items():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -89,3 +89,8 @@ Lenient = Annotated[bool, typer.Option("--lenient", help="Go on past damage, and
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of files that are not Unicode, such as cp1251.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=HEADING", help="A column's heading in your files. Repeatable."),
+]
+TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]

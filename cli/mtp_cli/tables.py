@@ -23,6 +23,10 @@ class Table:
     notes: Sequence[str] = field(default_factory=list)
 
 
+def number_text(value: float | None) -> str:
+    return MISSING if value is None else f"{value:.6g}"
+
+
 def interval_text(ends: list[float] | None, scale: float = 1, digits: int = 2) -> str:
     return f" ({scale * ends[0]:.{digits}f} to {scale * ends[1]:.{digits}f})" if ends else ""
 

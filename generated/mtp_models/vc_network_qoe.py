@@ -9,7 +9,111 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
+from .common import Count
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
+from .judge_overall import RunFinding
+
+
+class QoeSecond(Document):
+    """
+    One second. The last is only part of one.
+    """
+
+    second: Count
+    """
+    From 0.
+    """
+    offered_kbps: float | None
+    """
+    Into the queue.
+    """
+    throughput_kbps: float | None
+    """
+    Out of it.
+    """
+    packet_loss_rate: float | None
+    """
+    Of the RTP packets that entered in it.
+    """
+    queue_delay_ms: float | None
+    """
+    Their mean delay.
+    """
+
+
+class QoeHashes(Document):
+    """
+    The hashes that the adapter requires.
+    """
+
+    source_revision: str
+    """
+    `sha256:` and a digest of every file of every run.
+    """
+    row_id: str
+    """
+    The app, scenario and capture.
+    """
+    traffic_csv_sha256: str | None
+    """
+    Of the traffic files' digests, in name order.
+    """
+    qoe_csv_sha256: str | None
+    """
+    Of the file of video quality.
+    """
+    buffer_log_sha256: str | None
+    """
+    Of the buffer logs' digests. They are not parsed.
+    """
+    adapter_config_sha256: str
+    """
+    Of the adapter, and of the options that were given.
+    """
+
+
+class QoeComparison(Document):
+    """
+    One app's mean over its runs in one scenario, beside another's.
+    """
+
+    app: str | None
+    """
+    The system.
+    """
+    scenario: str | None
+    """
+    The scenario.
+    """
+    conditions: str | None
+    """
+    Its parameters.
+    """
+    baseline_app: str | None
+    """
+    The app of the baseline.
+    """
+    metric: str | None
+    """
+    The metric; null if the baseline has nothing to compare with.
+    """
+    value: float | None
+    """
+    The system's.
+    """
+    baseline: float | None
+    """
+    The baseline's.
+    """
+    gates: bool
+    """
+    Whether it bears on `passed`.
+    """
+    passed: bool
+    """
+    Whether it is no worse than the tolerance allows.
+    """
+
 
 QoeMetric = TypeAliasType(
     "QoeMetric",
@@ -87,6 +191,84 @@ class QoeAdapter(Document):
     """
 
 
+class QoeDirection(Document):
+    """
+    One direction through the bottleneck.
+    """
+
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the manifest's name where it has one.
+    """
+    counts: dict[str, int | float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    series: list[QoeSecond]
+    """
+    Each second from the first packet on.
+    """
+
+
+class QoeRun(Document):
+    """
+    One call, or one log of video quality.
+    """
+
+    app: str | None
+    """
+    The app, if the folders name it.
+    """
+    scenario: str | None
+    """
+    The network scenario.
+    """
+    conditions: str | None
+    """
+    Its parameters, as the run's folder spells them.
+    """
+    capture_id: str
+    """
+    The run's folder, or the log's file.
+    """
+    source: Literal["capture", "ffmpeg", "libvmaf"]
+    """
+    What was read. Video scores from different ones are not comparable.
+    """
+    flow: str | None
+    """
+    Which packets were counted.
+    """
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the manifest's name where it has one.
+    """
+    counts: dict[str, int | float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    outbound: QoeDirection
+    """
+    From the client.
+    """
+    inbound: QoeDirection
+    """
+    To the client.
+    """
+    hashes: QoeHashes
+    """
+    What it was computed from.
+    """
+
+
 class NetworkQoeContract(Document):
     """
     How a data set of network and video quality in calls is selected, hashed and scored. Members without a type are only required to be present.
@@ -107,4 +289,20 @@ class NetworkQoeContract(Document):
     adapters: Annotated[list[QoeAdapter], Field(min_length=1)]
     """
     One entry per data set.
+    """
+    runs: list[QoeRun] | None = None
+    """
+    What `mtp qoe` measured.
+    """
+    comparisons: list[QoeComparison] | None = None
+    """
+    Each metric beside that of each app of a baseline.
+    """
+    passed: bool | None = None
+    """
+    Whether every comparison that gates passed.
+    """
+    findings: list[RunFinding] | None = None
+    """
+    What the reader should know.
     """

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mtp_core.datasets import meetingbank, qmsum, zoomgroupstats
-from mtp_core.datasets.adapters import DATASETS, shipped_document
+from mtp_core.datasets.adapters import DATASETS, NETWORK_QOE, shipped_document
 from mtp_core.datasets.copies import Copy, DataRow
+from mtp_core.datasets.vcapurdue import NO_AUDIO
+from mtp_core.tables import outline
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import check_choice
@@ -13,7 +15,8 @@ from mtp_core.wording import check_choice
 
 @dataclass(frozen=True, kw_only=True)
 class DataSet:
-    read: Callable[[Copy], Iterator[DataRow]]
+    read: Callable[[Copy], Iterator[DataRow]] | None
+    """None for a data set of calls, which has no meetings to read."""
     citation: str
     caveat: str
     revision: str | None = None
@@ -41,14 +44,20 @@ CATALOG = {
         caveat="The three sample transcripts are one and the same.",
         revision="39e687fb1e7139467f0805994da5250593700cc6",
     ),
+    "vcapurdue": DataSet(
+        read=None,
+        citation="Cherian, Prasad and Fahmy, PAM 2026",
+        caveat=f"{NO_AUDIO}. The reader is untried on real files.",
+    ),
 }
 
 
 def adapter_of(name: str) -> tuple[str, JsonObject]:
     """The data set's short name and its part of the contract. The adapter's id names it too."""
-    name = name.lower().partition("_")[0]
+    adapters = [*shipped_document(DATASETS)["adapters"], *shipped_document(NETWORK_QOE)["adapters"]]
+    name = next((own for own in CATALOG if outline(name).startswith(own)), name)
     check_choice("data set", name, CATALOG)
-    return name, next(own for own in shipped_document(DATASETS)["adapters"] if own["id"].startswith(name))
+    return name, next(own for own in adapters if outline(own["id"]).startswith(name))
 
 
 def terms_of(name: str) -> JsonObject:

@@ -11,6 +11,7 @@ from pathlib import Path
 from mtp_core.datasets.catalog import CATALOG, adapter_of, terms_of
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.datasets.download import download
+from mtp_core.datasets.qoe_preparing import prepare_qoe
 from mtp_core.errors import DataError, UsageError
 from mtp_core.files import PathLike, file_names, json_text, write_atomically
 from mtp_core.validation.contracts import kind_of
@@ -34,7 +35,7 @@ def prepare_dataset(
     """Write a data set's first rows into a folder, and return its `dataset_lock`.
 
     Args:
-        name: `qmsum`, `meetingbank` or `zoomgroupstats`.
+        name: One of `list_datasets`. `vcapurdue` gives its measured runs in place of a lock.
         source: A folder, zip archive or file that holds it, or a URL of one. By default it is downloaded.
         rows: In place of the contract's count.
         progress: Is called with the MiB downloaded, and of all.
@@ -47,6 +48,8 @@ def prepare_dataset(
     if rows is not None and rows < 1:
         raise UsageError("`rows` must be 1 or more")
     dataset, folder = CATALOG[name], Path(output)
+    if dataset.read is None:
+        return prepare_qoe(folder, source, rows, progress)
     count = adapter["row_selection"]["row_count"] = rows or adapter["row_selection"]["row_count"]
     where = os.fspath(source or dataset.file_url or f"{adapter['source_url']}/archive/{dataset.revision}.zip")
     copy = Copy(download(where, progress) if where.startswith(("http://", "https://")) else Path(where), where)

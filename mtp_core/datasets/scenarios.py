@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mtp_core.datasets.preparing import LOCK, LOCK_NAME, SCENARIOS_NAME
-from mtp_core.errors import DataError
+from mtp_core.datasets.qoe_preparing import RESULT_NAME
+from mtp_core.datasets.vcapurdue import NO_AUDIO
+from mtp_core.errors import DataError, UsageError
 from mtp_core.files import PathLike
 from mtp_core.notes.evidence import Evidence, evidence_of
+from mtp_core.tables import outline
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.texts import read_json_lines
 from mtp_core.transcripts.times import Damage
@@ -35,6 +38,8 @@ class Scenario:
 
 def open_prepared(folder: Path) -> tuple[JsonObject, list[JsonObject]]:
     """The lock and the scenario rows, if no file has changed since they were prepared."""
+    if (folder / RESULT_NAME).exists() or outline(folder.name).startswith("vcapurdue"):
+        raise UsageError(NO_AUDIO)
     lock = valid_value(folder / LOCK_NAME, LOCK)
     for path in {*lock["files"], SCENARIOS_NAME}:
         if hashlib.sha256((folder / path).read_bytes()).hexdigest() != lock["files"].get(path):

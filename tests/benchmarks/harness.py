@@ -84,3 +84,16 @@ def scaling(name, call, tiny, small, large):
     runs = [first_call(call, tiny, path) for _ in range(9) for path in (small, large)]
     for column, (what, unit) in enumerate([("time", "s"), ("memory", "MB")]):
         yield growth(f"{name}: {what}", *(median(run[column] for run in runs[size::2]) for size in (0, 1)), unit)
+
+
+def peak(name, call, limit_mb):
+    code = f"""
+import time, mtp_core
+start = time.perf_counter()
+mtp_core.{call}
+print(time.perf_counter() - start, open('/proc/self/status').read().split('VmHWM:')[1].split()[0])
+"""
+    seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    return Row(
+        name, f"{kilobytes / 1000:.0f} MB, {seconds:.1f} s", "", "", f"< {limit_mb:,} MB", kilobytes / 1000 < limit_mb
+    )

@@ -1,7 +1,5 @@
 import logging
 import random
-import subprocess
-import sys
 
 import jiwer
 import meeteval
@@ -11,7 +9,7 @@ from pyannote.database.util import load_rttm
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 import mtp_core as mtp
-from tests.benchmarks.harness import Row, best_times, corpus, faster, process
+from tests.benchmarks.harness import Row, best_times, corpus, faster, peak, process
 
 logging.disable(logging.WARNING)  # meeteval warns of long words on every call.
 
@@ -75,19 +73,6 @@ def whole(name, ours, theirs):
     return Row(f"{name}; whole processes", f"{mine:.3f} s", f"{peer:.3f} s", f"{peer / mine:.1f}×", "", True)
 
 
-def peak(name, files, metrics, limit_mb):
-    code = f"""
-import time, mtp_core
-start = time.perf_counter()
-mtp_core.score(*{[str(file) for file in files]}, metrics={metrics})
-print(time.perf_counter() - start, open('/proc/self/status').read().split('VmHWM:')[1].split()[0])
-"""
-    seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    return Row(
-        name, f"{kilobytes / 1000:.0f} MB, {seconds:.1f} s", "", "", f"< {limit_mb:,} MB", kilobytes / 1000 < limit_mb
-    )
-
-
 def scale(scratch):
     dice = random.Random(0)
     turns = [scratch / "reference.rttm", scratch / "hypothesis.rttm"]
@@ -96,7 +81,11 @@ def scale(scratch):
             for n in range(1_000 * 1_200):
                 times = f"{n % 1200 * 3 + dice.random():.3f} {1 + 3 * dice.random():.3f}"
                 file.write(f"SPEAKER m{n // 1200} 1 {times} <NA> <NA> s{dice.randrange(6)} <NA> <NA>\n")
-    yield peak("DER of 1,000 hours, 1.2 million turns a side; reading included", turns, ["der"], 2000)
+    yield peak(
+        "DER of 1,000 hours, 1.2 million turns a side; reading included",
+        f"score(*{list(map(str, turns))}, metrics=['der'])",
+        2000,
+    )
     vocabulary = range(1, 10_000)
     said = dice.choices(vocabulary, [1 / rank for rank in vocabulary], k=80_000)
     meeting = [scratch / "reference.stm", scratch / "hypothesis.stm"]
@@ -107,7 +96,11 @@ def scale(scratch):
             for n in range(0, 80_000, 10)
         )
         path.write_text("".join(lines))
-    yield peak("WER and WDER of one 8-hour meeting, 80,000 words; reading included", meeting, ["wer", "wder"], 1000)
+    yield peak(
+        "WER and WDER of one 8-hour meeting, 80,000 words; reading included",
+        f"score(*{list(map(str, meeting))}, metrics=['wer', 'wder'])",
+        1000,
+    )
 
 
 def rows(scratch):

@@ -1,7 +1,7 @@
 """`mtp dataset list`, `prepare` and `score`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -10,7 +10,7 @@ from mtp_cli import tables
 from mtp_cli.checker_options import CheckerName, Journal
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
-from mtp_cli.options import keep_inputs
+from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.errors import UsageError
 from mtp_core.files import json_text, write_atomically
 from mtp_core.validation.findings import JsonObject
@@ -20,11 +20,9 @@ app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Prepare public meeting data sets, and score systems on them."
 )
 
-Format = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]
-
 
 @app.command("list")
-def list_(output_format: Format = "text") -> None:
+def list_(output_format: TextOrJson = "text") -> None:
     """Show each data set with its licence and terms."""
     listed = mtp_core.list_datasets()
     echo(json_text(listed) if output_format == "json" else "\n\n".join(map(_terms, listed["datasets"])))
@@ -32,26 +30,25 @@ def list_(output_format: Format = "text") -> None:
 
 @app.command()
 def prepare(
-    name: Annotated[str, typer.Argument(help="qmsum, meetingbank or zoomgroupstats.")],
+    name: Annotated[str, typer.Argument(help="qmsum, meetingbank, zoomgroupstats or vcapurdue.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Keep it out of version control.")],
     source: Annotated[
         str | None,
         typer.Option(metavar="PATH_OR_URL", help="A folder, zip or file that holds it. By default it is downloaded."),
     ] = None,
     rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="In place of the contract's count.")] = None,
-    output_format: Format = "text",
+    output_format: TextOrJson = "text",
 ) -> None:
     """Write a data set's meeting artifacts, scenario rows and lock file."""
+    from mtp_core.datasets.catalog import terms_of
+
     with tables.progress_bar("MiB downloaded") as progress:
         lock = mtp_core.prepare_dataset(name, output, source=source, rows=rows, progress=progress)
-    note(_terms(lock["terms"]))
-    if len(lock["rows"]) < lock["terms"]["row_count"]:
-        note(f"warning: the source has only {counted(len(lock['rows']), 'row')}", "yellow")
-    echo(
-        json_text(lock)
-        if output_format == "json"
-        else printable(f"{counted(len(lock['rows']), 'scenario')} in {output}")
-    )
+    terms, count = terms_of(name), len(lock.get("rows") or lock["runs"])
+    note(_terms(terms))
+    if count < (rows or terms["row_count"]):
+        note(f"warning: the source has only {counted(count, 'row')}", "yellow")
+    echo(json_text(lock) if output_format == "json" else printable(f"{counted(count, 'row')} in {output}"))
 
 
 @app.command()
@@ -72,7 +69,7 @@ def score(
         Path | None, typer.Option(metavar="FILE", help="A person's review of the listed scenarios.")
     ] = None,
     require_publishable: Annotated[bool, typer.Option("--require-publishable", help="Fail unless it is.")] = False,
-    output_format: Format = "text",
+    output_format: TextOrJson = "text",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the score JSON here.")
     ] = None,

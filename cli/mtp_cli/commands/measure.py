@@ -1,0 +1,75 @@
+"""`mtp measure av`, `latency` and `voice`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli import tables
+from mtp_cli.console import echo, note_remarks
+from mtp_cli.options import Columns, TextOrJson, keyed_values
+from mtp_core.files import json_text
+from mtp_core.validation.findings import JsonObject
+
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Compute a manifest's audio-visual, latency and voice numbers."
+)
+
+_MOST_SHOWN = 20
+
+
+@app.command()
+def av(
+    truth: Annotated[
+        list[Path], typer.Option(metavar="FILE", help="AVA rows or a frame table. Repeat it to give both.")
+    ],
+    predictions: Annotated[list[Path], typer.Option(metavar="FILE", help="The same kinds, as they were predicted.")],
+    threshold: Annotated[float, typer.Option(metavar="X", help="The lowest score of a face that speaks.")] = 0.5,
+    column: Columns = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Active speakers, faces, off-screen speech and room feeds."""
+    _show(
+        mtp_core.measure_av(truth, predictions, threshold=threshold, columns=dict(keyed_values("--column", column))),
+        output_format,
+    )
+
+
+@app.command()
+def latency(
+    events: Annotated[Path, typer.Argument(help="A table of event and time_ms.")],
+    column: Columns = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Latencies, and the rates of failures, retries and dropouts."""
+    _show(mtp_core.measure_latency(events, columns=dict(keyed_values("--column", column))), output_format)
+
+
+@app.command()
+def voice(
+    trials: Annotated[Path, typer.Argument(help="A table of label (genuine or impostor) and score.")],
+    threshold: Annotated[float | None, typer.Option(metavar="X", help="The lowest score that is accepted.")] = None,
+    column: Columns = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """False accepts and rejects, the equal error rate and the DET curve."""
+    _show(
+        mtp_core.measure_voice(trials, threshold=threshold, columns=dict(keyed_values("--column", column))),
+        output_format,
+    )
+
+
+def _show(result: JsonObject, output_format: str) -> None:
+    rows = [
+        [name, tables.number_text(value), result["missing"].get(name, "")] for name, value in result["metrics"].items()
+    ]
+    unpaired = [
+        f"Line {own['line']}: {own['event']} has no {own['lacks']}" for own in result.get("unpaired", [])[:_MOST_SHOWN]
+    ]
+    echo(
+        json_text(result)
+        if output_format == "json"
+        else tables.as_text([tables.Table(["Metric", "Value", ""], rows, notes=unpaired)])
+    )
+    note_remarks(result)

@@ -1,0 +1,149 @@
+"""`measure_qoe`: calls and video logs, as a `vc_network_qoe.v1` document."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from mtp_core.datasets.adapters import NETWORK_QOE, shipped_document
+from mtp_core.datasets.qoe_baseline import compare_runs
+from mtp_core.datasets.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName, name_of, role_of, runs_in
+from mtp_core.errors import UsageError
+from mtp_core.files import PathLike, visible_files
+from mtp_core.measuring.block import Block
+from mtp_core.measuring.options import QoeOptions
+from mtp_core.measuring.packets import measure_direction
+from mtp_core.measuring.video import measure_video
+from mtp_core.measuring.video_logs import is_video_log, measure_log
+from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.validation.contracts import get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import valid_value
+from mtp_core.wording import printable
+
+_DIRECTIONS = ("outbound", "inbound")
+
+
+def measure_qoe(
+    path: PathLike,
+    *,
+    columns: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    flow: str | None = None,
+    app: str | None = None,
+    scenario: str | None = None,
+    baseline: Any = None,
+    tolerance: float = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> JsonObject:
+    """Measure one run, a tree of runs, or logs of FFmpeg and libvmaf. Runs are read one at a time.
+
+    Args:
+        columns: For a column's usual name, its heading in these files.
+        units: For `time`, `timestamp` or `latency`: `s`, `ms`, `us` or `ns`.
+        flow: The packets that count: `all`, `udp` or `rtp`. By default all, but only RTP beside background traffic.
+        app, scenario: In place of what the folders' names say.
+        baseline: A tree of runs, or an earlier result or its path. Each app of it is compared with.
+        tolerance: How much worse still passes, as a share of the baseline's value.
+    """
+    root, options = Path(path), QoeOptions(columns=columns or {}, units=units or {}, flow=flow)
+    if not 0 <= tolerance <= 1:
+        raise UsageError(f"the tolerance is a share from 0 to 1, not {tolerance:g}")
+    if isinstance(baseline, str | os.PathLike) and os.path.isdir(baseline):
+        baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
+    earlier = None if baseline is None else valid_value(baseline, NETWORK_QOE).get("runs", [])
+    files = list(visible_files(root)) if root.is_dir() else [root]
+    logs = [
+        file
+        for file in files
+        if not role_of(file) and (file == root or file.suffix in (".log", ".json", ".txt")) and is_video_log(file)
+    ]
+    if not (captures := runs_in(files)) and not logs:
+        wanted = f"a run, with files like `{TRAFFIC[0]}.csv` and `qoe.csv`, or a log of FFmpeg or libvmaf"
+        raise UsageError(f"{printable(str(root))} must be or hold {wanted}")
+    given = {key: value for key, value in (("app", app), ("scenario", scenario)) if value}
+    findings: list[Notice] = []
+    runs = []
+    for folder, roles in captures.items():
+        runs.append(_capture(replace(name_of(folder.absolute()), **given), roles, options, findings))
+        if progress:
+            progress(len(runs), len(captures))
+    for log in logs:
+        name = replace(
+            name_of(log.absolute().parent),
+            capture_id=log.name if log == root else log.relative_to(root).as_posix(),
+            **given,
+        )
+        source, block = measure_log(log)
+        directions = {direction: measure_direction(None, None, options, "all", findings) for direction in _DIRECTIONS}
+        runs.append(_run(name, source, None, block, directions, {VIDEO: log}))
+    document = shipped_document(NETWORK_QOE)
+    shared = {
+        "source_revision": f"sha256:{_digest(json.dumps(run['hashes'], sort_keys=True) for run in runs)}",
+        "adapter_config_sha256": _digest([json.dumps([document["adapters"][0], asdict(options)], sort_keys=True)]),
+    }
+    comparisons = [] if earlier is None else compare_runs(runs, earlier, tolerance)
+    return document | {
+        "runs": [run | {"hashes": run["hashes"] | shared} for run in runs],
+        "comparisons": comparisons,
+        "passed": all(own["passed"] for own in comparisons if own["gates"]),
+        "findings": [finding.to_dict() for finding in findings],
+    }
+
+
+def _capture(name: RunName, roles: dict[str, list[Path]], options: QoeOptions, findings: list[Notice]) -> JsonObject:
+    if twice := next((own for own in roles.values() if len(own) > 1), None):
+        raise refusal(str(twice[1]), "damaged", f"{printable(twice[0].name)} is the same table; keep one")
+    files = {role: own[0] for role, own in roles.items()}
+    flow = options.flow or ("rtp" if "background" in (name.scenario or "") else "all")
+    directions = {
+        own: measure_direction(
+            files.get(f"{own}_traffic_buffer_in"), files.get(f"{own}_traffic_buffer_out"), options, flow, findings
+        )
+        for own in _DIRECTIONS
+    }
+    block = measure_video(files.get(VIDEO), options, findings)
+    for metric in "throughput_kbps", "packet_loss_rate":
+        lack = next(
+            (f"{key}: {own['missing'][metric]}" for key, own in directions.items() if metric in own["missing"]), ""
+        )
+        if metric == "throughput_kbps":
+            block.set(metric, None if lack else sum(own["metrics"][metric] for own in directions.values()), lack)
+        else:
+            lost, offered = (
+                sum(own["counts"][count] for own in directions.values()) for count in ("rtp_lost", "rtp_offered")
+            )
+            block.share(metric, lost, 0 if lack else offered, lack)
+    return _run(name, "capture", flow, block, directions, files)
+
+
+def _run(
+    name: RunName, source: str, flow: str | None, block: Block, directions: JsonObject, files: dict[str, Path]
+) -> JsonObject:
+    for metric in get_contract(NETWORK_QOE).vocabulary("QoeMetric"):
+        if metric not in block.metrics:
+            block.set(metric, None, "this log does not hold it")
+    digests = {role: _file_digest(file) for role, file in files.items()}
+
+    def together(roles: list[str]) -> str | None:
+        return _digest(digests[role] for role in roles if role in digests) if digests.keys() & set(roles) else None
+
+    hashes = {
+        "row_id": "/".join(filter(None, (name.app, name.scenario, name.capture_id))),
+        "traffic_csv_sha256": together(TRAFFIC),
+        "qoe_csv_sha256": digests.get(VIDEO),
+        "buffer_log_sha256": together(BUFFER_LOGS),
+    }
+    return asdict(name) | {"source": source, "flow": flow} | block.to_dict() | directions | {"hashes": hashes}
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256("".join(texts).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Network, audio-visual, latency and voice-profile numbers: tables in, metrics out."""

@@ -1,0 +1,43 @@
+"""Metrics as they are reported: a number, or null with its reason."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+
+import polars as pl
+
+from mtp_core.transcripts.findings import Notice
+from mtp_core.validation.contracts import kind_of
+from mtp_core.validation.findings import JsonObject
+from mtp_core.version import __version__
+
+
+@dataclass
+class Block:
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    counts: dict[str, float] = field(default_factory=dict)
+    missing: dict[str, str] = field(default_factory=dict)
+
+    def set(self, name: str, value: float | None, otherwise: str) -> None:
+        self.metrics[name] = None if value is None else round(value, 9)
+        if value is None:
+            self.missing[name] = otherwise
+
+    def share(self, name: str, count: float, total: float, otherwise: str) -> None:
+        self.set(name, count / total if total else None, otherwise)
+
+    def mean(self, name: str, values: pl.Series, otherwise: str, percentiles: Iterable[int] = ()) -> None:
+        """The mean, and `p95_NAME` and its like, interpolated between neighbours."""
+        values = values.drop_nulls()
+        # polars sums floats in an order that varies between runs.
+        total = int(values.sum()) if values.dtype.is_integer() else math.fsum(values.to_numpy())
+        self.share(name, total, len(values), otherwise)
+        for percent in percentiles:
+            self.set(f"p{percent}_{name}", values.quantile(percent / 100, "linear"), otherwise)
+
+    def to_dict(self) -> JsonObject:
+        return asdict(self)
+
+    def to_measurement(self, measure: str, findings: Iterable[Notice], threshold: float | None = None) -> JsonObject:
+        head = {"kind": kind_of("measurement"), "mtp_version": __version__, "measure": measure, "threshold": threshold}
+        return head | self.to_dict() | {"findings": [finding.to_dict() for finding in findings]}

@@ -1,0 +1,99 @@
+"""The columns of a table, as its contract states them, and how a typed cell is got from what someone wrote."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import polars as pl
+
+from mtp_core.validation.contracts import get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import listing
+
+_DTYPES: dict[str, pl.DataType] = {
+    "number": pl.Float64(),
+    "integer": pl.Int64(),
+    "string": pl.String(),
+    "boolean": pl.Boolean(),
+}
+_NO_VALUE = ["", "na", "n/a", "nan", "null", "none", "-"]
+_FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    schema: JsonObject
+    is_required: bool
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return _DTYPES[self.schema["type"]]
+
+    @property
+    def expectation(self) -> str:
+        if "enum" in self.schema:
+            return listing(self.schema["enum"], "or")
+        bounds = "".join(
+            f", at {word} {self.schema[key]}"
+            for word, key in (("least", "minimum"), ("most", "maximum"))
+            if key in self.schema
+        )
+        kinds = {
+            "number": "a number with no unit or mark for thousands",
+            "integer": "a whole number",
+            "boolean": "true or false",
+        }
+        return kinds.get(self.schema["type"], "some text") + bounds
+
+    def is_blank(self, cell: pl.Expr) -> pl.Expr:
+        """Of a cell as text."""
+        return (
+            cell.str.strip_chars()
+            .str.to_lowercase()
+            .is_in([""] if self.dtype == pl.String else _NO_VALUE)
+            .fill_null(True)
+        )
+
+    def parsed(self, cell: pl.Expr, *, comma_is_decimal: bool) -> pl.Expr:
+        """From a cell as text; null if it cannot be read."""
+        text = cell.str.strip_chars()
+        if self.dtype == pl.String:
+            if "enum" in self.schema:
+                text = text.str.to_lowercase().str.replace_all("[ -]", "_")
+            return pl.when(text != "").then(text)
+        if self.dtype == pl.Boolean:
+            return text.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+        # `1,234` and `1.234` could each be a thousand; that is settled by the delimiter, or refused.
+        in_thousands = r"^[-+]?[1-9]\d{0,2}" + (r"\.\d{3}$" if comma_is_decimal else r",\d{3}$")
+        is_ambiguous = text.str.contains(in_thousands) & (text.str.contains(",").any() | (not comma_is_decimal))
+        number = (
+            pl.when(~is_ambiguous).then(text.str.replace("−", "-").str.replace(",", ".")).cast(pl.Float64, strict=False)
+        )
+        if self.dtype == pl.Float64:
+            return number.fill_nan(None)
+        hexadecimal = text.str.extract("^0[xX]([0-9a-fA-F]+)$").str.to_integer(base=16, strict=False)
+        return pl.coalesce(pl.when(number == number.round()).then(number).cast(pl.Int64, strict=False), hexadecimal)
+
+    def is_wrong(self, value: pl.Expr) -> pl.Expr:
+        """Of a typed cell."""
+        faults = [value.is_null() & self.is_required]
+        if self.dtype == pl.Float64:
+            faults.append(value.is_nan() if self.schema.get("x-may-be-infinite") else ~(value.abs() < 1e15))
+        faults += [value < self.schema["minimum"]] if "minimum" in self.schema else []
+        faults += [value > self.schema["maximum"]] if "maximum" in self.schema else []
+        faults += [~value.is_in(self.schema["enum"])] if "enum" in self.schema else []
+        return pl.any_horizontal(faults).fill_null(False)
+
+
+@cache
+def columns_of(row: str) -> dict[str, Column]:
+    definition = get_contract("measure_tables").definition(row)
+    return {name: Column(name, own, name in definition["required"]) for name, own in definition["properties"].items()}
+
+
+def every_column() -> set[str]:
+    return {
+        name
+        for table in get_contract("measure_tables").root["properties"].values()
+        for name in table["items"]["properties"]
+    }

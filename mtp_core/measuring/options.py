@@ -1,0 +1,30 @@
+"""How the files of a call are to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mtp_core.measuring.columns import columns_of
+from mtp_core.wording import check_choice
+
+FLOWS = ("all", "udp", "rtp")
+
+_MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}
+_USUAL_UNITS = {"time": "s", "timestamp": "ms", "latency": "ms"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class QoeOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    flow: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.columns:
+            check_choice("column", name, columns_of("PacketRow") | columns_of("VideoRow"))
+        for name, unit in self.units.items():
+            check_choice("column of times", name, _USUAL_UNITS)
+            check_choice("unit", unit, _MICROSECONDS)
+        check_choice("flow", self.flow or "all", FLOWS)
+
+    def microseconds_in(self, column: str) -> float:
+        return _MICROSECONDS[self.units.get(column, _USUAL_UNITS[column])]

@@ -1,0 +1,115 @@
+"""A table as a typed frame, or an error that names the row and the cause."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import polars as pl
+
+from mtp_core.files import PathLike
+from mtp_core.measuring.columns import Column, columns_of
+from mtp_core.measuring.layouts import LINE, Layout, find_layout
+from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import quote
+
+_FAULT = "is wrong"
+_EXTRA = "cells past the header"
+_MOST_REPORTED = 20
+
+
+@dataclass(frozen=True)
+class Loaded:
+    frame: pl.DataFrame
+    """With the column `line`. A column that the file lacks is null."""
+    path: str
+    headings: list[str]
+    findings: list[Notice]
+
+    def refuse(self, rows: pl.DataFrame, message: Callable[[JsonObject], str]) -> None:
+        """Raise for the first of these rows, if there are any."""
+        if faults := [(row[LINE], message(row)) for row in rows.sort(LINE).head(_MOST_REPORTED).to_dicts()]:
+            raise InvalidTranscript(
+                [
+                    Notice(severity="error", rule="damaged", path=self.path, line=line, message=text)
+                    for line, text in faults
+                ]
+            )
+
+
+def read_table(
+    path: PathLike,
+    row: str,
+    renames: Mapping[str, str] | None = None,
+    *,
+    keep: Sequence[pl.Expr] = (),
+    may_lack_header: bool = False,
+) -> Loaded:
+    """`row` names a definition of the `measure_tables` contract. With `keep`, only those columns are held in memory."""
+    name, columns = os.fspath(path), columns_of(row)
+    try:
+        layout = find_layout(name, columns, renames or {}, order=list(columns) if may_lack_header else None)
+        for column in columns.values():
+            if column.is_required and column.name not in layout.headings:
+                raise refusal(
+                    name, "columns", f"the column `{column.name}` is missing; `--column {column.name}=HEADING` names it"
+                )
+        frame = None
+        if layout.typed is not None:
+            with suppress(pl.exceptions.PolarsError):
+                frame = _collect(layout, layout.typed, columns, keep, is_text=False)
+        if frame is None or frame[_FAULT].any():
+            frame = _collect(layout, layout.text, columns, keep, is_text=True)
+        loaded = Loaded(frame.drop(_FAULT), name, layout.headings, layout.findings)
+        if frame[_FAULT].any():
+            _report(loaded, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise refusal(name, "damaged", f"the table cannot be read: {str(error).partition(chr(10))[0][:200]}") from None
+    if frame.is_empty():
+        raise refusal(name, "damaged", "the table has no rows")
+    return loaded
+
+
+def _collect(
+    layout: Layout, cells: pl.LazyFrame, columns: Mapping[str, Column], keep: Sequence[pl.Expr], *, is_text: bool
+) -> pl.DataFrame:
+    present = [column for column in columns.values() if column.name in layout.headings]
+    values = {column.name: _value(layout, column, is_text=is_text) for column in present}
+    faults = [_is_wrong(column, values[column.name], is_text=is_text) for column in present]
+    if _EXTRA in layout.headings:
+        faults.append(pl.col(_EXTRA).str.strip_chars().fill_null("") != "")
+    written = [
+        pl.col(name).str.strip_chars(" \t\r\x1a").fill_null("") != "" if is_text else pl.col(name).is_not_null()
+        for name in values
+    ]
+    absent = {name: pl.lit(None, column.dtype) for name, column in columns.items() if name not in values}
+    typed = cells.filter(pl.any_horizontal(written)).select(
+        LINE, pl.any_horizontal(faults).alias(_FAULT), **values, **absent
+    )
+    return (typed.select(LINE, _FAULT, *keep) if keep else typed).collect(engine="streaming")
+
+
+def _value(layout: Layout, column: Column, *, is_text: bool) -> pl.Expr:
+    cell = pl.col(column.name)
+    return (
+        column.parsed(cell, comma_is_decimal=layout.comma_is_decimal) if is_text or column.dtype == pl.String else cell
+    )
+
+
+def _is_wrong(column: Column, value: pl.Expr, *, is_text: bool) -> pl.Expr:
+    is_unreadable = value.is_null() & ~column.is_blank(pl.col(column.name)) if is_text else pl.lit(False)
+    return column.is_wrong(value) | is_unreadable
+
+
+def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines: pl.Series) -> None:
+    present = [column for column in columns.values() if column.name in layout.headings]
+    marks = {f"{own.name} {_FAULT}": _is_wrong(own, _value(layout, own, is_text=True), is_text=True) for own in present}
+
+    def message(row: JsonObject) -> str:
+        for column in present:
+            if row[f"{column.name} {_FAULT}"]:
+                return f"`{column.name}` must be {column.expectation}, not {quote(row[column.name] or '')}"
+        return "the row has more cells than the header"
+
+    loaded.refuse(layout.text.with_columns(**marks).filter(pl.col(LINE).is_in(lines.to_list())).collect(), message)

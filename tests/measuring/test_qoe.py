@@ -1,0 +1,149 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mtp_core as mtp
+import mtp_fixtures
+from tests.support import SHARED, load, needs_shared
+
+RUN = Path("tree/acmeConstantBandwidth_1_16_1")
+BEFORE, AFTER = (RUN / f"outbound_traffic_buffer_{side}.csv" for side in ("in", "out"))
+
+
+@pytest.fixture(autouse=True)
+def tree(run):
+    shutil.copytree(mtp_fixtures.FOLDER / "measure" / RUN.name, RUN)
+
+
+def only_run(path=RUN, **options):
+    result = mtp.measure_qoe(path, **options)
+    assert mtp.validate(result).findings == []
+    (own,) = result["runs"]
+    assert {*result["adapters"][0]["required_hashes"]} <= own["hashes"].keys()
+    return own
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_sample_run():
+    own = only_run()
+    assert [own[key] for key in ("app", "scenario", "conditions")] == ["acme", "constant_bandwidth", "1_16"]
+    wanted = {
+        "one_way_latency_ms": 150,
+        "ssim": 0.8,
+        "psnr_db": 32,
+        "rebuffer_ratio": 5 / 8,
+        "throughput_kbps": 28 + 36,
+    }
+    assert {name: own["metrics"][name] for name in wanted} == pytest.approx(wanted)
+    outbound = own["outbound"]
+    assert (outbound["metrics"]["packet_loss_rate"], outbound["metrics"]["queue_delay_ms"]) == (
+        pytest.approx(2 / 9),
+        20,
+    )
+    assert [tuple(second.values())[1:4] for second in outbound["series"]] == [(32, 32, 0), (32, 16, 0.5), (8, 8, 0)]
+
+
+def test_what_is_absent_is_null_with_a_reason():
+    BEFORE.unlink()
+    (RUN / "qoe.csv").unlink()
+    own = only_run()
+    assert [name for name, value in own["metrics"].items() if value is not None] == ["throughput_kbps"]
+    assert "before the queue is missing" in own["missing"]["packet_loss_rate"]
+
+
+def test_headings_units_and_hexadecimal():
+    before = only_run()["metrics"]
+    edit(RUN / "qoe.csv", "latency", "Lag")
+    edit(AFTER, ",7,", ",0x7,")
+    assert only_run(columns={"latency": "lag"})["metrics"] == before
+    assert only_run(columns={"latency": "lag"}, units={"latency": "s"})["metrics"]["one_way_latency_ms"] == 150_000
+
+
+def test_background_traffic_is_left_out_of_its_scenarios():
+    edit(AFTER, "rtp_ts\n", "rtp_ts\n1001,a,b,1,2,6,1000,,,\n")
+    rates = [
+        only_run(scenario=name)["outbound"]["metrics"]["throughput_kbps"] for name in (None, "tcp_background_traffic")
+    ]
+    assert rates == [32, 28]
+
+
+def test_a_cut_off_row(run):
+    AFTER.write_text(AFTER.read_text() + "1002.3,10.0.0.1,10.0")
+    code, _, err = run("qoe", RUN)
+    assert (code, "cut off" in err) == (0, True)
+    AFTER.write_text(AFTER.read_text() + "\n")
+    assert run("qoe", RUN).err.startswith(f"{AFTER}:9: `size`")
+
+
+def test_a_baseline_gates_under_the_same_conditions_only(run):
+    assert run("qoe", "tree", "-o", "base.json").code == 0
+    assert run("qoe", "tree", "--baseline", "tree").code == 0
+    edit(RUN / "qoe.csv", "700,4,300", "700,4,350")
+    assert [
+        run("qoe", "tree", "--app", "new", "--baseline", "base.json", "--tolerance", share).code
+        for share in ("5%", "7%")
+    ] == [1, 0]
+    (RUN / "qoe.csv").unlink()
+    assert run("qoe", "tree", "--baseline", "base.json", "--tolerance", "50%").code == 1
+    RUN.rename("tree/acmeConstantBandwidth_10_16_1")
+    code, out, _ = run("qoe", "tree", "--baseline", "base.json")
+    assert (code, "no such run" in out) == (1, True)
+
+
+def test_the_data_set_commands_know_it_and_that_it_has_no_audio(run):
+    prepare = "dataset", "prepare", "vcapurdue", "-o", "out", "--source", shutil.make_archive("copy", "zip", "tree")
+    assert (run(*prepare).code, run(*prepare[:-1], "tree").code) == (0, 0)
+    assert load("out/qoe.json")["runs"][0]["metrics"] == only_run()["metrics"]
+    edit(RUN / "qoe.csv", "300", "301")
+    assert run(*prepare[:-1], "tree").code == 1
+    for command in ["qoe", "tree", "--metric", "wer"], ["dataset", "score", "out", "x.jsonl"]:
+        assert "no audio" in run(*command).err
+
+
+def test_overall_psnr_is_that_of_the_mean_error_at_any_bit_depth(run):
+    Path("a.log").write_text(
+        "n:1 mse_avg:104.65 mse_y:1 psnr_avg:40.00 psnr_y:1 \nn:2 mse_avg:0.00 mse_y:0 psnr_avg:inf psnr_y:inf \n"
+    )
+    assert only_run("a.log")["metrics"]["psnr_db"] == pytest.approx(43.0103, abs=1e-3)
+    Path("a.log").write_text("n:1 Y:0.9 U:0.9 V:0.9 All:0.9 (10.0)\nn:2 Y:0.9 U:0.9 V:0.9 All:0.")
+    assert run("qoe", "a.log").err.startswith("a.log:2:")
+
+
+@needs_shared
+def test_the_worked_values(run):
+    (own,) = json.loads(run("qoe", SHARED / "data/vcapurdue/synthetic", "--format", "json").out)["runs"]
+    found = [
+        own[side]["metrics"][name]
+        for side in ("outbound", "inbound")
+        for name in ("packet_loss_rate", "throughput_kbps", "queue_delay_ms")
+    ]
+    assert found == pytest.approx([0.17, 1002.41, 143.17, 0, 502.26, 8], abs=0.005)
+    video = [own["metrics"][name] for name in ("one_way_latency_ms", "ssim", "psnr_db", "vif", "rebuffer_ratio")]
+    assert video == pytest.approx([200, 0.908333, 34.666667, 0.516667, 0.15], abs=1e-6)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("log", "metric", "summary"),
+    [
+        ("psnr.log", "psnr_db", 31.643707),
+        ("psnr_v2.log", "psnr_db", 31.643707),
+        ("psnr_rgb.log", "psnr_db", 26.284254),
+        ("psnr_identical.log", "psnr_db", None),
+        ("ssim.log", "ssim", 0.934652),
+        ("ssim_rgb.log", "ssim", 0.719385),
+        ("ssim_identical.log", "ssim", 1),
+        ("vif.log", "vif_scale_0", 0.490861),
+        ("vif.log", "vif_scale_3", 0.952351),
+        ("vmaf.json", "vmaf", 88.858799),
+    ],
+)
+def test_ffmpegs_own_summaries(log, metric, summary):
+    # The log has each frame's error to two decimals only.
+    value = only_run(SHARED / "data/vcapurdue/ffmpeg-logs" / log)["metrics"][metric]
+    assert value == pytest.approx(summary, abs=2e-4 if metric == "psnr_db" else 1e-6)
