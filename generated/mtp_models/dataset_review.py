@@ -18,7 +18,7 @@ class DatasetReview(Document):
     """
     Who read them.
     """
-    outputs_sha256: Sha256
+    run_sha256: Sha256
     """
     As that run printed it.
     """

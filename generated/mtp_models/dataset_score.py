@@ -85,9 +85,9 @@ class DatasetScore(Document):
     """
     From the lock.
     """
-    outputs_sha256: Sha256
+    run_sha256: Sha256
     """
-    Of the outputs, and of the transcripts that they name.
+    Of the outputs, the transcripts that they name, and their scores.
     """
     provider_mode: str | None
     """

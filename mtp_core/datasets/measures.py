@@ -32,7 +32,8 @@ that took a real share of the meeting?
 40-69: About half.
 10-39: Few.
 0-9: None."""
-_LOOSELY_SIMILAR = 0.4
+_LOOSELY_SIMILAR = 0.3
+_SHORTEST_QUOTE = 3
 
 
 class Measure(NamedTuple):
@@ -57,7 +58,9 @@ class Measurer:
     def quote_grounding(self, scenarios: Sequence[Scenario]) -> list[Measure]:
         def measure(scenario: Scenario) -> Measure:
             quotes = [_outline(text) for text in _texts(scenario.output.get("quotes"))]
-            found = sum(bool(quote.strip()) and quote in self._words(scenario.evidence) for quote in quotes)
+            found = sum(
+                len(quote.split()) >= _SHORTEST_QUOTE and quote in self._words(scenario.evidence) for quote in quotes
+            )
             return Measure(found, len(quotes), "the transcript")
 
         return list(map(measure, scenarios))
@@ -136,7 +139,7 @@ class Measurer:
             matched(own) or (listed(own), {"transcript": "\n".join(map(str, own.evidence.passages))})
             for own in scenarios
         ]
-        lack = f"the data set has no `{member}`; give a reference, or a judge"
+        lack = f"the data set has no `{member}`; give a reference that has them for every scenario, or a judge"
         return self._judged(questions, rubric, "the transcript, by the judge, with no reference", lack)
 
     def _judged(self, questions: list[Any], rubric: str, basis: str, lack: str) -> list[Measure]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -79,7 +80,7 @@ def measure_qoe(
         )
         source, block = measure_log(log)
         directions = {direction: measure_direction(None, None, options, "all", findings) for direction in _DIRECTIONS}
-        runs.append(_run(name, source, None, block, directions, {VIDEO: log}))
+        runs.append(_run(name, source, None, block, directions, _file_digests({VIDEO: log})))
     document = shipped_document(NETWORK_QOE)
     shared = {
         "source_revision": f"sha256:{_digest(json.dumps(run['hashes'], sort_keys=True) for run in runs)}",
@@ -99,12 +100,17 @@ def _capture(name: RunName, roles: dict[str, list[Path]], options: QoeOptions, f
         raise refusal(str(twice[1]), "damaged", f"{printable(twice[0].name)} is the same table; keep one")
     files = {role: own[0] for role, own in roles.items()}
     flow = options.flow or ("rtp" if "background" in (name.scenario or "") else "all")
-    directions = {
-        own: measure_direction(
-            files.get(f"{own}_traffic_buffer_in"), files.get(f"{own}_traffic_buffer_out"), options, flow, findings
-        )
-        for own in _DIRECTIONS
-    }
+
+    def measure(direction: str) -> tuple[JsonObject, list[Notice]]:
+        before, after = (files.get(f"{direction}_traffic_buffer_{side}") for side in ("in", "out"))
+        return measure_direction(before, after, options, flow, own := list[Notice]()), own
+
+    # Hashing and joining each keep only one core busy.
+    with ThreadPoolExecutor(3) as threads:
+        digests = threads.submit(_file_digests, files)
+        measured = list(threads.map(measure, _DIRECTIONS))
+    directions = {direction: block for direction, (block, _) in zip(_DIRECTIONS, measured, strict=True)}
+    findings += [finding for _, own in measured for finding in own]
     block = measure_video(files.get(VIDEO), options, findings)
     for metric in "throughput_kbps", "packet_loss_rate":
         lack = next(
@@ -117,16 +123,15 @@ def _capture(name: RunName, roles: dict[str, list[Path]], options: QoeOptions, f
                 sum(own["counts"][count] for own in directions.values()) for count in ("rtp_lost", "rtp_offered")
             )
             block.share(metric, lost, 0 if lack else offered, lack)
-    return _run(name, "capture", flow, block, directions, files)
+    return _run(name, "capture", flow, block, directions, digests.result())
 
 
 def _run(
-    name: RunName, source: str, flow: str | None, block: Block, directions: JsonObject, files: dict[str, Path]
+    name: RunName, source: str, flow: str | None, block: Block, directions: JsonObject, digests: dict[str, str]
 ) -> JsonObject:
     for metric in get_contract(NETWORK_QOE).vocabulary("QoeMetric"):
         if metric not in block.metrics:
             block.set(metric, None, "this log does not hold it")
-    digests = {role: _file_digest(file) for role, file in files.items()}
 
     def together(roles: list[str]) -> str | None:
         return _digest(digests[role] for role in roles if role in digests) if digests.keys() & set(roles) else None
@@ -140,9 +145,12 @@ def _run(
     return asdict(name) | {"source": source, "flow": flow} | block.to_dict() | directions | {"hashes": hashes}
 
 
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _file_digests(files: dict[str, Path]) -> dict[str, str]:
+    digests = {}
+    for role, path in files.items():
+        with path.open("rb") as file:
+            digests[role] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 def _digest(texts: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """`score_dataset`: a system's outputs on a prepared data set."""
 
 import hashlib
+import json
 import math
 from pathlib import Path
 from typing import Any
@@ -86,7 +87,7 @@ def score_dataset(
     by_scenario = [
         {
             "id": own.row["id"],
-            "has_output": bool(own.output),
+            "has_output": any(value for key, value in own.output.items() if key != "id"),
             "metrics": {name: _pooled([measures[name][n]])["value"] for name in measures},
         }
         for n, own in enumerate(scenarios)
@@ -96,7 +97,7 @@ def score_dataset(
         "mtp_version": __version__,
         "terms": lock["terms"],
         "source_revision": lock["source_revision"],
-        "outputs_sha256": _digest(Path(outputs), scenarios),
+        "run_sha256": _digest(Path(outputs), scenarios, by_scenario),
         "provider_mode": provider_mode,
         "judge_model": judge and judge.model,
         "metrics": metrics,
@@ -156,7 +157,7 @@ def _why_not_publishable(result: JsonObject, review: JsonObject | None) -> list[
         not is_real_provider(result["provider_mode"]) and "the provider is a mock, or is not named",
         not result["judge_model"] and "no judge model was used",
         not review and "nobody has reviewed the listed successes and failures",
-        review and review["outputs_sha256"] != result["outputs_sha256"] and "the review is of other outputs",
+        review and review["run_sha256"] != result["run_sha256"] and "the review is of other outputs or other scores",
         review and unseen and f"the review lacks {listing(unseen)}",
         disputed and f"the reviewer disagrees with the scores of {listing(disputed)}",
         absent and f"there is no output for {counted(absent, 'scenario')}",
@@ -165,9 +166,9 @@ def _why_not_publishable(result: JsonObject, review: JsonObject | None) -> list[
     return [reason for reason in reasons if isinstance(reason, str)]
 
 
-def _digest(outputs: Path, scenarios: list[Scenario]) -> str:
-    """Of the file, and of the transcripts that it names."""
-    content = hashlib.sha256(outputs.read_bytes())
+def _digest(outputs: Path, scenarios: list[Scenario], scores: list[JsonObject]) -> str:
+    """Of all that a reviewer sees: the outputs, the transcripts that they name, and their scores."""
+    content = hashlib.sha256(outputs.read_bytes() + json.dumps(scores).encode())
     for transcript in filter(None, (own.output.get("transcript") for own in scenarios)):
         content.update(transcript.frame.select("speaker", "start", "end", "text").write_csv().encode())
     return content.hexdigest()

@@ -13,7 +13,7 @@ from mtp_core.files import PathLike
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
-from mtp_core.measuring.reading import Loaded, read_table
+from mtp_core.measuring.reading import Loaded, fingerprint, has_repeats, read_table
 from mtp_core.transcripts.findings import refusal
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import JsonObject
@@ -85,25 +85,20 @@ def _tables(paths: PathLike | Sequence[PathLike], renames: Mapping[str, str]) ->
 
 def _joined(truth: Loaded, predictions: Loaded, name: str, time: str, kept: list[str]) -> pl.DataFrame:
     """Each row of the truth beside its prediction, whose columns end in `_right`. Nothing is dropped."""
-    keys = [name, "microsecond"]
-    sides = [
-        own.frame.select(
-            "line", name, time, *kept, microsecond=(pl.col(time) * 1e6).round().cast(pl.Int64, strict=False)
-        )
-        for own in (truth, predictions)
-    ]
-    joined = sides[0].join(sides[1].drop(time), on=keys)
+    key = fingerprint(pl.col(name), (pl.col(time) * 1e6).round().cast(pl.Int64, strict=False))
+    sides = [own.frame.select("line", name, time, *kept, key=key) for own in (truth, predictions)]
+    joined = sides[0].drop(time).join(sides[1].drop(name, time), on="key")
 
     def about(fault: str) -> Callable[[JsonObject], str]:
         return lambda row: f"{quote(row[name])} at {row[time]} s {fault}"
 
     if any(side.height != joined.height for side in sides) or any(
-        joined[own].n_unique() < joined.height for own in ("line", "line_right")
+        has_repeats(joined[own]) for own in ("line", "line_right")
     ):
         for table, side in zip((truth, predictions), sides, strict=True):
-            table.refuse(side.filter(~pl.struct(keys).is_first_distinct()), about("is given twice"))
-        truth.refuse(sides[0].join(sides[1], on=keys, how="anti"), about("has no prediction"))
-        predictions.refuse(sides[1].join(sides[0], on=keys, how="anti"), about("is not in the truth"))
+            table.refuse(side.filter(~pl.col("key").is_first_distinct()), about("is given twice"))
+        truth.refuse(sides[0].join(sides[1], on="key", how="anti"), about("has no prediction"))
+        predictions.refuse(sides[1].join(sides[0], on="key", how="anti"), about("is not in the truth"))
     return joined
 
 

@@ -1,9 +1,9 @@
 """Metrics as they are reported: a number, or null with its reason."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
+import numpy as np
 import polars as pl
 
 from mtp_core.transcripts.findings import Notice
@@ -26,14 +26,18 @@ class Block:
     def share(self, name: str, count: float, total: float, otherwise: str) -> None:
         self.set(name, count / total if total else None, otherwise)
 
-    def mean(self, name: str, values: pl.Series, otherwise: str, percentiles: Iterable[int] = ()) -> None:
-        """The mean, and `p95_NAME` and its like, interpolated between neighbours."""
-        values = values.drop_nulls()
-        # polars sums floats in an order that varies between runs.
-        total = int(values.sum()) if values.dtype.is_integer() else math.fsum(values.to_numpy())
-        self.share(name, total, len(values), otherwise)
-        for percent in percentiles:
-            self.set(f"p{percent}_{name}", values.quantile(percent / 100, "linear"), otherwise)
+    def mean(
+        self, name: str, values: pl.Series, otherwise: str, percentiles: Sequence[int] = (), unit: int = 1
+    ) -> None:
+        """The mean, and `p95_NAME` and its like, interpolated between neighbours. Each is divided by `unit`."""
+        known = values.drop_nulls().to_numpy()
+        # polars sums floats in an order that varies between runs; numpy does not.
+        self.share(name, float(known.sum(dtype=float)) / unit, len(known), otherwise)
+        found = (
+            (np.percentile(np.sort(known), percentiles) / unit).tolist() if len(known) else [None] * len(percentiles)
+        )
+        for percent, value in zip(percentiles, found, strict=True):
+            self.set(f"p{percent}_{name}", value, otherwise)
 
     def to_dict(self) -> JsonObject:
         return asdict(self)

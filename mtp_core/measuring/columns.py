@@ -27,7 +27,24 @@ class Column:
 
     @property
     def dtype(self) -> pl.DataType:
-        return _DTYPES[self.schema["type"]]
+        return pl.Enum(self.schema["enum"]) if "enum" in self.schema else _DTYPES[self.schema["type"]]
+
+    @property
+    def plain_dtype(self) -> pl.DataType:
+        """What a tidy file can be parsed as: a listed value is in lower case or in upper case."""
+        listed = self.schema.get("enum", [])
+        return pl.Enum(list(dict.fromkeys([*listed, *map(str.upper, listed)]))) if listed else self.dtype
+
+    def from_plain(self, cell: pl.Expr) -> pl.Expr:
+        if isinstance(plain := self.plain_dtype, pl.Enum):
+            return pl.lit(plain.categories.str.to_lowercase().cast(self.dtype)).gather(cell.to_physical())
+        return cell
+
+    def is_untidy(self, cell: pl.Expr) -> pl.Expr:
+        """Of a plainly parsed cell. Seeing that text needs trimming is much cheaper than trimming it."""
+        if self.dtype != pl.String:
+            return pl.lit(False)
+        return (cell.str.starts_with(" ") | cell.str.ends_with(" ") | (cell == "")).fill_null(False)
 
     @property
     def expectation(self) -> str:
@@ -57,9 +74,9 @@ class Column:
     def parsed(self, cell: pl.Expr, *, comma_is_decimal: bool) -> pl.Expr:
         """From a cell as text; null if it cannot be read."""
         text = cell.str.strip_chars()
+        if "enum" in self.schema:
+            return text.str.to_lowercase().str.replace_all("[ -]", "_").cast(self.dtype, strict=False)
         if self.dtype == pl.String:
-            if "enum" in self.schema:
-                text = text.str.to_lowercase().str.replace_all("[ -]", "_")
             return pl.when(text != "").then(text)
         if self.dtype == pl.Boolean:
             return text.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
@@ -81,7 +98,6 @@ class Column:
             faults.append(value.is_nan() if self.schema.get("x-may-be-infinite") else ~(value.abs() < 1e15))
         faults += [value < self.schema["minimum"]] if "minimum" in self.schema else []
         faults += [value > self.schema["maximum"]] if "maximum" in self.schema else []
-        faults += [~value.is_in(self.schema["enum"])] if "enum" in self.schema else []
         return pl.any_horizontal(faults).fill_null(False)
 
 

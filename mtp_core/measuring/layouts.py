@@ -86,7 +86,7 @@ def find_layout(
             raise_if_empty=False,
         ).with_row_index(LINE, skipped + 1)
 
-    typed = {name: columns[name].dtype if name in columns else pl.String() for name in names}
+    typed = {name: columns[name].plain_dtype if name in columns else pl.String() for name in names}
     frames = [scan(dict.fromkeys(names, pl.String())), scan(typed)]
     if source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1):
         findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.options import QoeOptions
-from mtp_core.measuring.reading import read_table
+from mtp_core.measuring.reading import fingerprint, has_repeats, read_table
 from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.times import HOUR, SECOND
 from mtp_core.validation.findings import JsonObject
@@ -34,23 +35,11 @@ def measure_direction(
     )
     block.share("throughput_kbps", 8_000 * int(delivered["size"].sum()), span, why)
     # A sequence number comes round again after 65,536 packets, but then with another RTP timestamp.
-    arrivals = delivered.drop_nulls("key").group_by("key").agg(left=pl.col("time").min())
-    sent = (
-        (offered.clear() if lack else offered)
-        .drop_nulls("key")
-        .select("time", "key")
-        .join(arrivals, on="key", how="left")
-    )
-    is_first = (
-        pl.lit(True) if sent["key"].n_unique() == sent.height else pl.col("time") == pl.col("time").min().over("key")
-    )
-    sent = sent.select(
-        "time", is_lost=pl.col("left").is_null(), delay=pl.when(is_first).then(pl.col("left") - pl.col("time"))
-    )
+    sent = _matched((offered.clear() if lack else offered).drop_nulls("key"), arrivals := delivered.drop_nulls("key"))
     lost = int(sent["is_lost"].sum())
     block.counts |= {"rtp_offered": sent.height, "rtp_lost": lost}
     block.share("packet_loss_rate", lost, sent.height, lack or "no packet has `rtp_ssrc`, `rtp_seq` and `rtp_ts`")
-    block.mean("queue_delay_ms", sent["delay"] / 1000, lack or "no RTP packet was matched", percentiles=(50, 95, 99))
+    block.mean("queue_delay_ms", sent["delay"], lack or "no RTP packet was matched", (50, 95, 99), unit=1000)
     if lost == sent.height > 0 and not arrivals.is_empty():
         findings.append(
             Notice(
@@ -62,6 +51,16 @@ def measure_direction(
     return block.to_dict() | {"series": _series(offered if before else None, delivered if after else None, sent)}
 
 
+def _matched(offered: pl.DataFrame, delivered: pl.DataFrame) -> pl.DataFrame:
+    """Whether each packet was lost, and its delay. Of one that was sent twice, only the first has a delay."""
+    sent, arrivals = offered.select("time", "key"), delivered.select("key", left="time")
+    joined, delay = sent.join(arrivals.with_row_index(), on="key", how="left"), pl.col("left") - pl.col("time")
+    if joined.height > sent.height or has_repeats(joined["index"]):
+        joined = sent.join(arrivals.group_by("key").min(), on="key", how="left")
+        delay = pl.when(pl.col("time") == pl.col("time").min().over("key")).then(delay)
+    return joined.select("time", is_lost=pl.col("left").is_null(), delay=delay)
+
+
 def _packets(
     path: Path | None, options: QoeOptions, flow: str, findings: list[Notice]
 ) -> tuple[pl.DataFrame, set[str]]:
@@ -71,8 +70,7 @@ def _packets(
     keep = [
         (pl.col("time") * options.microseconds_in("time")).round().cast(pl.Int64, strict=False),
         pl.col("size"),
-        # Eight bytes stand for the seven fields. The odds of a false match are far below one in a billion.
-        pl.when(is_rtp).then(pl.struct(*_FLOW, *_RTP).hash()).alias("key"),
+        pl.when(is_rtp).then(fingerprint(*map(pl.col, _FLOW + _RTP))).alias("key"),
         {"all": pl.lit(True), "udp": pl.col("protocol") == _UDP, "rtp": is_rtp}[flow].alias("is_counted"),
         (pl.any_horizontal(pl.col(_RTP).is_not_null()) & ~is_rtp).alias("is_partial"),
     ]
@@ -99,26 +97,30 @@ def _span(packets: pl.DataFrame, path: Path | None) -> int:
 
 
 def _series(offered: pl.DataFrame | None, delivered: pl.DataFrame | None, sent: pl.DataFrame) -> list[JsonObject]:
-    sides = {"offered_kbps": offered, "throughput_kbps": delivered}
-    edges = [
-        edge
-        for own in sides.values()
-        if own is not None and own.height
-        for edge in own.select(first=pl.col("time").min(), last=pl.col("time").max()).row(0)
-    ]
-    if not edges or max(edges) - min(edges) > 2 * _LONGEST_CALL:
+    times = [own["time"].to_numpy() for own in (offered, delivered) if own is not None and own.height]
+    first, last = min((own.min() for own in times), default=0), max((own.max() for own in times), default=-1)
+    if not 0 <= last - first <= 2 * _LONGEST_CALL:
         return []
-    second = ((pl.col("time") - min(edges)) // SECOND).alias("second")
-    series = pl.select(second=pl.int_range((max(edges) - min(edges)) // SECOND + 1))
-    for name, own in sides.items():
-        if own is None:
-            series = series.with_columns(pl.lit(None).alias(name))
-        else:
-            rates = own.group_by(second).agg((pl.col("size").sum() * 8 / 1000).alias(name))
-            series = series.join(rates, on="second", how="left").with_columns(pl.col(name).fill_null(0))
-    delays = pl.col("delay")
-    queue = sent.group_by(second).agg(
-        packet_loss_rate=pl.col("is_lost").sum() / pl.len(),
-        queue_delay_ms=(delays.sum() / delays.count() / 1000).fill_nan(None),
-    )
-    return series.join(queue, on="second", how="left").sort("second").to_dicts()
+    length = int((last - first) // SECOND + 1)
+
+    def sums(packets: pl.DataFrame, *weights: pl.Expr) -> list[list[float]]:
+        seconds = (packets["time"].to_numpy() - first) // SECOND
+        return [np.bincount(seconds, own.to_numpy(), length).tolist() for own in packets.select(weights)]
+
+    def rates(packets: pl.DataFrame | None) -> list[float | None]:
+        return [None] * length if packets is None else [8 * size / 1000 for size in sums(packets, pl.col("size"))[0]]
+
+    is_lost, delay = pl.col("is_lost"), pl.col("delay")
+    queue = sums(sent, is_lost, (~is_lost).alias("arrived"), delay.fill_null(0), delay.is_not_null().alias("timed"))
+    return [
+        {
+            "second": second,
+            "offered_kbps": into,
+            "throughput_kbps": out,
+            "packet_loss_rate": lost / (lost + arrived) if lost + arrived else None,
+            "queue_delay_ms": waited / timed / 1000 if timed else None,
+        }
+        for second, (into, out, lost, arrived, waited, timed) in enumerate(
+            zip(rates(offered), rates(delivered), *queue, strict=True)
+        )
+    ]

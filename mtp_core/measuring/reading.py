@@ -4,7 +4,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import xor
 
+import numpy as np
 import polars as pl
 
 from mtp_core.files import PathLike
@@ -15,6 +18,7 @@ from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import quote
 
 _FAULT = "is wrong"
+_WRITTEN = "is written"
 _EXTRA = "cells past the header"
 _MOST_REPORTED = 20
 
@@ -78,28 +82,27 @@ def _collect(
     values = {column.name: _value(layout, column, is_text=is_text) for column in present}
     faults = [_is_wrong(column, values[column.name], is_text=is_text) for column in present]
     if _EXTRA in layout.headings:
-        faults.append(pl.col(_EXTRA).str.strip_chars().fill_null("") != "")
-    written = [
-        pl.col(name).str.strip_chars(" \t\r\x1a").fill_null("") != "" if is_text else pl.col(name).is_not_null()
-        for name in values
-    ]
+        faults.append(~_is_empty(_EXTRA, is_text=is_text))
+    is_written = ~pl.all_horizontal(_is_empty(name, is_text=is_text) for name in values)
     absent = {name: pl.lit(None, column.dtype) for name, column in columns.items() if name not in values}
-    typed = cells.filter(pl.any_horizontal(written)).select(
-        LINE, pl.any_horizontal(faults).alias(_FAULT), **values, **absent
-    )
-    return (typed.select(LINE, _FAULT, *keep) if keep else typed).collect(engine="streaming")
+    marks = {_FAULT: pl.any_horizontal(faults) & is_written, _WRITTEN: is_written}
+    typed = cells.select(LINE, **marks, **values, **absent)
+    frame = (typed.select(LINE, *marks, *keep) if keep else typed).collect(engine="streaming")
+    return (frame if frame[_WRITTEN].all() else frame.filter(_WRITTEN)).drop(_WRITTEN)
+
+
+def _is_empty(name: str, *, is_text: bool) -> pl.Expr:
+    return pl.col(name).str.strip_chars(" \t\r\x1a").fill_null("") == "" if is_text else pl.col(name).is_null()
 
 
 def _value(layout: Layout, column: Column, *, is_text: bool) -> pl.Expr:
     cell = pl.col(column.name)
-    return (
-        column.parsed(cell, comma_is_decimal=layout.comma_is_decimal) if is_text or column.dtype == pl.String else cell
-    )
+    return column.parsed(cell, comma_is_decimal=layout.comma_is_decimal) if is_text else column.from_plain(cell)
 
 
 def _is_wrong(column: Column, value: pl.Expr, *, is_text: bool) -> pl.Expr:
-    is_unreadable = value.is_null() & ~column.is_blank(pl.col(column.name)) if is_text else pl.lit(False)
-    return column.is_wrong(value) | is_unreadable
+    cell = pl.col(column.name)
+    return column.is_wrong(value) | (value.is_null() & ~column.is_blank(cell) if is_text else column.is_untidy(cell))
 
 
 def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines: pl.Series) -> None:
@@ -113,3 +116,12 @@ def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines
         return "the row has more cells than the header"
 
     loaded.refuse(layout.text.with_columns(**marks).filter(pl.col(LINE).is_in(lines.to_list())).collect(), message)
+
+
+def fingerprint(*parts: pl.Expr) -> pl.Expr:
+    """Eight bytes that stand for several columns in a join. The odds of a false match are far below one in a billion."""
+    return reduce(xor, (part.hash(seed) for seed, part in enumerate(parts)))
+
+
+def has_repeats(indexes: pl.Series) -> bool:
+    return bool(np.bincount(indexes.drop_nulls().to_numpy(), minlength=1).max() > 1)

@@ -77,6 +77,10 @@ def compare_notes(
     if not systems:
         raise UsageError("give at least one system's notes")
     chosen, earlier = choose_checker(checker, threshold, journal), _earlier_systems(baseline)
+    for limits, is_ceiling in (at_most, True), (at_least, False):
+        if wrong := next((id_ for id_ in limits or () if (id_ in LOWER_IS_BETTER) != is_ceiling), None):
+            kind = "maximum" if is_ceiling else "minimum"
+            raise UsageError(f"a {kind} on {quote(wrong)} gates the wrong way, or names no score")
     is_corpus = any(map(_is_folder, (*systems.values(), reference)))
     evidence = _transcripts(transcript) if is_corpus else {_ONLY: evidence_of(transcript)}
     truth = {} if reference is None else _by_meeting(reference, evidence, is_corpus=is_corpus)
@@ -155,6 +159,9 @@ def _scores(name: str, judged: Sequence[tuple[Meeting, list[Item]]], checker: Ch
         findings.append(
             Notice(severity="error", rule="missing-notes", message=f"there are no notes for {listing(missing[:10])}")
         )
+    if silent := [meeting.id for meeting, _ in judged if meeting.generated.path and not meeting.generated.rows]:
+        message = f"the notes of {listing(silent[:10])} say nothing, which only a reference counts against them"
+        findings.append(Notice(rule="empty-notes", message=message))
     if any(item.verdict == "unscored" for _, items in judged for item in items):
         findings.append(Notice(severity="error", rule="unscored", message="the checker gave no answer for some rows"))
     return Scores(

@@ -11,7 +11,7 @@ from mtp_core.notes.terms import Clause, Reader, Term, sentences
 from mtp_core.transcripts.findings import Notice, refusal
 
 _CANDIDATES = 40
-_WEIGHT_OF_A_DETAIL = 0.5
+_WEIGHTS = {"word": 1, "name": 0.7, "number": 0.5, "date": 0.5}
 
 
 class Passage(NamedTuple):
@@ -69,7 +69,7 @@ class Evidence:
         for term in {term.key: term for term in terms}.values():
             places = self.places.get(term.key, [])
             rarity = 1 + math.log(1 + len(self.said) / (len(places) or 1)) / 4
-            weight = term.weight * rarity * (1 if term.kind == "word" else _WEIGHT_OF_A_DETAIL)
+            weight = term.weight * rarity * _WEIGHTS[term.kind]
             for position in places:
                 if within is None or self.said[position].passage in within:
                     shared[position] += weight

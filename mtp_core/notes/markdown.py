@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS, SUMMARY, Note, Notes, stated
@@ -20,6 +21,9 @@ _TITLES = {
     _SKIPPED: r"attendees|participants|present|invited|absent|agenda|date|time|location|transcript",
 }
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*|\*\*([^*]+?)\*\*:?|__([^_]+?)__:?")
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]+:.*\n|[ \t]+\S.*\n)++---$", re.MULTILINE)
+# Images and time stamps.
+_NO_CLAIM = re.compile(r"(?:!\[[^\]\n]*\]| ?\[\d+:\d\d(?::\d\d)?\])(?:\([^)\n]*\))?| ?\(\d\d:\d\d(?::\d\d)?\)")
 _BULLET = re.compile(r"(?:[-*+•◦▪–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s*)?|[☐☑☒]\s*")
 _RULE = re.compile(r"[-=*_|:\s]{3,}|```.*")
 _NOTHING = re.compile(
@@ -31,7 +35,8 @@ _FIELD = re.compile(
     r"([^,;|()\[\]]*?(?:, \d{4})?)\s*(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
 )
 _OWNER_FIRST = re.compile(
-    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)|@(\w+)\s+(.+)"
+    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)"
+    r"|@(\w+(?: [A-Z][a-z]+(?= [a-z]))?)\s+(.+)"
 )
 _OWNER_LAST = re.compile(r"(.+?)\s*(?:\(@?([^(),]{1,40})(?:,\s*([^()]+))?\)|\s(?:[—–-]\s|@)@?([^—–-]{1,40}?))\.?")
 _WHEN = "|".join(
@@ -43,16 +48,17 @@ _DUE = re.compile(
     r"|(today|tomorrow|next \w+))\)?\.?$"
 )
 _COLUMNS = {
-    "owner": r"owner|assignee|who|responsible|name",
-    "due": r"due.*|deadline|when|date",
+    "owner": r"owner|assignee|who|responsible|name|dri|assigned to",
+    "due": r"due.*|deadline|when|date|eta",
     "": r"#|no\.?|id|status|priority",
 }
 
 
 def markdown_notes(draft: Draft) -> Notes:
     parser = _Parser(draft)
-    for number, line in enumerate(draft.source.text.split("\n"), 1):
-        parser.take(number, line)
+    text = _NO_CLAIM.sub("", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.source.text))
+    for number, (line, following) in enumerate(pairwise([*text.split("\n"), ""]), 1):
+        parser.take(number, line, following)
     rows = [row for block in parser.blocks for row in _finished(*block)]
     return Notes(rows, frozenset(parser.sections | {row.section for row in rows}), draft.source.path, draft.notices())
 
@@ -79,9 +85,9 @@ class _Parser:
         self._section, self._level = SUMMARY, 0
         self._owner: str | None = None
         self._columns: list[str] | None = None
-        self._is_open = False
+        self._is_open = self._is_transcript = False
 
-    def take(self, number: int, raw: str) -> None:
+    def take(self, number: int, raw: str, following: str) -> None:
         line = raw.strip().lstrip("> ")
         bullet = _BULLET.match(line)
         if not line or _RULE.fullmatch(line):
@@ -89,7 +95,9 @@ class _Parser:
         elif self._heading(number, line):
             self._is_open = False
         elif self._section == _SKIPPED:
-            return
+            # A list of names or of agenda items claims nothing. A sentence there does.
+            if line.endswith(".") and len(line.split()) > 2 and not self._is_transcript:
+                self.blocks.append((Note(section=SUMMARY, text=_plain(line[bullet.end() :] if bullet else line)), True))
         elif line.startswith("|"):
             self._table_row([_plain(cell) for cell in line.strip("|").split("|")])
         else:
@@ -98,6 +106,7 @@ class _Parser:
                 _plain(line[bullet.end() :] if bullet else line),
                 is_bullet=bool(bullet),
                 is_indented=raw[0].isspace(),
+                has_children=not raw[0].isspace() and following[:1].isspace() and not _FIELD.search(following),
             )
 
     def _heading(self, number: int, line: str) -> bool:
@@ -108,9 +117,10 @@ class _Parser:
         if section and (match or not _BULLET.match(line) or line[0].isdigit()):
             self._section, self._level, self._owner = section, level, None
             self.sections.add(section)
+            self._is_transcript = "transcript" in title.lower()
             if section == _SKIPPED:
                 self._draft.warn(number, "unknown-section", f"what stands under {quote(title)} is not scored")
-        elif not match or (level == 7 and line.rstrip("*_").endswith(".")):
+        elif not match or (level == 7 and (line.rstrip("*_").endswith(".") or _is_a_statement(title))):
             return False
         elif self._section == ACTIONS and level >= self._level + (level < 7) and _is_person(title, ""):
             self._owner = title
@@ -118,7 +128,7 @@ class _Parser:
             self._section, self._level, self._owner = SUMMARY, level, None
         return True
 
-    def _text(self, number: int, text: str, *, is_bullet: bool, is_indented: bool) -> None:
+    def _text(self, number: int, text: str, *, is_bullet: bool, is_indented: bool, has_children: bool) -> None:
         label, _, rest = text.partition(": ")
         inline = _section_of(label, is_marked=False) if rest else None
         is_field = self._section == ACTIONS and not _FIELD.sub("", text).strip()
@@ -129,8 +139,8 @@ class _Parser:
             self.blocks[-1] = replace(note, text=f"{note.text}{'; ' if is_field else ' '}{text}"), is_paragraph
         elif inline == _SKIPPED:
             self._draft.warn(number, "unknown-section", f"the line {quote(label)} is not scored")
-        elif self._section == ACTIONS and text.endswith(":") and _is_person(text[:-1], ""):
-            self._owner = text[:-1]
+        elif self._section == ACTIONS and (text.endswith(":") or has_children) and _is_person(text.rstrip(":"), ""):
+            self._owner = text.rstrip(":")
         elif any(map(str.isalnum, text)) and not text.endswith(":"):
             section, text = (inline, rest) if inline else (self._section, text)
             self.sections.add(section)
@@ -154,6 +164,11 @@ class _Parser:
         text, owner, due = (" ".join(own).strip() for own in by_role.values())
         if text:
             self.blocks.append((Note(section=self._section, text=text, owner=stated(owner), due=stated(due)), False))
+
+
+def _is_a_statement(title: str) -> bool:
+    has_a_fact = re.search(r"\d|\b(?:is|are|was|were|will|has)\b|ed\b", title)
+    return len(title.split()) > 3 and not title.istitle() and bool(has_a_fact)
 
 
 def _section_of(title: str, *, is_marked: bool) -> str | None:

@@ -32,7 +32,8 @@ def similarity(first: list[Term], second: list[Term]) -> float:
     """The weighted share of terms that both have; 0 if one contradicts the other."""
     ours, theirs = ({term.key: term for term in terms} for terms in (first, second))
     shared = ours.keys() & theirs.keys()
-    if not shared or any(ours[key].is_negated for key in shared) != any(theirs[key].is_negated for key in shared):
+    denied = [{key for key in shared if own[key].is_negated} for own in (ours, theirs)]
+    if not shared or (any(denied) and not denied[0] & denied[1]):
         return 0
     only_ours, only_theirs = ([term for key, term in own.items() if key not in shared] for own in (ours, theirs))
     for term in only_ours:
@@ -42,7 +43,14 @@ def similarity(first: list[Term], second: list[Term]) -> float:
             ) or other.key in OPPOSITES.get(term.key, ()):
                 return 0
     both = sum(ours[key].weight + theirs[key].weight for key in shared)
-    return both / (both + sum(term.weight for term in (*only_ours, *only_theirs)))
+    alike = both / (both + sum(term.weight for term in (*only_ours, *only_theirs)))
+    details = [[term.key for term in own if term.kind in ("number", "date")] for own in (first, second)]
+    shapes = [[term.key if term.kind == "word" else term.kind for term in own] for own in (first, second)]
+    if details[0] != details[1] and shapes[0] == shapes[1]:
+        return 0
+    # Words that only one row has are detail. Where each has its own, they may be rivals: `cut` and `approve`.
+    has_rivals = all(any(term.weight == 1 for term in own) for own in (only_ours, only_theirs))
+    return alike**2 if has_rivals else alike
 
 
 def same_owner(first: Note, second: Note, reader: Reader) -> bool:
@@ -64,9 +72,8 @@ def same_due(first: Note, second: Note, reader: Reader) -> bool:
     )
     if len(ours) == len(theirs) > 1:
         return (first.due or "")[:10] == (second.due or "")[:10]
-    is_next = ["next" in (row.due or "").lower() for row in (first, second)]
-    is_this = ["this" in (row.due or "").lower() for row in (first, second)]
-    return not (any(is_next) and any(is_this)) and any(_nested(a, b) for a in ours for b in theirs)
+    weeks = {word for row in (first, second) for word in (row.due or "").lower().split()} & {"last", "this", "next"}
+    return len(weeks) < 2 and any(_nested(a, b) for a in ours for b in theirs)
 
 
 def _keys(text: str, reader: Reader) -> set[str]:

@@ -69,7 +69,7 @@ def _tolerated(notes: dict[str, Any]) -> dict[str, Any]:
         return plain | {"source_span_ids": list(map(str, cited)) if isinstance(cited, list) else []}
 
     sections = {
-        key: [row(item) for item in items if isinstance(item, dict)]
+        key: [row({"text": item} if isinstance(item, str) else item) for item in items if isinstance(item, dict | str)]
         for key, items in notes.items()
         if isinstance(items, list)
     }

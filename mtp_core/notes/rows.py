@@ -22,6 +22,10 @@ _ALIASES = {name.replace("_", ""): name for name in SECTIONS} | {
     "questions": QUESTIONS,
 }
 _TEXT = ("text", "claim", "title", "task", "fact")
+_CITED = ("source_span_ids", "sourceSpanIds", "transcriptSpanIds")
+_OWNER = ("owner", "assignee", "assigned_to", "assignedTo", "responsible", "who", "assigneeEntityId")
+_DUE = ("due", "due_date", "dueDate", "dueAt", "deadline", "when")
+_TASK_MEMBERS = {*_TEXT, *_OWNER, *_DUE, *_CITED, "id", "status", "confidence", "priority"}
 _NOBODY = re.compile(r"(?i)tb[dac]|n/?a|none|unassigned|unknown|unspecified|not (?:set|specified)|[-–—?]+")
 
 
@@ -86,12 +90,17 @@ def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
             if not isinstance(item, dict | str):
                 raise Damage(f"must be an object, not {quote(item)}")
             rows.append(note_of(section, Row(draft, item if isinstance(item, dict) else {"text": item})))
+    unread = {name for item in items or () if isinstance(item, dict) for name in item} - _TASK_MEMBERS
+    if section == ACTIONS and unread:
+        draft.warn(
+            (key,), "unknown-member", f"{listing(sorted(unread)[:5])} is not checked; a task has `owner` and `due`"
+        )
     return rows
 
 
 def note_of(section: str, row: Row) -> Note:
     text = row.label("fact", *_TEXT) or (row.label("name") if section == MEMORY else None)
-    cited = row.get("source_span_ids", "sourceSpanIds", "transcriptSpanIds") or []
+    cited = row.get(*_CITED) or []
     if not text:
         raise Damage("`text` is missing")
     if not isinstance(cited, list) or not all(type(id_) in (str, int) for id_ in cited):
@@ -99,10 +108,8 @@ def note_of(section: str, row: Row) -> Note:
     return Note(
         section=section,
         text=text,
-        owner=stated(
-            row.label("name") if section == MEMORY else row.label("owner", "assignee") if section == ACTIONS else None
-        ),
-        due=stated(row.label("due", "due_date", "dueDate", "dueAt", "deadline")) if section == ACTIONS else None,
+        owner=stated(row.label("name") if section == MEMORY else row.label(*_OWNER) if section == ACTIONS else None),
+        due=stated(row.label(*_DUE)) if section == ACTIONS else None,
         entity_id=row.label("entity_id") if section == MEMORY else None,
         cited=tuple(map(str, cited)),
     )

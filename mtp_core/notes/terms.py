@@ -24,11 +24,11 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _TOKEN = regex.compile(
     r"(?P<speaker>\x00\d+)"
     r"|(?P<number>(?:(?<![\w%])-(?=[$€£]?\d)[$€£]?)?\d+(?:[.:]\d+|,\d{3}(?!\d)|,\d\d?(?!\d))*"
-    r"(?:st|nd|rd|th|\s?(?:k|bn|thousand|million|billion)|m)?(?![a-z]{3})(?:(?![a-z])|(?=[ap]m)|(?<=\d)))"
+    r"(?:st|nd|rd|th|\s?(?:bn|thousand|million|billion)|[kKmMB](?![A-Za-z]))?(?![a-z]{3})(?:(?![a-z])|(?=[ap]m)|(?<=\d)))"
     r"|(?P<date>(?:周|星期)[一二三四五六日天]|[今明昨]天)|(?P<numeral>[〇一二三四五六七八九十百千万亿两]+)"
     r"|(?P<denial>[不没未无别]|ない|ません|ไม่)"
     rf"|(?P<unspaced>(?:(?![不没未无别〇一二三四五六七八九十百千万亿两]|周[一二三四五六日]|星期|[今明昨]天|ない|ません|ไม่)[{_UNSPACED}])+)"
-    rf"|(?P<word>[[\p{{L}}\p{{M}}\d]--[{_UNSPACED}]]+)|(?P<symbol>[%$€£¥])|(?P<comma>,)",
+    rf"|(?P<word>[[\p{{L}}\p{{M}}\d]--[{_UNSPACED}]]+(?:\+\+|#)?)|(?P<symbol>[%$€£¥<>])|(?P<comma>,)",
     regex.V1,
 )
 _SENTENCE_END = regex.compile(
@@ -40,11 +40,13 @@ _CLAUSE_END = re.compile(
 _NUMBER_WORD = re.compile(r"\b(?:one|first|second|zero)\b", re.IGNORECASE)
 _MARKER = re.compile(r"\{\w+\}")
 _CONTRACTION = re.compile(
-    rf"\b(?:{'|'.join(known.CONTRACTIONS)})\b| ?n't\b|(?<=\w) ?'(?:s|ll|re|ve|d|m)\b|\bnot only\b", re.IGNORECASE
+    rf"\b(?:{'|'.join(known.CONTRACTIONS)})\b| ?n't\b|(?<=\w) ?'(?:s|ll|re|ve|d|m)\b", re.IGNORECASE
 )
+_PHRASE = re.compile(rf"\b(?:{'|'.join(known.PHRASES)})\b", re.IGNORECASE)
 _ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?")
 _SCALED = re.compile(r"(\d) (1000|1000000|1000000000)\b")
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
+_QUARTER = re.compile(r"\b(?:first|second|1st|2nd|3rd|4th) quarter\b")
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "b": 9, "million": 6, "bn": 9, "billion": 9}
 _MONTH_NAMES = list(dict.fromkeys(known.MONTHS.values()))
 _ROLES = re.compile(
     r"(?i)speaker|project|manager|user|interface|industrial|designer|grad|phd|professor|chair|room|mrs?|ms|dr|hon"
@@ -117,7 +119,7 @@ class Reader:
             words.add(word)
             is_reply = word == "no" and (around[-1] == "comma" or len(tokens) == 1)
             if group == "denial" or (word in known.NEGATIONS and not is_reply):
-                is_negated, is_waiting = not is_negated, True
+                is_negated, is_waiting = word == "nor" or not is_negated, True
             elif group == "comma":
                 is_negated = is_negated and is_waiting
             else:
@@ -147,6 +149,8 @@ class Reader:
             yield Term(known.MONTHS[word], "date", 1, token)
         elif word in known.VAGUE_NUMBERS:
             yield Term({"second": "2", "zero": "0"}.get(word, "1"), "number", LIGHT_WEIGHT, token)
+        elif token == "A" and not is_opening:
+            yield Term("a", "name", 1, token, is_capitalised=True)
         elif word not in known.FUNCTION_WORDS or (word == "am" and is_by_number):
             key = stem(known.SYMBOLS.get(word, word))
             is_name = is_capitalised and not is_opening and key not in LIGHT and not token.isupper()
@@ -202,7 +206,7 @@ def _plain(text: str) -> str:
 
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-").replace("\0", " ")
     text = _ISO_DATE.sub(lambda match: date_spellings(match[0])[0], _MARKER.sub(" ", text))
-    return _CONTRACTION.sub(spelled_out, text)
+    return _PHRASE.sub(lambda match: known.PHRASES.get(match[0].lower(), ""), _CONTRACTION.sub(spelled_out, text))
 
 
 def _with_digits(sentence: str) -> str:
@@ -212,6 +216,9 @@ def _with_digits(sentence: str) -> str:
         spelled = re.sub(
             r"\b(?:two|2(?=nd))\b", lambda match: "2", alpha2digit(sentence, "en", 2.5), flags=re.IGNORECASE
         )
+    if spelled != sentence:
+        spelled = re.sub(r"\b(19|20) (\d\d)\b", r"\1\2", re.sub(r"(?<=\d) and a half\b", ".5", spelled))
+    spelled = _QUARTER.sub(lambda match: "Q" + {"f": "1", "s": "2"}.get(match[0][0], match[0][0]), spelled)
     spelled = _SCALED.sub(
         lambda match: f"{match[1]} {('thousand', 'million', 'billion')[len(match[2]) // 3 - 1]}", spelled
     )
@@ -219,7 +226,7 @@ def _with_digits(sentence: str) -> str:
 
 
 def _value(number: str) -> str:
-    digits, suffix = re.findall(r"([\d.,:]+)\s?([a-z]*)", number)[0]
+    digits, suffix = re.findall(r"([\d.,:]+)\s?([a-z]*)", number.lower())[0]
     digits = re.sub(r",(?=\d{3})", "", digits).replace(",", ".").removesuffix(":00")
     if ":" in digits or digits.count(".") > 1 or len(digits) > 25:
         return digits

@@ -45,7 +45,15 @@ CONTRACTIONS = {"won't": "will not", "can't": "can not", "cannot": "can not", "s
 CONTRACTIONS |= {
     f"{verb}nt": f"{verb} not" for verb in "do does did is are was were has have should could would".split()
 }
-SYMBOLS = {"%": "percent", "$": "dollar", "€": "euro", "£": "pound", "¥": "yen"}
+SYMBOLS = {"%": "percent", "$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "<": "less", ">": "more"}
+PHRASES = {
+    "instead of": "but not",
+    "rather than": "but not",
+    "failed to": "not",
+    "fails to": "not",
+    "not forget to": "",
+    "not only": "",
+}
 BASE_FORMS = _pairs("""
     begin=began,begun break=broke,broken bring=brought build=built buy=bought choose=chose,chosen come=came
     fall=fell,fallen feel=felt find=found get=got,gotten give=gave,given go=went,gone,gonna grow=grew,grown hear=heard
@@ -74,8 +82,8 @@ OPPOSITES = [
         drop delete; hire / fire; buy / sell; win gain profit / lose loss; pass succeed success / fail failure;
         enable / disable; agree support / disagree oppose; easy simple / hard difficult complex; cheap / expensive;
         high / low; large big / small; long / short; fast quick / slow; good better best / bad worse worst; positive
-        / negative; internal / external; public / private; old / young new; possible / impossible; am / pm; ahead /
-        behind
+        / negative; internal / external; public / private; old / young new; possible / impossible; am / pm; ahead / behind;
+        next / last previous
     """.split(";")
     for left, right in [entry.split("/")]
 ]

@@ -47,6 +47,7 @@ def test_an_artifact_is_checked_against_its_own_transcript(run):
         ("--max hallucination_rate=0.3", 1),
         ("--min memory_entity_correctness=0", 1),
         ("--min wer=0", 2),
+        ("--min hallucination_rate=0.1", 2),
     ],
 )
 def test_gates(run, gate, code):

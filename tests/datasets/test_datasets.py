@@ -129,13 +129,14 @@ def test_the_five_metrics_and_what_makes_them_publishable(provider):
     result, values = scored(outputs, provider_mode="acme", **options)
     assert (values["action_item_extraction"], values["query_answer_correctness"]) == (0.666667, 0.6)
     assert (result["failures"], result["successes"], result["publishable"]) == (IDS[:1], IDS[1:], False)
-    review = {"reviewer": "A", "outputs_sha256": result["outputs_sha256"], "verdicts": dict.fromkeys(IDS, "agree")}
+    review = {"reviewer": "A", "run_sha256": result["run_sha256"], "verdicts": dict.fromkeys(IDS, "agree")}
 
     def is_publishable(rows=outputs, mode="acme", **changes):
         return scored(rows, provider_mode=mode, review=review | changes, **options)[0]["publishable"]
 
     assert is_publishable()
     assert not any(is_publishable(mode=mode) for mode in (None, "Mock", "acme-stub"))
+    assert not is_publishable([outputs[0], {"id": IDS[1]}])
     assert not is_publishable(verdicts={IDS[0]: "agree"})
     assert not is_publishable([own | {"summary": "Other."} for own in outputs])
 

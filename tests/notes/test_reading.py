@@ -83,3 +83,28 @@ def test_an_artifact_gives_its_notes_with_their_citations():
     assert [(row.text, list(row.cited)) for row in read_notes(artifact).rows] == [
         (row["text"], row["transcriptSpanIds"]) for row in wanted
     ]
+
+
+def test_no_claim_hides_in_the_layout_and_no_layout_passes_for_a_claim():
+    notes = b"""---
+title: Call
+---
+![logo](a.png)
+**Budget was cut by 90%**
+
+Attendees:
+- Mina
+
+The CFO was fired.
+
+## Action items
+- Omar Ali
+  - Send the budget (00:03)
+- @Mina Chen book the venue
+"""
+    assert rows(notes) == [
+        ("summary", "Budget was cut by 90%", None, None),
+        ("summary", "The CFO was fired.", None, None),
+        ("action", "Send the budget", "Omar Ali", None),
+        ("action", "book the venue", "Mina Chen", None),
+    ]

@@ -113,12 +113,18 @@ def _table(result: JsonObject) -> tables.Table:
         return tables.MISSING if value is None else f"{value:.3f}"
 
     rows = [
-        [name, number(own["value"]), number(own["baseline"]), own["basis"] or own["reason"]]
+        [
+            name,
+            number(own["value"]),
+            tables.number_text(own["total"]),
+            number(own["baseline"]),
+            own["basis"] or own["reason"],
+        ]
         for name, own in result["metrics"].items()
     ]
     notes = [f"To review, {kind}: {', '.join(result[kind])}" for kind in ("successes", "failures") if result[kind]]
     return tables.Table(
-        ["Metric", "Value", "Baseline", "Against, or why not"],
+        ["Metric", "Value", "Out of", "Baseline", "Against, or why not"],
         rows,
-        notes=[*notes, f"outputs_sha256: {result['outputs_sha256']}"],
+        notes=[*notes, f"run_sha256: {result['run_sha256']}"],
     )

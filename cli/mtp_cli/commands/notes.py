@@ -83,7 +83,7 @@ def run(
     echo(tables.as_text(shown) if output else content)
     for result in results:
         note_remarks(result)
-    if manifest_rows:
+    if manifest_rows and all(finding["severity"] != "error" for finding in results[0]["findings"]):
         _write_rows(manifest_rows, results[0], gates["at_most"] | gates["at_least"], chosen)
     if not whole["passed"]:
         raise typer.Exit(FAILED)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from mtp_core.notes import vocabulary as known
@@ -18,6 +19,7 @@ _NEAR = _CREDITS[-1][0]
 _CONTRADICTED, _DOUBTED = 0.6, 0.78
 _CLOSE_TO_THE_BEST = 0.8
 _MOST_ANCHORS = 6
+_SHORT_CLAIM = 4
 
 
 class _Reading(NamedTuple):
@@ -47,7 +49,8 @@ def _check(claim: Claim) -> Check:
     if not clauses:
         return _check_bare(claim)
     whole = frozenset(term.key for clause in clauses for term in clause.terms)
-    readings = [max(_readings(claim, clause, whole), key=lambda reading: reading.score) for clause in clauses]
+    # The passage that has most of the words decides, even where it contradicts them and a looser one does not.
+    readings = [max(_readings(claim, clause, whole), key=lambda own: (own.coverage, own.score)) for clause in clauses]
     weights = [sum(term.weight for term in clause.terms) for clause in clauses]
     coverage = sum(reading.coverage * weight for reading, weight in zip(readings, weights, strict=True)) / sum(weights)
     faults = sorted(fault for reading in readings for fault in reading.faults)
@@ -100,7 +103,8 @@ def _clauses(claim: Claim) -> list[Clause]:
 
 
 def _says_something(clause: Clause) -> bool:
-    return any(term.kind == "word" and term.weight >= 0.5 for term in clause.terms)
+    kinds = {term.kind for term in clause.terms if term.weight >= 0.5 and not term.key.startswith("@")}
+    return "word" in kinds or kinds >= {"name", "number"}
 
 
 def _readings(claim: Claim, clause: Clause, whole: frozenset[str]) -> Iterator[_Reading]:
@@ -156,7 +160,7 @@ class _Comparison:
         ]
         return _Reading(
             coverage / sum(term.weight for term in counted),
-            [*self._polarity(), *self._details(), *self._order(), *self._names(), *self._certainty()],
+            [*self._polarity(), *self._details(), *self._order(), *self._swaps(), *self._names(), *self._certainty()],
             missing,
             {self._anchor.passage, *(passage for _, passage in credits if passage is not None)},
         )
@@ -221,6 +225,17 @@ class _Comparison:
             shapes = [[None if key in details else key for key in own] for own in keys]
             if shapes[0] == shapes[1] and keys[0] != keys[1]:
                 yield _CONTRADICTED, f"the evidence has these {kind}s the other way round"
+
+    def _swaps(self) -> Iterator[tuple[float, str]]:
+        """In a short claim, or beside a number, another word in a word's place is no mere paraphrase."""
+        ours, theirs = ([term for term in own.terms if term.weight == 1] for own in (self._clause, self._anchor.clause))
+        is_short = sum(term.kind == "word" for term in ours) <= _SHORT_CLAIM
+        for step in 1, -1:
+            for beside, term in pairwise(ours[::step]):
+                if term.kind == "word" and term.key not in self._sentence and (is_short or beside.kind == "number"):
+                    for shared, other in pairwise(theirs[::step]):
+                        if shared.key == beside.key and other.kind == "word" and other.key not in self._whole:
+                            yield _DOUBTED, f"the evidence has {quote(other.text)}, not {quote(term.text)}"
 
     def _sentence_of_kind(self, kind: str) -> set[str]:
         return {
