@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,8 @@ from mtp_core.files import PathLike
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
-from mtp_core.measuring.reading import Loaded, fingerprint, has_repeats, read_table
+from mtp_core.measuring.reading import Loaded, fingerprint, read_table, whole
+from mtp_core.metrics.assignment import Array
 from mtp_core.transcripts.findings import refusal
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import JsonObject
@@ -54,11 +56,11 @@ def measure_av(
     )
 
 
-def average_precision(scores: pl.Series, positives: pl.Series) -> float | None:
+def average_precision(scores: Array, positives: Array) -> float | None:
     """PASCAL VOC's all-point form, with one step for each distinct score, so that row order cannot matter."""
     if not positives.any():
         return None
-    everyone, right = np.sort(scores.to_numpy()), np.sort(scores.filter(positives).to_numpy())
+    everyone, right = np.sort(scores), np.sort(scores[positives])
     precision = (len(right) - np.searchsorted(right, right)) / (len(everyone) - np.searchsorted(everyone, right))
     return float(np.maximum.accumulate(precision).mean())
 
@@ -79,56 +81,82 @@ def _tables(paths: PathLike | Sequence[PathLike], renames: Mapping[str, str]) ->
         row = "FrameRow" if "stream" in headings else "AvaRow"
         if row in tables:
             raise UsageError("give at most one AVA file and one frame table for each side")
-        tables[row] = read_table(path, row, renames, may_lack_header=row == "AvaRow")
+        tables[row] = read_table(
+            path,
+            row,
+            renames,
+            keep=[pl.col(name) for name in columns_of(row) if name != "video_id"],
+            may_lack_header=row == "AvaRow",
+        )
     return tables
 
 
-def _joined(truth: Loaded, predictions: Loaded, name: str, time: str, kept: list[str]) -> pl.DataFrame:
-    """Each row of the truth beside its prediction, whose columns end in `_right`. Nothing is dropped."""
-    key = fingerprint(pl.col(name), (pl.col(time) * 1e6).round().cast(pl.Int64, strict=False))
-    sides = [own.frame.select("line", name, time, *kept, key=key) for own in (truth, predictions)]
-    joined = sides[0].drop(time).join(sides[1].drop(name, time), on="key")
+def _partners(truth: Loaded, predictions: Loaded, name: str, time: str) -> Array:
+    """For each row of the truth, the index of its prediction. No row of either may be left over."""
+    key = fingerprint(pl.col(name), whole(pl.col(time) * 1e6))
+    sides = [own.frame.lazy().select("line", name, time, key=key) for own in (truth, predictions)]
+    with ThreadPoolExecutor(2) as threads:
+        (ours, our_order), (theirs, their_order) = threads.map(_sorted_keys, sides)
 
     def about(fault: str) -> Callable[[JsonObject], str]:
         return lambda row: f"{quote(row[name])} at {row[time]} s {fault}"
 
-    if any(side.height != joined.height for side in sides) or any(
-        has_repeats(joined[own]) for own in ("line", "line_right")
-    ):
+    if not np.array_equal(ours, theirs) or (ours[1:] == ours[:-1]).any():
         for table, side in zip((truth, predictions), sides, strict=True):
-            table.refuse(side.filter(~pl.col("key").is_first_distinct()), about("is given twice"))
-        truth.refuse(sides[0].join(sides[1], on="key", how="anti"), about("has no prediction"))
-        predictions.refuse(sides[1].join(sides[0], on="key", how="anti"), about("is not in the truth"))
-    return joined
+            table.refuse(side.filter(~pl.col("key").is_first_distinct()).collect(), about("is given twice"))
+        truth.refuse(sides[0].join(sides[1], on="key", how="anti").collect(), about("has no prediction"))
+        predictions.refuse(sides[1].join(sides[0], on="key", how="anti").collect(), about("is not in the truth"))
+    # The two sides have the same keys, so sorting pairs them, at less cost than a join.
+    partners = np.empty_like(our_order)
+    partners[our_order] = their_order
+    return partners
+
+
+def _sorted_keys(side: pl.LazyFrame) -> tuple[Array, Array]:
+    keys = side.select("key").collect(engine="streaming").to_series().to_numpy()
+    order = np.argsort(keys)
+    return keys[order], order
 
 
 def _faces(block: Block, truth: Loaded, predictions: Loaded, threshold: float) -> None:
-    is_audible = pl.col("label").is_in(_AUDIBLE)
+    is_audible = pl.any_horizontal(pl.col("label") == label for label in _AUDIBLE)
     predictions.refuse(
-        predictions.frame.filter(pl.col("score").is_null() | ~is_audible),
+        predictions.frame.lazy().filter(pl.col("score").is_null() | ~is_audible).select("line").collect(),
         lambda _: "a prediction needs the label `SPEAKING_AUDIBLE`, and a score",
     )
-    rows = _joined(truth, predictions, "entity_id", "frame_timestamp", [*_BOX, "label", "score"])
-    moved = rows.filter(pl.any_horizontal((pl.col(name) - pl.col(f"{name}_right")).abs() > 1e-9 for name in _BOX))
-    predictions.refuse(
-        moved.with_columns(line="line_right", true_line="line"),
-        lambda row: f"the box differs from the truth's, on its line {row['true_line']}",
+    partners = _partners(truth, predictions, "entity_id", "frame_timestamp")
+
+    def has_moved(corner: str) -> Array:
+        shift = predictions.frame[corner].to_numpy()[partners]
+        shift -= truth.frame[corner].to_numpy()
+        return np.flatnonzero(np.abs(shift, out=shift) > 1e-9)
+
+    with ThreadPoolExecutor(2) as threads:
+        if len(moved := np.unique(np.concatenate(list(threads.map(has_moved, _BOX))))):
+            lines = {"line": predictions.frame["line"][partners[moved]], "true_line": truth.frame["line"][moved]}
+            predictions.refuse(
+                pl.DataFrame(lines), lambda row: f"the box differs from the truth's, on its line {row['true_line']}"
+            )
+    positives, scores = (
+        truth.frame.select(is_audible).to_series().to_numpy(),
+        predictions.frame["score"].to_numpy()[partners],
     )
-    positives, said = rows.select(is_audible).to_series(), rows["score_right"] >= threshold
-    right, false, missed = (int(own.sum()) for own in (positives & said, ~positives & said, positives & ~said))
-    block.counts |= {"faces": rows.height, "true_positives": right, "false_positives": false, "false_negatives": missed}
-    block.set(
-        "active_speaker_map", average_precision(rows["score_right"], positives), "no face speaks audibly in the truth"
+    said = scores >= threshold
+    right, false, missed = (
+        int(np.count_nonzero(own)) for own in (positives & said, ~positives & said, positives & ~said)
     )
+    block.counts |= {"faces": len(scores), "true_positives": right, "false_positives": false, "false_negatives": missed}
+    block.set("active_speaker_map", average_precision(scores, positives), "no face speaks audibly in the truth")
     block.share(
         "active_speaker_f1", 2 * right, 2 * right + false + missed, "no face speaks, in the truth or the predictions"
     )
-    block.share("active_speaker_accuracy", rows.height - false - missed, rows.height, "")
+    block.share("active_speaker_accuracy", len(scores) - false - missed, len(scores), "")
 
 
 def _frames(block: Block, truth: Loaded, predictions: Loaded) -> None:
     speakers = ["speaker", "visual_speaker", "acoustic_speaker"]
-    rows = _joined(truth, predictions, "stream", "time", ["face_count", "room_feed", *speakers])
+    predicted = predictions.frame[_partners(truth, predictions, "stream", "time")]
+    rows = truth.frame.hstack(predicted.select(pl.all().name.suffix("_right")))
     words = {
         "none": None,
         "offscreen": _OFF_SCREEN,

@@ -33,10 +33,14 @@ class Block:
         known = values.drop_nulls().to_numpy()
         # polars sums floats in an order that varies between runs; numpy does not.
         self.share(name, float(known.sum(dtype=float)) / unit, len(known), otherwise)
-        found = (
-            (np.percentile(np.sort(known), percentiles) / unit).tolist() if len(known) else [None] * len(percentiles)
-        )
-        for percent, value in zip(percentiles, found, strict=True):
+        in_order = np.sort(known)
+        for percent in percentiles:
+            below, part = divmod((len(known) - 1) * percent, 100)
+            value = (
+                float(np.interp(part, [0, 100], np.resize(in_order[below : below + 2], 2))) / unit
+                if len(known)
+                else None
+            )
             self.set(f"p{percent}_{name}", value, otherwise)
 
     def to_dict(self) -> JsonObject:

@@ -40,11 +40,9 @@ class Column:
             return pl.lit(plain.categories.str.to_lowercase().cast(self.dtype)).gather(cell.to_physical())
         return cell
 
-    def is_untidy(self, cell: pl.Expr) -> pl.Expr:
+    def untidiness(self, cell: pl.Expr) -> list[pl.Expr]:
         """Of a plainly parsed cell. Seeing that text needs trimming is much cheaper than trimming it."""
-        if self.dtype != pl.String:
-            return pl.lit(False)
-        return (cell.str.starts_with(" ") | cell.str.ends_with(" ") | (cell == "")).fill_null(False)
+        return [cell.str.starts_with(" "), cell.str.ends_with(" "), cell == ""] if self.dtype == pl.String else []
 
     @property
     def expectation(self) -> str:
@@ -91,14 +89,14 @@ class Column:
         hexadecimal = text.str.extract("^0[xX]([0-9a-fA-F]+)$").str.to_integer(base=16, strict=False)
         return pl.coalesce(pl.when(number == number.round()).then(number).cast(pl.Int64, strict=False), hexadecimal)
 
-    def is_wrong(self, value: pl.Expr) -> pl.Expr:
+    def faults(self, value: pl.Expr) -> list[pl.Expr]:
         """Of a typed cell."""
-        faults = [value.is_null() & self.is_required]
+        faults = [value.is_null()] if self.is_required else []
         if self.dtype == pl.Float64:
-            faults.append(value.is_nan() if self.schema.get("x-may-be-infinite") else ~(value.abs() < 1e15))
+            faults.append(value.is_nan() if self.schema.get("x-may-be-infinite") else ~value.is_between(-1e15, 1e15))
         faults += [value < self.schema["minimum"]] if "minimum" in self.schema else []
         faults += [value > self.schema["maximum"]] if "maximum" in self.schema else []
-        return pl.any_horizontal(faults).fill_null(False)
+        return faults
 
 
 @cache

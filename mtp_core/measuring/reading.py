@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import xor
 
-import numpy as np
 import polars as pl
 
 from mtp_core.files import PathLike
@@ -80,15 +79,17 @@ def _collect(
 ) -> pl.DataFrame:
     present = [column for column in columns.values() if column.name in layout.headings]
     values = {column.name: _value(layout, column, is_text=is_text) for column in present}
-    faults = [_is_wrong(column, values[column.name], is_text=is_text) for column in present]
+    faults = [fault for column in present for fault in _faults(column, values[column.name], is_text=is_text)]
     if _EXTRA in layout.headings:
         faults.append(~_is_empty(_EXTRA, is_text=is_text))
-    is_written = ~pl.all_horizontal(_is_empty(name, is_text=is_text) for name in values)
     absent = {name: pl.lit(None, column.dtype) for name, column in columns.items() if name not in values}
-    marks = {_FAULT: pl.any_horizontal(faults) & is_written, _WRITTEN: is_written}
+    marks = {_FAULT: pl.any_horizontal(False, *faults).fill_null(False)}
+    # In a plain reading, an empty row shows as a fault in a required column, and leads to the careful one.
+    if is_text or not any(column.is_required for column in present):
+        marks[_WRITTEN] = ~pl.all_horizontal(_is_empty(name, is_text=is_text) for name in values)
     typed = cells.select(LINE, **marks, **values, **absent)
     frame = (typed.select(LINE, *marks, *keep) if keep else typed).collect(engine="streaming")
-    return (frame if frame[_WRITTEN].all() else frame.filter(_WRITTEN)).drop(_WRITTEN)
+    return frame.filter(_WRITTEN).drop(_WRITTEN) if _WRITTEN in marks else frame
 
 
 def _is_empty(name: str, *, is_text: bool) -> pl.Expr:
@@ -100,14 +101,17 @@ def _value(layout: Layout, column: Column, *, is_text: bool) -> pl.Expr:
     return column.parsed(cell, comma_is_decimal=layout.comma_is_decimal) if is_text else column.from_plain(cell)
 
 
-def _is_wrong(column: Column, value: pl.Expr, *, is_text: bool) -> pl.Expr:
+def _faults(column: Column, value: pl.Expr, *, is_text: bool) -> list[pl.Expr]:
     cell = pl.col(column.name)
-    return column.is_wrong(value) | (value.is_null() & ~column.is_blank(cell) if is_text else column.is_untidy(cell))
+    return column.faults(value) + ([value.is_null() & ~column.is_blank(cell)] if is_text else column.untidiness(cell))
 
 
 def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines: pl.Series) -> None:
     present = [column for column in columns.values() if column.name in layout.headings]
-    marks = {f"{own.name} {_FAULT}": _is_wrong(own, _value(layout, own, is_text=True), is_text=True) for own in present}
+    marks = {
+        f"{own.name} {_FAULT}": pl.any_horizontal(_faults(own, _value(layout, own, is_text=True), is_text=True))
+        for own in present
+    }
 
     def message(row: JsonObject) -> str:
         for column in present:
@@ -119,9 +123,10 @@ def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines
 
 
 def fingerprint(*parts: pl.Expr) -> pl.Expr:
-    """Eight bytes that stand for several columns in a join. The odds of a false match are far below one in a billion."""
+    """Eight bytes that stand for several columns. The odds of a false match are far below one in a billion."""
     return reduce(xor, (part.hash(seed) for seed, part in enumerate(parts)))
 
 
-def has_repeats(indexes: pl.Series) -> bool:
-    return bool(np.bincount(indexes.drop_nulls().to_numpy(), minlength=1).max() > 1)
+def whole(value: pl.Expr) -> pl.Expr:
+    """The nearest integer, to within one below zero; null if it is out of range. `round` takes far longer."""
+    return (value + 0.5).cast(pl.Int64, strict=False)

@@ -82,8 +82,8 @@ OPPOSITES = [
         drop delete; hire / fire; buy / sell; win gain profit / lose loss; pass succeed success / fail failure;
         enable / disable; agree support / disagree oppose; easy simple / hard difficult complex; cheap / expensive;
         high / low; large big / small; long / short; fast quick / slow; good better best / bad worse worst; positive
-        / negative; internal / external; public / private; old / young new; possible / impossible; am / pm; ahead / behind;
-        next / last previous
+        / negative; internal / external; public / private; old / young new; possible / impossible; am / pm; ahead /
+        behind; next / last previous
     """.split(";")
     for left, right in [entry.split("/")]
 ]

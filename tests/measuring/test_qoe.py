@@ -147,3 +147,9 @@ def test_ffmpegs_own_summaries(log, metric, summary):
     # The log has each frame's error to two decimals only.
     value = only_run(SHARED / "data/vcapurdue/ffmpeg-logs" / log)["metrics"][metric]
     assert value == pytest.approx(summary, abs=2e-4 if metric == "psnr_db" else 1e-6)
+
+
+def test_a_packet_that_is_sent_twice_has_one_delay():
+    BEFORE.write_text(BEFORE.read_text() + BEFORE.read_text().splitlines()[1].replace("1000.000", "1002.000") + "\n")
+    metrics = only_run()["outbound"]["metrics"]
+    assert (metrics["packet_loss_rate"], metrics["queue_delay_ms"]) == (0.2, 20)
