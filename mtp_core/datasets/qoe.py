@@ -146,10 +146,14 @@ def _run(
 
 
 def _file_digests(files: dict[str, Path]) -> dict[str, str]:
-    digests = {}
+    # Between two pieces this thread must wait for the interpreter, so `hashlib.file_digest`'s small ones are slow.
+    digests, buffer = {}, memoryview(bytearray(4 * 2**20))
     for role, path in files.items():
-        with path.open("rb") as file:
-            digests[role] = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        with path.open("rb", buffering=0) as file:
+            while size := file.readinto(buffer):
+                digest.update(buffer[:size])
+        digests[role] = digest.hexdigest()
     return digests
 
 

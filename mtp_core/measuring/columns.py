@@ -42,7 +42,8 @@ class Column:
 
     def untidiness(self, cell: pl.Expr) -> list[pl.Expr]:
         """Of a plainly parsed cell. Seeing that text needs trimming is much cheaper than trimming it."""
-        return [cell.str.starts_with(" "), cell.str.ends_with(" "), cell == ""] if self.dtype == pl.String else []
+        # Empty text, and text that starts with white space, sort before `!`.
+        return [cell < "!", cell.str.ends_with(" ")] if self.dtype == pl.String else []
 
     @property
     def expectation(self) -> str:
