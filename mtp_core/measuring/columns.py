@@ -79,9 +79,12 @@ class Column:
             return pl.when(text != "").then(text)
         if self.dtype == pl.Boolean:
             return text.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
-        # `1,234` and `1.234` could each be a thousand; that is settled by the delimiter, or refused.
+        # `1,234` and `1.234` could each be a thousand; the delimiter and the other cells settle that, or it is refused.
         in_thousands = r"^[-+]?[1-9]\d{0,2}" + (r"\.\d{3}$" if comma_is_decimal else r",\d{3}$")
-        is_ambiguous = text.str.contains(in_thousands) & (text.str.contains(",").any() | (not comma_is_decimal))
+        is_ambiguous = text.str.contains(in_thousands)
+        if comma_is_decimal:
+            shows_decimal_points = (text.str.contains(".", literal=True) & ~is_ambiguous).any()
+            is_ambiguous &= text.str.contains(",").any() | ~shows_decimal_points
         number = (
             pl.when(~is_ambiguous).then(text.str.replace("−", "-").str.replace(",", ".")).cast(pl.Float64, strict=False)
         )

@@ -77,7 +77,8 @@ def _timed(table: Loaded) -> pl.DataFrame:
     time = pl.coalesce(pl.col("time_ms") * 1e3, pl.col("time_s") * 1e6, instants).round().cast(pl.Int64, strict=False)
     frame = table.frame.with_columns(pl.col(_SCOPE).fill_null(""), time=time)
     table.refuse(
-        frame.filter(pl.col("time").is_null()), lambda row: f"the time {quote(row['at'] or '')} cannot be read"
+        frame.filter(pl.col("time").is_null()),
+        lambda row: f"{quote(row['at'])} is not ISO 8601" if row["at"] else "the time is missing",
     )
     rank = (
         pl.when(_EVENT.is_in([start for start, _ in LATENCIES.values()]))

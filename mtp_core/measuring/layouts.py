@@ -91,7 +91,13 @@ def find_layout(
     if source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1):
         findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
         frames = [frame.filter(pl.col(LINE) < pl.col(LINE).max()) for frame in frames]
-    return Layout(headings=names, text=frames[0], typed=frames[1], comma_is_decimal=delimiter == ";", findings=findings)
+    return Layout(
+        headings=names,
+        text=frames[0],
+        typed=None if delimiter == ";" else frames[1],
+        comma_is_decimal=delimiter == ";",
+        findings=findings,
+    )
 
 
 def _is_plain(head: bytes) -> bool:

@@ -56,7 +56,9 @@ _COLUMNS = {
 
 def markdown_notes(draft: Draft) -> Notes:
     parser = _Parser(draft)
-    text = _NO_CLAIM.sub("", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.source.text))
+    text = _NO_CLAIM.sub(
+        "", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.source.text.replace("\xa0", " "))
+    )
     for number, (line, following) in enumerate(pairwise([*text.split("\n"), ""]), 1):
         parser.take(number, line, following)
     rows = [row for block in parser.blocks for row in _finished(*block)]

@@ -55,7 +55,7 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, li
     text = with_plain_line_ends(text)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise refusal(path, "encoding", "the file holds binary data, so it is damaged or is no transcript", line)
+        raise refusal(path, "encoding", "the file holds binary data, so it is damaged or is no text", line)
     return text, notices
 
 
@@ -90,7 +90,7 @@ def _is_cut_short(error: UnicodeDecodeError) -> bool:
 
 def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidTranscript:
     if error.encoding == "utf-8" and b"\0" in error.object[:4096]:
-        return refusal(path, "encoding", "the file is binary, not a transcript")
+        return refusal(path, "encoding", "the file is binary, not text")
     byte = f"byte 0x{error.object[error.start]:02x}"
     cause = "the file ends in the middle of a character" if _is_cut_short(error) else f"{byte} is not {error.encoding}"
     advice = "if the file is whole, save it as UTF-8 or give `--encoding`, such as `cp1252` for Windows-1252"

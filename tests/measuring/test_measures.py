@@ -181,6 +181,7 @@ def test_the_way_of_saving_changes_nothing(run, way):
         ("label,score\ngenuine,\n", "t.csv:2: `score`"),
         ('label,score\ngenuine,"1,234"\n', "t.csv:2: `score`"),
         ("label,score\ngenuine,0,5\n", "t.csv:2: the row has more cells"),
+        ("label;score\ngenuine;950\ngenuine;1.200\n", "t.csv:3: `score`"),
         ("label,score\nmaybe,1\n", "t.csv:2: `label` must be `genuine`"),
         ("label,value\ngenuine,1\n", "t.csv:1: the column `score` is missing"),
         ("label,score,Score\ngenuine,1,2\n", "t.csv:1: two columns"),
