@@ -84,7 +84,7 @@ def test_colour_on_a_terminal(no_color, is_coloured):
 def test_completion_offers_contracts(run, monkeypatch):
     for name, value in {"_MTP_COMPLETE": "complete_bash", "COMP_WORDS": "mtp schema mee", "COMP_CWORD": "2"}.items():
         monkeypatch.setenv(name, value)
-    assert run().out.split() == ["meeting_artifact"]
+    assert run().out.split() == ["meeting_artifact", "meeting_notes"]
 
 
 def test_validating_imports_nothing_heavy():
