@@ -53,7 +53,7 @@ def measure_qoe(
     root, options = Path(path), QoeOptions(columns=columns or {}, units=units or {}, flow=flow)
     if not 0 <= tolerance <= 1:
         raise UsageError(f"the tolerance is a share from 0 to 1, not {tolerance:g}")
-    if isinstance(baseline, str | os.PathLike) and os.path.isdir(baseline):
+    if isinstance(baseline, str | os.PathLike) and holds_measurements(Path(baseline)):
         baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
     earlier = None if baseline is None else valid_value(baseline, NETWORK_QOE).get("runs", [])
     files = list(visible_files(root)) if root.is_dir() else [root]
@@ -86,13 +86,21 @@ def measure_qoe(
         "source_revision": f"sha256:{_digest(json.dumps(run['hashes'], sort_keys=True) for run in runs)}",
         "adapter_config_sha256": _digest([json.dumps([document["adapters"][0], asdict(options)], sort_keys=True)]),
     }
-    comparisons = [] if earlier is None else compare_runs(runs, earlier, tolerance)
+    comparisons, left_out = ([], []) if earlier is None else compare_runs(runs, earlier, tolerance)
+    findings += [
+        Notice(rule="not-compared", path=str(root), message=f"{own}, so it is not compared") for own in left_out
+    ]
     return document | {
         "runs": [run | {"hashes": run["hashes"] | shared} for run in runs],
         "comparisons": comparisons,
         "passed": all(own["passed"] for own in comparisons if own["gates"]),
         "findings": [finding.to_dict() for finding in findings],
     }
+
+
+def holds_measurements(baseline: Path) -> bool:
+    """As opposed to an earlier result."""
+    return baseline.is_dir() or (baseline.is_file() and is_video_log(baseline))
 
 
 def _capture(name: RunName, roles: dict[str, list[Path]], options: QoeOptions, findings: list[Notice]) -> JsonObject:

@@ -1,48 +1,69 @@
 """A system's calls beside each app's, under the same network conditions."""
 
+import math
 from collections import defaultdict
 from statistics import fmean
 
 from mtp_core.datasets.adapters import NETWORK_QOE
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import printable
 
-_LOWER_IS_BETTER = ("one_way_latency_ms", "packet_loss_rate", "rebuffer_ratio")
+_LOWER_IS_BETTER = ("one_way_latency_ms", "packet_loss_rate", "rebuffer_ratio", "edge_freeze_ratio")
+_ALSO_GATED = ("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio")
 _ROUNDING = 1e-9
 
 
-def compare_runs(runs: list[JsonObject], baseline: list[JsonObject], tolerance: float) -> list[JsonObject]:
-    """An app that the baseline has is gated against itself. Any other is gated against every app."""
-    rows = []
-    for (app, scenario, conditions, *kind), ours in _grouped(
-        runs, "app", "scenario", "conditions", "source", "flow"
-    ).items():
+def compare_runs(
+    runs: list[JsonObject], baseline: list[JsonObject], tolerance: float
+) -> tuple[list[JsonObject], list[str]]:
+    """The comparisons, and what was left out of them.
+
+    An app that the baseline has is gated against itself. Any other is gated against every app.
+    """
+    rows, left_out = [], []
+    groups = _grouped(runs, "app", "scenario", "conditions", "source", "flow")
+    for (app, scenario, conditions, *kind), ours in groups.items():
         alike = [run for run in baseline if (run["scenario"], run["source"], run["flow"]) == (scenario, *kind)]
         apps = _grouped([run for run in alike if conditions in (None, run["conditions"])], "app")
         place, found = {"app": app, "scenario": scenario, "conditions": conditions}, []
         for (other,), theirs in apps.items():
-            for metric in (*get_contract(NETWORK_QOE).vocabulary("QoeMetric"), "vmaf"):
-                if (before := _mean(theirs, metric)) is not None:
-                    now = _mean(ours, metric)
-                    worse_by = None if now is None else (now - before) * (1 if metric in _LOWER_IS_BETTER else -1)
-                    passed = worse_by is not None and worse_by <= tolerance * abs(before) + _ROUNDING
-                    gates = other == app or (app,) not in apps
+            for metric in (*get_contract(NETWORK_QOE).vocabulary("QoeMetric"), *_ALSO_GATED):
+                now, before, gates = _mean(ours, metric), _mean(theirs, metric), other == app or (app,) not in apps
+                if before is not None:
                     found.append(
                         {
                             "baseline_app": other,
                             "metric": metric,
-                            "value": now,
-                            "baseline": before,
+                            "value": None if now == math.inf else now,
+                            "baseline": None if before == math.inf else before,
                             "gates": gates,
-                            "passed": passed,
+                            "passed": now is not None and _is_as_good(metric, now, before, tolerance),
                         }
                     )
+                elif now is not None and gates:
+                    left_out.append(f"the baseline has no `{metric}` for {_name(other, scenario, conditions)}")
         if not any(own["gates"] for own in found):
             found.append(
                 dict.fromkeys(("baseline_app", "metric", "value", "baseline")) | {"gates": True, "passed": False}
             )
         rows += [place | own for own in found]
-    return rows
+    measured = {key[:3] for key in groups}
+    for app, scenario, conditions in _grouped(baseline, "app", "scenario", "conditions"):
+        if app in {key[0] for key in measured} and not {(app, scenario, conditions), (app, scenario, None)} & measured:
+            left_out.append(f"only the baseline has {_name(app, scenario, conditions)}")
+    return rows, left_out
+
+
+def _is_as_good(metric: str, now: float, before: float, tolerance: float) -> bool:
+    if math.inf in (now, before):
+        return now >= before
+    worse_by = now - before if metric in _LOWER_IS_BETTER else before - now
+    return worse_by <= tolerance * abs(before) + _ROUNDING
+
+
+def _name(*parts: str | None) -> str:
+    return printable(" ".join(filter(None, parts))) or "its run"
 
 
 def _grouped(runs: list[JsonObject], *keys: str) -> dict[tuple[str | None, ...], list[JsonObject]]:
@@ -55,5 +76,7 @@ def _grouped(runs: list[JsonObject], *keys: str) -> dict[tuple[str | None, ...],
 def _mean(runs: list[JsonObject], metric: str) -> float | None:
     """A log holds one kind of score. A call that lacks a score may be the worst one, so then there is no mean."""
     values = [run["metrics"].get(metric) for run in runs]
+    if metric == "psnr_db" and not any(values) and any(run["counts"].get("infinite_psnr_frames") for run in runs):
+        return math.inf
     known = [value for value in values if value is not None]
     return fmean(known) if known and (len(known) == len(values) or runs[0]["source"] != "capture") else None

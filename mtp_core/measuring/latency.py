@@ -29,7 +29,7 @@ _EVENT = pl.col("event")
 
 def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = None) -> JsonObject:
     """A `measurement` of events, with those that could not be paired. `columns` gives other headings."""
-    table = read_table(events, "EventRow", columns)
+    table = read_table(events, "EventRow", columns, is_only_table=True)
     frame, block, unpaired = _timed(table), Block(), []
     ends_used: list[pl.Series] = []
     for name, (start, end) in LATENCIES.items():
@@ -44,19 +44,18 @@ def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = Non
         block.counts[f"{name.removesuffix('_ms')}_pairs"] = done.height
         ends_used.append(done["end_line"])
         unpaired += [(line, start, end) for line in pairs.filter(pl.col("end_line").is_null())["line"] if is_logged]
+    frame = _without_retried_failures(frame)
     requests = _pairs(frame, "request", _OUTCOMES)
     if frame["event"].is_in([*_OUTCOMES, "retry"]).any():
         unpaired += [
             (line, "request", "success or failure") for line in requests.filter(pl.col("end_line").is_null())["line"]
         ]
-    used = pl.concat(
-        [*ends_used, requests["end_line"].drop_nulls(), _rates(block, frame, requests.drop_nulls("end_line"))]
-    )
+    used = pl.concat([*ends_used, requests["end_line"].drop_nulls(), _rates(block, frame, requests)])
     starts = {end: start for start, end in LATENCIES.values()} | dict.fromkeys([*_OUTCOMES, "retry"], "request")
     left = frame.filter(_EVENT.is_in(list(starts)), ~pl.col("line").is_in(used.to_list()))
     unpaired += [(line, event, starts[event]) for line, event in left.select("line", "event").iter_rows()]
     _dropouts(block, table)
-    block.counts |= {"events": frame.height, "unpaired_events": len({line for line, _, _ in unpaired})}
+    block.counts |= {"events": table.frame.height, "unpaired_events": len({line for line, _, _ in unpaired})}
     findings = list(table.findings)
     if unpaired:
         count = counted(int(block.counts["unpaired_events"]), "event")
@@ -73,7 +72,14 @@ def _timed(table: Loaded) -> pl.DataFrame:
             "give the times in one column, `time_ms`, `time_s` or `at` (ISO 8601); `--column time_ms=HEADING` names it"
         )
         raise refusal(table.path, "columns", message)
-    instants = pl.Series([_instant(text) for text in table.frame["at"]], dtype=pl.Float64)
+    moments = [_moment(text) for text in table.frame["at"]]
+    is_zoned = pl.Series([moment and moment.tzinfo is not None for moment in moments], dtype=pl.Boolean)
+    if is_zoned.any():
+        table.refuse(table.frame.filter(~is_zoned), lambda row: f"{quote(row['at'])} has no time zone, but others have")
+    instants = pl.Series(
+        [moment and moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6 for moment in moments],
+        dtype=pl.Float64,
+    )
     time = pl.coalesce(pl.col("time_ms") * 1e3, pl.col("time_s") * 1e6, instants).round().cast(pl.Int64, strict=False)
     frame = table.frame.with_columns(pl.col(_SCOPE).fill_null(""), time=time)
     table.refuse(
@@ -90,11 +96,18 @@ def _timed(table: Loaded) -> pl.DataFrame:
     return frame.sort(*_SCOPE, "time", rank, "event", "line")
 
 
-def _instant(text: str | None) -> float | None:
-    with suppress(TypeError, ValueError):
-        moment = datetime.fromisoformat(text or "")
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6
+def _moment(text: str | None) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text or "")
     return None
+
+
+def _without_retried_failures(frame: pl.DataFrame) -> pl.DataFrame:
+    """A failure that is retried ends an attempt, not the request."""
+    steps = frame.filter(_EVENT.is_in(["request", "retry", *_OUTCOMES]))
+    ends_later = pl.when(_EVENT != "retry").then(_EVENT).backward_fill().shift(-1).is_in(_OUTCOMES)
+    retried = steps.filter(((_EVENT == "failure") & (_EVENT.shift(-1) == "retry") & ends_later).over(_SCOPE))
+    return frame.filter(~pl.col("line").is_in(retried["line"].to_list()))
 
 
 def _pairs(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
@@ -113,16 +126,20 @@ def _pairs(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
     )
 
 
-def _rates(block: Block, frame: pl.DataFrame, finished: pl.DataFrame) -> pl.Series:
+def _rates(block: Block, frame: pl.DataFrame, requests: pl.DataFrame) -> pl.Series:
     """Returns the lines of the retries that belong to a finished request."""
+    finished = requests.drop_nulls("end_line")
     opened = pl.when(_EVENT == "request").then("line").when(_EVENT.is_in(_OUTCOMES)).then(0).forward_fill().over(_SCOPE)
     retries = frame.with_columns(opened=opened).filter(
         _EVENT == "retry", pl.col("opened").is_in(finished["line"].to_list())
     )
     failures, why = int((finished["end"] == "failure").sum()), "no `request` ends in `success` or `failure`"
-    block.share("failure_rate", failures, finished.height, why)
-    block.share("retry_rate", retries["opened"].n_unique(), finished.height, why)
-    block.share("retry_count", retries.height, finished.height, why)
+    total = finished.height
+    if total and min(requests.height, frame["event"].is_in(_OUTCOMES).sum()) > total:
+        total, why = 0, "both requests and outcomes are left unpaired; give requests that overlap an `id` each"
+    block.share("failure_rate", failures, total, why)
+    block.share("retry_rate", retries["opened"].n_unique(), total, why)
+    block.share("retry_count", retries.height, total, why)
     block.counts |= {"finished_requests": finished.height, "failures": failures, "retries": retries.height}
     return retries["line"]
 

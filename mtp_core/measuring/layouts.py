@@ -19,6 +19,7 @@ from mtp_core.wording import check_choice, listing, quote
 LINE = "line"
 
 _HEAD = 65_536
+_SET_ASIDE = " (set aside)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,8 @@ class Layout:
     """The same as the contract types it, which is much faster, but fails on anything odd."""
     comma_is_decimal: bool = False
     findings: list[Notice] = field(default_factory=list)
+    unmet_renames: list[str] = field(default_factory=list)
+    """The columns that were given a heading which this file lacks."""
 
 
 def find_layout(
@@ -39,10 +42,8 @@ def find_layout(
     """`order` gives the columns of a file that has no header."""
     for name in renames:
         check_choice("column", name, every_column())
-    spellings = {
-        name: [*map(outline, [renames[name]] if name in renames else [name, *own.schema.get("x-aliases", ())])]
-        for name, own in columns.items()
-    }
+    renames = {name: heading for name, heading in renames.items() if name in columns}
+    spellings = _spellings(columns, renames)
     with open(path, "rb") as file:
         head = file.read(_HEAD)
     if not head.strip():
@@ -50,12 +51,11 @@ def find_layout(
     if head.startswith(b"PAR1") or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         cells = _parquet(path) if head.startswith(b"PAR1") else _json_lines(path)
         known = {spelling: name for name, own in spellings.items() for spelling in own}
-        names = _distinct(
-            [known.get(outline(heading), heading) for heading in cells.collect_schema().names()[1:]], path, 1
-        )
-        return Layout(
-            headings=names, text=cells.rename(dict(zip(cells.collect_schema().names(), [LINE, *names], strict=True)))
-        )
+        names = [known.get(outline(heading), heading) for heading in cells.collect_schema().names()[1:]]
+        unmet = [name for name in renames if name not in names]
+        names = _distinct(names, unmet, path, 1)
+        cells = cells.rename(dict(zip(cells.collect_schema().names(), [LINE, *names], strict=True)))
+        return Layout(headings=names, text=cells, unmet_renames=unmet)
     source: str | bytes = path
     findings: list[Notice] = []
     if not _is_plain(head):
@@ -69,8 +69,9 @@ def find_layout(
     else:
         wanted = [name for name, own in columns.items() if own.is_required] or list(columns)
         raise refusal(path, "columns", f"no row names the columns, such as {listing(wanted)}; `--column` renames them")
+    unmet = [name for name in renames if name not in names]
     # One more column catches a row that is longer than the header.
-    names = _distinct([*names, "cells past the header"], path, skipped)
+    names = _distinct([*names, "cells past the header"], unmet, path, skipped)
 
     def scan(schema: Mapping[str, pl.DataType]) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -97,7 +98,21 @@ def find_layout(
         typed=None if delimiter == ";" else frames[1],
         comma_is_decimal=delimiter == ";",
         findings=findings,
+        unmet_renames=unmet,
     )
+
+
+def _spellings(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, list[str]]:
+    """A heading that the user gives wins over a column of the usual name, which is set aside."""
+    given = {name: [outline(heading)] for name, heading in renames.items()}
+    return given | {
+        name + _SET_ASIDE * (name in given): [
+            spelling
+            for spelling in map(outline, [name, *own.schema.get("x-aliases", ())])
+            if [spelling] not in given.values()
+        ]
+        for name, own in columns.items()
+    }
 
 
 def _is_plain(head: bytes) -> bool:
@@ -117,7 +132,8 @@ def _headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | Non
     return None
 
 
-def _distinct(names: list[str], path: str, line: int) -> list[str]:
+def _distinct(names: list[str], unmet_renames: list[str], path: str, line: int) -> list[str]:
+    names = [usual if (usual := name.removesuffix(_SET_ASIDE)) in unmet_renames else name for name in names]
     names = [f"{name} " if name == LINE else name or f"column {index}" for index, name in enumerate(names, 1)]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise refusal(path, "columns", f"two columns are both {quote(twice)}; keep one", line)

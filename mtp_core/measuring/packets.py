@@ -38,6 +38,9 @@ def measure_direction(
     block.share("throughput_kbps", 8_000 * int(delivered["size"].sum()), span, why)
     # A sequence number comes round again after 65,536 packets, but then with another RTP timestamp.
     sent = _matched(offered.clear() if lack else offered, delivered)
+    if sent.delays.sum() < 0:
+        lack = "packets leave the queue before they enter it; are the two files swapped?"
+        sent = _matched(offered.clear(), delivered)
     lost, total = len(sent.lost), len(sent.lost) + len(sent.arrived)
     block.counts |= {"rtp_offered": total, "rtp_lost": lost}
     block.share("packet_loss_rate", lost, total, lack or "no packet has `rtp_ssrc`, `rtp_seq` and `rtp_ts`")

@@ -48,11 +48,21 @@ def read_table(
     *,
     keep: Sequence[pl.Expr] = (),
     may_lack_header: bool = False,
+    is_only_table: bool = False,
 ) -> Loaded:
-    """`row` names a definition of the `measure_tables` contract. With `keep`, only those columns are held in memory."""
+    """`row` names a definition of the `measure_tables` contract. With `keep`, only those columns are held in memory.
+
+    Among several tables, `renames` may be meant for another one. The only table must have their headings.
+    """
     name, columns = os.fspath(path), columns_of(row)
     try:
         layout = find_layout(name, columns, renames or {}, order=list(columns) if may_lack_header else None)
+        for unmet in layout.unmet_renames:
+            message = f"no column is headed {quote((renames or {})[unmet])}"
+            if is_only_table:
+                raise refusal(name, "columns", message)
+            if unmet in layout.headings:
+                layout.findings.append(Notice(rule="columns", path=name, message=f"{message}, so `{unmet}` is read"))
         for column in columns.values():
             if column.is_required and column.name not in layout.headings:
                 raise refusal(

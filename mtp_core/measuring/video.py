@@ -12,13 +12,14 @@ from mtp_core.transcripts.findings import Notice
 _SCORES = {"ssim": "ssim_score", "psnr_db": "psnr_score", "vif": "vif_score", "vmaf": "vmaf_score"}
 # WebRTC's definition of a freeze.
 _GAPS_AVERAGED, _FREEZE_FACTOR, _FREEZE_MARGIN_US = 30, 3, 150_000
+_SHORTEST_GAP_US = 1_000
 
 
 def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]) -> Block:
     block = Block()
     table = read_table(path, "VideoRow", options.columns) if path else None
     if table is None or "qr_code_data" not in table.headings:
-        for name in ("one_way_latency_ms", *_SCORES, "rebuffer_ratio"):
+        for name in ("one_way_latency_ms", *_SCORES, "rebuffer_ratio", "edge_freeze_ratio"):
             block.set(
                 name,
                 None,
@@ -39,26 +40,45 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
         "infinite_psnr_frames": infinite,
     }
     latencies = frames["latency"] * options.microseconds_in("latency") / 1000
-    block.mean("one_way_latency_ms", latencies, "no frame has a `latency`", percentiles=(50, 95, 99))
+    why = "no frame has a `latency`"
+    if latencies.sum() < 0:
+        latencies, why = latencies.clear(), "frames arrive before they are sent; are the two clocks in step?"
+    block.mean("one_way_latency_ms", latencies, why, percentiles=(50, 95, 99))
     for name, column in _SCORES.items():
         why = (
             "every frame is identical to its source" if name == "psnr_db" and infinite else f"no frame has a `{column}`"
         )
         block.mean(name, frames[column].filter(frames[column].is_finite()), why, percentiles=(5, 50))
-    gaps = frames["timestamp"].diff().drop_nulls()
+        if 0 < 2 * frames[column].count() < frames.height:
+            message = f"only {frames[column].count()} of {frames.height} distinct frames have a `{column}`"
+            findings.append(Notice(rule="few-scores", path=str(path), message=message))
+    if uncounted := _freezes(block, frames["timestamp"], rows["timestamp"][-1]):
+        message = f"the call starts or ends frozen, for {uncounted / 1e6:g} s, which `rebuffer_ratio` does not count"
+        findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
+    return block
+
+
+def _freezes(block: Block, times: pl.Series, end: int | None) -> int:
+    """Returns how long the picture stood still in the first gap, which has no earlier one, and after the last frame."""
+    gaps = times.diff().drop_nulls()
     usual = gaps.rolling_mean(_GAPS_AVERAGED, min_samples=1).shift(1)
     frozen = gaps.filter((gaps >= _FREEZE_FACTOR * usual) & (gaps >= usual + _FREEZE_MARGIN_US))
-    is_timed = len(gaps) > 1 and not frames["timestamp"].has_nulls()
-    block.share(
-        "rebuffer_ratio",
-        int(frozen.sum()),
-        int(gaps.sum()) if is_timed else 0,
-        "it needs three frames, each with a `timestamp`",
-    )
     block.counts["freezes"] = len(frozen)
-    if is_timed and (
-        tail := (rows["timestamp"][-1] or 0) - frames["timestamp"][-1]
-    ) >= _FREEZE_MARGIN_US + _FREEZE_FACTOR * gaps.sum() / len(gaps):
-        message = f"no new frame comes in the last {tail / 1e6:g} s, which `rebuffer_ratio` does not count"
-        findings.append(Notice(rule="frozen-end", path=str(path), message=message))
-    return block
+    span, why = int(gaps.sum()), "it needs three frames, each with a `timestamp`"
+    if len(gaps) < 2 or times.has_nulls() or end is None:
+        span = 0
+    elif span < len(gaps) * _SHORTEST_GAP_US:
+        span, why = 0, "that is over 1,000 frames a second; `--unit timestamp=s` gives another unit"
+    block.share("rebuffer_ratio", int(frozen.sum()), span, why)
+    if not span:
+        block.set("edge_freeze_ratio", None, why)
+        return 0
+    tail = end - times[-1]
+    edges = (gaps[0], gaps[1:].head(_GAPS_AVERAGED)), (tail, gaps.tail(_GAPS_AVERAGED))
+    uncounted: int = sum(gap for gap, beside in edges if _is_freeze(gap, int(beside.sum()) / len(beside)))
+    block.share("edge_freeze_ratio", uncounted, span + tail, why)
+    return uncounted
+
+
+def _is_freeze(gap: float, usual: float) -> bool:
+    return gap >= max(_FREEZE_FACTOR * usual, usual + _FREEZE_MARGIN_US)

@@ -23,7 +23,7 @@ def measure_voice(
     """A `measurement` of trials. A score at or above `threshold` is accepted; `columns` gives other headings."""
     if threshold is not None and not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
-    table = read_table(trials, "TrialRow", columns)
+    table = read_table(trials, "TrialRow", columns, is_only_table=True)
     is_genuine = pl.col("label").is_in(_GENUINE)
     genuine, impostors = (table.frame.filter(own)["score"].sort().to_numpy() for own in (is_genuine, ~is_genuine))
     block, findings = (

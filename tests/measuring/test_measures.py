@@ -194,3 +194,37 @@ def test_a_fault_names_its_row_and_cause(run, content, cause):
     Path("t.csv").write_text(content)
     code, _, err = run("measure", "voice", "t.csv")
     assert (code, err[: len(cause)]) == (1, cause)
+
+
+def test_a_given_heading_wins_and_must_exist(run, measured):
+    Path("t.csv").write_text("label,score,second\ngenuine,0.9,0.1\nimpostor,0.1,0.9\n")
+    command = "voice", "t.csv", "--threshold", "0.5", "--column"
+    assert measured(*command, "score=second")["metrics"]["voice_profile_false_accept_rate"] == 1
+    assert "no column is headed" in run("measure", *command, "score=third").err
+
+
+@pytest.mark.parametrize(
+    ("events", "rates"),
+    [
+        ("request failure retry success", [0, 1]),
+        ("request failure retry failure retry failure", [1, 1]),
+        ("request failure retry", [1, 0]),
+        ("request request success failure", [None, None]),
+    ],
+)
+def test_a_request_has_one_outcome(measured, events, rates):
+    Path("e.csv").write_text("time_ms,event\n" + "".join(f"{at},{own}\n" for at, own in enumerate(events.split())))
+    metrics = measured("latency", "e.csv")["metrics"]
+    assert [metrics["failure_rate"], metrics["retry_rate"]] == rates
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "event,at\naudio_start,2026-01-01T10:00:01-01:00\nspeech_end,2026-01-01T10:00:00\n",
+        "event;time_ms\nspeech_end;2\naudio_start;2.800\n",
+    ],
+)
+def test_a_time_with_two_readings_is_refused(run, text):
+    Path("e.csv").write_text(text)
+    assert run("measure", "latency", "e.csv").err.startswith("e.csv:3:")

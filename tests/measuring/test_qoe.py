@@ -153,3 +153,51 @@ def test_a_packet_that_is_sent_twice_has_one_delay():
     BEFORE.write_text(BEFORE.read_text() + BEFORE.read_text().splitlines()[1].replace("1000.000", "1002.000") + "\n")
     metrics = only_run()["outbound"]["metrics"]
     assert (metrics["packet_loss_rate"], metrics["queue_delay_ms"]) == (0.2, 20)
+
+
+@pytest.mark.parametrize(
+    ("frames", "share"),
+    [("0,1\n100,2\n200,3\n10000,3\n", 0.98), ("0,1\n4900,2\n4950,3\n5000,4\n", 0.98)],
+    ids=["end", "start"],
+)
+def test_a_freeze_at_either_edge_fails_the_gate(frames, share):
+    (RUN / "qoe.csv").write_text("timestamp,qr_code_data\n0,1\n100,2\n200,3\n")
+    baseline = mtp.measure_qoe(RUN)
+    (RUN / "qoe.csv").write_text("timestamp,qr_code_data\n" + frames)
+    result = mtp.measure_qoe(RUN, baseline=baseline)
+    assert [(own["metric"], own["value"]) for own in result["comparisons"] if not own["passed"]] == [
+        ("edge_freeze_ratio", share)
+    ]
+
+
+def test_what_cannot_be_true_is_null():
+    before, after = BEFORE.read_text(), AFTER.read_text()
+    BEFORE.write_text(after)
+    AFTER.write_text(before)
+    (RUN / "qoe.csv").write_text("timestamp,qr_code_data,latency\n0,1,-500\n0.1,2,-500\n0.6,3,-500\n")
+    missing = only_run()["missing"]
+    assert "swapped" in missing["packet_loss_rate"]
+    assert "clocks" in missing["one_way_latency_ms"]
+    assert "--unit timestamp=s" in missing["rebuffer_ratio"]
+
+
+def test_what_is_not_compared_is_named():
+    shutil.copytree(RUN, "tree/acmeConstantBandwidth_2_16_1")
+    baseline = mtp.measure_qoe("tree", columns={"ssim_score": "vif_score"})
+    assert [own["message"] for own in mtp.measure_qoe(RUN, baseline=baseline)["findings"]] == [
+        "the baseline has no `vif` for acme constant_bandwidth 1_16, so it is not compared",
+        "only the baseline has acme constant_bandwidth 2_16, so it is not compared",
+    ]
+
+
+def test_lossless_video_ranks_best(run):
+    Path("lossy.log").write_text("n:1 mse_avg:104.65 mse_y:1 psnr_avg:40.00 psnr_y:1 \n")
+    Path("same.log").write_text("n:1 mse_avg:0.00 mse_y:0 psnr_avg:inf psnr_y:inf \n")
+    assert run("qoe", "same.log", "--baseline", "lossy.log").code == 0
+    assert run("qoe", "lossy.log", "--baseline", "same.log").code == 1
+    assert mtp.validate(mtp.measure_qoe("lossy.log", baseline="same.log")).findings == []
+
+
+def test_a_heading_that_a_run_lacks_is_reported():
+    (finding,) = mtp.measure_qoe(RUN, columns={"latency": "lag"})["findings"]
+    assert finding["message"].endswith("so `latency` is read")

@@ -32,7 +32,8 @@ def run(
     app: Annotated[str | None, typer.Option(metavar="NAME", help="In place of the folders' names.")] = None,
     scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Likewise, such as constant_bandwidth.")] = None,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="A tree or an earlier result. Fail where a metric is worse.")
+        Path | None,
+        typer.Option(metavar="PATH", help="A tree, a log or an earlier result. Fail where a metric is worse."),
     ] = None,
     tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="Of the baseline's value, such as 5%.")] = None,
     output_format: TextOrJson = "text",
@@ -40,6 +41,7 @@ def run(
 ) -> None:
     """Measure the network and video quality of calls."""
     from mtp_core.datasets.adapters import NETWORK_QOE
+    from mtp_core.datasets.qoe import holds_measurements
     from mtp_core.datasets.vcapurdue import NO_AUDIO
     from mtp_core.scoring.settings import METRICS
 
@@ -56,7 +58,7 @@ def run(
             flow=flow,
             app=app,
             scenario=scenario,
-            baseline=baseline if baseline and baseline.is_dir() else read_baseline(baseline, NETWORK_QOE),
+            baseline=baseline if baseline and holds_measurements(baseline) else read_baseline(baseline, NETWORK_QOE),
             tolerance=fraction(tolerance or "0", below=1),
             progress=progress,
         )
