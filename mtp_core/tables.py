@@ -54,7 +54,7 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
     offset = 0
     for number in range(1, _MOST_TITLE_LINES + 2):
         end = text.find("\n", offset) + 1 or len(text)
-        line, offset = text[offset:end][:10_000], end
+        line, offset = text[offset:end][:10_000].replace("\r", ""), end
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [names.get(outline(heading), heading.strip()) for heading in headings]

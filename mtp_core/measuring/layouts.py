@@ -124,7 +124,7 @@ def _is_plain(head: bytes) -> bool:
 
 
 def _headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | None:
-    for number, line in enumerate(text.split("\n")[:10]):
+    for number, line in enumerate(text.replace("\r", "").split("\n")[:10]):
         for delimiter in ";\t,|":
             cells = next(csv.reader(io.StringIO(line), delimiter=delimiter), [])
             if len(cells) >= len(names) - 1 and any(map(str.isdigit, cells[1])):

@@ -70,7 +70,7 @@ def read_table(
                 )
         frame = None
         if layout.typed is not None:
-            with suppress(pl.exceptions.PolarsError):
+            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
                 frame = _collect(layout, layout.typed, columns, keep, is_text=False)
         if frame is None or frame[_FAULT].any():
             frame = _collect(layout, layout.text, columns, keep, is_text=True)

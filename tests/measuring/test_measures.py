@@ -228,3 +228,11 @@ def test_a_request_has_one_outcome(measured, events, rates):
 def test_a_time_with_two_readings_is_refused(run, text):
     Path("e.csv").write_text(text)
     assert run("measure", "latency", "e.csv").err.startswith("e.csv:3:")
+
+
+@pytest.mark.parametrize("content", [b"\r\x01", b"a\rb", b'label,score\ngenuine,"'])
+def test_stray_bytes_are_an_error_of_ours(run, content):
+    Path("t.csv").write_bytes(content)
+    code, _, err = run("measure", "voice", "t.csv", "--threshold", "0.5")
+    assert code != 0
+    assert err.startswith("t.csv")
