@@ -48,9 +48,9 @@ def compare_runs(
                 dict.fromkeys(("baseline_app", "metric", "value", "baseline")) | {"gates": True, "passed": False}
             )
         rows += [place | own for own in found]
-    measured = {key[:3] for key in groups}
+    our_apps, measured = {run["app"] for run in runs}, {key[:3] for key in groups}
     for app, scenario, conditions in _grouped(baseline, "app", "scenario", "conditions"):
-        if app in {key[0] for key in measured} and not {(app, scenario, conditions), (app, scenario, None)} & measured:
+        if app in our_apps and not {(app, scenario, conditions), (app, scenario, None)} & measured:
             left_out.append(f"only the baseline has {_name(app, scenario, conditions)}")
     return rows, left_out
 

@@ -9,6 +9,8 @@ from mtp_core.measuring.options import QoeOptions
 from mtp_core.measuring.reading import read_table
 from mtp_core.transcripts.findings import Notice
 
+LOSSLESS = "every frame is identical to its source"
+
 _SCORES = {"ssim": "ssim_score", "psnr_db": "psnr_score", "vif": "vif_score", "vmaf": "vmaf_score"}
 # WebRTC's definition of a freeze.
 _GAPS_AVERAGED, _FREEZE_FACTOR, _FREEZE_MARGIN_US = 30, 3, 150_000
@@ -45,9 +47,7 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
         latencies, why = latencies.clear(), "frames arrive before they are sent; are the two clocks in step?"
     block.mean("one_way_latency_ms", latencies, why, percentiles=(50, 95, 99))
     for name, column in _SCORES.items():
-        why = (
-            "every frame is identical to its source" if name == "psnr_db" and infinite else f"no frame has a `{column}`"
-        )
+        why = LOSSLESS if name == "psnr_db" and infinite else f"no frame has a `{column}`"
         block.mean(name, frames[column].filter(frames[column].is_finite()), why, percentiles=(5, 50))
         if 0 < 2 * frames[column].count() < frames.height:
             message = f"only {frames[column].count()} of {frames.height} distinct frames have a `{column}`"
@@ -62,7 +62,7 @@ def _freezes(block: Block, times: pl.Series, end: int | None) -> int:
     """Returns how long the picture stood still in the first gap, which has no earlier one, and after the last frame."""
     gaps = times.diff().drop_nulls()
     usual = gaps.rolling_mean(_GAPS_AVERAGED, min_samples=1).shift(1)
-    frozen = gaps.filter((gaps >= _FREEZE_FACTOR * usual) & (gaps >= usual + _FREEZE_MARGIN_US))
+    frozen = _frozen(gaps, usual)
     block.counts["freezes"] = len(frozen)
     span, why = int(gaps.sum()), "it needs three frames, each with a `timestamp`"
     if len(gaps) < 2 or times.has_nulls() or end is None:
@@ -74,11 +74,11 @@ def _freezes(block: Block, times: pl.Series, end: int | None) -> int:
         block.set("edge_freeze_ratio", None, why)
         return 0
     tail = end - times[-1]
-    edges = (gaps[0], gaps[1:].head(_GAPS_AVERAGED)), (tail, gaps.tail(_GAPS_AVERAGED))
-    uncounted: int = sum(gap for gap, beside in edges if _is_freeze(gap, int(beside.sum()) / len(beside)))
+    beside = pl.Series([gaps[1:].head(_GAPS_AVERAGED).mean(), gaps.tail(_GAPS_AVERAGED).mean()])
+    uncounted = int(_frozen(pl.Series([gaps[0], tail]), beside).sum())
     block.share("edge_freeze_ratio", uncounted, span + tail, why)
     return uncounted
 
 
-def _is_freeze(gap: float, usual: float) -> bool:
-    return gap >= max(_FREEZE_FACTOR * usual, usual + _FREEZE_MARGIN_US)
+def _frozen(gaps: pl.Series, usual: pl.Series) -> pl.Series:
+    return gaps.filter((gaps >= _FREEZE_FACTOR * usual) & (gaps >= usual + _FREEZE_MARGIN_US))

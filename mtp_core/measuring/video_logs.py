@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from mtp_core.measuring.block import Block
+from mtp_core.measuring.video import LOSSLESS
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
@@ -43,13 +44,11 @@ def measure_log(path: Path) -> tuple[str, Block]:
     errors = series.pop("mse", None)
     for name, values in series.items():
         scores = pl.Series(values, dtype=pl.Float64)
-        block.mean(
-            name, scores.filter(scores.is_finite()), "every frame is identical to its source", percentiles=(5, 50)
-        )
+        block.mean(name, scores.filter(scores.is_finite()), LOSSLESS, percentiles=(5, 50))
     if errors is not None:
         # FFmpeg's summary is the PSNR of the mean error, which is not the mean of the frames' PSNR.
-        block.set("frame_mean_psnr_db", block.metrics["psnr_db"], "every frame is identical to its source")
-        block.set("psnr_db", _overall_psnr(errors, series["psnr_db"]), "every frame is identical to its source")
+        block.set("frame_mean_psnr_db", block.metrics["psnr_db"], LOSSLESS)
+        block.set("psnr_db", _overall_psnr(errors, series["psnr_db"]), LOSSLESS)
         block.counts["infinite_psnr_frames"] = series["psnr_db"].count(math.inf)
     if "vif_scale_0" in series:
         block.set("vif", None, _NO_SINGLE_VIF)

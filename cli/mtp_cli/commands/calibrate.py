@@ -1,7 +1,7 @@
 """`mtp calibrate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -9,6 +9,7 @@ import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
 from mtp_cli.console import FAILED, echo
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
+from mtp_cli.options import TextOrJson
 from mtp_core.files import json_text
 from mtp_core.wording import counted
 
@@ -33,7 +34,7 @@ def run(
     config: Config = None,
     journal: Journal = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap.")] = 0,
-    output_format: Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")] = "text",
+    output_format: TextOrJson = "text",
 ) -> None:
     """Measure a checker or a judge against people's labels."""
     from mtp_cli import tables
