@@ -75,8 +75,14 @@ def _grouped(runs: list[JsonObject], *keys: str) -> dict[tuple[str | None, ...],
 
 def _mean(runs: list[JsonObject], metric: str) -> float | None:
     """A log holds one kind of score. A call that lacks a score may be the worst one, so then there is no mean."""
-    values = [run["metrics"].get(metric) for run in runs]
-    if metric == "psnr_db" and not any(values) and any(run["counts"].get("infinite_psnr_frames") for run in runs):
-        return math.inf
+    values = [_value(run, metric) for run in runs]
     known = [value for value in values if value is not None]
-    return fmean(known) if known and (len(known) == len(values) or runs[0]["source"] != "capture") else None
+    if not known or (len(known) < len(values) and runs[0]["source"] == "capture"):
+        return None
+    # As with a run's own frames, lossless runs are left out of the mean of those that have a loss.
+    return fmean([value for value in known if value != math.inf] or [math.inf])
+
+
+def _value(run: JsonObject, metric: str) -> float | None:
+    value: float | None = run["metrics"].get(metric)
+    return math.inf if value is None and metric == "psnr_db" and run["counts"].get("infinite_psnr_frames") else value

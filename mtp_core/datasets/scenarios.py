@@ -19,7 +19,7 @@ from mtp_core.transcripts.times import Damage
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.findings import JsonObject
-from mtp_core.validation.validator import valid_value, validate
+from mtp_core.validation.validator import check_against, valid_value
 from mtp_core.wording import closest, printable, quote, suggestion
 
 _OUTPUT = "dataset_output"
@@ -74,7 +74,7 @@ def read_outputs(path: PathLike, ids: list[str]) -> dict[str, JsonObject]:
     members = list(get_contract(_OUTPUT).root["properties"])
 
     def read(_: int, row: JsonObject) -> None:
-        if errors := validate(row, contract=_OUTPUT).errors:
+        if errors := check_against(row, _OUTPUT).errors:
             raise Damage(f"{errors[0].pointer}: {errors[0].message}")
         if row["id"] in found or row["id"] not in ids:
             fault = (

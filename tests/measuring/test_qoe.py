@@ -6,6 +6,7 @@ import pytest
 
 import mtp_core as mtp
 import mtp_fixtures
+from mtp_core.datasets.qoe_baseline import compare_runs
 from tests.support import SHARED, load, needs_shared
 
 RUN = Path("tree/acmeConstantBandwidth_1_16_1")
@@ -201,3 +202,25 @@ def test_lossless_video_ranks_best(run):
 def test_a_heading_that_a_run_lacks_is_reported():
     (finding,) = mtp.measure_qoe(RUN, columns={"latency": "lag"})["findings"]
     assert finding["message"].endswith("so `latency` is read")
+
+
+@pytest.mark.parametrize(
+    ("calls", "passed"),
+    [
+        (["lossless", "lossless"], True),
+        (["lossless", None], False),
+        (["lossless", 41], True),
+        (["lossless", 39], False),
+    ],
+)
+def test_one_lossless_call_does_not_speak_for_the_others(calls, passed):
+    def runs(*scores):
+        place = {"app": "a", "scenario": "s", "conditions": None, "source": "capture", "flow": "all"}
+        return [
+            place
+            | {"metrics": {"psnr_db": None if own == "lossless" else own}}
+            | {"counts": {"infinite_psnr_frames": own == "lossless"}}
+            for own in scores
+        ]
+
+    assert [row["passed"] for row in compare_runs(runs(*calls), runs(40), 0)[0]] == [passed]
