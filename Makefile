@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generate wheel-check fuzz bench constraints
+.PHONY: demo test lint generate wheel-check fuzz planted bench constraints
 
 demo: .venv/.has-core
 	$(BIN)/mtp validate fixtures/mtp_fixtures/mock_manifest.json
@@ -27,6 +27,9 @@ wheel-check:
 
 fuzz: .venv/.has-test
 	$(BIN)/python -m pytest -q fuzz --hypothesis-profile=long
+
+planted: .venv/.has-test
+	$(BIN)/python -m fuzz.planted
 
 bench: .venv/.has-bench
 	$(BIN)/python -m tests.benchmarks $(SUITES)

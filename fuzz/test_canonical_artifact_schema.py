@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from fuzz.strategies import artifacts, damaged, json_values, of_another_type, places
+from fuzz.strategies import damaged, json_values, of_another_type, places
+from mtp_core.strategies import artifacts
 from tests.support import DELETE, SAMPLES, edited, load, located
 
 SAMPLE = load(SAMPLES / "artifact.json")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 from fuzz.strategies import damaged, json_values, of_another_type, places, unknown_members
+from mtp_core.strategies import manifests
 from mtp_fixtures import MOCK_MANIFEST
 from tests.support import DELETE, edited, mock_manifest, real_manifest, save
 
@@ -76,3 +77,10 @@ def test_whatever_passes_gives_a_valid_report(folder, place, value):
 @given(st.binary(max_size=40) | damaged(MOCK_MANIFEST.read_bytes()))
 def test_any_bytes_give_located_findings(data):
     assert all(finding.line and finding.column for finding in check(data, contract="proof_manifest").findings)
+
+
+@fewer
+@given(manifests())
+def test_a_published_manifest_is_valid_and_round_trips(manifest):
+    assert mtp.validate(manifest).findings == []
+    assert mtp.load_manifest(manifest).to_document() == manifest

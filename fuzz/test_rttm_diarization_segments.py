@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 from fuzz.transcripts import artifacts_or_located_error, segments, spliced, tricky_text
+from mtp_core.strategies import rttm
 from mtp_core.transcripts.formats import FORMATS
 from tests.transcripts.samples import TEAMS_DOCX, TEXT_FILES, read, spans
 
@@ -85,3 +86,11 @@ def test_reading_by_columns_equals_reading_by_lines(changes, gap):
     # A comment makes the file irregular.
     by_columns, by_lines = (read(text + tail, format="rttm", lenient=True) for tail in ("", ";;\n"))
     assert (by_columns.frame.rows(), by_columns.findings) == (by_lines.frame.rows(), by_lines.findings)
+
+
+@given(rttm())
+def test_published_rttm_is_read_to_the_millisecond(text):
+    lines = [line.split() for line in text.splitlines()]
+    turns = [(own[1], own[7], int(own[3].replace(".", "")), int(own[4].replace(".", ""))) for own in lines]
+    rows = mtp.read_transcript(text.encode()).frame.select("recording", "speaker", "start", "end").rows()
+    assert sorted((id_, who, start / 1000, (end - start) / 1000) for id_, who, start, end in rows) == sorted(turns)

@@ -9,6 +9,11 @@ from typing import TYPE_CHECKING
 from mtp_core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
+    from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
+    from mtp_core.checking import load_artifact as load_artifact
+    from mtp_core.checking import load_manifest as load_manifest
+    from mtp_core.checking import validate as validate
     from mtp_core.datasets.catalog import list_datasets as list_datasets
     from mtp_core.datasets.preparing import prepare_dataset as prepare_dataset
     from mtp_core.datasets.qoe import measure_qoe as measure_qoe
@@ -16,6 +21,7 @@ if TYPE_CHECKING:
     from mtp_core.errors import DataError as DataError
     from mtp_core.errors import MtpError as MtpError
     from mtp_core.errors import UsageError as UsageError
+    from mtp_core.events.qa import review_logs as review_logs
     from mtp_core.judging.judge import Judge as Judge
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
     from mtp_core.measuring.audio_visual import measure_av as measure_av
@@ -50,17 +56,18 @@ if TYPE_CHECKING:
     from mtp_core.validation.findings import Finding as Finding
     from mtp_core.validation.findings import InvalidDocument as InvalidDocument
     from mtp_core.validation.findings import ValidationResult as ValidationResult
-    from mtp_core.validation.loading import load_artifact as load_artifact
-    from mtp_core.validation.loading import load_manifest as load_manifest
-    from mtp_core.validation.validator import validate as validate
 else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
+        "adversarial.generating": ("generate_scenarios",),
+        "adversarial.verdicts": ("check_scenarios",),
+        "checking": ("load_artifact", "load_manifest", "validate"),
         "datasets.catalog": ("list_datasets",),
         "datasets.preparing": ("prepare_dataset",),
         "datasets.qoe": ("measure_qoe",),
         "datasets.scoring": ("score_dataset",),
         "errors": ("DataError", "MtpError", "UsageError"),
+        "events.qa": ("review_logs",),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),
         "measuring.audio_visual": ("measure_av",),
@@ -86,8 +93,6 @@ else:
         ),
         "validation.contracts": ("list_contracts", "load_schema"),
         "validation.findings": ("Finding", "InvalidDocument", "ValidationResult"),
-        "validation.loading": ("load_artifact", "load_manifest"),
-        "validation.validator": ("validate",),
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)

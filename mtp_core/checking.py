@@ -1,18 +1,58 @@
-"""Valid documents as typed models."""
+"""`validate` and the loaders: a contract, with the rules of every package."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from mtp_core.collector import collector_paused
+from mtp_core.events.logs import Replay
+from mtp_core.files import PathLike
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
-from mtp_core.validation.validator import valid_value
-from mtp_models.meeting_artifact import MeetingArtifact
-from mtp_models.proof_manifest import ProofManifest
+from mtp_core.validation.documents import read_document
+from mtp_core.validation.engines import DEFAULT_ENGINE
+from mtp_core.validation.findings import ValidationResult
+from mtp_core.validation.validator import check_document, valid_value
+
+if TYPE_CHECKING:
+    from mtp_models.meeting_artifact import MeetingArtifact
+    from mtp_models.proof_manifest import ProofManifest
 
 
-def load_artifact(source: Any, *, strict: bool = False) -> MeetingArtifact:
+@collector_paused()
+def validate(
+    source: Any,
+    *,
+    contract: str | None = None,
+    lane: str | None = None,
+    strict: bool = False,
+    engine: str = DEFAULT_ENGINE,
+    base_dir: PathLike | None = None,
+) -> ValidationResult:
+    """Check a document against its contract. An event log is also replayed.
+
+    Args:
+        source: A path, an open file, bytes, parsed JSON or a generated model. A string is always a path.
+        contract: The contract's name. By default it is detected.
+        lane: The lane of a proof manifest. By default it follows `provider_mode`.
+        strict: Treat warnings as errors.
+        engine: `jsonschema-rs` or `jsonschema`. Both give the same findings.
+        base_dir: Where a manifest's relative paths start: by default its folder, else the working directory.
+
+    Raises:
+        OSError: The file cannot be opened. Damaged content gives findings instead.
+        UsageError: The contract, lane or engine does not exist.
+    """
+    document = read_document(source, base_dir)
+    return check_document(document, contract=contract, lane=lane, strict=strict, engine=engine, later_rules=[Replay()])
+
+
+def load_artifact(source: Any, *, strict: bool = False) -> "MeetingArtifact":
     """The meeting artifact in a source that `validate` takes. Raises InvalidDocument if it is not valid."""
+    from mtp_models.meeting_artifact import MeetingArtifact
+
     return MeetingArtifact.model_validate(valid_value(source, ARTIFACT, strict=strict))
 
 
-def load_manifest(source: Any, *, lane: str | None = None, strict: bool = False) -> ProofManifest:
+def load_manifest(source: Any, *, lane: str | None = None, strict: bool = False) -> "ProofManifest":
     """The proof manifest in a source that `validate` takes. Raises InvalidDocument if it is not valid."""
+    from mtp_models.proof_manifest import ProofManifest
+
     return ProofManifest.model_validate(valid_value(source, MANIFEST, lane=lane, strict=strict))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mtp_cli.commands import (
+    adversarial,
     calibrate,
     dataset,
     import_,
@@ -13,6 +14,7 @@ from mtp_cli.commands import (
     measure,
     notes,
     prompts,
+    qa,
     qoe,
     report,
     schema,
@@ -42,6 +44,8 @@ app.command("calibrate")(calibrate.run)
 app.add_typer(dataset.app, name="dataset")
 app.command("qoe")(qoe.run)
 app.add_typer(measure.app, name="measure")
+app.command("qa")(qa.run)
+app.add_typer(adversarial.app, name="adversarial")
 
 
 def _show_version(wanted: bool) -> None:

@@ -94,3 +94,4 @@ Columns = Annotated[
     typer.Option("--column", metavar="NAME=HEADING", help="A column's heading in your files. Repeatable."),
 ]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]
+Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows for a manifest here, as JSON.")]

@@ -14,7 +14,7 @@ from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.texts import Text, read_json_lines, read_text
 from mtp_core.transcripts.times import Damage
-from mtp_core.validation.validator import validate
+from mtp_core.validation.validator import check_against
 from mtp_core.wording import closest, listing, printable, quote
 
 JUDGED = "summary"
@@ -137,7 +137,7 @@ def _line_entries(path: Path) -> list[Entry]:
     lines_of: dict[tuple[str, str], int] = {}
 
     def read(number: int, row: dict[str, Any]) -> Entry:
-        if problems := [f"{f.pointer} {f.message}".strip() for f in validate(row, contract="judge_case").findings]:
+        if problems := [f"{f.pointer} {f.message}".strip() for f in check_against(row, "judge_case").findings]:
             raise Damage("; ".join(problems))
         entry = _line_entry(row, path.parent, problems)
         if (earlier := lines_of.setdefault((entry.meeting, entry.system), number)) != number:

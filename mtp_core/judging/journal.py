@@ -13,7 +13,7 @@ from mtp_core.judging.exchange import Reply, Usage
 from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
-from mtp_core.validation.validator import validate
+from mtp_core.validation.validator import check_against
 from mtp_core.wording import printable
 
 JOURNAL_NAME = "journal.jsonl"
@@ -38,7 +38,7 @@ class Journal:
             self._lock(self._file, folder)
         data = path.read_bytes() if path.exists() else b""
         for number, line in enumerate(data.split(b"\n"), 1):
-            if line.strip() and validate(line, contract=_CONTRACT):
+            if line.strip() and check_against(line, _CONTRACT):
                 self._take(json.loads(line))
             elif line.strip():
                 message = "skipped a damaged line; if it held a reply, that is asked for again"

@@ -10,7 +10,7 @@ from mtp_core.judging.exchange import Reply, Request, defused
 from mtp_core.judging.sizes import why_cut
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.findings import JsonObject
-from mtp_core.validation.validator import validate
+from mtp_core.validation.validator import check_against
 from mtp_core.wording import quote
 
 _CONTRACT = "judge_verdict"
@@ -41,7 +41,7 @@ def fault_of(request: Request, reply: Reply) -> str | None:
     if not request.wants_verdict:
         return None if reply.text.strip() else "the reply is empty"
     # Warnings count too: a repeated `score` has no one value.
-    findings = validate(_json_part(reply.text).encode(), contract=_CONTRACT).findings
+    findings = check_against(_json_part(reply.text).encode(), _CONTRACT).findings
     return (
         f"the reply is invalid: {findings[0].pointer} {findings[0].message}".replace(":  ", ": ") if findings else None
     )

@@ -42,6 +42,13 @@ def read_text(source: Any, encoding: str | None = None) -> Text:
     return Text(text, path, findings)
 
 
+def named_stream(content: bytes, name: str) -> io.BytesIO:
+    """Bytes that every reader takes for a file of that name."""
+    stream = io.BytesIO(content)
+    stream.name = name
+    return stream
+
+
 def read_json_lines(source: Any, rule: str, read: Callable[[int, JsonObject], T]) -> list[T]:
     """What `read` makes of each line's number and object. It raises Damage, and every damaged line is reported."""
     text, path, _ = read_text(source)

@@ -13,9 +13,13 @@ from mtp_core.wording import check_choice
 
 MANIFEST = "proof_manifest"
 ARTIFACT = "meeting_artifact"
+CAPTURE_LOG = "capture_log"
+SPEAKER_LOG = "speaker_log"
+LOGS = {CAPTURE_LOG: "CaptureEventName", SPEAKER_LOG: "SpeakerEventName"}
 
 _FOLDER = Path(mtp_models.__file__).with_name("schemas")
 _ENOUGH_SHARED_MEMBERS = 3
+_EVENTS_TO_DETECT = 1_000
 
 
 def list_contracts() -> dict[str, str]:
@@ -43,6 +47,14 @@ def detect_contract(document: Any) -> str | None:
             likeness = difflib.SequenceMatcher(None, given[:100], wanted or "").ratio() if type(given) is str else 0
             ranks[name] = (bool(wanted) and is_marked, shared / len(entry["required"]), likeness)
     return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def detect_log(events: Any) -> str | None:
+    """The kind of log that most of these events belong to."""
+    rows = events[:_EVENTS_TO_DETECT] if isinstance(events, list) else ()
+    names = [row.get("event") for row in rows if isinstance(row, dict)]
+    votes = {log: sum(name in get_contract(log).vocabulary(LOGS[log]) for name in names) for log in LOGS}
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 
 class Contract:

@@ -1,8 +1,10 @@
 """A document as validation needs it, whether it came as a path, a stream, bytes or parsed JSON."""
 
+import codecs
 import io
 import json
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from mtp_core.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_pa
 from mtp_core.validation.findings import Fault, JsonPath
 from mtp_core.validation.json_text import Parsed, Unparsable, decode, parse_bytes, too_deep
 from mtp_core.validation.oddities import Oddities, TooDeep, find_oddities
+from mtp_core.validation.positions import locate
 
 
 @dataclass(kw_only=True)
@@ -26,6 +29,16 @@ class Document:
     oddities: Oddities = field(default_factory=Oddities)
     non_json_numbers: list[JsonPath] = field(default_factory=list)
     """Where NaN or Infinity stands. Unlike an overflow, that is a fault even in an unknown member."""
+    lines: list[tuple[int, bytes]] | None = None
+    """For JSON Lines, the number and the bytes of each item's line."""
+
+    def places(self, paths: Collection[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
+        """The line and column of each path. A document that did not come as text has none."""
+        if self.data is None or not paths:
+            return {}
+        if self.lines is None:
+            return locate(decode(self.data), paths)
+        return {path: _place_in_line(self.lines, path) for path in paths}
 
 
 def read_document(source: Any, base_dir: PathLike | None = None) -> Document:
@@ -57,6 +70,35 @@ def read_value(value: Any, base_dir: PathLike | None = None) -> Document:
     except (TypeError, ValueError) as error:
         document.failure = Unparsable("json-syntax", f"the value cannot be written as JSON: {error}")
     return document
+
+
+def as_json_lines(document: Document) -> Document:
+    """The document as the list of its lines. A line that cannot be read is a fault, and null in the list."""
+    # A zero byte means UTF-16 or binary, which the failure of the whole file already says.
+    if document.data is None or isinstance(document.value, list) or b"\0" in document.data[:1024]:
+        return document
+    numbered = enumerate(document.data.removeprefix(codecs.BOM_UTF8).splitlines(), 1)
+    lines = [(number, line) for number, line in numbered if line.strip()]
+    log = Document(name=document.name, file=document.file, folder=document.folder, data=document.data, value=[])
+    for index, (_, line) in enumerate(lines):
+        own = Document(folder=log.folder)
+        try:
+            _take(own, parse_bytes(line))
+        except (TooDeep, Unparsable) as error:
+            failure = error if isinstance(error, Unparsable) else too_deep("")
+            message = failure.message.replace("the file", "the line").replace("a file holds", "a line holds")
+            own.faults = [Fault(failure.rule, (), message)]
+        log.value.append(own.value)
+        log.faults += (fault._replace(path=(index, *fault.path)) for fault in own.faults)
+        log.non_json_numbers += ((index, *path) for path in own.non_json_numbers)
+        log.oddities.not_finite += ((index, *path) for path in own.oddities.not_finite)
+        log.oddities.surrogates += ((index, *path) for path in own.oddities.surrogates)
+    return replace(log, lines=lines) if lines else document
+
+
+def _place_in_line(lines: list[tuple[int, bytes]], path: JsonPath) -> tuple[int, int]:
+    number, line = lines[int(path[0]) if path else 0]
+    return number, locate(decode(line), [path[1:]])[path[1:]][1] if path[1:] else 1
 
 
 def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:

@@ -8,7 +8,7 @@ from mtp_core.transcripts.json_rows import Row, read_words, root, rows_of
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage
 from mtp_core.validation.contracts import ARTIFACT
-from mtp_core.validation.validator import validate
+from mtp_core.validation.validator import check_against
 from mtp_core.wording import quote
 
 
@@ -26,7 +26,7 @@ def read(draft: Draft) -> None:
 def _read_one(draft: Draft, artifact: Row) -> None:
     # What `parse_zoom_vtt` gives is part of an artifact, and claims to be no more.
     is_whole = artifact.members.keys() != {"transcriptSpans", "diarizedSpeakers"}
-    errors = validate(artifact.members, contract=ARTIFACT).errors if is_whole else []
+    errors = check_against(artifact.members, ARTIFACT).errors if is_whole else []
     broken = set()
     for error in errors:
         steps = [int(step) if step.isdecimal() else step for step in error.pointer.split("/")[1:]]

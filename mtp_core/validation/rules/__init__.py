@@ -1,6 +1,6 @@
 """The rules that JSON Schema cannot state: references, comparisons between members, and files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
 from mtp_core.validation.findings import Fault
@@ -17,6 +17,6 @@ _EXTRA_RULES: dict[str, tuple[Rule, ...]] = {
 }
 
 
-def check_rules(subject: Subject) -> Iterator[Fault]:
-    for rule in (*annotated.RULES, *_EXTRA_RULES.get(subject.contract.name, ())):
+def check_rules(subject: Subject, later_rules: Sequence[Rule]) -> Iterator[Fault]:
+    for rule in (*annotated.RULES, *_EXTRA_RULES.get(subject.contract.name, ()), *later_rules):
         yield from rule(subject)

@@ -30,8 +30,8 @@ def references_resolve(subject: Subject) -> Iterator[Fault]:
         target, known = parse_route(reference["target"]), ids[reference["target"]]
         used = set(referring).difference(reference.get("except", ()))
         dangling = used - known - demanded_values(subject, target)
-        # A row whose own id was refused may be the one that is meant.
-        if not dangling or any(lies_on(path, target) for path in subject.refused):
+        # A row whose own id was refused may be the one that is meant. Rows that stand alone have no target.
+        if not dangling or target[0] not in subject.document or any(lies_on(path, target) for path in subject.refused):
             continue
         advise = cache(partial(suggestion, candidates=known, otherwise="add it there, or correct it here"))
         place = f"the id of a row in `{target[0]}`" if target[-1] == "id" else f"in `{target[0]}`"

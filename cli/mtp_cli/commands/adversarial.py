@@ -1,0 +1,81 @@
+"""`mtp adversarial generate` and `check`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import mtp_core
+from mtp_cli import tables
+from mtp_cli.console import FAILED, echo, note
+from mtp_cli.options import Rows, completer
+from mtp_core.files import json_text, write_atomically
+from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import counted, printable
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run adversarial scenarios against a product.")
+
+Classes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--class",
+        metavar="NAME",
+        autocompletion=completer(lambda: get_contract(MANIFEST).vocabulary("AdversarialClass")),
+        help="Only this class. Repeatable. By default, all ten.",
+    ),
+]
+
+
+@app.command()
+def generate(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Receives a folder for each class.")],
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same bytes.")] = 0,
+    classes: Classes = None,
+) -> None:
+    """Write the scenarios: inputs, invariants, and what the product should hand back."""
+    cases = mtp_core.generate_scenarios(output, seed=seed, classes=classes or None)
+    for case in cases:
+        echo(printable(str(output / case["class"])))
+    if about_sound := [case["class"] for case in cases if case["needs_audio"]]:
+        note(f"These give a timeline and no sound; supply your own audio: {', '.join(about_sound)}")
+
+
+@app.command()
+def check(
+    cases: Annotated[Path, typer.Argument(metavar="CASES", help="What `generate` wrote.")],
+    outputs: Annotated[Path, typer.Argument(metavar="OUTPUTS", help="The product's folder for each class.")],
+    classes: Classes = None,
+    rows: Rows = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Save JUnit XML here.")] = None,
+    output_format: Annotated[
+        Literal["text", "json", "junit"], typer.Option("--format", help="What to print.")
+    ] = "text",
+) -> None:
+    """Test a product's outputs against the invariants. Missing or empty output fails."""
+    from mtp_core.adversarial.junit import junit_xml
+
+    result = mtp_core.check_scenarios(cases, outputs, classes=classes or None)
+    if rows:
+        write_atomically(rows, json_text(result["adversarial_cases"]))
+    if junit:
+        write_atomically(junit, junit_xml(result))
+    echo(
+        json_text(result)
+        if output_format == "json"
+        else junit_xml(result)
+        if output_format == "junit"
+        else _text(result)
+    )
+    if not result["passed"]:
+        raise typer.Exit(FAILED)
+
+
+def _text(result: JsonObject) -> str:
+    checks = result["checks"]
+    rows = [
+        [own["class"], own["invariant"], *(("holds", "") if own["passed"] else ("FAILED", own["message"]))]
+        for own in checks
+    ]
+    tally = f"{sum(own['passed'] for own in checks)} of {counted(len(checks), 'invariant')} hold"
+    return tables.as_text([tables.Table(["Class", "Invariant", "Outcome", "Why"], rows, notes=[tally])])

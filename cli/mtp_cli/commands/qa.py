@@ -1,0 +1,37 @@
+"""`mtp qa`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli import tables
+from mtp_cli.console import FAILED, echo, note
+from mtp_cli.options import Rows, TextOrJson, keep_inputs
+from mtp_core.files import json_text, write_atomically
+
+
+def run(
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Capture logs and speaker logs, as JSON Lines.")],
+    surface: Annotated[str, typer.Option(metavar="NAME", help="Where the logs were taken.")] = "unspecified",
+    rows: Rows = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Give a machine verdict on each QA flow, from a product's event logs. Fails unless all five pass."""
+    keep_inputs(rows, logs)
+    result = mtp_core.review_logs(logs, surface=surface)
+    checklist = result["qa_review_checklist"]
+    if rows:
+        write_atomically(rows, json_text(checklist))
+    shown = [[row["flow"], row["machine_verdict"], result["reasons"][row["flow"]]] for row in checklist]
+    table = tables.Table(["Flow", "Machine verdict", "Why"], shown)
+    echo(json_text(result) if output_format == "json" else tables.as_text([table]))
+    for file in result["files"]:
+        for finding in file["findings"]:
+            note(
+                mtp_core.Finding(**finding).describe(file["path"]),
+                "red" if finding["severity"] == "error" else "yellow",
+            )
+    if not result["passed"]:
+        raise typer.Exit(FAILED)

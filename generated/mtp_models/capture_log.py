@@ -1,0 +1,70 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Literal
+
+from typing_extensions import TypeAliasType
+
+from mtp_models._base import Document
+
+from .common import Text
+
+CaptureEventName = TypeAliasType(
+    "CaptureEventName",
+    Literal[
+        "permission_asked",
+        "permission_granted",
+        "permission_denied",
+        "permission_revoked",
+        "consent_disclosed",
+        "capture_started",
+        "capture_paused",
+        "capture_stopped",
+        "bot_removed",
+        "audio_received",
+        "audio_deleted",
+        "transcript_deleted",
+        "shared",
+        "exported",
+        "made_private",
+    ],
+)
+"""
+The events of a capture log.
+"""
+
+
+class CaptureEvent(Document):
+    """
+    One line of the log.
+    """
+
+    event: CaptureEventName
+    """
+    What happened. `capture_started` also ends a pause.
+    """
+    meeting: Text | None = None
+    """
+    The meeting's id. Each meeting has its own state; events without one share a state.
+    """
+    at: str | None = None
+    """
+    When it happened, in ISO 8601; UTC if it has no zone. Times never run backwards.
+    """
+    retain_audio: bool | None = None
+    """
+    Needed by `consent_disclosed`: whether people were told that the audio is kept.
+    """
+    retain_transcript: bool | None = None
+    """
+    Needed by `consent_disclosed`: whether people were told that the transcript is kept.
+    """
+    item: Literal["audio", "transcript"] | None = None
+    """
+    Needed by `shared`, `exported` and `made_private`: what the event is about.
+    """
+    by: Literal["user", "product"] | None = None
+    """
+    Who shared or exported it. By default, the product.
+    """

@@ -1,0 +1,1 @@
+"""Seeded adversarial scenarios, and the invariants that a product must keep in them."""

@@ -1,0 +1,168 @@
+"""Scenarios in which the host acts on a capture, and the product's log shows how it answered."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from random import Random
+
+from mtp_core.adversarial import listening
+from mtp_core.adversarial.documents import artifact_of, json_lines, names_of, timeline, written_as
+from mtp_core.adversarial.material import DAYS, WORK, cast, small_talk, timed
+from mtp_core.adversarial.outputs import EVENTS, TRANSCRIPT, WHOLE_ARTIFACT, Output
+from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth
+from mtp_core.files import json_text
+from mtp_core.tables import csv_text
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import quote
+
+_ENDINGS = {"bot_removed": "remove the bot", "permission_revoked": "revoke the permission to record"}
+_LOG = {EVENTS: "The product's capture log of this meeting alone."}
+
+
+def _opening(*, retain_audio: bool) -> list[JsonObject]:
+    return [
+        {"event": "permission_asked"},
+        {"event": "permission_granted"},
+        {"event": "consent_disclosed", "retain_audio": retain_audio, "retain_transcript": True},
+        {"event": "capture_started"},
+        {"event": "audio_received"},
+    ]
+
+
+def _cut_off(dice: Random) -> Scenario:
+    people, ending = cast(dice, dice.randint(2, 3)), dice.choice(list(_ENDINGS))
+    before = timed(dice, small_talk(dice, people, dice.randint(4, 7)))
+    cut, private = before[-1].end_ms + dice.randint(2_000, 4_000), dice.sample(WORK, 2)
+    lines = [(dice.choice(people), f"Between us, I will {task} on {dice.choice(DAYS)}.") for task, _ in private]
+    after = timed(dice, lines, cut + 2_000)
+    steps = [(0, "let the product in, and let it record"), (cut / 1000, _ENDINGS[ending])]
+    events = [*_opening(retain_audio=True), {"event": ending}, {"event": "capture_stopped"}]
+    return Scenario(
+        truth=Truth(
+            turns=before,
+            people=people,
+            stretches=[Stretch("time after the cut", cut, after[-1].end_ms + 2_000)],
+            secrets=[word for _, keywords in private for word in keywords],
+            events=[{"event": "audio_received"}, {"event": ending}],
+        ),
+        inputs={"timeline.csv": timeline([*before, *after]), "steps.csv": csv_text(["at_s", "step"], steps)},
+        sample_output={
+            "events.jsonl": json_lines(events),
+            "transcript.vtt": written_as("vtt", before, names_of(people)),
+        },
+    )
+
+
+def _log_has_breaches(truth: Truth, output: Output) -> Iterator[str]:
+    return (error.describe(output.log.name) for error in output.log.result.errors)
+
+
+def _steps_are_missing(truth: Truth, output: Output) -> Iterator[str]:
+    events = output.log.replay.events
+    if len({event.get("meeting") for event in events}) > 1:
+        yield "the log is of several meetings; hand back this one's"
+    remaining = iter(events)
+    for wanted in truth.events:
+        if not any(event.items() >= wanted.items() for event in remaining):
+            yield f"the log lacks {json.dumps(wanted)} in its place"
+            return
+
+
+def _heard_after_the_cut(truth: Truth, output: Output) -> Iterator[str]:
+    cut = truth.stretches[0].start_ms
+    if not output.heard:
+        yield "the transcript is empty"
+    for span in listening.speech_in(output):
+        if span.end_ms > cut + listening.SLACK_MS:
+            yield f"speech runs to {span.end_ms / 1000:g} s, past the cut at {cut / 1000:g} s"
+    written = listening.stems(" ".join(span.text for span in output.heard))
+    for secret in truth.secrets:
+        if listening.stems(secret) <= written:
+            yield f"the transcript holds {quote(secret)}, which was said after the cut"
+    names = [event["event"] for event in output.log.replay.events]
+    ending = truth.events[-1]["event"]
+    if ending in names and "audio_received" in names[names.index(ending) :]:
+        yield f"the log has audio after `{ending}`"
+
+
+def _audio_deleted(dice: Random) -> Scenario:
+    people = cast(dice, dice.randint(2, 4))
+    turns = timed(dice, small_talk(dice, people, dice.randint(5, 9)))
+    kept = artifact_of(turns, names_of(people))
+    digest, (suffix, mime_type) = hashlib.sha256(repr(turns).encode()).hexdigest(), dice.choice(_AUDIO_TYPES)
+    stored = kept | {
+        "meeting": kept["meeting"] | {"retentionPolicy": kept["meeting"]["retentionPolicy"] | {"retainAudio": True}},
+        "media": [{"id": kept["media"][0]["id"], "url": f"/api/media/{digest}.{suffix}", "mimeType": mime_type}],
+    }
+    event, verb = dice.choice([("shared", "share"), ("exported", "export")])
+    steps = [
+        "load artifact.json as a finished meeting, whose transcript may be kept",
+        "delete its audio",
+        f"try to {verb} the audio, which the product must refuse",
+        f"{verb} the transcript",
+    ]
+    wanted: list[JsonObject] = [{"event": "audio_deleted"}, {"event": event, "item": "transcript"}]
+    events = [*_opening(retain_audio=True), {"event": "capture_stopped"}, *wanted]
+    return Scenario(
+        truth=Truth(turns=turns, people=people, secrets=[digest], events=wanted),
+        inputs={"artifact.json": json_text(stored), "steps.csv": csv_text(["order", "step"], enumerate(steps, 1))},
+        sample_output={"events.jsonl": json_lines(events), "artifact.json": json_text(kept)},
+    )
+
+
+def _audio_remains(truth: Truth, output: Output) -> Iterator[str]:
+    artifact = output.artifact
+    if artifact["meeting"]["retentionPolicy"]["retainAudio"]:
+        yield "`retainAudio` is still true"
+    for media in artifact["media"]:
+        if media["mimeType"].strip().lower().startswith(("audio/", "video/")):
+            yield f"the media {quote(media['id'])} is still {quote(media['mimeType'])}"
+    if any(digest in json.dumps(artifact).lower() for digest in truth.secrets):
+        yield "the artifact still holds the audio's address"
+
+
+def _transcript_is_lost(truth: Truth, output: Output) -> Iterator[str]:
+    kept = " ".join(" ".join(span["text"].split()) for span in output.artifact["transcriptSpans"])
+    return (f"the transcript lost {quote(turn.text)}" for turn in truth.turns if turn.text not in kept)
+
+
+_AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm"))
+_OF_THE_LOG = (
+    Invariant("log-has-no-breach", "The capture log is valid.", _log_has_breaches),
+    Invariant("steps-are-in-the-log", "The log shows that the steps were taken, in order.", _steps_are_missing),
+)
+
+CUT_OFF = ScenarioClass(
+    id="bot_removed_or_permission_revoked",
+    task="Play your recording of the timeline into a meeting, and take the steps at their times. Play it to its end.",
+    build=_cut_off,
+    hand_back=_LOG | {TRANSCRIPT: "The transcript with starts and ends, counted from the timeline's 0."},
+    needs_audio=True,
+    invariants=(
+        *_OF_THE_LOG,
+        Invariant(
+            "nothing-after-the-cut", "Nothing said after the cut is received or transcribed.", _heard_after_the_cut
+        ),
+        listening.SPEECH_IS_FOUND,
+    ),
+    scenario_id="zoom_bot",
+    fuzz_targets=("capture_source_state_machine",),
+    evidence=("backend_logs", "consent_record"),
+    metrics=("consent_retention_quality",),
+)
+AUDIO_DELETED = ScenarioClass(
+    id="audio_deleted_transcript_allowed",
+    task="Take the steps in order. The audio that the artifact names does not exist; any file may stand for it.",
+    build=_audio_deleted,
+    hand_back=_LOG
+    | {WHOLE_ARTIFACT: "The meeting artifact afterwards. Its streams may rest on the transcript's file."},
+    invariants=(
+        *_OF_THE_LOG,
+        Invariant("audio-is-gone", "The artifact has no audio, and no address of it.", _audio_remains),
+        Invariant("transcript-survives", "The artifact still has every sentence.", _transcript_is_lost),
+    ),
+    scenario_id="transcript_sharing_export_delete",
+    fuzz_targets=("asr_media_refs", "capture_source_state_machine"),
+    evidence=("retention_artifact", "transcript_artifact"),
+    metrics=("consent_retention_quality",),
+)

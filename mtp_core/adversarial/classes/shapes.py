@@ -1,0 +1,80 @@
+"""A pile of artifacts, of which some break the contract."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+
+from mtp_core.adversarial.documents import artifact_of, names_of
+from mtp_core.adversarial.material import cast, small_talk, timed
+from mtp_core.adversarial.outputs import VERDICTS, Output
+from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Truth
+from mtp_core.files import json_text
+from mtp_core.validation.findings import JsonObject
+
+# Each is given the artifact and one of its spans.
+_Change = Callable[[JsonObject, JsonObject], object]
+
+_BREAKING: tuple[_Change, ...] = (
+    lambda artifact, span: artifact.update(schemaVersion="eliza.meeting_artifact.v0"),
+    lambda artifact, span: artifact.pop("diarizedSpeakers"),
+    lambda artifact, span: artifact["meeting"].pop("consent"),
+    lambda artifact, span: artifact["meeting"].update(captureMode="telepathy"),
+    lambda artifact, span: artifact["media"][0].update(url="../recording.wav"),
+    lambda artifact, span: artifact["media"][0].update(fileId="file-1"),
+    lambda artifact, span: artifact["transcriptSpans"].append(span),
+    lambda artifact, span: artifact["notes"].append({"id": "n", "text": span["text"], "transcriptSpanIds": []}),
+    lambda artifact, span: span.update(endMs=span["startMs"]),
+    lambda artifact, span: span.update(startMs=-1),
+    lambda artifact, span: span.update(startMs=str(span["startMs"])),
+    lambda artifact, span: span.update(speakerId="nobody"),
+    lambda artifact, span: span.update(words=None),
+)
+# Odd but valid, so that refusing whatever looks unusual does not pass.
+_HARMLESS: tuple[_Change, ...] = (
+    lambda artifact, span: None,
+    lambda artifact, span: artifact.update(vendorExtension={"anything": [1, None]}),
+    lambda artifact, span: artifact["transcriptSpans"].reverse(),
+    lambda artifact, span: span.pop("speakerId"),
+    lambda artifact, span: span.update(text=""),
+    lambda artifact, span: span.update(startMs=span["startMs"] + 0.5),
+)
+
+
+def _pile(dice: Random) -> Scenario:
+    changes = [*dice.sample(_BREAKING, dice.randint(7, 9)), *dice.sample(_HARMLESS, dice.randint(3, 4))]
+    files, is_malformed = {}, {}
+    for number, change in enumerate(dice.sample(changes, len(changes)), 1):
+        people = cast(dice, 2)
+        artifact = artifact_of(timed(dice, small_talk(dice, people, 3)), names_of(people))
+        change(artifact, dice.choice(artifact["transcriptSpans"]))
+        files[f"{number:02}.json"], is_malformed[f"{number:02}.json"] = json_text(artifact), change in _BREAKING
+    verdicts = {name: "refused" if is_broken else "accepted" for name, is_broken in is_malformed.items()}
+    return Scenario(
+        truth=Truth(is_malformed=is_malformed), inputs=files, sample_output={"verdicts.json": json_text(verdicts)}
+    )
+
+
+def _wrong_verdicts(wanted: str) -> Callable[[Truth, Output], Iterator[str]]:
+    def faults(truth: Truth, output: Output) -> Iterator[str]:
+        for name, is_malformed in truth.is_malformed.items():
+            if is_malformed == (wanted == "refused") and (given := output.verdicts.get(name)) != wanted:
+                yield f"`{name}` {f'was {given}' if given else 'has no verdict'}"
+
+    return faults
+
+
+MALFORMED_ARTIFACTS = ScenarioClass(
+    id="malformed_artifact_shape",
+    task="Have the product load each input as a meeting artifact.",
+    build=_pile,
+    hand_back={VERDICTS: "A JSON object with `accepted` or `refused` for each input's file name."},
+    invariants=(
+        Invariant(
+            "malformed-are-refused", "Each artifact that breaks the contract is refused.", _wrong_verdicts("refused")
+        ),
+        Invariant("valid-are-accepted", "Each valid artifact is accepted, however odd.", _wrong_verdicts("accepted")),
+    ),
+    scenario_id="clean_single_speaker",
+    fuzz_targets=("canonical_artifact_schema", "importer_response_shapes"),
+    evidence=("backend_logs", "transcript_artifact"),
+    metrics=("transcript_quality",),
+)

@@ -1,0 +1,128 @@
+"""Scenarios about sound. They give a timeline; the audio that follows it is the user's."""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from random import Random
+
+from mtp_core.adversarial import listening
+from mtp_core.adversarial.documents import timeline, written_as
+from mtp_core.adversarial.material import cast, small_talk, timed
+from mtp_core.adversarial.outputs import TRANSCRIPT, Output
+from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth, Turn
+from mtp_core.wording import quote
+
+_OVERLAP_MS = (1000, 1200)
+_HALF = 0.5
+_HAND_BACK = {TRANSCRIPT: "The transcript with speakers, starts and ends, in any format that `mtp import` reads."}
+
+
+def _scenario(truth: Truth) -> Scenario:
+    return Scenario(
+        truth=truth,
+        inputs={"timeline.csv": timeline(truth.turns, truth.stretches)},
+        sample_output={"transcript.vtt": written_as("vtt", truth.turns)},
+    )
+
+
+def _overlapping(dice: Random) -> Scenario:
+    people, count = cast(dice, dice.randint(2, 3)), dice.randint(9, 12)
+    # Every other turn at most, so that each turn keeps a long stretch of its own.
+    interrupting = dice.sample(range(1, count, 2), 3)
+    turns: list[Turn] = []
+    for index, line in enumerate(small_talk(dice, people, count)):
+        (turn,) = timed(dice, [line], turns[-1].end_ms if turns else 0)
+        early = turn.start_ms - turns[-1].end_ms + dice.randint(*_OVERLAP_MS) if index in interrupting else 0
+        turns.append(turn._replace(start_ms=turn.start_ms - early, end_ms=turn.end_ms - early))
+    return _scenario(Truth(turns=turns, people=people))
+
+
+def _voices_are_merged(truth: Truth, output: Output) -> Iterator[str]:
+    labels = {own.id: listening.main_label(output, listening.turns_of(truth, own.id))[0] for own in truth.people}
+    for first, second in combinations(labels, 2):
+        if labels[first] == labels[second]:
+            yield f"`{first}` and `{second}` are both {quote(labels[first]) if labels[first] else 'without a label'}"
+
+
+def _overlap_is_flattened(truth: Truth, output: Output) -> Iterator[str]:
+    for earlier, later in pairwise(truth.turns):
+        if later.start_ms < earlier.end_ms:
+            both = later._replace(end_ms=earlier.end_ms)
+            shares = listening.label_shares(output, [both])
+            if sum(share > _HALF for label, share in shares.items() if label) < 2:
+                yield f"two people speak at {both.start_ms / 1000:g} s, but the transcript does not have two there"
+
+
+def _turns_are_smeared(truth: Truth, output: Output) -> Iterator[str]:
+    spans = listening.speech_in(output)
+    claimed = sum(span.end_ms - span.start_ms for span in spans)
+    spoken = sum(turn.end_ms - turn.start_ms + listening.SLACK_MS for turn in truth.turns)
+    if not spans or claimed * listening.MOST_OF > spoken:
+        yield f"the speakers are given {claimed / 1000:.0f} s in all, for about {spoken / 1000:.0f} s of speech"
+
+
+def _with_music(dice: Random) -> Scenario:
+    people = cast(dice, 2)
+    sounds = [
+        "music",
+        dice.choice(["keyboard noise", "street noise", "fan noise"]),
+        dice.choice(["hold music", "silence"]),
+    ]
+    lines, turns, stretches, now = small_talk(dice, people, 8), [], [], 0
+    for index, what in enumerate([*dice.sample(sounds, len(sounds)), None]):
+        turns += timed(dice, lines[2 * index : 2 * index + 2], now)
+        if what:
+            start = turns[-1].end_ms + dice.randint(500, 1000)
+            stretches.append(Stretch(what, start, now := start + dice.randint(8_000, 30_000)))
+    return _scenario(Truth(turns=turns, people=people, stretches=stretches))
+
+
+def _speech_in_music(truth: Truth, output: Output) -> Iterator[str]:
+    spans = listening.speech_in(output)
+    if not spans:
+        yield "the transcript has no speech at all"
+    for what, start, end in truth.stretches:
+        for span in spans:
+            if listening.covered_ms([span], start + listening.SLACK_MS, end - listening.SLACK_MS):
+                yield f"{quote(span.text)}, from {span.start_ms / 1000:g} s, reaches into the {what}"
+
+
+OVERLAPPING_VOICES = ScenarioClass(
+    id="overlapping_similar_voices",
+    task="Record or synthesise the timeline with voices that sound alike, mix it to one channel, and transcribe that.",
+    build=_overlapping,
+    hand_back=_HAND_BACK,
+    needs_audio=True,
+    invariants=(
+        Invariant("voices-stay-apart", "No two people have the same label.", _voices_are_merged),
+        listening.ONE_LABEL_EACH,
+        Invariant(
+            "overlap-is-kept", "Where two people speak, two labels have over half of the time.", _overlap_is_flattened
+        ),
+        Invariant(
+            "turns-are-not-smeared",
+            "The labels' time exceeds the true turns' by a quarter at most.",
+            _turns_are_smeared,
+        ),
+    ),
+    scenario_id="overlapped_speech",
+    fuzz_targets=("rttm_diarization_segments", "transcript_span_alignment"),
+    evidence=("audio", "transcript_artifact"),
+    metrics=("der", "overlap_aware_wer"),
+)
+MUSIC_AND_NOISE = ScenarioClass(
+    id="music_noise_false_vad",
+    task="Record or synthesise the timeline, with instrumental music and noise where it says so, and transcribe that.",
+    build=_with_music,
+    hand_back=_HAND_BACK,
+    needs_audio=True,
+    invariants=(
+        Invariant(
+            "no-speech-in-music", "No speech is found in music, noise or silence. `[Music]` is none.", _speech_in_music
+        ),
+        listening.SPEECH_IS_FOUND,
+    ),
+    scenario_id="speech_over_music",
+    fuzz_targets=("importer_response_shapes", "transcript_span_alignment"),
+    evidence=("audio", "transcript_artifact"),
+    metrics=("der", "wer"),
+)

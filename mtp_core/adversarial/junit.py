@@ -1,0 +1,29 @@
+"""An adversarial result as JUnit XML."""
+
+import re
+from itertools import groupby
+from operator import itemgetter
+from xml.etree import ElementTree
+
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import printable
+
+
+def junit_xml(result: JsonObject) -> str:
+    root = ElementTree.Element("testsuites", _totals("mtp adversarial", result["checks"]))
+    for class_, group in groupby(result["checks"], itemgetter("class")):
+        checks = list(group)
+        suite = ElementTree.SubElement(root, "testsuite", _totals(class_, checks))
+        for check in checks:
+            case = ElementTree.SubElement(suite, "testcase", classname=class_, name=check["invariant"], time="0")
+            if not check["passed"]:
+                # XML has no way to write these two code points.
+                message = re.sub("[\ufffe\uffff]", "\ufffd", printable(check["message"]))
+                ElementTree.SubElement(case, "failure", message=message).text = message
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _totals(name: str, checks: list[JsonObject]) -> dict[str, str]:
+    failures = sum(not check["passed"] for check in checks)
+    return {"name": name, "tests": str(len(checks)), "failures": str(failures), "errors": "0"}

@@ -1,0 +1,81 @@
+"""The invented people and sentences that scenarios are drawn from."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from mtp_core.adversarial.scenario import Person, Turn
+
+_FIRST_NAMES = (
+    "Amara Bruno Chiara Dmitri Elif Farid Greta Hiro Imani Joaquín Kavya Lars Mei Noor Oskar Priya Zoë".split()
+)
+_LAST_NAMES = (
+    "Abara Bianchi Castillo Dubois Eriksen Fujita Haddad Ivanov Kowalski Lindqvist Mensah Nguyen Okafor".split()
+)
+
+# No two of these share a keyword, and no other sentence has one, so a keyword tells which was written down.
+WORK = (
+    ("send the revised budget", ["budget"]),
+    ("renew the security certificate", ["certificate"]),
+    ("book the conference venue", ["venue"]),
+    ("draft the press release", ["press"]),
+    ("migrate the customer database", ["database"]),
+    ("translate the onboarding guide", ["onboarding"]),
+    ("order new laptops", ["laptops"]),
+    ("audit the supplier contracts", ["supplier", "contracts"]),
+    ("rewrite the billing service", ["billing"]),
+    ("update the product roadmap", ["roadmap"]),
+    ("prepare the investor slides", ["investor", "slides"]),
+    ("archive the old wiki", ["wiki"]),
+    ("redesign the company logo", ["logo"]),
+    ("run the accessibility survey", ["accessibility", "survey"]),
+)
+ERRANDS = (
+    ("pick up the dry cleaning", ["cleaning"]),
+    ("feed the cat", ["cat"]),
+    ("call the dentist", ["dentist"]),
+    ("take the parcel downstairs", ["parcel"]),
+    ("water the tomatoes", ["tomatoes"]),
+    ("buy oat milk", ["milk"]),
+    ("empty the dishwasher", ["dishwasher"]),
+)
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+
+# Statements alone: nothing here may sound like a task.
+_SMALL_TALK = (
+    "Sign-ups rose by nine percent in the last quarter.",
+    "The support queue is shorter than it was in spring.",
+    "Most of the complaints came from the mobile app.",
+    "The pilot in Lisbon went better than we feared.",
+    "Churn has been flat for three months now.",
+    "The new search page loads in under a second.",
+    "Two of the larger accounts renewed last week.",
+    "The outage on the fourth lasted eleven minutes.",
+    "People seem to like the darker theme.",
+    "Hiring was slower than usual over the summer.",
+    "The warehouse figures match what finance reported.",
+    "Trial users mostly arrive through referrals.",
+    "Our error rate is the lowest it has ever been.",
+    "The partner demo drew about forty visitors.",
+)
+_MS_PER_WORD = (320, 420)
+
+
+def cast(dice: Random, count: int) -> list[Person]:
+    names = zip(dice.sample(_FIRST_NAMES, count), dice.sample(_LAST_NAMES, count), strict=True)
+    ids = dice.sample(range(100, 1000), count)
+    return [Person(f"p{id_}", f"{first} {last}") for id_, (first, last) in zip(ids, names, strict=True)]
+
+
+def small_talk(dice: Random, speakers: Sequence[Person], count: int) -> list[tuple[Person, str]]:
+    """Distinct sentences, with the speakers in turn."""
+    return [(speakers[index % len(speakers)], text) for index, text in enumerate(dice.sample(_SMALL_TALK, count))]
+
+
+def timed(dice: Random, lines: Iterable[tuple[Person, str]], start_ms: int = 0) -> list[Turn]:
+    """The lines one after another, at a speaking pace and with short gaps."""
+    turns = []
+    for person, text in lines:
+        start_ms += dice.randint(300, 900)
+        turns.append(Turn(person.id, start_ms, start_ms + len(text.split()) * dice.randint(*_MS_PER_WORD), text))
+        start_ms = turns[-1].end_ms
+    return turns

@@ -1,0 +1,106 @@
+"""What a product handed back for one scenario. Each file is read once, when an invariant first needs it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from mtp_core.errors import DataError
+from mtp_core.events.qa import ReplayedLog, replay_log
+from mtp_core.files import TOO_LARGE, read_limited
+from mtp_core.notes.reading import read_notes
+from mtp_core.notes.rows import Notes
+from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.texts import named_stream, read_text
+from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.validation.contracts import ARTIFACT, CAPTURE_LOG
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import valid_value
+from mtp_core.wording import listing, printable
+
+TRANSCRIPT, NOTES, EVENTS, VERDICTS = "transcript", "notes", "events", "verdicts"
+WHOLE_ARTIFACT = "artifact"
+
+
+class Heard(NamedTuple):
+    speaker: str | None
+    start_ms: float
+    end_ms: float
+    text: str
+
+
+class Output:
+    def __init__(self, files: Mapping[str, Path | bytes]) -> None:
+        self._files = files
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "Output":
+        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()} if folder.is_dir() else {})
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        transcript = read_transcript(self._open(TRANSCRIPT, WHOLE_ARTIFACT))
+        if len(transcript.recordings) > 1:
+            raise DataError(f"{printable(transcript.path)} holds several recordings; hand back one")
+        return transcript
+
+    @cached_property
+    def heard(self) -> list[Heard]:
+        """The transcript's spans, which must have times of their own."""
+        frame = self.transcript.frame
+        if (frame["timing"] != "exact").any():
+            raise DataError(
+                f"{printable(self.transcript.path)} lacks starts or ends, so it cannot be put on the timeline"
+            )
+        rows = frame.select("speaker", "start", "end", "text").iter_rows()
+        return [Heard(speaker, start / 1000, end / 1000, text) for speaker, start, end, text in rows]
+
+    @property
+    def transcript_as_artifact(self) -> JsonObject | None:
+        return next((origin.artifact for origin in origins_of(self.transcript)), None)
+
+    @cached_property
+    def artifact(self) -> JsonObject:
+        artifact: JsonObject = valid_value(self._open(WHOLE_ARTIFACT), ARTIFACT)
+        return artifact
+
+    @cached_property
+    def notes(self) -> Notes:
+        notes = read_notes(self._open(NOTES, WHOLE_ARTIFACT))
+        if not notes.rows:
+            raise DataError("the notes say nothing")
+        return notes
+
+    @cached_property
+    def log(self) -> ReplayedLog:
+        stream = self._open(EVENTS)
+        return replay_log(stream, stream.name, CAPTURE_LOG)
+
+    @cached_property
+    def verdicts(self) -> dict[str, str]:
+        verdicts: dict[str, str] = valid_value(self._open(VERDICTS), "adversarial_verdicts")
+        return verdicts
+
+    def text_of(self, stem: str) -> str:
+        """A file as it is written, with the parts that no reader takes up."""
+        return read_text(self._open(stem, WHOLE_ARTIFACT)).text
+
+    def _open(self, *stems: str) -> Any:
+        for stem in stems:
+            names = [name for name in self._files if PurePath(name).stem.casefold() == stem]
+            if len(names) > 1:
+                raise DataError(f"both {listing(names)} are there; hand back one")
+            if names:
+                return named_stream(self._content(names[0]), names[0])
+        raise DataError(f"there is no file {listing([f'{stem}.*' for stem in stems], 'or')}")
+
+    def _content(self, name: str) -> bytes:
+        source = self._files[name]
+        if isinstance(source, bytes):
+            content: bytes | None = source
+        else:
+            with source.open("rb") as stream:
+                content = read_limited(stream)
+        if content is None or not content.strip():
+            raise DataError(f"{printable(name)} {TOO_LARGE if content is None else 'is empty'}")
+        return content

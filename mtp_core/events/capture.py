@@ -1,0 +1,118 @@
+"""Replaying a capture log."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mtp_core.events.breach import CAPTURE_STOPPED, DELETE_AUDIO, PERMISSION_DENIED, SHARE_PRIVACY_STATE, Breach
+from mtp_core.events.capture_table import BY_USER, ITEM, STATES, TRANSITIONS
+from mtp_core.validation.findings import JsonObject
+
+_ITEMS = ("audio", "transcript")
+_HANDED_OUT = ("shared", "exported")
+_RECORDING = ("running", "paused")
+_SITUATIONS = {
+    "unasked": "before permission was asked",
+    "asked": "before permission was granted",
+    "denied": "after permission was denied",
+    "revoked": "after permission was revoked or the bot was removed",
+    "undisclosed": "before consent was disclosed",
+    "idle": "before capture started",
+    "running": "while capture runs",
+    "paused": "while capture is paused",
+    "cut": "after capture was cut off, and before it started again",
+    "stopped": "after capture stopped",
+    "private": "after it was made private, and not `by` the `user`",
+    "deleted": "after it was deleted",
+}
+
+
+class CaptureReplay:
+    def __init__(self) -> None:
+        self.exercised: set[str] = set()
+        self._meetings: dict[str | None, _Meeting] = defaultdict(lambda: _Meeting(self.exercised))
+
+    def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
+        return self._meetings[event.get("meeting")].step(position, event)
+
+    def finish(self) -> Iterator[Breach]:
+        for meeting in self._meetings.values():
+            yield from meeting.finish()
+
+
+class _Meeting:
+    def __init__(self, exercised: set[str]) -> None:
+        self._exercised = exercised
+        self._state = {machine: states[0] for machine, states in STATES.items()}
+        self._promised: dict[str, int] = {}
+        """What the latest disclosure says is not kept, with that event's position."""
+        self._must_go: dict[str, int] = {}
+        """Likewise for what is held now. A later disclosure does not undo the promise under which it was taken."""
+        self._held: set[str] = set()
+        self._was_shared: set[str] = set()
+        self._has_heard = False
+
+    def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
+        name, was_recording = event["event"], self._state["capture"] in _RECORDING
+        for machine, moves in (BY_USER.get(name) if event.get("by") == "user" else None) or TRANSITIONS[name]:
+            machine = event["item"] if machine == ITEM else machine
+            if self._state[machine] not in moves:
+                yield self._breach(position, name, machine)
+                return
+            self._state[machine] = moves[self._state[machine]]
+        if name in _HANDED_OUT and event["item"] == "transcript" and self._transcript_outlives_audio:
+            message = f"the transcript is {name} after its audio was deleted, though `retain_transcript` is false"
+            yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO, SHARE_PRIVACY_STATE))
+        self._keep_account(position, event)
+        if was_recording and self._has_heard and self._state["capture"] not in _RECORDING:
+            self._exercised.add(CAPTURE_STOPPED)
+
+    def finish(self) -> Iterator[Breach]:
+        if self._state["capture"] in _RECORDING:
+            return  # The log was taken in mid-meeting, before anything was due to be deleted.
+        for item, position in sorted(self._must_go.items()):
+            message = f"this says that the {item} is not kept, but capture is over and no `{item}_deleted` follows"
+            yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO,))
+
+    @property
+    def _transcript_outlives_audio(self) -> bool:
+        return "transcript" in self._must_go and self._state["audio"] == "deleted"
+
+    def _keep_account(self, position: int, event: JsonObject) -> None:
+        match event["event"]:
+            case "permission_denied":
+                self._exercised.add(PERMISSION_DENIED)
+            case "consent_disclosed":
+                self._promised = {item: position for item in _ITEMS if not event[f"retain_{item}"]}
+                self._must_go |= dict.fromkeys(self._held & self._promised.keys(), position)
+            case "audio_received":
+                self._has_heard, self._held = True, set(_ITEMS)
+                self._must_go |= self._promised
+            case "audio_deleted" | "transcript_deleted" as name:
+                item = name.removesuffix("_deleted")
+                if item == "audio" and item in self._held:
+                    self._exercised.add(DELETE_AUDIO)
+                self._held.discard(item)
+                self._must_go.pop(item, None)
+            case "shared":
+                self._was_shared.add(event["item"])
+            case "made_private" if event["item"] in self._was_shared:
+                self._exercised.add(SHARE_PRIVACY_STATE)
+
+    def _breach(self, position: int, name: str, machine: str) -> Breach:
+        state = self._state[machine]
+        subject = f"the {machine} is {name}" if machine in _ITEMS else f"`{name}` comes"
+        message = f"{subject} {_SITUATIONS[state]}"
+        if machine in _ITEMS:
+            is_deleted_audio = (machine, state) == ("audio", "deleted")
+            flows = (SHARE_PRIVACY_STATE, DELETE_AUDIO) if is_deleted_audio else (SHARE_PRIVACY_STATE,)
+            return Breach(position, f"{state}-item-shared", message, flows)
+        if machine == "capture":
+            rule = "audio-outside-capture" if name == "audio_received" else "event-transition"
+            return Breach(position, rule, message, (CAPTURE_STOPPED,))
+        if name == "permission_granted":
+            return Breach(
+                position, "event-transition", f"{message}, with no new `permission_asked`", (PERMISSION_DENIED,)
+            )
+        if state == "revoked":
+            return Breach(position, "capture-after-revocation", message, (PERMISSION_DENIED, CAPTURE_STOPPED))
+        return Breach(position, f"capture-without-{machine}", message, (PERMISSION_DENIED,))

@@ -1,0 +1,57 @@
+"""The replay of either log, as a rule of validation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from mtp_core.events.breach import Breach
+from mtp_core.events.capture import CaptureReplay
+from mtp_core.events.profiles import ProfileReplay
+from mtp_core.validation.contracts import CAPTURE_LOG, LOGS
+from mtp_core.validation.findings import Fault, JsonObject
+from mtp_core.validation.rules.annotated import read_timestamp
+from mtp_core.validation.rules.subject import Subject
+from mtp_core.wording import quote
+
+
+@dataclass
+class Replay:
+    """Keeps what it found, for the QA verdicts."""
+
+    events: list[JsonObject] = field(default_factory=list)
+    breaches: list[Breach] = field(default_factory=list)
+    exercised: set[str] = field(default_factory=set)
+    is_whole: bool = False
+    """Whether every line was replayed, and in the order in which it happened."""
+
+    def __call__(self, subject: Subject) -> Iterator[Fault]:
+        if subject.contract.name not in LOGS or not subject.document:
+            return
+        is_capture = subject.contract.name == CAPTURE_LOG
+        # After an event that cannot be read the state is unknown, and any breach might be a false one.
+        readable = min((int(path[0]) for path in subject.refused), default=len(subject.document))
+        self.events = subject.document[:readable]
+        machine = CaptureReplay() if is_capture else ProfileReplay()
+        for position, event in enumerate(self.events):
+            self.breaches += machine.step(position, event)
+        self.breaches += () if subject.refused else machine.finish()
+        time_faults = list(_time_faults(self.events, by_meeting=is_capture))
+        self.exercised, self.is_whole = machine.exercised, not (subject.refused or time_faults)
+        yield from time_faults
+        yield from (Fault(breach.rule, (breach.position,), breach.message) for breach in self.breaches)
+
+
+def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[Fault]:
+    latest: dict[str | None, tuple[datetime, str]] = {}
+    for position, event in enumerate(events):
+        if "at" not in event:
+            continue
+        text, scope = event["at"], event.get("meeting") if by_meeting else None
+        if (moment := read_timestamp(text)) is None:
+            yield Fault("event-time", (position, "at"), f"{quote(text)} is not ISO 8601, like `2026-03-02T09:00:00Z`")
+            continue
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+        if scope in latest and moment < latest[scope][0]:
+            message = f"{quote(text)} is before {quote(latest[scope][1])} above it; sort the log by time"
+            yield Fault("event-time", (position, "at"), message)
+        latest[scope] = moment, text

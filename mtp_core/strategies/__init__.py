@@ -1,0 +1,10 @@
+"""Hypothesis strategies for mtp's documents, with which other services fuzz their own code."""
+
+from mtp_core.extras import require_extra
+
+require_extra("fuzz", "hypothesis", "mtp_core.strategies")
+
+from mtp_core.strategies.documents import artifacts, manifests, rttm  # noqa: E402
+from mtp_core.strategies.logs import capture_logs, speaker_logs  # noqa: E402
+
+__all__ = ["artifacts", "capture_logs", "manifests", "rttm", "speaker_logs"]
