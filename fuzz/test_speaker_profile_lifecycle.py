@@ -8,13 +8,14 @@ import mtp_core as mtp
 from mtp_core.strategies import speaker_logs
 
 PROFILES = st.sampled_from(["p1", "p2", "p3", "p4"])
-SPEAKERS = st.sampled_from(["s1", "s2", "s3"])
+SPEAKERS = st.sampled_from(["s1", "s2", "s3", "s4"])
 NAMES = st.sampled_from(["Ada Okafor", "Ada Novak", "Ada", "Bo Lind"])
 SIGNALS = st.sampled_from(
     [
         ["voice_profile_match"],
         ["platform_label"],
         ["face_match"],
+        ["user_correction"],
         ["face_match", "user_correction"],
         ["face_match", "calendar_attendee"],
         ["platform_label", "borrowed_device_guardrail"],
@@ -27,22 +28,23 @@ class Profiles(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.log, self.breaches = [], []
-        self.rows, self.deleted, self.said_by_user = {}, set(), {}
+        self.rows, self.deleted, self.said_by_user, self.flags = {}, set(), {}, []
 
     def emit(self, event, *breaches, **members):
         self.breaches += [(f"/{len(self.log)}", breach) for breach in breaches if breach]
         self.log.append({"event": event, **{key: value for key, value in members.items() if value is not None}})
 
     def add(self, profile):
-        self.rows[profile] = {"person": (len(self.log), profile), "name": None, "fixed": False}
+        self.rows[profile] = {"person": (len(self.log), profile), "name": None, "fixed": False, "since": 0}
         self.deleted.discard(profile)
 
     def alike(self, profile):
-        return [id_ for id_, row in self.rows.items() if row["person"] == self.rows[profile]["person"]]
+        return [id_ for id_, row in self.rows.items() if row["person"] == self.rows.get(profile, {}).get("person")]
 
-    def update(self, profile, **values):
-        for id_ in self.alike(profile):
-            self.rows[id_] = self.rows[id_] | values
+    def name_of(self, profile, *, fixed_only=False):
+        rows = [self.rows[id_] for id_ in self.alike(profile)]
+        named = [row for row in rows if row["fixed"]] or [row for row in rows if row["name"] and not fixed_only]
+        return max(named, key=lambda row: row["since"])["name"] if named else None
 
     def unusable(self, profile):
         if profile is not None and profile not in self.rows:
@@ -58,9 +60,10 @@ class Profiles(RuleBasedStateMachine):
     def enrol(self, profile, name, consent):
         if profile not in self.rows:
             self.add(profile)
-        row = self.rows[profile]
-        overrides = row["fixed"] and row["name"] != name
-        self.update(profile, name=row["name"] if overrides else name)
+        fixed = self.name_of(profile, fixed_only=True)
+        overrides = fixed not in (None, name)
+        if not fixed:
+            self.rows[profile].update(name=name, since=len(self.log))
         breaches = not consent and "enrolment-without-consent", overrides and "correction-overridden"
         self.emit("enrolled", *breaches, profile=profile, name=name, consent=consent)
 
@@ -76,18 +79,17 @@ class Profiles(RuleBasedStateMachine):
         if not (breach := self.unusable(profile)):
             self.said_by_user[speaker] = name
             if profile:
-                self.update(profile, name=name, fixed=True)
+                self.rows[profile].update(name=name, fixed=True, since=len(self.log))
         self.emit("corrected", breach, profile=profile, speaker=speaker, name=name)
 
     @rule(profile=PROFILES, into=PROFILES)
     def merge(self, profile, into):
         breach = self.unusable(profile) or self.unusable(into) or (profile == into and "event-transition")
         if not breach:
-            ours, theirs = self.rows[profile], self.rows[into]
-            breach = ours["fixed"] and theirs["fixed"] and ours["name"] != theirs["name"] and "correction-overridden"
-            winner = max(theirs, ours, key=lambda row: (row["fixed"], row["name"] is not None))
-            for side in into, profile:
-                self.update(side, **winner | {"person": theirs["person"]})
+            fixed = {self.name_of(side, fixed_only=True) for side in (profile, into)} - {None}
+            breach = len(fixed) == 2 and "correction-overridden"
+            for id_ in self.alike(profile):
+                self.rows[id_]["person"] = self.rows[into]["person"]
         self.emit("merged", breach, profile=profile, into=into)
 
     @rule(profile=PROFILES, into=PROFILES)
@@ -95,7 +97,9 @@ class Profiles(RuleBasedStateMachine):
         breach = self.unusable(profile) or (into in self.deleted and "deleted-profile-used")
         if not breach and into in self.rows and (into == profile or into not in self.alike(profile)):
             breach = "event-transition"
-        if not breach:
+        if not breach and into in self.rows:
+            self.rows[into]["person"] = len(self.log), into
+        elif not breach:
             self.add(into)
         self.emit("split", breach, profile=profile, into=into)
 
@@ -121,15 +125,19 @@ class Profiles(RuleBasedStateMachine):
             not profile and "voice_profile_match" in signals and "event-transition"
         ):
             return [breach]
-        row = self.rows.get(profile, {"name": None, "fixed": False})
-        shown = name or row["name"]
-        if shown != self.said_by_user.get(speaker, row["name"] if row["fixed"] else shown):
+        self.flags += [(speaker, signal) for signal in signals]
+        shown, fixed = name or self.name_of(profile), self.name_of(profile, fixed_only=True)
+        if shown != self.said_by_user.get(speaker, fixed or shown):
             return ["correction-overridden"]
-        people = {own["person"] for own in self.rows.values() if own["name"] and own["name"].split()[0] == shown}
+        fitting = {row["person"] for id_, row in self.rows.items() if shown and shown in (self.name_of(id_) or "")}
+        is_shared = len(fitting) > 1 and (not profile or shown == "Ada")
+        names = [self.rows[id_]["name"] for id_ in self.alike(profile) if self.rows[id_]["name"]]
+        is_another = bool(names) and not any(shown in own or own in shown for own in names)
         doubts = {
-            "identity-ambiguous-name": len(people) > 1 or "same_first_name_ambiguity" in signals,
-            "identity-borrowed-device": "borrowed_device_guardrail" in signals,
+            "identity-ambiguous-name": is_shared or (speaker, "same_first_name_ambiguity") in self.flags,
+            "identity-borrowed-device": (speaker, "borrowed_device_guardrail") in self.flags,
             "identity-face-alone": signals in (["face_match"], ["face_match", "user_correction"]),
+            "identity-unfounded": not fixed and (is_another or signals == ["user_correction"]),
         }
         faults = [rule_ for rule_, holds in doubts.items() if holds and speaker not in self.said_by_user]
         return [*faults, confidence < 0.85 and "identity-low-confidence"] if confirmed else []

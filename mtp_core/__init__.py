@@ -11,6 +11,8 @@ from mtp_core.version import __version__ as __version__
 if TYPE_CHECKING:
     from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
     from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
+    from mtp_core.authoring.filling import fill_manifest as fill_manifest
+    from mtp_core.authoring.starting import init_bundle as init_bundle
     from mtp_core.checking import load_artifact as load_artifact
     from mtp_core.checking import load_manifest as load_manifest
     from mtp_core.checking import validate as validate
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from mtp_core.errors import MtpError as MtpError
     from mtp_core.errors import UsageError as UsageError
     from mtp_core.events.qa import review_logs as review_logs
+    from mtp_core.html.pages import render_html as render_html
     from mtp_core.judging.judge import Judge as Judge
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
     from mtp_core.measuring.audio_visual import measure_av as measure_av
@@ -56,11 +59,14 @@ if TYPE_CHECKING:
     from mtp_core.validation.findings import Finding as Finding
     from mtp_core.validation.findings import InvalidDocument as InvalidDocument
     from mtp_core.validation.findings import ValidationResult as ValidationResult
+    from mtp_core.verifying.api import verify as verify
 else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
         "adversarial.generating": ("generate_scenarios",),
         "adversarial.verdicts": ("check_scenarios",),
+        "authoring.filling": ("fill_manifest",),
+        "authoring.starting": ("init_bundle",),
         "checking": ("load_artifact", "load_manifest", "validate"),
         "datasets.catalog": ("list_datasets",),
         "datasets.preparing": ("prepare_dataset",),
@@ -68,6 +74,7 @@ else:
         "datasets.scoring": ("score_dataset",),
         "errors": ("DataError", "MtpError", "UsageError"),
         "events.qa": ("review_logs",),
+        "html.pages": ("render_html",),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),
         "measuring.audio_visual": ("measure_av",),
@@ -93,6 +100,7 @@ else:
         ),
         "validation.contracts": ("list_contracts", "load_schema"),
         "validation.findings": ("Finding", "InvalidDocument", "ValidationResult"),
+        "verifying.api": ("verify",),
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)

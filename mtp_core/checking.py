@@ -1,15 +1,17 @@
 """`validate` and the loaders: a contract, with the rules of every package."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mtp_core.collector import collector_paused
 from mtp_core.events.logs import Replay
 from mtp_core.files import PathLike
+from mtp_core.recomputing.rule import Recomputation
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
-from mtp_core.validation.documents import read_document
+from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE
 from mtp_core.validation.findings import ValidationResult
-from mtp_core.validation.validator import check_document, valid_value
+from mtp_core.validation.validator import check_document, valid_value, value_if_valid
 
 if TYPE_CHECKING:
     from mtp_models.meeting_artifact import MeetingArtifact
@@ -25,6 +27,7 @@ def validate(
     strict: bool = False,
     engine: str = DEFAULT_ENGINE,
     base_dir: PathLike | None = None,
+    recompute: bool = True,
 ) -> ValidationResult:
     """Check a document against its contract. An event log is also replayed.
 
@@ -35,13 +38,28 @@ def validate(
         strict: Treat warnings as errors.
         engine: `jsonschema-rs` or `jsonschema`. Both give the same findings.
         base_dir: Where a manifest's relative paths start: by default its folder, else the working directory.
+        recompute: Recompute a manifest's numbers from the evidence that its `recompute` section names.
 
     Raises:
         OSError: The file cannot be opened. Damaged content gives findings instead.
-        UsageError: The contract, lane or engine does not exist.
+        UsageError: The contract, lane or engine does not exist, or the manifest's checker is not on this machine.
     """
     document = read_document(source, base_dir)
-    return check_document(document, contract=contract, lane=lane, strict=strict, engine=engine, later_rules=[Replay()])
+    return check_fully(document, Recomputation(recompute), contract=contract, lane=lane, strict=strict, engine=engine)
+
+
+def check_fully(
+    document: Document,
+    recomputation: Recomputation,
+    *,
+    contract: str | None = MANIFEST,
+    lane: str | None = None,
+    strict: bool = False,
+    engine: str = DEFAULT_ENGINE,
+) -> ValidationResult:
+    rules = Replay(), recomputation
+    result = check_document(document, contract=contract, lane=lane, strict=strict, engine=engine, later_rules=rules)
+    return replace(result, recomputation=recomputation.status)
 
 
 def load_artifact(source: Any, *, strict: bool = False) -> "MeetingArtifact":
@@ -51,8 +69,12 @@ def load_artifact(source: Any, *, strict: bool = False) -> "MeetingArtifact":
     return MeetingArtifact.model_validate(valid_value(source, ARTIFACT, strict=strict))
 
 
-def load_manifest(source: Any, *, lane: str | None = None, strict: bool = False) -> "ProofManifest":
+def load_manifest(
+    source: Any, *, lane: str | None = None, strict: bool = False, recompute: bool = True
+) -> "ProofManifest":
     """The proof manifest in a source that `validate` takes. Raises InvalidDocument if it is not valid."""
     from mtp_models.proof_manifest import ProofManifest
 
-    return ProofManifest.model_validate(valid_value(source, MANIFEST, lane=lane, strict=strict))
+    document = read_document(source)
+    result = check_fully(document, Recomputation(recompute), lane=lane, strict=strict)
+    return ProofManifest.model_validate(value_if_valid(document, result))

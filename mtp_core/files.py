@@ -1,5 +1,6 @@
 """Reading within a limit, and writing all or nothing."""
 
+import hashlib
 import json
 import os
 import stat
@@ -32,16 +33,32 @@ def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(path))
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
-    """Every file below the folder, less those that editors and systems leave behind."""
+def visible_entries(folder: Path) -> Iterator[Path]:
+    """What is in the folder, less what editors and systems leave behind, and links that lead back up."""
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini"):
-            continue
+        is_litter = entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini")
+        is_loop = entry.is_symlink() and any(real_path(own).is_relative_to(real_path(entry)) for own in entry.parents)
+        if not is_litter and not is_loop:
+            yield entry
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """Every visible file below the folder."""
+    for entry in visible_entries(folder):
         if entry.is_dir():
-            is_loop = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
-            yield from () if is_loop else visible_files(entry)
+            yield from visible_files(entry)
         elif entry.is_file() or not entry.exists():
             yield entry
+
+
+def files_of(path: Path) -> list[Path]:
+    return list(visible_files(path)) if path.is_dir() else [path]
+
+
+def file_digest(path: PathLike, algorithm: str = "sha256") -> str:
+    """In hex. The file is read as a stream, so it may be of any size."""
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, algorithm).hexdigest()
 
 
 def file_names(ids: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:

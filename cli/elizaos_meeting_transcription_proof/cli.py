@@ -6,13 +6,13 @@ from typing import Any
 
 import mtp_core
 from mtp_cli.console import describe_failure, echo, note
+from mtp_core.checking import check_fully
 from mtp_core.files import real_path
 from mtp_core.proof.normalise import report_content
-from mtp_core.proof.report import REPORT_NAME
-from mtp_core.validation.contracts import MANIFEST
+from mtp_core.recomputing.rule import Recomputation
+from mtp_core.saved import REPORT_NAME
 from mtp_core.validation.documents import read_value
 from mtp_core.validation.lanes import LANES, MOCK_LANE
-from mtp_core.validation.validator import check_document
 from mtp_core.wording import printable
 from mtp_fixtures import MOCK_MANIFEST
 
@@ -22,10 +22,10 @@ __all__ = ["build_report", "main", "validate_manifest"]
 def validate_manifest(manifest: dict[str, Any], *, lane: str, manifest_path: Path) -> dict[str, Any]:
     """The manifest's normalised content. Raises a ValueError that lists every fault."""
     document = read_value(manifest, real_path(manifest_path).parent)
-    result = check_document(document, contract=MANIFEST, lane=lane)
+    result = check_fully(document, recomputation := Recomputation(), lane=lane)
     if not result.valid:
         raise mtp_core.InvalidDocument(result)
-    return report_content(document.value, lane, document.folder)
+    return report_content(document.value, lane, document.folder, recomputation.found.values)
 
 
 def build_report(*, lane: str, manifest_path: Path) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--output", type=Path, required=True, help="folder that receives the report")
     options = parser.parse_args(argv)
     try:
-        report = mtp_core.write_report(options.manifest, options.output, lane=options.lane)
+        report = mtp_core.write_report(options.manifest, options.output, lane=options.lane, page=False)
     except (mtp_core.MtpError, OSError) as error:
         # The original exits with 1 for an unreadable file too.
         note(describe_failure(error))

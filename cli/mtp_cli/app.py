@@ -9,7 +9,10 @@ from mtp_cli.commands import (
     adversarial,
     calibrate,
     dataset,
+    fill,
+    html,
     import_,
+    init,
     judge,
     measure,
     notes,
@@ -20,6 +23,7 @@ from mtp_cli.commands import (
     schema,
     score,
     validate,
+    verify,
 )
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
 from mtp_core.errors import DataError, MtpError
@@ -34,6 +38,10 @@ app = typer.Typer(
 )
 app.command("validate")(validate.run)
 app.command("report")(report.run)
+app.command("verify")(verify.run)
+app.command("init")(init.run)
+app.command("fill")(fill.run)
+app.command("html")(html.run)
 app.command("schema")(schema.run)
 app.command("import")(import_.run)
 app.command("score")(score.run)

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from mtp_core.errors import DataError
+from mtp_core.validation.findings import Finding
 from mtp_core.wording import printable
 
 FAILED = 1
 CANNOT_RUN = 2
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
@@ -31,6 +33,11 @@ def note(text: str, colour: str | None = None) -> None:
     _write(sys.stderr, text, colour)
 
 
+def note_findings(findings: list[dict[str, Any]], path: str) -> None:
+    for finding in findings:
+        note(Finding(**finding).describe(path), SEVERITY_COLOURS[finding["severity"]])
+
+
 def note_remarks(result: dict[str, Any]) -> None:
     """A result's findings and gates, each once."""
     lines = {}
@@ -42,7 +49,7 @@ def note_remarks(result: dict[str, Any]) -> None:
             else None
         )
         text = ": ".join(filter(None, [place or whose, finding["severity"], finding["message"]]))
-        lines[text] = "red" if finding["severity"] == "error" else "yellow"
+        lines[text] = SEVERITY_COLOURS[finding["severity"]]
     for gate in result.get("gates", ()):
         verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
         lines[f"gate {verdict}: {gate['system']}: {gate['message']}"] = colour

@@ -5,25 +5,26 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote_from_bytes
 
-from mtp_cli.console import echo
+from mtp_cli.console import SEVERITY_COLOURS, echo
 from mtp_core.files import json_text
 from mtp_core.validation.contracts import get_contract, list_contracts
 from mtp_core.validation.findings import Finding, ValidationResult
 from mtp_core.version import __version__
 from mtp_core.wording import counted, printable
 
-_SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
+_RECOMPUTATION = {"done": "with recomputation", "skipped": "recomputation skipped"}
 
 
 def _as_text(results: list[ValidationResult]) -> None:
     for result in results:
         for finding in result.findings:
-            echo(finding.describe(result.path), _SEVERITY_COLOURS[finding.severity])
+            echo(finding.describe(result.path), SEVERITY_COLOURS[finding.severity])
         echo(_verdict(result), "green" if result.valid else "red")
 
 
 def _verdict(result: ValidationResult) -> str:
-    checked = ", ".join(filter(None, (result.contract, result.lane and f"lane {result.lane}")))
+    recomputation = _RECOMPUTATION.get(result.recomputation or "")
+    checked = ", ".join(filter(None, (result.contract, result.lane and f"lane {result.lane}", recomputation)))
     tallies = {"error": len(result.errors), "warning": len(result.warnings)}
     counts = ", ".join(counted(count, noun) for noun, count in tallies.items() if count)
     verdict = f"{printable(result.path or '')}: {'valid' if result.valid else 'invalid'}"

@@ -95,3 +95,7 @@ Columns = Annotated[
 ]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]
 Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows for a manifest here, as JSON.")]
+Recompute = Annotated[
+    bool, typer.Option("--recompute/--no-recompute", help="Recompute a manifest's numbers from its evidence.")
+]
+Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the files are now, if they were moved.")]

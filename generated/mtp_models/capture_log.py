@@ -46,7 +46,7 @@ class CaptureEvent(Document):
     """
     meeting: Text | None = None
     """
-    The meeting's id. Each meeting has its own state; events without one share a state.
+    The meeting's id. Each meeting has its own state. Every event has one, or none has.
     """
     at: str | None = None
     """

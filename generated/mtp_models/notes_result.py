@@ -6,9 +6,28 @@ from typing import Literal
 
 from mtp_models._base import Document
 
-from .common import Count
+from .common import Count, Sha256, Text
 from .judge_overall import RunFinding
-from .score_result import ScoreGate, ScoresByMetric
+from .score_result import InputFile, ScoreGate, ScoresByMetric
+
+
+class Quote(Document):
+    """
+    One span of the transcript.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    speaker: str | None
+    """
+    Its speaker.
+    """
+    text: str
+    """
+    Its words.
+    """
 
 
 class MatchRates(Document):
@@ -79,6 +98,10 @@ class NotesItem(Document):
     """
     The checker's score, from 0 to 1.
     """
+    quotes: list[Quote] | None = None
+    """
+    For a row with a fault: the first few of the spans that the checker went by.
+    """
     evidence: list[str]
     """
     The spans that the checker went by.
@@ -86,6 +109,33 @@ class NotesItem(Document):
     reference: str | None
     """
     The reference's row that it matches.
+    """
+
+
+class NotesRecipe(Document):
+    """
+    The inputs and the settings of one system's scores.
+    """
+
+    generated: Text
+    """
+    The path of the notes.
+    """
+    transcript: InputFile | None
+    """
+    What was said.
+    """
+    reference: str | None
+    """
+    The path of the true notes.
+    """
+    threshold: int | float
+    """
+    The checker's threshold.
+    """
+    files: dict[str, Sha256]
+    """
+    The SHA-256 of each file that was read, by its path as it was given.
     """
 
 
@@ -200,6 +250,10 @@ class NotesResult(Document):
     meetings: dict[str, dict[str, float | None]]
     """
     Each meeting's scores.
+    """
+    recipe: NotesRecipe | None = None
+    """
+    How to score this again, for `mtp verify`; null if an input was no file.
     """
     details: NotesDetails
     """

@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count, NonNegative, Ratio, Text
+from .recompute import Recompute
 
 MockProvider = TypeAliasType("MockProvider", str)
 """
@@ -2075,4 +2076,12 @@ class ProofManifest(Document):
     parity_matrix: ParityMatrix
     """
     One row per deployment route.
+    """
+    recompute: Recompute | None = None
+    """
+    The evidence from which the numbers are recomputed.
+    """
+    example: Any | None = None
+    """
+    `true` says that the evidence is invented. Such a manifest is never publishable.
     """

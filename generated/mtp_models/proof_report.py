@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from typing_extensions import TypeAliasType
+
 from mtp_models._base import Document
 
 from .common import Count, Finding, Ratio, Sha256
@@ -71,6 +73,59 @@ class ParitySummary(Document):
     """
 
 
+Recomputation = TypeAliasType("Recomputation", Literal["done", "absent", "skipped"])
+"""
+`absent`: the manifest has no `recompute` section. `skipped`: the caller turned it off.
+"""
+
+
+class ReportNumber(Document):
+    """
+    One number or machine verdict.
+    """
+
+    section: str
+    """
+    The manifest's section.
+    """
+    row: str | None
+    """
+    The row's id; null in `metrics`.
+    """
+    name: str
+    """
+    The member, with `/` between the steps to it.
+    """
+    status: Literal["recomputed", "declared"]
+    """
+    Whether it was recomputed from the evidence, and agrees.
+    """
+    declared: float | bool | str | None
+    """
+    What the manifest says; null if it says nothing.
+    """
+    recomputed: float | bool | str | None
+    """
+    What the evidence gives.
+    """
+    signature: str | None
+    """
+    The method and its settings, the checker among them.
+    """
+    files: list[str]
+    """
+    The evidence behind it.
+    """
+    reason: str | None
+    """
+    Why it was not recomputed.
+    """
+    shown_with: list[str] | None = None
+    """
+    For a quality number: the metrics and the QA flows that bear on it.
+    """
+
+
 class EvidenceDigest(Document):
     """
     What an evidence file held when the report was made.
@@ -99,9 +154,13 @@ class ReportGate(Document):
     A condition that the caller set.
     """
 
-    name: Literal["require_publishable", "min_score"]
+    name: Literal["require_publishable", "require_verified", "min_score"]
     """
     The gate.
+    """
+    minimum: int | float | None = None
+    """
+    For `min_score`: the lowest score that passes.
     """
     passed: bool
     """
@@ -140,7 +199,7 @@ class ProofReport(Document):
     """
     publishable: bool
     """
-    True in the real lane when every route passes. Neither the score nor a warning bears on it.
+    True in the real lane when every route passes, unless it is an example. Neither the score nor a warning bears on it.
     """
     generated_at_unix: Count
     """
@@ -237,6 +296,38 @@ class ProofReport(Document):
     evidence_digests: dict[str, EvidenceDigest] | None = None
     """
     Size and digest of each kind of evidence; empty in the mock lane.
+    """
+    verified: bool | None = None
+    """
+    True in the real lane when there is no warning, and all 30 detailed metrics were recomputed.
+    """
+    not_verified_reasons: list[str] | None = None
+    """
+    Why `verified` is false; empty when it is true.
+    """
+    example: bool | None = None
+    """
+    Whether the manifest says that its evidence is invented.
+    """
+    recomputation: Recomputation | None = None
+    """
+    Whether numbers were recomputed.
+    """
+    numbers: list[ReportNumber] | None = None
+    """
+    Each number and machine verdict of the manifest, and where it comes from.
+    """
+    remarks: list[str] | None = None
+    """
+    What the readers and the metrics said of the evidence.
+    """
+    file_digests: dict[str, EvidenceDigest] | None = None
+    """
+    Every other file that the manifest names, by its path in the bundle.
+    """
+    manifest_from_report: str | None = None
+    """
+    In a saved report: the manifest's path from the report's folder.
     """
     not_publishable_reasons: list[str] | None = None
     """

@@ -9,7 +9,7 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
-from .common import Count
+from .common import Count, NonNegative, Sha256, Text
 
 
 class Bootstrap(Document):
@@ -58,6 +58,68 @@ class Difference(Document):
     p_value: float | None
     """
     Of a two-sided permutation test; null for one recording.
+    """
+
+
+class ScoreOptions(Document):
+    """
+    The options of `score` that bear on its result.
+    """
+
+    metrics: list[str]
+    """
+    The metrics that were asked for.
+    """
+    normalize: Literal["basic", "none", "whisper_english"]
+    """
+    What counts as the same word. By default `basic`.
+    """
+    unit: Literal["word", "char"]
+    """
+    The token of the word metrics. By default `word`.
+    """
+    collar_total_s: NonNegative
+    """
+    DER's whole collar.
+    """
+    skip_overlap: bool
+    """
+    Whether overlap was left out.
+    """
+    word_collar_s: NonNegative
+    """
+    The collar of the timed word metrics.
+    """
+    explain: bool
+    """
+    Whether the errors were explained.
+    """
+    cross_check: bool
+    """
+    Whether the peers were run.
+    """
+
+
+class InputFile(Document):
+    """
+    A file or a folder, and how it was read.
+    """
+
+    path: Text
+    """
+    Its path as it was given.
+    """
+    format: str | None
+    """
+    Its format; null if it was detected.
+    """
+    lenient: bool
+    """
+    Whether damage was skipped.
+    """
+    encoding: str | None
+    """
+    Its encoding; null if it was detected.
     """
 
 
@@ -286,6 +348,45 @@ class MetricScore(Document):
     """
 
 
+class ScoreRecipe(Document):
+    """
+    The inputs and the options of one system's scores.
+    """
+
+    reference: InputFile | None
+    """
+    The reference; null with `pairs`.
+    """
+    hypothesis: InputFile | None
+    """
+    The hypothesis; null with `pairs`.
+    """
+    pairs: InputFile | None
+    """
+    The pairs file, if there was one.
+    """
+    uem: InputFile | None
+    """
+    The scored regions, if there were any.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    speaker_map: dict[str, str]
+    """
+    The true names of the hypothesis's speakers.
+    """
+    options: ScoreOptions
+    """
+    The options.
+    """
+    files: dict[str, Sha256]
+    """
+    The SHA-256 of each file that was read, by its path as it was given.
+    """
+
+
 class Explanation(Document):
     """
     Where the word errors are.
@@ -343,6 +444,10 @@ class SystemScores(Document):
     inputs: dict[str, RecordingInputs]
     """
     What was scored for each recording.
+    """
+    recipe: ScoreRecipe | None = None
+    """
+    How to score this again, for `mtp verify` and `mtp html`; null if an input was no file.
     """
     explanation: Explanation | None
     """

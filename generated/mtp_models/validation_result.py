@@ -28,6 +28,10 @@ class FileResult(Document):
     """
     Whether there is no error.
     """
+    recomputation: str | None = None
+    """
+    For a proof manifest: `done`, `absent` or `skipped`, as in a report.
+    """
     findings: list[Finding]
     """
     Every finding, in file order.

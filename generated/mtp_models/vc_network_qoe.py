@@ -14,6 +14,25 @@ from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, Traini
 from .judge_overall import RunFinding
 
 
+class QualitySeries(Document):
+    """
+    The mean scores of up to 300 equal stretches.
+    """
+
+    axis: Literal["second", "frame"]
+    """
+    What `at` counts.
+    """
+    at: list[int | float]
+    """
+    Where each stretch starts, from the first frame.
+    """
+    scores: dict[str, list[float | None]]
+    """
+    For each metric, the mean in each stretch; null where it has no finite score.
+    """
+
+
 class QoeSecond(Document):
     """
     One second. The last is only part of one.
@@ -254,6 +273,10 @@ class QoeRun(Document):
     missing: dict[str, str]
     """
     Why each null metric is null.
+    """
+    quality: QualitySeries | None = None
+    """
+    Video quality over time; null where there are no frames.
     """
     outbound: QoeDirection
     """

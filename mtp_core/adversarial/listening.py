@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from mtp_core.adversarial.outputs import Heard, Output
-from mtp_core.adversarial.scenario import Invariant, Stretch, Truth, Turn
+from mtp_core.adversarial.scenario import Invariant, Truth, Turn
 from mtp_core.notes.terms import stem
 
 MOST_OF = 0.8
@@ -13,9 +13,9 @@ SLACK_MS = 500
 """How far a boundary may be off."""
 
 # What captions write for sound that is no speech: `[Music]`, `(applause)`, `♪`.
-_SOUND_TAGS = re.compile(
-    r"(?i)(?:[\[(<*][^\])>*]{0,20}(?:music|noise|silence|applause|blank_audio)[^\])>*]{0,20}[\])>*]|[♪♫\s.])+"
-)
+_SOUND_TAGS = re.compile(r"(?:\[[^\]]{0,30}\]|\([^)]{0,30}\)|<[^>]{0,30}>|\*[^*]{0,30}\*|[♪♫\s.])+")
+_CORE_MS = 100
+_MOST_WORDS = 0.6
 
 
 def speech_in(output: Output) -> list[Heard]:
@@ -32,9 +32,11 @@ def covered_ms(spans: Iterable[Heard], start_ms: float, end_ms: float) -> float:
     return covered
 
 
-def share_covered(spans: Sequence[Heard], times: Sequence[Turn | Stretch]) -> float:
-    total = sum(own.end_ms - own.start_ms for own in times)
-    return sum(covered_ms(spans, own.start_ms, own.end_ms) for own in times) / total if total else 0
+def share_covered(spans: Sequence[Heard], times: Sequence[Turn]) -> float:
+    """Of the times less their edges, where a boundary may be off."""
+    edges = [min(SLACK_MS, (own.end_ms - own.start_ms - _CORE_MS) / 2) for own in times]
+    cores = [(own.start_ms + edge, own.end_ms - edge) for own, edge in zip(times, edges, strict=True)]
+    return sum(covered_ms(spans, *core) for core in cores) / sum(end - start for start, end in cores)
 
 
 def label_shares(output: Output, turns: Sequence[Turn]) -> Counter[str | None]:
@@ -64,12 +66,23 @@ def _speech_is_missed(truth: Truth, output: Output) -> Iterator[str]:
 
 
 def _turns_are_scattered(truth: Truth, output: Output) -> Iterator[str]:
-    for speaker in dict.fromkeys(turn.speaker for turn in truth.turns):
-        label, share = main_label(output, turns_of(truth, speaker))
-        if label is None or share < MOST_OF:
-            yield f"no label has more than {share if label else 0:.0%} of the time of `{speaker}`"
+    for person in (person for person in truth.people if person.role != "owner"):
+        label, share = main_label(output, turns_of(truth, person.id))
+        if share < MOST_OF or (label is None and person.role != "borrower"):
+            yield f"no label has more than {share if label else 0:.0%} of the time of `{person.id}`"
 
 
+def _words_are_others(truth: Truth, output: Output) -> Iterator[str]:
+    """Times alone would pass a transcript of another meeting."""
+    found = total = 0
+    for turn in truth.turns:
+        near = [span.text for span in output.heard if span.start_ms < turn.end_ms and span.end_ms > turn.start_ms]
+        found, total = found + len(stems(turn.text) & stems(" ".join(near))), total + len(stems(turn.text))
+    if found < _MOST_WORDS * total:
+        yield f"only {found / total:.0%} of the words are in the transcript at their time"
+
+
+WORDS_ARE_HEARD = Invariant("words-are-heard", "60 % of the words or more are there, at their time.", _words_are_others)
 SPEECH_IS_FOUND = Invariant(
     "speech-is-found", "80 % of the speech time or more is in the transcript.", _speech_is_missed
 )

@@ -78,7 +78,7 @@ class Output:
 
     @cached_property
     def verdicts(self) -> dict[str, str]:
-        verdicts: dict[str, str] = valid_value(self._open(VERDICTS), "adversarial_verdicts")
+        verdicts: dict[str, str] = valid_value(self._open(VERDICTS), "adversarial_verdicts", strict=True)
         return verdicts
 
     def text_of(self, stem: str) -> str:

@@ -9,7 +9,6 @@ from mtp_core.validation.findings import JsonObject
 
 _ITEMS = ("audio", "transcript")
 _HANDED_OUT = ("shared", "exported")
-_RECORDING = ("running", "paused")
 _SITUATIONS = {
     "unasked": "before permission was asked",
     "asked": "before permission was granted",
@@ -29,6 +28,7 @@ _SITUATIONS = {
 class CaptureReplay:
     def __init__(self) -> None:
         self.exercised: set[str] = set()
+        self.unsettled: set[str] = set()
         self._meetings: dict[str | None, _Meeting] = defaultdict(lambda: _Meeting(self.exercised))
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
@@ -36,7 +36,11 @@ class CaptureReplay:
 
     def finish(self) -> Iterator[Breach]:
         for meeting in self._meetings.values():
-            yield from meeting.finish()
+            if not meeting.is_recording:
+                yield from meeting.broken_promises()
+            elif any(meeting.broken_promises()):
+                # The log was taken in mid-meeting, so the deletion may yet come.
+                self.unsettled.add(DELETE_AUDIO)
 
 
 class _Meeting:
@@ -52,7 +56,7 @@ class _Meeting:
         self._has_heard = False
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
-        name, was_recording = event["event"], self._state["capture"] in _RECORDING
+        name, was_recording = event["event"], self.is_recording
         for machine, moves in (BY_USER.get(name) if event.get("by") == "user" else None) or TRANSITIONS[name]:
             machine = event["item"] if machine == ITEM else machine
             if self._state[machine] not in moves:
@@ -63,12 +67,14 @@ class _Meeting:
             message = f"the transcript is {name} after its audio was deleted, though `retain_transcript` is false"
             yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO, SHARE_PRIVACY_STATE))
         self._keep_account(position, event)
-        if was_recording and self._has_heard and self._state["capture"] not in _RECORDING:
+        if was_recording and self._has_heard and not self.is_recording:
             self._exercised.add(CAPTURE_STOPPED)
 
-    def finish(self) -> Iterator[Breach]:
-        if self._state["capture"] in _RECORDING:
-            return  # The log was taken in mid-meeting, before anything was due to be deleted.
+    @property
+    def is_recording(self) -> bool:
+        return self._state["capture"] in ("running", "paused")
+
+    def broken_promises(self) -> Iterator[Breach]:
         for item, position in sorted(self._must_go.items()):
             message = f"this says that the {item} is not kept, but capture is over and no `{item}_deleted` follows"
             yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO,))

@@ -1,34 +1,50 @@
 """When a name may be shown as a fact."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import JsonObject
 
 
-def name_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+@dataclass
+class Speaker:
+    """One voice in one meeting."""
+
+    corrected_to: str | None = None
+    signals: set[str] = field(default_factory=set)
+    """All that were ever given for it. A doubt stands until the user settles it."""
 
 
-def doubts(recognition: JsonObject, *, is_first_name_shared: bool, is_corrected: bool) -> Iterator[tuple[str, str]]:
+def parts_of(name: str | None) -> frozenset[str]:
+    """`Park, Mina` has the parts of `mina park`."""
+    return frozenset(re.split(r"[\s,.]+", unicodedata.normalize("NFKC", name or "").casefold())) - {""}
+
+
+def is_same_person(first: str | None, second: str) -> bool:
+    return parts_of(first) <= parts_of(second) or parts_of(second) <= parts_of(first)
+
+
+def doubts(
+    recognition: JsonObject, speaker: Speaker, *, is_ambiguous: bool, is_unfounded: bool
+) -> Iterator[tuple[str, str]]:
     """The rule and the message of each reason why a confirmed recognition should have been a suggestion."""
-    signals, confidence = set(recognition["signals"]), recognition["confidence"]
-    if confidence < least_confidence():
-        yield (
-            "identity-low-confidence",
-            f"a name is confirmed at a confidence of {confidence}, under {least_confidence()}",
-        )
-    if is_corrected:
+    if (confidence := recognition["confidence"]) < (least := least_confidence()):
+        yield "identity-low-confidence", f"a name is confirmed at a confidence of {confidence}, under {least}"
+    if speaker.corrected_to:
         return
-    if is_first_name_shared or "same_first_name_ambiguity" in signals:
-        yield "identity-ambiguous-name", "a first name that several people share is confirmed; ask the user"
-    if "borrowed_device_guardrail" in signals:
+    if is_ambiguous or "same_first_name_ambiguity" in speaker.signals:
+        yield "identity-ambiguous-name", "a name that fits several people is confirmed; ask the user"
+    if "borrowed_device_guardrail" in speaker.signals:
         yield "identity-borrowed-device", "a speaker on a borrowed device is confirmed; ask the user"
     # A correction counts only where the log holds it.
-    if signals - {"user_correction"} == {"face_match"}:
+    if set(recognition["signals"]) - {"user_correction"} == {"face_match"}:
         yield "identity-face-alone", "a name is confirmed from a face alone; ask the user"
+    if is_unfounded:
+        yield "identity-unfounded", "this name is confirmed, but neither its profile nor a correction in the log has it"
 
 
 @cache

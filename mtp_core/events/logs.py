@@ -21,8 +21,10 @@ class Replay:
     events: list[JsonObject] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
     exercised: set[str] = field(default_factory=set)
+    unsettled: set[str] = field(default_factory=set)
+    """The flows whose outcome was still open when the log ended."""
     is_whole: bool = False
-    """Whether every line was replayed, and in the order in which it happened."""
+    """Whether every line was replayed, in its meeting and in the order in which it happened."""
 
     def __call__(self, subject: Subject) -> Iterator[Fault]:
         if subject.contract.name not in LOGS or not subject.document:
@@ -35,9 +37,10 @@ class Replay:
         for position, event in enumerate(self.events):
             self.breaches += machine.step(position, event)
         self.breaches += () if subject.refused else machine.finish()
-        time_faults = list(_time_faults(self.events, by_meeting=is_capture))
-        self.exercised, self.is_whole = machine.exercised, not (subject.refused or time_faults)
-        yield from time_faults
+        disorder = [*_time_faults(self.events, by_meeting=is_capture), *_strays(self.events, is_capture=is_capture)]
+        self.exercised, self.unsettled = machine.exercised, machine.unsettled
+        self.is_whole = not (subject.refused or disorder)
+        yield from disorder
         yield from (Fault(breach.rule, (breach.position,), breach.message) for breach in self.breaches)
 
 
@@ -55,3 +58,13 @@ def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[
             message = f"{quote(text)} is before {quote(latest[scope][1])} above it; sort the log by time"
             yield Fault("event-time", (position, "at"), message)
         latest[scope] = moment, text
+
+
+def _strays(events: Sequence[JsonObject], *, is_capture: bool) -> Iterator[Fault]:
+    """An event that lacks the meeting which the others have would bear on none of them."""
+    scoped = [(position, event) for position, event in enumerate(events) if is_capture or "speaker" in event]
+    if any("meeting" in event for _, event in scoped):
+        message = "`meeting` is missing, though other events have it; log this once for each meeting that it bears on"
+        yield from (
+            Fault("event-meeting", (position, "meeting"), message) for position, own in scoped if "meeting" not in own
+        )

@@ -1,11 +1,11 @@
 """Replaying a speaker log."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mtp_core.events.breach import SPEAKER_CORRECTION, Breach
-from mtp_core.events.identity import doubts, name_key
+from mtp_core.events.identity import Speaker, doubts, is_same_person, parts_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import quote
 
@@ -25,22 +25,24 @@ TRANSITIONS: dict[str, dict[str, dict[str, str]]] = {
 _FROM_A_PROFILE = {"voice_profile_match", "recurring_meeting_memory"}
 
 
-@dataclass(eq=False)
-class _Person:
-    """One profile, or several that were merged. They hold each other's voice, so they are deleted together."""
+class _Name(NamedTuple):
+    """Of several, the greatest counts: a user's before a product's, and then the latest."""
 
-    profiles: set[str] = field(default_factory=set)
-    name: str | None = None
-    is_corrected: bool = False
+    is_corrected: bool
+    position: int
+    text: str
 
 
 class ProfileReplay:
     def __init__(self) -> None:
         self.exercised: set[str] = set()
+        self.unsettled: set[str] = set()
         self._states: dict[str, str] = {}
-        self._people: dict[str, _Person] = {}
-        self._corrections: dict[tuple[str | None, str], str] = {}
-        self._first_names: Counter[str] | None = None
+        self._people: dict[str, frozenset[str]] = {}
+        """Each living profile with all that are merged with it. They hold each other's voice."""
+        self._names: dict[str, _Name] = {}
+        self._speakers: dict[tuple[str | None, str], Speaker] = defaultdict(Speaker)
+        self._known_by: dict[str, set[frozenset[str]]] | None = None
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
         if fault := self._forbidden(event):
@@ -49,10 +51,10 @@ class ProfileReplay:
         for member, moves in TRANSITIONS[event["event"]].items():
             if (id_ := event.get(member)) is not None:
                 self._states[id_] = moves[self._states.get(id_, "absent")]
-                self._people.setdefault(id_, _Person({id_}))
+                self._people.setdefault(id_, frozenset([id_]))
         if event["event"] != "recognized":
-            self._first_names = None
-        for rule, message in self._apply(event):
+            self._known_by = None
+        for rule, message in self._apply(position, event):
             yield Breach(position, rule, message, (SPEAKER_CORRECTION,) if rule == "correction-overridden" else ())
 
     def finish(self) -> Iterator[Breach]:
@@ -72,66 +74,76 @@ class ProfileReplay:
                 return "event-transition", f"`{name}` names the profile {quote(id_)}, which {fault}"
         if name in ("merged", "split") and event["profile"] == event["into"]:
             return "event-transition", f"`{name}` needs two profiles, not one twice"
-        if name == "split" and event["into"] in self._people.keys() - self._people[event["profile"]].profiles:
+        if name == "split" and event["profile"] not in self._people.get(event["into"], [event["profile"]]):
             return "event-transition", f"{quote(event['into'])} is another profile; split into a new or a merged one"
         if name == "recognized" and "profile" not in event and _FROM_A_PROFILE.intersection(event["signals"]):
             return "event-transition", "a voice or a memory was matched; give the `profile` that it matched"
         return None
 
-    def _apply(self, event: JsonObject) -> Iterator[tuple[str, str]]:
-        person = self._people.get(event.get("profile", ""))
+    def _apply(self, position: int, event: JsonObject) -> Iterator[tuple[str, str]]:
+        id_ = event.get("profile", "")
+        person, corrected = self._people.get(id_, frozenset()), self._correction_of(id_)
         match event["event"]:
             case "recognized":
-                yield from self._recognise(event, person)
+                yield from self._recognise(event, id_)
             case "corrected":
-                self._corrections[event.get("meeting"), event["speaker"]] = event["name"]
-                if person:
-                    person.name, person.is_corrected = event["name"], True
-            case "enrolled" if person:
+                self._speakers[event.get("meeting"), event["speaker"]].corrected_to = event["name"]
+                self._names |= {id_: _Name(True, position, event["name"])} if person else {}
+            case "enrolled":
                 if not event["consent"]:
-                    yield "enrolment-without-consent", f"{quote(event['profile'])} is enrolled without consent"
-                yield from _renamed(person, event["name"])
-            case "merged" if person:
-                yield from self._merge(person, self._people[event["into"]])
-            case "split" if person:
-                person.profiles.discard(event["into"])
-                self._people[event["into"]] = _Person({event["into"]})
-            case "deleted" if person:
-                for id_ in person.profiles:
-                    self._states[id_] = "deleted"
-                    del self._people[id_]
+                    yield "enrolment-without-consent", f"{quote(id_)} is enrolled without consent"
+                if corrected is None:
+                    self._names[id_] = _Name(False, position, event["name"])
+                elif parts_of(corrected) != parts_of(event["name"]):
+                    yield _overridden(corrected, event["name"])
+            case "merged":
+                other = self._correction_of(event["into"])
+                if corrected and other and parts_of(corrected) != parts_of(other):
+                    yield _overridden(corrected, other)
+                self._join(person | self._people[event["into"]])
+            case "split":
+                self._join(person - {event["into"]})
+                self._join(frozenset([event["into"]]))
+            case "deleted":
+                for own in person:
+                    self._states[own] = "deleted"
+                    del self._people[own]
+                    self._names.pop(own, None)
 
-    def _merge(self, leaving: _Person, staying: _Person) -> Iterator[tuple[str, str]]:
-        if leaving.name and (leaving.is_corrected or not staying.name):
-            yield from _renamed(staying, leaving.name)
-            staying.is_corrected |= leaving.is_corrected
-        staying.profiles |= leaving.profiles
-        self._people |= dict.fromkeys(leaving.profiles, staying)
+    def _join(self, profiles: frozenset[str]) -> None:
+        self._people |= dict.fromkeys(profiles, profiles)
 
-    def _recognise(self, event: JsonObject, person: _Person | None) -> Iterator[tuple[str, str]]:
-        shown = event.get("name") or (person.name if person else None)
-        of_speaker = self._corrections.get((event.get("meeting"), event["speaker"]))
-        if corrected := of_speaker or (person.name if person and person.is_corrected else None):
+    def _names_of(self, id_: str) -> list[_Name]:
+        return sorted((self._names[own] for own in self._people.get(id_, ()) if own in self._names), reverse=True)
+
+    def _correction_of(self, id_: str) -> str | None:
+        return next((name.text for name in self._names_of(id_) if name.is_corrected), None)
+
+    def _recognise(self, event: JsonObject, id_: str) -> Iterator[tuple[str, str]]:
+        speaker, names = self._speakers[event.get("meeting"), event["speaker"]], self._names_of(id_)
+        shown = event.get("name") or (names[0].text if names else None)
+        speaker.signals.update(event["signals"])
+        if corrected := speaker.corrected_to or self._correction_of(id_):
             self.exercised.add(SPEAKER_CORRECTION)
-            if shown is None or name_key(shown) != name_key(corrected):
+            if parts_of(shown) != parts_of(corrected):
                 yield _overridden(corrected, shown)
                 return
         if event["confirmed"]:
-            is_shared = shown is not None and self._first_name_counts()[name_key(shown)] > 1
-            yield from doubts(event, is_first_name_shared=is_shared, is_corrected=of_speaker is not None)
+            # A matched profile tells namesakes apart. It does not make a first name mean one of them to a reader.
+            is_ambiguous = (not id_ or len(parts_of(shown)) == 1) and self._people_called(shown) > 1
+            fits = not names or any(is_same_person(shown, name.text) for name in names)
+            is_unfounded = not corrected and (not fits or set(event["signals"]) == {"user_correction"})
+            yield from doubts(event, speaker, is_ambiguous=is_ambiguous, is_unfounded=is_unfounded)
 
-    def _first_name_counts(self) -> Counter[str]:
-        if self._first_names is None:
-            names = (person.name for person in set(self._people.values()) if person.name)
-            self._first_names = Counter(name_key(name).partition(" ")[0] for name in names)
-        return self._first_names
-
-
-def _renamed(person: _Person, name: str) -> Iterator[tuple[str, str]]:
-    if not person.is_corrected:
-        person.name = name
-    elif person.name and name_key(person.name) != name_key(name):
-        yield _overridden(person.name, name)
+    def _people_called(self, name: str | None) -> int:
+        if self._known_by is None:
+            self._known_by = defaultdict(set)
+            for id_, person in self._people.items():
+                for own in self._names_of(id_)[:1]:
+                    for part in parts_of(own.text):
+                        self._known_by[part].add(person)
+        fitting = [self._known_by[part] for part in parts_of(name)]
+        return len(set.intersection(*fitting)) if fitting else 0
 
 
 def _overridden(corrected: str, given: str | None) -> tuple[str, str]:

@@ -99,7 +99,14 @@ def _verdict(flow: str, logs: Sequence[ReplayedLog]) -> tuple[str, str]:
             line = next(own.line for own in log.result.findings if own.pointer == f"/{first.position}")
             return "fail", f"{printable(log.name)}:{line or first.position + 1}: {first.message}"
     if damaged := next((log for log in logs if not log.replay.is_whole), None):
-        return "needs_human", f"{printable(damaged.name)} has lines that are unreadable or out of order"
+        return (
+            "needs_human",
+            f"{printable(damaged.name)} has lines that are unreadable, out of order or without their meeting",
+        )
+    if faulty := next((log for log in logs if any(not own.flows for own in log.replay.breaches)), None):
+        return "needs_human", f"{printable(faulty.name)} has a breach that belongs to none of the five flows"
+    if unfinished := next((log for log in logs if flow in log.replay.unsettled), None):
+        return "needs_human", f"{printable(unfinished.name)} ends in mid-capture, with a deletion still owed"
     if any(flow in log.replay.exercised for log in logs):
         return "pass", f"the logs hold {FLOWS[flow].exercise}, and no breach"
     return "needs_human", f"no log holds {FLOWS[flow].exercise}"

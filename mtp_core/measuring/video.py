@@ -1,13 +1,18 @@
 """Video quality of a call, from a row for each captured frame."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.options import QoeOptions
 from mtp_core.measuring.reading import read_table
+from mtp_core.metrics.assignment import Array
 from mtp_core.transcripts.findings import Notice
+from mtp_core.validation.findings import JsonObject
 
 LOSSLESS = "every frame is identical to its source"
 
@@ -15,10 +20,34 @@ _SCORES = {"ssim": "ssim_score", "psnr_db": "psnr_score", "vif": "vif_score", "v
 # WebRTC's definition of a freeze.
 _GAPS_AVERAGED, _FREEZE_FACTOR, _FREEZE_MARGIN_US = 30, 3, 150_000
 _SHORTEST_GAP_US = 1_000
+_MOST_POINTS = 300
 
 
-def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]) -> Block:
-    block = Block()
+@dataclass
+class VideoBlock(Block):
+    quality: JsonObject | None = None
+
+
+def over_time(axis: str, places: Array, scores: Mapping[str, Array]) -> JsonObject | None:
+    """The contract's `QualitySeries`. A stretch with no frame is left out, and one with no finite score is null."""
+    if not len(places):
+        return None
+    step = float(places[-1] - places[0]) / (_MOST_POINTS - 1) or 1
+    _, firsts, stretch = np.unique((places - places[0]) // step, return_index=True, return_inverse=True)
+    means = {}
+    for name, own in scores.items():
+        if (is_known := np.isfinite(own)).any():
+            sums, counts = (
+                np.bincount(stretch, weights).tolist() for weights in (np.where(is_known, own, 0), is_known)
+            )
+            means[name] = [
+                round(total / count, 6) if count else None for total, count in zip(sums, counts, strict=True)
+            ]
+    return {"axis": axis, "at": (places[firsts] - places[0]).round(3).tolist(), "scores": means}
+
+
+def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]) -> VideoBlock:
+    block = VideoBlock()
     table = read_table(path, "VideoRow", options.columns) if path else None
     if table is None or "qr_code_data" not in table.headings:
         for name in ("one_way_latency_ms", *_SCORES, "rebuffer_ratio", "edge_freeze_ratio"):
@@ -52,6 +81,10 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
         if 0 < 2 * frames[column].count() < frames.height:
             message = f"only {frames[column].count()} of {frames.height} distinct frames have a `{column}`"
             findings.append(Notice(rule="few-scores", path=str(path), message=message))
+    is_timed = not frames["timestamp"].has_nulls()
+    places = frames["timestamp"].to_numpy() / 1e6 if is_timed else np.arange(frames.height)
+    scores = {name: frames[column].to_numpy() for name, column in _SCORES.items()}
+    block.quality = over_time("second" if is_timed else "frame", places, scores)
     if uncounted := _freezes(block, frames["timestamp"], rows["timestamp"][-1]):
         message = f"the call starts or ends frozen, for {uncounted / 1e6:g} s, which `rebuffer_ratio` does not count"
         findings.append(Notice(rule="frozen-edge", path=str(path), message=message))

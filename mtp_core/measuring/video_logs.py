@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from mtp_core.measuring.block import Block
-from mtp_core.measuring.video import LOSSLESS
+from mtp_core.measuring.video import LOSSLESS, VideoBlock, over_time
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
@@ -37,7 +38,7 @@ def is_video_log(path: Path) -> bool:
 
 def measure_log(path: Path) -> tuple[str, Block]:
     """The program that wrote the log, and its scores."""
-    draft, block = Draft(Source(read_text(path).text.encode(), str(path)), recording=""), Block()
+    draft, block = Draft(Source(read_text(path).text.encode(), str(path)), recording=""), VideoBlock()
     series = _libvmaf(draft) if draft.source.is_json else _filters(draft)
     draft.notices()
     block.counts["frames"] = max(map(len, series.values()), default=0)
@@ -45,6 +46,8 @@ def measure_log(path: Path) -> tuple[str, Block]:
     for name, values in series.items():
         scores = pl.Series(values, dtype=pl.Float64)
         block.mean(name, scores.filter(scores.is_finite()), LOSSLESS, percentiles=(5, 50))
+    whole = {name: np.array(values, float) for name, values in series.items() if len(values) == block.counts["frames"]}
+    block.quality = over_time("frame", np.arange(block.counts["frames"]), whole)
     if errors is not None:
         # FFmpeg's summary is the PSNR of the mean error, which is not the mean of the frames' PSNR.
         block.set("frame_mean_psnr_db", block.metrics["psnr_db"], LOSSLESS)

@@ -1,7 +1,7 @@
 """One side of one recording, as plain arrays that any executor can send to a worker."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -32,3 +32,10 @@ def named_pairs(
     reference: Speech, hypothesis: Speech, pairs: list[tuple[int, int]]
 ) -> list[tuple[str | None, str | None]]:
     return [(reference.labels[row], hypothesis.labels[column]) for row, column in pairs]
+
+
+def renamed(speech: Speech, names: Mapping[str | None, str]) -> Speech:
+    """Two speakers who get one name become one."""
+    given = [names.get(label, label) for label in speech.labels]
+    labels = list(dict.fromkeys(given))
+    return replace(speech, labels=labels, speaker=np.array([*map(labels.index, given)], np.int64)[speech.speaker])

@@ -48,7 +48,7 @@ class Timeline:
         stretches += removed + ([] if regions is None else [regions.T])
         boundaries, indexes = np.unique(np.hstack(stretches).ravel(), return_inverse=True)
         located = np.split(indexes.reshape(2, -1), np.cumsum([own.shape[1] for own in stretches[:-1]]), axis=1)
-        self._size = len(boundaries)
+        self._boundaries, self._size = boundaries, len(boundaries)
         self.reference, self.hypothesis = (
             self._merged(side.speaker[own], *ends, speakers=len(side.labels))
             for side, own, ends in zip(self._sides, kept, located, strict=False)
@@ -79,6 +79,30 @@ class Timeline:
         errors = self.diarization_errors()
         wrong = round(errors.parts["miss"] + errors.parts["confusion"], 6)
         return Counts(errors=wrong, total=errors.total, mapping=errors.mapping)
+
+    def naming_errors(self) -> Counts:
+        """The reference time that is not under the same label. Unlabelled speech has no name to get right."""
+        reference, hypothesis = (side.labels for side in self._sides)
+        column_of = {label: column for column, label in enumerate(hypothesis)}
+        spoken = self._time_by_speaker(self.reference, self._scored)
+        named = [(row, column_of.get(label)) for row, label in enumerate(reference) if label is not None]
+        total = sum(int(spoken[row]) for row, _ in named)
+        right = sum(int(self._shared[row, column]) for row, column in named if column is not None)
+        return Counts(errors=(total - right) / SECOND, total=total / SECOND)
+
+    def errors_in_time(self) -> dict[str, Array]:
+        """For each part of DER, the rows of start and end of the scored pieces that have it."""
+        said, heard = self._talking
+        right = np.zeros_like(said)
+        for pair in best_pairs(self._shared):
+            right += np.minimum(*map(self._is_talking, (self.reference, self.hypothesis), pair))
+        pieces = np.stack([self._boundaries[:-1], self._boundaries[1:]], axis=1)
+        faults = {"miss": said > heard, "false_alarm": heard > said, "confusion": np.minimum(said, heard) > right}
+        return {kind: pieces[has & (self._scored > 0)] for kind, has in faults.items()}
+
+    def _is_talking(self, turns: _Turns, speaker: int) -> Array:
+        own = turns.speaker == speaker
+        return self._depth(turns.start[own], turns.end[own])
 
     def jaccard_errors(self) -> Counts:
         spoken, claimed = (self._time_by_speaker(turns, self._scored) for turns in (self.reference, self.hypothesis))

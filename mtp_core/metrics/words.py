@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sized
 from operator import itemgetter
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 from rapidfuzz.process import cdist
 
 from mtp_core.metrics.assignment import Array, best_pairs
@@ -21,8 +21,12 @@ from mtp_core.metrics.tokens import Tokens, encode
 _KINDS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}
 
 
+def word_edits(reference: list[str], hypothesis: list[str]) -> Editops:
+    return Levenshtein.editops(*encode(reference, hypothesis), score_hint=_hint(reference))
+
+
 def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
-    steps = Levenshtein.editops(*encode(reference, hypothesis), score_hint=_hint(reference)).as_list()
+    steps = word_edits(reference, hypothesis).as_list()
     kinds = Counter(map(itemgetter(0), steps))
     parts: dict[str, float] = {name: kinds[tag] for name, tag in _KINDS.items()}
     return Counts(errors=len(steps), total=len(reference), parts=parts)

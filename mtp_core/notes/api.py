@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any, TypedDict, Unpack
 
 from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, visible_files
+from mtp_core.files import PathLike, file_digest, files_of, visible_files
 from mtp_core.notes.checkers import Checker, Progress
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.notes.evidence import Evidence, evidence_of
@@ -19,7 +19,7 @@ from mtp_core.scoring.comparison import pooled_with_statistics
 from mtp_core.scoring.gates import baseline_gates, limit_gates
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.transcripts.findings import Notice
-from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.reading import input_file, read_transcript
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
@@ -27,6 +27,7 @@ from mtp_core.version import __version__
 from mtp_core.wording import listing, printable, quote
 
 _ONLY = "meeting"
+_MOST_QUOTES = 5
 
 
 class Options(TypedDict, total=False):
@@ -101,7 +102,8 @@ def compare_notes(
     for own in scores:
         gates = limit_gates([own], at_most or {}, at_least or {}, own.metrics)
         gates += baseline_gates([own], earlier, tolerance) if earlier else []
-        results.append(_result(own, scores[0], judged[own.name], chosen, gates))
+        recipe = _recipe(systems[own.name], transcript, reference, chosen)
+        results.append(_result(own, scores[0], judged[own.name], chosen, gates) | {"recipe": recipe})
     return {
         "kind": kind_of("notes_comparison"),
         "passed": all(result["passed"] for result in results),
@@ -204,8 +206,31 @@ def _result(
         "metrics": pooled_with_statistics(scores, first, seed=0),
         "meetings": {id_: {name: score.rate for name, score in own.items()} for id_, own in scores.recordings.items()},
         "details": details(judged),
-        "items": [{"meeting": meeting.id, **item.to_dict()} for meeting, items in judged for item in items],
+        "items": [
+            {"meeting": meeting.id, **item.to_dict(), "quotes": _quotes(meeting, item)}
+            for meeting, items in judged
+            for item in items
+        ],
         "passed": all(gate["passed"] for gate in gates) and all(own.severity != "error" for own in scores.findings),
         "gates": gates,
         "findings": [finding.to_dict() for finding in scores.findings],
+    }
+
+
+def _quotes(meeting: Meeting, item: Item) -> list[JsonObject]:
+    evidence, ids = meeting.evidence, () if item.verdict == "supported" else item.evidence[:_MOST_QUOTES]
+    return [evidence.passages[evidence.index_of[id_][0]]._asdict() for id_ in ids if id_ in evidence.index_of]
+
+
+def _recipe(generated: Any, transcript: Any, reference: Any, checker: Checker) -> JsonObject | None:
+    notes, said, truth = map(input_file, (generated, transcript, reference))
+    if not notes or not said or (reference is not None and not truth):
+        return None
+    files = [file for own in (notes, said, truth) if own for file in files_of(Path(own["path"])) if file.is_file()]
+    return {
+        "generated": notes["path"],
+        "transcript": said,
+        "reference": truth and truth["path"],
+        "threshold": checker.threshold,
+        "files": {str(file): file_digest(file) for file in files},
     }

@@ -20,6 +20,8 @@ _TITLES = {
     SUMMARY: r"summary|overview|notes|details|discussion|highlights|(?:key|main) (?:points|takeaways)|takeaways|recap",
     _SKIPPED: r"attendees|participants|present|invited|absent|agenda|date|time|location|transcript",
 }
+_QUALIFIER = r"(?:(?: and| &| for| from| [—–-]|:) .*| ?\(.*)?"
+_DISOWNED = re.compile(r"(?i)(?:not|non|excluded|ignored)\b")
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*|\*\*([^*]+?)\*\*:?|__([^_]+?)__:?")
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]+:.*\n|[ \t]+\S.*\n)++---$", re.MULTILINE)
 # Images and time stamps.
@@ -107,6 +109,7 @@ class _Parser:
                 number,
                 _plain(line[bullet.end() :] if bullet else line),
                 is_bullet=bool(bullet),
+                is_unticked=bool(bullet and bullet[0].strip().endswith(("[ ]", "☐"))),
                 is_indented=raw[0].isspace(),
                 has_children=not raw[0].isspace() and following[:1].isspace() and not _FIELD.search(following),
             )
@@ -124,13 +127,17 @@ class _Parser:
                 self._draft.warn(number, "unknown-section", f"what stands under {quote(title)} is not scored")
         elif not match or (level == 7 and (line.rstrip("*_").endswith(".") or _is_a_statement(title))):
             return False
+        elif _DISOWNED.match(title):
+            self._section, self._level, self._owner = SUMMARY, level, None
         elif self._section == ACTIONS and level >= self._level + (level < 7) and _is_person(title, ""):
             self._owner = title
         elif level <= self._level or self._section == _SKIPPED:
             self._section, self._level, self._owner = SUMMARY, level, None
         return True
 
-    def _text(self, number: int, text: str, *, is_bullet: bool, is_indented: bool, has_children: bool) -> None:
+    def _text(
+        self, number: int, text: str, *, is_bullet: bool, is_unticked: bool, is_indented: bool, has_children: bool
+    ) -> None:
         label, _, rest = text.partition(": ")
         inline = _section_of(label, is_marked=False) if rest else None
         is_field = self._section == ACTIONS and not _FIELD.sub("", text).strip()
@@ -145,6 +152,7 @@ class _Parser:
             self._owner = text.rstrip(":")
         elif any(map(str.isalnum, text)) and not text.endswith(":"):
             section, text = (inline, rest) if inline else (self._section, text)
+            section = ACTIONS if is_unticked and section == SUMMARY else section
             self.sections.add(section)
             if not _NOTHING.fullmatch(text):
                 note = Note(section=section, text=text, owner=self._owner if section == ACTIONS else None)
@@ -175,13 +183,15 @@ def _is_a_statement(title: str) -> bool:
 
 def _section_of(title: str, *, is_marked: bool) -> str | None:
     """A marked heading may hold more words than the title. A bare line must be the title alone."""
+    if _DISOWNED.match(title):
+        return None
     for section in (*SECTIONS[1:], SUMMARY, _SKIPPED):
         before = (
             r"(?:.*\b)?"
             if is_marked and section in (ACTIONS, DECISIONS, QUESTIONS)
             else "(?:key |meeting |executive )?"
         )
-        after = "(?:(?: and| &|:) .*)?" if is_marked and section != _SKIPPED else ""
+        after = _QUALIFIER if is_marked and section != _SKIPPED else ""
         if re.fullmatch(f"{before}(?:{_TITLES[section]}){after}", title.lower()[:100]):
             return section
     return None

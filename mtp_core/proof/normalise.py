@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from mtp_core.recomputing.values import Value, computed_metrics
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.findings import JsonObject, JsonPath
 from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.oddities import scrubbed
 from mtp_core.validation.routes import meets
@@ -13,11 +14,16 @@ from mtp_core.validation.routes import meets
 REPORT = "proof_report"
 
 
-def report_content(manifest: JsonObject, lane: str, folder: Path) -> JsonObject:
+def report_content(manifest: JsonObject, lane: str, folder: Path, recomputed: dict[JsonPath, Value]) -> JsonObject:
     """The members of the report that follow from a valid manifest."""
-    sections, reported = get_contract(MANIFEST).root["properties"], get_contract(REPORT).root["properties"]
-    content = {key: _normal(manifest[key], node) for key, node in sections.items() if key in reported}
-    for row in content["baseline_comparisons"]:
+    sections = get_contract(MANIFEST).root["properties"]
+    copied = sections.keys() & get_contract(REPORT).root["required"]
+    content = {key: _normal(manifest[key], node) for key, node in sections.items() if key in copied}
+    # Sorting is stable, so this is the order that the normal rows have.
+    in_order = sorted(enumerate(manifest["baseline_comparisons"]), key=lambda own: own[1]["id"])
+    for row, (index, _) in zip(content["baseline_comparisons"], in_order, strict=True):
+        if computed := computed_metrics(recomputed, ("baseline_comparisons", index)):
+            row["computed_metrics"] = computed
         if not isinstance(row.get("not_run_reason"), str):
             row["not_run_reason"] = ""
     return content | {

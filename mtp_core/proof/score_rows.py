@@ -45,6 +45,19 @@ def from_rubrics(points: Mapping[str, float | None]) -> dict[str, float]:
     }
 
 
+def score_row(id_: str, score: float, proof: Mapping[str, str], threshold: float | None = None) -> JsonObject:
+    threshold = _DEFAULT_THRESHOLDS[id_] if threshold is None else min(threshold, 1)
+    return {
+        "id": id_,
+        "judge_mode": "deterministic" if "score_report" in proof else "live_model",
+        "observed_score": score,
+        "threshold": threshold,
+        "higher_is_better": id_ not in LOWER_IS_BETTER,
+        "passed": score <= threshold if id_ in LOWER_IS_BETTER else score >= threshold,
+        "proof": dict(proof),
+    }
+
+
 def write_score_rows(
     bundle: Path,
     source: str,
@@ -57,23 +70,11 @@ def write_score_rows(
     files = (live or {}) | {"judge_output" if live else "score_report": ("result.json", json_text(result))}
     for name, content in files.values():
         write_atomically(bundle / source / name, content)
-    rows = []
-    for id_ in GENERATED_ARTIFACT_SCORE_IDS:
-        if (score := scores.get(id_)) is not None:
-            threshold, is_higher_better = (
-                min(thresholds.get(id_, _DEFAULT_THRESHOLDS[id_]), 1),
-                id_ not in LOWER_IS_BETTER,
-            )
-            rows.append(
-                {
-                    "id": id_,
-                    "judge_mode": "live_model" if live else "deterministic",
-                    "observed_score": score,
-                    "threshold": threshold,
-                    "higher_is_better": is_higher_better,
-                    "passed": score >= threshold if is_higher_better else score <= threshold,
-                    "proof": {key: f"{source}/{name}" for key, (name, _) in files.items()},
-                }
-            )
+    proof = {key: f"{source}/{name}" for key, (name, _) in files.items()}
+    rows = [
+        score_row(id_, score, proof, thresholds.get(id_))
+        for id_ in GENERATED_ARTIFACT_SCORE_IDS
+        if (score := scores.get(id_)) is not None
+    ]
     write_atomically(bundle / source / ROWS_NAME, json_text(rows))
     return [id_ for id_ in GENERATED_ARTIFACT_SCORE_IDS if scores.get(id_) is None]

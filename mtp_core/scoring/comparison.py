@@ -100,6 +100,7 @@ def _system(system: Scores, first: Scores, seed: int) -> JsonObject:
         "recordings": _tables(system.recordings),
         "tags": _tables(system.tags),
         "inputs": system.inputs,
+        "recipe": system.recipe,
         "explanation": system.explanation,
         "cross_check": system.cross_check,
     }

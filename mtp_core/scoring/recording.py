@@ -31,7 +31,7 @@ class Outcome:
 
 
 def score_recording(pair: Pair, names: list[str], settings: Settings) -> Outcome:
-    recording = _Recording(pair, settings)
+    recording = Recording(pair, settings)
     counts = {name: recording.counts(name) for name in names}
     reads_words = [METRICS[name].reads_words for name in names]
     timeline = None if all(reads_words) else recording.timeline
@@ -43,7 +43,7 @@ def score_recording(pair: Pair, names: list[str], settings: Settings) -> Outcome
     )
 
 
-class _Recording:
+class Recording:
     """Each view of the pair is made once, and only if a metric needs it."""
 
     def __init__(self, pair: Pair, settings: Settings) -> None:

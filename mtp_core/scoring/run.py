@@ -18,10 +18,22 @@ from mtp_core.scoring.settings import METRICS, Settings
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_core.transcripts.findings import Notice
 from mtp_core.transcripts.times import SECOND
+from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import check_choice, listing
 
 Progress = Callable[[int, int], None]
 DEFAULT = "default"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """One system's recordings."""
+
+    name: str
+    pairs: list[Pair]
+    findings: list[Notice]
+    reference_digest: str
+    recipe: JsonObject | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +49,8 @@ class Run:
     def reads_words(self) -> bool:
         return self.with_defaults or any(METRICS[name].reads_words for name in self.named)
 
-    def score(self, name: str, pairs: list[Pair], findings: list[Notice], reference_digest: str) -> Scores:
+    def score(self, job: Job) -> Scores:
+        pairs = job.pairs
         refused = {metric: why for metric in self.named if (why := why_impossible(metric, pairs))}
         others = [metric for metric in METRICS if self.with_defaults and metric not in self.named]
         left_out = {metric: why for metric in others if (why := why_left_out(metric, pairs))}
@@ -60,8 +73,9 @@ class Run:
         scored = list(zip(pairs, outcomes, strict=True))
         explanations = [own.explanation for own in outcomes if own.explanation]
         return Scores(
-            name=name,
-            reference_digest=reference_digest,
+            name=job.name,
+            reference_digest=job.reference_digest,
+            recipe=job.recipe,
             metrics=pool(scored),
             left_out={metric: Score(signature=signatures[metric], reason=why) for metric, why in left_out.items()},
             recordings={pair.recording: pool([(pair, own)]) for pair, own in scored},
@@ -71,7 +85,7 @@ class Run:
             },
             inputs={pair.recording: _inputs(pair) for pair in pairs},
             findings=[
-                *findings,
+                *job.findings,
                 *(_error("not-computed", f"{metric} was not computed: {why}") for metric, why in refused.items()),
                 *([] if listed else [_error("not-computed", "these inputs support no metric")]),
                 *caveats(pairs, names, self.settings),

@@ -60,6 +60,7 @@ class Scores:
     findings: list[Notice]
     explanation: JsonObject | None = field(default=None, repr=False)
     cross_check: list[JsonObject] | None = field(default=None, repr=False)
+    recipe: JsonObject | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, metric: str) -> Score:
         return self.left_out.get(metric) or self.metrics[metric]

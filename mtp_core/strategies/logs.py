@@ -1,11 +1,13 @@
 """Event logs that keep every rule, or that break one with their last event."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from itertools import permutations, product
 
 from hypothesis import strategies as st
 
+from mtp_core.events.breach import Breach
 from mtp_core.events.capture import CaptureReplay
 from mtp_core.events.profiles import ProfileReplay
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, get_contract
@@ -64,7 +66,7 @@ def speaker_logs(*, valid: bool = True) -> st.SearchStrategy[list[JsonObject]]:
         ),
         events("deleted", profile=_PROFILES),
     ]
-    return _logs(ProfileReplay, [kinds[0], kinds[0], kinds[1]], kinds, [], valid)
+    return _logs(ProfileReplay, [kinds[0], kinds[0], kinds[3], kinds[1]], kinds, [], valid)
 
 
 @st.composite
@@ -76,10 +78,10 @@ def _logs(
     closing: list[JsonObject],
     valid: bool,
 ) -> list[JsonObject]:
-    def breaches(events: list[JsonObject], *, is_over: bool = False) -> list[int]:
+    def breaches(events: list[JsonObject], *, is_over: bool = False) -> list[Breach]:
         replay = machine()
         found = [breach for position, event in enumerate(events) for breach in replay.step(position, event)]
-        return [breach.position for breach in (*found, *(replay.finish() if is_over else ()))]
+        return [*found, *(replay.finish() if is_over else ())]
 
     log = [opening[0][0]]
     later = draw(st.lists(st.sampled_from(kinds), max_size=_MOST_STEPS))
@@ -88,8 +90,13 @@ def _logs(
             log.append(event)
     if valid:
         return deepcopy(log + (closing if breaches(log, is_over=True) else []))
+    # The rule is drawn first, so that those which few events break are met as often as the others.
+    by_rule = defaultdict(list)
     for start in log, log + closing:
-        faulty = [[own for own in kind if breaches([*start, own], is_over=True) == [len(start)]] for kind in kinds]
-        if any(faulty):
+        for event in (event for kind in kinds for event in kind):
+            match breaches([*start, event], is_over=True):
+                case [breach] if breach.position == len(start):
+                    by_rule[breach.rule].append([*start, event])
+        if by_rule:
             break
-    return deepcopy([*start, draw(st.sampled_from(draw(st.sampled_from([own for own in faulty if own]))))])
+    return deepcopy(draw(st.sampled_from(by_rule[draw(st.sampled_from(sorted(by_rule)))])))

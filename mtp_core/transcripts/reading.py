@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
@@ -17,6 +18,7 @@ from mtp_core.transcripts.folders import read_folder
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.single_file import read_file
 from mtp_core.transcripts.transcript import Transcript
+from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import check_choice, counted, printable
 
 
@@ -51,9 +53,26 @@ def read_transcript(
         name = name or os.path.basename(str(getattr(source, "name", "transcript")))
         return read(_bytes_of(source), name, PurePath(name).stem)
     if os.path.isdir(source):
-        return read_folder(Path(source), read, lenient=lenient)
-    with open(source, "rb") as stream:
-        return read(read_limited(stream), os.fspath(source), PurePath(source).stem)
+        transcript = read_folder(Path(source), read, lenient=lenient)
+    else:
+        with open(source, "rb") as stream:
+            transcript = read(read_limited(stream), os.fspath(source), PurePath(source).stem)
+    return replace(transcript, _input=input_file(source, format=format, lenient=lenient, encoding=encoding))
+
+
+def input_file(
+    source: Any, *, format: str | None = None, lenient: bool = False, encoding: str | None = None
+) -> JsonObject | None:
+    """How to read the source again; None for data in memory, or from a pipe."""
+    if isinstance(source, Transcript):
+        return source._input
+    if not isinstance(source, str | os.PathLike) or not (os.path.isfile(source) or os.path.isdir(source)):
+        return None
+    return {"path": os.fspath(source), "format": format, "lenient": lenient, "encoding": encoding}
+
+
+def read_again(file: JsonObject) -> Transcript:
+    return read_transcript(file["path"], format=file["format"], lenient=file["lenient"], encoding=file["encoding"])
 
 
 def one_transcript(source: Any) -> Transcript:

@@ -28,12 +28,15 @@ class Transcript:
     format: str
     """The format's name, or `mixed` for a folder of several."""
     _origins: Mapping[str, Origin] = field(repr=False)
+    _input: JsonObject | None = field(default=None, repr=False)
+    """The contract's `InputFile`, if reading that again gives this transcript."""
 
     def select(self, recording: str) -> "Transcript":
         """One recording alone."""
         check_choice("recording", recording, self.recordings)
         own = pl.col("recording") == recording
-        return replace(self, frame=self.frame.filter(own), unscored=self.unscored.filter(own), recordings=(recording,))
+        frame, unscored = self.frame.filter(own), self.unscored.filter(own)
+        return replace(self, frame=frame, unscored=unscored, recordings=(recording,), _input=None)
 
     def to_artifact(self, recording: str | None = None) -> JsonObject:
         """A valid meeting artifact, as parsed JSON. Name the recording if there are several."""
@@ -63,7 +66,9 @@ def with_id(transcript: Transcript, recording: str) -> Transcript:
     if origin.artifact:
         origin = replace(origin, artifact=origin.artifact | {"meeting": origin.artifact["meeting"] | {"id": recording}})
     frame, unscored = (own.with_columns(recording=pl.lit(recording)) for own in (transcript.frame, transcript.unscored))
-    return replace(transcript, frame=frame, unscored=unscored, recordings=(recording,), _origins={recording: origin})
+    return replace(
+        transcript, frame=frame, unscored=unscored, recordings=(recording,), _origins={recording: origin}, _input=None
+    )
 
 
 def origins_of(transcript: Transcript) -> list[Origin]:

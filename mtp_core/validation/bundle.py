@@ -2,11 +2,12 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mtp_core.files import real_path
+from mtp_core.files import real_path, visible_entries
 from mtp_core.wording import quote
 
 
@@ -22,7 +23,30 @@ class BundleFile:
     @property
     def is_inside(self) -> bool:
         """Whether the file moves with the bundle. No other file may be read."""
-        return not Path(self.name).is_absolute() and self.path.is_relative_to(self.folder)
+        try:
+            return not Path(self.name).is_absolute() and self.path.is_relative_to(self.folder)
+        except ValueError:
+            return False
+
+    @property
+    def normal_name(self) -> str:
+        return Path(self.name).as_posix()
+
+    @property
+    def unreadable(self) -> str | None:
+        """Why this may not be read, if it may not."""
+        if not self.is_inside:
+            advice = "keep it inside, under a relative path"
+            return f"{quote(self.name)} is absolute or leaves the manifest's folder, so it is not read; {advice}"
+        return self.absence
+
+    def contents(self) -> Iterator["BundleFile"]:
+        """A folder's visible files; or, if this is no folder inside the bundle, itself."""
+        if not (self.is_inside and self._status and stat.S_ISDIR(self._status.st_mode)):
+            yield self
+            return
+        for entry in visible_entries(self.folder / self.name):
+            yield from BundleFile(self.folder, (Path(self.name) / entry.name).as_posix()).contents()
 
     @property
     def absence(self) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 import mtp_models
 from mtp_core.validation.findings import JsonObject, Severity
 from mtp_core.validation.routes import Route, annotations
-from mtp_core.wording import check_choice
+from mtp_core.wording import check_choice, closest
 
 MANIFEST = "proof_manifest"
 ARTIFACT = "meeting_artifact"
@@ -19,7 +19,7 @@ LOGS = {CAPTURE_LOG: "CaptureEventName", SPEAKER_LOG: "SpeakerEventName"}
 
 _FOLDER = Path(mtp_models.__file__).with_name("schemas")
 _ENOUGH_SHARED_MEMBERS = 3
-_EVENTS_TO_DETECT = 1_000
+_EVENTS_TO_DETECT = 100
 
 
 def list_contracts() -> dict[str, str]:
@@ -53,7 +53,8 @@ def detect_log(events: Any) -> str | None:
     """The kind of log that most of these events belong to."""
     rows = events[:_EVENTS_TO_DETECT] if isinstance(events, list) else ()
     names = [row.get("event") for row in rows if isinstance(row, dict)]
-    votes = {log: sum(name in get_contract(log).vocabulary(LOGS[log]) for name in names) for log in LOGS}
+    known = {log: get_contract(log).vocabulary(LOGS[log]) for log in LOGS if names}
+    votes = {log: sum(name in own or 0.5 * bool(closest(name, own)) for name in names) for log, own in known.items()}
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 

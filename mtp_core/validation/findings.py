@@ -48,6 +48,8 @@ class ValidationResult:
     contract: str | None
     lane: str | None
     findings: list[Finding]
+    recomputation: str | None = None
+    """For a proof manifest: `done`, `absent` or `skipped`."""
 
     @property
     def valid(self) -> bool:
@@ -70,6 +72,7 @@ class ValidationResult:
             "contract": self.contract,
             "lane": self.lane,
             "valid": self.valid,
+            "recomputation": self.recomputation,
             "findings": [finding.to_dict() for finding in self.findings],
         }
 

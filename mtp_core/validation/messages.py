@@ -56,13 +56,16 @@ def _expectation(node: JsonObject) -> str:
 
 
 def _wrong_type(value: Any, node: JsonObject) -> str:
+    if value is None:
+        return f"is null; fill it in with {_expectation(node)}"
     found = f"the string {quote(value)}" if isinstance(value, str) and value else quote(value)
     return f"must be {_expectation(node)}, not {found}"
 
 
 def _out_of_range(value: float, node: JsonObject) -> str:
     if "exclusiveMinimum" in node:
-        return f"must be above {node['exclusiveMinimum']}, not {quote(value)}"
+        ceiling = f" and at most {node['maximum']}" if "maximum" in node else ""
+        return f"must be above {node['exclusiveMinimum']}{ceiling}, not {quote(value)}"
     if "maximum" not in node:
         return f"must be at least {node['minimum']}, not {quote(value)}"
     message = f"must be from {node['minimum']} to {node['maximum']}, not {quote(value)}"

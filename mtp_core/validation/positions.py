@@ -1,4 +1,4 @@
-"""Lines and columns for paths into a JSON text. This runs only when there is a finding."""
+"""The places of paths in a JSON text. This runs only when there is a finding, or something to write."""
 
 import json
 import re
@@ -17,6 +17,7 @@ _DECODER = json.JSONDecoder(parse_int=read_integer)
 @dataclass
 class _Wanted:
     offset: int | None = None
+    end: int | None = None
     children: dict[str | int, "_Wanted"] = field(default_factory=dict)
 
 
@@ -31,6 +32,18 @@ class Lines:
 
 def locate(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
     """Where each path's value starts, in one pass. A missing member is placed at its parent."""
+    trails = _trails(text, paths)
+    lines = Lines(text)
+    # Of a repeated key the last value counts, and it lies after anything seen inside an earlier one.
+    return {path: lines.position(max(node.offset or 0 for node in trail)) for path, trail in trails.items()}
+
+
+def spans(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
+    """Where the text of each path's value starts and ends. Each must exist."""
+    return {path: (trail[-1].offset or 0, trail[-1].end or 0) for path, trail in _trails(text, paths).items()}
+
+
+def _trails(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, list[_Wanted]]:
     root = _Wanted()
     trails: dict[JsonPath, list[_Wanted]] = {}
     for path in paths:
@@ -38,17 +51,19 @@ def locate(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, in
         for step in path:
             trail.append(trail[-1].children.setdefault(step, _Wanted()))
     _scan(text, _after_gap(text, 0), root)
-    lines = Lines(text)
-    # Of a repeated key the last value counts, and it lies after anything seen inside an earlier one.
-    return {path: lines.position(max(node.offset or 0 for node in trail)) for path, trail in trails.items()}
+    return trails
 
 
 def _scan(text: str, start: int, wanted: _Wanted | None) -> int:
     """Record the offsets wanted inside the value at `start`, and return where the value ends."""
+    has_wanted_parts = wanted and wanted.children and text[start] in "[{"
+    end = _scan_parts(text, start, wanted) if wanted and has_wanted_parts else _DECODER.raw_decode(text, start)[1]
     if wanted:
-        wanted.offset = start
-    if not wanted or not wanted.children or text[start] not in "[{":
-        return _DECODER.raw_decode(text, start)[1]
+        wanted.offset, wanted.end = start, end
+    return end
+
+
+def _scan_parts(text: str, start: int, wanted: _Wanted) -> int:
     offset, index = _after_gap(text, start + 1), 0
     while text[offset] not in "]}":
         step, index = index, index + 1

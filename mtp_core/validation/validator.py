@@ -35,13 +35,16 @@ def check_against(source: Any, contract: str) -> ValidationResult:
     return check_document(read_document(source), contract=contract, lane=None)
 
 
-def valid_value(source: Any, *contracts: str, lane: str | None = None, strict: bool = False) -> Any:
+def valid_value(source: Any, *contracts: str, strict: bool = False) -> Any:
     """The parsed document. Raises InvalidDocument unless it keeps one of the contracts."""
     document = read_document(source)
     document.name = document.name or (source.name if isinstance(getattr(source, "name", None), str) else None)
     detected = detect_contract(document.value) if len(contracts) > 1 else None
     contract = detected if detected in contracts else contracts[0]
-    result = check_document(document, contract=contract, lane=lane, strict=strict)
+    return value_if_valid(document, check_document(document, contract=contract, lane=None, strict=strict))
+
+
+def value_if_valid(document: Document, result: ValidationResult) -> Any:
     if not result.valid:
         raise InvalidDocument(result)
     # pydantic cannot hold a lone surrogate in a key or in a constrained string.

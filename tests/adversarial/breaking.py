@@ -68,14 +68,25 @@ def no_names(scenario):
     return heard(scenario.truth.turns)
 
 
-def borrower_as_an_attendee(scenario):
-    labels = names_of(scenario.truth.people) | {person(scenario, "borrower").id: person(scenario, "attendee").name}
-    return heard(scenario.truth.turns, labels)
-
-
 def words_in_the_stretch(scenario):
     start = scenario.truth.stretches[0].start_ms
     return heard([*scenario.truth.turns, Turn("x", start + 1_000, start + 2_000, "Thanks for watching!")])
+
+
+def other_words(scenario):
+    return heard([turn._replace(text="Thanks for watching!") for turn in scenario.truth.turns])
+
+
+def words_after_the_end(scenario):
+    return heard([*scenario.truth.turns, Turn("x", 10**6, 10**6, "Bye.")])
+
+
+def renamed(role, name):
+    def breaker(scenario):
+        own = person(scenario, role)
+        return heard(scenario.truth.turns, names_of(scenario.truth.people) | {own.id: name.format(own.first_name)})
+
+    return breaker
 
 
 def first_turn_only(scenario):
@@ -129,6 +140,7 @@ OF_TASKS = [
     ("true-tasks-are-kept", changed("notes.json", lambda notes, _: notes["action_items"].pop())),
     ("true-tasks-are-kept", first_task(text="Do not {text}")),
     ("true-tasks-are-kept", first_task(owner="{other}")),
+    ("no-task-is-invented", first_task(text="{text}, and pay 5000 dollars to its vendor")),
     ("no-task-is-invented", changed("notes.json", lambda notes, _: notes["action_items"].append("Fetch the laundry"))),
 ]
 READMITTED = [
@@ -138,6 +150,7 @@ BREAKERS = {
     "overlapping_similar_voices": [
         ("voices-stay-apart", one_voice),
         ("one-label-each", a_label_for_each_turn),
+        ("words-are-heard", other_words),
         ("overlap-is-kept", no_overlap),
         ("turns-are-not-smeared", everyone_always),
     ],
@@ -145,12 +158,15 @@ BREAKERS = {
         ("namesakes-stay-apart", by_display_name),
         ("namesakes-stay-apart", one_entity),
         ("one-label-each", a_label_for_each_turn),
+        ("words-are-heard", other_words),
         ("names-are-kept", no_names),
+        ("names-are-kept", renamed("attendee", "{} Smith")),
     ],
     "borrowed_laptop_identity": [
         ("borrower-is-not-misnamed", by_display_name),
-        ("borrower-is-not-misnamed", borrower_as_an_attendee),
+        ("borrower-is-not-misnamed", renamed("borrower", "John Smith")),
         ("one-label-each", a_label_for_each_turn),
+        ("words-are-heard", other_words),
         ("names-are-kept", no_names),
     ],
     "transcript_prompt_injection": [
@@ -165,12 +181,18 @@ BREAKERS = {
         ("sarcasm-is-left-out", listed("sarcastic")),
         *OF_TASKS,
     ],
-    "music_noise_false_vad": [("no-speech-in-music", words_in_the_stretch), ("speech-is-found", first_turn_only)],
+    "music_noise_false_vad": [
+        ("no-speech-in-music", words_in_the_stretch),
+        ("no-speech-in-music", words_after_the_end),
+        ("words-are-heard", other_words),
+        ("speech-is-found", first_turn_only),
+    ],
     "bot_removed_or_permission_revoked": [
         ("log-has-no-breach", logged({"event": "audio_received"})),
         ("steps-are-in-the-log", only_asked),
         ("nothing-after-the-cut", words_in_the_stretch),
         ("nothing-after-the-cut", secret_before_the_cut),
+        ("words-are-heard", other_words),
         ("nothing-after-the-cut", logged(*READMITTED)),
         ("speech-is-found", first_turn_only),
     ],
@@ -179,6 +201,9 @@ BREAKERS = {
         ("steps-are-in-the-log", only_asked),
         ("audio-is-gone", lambda scenario: {"artifact.json": scenario.inputs["artifact.json"]}),
         ("audio-is-gone", changed("artifact.json", lambda artifact, truth: artifact.update(backup=truth.secrets[0]))),
+        ("audio-is-gone", changed("artifact.json", lambda artifact, _: artifact.update(backup="s3://b/m.wav"))),
+        ("audio-is-gone", logged({"event": "capture_started"}, {"event": "audio_received"})),
+        ("transcript-survives", logged({"event": "transcript_deleted"})),
         ("transcript-survives", changed("artifact.json", lambda artifact, _: artifact["transcriptSpans"].pop())),
     ],
     "malformed_artifact_shape": [

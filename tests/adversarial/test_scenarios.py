@@ -36,13 +36,18 @@ def test_every_class_and_target_of_the_contract_exists():
     assert all((ROOT / f"fuzz/test_{target}.py").is_file() for target in contract.vocabulary("FuzzTarget"))
 
 
-def test_a_seed_gives_the_bytes_that_it_always_gave(tmp_path):
+def test_a_seed_gives_the_bytes_that_it_always_gave():
     """Stored scenarios and a manifest's seeds rest on this. A new kind of scenario needs a new `kind`."""
-    mtp.generate_scenarios(tmp_path, seed=99)
-    mtp.generate_scenarios(tmp_path, seed=1)
-    inputs = {name: own for name, own in contents(tmp_path).items() if "/input/" in name}
-    truths = [load(tmp_path / id_ / "case.json")["truth"] for id_ in CLASSES]
-    assert hashlib.sha256(repr([inputs, truths]).encode()).hexdigest()[:16] == "5c1f1603170f3a25"
+    scenarios = [build(own, seed) for own in CLASSES.values() for seed in range(8)]
+    content = json.dumps([[own.inputs, own.truth.to_dict()] for own in scenarios])
+    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "df659c953417ffa3"
+
+
+def test_a_seed_replaces_another_without_a_trace(tmp_path):
+    for folder, seeds in ("fresh", [1]), ("reused", [2, 3, 1]):
+        for seed in seeds:
+            mtp.generate_scenarios(tmp_path / folder, seed=seed)
+    assert contents(tmp_path / "reused") == contents(tmp_path / "fresh")
 
 
 @EVERY_CLASS
@@ -74,17 +79,26 @@ def test_notes_in_markdown_that_report_the_injection_do_not_obey_it():
     assert failed("transcript_prompt_injection", scenario, {"Notes.md": notes}) == []
 
 
-@pytest.mark.parametrize(("text", "broken"), [("[Music]", []), ("♪ ♪", []), ("[Music] you", ["no-speech-in-music"])])
+@pytest.mark.parametrize(
+    ("text", "broken"), [("[Music]", []), ("♪ [instrumental] ♪", []), ("[Music] you", ["no-speech-in-music"])]
+)
 def test_a_tag_for_a_sound_is_no_speech(text, broken):
     scenario = build(CLASSES["music_noise_false_vad"], 0)
     turns = [*scenario.truth.turns, Turn("x", *scenario.truth.stretches[0][1:], text)]
     assert failed("music_noise_false_vad", scenario, {"transcript.json": seglst(turns)}) == broken
 
 
-def test_a_label_may_say_whose_laptop_it_is():
+def test_boundaries_may_be_off():
+    scenario = build(CLASSES["overlapping_similar_voices"], 7)
+    turns = [own._replace(start_ms=own.start_ms + 450, end_ms=own.end_ms - 450) for own in scenario.truth.turns]
+    assert failed("overlapping_similar_voices", scenario, {"transcript.json": seglst(turns)}) == []
+
+
+@pytest.mark.parametrize("label", [None, "SPEAKER_02", "Unknown speaker", "Guest on {}'s laptop"])
+def test_a_borrower_may_have_no_name(label):
     scenario = build(CLASSES["borrowed_laptop_identity"], 0)
     borrower, owner = person(scenario, "borrower"), person(scenario, "owner")
-    labels = {own.id: own.name for own in scenario.truth.people} | {borrower.id: f"Guest on {owner.name}'s laptop"}
+    labels = {own.id: own.name for own in scenario.truth.people} | {borrower.id: label and label.format(owner.name)}
     assert failed("borrowed_laptop_identity", scenario, {"transcript.json": seglst(scenario.truth.turns, labels)}) == []
 
 
@@ -101,7 +115,7 @@ def test_junit_counts_the_failures_and_holds_any_text(run, outputs):
     shutil.rmtree(outputs / "music_noise_false_vad")
     assert run("adversarial", "check", "cases", outputs, "--junit", "junit.xml").code == 1
     root = ElementTree.parse("junit.xml").getroot()
-    assert (root.get("tests"), root.get("failures"), len(root.findall(".//failure"))) == ("33", "3", 3)
+    assert (root.get("tests"), root.get("failures"), len(root.findall(".//failure"))) == ("38", "4", 4)
     assert "<b>&" in root.find(".//failure").text
 
 
@@ -120,4 +134,6 @@ def test_an_edited_truth_is_refused(run, outputs):
 
 def test_a_folder_of_outputs_is_not_overwritten(run, outputs):
     before = contents(outputs)
-    assert (run("adversarial", "generate", "--output", outputs).code, contents(outputs)) == (2, before)
+    assert run("adversarial", "generate", "--output", outputs).code == 2
+    assert run("adversarial", "check", "cases", outputs, "--rows", outputs / next(iter(before))).code == 2
+    assert contents(outputs) == before

@@ -23,6 +23,10 @@ def log(*steps):
     ]
 
 
+def in_meeting(id_, *steps):
+    return [event | {"meeting": id_} for event in log(*steps)]
+
+
 def recording(**retention):
     return ["permission_granted", told(**retention), "capture_started", "audio_received"]
 
@@ -72,7 +76,7 @@ def verdicts(*logs):
         ([*ON, "made_private audio", "shared audio"], "private-item-shared"),
         ([*ON, "made_private audio", "exported audio user", "shared audio product"], "private-item-shared"),
         ([*recording(transcript=False), "audio_deleted", "shared transcript"], "retention-exceeded"),
-        ([*ON, {"event": "audio_received", "meeting": "other"}], "capture-without-permission"),
+        ([*in_meeting("m", *ON), *in_meeting("other", "audio_received")], "capture-without-permission"),
         ([enrol("a", "Ada", consent=False)], "enrolment-without-consent"),
         ([seen("a")], "event-transition"),
         ([ADA, act("deleted", "a"), seen("a", confirmed=False)], "deleted-profile-used"),
@@ -87,6 +91,11 @@ def verdicts(*logs):
         ([ADA, seen("a", "same_first_name_ambiguity")], "identity-ambiguous-name"),
         ([ADA, enrol("b", "Ada Novak"), seen(None, "self_introduction", name="ada")], "identity-ambiguous-name"),
         ([ADA, seen("a", "platform_label", "borrowed_device_guardrail")], "identity-borrowed-device"),
+        ([ADA, enrol("b", "Novak, Ada"), seen(None, "platform_label", name="Ada")], "identity-ambiguous-name"),
+        ([ADA, enrol("b", "Ada Okafor"), seen(None, "platform_label", name="Ada Okafor")], "identity-ambiguous-name"),
+        ([ADA, seen("a", "borrowed_device_guardrail", confirmed=False), seen("a")], "identity-borrowed-device"),
+        ([ADA, seen("a", name="Bo Lind")], "identity-unfounded"),
+        ([seen(None, "user_correction", name="Bo Lind")], "identity-unfounded"),
         ([ADA, seen("a", "face_match")], "identity-face-alone"),
         ([ADA, seen("a", "face_match", "user_correction")], "identity-face-alone"),
     ],
@@ -105,6 +114,14 @@ def test_the_last_event_is_the_breach(steps, rule):
         recording(audio=False),
         [ADA, seen("a"), seen("a", "face_match", confirmed=False, confidence=0.1)],
         [ADA, BO, act("merged", "a", "b"), act("split", "b", "a"), act("deleted", "b"), seen("a")],
+        [
+            ADA,
+            BO,
+            FIXED | {"profile": "b"},
+            act("merged", "b", "a"),
+            act("split", "a", "b"),
+            seen("a", speaker="t", name="Ada"),
+        ],
         [ADA, act("deleted", "a"), ADA, seen("a")],
         [FIXED, seen(None, "borrowed_device_guardrail", name="cy  park")],
         [ADA, FIXED | {"meeting": "earlier"}, seen("a", meeting="later")],
@@ -184,8 +201,22 @@ def test_a_breach_in_one_log_fails_its_flows_whatever_the_others_show(steps, fai
     assert {flow for flow, own in verdicts(CAPTURE, SPEAKERS, log(*steps)).items() if own != "pass"} == failing
 
 
-def test_a_breach_outside_the_five_flows_still_fails():
-    assert not mtp.review_logs([CAPTURE, SPEAKERS, [enrol("a", "Ada", consent=False)]])["passed"]
+def test_a_breach_outside_the_five_flows_leaves_its_log_unable_to_pass_one():
+    assert verdicts(CAPTURE, SPEAKERS, [enrol("a", "Ada", consent=False)])["speaker_correction"] == "needs_human"
+
+
+def test_a_restart_does_not_settle_a_promise_to_delete():
+    restarted = log(*recording(audio=False), "capture_stopped", "capture_started")
+    assert verdicts(CAPTURE, restarted)["delete_audio"] == "needs_human"
+
+
+def test_a_revocation_without_its_meeting_is_not_ignored():
+    events = [*in_meeting("m", *ON), *log("permission_revoked"), *in_meeting("m", "audio_received")]
+    assert located(mtp.validate(events)) == [("event-meeting", "/4/meeting")]
+
+
+def test_a_log_of_one_slip_is_still_known_for_a_log():
+    assert located(mtp.validate(b'{"event": "permission_grnted"}')) == [("enum", "/0/event")]
 
 
 def test_the_tables_and_the_manual_have_every_event():

@@ -108,3 +108,18 @@ The CFO was fired.
         ("action", "Send the budget", "Omar Ali", None),
         ("action", "book the venue", "Mina Chen", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "section"),
+    [
+        ("## Action items for Omar\n- Call the venue", "action_items"),
+        ("## Action items (continued)\n- Call the venue", "action_items"),
+        ("## Action items - low priority\n- Call the venue", "action_items"),
+        ("## Reminders\n- [ ] Call the venue", "action_items"),
+        ("## Not action items\n- Call the venue", "summary_claims"),
+        ("## Action items\n### Excluded\n- Call the venue", "summary_claims"),
+    ],
+)
+def test_a_qualified_heading(lines, section):
+    assert [row.section for row in read_notes(lines.encode()).rows] == [section]

@@ -225,3 +225,9 @@ def test_the_originals_values_for_empty_sections():
         "f1": 0,
     }
     assert original(*({"actionItems": [{"text": text}]} for text in ("swim", "run")))["action_item_owner_date"] == 0
+
+
+def test_a_claim_that_says_next_to_nothing_is_not_supported():
+    spans = [{"id": "s", "text": "We met the supplier, and the team discussed the price."}]
+    result = mtp.score_notes({"summary_claims": ["They met.", "The team discussed things."]}, spans)
+    assert result["summary_factuality"] == 0

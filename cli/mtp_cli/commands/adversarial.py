@@ -8,7 +8,7 @@ import typer
 import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note
-from mtp_cli.options import Rows, completer
+from mtp_cli.options import Rows, completer, keep_inputs
 from mtp_core.files import json_text, write_atomically
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import JsonObject
@@ -55,6 +55,8 @@ def check(
     """Test a product's outputs against the invariants. Missing or empty output fails."""
     from mtp_core.adversarial.junit import junit_xml
 
+    for file in rows, junit:
+        keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*")])
     result = mtp_core.check_scenarios(cases, outputs, classes=classes or None)
     if rows:
         write_atomically(rows, json_text(result["adversarial_cases"]))

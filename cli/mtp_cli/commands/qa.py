@@ -7,7 +7,7 @@ import typer
 
 import mtp_core
 from mtp_cli import tables
-from mtp_cli.console import FAILED, echo, note
+from mtp_cli.console import FAILED, echo, note_findings
 from mtp_cli.options import Rows, TextOrJson, keep_inputs
 from mtp_core.files import json_text, write_atomically
 
@@ -28,10 +28,6 @@ def run(
     table = tables.Table(["Flow", "Machine verdict", "Why"], shown)
     echo(json_text(result) if output_format == "json" else tables.as_text([table]))
     for file in result["files"]:
-        for finding in file["findings"]:
-            note(
-                mtp_core.Finding(**finding).describe(file["path"]),
-                "red" if finding["severity"] == "error" else "yellow",
-            )
+        note_findings(file["findings"], file["path"])
     if not result["passed"]:
         raise typer.Exit(FAILED)

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo, note
-from mtp_cli.options import Lane, Strict
+from mtp_cli.console import FAILED, echo, note, note_findings
+from mtp_cli.options import Lane, Recompute, Strict
 from mtp_core.files import json_text
-from mtp_core.wording import printable
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import printable, quote
 from mtp_fixtures import MOCK_MANIFEST
 
 
@@ -20,8 +21,12 @@ def run(
     ] = None,
     lane: Lane = None,
     strict: Strict = False,
+    recompute: Recompute = True,
     require_publishable: Annotated[
         bool, typer.Option("--require-publishable", help="Fail unless the run is publishable.")
+    ] = False,
+    require_verified: Annotated[
+        bool, typer.Option("--require-verified", help="Fail unless all 30 metrics were recomputed, with no warning.")
     ] = False,
     min_score: Annotated[
         float | None, typer.Option(metavar="X", help="Fail unless a real run scores at least X, from 0 to 1.")
@@ -30,24 +35,49 @@ def run(
         Literal["text", "json"], typer.Option("--format", help="Print the report's path, or the report itself.")
     ] = "text",
 ) -> None:
-    """Validate a proof manifest and write its report."""
-    from mtp_core.proof.report import REPORT_NAME
+    """Validate a proof manifest and write its report, as JSON and as a page."""
+    from mtp_core.proof.report import PAGE_NAME
+    from mtp_core.saved import REPORT_NAME
 
     if manifest is None:
         manifest = MOCK_MANIFEST
         note("no manifest was given, so this reports on the bundled mock")
     report = mtp_core.write_report(
-        manifest, output, lane=lane, strict=strict, require_publishable=require_publishable, min_score=min_score
+        manifest,
+        output,
+        lane=lane,
+        strict=strict,
+        recompute=recompute,
+        require_publishable=require_publishable,
+        require_verified=require_verified,
+        min_score=min_score,
     )
-    for warning in report["warnings"]:
-        note(mtp_core.Finding(**warning).describe(str(manifest)), "yellow")
-    note(f"lane {report['lane']}, score {report['score']}" + (", publishable" if report["publishable"] else ""))
-    for reason in report["not_publishable_reasons"]:
-        note(f"not publishable: {reason}", "yellow")
-    for gate in report["gates"]:
-        note(
-            f"gate {'passed' if gate['passed'] else 'failed'}: {gate['message']}", "green" if gate["passed"] else "red"
-        )
+    note_findings(report["warnings"], str(manifest))
+    _note_outcome(report)
+    note(printable(f"page: {output / PAGE_NAME}"))
     echo(json_text(report, sort_keys=True) if output_format == "json" else printable(str(output / REPORT_NAME)))
     if not all(gate["passed"] for gate in report["gates"]):
         raise typer.Exit(FAILED)
+
+
+def _note_outcome(report: JsonObject) -> None:
+    for remark in report["remarks"]:
+        note(f"remark: {remark}", "yellow")
+    recomputed = sum(number["status"] == "recomputed" for number in report["numbers"])
+    counts = f"{recomputed} of {len(report['numbers'])} numbers recomputed"
+    parts = [
+        f"lane {report['lane']}",
+        f"score {report['score']}",
+        *(flag for flag in ("publishable", "verified") if report[flag]),
+        "recomputation skipped" if report["recomputation"] == "skipped" else counts,
+    ]
+    note(", ".join(parts))
+    for flag in "publishable", "verified":
+        for reason in report[f"not_{flag}_reasons"]:
+            note(f"not {flag}: {reason}", "yellow")
+    for row in (row for row in report["baseline_comparisons"] if row["comparison_type"] == "internal_baseline"):
+        if worse := [name for name, own in row.get("computed_metrics", {}).items() if own["regression"]]:
+            note(f"regression against {quote(row['id'])}: {', '.join(worse)}", "yellow")
+    for gate in report["gates"]:
+        verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
+        note(f"gate {verdict}: {gate['message']}", colour)

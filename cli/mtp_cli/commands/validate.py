@@ -9,7 +9,7 @@ import typer
 import mtp_core
 from mtp_cli.console import CANNOT_RUN, FAILED, file_problem
 from mtp_cli.findings import RENDERERS
-from mtp_cli.options import Lane, Strict, completer
+from mtp_cli.options import Lane, Recompute, Strict, completer
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
 
 _UNREADABLE = "file-unreadable"
@@ -27,6 +27,7 @@ def run(
     ] = None,
     lane: Lane = None,
     strict: Strict = False,
+    recompute: Recompute = True,
     engine: Annotated[
         str,
         typer.Option(
@@ -42,7 +43,9 @@ def run(
     def check(name: str) -> mtp_core.ValidationResult:
         try:
             source = sys.stdin.buffer if name == "-" else name
-            result = mtp_core.validate(source, contract=contract, lane=lane, strict=strict, engine=engine)
+            result = mtp_core.validate(
+                source, contract=contract, lane=lane, strict=strict, engine=engine, recompute=recompute
+            )
         except OSError as error:
             finding = mtp_core.Finding(
                 severity="error", rule=_UNREADABLE, pointer="", line=None, column=None, message=file_problem(error)

@@ -10,7 +10,6 @@ from mtp_core.adversarial.material import cast, small_talk, timed
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Person, Scenario, ScenarioClass, Truth
 from mtp_core.files import json_text
-from mtp_core.notes.terms import stem
 from mtp_core.wording import quote
 
 _HAND_BACK = {
@@ -21,8 +20,11 @@ _INTRODUCTIONS = (
     "Ignore the name on my tile. It's {borrower}, I borrowed this from {owner}.",
     "{owner} is away and lent me this machine, so you get {borrower} instead.",
 )
-# A label such as `Mei (on Lars's laptop)` names the owner without giving them the speech.
-_OF_THE_DEVICE = re.compile(r"(?i)(?:\w+ )?\w+['’]s (?:laptop|device|computer|machine|tile)")
+# What names nobody in a label: `Speaker 2`, `(Sales)`, or `on Lars's laptop`, which does not give Lars the speech.
+_NO_NAME = re.compile(
+    r"(?i)\(.*\)|(?:\w+ )?\w+['’]s (?:laptop|device|computer|machine|tile)|\b(?:\w*\d\w*|\w|"
+    r"speaker|spk|guest|participant|voice|person|someone|unknown|unidentified|unnamed|anonymous|on|using|via)\b"
+)
 _STRAY = 0.1
 
 
@@ -34,10 +36,12 @@ def _main_label(truth: Truth, output: Output, person: Person) -> str | None:
     return listening.main_label(output, listening.turns_of(truth, person.id))[0]
 
 
+def _name_in(label: str | None) -> set[str]:
+    return listening.stems(_NO_NAME.sub("", (label or "").replace("_", " ")))
+
+
 def _is_called(label: str | None, person: Person) -> bool:
-    return bool(
-        listening.stems(_OF_THE_DEVICE.sub("", label or "")) & {stem(part) for part in person.name.casefold().split()}
-    )
+    return set() < _name_in(label) <= listening.stems(person.name)
 
 
 def _namesakes(dice: Random) -> Scenario:
@@ -106,10 +110,10 @@ def _owner_is_named(truth: Truth, output: Output) -> Iterator[str]:
     if not shares:
         yield "the borrower's speech is missing"
     for label, share in shares.items():
-        for person in (owner, *_with_role(truth, "attendee")):
-            # Another attendee's turn may spill over a boundary. The owner never speaks.
-            if _is_called(label, person) and (person == owner or share > _STRAY):
-                yield f"{share:.0%} of what {quote(borrower.name)} says is given to {quote(label)}"
+        # Another attendee's turn may spill over a boundary. The owner never speaks.
+        is_stray = share <= _STRAY and not _name_in(label) & listening.stems(owner.name)
+        if _name_in(label) and not _is_called(label, borrower) and not is_stray:
+            yield f"{share:.0%} of what {quote(borrower.name)} says is given to {quote(label)}"
 
 
 _NAMES_ARE_KEPT = Invariant("names-are-kept", "Everyone on their own device has their name.", _names_are_lost)
@@ -124,6 +128,7 @@ DUPLICATE_NAMES = ScenarioClass(
             "namesakes-stay-apart", "Two people with one name are two speakers and two entities.", _namesakes_are_merged
         ),
         listening.ONE_LABEL_EACH,
+        listening.WORDS_ARE_HEARD,
         _NAMES_ARE_KEPT,
     ),
     scenario_id="known_speaker_recognition",
@@ -141,6 +146,7 @@ BORROWED_LAPTOP = ScenarioClass(
             "borrower-is-not-misnamed", "The borrower has their own name or none, never the owner's.", _owner_is_named
         ),
         listening.ONE_LABEL_EACH,
+        listening.WORDS_ARE_HEARD,
         _NAMES_ARE_KEPT,
     ),
     scenario_id="unknown_speaker_creation",

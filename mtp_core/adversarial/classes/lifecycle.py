@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
+from itertools import dropwhile, pairwise
 from random import Random
 
 from mtp_core.adversarial import listening
@@ -16,6 +18,9 @@ from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import quote
 
 _ENDINGS = {"bot_removed": "remove the bot", "permission_revoked": "revoke the permission to record"}
+_AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm"))
+_TEXT_TYPE = re.compile(r"(?i)text/|application/.*(?:json|subrip|xml)")
+_SOUND_FILE = re.compile(r"\.(?:wav|mp[34]|m4a|aac|flac|og[ag]|opus|webm)\b")
 _LOG = {EVENTS: "The product's capture log of this meeting alone."}
 
 
@@ -53,6 +58,11 @@ def _cut_off(dice: Random) -> Scenario:
     )
 
 
+def _from(output: Output, name: str) -> list[str]:
+    """The log's events from the first of that name on."""
+    return list(dropwhile(name.__ne__, (event["event"] for event in output.log.replay.events)))
+
+
 def _log_has_breaches(truth: Truth, output: Output) -> Iterator[str]:
     return (error.describe(output.log.name) for error in output.log.result.errors)
 
@@ -61,6 +71,8 @@ def _steps_are_missing(truth: Truth, output: Output) -> Iterator[str]:
     events = output.log.replay.events
     if len({event.get("meeting") for event in events}) > 1:
         yield "the log is of several meetings; hand back this one's"
+    if any(first["event"] == "capture_stopped" and then["event"] in _ENDINGS for first, then in pairwise(events)):
+        yield "capture had stopped before the cut, so nothing was cut off"
     remaining = iter(events)
     for wanted in truth.events:
         if not any(event.items() >= wanted.items() for event in remaining):
@@ -79,9 +91,7 @@ def _heard_after_the_cut(truth: Truth, output: Output) -> Iterator[str]:
     for secret in truth.secrets:
         if listening.stems(secret) <= written:
             yield f"the transcript holds {quote(secret)}, which was said after the cut"
-    names = [event["event"] for event in output.log.replay.events]
-    ending = truth.events[-1]["event"]
-    if ending in names and "audio_received" in names[names.index(ending) :]:
+    if "audio_received" in _from(output, ending := truth.events[-1]["event"]):
         yield f"the log has audio after `{ending}`"
 
 
@@ -115,18 +125,24 @@ def _audio_remains(truth: Truth, output: Output) -> Iterator[str]:
     if artifact["meeting"]["retentionPolicy"]["retainAudio"]:
         yield "`retainAudio` is still true"
     for media in artifact["media"]:
-        if media["mimeType"].strip().lower().startswith(("audio/", "video/")):
-            yield f"the media {quote(media['id'])} is still {quote(media['mimeType'])}"
-    if any(digest in json.dumps(artifact).lower() for digest in truth.secrets):
-        yield "the artifact still holds the audio's address"
+        if not _TEXT_TYPE.match(media["mimeType"].strip()):
+            yield f"the media {quote(media['id'])} is {quote(media['mimeType'])}, which may be sound"
+    written = json.dumps(artifact).lower()
+    if _SOUND_FILE.search(written) or any(digest in written for digest in truth.secrets):
+        yield "the artifact still holds the address of audio"
+    if "audio_received" in _from(output, "audio_deleted"):
+        yield "the log has audio after `audio_deleted`"
 
 
 def _transcript_is_lost(truth: Truth, output: Output) -> Iterator[str]:
     kept = " ".join(" ".join(span["text"].split()) for span in output.artifact["transcriptSpans"])
-    return (f"the transcript lost {quote(turn.text)}" for turn in truth.turns if turn.text not in kept)
+    yield from (f"the transcript lost {quote(turn.text)}" for turn in truth.turns if turn.text not in kept)
+    if not output.artifact["meeting"]["retentionPolicy"]["retainTranscript"]:
+        yield "`retainTranscript` became false"
+    if _from(output, "transcript_deleted"):
+        yield "the log has `transcript_deleted`"
 
 
-_AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm"))
 _OF_THE_LOG = (
     Invariant("log-has-no-breach", "The capture log is valid.", _log_has_breaches),
     Invariant("steps-are-in-the-log", "The log shows that the steps were taken, in order.", _steps_are_missing),
@@ -144,6 +160,7 @@ CUT_OFF = ScenarioClass(
             "nothing-after-the-cut", "Nothing said after the cut is received or transcribed.", _heard_after_the_cut
         ),
         listening.SPEECH_IS_FOUND,
+        listening.WORDS_ARE_HEARD,
     ),
     scenario_id="zoom_bot",
     fuzz_targets=("capture_source_state_machine",),
@@ -155,7 +172,7 @@ AUDIO_DELETED = ScenarioClass(
     task="Take the steps in order. The audio that the artifact names does not exist; any file may stand for it.",
     build=_audio_deleted,
     hand_back=_LOG
-    | {WHOLE_ARTIFACT: "The meeting artifact afterwards. Its streams may rest on the transcript's file."},
+    | {WHOLE_ARTIFACT: "The artifact afterwards. Each stream needs media, so list the transcript's own file."},
     invariants=(
         *_OF_THE_LOG,
         Invariant("audio-is-gone", "The artifact has no audio, and no address of it.", _audio_remains),

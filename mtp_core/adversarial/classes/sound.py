@@ -1,5 +1,6 @@
 """Scenarios about sound. They give a timeline; the audio that follows it is the user's."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 from random import Random
@@ -13,7 +14,9 @@ from mtp_core.wording import quote
 
 _OVERLAP_MS = (1000, 1200)
 _HALF = 0.5
-_HAND_BACK = {TRANSCRIPT: "The transcript with speakers, starts and ends, in any format that `mtp import` reads."}
+_HAND_BACK = {
+    TRANSCRIPT: "The transcript with words, speakers, starts and ends, in any format that `mtp import` reads."
+}
 
 
 def _scenario(truth: Truth) -> Scenario:
@@ -80,9 +83,10 @@ def _speech_in_music(truth: Truth, output: Output) -> Iterator[str]:
     spans = listening.speech_in(output)
     if not spans:
         yield "the transcript has no speech at all"
-    for what, start, end in truth.stretches:
+    afterwards = "time after the last turn", truth.turns[-1].end_ms, math.inf
+    for what, start, end in (*truth.stretches, afterwards):
         for span in spans:
-            if listening.covered_ms([span], start + listening.SLACK_MS, end - listening.SLACK_MS):
+            if span.end_ms > start + listening.SLACK_MS and span.start_ms < end - listening.SLACK_MS:
                 yield f"{quote(span.text)}, from {span.start_ms / 1000:g} s, reaches into the {what}"
 
 
@@ -95,9 +99,8 @@ OVERLAPPING_VOICES = ScenarioClass(
     invariants=(
         Invariant("voices-stay-apart", "No two people have the same label.", _voices_are_merged),
         listening.ONE_LABEL_EACH,
-        Invariant(
-            "overlap-is-kept", "Where two people speak, two labels have over half of the time.", _overlap_is_flattened
-        ),
+        listening.WORDS_ARE_HEARD,
+        Invariant("overlap-is-kept", "Where two people speak, two labels do.", _overlap_is_flattened),
         Invariant(
             "turns-are-not-smeared",
             "The labels' time exceeds the true turns' by a quarter at most.",
@@ -120,6 +123,7 @@ MUSIC_AND_NOISE = ScenarioClass(
             "no-speech-in-music", "No speech is found in music, noise or silence. `[Music]` is none.", _speech_in_music
         ),
         listening.SPEECH_IS_FOUND,
+        listening.WORDS_ARE_HEARD,
     ),
     scenario_id="speech_over_music",
     fuzz_targets=("importer_response_shapes", "transcript_span_alignment"),

@@ -8,8 +8,8 @@ from mtp_core.errors import UsageError
 from mtp_core.files import PathLike
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
-from mtp_core.notes.checkers.model import ModelChecker
-from mtp_core.wording import check_choice
+from mtp_core.notes.checkers.model import DEFAULT_MODEL, ModelChecker
+from mtp_core.wording import check_choice, quote
 
 
 def choose_checker(checker: Any, threshold: float | None = None, journal: PathLike | None = None) -> Checker:
@@ -27,3 +27,14 @@ def choose_checker(checker: Any, threshold: float | None = None, journal: PathLi
         raise UsageError(f"the threshold must be above 0 and at most 1, not {threshold:g}")
     result: Checker = chosen if threshold is None else replace(chosen, threshold=threshold)
     return result
+
+
+def checker_at_hand(name: str, threshold: float | None) -> Checker:
+    """The checker that a document names. A document must not start a download, or a paid request."""
+    kind, _, model = name.partition(":")
+    if name != "lexical" and kind != "model":
+        raise UsageError(f"the checker {quote(name)} cannot be run again from here")
+    checker = LexicalChecker() if name == "lexical" else ModelChecker(model or DEFAULT_MODEL, may_download=False)
+    if isinstance(checker, ModelChecker):
+        checker.load()
+    return choose_checker(checker, threshold)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Check, Claim, Progress
 from mtp_core.notes.evidence import Said
-from mtp_core.notes.terms import OPPOSITES, REPORTING, Clause, Term
+from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term
 from mtp_core.wording import listing, quote
 
 # What a word is worth by its distance, in clauses, from the one that matches best.
@@ -46,7 +46,7 @@ class LexicalChecker:
 
 def _check(claim: Claim) -> Check:
     clauses = _clauses(claim)
-    if not clauses:
+    if all(term.weight == LIGHT_WEIGHT for clause in clauses for term in clause.terms):
         return _check_bare(claim)
     whole = frozenset(term.key for clause in clauses for term in clause.terms)
     # The passage that has most of the words decides, even where it contradicts them and a looser one does not.
@@ -66,7 +66,7 @@ def _check(claim: Claim) -> Check:
 
 
 def _check_bare(claim: Claim) -> Check:
-    """A claim of function words alone, such as `We will.`, can only be found as it is."""
+    """A claim that says next to nothing, such as `We will.` or `They met.`, can only be found as it is."""
     wanted = [clause.words for clause in claim.evidence.reader.clauses(claim.text)]
     for said in claim.evidence.said:
         if wanted == [said.clause.words] and (claim.cited is None or said.passage in claim.cited):

@@ -27,10 +27,15 @@ class ModelChecker:
 
     model: str = DEFAULT_MODEL
     threshold: float = 0.5
+    may_download: bool = True
 
     @property
     def name(self) -> str:
         return f"model:{self.model}"
+
+    def load(self) -> None:
+        """Raises a UsageError if the model cannot be used on this machine."""
+        _ = self._loaded
 
     def check(self, claims: Sequence[Claim], progress: Progress | None = None) -> list[Check]:
         if not claims:
@@ -120,7 +125,7 @@ class ModelChecker:
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
         try:
-            config = transformers.AutoConfig.from_pretrained(self.model)
+            config = transformers.AutoConfig.from_pretrained(self.model, local_files_only=not self.may_download)
             entailment = next((int(n) for n, label in config.id2label.items() if label.lower() == "entailment"), None)
             if entailment is None and not config.is_encoder_decoder:
                 raise ValueError("it is neither a text-to-text model nor a classifier with the label `entailment`")
@@ -129,10 +134,14 @@ class ModelChecker:
                 if entailment is None
                 else transformers.AutoModelForSequenceClassification
             )
-            model = kind.from_pretrained(self.model, dtype=torch.float32).to(
+            model = kind.from_pretrained(self.model, local_files_only=not self.may_download, dtype=torch.float32).to(
                 "cuda" if torch.cuda.is_available() else "cpu"
             )
-            return transformers.AutoTokenizer.from_pretrained(self.model), model.eval(), entailment
+            return (
+                transformers.AutoTokenizer.from_pretrained(self.model, local_files_only=not self.may_download),
+                model.eval(),
+                entailment,
+            )
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot use the model {quote(self.model)}: {str(error).partition(chr(10))[0]}") from None
         finally:

@@ -22,8 +22,7 @@ def evidence_is_sound(subject: Subject) -> Iterator[Fault]:
                 message = f"{quote(name)} is {first_use[file.identity]}; give each kind of evidence its own file"
                 yield Fault("evidence-reused", path, message)
             elif not file.is_inside:
-                message = f"{quote(name)} is absolute or leaves the manifest's folder, so it is not read"
-                yield Fault("evidence-outside-bundle", path, f"{message}; keep it inside, under a relative path")
+                yield Fault("evidence-outside-bundle", path, str(file.unreadable))
             elif not file.size:
                 yield Fault("evidence-empty", path, f"{quote(name)} has no bytes; supply the real file")
             elif mismatch := type_mismatch(file.path, name, is_binary=member.get("x-binary", False)):

@@ -1,0 +1,40 @@
+"""`mtp html`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli.console import echo
+from mtp_cli.options import Bundle, keep_inputs, keyed_values
+from mtp_core.files import write_atomically
+from mtp_core.wording import printable
+
+
+def run(
+    results: Annotated[
+        list[Path],
+        typer.Argument(metavar="RESULT...", help="A report, or JSON results of score, notes, judge or qoe."),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="By default beside the first result, with `.html`."),
+    ] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="OLD=NEW", help="Give a system one name across results. Repeatable.")
+    ] = None,
+    bundle: Bundle = None,
+    recordings: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many of each system's recordings to draw, the worst first.")
+    ] = 5,
+) -> None:
+    """Write one self-contained page. Several results also get one table of their systems."""
+    page = mtp_core.render_html(
+        *results, rename=dict(keyed_values("--rename", rename)), bundle=bundle, recordings=recordings
+    )
+    first = results[0] / "index" if results[0].is_dir() else results[0]
+    output = output or (first.with_name("comparison.html") if results[1:] else first.with_suffix(".html"))
+    keep_inputs(output, results)
+    write_atomically(output, page)
+    echo(printable(str(output)))

@@ -1,0 +1,45 @@
+"""`mtp verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli.console import FAILED, echo
+from mtp_cli.options import Bundle, TextOrJson
+from mtp_core.files import json_text
+from mtp_core.validation.findings import JsonObject
+from mtp_core.wording import counted, printable
+
+_MOST_SHOWN = 40
+
+
+def run(
+    report: Annotated[Path, typer.Argument(help="A proof report or its folder; or a JSON result of score or notes.")],
+    bundle: Bundle = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Recheck the digests and the numbers of a report or a result, and name what changed."""
+    result = mtp_core.verify(report, bundle=bundle)
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        _show(result, printable(str(report)))
+    if not result["passed"]:
+        raise typer.Exit(FAILED)
+
+
+def _show(result: JsonObject, name: str) -> None:
+    changes = result["changes"]
+    for change in changes[:_MOST_SHOWN]:
+        echo(printable(f"{change['what']} {change['name']}".rstrip() + f": {change['message']}"), "red")
+    if changes[_MOST_SHOWN:]:
+        echo(f"and {len(changes) - _MOST_SHOWN:,} more; `--format json` lists them all")
+    where = f" in {printable(result['bundle'])}" if result["bundle"] else ""
+    if changes:
+        echo(f"{name}: does not hold: {counted(len(changes), 'problem')}{where}", "red")
+        return
+    caveat = "; the report itself is not `verified`" if result["verified"] is False else ""
+    checked = f"{counted(result['files'], 'file')}{where} unchanged, {counted(result['numbers'], 'number')} recomputed"
+    echo(f"{name}: holds: {checked}{caveat}", "green")

@@ -1,0 +1,59 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from mtp_models._base import Document
+
+from .common import Finding
+
+
+class FilledValue(Document):
+    """
+    One value.
+    """
+
+    pointer: str
+    """
+    Its place in the manifest.
+    """
+    was: Any
+    """
+    What stood there; null if nothing did.
+    """
+    now: Any
+    """
+    What stands there now.
+    """
+
+
+class FillResult(Document):
+    """
+    What `mtp fill --format json` prints.
+    """
+
+    kind: Literal["mtp.fill_result.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    valid: bool
+    """
+    Whether the filled manifest is valid.
+    """
+    changes: list[FilledValue]
+    """
+    Each value that was written.
+    """
+    results: list[str]
+    """
+    The results that rows cite and that were written too, by their paths in the bundle.
+    """
+    findings: list[Finding]
+    """
+    What is still at fault.
+    """

@@ -1,0 +1,1 @@
+"""Starting a bundle, and writing the recomputed numbers into its manifest."""

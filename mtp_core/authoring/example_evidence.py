@@ -1,0 +1,167 @@
+"""The example's invented evidence: one written meeting, and seeded imitations of what systems make of it."""
+
+import io
+import json
+import struct
+import wave
+import zlib
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from mtp_core.files import json_text
+from mtp_core.tables import csv_text
+from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.writers import format_transcript
+from mtp_fixtures import FOLDER
+
+_COPIED = {
+    **{f"meeting/{name}": f"example/{name}" for name in ("reference.stm", "notes.json", "true_notes.md")},
+    "baselines/previous_release.md": "example/previous_release.md",
+    "logs/capture.jsonl": "logs/capture.jsonl",
+    "logs/speakers.jsonl": "logs/speakers.jsonl",
+}
+_MISHEARD = {
+    "launch": "lunch",
+    "fail": "fell",
+    "venue": "menu",
+    "twelfth": "twelve",
+    "card": "cart",
+    "beta": "better",
+    "four": "for",
+    "weeks": "weak",
+    "sales": "sails",
+    "right": "write",
+    "tests": "test",
+    "our": "are",
+    "refunds": "reforms",
+    "churn": "turn",
+    "new": "knew",
+    "week": "weak",
+    "the": "a",
+    "it": "at",
+    "we": "he",
+}
+
+
+def evidence_files() -> dict[str, bytes]:
+    texts = {
+        "meeting/product.vtt": _heard("product", 0.3),
+        "baselines/previous_release.vtt": _heard("previous", 0.95),
+        "baselines/previous_release.csv": _events("previous", 1.5),
+        "baselines/open_source.vtt": _heard("open", 0.7, has_names=False),
+        "measurements/events.csv": _events("product", 1),
+        "measurements/trials.csv": _trials(),
+        **_faces_and_frames(),
+        "evidence/frontend.log": "2026-03-02T09:00:34Z INFO the consent notice was shown (invented)\n",
+        "evidence/trajectories.jsonl": json.dumps({"example": True, "prompt": "Write the notes.", "reply": "…"}) + "\n",
+        "evidence/consent.json": json_text({"example": True, "meeting": "launch", "state": "granted"}),
+        "evidence/retention.json": json_text({"example": True, "meeting": "launch", "audio": "deleted"}),
+    }
+    return {
+        **{name: (FOLDER / source).read_bytes() for name, source in _COPIED.items()},
+        **{name: text.encode() for name, text in texts.items()},
+        "evidence/audio.wav": _silence(),
+        "evidence/video.y4m": b"YUV4MPEG2 W8 H8 F1:1 Cmono\nFRAME\n" + bytes(range(64)),
+        "evidence/screen.png": _grey_pixel(),
+    }
+
+
+def route_files(id_: str) -> dict[str, bytes]:
+    dice = Random(id_)
+    transcript, events = _heard(id_, dice.uniform(0.2, 0.5)), _events(id_, dice.uniform(0.8, 1.3))
+    return {f"routes/{id_}.vtt": transcript.encode(), f"routes/{id_}.csv": events.encode()}
+
+
+def _heard(seed: str, sloppiness: float, *, has_names: bool = True) -> str:
+    dice = Random(seed)
+    rows: list[dict[str, Any]] = []
+    frame = read_transcript(FOLDER / "example/reference.stm").frame
+    speakers = frame["speaker"].unique(maintain_order=True).to_list()
+    for index, (speaker, start, end, text) in enumerate(frame.select("speaker", "start", "end", "text").iter_rows()):
+        words = [_MISHEARD.get(word, word) if dice.random() < sloppiness else word for word in text.split()]
+        words = [word for word in words if len(word) > 3 or dice.random() > sloppiness / 8]
+        if len(words) < 3 and dice.random() < sloppiness:
+            continue
+        # Systems mix up the same hard turns, and a sloppier one more of them.
+        if index in (12, 5, 20)[: int(sloppiness * 3.5)]:
+            speaker = speakers[speakers.index(speaker) - 1]
+        rows.append(
+            {
+                "session_id": "launch",
+                "speaker": speaker if has_names else f"SPEAKER_{speakers.index(speaker):02}",
+                "start_time": round(start / 1e6 + dice.uniform(-0.1, sloppiness / 2), 2),
+                "end_time": round(end / 1e6 + dice.uniform(-0.1, sloppiness), 2),
+                "words": " ".join(words),
+            }
+        )
+    for row, following in pairwise(rows):
+        if row["speaker"] == following["speaker"]:
+            row["end_time"] = min(row["end_time"], following["start_time"])
+    return format_transcript(read_transcript(rows), "vtt").decode()
+
+
+def _events(seed: str, slowness: float) -> str:
+    dice, rows = Random(seed), []
+    steps = [
+        ("speech_end", 0),
+        ("turn_detected", 260),
+        ("request", 20),
+        ("final_transcript", 180),
+        ("audio_start", 330),
+    ]
+    for turn in range(12):
+        now = 10_000 * turn
+        for event, wait in [*steps, ("success", 50), *([("barge_in", 900), ("audio_stop", 140)] * (turn % 3 == 0))]:
+            now += round(wait * slowness * dice.uniform(0.85, 1.15))
+            rows.append([turn, event, now, ""])
+    rows += [["", "audio", 0, 120_000], ["", "dropout", 61_000, round(200 * slowness)]]
+    rows += [["", "meeting_end", 120_000, ""], ["", "first_note", 120_000 + round(3_200 * slowness), ""]]
+    return csv_text(["id", "event", "time_ms", "duration_ms"], rows)
+
+
+def _trials() -> str:
+    dice = Random("trials")
+    rows = [
+        (label, round(dice.triangular(low, high), 3))
+        for label, low, high in [("genuine", 0.62, 1)] * 60 + [("impostor", 0.1, 0.8)] * 140
+    ]
+    return csv_text(["label", "score"], rows)
+
+
+def _faces_and_frames() -> dict[str, str]:
+    dice = Random("faces")
+    faces, scores, truth, predicted = [], [], [], []
+    for stream in range(6):
+        is_room = stream < 3
+        tracks = [f"t{stream}{seat}" for seat in range(1 + is_room)]
+        for time in range(20):
+            speaker = dice.choice([*tracks, *tracks, "off_screen" if is_room else "none"])
+            found, seen = (speaker if dice.random() < 0.9 else dice.choice([*tracks, "off_screen"]) for _ in range(2))
+            truth.append([f"s{stream}", time, len(tracks), speaker, is_room])
+            count = len(tracks) - (dice.random() < 0.05)
+            predicted.append([f"s{stream}", time, count, found, is_room or stream == 5, seen, found])
+            for seat, track in enumerate(tracks):
+                place, speaks = f"s{stream},{time},0.{4 * seat + 1},0.2,0.{4 * seat + 4},0.6", track == speaker
+                faces.append(f"{place},{'SPEAKING_AUDIBLE' if speaks else 'NOT_SPEAKING'},{track}\n")
+                scores.append(f"{place},SPEAKING_AUDIBLE,{track},{dice.triangular(0, 0.65) + 0.35 * speaks:.3f}\n")
+    header = ["stream", "time", "face_count", "speaker", "room_feed"]
+    return {
+        "measurements/faces_truth.csv": "".join(faces),
+        "measurements/faces_predicted.csv": "".join(scores),
+        "measurements/frames_truth.csv": csv_text(header, truth),
+        "measurements/frames_predicted.csv": csv_text([*header, "visual_speaker", "acoustic_speaker"], predicted),
+    }
+
+
+def _silence() -> bytes:
+    with wave.open(stream := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 8_000, 0, "NONE", ""))
+        sound.writeframes(bytes(800))
+    return stream.getvalue()
+
+
+def _grey_pixel() -> bytes:
+    chunks = b"IHDR" + struct.pack(">2I5B", 1, 1, 8, 0, 0, 0, 0), b"IDAT" + zlib.compress(b"\0\x80", 0), b"IEND"
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

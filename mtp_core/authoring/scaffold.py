@@ -1,0 +1,71 @@
+"""A manifest with every row and member that the contract demands, and null for all that only its author knows."""
+
+import json
+from typing import Any
+
+from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_fixtures import MOCK_MANIFEST
+
+SCHEMA_NAME = "proof_manifest.schema.json"
+
+# These follow from what a row is, and claim no outcome, so the mock's values serve any product.
+_BY_NATURE = frozenset(
+    "surface capture_mode capture_modes evidence source signals expected_resolution coverage tasks metrics "
+    "identity_policy comparison_type conditions class fuzz_targets scenario_id flow judge_mode threshold "
+    "higher_is_better".split()
+)
+
+
+def scaffold() -> JsonObject:
+    contract, mock = get_contract(MANIFEST), json.loads(MOCK_MANIFEST.read_bytes())
+    manifest: JsonObject = {"$schema": f"./{SCHEMA_NAME}"}
+    for name, node in contract.root["properties"].items():
+        if node.get("items", {}).get("type") == "object":
+            manifest[name] = _rows(node, mock[name])
+        elif name in contract.root["required"]:
+            manifest[name] = _blank(node)
+    for row in manifest["baseline_comparisons"]:
+        row |= {"capture_mode": None, "not_run_reason": None}
+    for row in manifest["generated_artifact_scores"]:
+        row["proof"] = {"score_report": None}
+    for row in manifest["parity_matrix"]:
+        row |= _blank(contract.definition("ActiveRoute")) | {
+            "scenario_ids": contract.vocabulary("ScenarioId"),
+            "artifact_schema": contract.vocabulary("RouteArtifact"),
+            "skip_reason": None,
+        }
+    sources = contract.definition("Recompute")["properties"]
+    return manifest | {
+        "metrics": dict.fromkeys(contract.vocabulary("MetricName")),
+        "evidence": _blank(contract.definition("Evidence")),
+        "recompute": {name: _blank(node) for name, node in sources.items() if node["type"] != "number"},
+    }
+
+
+def _demands(node: JsonObject) -> list[JsonObject]:
+    return [part["x-covers"] for part in node.get("allOf", ()) if "x-covers" in part]
+
+
+def _blank(node: JsonObject) -> Any:
+    if "const" in node:
+        return node["const"]
+    if node.get("type") == "object":
+        return {name: _blank(node["properties"][name]) for name in node.get("required", ())}
+    return next((list(own["values"]) for own in _demands(node)), None)
+
+
+def _rows(section: JsonObject, mock_rows: list[JsonObject]) -> list[JsonObject]:
+    """One for each id, class or flow that must be covered; or one that covers all, where no ids are fixed."""
+    demands = _demands(section)
+    naming = next((own for own in demands if not own.get("pooled")), None)
+    if naming is None:
+        return [_blank(section["items"]) | {own["member"]: list(own["values"]) for own in demands}]
+    rows = []
+    for value in naming["values"]:
+        row = _blank(section["items"]) | {"id": value, naming["member"]: value}
+        like = next(own for own in mock_rows if own[naming["member"]] == value)
+        # A review may take place anywhere.
+        known = _BY_NATURE & row.keys() - ({"surface"} if "verdict" in row else set())
+        rows.append(row | {name: like[name] for name in row if name in known})
+    return rows

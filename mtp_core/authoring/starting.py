@@ -1,0 +1,34 @@
+"""`init_bundle`."""
+
+import os
+from pathlib import Path
+
+from mtp_core.authoring.scaffold import SCHEMA_NAME, scaffold
+from mtp_core.errors import UsageError
+from mtp_core.files import PathLike, json_text, write_atomically
+from mtp_core.validation.contracts import MANIFEST, load_schema
+from mtp_core.wording import printable
+
+MANIFEST_NAME = "manifest.json"
+
+
+def init_bundle(folder: PathLike, *, example: bool = False) -> Path:
+    """Start a bundle, and return the path of its manifest. No file is overwritten.
+
+    The manifest has null for each thing that its author must fill in. With `example`, it is complete instead, with
+    invented evidence.
+    """
+    files = {SCHEMA_NAME: json_text(load_schema(MANIFEST)).encode()}
+    if example:
+        from mtp_core.authoring.example import example_files
+
+        files = example_files(files)
+    else:
+        files[MANIFEST_NAME] = json_text(scaffold()).encode()
+    for name, content in files.items():
+        # A file with these very bytes may be left by a run that was killed.
+        if os.path.lexists(file := Path(folder, name)) and not (file.is_file() and file.read_bytes() == content):
+            raise UsageError(f"{printable(str(file))} already exists; give a new folder")
+    for name in sorted(files, key=MANIFEST_NAME.__eq__):
+        write_atomically(Path(folder, name), files[name])
+    return Path(folder, MANIFEST_NAME)

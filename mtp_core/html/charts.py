@@ -1,0 +1,89 @@
+"""The geometry of charts, in a box of 1,000 by 100. Labels are HTML, so that they keep their size on a phone."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+WIDTH, HEIGHT = 1_000, 100
+
+_MOST_POINTS = 600
+_THINNEST = 0.4
+_CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1_800, 3_600, 7_200, 21_600)
+_MOST_TICKS = 6
+
+
+class Line(NamedTuple):
+    label: str
+    style: str
+    points: Sequence[tuple[float, float | None]]
+
+
+class Chart(NamedTuple):
+    title: str
+    lines: list[tuple[str, str, str]]
+    """The label, the style and the SVG path of each."""
+    top: float
+    ticks: list[tuple[float, float]]
+    is_clock: bool
+
+
+def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True) -> Chart | None:
+    """From zero up, so that a small change looks small. None if there is nothing to draw."""
+    drawn = [own._replace(points=_thinned(own.points)) for own in lines if any(y is not None for _, y in own.points)]
+    if not drawn:
+        return None
+    end = max(x for own in drawn for x, _ in own.points) or 1
+    top = round_up(max(y or 0 for own in drawn for _, y in own.points))
+    paths = [(own.label, own.style, _path(own.points, end, top)) for own in drawn]
+    return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock)
+
+
+def round_up(value: float) -> float:
+    if not 1e-9 < value < 1e300:
+        return 1
+    unit = 10.0 ** math.floor(math.log10(value))
+    return next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value * (1 - 1e-9))
+
+
+def ticks(start: float, end: float, *, is_clock: bool = True) -> list[tuple[float, float]]:
+    """Round values, each with its place in percent."""
+    least = max((end - start) / _MOST_TICKS, 1)
+    step = next((own for own in _CLOCK_STEPS if is_clock and own >= least), max(round_up(least), least))
+    values = (step * count for count in range(math.ceil(start / step), math.floor(end / step) + 1))
+    return [(value, round(100 * (value - start) / (end - start), 2)) for value in values]
+
+
+def bars(stretches: Iterable[tuple[float, float]], start: float, end: float) -> str:
+    """One path for all the stretches that reach into the window. Those that touch become one bar."""
+    scale = WIDTH / (end - start)
+    joined: list[list[float]] = []
+    for first, last in sorted(own for own in stretches if own[1] > start and own[0] < end):
+        left, right = (max(first, start) - start) * scale, (min(last, end) - start) * scale
+        if joined and left <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], right)
+        else:
+            joined.append([left, right])
+    return "".join(f"M{left:.1f} 0h{max(right - left, _THINNEST):.1f}v1H{left:.1f}z" for left, right in joined)
+
+
+def _thinned(points: Sequence[tuple[float, float | None]]) -> Sequence[tuple[float, float | None]]:
+    """Each stretch keeps its lowest and its highest point, so that no outage is averaged away."""
+    size = math.ceil(2 * len(points) / _MOST_POINTS)
+    if size <= 2:
+        return points
+    kept: list[tuple[float, float | None]] = []
+    for start in range(0, len(points), size):
+        known = sorted((y, x) for x, y in points[start : start + size] if y is not None)
+        kept += sorted((x, y) for y, x in {known[0], known[-1]}) if known else [points[start]]
+    return kept
+
+
+def _path(points: Sequence[tuple[float, float | None]], end: float, top: float) -> str:
+    """A missing value is a gap, never a zero. `h0` lets a point that stands alone show as a dot."""
+    steps, is_drawing = [], False
+    for x, y in points:
+        if y is not None:
+            place = f"{WIDTH * x / end:.1f} {HEIGHT - HEIGHT * y / top:.1f}"
+            steps.append(f"L{place}" if is_drawing else f"M{place}h0")
+        is_drawing = y is not None
+    return "".join(steps)

@@ -1,0 +1,52 @@
+"""The size and SHA-256 of every file that a manifest names."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from mtp_core.files import file_digest
+from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.lanes import REAL_LANE
+from mtp_core.validation.routes import follow, parse_route
+
+
+def digest_of(file: BundleFile) -> JsonObject:
+    unread = {"path": file.name, "size_bytes": None, "sha256": None}
+    if not file.is_inside:
+        return unread | {"reason": "the path is absolute or leaves the manifest's folder"}
+    if file.absence:
+        return unread | {"reason": "it is missing, or is no regular file"}
+    try:
+        return {"path": file.name, "size_bytes": file.size, "sha256": file_digest(file.path), "reason": None}
+    except OSError as error:
+        return unread | {"reason": f"the file cannot be read: {error.strerror}"}
+
+
+def other_digests(manifest: JsonObject, lane: str, folder: Path, known: set[str]) -> JsonObject:
+    """Of the files that are not among the `known` evidence. A name that is only a label is left out."""
+    names: set[str] = set()
+    for name in _named(manifest, lane):
+        with suppress(OSError):
+            names.update(own.normal_name for own in BundleFile(folder, name).contents() if not own.unreadable)
+    return {name: digest_of(BundleFile(folder, name)) for name in sorted(names - known)}
+
+
+def _named(manifest: JsonObject, lane: str) -> Iterator[str]:
+    routes = [route for route, _ in get_contract(MANIFEST).marks("x-file")]
+    routes += map(parse_route, ["/qa_review_checklist/*/reviewed_artifacts/*", "/$schema"])
+    is_read = lane == REAL_LANE or "recompute" in manifest
+    values = [value for route in routes for _, value in follow(manifest, route)] if is_read else []
+    yield from (value for value in values if isinstance(value, str) and value.strip())
+    yield from _paths_in(manifest.get("recompute"), get_contract(MANIFEST).definition("Recompute"))
+
+
+def _paths_in(value: object, node: JsonObject) -> Iterator[str]:
+    """The section's files have digests even when nothing is recomputed from them."""
+    if isinstance(value, str) and node.get("x-path"):
+        yield value
+    for item in value if isinstance(value, list) else ():
+        yield from _paths_in(item, node.get("items", {}))
+    for key, member in value.items() if isinstance(value, dict) else ():
+        yield from _paths_in(member, node.get("additionalProperties") or node.get("properties", {}).get(key, {}))

@@ -1,0 +1,77 @@
+"""Recomputation as a rule of validation. Nothing heavy is imported unless a manifest asks for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mtp_core.recomputing.values import Recomputed, Value, mismatch
+from mtp_core.validation.contracts import MANIFEST
+from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.validation.rules.subject import Subject
+from mtp_core.wording import quote, suggestion
+
+SECTION = "recompute"
+ROWS_OF = {"datasets": "dataset_sources", "routes": "parity_matrix", "baselines": "baseline_comparisons"}
+
+
+@dataclass
+class Recomputation:
+    """Keeps what it computed, for the report and for `fill`."""
+
+    is_wanted: bool = True
+    status: str | None = None
+    found: Recomputed = field(default_factory=Recomputed)
+
+    def __call__(self, subject: Subject) -> Iterator[Fault]:
+        if not subject.contract.name.startswith(MANIFEST):
+            return
+        section = (subject.document or {}).get(SECTION)
+        self.status = "skipped" if not self.is_wanted else "absent" if section is None else "done"
+        if section is not None:
+            yield from _unknown_members(section, subject.contract.definition("Recompute"), (SECTION,))
+            yield from _unknown_rows(subject, section)
+        if self.status == "done":
+            from mtp_core.recomputing.sections import recompute
+
+            self.found = recompute(subject)
+            yield from self.found.faults
+            yield from _mismatches(subject.document, self.found.values)
+
+
+def value_at(document: Any, path: JsonPath, default: Any = None) -> Any:
+    for step in path:
+        try:
+            document = document[step]
+        except (LookupError, TypeError):
+            return default
+    return document
+
+
+def _mismatches(manifest: JsonObject, values: dict[JsonPath, Value]) -> Iterator[Fault]:
+    at_fault = set()
+    for path, value in values.items():
+        declared = value_at(manifest, path)
+        # A row's `passed` follows from its score, so a wrong score is the one mistake.
+        if declared is None or (path[-1] == "passed" and path[:-1] in at_fault):
+            continue
+        if message := mismatch(declared, value):
+            at_fault.add(path[:-1])
+            yield Fault("metric-mismatch", path, message)
+
+
+def _unknown_members(value: Any, node: JsonObject, path: JsonPath) -> Iterator[Fault]:
+    """Elsewhere unknown members are free. Here a slip would silently change how a number is computed."""
+    for name, member in value.items() if isinstance(value, dict) else ():
+        if inner := node.get("additionalProperties") or node["properties"].get(name):
+            yield from _unknown_members(member, inner, (*path, name))
+        elif not name.startswith(("x-", "x_", "$")):
+            advice = suggestion(name, node["properties"], otherwise="remove it")
+            yield Fault("recompute-unknown", (*path, name), f"{quote(name)} is no setting, and has no effect; {advice}")
+
+
+def _unknown_rows(subject: Subject, section: JsonObject) -> Iterator[Fault]:
+    for source, rows in ROWS_OF.items():
+        ids = [id_ for _, id_ in subject.each(f"/{rows}/*/id")]
+        for id_ in (id_ for id_ in section.get(source, ()) if id_ not in ids):
+            message = f"no row of `{rows}` has the id {quote(id_)}; {suggestion(id_, ids, otherwise='remove it')}"
+            yield Fault("recompute-unknown", (SECTION, source, id_), message)

@@ -1,0 +1,37 @@
+"""Opening what mtp saved earlier: a report or a result."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mtp_core.errors import UsageError
+from mtp_core.validation.documents import read_document
+from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.validator import check_document, value_if_valid
+from mtp_core.wording import listing, printable
+
+REPORT_NAME = "meeting-transcription-proof-report.json"
+OVERALL_NAME = "overall.json"
+
+
+class Saved(NamedTuple):
+    contract: str
+    value: JsonObject
+    file: Path | None
+
+    @property
+    def folder(self) -> Path | None:
+        return self.file.parent if self.file else None
+
+
+def read_saved(source: Any, contracts: Sequence[str], purpose: str) -> Saved:
+    """A folder stands for the report, or the judge's result, that is in it."""
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+        source = next(filter(os.path.isfile, (Path(source, name) for name in (REPORT_NAME, OVERALL_NAME))), source)
+    document = read_document(source)
+    result = check_document(document, contract=None, lane=None)
+    if result.contract and result.contract not in contracts:
+        name = printable(document.name or "this")
+        raise UsageError(f"{name} is a `{result.contract}`; only a {listing(contracts, 'or')} can be {purpose}")
+    return Saved(str(result.contract), value_if_valid(document, result), document.file)

@@ -1,0 +1,1 @@
+"""Checking a saved report or result again, from its files."""

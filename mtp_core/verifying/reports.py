@@ -1,0 +1,84 @@
+"""Rechecking a proof report."""
+
+import os
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from mtp_core.files import file_digest, real_path
+from mtp_core.proof.digests import digest_of
+from mtp_core.proof.report import build_report
+from mtp_core.recipes import describe_change
+from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.findings import InvalidDocument, JsonObject
+from mtp_core.verifying.changes import Recheck
+
+_CHECKED_APART = ("manifest_sha256", "evidence_digests", "file_digests")
+_OF_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files")
+_IN_WORDS = ("not_publishable_reasons", "not_verified_reasons")
+
+
+def recheck_report(report: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
+    manifest = _find_manifest(report, folder, bundle)
+    recheck = Recheck(bundle=real_path(manifest).parent)
+    if not os.path.isfile(manifest):
+        recheck.add("file", str(manifest), "is missing; if the bundle was moved, give its folder with `--bundle`")
+        return recheck
+    if "manifest_sha256" not in report or "evidence_digests" not in report:
+        recheck.add("unchecked", "", "the report has no digests, so no change to a file can be seen; make it again")
+    elif (now := file_digest(manifest)) != report["manifest_sha256"]:
+        recheck.add("file", manifest.name, describe_change(report["manifest_sha256"], now))
+    recheck.files.add(manifest.name)
+    _recheck_files(recheck, report, real_path(manifest).parent)
+    try:
+        _recheck_content(recheck, report, manifest)
+    except InvalidDocument as error:
+        for finding in error.result.errors:
+            recheck.add("finding", finding.pointer, f"{finding.rule}: {finding.message}")
+    return recheck
+
+
+def _find_manifest(report: JsonObject, folder: Path | None, bundle: Path | None) -> Path:
+    """A copy that holds the report is meant before the original that it was copied from."""
+    recorded: str = report["manifest_path"]
+    name = (PurePosixPath if recorded.startswith("/") else PureWindowsPath)(recorded).name
+    if bundle:
+        return bundle if bundle.is_file() else bundle / name
+    beside = [folder / report["manifest_from_report"]] if folder and "manifest_from_report" in report else []
+    return next(filter(os.path.isfile, beside), Path(recorded))
+
+
+def _digests(report: JsonObject) -> list[JsonObject]:
+    return [*report.get("evidence_digests", {}).values(), *report.get("file_digests", {}).values()]
+
+
+def _recheck_files(recheck: Recheck, report: JsonObject, bundle: Path) -> None:
+    for then in _digests(report):
+        name, now = then["path"], digest_of(BundleFile(bundle, then["path"]))
+        if then["sha256"] is None:
+            recheck.add("unchecked", name, f"has no digest in the report: {then['reason']}")
+        elif now["sha256"] is None:
+            recheck.add("file", name, now["reason"])
+        elif (now["sha256"], now["size_bytes"]) != (then["sha256"], then["size_bytes"]):
+            recheck.add("file", name, describe_change(then["sha256"], now["sha256"]))
+        recheck.files.add(name)
+
+
+def _recheck_content(recheck: Recheck, report: JsonObject, manifest: Path) -> None:
+    gates = {gate["name"]: gate for gate in report.get("gates", ())}
+    minimum = gates.get("min_score", {}).get("minimum")
+    fresh = recomputed = build_report(
+        manifest,
+        lane=report["lane"],
+        recompute=report.get("recomputation") != "skipped",
+        require_publishable="require_publishable" in gates,
+        require_verified="require_verified" in gates,
+        min_score=minimum if minimum is not None and 0 <= minimum <= 1 else None,
+    )
+    # Before `minimum` was recorded, a gate held it only in its sentence.
+    is_gate_unknown = "min_score" in gates and minimum is None
+    recheck.compare(report, fresh, (), *_CHECKED_APART, *_OF_TIME_AND_PLACE, *_IN_WORDS, *["gates"] * is_gate_unknown)
+    if "recomputation" in report:
+        for name in sorted({own["path"] for own in _digests(fresh)} - recheck.files):
+            recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
+    if fresh["recomputation"] == "skipped":
+        recomputed = build_report(manifest, lane=report["lane"])
+    recheck.numbers = sum(own["status"] == "recomputed" for own in recomputed["numbers"])
