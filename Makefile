@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DEMO := build/demo
+MEETING := $(DEMO)/bundle/meeting
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: demo test lint generate wheel-check fuzz planted bench constraints
 
 demo: .venv/.has-core
-	$(BIN)/mtp validate fixtures/mtp_fixtures/mock_manifest.json
-	$(BIN)/mtp report fixtures/mtp_fixtures/mock_manifest.json --output build/demo
-	cd fixtures/mtp_fixtures/meeting && "$(CURDIR)/$(BIN)/mtp" score ref.stm zoom.vtt otter.txt
+	rm -rf $(DEMO)
+	$(BIN)/mtp init $(DEMO)/bundle --example
+	$(BIN)/mtp import $(MEETING)/product.vtt --output $(DEMO)/artifact.json
+	$(BIN)/mtp score $(MEETING)/reference.stm $(DEMO)/artifact.json --output $(DEMO)/score.json
+	$(BIN)/mtp notes $(MEETING)/notes.json --transcript $(MEETING)/reference.stm --reference $(MEETING)/true_notes.md
+	$(BIN)/mtp report $(DEMO)/bundle/manifest.json --output $(DEMO) --require-verified
+	$(BIN)/mtp verify $(DEMO)
+	@echo "Open $(CURDIR)/$(DEMO)/meeting-transcription-proof-report.html"
 
 test: demo .venv/.has-test
 	$(BIN)/python -m pytest -q

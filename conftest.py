@@ -1,11 +1,14 @@
 import io
 import os
+import shutil
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+import mtp_core as mtp
 from mtp_cli.app import main
 from mtp_core.judging import patience
 from tests.judging.provider import Provider
@@ -56,3 +59,18 @@ def provider(monkeypatch, tmp_path):
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
+
+
+@pytest.fixture(scope="session")
+def pristine_example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    mtp.write_report(mtp.init_bundle(folder / "bundle", example=True), folder / "out")
+    return folder
+
+
+@pytest.fixture
+def example(pristine_example, tmp_path, monkeypatch):
+    """The path of the example's manifest, in a copy of `bundle/` and of its report in `out/`."""
+    shutil.copytree(pristine_example, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Path("bundle/manifest.json")

@@ -76,3 +76,8 @@ def real_manifest(folder):
     routes = manifest["parity_matrix"]
     manifest["parity_matrix"] = [copy.deepcopy(routes[0]) | {"id": route["id"]} for route in routes]
     return manifest
+
+
+def change(path, changes):
+    """Edit a JSON file in place."""
+    return save(Path(path), edited(load(path), changes))

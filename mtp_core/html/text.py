@@ -64,7 +64,7 @@ def number(value: Any, digits: int | None = None) -> str:
     if not isinstance(value, int | float):
         return value if isinstance(value, str) else MISSING
     if digits is None and 0 < abs(value) < 0.0005:
-        return f"{value:.1e}"
+        return f"{value:.1e}".replace("-", "−")
     if digits is None:
         digits = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
     return f"{value:,.{digits}f}".replace("-", "−")

@@ -54,7 +54,7 @@ class Comparer:
             theirs |= _of_notes_and_events(self._measurer.notes((*place, "notes"))[0])
         if "events" in source:
             theirs |= _of_notes_and_events(self._measurer.latency((*place, "events")))
-        declared = evidence.settings(*row, "computed_metrics") or {}
+        declared = evidence.declared(*row, "computed_metrics") or {}
         for name in dict.fromkeys([*wanted, *declared]):
             lack = _NO_REFERENCE if name in _BASELINE_SPEECH and not reference else _lack(name)
             now, before = ours.get(name, lack), theirs.get(name, lack)

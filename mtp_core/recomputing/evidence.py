@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mtp_core.errors import MtpError
+from mtp_core.recomputing.rule import value_at
 from mtp_core.recomputing.values import Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import Fault, JsonObject, JsonPath
@@ -31,12 +32,11 @@ class Evidence:
         """The part of the manifest at that place, unless the schema refused something in it."""
         if any(path[: len(place)] == place for path in self._subject.refused):
             raise Unusable
-        value = self._subject.document
-        for step in place:
-            value = value[step] if isinstance(step, int) else value.get(step)
-            if value is None:
-                break
-        return value
+        return self.declared(*place)
+
+    def declared(self, *place: str | int) -> Any:
+        """What is left of it once the refused parts are taken out."""
+        return value_at(self._subject.document, place)
 
     def path(self, *place: str | int, may_be_folder: bool = False) -> Path:
         name: str = self.settings(*place)

@@ -151,8 +151,7 @@ class _Sections:
 
     def _dataset(self, row: JsonPath, id_: str) -> None:
         data = self._evidence.path(SECTION, "datasets", id_, may_be_folder=True)
-        declared = self._subject.document[row[0]][row[1]].get("checksum")
-        checksum, algorithm = checksum_like(declared, data)
+        checksum, algorithm = checksum_like(self._evidence.declared(*row, "checksum"), data)
         self._found.values[*row, "checksum"] = Value(
             value=checksum, signature=signed(algorithm), files=self._evidence.names(data)
         )
