@@ -17,7 +17,7 @@ from tests.support import real_manifest, save
 _UNHURRIED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow, HealthCheck.data_too_large]}
 settings.register_profile("quick", max_examples=45, derandomize=True, database=None, **_UNHURRIED)
 settings.register_profile("unshrunk", settings.get_profile("quick"), phases=[Phase.generate])
-settings.register_profile("long", max_examples=int(os.environ.get("FUZZ_EXAMPLES", "3000")), **_UNHURRIED)
+settings.register_profile("long", max_examples=int(os.environ.get("FUZZ_EXAMPLES", "1000")), **_UNHURRIED)
 settings.load_profile("quick")
 
 

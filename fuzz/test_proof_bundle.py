@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mtp_core as mtp
@@ -79,7 +79,8 @@ def grown(draw, value):
     )
 
 
-@given(json_values, st.sampled_from([None, 0, 2, "\t"]), st.data())
-def test_spliced_text_is_the_new_value(old, indent, data):
-    new = data.draw(grown(old))
+@given(json_values.flatmap(lambda old: st.tuples(st.just(old), grown(old))), st.sampled_from([None, 0, 2, "\t"]))
+@example(([None, {"": None}], [None, {}]), None)
+def test_spliced_text_is_the_new_value(change, indent):
+    old, new = change
     assert json.loads(spliced(json.dumps(old, indent=indent), old, new)) == new

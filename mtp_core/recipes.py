@@ -20,12 +20,12 @@ class Located:
     """Where each recorded file should be, by its recorded path."""
 
     def changed_files(self) -> Iterator[tuple[str, str]]:
-        """The recorded path of each file that is not as it was, and what became of it."""
+        """The path of each file that is not as it was, and what became of it."""
         for name, path in self.files.items():
             if not os.path.isfile(path):
                 yield name, "is missing"
             elif (now := file_digest(path)) != (then := self.recipe["files"][name]):
-                yield name, describe_change(then, now)
+                yield str(path), describe_change(then, now)
 
 
 def describe_change(then: str, now: str) -> str:
@@ -40,8 +40,11 @@ def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path |
     )
     moved = dict(recipe)
     roots: dict[PurePath, Path] = {}
-    for key in (key for key in _INPUTS if recipe.get(key)):
-        given = PurePath(recipe[key] if isinstance(recipe[key], str) else recipe[key]["path"])
+    paths = {key: PurePath(own if isinstance(own, str) else own["path"]) for key in _INPUTS if (own := recipe.get(key))}
+    # A copy that holds the result and all its inputs is meant before the original that it was copied from.
+    if beside and not bundle and all(os.path.exists(_find(own, beside, may_stay=False)) for own in paths.values()):
+        bases, bundle = beside, result_folder
+    for key, given in paths.items():
         found = _find(given, bases, may_stay=bundle is None)
         moved[key] = str(found) if isinstance(recipe[key], str) else recipe[key] | {"path": str(found)}
         # The paths in a pairs file start at its folder.

@@ -1,1 +1,10 @@
 __version__ = "0.1.0"
+
+
+def signature_of(method: str, *settings: str) -> str:
+    """What a score carries, so that only like is compared with like."""
+    return "|".join([method, *settings, f"mtp:{__version__}"])
+
+
+def without_version(signature: str) -> str:
+    return signature.partition("|mtp:")[0]

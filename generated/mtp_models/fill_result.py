@@ -51,7 +51,11 @@ class FillResult(Document):
     """
     results: list[str]
     """
-    The results that rows cite and that were written too, by their paths in the bundle.
+    The results that rows cite and that were written anew, by their paths in the bundle.
+    """
+    remarks: list[str]
+    """
+    Why a number could not be written, and what the readers said of the evidence.
     """
     findings: list[Finding]
     """

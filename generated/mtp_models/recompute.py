@@ -272,7 +272,7 @@ class Recompute(Document):
 
     speech: SpeechSource | None = None
     """
-    Behind the six speech metrics. Its settings also serve `routes` and `baselines`.
+    Behind the six speech metrics. All its settings but `offset_s` and `speaker_map` also serve `routes` and `baselines`.
     """
     notes: NotesSource | None = None
     """

@@ -65,6 +65,10 @@ class Verification(Document):
     """
     Whether it passed, and is a proof report that is `verified`. Null for a result.
     """
+    is_elsewhere: bool | None = None
+    """
+    Whether a report was moved away from its bundle, so that the one at its first place was checked.
+    """
     changes: list[Change]
     """
     What differs, or could not be rechecked.

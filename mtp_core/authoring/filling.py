@@ -11,6 +11,7 @@ from mtp_core.checking import check_fully, validate
 from mtp_core.errors import DataError, UsageError
 from mtp_core.files import PathLike, json_text, write_atomically
 from mtp_core.proof.score_rows import score_row
+from mtp_core.recomputing.citations import NOTES, citations, own_file
 from mtp_core.recomputing.rule import SECTION, Recomputation, value_at
 from mtp_core.recomputing.sections import ADVERSARIAL_ROWS, QA_ROWS, SCORE_ROWS
 from mtp_core.recomputing.values import Recomputed, computed_metrics
@@ -24,7 +25,6 @@ from mtp_core.version import __version__
 from mtp_core.wording import printable
 
 _KEY_OF = {SCORE_ROWS: "id", QA_ROWS: "flow", ADVERSARIAL_ROWS: "class"}
-_RESULTS = "recomputed/{}.json"
 
 
 def fill_manifest(path: PathLike, *, dry_run: bool = False) -> JsonObject:
@@ -62,6 +62,14 @@ def fill_manifest(path: PathLike, *, dry_run: bool = False) -> JsonObject:
         "valid": result.valid,
         "changes": [{"pointer": pointer_to(at), "was": was, "now": now} for at, was, now in _changes(old, new, ())],
         "results": list(results),
+        "remarks": [
+            *found.remarks,
+            *(
+                f"{pointer_to(at)} was not written: {own.reason}"
+                for at, own in found.values.items()
+                if own.value is None and not own.is_strict
+            ),
+        ],
         "findings": [finding.to_dict() for finding in result.findings],
     }
 
@@ -89,7 +97,7 @@ def _write_values(manifest: JsonObject, found: Recomputed) -> None:
 def _write_rows(manifest: JsonObject, found: Recomputed) -> None:
     """A row that is missing is added. One that is there gets only the members that it lacks."""
     scores = {id_: found.values.get(("metrics", id_)) for id_ in get_contract(MANIFEST).vocabulary("ScoreId")}
-    proof = {"score_report": _RESULTS.format("notes")}
+    proof = {"score_report": own_file(NOTES)}
     score_rows = [score_row(id_, own.value, proof) for id_, own in scores.items() if own and own.value is not None]
     for section, wanted in ({SCORE_ROWS: score_rows} | found.rows).items():
         if wanted and manifest.get(section) is None:
@@ -104,22 +112,15 @@ def _write_rows(manifest: JsonObject, found: Recomputed) -> None:
 
 
 def _cite_results(manifest: JsonObject, found: Recomputed, folder: Path) -> Iterator[tuple[str, JsonObject]]:
-    """Point the rows that cite no file yet to the recomputed results, and give those that are cited."""
-    citing = [
-        ((*path, "proof", "score_report"), "notes")
-        for path, row in follow(manifest, parse_route(f"/{SCORE_ROWS}/*"))
-        if value_at(row, ("judge_mode",)) == "deterministic"
-    ]
-    citing += [
-        ((*path[:2], "baseline", "comparison_report"), id_)
-        for path, id_ in follow(manifest, parse_route("/parity_matrix/*/id"))
-        if isinstance(id_, str) and id_ in get_contract(MANIFEST).vocabulary("RouteId")
-    ]
-    for path, source in citing:
-        name = _RESULTS.format(source)
-        if source in found.results and value_at(manifest, path) in (None, name) and BundleFile(folder, name).is_inside:
+    """Point the rows that cite no file yet to the recomputed results, and give those to be saved."""
+    for path, source, result in citations(manifest, found):
+        file = BundleFile(folder, name := own_file(source))
+        if value_at(manifest, path) in (None, name) and file.is_inside:
             _put(manifest, path, name)
-            yield name, found.results[source]
+            saved = None if file.absence else read_document(file.path).value
+            if not file.absence and value_at(saved, ("kind",)) != result["kind"]:
+                raise UsageError(f"{printable(str(file.path))} is not a result of mtp, and is in the way; move it")
+            yield from [(name, result)] if saved != result else ()
 
 
 def _changes(old: Any, new: Any, path: JsonPath) -> Iterator[tuple[JsonPath, Any, Any]]:

@@ -12,7 +12,7 @@ _INDENT = re.compile(r"[ \t]*")
 
 
 def spliced(text: str, old: Any, new: Any) -> str:
-    """The text of `old` made into that of `new`, in which members and items were changed or added but not removed."""
+    """The text of `old` made into that of `new`. An object or a list that lost something is written anew."""
     edits = list(_edits(old, new, ()))
     where = spans(text, [path for path, _, _ in edits])
     line_end = "\r\n" if "\r\n" in text else "\n"
@@ -32,7 +32,7 @@ def spliced(text: str, old: Any, new: Any) -> str:
 
 def _edits(old: Any, new: Any, path: JsonPath) -> Iterator[tuple[JsonPath, Any, bool]]:
     """Each path, with its new value or with what is added to it."""
-    if old and isinstance(old, dict) and isinstance(new, dict):
+    if old and isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
         for key in old:
             yield from _edits(old[key], new[key], (*path, key))
         if added := {key: value for key, value in new.items() if key not in old}:

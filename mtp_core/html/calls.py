@@ -13,6 +13,7 @@ _DIRECTIONS = {"outbound": "voice0", "inbound": "voice1"}
 _SHOWN = (
     *("throughput_kbps", "packet_loss_rate", "one_way_latency_ms", "rebuffer_ratio", "edge_freeze_ratio"),
     *("ssim", "psnr_db", "vif", "vmaf"),
+    *(f"vif_scale_{scale}" for scale in range(4)),
 )
 
 
@@ -29,17 +30,15 @@ def calls_view(saved: Saved) -> JsonObject:
 
 
 def _charts(run: JsonObject) -> Iterator[Chart | None]:
-    def lines(member: str, label: str = "{}", style: str = "", scale: float = 1) -> Iterator[Line]:
-        # The last second is only partly filled, so its rate would look like an outage.
-        whole = slice(-1 if member.endswith("_kbps") else None)
+    def lines(member: str, label: str = "{}", style: str = "") -> Iterator[Line]:
         for direction, colour in _DIRECTIONS.items():
-            points = [(own["second"], own[member] and own[member] * scale) for own in run[direction]["series"][whole]]
+            points = [(own["second"], own[member]) for own in run[direction]["series"]]
             yield Line(label.format(direction.title()), f"{colour} {style}", points)
 
     yield line_chart(
         "Throughput (kbit/s)", [*lines("throughput_kbps"), *lines("offered_kbps", "{}, offered", "dashed")]
     )
-    yield line_chart("Packet loss (%)", lines("packet_loss_rate", scale=100))
+    yield line_chart("Packet loss rate", lines("packet_loss_rate"))
     yield line_chart("Queue delay (ms)", lines("queue_delay_ms"))
     quality = run.get("quality") or {"scores": {}}
     for name, scores in quality["scores"].items():

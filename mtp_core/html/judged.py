@@ -1,5 +1,7 @@
 """What the pages of `mtp notes` and `mtp judge` show."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
 from mtp_core.errors import DataError
@@ -14,25 +16,22 @@ _FULL_MARKS = 100
 
 def notes_view(saved: Saved) -> JsonObject:
     systems = saved.value.get("systems", [saved.value])
-    names = dict.fromkeys(name for system in systems for name in system["metrics"])
     flagged = [[item for item in system["items"] if item["verdict"] != "supported"] for system in systems]
     return {
         "systems": systems,
-        "cards": {
-            name: [
-                {"name": system["name"], "score": system["metrics"][name], "dots": _by_meeting(system, name)}
-                for system in systems
-                if name in system["metrics"]
-            ]
-            for name in names
-        },
+        "cards": _cards(systems, lambda system, name: [own.get(name) for own in system["meetings"].values()]),
         "flagged": [{"shown": own[:_MOST_FLAGGED], "count": len(own)} for own in flagged],
     }
 
 
-def _by_meeting(system: JsonObject, name: str) -> list[float]:
-    rates = [rate for own in system["meetings"].values() if (rate := own.get(name)) is not None]
-    return rates if len(rates) > 1 else []
+def _cards(systems: list[JsonObject], singles: Callable[[JsonObject, str], list[float | None]]) -> JsonObject:
+    """For each metric, each system's score, with the single scores behind it where there are several."""
+    cards = defaultdict(list)
+    for system in systems:
+        for name, score in system["metrics"].items():
+            dots = [own for own in singles(system, name) if own is not None]
+            cards[name].append({"name": system["name"], "score": score, "dots": dots if dots[1:] else []})
+    return cards
 
 
 def judge_view(saved: Saved) -> JsonObject:
@@ -43,21 +42,13 @@ def judge_view(saved: Saved) -> JsonObject:
     else:
         cases, systems = [own for case in result["cases"] if (own := _case(saved, case))], result["systems"]
 
-    def dots(system: JsonObject, name: str) -> list[float]:
-        own = [case["metrics"].get(name, {}).get("score") for case in cases if case["system"] == system["name"]]
-        scores = [score for score in system["metrics"][name].get("scores", own) if score is not None]
-        return scores if len(scores) > 1 else []
+    def singles(system: JsonObject, name: str) -> list[float | None]:
+        by_meeting = [case["metrics"].get(name, {}).get("score") for case in cases if case["system"] == system["name"]]
+        return by_meeting if saved.contract == "judge_comparison" else list(system["metrics"][name]["scores"])
 
     return {
         "systems": systems,
-        "cards": {
-            name: [
-                {"name": system["name"], "score": system["metrics"][name], "dots": dots(system, name)}
-                for system in systems
-                if name in system["metrics"]
-            ]
-            for name in dict.fromkeys(name for system in systems for name in system["metrics"])
-        },
+        "cards": _cards(systems, singles),
         "cases": [(case, _flagged(case)) for case in cases],
         "cases_missing": len(result.get("cases", cases)) - len(cases),
     }
@@ -68,7 +59,8 @@ def _case(saved: Saved, case: JsonObject) -> JsonObject | None:
     with suppress(DataError, OSError):
         if file and not file.unreadable:
             own: JsonObject = valid_value(file.path, "judge_overall")
-            return own if all(own[key] == case[key] for key in ("meeting", "system", "overall_score")) else None
+            is_that_case = all(own[key] == case[key] for key in ("meeting", "overall_score"))
+            return own | {"system": case["system"]} if is_that_case else None
     return None
 
 

@@ -1,22 +1,16 @@
 """One table of systems, across the results of `score`, `notes` and `judge`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mtp_core.html.text import title
 from mtp_core.saved import Saved
 from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice
+from mtp_core.version import without_version
 
 _COLUMNS = {
     "Speech": ("wer", "cpwer", "der"),
-    "Notes": (
-        "notes_factuality",
-        "action_item_owner_date",
-        "decision_extraction",
-        "hallucination_rate",
-        "omission_rate",
-    ),
+    "Notes": ("notes_factuality", "action_item_owner_date", "omission_rate"),
     "Judge": ("overall_score",),
 }
 
@@ -30,26 +24,18 @@ class Cell(NamedTuple):
     is_exact: bool = True
 
 
-def overview(results: Sequence[Saved], rename: Mapping[str, str]) -> JsonObject | None:
-    found = [(saved, *own) for saved in results for own in _systems(saved)]
-    for name in rename:
-        check_choice("system", name, [own[2] for own in found] or ["(none)"])
+def overview(results: Sequence[Saved]) -> JsonObject | None:
     rows: dict[str, dict[tuple[str, str], Cell]] = {}
-    for saved, group, name, own in found:
+    for saved, group, name, own in ((result, *own) for result in results for own in _systems(result)):
         # Where none of the usual metrics was computed, those that were take their place.
         cells = {(group, metric): own[metric] for metric in [usual for usual in _COLUMNS[group] if usual in own] or own}
-        name = rename.get(name, name)
         while any(key in rows.get(name, ()) for key in cells):
             name += f" ({saved.file.name if saved.file else 'again'})"
         rows.setdefault(name, {}).update(cells)
-    keys = sorted(
-        dict.fromkeys(key for row in rows.values() for key in row), key=lambda key: list(_COLUMNS).index(key[0])
-    )
-    return (
-        {"rows": rows, "columns": [_column(key, [row[key] for row in rows.values() if key in row]) for key in keys]}
-        if rows
-        else None
-    )
+    keys = dict.fromkeys(key for row in rows.values() for key, cell in row.items() if cell.value is not None)
+    in_order = sorted(keys, key=lambda key: list(_COLUMNS).index(key[0]))
+    columns = [_column(key, [row[key] for row in rows.values() if key in row]) for key in in_order]
+    return {"rows": rows, "columns": columns} if columns else None
 
 
 def _column(key: tuple[str, str], cells: list[Cell]) -> JsonObject:
@@ -68,21 +54,24 @@ def _column(key: tuple[str, str], cells: list[Cell]) -> JsonObject:
 
 def _systems(saved: Saved) -> Iterator[tuple[str, str, dict[str, Cell]]]:
     result = saved.value
-    for system in result.get("systems", [result]):
+    for system in result["systems"] if saved.contract.endswith(("comparison", "score_result")) else [result]:
         if saved.contract.startswith("judge"):
-            name = system["name" if "systems" in result else "system"]
-            yield (
-                "Judge",
-                name,
-                {"overall_score": Cell(system["overall_score"], system.get("interval"), True, result["signature"])},
-            )
+            is_set = system is not result
+            cell = Cell(system["overall_score"], system["interval"] if is_set else None, True, result["signature"])
+            yield "Judge", system["name" if is_set else "system"], {"overall_score": cell}
         elif saved.contract.startswith(("score", "notes")):
+            # With a meeting's notes missing, a system is scored on fewer meetings than the others.
+            faults = (
+                [own["message"] for own in system["findings"] if own["severity"] == "error"]
+                if "notes" in saved.contract
+                else []
+            )
             cells = {
                 metric: Cell(
                     own["rate"],
                     own.get("interval"),
                     own.get("higher_is_better", False),
-                    own["signature"].partition("|mtp:")[0] + system["reference_digest"],
+                    without_version(own["signature"]) + system["reference_digest"] + "".join(faults),
                     not (own["is_estimate"] or own["is_upper_bound"]),
                 )
                 for metric, own in system["metrics"].items()

@@ -13,8 +13,9 @@ from mtp_core.html import text
 from mtp_core.html.calls import calls_view
 from mtp_core.html.judged import judge_view, notes_view
 from mtp_core.html.overview import overview
+from mtp_core.html.presenting import presentable
 from mtp_core.html.proof import proof_view
-from mtp_core.saved import Saved, read_saved
+from mtp_core.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.findings import JsonObject
 from mtp_core.version import __version__
 
@@ -53,19 +54,20 @@ def render_html(
     """
     if not results:
         raise UsageError("give at least one report or result")
-    saved = [read_saved(result, list(_TEMPLATES), "shown") for result in results]
+    folder = existing_bundle(bundle)
+    saved = presentable([read_saved(result, list(_TEMPLATES), "shown") for result in results], rename or {})
     parts = [
         {
             "template": (template := _TEMPLATES[own.contract]),
             "title": _TITLES[template],
             "source": own.file.name if own.file else None,
             "result": own.value,
-            "view": _view(template, own, None if bundle is None else Path(bundle), max(recordings, 0)),
+            "view": _view(template, own, folder, max(recordings, 0)),
         }
         for own in saved
     ]
-    table = overview(saved, rename or {}) if saved[1:] or rename else None
-    title = "Systems side by side" if saved[1:] else parts[0]["title"]
+    table = overview(saved) if saved[1:] else None
+    title = "Systems side by side" if table else " and ".join(dict.fromkeys(str(part["title"]) for part in parts))
     return _environment().get_template("page.html").render(title=title, parts=parts, table=table, version=__version__)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
 from operator import itemgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from mtp_core.errors import MtpError
 from mtp_core.html.charts import bars, round_up, ticks
+from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokens
 from mtp_core.metrics.words import word_edits
@@ -28,7 +29,7 @@ _MOST_WINDOWS = 16
 _MOST_LANES = 16
 _COLOURS = 8
 _WORDS_IN_A_PARAGRAPH = 120
-_ERRORS = {"miss": "Missed", "false_alarm": "False alarm", "confusion": "Confused"}
+_ERRORS = {"miss": "Missed", "false_alarm": "False alarm", "confusion": "Confused", "unscored": "Not scored"}
 
 
 class Lane(NamedTuple):
@@ -40,9 +41,9 @@ class Lane(NamedTuple):
 def speech_view(saved: Saved, bundle: Path | None, most_recordings: int) -> JsonObject:
     systems = saved.value["systems"]
     cards = {
-        name: (metric, scores)
+        name: (metric, [(own["name"], own["metrics"].get(name) or _lack(own, name)) for own in systems])
         for name, metric in METRICS.items()
-        if (scores := [(own["name"], own["metrics"][name]) for own in systems if name in own["metrics"]])
+        if any(name in own["metrics"] for own in systems)
     }
     errors = [score for metric, scores in cards.values() for _, score in scores if not metric.is_accuracy]
     return {
@@ -55,14 +56,20 @@ def speech_view(saved: Saved, bundle: Path | None, most_recordings: int) -> Json
     }
 
 
+def _lack(system: JsonObject, name: str) -> JsonObject:
+    return {"rate": None, "reason": system["left_out"].get(name, "it was not asked for")}
+
+
 def _details(system: JsonObject, folder: Path | None, bundle: Path | None, most: int) -> JsonObject:
     if not system.get("recipe"):
         return {"lack": "the result does not record its input files"}
     try:
         located = locate_inputs(system["recipe"], folder, bundle)
         if changed := next(located.changed_files(), None):
-            return {"lack": f"{quote(changed[0])} {changed[1]}. If the files were moved, give `--bundle`"}
-        run, job = job_of_recipe(system["name"], located.recipe)
+            return {
+                "lack": f"{quote(PurePath(changed[0]).name)} {changed[1]}. If the files were moved, give `--bundle`"
+            }
+        run, job = job_of_recipe(system[SAVED_NAME], located.recipe)
     except (MtpError, OSError) as error:
         return {"lack": str(error).partition("\n")[0]}
     rated = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in METRICS]
@@ -72,6 +79,7 @@ def _details(system: JsonObject, folder: Path | None, bundle: Path | None, most:
     has_words = run.reads_words and any(METRICS[name].reads_words for name in rated)
     return {
         "recordings": [_recording(pair, run.settings, has_words=has_words) for pair in pairs[:most]],
+        "ranked_by": METRICS[first].title if first else "name",
         "left_out": len(pairs[most:]),
     }
 
@@ -83,6 +91,7 @@ def _recording(pair: Pair, settings: Settings, *, has_words: bool) -> JsonObject
     joint = " " if settings.unit == "word" else ""
     return {
         "id": pair.recording,
+        "gap": joint,
         "is_estimate": any(side.has_estimates for side in sides) or pair.has_unknown_offset,
         "windows": list(_windows(_lanes(pair, recording))) if has_speakers else [],
         "turns": list(_turns(*recording.wer_tokens, joint, is_timed=not pair.reference.lacks_times))
@@ -130,7 +139,10 @@ def _windows(groups: dict[str, list[Lane]]) -> Iterator[JsonObject]:
             name: [(own.label, own.style, bars(own.stretches, start, end)) for own in lanes]
             for name, lanes in groups.items()
         }
-        shown = {name: [own for own in lanes if own[2] or name == "Errors"] for name, lanes in drawn.items()}
+        shown = {
+            name: [own for own in lanes if own[2] or (name == "Errors" and own[1] != "unscored")]
+            for name, lanes in drawn.items()
+        }
         yield {"groups": shown, "ticks": ticks(start, end)}
 
 

@@ -1,5 +1,6 @@
 """How values are written on a page."""
 
+import math
 import re
 from typing import Any
 
@@ -64,7 +65,7 @@ def number(value: Any, digits: int | None = None) -> str:
     if not isinstance(value, int | float):
         return value if isinstance(value, str) else MISSING
     if digits is None and 0 < abs(value) < 0.0005:
-        return f"{value:.1e}".replace("-", "−")
+        digits = min(1 - math.floor(math.log10(abs(value))), 12)
     if digits is None:
         digits = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
     return f"{value:,.{digits}f}".replace("-", "−")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mtp_core.errors import UsageError
-from mtp_core.scoring.settings import without_version
 from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
+from mtp_core.version import without_version
 from mtp_core.wording import check_choice, listing, quote
 
 OVERALL = "overall"

@@ -17,7 +17,7 @@ from mtp_core.judging.sizes import cannot_be_checked, estimated_tokens
 from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
+from mtp_core.version import __version__, signature_of
 from mtp_core.wording import counted, listing
 
 _USUAL_REPLY_TOKENS = 200
@@ -47,7 +47,7 @@ class Job:
         ]
         prompts = _digest([self.system_prompt, sorted(applied), self.settings.temperature])
         references = _digest(sorted({(case.meeting, _digest(case.references)) for case in cases}))
-        return f"judge|model:{self.settings.model}|prompts:{prompts}|references:{references}|mtp:{__version__}"
+        return signature_of("judge", f"model:{self.settings.model}", f"prompts:{prompts}", f"references:{references}")
 
     @cached_property
     def questions(self) -> list[list[tuple[Rubric, Request]]]:

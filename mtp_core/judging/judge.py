@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, closing
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -26,6 +27,7 @@ from mtp_core.judging.systems import compare_systems
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.version import __version__
+from mtp_core.wording import quote
 
 T = TypeVar("T")
 
@@ -148,7 +150,7 @@ class Judge(Settings):
         systems = compare_systems(cases)
         # Two systems that wrote the same text share their requests.
         paid = {answer.key: answer.replies for own in judged for answer in own.answers}
-        findings = {tuple(finding.items()): finding for case in cases for finding in case["findings"]}
+        findings = {tuple(own.items()): own for case in cases for own in map(partial(_placed, case), case["findings"])}
         return {
             "kind": kind_of("judge_comparison"),
             "mtp_version": __version__,
@@ -178,3 +180,10 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     # A notebook already runs a loop in this thread.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()
+
+
+def _placed(case: JsonObject, finding: JsonObject) -> JsonObject:
+    """A count belongs to its case. Any other finding is said once for the whole set."""
+    if finding["rule"] != "example-not-found":
+        return finding
+    return finding | {"message": f"{quote(case['system'])} in {quote(case['meeting'])}: {finding['message']}"}

@@ -91,14 +91,17 @@ class Timeline:
         return Counts(errors=(total - right) / SECOND, total=total / SECOND)
 
     def errors_in_time(self) -> dict[str, Array]:
-        """For each part of DER, the rows of start and end of the scored pieces that have it."""
+        """For each part of DER, the rows of start and end of the pieces that have it; and those of unscored speech."""
         said, heard = self._talking
         right = np.zeros_like(said)
         for pair in best_pairs(self._shared):
             right += np.minimum(*map(self._is_talking, (self.reference, self.hypothesis), pair))
         pieces = np.stack([self._boundaries[:-1], self._boundaries[1:]], axis=1)
         faults = {"miss": said > heard, "false_alarm": heard > said, "confusion": np.minimum(said, heard) > right}
-        return {kind: pieces[has & (self._scored > 0)] for kind, has in faults.items()}
+        is_scored, has_speech = self._scored > 0, said + heard > 0
+        return {kind: pieces[has & is_scored] for kind, has in faults.items()} | {
+            "unscored": pieces[has_speech & ~is_scored]
+        }
 
     def _is_talking(self, turns: _Turns, speaker: int) -> Array:
         own = turns.speaker == speaker

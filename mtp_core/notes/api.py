@@ -19,11 +19,12 @@ from mtp_core.scoring.comparison import pooled_with_statistics
 from mtp_core.scoring.gates import baseline_gates, limit_gates
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.transcripts.findings import Notice
-from mtp_core.transcripts.reading import input_file, read_transcript
+from mtp_core.transcripts.reading import as_transcript, input_file, one_transcript
+from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.version import __version__
+from mtp_core.version import __version__, signature_of
 from mtp_core.wording import listing, printable, quote
 
 _ONLY = "meeting"
@@ -83,7 +84,10 @@ def compare_notes(
             kind = "maximum" if is_ceiling else "minimum"
             raise UsageError(f"a {kind} on {quote(wrong)} gates the wrong way, or names no score")
     is_corpus = any(map(_is_folder, (*systems.values(), reference)))
-    evidence = _transcripts(transcript) if is_corpus else {_ONLY: evidence_of(transcript)}
+    said = (as_transcript if is_corpus else one_transcript)(transcript)
+    evidence = (
+        {id_: evidence_of(said.select(id_)) for id_ in said.recordings} if is_corpus else {_ONLY: evidence_of(said)}
+    )
     truth = {} if reference is None else _by_meeting(reference, evidence, is_corpus=is_corpus)
     if reference is not None and (lacking := [id_ for id_ in evidence if id_ not in truth]):
         raise DataError(f"{printable(str(reference))}: there is no reference for {listing(lacking[:10])}")
@@ -102,7 +106,7 @@ def compare_notes(
     for own in scores:
         gates = limit_gates([own], at_most or {}, at_least or {}, own.metrics)
         gates += baseline_gates([own], earlier, tolerance) if earlier else []
-        recipe = _recipe(systems[own.name], transcript, reference, chosen)
+        recipe = _recipe(systems[own.name], said, reference, chosen)
         results.append(_result(own, scores[0], judged[own.name], chosen, gates) | {"recipe": recipe})
     return {
         "kind": kind_of("notes_comparison"),
@@ -113,11 +117,6 @@ def compare_notes(
 
 def _is_folder(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.isdir(source)
-
-
-def _transcripts(source: Any) -> dict[str, Evidence]:
-    corpus = source if hasattr(source, "recordings") else read_transcript(source)
-    return {id_: evidence_of(corpus.select(id_)) for id_ in corpus.recordings}
 
 
 def _by_meeting(source: Any, meetings: Mapping[str, Evidence], *, is_corpus: bool) -> dict[str, Notes]:
@@ -184,7 +183,7 @@ def _score(id_: str, own: list[Tally], checker: Checker) -> Score:
         errors=total - count if is_higher_better else count,
         total=total,
         higher_is_better=is_higher_better,
-        signature=f"{id_}|checker:{checker.name}|threshold:{checker.threshold:g}|mtp:{__version__}",
+        signature=signature_of(id_, f"checker:{checker.name}", f"threshold:{checker.threshold:g}"),
         reason=reason,
     )
 
@@ -222,15 +221,15 @@ def _quotes(meeting: Meeting, item: Item) -> list[JsonObject]:
     return [evidence.passages[evidence.index_of[id_][0]]._asdict() for id_ in ids if id_ in evidence.index_of]
 
 
-def _recipe(generated: Any, transcript: Any, reference: Any, checker: Checker) -> JsonObject | None:
+def _recipe(generated: Any, transcript: Transcript, reference: Any, checker: Checker) -> JsonObject | None:
     notes, said, truth = map(input_file, (generated, transcript, reference))
     if not notes or not said or (reference is not None and not truth):
         return None
-    files = [file for own in (notes, said, truth) if own for file in files_of(Path(own["path"])) if file.is_file()]
+    files = [file for own in (notes, truth) if own for file in files_of(Path(own["path"])) if file.is_file()]
     return {
         "generated": notes["path"],
         "transcript": said,
         "reference": truth and truth["path"],
         "threshold": checker.threshold,
-        "files": {str(file): file_digest(file) for file in files},
+        "files": {str(file): file_digest(file) for file in files} | digests_of(transcript),
     }

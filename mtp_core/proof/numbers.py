@@ -59,6 +59,9 @@ def _declared_paths(manifest: JsonObject) -> Iterator[JsonPath]:
         if meets(route, contract.definition("IsActive")):
             yield from (("parity_matrix", index, "metrics", name) for name in measured)
             yield "parity_matrix", index, "baseline", "regression"
+    for index, row in enumerate(manifest["adversarial_cases"]):
+        if isinstance(row.get("passed"), bool):
+            yield "adversarial_cases", index, "passed"
     for index, row in enumerate(manifest["baseline_comparisons"] if "recompute" in manifest else ()):
         for name in row.get("computed_metrics", ()):
             for side in "product", "baseline", "regression":

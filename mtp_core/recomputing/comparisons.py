@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from mtp_core.recomputing.evidence import Evidence
+from mtp_core.recomputing.checksums import checksum_like
+from mtp_core.recomputing.evidence import Evidence, Unusable
 from mtp_core.recomputing.measurements import NAME_ACCURACY, Measurer, Values
 from mtp_core.recomputing.rule import SECTION
 from mtp_core.recomputing.values import REGRESSION_TOLERANCE, Value, is_regression, signed
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.scores import Scores
-from mtp_core.validation.findings import Fault, JsonPath
+from mtp_core.validation.findings import Fault, JsonObject, JsonPath
 
 _ROUTE_SPEECH = {"wer": "wer", "cer": "cer", "der": "der", "jer": "jer", "cp_wer": "cpwer", "wder": "wder"}
 _ROUTE_EVENTS = (
@@ -17,6 +18,8 @@ _ROUTE_EVENTS = (
 )
 _BASELINE_SPEECH = {name: name for name in (*_ROUTE_SPEECH.values(), NAME_ACCURACY)}
 _BASELINE_NOTES = {"action_item_f1": "action_item_extraction", "decision_f1": "decision_extraction"}
+# One metric of each source, which is there unless the source failed.
+_NEEDED = {"notes": "notes_factuality", "latency": "final_transcript_latency_ms"}
 _NO_REFERENCE = Value(reason="neither this source nor `speech` names a `reference`")
 
 
@@ -42,12 +45,12 @@ class Comparer:
     def baseline(self, row: JsonPath, id_: str) -> None:
         evidence, place = self._evidence, (SECTION, "baselines", id_)
         source, wanted = evidence.settings(*place), [name for name in evidence.settings(*row, "metrics") if name]
+        if any(evidence.settings(SECTION, own) and name not in self._product for own, name in _NEEDED.items()):
+            raise Unusable
         ours = _of_notes_and_events(self._product)
         theirs: Values = {}
         if (reference := self._reference(place)) and set(wanted) & _BASELINE_SPEECH.keys():
-            speech = evidence.settings(SECTION, "speech") or {}
-            # An offset and a speaker map fit one transcript only.
-            own = speech if speech.get("hypothesis") == evidence.settings(*row, "eliza_artifact") else {}
+            own = self._settings_of_product((*row, "eliza_artifact"), is_usual=reference[1] == "speech")
             ours |= self._measurer.speech(_BASELINE_SPEECH, reference, (*row, "eliza_artifact"), own).values
             theirs |= self._measurer.speech(_BASELINE_SPEECH, reference, (*row, "baseline_artifact"), source).values
         if "notes" in source and evidence.settings(SECTION, "notes"):
@@ -62,6 +65,21 @@ class Comparer:
             evidence.found.values |= {
                 (*row, "computed_metrics", name, side): replace(value, is_strict=True) for side, value in three.items()
             }
+
+    def _settings_of_product(self, artifact: JsonPath, *, is_usual: bool) -> JsonObject:
+        """An offset and a speaker map fit one transcript only: that of `speech`, or a copy of it."""
+        evidence, headline = self._evidence, (SECTION, "speech", "hypothesis")
+        if not (speech := evidence.settings(*headline[:2])):
+            return {}
+        if len({checksum_like(None, evidence.path(*own, may_be_folder=True)) for own in (artifact, headline)}) == 1:
+            return dict(speech)
+        message = (
+            "this is not the transcript of `speech`, so its row's numbers for the product may differ from `metrics`"
+        )
+        evidence.remark(
+            [{"rule": "other-transcript", "path": None, "line": None, "message": message}] * is_usual, artifact
+        )
+        return {}
 
     def _run(self, place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:
         source, scores = self._evidence.settings(*place), None
@@ -117,9 +135,9 @@ def _of_notes_and_events(values: Values) -> Values:
 
 def _lack(name: str) -> Value:
     if name == "latency_ms":
-        return Value(reason="it needs `latency`, and this baseline's `events`")
+        return Value(reason="it needs the `events` of both systems")
     if name in (*_BASELINE_NOTES, "unsupported_claim_rate"):
-        return Value(reason="it needs `notes`, and this baseline's `notes`")
+        return Value(reason="it needs the `notes` of both systems")
     if name == "privacy_capture_mode":
         return Value(reason="it is no number; see the row's `capture_mode` and `privacy_mode`")
     return Value(reason="it is not among the row's `metrics`")

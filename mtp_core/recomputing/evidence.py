@@ -1,7 +1,7 @@
 """The one way in which recomputation reaches a file: from inside the bundle."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +16,8 @@ from mtp_core.wording import printable, quote
 T = TypeVar("T")
 
 _LINES_OF_AN_ERROR = 3
+# A gap in a baseline flatters the product as much as one in its own logs does.
+_GAPS = ("missing-hypothesis", "no-words", "outside-uem", "unpaired", "cut-short", "empty-notes")
 
 
 class Unusable(Exception):
@@ -41,6 +43,11 @@ class Evidence:
     def path(self, *place: str | int, may_be_folder: bool = False) -> Path:
         name: str = self.settings(*place)
         file = BundleFile(self._subject.folder, name)
+        if file.is_inside and file.path == self._subject.folder:
+            self.refuse(
+                place, f"{quote(name)} is the whole bundle, with the manifest in it; name a file or a subfolder"
+            )
+            raise Unusable
         try:
             files = list(file.contents()) if may_be_folder else [file]
             problem = next(
@@ -60,21 +67,33 @@ class Evidence:
         except Unusable:
             pass
         except (MtpError, OSError) as error:
-            self.refuse(place, " ".join(self.portable(str(error)).split("\n")[:_LINES_OF_AN_ERROR]))
+            self.refuse(place, "; ".join(self.portable(str(error)).split("\n")[:_LINES_OF_AN_ERROR]))
         return None
 
     def refuse(self, place: JsonPath, message: str) -> None:
-        if (fault := Fault("recompute-evidence", place, message)) not in self.found.faults:
-            self.found.faults.append(fault)
+        self._add(Fault("recompute-evidence", place, message))
 
     def names(self, *paths: Path | None) -> tuple[str, ...]:
         return tuple(dict.fromkeys(path.relative_to(self._subject.folder).as_posix() for path in paths if path))
 
-    def remark(self, findings: Iterable[JsonObject], *about: Path) -> None:
+    def remark(self, findings: Iterable[JsonObject], place: JsonPath, harmless: Collection[str] = ()) -> None:
+        """Pass on what a scorer said of the evidence that is named at the place."""
         for finding in findings:
-            place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part) or self.names(*about)[0]
-            if (text := printable(self.portable(f"{place}: {finding['message']}"))) not in self.found.remarks:
+            where = ":".join(str(part) for part in (finding["path"], finding["line"]) if part) or self.declared(*place)
+            text = printable(self.portable(f"{where}: {finding['message']}"))
+            if finding["rule"] in _GAPS and finding["rule"] not in harmless:
+                self._add(Fault("evidence-incomplete", place, text))
+            elif text not in self.found.remarks:
                 self.found.remarks.append(text)
+
+    def keep_apart(self, truth: Path | None, output: Path, place: JsonPath) -> None:
+        if truth and truth.samefile(output):
+            message = f"{quote(self.declared(*place))} is also the reference, so it is compared with itself"
+            self._add(Fault("evidence-incomplete", place, message))
+
+    def _add(self, fault: Fault) -> None:
+        if fault not in self.found.faults:
+            self.found.faults.append(fault)
 
     def portable(self, value: Any) -> Any:
         """Text or JSON with each path counted from the bundle, so that it still holds after a move."""

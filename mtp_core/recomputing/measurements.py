@@ -1,12 +1,13 @@
 """Running the scorers on a source's files, with the results under the manifest's names."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mtp_core.errors import DataError
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
 from mtp_core.measuring.voice import measure_voice
@@ -29,6 +30,7 @@ Values = dict[str, Value]
 NAME_ACCURACY = "speaker_name_accuracy"
 
 _SPEECH = (SECTION, "speech")
+_PAIRS_FOR_A_STRAY = 19
 _SPEECH_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s")
 
 
@@ -54,7 +56,8 @@ class Measurer:
         given: JsonObject = {key: own[key] for key in ("offset_s", "speaker_map") if key in own}
         job = chosen.one_job(self._read(said), self._read(heard), **given)
         scores = chosen.run.score(job)
-        evidence.remark((own.to_dict() for own in scores.findings if own.rule != "not-computed"), heard)
+        evidence.remark((own.to_dict() for own in scores.findings if own.rule != "not-computed"), hypothesis)
+        evidence.keep_apart(said, heard, hypothesis)
         values = {}
         for name, metric in names.items():
             score = _name_accuracy(chosen.run, job, scores["der"]) if metric == NAME_ACCURACY else scores[metric]
@@ -68,19 +71,24 @@ class Measurer:
             evidence.path(*place, "reference", may_be_folder=True) if "reference" in evidence.settings(*place) else None
         )
         result = score_notes(notes, said, reference=truth, checker=self._checker)
-        evidence.remark(result["findings"], notes)
-        # With a meeting's notes missing, the shares of what is left would look better than the product is.
-        error = next((own["message"] for own in result["findings"] if own["severity"] == "error"), None)
+        if error := next((own["message"] for own in result["findings"] if own["severity"] == "error"), None):
+            raise DataError(error)
+        evidence.remark(result["findings"], generated)
+        evidence.keep_apart(truth, notes, generated)
         files = evidence.names(notes, said, truth)
         values = {
-            name: measured(name, None if error else own["rate"], own["signature"], files, error or own["reason"])
+            name: measured(name, own["rate"], own["signature"], files, own["reason"])
             for name, own in result["metrics"].items()
         }
         return values, result
 
     def latency(self, events: JsonPath) -> Values:
         table, settings = self._evidence.path(*events), self._evidence.settings(SECTION, "latency") or {}
-        return self._of_measurement(measure_latency(table, columns=settings.get("columns")), table)
+        result = measure_latency(table, columns=settings.get("columns"))
+        # A few strays are in any real log. Beyond one in twenty, they could be all of the slowest 5 %.
+        pairs = max(count for name, count in result["counts"].items() if name.endswith(("_pairs", "_requests")))
+        are_few = _PAIRS_FOR_A_STRAY * result["counts"]["unpaired_events"] <= pairs
+        return self._of_measurement(result, events, [table], harmless=["unpaired"] * are_few)
 
     def audio_visual(self) -> Values:
         place = (SECTION, "audio_visual")
@@ -90,16 +98,19 @@ class Measurer:
             for side in ("truth", "predictions")
         )
         options = {key: settings[key] for key in ("threshold", "columns") if key in settings}
-        return self._of_measurement(measure_av(truth, predictions, **options), *truth, *predictions)
+        return self._of_measurement(
+            measure_av(truth, predictions, **options), (*place, "predictions", 0), [*truth, *predictions]
+        )
 
     def voice(self) -> Values:
         settings, trials = self._evidence.settings(SECTION, "voice"), self._evidence.path(SECTION, "voice", "trials")
-        return self._of_measurement(
-            measure_voice(trials, threshold=settings["threshold"], columns=settings.get("columns")), trials
-        )
+        result = measure_voice(trials, threshold=settings["threshold"], columns=settings.get("columns"))
+        return self._of_measurement(result, (SECTION, "voice", "trials"), [trials])
 
-    def _of_measurement(self, result: JsonObject, *files: Path) -> Values:
-        self._evidence.remark(result["findings"], *files)
+    def _of_measurement(
+        self, result: JsonObject, place: JsonPath, files: list[Path], harmless: Collection[str] = ()
+    ) -> Values:
+        self._evidence.remark(result["findings"], place, harmless)
         settings = {} if result["threshold"] is None else {"threshold": f"{result['threshold']:g}"}
         names = self._evidence.names(*files)
         return {

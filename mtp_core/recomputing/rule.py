@@ -36,6 +36,9 @@ class Recomputation:
             self.found = recompute(subject)
             yield from self.found.faults
             yield from _mismatches(subject.document, self.found.values)
+        for path, passed in subject.each("/adversarial_cases/*/passed") if section is not None else ():
+            if passed is False and path not in self.found.values:
+                yield Fault("adversarial-failed", path[:2], "this case is declared to have failed")
 
 
 def value_at(document: Any, path: JsonPath, default: Any = None) -> Any:

@@ -9,6 +9,7 @@ from mtp_core.events.qa import replay_log, review
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.notes.tally import LOWER_IS_BETTER
 from mtp_core.recomputing.checksums import checksum_like
+from mtp_core.recomputing.citations import NOTES, stale_citations
 from mtp_core.recomputing.comparisons import Comparer
 from mtp_core.recomputing.evidence import Evidence
 from mtp_core.recomputing.measurements import Measurer, Values
@@ -68,6 +69,8 @@ class _Sections:
                 is_run = condition is None or meets(row, self._subject.contract.definition(condition))
                 if is_run and row.get("id") in self._sources.get(source, ()):
                     self._evidence.attempt((SECTION, source, row["id"]), partial(compute, path, row["id"]))
+        stale = stale_citations(self._subject.document, self._found, self._subject.folder)
+        self._found.faults += self._evidence.attempt((SECTION,), partial(list, stale)) or []
         return self._found
 
     def _rows(self, section: str) -> Iterator[tuple[JsonPath, JsonObject]]:
@@ -80,7 +83,7 @@ class _Sections:
 
     def _notes(self) -> Values:
         values, result = self._measurer.notes((SECTION, "notes", "generated"))
-        self._found.results["notes"] = self._evidence.portable(result)
+        self._found.results[NOTES] = self._evidence.portable(result)
         return values
 
     def _metrics(self, product: Values) -> None:

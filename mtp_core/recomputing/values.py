@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mtp_core.validation.findings import Fault, JsonObject, JsonPath
-from mtp_core.version import __version__
+from mtp_core.version import signature_of
 from mtp_core.wording import listing, quote
 
 RATIO_TOLERANCE = 0.005
@@ -51,7 +51,7 @@ def measured(name: str, number: float | None, signature: str, files: tuple[str, 
 
 
 def signed(method: str, **settings: object) -> str:
-    return "|".join([method, *(f"{key}:{value}" for key, value in settings.items()), f"mtp:{__version__}"])
+    return signature_of(method, *(f"{key}:{value}" for key, value in settings.items()))
 
 
 def is_regression(name: str, now: Value, before: Value, tolerance: float) -> bool:

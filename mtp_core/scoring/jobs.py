@@ -27,9 +27,9 @@ from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.run import DEFAULT, Job, Progress, Run, choose_metrics
 from mtp_core.scoring.settings import Settings, microseconds
 from mtp_core.transcripts.findings import Notice, refusal
-from mtp_core.transcripts.reading import input_file, read_again, read_transcript
+from mtp_core.transcripts.reading import as_transcript, input_file, read_again, read_transcript
 from mtp_core.transcripts.times import SECOND
-from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import listing, printable, quote
@@ -52,7 +52,7 @@ class Plan:
         offset_s: float | None = None,
         speaker_map: Mapping[str, str] | None = None,
     ) -> Job:
-        reference, hypothesis = _transcript(reference), _transcript(hypothesis)
+        reference, hypothesis = as_transcript(reference), as_transcript(hypothesis)
         offset = None if offset_s is None else microseconds("the offset", offset_s, may_be_negative=True)
         said = sides_of(reference, with_text=self.run.reads_words)
         heard = sides_of(hypothesis, with_text=self.run.reads_words, offset=offset, speaker_map=speaker_map)
@@ -134,7 +134,7 @@ class Plan:
                 "explain": settings.explain,
                 "cross_check": settings.cross_check,
             },
-            "files": {origin.path: origin.sha256 for own in read for origin in origins_of(own)},
+            "files": digests_of(*read),
         }
 
 
@@ -184,10 +184,6 @@ def plan(
     )
     run = Run(settings=settings, named=named, with_defaults=with_defaults, executor=executor, progress=progress)
     return Plan(run, uem, regions)
-
-
-def _transcript(source: Any) -> Transcript:
-    return source if isinstance(source, Transcript) else read_transcript(source)
 
 
 def _only(sides: dict[str, Side]) -> Side:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mtp_core.errors import UsageError
 from mtp_core.metrics.normalizers import NORMALIZERS
 from mtp_core.transcripts.times import LATEST, SECOND
-from mtp_core.version import __version__
+from mtp_core.version import signature_of
 from mtp_core.wording import check_choice
 
 UNITS = ("word", "char")
@@ -67,11 +67,7 @@ class Settings:
             overlap = "skipped" if self.skip_overlap else "scored"
             parts = [] if name == "jer" else [f"collar_total:{_seconds(self.collar_total)}", f"overlap:{overlap}"]
             parts.append(f"region:{self.region}")
-        return "|".join([name, *parts, f"mtp:{__version__}"])
-
-
-def without_version(signature: str) -> str:
-    return signature.partition("|mtp:")[0]
+        return signature_of(name, *parts)
 
 
 def microseconds(what: str, seconds: float, *, may_be_negative: bool = False) -> int:

@@ -75,6 +75,10 @@ def read_again(file: JsonObject) -> Transcript:
     return read_transcript(file["path"], format=file["format"], lenient=file["lenient"], encoding=file["encoding"])
 
 
+def as_transcript(source: Any) -> Transcript:
+    return source if isinstance(source, Transcript) else read_transcript(source)
+
+
 def one_transcript(source: Any) -> Transcript:
     """The transcript of one meeting. Text in memory that is in no other format is taken for prose."""
     if not isinstance(source, Transcript):

@@ -73,3 +73,8 @@ def with_id(transcript: Transcript, recording: str) -> Transcript:
 
 def origins_of(transcript: Transcript) -> list[Origin]:
     return [transcript._origins[recording] for recording in transcript.recordings]
+
+
+def digests_of(*transcripts: Transcript) -> dict[str, str]:
+    """The SHA-256 of each file, as it was when it was read."""
+    return {origin.path: origin.sha256 for transcript in transcripts for origin in origins_of(transcript)}

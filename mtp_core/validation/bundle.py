@@ -42,7 +42,7 @@ class BundleFile:
 
     def contents(self) -> Iterator["BundleFile"]:
         """A folder's visible files; or, if this is no folder inside the bundle, itself."""
-        if not (self.is_inside and self._status and stat.S_ISDIR(self._status.st_mode)):
+        if not (self.is_inside and self.is_folder):
             yield self
             return
         for entry in visible_entries(self.folder / self.name):
@@ -55,9 +55,13 @@ class BundleFile:
             slashes = ", with `/` between folders" if "\\" in self.name else ""
             return f"{quote(self.name)} does not exist; give its path from the manifest's folder{slashes}"
         if not stat.S_ISREG(self._status.st_mode):
-            kind = "a folder" if stat.S_ISDIR(self._status.st_mode) else "not a regular file"
+            kind = "a folder" if self.is_folder else "not a regular file"
             return f"{quote(self.name)} is {kind}; name one file"
         return None
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self._status and stat.S_ISDIR(self._status.st_mode))
 
     @property
     def size(self) -> int | None:

@@ -6,6 +6,8 @@ from mtp_core.validation.engines import Violation
 from mtp_core.validation.findings import JsonObject
 from mtp_core.wording import closest, listing, quote, suggestion
 
+PLACEHOLDER = "is null; fill it in"
+
 _TYPES = {
     "string": "a string",
     "number": "a number",
@@ -57,7 +59,8 @@ def _expectation(node: JsonObject) -> str:
 
 def _wrong_type(value: Any, node: JsonObject) -> str:
     if value is None:
-        return f"is null; fill it in with {_expectation(node)}"
+        meaning = f". {node['description']}".removesuffix(".") if "description" in node else ""
+        return f"{PLACEHOLDER} with {_expectation(node)}{meaning}"
     found = f"the string {quote(value)}" if isinstance(value, str) and value else quote(value)
     return f"must be {_expectation(node)}, not {found}"
 

@@ -1,14 +1,12 @@
 """`verify`."""
 
-import errno
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from mtp_core.files import PathLike
 from mtp_core.proof.normalise import REPORT
-from mtp_core.saved import read_saved
+from mtp_core.saved import existing_bundle, read_saved
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.findings import JsonObject
 from mtp_core.verifying.changes import Recheck
@@ -27,15 +25,14 @@ def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
         InvalidDocument: It is damaged. Whatever else differs is a row in `changes`.
         UsageError: It is another kind of document.
     """
-    if bundle is not None and not os.path.exists(bundle):
-        raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(bundle))
+    folder = existing_bundle(bundle)
     document = read_saved(saved, (REPORT, "score_result", "notes_result", "notes_comparison"), "verified")
     recheck_it: Callable[[JsonObject, Path | None, Path | None], Recheck] = recheck_report
     if document.contract != REPORT:
         from mtp_core.verifying.results import recheck_notes, recheck_scores
 
         recheck_it = recheck_scores if document.contract == "score_result" else recheck_notes
-    recheck = recheck_it(document.value, document.folder, None if bundle is None else Path(bundle))
+    recheck = recheck_it(document.value, document.folder, folder)
     passed = not recheck.changes
     return {
         "kind": kind_of("verification"),
@@ -44,6 +41,7 @@ def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
         "verified": passed and document.value.get("verified", False) if document.contract == REPORT else None,
         "contract": document.contract,
         "bundle": recheck.bundle and str(recheck.bundle),
+        "is_elsewhere": recheck.is_elsewhere,
         "files": len(recheck.files),
         "numbers": recheck.numbers,
         "changes": [change._asdict() for change in recheck.changes],

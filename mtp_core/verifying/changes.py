@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.scoring.settings import without_version
 from mtp_core.validation.findings import JsonObject, JsonPath, pointer_to
+from mtp_core.version import without_version
 from mtp_core.wording import quote
 
 # Sentences may be reworded between releases, and may hold paths.
@@ -27,6 +27,7 @@ class Recheck:
     bundle: Path | None = None
     files: set[str] = field(default_factory=set)
     numbers: int = 0
+    is_elsewhere: bool = False
 
     def add(self, what: str, name: str, message: str) -> None:
         if (change := Change(what, name, message)) not in self.changes:

@@ -13,12 +13,14 @@ from mtp_core.verifying.changes import Recheck
 
 _CHECKED_APART = ("manifest_sha256", "evidence_digests", "file_digests")
 _OF_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files")
+_SINCE_RECOMPUTATION = ("verified", "example", "recomputation", "numbers", "file_digests", "manifest_from_report")
 _IN_WORDS = ("not_publishable_reasons", "not_verified_reasons")
 
 
 def recheck_report(report: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
     manifest = _find_manifest(report, folder, bundle)
-    recheck = Recheck(bundle=real_path(manifest).parent)
+    is_elsewhere = not bundle and "manifest_from_report" in report and not _is_beside(report, folder)
+    recheck = Recheck(bundle=real_path(manifest).parent, is_elsewhere=is_elsewhere)
     if not os.path.isfile(manifest):
         recheck.add("file", str(manifest), "is missing; if the bundle was moved, give its folder with `--bundle`")
         return recheck
@@ -42,8 +44,11 @@ def _find_manifest(report: JsonObject, folder: Path | None, bundle: Path | None)
     name = (PurePosixPath if recorded.startswith("/") else PureWindowsPath)(recorded).name
     if bundle:
         return bundle if bundle.is_file() else bundle / name
-    beside = [folder / report["manifest_from_report"]] if folder and "manifest_from_report" in report else []
-    return next(filter(os.path.isfile, beside), Path(recorded))
+    return folder / report["manifest_from_report"] if folder and _is_beside(report, folder) else Path(recorded)
+
+
+def _is_beside(report: JsonObject, folder: Path | None) -> bool:
+    return bool(folder and "manifest_from_report" in report and os.path.isfile(folder / report["manifest_from_report"]))
 
 
 def _digests(report: JsonObject) -> list[JsonObject]:
@@ -76,7 +81,13 @@ def _recheck_content(recheck: Recheck, report: JsonObject, manifest: Path) -> No
     # Before `minimum` was recorded, a gate held it only in its sentence.
     is_gate_unknown = "min_score" in gates and minimum is None
     recheck.compare(report, fresh, (), *_CHECKED_APART, *_OF_TIME_AND_PLACE, *_IN_WORDS, *["gates"] * is_gate_unknown)
-    if "recomputation" in report:
+    # Only a report from before recomputation may lack the members that came with it.
+    is_current = fresh["recomputation"] == "done" or any(key in report for key in _SINCE_RECOMPUTATION)
+    for key in sorted(fresh.keys() - report.keys()) if is_current else ():
+        recheck.add("value", f"/{key}", "is missing from the report")
+    for key in (key for key in (*_IN_WORDS, "remarks") if key in report and len(report[key]) != len(fresh[key])):
+        recheck.add("value", f"/{key}", f"has {len(report[key])} items, but {len(fresh[key])} when made again")
+    if is_current:
         for name in sorted({own["path"] for own in _digests(fresh)} - recheck.files):
             recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
     if fresh["recomputation"] == "skipped":

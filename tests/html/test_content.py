@@ -96,7 +96,7 @@ def test_a_call_has_its_quality_over_time():
     quality = result["runs"][0]["quality"]
     assert (quality["at"], quality["scores"]["psnr_db"]) == ([0, 0.1, 0.2, 0.7, 0.8], [30, 30, None, 36, 32])
     charts = re.findall(r'role="img" aria-label="(.*?)"', mtp.render_html(result))
-    assert charts == ["Throughput (kbit/s)", "Packet loss (%)", "Queue delay (ms)", "SSIM", "PSNR (dB)", "VIF"]
+    assert charts == ["Throughput (kbit/s)", "Packet loss rate", "Queue delay (ms)", "SSIM", "PSNR (dB)", "VIF"]
 
 
 def test_a_long_line_keeps_its_outage_and_a_gap_is_no_zero():
@@ -106,10 +106,36 @@ def test_a_long_line_keeps_its_outage_and_a_gap_is_no_zero():
 
 
 def test_a_small_number_is_not_shown_as_zero():
-    assert [number(own) for own in (0, 0.0002, None, 1234.5)] == ["0.000", "2.0e−04", "–", "1,234"]
+    assert [number(own) for own in (0, 0.0002, None, 1234.5)] == ["0.000", "0.00020", "–", "1,234"]
 
 
 def test_what_has_no_page_is_refused_and_no_input_is_overwritten(meeting, run, bundle):
     run("score", "ref.stm", "zoom.vtt", "-o", "s.json")
-    attempts = [bundle], ["s.json", "-o", "s.json"], ["s.json", "--rename", "nobody=x"], ["ref.stm"]
-    assert [run("html", *own).code for own in attempts] == [2, 2, 2, 1]
+    attempts = (
+        [bundle],
+        ["s.json", "-o", "s.json"],
+        ["s.json", "--rename", "nobody=x"],
+        ["ref.stm"],
+        ["s.json", "-o", "zoom.vtt"],
+    )
+    assert [run("html", *own).code for own in attempts] == [2, 2, 2, 1, 2]
+
+
+def test_time_outside_the_uem_is_marked_and_no_folder_is_named(meeting, tmp_path):
+    Path("part.uem").write_text("launch 1 0 10\n")
+    systems = [mtp.score(tmp_path / "ref.stm", tmp_path / own, uem="part.uem") for own in ("otter.txt", "zoom.vtt")]
+    page = mtp.render_html(mtp.compare(systems), rename={"otter": "First"})
+    assert ('<svg class="unscored"' in page, str(tmp_path) in page, "<bdi>otter" in page) == (True, False, False)
+    assert re.search(r"~−[\d.]+ points against <bdi>First", page)
+
+
+def test_a_system_with_notes_missing_wins_no_column(meeting):
+    for folder, names in ("said", "ab"), ("whole", "ab"), ("part", "a"):
+        Path(folder).mkdir()
+        for name in names:
+            Path(folder, f"{name}.txt").write_text(
+                "Ann: We pay four euros." if name == "a" or folder == "said" else "No."
+            )
+    results = [mtp.score_notes(folder, "said") for folder in ("whole", "part")]
+    page = mtp.render_html(*results)
+    assert ("†" in page, 'class="n best"' in page) == (True, False)

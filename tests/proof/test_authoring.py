@@ -83,7 +83,8 @@ def test_fill_keeps_every_other_byte(example, options):
 
 
 def test_fill_admits_a_regression_and_leaves_the_status_to_its_author(example):
-    mtp.fill_manifest(change(example, {"/recompute/routes/offline_mode/baseline/hypothesis": "meeting/reference.stm"}))
+    Path("bundle/exact.stm").write_bytes(Path("bundle/meeting/reference.stm").read_bytes())
+    mtp.fill_manifest(change(example, {"/recompute/routes/offline_mode/baseline/hypothesis": "exact.stm"}))
     assert located(mtp.validate(example)) == [("parity-pass-regression", "/parity_matrix/6/baseline/regression")]
 
 
@@ -126,3 +127,8 @@ def test_a_kill_leaves_the_old_manifest_or_the_new(example):
         seen.add(example.read_bytes())
         example.write_bytes(old)
     assert seen == {old, new}
+
+
+def test_fill_replaces_no_file_that_is_not_its_own(example, run):
+    Path("bundle/recomputed/notes.json").write_text("mine")
+    assert (run("fill", example).code, Path("bundle/recomputed/notes.json").read_text()) == (2, "mine")

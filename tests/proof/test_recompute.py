@@ -69,7 +69,7 @@ def test_the_numbers_are_those_worked_by_hand_in_the_manual():
     manifest = mock_manifest() | {"recompute": section}
     assert len(mtp.validate(manifest, base_dir=FOLDER / "measure").errors) == len(by_hand) - 1
     manifest["metrics"] |= by_hand
-    assert mtp.validate(manifest, base_dir=FOLDER / "measure").findings == []
+    assert mtp.validate(manifest, base_dir=FOLDER / "measure").errors == []
 
 
 @pytest.mark.parametrize("name", DETAILED)
@@ -118,7 +118,7 @@ def test_the_tolerance_does_not_carry_a_score_over_its_threshold(example):
 )
 def test_a_hidden_regression_is_caught(example, tolerance, found):
     Path("bundle/exact.stm").write_bytes(Path("bundle/meeting/reference.stm").read_bytes())
-    changes = {f"{OF_ROUTE}/baseline/hypothesis": "exact.stm"}
+    changes = {f"{OF_ROUTE}/baseline/hypothesis": "exact.stm", f"{ROUTE}/baseline/comparison_report": "exact.stm"}
     changes |= {} if tolerance is DELETE else {"/recompute/regression_tolerance": tolerance}
     assert findings(example, changes, ["speech", "routes", "regression_tolerance"]) == found
 
@@ -176,6 +176,11 @@ def test_nothing_outside_the_bundle_is_read(example, name):
     assert findings(example, {pointer: name.format(cwd=Path.cwd())}, ["speech"]) == [("recompute-evidence", pointer)]
 
 
+def test_a_manifest_is_not_part_of_its_own_checksum(example):
+    pointer = "/recompute/datasets/launch_review"
+    assert findings(example, {pointer: "."}, ["datasets"]) == [("recompute-evidence", pointer)]
+
+
 def test_damaged_evidence_is_an_error_with_its_place(example):
     Path("bundle/measurements/trials.csv").write_text("label,score\ngenuine,high\n")
     (error,) = mtp.validate(example).findings
@@ -188,6 +193,7 @@ def test_damaged_evidence_is_an_error_with_its_place(example):
         ("/recompute/speech/colar_total_s", 1, "recompute-unknown"),
         ("/recompute/routes/offline", {}, "recompute-unknown"),
         ("/recompute/speech/normalize", "Basic", "recompute-shape"),
+        ("/example", "true", "recompute-shape"),
         ("/recompute/voice/threshold", DELETE, "recompute-shape"),
         (f"{BASELINE}/computed_metrics/wer/product", "low", "recompute-shape"),
     ],
@@ -241,3 +247,49 @@ def test_a_manifest_without_the_section_is_as_it_was(bundle):
     assert (report["publishable"], report["score"], report["verified"], report["warnings"]) == (True, 0.75, False, [])
     code = f"import sys, mtp_core; mtp_core.validate({str(MOCK_MANIFEST)!r}); sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def filled(example, changes):
+    mtp.fill_manifest(change(example, changes))
+    return located(mtp.validate(example))
+
+
+def test_a_meeting_that_a_baseline_lacks_cannot_hide_a_regression(example):
+    Path("bundle/two.stm").write_text("a 1 Ann 0 1 yes\nb 1 Ann 0 1 no\n")
+    Path("bundle/worse.stm").write_text("a 1 Ann 0 1 yes\nb 1 Ann 0 1 now\n")
+    Path("bundle/one.stm").write_text("a 1 Ann 0 1 yes\n")
+    route = {"reference": "two.stm", "hypothesis": "worse.stm", "baseline": {"hypothesis": "one.stm"}}
+    assert filled(example, {OF_ROUTE: route}) == [("evidence-incomplete", f"{OF_ROUTE}/baseline/hypothesis")]
+
+
+def test_latencies_of_the_answered_turns_alone_are_not_verified(example):
+    events = Path("bundle/measurements/events.csv")
+    events.write_text("".join(own for own in events.open() if not own.startswith(("1,audio_start", "2,audio_start"))))
+    assert filled(example, {}) == [("evidence-incomplete", "/recompute/latency/events")]
+
+
+def test_a_reference_is_not_its_own_hypothesis(example):
+    pointer = "/recompute/speech/hypothesis"
+    assert filled(example, {pointer: "meeting/reference.stm"}) == [("evidence-incomplete", pointer)]
+
+
+def test_a_baseline_may_be_a_folder_and_a_copy_of_the_product_keeps_its_offset(example):
+    for folder, source in ("theirs", "baselines/previous_release.vtt"), ("ours", "meeting/product.vtt"):
+        Path("bundle", folder).mkdir()
+        Path("bundle", folder, "launch.vtt").write_bytes(Path("bundle", source).read_bytes())
+    changes = {f"{BASELINE}/eliza_artifact": "ours/launch.vtt", f"{BASELINE}/baseline_artifact": "theirs/"}
+    assert filled(example, changes | {"/recompute/speech/offset_s": 1}) == []
+    manifest = load(example)
+    assert manifest["baseline_comparisons"][0]["computed_metrics"]["der"]["product"] == manifest["metrics"]["der"]
+
+
+def test_a_cited_result_must_have_the_recomputed_numbers(example):
+    change("bundle/recomputed/notes.json", {"/omission_rate": 0})
+    assert findings(example, {}, ["notes"]) == [
+        ("cited-result-stale", "/generated_artifact_scores/0/proof/score_report")
+    ]
+
+
+def test_a_declared_failure_is_not_lost(example):
+    report = mtp.build_report(change(example, {"/recompute/adversarial": DELETE, "/adversarial_cases/0/passed": False}))
+    assert (report["verified"], number(report, "passed", "overlapping_similar_voices")["declared"]) == (False, False)

@@ -56,6 +56,9 @@ def test_changed_evidence_names_the_numbers_too(example):
         ("/metrics/wer", DELETE),
         ("/publishable", True),
         ("/example", False),
+        ("/example", DELETE),
+        ("/warnings", DELETE),
+        ("/not_publishable_reasons", []),
         ("/numbers/0/status", "recomputed"),
         ("/numbers/4/recomputed", 0),
         ("/baseline_comparisons/0/computed_metrics/wer/baseline", 0.9),
@@ -130,7 +133,7 @@ def test_a_result_holds_where_it_is_and_after_a_move_until_an_input_changes(resu
     (what, file), *values = changes(f"moved/{name}.json")
     assert (what, file.endswith("in/ref.stm"), {own for own, _ in values}) == ("file", True, {"value"})
     reference.unlink()
-    assert changes(f"moved/{name}.json") == [(what, file)]
+    assert [(what, file.endswith("in/ref.stm")) for what, file in changes(f"moved/{name}.json")] == [("file", True)]
 
 
 @pytest.mark.parametrize(
@@ -165,3 +168,20 @@ def test_what_an_earlier_release_stored_still_opens(name):
     assert (mtp.validate(stored).findings, "</html>" in mtp.render_html(stored)) == ([], True)
     if name != "qoe":
         assert changes(stored, bundle=FOLDER) == ([] if name == "report" else [("unchecked", "")])
+
+
+def test_a_transcript_in_prose_is_read_again_as_it_was(run):
+    Path("said.md").write_text("# The call\n\nWe pay four euros.\n")
+    Path("notes.md").write_text("- We pay four euros.\n")
+    assert changes(mtp.score_notes("notes.md", "said.md")) == []
+
+
+def test_a_copy_is_checked_and_not_its_original(results):
+    shutil.copytree("work", "copy")
+    flip_a_byte(Path("copy/in/otter.txt"))
+    assert changes("copy/absolute.json")[0] == ("file", str(Path("copy/in/otter.txt").absolute()))
+
+
+def test_a_report_that_left_its_bundle_says_which_one_it_checked(example, run):
+    mtp.write_report(example, "out")
+    assert "the original was checked" in run("verify", shutil.copy(REPORT, "alone.json")).err

@@ -8,6 +8,7 @@ import typer
 import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import Bundle, keep_inputs, keyed_values
+from mtp_core.errors import UsageError
 from mtp_core.files import write_atomically
 from mtp_core.wording import printable
 
@@ -19,14 +20,19 @@ def run(
     ],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="By default beside the first result, with `.html`."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="By default RESULT.html, a folder's index.html, or comparison.html."
+        ),
     ] = None,
     rename: Annotated[
         list[str] | None, typer.Option(metavar="OLD=NEW", help="Give a system one name across results. Repeatable.")
     ] = None,
     bundle: Bundle = None,
     recordings: Annotated[
-        int, typer.Option(min=0, metavar="N", help="How many of each system's recordings to draw, the worst first.")
+        int,
+        typer.Option(
+            min=0, metavar="N", help="How many of each system's recordings to draw, those with most errors first."
+        ),
     ] = 5,
 ) -> None:
     """Write one self-contained page. Several results also get one table of their systems."""
@@ -35,6 +41,9 @@ def run(
     )
     first = results[0] / "index" if results[0].is_dir() else results[0]
     output = output or (first.with_name("comparison.html") if results[1:] else first.with_suffix(".html"))
+    # A page is drawn from transcripts that are not named here, so only another page may be replaced.
+    if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{printable(str(output))} exists, and is no page; write to another file")
     keep_inputs(output, results)
     write_atomically(output, page)
     echo(printable(str(output)))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo
+from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Bundle, TextOrJson
 from mtp_core.files import json_text
 from mtp_core.validation.findings import JsonObject
@@ -26,6 +26,8 @@ def run(
         echo(json_text(result))
     else:
         _show(result, printable(str(report)))
+    if result["is_elsewhere"]:
+        note("warning: no bundle came with this report, so the original was checked; `--bundle` names a copy", "yellow")
     if not result["passed"]:
         raise typer.Exit(FAILED)
 

@@ -135,7 +135,7 @@ def _readings(claim: Claim, clause: Clause, whole: frozenset[str]) -> Iterator[_
 
 class _Comparison:
     def __init__(self, claim: Claim, clause: Clause, whole: frozenset[str], position: int) -> None:
-        self._claim, self._clause, self._whole, self._position = claim, clause, whole, position
+        self._claim, self._clause, self._whole = claim, clause, whole
         said = claim.evidence.said
         self._anchor = said[position]
         around = range(max(position - _NEAR, 0), min(position + _NEAR + 1, len(said)))

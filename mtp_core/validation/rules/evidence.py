@@ -33,8 +33,13 @@ def evidence_is_sound(subject: Subject) -> Iterator[Fault]:
 def named_files_exist(subject: Subject) -> Iterator[Fault]:
     for route, _ in subject.contract.marks("x-file"):
         for path, name in follow(subject.document, route):
-            if isinstance(name, str) and name.strip() and (absence := BundleFile(subject.folder, name).absence):
-                yield Fault("referenced-file-missing", path, absence)
+            if not isinstance(name, str) or not name.strip():
+                continue
+            file = BundleFile(subject.folder, name)
+            # A baseline that is recomputed may have a file for each meeting.
+            is_corpus = path[0] == "baseline_comparisons" and "recompute" in subject.document and file.is_folder
+            if file.absence and not is_corpus:
+                yield Fault("referenced-file-missing", path, file.absence)
 
 
 RULES = (evidence_is_sound, named_files_exist)
