@@ -185,3 +185,9 @@ def test_a_copy_is_checked_and_not_its_original(results):
 def test_a_report_that_left_its_bundle_says_which_one_it_checked(example, run):
     mtp.write_report(example, "out")
     assert "the original was checked" in run("verify", shutil.copy(REPORT, "alone.json")).err
+
+
+def test_a_result_starts_no_download(results):
+    pytest.importorskip("transformers", reason="the `model` extra is not installed")
+    (problem,) = mtp.verify(change("work/notes.json", {"/checker": "model:nobody/nothing"}))["changes"]
+    assert "it is not on this machine" in problem["message"]

@@ -143,6 +143,8 @@ class ModelChecker:
                 entailment,
             )
         except (OSError, ValueError) as error:
-            raise UsageError(f"cannot use the model {quote(self.model)}: {str(error).partition(chr(10))[0]}") from None
+            is_absent = isinstance(error, OSError) and not self.may_download
+            why = "it is not on this machine; run `mtp notes --checker model` once" if is_absent else str(error)
+            raise UsageError(f"cannot use the model {quote(self.model)}: {why.partition(chr(10))[0]}") from None
         finally:
             transformers.logging.set_verbosity(verbosity)
