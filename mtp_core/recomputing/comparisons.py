@@ -10,6 +10,7 @@ from mtp_core.recomputing.values import REGRESSION_TOLERANCE, Value, is_regressi
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.scores import Scores
 from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.wording import quote
 
 _ROUTE_SPEECH = {"wer": "wer", "cer": "cer", "der": "der", "jer": "jer", "cp_wer": "cpwer", "wder": "wder"}
 _ROUTE_EVENTS = (
@@ -73,12 +74,9 @@ class Comparer:
             return {}
         if len({checksum_like(None, evidence.path(*own, may_be_folder=True)) for own in (artifact, headline)}) == 1:
             return dict(speech)
-        message = (
-            "this is not the transcript of `speech`, so its row's numbers for the product may differ from `metrics`"
-        )
-        evidence.remark(
-            [{"rule": "other-transcript", "path": None, "line": None, "message": message}] * is_usual, artifact
-        )
+        if is_usual:
+            name = quote(evidence.declared(*artifact))
+            evidence.note(f"{name} is not the transcript of `speech`, so its row's numbers may differ from `metrics`")
         return {}
 
     def _run(self, place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:

@@ -31,8 +31,8 @@ class Evidence:
         self._prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
-        """The part of the manifest at that place, unless the schema refused something in it."""
-        if any(path[: len(place)] == place for path in self._subject.refused):
+        """The part of the manifest at that place, unless the schema refused it or something in it."""
+        if any(path[: len(place)] == place[: len(path)] for path in self._subject.refused):
             raise Unusable
         return self.declared(*place)
 
@@ -83,8 +83,12 @@ class Evidence:
             text = printable(self.portable(f"{where}: {finding['message']}"))
             if finding["rule"] in _GAPS and finding["rule"] not in harmless:
                 self._add(Fault("evidence-incomplete", place, text))
-            elif text not in self.found.remarks:
-                self.found.remarks.append(text)
+            else:
+                self.note(text)
+
+    def note(self, remark: str) -> None:
+        if remark not in self.found.remarks:
+            self.found.remarks.append(remark)
 
     def keep_apart(self, truth: Path | None, output: Path, place: JsonPath) -> None:
         if truth and truth.samefile(output):

@@ -293,3 +293,8 @@ def test_a_cited_result_must_have_the_recomputed_numbers(example):
 def test_a_declared_failure_is_not_lost(example):
     report = mtp.build_report(change(example, {"/recompute/adversarial": DELETE, "/adversarial_cases/0/passed": False}))
     assert (report["verified"], number(report, "passed", "overlapping_similar_voices")["declared"]) == (False, False)
+
+
+def test_a_baseline_row_on_another_transcript_of_the_product_is_remarked_on(example):
+    assert filled(example, {f"{BASELINE}/eliza_artifact": "routes/offline_mode.vtt"}) == []
+    assert "`routes/offline_mode.vtt` is not the transcript of `speech`" in mtp.build_report(example)["remarks"][0]
