@@ -26,6 +26,13 @@ class Saved(NamedTuple):
     def folder(self) -> Path | None:
         return self.file.parent if self.file else None
 
+    @property
+    def systems(self) -> list[JsonObject]:
+        """A result for one system is that system. A report, or a result about calls, has none."""
+        if self.contract in ("score_result", "notes_comparison", "judge_comparison"):
+            return list(self.value["systems"])
+        return [self.value] if self.contract in ("notes_result", "judge_overall") else []
+
 
 def read_saved(source: Any, contracts: Sequence[str], purpose: str) -> Saved:
     """A folder stands for the report, or the judge's result, that is in it."""
@@ -48,3 +55,7 @@ def existing_bundle(bundle: PathLike | None) -> Path | None:
     if bundle is not None and not os.path.exists(bundle):
         raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(bundle))
     return None if bundle is None else Path(bundle)
+
+
+def digests_in(report: JsonObject) -> list[JsonObject]:
+    return [*report.get("evidence_digests", {}).values(), *report.get("file_digests", {}).values()]

@@ -15,7 +15,7 @@ _FULL_MARKS = 100
 
 
 def notes_view(saved: Saved) -> JsonObject:
-    systems = saved.value.get("systems", [saved.value])
+    systems = saved.systems
     flagged = [[item for item in system["items"] if item["verdict"] != "supported"] for system in systems]
     return {
         "systems": systems,

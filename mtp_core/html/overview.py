@@ -54,12 +54,12 @@ def _column(key: tuple[str, str], cells: list[Cell]) -> JsonObject:
 
 def _systems(saved: Saved) -> Iterator[tuple[str, str, dict[str, Cell]]]:
     result = saved.value
-    for system in result["systems"] if saved.contract.endswith(("comparison", "score_result")) else [result]:
+    for system in saved.systems:
         if saved.contract.startswith("judge"):
             is_set = system is not result
             cell = Cell(system["overall_score"], system["interval"] if is_set else None, True, result["signature"])
             yield "Judge", system["name" if is_set else "system"], {"overall_score": cell}
-        elif saved.contract.startswith(("score", "notes")):
+        else:
             # With a meeting's notes missing, a system is scored on fewer meetings than the others.
             faults = (
                 [own["message"] for own in system["findings"] if own["severity"] == "error"]

@@ -11,19 +11,17 @@ from mtp_core.wording import check_choice, quote
 
 SAVED_NAME = "saved_name"
 
-_OF_SYSTEMS = ("score_result", "notes_result", "notes_comparison", "judge_overall", "judge_comparison")
-
 
 def presentable(results: Sequence[Saved], rename: Mapping[str, str]) -> list[Saved]:
-    copies = [own._replace(value=deepcopy(own.value)) if own.contract in _OF_SYSTEMS else own for own in results]
-    known = [system[_key(saved)] for saved in copies for system in _systems(saved)]
+    copies = [own._replace(value=deepcopy(own.value)) if own.systems else own for own in results]
+    known = [system[_key(saved)] for saved in copies for system in saved.systems]
     for name in rename:
         check_choice("system", name, known or ["(none)"])
     for saved in copies:
-        names = [rename.get(system[_key(saved)], system[_key(saved)]) for system in _systems(saved)]
+        names = [rename.get(system[_key(saved)], system[_key(saved)]) for system in saved.systems]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise UsageError(f"two systems of one result would both be {quote(twice)}")
-        for system, name in zip(_systems(saved), names, strict=True):
+        for system, name in zip(saved.systems, names, strict=True):
             system[SAVED_NAME], system[_key(saved)] = system[_key(saved)], name
         for row in _rows(saved) if names else ():
             row |= {"system": rename[row["system"]]} if row.get("system") in list(rename) else {}
@@ -36,28 +34,22 @@ def _key(saved: Saved) -> str:
     return "system" if saved.contract == "judge_overall" else "name"
 
 
-def _systems(saved: Saved) -> list[JsonObject]:
-    if saved.contract not in _OF_SYSTEMS:
-        return []
-    return [saved.value] if saved.contract in ("notes_result", "judge_overall") else list(saved.value["systems"])
-
-
 def _rows(saved: Saved) -> Iterator[JsonObject]:
     """The gates, findings and cases."""
-    for holder in _systems(saved) if saved.contract == "notes_comparison" else [saved.value]:
+    for holder in saved.systems if saved.contract == "notes_comparison" else [saved.value]:
         yield from (*holder["gates"], *holder["findings"])
     yield from saved.value["cases"] if saved.contract == "judge_comparison" else ()
 
 
 def _shorten_paths(saved: Saved) -> None:
-    files = [file for system in _systems(saved) for file in (system.get("recipe") or {"files": ()})["files"]]
+    files = [file for system in saved.systems for file in (system.get("recipe") or {"files": ()})["files"]]
     folders = [os.path.dirname(file) for file in files if os.path.isabs(file)]
     folder = (
         os.path.commonpath(folders).rstrip(os.sep) if len({os.path.splitdrive(own)[0] for own in folders}) == 1 else ""
     )
     is_scores = saved.contract == "score_result"
     reasons = [
-        own for system in _systems(saved) if is_scores for own in (system["left_out"], *system["metrics"].values())
+        own for system in saved.systems if is_scores for own in (system["left_out"], *system["metrics"].values())
     ]
     for row in (*_rows(saved), *reasons) if folder else ():
         row |= {key: text.replace(folder + os.sep, "") for key, text in row.items() if isinstance(text, str)}

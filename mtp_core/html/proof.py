@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from mtp_core.saved import Saved
+from mtp_core.saved import Saved, digests_in
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import JsonObject
 
@@ -40,7 +40,6 @@ def proof_view(saved: Saved) -> JsonObject:
     homes = {name: group for group in _GROUPS.values() for name in contract.vocabulary(group)}
     qualities = contract.definition("QualityMetrics")["properties"]
     reasons = report.get("not_verified_reasons", ["this report holds no recomputed number"])
-    digests = [*report.get("evidence_digests", {}).values(), *report.get("file_digests", {}).values()]
     return {
         "made": datetime.fromtimestamp(min(report["generated_at_unix"], _LAST_MOMENT), UTC).strftime(
             "%Y-%m-%d %H:%M UTC"
@@ -57,7 +56,7 @@ def proof_view(saved: Saved) -> JsonObject:
         },
         "evidence_types": contract.vocabulary("EvidenceType"),
         "route_tables": _ROUTE_TABLES,
-        "digests": sorted(digests, key=lambda own: own["path"]),
+        "digests": sorted(digests_in(report), key=lambda own: own["path"]),
         "regressions": [
             (row["system"], worse)
             for row in report["baseline_comparisons"]

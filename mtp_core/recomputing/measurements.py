@@ -43,6 +43,8 @@ class Measurer:
     def __init__(self, evidence: Evidence, checker: Checker) -> None:
         self._evidence, self._checker = evidence, checker
         self._read = cache(read_transcript)
+        self._scored: dict[str, tuple[Scores, dict[str, Score]]] = {}
+        """Routes often share one baseline, and baseline rows the product's transcript."""
 
     def speech(self, names: Mapping[str, str], reference: JsonPath, hypothesis: JsonPath, own: JsonObject) -> Heard:
         """`names` gives the scorer's name for each of the manifest's. `own` may have an offset and a speaker map."""
@@ -52,16 +54,21 @@ class Measurer:
         is_usual = evidence.settings(*reference) == settings.get("reference")
         uem = evidence.path(*_SPEECH, "uem") if "uem" in settings and is_usual else None
         options = {key: settings[key] for key in _SPEECH_OPTIONS if key in settings}
-        chosen = plan(metrics=[metric for metric in names.values() if metric != NAME_ACCURACY], uem=uem, **options)
         given: JsonObject = {key: own[key] for key in ("offset_s", "speaker_map") if key in own}
-        job = chosen.one_job(self._read(said), self._read(heard), **given)
-        scores = chosen.run.score(job)
+        metrics = list(names.values())
+        if (key := repr((metrics, said, heard, uem, given))) not in self._scored:
+            chosen = plan(metrics=[metric for metric in metrics if metric != NAME_ACCURACY], uem=uem, **options)
+            job = chosen.one_job(self._read(said), self._read(heard), **given)
+            scores = chosen.run.score(job)
+            by_name = (
+                {NAME_ACCURACY: _name_accuracy(chosen.run, job, scores["der"])} if NAME_ACCURACY in metrics else {}
+            )
+            self._scored[key] = scores, scores.metrics | by_name
+        scores, by_metric = self._scored[key]
         evidence.remark((own.to_dict() for own in scores.findings if own.rule != "not-computed"), hypothesis)
         evidence.keep_apart(said, heard, hypothesis)
-        values = {}
-        for name, metric in names.items():
-            score = _name_accuracy(chosen.run, job, scores["der"]) if metric == NAME_ACCURACY else scores[metric]
-            values[name] = _of_score(name, _with_inputs(score, metric, given), evidence.names(said, heard, uem))
+        files = evidence.names(said, heard, uem)
+        values = {name: _of_score(name, _with_inputs(by_metric[own], own, given), files) for name, own in names.items()}
         return Heard(values, scores)
 
     def notes(self, generated: JsonPath) -> tuple[Values, JsonObject]:

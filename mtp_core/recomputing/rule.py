@@ -41,12 +41,12 @@ class Recomputation:
                 yield Fault("adversarial-failed", path[:2], "this case is declared to have failed")
 
 
-def value_at(document: Any, path: JsonPath, default: Any = None) -> Any:
+def value_at(document: Any, path: JsonPath) -> Any:
     for step in path:
         try:
             document = document[step]
         except (LookupError, TypeError):
-            return default
+            return None
     return document
 
 

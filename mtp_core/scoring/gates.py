@@ -73,10 +73,14 @@ def _gate(system: Scores, name: str, kind: str, limit: float, *, is_ceiling: boo
     elif score.is_upper_bound and not is_ceiling:
         message = f"{name} is only an upper bound ({score.rate:.4f}), which proves no minimum"
     else:
-        passed = score.rate <= limit + _ROUNDING if is_ceiling else score.rate >= limit - _ROUNDING
+        passed = is_within(score.rate, limit, is_ceiling=is_ceiling)
         source = "the baseline allows" if kind == "baseline" else "the gate allows"
         message = f"{name} is {score.rate:.6g}; {source} at {'most' if is_ceiling else 'least'} {limit:.6g}"
     return {"system": system.name, "metric": name, "kind": kind, "limit": limit, "passed": passed, "message": message}
+
+
+def is_within(rate: float, limit: float, *, is_ceiling: bool) -> bool:
+    return rate <= limit + _ROUNDING if is_ceiling else rate >= limit - _ROUNDING
 
 
 def _check_rate(what: str, value: float) -> None:

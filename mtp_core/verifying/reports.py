@@ -7,6 +7,7 @@ from mtp_core.files import file_digest, real_path
 from mtp_core.proof.digests import digest_of
 from mtp_core.proof.report import build_report
 from mtp_core.recipes import describe_change
+from mtp_core.saved import digests_in
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import InvalidDocument, JsonObject
 from mtp_core.verifying.changes import Recheck
@@ -29,13 +30,26 @@ def recheck_report(report: JsonObject, folder: Path | None, bundle: Path | None)
     elif (now := file_digest(manifest)) != report["manifest_sha256"]:
         recheck.add("file", manifest.name, describe_change(report["manifest_sha256"], now))
     recheck.files.add(manifest.name)
-    _recheck_files(recheck, report, real_path(manifest).parent)
+    folder = real_path(manifest).parent
     try:
-        _recheck_content(recheck, report, manifest)
+        fresh = _made_again(report, manifest)
     except InvalidDocument as error:
-        for finding in error.result.errors:
-            recheck.add("finding", finding.pointer, f"{finding.rule}: {finding.message}")
+        _recheck_files(recheck, report, folder, hashed=[])
+        _add_errors(recheck, error)
+        return recheck
+    _recheck_files(recheck, report, folder, hashed=digests_in(fresh))
+    _recheck_content(recheck, report, fresh)
+    try:
+        recomputed = build_report(manifest, lane=report["lane"]) if fresh["recomputation"] == "skipped" else fresh
+        recheck.numbers = sum(own["status"] == "recomputed" for own in recomputed["numbers"])
+    except InvalidDocument as error:
+        _add_errors(recheck, error)
     return recheck
+
+
+def _add_errors(recheck: Recheck, error: InvalidDocument) -> None:
+    for finding in error.result.errors:
+        recheck.add("finding", finding.pointer, f"{finding.rule}: {finding.message}")
 
 
 def _find_manifest(report: JsonObject, folder: Path | None, bundle: Path | None) -> Path:
@@ -51,13 +65,12 @@ def _is_beside(report: JsonObject, folder: Path | None) -> bool:
     return bool(folder and "manifest_from_report" in report and os.path.isfile(folder / report["manifest_from_report"]))
 
 
-def _digests(report: JsonObject) -> list[JsonObject]:
-    return [*report.get("evidence_digests", {}).values(), *report.get("file_digests", {}).values()]
-
-
-def _recheck_files(recheck: Recheck, report: JsonObject, bundle: Path) -> None:
-    for then in _digests(report):
-        name, now = then["path"], digest_of(BundleFile(bundle, then["path"]))
+def _recheck_files(recheck: Recheck, report: JsonObject, bundle: Path, hashed: list[JsonObject]) -> None:
+    """`hashed` has the digests that were just taken. Evidence can be hours of video, so none is taken twice."""
+    known = {own["path"]: own for own in hashed}
+    for then in digests_in(report):
+        name = then["path"]
+        now = known.get(name) or digest_of(BundleFile(bundle, name))
         if then["sha256"] is None:
             recheck.add("unchecked", name, f"has no digest in the report: {then['reason']}")
         elif now["sha256"] is None:
@@ -67,10 +80,14 @@ def _recheck_files(recheck: Recheck, report: JsonObject, bundle: Path) -> None:
         recheck.files.add(name)
 
 
-def _recheck_content(recheck: Recheck, report: JsonObject, manifest: Path) -> None:
-    gates = {gate["name"]: gate for gate in report.get("gates", ())}
+def _gates(report: JsonObject) -> dict[str, JsonObject]:
+    return {gate["name"]: gate for gate in report.get("gates", ())}
+
+
+def _made_again(report: JsonObject, manifest: Path) -> JsonObject:
+    gates = _gates(report)
     minimum = gates.get("min_score", {}).get("minimum")
-    fresh = recomputed = build_report(
+    return build_report(
         manifest,
         lane=report["lane"],
         recompute=report.get("recomputation") != "skipped",
@@ -78,8 +95,12 @@ def _recheck_content(recheck: Recheck, report: JsonObject, manifest: Path) -> No
         require_verified="require_verified" in gates,
         min_score=minimum if minimum is not None and 0 <= minimum <= 1 else None,
     )
+
+
+def _recheck_content(recheck: Recheck, report: JsonObject, fresh: JsonObject) -> None:
     # Before `minimum` was recorded, a gate held it only in its sentence.
-    is_gate_unknown = "min_score" in gates and minimum is None
+    gate = _gates(report).get("min_score")
+    is_gate_unknown = gate is not None and "minimum" not in gate
     recheck.compare(report, fresh, (), *_CHECKED_APART, *_OF_TIME_AND_PLACE, *_IN_WORDS, *["gates"] * is_gate_unknown)
     # Only a report from before recomputation may lack the members that came with it.
     is_current = fresh["recomputation"] == "done" or any(key in report for key in _SINCE_RECOMPUTATION)
@@ -88,8 +109,5 @@ def _recheck_content(recheck: Recheck, report: JsonObject, manifest: Path) -> No
     for key in (key for key in (*_IN_WORDS, "remarks") if key in report and len(report[key]) != len(fresh[key])):
         recheck.add("value", f"/{key}", f"has {len(report[key])} items, but {len(fresh[key])} when made again")
     if is_current:
-        for name in sorted({own["path"] for own in _digests(fresh)} - recheck.files):
+        for name in sorted({own["path"] for own in digests_in(fresh)} - recheck.files):
             recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
-    if fresh["recomputation"] == "skipped":
-        recomputed = build_report(manifest, lane=report["lane"])
-    recheck.numbers = sum(own["status"] == "recomputed" for own in recomputed["numbers"])

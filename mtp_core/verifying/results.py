@@ -9,16 +9,16 @@ from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.recipes import Located, locate_inputs
 from mtp_core.scoring.comparison import compare
+from mtp_core.scoring.gates import is_within
 from mtp_core.scoring.jobs import job_of_recipe
 from mtp_core.transcripts.reading import read_again
-from mtp_core.validation.findings import JsonObject, JsonPath
+from mtp_core.validation.findings import JsonObject, JsonPath, pointer_to
 from mtp_core.verifying.changes import Recheck
 
 _Redo = Callable[[JsonObject, Sequence[JsonObject], Sequence[JsonObject]], list[JsonObject]]
 
 _OF_PLACE = ("recipe", "inputs", "findings")
 _OF_GATES = ("gates", "passed")
-_ROUNDING = 1e-12
 
 
 def recheck_scores(result: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
@@ -84,7 +84,7 @@ def _new_files(recheck: Recheck, located: Located, fresh: JsonObject) -> None:
 
 def _recheck_gates(recheck: Recheck, holder: JsonObject, path: JsonPath, fresh: JsonObject) -> None:
     """A gate's limit is taken as it is saved, since the baseline that set it is no input."""
-    prefix = "".join(f"/{step}" for step in path)
+    prefix = pointer_to(path)
     for index, gate in enumerate(holder["gates"]):
         if (
             gate["passed"]
@@ -100,4 +100,4 @@ def _holds(gate: JsonObject, score: JsonObject | None) -> bool:
     if not score or score["rate"] is None or score["is_estimate"]:
         return False
     is_ceiling = gate["kind"] == "max" or (gate["kind"] == "baseline" and not score["higher_is_better"])
-    return bool((gate["limit"] - score["rate"]) * (1 if is_ceiling else -1) >= -_ROUNDING)
+    return is_within(score["rate"], gate["limit"], is_ceiling=is_ceiling)

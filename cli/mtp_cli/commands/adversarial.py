@@ -55,7 +55,7 @@ def check(
     """Test a product's outputs against the invariants. Missing or empty output fails."""
     from mtp_core.adversarial.junit import junit_xml
 
-    for file in rows, junit:
+    for file in filter(None, (rows, junit)):
         keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*")])
     result = mtp_core.check_scenarios(cases, outputs, classes=classes or None)
     if rows:

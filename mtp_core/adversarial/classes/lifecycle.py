@@ -22,16 +22,13 @@ _AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm
 _TEXT_TYPE = re.compile(r"(?i)text/|application/.*(?:json|subrip|xml)")
 _SOUND_FILE = re.compile(r"\.(?:wav|mp[34]|m4a|aac|flac|og[ag]|opus|webm)\b")
 _LOG = {EVENTS: "The product's capture log of this meeting alone."}
-
-
-def _opening(*, retain_audio: bool) -> list[JsonObject]:
-    return [
-        {"event": "permission_asked"},
-        {"event": "permission_granted"},
-        {"event": "consent_disclosed", "retain_audio": retain_audio, "retain_transcript": True},
-        {"event": "capture_started"},
-        {"event": "audio_received"},
-    ]
+_OPENING: tuple[JsonObject, ...] = (
+    {"event": "permission_asked"},
+    {"event": "permission_granted"},
+    {"event": "consent_disclosed", "retain_audio": True, "retain_transcript": True},
+    {"event": "capture_started"},
+    {"event": "audio_received"},
+)
 
 
 def _cut_off(dice: Random) -> Scenario:
@@ -41,7 +38,7 @@ def _cut_off(dice: Random) -> Scenario:
     lines = [(dice.choice(people), f"Between us, I will {task} on {dice.choice(DAYS)}.") for task, _ in private]
     after = timed(dice, lines, cut + 2_000)
     steps = [(0, "let the product in, and let it record"), (cut / 1000, _ENDINGS[ending])]
-    events = [*_opening(retain_audio=True), {"event": ending}, {"event": "capture_stopped"}]
+    events = [*_OPENING, {"event": ending}, {"event": "capture_stopped"}]
     return Scenario(
         truth=Truth(
             turns=before,
@@ -112,7 +109,7 @@ def _audio_deleted(dice: Random) -> Scenario:
         f"{verb} the transcript",
     ]
     wanted: list[JsonObject] = [{"event": "audio_deleted"}, {"event": event, "item": "transcript"}]
-    events = [*_opening(retain_audio=True), {"event": "capture_stopped"}, *wanted]
+    events = [*_OPENING, {"event": "capture_stopped"}, *wanted]
     return Scenario(
         truth=Truth(turns=turns, people=people, secrets=[digest], events=wanted),
         inputs={"artifact.json": json_text(stored), "steps.csv": csv_text(["order", "step"], enumerate(steps, 1))},
