@@ -1,1 +1,1 @@
-"""Turns `contracts/` into self-contained schemas, pydantic models and reference pages."""
+"""Turns `contracts/` into self-contained schemas, pydantic models, TypedDicts and reference pages."""

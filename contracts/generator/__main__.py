@@ -2,7 +2,7 @@
 
 import sys
 
-from contracts.generator.models import model_files
+from contracts.generator.models import model_files, typed_dict_files
 from contracts.generator.pages import page_files
 from contracts.generator.schemas import schema_files
 from contracts.generator.sources import FOLDER
@@ -12,7 +12,12 @@ MODELS, PAGES = ROOT / "generated/mtp_models", ROOT / "docs/reference"
 
 
 def main(*, check: bool) -> int:
-    folders = {MODELS: model_files(), MODELS / "schemas": schema_files(), PAGES: page_files()}
+    folders = {
+        MODELS: model_files(),
+        MODELS / "dicts": typed_dict_files(),
+        MODELS / "schemas": schema_files(),
+        PAGES: page_files(),
+    }
     wanted = {folder / name: text.encode() for folder, files in folders.items() for name, text in files}
     present = {path: path.read_bytes() for folder in folders for path in folder.glob("*") if path.is_file()}
     stale = sorted(path for path in wanted | present if wanted.get(path) != present.get(path))

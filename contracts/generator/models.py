@@ -1,4 +1,4 @@
-"""Pydantic models, one module per contract, written by datamodel-code-generator."""
+"""Pydantic models and TypedDicts, one module of each per contract, written by datamodel-code-generator."""
 
 import json
 import subprocess
@@ -19,14 +19,30 @@ _TYPE_KEYWORDS = {
     *("properties", "required", "additionalProperties", "minimum", "maximum", "exclusiveMinimum"),
 }
 _OPTIONS = """
-    --input-file-type jsonschema --output-model-type pydantic_v2.BaseModel --target-python-version 3.11
-    --base-class mtp_models._base.Document --disable-timestamp --snake-case-field --use-annotated
-    --field-constraints --enum-field-as-literal all --use-type-alias --strict-nullable --use-schema-description
-    --use-field-description --no-allow-remote-refs --skip-root-model --use-exact-imports --no-formatters
+    --input-file-type jsonschema --target-python-version 3.11 --disable-timestamp --enum-field-as-literal all
+    --use-type-alias --strict-nullable --use-schema-description --use-field-description --no-allow-remote-refs
+    --skip-root-model --use-exact-imports --no-formatters
 """
+_PYDANTIC_OPTIONS = """
+    --output-model-type pydantic_v2.BaseModel --base-class mtp_models._base.Document --snake-case-field
+    --use-annotated --field-constraints
+"""
+_TYPED_DICT_OPTIONS = "--output-model-type typing.TypedDict --no-use-closed-typed-dict --disable-future-imports"
 
 
 def model_files() -> Iterator[tuple[str, str]]:
+    yield from _generated_modules(_PYDANTIC_OPTIONS)
+    yield "_base.py", HEADER + Path(__file__).with_name("model_base.py").read_text(encoding="utf-8")
+    yield "py.typed", ""
+
+
+def typed_dict_files() -> Iterator[tuple[str, str]]:
+    for name, code in _generated_modules(_TYPED_DICT_OPTIONS):
+        # To a type checker an int is a float, and the union would only get in the way of lists and dicts.
+        yield name, _tidy(name, code.replace("int | float", "float"))
+
+
+def _generated_modules(options: str) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as scratch:
         inputs, outputs = Path(scratch, "in"), Path(scratch, "out")
         inputs.mkdir()
@@ -34,12 +50,10 @@ def model_files() -> Iterator[tuple[str, str]]:
             if "." not in name:  # A lane adds conditions, not types.
                 text = json.dumps(_types_of(name)).replace(sources.SUFFIX, ".json")
                 (inputs / f"{name}.json").write_text(text, encoding="utf-8")
-        command = [sys.executable, "-m", "datamodel_code_generator", *_OPTIONS.split()]
+        command = [sys.executable, "-m", "datamodel_code_generator", *_OPTIONS.split(), *options.split()]
         subprocess.run([*command, "--input", inputs, "--output", outputs, "--custom-file-header", HEADER], check=True)
         for path in sorted(outputs.glob("*.py")):
             yield path.name, _tidy(path.name, path.read_text(encoding="utf-8"))
-    yield "_base.py", HEADER + Path(__file__).with_name("model_base.py").read_text(encoding="utf-8")
-    yield "py.typed", ""
 
 
 def _types_of(name: str) -> Schema:

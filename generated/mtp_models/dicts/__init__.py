@@ -1,0 +1,2 @@
+# Written by `make generate` from contracts/. Do not edit.
+

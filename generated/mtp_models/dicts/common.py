@@ -1,0 +1,64 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, TypeAlias, TypedDict
+
+Text: TypeAlias = str
+"""
+A string with a character that is not white space. It is never trimmed.
+"""
+
+
+Ratio: TypeAlias = float
+"""
+A fraction from 0 to 1.
+"""
+
+
+NonNegative: TypeAlias = float
+"""
+A number that is 0 or more.
+"""
+
+
+Count: TypeAlias = int
+"""
+A whole number that is 0 or more.
+"""
+
+
+Sha256: TypeAlias = str
+"""
+A SHA-256 digest in lower-case hex.
+"""
+
+
+class Finding(TypedDict):
+    """
+    One fault or warning, and its place.
+    """
+
+    severity: Literal["error", "warning"]
+    """
+    An error makes the input invalid; a warning does not.
+    """
+    rule: Text
+    """
+    The stable id of the rule.
+    """
+    pointer: str
+    """
+    RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
+    """
+    line: int | None
+    """
+    Line in the file, from 1; null when there is no file.
+    """
+    column: int | None
+    """
+    Column in characters, from 1; null when it is not known.
+    """
+    message: str
+    """
+    What is wrong and how to mend it. The wording may change between releases.
+    """

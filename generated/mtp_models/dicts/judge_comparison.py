@@ -1,0 +1,145 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, TypedDict
+
+from .common import Count
+from .judge_overall import RunFinding
+from .judge_result import Usage
+from .score_result import Difference, ScoreGate
+
+
+class MeanMetric(TypedDict):
+    """
+    One metric over the meetings to which it applies.
+    """
+
+    status: Literal["scored", "unscored", "not_applicable"]
+    """
+    `not_applicable` means that a reference which the metric needs is absent.
+    """
+    score: float | None
+    """
+    The mean.
+    """
+    meetings: Count
+    """
+    How many those are.
+    """
+    unstable: bool
+    """
+    Whether it was flagged in any.
+    """
+
+
+class JudgedCase(TypedDict):
+    """
+    One system in one meeting.
+    """
+
+    meeting: str
+    """
+    The meeting.
+    """
+    system: str
+    """
+    The system.
+    """
+    overall_score: float | None
+    """
+    Its overall score.
+    """
+    reason: str | None
+    """
+    Why that is null.
+    """
+    folder: str
+    """
+    Where its results are, inside the output folder.
+    """
+
+
+class JudgedSystem(TypedDict):
+    """
+    One system over all meetings.
+    """
+
+    name: str
+    """
+    Its name.
+    """
+    overall_score: float | None
+    """
+    The mean of its meetings' overall scores; null unless it has one in every meeting.
+    """
+    reason: str | None
+    """
+    Why it is null.
+    """
+    interval: list[float] | None
+    """
+    The ends of the 95 % bootstrap interval over meetings; null for one.
+    """
+    against_first: Difference | None
+    """
+    The comparison with the first system.
+    """
+    metrics: dict[str, MeanMetric]
+    """
+    Each metric, by name.
+    """
+
+
+class JudgeComparison(TypedDict):
+    """
+    A test set's systems side by side: its `overall.json`.
+    """
+
+    kind: Literal["mtp.judge_comparison.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    signature: str
+    """
+    The model, and digests of the prompts, weights and references. Only equal ones are compared.
+    """
+    models_used: list[str]
+    """
+    The models that the server named.
+    """
+    systems: list[JudgedSystem]
+    """
+    Each system.
+    """
+    cases: list[JudgedCase]
+    """
+    Each system in each meeting.
+    """
+    usage: Usage | None
+    """
+    The tokens of every reply that this result rests on, failed attempts included.
+    """
+    cost: float | None
+    """
+    Their price; null without prices or counts.
+    """
+    new_replies: Count
+    """
+    In the result of a whole run: the replies that this run paid for.
+    """
+    passed: bool
+    """
+    Whether every overall score exists and every gate passed.
+    """
+    gates: list[ScoreGate]
+    """
+    Each gate.
+    """
+    findings: list[RunFinding]
+    """
+    What the reader should know.
+    """

@@ -1,0 +1,77 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, NotRequired, TypedDict
+
+from .common import Sha256
+from .judge_result import Usage
+
+
+class JournalReply(TypedDict):
+    """
+    A reply, sound or not.
+    """
+
+    text: str
+    """
+    As it came.
+    """
+    stop: Literal["complete", "cut", "refused", "other"]
+    """
+    How it ended.
+    """
+    detail: str
+    """
+    The provider's word for that.
+    """
+    model: str | None
+    """
+    The model that the server named.
+    """
+    usage: Usage | None
+    """
+    Its tokens.
+    """
+    created_at: str
+    """
+    When it came.
+    """
+    seconds: float | None
+    """
+    How long it took.
+    """
+    is_batched: bool
+    """
+    Whether it came from a batch.
+    """
+
+
+class JudgeJournal(TypedDict):
+    """
+    One line of `journal.jsonl`, from which a run resumes.
+    """
+
+    kind: Literal["mtp.judge_journal.v1"]
+    """
+    Names this format.
+    """
+    event: Literal["reply", "batch", "batch_ended"]
+    """
+    What happened.
+    """
+    key: NotRequired[Sha256]
+    """
+    A digest of the endpoint, model, parameters, schema, prompt and repeat.
+    """
+    reply: NotRequired[JournalReply]
+    """
+    The reply to that request.
+    """
+    batch_id: NotRequired[str]
+    """
+    The provider's id of a batch.
+    """
+    keys: NotRequired[list[Sha256]]
+    """
+    The requests in it.
+    """

@@ -1,0 +1,92 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, NotRequired, TypedDict
+
+from .common import Count
+from .judge_overall import RunFinding
+
+
+class DetPoint(TypedDict):
+    """
+    One point of the DET curve.
+    """
+
+    threshold: float | None
+    """
+    The lowest score that is accepted; null to accept none.
+    """
+    false_accept_rate: float
+    """
+    Of impostors.
+    """
+    false_reject_rate: float
+    """
+    Of genuine trials.
+    """
+
+
+class UnpairedEvent(TypedDict):
+    """
+    An event that a metric could not use.
+    """
+
+    line: Count
+    """
+    Its line.
+    """
+    event: str
+    """
+    The event.
+    """
+    lacks: str
+    """
+    The event that it has no pair with.
+    """
+
+
+class Measurement(TypedDict):
+    """
+    What `mtp measure --format json` prints.
+    """
+
+    kind: Literal["mtp.measurement.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    measure: Literal["av", "latency", "voice"]
+    """
+    What was measured.
+    """
+    threshold: float | None
+    """
+    The lowest score that counted as yes.
+    """
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the manifest's name where it has one.
+    """
+    counts: dict[str, float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    det_curve: NotRequired[list[DetPoint]]
+    """
+    Voice: the error rates at up to 1,000 thresholds.
+    """
+    unpaired: NotRequired[list[UnpairedEvent]]
+    """
+    Latency: each event that has no partner.
+    """
+    findings: list[RunFinding]
+    """
+    What the reader should know.
+    """

@@ -1,0 +1,274 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, NotRequired, TypedDict
+
+from .common import Count, Sha256, Text
+from .judge_overall import RunFinding
+from .score_result import InputFile, ScoreGate, ScoresByMetric
+
+
+class Quote(TypedDict):
+    """
+    One span of the transcript.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    speaker: str | None
+    """
+    Its speaker.
+    """
+    text: str
+    """
+    Its words.
+    """
+
+
+class MatchRates(TypedDict):
+    """
+    How a section matches the reference's; null with nothing to count.
+    """
+
+    precision: float | None
+    """
+    Matches over generated rows.
+    """
+    recall: float | None
+    """
+    Matches over reference rows.
+    """
+    f1: float | None
+    """
+    Their harmonic mean.
+    """
+
+
+class NotesItem(TypedDict):
+    """
+    One row's verdict.
+    """
+
+    meeting: str
+    """
+    The meeting.
+    """
+    section: str
+    """
+    The section.
+    """
+    text: str
+    """
+    The row's wording.
+    """
+    owner: str | None
+    """
+    A task's owner, or the name of a memory.
+    """
+    due: str | None
+    """
+    A task's date.
+    """
+    cited: list[str]
+    """
+    The spans that it cites.
+    """
+    verdict: Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"]
+    """
+    Its gravest fault.
+    """
+    reason: str
+    """
+    Why.
+    """
+    supported: bool | None
+    """
+    Whether the transcript supports it, whatever it cites.
+    """
+    grounded: bool | None
+    """
+    Whether its citations exist and support it.
+    """
+    score: float | None
+    """
+    The checker's score, from 0 to 1.
+    """
+    quotes: NotRequired[list[Quote]]
+    """
+    For a row with a fault: the first few of the spans that the checker went by.
+    """
+    evidence: list[str]
+    """
+    The spans that the checker went by.
+    """
+    reference: str | None
+    """
+    The reference's row that it matches.
+    """
+
+
+class NotesRecipe(TypedDict):
+    """
+    The inputs and the settings of one system's scores.
+    """
+
+    generated: Text
+    """
+    The path of the notes.
+    """
+    transcript: InputFile | None
+    """
+    What was said.
+    """
+    reference: str | None
+    """
+    The path of the true notes.
+    """
+    threshold: float
+    """
+    The checker's threshold.
+    """
+    files: dict[str, Sha256]
+    """
+    The SHA-256 of each file that was read, by its path as it was given.
+    """
+
+
+class NotesDetails(TypedDict):
+    """
+    The counts behind the scores.
+    """
+
+    action_items: MatchRates
+    """
+    Of `action_items`.
+    """
+    decisions: MatchRates
+    """
+    Of `decisions`.
+    """
+    open_questions: MatchRates
+    """
+    Of `open_questions`.
+    """
+    memory_entities: MatchRates
+    """
+    Of `memory_entities`.
+    """
+    unsupported_generated_items: Count
+    """
+    The rows that count as hallucinated.
+    """
+    generated_items: Count
+    """
+    The generated rows, repeats included.
+    """
+    reference_items: Count
+    """
+    The distinct rows of the reference.
+    """
+    grounded_items: Count
+    """
+    The rows that are grounded.
+    """
+
+
+class NotesResult(TypedDict):
+    """
+    One system's scores: what `mtp notes --format json` prints.
+    """
+
+    kind: Literal["mtp.notes_result.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    name: str
+    """
+    The system's name.
+    """
+    checker: str
+    """
+    What checked the claims.
+    """
+    reference_digest: str
+    """
+    A digest of the transcripts and the reference.
+    """
+    summary_factuality: float | None
+    """
+    Supported summary rows over all of them.
+    """
+    action_item_owner_date: float | None
+    """
+    F1 of tasks that match with their owner and date.
+    """
+    decision_extraction: float | None
+    """
+    F1 of decisions.
+    """
+    open_question_extraction: float | None
+    """
+    F1 of open questions.
+    """
+    memory_entity_correctness: float | None
+    """
+    F1 of memories.
+    """
+    hallucination_rate: float | None
+    """
+    Rows that neither the transcript nor the reference bears out, over all rows.
+    """
+    omission_rate: float | None
+    """
+    Reference rows with no match, over all of them.
+    """
+    source_grounding: float | None
+    """
+    Rows whose citations exist and support them, over all rows.
+    """
+    notes_factuality: float | None
+    """
+    Supported rows over all rows.
+    """
+    action_item_extraction: float | None
+    """
+    F1 of tasks, whatever their owner and date.
+    """
+    metrics: ScoresByMetric
+    """
+    Those scores with their counts, and the reason for each null.
+    """
+    meetings: dict[str, dict[str, float | None]]
+    """
+    Each meeting's scores.
+    """
+    recipe: NotRequired[NotesRecipe | None]
+    """
+    How to score this again, for `mtp verify`; null if an input was no file.
+    """
+    details: NotesDetails
+    """
+    The counts behind the scores.
+    """
+    items: list[NotesItem]
+    """
+    A verdict on each generated or omitted row.
+    """
+    passed: bool
+    """
+    Whether every gate passed, and no finding is an error.
+    """
+    gates: list[ScoreGate]
+    """
+    Each gate.
+    """
+    findings: list[RunFinding]
+    """
+    What the reader should know.
+    """

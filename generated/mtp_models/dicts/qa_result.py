@@ -1,0 +1,38 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, TypedDict
+
+from .proof_manifest import QaReview
+from .validation_result import FileResult
+
+
+class QaResult(TypedDict):
+    """
+    What `mtp qa --format json` prints.
+    """
+
+    kind: Literal["mtp.qa_result.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    passed: bool
+    """
+    Whether every log is valid and every flow passes.
+    """
+    qa_review_checklist: list[QaReview]
+    """
+    A manifest's row for each flow. `verdict` is left to a person.
+    """
+    reasons: dict[str, str]
+    """
+    Why each flow has its machine verdict.
+    """
+    files: list[FileResult]
+    """
+    The verdict on each log.
+    """

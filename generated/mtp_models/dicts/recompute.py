@@ -1,0 +1,310 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+from .common import NonNegative, Ratio, Text
+
+BundlePath: TypeAlias = Text
+"""
+The path of a file or a folder, from the manifest's folder and inside it.
+"""
+
+
+class SpeechSource(TypedDict):
+    """
+    As for `mtp score`. Each side is a file or a folder.
+    """
+
+    reference: BundlePath
+    """
+    What was said.
+    """
+    hypothesis: BundlePath
+    """
+    The product's transcript.
+    """
+    normalize: NotRequired[Literal["basic", "none", "whisper_english"]]
+    """
+    What counts as the same word. By default `basic`.
+    """
+    unit: NotRequired[Literal["word", "char"]]
+    """
+    The token of the word metrics. By default `word`.
+    """
+    collar_total_s: NotRequired[NonNegative]
+    """
+    DER's whole collar. By default 0.
+    """
+    skip_overlap: NotRequired[bool]
+    """
+    Leave overlap out of DER. By default false.
+    """
+    uem: NotRequired[BundlePath]
+    """
+    The regions that the time metrics score.
+    """
+    word_collar_s: NotRequired[NonNegative]
+    """
+    The collar of `overlap_aware_wer`. By default 5.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: NotRequired[dict[str, Text]]
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+
+
+class NotesSource(TypedDict):
+    """
+    As for `mtp notes`.
+    """
+
+    generated: BundlePath
+    """
+    The product's notes.
+    """
+    transcript: BundlePath
+    """
+    What was said.
+    """
+    reference: NotRequired[BundlePath]
+    """
+    The true notes, which six of the metrics need.
+    """
+    checker: NotRequired[Literal["lexical", "model"]]
+    """
+    By default `lexical`. `model` is the default checkpoint, which must already be on the machine.
+    """
+    threshold: NotRequired[float]
+    """
+    In place of the checker's own.
+    """
+
+
+class LatencySource(TypedDict):
+    """
+    As for `mtp measure latency`.
+    """
+
+    events: BundlePath
+    """
+    The table of events.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+
+
+class AudioVisualSource(TypedDict):
+    """
+    As for `mtp measure av`.
+    """
+
+    truth: list[BundlePath]
+    """
+    AVA rows and a frame table.
+    """
+    predictions: list[BundlePath]
+    """
+    The same kinds, as predicted.
+    """
+    threshold: NotRequired[float]
+    """
+    The lowest score of a face that speaks. By default 0.5.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+
+
+class VoiceSource(TypedDict):
+    """
+    As for `mtp measure voice`.
+    """
+
+    trials: BundlePath
+    """
+    The table of trials.
+    """
+    threshold: float
+    """
+    The lowest score that is accepted.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+
+
+class AdversarialSource(TypedDict):
+    """
+    As for `mtp adversarial check`.
+    """
+
+    cases: BundlePath
+    """
+    The scenarios' folder.
+    """
+    outputs: BundlePath
+    """
+    The folder of the product's outputs.
+    """
+
+
+class EarlierRun(TypedDict):
+    """
+    The run that a route is compared with.
+    """
+
+    hypothesis: NotRequired[BundlePath]
+    """
+    Its transcript.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    events: NotRequired[BundlePath]
+    """
+    Its latency events.
+    """
+
+
+class BaselineSource(TypedDict):
+    """
+    The row's `eliza_artifact` and `baseline_artifact` are the two transcripts. These members are the other system's; the product's are those of `speech`, `notes` and `latency`.
+    """
+
+    reference: NotRequired[BundlePath]
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: NotRequired[dict[str, Text]]
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+    notes: NotRequired[BundlePath]
+    """
+    Its notes.
+    """
+    events: NotRequired[BundlePath]
+    """
+    Its latency events.
+    """
+
+
+class ComputedMetric(TypedDict):
+    """
+    One metric of both systems. What could not be computed is null.
+    """
+
+    product: float | None
+    """
+    The product's.
+    """
+    baseline: float | None
+    """
+    The other system's.
+    """
+    regression: bool | None
+    """
+    Whether the product is worse by more than the tolerance.
+    """
+    reason: NotRequired[str | None]
+    """
+    Why something is null.
+    """
+
+
+class RouteSource(TypedDict):
+    """
+    One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
+    """
+
+    hypothesis: NotRequired[BundlePath]
+    """
+    Its transcript.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    events: NotRequired[BundlePath]
+    """
+    Its latency events.
+    """
+    reference: NotRequired[BundlePath]
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    baseline: NotRequired[EarlierRun]
+    """
+    The run that decides `baseline.regression`.
+    """
+
+
+ComputedMetrics: TypeAlias = dict[str, ComputedMetric]
+"""
+A baseline row's `computed_metrics`: for each of its `metrics`, the product beside the other system.
+"""
+
+
+class Recompute(TypedDict):
+    """
+    Which evidence and settings stand behind which numbers. Each member is optional; what none covers stays declared.
+    """
+
+    speech: NotRequired[SpeechSource]
+    """
+    Behind the six speech metrics. All its settings but `offset_s` and `speaker_map` also serve `routes` and `baselines`.
+    """
+    notes: NotRequired[NotesSource]
+    """
+    Behind the ten metrics of notes, and the `deterministic` score rows.
+    """
+    latency: NotRequired[LatencySource]
+    """
+    Behind the three latencies.
+    """
+    audio_visual: NotRequired[AudioVisualSource]
+    """
+    Behind the nine audio-visual metrics.
+    """
+    voice: NotRequired[VoiceSource]
+    """
+    Behind the two rates of voice profiles.
+    """
+    logs: NotRequired[list[BundlePath]]
+    """
+    The capture and speaker logs behind each QA row's `machine_verdict`.
+    """
+    adversarial: NotRequired[AdversarialSource]
+    """
+    Behind each adversarial row's `seed` and `passed`.
+    """
+    datasets: NotRequired[dict[str, BundlePath]]
+    """
+    By the id of a data set: the file or folder behind its `checksum`.
+    """
+    routes: NotRequired[dict[str, RouteSource]]
+    """
+    By the id of a parity row: what stands behind its numbers.
+    """
+    baselines: NotRequired[dict[str, BaselineSource]]
+    """
+    By the id of a baseline row: what is compared beside its two artifacts.
+    """
+    regression_tolerance: NotRequired[Ratio]
+    """
+    The loss that is no regression yet: a difference of ratios, or a share of any other quantity. By default 0.01.
+    """

@@ -1,0 +1,488 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+from .common import Count, NonNegative, Sha256, Text
+
+
+class Bootstrap(TypedDict):
+    """
+    The resampling of recordings.
+    """
+
+    seed: Count
+    """
+    The seed.
+    """
+    resamples: Count
+    """
+    How many resamples were drawn.
+    """
+
+
+class SpeakerPair(TypedDict):
+    """
+    Two speakers that are taken for one person.
+    """
+
+    reference: str | None
+    """
+    The reference's label; null for unlabelled speech.
+    """
+    hypothesis: str | None
+    """
+    The hypothesis's label; null for unlabelled speech.
+    """
+
+
+class Difference(TypedDict):
+    """
+    A paired comparison.
+    """
+
+    difference: float
+    """
+    This rate less the first system's.
+    """
+    interval: list[float] | None
+    """
+    The ends of its 95 % interval; null for one recording.
+    """
+    p_value: float | None
+    """
+    Of a two-sided permutation test; null for one recording.
+    """
+
+
+class ScoreOptions(TypedDict):
+    """
+    The options of `score` that bear on its result.
+    """
+
+    metrics: list[str]
+    """
+    The metrics that were asked for.
+    """
+    normalize: Literal["basic", "none", "whisper_english"]
+    """
+    What counts as the same word. By default `basic`.
+    """
+    unit: Literal["word", "char"]
+    """
+    The token of the word metrics. By default `word`.
+    """
+    collar_total_s: NonNegative
+    """
+    DER's whole collar.
+    """
+    skip_overlap: bool
+    """
+    Whether overlap was left out.
+    """
+    word_collar_s: NonNegative
+    """
+    The collar of the timed word metrics.
+    """
+    explain: bool
+    """
+    Whether the errors were explained.
+    """
+    cross_check: bool
+    """
+    Whether the peers were run.
+    """
+
+
+class InputFile(TypedDict):
+    """
+    A file or a folder, and how it was read.
+    """
+
+    path: Text
+    """
+    Its path as it was given.
+    """
+    format: str | None
+    """
+    Its format; null if it was detected.
+    """
+    lenient: bool
+    """
+    Whether damage was skipped.
+    """
+    encoding: str | None
+    """
+    Its encoding; null if it was detected.
+    """
+
+
+class RecordingInputs(TypedDict):
+    """
+    The sources of one recording.
+    """
+
+    reference: str | None
+    """
+    The file; null if the reference lacks the recording.
+    """
+    hypothesis: str | None
+    """
+    The file; null if the hypothesis lacks the recording.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    tags: list[str]
+    """
+    The recording's tags.
+    """
+
+
+class Confusion(TypedDict):
+    """
+    One error, and how often it was made.
+    """
+
+    reference: str | None
+    """
+    What was said; null for an insertion.
+    """
+    hypothesis: str | None
+    """
+    What was heard; null for a deletion.
+    """
+    count: Count
+    """
+    How often.
+    """
+
+
+class SpeakerErrors(TypedDict):
+    """
+    One reference speaker's share of the WER.
+    """
+
+    recording: str
+    """
+    The recording.
+    """
+    speaker: str | None
+    """
+    The label; null for unlabelled speech.
+    """
+    words: Count
+    """
+    The speaker's words.
+    """
+    substitutions: Count
+    """
+    Words that were replaced.
+    """
+    deletions: Count
+    """
+    Words that were lost.
+    """
+    insertions: Count
+    """
+    Words that were added after one of this speaker's.
+    """
+
+
+class PeerCheck(TypedDict):
+    """
+    Another scorer's result for one metric and recording.
+    """
+
+    recording: str
+    """
+    The recording.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    peer: str
+    """
+    The scorer.
+    """
+    errors: float
+    """
+    Its errors.
+    """
+    total: float
+    """
+    Its total.
+    """
+    status: Literal["agrees", "explained", "disagrees"]
+    """
+    `explained` means that it agrees once it follows mtp's convention.
+    """
+    explanation: str | None
+    """
+    That convention.
+    """
+
+
+class ScoreGate(TypedDict):
+    """
+    One limit on one system's rate.
+    """
+
+    system: str
+    """
+    The system.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    kind: Literal["max", "min", "baseline"]
+    """
+    Where the limit comes from.
+    """
+    limit: float
+    """
+    The worst rate that passes.
+    """
+    passed: bool
+    """
+    The verdict.
+    """
+    message: str
+    """
+    The verdict in words.
+    """
+
+
+class ScoreFinding(TypedDict):
+    """
+    A remark on the inputs or the numbers.
+    """
+
+    system: str
+    """
+    The system.
+    """
+    severity: Literal["error", "warning"]
+    """
+    An error fails the run.
+    """
+    rule: str
+    """
+    Its stable id.
+    """
+    path: str | None
+    """
+    The file, if it is about one.
+    """
+    line: int | None
+    """
+    The line in that file.
+    """
+    message: str
+    """
+    The remark.
+    """
+
+
+class MetricScore(TypedDict):
+    """
+    One metric.
+    """
+
+    rate: float | None
+    """
+    `errors` over `total`; for an accuracy, 1 less that. Error rates can exceed 1.
+    """
+    errors: float | None
+    """
+    The errors, in the unit of `total`.
+    """
+    total: float | None
+    """
+    Reference words, characters, seconds or speakers; for WDER, aligned words.
+    """
+    higher_is_better: NotRequired[bool]
+    """
+    Whether the rate is the share that is right.
+    """
+    signature: str
+    """
+    The metric, the settings that bear on it, and mtp's version.
+    """
+    parts: dict[str, float]
+    """
+    The errors by kind, for WER and DER.
+    """
+    mapping: list[SpeakerPair] | None
+    """
+    The speakers that were paired; null for several recordings, or a metric that pairs none.
+    """
+    is_estimate: bool
+    """
+    Whether it rests on times that were guessed.
+    """
+    is_upper_bound: bool
+    """
+    Whether the true rate may be lower.
+    """
+    reason: str | None
+    """
+    Why `rate` is null.
+    """
+    interval: NotRequired[list[float] | None]
+    """
+    On a pooled score: the ends of the 95 % interval; null for one recording.
+    """
+    against_first: NotRequired[Difference | None]
+    """
+    On a pooled score: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    """
+
+
+class ScoreRecipe(TypedDict):
+    """
+    The inputs and the options of one system's scores.
+    """
+
+    reference: InputFile | None
+    """
+    The reference; null with `pairs`.
+    """
+    hypothesis: InputFile | None
+    """
+    The hypothesis; null with `pairs`.
+    """
+    pairs: InputFile | None
+    """
+    The pairs file, if there was one.
+    """
+    uem: InputFile | None
+    """
+    The scored regions, if there were any.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    speaker_map: dict[str, str]
+    """
+    The true names of the hypothesis's speakers.
+    """
+    options: ScoreOptions
+    """
+    The options.
+    """
+    files: dict[str, Sha256]
+    """
+    The SHA-256 of each file that was read, by its path as it was given.
+    """
+
+
+class Explanation(TypedDict):
+    """
+    Where the word errors are.
+    """
+
+    alignments: dict[str, str]
+    """
+    Each recording's alignment, drawn by jiwer.
+    """
+    confusions: list[Confusion]
+    """
+    The commonest errors.
+    """
+    speakers: list[SpeakerErrors]
+    """
+    The errors of each reference speaker.
+    """
+
+
+ScoresByMetric: TypeAlias = dict[str, MetricScore]
+"""
+Scores by the name of their metric.
+"""
+
+
+class SystemScores(TypedDict):
+    """
+    One system's scores.
+    """
+
+    name: str
+    """
+    The system's name.
+    """
+    reference_digest: str
+    """
+    A digest of the reference's speakers, times and words.
+    """
+    metrics: ScoresByMetric
+    """
+    The pooled scores.
+    """
+    left_out: dict[str, str]
+    """
+    When no metric was named: why each of the others was not computed.
+    """
+    recordings: dict[str, ScoresByMetric]
+    """
+    The scores of each recording, by its id.
+    """
+    tags: dict[str, ScoresByMetric]
+    """
+    The pooled scores of the recordings that carry each tag.
+    """
+    inputs: dict[str, RecordingInputs]
+    """
+    What was scored for each recording.
+    """
+    recipe: NotRequired[ScoreRecipe | None]
+    """
+    How to score this again, for `mtp verify` and `mtp html`; null if an input was no file.
+    """
+    explanation: Explanation | None
+    """
+    Where the word errors are; null unless it was asked for.
+    """
+    cross_check: list[PeerCheck] | None
+    """
+    The peers' numbers; null unless they were asked for.
+    """
+
+
+class ScoreResult(TypedDict):
+    """
+    What `mtp score --format json` prints, and `--baseline` reads.
+    """
+
+    kind: Literal["mtp.score_result.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    passed: bool
+    """
+    Whether every gate passed, and no finding is an error.
+    """
+    bootstrap: Bootstrap
+    """
+    How the intervals were drawn.
+    """
+    systems: list[SystemScores]
+    """
+    Each system, in the order given.
+    """
+    gates: list[ScoreGate]
+    """
+    Each gate, for each system.
+    """
+    findings: list[ScoreFinding]
+    """
+    What the reader of these numbers should know.
+    """

@@ -1,0 +1,324 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+from .common import Count
+from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
+from .judge_overall import RunFinding
+
+
+class QualitySeries(TypedDict):
+    """
+    The mean scores of up to 300 equal stretches.
+    """
+
+    axis: Literal["second", "frame"]
+    """
+    What `at` counts.
+    """
+    at: list[float]
+    """
+    Where each stretch starts, from the first frame.
+    """
+    scores: dict[str, list[float | None]]
+    """
+    For each metric, the mean in each stretch; null where it has no finite score.
+    """
+
+
+class QoeSecond(TypedDict):
+    """
+    One second. The last is only part of one.
+    """
+
+    second: Count
+    """
+    From 0.
+    """
+    offered_kbps: float | None
+    """
+    Into the queue.
+    """
+    throughput_kbps: float | None
+    """
+    Out of it.
+    """
+    packet_loss_rate: float | None
+    """
+    Of the RTP packets that entered in it.
+    """
+    queue_delay_ms: float | None
+    """
+    Their mean delay.
+    """
+
+
+class QoeHashes(TypedDict):
+    """
+    The hashes that the adapter requires.
+    """
+
+    source_revision: str
+    """
+    `sha256:` and a digest of every file of every run.
+    """
+    row_id: str
+    """
+    The app, scenario and capture.
+    """
+    traffic_csv_sha256: str | None
+    """
+    Of the traffic files' digests, in name order.
+    """
+    qoe_csv_sha256: str | None
+    """
+    Of the file of video quality.
+    """
+    buffer_log_sha256: str | None
+    """
+    Of the buffer logs' digests. They are not parsed.
+    """
+    adapter_config_sha256: str
+    """
+    Of the adapter, and of the options that were given.
+    """
+
+
+class QoeComparison(TypedDict):
+    """
+    One app's mean over its runs in one scenario, beside another's.
+    """
+
+    app: str | None
+    """
+    The system.
+    """
+    scenario: str | None
+    """
+    The scenario.
+    """
+    conditions: str | None
+    """
+    Its parameters.
+    """
+    baseline_app: str | None
+    """
+    The app of the baseline.
+    """
+    metric: str | None
+    """
+    The metric; null if the baseline has nothing to compare with.
+    """
+    value: float | None
+    """
+    The system's.
+    """
+    baseline: float | None
+    """
+    The baseline's.
+    """
+    gates: bool
+    """
+    Whether it bears on `passed`.
+    """
+    passed: bool
+    """
+    Whether it is no worse than the tolerance allows.
+    """
+
+
+QoeMetric: TypeAlias = Literal[
+    "one_way_latency_ms", "packet_loss_rate", "psnr_db", "rebuffer_ratio", "ssim", "throughput_kbps", "vif"
+]
+"""
+The metrics that every adapter reports.
+"""
+
+
+class QoeAdapter(TypedDict):
+    """
+    One data set of calls.
+    """
+
+    id: str
+    """
+    Unique name of the adapter.
+    """
+    source_url: Any
+    """
+    Where the data set is published.
+    """
+    license_access: LicenseAccess
+    """
+    The terms under which the data is used.
+    """
+    row_selection: RowSelection
+    """
+    Which rows are evaluated.
+    """
+    required_hashes: RequiredHashes
+    """
+    Names of the hashes that a run must record.
+    """
+    training_eval_separation: TrainingSeparation
+    """
+    The promise that the data is not trained on.
+    """
+    modality: Literal["network_qoe"]
+    """
+    What the data measures.
+    """
+    apps_covered: Any
+    """
+    The conferencing apps in the data.
+    """
+    scenarios: Any
+    """
+    The network conditions in the data.
+    """
+    metrics: list[Any]
+    """
+    Names of the metrics.
+    """
+    baseline: dict[str, Any]
+    """
+    What a system is compared with: `kind`, `reference`, `comparison` and `note`.
+    """
+    download_url: NotRequired[Any]
+    """
+    Where the archive is.
+    """
+    per_sample_files: NotRequired[Any]
+    """
+    How many files of each kind a run has.
+    """
+    transcription_usable: NotRequired[Any]
+    """
+    Whether the data has audio to transcribe.
+    """
+    usability_note: NotRequired[Any]
+    """
+    Free text.
+    """
+
+
+class QoeDirection(TypedDict):
+    """
+    One direction through the bottleneck.
+    """
+
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the manifest's name where it has one.
+    """
+    counts: dict[str, float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    series: list[QoeSecond]
+    """
+    Each second from the first packet on.
+    """
+
+
+class QoeRun(TypedDict):
+    """
+    One call, or one log of video quality.
+    """
+
+    app: str | None
+    """
+    The app, if the folders name it.
+    """
+    scenario: str | None
+    """
+    The network scenario.
+    """
+    conditions: str | None
+    """
+    Its parameters, as the run's folder spells them.
+    """
+    capture_id: str
+    """
+    The run's folder, or the log's file.
+    """
+    source: Literal["capture", "ffmpeg", "libvmaf"]
+    """
+    What was read. Video scores from different ones are not comparable.
+    """
+    flow: str | None
+    """
+    Which packets were counted.
+    """
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the manifest's name where it has one.
+    """
+    counts: dict[str, float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    quality: NotRequired[QualitySeries | None]
+    """
+    Video quality over time; null where there are no frames.
+    """
+    outbound: QoeDirection
+    """
+    From the client.
+    """
+    inbound: QoeDirection
+    """
+    To the client.
+    """
+    hashes: QoeHashes
+    """
+    What it was computed from.
+    """
+
+
+class NetworkQoeContract(TypedDict):
+    """
+    How a data set of network and video quality in calls is selected, hashed and scored. Members without a type are only required to be present.
+    """
+
+    schema: Literal["elizaos.vc_network_qoe.v1"]
+    """
+    Names this format.
+    """
+    raw_data_committed: Literal[False]
+    """
+    Raw data is downloaded for evaluation and never committed.
+    """
+    publishable_run_required: Literal[True]
+    """
+    A claim needs a run on the real data.
+    """
+    adapters: list[QoeAdapter]
+    """
+    One entry per data set.
+    """
+    runs: NotRequired[list[QoeRun]]
+    """
+    What `mtp qoe` measured.
+    """
+    comparisons: NotRequired[list[QoeComparison]]
+    """
+    Each metric beside that of each app of a baseline.
+    """
+    passed: NotRequired[bool]
+    """
+    Whether every comparison that gates passed.
+    """
+    findings: NotRequired[list[RunFinding]]
+    """
+    What the reader should know.
+    """
