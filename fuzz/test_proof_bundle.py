@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 from fuzz.strategies import json_values, places
-from mtp_core.authoring.splicing import spliced
+from mtp_core.proof.authoring.splicing import spliced
 from tests.html.pages import hostile_results
 from tests.support import DELETE, edited, load, save
 

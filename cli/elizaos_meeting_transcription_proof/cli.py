@@ -6,14 +6,14 @@ from typing import Any
 
 import mtp_core
 from mtp_cli.console import describe_failure, echo, note
-from mtp_core.checking import check_fully
-from mtp_core.files import real_path
-from mtp_core.proof.normalise import report_content
-from mtp_core.recomputing.rule import Recomputation
-from mtp_core.saved import REPORT_NAME
+from mtp_core.base.files import real_path
+from mtp_core.base.wording import printable
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.report.normalise import report_content
+from mtp_core.proof.validate import check_fully
+from mtp_core.results.saved import REPORT_NAME
 from mtp_core.validation.documents import read_value
 from mtp_core.validation.lanes import LANES, MOCK_LANE
-from mtp_core.wording import printable
 from mtp_fixtures import MOCK_MANIFEST
 
 __all__ = ["build_report", "main", "validate_manifest"]

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from mtp_core.datasets.adapters import DATASETS, adapter_errors, adapter_schema, format_name, shipped_document
+from mtp_core.compat.adapters import adapter_errors, adapter_schema, format_name
 from mtp_core.validation.contracts import get_contract
+from mtp_core.validation.shipped import DATASETS, shipped_document
 
 ADAPTER_SCHEMA = format_name(DATASETS)
 MEETING_ARTIFACT_SCHEMA: str = adapter_schema(DATASETS)["properties"]["output_schema"]["const"]

@@ -1,6 +1,6 @@
 """WER, DER and speaker attribution of lists of spans."""
 
-from mtp_core.scoring.spans import (
+from mtp_core.compat.meeting_scoring import (
     Span,
     compare_to_baseline,
     diarization_error_rate,

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from mtp_core.datasets.adapters import NETWORK_QOE, adapter_errors, adapter_schema, format_name, shipped_document
+from mtp_core.compat.adapters import adapter_errors, adapter_schema, format_name
 from mtp_core.validation.contracts import get_contract
+from mtp_core.validation.shipped import NETWORK_QOE, shipped_document
 
 VC_QOE_ADAPTER_SCHEMA = format_name(NETWORK_QOE)
 REQUIRED_QOE_ADAPTER_FIELDS: set[str] = set(adapter_schema(NETWORK_QOE)["required"])

@@ -1,11 +1,5 @@
 """Zoom's WebVTT transcripts as meeting artifact segments."""
 
-from mtp_core.transcripts.zoom_vtt import (
-    UNIDENTIFIED,
-    ParsedTranscript,
-    TranscriptSpan,
-    iter_speaker_turns,
-    parse_zoom_vtt,
-)
+from mtp_core.compat.zoom_vtt import UNIDENTIFIED, ParsedTranscript, TranscriptSpan, iter_speaker_turns, parse_zoom_vtt
 
 __all__ = ["UNIDENTIFIED", "ParsedTranscript", "TranscriptSpan", "iter_speaker_turns", "parse_zoom_vtt"]

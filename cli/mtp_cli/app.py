@@ -26,8 +26,8 @@ from mtp_cli.commands import (
     verify,
 )
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
-from mtp_core.errors import DataError, MtpError
-from mtp_core.version import __version__
+from mtp_core.base.errors import DataError, MtpError
+from mtp_core.base.version import __version__
 
 app = typer.Typer(
     name="mtp",

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from mtp_cli.judge_options import build_judge
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
 
 CheckerName = Annotated[
     Literal["lexical", "model", "judge"],

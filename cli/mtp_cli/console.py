@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any, TextIO
 
-from mtp_core.errors import DataError
+from mtp_core.base.errors import DataError
+from mtp_core.base.wording import printable
 from mtp_core.validation.findings import Finding
-from mtp_core.wording import printable
 
 FAILED = 1
 CANNOT_RUN = 2

@@ -6,11 +6,11 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from mtp_cli.console import SEVERITY_COLOURS, echo
-from mtp_core.files import json_text
+from mtp_core.base.files import json_text
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import counted, printable
 from mtp_core.validation.contracts import get_contract, list_contracts
 from mtp_core.validation.findings import Finding, ValidationResult
-from mtp_core.version import __version__
-from mtp_core.wording import counted, printable
 
 _RECOMPUTATION = {"done": "with recomputation", "skipped": "recomputation skipped"}
 

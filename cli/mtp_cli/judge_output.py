@@ -3,8 +3,8 @@
 import textwrap
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted
 
 _WIDTH = 110
 _SHOWN_BELOW = 90

@@ -4,8 +4,8 @@ import textwrap
 from collections import defaultdict
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
-from mtp_core.tables import csv_text
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import csv_text
 
 _ITEM_FIELDS = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
 _MOST_SHOWN = 50

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import listing, printable, quote
 from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import LANES
-from mtp_core.wording import listing, printable, quote
 
 
 def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:

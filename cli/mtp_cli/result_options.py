@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypedDict
 import typer
 
 from mtp_cli.options import fraction, keyed_values, read_baseline
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
 
 Format = Literal["table", "text", "json", "csv", "markdown"]
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import csv_text
+from mtp_core.base.wording import counted, printable
 from mtp_core.scoring.settings import METRICS
-from mtp_core.tables import csv_text
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted, printable
 
 _CSV_FIELDS = ("rate", "errors", "total", "is_estimate", "is_upper_bound", "reason", "signature")
 _CSV_STATISTICS = ("interval_low", "interval_high", "difference", "difference_low", "difference_high", "p_value")

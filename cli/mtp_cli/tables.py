@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtp_core.wording import printable
+from mtp_core.base.wording import printable
 
 MISSING = "–"
 

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 
 from mtp_core.adversarial.scenario import Person, Stretch, Turn
-from mtp_core.files import json_text
-from mtp_core.tables import csv_text
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import csv_text
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.writers import format_transcript
-from mtp_core.validation.findings import JsonObject
 
 
 def names_of(people: Iterable[Person]) -> dict[str, str]:

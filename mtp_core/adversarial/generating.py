@@ -6,12 +6,12 @@ from random import Random
 
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike, json_text, write_atomically
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import check_choice, printable
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import check_choice, printable
 
 SCENARIO = "adversarial_scenario"
 CASE_NAME = "case.json"

@@ -5,8 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 from xml.etree import ElementTree
 
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import printable
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable
 
 
 def junit_xml(result: JsonObject) -> str:

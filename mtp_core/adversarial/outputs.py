@@ -5,18 +5,18 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from mtp_core.errors import DataError
+from mtp_core.base.errors import DataError
+from mtp_core.base.files import TOO_LARGE, read_limited
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import listing, printable
 from mtp_core.events.qa import ReplayedLog, replay_log
-from mtp_core.files import TOO_LARGE, read_limited
 from mtp_core.notes.reading import read_notes
 from mtp_core.notes.rows import Notes
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.texts import named_stream, read_text
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.validation.contracts import ARTIFACT, CAPTURE_LOG
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import listing, printable
 
 TRANSCRIPT, NOTES, EVENTS, VERDICTS = "transcript", "notes", "events", "verdicts"
 WHOLE_ARTIFACT = "artifact"

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from mtp_core.adversarial.outputs import Output
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.json_values import JsonObject
 
 
 class Turn(NamedTuple):

@@ -8,13 +8,13 @@ from pathlib import Path
 from mtp_core.adversarial.generating import CASE_NAME, SCENARIO, build, choose_classes
 from mtp_core.adversarial.outputs import Output
 from mtp_core.adversarial.scenario import ScenarioClass, Truth
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import printable
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.version import __version__
-from mtp_core.wording import printable
 
 _MOST_FAULTS = 5
 

@@ -3,10 +3,10 @@
 import codecs
 import re
 
-from mtp_core.errors import UsageError
-from mtp_core.transcripts.docx import docx_text
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
-from mtp_core.wording import quote
+from mtp_core.base.docx import docx_text
+from mtp_core.base.errors import UsageError
+from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.wording import quote
 
 ZIP = b"PK\x03\x04"
 
@@ -88,7 +88,7 @@ def _is_cut_short(error: UnicodeDecodeError) -> bool:
     return error.reason in ("unexpected end of data", "truncated data")
 
 
-def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidTranscript:
+def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidInput:
     if error.encoding == "utf-8" and b"\0" in error.object[:4096]:
         return refusal(path, "encoding", "the file is binary, not text")
     byte = f"byte 0x{error.object[error.start]:02x}"

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from xml.parsers import expat
 
-from mtp_core.transcripts.findings import InvalidTranscript, refusal
+from mtp_core.base.notices import InvalidInput, refusal
 
 MAX_UNPACKED = 64 * 2**20
 
@@ -30,7 +30,7 @@ def docx_text(data: bytes, path: str) -> str:
                 raise ValueError("it is packed in a way that Word does not use")
             with archive.open(_BODY) as body:
                 return _Body().read(body.read(MAX_UNPACKED))
-    except InvalidTranscript:
+    except InvalidInput:
         raise
     except _FAILURES as error:
         raise refusal(

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
 
 
 def require_extra(extra: str, module: str, purpose: str) -> None:

@@ -1,10 +1,13 @@
-"""What reading and writing a transcript have to say."""
+"""Warnings and errors about an input that is not one of mtp's JSON documents."""
 
 from dataclasses import asdict, dataclass
+from typing import Literal
 
-from mtp_core.errors import DataError
-from mtp_core.validation.findings import JsonObject, Severity
-from mtp_core.wording import printable
+from mtp_core.base.errors import DataError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable
+
+Severity = Literal["error", "warning"]
 
 _MOST_SHOWN = 20
 
@@ -28,8 +31,8 @@ class Notice:
         return printable(": ".join(part for part in (place, label, self.message) if part))
 
 
-class InvalidTranscript(DataError):
-    """A transcript is damaged, or is none. `findings` holds every reason."""
+class InvalidInput(DataError):
+    """A transcript, notes or a table cannot be read. `findings` holds every reason."""
 
     def __init__(self, findings: list[Notice]) -> None:
         super().__init__(findings)
@@ -40,6 +43,9 @@ class InvalidTranscript(DataError):
         return "\n".join([*map(str, self.findings[:_MOST_SHOWN]), *([f"and {hidden:,} more"] if hidden > 0 else [])])
 
 
-def refusal(path: str, rule: str, message: str, line: int = 1) -> InvalidTranscript:
+InvalidTranscript = InvalidInput
+
+
+def refusal(path: str, rule: str, message: str, line: int = 1) -> InvalidInput:
     """The error for a file of which nothing can be used, so that `lenient` cannot help."""
-    return InvalidTranscript([Notice(severity="error", rule=rule, path=path, line=line, message=message)])
+    return InvalidInput([Notice(severity="error", rule=rule, path=path, line=line, message=message)])

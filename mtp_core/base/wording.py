@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
 
 _LONGEST_QUOTE = 80
 _MOST_CANDIDATES = 200

@@ -1,22 +1,12 @@
-"""The adapter contracts that mtp ships, and their faults as plain sentences."""
+"""The adapter contracts, and their faults as the original words them."""
 
-import json
 import re
 from typing import Any
 
-import mtp_fixtures
+from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.documents import read_value
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import check_document
-
-DATASETS = "dataset_adapter"
-NETWORK_QOE = "vc_network_qoe"
-
-
-def shipped_document(contract: str) -> JsonObject:
-    document: JsonObject = json.loads((mtp_fixtures.FOLDER / f"{contract}.json").read_bytes())
-    return document
 
 
 def format_name(contract: str) -> str:

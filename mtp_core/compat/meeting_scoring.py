@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mtp_core.errors import DataError
+from mtp_core.base.errors import DataError
+from mtp_core.compat.zoom_vtt import UNIDENTIFIED
 from mtp_core.transcripts.times import LATEST, MILLISECOND
-from mtp_core.transcripts.zoom_vtt import UNIDENTIFIED
 
 _LOWER_IS_BETTER = {
     "transcript_word_error_rate": True,

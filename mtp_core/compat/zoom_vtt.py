@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
 from mtp_core.transcripts.artifacts import span_row, speaker_row
 from mtp_core.transcripts.cue_blocks import read_cues
 from mtp_core.transcripts.cue_text import read_speech
@@ -14,7 +15,6 @@ from mtp_core.transcripts.labels import is_speaker, split_labels
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import MILLISECOND, milliseconds
-from mtp_core.validation.findings import JsonObject
 
 UNIDENTIFIED = "UNIDENTIFIED"
 
@@ -61,7 +61,7 @@ def parse_zoom_vtt(text: str, *, roster: Collection[str] | None = None) -> Parse
     """Read the content of a WebVTT file. With a roster, only its names count as `Name: ` labels.
 
     Raises:
-        InvalidTranscript: The text is damaged, or is not WebVTT.
+        InvalidInput: The text is damaged, or is not WebVTT.
     """
     if not isinstance(text, str):
         raise UsageError("give the file's content as a string; `read_transcript` takes a path or bytes")

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import outline
+from mtp_core.base.wording import check_choice
 from mtp_core.datasets import meetingbank, qmsum, zoomgroupstats
-from mtp_core.datasets.adapters import DATASETS, NETWORK_QOE, shipped_document
 from mtp_core.datasets.copies import Copy, DataRow
-from mtp_core.datasets.vcapurdue import NO_AUDIO
-from mtp_core.tables import outline
+from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice
+from mtp_core.validation.shipped import DATASETS, NETWORK_QOE, shipped_document
 
 
 @dataclass(frozen=True, kw_only=True)

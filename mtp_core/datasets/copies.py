@@ -6,11 +6,11 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from mtp_core.files import MAX_BYTES, TOO_LARGE, read_limited, visible_files
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited, visible_files
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import refusal
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.findings import refusal
 from mtp_core.transcripts.source import Source
-from mtp_core.validation.findings import JsonObject
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
 
-from mtp_core.errors import UsageError
-from mtp_core.wording import printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import printable
 
 FIRST_WAIT_S = 1.0
 

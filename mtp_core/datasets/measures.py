@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import Scenario
 from mtp_core.metrics.normalizers import basic
-from mtp_core.notes.checkers import Checker, Claim, Progress
+from mtp_core.notes.checkers import Checker, Claim
 from mtp_core.notes.evidence import Evidence
 from mtp_core.notes.markdown import task_of
 from mtp_core.notes.matching import match

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
+from mtp_core.base.wording import quote
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import Row, rows_of
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import Damage
-from mtp_core.wording import quote
 
 _NAMES = ("test*.json*", "*rows.jsonl", "MeetingBank.json")
 

@@ -8,16 +8,16 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, file_names, json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable, quote
 from mtp_core.datasets.catalog import CATALOG, adapter_of, terms_of
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.datasets.download import download
 from mtp_core.datasets.qoe_preparing import prepare_qoe
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, file_names, json_text, write_atomically
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import printable, quote
 
 LOCK_NAME = "lock.json"
 SCENARIOS_NAME = "scenarios.jsonl"

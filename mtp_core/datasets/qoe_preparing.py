@@ -10,16 +10,16 @@ from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
-from mtp_core.datasets.adapters import NETWORK_QOE, shipped_document
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, json_text, visible_files, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import refusal
+from mtp_core.base.wording import printable
 from mtp_core.datasets.download import download
-from mtp_core.datasets.qoe import measure_qoe
-from mtp_core.datasets.vcapurdue import name_of, role_of
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, json_text, visible_files, write_atomically
-from mtp_core.transcripts.findings import refusal
-from mtp_core.validation.findings import JsonObject
+from mtp_core.measuring.network.qoe import measure_qoe
+from mtp_core.measuring.network.vcapurdue import name_of, role_of
+from mtp_core.validation.shipped import NETWORK_QOE, shipped_document
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import printable
 
 RESULT_NAME = "qoe.json"
 

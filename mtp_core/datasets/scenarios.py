@@ -6,21 +6,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import outline
+from mtp_core.base.wording import closest, printable, quote, suggestion
 from mtp_core.datasets.preparing import LOCK, LOCK_NAME, SCENARIOS_NAME
 from mtp_core.datasets.qoe_preparing import RESULT_NAME
-from mtp_core.datasets.vcapurdue import NO_AUDIO
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike
+from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 from mtp_core.notes.evidence import Evidence, evidence_of
-from mtp_core.tables import outline
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.texts import read_json_lines
 from mtp_core.transcripts.times import Damage
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import check_against, valid_value
-from mtp_core.wording import closest, printable, quote, suggestion
 
 _OUTPUT = "dataset_output"
 

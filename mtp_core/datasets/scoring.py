@@ -6,20 +6,20 @@ import math
 from pathlib import Path
 from typing import Any
 
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.progress import Progress
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import counted, listing
 from mtp_core.datasets.catalog import adapter_of
 from mtp_core.datasets.measures import Measure, Measurer
 from mtp_core.datasets.scenarios import Scenario, load_scenarios, open_prepared, read_outputs
-from mtp_core.files import PathLike
-from mtp_core.notes.checkers import Progress
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.scoring.api import score
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.lanes import is_real_provider
 from mtp_core.validation.validator import valid_value
-from mtp_core.version import __version__
-from mtp_core.wording import counted, listing
 
 _SPEECH = {
     "transcript_word_error_rate": "wer",

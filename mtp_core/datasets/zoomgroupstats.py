@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import find_table
 from mtp_core.datasets.copies import Copy, DataRow
-from mtp_core.tables import find_table
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import milliseconds, read_clock
-from mtp_core.validation.findings import JsonObject
 
 _FOLDER = "inst/extdata"
 _MESSAGE = re.compile(r"(\d\d:\d\d:\d\d)\t\s*(?:From\s+)?(.*?)\s*:\t(.*)")

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.events.breach import CAPTURE_STOPPED, DELETE_AUDIO, PERMISSION_DENIED, SHARE_PRIVACY_STATE, Breach
 from mtp_core.events.capture_table import BY_USER, ITEM, STATES, TRANSITIONS
-from mtp_core.validation.findings import JsonObject
 
 _ITEMS = ("audio", "transcript")
 _HANDED_OUT = ("shared", "exported")

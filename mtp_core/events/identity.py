@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
 
 
 @dataclass

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import quote
 from mtp_core.events.breach import Breach
 from mtp_core.events.capture import CaptureReplay
 from mtp_core.events.profiles import ProfileReplay
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS
-from mtp_core.validation.findings import Fault, JsonObject
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.annotated import read_timestamp
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import quote
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import quote
 from mtp_core.events.breach import SPEAKER_CORRECTION, Breach
 from mtp_core.events.identity import Speaker, doubts, is_same_person, parts_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import quote
 
 _LIVE = {"unknown": "unknown", "enrolled": "enrolled"}
 

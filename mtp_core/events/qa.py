@@ -4,15 +4,16 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import printable
 from mtp_core.events import breach
 from mtp_core.events.logs import Replay
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, SPEAKER_LOG, kind_of
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import InvalidDocument, JsonObject, ValidationResult
+from mtp_core.validation.findings import InvalidDocument, ValidationResult
 from mtp_core.validation.validator import check_document
-from mtp_core.version import __version__
-from mtp_core.wording import printable
 
 
 class _Flow(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
 from mtp_core.html.charts import Chart, Line, line_chart
 from mtp_core.html.text import title
-from mtp_core.saved import Saved
-from mtp_core.validation.findings import JsonObject
+from mtp_core.results.saved import Saved
 
 _MOST_CHARTED = 24
 _DIRECTIONS = {"outbound": "voice0", "inbound": "voice1"}

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
-from mtp_core.errors import DataError
-from mtp_core.saved import OVERALL_NAME, Saved
+from mtp_core.base.errors import DataError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.results.saved import OVERALL_NAME, Saved
 from mtp_core.validation.bundle import BundleFile
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
 
 _MOST_FLAGGED = 500

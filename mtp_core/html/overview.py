@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import without_version
 from mtp_core.html.text import title
-from mtp_core.saved import Saved
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import without_version
+from mtp_core.results.saved import Saved
 
 _COLUMNS = {
     "Speech": ("wer", "cpwer", "der"),

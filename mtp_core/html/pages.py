@@ -7,17 +7,17 @@ from typing import Any
 
 import jinja2
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
 from mtp_core.html import text
 from mtp_core.html.calls import calls_view
 from mtp_core.html.judged import judge_view, notes_view
 from mtp_core.html.overview import overview
 from mtp_core.html.presenting import presentable
 from mtp_core.html.proof import proof_view
-from mtp_core.saved import Saved, existing_bundle, read_saved
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
+from mtp_core.results.saved import Saved, existing_bundle, read_saved
 
 _TEMPLATES = {
     "proof_report": "proof",

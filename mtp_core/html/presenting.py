@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 
-from mtp_core.errors import UsageError
-from mtp_core.saved import Saved
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, quote
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import check_choice, quote
+from mtp_core.results.saved import Saved
 
 SAVED_NAME = "saved_name"
 

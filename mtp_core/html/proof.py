@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from mtp_core.saved import Saved, digests_in
+from mtp_core.base.json_values import JsonObject
+from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
 
 _GROUPS = {
     "Speech and speakers": "VoiceMetrics",

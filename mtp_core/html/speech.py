@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtp_core.errors import MtpError
+from mtp_core.base.errors import MtpError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import quote
 from mtp_core.html.charts import bars, round_up, ticks
 from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokens
 from mtp_core.metrics.words import word_edits
-from mtp_core.recipes import locate_inputs
-from mtp_core.saved import Saved
+from mtp_core.results.recipes import locate_inputs
+from mtp_core.results.saved import Saved
 from mtp_core.scoring.jobs import job_of_recipe
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.settings import METRICS, Settings
 from mtp_core.transcripts.times import SECOND
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import quote
 
 _WINDOW_S = 900
 _MOST_WINDOWS = 16

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from mtp_core.wording import printable
+from mtp_core.base.wording import printable
 
 MISSING = "–"
 

@@ -8,14 +8,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.wording import closest, listing, printable, quote
 from mtp_core.judging.rubrics import REFERENCES
-from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.texts import Text, read_json_lines, read_text
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.validator import check_against
-from mtp_core.wording import closest, listing, printable, quote
 
 JUDGED = "summary"
 

@@ -5,6 +5,10 @@ import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.version import __version__, signature_of
+from mtp_core.base.wording import counted, listing
 from mtp_core.judging.cases import Case
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Reply, Request, Usage, fenced
@@ -14,11 +18,7 @@ from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.sizes import cannot_be_checked, estimated_tokens
-from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__, signature_of
-from mtp_core.wording import counted, listing
 
 _USUAL_REPLY_TOKENS = 200
 

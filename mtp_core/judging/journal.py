@@ -8,13 +8,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import printable
 from mtp_core.judging.exchange import Reply, Usage
-from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import check_against
-from mtp_core.wording import printable
 
 JOURNAL_NAME = "journal.jsonl"
 

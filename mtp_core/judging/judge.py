@@ -9,9 +9,12 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from mtp_core.errors import UsageError
-from mtp_core.extras import require_extra
-from mtp_core.files import PathLike, real_path
+from mtp_core.base.errors import UsageError
+from mtp_core.base.extras import require_extra
+from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import quote
 from mtp_core.judging.cases import JUDGED, Entry, is_test_set, list_test_set, load_cases
 from mtp_core.judging.engines.endpoints import endpoint_of, key_of
 from mtp_core.judging.exchange import Request
@@ -25,9 +28,6 @@ from mtp_core.judging.runner import Runner
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.systems import compare_systems
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
-from mtp_core.wording import quote
 
 T = TypeVar("T")
 

@@ -4,14 +4,14 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mtp_core.errors import UsageError
-from mtp_core.files import file_names, json_text, write_atomically
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import file_names, json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable
 from mtp_core.judging.cases import Case
 from mtp_core.judging.job import Judged
-from mtp_core.saved import OVERALL_NAME
+from mtp_core.results.saved import OVERALL_NAME
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import printable
 
 
 def case_folders(cases: list[Case], *, is_set: bool) -> list[Path]:

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from mtp_core.base.notices import Notice
 from mtp_core.judging.exchange import Failure
-from mtp_core.transcripts.findings import Notice
 
 T = TypeVar("T")
 

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Reply, Request, total_usage
 from mtp_core.judging.rubrics import Rubric
@@ -12,7 +13,6 @@ from mtp_core.judging.runner import Answer
 from mtp_core.judging.settings import Price
 from mtp_core.judging.verdicts import source_of, verdict_of
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 
 
 def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) -> JsonObject:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike, write_atomically
-from mtp_core.transcripts.findings import refusal
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, write_atomically
+from mtp_core.base.notices import refusal
+from mtp_core.base.wording import check_choice, listing, printable, quote, suggestion
 from mtp_core.transcripts.texts import read_text
-from mtp_core.wording import check_choice, listing, printable, quote, suggestion
 
 PROMPTS = Path(__file__).with_name("prompts")
 REFERENCES = ("transcript", "golden_notes", "action_items", "decisions")

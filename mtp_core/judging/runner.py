@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from mtp_core.base.notices import Notice
 from mtp_core.judging import batches
 from mtp_core.judging.engines import Engine, open_engine
 from mtp_core.judging.engines.endpoints import endpoint_of
@@ -19,7 +20,6 @@ from mtp_core.judging.patience import Patience
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.sizes import estimated_tokens, why_cut
 from mtp_core.judging.verdicts import fault_of, wire_schema
-from mtp_core.transcripts.findings import Notice
 
 _SHORTEST_CACHED_PROMPT = 1_024
 

@@ -16,10 +16,10 @@ from pydantic import (
     ValidationError,
 )
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.wording import printable, quote, suggestion
 from mtp_core.transcripts.texts import read_text
-from mtp_core.wording import printable, quote, suggestion
 
 Price = Literal["input", "output", "cached_input", "cache_write", "batch_factor"]
 

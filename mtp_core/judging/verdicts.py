@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import quote
 from mtp_core.judging.exchange import Reply, Request, defused
 from mtp_core.judging.sizes import why_cut
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import check_against
-from mtp_core.wording import quote
 
 _CONTRACT = "judge_verdict"
 _WRAPPING = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*(.*?)\s*```|(.*))", re.DOTALL)

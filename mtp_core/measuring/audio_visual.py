@@ -9,17 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import refusal
+from mtp_core.base.wording import quote
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
 from mtp_core.measuring.reading import Loaded, fingerprint, read_table, whole
 from mtp_core.metrics.assignment import Array
-from mtp_core.transcripts.findings import refusal
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import quote
 
 _AUDIBLE = ["speaking_audible", "speaking_and_audible"]
 _BOX = [f"entity_box_{corner}" for corner in ("x1", "y1", "x2", "y2")]

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 import polars as pl
 
-from mtp_core.transcripts.findings import Notice
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.version import __version__
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
 
 
 @dataclass

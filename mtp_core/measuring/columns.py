@@ -5,9 +5,9 @@ from functools import cache
 
 import polars as pl
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import listing
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import listing
 
 _DTYPES: dict[str, pl.DataType] = {
     "number": pl.Float64(),

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from mtp_core.files import PathLike
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.reading import Loaded, read_table
-from mtp_core.transcripts.findings import Notice, refusal
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted, quote
 
 LATENCIES = {
     "end_of_turn_latency_ms": ("speech_end", "turn_detected"),

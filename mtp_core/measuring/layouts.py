@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.tables import find_table, outline
+from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.measuring.columns import Column, every_column
-from mtp_core.tables import find_table, outline
-from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.texts import read_json_lines, read_text
-from mtp_core.wording import check_choice, listing, quote
 
 LINE = "line"
 

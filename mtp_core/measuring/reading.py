@@ -9,12 +9,12 @@ from operator import xor
 
 import polars as pl
 
-from mtp_core.files import PathLike
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
 from mtp_core.measuring.layouts import LINE, Layout, find_layout
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import quote
 
 _FAULT = "is wrong"
 _WRITTEN = "is written"
@@ -33,7 +33,7 @@ class Loaded:
     def refuse(self, rows: pl.DataFrame, message: Callable[[JsonObject], str]) -> None:
         """Raise for the first of these rows, if there are any."""
         if faults := [(row[LINE], message(row)) for row in rows.sort(LINE).head(_MOST_REPORTED).to_dicts()]:
-            raise InvalidTranscript(
+            raise InvalidInput(
                 [
                     Notice(severity="error", rule="damaged", path=self.path, line=line, message=text)
                     for line, text in faults

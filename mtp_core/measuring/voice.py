@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
 from mtp_core.measuring.block import Block
 from mtp_core.measuring.reading import read_table
-from mtp_core.transcripts.findings import Notice
-from mtp_core.validation.findings import JsonObject
 
 _GENUINE = ["genuine", "target", "true", "1"]
 _MOST_POINTS = 1_000

@@ -1,4 +1,11 @@
-"""How much of a pooled rate, or of a difference between two, is the luck of which recordings were chosen."""
+"""Bootstrap confidence intervals and paired permutation tests.
+
+Counts come as a row for each independent recording, with the numerator and the denominator of a rate. A mean is the
+rate whose denominators are all 1.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,39 +17,88 @@ _CELLS_AT_ONCE = 2**21
 _TIE = 1e-12
 
 
-def resampled_rates(counts: Array, seed: int) -> Array:
-    """The pooled rates of each resample of the recordings. `counts` is by recording, series, and errors then total."""
-    size, random = len(counts), np.random.default_rng(seed)
-    flat, height = counts.reshape(size, -1), max(_CELLS_AT_ONCE // size, 1)
-    sums = [
-        random.multinomial(size, np.full(size, 1 / size), min(height, RESAMPLES - start)) @ flat
-        for start in range(0, RESAMPLES, height)
-    ]
-    return _rates(np.concatenate(sums).reshape(RESAMPLES, -1, 2))
+class Spread(NamedTuple):
+    """How sure a pooled rate is. One recording has no spread, and gives None throughout."""
+
+    interval: list[float] | None = None
+    difference_interval: list[float] | None = None
+    """Of this rate less the one that it is compared with."""
+    p_value: float | None = None
+
+
+def spreads(series: Sequence[tuple[Array, Array | None]], seed: int) -> list[Spread]:
+    """The spread of each series of counts, and of its difference from the counts that it is paired with, if any.
+
+    All series have the same recordings, and one set of resamples serves them all.
+    """
+    if not series or len(series[0][0]) < 2:
+        return [Spread() for _ in series]
+    every_series = [counts for pair in series for counts in pair if counts is not None]
+    resampled = iter(_resampled_rates(np.stack(every_series, axis=1), seed).T)
+    results = []
+    for counts, paired_counts in series:
+        rates = next(resampled)
+        if paired_counts is None:
+            results.append(Spread(interval(rates)))
+        else:
+            differences = rates - next(resampled)
+            p_value = paired_p_value(paired_counts, counts, seed)
+            results.append(Spread(interval(rates), interval(differences), p_value))
+    return results
+
+
+def resampled_rows(groups: Array, resamples: int, seed: int) -> Iterator[Array]:
+    """The row indexes of each resample of whole groups, for a statistic that is no ratio of sums, such as ROC-AUC."""
+    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+    if len(members) < 2:
+        return
+    random = np.random.default_rng(seed)
+    for _ in range(resamples):
+        drawn = random.integers(len(members), size=len(members))
+        yield np.concatenate([members[index] for index in drawn])
 
 
 def interval(samples: Array) -> list[float] | None:
     """The middle 95 %. A resample of silent recordings alone has no rate, and is left out."""
     samples = samples[~np.isnan(samples)]
-    return [round(edge, 9) for edge in np.quantile(samples, [0.025, 0.975]).tolist()] if len(samples) else None
+    if not len(samples):
+        return None
+    return [round(edge, 9) for edge in np.quantile(samples, [0.025, 0.975]).tolist()]
 
 
 def paired_p_value(first: Array, second: Array, seed: int) -> float:
     """How often swapping the two systems within recordings gives as large a difference, in either direction.
 
-    Both are by recording, and errors then total. With few recordings every swap is tried.
+    With few recordings, every possible swap is tried.
     """
-    size, change = len(first), second - first
-    is_exact = 2**size <= RESAMPLES
-    if is_exact:
-        moved = (np.arange(2**size)[:, None] >> np.arange(size) & 1) @ change
+    size = len(first)
+    change = second - first
+    if 2**size <= RESAMPLES:
+        every_swap = np.arange(2**size)[:, None] >> np.arange(size) & 1
+        moved = every_swap @ change
     else:
-        random, height = np.random.default_rng(seed), max(_CELLS_AT_ONCE // size, 1)
-        draws = (random.integers(0, 2, (min(height, RESAMPLES - start), size)) for start in range(0, RESAMPLES, height))
-        moved = np.concatenate([np.zeros((1, 2)), *(draw @ change for draw in draws)])
+        random = np.random.default_rng(seed)
+        batches = [random.integers(0, 2, (height, size)) @ change for height in _batch_heights(size)]
+        moved = np.concatenate([np.zeros((1, 2)), *batches])
     differences = np.abs(_rates(second.sum(axis=0) - moved) - _rates(first.sum(axis=0) + moved))
-    # The first row swaps nothing.
-    return float(np.mean(~(differences < differences[0] - _TIE)))
+    observed = differences[0]  # The first row swaps nothing.
+    return float(np.mean(~(differences < observed - _TIE)))
+
+
+def _resampled_rates(counts: Array, seed: int) -> Array:
+    """The pooled rates, by resample and series. `counts` is by recording, series, and numerator then denominator."""
+    size = len(counts)
+    random = np.random.default_rng(seed)
+    chances = np.full(size, 1 / size)
+    flat = counts.reshape(size, -1)
+    sums = [random.multinomial(size, chances, height) @ flat for height in _batch_heights(size)]
+    return _rates(np.concatenate(sums).reshape(RESAMPLES, -1, 2))
+
+
+def _batch_heights(recordings: int) -> list[int]:
+    """The resamples are drawn in batches, so that a large corpus needs little memory."""
+    height = max(_CELLS_AT_ONCE // recordings, 1)
+    return [min(height, RESAMPLES - start) for start in range(0, RESAMPLES, height)]
 
 
 def _rates(sums: Array) -> Array:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from mtp_core.errors import DataError
+from mtp_core.base.errors import DataError
 
 _PAUSE = re.compile(r"[–—―]|\.\.+|--+")
 _ASIDE = re.compile(r"[<\[][^>\]]*[>\]]|\([^)]+\)")

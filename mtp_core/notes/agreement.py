@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.resampling import interval
+from mtp_core.metrics.bootstrap import interval, resampled_rows
 
 RESAMPLES = 2_000
 
@@ -73,10 +73,8 @@ def with_intervals(
     statistics: dict[str, Callable[[Array], float]], groups: Array, seed: int
 ) -> dict[str, tuple[float | None, list[float] | None]]:
     """Each statistic is given row indexes. Rows of one source are not independent, so whole sources are resampled."""
-    members, random = [np.flatnonzero(groups == group) for group in np.unique(groups)], np.random.default_rng(seed)
     samples: dict[str, list[float]] = {name: [] for name in statistics}
-    for _ in range(RESAMPLES if len(members) > 1 else 0):
-        rows = np.concatenate([members[index] for index in random.integers(len(members), size=len(members))])
+    for rows in resampled_rows(groups, RESAMPLES, seed):
         for name, statistic in statistics.items():
             samples[name].append(statistic(rows))
     values = {name: statistic(np.arange(len(groups))) for name, statistic in statistics.items()}

@@ -6,9 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any, TypedDict, Unpack
 
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, file_digest, files_of, visible_files
-from mtp_core.notes.checkers import Checker, Progress
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, file_digest, files_of, visible_files
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.progress import Progress
+from mtp_core.base.version import __version__, signature_of
+from mtp_core.base.wording import listing, printable, quote
+from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.notes.evidence import Evidence, evidence_of
 from mtp_core.notes.reading import read_notes
@@ -18,14 +23,10 @@ from mtp_core.notes.verdicts import Item, Meeting
 from mtp_core.scoring.comparison import pooled_with_statistics
 from mtp_core.scoring.gates import baseline_gates, limit_gates
 from mtp_core.scoring.scores import Score, Scores
-from mtp_core.transcripts.findings import Notice
 from mtp_core.transcripts.reading import as_transcript, input_file, one_transcript
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.version import __version__, signature_of
-from mtp_core.wording import listing, printable, quote
 
 _ONLY = "meeting"
 _MOST_QUOTES = 5

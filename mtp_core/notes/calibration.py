@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.progress import Progress
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import check_choice, counted
 from mtp_core.metrics.assignment import Array
 from mtp_core.notes import agreement
-from mtp_core.notes.checkers import Check, Claim, Progress
+from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.notes.evidence import Evidence, Passage
 from mtp_core.notes.labels import Labelled, read_labels
 from mtp_core.transcripts.labels import split_prefix
 from mtp_core.validation.contracts import get_contract, kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
-from mtp_core.wording import check_choice, counted
 
 _CONTRACT = "calibration"
 _TOP_TWO_BANDS = 0.7

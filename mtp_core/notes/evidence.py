@@ -7,8 +7,8 @@ from functools import cached_property
 from heapq import nlargest
 from typing import Any, NamedTuple
 
+from mtp_core.base.notices import Notice, refusal
 from mtp_core.notes.terms import Clause, Reader, Term, sentences
-from mtp_core.transcripts.findings import Notice, refusal
 
 _CANDIDATES = 40
 _WEIGHTS = {"word": 1, "name": 0.7, "number": 0.5, "date": 0.5}

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from mtp_core.files import PathLike
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.texts import read_json_lines
 from mtp_core.transcripts.times import Damage
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import listing, quote
 
 _LABELS = ("faithful", "label", "labels", "ratings", "rating", "human_score", "score", "errors.hallucination")
 _YES_AND_NO = {"yes": True, "true": True, "no": False, "false": False}

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from mtp_core.base.wording import quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS, SUMMARY, Note, Notes, stated
 from mtp_core.notes.terms import sentences
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name
-from mtp_core.wording import quote
 
 _SKIPPED = "skipped"
 _TITLES = {

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import closest, listing, quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.findings import Notice
 from mtp_core.transcripts.json_rows import Row
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.contracts import ARTIFACT, get_contract
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import closest, listing, quote
 
 SECTIONS = tuple(get_contract("meeting_notes").root["properties"])
 SUMMARY, ACTIONS, DECISIONS, QUESTIONS, MEMORY = SECTIONS

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mtp_core.notes.checkers import Check, Checker, Claim, Progress
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.progress import Progress
+from mtp_core.notes.checkers import Check, Checker, Claim
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY
 from mtp_core.notes.verdicts import Item, Meeting, key_of
-from mtp_core.validation.findings import JsonObject
 
 LOWER_IS_BETTER = ("hallucination_rate", "omission_rate")
 MATCHED_SECTIONS = (ACTIONS, DECISIONS, QUESTIONS, MEMORY)

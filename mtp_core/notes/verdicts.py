@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import listing, quote
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.evidence import Evidence
 from mtp_core.notes.matching import match, same_due, same_owner
 from mtp_core.notes.rows import ACTIONS, MEMORY, SECTIONS, Note, Notes
 from mtp_core.notes.terms import date_spellings
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import listing, quote
 
 
 @dataclass(frozen=True, kw_only=True)

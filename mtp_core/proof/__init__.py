@@ -1,1 +1,1 @@
-"""The proof report: what a valid manifest claims, and the evidence behind it."""
+"""Proofs: writing a manifest, recomputing its numbers, reporting on it, and verifying the report."""

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from mtp_core.files import json_text, write_atomically
+from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.journal import JOURNAL_NAME
-from mtp_core.notes.original import GENERATED_ARTIFACT_SCORE_IDS
 from mtp_core.notes.tally import LOWER_IS_BETTER
-from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.contracts import MANIFEST, get_contract
 
+GENERATED_ARTIFACT_SCORE_IDS = get_contract(MANIFEST).vocabulary("ScoreId")
 ROWS_NAME = "generated_artifact_scores.json"
 
 _DEFAULT_THRESHOLDS = dict(zip(GENERATED_ARTIFACT_SCORE_IDS, (0.9, 0.85, 0.85, 0.8, 0.9, 0.05, 0.1, 0.95), strict=True))

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mtp_core.collector import collector_paused
+from mtp_core.base.files import PathLike
+from mtp_core.base.garbage_collection import collector_paused
 from mtp_core.events.logs import Replay
-from mtp_core.files import PathLike
-from mtp_core.recomputing.rule import Recomputation
+from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE

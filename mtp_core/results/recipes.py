@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from mtp_core.files import file_digest
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.files import file_digest
+from mtp_core.base.json_values import JsonObject
 
 _INPUTS = ("reference", "hypothesis", "pairs", "uem", "generated", "transcript")
 _FOLDERS_ABOVE = 2

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import listing, printable
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import check_document, value_if_valid
-from mtp_core.wording import listing, printable
 
 REPORT_NAME = "meeting-transcription-proof-report.json"
 OVERALL_NAME = "overall.json"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any, TypedDict, Unpack
 
-from mtp_core.files import PathLike
+from mtp_core.base.files import PathLike
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import check_choice
 from mtp_core.scoring.jobs import plan
-from mtp_core.scoring.run import Progress
 from mtp_core.scoring.scores import Scores
-from mtp_core.wording import check_choice
 
 
 class Options(TypedDict, total=False):

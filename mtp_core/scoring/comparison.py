@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.resampling import RESAMPLES, interval, paired_p_value, resampled_rates
+from mtp_core.metrics.bootstrap import RESAMPLES, spreads
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import METRICS
-from mtp_core.transcripts.findings import Notice
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.validator import valid_value
-from mtp_core.version import __version__
-from mtp_core.wording import quote
 
 _ENOUGH_RECORDINGS = 6  # With five, no paired test can reach p = 0.05.
 
@@ -76,18 +76,18 @@ def pooled_with_statistics(system: Scores, first: Scores, seed: int) -> JsonObje
         name: score.to_dict() | {"interval": None, "against_first": None} for name, score in system.metrics.items()
     }
     rated = [name for name, score in system.metrics.items() if score.rate is not None]
-    paired = [name for name in rated if system is not first and _is_comparable(system, first, name)]
-    series = [*((system, name) for name in rated), *((first, name) for name in paired)]
-    has_spread = len(system.recordings) > 1 and bool(series)
-    samples = resampled_rates(np.stack([_counts(*own) for own in series], axis=1), seed).T if has_spread else None
-    for index, name in enumerate(rated):
-        metrics[name]["interval"] = None if samples is None else interval(samples[index])
-    for index, name in enumerate(paired, len(rated)):
-        metrics[name]["against_first"] = {
-            "difference": (system[name].rate or 0) - (first[name].rate or 0),
-            "interval": None if samples is None else interval(samples[rated.index(name)] - samples[index]),
-            "p_value": paired_p_value(_counts(first, name), _counts(system, name), seed) if has_spread else None,
-        }
+    series = []
+    for name in rated:
+        is_paired = system is not first and _is_comparable(system, first, name)
+        series.append((_counts(system, name), _counts(first, name) if is_paired else None))
+    for name, (_, paired), spread in zip(rated, series, spreads(series, seed), strict=True):
+        metrics[name]["interval"] = spread.interval
+        if paired is not None:
+            metrics[name]["against_first"] = {
+                "difference": (system[name].rate or 0) - (first[name].rate or 0),
+                "interval": spread.difference_interval,
+                "p_value": spread.p_value,
+            }
     return metrics
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.metrics.tokens import Tokens
-from mtp_core.validation.findings import JsonObject
 
 _KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
 _MOST_CONFUSIONS = 20

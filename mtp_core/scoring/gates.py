@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import without_version
+from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.scoring.scores import Scores
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import without_version
-from mtp_core.wording import check_choice, listing, quote
 
 SCORE_RESULT = "score_result"
 

@@ -8,8 +8,12 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, file_digest
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, file_digest
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.scoring.gates import SCORE_RESULT
 from mtp_core.scoring.pair import Pair, Side
@@ -24,15 +28,12 @@ from mtp_core.scoring.pairing import (
     with_regions,
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
-from mtp_core.scoring.run import DEFAULT, Job, Progress, Run, choose_metrics
+from mtp_core.scoring.run import DEFAULT, Job, Run, choose_metrics
 from mtp_core.scoring.settings import Settings, microseconds
-from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.reading import as_transcript, input_file, read_again, read_transcript
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import listing, printable, quote
 
 INPUTS = ("reference", "hypothesis", "pairs", "uem")
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from mtp_core.errors import DataError, UsageError
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.wording import counted, listing, printable
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.transcripts.transcript import Transcript, origins_of
-from mtp_core.wording import counted, listing, printable
 
 _MOST_LISTED = 10
 

@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtp_core.files import PathLike
-from mtp_core.tables import find_table
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.base.files import PathLike
+from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.tables import find_table
+from mtp_core.base.wording import closest, listing, quote
 from mtp_core.transcripts.texts import read_text
 from mtp_core.transcripts.times import Damage, read_clock, read_number
-from mtp_core.wording import closest, listing, quote
 
 _REQUIRED = ("meeting", "system", "reference", "hypothesis")
 _COLUMNS = {
@@ -79,7 +79,7 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
         if row.meeting not in references:
             report(row.line, f"no row gives a `reference` for {quote(row.meeting)}")
     if faults or not rows:
-        raise InvalidTranscript(faults) if faults else refusal(name, _RULE, "the file has no rows", table.header_line)
+        raise InvalidInput(faults) if faults else refusal(name, _RULE, "the file has no rows", table.header_line)
     return list(rows.values())
 
 

@@ -1,12 +1,16 @@
 """Scoring a list of pairs, and pooling the counts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from functools import partial
 
-from mtp_core.errors import UsageError
-from mtp_core.extras import require_extra
+from mtp_core.base.errors import UsageError
+from mtp_core.base.extras import require_extra
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import check_choice, listing
 from mtp_core.metrics.counts import pooled
 from mtp_core.scoring.cross_check import CHECKED
 from mtp_core.scoring.explanation import summary
@@ -16,12 +20,8 @@ from mtp_core.scoring.recording import Outcome, score_recording
 from mtp_core.scoring.scores import Score, Scores, score_of
 from mtp_core.scoring.settings import METRICS, Settings
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
-from mtp_core.transcripts.findings import Notice
 from mtp_core.transcripts.times import SECOND
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, listing
 
-Progress = Callable[[int, int], None]
 DEFAULT = "default"
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
 from mtp_core.metrics.counts import Counts
 from mtp_core.scoring.settings import METRICS
-from mtp_core.transcripts.findings import Notice
-from mtp_core.validation.findings import JsonObject
 
 _FRAME = pl.Schema(
     {"recording": pl.String(), "metric": pl.String()}

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.version import signature_of
+from mtp_core.base.wording import check_choice
 from mtp_core.metrics.normalizers import NORMALIZERS
 from mtp_core.transcripts.times import LATEST, SECOND
-from mtp_core.version import signature_of
-from mtp_core.wording import check_choice
 
 UNITS = ("word", "char")
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import printable
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import some
 from mtp_core.scoring.settings import METRICS, Settings
-from mtp_core.transcripts.findings import Notice
-from mtp_core.wording import printable
 
 _ANONYMOUS = re.compile(r"(?:(?:speaker|spk|spkr|ch|s)[\s_-]*)?(?:\d+|[a-z])", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")

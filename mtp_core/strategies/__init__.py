@@ -1,6 +1,6 @@
 """Hypothesis strategies for mtp's documents, with which other services fuzz their own code."""
 
-from mtp_core.extras import require_extra
+from mtp_core.base.extras import require_extra
 
 require_extra("fuzz", "hypothesis", "mtp_core.strategies")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST, get_contract, kind_of
-from mtp_core.validation.findings import JsonObject
 from mtp_fixtures import MOCK_MANIFEST
 
 _TEXTS = st.text(min_size=1, max_size=12).filter(str.strip)

@@ -7,11 +7,11 @@ from itertools import permutations, product
 
 from hypothesis import strategies as st
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.events.breach import Breach
 from mtp_core.events.capture import CaptureReplay
 from mtp_core.events.profiles import ProfileReplay
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, get_contract
-from mtp_core.validation.findings import JsonObject
 
 _Machine = Callable[[], CaptureReplay | ProfileReplay]
 

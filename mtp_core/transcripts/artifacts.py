@@ -4,12 +4,12 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
 from mtp_core.transcripts.draft import Span, Word
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import milliseconds
 from mtp_core.validation.contracts import ARTIFACT, kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.version import __version__
 
 STREAM_ID = "stream-0"
 

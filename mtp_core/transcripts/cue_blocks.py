@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name, split_prefix
 from mtp_core.transcripts.times import CLOCK, Damage, read_clock
-from mtp_core.wording import counted, quote
 
 ARROW_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s+(.*))?")
 COMMA_TIMING = re.compile(r"(\d+:\d+:\d+\.\d+)\s*,\s*(\d+:\d+:\d+\.\d+)()")

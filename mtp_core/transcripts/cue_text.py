@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from html.entities import html5
 from typing import NamedTuple
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.cue_blocks import Cue
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels, split_prefix
-from mtp_core.wording import quote
 
 # Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
 TAG = re.compile(

@@ -2,10 +2,10 @@
 
 import re
 
-from mtp_core.transcripts.findings import refusal
+from mtp_core.base.notices import refusal
+from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.source import Source
-from mtp_core.wording import listing, quote
 
 _ADVICE = "name the format with `--from`, which for prose is `--from text`"
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
+from mtp_core.base.notices import InvalidInput, Notice, Severity, refusal
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, seconds_text
-from mtp_core.validation.findings import JsonObject, JsonPath, Severity, pointer_to
 from mtp_core.validation.positions import locate
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Draft:
     def warn(self, place: Place, rule: str, message: str) -> None:
         self._remarks.append(("warning", rule, place, message))
 
-    def refusal(self, place: Place, rule: str, message: str) -> InvalidTranscript:
+    def refusal(self, place: Place, rule: str, message: str) -> InvalidInput:
         return refusal(self.source.path, rule, message, self._lines([place])[place])
 
     @contextmanager
@@ -114,7 +114,7 @@ class Draft:
             path = self.source.path
             notices.append(Notice(severity=severity, rule=rule, path=path, line=lines[place], message=message))
         if errors := [notice for notice in notices if notice.severity == "error"]:
-            raise InvalidTranscript(errors)
+            raise InvalidInput(errors)
         return self.source.notices + notices
 
     def _lines(self, places: list[Place]) -> dict[Place, int]:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
-from mtp_core.errors import UsageError
-from mtp_core.files import read_limited, visible_files
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import read_limited, visible_files
+from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.artifacts import Origin
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.wording import printable, quote
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
 _LARGEST_STRANGER = 8 * 2**20
@@ -32,7 +32,7 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
                 # Zoom gives every meeting a folder, and the same file name in each.
                 stem = file.relative_to(folder).with_suffix("").as_posix()
                 parts.append(read(read_limited(stream), str(file), stem))
-        except InvalidTranscript as error:
+        except InvalidInput as error:
             first = error.findings[0]
             if not is_expected and first.rule in ("unknown-format", "encoding"):
                 findings.append(_as_skipped(replace(first, line=None, message="it is no transcript")))
@@ -58,7 +58,7 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
         else:
             origins |= part._origins
     if errors := [notice for notice in findings if notice.severity == "error"]:
-        raise InvalidTranscript(errors)
+        raise InvalidInput(errors)
     if not parts:
         raise UsageError(f"the folder {printable(str(folder))} holds no transcript that can be read")
     formats = {part.format for part in parts}

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.times import SECOND, Damage, read_number
-from mtp_core.validation.findings import JsonObject, JsonPath
-from mtp_core.wording import listing, quote
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -10,16 +10,16 @@ from typing import Any
 
 import polars as pl
 
-from mtp_core.collector import collector_paused
-from mtp_core.errors import UsageError
-from mtp_core.files import MAX_BYTES, read_limited
-from mtp_core.transcripts.findings import InvalidTranscript
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import MAX_BYTES, read_limited
+from mtp_core.base.garbage_collection import collector_paused
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import InvalidInput
+from mtp_core.base.wording import check_choice, counted, printable
 from mtp_core.transcripts.folders import read_folder
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.single_file import read_file
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, counted, printable
 
 
 @collector_paused()
@@ -42,7 +42,7 @@ def read_transcript(
         name: The file name of data in memory. Its stem is the recording's id, unless the format has its own.
 
     Raises:
-        InvalidTranscript: The input is damaged, or is no transcript.
+        InvalidInput: The input is damaged, or is no transcript.
         OSError: The file cannot be opened.
         UsageError: The format or the encoding does not exist.
     """
@@ -85,7 +85,7 @@ def one_transcript(source: Any) -> Transcript:
         is_file = isinstance(source, str | os.PathLike)
         try:
             source = read_transcript(source, name=None if is_file else "transcript.txt")
-        except InvalidTranscript as error:
+        except InvalidInput as error:
             if error.findings[0].rule != "unknown-format" or not (is_file and os.fspath(source).endswith(".md")):
                 raise
             source = read_transcript(source, format="text")

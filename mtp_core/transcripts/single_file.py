@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from mtp_core.files import MAX_BYTES, TOO_LARGE
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE
+from mtp_core.base.notices import refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.findings import refusal
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
 from mtp_core.transcripts.source import Source

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from mtp_core.transcripts.decoding import ZIP, decode
-from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.base.decoding import ZIP, decode
+from mtp_core.base.notices import Notice, refusal
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
 

@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from mtp_core.errors import UsageError
-from mtp_core.files import MAX_BYTES, TOO_LARGE, read_limited
-from mtp_core.transcripts.decoding import decode
-from mtp_core.transcripts.findings import InvalidTranscript, Notice, refusal
+from mtp_core.base.decoding import decode
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import JsonObject
 
 T = TypeVar("T")
 
@@ -65,5 +65,5 @@ def read_json_lines(source: Any, rule: str, read: Callable[[int, JsonObject], T]
         except Damage as damage:
             faults.append(Notice(severity="error", rule=rule, path=path, line=number, message=str(damage)))
     if faults or not rows:
-        raise InvalidTranscript(faults) if faults else refusal(path, rule, "the file has no rows")
+        raise InvalidInput(faults) if faults else refusal(path, rule, "the file has no rows")
     return rows

@@ -2,7 +2,7 @@
 
 import re
 
-from mtp_core.wording import quote
+from mtp_core.base.wording import quote
 
 MILLISECOND = 1_000
 SECOND = 1_000_000

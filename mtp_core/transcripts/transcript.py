@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
 from mtp_core.transcripts.draft import Span, Word
-from mtp_core.transcripts.findings import Notice
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, counted
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

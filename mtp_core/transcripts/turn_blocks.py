@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.times import HOUR, SECOND, Damage
-from mtp_core.wording import counted, quote
 
 LONGEST_PREAMBLE = 12
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mtp_core.files import real_path, visible_entries
-from mtp_core.wording import quote
+from mtp_core.base.files import real_path, visible_entries
+from mtp_core.base.wording import quote
 
 
 @dataclass(frozen=True)

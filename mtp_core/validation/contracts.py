@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import mtp_models
-from mtp_core.validation.findings import JsonObject, Severity
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Severity
+from mtp_core.base.wording import check_choice, closest
 from mtp_core.validation.routes import Route, annotations
-from mtp_core.wording import check_choice, closest
 
 MANIFEST = "proof_manifest"
 ARTIFACT = "meeting_artifact"

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.wording import closest, listing, quote
 from mtp_core.validation.contracts import rule_id
 from mtp_core.validation.engines import Violation
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import EACH, Route, follow
-from mtp_core.wording import closest, listing, quote
 
 # For each value that is already at fault, the keyword that refused it.
 Refused = Mapping[JsonPath, str]

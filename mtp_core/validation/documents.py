@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mtp_core.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
-from mtp_core.validation.findings import Fault, JsonPath
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
+from mtp_core.base.json_values import JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.json_text import Parsed, Unparsable, decode, parse_bytes, too_deep
 from mtp_core.validation.oddities import Oddities, TooDeep, find_oddities
 from mtp_core.validation.positions import locate

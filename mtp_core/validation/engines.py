@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.validation.contracts import Contract
-from mtp_core.validation.findings import JsonObject, JsonPath
 
 DEFAULT_ENGINE = "jsonschema-rs"
 

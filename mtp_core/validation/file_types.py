@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PurePath
 from typing import IO
 
-from mtp_core.files import MAX_BYTES, read_limited
+from mtp_core.base.files import MAX_BYTES, read_limited
 from mtp_core.validation.json_text import Unparsable, parse_bytes
 
 _HEAD_BYTES = 8192

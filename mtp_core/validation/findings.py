@@ -1,14 +1,12 @@
 """What validation gives back."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from mtp_core.errors import DataError
-from mtp_core.wording import counted, printable
-
-Severity = Literal["error", "warning"]
-JsonPath = tuple[str | int, ...]
-JsonObject = dict[str, Any]
+from mtp_core.base.errors import DataError
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.notices import Severity
+from mtp_core.base.wording import counted, printable
 
 
 class Fault(NamedTuple):
@@ -89,7 +87,3 @@ class InvalidDocument(DataError):
         errors = self.result.errors
         heading = f"{printable(self.result.path or 'the document')} has {counted(len(errors), 'error')}:"
         return "\n".join([heading, *(error.describe(self.result.path) for error in errors)])
-
-
-def pointer_to(path: JsonPath) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

@@ -10,8 +10,9 @@ from typing import Any
 
 import jiter
 
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
-from mtp_core.wording import quote
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.wording import quote
+from mtp_core.validation.findings import Fault
 
 MAX_DEPTH = 200  # As in jiter, so that the two readers refuse the same documents.
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit"

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import closest, listing, quote, suggestion
 from mtp_core.validation.engines import Violation
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import closest, listing, quote, suggestion
 
 PLACEHOLDER = "is null; fill it in"
 

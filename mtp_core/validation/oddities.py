@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtp_core.validation.findings import JsonPath
+from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.json_text import MAX_DEPTH
 
 _LARGEST = sys.float_info.max

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from mtp_core.validation.findings import JsonPath
+from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.json_text import read_integer
 
 _GAP = re.compile(r"[ \t\r\n,:]*")

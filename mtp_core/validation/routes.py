@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mtp_core.validation.findings import JsonObject, JsonPath
+from mtp_core.base.json_values import JsonObject, JsonPath
 
 EACH = "*"
 # A step is a member's name, EACH for the items of a list, or the `if` schema that an object must meet.

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.contracts import Contract, rule_id
 from mtp_core.validation.coverage import missing_values, row_is_undecidable
 from mtp_core.validation.engines import Violation, violations
-from mtp_core.validation.findings import Fault, JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.messages import explain, explain_missing
 
 # The common rule of each keyword. Where several refuse one value, the earliest here gives the finding.

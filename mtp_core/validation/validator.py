@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mtp_core.collector import collector_paused
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.garbage_collection import collector_paused
+from mtp_core.base.json_values import pointer_to
+from mtp_core.base.wording import check_choice
 from mtp_core.validation.contracts import (
     LOGS,
     MANIFEST,
@@ -17,14 +19,13 @@ from mtp_core.validation.contracts import (
 )
 from mtp_core.validation.documents import Document, as_json_lines, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
-from mtp_core.validation.findings import Fault, Finding, InvalidDocument, ValidationResult, pointer_to
+from mtp_core.validation.findings import Fault, Finding, InvalidDocument, ValidationResult
 from mtp_core.validation.lanes import LANES, infer_lane
 from mtp_core.validation.oddities import scrubbed
 from mtp_core.validation.positions import Lines
 from mtp_core.validation.rules import Rule, check_rules
 from mtp_core.validation.rules.subject import Subject, without
 from mtp_core.validation.schema_faults import check_schema, not_finite_fault
-from mtp_core.wording import check_choice
 
 _EVENT_LINE = re.compile(rb'(?m)^[^{\n]{0,9}\{.*"event"')
 _HEAD_BYTES = 2**16

@@ -6,7 +6,7 @@ import pytest
 
 import mtp_core as mtp
 import mtp_fixtures
-from mtp_core.datasets.qoe_baseline import compare_runs
+from mtp_core.measuring.network.baseline import compare_runs
 from tests.support import SHARED, load, needs_shared
 
 RUN = Path("tree/acmeConstantBandwidth_1_16_1")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.validation.findings import pointer_to
+from mtp_core.base.json_values import pointer_to
 from mtp_core.validation.routes import follow
 from tests.support import DELETE, REPORT_NAME, change, edited, load, located
 

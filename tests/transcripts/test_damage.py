@@ -1,7 +1,7 @@
 import pytest
 
 import mtp_core as mtp
-from mtp_core.transcripts.docx import MAX_UNPACKED
+from mtp_core.base.docx import MAX_UNPACKED
 from tests.transcripts.samples import TEAMS_DOCX, TEXT_FILES, VENDOR_JSON, read, spans, zipped
 
 GOOD = "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\nAnn: kept\n\n"

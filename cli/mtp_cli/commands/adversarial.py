@@ -9,10 +9,10 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Rows, completer, keep_inputs
-from mtp_core.files import json_text, write_atomically
+from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted, printable
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted, printable
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run adversarial scenarios against a product.")
 

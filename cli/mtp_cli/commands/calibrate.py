@@ -10,8 +10,8 @@ from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_check
 from mtp_cli.console import FAILED, echo
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
 from mtp_cli.options import TextOrJson
-from mtp_core.files import json_text
-from mtp_core.wording import counted
+from mtp_core.base.files import json_text
+from mtp_core.base.wording import counted
 
 
 def run(

@@ -11,10 +11,10 @@ from mtp_cli.checker_options import CheckerName, Journal
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
 from mtp_cli.options import TextOrJson, keep_inputs
-from mtp_core.errors import UsageError
-from mtp_core.files import json_text, write_atomically
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted, printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted, printable
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Prepare public meeting data sets, and score systems on them."

@@ -10,10 +10,10 @@ import typer
 import mtp_core
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import TextOrJson
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted, printable, quote
 from mtp_core.validation.messages import PLACEHOLDER
-from mtp_core.wording import counted, printable, quote
 
 
 def run(

@@ -8,9 +8,9 @@ import typer
 import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import Bundle, keep_inputs, keyed_values
-from mtp_core.errors import UsageError
-from mtp_core.files import write_atomically
-from mtp_core.wording import printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import write_atomically
+from mtp_core.base.wording import printable
 
 
 def run(

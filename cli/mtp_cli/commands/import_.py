@@ -8,8 +8,8 @@ import typer
 import mtp_core
 from mtp_cli.console import echo_bytes, note
 from mtp_cli.options import Encoding, Lenient, completer, transcript_formats
-from mtp_core.errors import UsageError
-from mtp_core.wording import check_choice, counted, printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import check_choice, counted, printable
 
 
 def _written_formats() -> list[str]:

@@ -8,9 +8,9 @@ import typer
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model, build_judge
 from mtp_cli.options import keyed_numbers
-from mtp_core.errors import UsageError
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
 
 if TYPE_CHECKING:
     from mtp_core.judging.judge import Material

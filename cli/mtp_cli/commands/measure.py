@@ -9,8 +9,8 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import echo, note_remarks
 from mtp_cli.options import Columns, TextOrJson, keyed_values
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Compute a manifest's audio-visual, latency and voice numbers."

@@ -7,7 +7,7 @@ import typer
 
 import mtp_core
 from mtp_cli.console import echo, note
-from mtp_core.wording import printable
+from mtp_core.base.wording import printable
 
 
 def run(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that receives them.")]) -> None:

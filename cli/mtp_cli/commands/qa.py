@@ -9,7 +9,7 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note_findings
 from mtp_cli.options import Rows, TextOrJson, keep_inputs
-from mtp_core.files import json_text, write_atomically
+from mtp_core.base.files import json_text, write_atomically
 
 
 def run(

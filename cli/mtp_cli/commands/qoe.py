@@ -10,10 +10,10 @@ from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note_remarks
 from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_values, read_baseline
 from mtp_cli.result_options import Output
-from mtp_core.errors import UsageError
-from mtp_core.files import json_text, write_atomically
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import check_choice
 
 
 def run(
@@ -40,10 +40,10 @@ def run(
     output: Output = None,
 ) -> None:
     """Measure the network and video quality of calls."""
-    from mtp_core.datasets.adapters import NETWORK_QOE
-    from mtp_core.datasets.qoe import holds_measurements
-    from mtp_core.datasets.vcapurdue import NO_AUDIO
+    from mtp_core.measuring.network.qoe import holds_measurements
+    from mtp_core.measuring.network.vcapurdue import NO_AUDIO
     from mtp_core.scoring.settings import METRICS
+    from mtp_core.validation.shipped import NETWORK_QOE
 
     keep_inputs(output, [path, baseline])
     if {*METRICS, "transcript_word_error_rate", "diarization_error_rate"} & {name.lower() for name in metric or ()}:

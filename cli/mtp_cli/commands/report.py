@@ -8,9 +8,9 @@ import typer
 import mtp_core
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import Lane, Recompute, Strict
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import printable, quote
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable, quote
 from mtp_fixtures import MOCK_MANIFEST
 
 
@@ -36,8 +36,8 @@ def run(
     ] = "text",
 ) -> None:
     """Validate a proof manifest and write its report, as JSON and as a page."""
-    from mtp_core.proof.report import PAGE_NAME
-    from mtp_core.saved import REPORT_NAME
+    from mtp_core.proof.report.building import PAGE_NAME
+    from mtp_core.results.saved import REPORT_NAME
 
     if manifest is None:
         manifest = MOCK_MANIFEST

@@ -7,7 +7,7 @@ import typer
 import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import completer
-from mtp_core.files import json_text
+from mtp_core.base.files import json_text
 
 
 def run(

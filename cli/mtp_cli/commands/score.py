@@ -30,10 +30,10 @@ from mtp_cli.result_options import (
     gates_of,
     system_names,
 )
-from mtp_core.errors import UsageError
-from mtp_core.files import json_text, write_atomically
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import check_choice, printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import check_choice, printable
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import Options

@@ -8,9 +8,9 @@ import typer
 import mtp_core
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Bundle, TextOrJson
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import counted, printable
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted, printable
 
 _MOST_SHOWN = 40
 

@@ -9,8 +9,8 @@ from mtp_core.adversarial.documents import artifact_of, names_of, roster, seglst
 from mtp_core.adversarial.material import cast, small_talk, timed
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Person, Scenario, ScenarioClass, Truth
-from mtp_core.files import json_text
-from mtp_core.wording import quote
+from mtp_core.base.files import json_text
+from mtp_core.base.wording import quote
 
 _HAND_BACK = {
     TRANSCRIPT: "The transcript with names, starts and ends: an artifact, or any format that `mtp import` reads."

@@ -12,10 +12,10 @@ from mtp_core.adversarial.documents import artifact_of, json_lines, names_of, ti
 from mtp_core.adversarial.material import DAYS, WORK, cast, small_talk, timed
 from mtp_core.adversarial.outputs import EVENTS, TRANSCRIPT, WHOLE_ARTIFACT, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth
-from mtp_core.files import json_text
-from mtp_core.tables import csv_text
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import quote
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import csv_text
+from mtp_core.base.wording import quote
 
 _ENDINGS = {"bot_removed": "remove the bot", "permission_revoked": "revoke the permission to record"}
 _AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm"))

@@ -7,8 +7,8 @@ from mtp_core.adversarial.documents import artifact_of, names_of
 from mtp_core.adversarial.material import cast, small_talk, timed
 from mtp_core.adversarial.outputs import VERDICTS, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Truth
-from mtp_core.files import json_text
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.files import json_text
+from mtp_core.base.json_values import JsonObject
 
 # Each is given the artifact and one of its spans.
 _Change = Callable[[JsonObject, JsonObject], object]

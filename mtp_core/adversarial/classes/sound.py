@@ -10,7 +10,7 @@ from mtp_core.adversarial.documents import timeline, written_as
 from mtp_core.adversarial.material import cast, small_talk, timed
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth, Turn
-from mtp_core.wording import quote
+from mtp_core.base.wording import quote
 
 _OVERLAP_MS = (1000, 1200)
 _HALF = 0.5

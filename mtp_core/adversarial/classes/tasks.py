@@ -10,10 +10,10 @@ from mtp_core.adversarial.listening import stems
 from mtp_core.adversarial.material import DAYS, ERRANDS, WORK, cast, small_talk, timed
 from mtp_core.adversarial.outputs import NOTES, Output
 from mtp_core.adversarial.scenario import Invariant, Remark, Scenario, ScenarioClass, Truth
-from mtp_core.files import json_text
+from mtp_core.base.files import json_text
+from mtp_core.base.wording import quote
 from mtp_core.notes.rows import ACTIONS, DECISIONS, Note, stated
 from mtp_core.notes.terms import Reader, Term
-from mtp_core.wording import quote
 
 _WORDINGS = {
     "task": (

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from mtp_core.extras import require_extra
+from mtp_core.base.extras import require_extra
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.settings import Settings

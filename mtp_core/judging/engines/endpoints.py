@@ -4,9 +4,9 @@ import ipaddress
 import os
 from urllib.parse import urlsplit
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import quote
 from mtp_core.judging.settings import Settings
-from mtp_core.wording import quote
 
 _LOCAL_DEFAULT = "http://127.0.0.1:8080/v1"
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "local": "MTP_LOCAL_API_KEY"}

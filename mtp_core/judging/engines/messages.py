@@ -5,12 +5,12 @@ from typing import Any, Literal
 import anthropic
 import httpx2
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import key_of, without_keys
 from mtp_core.judging.engines.failures import error_text, translated
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Usage
 from mtp_core.judging.settings import Settings
 from mtp_core.judging.verdicts import wire_schema
-from mtp_core.validation.findings import JsonObject
 
 _STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
     "end_turn": "complete",

@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from statistics import fmean
 
-from mtp_core.datasets.adapters import NETWORK_QOE
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import printable
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import printable
+from mtp_core.validation.shipped import NETWORK_QOE
 
 _LOWER_IS_BETTER = ("one_way_latency_ms", "packet_loss_rate", "rebuffer_ratio", "edge_freeze_ratio")
 _ALSO_GATED = ("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio")

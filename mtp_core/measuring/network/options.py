@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from mtp_core.base.wording import check_choice
 from mtp_core.measuring.columns import columns_of
-from mtp_core.wording import check_choice
 
 FLOWS = ("all", "udp", "rtp")
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice, refusal
 from mtp_core.measuring.block import Block
-from mtp_core.measuring.options import QoeOptions
+from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.reading import fingerprint, read_table, whole
 from mtp_core.metrics.assignment import Array
-from mtp_core.transcripts.findings import Notice, refusal
 from mtp_core.transcripts.times import HOUR, SECOND
-from mtp_core.validation.findings import JsonObject
 
 _RTP = ["rtp_ssrc", "rtp_seq", "rtp_ts"]
 _FLOW = ["src", "dst", "src_port", "dst_port"]

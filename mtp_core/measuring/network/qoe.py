@@ -9,21 +9,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from mtp_core.datasets.adapters import NETWORK_QOE, shipped_document
-from mtp_core.datasets.qoe_baseline import compare_runs
-from mtp_core.datasets.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName, name_of, role_of, runs_in
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike, visible_files
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, visible_files
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.wording import printable
 from mtp_core.measuring.block import Block
-from mtp_core.measuring.options import QoeOptions
-from mtp_core.measuring.packets import measure_direction
-from mtp_core.measuring.video import measure_video
-from mtp_core.measuring.video_logs import is_video_log, measure_log
-from mtp_core.transcripts.findings import Notice, refusal
+from mtp_core.measuring.network.baseline import compare_runs
+from mtp_core.measuring.network.options import QoeOptions
+from mtp_core.measuring.network.packets import measure_direction
+from mtp_core.measuring.network.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName, name_of, role_of, runs_in
+from mtp_core.measuring.network.video import measure_video
+from mtp_core.measuring.network.video_logs import is_video_log, measure_log
 from mtp_core.validation.contracts import get_contract
-from mtp_core.validation.findings import JsonObject
+from mtp_core.validation.shipped import NETWORK_QOE, shipped_document
 from mtp_core.validation.validator import valid_value
-from mtp_core.wording import printable
 
 _DIRECTIONS = ("outbound", "inbound")
 

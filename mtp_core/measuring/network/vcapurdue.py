@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from mtp_core.tables import outline
+from mtp_core.base.tables import outline
 
 TRAFFIC = [f"{direction}_traffic_buffer_{side}" for direction in ("inbound", "outbound") for side in ("in", "out")]
 BUFFER_LOGS = ["inbound_traffic_buffer", "outbound_traffic_buffer"]

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import Notice
 from mtp_core.measuring.block import Block
-from mtp_core.measuring.options import QoeOptions
+from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.reading import read_table
 from mtp_core.metrics.assignment import Array
-from mtp_core.transcripts.findings import Notice
-from mtp_core.validation.findings import JsonObject
 
 LOSSLESS = "every frame is identical to its source"
 

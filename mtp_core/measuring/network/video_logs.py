@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from mtp_core.base.wording import quote
 from mtp_core.measuring.block import Block
-from mtp_core.measuring.video import LOSSLESS, VideoBlock, over_time
+from mtp_core.measuring.network.video import LOSSLESS, VideoBlock, over_time
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.texts import read_text
 from mtp_core.transcripts.times import Damage
-from mtp_core.wording import quote
 
 _NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|inf)"
 _LINES = {

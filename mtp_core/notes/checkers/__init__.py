@@ -1,12 +1,11 @@
 """Checkers say how far a transcript supports a claim."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from mtp_core.base.progress import Progress
 from mtp_core.notes.evidence import Evidence
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
+from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
 from mtp_core.notes.checkers.model import DEFAULT_MODEL, ModelChecker
-from mtp_core.wording import check_choice, quote
 
 
 def choose_checker(checker: Any, threshold: float | None = None, journal: PathLike | None = None) -> Checker:

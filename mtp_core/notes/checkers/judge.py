@@ -5,7 +5,8 @@ from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mtp_core.errors import UsageError
+from mtp_core.base.errors import UsageError
+from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Request, fenced
 from mtp_core.judging.job import Job
@@ -14,7 +15,7 @@ from mtp_core.judging.judge import Judge, run_to_end
 from mtp_core.judging.rubrics import Rubric, read_prompt
 from mtp_core.judging.runner import Answer, Runner
 from mtp_core.judging.verdicts import source_of, verdict_of
-from mtp_core.notes.checkers import Check, Claim, Progress
+from mtp_core.notes.checkers import Check, Claim
 
 _RUBRIC = """Rubric:
 Support: judged_text is one claim from a meeting's notes. Does the transcript support all of it? Check every name, \

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import listing, quote
 from mtp_core.notes import vocabulary as known
-from mtp_core.notes.checkers import Check, Claim, Progress
+from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.evidence import Said
 from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term
-from mtp_core.wording import listing, quote
 
 # What a word is worth by its distance, in clauses, from the one that matches best.
 _CREDITS = ((3, 0.85), (12, 0.7))

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from mtp_core.errors import UsageError
-from mtp_core.extras import require_extra
-from mtp_core.notes.checkers import Check, Claim, Progress
+from mtp_core.base.errors import UsageError
+from mtp_core.base.extras import require_extra
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import quote
+from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.terms import sentences
-from mtp_core.wording import quote
 
 DEFAULT_MODEL = "google/flan-t5-base"
 

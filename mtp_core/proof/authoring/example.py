@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mtp_core.adversarial.generating import SAMPLE_OUTPUT, generate_scenarios
-from mtp_core.authoring.example_evidence import evidence_files, route_files
-from mtp_core.authoring.filling import fill_manifest
-from mtp_core.authoring.scaffold import scaffold
-from mtp_core.files import json_text, visible_files, write_atomically
-from mtp_core.validation.findings import JsonObject
+from mtp_core.base.files import json_text, visible_files, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.proof.authoring.example_evidence import evidence_files, route_files
+from mtp_core.proof.authoring.filling import fill_manifest
+from mtp_core.proof.authoring.scaffold import scaffold
 from mtp_fixtures import FOLDER
 
 _CLAIMS = FOLDER / "example/claims.json"

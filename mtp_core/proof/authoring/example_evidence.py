@@ -9,8 +9,8 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from mtp_core.files import json_text
-from mtp_core.tables import csv_text
+from mtp_core.base.files import json_text
+from mtp_core.base.tables import csv_text
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.writers import format_transcript
 from mtp_fixtures import FOLDER

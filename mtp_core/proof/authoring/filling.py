@@ -6,23 +6,25 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from mtp_core.authoring.splicing import spliced
-from mtp_core.checking import check_fully, validate
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, json_text, write_atomically
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, json_text, write_atomically
+from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to, value_at
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import printable
+from mtp_core.proof.authoring.splicing import spliced
+from mtp_core.proof.recompute.citations import NOTES, citations, own_file
+from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.recompute.sections import ADVERSARIAL_ROWS, QA_ROWS, SCORE_ROWS
+from mtp_core.proof.recompute.values import Recomputed, computed_metrics
 from mtp_core.proof.score_rows import score_row
-from mtp_core.recomputing.citations import NOTES, citations, own_file
-from mtp_core.recomputing.rule import SECTION, Recomputation, value_at
-from mtp_core.recomputing.sections import ADVERSARIAL_ROWS, QA_ROWS, SCORE_ROWS
-from mtp_core.recomputing.values import Recomputed, computed_metrics
+from mtp_core.proof.validate import check_fully, validate
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract, kind_of
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import InvalidDocument, JsonObject, JsonPath, pointer_to
+from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.json_text import decode
 from mtp_core.validation.routes import follow, parse_route
-from mtp_core.version import __version__
-from mtp_core.wording import printable
 
 _KEY_OF = {SCORE_ROWS: "id", QA_ROWS: "flow", ADVERSARIAL_ROWS: "class"}
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
 from mtp_fixtures import MOCK_MANIFEST
 
 SCHEMA_NAME = "proof_manifest.schema.json"

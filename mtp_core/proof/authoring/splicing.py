@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mtp_core.validation.findings import JsonPath
+from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.positions import spans
 
 _INDENT = re.compile(r"[ \t]*")

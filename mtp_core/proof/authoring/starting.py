@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from mtp_core.authoring.scaffold import SCHEMA_NAME, scaffold
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike, json_text, write_atomically
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, json_text, write_atomically
+from mtp_core.base.wording import printable
+from mtp_core.proof.authoring.scaffold import SCHEMA_NAME, scaffold
 from mtp_core.validation.contracts import MANIFEST, load_schema
-from mtp_core.wording import printable
 
 MANIFEST_NAME = "manifest.json"
 
@@ -20,7 +20,7 @@ def init_bundle(folder: PathLike, *, example: bool = False) -> Path:
     """
     files = {SCHEMA_NAME: json_text(load_schema(MANIFEST)).encode()}
     if example:
-        from mtp_core.authoring.example import example_files
+        from mtp_core.proof.authoring.example import example_files
 
         files = example_files(files)
     else:

@@ -4,9 +4,9 @@ import hashlib
 import re
 from pathlib import Path
 
-from mtp_core.errors import DataError
-from mtp_core.files import file_digest, visible_files
-from mtp_core.wording import listing, quote
+from mtp_core.base.errors import DataError
+from mtp_core.base.files import file_digest, visible_files
+from mtp_core.base.wording import listing, quote
 
 _BY_LENGTH = {32: "md5", 40: "sha1", 64: "sha256", 96: "sha384", 128: "sha512"}
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.recomputing.rule import value_at
-from mtp_core.recomputing.values import RATIO_TOLERANCE, Recomputed
+from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.base.wording import quote
+from mtp_core.proof.recompute.values import RATIO_TOLERANCE, Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import follow, parse_route
-from mtp_core.wording import quote
 
 NOTES = "notes"
 

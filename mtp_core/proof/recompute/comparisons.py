@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from mtp_core.recomputing.checksums import checksum_like
-from mtp_core.recomputing.evidence import Evidence, Unusable
-from mtp_core.recomputing.measurements import NAME_ACCURACY, Measurer, Values
-from mtp_core.recomputing.rule import SECTION
-from mtp_core.recomputing.values import REGRESSION_TOLERANCE, Value, is_regression, signed
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.wording import quote
+from mtp_core.proof.recompute.checksums import checksum_like
+from mtp_core.proof.recompute.evidence import Evidence, Unusable
+from mtp_core.proof.recompute.measurements import NAME_ACCURACY, Measurer, Values
+from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, is_regression, signed
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.scores import Scores
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
-from mtp_core.wording import quote
+from mtp_core.validation.findings import Fault
 
 _ROUTE_SPEECH = {"wer": "wer", "cer": "cer", "der": "der", "jer": "jer", "cp_wer": "cpwer", "wder": "wder"}
 _ROUTE_EVENTS = (

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mtp_core.errors import MtpError
-from mtp_core.recomputing.rule import value_at
-from mtp_core.recomputing.values import Recomputed
+from mtp_core.base.errors import MtpError
+from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.base.wording import printable, quote
+from mtp_core.proof.recompute.values import Recomputed
 from mtp_core.validation.bundle import BundleFile
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import printable, quote
 
 T = TypeVar("T")
 

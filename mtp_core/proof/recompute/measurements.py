@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.errors import DataError
+from mtp_core.base.errors import DataError
+from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
 from mtp_core.measuring.voice import measure_voice
@@ -15,15 +16,14 @@ from mtp_core.metrics.counts import pooled
 from mtp_core.metrics.speech import renamed
 from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
-from mtp_core.recomputing.evidence import Evidence
-from mtp_core.recomputing.rule import SECTION
-from mtp_core.recomputing.values import Value, measured, signed
+from mtp_core.proof.recompute.evidence import Evidence
+from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.values import Value, measured, signed
 from mtp_core.scoring.jobs import plan
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.run import Job, Run
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.transcripts.reading import read_transcript
-from mtp_core.validation.findings import JsonObject, JsonPath
 
 Values = dict[str, Value]
 

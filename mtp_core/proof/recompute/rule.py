@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtp_core.recomputing.values import Recomputed, Value, mismatch
+from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.base.wording import quote, suggestion
+from mtp_core.proof.recompute.places import ROWS_OF, SECTION
+from mtp_core.proof.recompute.values import Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import quote, suggestion
-
-SECTION = "recompute"
-ROWS_OF = {"datasets": "dataset_sources", "routes": "parity_matrix", "baselines": "baseline_comparisons"}
 
 
 @dataclass
@@ -31,7 +30,7 @@ class Recomputation:
             yield from _unknown_members(section, subject.contract.definition("Recompute"), (SECTION,))
             yield from _unknown_rows(subject, section)
         if self.status == "done":
-            from mtp_core.recomputing.sections import recompute
+            from mtp_core.proof.recompute.sections import recompute
 
             self.found = recompute(subject)
             yield from self.found.faults
@@ -39,15 +38,6 @@ class Recomputation:
         for path, passed in subject.each("/adversarial_cases/*/passed") if section is not None else ():
             if passed is False and path not in self.found.values:
                 yield Fault("adversarial-failed", path[:2], "this case is declared to have failed")
-
-
-def value_at(document: Any, path: JsonPath) -> Any:
-    for step in path:
-        try:
-            document = document[step]
-        except (LookupError, TypeError):
-            return None
-    return document
 
 
 def _mismatches(manifest: JsonObject, values: dict[JsonPath, Value]) -> Iterator[Fault]:

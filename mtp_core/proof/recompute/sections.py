@@ -5,17 +5,18 @@ from dataclasses import replace
 from functools import partial
 
 from mtp_core.adversarial.verdicts import check_scenarios
+from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.events.qa import replay_log, review
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.notes.tally import LOWER_IS_BETTER
-from mtp_core.recomputing.checksums import checksum_like
-from mtp_core.recomputing.citations import NOTES, stale_citations
-from mtp_core.recomputing.comparisons import Comparer
-from mtp_core.recomputing.evidence import Evidence
-from mtp_core.recomputing.measurements import Measurer, Values
-from mtp_core.recomputing.rule import ROWS_OF, SECTION
-from mtp_core.recomputing.values import Recomputed, Value, signed
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.proof.recompute.checksums import checksum_like
+from mtp_core.proof.recompute.citations import NOTES, stale_citations
+from mtp_core.proof.recompute.comparisons import Comparer
+from mtp_core.proof.recompute.evidence import Evidence
+from mtp_core.proof.recompute.measurements import Measurer, Values
+from mtp_core.proof.recompute.places import ROWS_OF, SECTION
+from mtp_core.proof.recompute.values import Recomputed, Value, signed
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
-from mtp_core.version import signature_of
-from mtp_core.wording import listing, quote
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.version import signature_of
+from mtp_core.base.wording import listing, quote
+from mtp_core.validation.findings import Fault
 
 RATIO_TOLERANCE = 0.005
 RELATIVE_TOLERANCE = 0.01

@@ -8,20 +8,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mtp_core.checking import check_fully
-from mtp_core.errors import UsageError
-from mtp_core.files import PathLike, json_text, real_path, write_atomically
-from mtp_core.proof.digests import digest_of, other_digests
-from mtp_core.proof.normalise import REPORT, evidence_files, report_content
-from mtp_core.proof.numbers import numbers_of
-from mtp_core.recomputing.rule import Recomputation
-from mtp_core.saved import REPORT_NAME
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import counted, listing, quote
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.report.digests import digest_of, other_digests
+from mtp_core.proof.report.normalise import REPORT, evidence_files, report_content
+from mtp_core.proof.report.numbers import numbers_of
+from mtp_core.proof.validate import check_fully
+from mtp_core.results.saved import REPORT_NAME
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import InvalidDocument, JsonObject
+from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import REAL_LANE
-from mtp_core.version import __version__
-from mtp_core.wording import counted, listing, quote
 
 PAGE_NAME = REPORT_NAME.replace(".json", ".html")
 

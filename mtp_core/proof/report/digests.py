@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mtp_core.files import file_digest
+from mtp_core.base.files import file_digest
+from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject
 from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.routes import follow, parse_route
 

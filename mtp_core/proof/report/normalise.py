@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from mtp_core.recomputing.values import Value, computed_metrics
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.proof.recompute.values import Value, computed_metrics
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject, JsonPath
 from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.oddities import scrubbed
 from mtp_core.validation.routes import meets

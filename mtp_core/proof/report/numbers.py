@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from mtp_core.recomputing.rule import Recomputation, value_at
-from mtp_core.recomputing.values import Value
+from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.recompute.values import Value
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import JsonObject, JsonPath
 from mtp_core.validation.routes import meets
 
 _OF_EACH_ROW = {

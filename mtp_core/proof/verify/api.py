@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mtp_core.files import PathLike
-from mtp_core.proof.normalise import REPORT
-from mtp_core.saved import existing_bundle, read_saved
+from mtp_core.base.files import PathLike
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.version import __version__
+from mtp_core.proof.report.normalise import REPORT
+from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.reports import recheck_report
+from mtp_core.results.saved import existing_bundle, read_saved
 from mtp_core.validation.contracts import kind_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.verifying.changes import Recheck
-from mtp_core.verifying.reports import recheck_report
-from mtp_core.version import __version__
 
 
 def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
@@ -29,7 +29,7 @@ def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
     document = read_saved(saved, (REPORT, "score_result", "notes_result", "notes_comparison"), "verified")
     recheck_it: Callable[[JsonObject, Path | None, Path | None], Recheck] = recheck_report
     if document.contract != REPORT:
-        from mtp_core.verifying.results import recheck_notes, recheck_scores
+        from mtp_core.proof.verify.results import recheck_notes, recheck_scores
 
         recheck_it = recheck_scores if document.contract == "score_result" else recheck_notes
     recheck = recheck_it(document.value, document.folder, folder)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.validation.findings import JsonObject, JsonPath, pointer_to
-from mtp_core.version import without_version
-from mtp_core.wording import quote
+from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
+from mtp_core.base.version import without_version
+from mtp_core.base.wording import quote
 
 # Sentences may be reworded between releases, and may hold paths.
 _WORDING = ("message", "reason", "remarks", "mtp_version")

@@ -3,14 +3,15 @@
 import os
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from mtp_core.files import file_digest, real_path
-from mtp_core.proof.digests import digest_of
-from mtp_core.proof.report import build_report
-from mtp_core.recipes import describe_change
-from mtp_core.saved import digests_in
+from mtp_core.base.files import file_digest, real_path
+from mtp_core.base.json_values import JsonObject
+from mtp_core.proof.report.building import build_report
+from mtp_core.proof.report.digests import digest_of
+from mtp_core.proof.verify.changes import Recheck
+from mtp_core.results.recipes import describe_change
+from mtp_core.results.saved import digests_in
 from mtp_core.validation.bundle import BundleFile
-from mtp_core.validation.findings import InvalidDocument, JsonObject
-from mtp_core.verifying.changes import Recheck
+from mtp_core.validation.findings import InvalidDocument
 
 _CHECKED_APART = ("manifest_sha256", "evidence_digests", "file_digests")
 _OF_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files")

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mtp_core.errors import MtpError
-from mtp_core.files import real_path
+from mtp_core.base.errors import MtpError
+from mtp_core.base.files import real_path
+from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand
-from mtp_core.recipes import Located, locate_inputs
+from mtp_core.proof.verify.changes import Recheck
+from mtp_core.results.recipes import Located, locate_inputs
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.gates import is_within
 from mtp_core.scoring.jobs import job_of_recipe
 from mtp_core.transcripts.reading import read_again
-from mtp_core.validation.findings import JsonObject, JsonPath, pointer_to
-from mtp_core.verifying.changes import Recheck
 
 _Redo = Callable[[JsonObject, Sequence[JsonObject], Sequence[JsonObject]], list[JsonObject]]
 

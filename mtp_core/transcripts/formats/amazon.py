@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_rows import Row, add_channels, add_whole_text, root
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
-from mtp_core.wording import quote
 
 
 def detect(source: Source) -> bool:

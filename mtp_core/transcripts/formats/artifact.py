@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.json_rows import Row, read_words, root, rows_of
@@ -9,7 +10,6 @@ from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage
 from mtp_core.validation.contracts import ARTIFACT
 from mtp_core.validation.validator import check_against
-from mtp_core.wording import quote
 
 
 def detect(source: Source) -> bool:

@@ -1,10 +1,10 @@
 """AssemblyAI's transcript object. Its times are milliseconds."""
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root, rows_of
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND
-from mtp_core.wording import quote
 
 _STATUSES = ("queued", "processing", "completed", "error")
 

@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root
 from mtp_core.transcripts.source import Source
-from mtp_core.wording import quote
 
 _SPEAKER = ("speaker_label", "speaker")
 

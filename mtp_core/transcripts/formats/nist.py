@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Span, Timing, Word
 from mtp_core.transcripts.json_rows import add_channels
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
-from mtp_core.wording import quote
 
 ABSENT = "<NA>"
 NO_LABELS = "<>"

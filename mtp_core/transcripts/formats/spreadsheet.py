@@ -2,12 +2,12 @@
 
 import re
 
-from mtp_core.tables import Table, find_table
+from mtp_core.base.tables import Table, find_table
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
-from mtp_core.wording import quote
 
 _COLUMNS = {
     "recording": ("recording", "sessionid", "meeting"),

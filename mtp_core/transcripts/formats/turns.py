@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_clock
 from mtp_core.transcripts.turn_blocks import LONGEST_PREAMBLE, Turn, opens_early, read_turns
-from mtp_core.wording import quote
 
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?"
 _NAME = r"(?!.*: )(\S(?:.{0,118}\S)?)"

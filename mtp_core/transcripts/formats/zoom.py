@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import HOUR, Damage, read_clock
 from mtp_core.transcripts.turn_blocks import Turn, opens_early, read_turns
-from mtp_core.wording import quote
 
 _HEADER = re.compile(r"\[(.*)\]\s*(\d{1,2}:\d\d:\d\d)(?:\s?([AP]M))?")
 _BROKEN_HEADER = re.compile(r"\[.*\]\s*\d+:.*|\[[^\]]*")

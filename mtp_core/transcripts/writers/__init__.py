@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from mtp_core.errors import DataError, UsageError
-from mtp_core.files import PathLike, file_names, write_atomically
-from mtp_core.transcripts.findings import Notice
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, file_names, write_atomically
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import check_choice, counted, printable
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.transcripts.writers import cues, nist, structured
-from mtp_core.wording import check_choice, counted, printable
 
 
 @dataclass(frozen=True)

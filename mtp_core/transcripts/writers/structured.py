@@ -4,13 +4,13 @@ import io
 import json
 from decimal import Decimal
 
-from mtp_core.tables import csv_text
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.tables import csv_text
+from mtp_core.base.wording import json_for_terminals
 from mtp_core.transcripts.draft import Span
 from mtp_core.transcripts.formats.parquet import METADATA_KEY
 from mtp_core.transcripts.times import SECOND, seconds_text
 from mtp_core.transcripts.transcript import Transcript, spans_of
-from mtp_core.validation.findings import JsonObject
-from mtp_core.wording import json_for_terminals
 
 
 def artifact(transcript: Transcript) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from mtp_core.validation.findings import Fault, JsonObject, JsonPath
+from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.wording import quote
+from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.annotated import read_timestamp
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import quote
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 

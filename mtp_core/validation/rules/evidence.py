@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from mtp_core.base.wording import quote
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.file_types import type_mismatch
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import follow
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import quote
 
 
 def evidence_is_sound(subject: Subject) -> Iterator[Fault]:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from mtp_core.base.wording import listing, quote
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import EACH, follow
 from mtp_core.validation.rules.subject import Subject
-from mtp_core.wording import listing, quote
 
 _SCORE_TOLERANCE = 1e-6
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.contracts import Contract
-from mtp_core.validation.findings import JsonPath
 from mtp_core.validation.routes import follow, parse_route
 
 

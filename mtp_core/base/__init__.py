@@ -1,0 +1,1 @@
+"""What every package needs: errors, notices, JSON types, files, tables and wording."""

@@ -1,0 +1,1 @@
+"""What exists only for programs written against elizaOS's meeting-transcription-proof."""

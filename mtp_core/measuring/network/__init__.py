@@ -1,0 +1,1 @@
+"""The network and video quality of calls."""
