@@ -4,10 +4,10 @@ import codecs
 import io
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Protocol, TypeAlias
 
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
 from mtp_core.base.json_values import JsonPath
@@ -15,6 +15,24 @@ from mtp_core.validation.findings import Fault
 from mtp_core.validation.json_text import Parsed, Unparsable, decode, parse_bytes, too_deep
 from mtp_core.validation.oddities import Oddities, TooDeep, find_oddities
 from mtp_core.validation.positions import locate
+
+
+class ByteReader(Protocol):
+    """A binary stream that is not a `typing.IO`, such as a `GzipFile` or the body of an HTTP response."""
+
+    def read(self, size: int, /) -> bytes: ...
+
+
+class GeneratedModel(Protocol):
+    """A pydantic model of `mtp_models`."""
+
+    def to_document(self) -> Mapping[str, object]: ...
+
+
+DocumentSource: TypeAlias = (
+    PathLike | bytes | bytearray | IO[Any] | ByteReader | Mapping[str, object] | Sequence[object] | GeneratedModel
+)
+"""A path, bytes, an open file, parsed JSON (a TypedDict too) or a generated model. A string is always a path."""
 
 
 @dataclass(kw_only=True)
