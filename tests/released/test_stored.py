@@ -1,0 +1,260 @@
+"""What users stored with a release opens, whole, in this one, and the same commands still give it."""
+
+import json
+import math
+import re
+import shutil
+import tarfile
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import mtp_core as mtp
+from mtp_models.proof_manifest import ProofManifest
+from tests.released.stored import PROVIDER_ENVIRONMENT, PinnedProvider, keep_printed
+from tests.support import DELETE, REPORT_NAME, change, load
+
+RELEASES = {file.parent.name: load(file) for file in sorted(Path(__file__).parent.glob("*/runs.json"))}
+RUNS = [(version, name) for version, runs in RELEASES.items() for name in runs]
+every_release = pytest.mark.parametrize("version", RELEASES)
+
+REPORT = f"out/report/{REPORT_NAME}"
+DOCUMENTS = {
+    "proof_manifest": ["bundle/manifest.json", "mock/manifest.json"],
+    "proof_report": [f"out/*report/{REPORT_NAME}"],
+    "meeting_artifact": ["out/artifact/*.json", "out/dataset/artifacts/*.json"],
+    "score_result": ["out/score/*.json", "out/every_metric/*.json", "out/pairs/*.json", "bundle/recomputed/*_tts.json"],
+    "notes_result": ["out/notes/*.json", "bundle/recomputed/notes.json"],
+    "notes_comparison": ["out/notes_comparison/*.json"],
+    "judge_plan": ["out/judge_plan/*.json"],
+    "judge_overall": ["out/judge/overall.json", "out/judge_comparison/*/*/overall.json"],
+    "judge_result": ["out/judge/*.[01].json"],
+    "judge_comparison": ["out/judge_comparison/overall.json"],
+    "judge_journal": ["out/judge*/journal.jsonl"],
+    "calibration": ["out/calibration/*.json"],
+    "vc_network_qoe": ["out/qoe/*.json"],
+    "measurement": ["out/av/*.json", "out/latency/*.json", "out/voice/*.json"],
+    "qa_result": ["out/qa/*.json"],
+    "adversarial_scenario": ["out/adversarial_cases/*/case.json"],
+    "adversarial_result": ["out/adversarial/*.json"],
+    "dataset_list": ["out/dataset_list/*.json"],
+    "dataset_lock": ["out/dataset/lock.json"],
+    "dataset_scenario": ["out/dataset/scenarios.jsonl"],
+    "dataset_score": ["out/dataset_score/*.json"],
+    "fill_result": ["out/fill/*.json"],
+    "verification": ["out/verification/*.json"],
+    "validation_result": ["out/validation/*.json"],
+}
+RESULTS = {
+    **{name: f"out/{name}/result.json" for name in ("score", "every_metric", "pairs", "notes", "notes_comparison")},
+    "qoe": "out/qoe/result.json",
+    "judge": "out/judge/overall.json",
+    "judge_comparison": "out/judge_comparison/overall.json",
+    "report": REPORT,
+    "mock_report": f"out/mock_report/{REPORT_NAME}",
+}
+SHOWN_ON_PAGE = {
+    "score": "acme",
+    "every_metric": "acme",
+    "pairs": "acme",
+    "notes": "5,000 euros",
+    "notes_comparison": "golden_notes",
+    "qoe": "acmeConstantBandwidth_1_16_1",
+    "judge": "Sound notes.",
+    "judge_comparison": "acme",
+    "report": "offline_mode",
+    "mock_report": "mock",
+}
+
+# The values of these keys are times, or sentences that a release may reword.
+TIMES = {"generated_at_unix", "created_at", "seconds"}
+SENTENCES = {"message", "reason", "reasons", "remarks", "missing", "not_verified_reasons", "not_publishable_reasons"}
+
+
+@pytest.fixture(scope="session")
+def unpacked(tmp_path_factory):
+    """A folder with each release's files, which no test changes."""
+    folder = tmp_path_factory.mktemp("released")
+    for version in RELEASES:
+        with tarfile.open(Path(__file__).parent / version / "files.tar.xz") as tar:
+            tar.extractall(folder / version, filter="data")
+    return folder
+
+
+@pytest.fixture
+def stored(unpacked, version, run, tmp_path):
+    """Copies the release's files to where `run` runs, and gives the originals' folder."""
+    shutil.copytree(unpacked / version, tmp_path, dirs_exist_ok=True)
+    return unpacked / version
+
+
+@pytest.fixture
+def pinned_provider(monkeypatch):
+    for name, value in PROVIDER_ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    with PinnedProvider() as server:
+        yield server
+
+
+def arguments_of(version, name):
+    return RELEASES[version][name]["command"].split()
+
+
+def documents_in(file):
+    if file.suffix == ".jsonl":
+        return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+    return [load(file)]
+
+
+def losses(then, now, pointer=""):
+    """Each place where `now` lacks or changes what `then` has. It may add keys, and add rows to a list of objects."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key, value in then.items():
+            if key not in now:
+                yield f"{pointer}/{key} is gone"
+            elif key in TIMES | SENTENCES:
+                yield from losses(blanked(value), blanked(now[key]), f"{pointer}/{key}")
+            else:
+                yield from losses(value, now[key], f"{pointer}/{key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, pair in enumerate(zip(then, now, strict=True)):
+            yield from losses(*pair, f"{pointer}/{index}")
+    elif isinstance(then, list) and isinstance(now, list) and all(isinstance(row, dict) for row in then + now):
+        for index, row in enumerate(then):
+            if all(any(losses(row, candidate)) for candidate in now):
+                yield f"{pointer}/{index} is gone"
+    elif type(then) in (int, float) and type(now) in (int, float):
+        if not math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-9):
+            yield f"{pointer} was {then}, and is {now}"
+    elif type(then) is not type(now) or then != now:
+        yield f"{pointer} was {then!r}, and is {now!r}"
+
+
+def blanked(value):
+    """The shape of a value, without its texts and numbers."""
+    if isinstance(value, dict):
+        return {key: blanked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [blanked(item) for item in value]
+    return value is not None
+
+
+def neutral(documents, version, folder):
+    text = json.dumps(documents).replace(json.dumps(str(folder))[1:-1], "FOLDER")
+    return json.loads(re.sub(rf'(mtp[: ]|"mtp_version": "){re.escape(version)}', r"\1VERSION", text))
+
+
+@every_release
+@pytest.mark.parametrize("contract", DOCUMENTS)
+def test_it_is_valid_and_loads_whole(unpacked, version, contract):
+    model_name = {"vc_network_qoe": "NetworkQoeContract"}.get(contract, contract.title().replace("_", ""))
+    model = getattr(import_module(f"mtp_models.{contract}"), model_name)
+    for pattern in DOCUMENTS[contract]:
+        files = sorted((unpacked / version).glob(pattern))
+        assert files, pattern
+        for file in files:
+            for document in documents_in(file):
+                result = mtp.validate(document, base_dir=file.parent, recompute=False)
+                assert (result.contract, result.findings) == (contract, [])
+                assert model.model_validate(document).to_document() == document
+
+
+@every_release
+def test_the_manifest_is_recomputed_with_no_warning(unpacked, version):
+    path = unpacked / version / "bundle/manifest.json"
+    result = mtp.validate(path, strict=True, recompute=True)
+    assert (result.findings, result.recomputation) == ([], load(unpacked / version / REPORT)["recomputation"])
+    assert ProofManifest.model_validate(load(path)) == mtp.load_manifest(path, recompute=False)
+
+
+@every_release
+@pytest.mark.parametrize(
+    "name", ["report", "mock_report", "score", "every_metric", "pairs", "notes", "notes_comparison"]
+)
+def test_it_passes_verify(stored, run, name):
+    outcome = run("verify", RESULTS[name], "--format", "json")
+    verification = json.loads(outcome.out)
+    assert (outcome.code, verification["changes"]) == (0, [])
+    assert verification["numbers"] > 0 or name == "mock_report"
+    assert verification["verified"] or name != "report"
+
+
+@every_release
+@pytest.mark.parametrize("name", ["score", "pairs", "notes", "notes_comparison", "judge", "judge_comparison", "qoe"])
+def test_it_serves_as_a_baseline(stored, run, pinned_provider, version, name):
+    outcome = run(*arguments_of(version, name), "--baseline", stored / RESULTS[name])
+    assert outcome.code == 0, outcome.err
+    assert count_gates(load(RESULTS[name])) > count_gates(load(stored / RESULTS[name]))
+
+
+def count_gates(result):
+    """A result of `qoe` has comparisons in their place, and a comparison of notes has them for each system."""
+    parts = [result, *result.get("systems", ())]
+    return sum(len(part.get("gates", ())) for part in parts) + len(result.get("comparisons", ()))
+
+
+@every_release
+@pytest.mark.parametrize(("name", "shown"), SHOWN_ON_PAGE.items())
+def test_it_gets_its_page(stored, run, name, shown):
+    outcome = run("html", RESULTS[name], "-o", "page.html")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert shown in Path("page.html").read_text(encoding="utf-8")
+
+
+@every_release
+@pytest.mark.parametrize("name", ["judge", "judge_comparison"])
+def test_a_journal_resumes_with_no_request(stored, run, pinned_provider, version, name):
+    Path(RESULTS[name]).unlink()
+    assert (run(*arguments_of(version, name)).code, pinned_provider.bodies) == (0, [])
+    assert load(RESULTS[name])["usage"] == load(stored / RESULTS[name])["usage"]
+
+
+@every_release
+def test_fill_rewrites_only_the_stored_results_that_are_wrong(stored, run):
+    change("bundle/recomputed/notes.json", {"/hallucination_rate": 0.987})
+    change("bundle/recomputed/offline_mode.json", {"/systems": DELETE})
+    filled = mtp.fill_manifest("bundle/manifest.json", dry_run=True)
+    assert filled["changes"] == []
+    assert sorted(filled["results"]) == ["recomputed/notes.json", "recomputed/offline_mode.json"]
+
+
+@every_release
+def test_a_prepared_data_set_can_be_prepared_again(stored, run, version):
+    assert run(*arguments_of(version, "dataset")).code == 0
+
+
+@pytest.mark.parametrize(("version", "name"), RUNS)
+def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, version, name):
+    """Inputs are the release's: `adversarial check` reads its cases, and `fill` must leave its results as they are."""
+    command, output = RELEASES[version][name]["command"], Path("out", name)
+    if command.startswith("judge"):
+        request.getfixturevalue("pinned_provider")
+    shutil.rmtree(output)
+    outcome = run(*command.split())
+    assert outcome.code == RELEASES[version][name]["exit_code"], outcome.err
+    keep_printed(output, command, outcome.out)
+    first_folder = Path(load(stored / REPORT)["manifest_path"]).parents[1]
+    for file in filter(Path.is_file, (stored / output).rglob("*")):
+        fresh = file.relative_to(stored)
+        assert fresh.is_file()
+        if file.suffix in (".json", ".jsonl"):
+            then = neutral(documents_in(file), version, first_folder)
+            now = neutral(documents_in(fresh), mtp.__version__, tmp_path.resolve())
+            assert list(losses(then, now)) == [], fresh
+        elif command.startswith("import"):
+            assert mtp.read_transcript(file, format=name).frame.equals(mtp.read_transcript(fresh).frame)
+
+
+@pytest.mark.parametrize(
+    ("now", "lost"),
+    [
+        ({"rate": 0.5, "reason": "Reworded.", "rows": [{"id": 0}, {"id": 1, "more": 2}], "new": 1}, []),
+        ({"rate": 0.6, "reason": None, "rows": [{"id": 1}]}, ["/rate", "/reason"]),
+        ({"reason": "Why.", "rows": []}, ["/rate", "/rows/0"]),
+        ({"rate": 0.5, "reason": "Why.", "rows": [{"id": True}]}, ["/rows/0/id"]),
+    ],
+)
+def test_additions_and_new_wording_are_no_loss(now, lost):
+    then = {"rate": 0.5, "reason": "Why.", "rows": [{"id": 1}]}
+    assert [loss.split()[0] for loss in losses(then, now)] == lost
