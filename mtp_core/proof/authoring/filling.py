@@ -19,6 +19,7 @@ from mtp_core.proof.recompute.sections import ADVERSARIAL_ROWS, QA_ROWS, SCORE_R
 from mtp_core.proof.recompute.values import Recomputed, computed_metrics
 from mtp_core.proof.score_rows import score_row
 from mtp_core.proof.validate import check_fully, validate
+from mtp_core.proof.verify.changes import Recheck
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract, kind_of
 from mtp_core.validation.documents import read_document
@@ -122,7 +123,17 @@ def _cite_results(manifest: JsonObject, found: Recomputed, folder: Path) -> Iter
             saved = None if file.absence else read_document(file.path).value
             if not file.absence and value_at(saved, ("kind",)) != result["kind"]:
                 raise UsageError(f"{printable(str(file.path))} is not a result of mtp, and is in the way; move it")
-            yield from [(name, result)] if saved != result else ()
+            if not _is_up_to_date(saved, result):
+                yield name, result
+
+
+def _is_up_to_date(saved: Any, result: JsonObject) -> bool:
+    """Another release's result stays while it still holds, because a stored report has the file's digest."""
+    if value_at(saved, ("mtp_version",)) in (None, __version__):
+        return bool(saved == result)
+    recheck = Recheck()
+    recheck.compare(saved, result, ())
+    return not recheck.changes and validate(saved).valid
 
 
 def _changes(old: Any, new: Any, path: JsonPath) -> Iterator[tuple[JsonPath, Any, Any]]:
