@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 import mtp_core as mtp
 from mtp_cli.app import main
-from mtp_core.judging import patience
+from mtp_core.judging import retry_policy
 from tests.judging.provider import Provider
 from tests.support import real_manifest, save
 
@@ -51,7 +51,7 @@ def bundle(tmp_path):
 def provider(monkeypatch, tmp_path):
     """A model provider on loopback, which the environment points both SDKs to."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(patience, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(retry_policy, "FIRST_WAIT_S", 0.001)
     with Provider() as server:
         for name, url in ("OPENAI", f"{server.url}/v1"), ("ANTHROPIC", server.url):
             monkeypatch.setenv(f"{name}_API_KEY", f"secret-{name}-key")

@@ -22,13 +22,13 @@ def score_generated_artifacts(
     from dataclasses import replace
 
     from mtp_core.notes.checkers.lexical import LexicalChecker
-    from mtp_core.notes.evidence import Evidence, Passage
+    from mtp_core.notes.evidence import IndexedTranscript, Passage
     from mtp_core.notes.reading import read_notes
     from mtp_core.notes.rows import SECTIONS
     from mtp_core.notes.tally import LOWER_IS_BETTER, MATCHED_SECTIONS, details, judge_meetings, matches, tallies
     from mtp_core.notes.verdicts import Meeting
 
-    evidence = Evidence(
+    evidence = IndexedTranscript(
         Passage(str(segment.get("id")), str(segment.get("speaker") or "") or None, str(segment.get("text") or ""))
         for segment in transcript_segments
         if isinstance(segment, dict)

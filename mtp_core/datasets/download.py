@@ -4,15 +4,14 @@ import hashlib
 import http.client
 import os
 import tempfile
-import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO
 from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.progress import Progress
+from mtp_core.base.retry import is_transient_status, retry
 from mtp_core.base.wording import printable
 
 FIRST_WAIT_S = 1.0
@@ -21,6 +20,7 @@ _ATTEMPTS = 4
 _TIMEOUT_S = 60
 _MOST_BYTES = 4 * 2**30
 _CHUNK = 2**20
+_NETWORK_ERRORS = (OSError, http.client.HTTPException)
 
 
 def cache_folder() -> Path:
@@ -28,32 +28,45 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MTP_CACHE") or home / "mtp")
 
 
-def download(url: str, progress: Callable[[int, int], None] | None = None) -> Path:
+def download(url: str, progress: Progress | None = None) -> Path:
     """The cached file. Only a whole download enters the cache."""
     target = cache_folder() / hashlib.sha256(url.encode()).hexdigest()[:32]
     target.parent.mkdir(parents=True, exist_ok=True)
-    cause: object = None
-    for attempt in range(0 if target.is_file() else _ATTEMPTS):
-        time.sleep(FIRST_WAIT_S * (2**attempt - 1))
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            try:
-                with open(part := Path(scratch, "part"), "wb") as file:
-                    _fetch(url, file, progress)
-                return part.replace(target)
-            except urllib.error.HTTPError as error:
-                cause = f"HTTP {error.code}"
-                if error.code < 500 and error.code not in (408, 429):
-                    break
-            except (OSError, http.client.HTTPException) as error:
-                cause = f"this machine may be offline ({getattr(error, 'reason', error)})"
-    if cause:
-        where = printable(urlsplit(url)._replace(netloc=urlsplit(url).netloc.rpartition("@")[2], query="").geturl())
-        raise UsageError(f"cannot download {where}: {cause}; fetch it another way, and give `--source PATH`")
-    return target
+    if target.is_file():
+        return target
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        part = Path(scratch, "part")
+        try:
+            retry(lambda: _fetch(url, part, progress), _backoff)
+            return part.replace(target)
+        except _NETWORK_ERRORS as error:
+            advice = "fetch it another way, and give `--source PATH`"
+            raise UsageError(f"cannot download {_without_secrets(url)}: {_cause(error)}; {advice}") from None
 
 
-def _fetch(url: str, file: IO[bytes], progress: Callable[[int, int], None] | None) -> None:
-    with urllib.request.urlopen(url, timeout=_TIMEOUT_S) as response:
+def _backoff(error: Exception, failures: int) -> float | None:
+    if failures >= _ATTEMPTS or not isinstance(error, _NETWORK_ERRORS):
+        return None
+    if isinstance(error, urllib.error.HTTPError) and not is_transient_status(error.code):
+        return None
+    return FIRST_WAIT_S * (2.0**failures - 1)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, urllib.error.HTTPError):
+        return f"HTTP {error.code}"
+    return f"this machine may be offline ({getattr(error, 'reason', error)})"
+
+
+def _without_secrets(url: str) -> str:
+    """The URL without its user, password and query."""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    return printable(parts._replace(netloc=host, query="").geturl())
+
+
+def _fetch(url: str, path: Path, progress: Progress | None) -> None:
+    with open(path, "wb") as file, urllib.request.urlopen(url, timeout=_TIMEOUT_S) as response:
         size, done = response.length or 0, 0
         while chunk := response.read(_CHUNK):
             done += file.write(chunk)

@@ -11,7 +11,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import Scenario
 from mtp_core.metrics.normalizers import basic
 from mtp_core.notes.checkers import Checker, Claim
-from mtp_core.notes.evidence import Evidence
+from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.markdown import task_of
 from mtp_core.notes.matching import match
 from mtp_core.notes.rows import ACTIONS, SUMMARY, Note
@@ -52,7 +52,7 @@ class Measurer:
     judge: Any
     journal: Path | None
     progress: Progress | None
-    _words: Callable[[Evidence], str] = field(
+    _words: Callable[[IndexedTranscript], str] = field(
         default_factory=lambda: cache(lambda own: _outline(" ".join(p.text for p in own.passages)))
     )
 

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from mtp_core.judging import patience as waits
+from mtp_core.judging import retry_policy
 from mtp_core.judging.engines import Engine
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.patience import Patience
+from mtp_core.judging.retry_policy import RetryPolicy
 
 _LONGEST_POLL_S = 60
 _MOST_REQUESTS = 50_000
@@ -40,7 +40,7 @@ async def submit(engine: Engine, journal: Journal, requests: dict[str, Request])
 
 
 async def collect(
-    engine: Engine, journal: Journal, patience: Patience, wanted: set[str]
+    engine: Engine, journal: Journal, policy: RetryPolicy, wanted: set[str]
 ) -> AsyncIterator[tuple[str, Reply | Failure]]:
     """Wait for each open batch that holds a wanted request, and give what became of all of its requests."""
     for batch_id, keys in list(journal.open_batches.items()):
@@ -54,10 +54,13 @@ async def collect(
                 advice = "if the key is the same and the batch has gone for good, delete its line from the journal"
                 raise Failure("fatal", f"the provider does not know the batch {batch_id}; {advice}") from None
 
-        missing, wait = Failure("request", f"the batch {batch_id} ended with no result for this"), waits.FIRST_WAIT_S
+        missing, wait = (
+            Failure("request", f"the batch {batch_id} ended with no result for this"),
+            retry_policy.FIRST_WAIT_S,
+        )
         try:
-            while (outcomes := await patience.persist(look)) is None:
-                await patience.sleep(wait := min(1.5 * wait, _LONGEST_POLL_S))
+            while (outcomes := await policy.call(look)) is None:
+                await policy.sleep(wait := min(1.5 * wait, _LONGEST_POLL_S))
         except Failure as failure:
             if failure.kind != "batch":
                 raise  # The batch stays open, for the next run to collect.

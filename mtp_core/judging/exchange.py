@@ -25,7 +25,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Usage:
+class TokenUsage:
     input_tokens: int = 0
     """All of them, cached ones included."""
     output_tokens: int = 0
@@ -45,7 +45,7 @@ class Reply:
     detail: str
     """The provider's own word for why it stopped."""
     model: str | None
-    usage: Usage | None
+    usage: TokenUsage | None
     created_at: str = ""
     seconds: float | None = None
     is_batched: bool = False
@@ -77,9 +77,9 @@ def defused(text: str) -> str:
     return _LOOKS_LIKE_A_FENCE.sub("‹", text)
 
 
-def total_usage(replies: Iterable[Reply]) -> Usage | None:
+def total_usage(replies: Iterable[Reply]) -> TokenUsage | None:
     """None if a reply did not say what it used."""
     usages = [reply.usage for reply in replies]
     if None in usages:
         return None
-    return Usage(*map(sum, zip(*(astuple(usage) for usage in usages if usage), strict=True)))
+    return TokenUsage(*map(sum, zip(*(astuple(usage) for usage in usages if usage), strict=True)))

@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Gates:
+class JudgeGates:
     floors: dict[str, float]
     baseline: JsonObject | None
     tolerance: float
@@ -40,7 +40,7 @@ class Gates:
 
 def prepare_gates(
     min_score: float | Mapping[str, float] | None, baseline: Any, tolerance: float, *, contract: str, run: JsonObject
-) -> Gates:
+) -> JudgeGates:
     """Refuse what cannot be compared before anything is paid for. `run` has the signature, metrics and systems."""
     floors = dict(min_score) if isinstance(min_score, Mapping) else {} if min_score is None else {OVERALL: min_score}
     for name, floor in floors.items():
@@ -67,7 +67,7 @@ def prepare_gates(
             raise UsageError(f"the baseline has {listing(sorted(gone))}, which this test set lacks")
         for name in run["systems"]:
             _earlier_score(earlier, name)
-    return Gates(floors, earlier, tolerance)
+    return JudgeGates(floors, earlier, tolerance)
 
 
 def _earlier_score(baseline: JsonObject, system: str) -> float:

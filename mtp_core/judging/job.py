@@ -11,12 +11,12 @@ from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, listing
 from mtp_core.judging.cases import Case
 from mtp_core.judging.engines.endpoints import endpoint_of
-from mtp_core.judging.exchange import Reply, Request, Usage, fenced
+from mtp_core.judging.exchange import Reply, Request, TokenUsage, fenced
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.results import cost_of, headline, metric_result, metric_summary, spending
 from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.sizes import cannot_be_checked, estimated_tokens
 from mtp_core.validation.contracts import kind_of
 
@@ -33,8 +33,8 @@ class Judged:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
-    settings: Settings
+class JudgeJob:
+    settings: JudgeSettings
     rubrics: list[Rubric]
     cases: list[Case]
     system_prompt: str
@@ -81,7 +81,7 @@ class Job:
         sizes = [estimated_tokens(requests[key]) for key in waiting - submitted]
         sent = [size for size in sizes if size <= (settings.context_tokens or size)]
         closing = [len(own) * _USUAL_REPLY_TOKENS for own in keys if any(key in waiting for key, _ in own)]
-        usages = [Usage(sum(own), len(own) * _USUAL_REPLY_TOKENS) for own in (sent, closing)]
+        usages = [TokenUsage(sum(own), len(own) * _USUAL_REPLY_TOKENS) for own in (sent, closing)]
         reply = Reply(text="", stop="complete", detail="", model=None, usage=None)
         replies = replace(reply, usage=usages[0], is_batched=settings.batch), replace(reply, usage=usages[1])
         return {

@@ -12,7 +12,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable
-from mtp_core.judging.exchange import Reply, Usage
+from mtp_core.judging.exchange import Reply, TokenUsage
 from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.validator import check_against
 
@@ -69,7 +69,7 @@ class Journal:
     def _take(self, entry: JsonObject) -> None:
         if entry["event"] == "reply":
             fields = {name: entry["reply"][name] for name in Reply.__dataclass_fields__}
-            usage = fields["usage"] and Usage(*(fields["usage"][name] for name in Usage.__dataclass_fields__))
+            usage = fields["usage"] and TokenUsage(*(fields["usage"][name] for name in TokenUsage.__dataclass_fields__))
             self.replies[entry["key"]].append(replace(Reply(**fields), usage=usage))
         elif entry["event"] == "batch":
             self.open_batches[entry["batch_id"]] = entry["keys"]

@@ -19,13 +19,13 @@ from mtp_core.judging.cases import JUDGED, Entry, is_test_set, list_test_set, lo
 from mtp_core.judging.engines.endpoints import endpoint_of, key_of
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.gates import prepare_gates
-from mtp_core.judging.job import Job, Judged
+from mtp_core.judging.job import Judged, JudgeJob
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.output import case_folders, clear_results, write_results
 from mtp_core.judging.results import spending
 from mtp_core.judging.rubrics import REFERENCES, load_rubrics, read_prompt
 from mtp_core.judging.runner import Runner
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.systems import compare_systems
 from mtp_core.validation.contracts import kind_of
 
@@ -47,7 +47,7 @@ class RunOptions(Material, total=False):
     progress: Callable[[int, int], None] | None
 
 
-class Judge(Settings):
+class Judge(JudgeSettings):
     """An LLM that scores summaries or transcripts by rubrics: `Judge(engine="local", model="qwen").run("notes.md")`.
 
     Each text is a path, an open file or bytes; a string is always a path. The transcript may also be a Transcript.
@@ -105,7 +105,7 @@ class Judge(Settings):
             whole["gates"] = gates.check(
                 whole["systems"] if is_set else [whole | {"name": whole["system"]}], whole["models_used"]
             )
-            whole["passed"] &= all(gate["passed"] for gate in whole["gates"]) and not runner.patience.stop
+            whole["passed"] &= all(gate["passed"] for gate in whole["gates"]) and not runner.policy.stop
             whole["findings"] += [notice.to_dict() for notice in (*journal.findings, *runner.findings)]
             whole["new_replies"] = runner.new_replies
             if folder:
@@ -120,7 +120,7 @@ class Judge(Settings):
         """What a run asks for its metrics: each has `system`, `context`, `question` and `repeat`."""
         return [request for own in self._job(summary, material).questions for _, request in own]
 
-    def _job(self, summary: Any, material: Mapping[str, Any]) -> Job:
+    def _job(self, summary: Any, material: Mapping[str, Any]) -> JudgeJob:
         require_extra("judge", "yaml", "judging")
         endpoint_of(self)
         if unknown := material.keys() - set(REFERENCES):
@@ -137,7 +137,7 @@ class Judge(Settings):
         cases = load_cases(entries, judges_transcripts=any(rubric.judges == "transcript" for rubric in rubrics))
         if all(rubric.lacks(case.references) for rubric in rubrics for case in cases):
             raise UsageError(f"no metric applies; for `{rubrics[0].name}`, {rubrics[0].lacks(cases[0].references)}")
-        return Job(
+        return JudgeJob(
             settings=self,
             rubrics=rubrics,
             cases=cases,
@@ -145,7 +145,7 @@ class Judge(Settings):
             overall_prompt=read_prompt(self.overall_prompt, "overall.txt"),
         )
 
-    def _comparison(self, job: Job, judged: list[Judged], folders: list[Path]) -> JsonObject:
+    def _comparison(self, job: JudgeJob, judged: list[Judged], folders: list[Path]) -> JsonObject:
         cases = [own.overall for own in judged]
         systems = compare_systems(cases)
         # Two systems that wrote the same text share their requests.

@@ -16,8 +16,8 @@ from mtp_core.judging.engines import Engine, open_engine
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.patience import Patience
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.retry_policy import RetryPolicy
+from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.sizes import estimated_tokens, why_cut
 from mtp_core.judging.verdicts import fault_of, wire_schema
 
@@ -33,7 +33,7 @@ class Answer:
     """Why there is no sound reply."""
 
 
-def request_key(settings: Settings, request: Request) -> str:
+def request_key(settings: JudgeSettings, request: Request) -> str:
     parameters = settings.max_output_tokens, settings.temperature, settings.seed
     schema = wire_schema() if request.wants_verdict else None
     parts = (
@@ -54,9 +54,9 @@ def is_answered(journal: Journal, key: str, request: Request) -> bool:
 
 class Runner:
     def __init__(
-        self, settings: Settings, journal: Journal, progress: Callable[[int, int], None] | None = None
+        self, settings: JudgeSettings, journal: Journal, progress: Callable[[int, int], None] | None = None
     ) -> None:
-        self.patience = Patience()
+        self.policy = RetryPolicy()
         self._remarks: list[Notice] = []
         self.new_replies = 0
         self._settings, self._journal, self._progress = settings, journal, progress
@@ -70,7 +70,7 @@ class Runner:
 
     @property
     def findings(self) -> list[Notice]:
-        return [*self._remarks, *filter(None, [self.patience.stop])]
+        return [*self._remarks, *filter(None, [self.policy.stop])]
 
     async def ask(self, requests: list[Request], *, batch: bool = False) -> list[Answer]:
         keys = [request_key(self._settings, request) for request in requests]
@@ -81,16 +81,16 @@ class Runner:
                 self._settle(key, None)
             elif (limit := self._settings.context_tokens) and (size := estimated_tokens(request)) > limit:
                 self._settle(key, f"the prompt has about {size:,} tokens, more than {limit:,}, and is never shortened")
-        if not self.patience.stop and self._pending(new):
+        if not self.policy.stop and self._pending(new):
             self._engine = self._engine or open_engine(self._settings)
             try:
                 async with asyncio.timeout_at(self._deadline):
                     await self._work(self._engine, new, batch=batch)
             except TimeoutError:
-                self.patience.end("deadline", f"the deadline of {self._settings.deadline_s:g} s passed")
+                self.policy.end("deadline", f"the deadline of {self._settings.deadline_s:g} s passed")
             except Failure as failure:
-                self.patience.end("provider", str(failure))
-        unasked = f"the run stopped first: {self.patience.stop.message if self.patience.stop else ''}"
+                self.policy.end("provider", str(failure))
+        unasked = f"the run stopped first: {self.policy.stop.message if self.policy.stop else ''}"
         return [
             Answer(key=key, replies=self._journal.replies[key], reason=self._reasons.get(key, unasked)) for key in keys
         ]
@@ -119,7 +119,7 @@ class Runner:
             await _together(self._ask_one(engine, *pair, tries) for group in groups.values() for pair in group)
 
     async def _collect(self, engine: Engine, requests: dict[str, Request], *, is_last_try: bool) -> None:
-        async for key, outcome in batches.collect(engine, self._journal, self.patience, set(self._pending(requests))):
+        async for key, outcome in batches.collect(engine, self._journal, self.policy, set(self._pending(requests))):
             if isinstance(outcome, Reply) and key not in self._reasons:
                 self._take(key, requests.get(key), outcome, is_last_try=is_last_try)
             elif key in requests and key not in self._reasons:
@@ -134,12 +134,12 @@ class Runner:
 
     async def _ask_one(self, engine: Engine, key: str, request: Request, tries: int) -> None:
         async with self._slots:
-            while key not in self._reasons and not self.patience.stop:
+            while key not in self._reasons and not self.policy.stop:
                 start, tries = time.perf_counter(), tries - 1
                 try:
-                    reply = await self.patience.persist(partial(engine.complete, request))
+                    reply = await self.policy.call(partial(engine.complete, request))
                 except Failure as failure:
-                    if not self.patience.stop:
+                    if not self.policy.stop:
                         self._settle(key, str(failure))
                 else:
                     reply = replace(reply, seconds=round(time.perf_counter() - start, 3))

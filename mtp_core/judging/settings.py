@@ -28,7 +28,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | Path) else value
 
 
-class Settings(BaseModel):
+class JudgeSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
     engine: Literal["openai", "anthropic", "local"]

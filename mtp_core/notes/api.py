@@ -15,7 +15,7 @@ from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker
-from mtp_core.notes.evidence import Evidence, evidence_of
+from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.reading import read_notes
 from mtp_core.notes.rows import Notes
 from mtp_core.notes.tally import LOWER_IS_BETTER, Tally, details, judge_meetings, tallies
@@ -32,7 +32,7 @@ _ONLY = "meeting"
 _MOST_QUOTES = 5
 
 
-class Options(TypedDict, total=False):
+class NotesOptions(TypedDict, total=False):
     reference: Any
     checker: Any
     threshold: float | None
@@ -44,7 +44,7 @@ class Options(TypedDict, total=False):
     progress: Progress | None
 
 
-def score_notes(generated: Any, transcript: Any, **options: Unpack[Options]) -> JsonObject:
+def score_notes(generated: Any, transcript: Any, **options: Unpack[NotesOptions]) -> JsonObject:
     """Score one system's notes: a `notes_result`. The options are those of `compare_notes`."""
     name = PurePath(generated).stem if isinstance(generated, str | os.PathLike) else ""
     result: JsonObject = compare_notes({name or "notes": generated}, transcript, **options)["systems"][0]
@@ -120,7 +120,7 @@ def _is_folder(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.isdir(source)
 
 
-def _by_meeting(source: Any, meetings: Mapping[str, Evidence], *, is_corpus: bool) -> dict[str, Notes]:
+def _by_meeting(source: Any, meetings: Mapping[str, IndexedTranscript], *, is_corpus: bool) -> dict[str, Notes]:
     if not is_corpus:
         return {_ONLY: read_notes(source)}
     if not _is_folder(source):

@@ -18,7 +18,7 @@ from mtp_core.metrics.assignment import Array
 from mtp_core.notes import agreement
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.choice import choose_checker
-from mtp_core.notes.evidence import Evidence, Passage
+from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.notes.labels import Labelled, read_labels
 from mtp_core.transcripts.labels import split_prefix
 from mtp_core.validation.contracts import get_contract, kind_of
@@ -134,11 +134,13 @@ def _figures(
     return agreement.with_intervals(statistics, groups, seed)
 
 
-def _evidence(source: str) -> Evidence:
+def _evidence(source: str) -> IndexedTranscript:
     lines = [split_prefix(line.strip()) for line in source.splitlines() if line.strip()]
     if 2 * sum(name is not None for name, _ in lines) < len(lines):
         lines = [(None, line.strip()) for line in source.splitlines() if line.strip()]
-    return Evidence(Passage(f"line-{number}", name, text.strip()) for number, (name, text) in enumerate(lines, 1))
+    return IndexedTranscript(
+        Passage(f"line-{number}", name, text.strip()) for number, (name, text) in enumerate(lines, 1)
+    )
 
 
 def _by_rubric(

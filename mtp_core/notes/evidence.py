@@ -30,7 +30,7 @@ class Said(NamedTuple):
     """As the key of a term."""
 
 
-class Evidence:
+class IndexedTranscript:
     def __init__(self, passages: Iterable[Passage], findings: Iterable[Notice] = ()) -> None:
         self.passages, self.findings = list(passages), list(findings)
         self.reader = Reader(passage.speaker for passage in self.passages if passage.speaker)
@@ -107,7 +107,7 @@ class Evidence:
         return own[min(number, len(own) - 1)]
 
 
-def evidence_of(source: Any) -> Evidence:
+def evidence_of(source: Any) -> IndexedTranscript:
     """Of one meeting's transcript. Its spans have the ids that `mtp import` gives them."""
     from mtp_core.transcripts.artifacts import span_ids
     from mtp_core.transcripts.reading import one_transcript
@@ -116,4 +116,6 @@ def evidence_of(source: Any) -> Evidence:
     frame = transcript.frame
     if not (frame["text"] != "").any():
         raise refusal(transcript.path, "empty", "there are no words in this transcript")
-    return Evidence(map(Passage, span_ids(frame["id"].to_list()), frame["speaker"], frame["text"]), transcript.findings)
+    return IndexedTranscript(
+        map(Passage, span_ids(frame["id"].to_list()), frame["speaker"], frame["text"]), transcript.findings
+    )

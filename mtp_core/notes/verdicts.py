@@ -7,7 +7,7 @@ from functools import cached_property
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, quote
 from mtp_core.notes.checkers import Check, Claim
-from mtp_core.notes.evidence import Evidence
+from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import match, same_due, same_owner
 from mtp_core.notes.rows import ACTIONS, MEMORY, SECTIONS, Note, Notes
 from mtp_core.notes.terms import date_spellings
@@ -49,7 +49,7 @@ class Meeting:
     id: str
     generated: Notes
     reference: Notes | None
-    evidence: Evidence
+    evidence: IndexedTranscript
 
     def claims(self, checks: Mapping[Claim, Check], threshold: float) -> Iterator[Claim]:
         """What must be checked next. A claim is put to the whole transcript only if its citation fails it."""

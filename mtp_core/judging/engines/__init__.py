@@ -5,7 +5,7 @@ from typing import Protocol
 from mtp_core.base.extras import require_extra
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Failure, Reply, Request
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.settings import JudgeSettings
 
 
 class Engine(Protocol):
@@ -22,7 +22,7 @@ class Engine(Protocol):
     async def close(self) -> None: ...
 
 
-def open_engine(settings: Settings) -> Engine:
+def open_engine(settings: JudgeSettings) -> Engine:
     url = endpoint_of(settings)
     if settings.engine == "anthropic":
         require_extra("judge", "anthropic", "the `anthropic` engine")

@@ -9,8 +9,8 @@ import openai
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import key_of, without_keys
 from mtp_core.judging.engines.failures import error_text, status_failure, translated
-from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Usage
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
+from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.verdicts import wire_schema
 
 _STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
@@ -23,7 +23,7 @@ _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-le
 
 
 class ChatEngine:
-    def __init__(self, settings: Settings, url: str | None) -> None:
+    def __init__(self, settings: JudgeSettings, url: str | None) -> None:
         self._settings, self._is_local, self._key = settings, settings.engine == "local", key_of(settings)
         http = httpx2.AsyncClient(
             follow_redirects=False,
@@ -119,7 +119,7 @@ def _reply(body: Any) -> Reply:
         stop="refused" if message.get("refusal") else _STOPS.get(choice.get("finish_reason"), "other"),
         detail=error_text(message.get("refusal") or choice.get("finish_reason")),
         model=error_text(body["model"]) if body.get("model") else None,
-        usage=Usage.of(counts),
+        usage=TokenUsage.of(counts),
     )
 
 

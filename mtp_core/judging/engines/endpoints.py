@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.settings import JudgeSettings
 
 _LOCAL_DEFAULT = "http://127.0.0.1:8080/v1"
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "local": "MTP_LOCAL_API_KEY"}
 _SHORTEST_SECRET = 8
 
 
-def endpoint_of(settings: Settings) -> str | None:
+def endpoint_of(settings: JudgeSettings) -> str | None:
     """The base URL, or None for the provider's own. Nothing is resolved or contacted here."""
     is_local = settings.engine == "local"
     url = settings.base_url or (_LOCAL_DEFAULT if is_local else os.environ.get(f"{settings.engine.upper()}_BASE_URL"))
@@ -35,7 +35,7 @@ def endpoint_of(settings: Settings) -> str | None:
     return f"{url}/v1" if is_local and not parts.path.strip("/") else url
 
 
-def key_of(settings: Settings) -> str:
+def key_of(settings: JudgeSettings) -> str:
     variable = _KEYS[settings.engine]
     key = os.environ.get(variable, "").strip()
     if not key and settings.engine != "local":

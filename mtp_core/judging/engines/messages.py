@@ -8,8 +8,8 @@ import httpx2
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import key_of, without_keys
 from mtp_core.judging.engines.failures import error_text, translated
-from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Usage
-from mtp_core.judging.settings import Settings
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
+from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.verdicts import wire_schema
 
 _STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
@@ -21,7 +21,7 @@ _STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
 
 
 class MessagesEngine:
-    def __init__(self, settings: Settings, url: str | None) -> None:
+    def __init__(self, settings: JudgeSettings, url: str | None) -> None:
         self._settings = settings
         # Given with each request, a timeout also lifts the SDK's limit on `max_tokens` without streaming.
         self._timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
@@ -79,7 +79,9 @@ def _reply(body: Any) -> Reply:
         stop=_STOPS.get(stop, "other"),
         detail=error_text(explanation or stop),
         model=error_text(body["model"]) if body.get("model") else None,
-        usage=Usage.of([None if fresh is None else fresh + read + written, usage.get("output_tokens"), read, written]),
+        usage=TokenUsage.of(
+            [None if fresh is None else fresh + read + written, usage.get("output_tokens"), read, written]
+        ),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from mtp_core.base.progress import Progress
-from mtp_core.notes.evidence import Evidence
+from mtp_core.notes.evidence import IndexedTranscript
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,7 +13,7 @@ class Claim:
     """What a checker is asked. `evidence.cited(claim.cited)` gives the passages, each with an id, speaker and text."""
 
     text: str
-    evidence: Evidence = field(repr=False)
+    evidence: IndexedTranscript = field(repr=False)
     cited: frozenset[int] | None = None
     """The passages to judge it by. With None, the checker finds them."""
     subject: str | None = None

@@ -9,7 +9,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Request, fenced
-from mtp_core.judging.job import Job
+from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.judge import Judge, run_to_end
 from mtp_core.judging.rubrics import Rubric, read_prompt
@@ -63,7 +63,7 @@ def ask(judge: Judge, requests: list[Request], journal: Path | None, progress: P
         with closing(Journal(journal)) as kept:
             async with aclosing(Runner(judge, kept, progress)) as runner:
                 answers = await runner.ask(requests, batch=judge.batch)
-        if (stop := runner.patience.stop) and stop.rule == "provider":
+        if (stop := runner.policy.stop) and stop.rule == "provider":
             raise UsageError(f"the judge cannot be used: {stop.message}")
         return answers
 
@@ -92,7 +92,9 @@ def score_by_rubric(
 ) -> list[Check]:
     """Each case's score from 0 to 1, by the very prompts that `mtp judge` sends."""
     system = read_prompt(judge.system_prompt, "system.txt")
-    questions = Job(settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt="").questions
+    questions = JudgeJob(
+        settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt=""
+    ).questions
     answers = iter(ask(judge, [request for own in questions for _, request in own], journal, progress))
     return [
         _mean([next(answers) for _ in own])
