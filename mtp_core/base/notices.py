@@ -1,11 +1,11 @@
 """Warnings and errors about an input that is not one of mtp's JSON documents."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
+from mtp_models.dicts.judge_overall import RunFinding
 
 Severity = Literal["error", "warning"]
 
@@ -22,13 +22,22 @@ class Notice:
     line: int | None = None
     message: str
 
-    def to_dict(self) -> JsonObject:
-        return asdict(self)
+    def to_dict(self) -> RunFinding:
+        """The notice as a row of a result's `findings`."""
+        return {
+            "severity": self.severity,
+            "rule": self.rule,
+            "path": self.path,
+            "line": self.line,
+            "message": self.message,
+        }
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
-        label = "warning" if self.severity == "warning" else ""
-        return printable(": ".join(part for part in (place, label, self.message) if part))
+        parts = [place, self.message]
+        if self.severity == "warning":
+            parts = [place, "warning", self.message]
+        return printable(": ".join(part for part in parts if part))
 
 
 class InvalidInput(DataError):
@@ -39,11 +48,14 @@ class InvalidInput(DataError):
         self.findings = findings
 
     def __str__(self) -> str:
-        hidden = len(self.findings) - _MOST_SHOWN
-        return "\n".join([*map(str, self.findings[:_MOST_SHOWN]), *([f"and {hidden:,} more"] if hidden > 0 else [])])
+        lines = [str(notice) for notice in self.findings[:_MOST_SHOWN]]
+        if len(self.findings) > _MOST_SHOWN:
+            lines.append(f"and {len(self.findings) - _MOST_SHOWN:,} more")
+        return "\n".join(lines)
 
 
 InvalidTranscript = InvalidInput
+"""Another public name for the same class."""
 
 
 def refusal(path: str, rule: str, message: str, line: int = 1) -> InvalidInput:

@@ -3,15 +3,18 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import __version__
 from mtp_core.transcripts.draft import Span, Word
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import milliseconds
-from mtp_core.validation.contracts import ARTIFACT, kind_of
+from mtp_models.dicts import meeting_artifact
+from mtp_models.dicts.meeting_artifact import DiarizedSpeaker, MeetingArtifact, TranscriptSpan
 
 STREAM_ID = "stream-0"
+
+Platform = Literal["google_meet", "teams", "zoom", "unknown"]
 
 _MEDIA_ID = "media-0"
 
@@ -25,26 +28,30 @@ class Origin:
     sha256: str
     extension: str
     media_type: str
-    platform: str
+    platform: Platform
     has_names: bool
     has_clock_times: bool
-    artifact: JsonObject | None = None
+    artifact: MeetingArtifact | None = None
     """The whole document, if the file is a meeting artifact."""
 
 
-def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> JsonObject:
+def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> MeetingArtifact:
     if origin.artifact is not None:
         artifact = copy.deepcopy(origin.artifact)
         artifact["transcriptSpans"].sort(key=lambda span: span["startMs"])
         return artifact
-    labels = [*(span.speaker for span in spans), *(word.speaker for span in spans for word in span.words)]
+    labels = [span.speaker for span in spans]
+    for span in spans:
+        labels += [word.speaker for word in span.words]
     ids = speaker_ids(label for label in labels if label is not None)
-    rows, previous_start = [], -1
+    rows = []
+    placeholder_ms = 0
     for span_id, span in zip(span_ids([span.id for span in spans]), spans, strict=True):
-        rows.append(span_row(span, span_id, ids, placeholder_ms=previous_start + 1))
-        previous_start = rows[-1]["startMs"]
+        row = span_row(span, span_id, ids, placeholder_ms)
+        rows.append(row)
+        placeholder_ms = int(row["startMs"]) + 1
     return {
-        "schemaVersion": kind_of(ARTIFACT),
+        "schemaVersion": "eliza.meeting_artifact.v1",
         "artifactId": f"{recording}-{origin.sha256[:12]}",
         "meeting": {
             "id": recording,
@@ -74,18 +81,19 @@ def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> Jso
     }
 
 
-def speaker_row(speaker_id: str, label: str | None, *, is_name: bool = True) -> JsonObject:
-    row: JsonObject = {"id": speaker_id, "sourceStreamIds": [STREAM_ID], "status": "active" if label else "unknown"}
-    if label:
-        row["name"] = {
-            "displayName": label,
-            "provenance": "platform" if is_name else "unknown",
-            "confidence": float(is_name),
-        }
+def speaker_row(speaker_id: str, label: str | None, *, is_name: bool = True) -> DiarizedSpeaker:
+    """`is_name` says that the label is a name from the platform, and not a number from a model."""
+    if not label:
+        return {"id": speaker_id, "sourceStreamIds": [STREAM_ID], "status": "unknown"}
+    row: DiarizedSpeaker = {"id": speaker_id, "sourceStreamIds": [STREAM_ID], "status": "active"}
+    if is_name:
+        row["name"] = {"displayName": label, "provenance": "platform", "confidence": 1.0}
+    else:
+        row["name"] = {"displayName": label, "provenance": "unknown", "confidence": 0.0}
     return row
 
 
-def span_row(span: Span, span_id: str, speaker_ids: dict[str, str], placeholder_ms: int = 0) -> JsonObject:
+def span_row(span: Span, span_id: str, speaker_ids: dict[str, str], placeholder_ms: int = 0) -> TranscriptSpan:
     """An untimed span gets one millisecond at `placeholder_ms`, which only keeps the order."""
     timing = span.timing
     start, end = placeholder_ms, placeholder_ms + 1
@@ -93,11 +101,23 @@ def span_row(span: Span, span_id: str, speaker_ids: dict[str, str], placeholder_
         start, end = valid_times(span.start, span.end)
         if span.start < 0 or end != milliseconds(span.end):
             timing = "estimated"
-    row: JsonObject = {"id": span_id, "startMs": start, "endMs": end, "text": span.text}
-    if span.speaker is not None:
+    row: TranscriptSpan = {
+        "id": span_id,
+        "startMs": start,
+        "endMs": end,
+        "text": span.text,
+        "speakerId": "",
+        "sourceStreamId": STREAM_ID,
+        "words": [_word_row(word, speaker_ids, end) for word in span.words],
+    }
+    # The key is in the literal above so that it is written before the words.
+    if span.speaker is None:
+        del row["speakerId"]
+    else:
         row["speakerId"] = speaker_ids[span.speaker]
-    row |= {"sourceStreamId": STREAM_ID, "words": [_word_row(word, speaker_ids, end) for word in span.words]}
-    return row if timing == "exact" else row | {"timing": timing}
+    if timing != "exact":
+        row["timing"] = timing
+    return row
 
 
 def valid_times(start: int, end: int) -> tuple[int, int]:
@@ -106,11 +126,11 @@ def valid_times(start: int, end: int) -> tuple[int, int]:
     return first, max(milliseconds(end), first + 1)
 
 
-def _word_row(word: Word, speaker_ids: dict[str, str], span_end_ms: int) -> JsonObject:
+def _word_row(word: Word, speaker_ids: dict[str, str], span_end_ms: int) -> meeting_artifact.Word:
     start, end = valid_times(word.start or 0, word.end or 0)
     if word.start == word.end and start == span_end_ms:
         start, end = start - 1, start  # Widened towards the inside of its span.
-    row: JsonObject = {"text": word.text, "startMs": start, "endMs": end}
+    row: meeting_artifact.Word = {"text": word.text, "startMs": start, "endMs": end}
     if word.confidence is not None and 0 <= word.confidence <= 1:
         row["confidence"] = word.confidence
     if word.speaker is not None:
@@ -119,7 +139,7 @@ def _word_row(word: Word, speaker_ids: dict[str, str], span_end_ms: int) -> Json
 
 
 def span_ids(given: Sequence[str | None]) -> list[str]:
-    """The source's own ids, which notes may cite. A span whose id is missing or taken gets a new one."""
+    """Keep the file's ids, which notes may cite. A span whose id is missing or taken gets a new one."""
     taken = set(given)
     ids: dict[str, None] = {}
     for index, id_ in enumerate(given):

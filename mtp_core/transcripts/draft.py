@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
+from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.notices import InvalidInput, Notice, Severity, refusal
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, seconds_text
 from mtp_core.validation.positions import locate
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 if TYPE_CHECKING:
     import polars as pl
@@ -52,7 +53,8 @@ class Draft:
     recordings: dict[str, None] = field(default_factory=dict)
     """The ids that the file names, so that a silent recording is not lost."""
     unscored: list[tuple[str, int, int]] = field(default_factory=list)
-    artifacts: dict[str, JsonObject] = field(default_factory=dict)
+    artifacts: dict[str, MeetingArtifact] = field(default_factory=dict)
+    """The file's valid meeting artifacts, by recording."""
     has_clock_times: bool = False
     """Whether the times count from the first speech, because the file does not say when the recording began."""
     _remarks: list[tuple[Severity, str, Place, str]] = field(default_factory=list)

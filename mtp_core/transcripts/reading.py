@@ -6,25 +6,32 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import IO, TypeAlias, cast
 
 import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, read_limited
 from mtp_core.base.garbage_collection import collector_paused
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput
 from mtp_core.base.wording import check_choice, counted, printable
 from mtp_core.transcripts.folders import read_folder
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.single_file import read_file
 from mtp_core.transcripts.transcript import Transcript
+from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.score_result import InputFile
+
+TranscriptData: TypeAlias = DocumentSource | pl.DataFrame
+"""A path, bytes, an open file, parsed JSON, a generated model or a span frame. A string is always a path."""
+
+TranscriptSource: TypeAlias = TranscriptData | Transcript
+"""Whatever `read_transcript` takes, or the Transcript that it returned."""
 
 
 @collector_paused()
 def read_transcript(
-    source: Any,
+    source: TranscriptData,
     *,
     format: str | None = None,
     lenient: bool = False,
@@ -61,9 +68,9 @@ def read_transcript(
 
 
 def input_file(
-    source: Any, *, format: str | None = None, lenient: bool = False, encoding: str | None = None
-) -> JsonObject | None:
-    """How to read the source again; None for data in memory, or from a pipe."""
+    source: TranscriptSource | None, *, format: str | None = None, lenient: bool = False, encoding: str | None = None
+) -> InputFile | None:
+    """The arguments that read the source again. None for data in memory and for a pipe."""
     if isinstance(source, Transcript):
         return source._input
     if not isinstance(source, str | os.PathLike) or not (os.path.isfile(source) or os.path.isdir(source)):
@@ -71,42 +78,54 @@ def input_file(
     return {"path": os.fspath(source), "format": format, "lenient": lenient, "encoding": encoding}
 
 
-def read_again(file: JsonObject) -> Transcript:
+def read_again(file: InputFile) -> Transcript:
     return read_transcript(file["path"], format=file["format"], lenient=file["lenient"], encoding=file["encoding"])
 
 
-def as_transcript(source: Any) -> Transcript:
-    return source if isinstance(source, Transcript) else read_transcript(source)
+def as_transcript(source: TranscriptSource) -> Transcript:
+    if isinstance(source, Transcript):
+        return source
+    return read_transcript(source)
 
 
-def one_transcript(source: Any) -> Transcript:
-    """The transcript of one meeting. Text in memory that is in no other format is taken for prose."""
-    if not isinstance(source, Transcript):
-        is_file = isinstance(source, str | os.PathLike)
-        try:
-            source = read_transcript(source, name=None if is_file else "transcript.txt")
-        except InvalidInput as error:
-            if error.findings[0].rule != "unknown-format" or not (is_file and os.fspath(source).endswith(".md")):
-                raise
-            source = read_transcript(source, format="text")
-    if len(source.recordings) > 1:
-        count = counted(len(source.recordings), "recording")
-        raise UsageError(f"{printable(source.path)} holds {count}; pick one with `mtp import --recording ID`")
-    transcript: Transcript = source
+def one_transcript(source: TranscriptSource) -> Transcript:
+    """The transcript of a single meeting, which may be prose."""
+    transcript = _transcript_or_prose(source)
+    if len(transcript.recordings) > 1:
+        count = counted(len(transcript.recordings), "recording")
+        raise UsageError(f"{printable(transcript.path)} holds {count}; pick one with `mtp import --recording ID`")
     return transcript
 
 
-def _bytes_of(source: Any) -> bytes | None:
+def _transcript_or_prose(source: TranscriptSource) -> Transcript:
+    """Data in memory and Markdown files are read as plain text when they are in no other format."""
+    if isinstance(source, Transcript):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return read_transcript(source, name="transcript.txt")
+    try:
+        return read_transcript(source)
+    except InvalidInput as error:
+        if error.findings[0].rule == "unknown-format" and os.fspath(source).endswith(".md"):
+            return read_transcript(source, format="text")
+        raise
+
+
+def _bytes_of(source: object) -> bytes | None:
+    """Data in memory as the content of a file. None for a stream past the size limit."""
     if isinstance(source, bytes | bytearray):
         return bytes(source)
     if isinstance(source, io.TextIOBase):
         return source.read(MAX_BYTES + 1).encode(errors="replace")
     if isinstance(source, pl.DataFrame):
-        source.write_parquet(saved := io.BytesIO())
-        return saved.getvalue()
+        parquet = io.BytesIO()
+        source.write_parquet(parquet)
+        return parquet.getvalue()
     if hasattr(source, "read"):
-        return read_limited(source)
+        return read_limited(cast(IO[bytes], source))
     try:
-        return json.dumps(source.to_document() if hasattr(source, "to_document") else source, indent=1).encode()
+        if hasattr(source, "to_document"):
+            source = source.to_document()
+        return json.dumps(source, indent=1).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise UsageError(f"give a path, an open file, bytes, parsed JSON or a span frame: {error}") from None

@@ -3,17 +3,20 @@
 import io
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from mtp_core.base.decoding import decode
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.transcripts.times import Damage
-from mtp_core.validation.documents import read_document
+from mtp_core.validation.documents import ByteReader, read_document
 
 T = TypeVar("T")
+
+TextSource: TypeAlias = PathLike | bytes | IO[Any] | ByteReader
+"""The path of a text file or a DOCX, its bytes, or the open file. A string is always a path."""
 
 
 class Text(NamedTuple):
@@ -22,18 +25,20 @@ class Text(NamedTuple):
     findings: list[Notice]
 
 
-def read_text(source: Any, encoding: str | None = None) -> Text:
-    """From the path of a text file or DOCX, from an open file, or from bytes."""
+def read_text(source: TextSource, encoding: str | None = None) -> Text:
     path = str(getattr(source, "name", "<text>"))
     if isinstance(source, str) and ("\n" in source or len(source) > 1_000):
         raise UsageError("a string is taken for a path; give the text itself as bytes")
     if isinstance(source, str | os.PathLike):
-        with open(path := os.fspath(source), "rb") as stream:
+        path = os.fspath(source)
+        with open(path, "rb") as stream:
             data = read_limited(stream)
     elif isinstance(source, io.TextIOBase):
         data = source.read(MAX_BYTES + 1).encode(errors="replace")
-    elif isinstance(source, bytes) or hasattr(source, "read"):
-        data = source if isinstance(source, bytes) else read_limited(source)
+    elif isinstance(source, bytes):
+        data = source
+    elif hasattr(source, "read"):
+        data = read_limited(cast(IO[bytes], source))
     else:
         raise UsageError(f"give a path, an open file or bytes, not {type(source).__name__}")
     if data is None or len(data) > MAX_BYTES:
@@ -49,21 +54,31 @@ def named_stream(content: bytes, name: str) -> io.BytesIO:
     return stream
 
 
-def read_json_lines(source: Any, rule: str, read: Callable[[int, JsonObject], T]) -> list[T]:
-    """What `read` makes of each line's number and object. It raises Damage, and every damaged line is reported."""
+def read_json_lines(source: TextSource, rule: str, read: Callable[[int, JsonObject], T]) -> list[T]:
+    """Call `read` with each line's number and object, and list the results.
+
+    `read` raises Damage for a bad line. All bad lines are reported together, under the id `rule`.
+    """
     text, path, _ = read_text(source)
     rows, faults = [], []
     for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                document = read_document(line.encode())
-                if problem := document.failure or next(iter(document.faults), None):
-                    raise Damage(f"{problem.message} (each line is one JSON object)")
-                if not isinstance(document.value, dict):
-                    raise Damage("each line must be one JSON object")
-                rows.append(read(number, document.value))
+            rows.append(read(number, _json_object(line)))
         except Damage as damage:
             faults.append(Notice(severity="error", rule=rule, path=path, line=number, message=str(damage)))
-    if faults or not rows:
-        raise InvalidInput(faults) if faults else refusal(path, rule, "the file has no rows")
+    if faults:
+        raise InvalidInput(faults)
+    if not rows:
+        raise refusal(path, rule, "the file has no rows")
     return rows
+
+
+def _json_object(line: str) -> JsonObject:
+    document = read_document(line.encode())
+    if problem := document.failure or next(iter(document.faults), None):
+        raise Damage(f"{problem.message} (each line is one JSON object)")
+    if not isinstance(document.value, dict):
+        raise Damage("each line must be one JSON object")
+    return document.value

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
 from mtp_core.transcripts.draft import Span, Word
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
+from mtp_models.dicts.score_result import InputFile
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,30 +29,43 @@ class Transcript:
     format: str
     """The format's name, or `mixed` for a folder of several."""
     _origins: Mapping[str, Origin] = field(repr=False)
-    _input: JsonObject | None = field(default=None, repr=False)
-    """The contract's `InputFile`, if reading that again gives this transcript."""
+    _input: InputFile | None = field(default=None, repr=False)
+    """The file and options that give this transcript again, if there are any."""
 
     def select(self, recording: str) -> "Transcript":
-        """One recording alone."""
+        """The transcript of one recording.
+
+        Args:
+            recording: An id from `recordings`.
+        """
         check_choice("recording", recording, self.recordings)
-        own = pl.col("recording") == recording
-        frame, unscored = self.frame.filter(own), self.unscored.filter(own)
+        is_selected = pl.col("recording") == recording
+        frame, unscored = self.frame.filter(is_selected), self.unscored.filter(is_selected)
         return replace(self, frame=frame, unscored=unscored, recordings=(recording,), _input=None)
 
-    def to_artifact(self, recording: str | None = None) -> JsonObject:
-        """A valid meeting artifact, as parsed JSON. Name the recording if there are several."""
-        if recording is None and len(self.recordings) > 1:
+    def to_artifact(self, recording: str | None = None) -> MeetingArtifact:
+        """A valid meeting artifact, as parsed JSON.
+
+        Args:
+            recording: An id from `recordings`. It is needed only when there are several.
+        """
+        if recording is not None:
+            return self.select(recording).to_artifact()
+        if len(self.recordings) > 1:
             count = counted(len(self.recordings), "recording")
             raise UsageError(f"the transcript holds {count}; name one, or call `to_artifacts()`")
-        (artifact,) = (self if recording is None else self.select(recording)).to_artifacts().values()
+        (artifact,) = self.to_artifacts().values()
         return artifact
 
-    def to_artifacts(self) -> dict[str, JsonObject]:
+    def to_artifacts(self) -> dict[str, MeetingArtifact]:
         """The artifact of each recording, by its id."""
-        spans: dict[str, list[Span]] = {recording: [] for recording in self.recordings}
+        by_recording: dict[str, list[Span]] = {recording: [] for recording in self.recordings}
         for span in spans_of(self):
-            spans[span.recording].append(span)
-        return {recording: build_artifact(recording, own, self._origins[recording]) for recording, own in spans.items()}
+            by_recording[span.recording].append(span)
+        return {
+            recording: build_artifact(recording, spans, self._origins[recording])
+            for recording, spans in by_recording.items()
+        }
 
 
 def spans_of(transcript: Transcript) -> Iterator[Span]:
@@ -60,14 +74,21 @@ def spans_of(transcript: Transcript) -> Iterator[Span]:
 
 
 def with_id(transcript: Transcript, recording: str) -> Transcript:
+    """The transcript of one recording, under a new id."""
     if len(transcript.recordings) > 1 or not recording.strip():
         raise UsageError("a new id needs some text, and one recording; pick that with `--recording`")
     (origin,) = origins_of(transcript)
     if origin.artifact:
-        origin = replace(origin, artifact=origin.artifact | {"meeting": origin.artifact["meeting"] | {"id": recording}})
-    frame, unscored = (own.with_columns(recording=pl.lit(recording)) for own in (transcript.frame, transcript.unscored))
+        artifact = origin.artifact.copy()
+        artifact["meeting"] = {**artifact["meeting"], "id": recording}
+        origin = replace(origin, artifact=artifact)
     return replace(
-        transcript, frame=frame, unscored=unscored, recordings=(recording,), _origins={recording: origin}, _input=None
+        transcript,
+        frame=transcript.frame.with_columns(recording=pl.lit(recording)),
+        unscored=transcript.unscored.with_columns(recording=pl.lit(recording)),
+        recordings=(recording,),
+        _origins={recording: origin},
+        _input=None,
     )
 
 

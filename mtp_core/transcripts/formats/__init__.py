@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mtp_core.transcripts.artifacts import Platform
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats import (
     amazon,
@@ -31,7 +32,7 @@ class Format:
     detect: Callable[[Source], bool]
     read: Callable[[Draft], None]
     media_type: str
-    platform: str = "unknown"
+    platform: Platform = "unknown"
     suffix: str | None = None
     """A file with this suffix whose content tells nothing is read as this format, so that its damage gets a line."""
     has_names: bool = True

@@ -1,6 +1,7 @@
 """Meeting artifacts, alone or in a list."""
 
 from collections import Counter
+from typing import cast
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
@@ -10,6 +11,7 @@ from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage
 from mtp_core.validation.contracts import ARTIFACT
 from mtp_core.validation.validator import check_against
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 
 def detect(source: Source) -> bool:
@@ -60,7 +62,7 @@ def _read_one(draft: Draft, artifact: Row) -> None:
                     keep_wordless=True,
                 )
     if is_whole and not errors:
-        draft.artifacts[recording] = artifact.members
+        draft.artifacts[recording] = cast(MeetingArtifact, artifact.members)
 
 
 def _labels(speakers: list[Row]) -> dict[str | None, str | None]:
