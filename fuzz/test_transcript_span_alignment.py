@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import mtp_core as mtp
 from mtp_core.metrics import orc_exact
 from mtp_core.metrics.wder import aligned_pairs
-from mtp_core.scoring.settings import METRICS
+from mtp_core.scoring.registry import SCORERS
 from tests.scoring import meetings
 from tests.scoring.meetings import scored, seglst
 
@@ -30,7 +30,7 @@ collars = st.sampled_from([0, 1, 5])
 
 
 def errors(reference, hypothesis, **options):
-    scores = mtp.score(seglst(*reference), seglst(*hypothesis), metrics=METRICS, **options)
+    scores = mtp.score(seglst(*reference), seglst(*hypothesis), metrics=SCORERS, **options)
     return {name: pytest.approx(scores[name].errors) if name == "jer" else scores[name].errors for name in scores}
 
 
@@ -87,7 +87,7 @@ def test_the_wder_alignment_breaks_ties_as_defined(reference, hypothesis, bits_k
 
 @given(references, st.sampled_from(["basic", "none", "whisper_english"]), st.sampled_from(["word", "char"]))
 def test_a_transcript_against_itself_has_no_errors(reference, normalize, unit):
-    assert errors(reference, reference, normalize=normalize, unit=unit) == dict.fromkeys(METRICS, 0)
+    assert errors(reference, reference, normalize=normalize, unit=unit) == dict.fromkeys(SCORERS, 0)
 
 
 @given(references, hypotheses, st.data())

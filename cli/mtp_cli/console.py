@@ -2,12 +2,13 @@
 
 import os
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TextIO
 
+from mtp_core import Finding
 from mtp_core.base.errors import DataError
 from mtp_core.base.wording import printable
-from mtp_core.validation.findings import Finding
 
 FAILED = 1
 CANNOT_RUN = 2
@@ -33,26 +34,25 @@ def note(text: str, colour: str | None = None) -> None:
     _write(sys.stderr, text, colour)
 
 
-def note_findings(findings: list[dict[str, Any]], path: str) -> None:
+def note_findings(findings: Iterable[Mapping[str, Any]], path: str) -> None:
     for finding in findings:
         note(Finding(**finding).describe(path), SEVERITY_COLOURS[finding["severity"]])
 
 
-def note_remarks(result: dict[str, Any]) -> None:
+def note_remarks(result: Mapping[str, Any]) -> None:
     """A result's findings and gates, each once."""
     lines = {}
     for finding in result["findings"]:
         place = ":".join(str(finding[key]) for key in ("path", "line") if finding[key] is not None)
-        whose = (
-            finding.get("system")
-            if len(result.get("systems", ())) > 1 and finding["rule"] != "few-recordings"
-            else None
-        )
-        text = ": ".join(filter(None, [place or whose, finding["severity"], finding["message"]]))
+        if not place and len(result.get("systems", ())) > 1 and finding["rule"] != "few-recordings":
+            place = finding.get("system")
+        text = ": ".join(filter(None, [place, finding["severity"], finding["message"]]))
         lines[text] = SEVERITY_COLOURS[finding["severity"]]
     for gate in result.get("gates", ()):
-        verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
-        lines[f"gate {verdict}: {gate['system']}: {gate['message']}"] = colour
+        if gate["passed"]:
+            lines[f"gate passed: {gate['system']}: {gate['message']}"] = "green"
+        else:
+            lines[f"gate failed: {gate['system']}: {gate['message']}"] = "red"
     for text, colour in lines.items():
         note(printable(text), colour)
 
@@ -68,10 +68,13 @@ def uses_colour(stream: TextIO) -> bool:
 
 
 def describe_failure(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return printable(f"error: {error.filename}: {file_problem(error)}")
     if isinstance(error, OSError):
-        return printable(f"error: {error.filename}: {file_problem(error)}" if error.filename else f"error: {error}")
-    # A fault in the data already starts with its file and place.
-    return str(error) if isinstance(error, DataError) else f"error: {error}"
+        return printable(f"error: {error}")
+    if isinstance(error, DataError):
+        return str(error)  # A fault in the data already starts with its file and place.
+    return f"error: {error}"
 
 
 def file_problem(error: OSError) -> str:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from mtp_core import InvalidDocument
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import listing, printable, quote
-from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import LANES
 
 
@@ -47,24 +47,32 @@ def fraction(text: str, *, below: float) -> float:
         number = float(text.removesuffix("%"))
     except ValueError:
         raise UsageError(f"{quote(text)} is no rate; write `0.15` or `15%`") from None
-    if not text.endswith("%") and number >= below:
+    if text.endswith("%"):
+        return number / 100
+    if number >= below:
         raise UsageError(
             f"{number:g} is {100 * number:g} %; write `{number:g}%` or `{100 * number:g}%`, whichever you mean"
         )
-    return number / 100 if text.endswith("%") else number
+    return number
 
 
 def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    if output and output.exists() and any(own and os.path.exists(own) and output.samefile(own) for own in inputs):
-        raise UsageError(f"{printable(str(output))} is an input; write to another file")
+    """Refuse an output that would overwrite one of the inputs."""
+    if not (output and output.exists()):
+        return
+    for path in inputs:
+        if path and os.path.exists(path) and output.samefile(path):
+            raise UsageError(f"{printable(str(output))} is an input; write to another file")
 
 
 def read_baseline(path: Path | None, *contracts: str) -> Any:
     """A file that is no baseline means that the command cannot run, not that a gate failed."""
     from mtp_core.validation.validator import valid_value
 
+    if not path:
+        return None
     try:
-        return valid_value(path, *contracts) if path else None
+        return valid_value(path, *contracts)
     except InvalidDocument as error:
         first = error.result.errors[0].describe(str(path))
         raise UsageError(f"the baseline is no `{contracts[0]}`, as this command writes it: {first}") from None

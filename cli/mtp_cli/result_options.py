@@ -31,7 +31,7 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", h
 _SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown"}
 
 
-class Gates(TypedDict):
+class GateOptions(TypedDict):
     at_most: dict[str, float]
     at_least: dict[str, float]
     baseline: Any
@@ -40,7 +40,7 @@ class Gates(TypedDict):
 
 def gates_of(
     at_most: list[str] | None, at_least: list[str] | None, baseline: Path | None, tolerance: str | None, *contracts: str
-) -> Gates:
+) -> GateOptions:
     if tolerance is not None and baseline is None:
         raise UsageError("`--tolerance` needs `--baseline`")
     return {
@@ -52,7 +52,11 @@ def gates_of(
 
 
 def format_of(given: Format | None, output: Path | None) -> Format:
-    return given or _SUFFIXES.get(output.suffix.lower() if output else "", "table")
+    if given:
+        return given
+    if output:
+        return _SUFFIXES.get(output.suffix.lower(), "table")
+    return "table"
 
 
 def system_names(files: list[str]) -> list[str]:

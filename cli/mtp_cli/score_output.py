@@ -1,170 +1,222 @@
-"""A score result as tables and as CSV."""
+"""A score result as text, Markdown, CSV or JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from mtp_cli.tables import MISSING, Table, difference_text, interval_text
-from mtp_core.base.json_values import JsonObject
+from mtp_cli.result_options import Format
+from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text
+from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
-from mtp_core.scoring.settings import METRICS
+from mtp_core.results.metrics import METRICS
+from mtp_models.dicts.score_result import Explanation, MetricScore, ScoreResult, ScoresByMetric, SystemScores
 
-_CSV_FIELDS = ("rate", "errors", "total", "is_estimate", "is_upper_bound", "reason", "signature")
-_CSV_STATISTICS = ("interval_low", "interval_high", "difference", "difference_low", "difference_high", "p_value")
-_ERROR_KINDS = ("substitutions", "deletions", "insertions")
-
-
-def tables(result: JsonObject, *, per_recording: bool) -> list[Table]:
-    systems = result["systems"]
-    names = [name for name in METRICS if any(name in system["metrics"] for system in systems)]
-    shown = [_one_system(systems[0], names) if len(systems) == 1 else _side_by_side(systems, names)]
-    if len(systems) > 1 and len(systems[0]["recordings"]) > 1:
-        shown.append(_differences(systems, names))
-    for group, heading in [("tags", "Tag"), *([("recordings", "Recording")] if per_recording else [])]:
-        rows = [
-            [key, system["name"], *(_rate(system[group].get(key, {}).get(name)) for name in names)]
-            for key in sorted({key for system in systems for key in system[group]})
-            for system in systems
-        ]
-        shown += [Table([heading, "System", *(_title(name, systems) for name in names)], rows)] if rows else []
-    for system in systems:
-        shown += _explained(system) if system["explanation"] else []
-    return [*shown, Table([], [], notes=list(_notes(systems, names)))]
+_CSV_HEADER = (
+    *("system", "scope", "key", "metric", "rate", "errors", "total", "is_estimate", "is_upper_bound", "reason"),
+    *("signature", "interval_low", "interval_high", "difference", "difference_low", "difference_high", "p_value"),
+)
+_LEGEND = {
+    "interval": "(low to high): the 95 % bootstrap interval over recordings",
+    "is_estimate": "~ an estimate: it rests on guessed times",
+    "is_upper_bound": "≤ an upper bound: the exact search was too large",
+}
 
 
-def alignments(result: JsonObject) -> str:
-    return "".join(
-        f"{printable(system['name'])} on {printable(recording)}\n"
-        + "\n".join(map(printable, drawing.split("\n")))
-        + "\n\n"
-        for system in result["systems"]
-        for recording, drawing in (system["explanation"] or {"alignments": {}})["alignments"].items()
-    )
+def render(result: ScoreResult, output_format: Format, *, per_recording: bool) -> str:
+    if output_format == "json":
+        return json_text(result)
+    if output_format == "csv":
+        return _csv(result)
+    tables = _tables(result["systems"], per_recording=per_recording)
+    alignments = "".join(_alignments(result["systems"]))
+    if output_format == "markdown":
+        code_block = "".join(f"    {line}".rstrip() + "\n" for line in alignments.splitlines())
+        return code_block + as_markdown([*tables, *gate_table(result["gates"])])
+    return alignments + as_text(tables)
 
 
-def csv(result: JsonObject) -> str:
+def _csv(result: ScoreResult) -> str:
     rows = []
     for system in result["systems"]:
-        groups = [("pooled", "", system["metrics"])]
-        groups += [(scope, key, own) for scope in ("tag", "recording") for key, own in system[f"{scope}s"].items()]
-        for scope, key, scores in groups:
-            for name, score in scores.items():
-                versus = score.get("against_first") or {}
-                spread = [*(score.get("interval") or [None] * 2), versus.get("difference")]
-                spread += [*(versus.get("interval") or [None] * 2), versus.get("p_value")]
-                rows.append([system["name"], scope, key, name, *(score[field] for field in _CSV_FIELDS), *spread])
-    return csv_text(["system", "scope", "key", "metric", *_CSV_FIELDS, *_CSV_STATISTICS], rows)
+        scopes = {"pooled": {"": system["metrics"]}, "tag": system["tags"], "recording": system["recordings"]}
+        for scope, groups in scopes.items():
+            for key, scores in groups.items():
+                for metric_id, score in scores.items():
+                    rows.append([system["name"], scope, key, metric_id, *_csv_cells(score)])
+    return csv_text(_CSV_HEADER, rows)
 
 
-def _one_system(system: JsonObject, names: list[str]) -> Table:
+def _csv_cells(score: MetricScore) -> list[object]:
+    cells: list[object] = [score["rate"], score["errors"], score["total"]]
+    cells += [score["is_estimate"], score["is_upper_bound"], score["reason"], score["signature"]]
+    cells += score.get("interval") or [None, None]
+    if versus := score.get("against_first"):
+        return [*cells, versus["difference"], *(versus["interval"] or [None, None]), versus["p_value"]]
+    return [*cells, None, None, None, None]
+
+
+def _alignments(systems: list[SystemScores]) -> Iterator[str]:
+    for system in systems:
+        if system["explanation"]:
+            for recording, drawing in system["explanation"]["alignments"].items():
+                lines = [f"{system['name']} on {recording}", *drawing.split("\n")]
+                yield "\n".join(map(printable, lines)) + "\n\n"
+
+
+def _tables(systems: list[SystemScores], *, per_recording: bool) -> list[Table]:
+    titles = _titles(systems)
+    if len(systems) == 1:
+        tables = [_one_system(systems[0], titles)]
+    else:
+        tables = [_side_by_side(systems, titles)]
+        if len(systems[0]["recordings"]) > 1:
+            tables.append(_differences(systems, titles))
+    tables += _by_group("Tag", {system["name"]: system["tags"] for system in systems}, titles)
+    if per_recording:
+        tables += _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles)
+    for system in systems:
+        if system["explanation"]:
+            tables += _explained(system["name"], system["explanation"])
+    return [*tables, Table([], [], notes=list(_footnotes(systems)))]
+
+
+def _titles(systems: list[SystemScores]) -> dict[str, str]:
+    """The heading of each metric that some system has."""
+    scores = {metric_id: score for system in systems for metric_id, score in system["metrics"].items()}
+    return {metric_id: _title(metric_id, scores[metric_id]) for metric_id in METRICS if metric_id in scores}
+
+
+def _title(metric_id: str, score: MetricScore) -> str:
+    title = METRICS[metric_id].title
+    if "unit:char" not in score["signature"] or metric_id == "cer":
+        return title
+    if metric_id in ("wer", "wder"):
+        return f"{title} (characters)"
+    return title.replace("WER", "CER")
+
+
+def _one_system(system: SystemScores, titles: dict[str, str]) -> Table:
     rows = []
-    for name in names:
-        score = system["metrics"][name]
+    for metric_id, title in titles.items():
+        score = system["metrics"][metric_id]
         parts = ", ".join(f"{_count(count)} {kind.replace('_', ' ')}" for kind, count in score["parts"].items())
-        rows.append(
-            [
-                _title(name, [system]),
-                _rate(score) + _interval(score),
-                _count(score["errors"]),
-                _count(score["total"]),
-                parts,
-            ]
-        )
-    title = f"{system['name']}, {counted(len(system['recordings']), 'recording')}"
-    return Table(["Metric", "Rate", "Errors", "Total", "Of which"], rows, title)
+        rows.append([title, _rate_and_interval(score), _count(score["errors"]), _count(score["total"]), parts])
+    heading = f"{system['name']}, {counted(len(system['recordings']), 'recording')}"
+    return Table(["Metric", "Rate", "Errors", "Total", "Of which"], rows, heading)
 
 
-def _side_by_side(systems: list[JsonObject], names: list[str]) -> Table:
-    rows = [
-        [_title(name, systems), *(_rate(score := own["metrics"].get(name)) + _interval(score) for own in systems)]
-        for name in names
-    ]
+def _side_by_side(systems: list[SystemScores], titles: dict[str, str]) -> Table:
+    rows = []
+    for metric_id, title in titles.items():
+        rows.append([title, *(_rate_and_interval(system["metrics"].get(metric_id)) for system in systems)])
     return Table(["Metric", *(system["name"] for system in systems)], rows)
 
 
-def _differences(systems: list[JsonObject], names: list[str]) -> Table:
-    def cell(system: JsonObject, name: str) -> str:
-        score = system["metrics"].get(name)
-        if not score or not (versus := score["against_first"]):
-            return MISSING
-        mark = (
-            "~"
-            if any(own["is_estimate"] or own["is_upper_bound"] for own in (score, systems[0]["metrics"][name]))
-            else ""
-        )
-        return mark + difference_text(versus, 100)
-
-    rows = [[_title(name, systems), *(cell(system, name) for system in systems[1:])] for name in names]
-    return Table(
-        ["Metric", *(own["name"] for own in systems[1:])], rows, f"Percentage points against {systems[0]['name']}"
-    )
+def _differences(systems: list[SystemScores], titles: dict[str, str]) -> Table:
+    first, *others = systems
+    rows = []
+    for metric_id, title in titles.items():
+        rows.append([title, *(_difference(system["metrics"], first["metrics"], metric_id) for system in others)])
+    return Table(["Metric", *(system["name"] for system in others)], rows, f"Percentage points against {first['name']}")
 
 
-def _explained(system: JsonObject) -> list[Table]:
+def _difference(scores: ScoresByMetric, first: ScoresByMetric, metric_id: str) -> str:
+    if metric_id not in scores or not scores[metric_id]["against_first"]:
+        return MISSING
+    text = difference_text(scores[metric_id]["against_first"], 100)
+    if any(score["is_estimate"] or score["is_upper_bound"] for score in (scores[metric_id], first[metric_id])):
+        return f"~{text}"
+    return text
+
+
+def _by_group(
+    heading: str, groups_by_system: Mapping[str, dict[str, ScoresByMetric]], titles: dict[str, str]
+) -> Iterator[Table]:
+    rows = []
+    for key in sorted({key for groups in groups_by_system.values() for key in groups}):
+        for system, groups in groups_by_system.items():
+            scores = groups.get(key, {})
+            rows.append([key, system, *(_rate(scores.get(metric_id)) for metric_id in titles)])
+    if rows:
+        yield Table([heading, "System", *titles.values()], rows)
+
+
+def _explained(system: str, explanation: Explanation) -> list[Table]:
     confusions = [
         [row["reference"] or "(inserted)", row["hypothesis"] or "(deleted)", _count(row["count"])]
-        for row in system["explanation"]["confusions"]
+        for row in explanation["confusions"]
     ]
-    speakers = [
-        [row["recording"], row["speaker"] or "(unlabelled)", *(_count(row[key]) for key in ("words", *_ERROR_KINDS))]
-        for row in system["explanation"]["speakers"]
-    ]
+    speakers = []
+    for row in explanation["speakers"]:
+        counts = row["words"], row["substitutions"], row["deletions"], row["insertions"]
+        speakers.append([row["recording"], row["speaker"] or "(unlabelled)", *map(_count, counts)])
+    heading = f"{system}: the commonest errors"
+    if not confusions:
+        heading += ": none"
     return [
+        Table(["Said", "Heard", "Times"], confusions, heading),
         Table(
-            ["Said", "Heard", "Times"],
-            confusions,
-            f"{system['name']}: the commonest errors{'' if confusions else ': none'}",
-        ),
-        Table(
-            ["Recording", "Speaker", "Words", *map(str.title, _ERROR_KINDS)],
+            ["Recording", "Speaker", "Words", "Substitutions", "Deletions", "Insertions"],
             speakers,
-            f"{system['name']}: errors by speaker",
+            f"{system}: errors by speaker",
         ),
     ]
 
 
-def _notes(systems: list[JsonObject], names: list[str]) -> Iterator[str]:
+def _footnotes(systems: list[SystemScores]) -> Iterator[str]:
     scores = [score for system in systems for score in system["metrics"].values()]
-    for key, meaning in [
-        ("interval", "(low to high): the 95 % bootstrap interval over recordings"),
-        ("is_estimate", "~ an estimate: it rests on guessed times"),
-        ("is_upper_bound", "≤ an upper bound: the exact search was too large"),
-    ]:
-        if any(score[key] for score in scores):
+    for key, meaning in _LEGEND.items():
+        if any(score.get(key) for score in scores):
             yield meaning
-    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    yield from _missing_metrics(systems)
     for system in systems:
-        for name, reason in [*system["left_out"].items(), *((n, s["reason"]) for n, s in system["metrics"].items())]:
-            if reason:
-                reasons[reason][name] = None
-    yield from (f"No {', '.join(own)}: {reason}" for reason, own in reasons.items())
-    for system in (system for system in systems if system["cross_check"]):
-        statuses = [check["status"] for check in system["cross_check"]]
-        checked = ", ".join(dict.fromkeys(check["metric"] for check in system["cross_check"]))
-        tally = ", ".join(f"{status}: {statuses.count(status)}" for status in ("agrees", "explained", "disagrees"))
-        yield f"Cross-check of {system['name']} ({checked}): {tally}"
-        yield from dict.fromkeys(f"Explained: {c['explanation']}" for c in system["cross_check"] if c["explanation"])
+        yield from _cross_check(system)
     if settings := dict.fromkeys(part for score in scores for part in score["signature"].split("|")[1:]):
-        yield f"Settings: {' '.join(sorted(settings, key=lambda part: part.startswith('mtp:')))}"
+        version_last = sorted(settings, key=lambda part: part.startswith("mtp:"))
+        yield f"Settings: {' '.join(version_last)}"
 
 
-def _title(name: str, systems: list[JsonObject]) -> str:
-    signature = next(system["metrics"][name]["signature"] for system in systems if name in system["metrics"])
-    title = METRICS[name].title
-    if "unit:char" not in signature or name == "cer":
-        return title
-    return f"{title} (characters)" if name in ("wer", "wder") else title.replace("WER", "CER")
+def _missing_metrics(systems: list[SystemScores]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for system in systems:
+        reasons = system["left_out"] | {metric_id: score["reason"] for metric_id, score in system["metrics"].items()}
+        for metric_id, reason in reasons.items():
+            if reason and metric_id not in by_reason[reason]:
+                by_reason[reason].append(metric_id)
+    for reason, metric_ids in by_reason.items():
+        yield f"No {', '.join(metric_ids)}: {reason}"
 
 
-def _rate(score: JsonObject | None) -> str:
+def _cross_check(system: SystemScores) -> Iterator[str]:
+    if not (checks := system["cross_check"]):
+        return
+    statuses = [check["status"] for check in checks]
+    checked = ", ".join(dict.fromkeys(check["metric"] for check in checks))
+    tally = ", ".join(f"{status}: {statuses.count(status)}" for status in ("agrees", "explained", "disagrees"))
+    yield f"Cross-check of {system['name']} ({checked}): {tally}"
+    yield from dict.fromkeys(f"Explained: {check['explanation']}" for check in checks if check["explanation"])
+
+
+def _rate(score: MetricScore | None) -> str:
     if not score or score["rate"] is None:
         return MISSING
-    return f"{'≤' * score['is_upper_bound']}{'~' * score['is_estimate']}{100 * score['rate']:.2f} %"
+    text = f"{100 * score['rate']:.2f} %"
+    if score["is_estimate"]:
+        text = f"~{text}"
+    if score["is_upper_bound"]:
+        text = f"≤{text}"
+    return text
 
 
-def _interval(score: JsonObject | None) -> str:
-    return interval_text(score["interval"], 100) if score else ""
+def _rate_and_interval(score: MetricScore | None) -> str:
+    if not score:
+        return MISSING
+    return _rate(score) + interval_text(score["interval"], 100)
 
 
 def _count(value: float | None) -> str:
-    return MISSING if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+    if value is None:
+        return MISSING
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:,.2f}"

@@ -3,11 +3,12 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable
 
 MISSING = "–"
@@ -24,42 +25,62 @@ class Table:
 
 
 def number_text(value: float | None) -> str:
-    return MISSING if value is None else f"{value:.6g}"
+    if value is None:
+        return MISSING
+    return f"{value:.6g}"
 
 
 def interval_text(ends: list[float] | None, scale: float = 1, digits: int = 2) -> str:
-    return f" ({scale * ends[0]:.{digits}f} to {scale * ends[1]:.{digits}f})" if ends else ""
+    if not ends:
+        return ""
+    return f" ({scale * ends[0]:.{digits}f} to {scale * ends[1]:.{digits}f})"
 
 
-def difference_text(versus: dict[str, Any] | None, scale: float = 1, digits: int = 2) -> str:
+def difference_text(versus: Mapping[str, Any] | None, scale: float = 1, digits: int = 2) -> str:
     if not versus:
         return MISSING
-    p_value = versus["p_value"]
-    significance = "" if p_value is None else ", p < 0.001" if p_value < 0.001 else f", p = {p_value:.3f}"
-    return f"{scale * versus['difference']:+.{digits}f}{interval_text(versus['interval'], scale, digits)}{significance}"
+    text = f"{scale * versus['difference']:+.{digits}f}{interval_text(versus['interval'], scale, digits)}"
+    if versus["p_value"] is None:
+        return text
+    if versus["p_value"] < 0.001:
+        return f"{text}, p < 0.001"
+    return f"{text}, p = {versus['p_value']:.3f}"
 
 
-def gate_table(gates: list[dict[str, Any]]) -> list[Table]:
+def gate_table(gates: Sequence[Mapping[str, Any]]) -> list[Table]:
+    if not gates:
+        return []
     rows = [["passed" if gate["passed"] else "FAILED", gate["system"], gate["message"]] for gate in gates]
-    return [Table(["Gate", "System", "Why"], rows)] if rows else []
+    return [Table(["Gate", "System", "Why"], rows)]
 
 
 def as_text(tables: Sequence[Table]) -> str:
-    from rich import box, console, table, text
-
-    screen = console.Console(file=(page := io.StringIO()), width=_UNLIMITED, color_system=None, legacy_windows=False)
     blocks = []
-    for own in tables:
-        grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for heading in own.header:
-            grid.add_column(text.Text(printable(heading)))
-        for row in own.rows:
-            grid.add_row(*(text.Text(printable(cell)) for cell in row))
-        start = page.tell()
-        screen.print(grid)
-        drawn = [line.rstrip() for line in page.getvalue()[start:].splitlines()] if own.rows else []
-        blocks.append("\n".join([*map(printable, filter(None, [own.title])), *drawn, *map(printable, own.notes)]))
+    for table in tables:
+        lines = []
+        if table.title:
+            lines.append(printable(table.title))
+        if table.rows:
+            lines += _grid_lines(table)
+        lines += map(printable, table.notes)
+        blocks.append("\n".join(lines))
     return "\n\n".join(blocks) + "\n"
+
+
+def _grid_lines(table: Table) -> list[str]:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in table.header:
+        grid.add_column(Text(printable(heading)))
+    for row in table.rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    page = io.StringIO()
+    Console(file=page, width=_UNLIMITED, color_system=None, legacy_windows=False).print(grid)
+    return [line.rstrip() for line in page.getvalue().splitlines()]
 
 
 def as_markdown(tables: Sequence[Table]) -> str:
@@ -67,17 +88,19 @@ def as_markdown(tables: Sequence[Table]) -> str:
         return f"| {' | '.join(map(_escaped, cells))} |"
 
     blocks = []
-    for own in tables:
-        blocks += [f"**{_escaped(own.title)}**"] if own.title else []
-        blocks += (
-            ["\n".join([line(own.header), "|" + " --- |" * len(own.header), *map(line, own.rows)])] if own.rows else []
-        )
-        blocks += ["\n".join(f"- {_escaped(note)}" for note in own.notes)] if own.notes else []
+    for table in tables:
+        if table.title:
+            blocks.append(f"**{_escaped(table.title)}**")
+        if table.rows:
+            rule = "|" + " --- |" * len(table.header)
+            blocks.append("\n".join([line(table.header), rule, *map(line, table.rows)]))
+        if table.notes:
+            blocks.append("\n".join(f"- {_escaped(note)}" for note in table.notes))
     return "\n\n".join(blocks) + "\n"
 
 
 @contextmanager
-def progress_bar(what: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(what: str) -> Iterator[Progress | None]:
     """A callback that takes how many are done and of how many; None where no one is watching."""
     if not sys.stderr.isatty():
         yield None

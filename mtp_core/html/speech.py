@@ -16,12 +16,14 @@ from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokens
 from mtp_core.metrics.words import word_edits
+from mtp_core.results.metrics import METRICS
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
-from mtp_core.scoring.jobs import job_of_recipe
 from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.settings import METRICS, Settings
+from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.transcripts.times import SECOND
 
 _WINDOW_S = 900
@@ -45,7 +47,7 @@ def speech_view(saved: Saved, bundle: Path | None, most_recordings: int) -> Json
         for name, metric in METRICS.items()
         if any(name in own["metrics"] for own in systems)
     }
-    errors = [score for metric, scores in cards.values() for _, score in scores if not metric.is_accuracy]
+    errors = [score for metric, scores in cards.values() for _, score in scores if not metric.higher_is_better]
     return {
         "cards": cards,
         "scores": [score for _, scores in cards.values() for _, score in scores],
@@ -69,14 +71,14 @@ def _details(system: JsonObject, folder: Path | None, bundle: Path | None, most:
             return {
                 "lack": f"{quote(PurePath(changed[0]).name)} {changed[1]}. If the files were moved, give `--bundle`"
             }
-        run, job = job_of_recipe(system[SAVED_NAME], located.recipe)
+        run, job = corpus_of_recipe(system[SAVED_NAME], located.recipe)
     except (MtpError, OSError) as error:
         return {"lack": str(error).partition("\n")[0]}
-    rated = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in METRICS]
+    rated = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in SCORERS]
     first = next(iter(rated), "")
     pairs = [pair for pair in job.pairs if pair.recording in system["recordings"]]
     pairs.sort(key=lambda pair: -(system["recordings"][pair.recording].get(first, {}).get("errors") or 0))
-    has_words = run.reads_words and any(METRICS[name].reads_words for name in rated)
+    has_words = run.reads_words and any(SCORERS[name].reads_words for name in rated)
     return {
         "recordings": [_recording(pair, run.settings, has_words=has_words) for pair in pairs[:most]],
         "ranked_by": METRICS[first].title if first else "name",
@@ -84,7 +86,7 @@ def _details(system: JsonObject, folder: Path | None, bundle: Path | None, most:
     }
 
 
-def _recording(pair: Pair, settings: Settings, *, has_words: bool) -> JsonObject:
+def _recording(pair: Pair, settings: ScoreSettings, *, has_words: bool) -> JsonObject:
     recording, sides = Recording(pair, settings), (pair.reference, pair.hypothesis)
     is_timed = not any(side.lacks_times for side in sides) and any(len(side.speech.start) for side in sides)
     has_speakers = is_timed and not pair.reference.lacks_speakers

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from mtp_core.base.files import PathLike
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice
-from mtp_core.scoring.jobs import plan
+from mtp_core.scoring.planning import plan
 from mtp_core.scoring.scores import Scores
+from mtp_core.transcripts.reading import TranscriptSource
 
 
-class Options(TypedDict, total=False):
+class ScoringOptions(TypedDict, total=False):
     metrics: Iterable[str] | None
     normalize: str
     unit: str
     collar_total_s: float
     skip_overlap: bool
-    uem: Any
+    uem: TranscriptSource | None
     word_collar_s: float
     explain: bool
     cross_check: bool
@@ -26,13 +27,13 @@ class Options(TypedDict, total=False):
 
 
 def score(
-    reference: Any,
-    hypothesis: Any,
+    reference: TranscriptSource,
+    hypothesis: TranscriptSource,
     *,
     name: str | None = None,
     offset_s: float | None = None,
     speaker_map: Mapping[str, str] | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[ScoringOptions],
 ) -> Scores:
     """Score one system against a reference.
 
@@ -58,19 +59,29 @@ def score(
         DataError: A transcript is damaged, or the hypothesis has a recording that the reference lacks.
         UsageError: An option has no such value.
     """
-    own = plan(**_known(options))
-    return own.run.score(own.one_job(reference, hypothesis, name=name, offset_s=offset_s, speaker_map=speaker_map))
+    scoring = plan(**known_options(options))
+    corpus = scoring.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s, speaker_map=speaker_map)
+    return scoring.scorer.score(corpus)
 
 
 def score_pairs(
-    path: PathLike, *, lenient: bool = False, encoding: str | None = None, **options: Unpack[Options]
+    path: PathLike, *, lenient: bool = False, encoding: str | None = None, **options: Unpack[ScoringOptions]
 ) -> list[Scores]:
-    """Score each system of a pairs file on all its meetings. The options are as for `score` and `read_transcript`."""
-    own = plan(**_known(options))
-    return [own.run.score(job) for job in own.jobs_of_pairs(path, lenient=lenient, encoding=encoding)]
+    """Score each system of a pairs file on all its meetings.
+
+    Args:
+        path: A CSV file with the columns `meeting`, `system`, `reference` and `hypothesis`.
+        lenient: Go on past damage in a transcript.
+        encoding: The encoding of files that are not Unicode.
+        options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
+            `word_collar_s`, `explain`, `cross_check`, `executor` and `progress`.
+    """
+    scoring = plan(**known_options(options))
+    corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)
+    return [scoring.scorer.score(corpus) for corpus in corpora]
 
 
-def _known(options: Options) -> Options:
+def known_options(options: ScoringOptions) -> ScoringOptions:
     for name in options:
-        check_choice("option", name, Options.__annotations__)
+        check_choice("option", name, ScoringOptions.__annotations__)
     return options

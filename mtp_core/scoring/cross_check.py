@@ -3,113 +3,121 @@
 import math
 import unicodedata
 import warnings
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.speech import Speech
 from mtp_core.scoring.pair import Pair
-from mtp_core.scoring.settings import Settings
+from mtp_core.scoring.recording import Recording
+from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.transcripts.times import SECOND
+from mtp_models.dicts.score_result import PeerCheck
 
-CHECKED = ("wer", "cer", "der", "jer")
+PEERS = {"wer": "jiwer", "cer": "jiwer", "der": "pyannote.metrics", "jer": "pyannote.metrics"}
 
 _SELF_OVERLAP = "pyannote counts a speaker's overlapping turns twice; with them merged it agrees"
 _JER_MAPPING = "pyannote pairs speakers by shared time; with the pairing that minimises JER it agrees"
 _TOLERANCE = 1e-4  # pyannote keeps times as floats, and drops slivers under a microsecond.
 
-Numbers = tuple[float, float]
 
-
-@dataclass(frozen=True, kw_only=True)
-class PeerCheck:
-    recording: str
-    metric: str
-    peer: str
+class _PeerCounts(NamedTuple):
     errors: float
     total: float
-    status: Literal["agrees", "explained", "disagrees"]
-    explanation: str | None = None
+    convention: str | None = None
+    """The convention of mtp that the peer was made to follow, if any."""
 
 
-def cross_check(
-    pair: Pair, words: tuple[list[str], list[str]], counts: dict[str, Counts], settings: Settings
-) -> list[PeerCheck]:
+def cross_check(recording: Recording, counts: dict[str, Counts]) -> list[PeerCheck]:
     checks = []
-    for name in (name for name in CHECKED if name in counts):
-        peer = "jiwer" if name in ("wer", "cer") else "pyannote.metrics"
-        attempts = [(None, _jiwer(name, *words, settings))] if peer == "jiwer" else _pyannote(name, pair, settings)
-        ours = counts[name].errors, counts[name].total
-        fitting = [
-            why
-            for why, theirs in attempts
-            if all(math.isclose(*both, abs_tol=_TOLERANCE) for both in zip(ours, theirs, strict=True))
-        ]
-        errors, total = attempts[0][1]
-        checks.append(
-            PeerCheck(
-                recording=pair.recording,
-                metric=name,
-                peer=peer,
-                errors=errors,
-                total=total,
-                status="disagrees" if not fitting else "explained" if fitting[0] else "agrees",
-                explanation=fitting[0] if fitting else None,
-            )
-        )
+    for metric_id, peer in PEERS.items():
+        if metric_id not in counts:
+            continue
+        if peer == "jiwer":
+            answers = [_jiwer(metric_id, recording)]
+        else:
+            answers = _pyannote(metric_id, recording.pair, recording.settings)
+        check: PeerCheck = {
+            "recording": recording.pair.recording,
+            "metric": metric_id,
+            "peer": peer,
+            "errors": answers[0].errors,
+            "total": answers[0].total,
+            "status": "disagrees",
+            "explanation": None,
+        }
+        if agreeing := [answer for answer in answers if _agrees(counts[metric_id], answer)]:
+            check["explanation"] = agreeing[0].convention
+            check["status"] = "explained" if agreeing[0].convention else "agrees"
+        checks.append(check)
     return checks
 
 
-def _jiwer(name: str, reference: list[str], hypothesis: list[str], settings: Settings) -> Numbers:
+def _agrees(ours: Counts, theirs: _PeerCounts) -> bool:
+    has_same_errors = math.isclose(ours.errors, theirs.errors, abs_tol=_TOLERANCE)
+    return has_same_errors and math.isclose(ours.total, theirs.total, abs_tol=_TOLERANCE)
+
+
+def _jiwer(metric_id: str, recording: Recording) -> _PeerCounts:
     import jiwer
 
-    if name == "wer":
-        result: Any = jiwer.process_words(" ".join(reference), " ".join(hypothesis))
+    if metric_id == "wer":
+        result: Any = jiwer.process_words(*(" ".join(words) for words in recording.words))
     else:
-        separator = " " if settings.unit == "word" else ""
-        said, heard = (unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis))
+        texts = (recording.settings.token_separator.join(words) for words in recording.words)
+        said, heard = (unicodedata.normalize("NFC", text) for text in texts)
         result = jiwer.process_characters(said, heard)
     missed = result.substitutions + result.deletions
-    return missed + result.insertions, missed + result.hits
+    return _PeerCounts(missed + result.insertions, missed + result.hits)
 
 
-def _pyannote(name: str, pair: Pair, settings: Settings) -> list[tuple[str | None, Numbers]]:
+def _pyannote(metric_id: str, pair: Pair, settings: ScoreSettings) -> list[_PeerCounts]:
     """pyannote's own answer, then its answer under each of mtp's conventions that can make a difference."""
-    from pyannote.metrics.diarization import DiarizationErrorRate, JaccardErrorRate
-
     reference, hypothesis = _annotation(pair.reference.speech), _annotation(pair.hypothesis.speech)
-    everything = (reference.get_timeline() | hypothesis.get_timeline()).extent()
-    scored = _timeline(pair.regions) if pair.regions is not None else _timeline(None).add(everything)
-    scored = scored.extrude(_timeline(pair.unscored)) if pair.unscored is not None and scored else scored
+    scored = _timeline(pair.regions)
+    if pair.regions is None:
+        scored.add((reference.get_timeline() | hypothesis.get_timeline()).extent())
+    if scored and pair.unscored is not None:
+        scored = scored.extrude(_timeline(pair.unscored))
     if not scored:
-        return [(None, (0, 0))]
-    merged = reference.support(), hypothesis.support()
+        return [_PeerCounts(0, 0)]
     with warnings.catch_warnings(action="ignore"):
-        if name == "jer":
-            parts = JaccardErrorRate().compute_components(reference, hypothesis, uem=scored)
-            return [
-                (None, (parts["speaker error"], parts["speaker count"])),
-                (_JER_MAPPING, _least_jer(*merged, scored)),
-            ]
-        collar = settings.collar_total / SECOND
-        metric = DiarizationErrorRate(collar=collar, skip_overlap=settings.skip_overlap)
-        attempts: list[tuple[str | None, Numbers]] = [(None, _der(metric, reference, hypothesis, scored))]
-        if any(len(own) < len(whole) for own, whole in zip(merged, (reference, hypothesis), strict=True)):
-            # The collar still lies around the turns as they were written.
-            scored = metric.extrude(scored, reference, collar=collar)
-            attempts.append(
-                (_SELF_OVERLAP, _der(DiarizationErrorRate(skip_overlap=settings.skip_overlap), *merged, scored))
-            )
-    return attempts
+        if metric_id == "jer":
+            return _pyannote_jer(reference, hypothesis, scored)
+        return _pyannote_der(reference, hypothesis, scored, settings)
 
 
-def _der(metric: Any, reference: Any, hypothesis: Any, scored: Any) -> Numbers:
+def _pyannote_jer(reference: Any, hypothesis: Any, scored: Any) -> list[_PeerCounts]:
+    from pyannote.metrics.diarization import JaccardErrorRate
+
+    parts = JaccardErrorRate().compute_components(reference, hypothesis, uem=scored)
+    return [
+        _PeerCounts(parts["speaker error"], parts["speaker count"]),
+        _PeerCounts(*_least_jer(reference.support(), hypothesis.support(), scored), _JER_MAPPING),
+    ]
+
+
+def _pyannote_der(reference: Any, hypothesis: Any, scored: Any, settings: ScoreSettings) -> list[_PeerCounts]:
+    from pyannote.metrics.diarization import DiarizationErrorRate
+
+    collar = settings.collar_total / SECOND
+    metric = DiarizationErrorRate(collar=collar, skip_overlap=settings.skip_overlap)
+    answers = [_PeerCounts(*_der(metric, reference, hypothesis, scored))]
+    merged_reference, merged_hypothesis = reference.support(), hypothesis.support()
+    if len(merged_reference) < len(reference) or len(merged_hypothesis) < len(hypothesis):
+        # The collar still lies around the turns as they were written.
+        scored = metric.extrude(scored, reference, collar=collar)
+        metric = DiarizationErrorRate(skip_overlap=settings.skip_overlap)
+        answers.append(_PeerCounts(*_der(metric, merged_reference, merged_hypothesis, scored), _SELF_OVERLAP))
+    return answers
+
+
+def _der(metric: Any, reference: Any, hypothesis: Any, scored: Any) -> tuple[float, float]:
     parts = metric.compute_components(reference, hypothesis, uem=scored)
     return parts["missed detection"] + parts["false alarm"] + parts["confusion"], parts["total"]
 
 
-def _least_jer(reference: Any, hypothesis: Any, scored: Any) -> Numbers:
+def _least_jer(reference: Any, hypothesis: Any, scored: Any) -> tuple[float, float]:
     from scipy.optimize import linear_sum_assignment
 
     reference, hypothesis = reference.crop(scored), hypothesis.crop(scored)
@@ -136,5 +144,6 @@ def _annotation(speech: Speech) -> Any:
 def _timeline(stretches: Array | None) -> Any:
     from pyannote.core import Segment, Timeline
 
-    rows = [] if stretches is None else stretches.tolist()
-    return Timeline([Segment(start / SECOND, end / SECOND) for start, end in rows]).support()
+    if stretches is None:
+        return Timeline()
+    return Timeline([Segment(start / SECOND, end / SECOND) for start, end in stretches.tolist()]).support()

@@ -1,11 +1,12 @@
 """Where the word errors are: the alignment, the commonest confusions, and the errors of each speaker."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.metrics.tokens import Tokens
+from mtp_models.dicts.score_result import Explanation
 
 _KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
 _MOST_CONFUSIONS = 20
@@ -13,50 +14,62 @@ _LINE_WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Explanation:
+class WordErrorDetails:
     alignments: dict[str, str] = field(default_factory=dict)
     confusions: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)
+    """By the word that was said and the word that was heard."""
     tallies: Counter[tuple[str, str | None, str]] = field(default_factory=Counter)
     """By recording, reference speaker and what is counted."""
 
 
-def explain(recording: str, reference: Tokens, hypothesis: Tokens) -> Explanation:
+def explain(recording: str, reference: Tokens, hypothesis: Tokens) -> WordErrorDetails:
     import jiwer
 
     aligned = jiwer.process_words(" ".join(reference.texts), " ".join(hypothesis.texts))
     drawing = jiwer.visualize_alignment(aligned, show_measures=False, skip_correct=False, line_width=_LINE_WIDTH)
-    result = Explanation(
-        {recording: "\n".join(line for line in drawing.split("\n") if not line.startswith("===")).strip("\n")}
-    )
+    lines = [line for line in drawing.split("\n") if not line.startswith("===")]
+    details = WordErrorDetails({recording: "\n".join(lines).strip("\n")})
+
     speakers = [reference.speech.labels[speaker] for speaker in reference.speaker.tolist()]
-    result.tallies.update((recording, speaker, "words") for speaker in speakers)
+    details.tallies.update((recording, speaker, "words") for speaker in speakers)
+    speakers = speakers or [None]
     for chunk in aligned.alignments[0]:
+        if chunk.type not in _KINDS:
+            continue
         said = reference.texts[chunk.ref_start_idx : chunk.ref_end_idx]
         heard = hypothesis.texts[chunk.hyp_start_idx : chunk.hyp_end_idx]
-        for offset in range(max(len(said), len(heard))) if chunk.type in _KINDS else ():
-            result.confusions[said[offset] if said else None, heard[offset] if heard else None] += 1
-            # An insertion goes to whoever spoke last.
-            position = chunk.ref_start_idx + offset if said else max(chunk.ref_start_idx - 1, 0)
-            result.tallies[recording, speakers[position] if speakers else None, _KINDS[chunk.type]] += 1
-    return result
+        for position, confusion in enumerate(zip_longest(said, heard), chunk.ref_start_idx):
+            if not said:
+                position = max(chunk.ref_start_idx - 1, 0)  # An insertion goes to whoever spoke last.
+            details.confusions[confusion] += 1
+            details.tallies[recording, speakers[position], _KINDS[chunk.type]] += 1
+    return details
 
 
-def summary(explanations: Iterable[Explanation]) -> JsonObject:
-    whole = Explanation()
-    for own in explanations:
-        whole.alignments.update(own.alignments)
-        whole.confusions.update(own.confusions)
-        whole.tallies.update(own.tallies)
-    speakers = dict.fromkeys((recording, speaker) for recording, speaker, _ in whole.tallies)
+def summarise(recordings: Sequence[WordErrorDetails]) -> Explanation | None:
+    if not recordings:
+        return None
+    total = WordErrorDetails()
+    for details in recordings:
+        total.alignments.update(details.alignments)
+        total.confusions.update(details.confusions)
+        total.tallies.update(details.tallies)
+    speakers = dict.fromkeys((recording, speaker) for recording, speaker, _ in total.tallies)
     return {
-        "alignments": whole.alignments,
+        "alignments": total.alignments,
         "confusions": [
             {"reference": said, "hypothesis": heard, "count": count}
-            for (said, heard), count in whole.confusions.most_common(_MOST_CONFUSIONS)
+            for (said, heard), count in total.confusions.most_common(_MOST_CONFUSIONS)
         ],
         "speakers": [
-            {"recording": recording, "speaker": speaker}
-            | {kind: whole.tallies[recording, speaker, kind] for kind in ("words", *_KINDS.values())}
+            {
+                "recording": recording,
+                "speaker": speaker,
+                "words": total.tallies[recording, speaker, "words"],
+                "substitutions": total.tallies[recording, speaker, "substitutions"],
+                "deletions": total.tallies[recording, speaker, "deletions"],
+                "insertions": total.tallies[recording, speaker, "insertions"],
+            }
             for recording, speaker in speakers
         ],
     }

@@ -1,86 +1,94 @@
-"""Gates for CI. A rate that is missing or estimated passes none."""
+"""Gates on rates. A rate that is missing or estimated passes none."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypedDict
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import without_version
-from mtp_core.base.wording import check_choice, listing, quote
-from mtp_core.scoring.scores import Scores
+from mtp_core.base.wording import check_choice, quote
+from mtp_core.results import gates
+from mtp_core.results.gates import Limit
+from mtp_core.results.metrics import get_metric
+from mtp_core.scoring.scores import Score, Scores
+from mtp_models.dicts.score_result import MetricScore, ScoreGate
 
 SCORE_RESULT = "score_result"
 
-_ROUNDING = 1e-12
 _IMPLAUSIBLE_RATE = 5
+
+
+class EarlierSystem(TypedDict):
+    """What a gate reads of a system in a saved result of `score` or `notes`."""
+
+    name: str
+    reference_digest: str
+    metrics: dict[str, MetricScore]
 
 
 def limit_gates(
     systems: Sequence[Scores], at_most: Mapping[str, float], at_least: Mapping[str, float], known: Collection[str]
-) -> list[JsonObject]:
-    limits = [("max", *limit) for limit in at_most.items()] + [("min", *limit) for limit in at_least.items()]
-    for _, name, limit in limits:
-        check_choice("metric", name, known)
-        _check_rate(f"the limit of {name}", limit)
-    return [
-        _gate(system, name, kind, limit, is_ceiling=kind == "max") for system in systems for kind, name, limit in limits
-    ]
+) -> list[ScoreGate]:
+    limits = [(metric_id, gates.at_most(rate)) for metric_id, rate in at_most.items()]
+    limits += [(metric_id, gates.at_least(rate)) for metric_id, rate in at_least.items()]
+    for metric_id, limit in limits:
+        check_choice("metric", metric_id, known)
+        _check_rate(f"the limit of {metric_id}", limit.value)
+    return [_gate(system, metric_id, limit) for system in systems for metric_id, limit in limits]
 
 
-def baseline_gates(systems: Sequence[Scores], baseline: list[JsonObject], tolerance: float) -> list[JsonObject]:
+def baseline_gates(systems: Sequence[Scores], baseline: Sequence[EarlierSystem], tolerance: float) -> list[ScoreGate]:
     _check_rate("the tolerance", tolerance)
-    earlier = {system["name"]: system for system in baseline}
-    gates = []
+    earlier_systems = {system["name"]: system for system in baseline}
+    rows = []
     for system in systems:
-        if system.name not in earlier and len(earlier) > 1:
-            raise UsageError(f"the baseline has no system {quote(system.name)}, only {listing(earlier)}")
-        before = earlier.get(system.name) or next(iter(earlier.values()))
-        rated = [name for name, score in before["metrics"].items() if score["rate"] is not None]
-        if not (names := [name for name in rated if name in system.metrics or name in system.left_out]):
+        earlier = gates.baseline_of(system.name, earlier_systems)
+        rated = [metric_id for metric_id, score in earlier["metrics"].items() if score["rate"] is not None]
+        shared = [metric_id for metric_id in rated if metric_id in system.metrics or metric_id in system.left_out]
+        if not shared:
             raise UsageError("the baseline has a rate for none of the metrics of this run")
-        gates += [_against_baseline(system, name, before, tolerance) for name in names]
-    return gates
+        for metric_id in shared:
+            _check_comparable(system, earlier, metric_id)
+            rows.append(_baseline_gate(system, metric_id, earlier["metrics"][metric_id], tolerance))
+    return rows
 
 
-def _against_baseline(system: Scores, name: str, before: JsonObject, tolerance: float) -> JsonObject:
-    now, then = system[name], before["metrics"][name]
-    if without_version(now.signature) != without_version(then["signature"]):
-        raise UsageError(
-            f"the baseline has the signature {quote(then['signature'])}, and this run {quote(now.signature)}"
-        )
-    if before["reference_digest"] != system.reference_digest:
+def _check_comparable(system: Scores, earlier: EarlierSystem, metric_id: str) -> None:
+    signature, earlier_signature = system[metric_id].signature, earlier["metrics"][metric_id]["signature"]
+    if without_version(signature) != without_version(earlier_signature):
+        raise UsageError(f"the baseline has the signature {quote(earlier_signature)}, and this run {quote(signature)}")
+    if earlier["reference_digest"] != system.reference_digest:
         raise UsageError("the baseline was scored on another reference, or on an earlier version of this one")
-    is_ceiling = not then.get("higher_is_better")
-    gate = _gate(
-        system, name, "baseline", then["rate"] + (tolerance if is_ceiling else -tolerance), is_ceiling=is_ceiling
-    )
-    if then["is_estimate"] or then["is_upper_bound"]:
-        return gate | {
-            "passed": False,
-            "message": f"the baseline's {name} is not exact, so it passes no gate",
-        }
-    return gate
 
 
-def _gate(system: Scores, name: str, kind: str, limit: float, *, is_ceiling: bool) -> JsonObject:
-    score = system.metrics.get(name) or system.left_out.get(name)
-    passed = False
-    if score is None or score.rate is None:
-        message = f"{name} has no rate: {score.reason if score else 'it was not computed'}"
-    elif name == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
-        message = "wder cannot see the recordings that the hypothesis lacks, so it passes no gate"
-    elif score.is_estimate:
-        message = f"{name} is only an estimate ({score.rate:.4f}), which passes no gate"
-    elif score.is_upper_bound and not is_ceiling:
-        message = f"{name} is only an upper bound ({score.rate:.4f}), which proves no minimum"
-    else:
-        passed = is_within(score.rate, limit, is_ceiling=is_ceiling)
-        source = "the baseline allows" if kind == "baseline" else "the gate allows"
-        message = f"{name} is {score.rate:.6g}; {source} at {'most' if is_ceiling else 'least'} {limit:.6g}"
-    return {"system": system.name, "metric": name, "kind": kind, "limit": limit, "passed": passed, "message": message}
+def _baseline_gate(system: Scores, metric_id: str, earlier: MetricScore, tolerance: float) -> ScoreGate:
+    limit = gates.no_worse_than(earlier["rate"] or 0, get_metric(metric_id), tolerance)
+    if earlier["is_estimate"] or earlier["is_upper_bound"]:
+        message = f"the baseline's {metric_id} is not exact, so it passes no gate"
+        return limit.gate(system.name, metric_id, passed=False, message=message)
+    return _gate(system, metric_id, limit)
 
 
-def is_within(rate: float, limit: float, *, is_ceiling: bool) -> bool:
-    return rate <= limit + _ROUNDING if is_ceiling else rate >= limit - _ROUNDING
+def _gate(system: Scores, metric_id: str, limit: Limit) -> ScoreGate:
+    score = system.metrics.get(metric_id) or system.left_out.get(metric_id)
+    score = score or Score(signature="", reason="it was not computed")
+    if obstacle := _why_no_gate_passes(system, metric_id, score, limit):
+        return limit.gate(system.name, metric_id, passed=False, message=obstacle)
+    source = "the baseline" if limit.kind == "baseline" else "the gate"
+    bound = "at most" if limit.is_ceiling else "at least"
+    message = f"{metric_id} is {score.rate:.6g}; {source} allows {bound} {limit.value:.6g}"
+    return limit.gate(system.name, metric_id, passed=limit.allows(score.rate), message=message)
+
+
+def _why_no_gate_passes(system: Scores, metric_id: str, score: Score, limit: Limit) -> str | None:
+    if score.rate is None:
+        return f"{metric_id} has no rate: {score.reason}"
+    if metric_id == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
+        return "wder cannot see the recordings that the hypothesis lacks, so it passes no gate"
+    if score.is_estimate:
+        return f"{metric_id} is only an estimate ({score.rate:.4f}), which passes no gate"
+    if score.is_upper_bound and not limit.is_ceiling:
+        return f"{metric_id} is only an upper bound ({score.rate:.4f}), which proves no minimum"
+    return None
 
 
 def _check_rate(what: str, value: float) -> None:

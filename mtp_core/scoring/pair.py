@@ -28,6 +28,10 @@ class Side:
     def lacks_speakers(self) -> bool:
         return list(self.speech.labels) == [None]
 
+    @property
+    def is_silent(self) -> bool:
+        return not len(self.speech.start)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pair:
@@ -41,6 +45,14 @@ class Pair:
     @property
     def has_unknown_offset(self) -> bool:
         """Whether a side counts from its first speech, and nobody has said when that was."""
-        sides = self.reference, self.hypothesis
-        is_heard = all(len(side.speech.start) for side in sides)
-        return is_heard and self.hypothesis.offset is None and any(side.has_clock_times for side in sides)
+        if self.reference.is_silent or self.hypothesis.is_silent or self.hypothesis.offset is not None:
+            return False
+        return self.reference.has_clock_times or self.hypothesis.has_clock_times
+
+    @property
+    def has_guessed_times(self) -> bool:
+        return self.reference.has_estimates or self.hypothesis.has_estimates or self.has_unknown_offset
+
+    @property
+    def lacks_times(self) -> bool:
+        return self.reference.lacks_times or self.hypothesis.lacks_times

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.wording import counted, listing, printable
+from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText
 from mtp_core.scoring.pair import Pair, Side
@@ -19,11 +19,11 @@ _MOST_LISTED = 10
 
 def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Mapping[str, Array] | None) -> list[Pair]:
     """By id. A recording that only the hypothesis has is an error, unless the UEM lists it or it is silent."""
-    extra = [id_ for id_, side in hypothesis.items() if id_ not in reference and len(side.speech.start)]
+    extra = [id_ for id_, side in hypothesis.items() if id_ not in reference and not side.is_silent]
     if unknown := [id_ for id_ in extra if id_ not in (regions or ())]:
         raise DataError(
-            f"{printable(hypothesis[unknown[0]].path or '')}: the reference lacks {some(unknown)}; it has "
-            f"{some(reference)}. Rename the files, or pair them in a file for `--pairs`"
+            f"{printable(hypothesis[unknown[0]].path or '')}: the reference lacks {describe_recordings(unknown)}; it has "
+            f"{describe_recordings(reference)}. Rename the files, or pair them in a file for `--pairs`"
         )
     return [
         Pair(recording=id_, reference=reference.get(id_, Side()), hypothesis=hypothesis.get(id_, Side()))
@@ -32,27 +32,27 @@ def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Ma
 
 
 def with_regions(pairs: list[Pair], regions: Mapping[str, Array] | None, unscored: Mapping[str, Array]) -> list[Pair]:
-    if regions is not None and len(regions) == len(pairs) == 1:
-        regions = {pairs[0].recording: next(iter(regions.values()))}
-    if regions is not None and not any(pair.recording in regions for pair in pairs):
-        raise DataError(f"the UEM lists {some(regions)}, and none of {some([pair.recording for pair in pairs])}")
-    unlisted = [pair.recording for pair in pairs if regions and pair.recording not in regions]
-    if slips := [
-        (id_, meant)
-        for id_ in {*(regions or ())} - {p.recording for p in pairs}
-        for meant in unlisted
-        if meant.casefold() == id_.casefold()
-    ]:
-        raise DataError(f"the UEM lists {listing(slips[0][:1])}, where the reference has {listing(slips[0][1:])}")
-    nothing = np.zeros((0, 2), np.int64)
+    """Give each pair its scored regions from the UEM, and the time that its reference ignores."""
+    if regions is None:
+        return [replace(pair, unscored=unscored.get(pair.recording)) for pair in pairs]
+    recordings = [pair.recording for pair in pairs]
+    if len(regions) == len(pairs) == 1:
+        regions = dict(zip(recordings, regions.values(), strict=True))
+    _check_uem_ids(regions, recordings)
+    no_time = np.zeros((0, 2), np.int64)
     return [
-        replace(
-            pair,
-            regions=None if regions is None else regions.get(pair.recording, nothing),
-            unscored=unscored.get(pair.recording),
-        )
+        replace(pair, regions=regions.get(pair.recording, no_time), unscored=unscored.get(pair.recording))
         for pair in pairs
     ]
+
+
+def _check_uem_ids(uem_ids: Collection[str], recordings: list[str]) -> None:
+    if not any(recording in uem_ids for recording in recordings):
+        raise DataError(f"the UEM lists {describe_recordings(uem_ids)}, and none of {describe_recordings(recordings)}")
+    unlisted = {recording.casefold(): recording for recording in recordings if recording not in uem_ids}
+    for uem_id in sorted(set(uem_ids) - set(recordings)):
+        if meant := unlisted.get(uem_id.casefold()):
+            raise DataError(f"the UEM lists {quote(uem_id)}, where the reference has {quote(meant)}")
 
 
 def is_one_recording(transcript: Transcript) -> bool:
@@ -70,30 +70,37 @@ def sides_of(
     labels = speakers.drop_nulls().unique().sort().to_list()
     codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(len(labels)).to_numpy()
     labels.append(None)
-    start, end = (frame[name].fill_null(0).to_numpy() + (offset or 0) for name in ("start", "end"))
-    is_untimed, is_estimated = ((frame["timing"] == mark).to_numpy() for mark in ("none", "estimated"))
-    is_worded = (frame["text"] != "").to_numpy()
-    texts = frame["text"].to_list() if with_text else []
-    has_word_times = with_text and bool(frame["words"].list.len().sum())
-    rows = _rows_by_recording(frame)
+    start = frame["start"].fill_null(0).to_numpy() + (offset or 0)
+    end = frame["end"].fill_null(0).to_numpy() + (offset or 0)
+    is_untimed = (frame["timing"] == "none").to_numpy()
+    is_estimated = (frame["timing"] == "estimated").to_numpy()
+    has_text = (frame["text"] != "").to_numpy()
+    texts, has_word_times = [], False
+    if with_text:
+        texts = frame["text"].to_list()
+        has_word_times = bool(frame["words"].list.len().sum())
+    rows_by_recording = _rows_by_recording(frame)
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
-        own = rows.get(id_, slice(0, 0))
-        heard = np.flatnonzero(np.bincount(codes[own]))
+        rows = rows_by_recording.get(id_, slice(0, 0))
+        speaker_codes = np.flatnonzero(np.bincount(codes[rows]))
+        word_times = {}
+        if has_word_times:
+            word_times = _word_times(frame[rows], offset or 0)
         sides[id_] = Side(
             speech=Speech(
-                labels=[labels[code] for code in heard.tolist()],
-                speaker=np.searchsorted(heard, codes[own]),
-                start=start[own],
-                end=end[own],
-                texts=texts[own],
-                words=_word_times(frame[own], offset or 0) if has_word_times else {},
+                labels=[labels[code] for code in speaker_codes.tolist()],
+                speaker=np.searchsorted(speaker_codes, codes[rows]),
+                start=start[rows],
+                end=end[rows],
+                texts=texts[rows],
+                words=word_times,
             ),
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
-            lacks_words=id_ in rows and not is_worded[own].any(),
-            lacks_times=bool(is_untimed[own].any()),
-            has_estimates=bool(is_estimated[own].any()),
+            lacks_words=id_ in rows_by_recording and not has_text[rows].any(),
+            lacks_times=bool(is_untimed[rows].any()),
+            has_estimates=bool(is_estimated[rows].any()),
             has_clock_times=origin.has_clock_times,
             offset=offset,
             names={str(label): str(name) for label, name in (speaker_map or {}).items()},
@@ -107,17 +114,18 @@ def stretches_of(frame: pl.DataFrame) -> dict[str, Array]:
         return {}
     frame = frame.sort("recording", "start", "end")
     times = frame.select("start", "end").to_numpy()
-    return {id_: times[own] for id_, own in _rows_by_recording(frame).items()}
+    return {id_: times[rows] for id_, rows in _rows_by_recording(frame).items()}
 
 
-def digest(regions: Mapping[str, Array] | None) -> str:
+def region_digest(regions: Mapping[str, Array] | None) -> str:
     if regions is None:
         return "all"
-    return "uem-" + hashlib.sha256(repr({id_: own.tolist() for id_, own in regions.items()}).encode()).hexdigest()[:12]
+    text = repr({id_: stretches.tolist() for id_, stretches in regions.items()})
+    return "uem-" + hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def reference_digest(transcripts: Iterable[Transcript]) -> str:
-    """Of who says what and when, whatever the files' names and formats."""
+    """A digest of who says what and when, whatever the files' names and formats."""
     content = hashlib.sha256()
     for transcript in transcripts:
         content.update(
@@ -127,16 +135,21 @@ def reference_digest(transcripts: Iterable[Transcript]) -> str:
     return content.hexdigest()[:16]
 
 
-def some(ids: Collection[str]) -> str:
-    shown = list(ids)[:_MOST_LISTED]
-    more = f", of {len(ids):,} in all" if len(ids) > len(shown) else ""
-    return f"the recording{'s' * (len(ids) > 1)} {listing(shown)}{more}" if ids else counted(0, "recording")
+def describe_recordings(ids: Collection[str]) -> str:
+    if not ids:
+        return counted(0, "recording")
+    if len(ids) == 1:
+        return f"the recording {listing(ids)}"
+    if len(ids) <= _MOST_LISTED:
+        return f"the recordings {listing(ids)}"
+    return f"the recordings {listing(list(ids)[:_MOST_LISTED])}, of {len(ids):,} in all"
 
 
 def _rows_by_recording(frame: pl.DataFrame) -> dict[str, slice]:
     rows, start = {}, 0
     for length, id_ in frame["recording"].rle().struct.unnest().iter_rows():
-        rows[id_], start = slice(start, start + length), start + length
+        rows[id_] = slice(start, start + length)
+        start += length
     return rows
 
 

@@ -49,38 +49,52 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
         faults.append(Notice(severity="error", rule=_RULE, path=name, line=line, message=message))
 
     for column in table.columns:
-        meant = (
-            "speaker_map"
-            if "map" in column.lower()
-            else "offset"
-            if "offset" in column.lower()
-            else closest(column, ["offset"])
-        )
-        if meant and column not in _COLUMNS:
+        if column not in _COLUMNS and (meant := _meant_column(column)):
             report(table.header_line, f"the column {quote(column)} would be read as a tag; did you mean `{meant}`?")
-    rows: dict[tuple[str, str], PairRow] = {}
-    references: dict[str, Path] = {}
-    tag_values: dict[tuple[str, str], str] = {}
+    accepted = _AcceptedRows()
     for line, cells in table.rows(report):
         try:
-            row = _row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent)
-            if (earlier := rows.setdefault((row.meeting, row.system), row)) is not row:
-                raise Damage(f"line {earlier.line} already gives {quote(row.system)} for {quote(row.meeting)}")
-            if row.reference and not references.setdefault(row.meeting, row.reference).samefile(row.reference):
-                raise Damage(f"{quote(row.meeting)} has another reference above; every system must meet the same one")
-            for key, _, value in (tag.partition("=") for tag in row.tags):
-                if tag_values.setdefault((row.meeting, key), value) != value:
-                    raise Damage(
-                        f"{quote(row.meeting)} has another {quote(key)} above; a tag belongs to the whole meeting"
-                    )
+            accepted.add(_row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent))
         except Damage as damage:
             report(line, str(damage))
-    for row in () if faults else rows.values():
-        if row.meeting not in references:
-            report(row.line, f"no row gives a `reference` for {quote(row.meeting)}")
-    if faults or not rows:
-        raise InvalidInput(faults) if faults else refusal(name, _RULE, "the file has no rows", table.header_line)
-    return list(rows.values())
+    if not faults:
+        for row in accepted.rows.values():
+            if row.meeting not in accepted.references:
+                report(row.line, f"no row gives a `reference` for {quote(row.meeting)}")
+    if faults:
+        raise InvalidInput(faults)
+    if not accepted.rows:
+        raise refusal(name, _RULE, "the file has no rows", table.header_line)
+    return list(accepted.rows.values())
+
+
+class _AcceptedRows:
+    """The rows so far. A new one must agree with them."""
+
+    def __init__(self) -> None:
+        self.rows: dict[tuple[str, str], PairRow] = {}
+        self.references: dict[str, Path] = {}
+        self._tag_values: dict[tuple[str, str], str] = {}
+
+    def add(self, row: PairRow) -> None:
+        meeting = quote(row.meeting)
+        if earlier := self.rows.get((row.meeting, row.system)):
+            raise Damage(f"line {earlier.line} already gives {quote(row.system)} for {meeting}")
+        self.rows[row.meeting, row.system] = row
+        if row.reference and not self.references.setdefault(row.meeting, row.reference).samefile(row.reference):
+            raise Damage(f"{meeting} has another reference above; every system must meet the same one")
+        for tag in row.tags:
+            key, _, value = tag.partition("=")
+            if self._tag_values.setdefault((row.meeting, key), value) != value:
+                raise Damage(f"{meeting} has another {quote(key)} above; a tag belongs to the whole meeting")
+
+
+def _meant_column(heading: str) -> str | None:
+    if "map" in heading.lower():
+        return "speaker_map"
+    if "offset" in heading.lower():
+        return "offset"
+    return closest(heading, ["offset"])
 
 
 def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
@@ -88,28 +102,38 @@ def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
     try:
         if text.lower().endswith(".json") and "=" not in text:
             text = (folder / text).read_text(encoding="utf-8-sig").strip()
-        if text.startswith("{"):
-            entries = list(json.loads(text).items())
-        else:
-            entries = [tuple(entry.split("=")) for entry in re.split(r"[;\n]", text) if entry.strip()]
-        names = {theirs.strip(): ours.strip().encode().decode() for theirs, ours in entries}
+        return _parse_speaker_map(text)
     except (OSError, ValueError, AttributeError, RecursionError):
-        names, entries = {}, [()]
+        raise Damage(f"{quote(text)} is no speaker map; write `spk_0=Ann; spk_1=Bo`, or name a JSON file") from None
+
+
+def _parse_speaker_map(text: str) -> dict[str, str]:
+    if text.startswith("{"):
+        entries = list(json.loads(text).items())
+    else:
+        entries = [tuple(entry.split("=")) for entry in re.split(r"[;\n]", text) if entry.strip()]
+    # Encoding a name refuses a lone surrogate in it.
+    names = {label.strip(): name.strip().encode().decode() for label, name in entries}
     if len(names) < len(entries) or not all(names.values()):
-        raise Damage(f"{quote(text)} is no speaker map; write `spk_0=Ann; spk_1=Bo`, or name a JSON file")
+        raise ValueError("a label is given twice, or has no name")
     return names
 
 
 def read_offset(text: str) -> int:
     """Seconds, as `-4.2`, `4,2 s` or `0:04`."""
     plain = re.sub(r"(?<=\d) ?s$", "", text.replace("−", "-").removeprefix("+"))
-    return read_clock(plain) if ":" in plain else read_number(plain.replace(",", "."))
+    if ":" in plain:
+        return read_clock(plain)
+    return read_number(plain.replace(",", "."))
 
 
 def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
     if empty := [column for column in ("meeting", "system") if not cells[column]]:
         raise Damage(f"{listing(empty)} must not be empty")
     tags = [tag.strip() for tag in re.split("[;,|]", cells.get("tags", "")) if tag.strip()]
+    for column, cell in cells.items():
+        if column and cell and column not in _COLUMNS:
+            tags.append(f"{column}={cell}")
     return PairRow(
         line=line,
         meeting=cells["meeting"],
@@ -118,15 +142,14 @@ def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
         hypothesis=_file(cells["hypothesis"], folder),
         offset=read_offset(cells["offset"]) if cells.get("offset") else None,
         speaker_map=read_speaker_map(cells.get("speaker_map", ""), folder),
-        tags=tags
-        + [f"{column}={cell}" for column, cell in cells.items() if column and cell and column not in _COLUMNS],
+        tags=tags,
     )
 
 
 def _file(cell: str, folder: Path) -> Path | None:
-    for spelling in (cell, cell.replace("\\", "/")) if cell else ():
+    if not cell:
+        return None
+    for spelling in cell, cell.replace("\\", "/"):
         if os.path.exists(folder / spelling):
             return folder / spelling
-    if cell:
-        raise Damage(f"there is no file {quote(cell)}; paths start from the folder of this file")
-    return None
+    raise Damage(f"there is no file {quote(cell)}; paths start from the folder of this file")

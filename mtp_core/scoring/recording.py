@@ -1,139 +1,98 @@
-"""Everything that is computed for one recording. This is the unit of work that an executor gets."""
+"""One recording's words and turns, in the forms that the metrics count from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from mtp_core.metrics import words
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.normalizers import READS_ACROSS_WORDS
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech, TimedText
-from mtp_core.metrics.timed_words import timed_stream_gains
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
-from mtp_core.metrics.wder import word_diarization_errors
-from mtp_core.scoring.cross_check import PeerCheck, cross_check
-from mtp_core.scoring.explanation import Explanation, explain
 from mtp_core.scoring.pair import Pair
-from mtp_core.scoring.settings import METRICS, Settings
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outcome:
-    counts: dict[str, Counts]
-    self_overlap: list[str]
-    """The sides on which a speaker's own turns overlap."""
-    explanation: Explanation | None = None
-    checks: list[PeerCheck] = field(default_factory=list)
-
-
-def score_recording(pair: Pair, names: list[str], settings: Settings) -> Outcome:
-    recording = Recording(pair, settings)
-    counts = {name: recording.counts(name) for name in names}
-    reads_words = [METRICS[name].reads_words for name in names]
-    timeline = None if all(reads_words) else recording.timeline
-    return Outcome(
-        counts=counts,
-        self_overlap=[side for side in ("reference", "hypothesis") if timeline and getattr(timeline, side).had_overlap],
-        explanation=explain(pair.recording, *recording.wer_tokens) if settings.explain and any(reads_words) else None,
-        checks=cross_check(pair, recording.words, counts, settings) if settings.cross_check else [],
-    )
+from mtp_core.scoring.settings import ScoreSettings
 
 
 class Recording:
-    """Each view of the pair is made once, and only if a metric needs it."""
+    """Each form is made once, and only if a metric needs it. A pair of values is the reference, then the hypothesis."""
 
-    def __init__(self, pair: Pair, settings: Settings) -> None:
-        self._pair, self._settings = pair, settings
+    def __init__(self, pair: Pair, settings: ScoreSettings) -> None:
+        self.pair = pair
+        self.settings = settings
         self._tokenizer = Tokenizer(settings.normalize, settings.unit)
-
-    def counts(self, name: str) -> Counts:
-        collar = self._settings.word_collar
-        return {
-            "wer": lambda: words.word_errors(*self.words),
-            "cer": lambda: words.character_errors(*self.words, separator=" " if self._settings.unit == "word" else ""),
-            "sa_wer": lambda: words.speaker_attributed_errors(*self.tokens, self._pair.hypothesis.names),
-            "cpwer": lambda: words.errors_under_best_pairing(*self.tokens, words.stream_gains(*self.tokens)),
-            "tcpwer": lambda: words.errors_under_best_pairing(*self.tokens, timed_stream_gains(*self.tokens, collar)),
-            "orcwer": lambda: self._orc,
-            "tcorcwer": lambda: self._timed_orc,
-            "wder": lambda: word_diarization_errors(*self.wer_tokens),
-            "der": lambda: self.timeline.diarization_errors(),
-            "jer": lambda: self._whole_timeline.jaccard_errors(),
-            "speaker_attribution_accuracy": lambda: self.timeline.attribution_errors(),
-        }[name]()
 
     @cached_property
     def words(self) -> tuple[list[str], list[str]]:
-        reference, hypothesis = (self._tokenizer(running_text(speech)) for speech in self._spoken)
-        return reference, hypothesis
+        """The normalised words, in the order of time."""
+        reference, hypothesis = self._scored_speech
+        return self._tokenizer(running_text(reference)), self._tokenizer(running_text(hypothesis))
 
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:
-        return tokenize(*self._spoken, self._tokenizer)
+        """The words with their speakers and times, normalised speaker by speaker."""
+        return tokenize(*self._scored_speech, self._tokenizer)
 
     @cached_property
     def wer_tokens(self) -> tuple[Tokens, Tokens]:
-        if self._settings.normalize not in READS_ACROSS_WORDS:
+        """Like `tokens`, but exactly the words that WER counts."""
+        if self.settings.normalize not in READS_ACROSS_WORDS:
             return self.tokens
-        return tokenize(*self._spoken, replace(self._tokenizer, by_speaker=False))
+        return tokenize(*self._scored_speech, replace(self._tokenizer, by_speaker=False))
 
     @cached_property
     def timeline(self) -> Timeline:
-        if not self._settings.collar_total and not self._settings.skip_overlap:
-            return self._whole_timeline
-        return self._timeline(self._settings.collar_total, self._settings.skip_overlap)
+        if not self.settings.collar_total and not self.settings.skip_overlap:
+            return self.whole_timeline
+        return self._build_timeline(self.settings.collar_total, self.settings.skip_overlap)
 
     @cached_property
-    def _whole_timeline(self) -> Timeline:
-        return self._timeline(0, False)
+    def whole_timeline(self) -> Timeline:
+        """With no collar, and with overlap scored."""
+        return self._build_timeline(collar_total=0, skip_overlap=False)
 
-    def _timeline(self, collar_total: int, skip_overlap: bool) -> Timeline:
-        pair = self._pair
+    @cached_property
+    def timed_orc_errors(self) -> Counts:
+        """Kept here because the search is slow, and two metrics use it."""
+        return orc_errors(*self.tokens, self.settings.word_collar)
+
+    def _build_timeline(self, collar_total: int, skip_overlap: bool) -> Timeline:
         return Timeline(
-            pair.reference.speech,
-            pair.hypothesis.speech,
-            regions=pair.regions,
-            unscored=pair.unscored,
+            self.pair.reference.speech,
+            self.pair.hypothesis.speech,
+            regions=self.pair.regions,
+            unscored=self.pair.unscored,
             collar_total=collar_total,
             skip_overlap=skip_overlap,
         )
 
     @cached_property
-    def _spoken(self) -> tuple[Speech, Speech]:
-        pair = self._pair
+    def _scored_speech(self) -> tuple[Speech, Speech]:
+        pair = self.pair
         if pair.unscored is None or pair.hypothesis.lacks_times:
             return pair.reference.speech, pair.hypothesis.speech
-        return pair.reference.speech, _outside(pair.hypothesis.speech, pair.unscored)
-
-    @cached_property
-    def _timed_orc(self) -> Counts:
-        return orc_errors(*self.tokens, self._settings.word_collar)
-
-    @cached_property
-    def _orc(self) -> Counts:
-        counts = orc_errors(*self.tokens, None)
-        if counts.is_upper_bound and not (self._pair.reference.lacks_times or self._pair.hypothesis.lacks_times):
-            # ORC-WER is never above tcORC-WER, which is often exact where this is not.
-            return replace(counts, errors=min(counts.errors, self._timed_orc.errors))
-        return counts
+        return pair.reference.speech, _without_unscored_words(pair.hypothesis.speech, pair.unscored)
 
 
-def _outside(speech: Speech, unscored: Array) -> Speech:
-    """The speech less the words whose midpoint lies in unscored time, as NIST's sclite has it."""
+def _without_unscored_words(speech: Speech, unscored: Array) -> Speech:
+    """Drop the words whose midpoint lies in unscored time, as NIST's sclite does."""
+    if not speech.texts:
+        return speech
     kept = dict(speech.words)
     for start, end in unscored.tolist():
-        for index in np.flatnonzero((speech.start < end) & (speech.end > start)).tolist() if speech.texts else ():
-            own = kept[index] if index in kept else _spread(speech.texts[index], speech.start[index], speech.end[index])
-            kept[index] = [word for word in own if not 2 * start <= word[1] + word[2] < 2 * end]
+        for index in np.flatnonzero((speech.start < end) & (speech.end > start)).tolist():
+            if index not in kept:
+                kept[index] = _spread_words(speech.texts[index], speech.start[index], speech.end[index])
+            kept[index] = [word for word in kept[index] if not 2 * start <= word[1] + word[2] < 2 * end]
     return replace(speech, words=kept)
 
 
-def _spread(text: str, start: int, end: int) -> list[TimedText]:
-    own = text.split()
-    shares = np.cumsum([0, *map(len, own)]) / max(sum(map(len, own)), 1)
+def _spread_words(text: str, start: int, end: int) -> list[TimedText]:
+    """Give each word a share of the segment's time, by its length."""
+    words = text.split()
+    lengths = [len(word) for word in words]
+    shares = np.cumsum([0, *lengths]) / max(sum(lengths), 1)
     edges = np.rint(start + shares * (end - start)).astype(np.int64).tolist()
-    return list(zip(own, edges, edges[1:], strict=False))
+    return list(zip(words, edges, edges[1:], strict=False))

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
-from mtp_core.metrics.counts import Counts
-from mtp_core.scoring.settings import METRICS
+from mtp_models.dicts.score_result import Explanation, MetricScore, PeerCheck, RecordingInputs, ScoreRecipe, SpeakerPair
 
 _FRAME = pl.Schema(
     {"recording": pl.String(), "metric": pl.String()}
@@ -36,13 +34,22 @@ class Score:
     is_upper_bound: bool = False
     reason: str | None = None
 
-    def to_dict(self) -> JsonObject:
-        pairs = (
-            None
-            if self.mapping is None
-            else [{"reference": ours, "hypothesis": theirs} for ours, theirs in self.mapping]
-        )
-        return vars(self) | {"mapping": pairs}
+    def to_dict(self) -> MetricScore:
+        mapping: list[SpeakerPair] | None = None
+        if self.mapping is not None:
+            mapping = [{"reference": reference, "hypothesis": hypothesis} for reference, hypothesis in self.mapping]
+        return {
+            "rate": self.rate,
+            "errors": self.errors,
+            "total": self.total,
+            "higher_is_better": self.higher_is_better,
+            "signature": self.signature,
+            "parts": self.parts,
+            "mapping": mapping,
+            "is_estimate": self.is_estimate,
+            "is_upper_bound": self.is_upper_bound,
+            "reason": self.reason,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,11 +63,11 @@ class Scores:
     """When no metric was named: those that were not computed, each with its reason."""
     recordings: dict[str, dict[str, Score]] = field(repr=False)
     tags: dict[str, dict[str, Score]] = field(default_factory=dict, repr=False)
-    inputs: dict[str, JsonObject] = field(default_factory=dict, repr=False)
+    inputs: dict[str, RecordingInputs] = field(default_factory=dict, repr=False)
     findings: list[Notice]
-    explanation: JsonObject | None = field(default=None, repr=False)
-    cross_check: list[JsonObject] | None = field(default=None, repr=False)
-    recipe: JsonObject | None = field(default=None, repr=False, compare=False)
+    explanation: Explanation | None = field(default=None, repr=False)
+    cross_check: list[PeerCheck] | None = field(default=None, repr=False)
+    recipe: ScoreRecipe | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, metric: str) -> Score:
         return self.left_out.get(metric) or self.metrics[metric]
@@ -77,23 +84,3 @@ class Scores:
             for name, score in scores.items()
         ]
         return pl.DataFrame(rows, schema=_FRAME, orient="row")
-
-
-def score_of(name: str, counts: Counts, signature: str, *, is_estimate: bool) -> Score:
-    wrong = counts.errors / counts.total if counts.total else None
-    return Score(
-        rate=1 - wrong if wrong is not None and METRICS[name].is_accuracy else wrong,
-        errors=counts.errors,
-        total=counts.total,
-        higher_is_better=METRICS[name].is_accuracy,
-        signature=signature,
-        parts=counts.parts,
-        mapping=counts.mapping,
-        is_estimate=is_estimate,
-        is_upper_bound=counts.is_upper_bound,
-        reason=None
-        if counts.total
-        else "no words are aligned"
-        if name == "wder"
-        else "the reference has nothing to score",
-    )

@@ -1,4 +1,4 @@
-"""Which metrics the inputs can bear, and what the reader of the numbers should know."""
+"""Which metrics the inputs support, and the warnings that a reader of the numbers needs."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -6,142 +6,152 @@ from collections.abc import Callable, Collection, Iterator
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable
 from mtp_core.scoring.pair import Pair, Side
-from mtp_core.scoring.pairing import some
-from mtp_core.scoring.settings import METRICS, Settings
+from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.settings import ScoreSettings
 
 _ANONYMOUS = re.compile(r"(?:(?:speaker|spk|spkr|ch|s)[\s_-]*)?(?:\d+|[a-z])", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
-def why_impossible(name: str, pairs: list[Pair]) -> str | None:
-    metric = METRICS[name]
+def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
+    scorer = SCORERS[metric_id]
     references = [pair.reference for pair in pairs]
-    sides = [*references, *(pair.hypothesis for pair in pairs)]
-    return (
-        (metric.reads_words and _first(sides, lambda side: side.has_no_place_for_words, "has no words"))
-        or (metric.reads_times and _first(sides, lambda side: side.lacks_times, "has speech without times"))
-        or (metric.reads_speakers and _first(references, lambda side: side.lacks_speakers, "names no speakers"))
-        or None
-    )
+    sides = references + [pair.hypothesis for pair in pairs]
+    if scorer.reads_words and (file := _first_file(sides, lambda side: side.has_no_place_for_words)):
+        return f"{file} has no words"
+    if scorer.reads_times and (file := _first_file(sides, lambda side: side.lacks_times)):
+        return f"{file} has speech without times"
+    if scorer.reads_speakers and (file := _first_file(references, lambda side: side.lacks_speakers)):
+        return f"{file} names no speakers"
+    return None
 
 
-def why_left_out(name: str, pairs: list[Pair]) -> str | None:
-    """Why the metric is not among those that are computed unasked."""
-    metric = METRICS[name]
+def why_left_out(metric_id: str, pairs: list[Pair]) -> str | None:
+    """Why the metric is not computed by default."""
+    if reason := why_impossible(metric_id, pairs):
+        return reason
+    scorer = SCORERS[metric_id]
     sides = [side for pair in pairs for side in (pair.reference, pair.hypothesis)]
-    return (
-        why_impossible(name, pairs)
-        or (metric.reads_words and _first(sides, lambda side: side.lacks_words, "has no words"))
-        or (metric.reads_speakers and _first(sides, lambda side: side.lacks_speakers, "names no speakers"))
-        or (
-            name == "sa_wer"
-            and not _share_names(pairs)
-            and "the two sides do not call their speakers by the same names"
-        )
-        or (metric.is_slow and "it can be slow, so it is computed only when named")
-        or None
-    )
+    if scorer.reads_words and (file := _first_file(sides, lambda side: side.lacks_words)):
+        return f"{file} has no words"
+    if scorer.reads_speakers and (file := _first_file(sides, lambda side: side.lacks_speakers)):
+        return f"{file} names no speakers"
+    if metric_id == "sa_wer" and not sides_share_names(pairs):
+        return "the two sides do not call their speakers by the same names"
+    if scorer.is_slow:
+        return "it can be slow, so it is computed only when named"
+    return None
 
 
-def caveats(pairs: list[Pair], names: Collection[str], settings: Settings) -> Iterator[Notice]:
-    metrics = [METRICS[name] for name in names]
-    words, times = any(metric.reads_words for metric in metrics), any(metric.reads_times for metric in metrics)
-    speakers, turns = (
-        any(metric.reads_speakers for metric in metrics),
-        not all(metric.reads_words for metric in metrics),
+def sides_share_names(pairs: list[Pair]) -> bool:
+    """Whether at least half of the hypothesis's speakers have a real name that the reference has too."""
+    claimed, shared = 0, 0
+    for pair in pairs:
+        for name in pair.hypothesis.named_speakers:
+            claimed += 1
+            if name in pair.reference.speech.labels and not _ANONYMOUS.fullmatch(name):
+                shared += 1
+    return claimed > 0 and 2 * shared >= claimed
+
+
+def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSettings) -> Iterator[Notice]:
+    def warn(rule: str, applies_to: Callable[[Pair], object], message: str) -> Iterator[Notice]:
+        if ids := [pair.recording for pair in pairs if applies_to(pair)]:
+            yield Notice(rule=rule, message=message.format(describe_recordings(ids)))
+
+    scorers = [SCORERS[metric_id] for metric_id in metric_ids]
+    reads_words = any(scorer.reads_words for scorer in scorers)
+
+    yield from warn(
+        "missing-hypothesis",
+        lambda pair: pair.hypothesis.path is None,
+        "the hypothesis lacks {}, which is scored as silence",
     )
-    checks: list[tuple[str, bool, Callable[[Pair], object], str]] = [
-        (
-            "missing-hypothesis",
-            True,
-            lambda p: p.hypothesis.path is None,
-            "the hypothesis lacks {}, which is scored as silence",
-        ),
-        (
-            "missing-reference",
-            True,
-            lambda p: p.reference.path is None,
-            "the reference lacks {}, so all is inserted there",
-        ),
-        (
-            "empty-reference",
-            True,
-            lambda p: p.reference.path and not len(p.reference.speech.start),
-            "the reference is silent in {}; errors there count in the pooled rate",
-        ),
-        (
+    yield from warn(
+        "missing-reference",
+        lambda pair: pair.reference.path is None,
+        "the reference lacks {}, so all is inserted there",
+    )
+    yield from warn(
+        "empty-reference",
+        lambda pair: pair.reference.path and pair.reference.is_silent,
+        "the reference is silent in {}; errors there count in the pooled rate",
+    )
+    if reads_words:
+        yield from warn(
             "no-words",
-            words,
-            lambda p: p.reference.lacks_words or p.hypothesis.lacks_words,
+            lambda pair: pair.reference.lacks_words or pair.hypothesis.lacks_words,
             "one side of {} has turns but no words",
-        ),
-        (
+        )
+    if any(scorer.reads_speakers for scorer in scorers):
+        yield from warn(
             "no-speakers",
-            speakers,
-            lambda p: p.hypothesis.lacks_speakers,
+            lambda pair: pair.hypothesis.lacks_speakers,
             "the hypothesis names no speakers in {}, and is scored as one speaker",
-        ),
-        (
+        )
+        yield from warn(
             "no-speakers",
-            speakers,
-            lambda p: len(labels := p.reference.speech.labels) > 1 and None in labels,
+            lambda pair: None in pair.reference.speech.labels and not pair.reference.lacks_speakers,
             "some speech in the reference of {} has no speaker, and counts as one more",
-        ),
-        (
+        )
+    if "sa_wer" in metric_ids:
+        yield from warn(
             "no-shared-names",
-            "sa_wer" in names,
-            lambda p: p.hypothesis.path and {*p.hypothesis.named_speakers}.isdisjoint(p.reference.named_speakers),
+            lambda pair: pair.hypothesis.path and not _has_a_shared_name(pair),
             "no name is on both sides in {}, so sa_wer counts every word; give a speaker map, or use cpwer",
-        ),
-        (
+        )
+    if reads_words:
+        yield from warn(
             "unscored-and-untimed",
-            words,
-            lambda p: p.unscored is not None and p.hypothesis.lacks_times,
+            lambda pair: pair.unscored is not None and pair.hypothesis.lacks_times,
             "the hypothesis of {} has no times, so its words in the time that the STM ignores count as insertions",
-        ),
-        (
+        )
+    if reads_words and settings.unit == "word":
+        yield from warn(
             "unspaced-script",
-            words and settings.unit == "word",
-            lambda p: _is_unspaced(p.reference),
+            lambda pair: _is_unspaced(pair.reference),
             "the script of {} puts no spaces between words; give `--unit char`",
-        ),
-        (
+        )
+    if any(scorer.reads_times for scorer in scorers):
+        yield from warn(
             "estimated-times",
-            times,
-            lambda p: p.reference.has_estimates or p.hypothesis.has_estimates,
+            lambda pair: pair.reference.has_estimates or pair.hypothesis.has_estimates,
             "some times of {} are estimated, and so are the metrics that use them",
-        ),
-        (
+        )
+        yield from warn(
             "unknown-offset",
-            times,
-            lambda p: p.has_unknown_offset,
+            lambda pair: pair.has_unknown_offset,
             "in {} a file counts from its first speech, so metrics that use times are estimates; give an offset",
-        ),
-        ("outside-uem", turns, lambda p: p.regions is not None and not len(p.regions), "the UEM scores no time in {}"),
-        (
+        )
+    if not all(scorer.reads_words for scorer in scorers):
+        yield from warn(
+            "outside-uem",
+            lambda pair: pair.regions is not None and not len(pair.regions),
+            "the UEM scores no time in {}",
+        )
+        yield from warn(
             "zero-length",
-            turns,
-            lambda p: any((side.speech.start == side.speech.end).any() for side in (p.reference, p.hypothesis)),
+            lambda pair: _has_empty_turns(pair.reference) or _has_empty_turns(pair.hypothesis),
             "turns of zero length in {} are left out of the time metrics",
-        ),
-    ]
-    for rule, applies, is_so, message in checks:
-        if applies and (ids := [pair.recording for pair in pairs if is_so(pair)]):
-            yield Notice(rule=rule, message=message.format(some(ids)))
-    if words and settings.region != "all":
+        )
+    if reads_words and settings.region != "all":
         yield Notice(rule="uem-and-words", message="the UEM limits only DER, JER and attribution; all words are scored")
 
 
-def _first(sides: list[Side], is_so: Callable[[Side], bool], what: str) -> str | None:
-    return next((f"{printable(side.path or '')} {what}" for side in sides if is_so(side)), None)
+def _first_file(sides: list[Side], test: Callable[[Side], bool]) -> str | None:
+    for side in sides:
+        if test(side):
+            return printable(side.path or "the transcript")
+    return None
 
 
-def _share_names(pairs: list[Pair]) -> bool:
-    claimed = [(label, pair) for pair in pairs for label in pair.hypothesis.named_speakers]
-    shared = [
-        label for label, pair in claimed if label in pair.reference.speech.labels and not _ANONYMOUS.fullmatch(label)
-    ]
-    return 2 * len(shared) >= len(claimed) > 0
+def _has_a_shared_name(pair: Pair) -> bool:
+    return not set(pair.hypothesis.named_speakers).isdisjoint(pair.reference.named_speakers)
+
+
+def _has_empty_turns(side: Side) -> bool:
+    return bool((side.speech.start == side.speech.end).any())
 
 
 def _is_unspaced(side: Side) -> bool:

@@ -42,7 +42,7 @@ def run(
     """Measure the network and video quality of calls."""
     from mtp_core.measuring.network.qoe import holds_measurements
     from mtp_core.measuring.network.vcapurdue import NO_AUDIO
-    from mtp_core.scoring.settings import METRICS
+    from mtp_core.scoring.registry import SCORERS as METRICS
     from mtp_core.validation.shipped import NETWORK_QOE
 
     keep_inputs(output, [path, baseline])

@@ -19,9 +19,9 @@ from mtp_core.notes.checkers import Checker
 from mtp_core.proof.recompute.evidence import Evidence
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Value, measured, signed
-from mtp_core.scoring.jobs import plan
+from mtp_core.scoring.corpus import Corpus, CorpusScorer
+from mtp_core.scoring.planning import plan
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.run import Job, Run
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.transcripts.reading import read_transcript
 
@@ -58,10 +58,10 @@ class Measurer:
         metrics = list(names.values())
         if (key := repr((metrics, said, heard, uem, given))) not in self._scored:
             chosen = plan(metrics=[metric for metric in metrics if metric != NAME_ACCURACY], uem=uem, **options)
-            job = chosen.one_job(self._read(said), self._read(heard), **given)
-            scores = chosen.run.score(job)
+            job = chosen.corpus_of_transcripts(self._read(said), self._read(heard), **given)
+            scores = chosen.scorer.score(job)
             by_name = (
-                {NAME_ACCURACY: _name_accuracy(chosen.run, job, scores["der"])} if NAME_ACCURACY in metrics else {}
+                {NAME_ACCURACY: _name_accuracy(chosen.scorer, job, scores["der"])} if NAME_ACCURACY in metrics else {}
             )
             self._scored[key] = scores, scores.metrics | by_name
         scores, by_metric = self._scored[key]
@@ -148,7 +148,7 @@ def _with_inputs(score: Score, metric: str, given: Mapping[str, Any]) -> Score:
     return replace(score, signature="|".join([head, *parts, version]))
 
 
-def _name_accuracy(run: Run, job: Job, der: Score) -> Score:
+def _name_accuracy(run: CorpusScorer, job: Corpus, der: Score) -> Score:
     """It needs what DER needs, and scores the same time."""
     signature = NAME_ACCURACY + der.signature.removeprefix("der")
     if der.rate is None:

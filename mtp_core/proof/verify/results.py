@@ -9,10 +9,10 @@ from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.verify.changes import Recheck
+from mtp_core.results.gates import Limit
 from mtp_core.results.recipes import Located, locate_inputs
 from mtp_core.scoring.comparison import compare
-from mtp_core.scoring.gates import is_within
-from mtp_core.scoring.jobs import job_of_recipe
+from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.transcripts.reading import read_again
 
 _Redo = Callable[[JsonObject, Sequence[JsonObject], Sequence[JsonObject]], list[JsonObject]]
@@ -59,7 +59,7 @@ def _recheck(result: JsonObject, redo: _Redo, folder: Path | None, bundle: Path 
 
 
 def _score_again(result: JsonObject, systems: Sequence[JsonObject], recipes: Sequence[JsonObject]) -> list[JsonObject]:
-    jobs = (job_of_recipe(system["name"], recipe) for system, recipe in zip(systems, recipes, strict=True))
+    jobs = (corpus_of_recipe(system["name"], recipe) for system, recipe in zip(systems, recipes, strict=True))
     again = compare([run.score(job) for run, job in jobs], seed=int(result["bootstrap"]["seed"]))
     return [system | {"passed": again["passed"]} for system in again["systems"]]
 
@@ -100,4 +100,4 @@ def _holds(gate: JsonObject, score: JsonObject | None) -> bool:
     if not score or score["rate"] is None or score["is_estimate"]:
         return False
     is_ceiling = gate["kind"] == "max" or (gate["kind"] == "baseline" and not score["higher_is_better"])
-    return is_within(score["rate"], gate["limit"], is_ceiling=is_ceiling)
+    return Limit(gate["kind"], gate["limit"], is_ceiling).allows(score["rate"])

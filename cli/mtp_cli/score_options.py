@@ -1,0 +1,83 @@
+"""The flags that say how transcripts are scored."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mtp_cli.console import note
+from mtp_cli.options import completer
+from mtp_cli.result_options import GateOptions
+from mtp_core.base.wording import printable
+from mtp_core.results.metrics import METRICS
+
+if TYPE_CHECKING:
+    from mtp_models.dicts.score_result import ScoreResult
+
+SPEECH_METRICS = [metric.id for metric in METRICS.values() if metric.scorer]
+
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        autocompletion=completer(lambda: SPEECH_METRICS),
+        help=f"{', '.join(SPEECH_METRICS[:-1])} or {SPEECH_METRICS[-1]}. "
+        "Repeatable. Without it, or with `default`, the cheap ones that the inputs support.",
+    ),
+]
+Normalize = Annotated[Literal["basic", "none", "whisper_english"], typer.Option(help="What counts as the same word.")]
+Unit = Annotated[Literal["word", "char"], typer.Option(help="char suits scripts without spaces.")]
+CollarTotal = Annotated[
+    float, typer.Option(metavar="S", help="The whole width of DER's collar: the usual 0.25 s a side is 0.5.")
+]
+SkipOverlap = Annotated[bool, typer.Option("--skip-overlap", help="Leave overlapping speech out of DER.")]
+Uem = Annotated[Path | None, typer.Option(metavar="FILE", help="The regions that DER and JER score.")]
+WordCollar = Annotated[float, typer.Option(metavar="S", help="The collar of tcpWER and tcORC-WER, a side.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the alignment and where the errors are.")]
+CrossCheck = Annotated[
+    bool, typer.Option("--cross-check", help="Fail unless jiwer and pyannote.metrics get the same numbers.")
+]
+PerRecording = Annotated[bool, typer.Option("--per-recording", help="Add a table of the recordings.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap.")]
+
+
+def metrics_to_compute(flags: list[str] | None, gates: GateOptions) -> list[str]:
+    """The metrics that `--metric` names, and those that a gate needs."""
+    metrics = [name.strip() for names in flags or ["default"] for name in names.split(",")]
+    metrics += [*gates["at_most"], *gates["at_least"]]
+    if gates["baseline"] and not flags:
+        _drop_inexact_scores(gates["baseline"])
+        for system in gates["baseline"]["systems"]:
+            metrics += [metric_id for metric_id, score in system["metrics"].items() if score["rate"] is not None]
+    return metrics
+
+
+def _drop_inexact_scores(baseline: "ScoreResult") -> None:
+    """An estimate or a bound would fail its gate whatever this run scores."""
+    for system in baseline["systems"]:
+        scores = system["metrics"]
+        inexact = [metric_id for metric_id, score in scores.items() if score["is_estimate"] or score["is_upper_bound"]]
+        if inexact:
+            warning = f"{system['name']}: warning: no gate on {', '.join(inexact)}, which the baseline only estimates"
+            note(printable(warning), "yellow")
+        for metric_id in inexact:
+            del scores[metric_id]
+
+
+@contextmanager
+def worker_pool(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
+        yield None
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A forked process can inherit a lock that one of polars's threads holds.
+    pool = ProcessPoolExecutor(jobs, mp_context=get_context("spawn"))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)

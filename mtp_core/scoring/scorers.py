@@ -1,0 +1,110 @@
+"""How each speech metric is counted in one recording, and what it needs of the transcripts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mtp_core.base.version import signature_of
+from mtp_core.metrics import words
+from mtp_core.metrics.counts import Counts
+from mtp_core.metrics.orc import orc_errors
+from mtp_core.metrics.timed_words import timed_stream_gains
+from mtp_core.metrics.wder import word_diarization_errors
+from mtp_core.scoring.recording import Recording
+from mtp_core.scoring.settings import ScoreSettings
+from mtp_core.transcripts.times import SECOND
+
+
+@dataclass(frozen=True)
+class Scorer:
+    count: Callable[[Recording], Counts]
+    """Gives the errors, also for an accuracy."""
+    reads_words: bool = False
+    reads_times: bool = False
+    reads_speakers: bool = False
+    """Whether the reference must tell its speakers apart."""
+    scores_all_time: bool = False
+    """Whether it ignores DER's collar and `skip_overlap`."""
+    is_slow: bool = False
+    """If so, it is computed only when it is named."""
+    empty_reason: str = "the reference has nothing to score"
+    """Why there is no rate when the total is 0."""
+
+    def signature(self, metric_id: str, settings: ScoreSettings) -> str:
+        """Holds only the settings that bear on this metric, so that the others do not keep two results apart."""
+        parts = []
+        if self.reads_words:
+            parts += [f"normalize:{settings.normalize}", f"unit:{settings.unit}"]
+            if self.reads_times:
+                parts.append(f"word_collar:{_seconds(settings.word_collar)}")
+        else:
+            if not self.scores_all_time:
+                overlap = "skipped" if settings.skip_overlap else "scored"
+                parts += [f"collar_total:{_seconds(settings.collar_total)}", f"overlap:{overlap}"]
+            parts.append(f"region:{settings.region}")
+        return signature_of(metric_id, *parts)
+
+
+def _seconds(time: int) -> str:
+    return f"{time / SECOND:.6f}".rstrip("0").removesuffix(".")
+
+
+def _wer(recording: Recording) -> Counts:
+    return words.word_errors(*recording.words)
+
+
+def _cer(recording: Recording) -> Counts:
+    return words.character_errors(*recording.words, separator=recording.settings.token_separator)
+
+
+def _sa_wer(recording: Recording) -> Counts:
+    return words.speaker_attributed_errors(*recording.tokens, recording.pair.hypothesis.names)
+
+
+def _cpwer(recording: Recording) -> Counts:
+    return words.errors_under_best_pairing(*recording.tokens, words.stream_gains(*recording.tokens))
+
+
+def _tcpwer(recording: Recording) -> Counts:
+    gains = timed_stream_gains(*recording.tokens, recording.settings.word_collar)
+    return words.errors_under_best_pairing(*recording.tokens, gains)
+
+
+def _orcwer(recording: Recording) -> Counts:
+    counts = orc_errors(*recording.tokens, None)
+    if counts.is_upper_bound and not recording.pair.lacks_times:
+        # ORC-WER is never above tcORC-WER, which is often exact where ORC-WER is not.
+        return replace(counts, errors=min(counts.errors, recording.timed_orc_errors.errors))
+    return counts
+
+
+def _tcorcwer(recording: Recording) -> Counts:
+    return recording.timed_orc_errors
+
+
+def _wder(recording: Recording) -> Counts:
+    return word_diarization_errors(*recording.wer_tokens)
+
+
+def _der(recording: Recording) -> Counts:
+    return recording.timeline.diarization_errors()
+
+
+def _jer(recording: Recording) -> Counts:
+    return recording.whole_timeline.jaccard_errors()
+
+
+def _attribution(recording: Recording) -> Counts:
+    return recording.timeline.attribution_errors()
+
+
+WER = Scorer(_wer, reads_words=True)
+CER = Scorer(_cer, reads_words=True)
+SA_WER = Scorer(_sa_wer, reads_words=True, reads_speakers=True)
+CPWER = Scorer(_cpwer, reads_words=True, reads_speakers=True)
+TCPWER = Scorer(_tcpwer, reads_words=True, reads_times=True, reads_speakers=True)
+ORCWER = Scorer(_orcwer, reads_words=True, is_slow=True)
+TCORCWER = Scorer(_tcorcwer, reads_words=True, reads_times=True, is_slow=True)
+WDER = Scorer(_wder, reads_words=True, reads_speakers=True, empty_reason="no words are aligned")
+DER = Scorer(_der, reads_times=True, reads_speakers=True)
+JER = Scorer(_jer, reads_times=True, reads_speakers=True, scores_all_time=True)
+ATTRIBUTION = Scorer(_attribution, reads_times=True, reads_speakers=True)
