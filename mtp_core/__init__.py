@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from mtp_core.datasets.preparing import prepare_dataset as prepare_dataset
     from mtp_core.datasets.scoring import score_dataset as score_dataset
     from mtp_core.events.qa import review_logs as review_logs
-    from mtp_core.html.pages import render_html as render_html
     from mtp_core.judging.judge import Judge as Judge
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
     from mtp_core.measuring.audio_visual import measure_av as measure_av
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from mtp_core.notes.checkers import Claim as Claim
     from mtp_core.proof.authoring.filling import fill_manifest as fill_manifest
     from mtp_core.proof.authoring.starting import init_bundle as init_bundle
+    from mtp_core.proof.pages import render_html as render_html
     from mtp_core.proof.report.building import build_report as build_report
     from mtp_core.proof.report.building import write_report as write_report
     from mtp_core.proof.validate import load_artifact as load_artifact
@@ -79,7 +79,6 @@ else:
         "datasets.preparing": ("prepare_dataset",),
         "datasets.scoring": ("score_dataset",),
         "events.qa": ("review_logs",),
-        "html.pages": ("render_html",),
         "judging.judge": ("Judge",),
         "judging.rubrics": ("copy_prompts",),
         "measuring.audio_visual": ("measure_av",),
@@ -91,6 +90,7 @@ else:
         "notes.checkers": ("Check", "Checker", "Claim"),
         "proof.authoring.filling": ("fill_manifest",),
         "proof.authoring.starting": ("init_bundle",),
+        "proof.pages": ("render_html",),
         "proof.report.building": ("build_report", "write_report"),
         "proof.validate": ("load_artifact", "load_manifest", "validate"),
         "proof.verify.api": ("verify",),

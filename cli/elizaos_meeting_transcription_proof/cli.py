@@ -11,7 +11,7 @@ from mtp_core.base.wording import printable
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.normalise import report_content
 from mtp_core.proof.validate import check_fully
-from mtp_core.results.saved import REPORT_NAME
+from mtp_core.results.kinds import REPORT_NAME
 from mtp_core.validation.documents import read_value
 from mtp_core.validation.lanes import LANES, MOCK_LANE
 from mtp_fixtures import MOCK_MANIFEST

@@ -29,12 +29,18 @@ class Chart(NamedTuple):
 
 def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True) -> Chart | None:
     """From zero up, so that a small change looks small. None if there is nothing to draw."""
-    drawn = [own._replace(points=_thinned(own.points)) for own in lines if any(y is not None for _, y in own.points)]
+    drawn = []
+    points: list[tuple[float, float | None]] = []
+    for line in lines:
+        if any(y is not None for _, y in line.points):
+            thinned = _thinned(line.points)
+            drawn.append(line._replace(points=thinned))
+            points += thinned
     if not drawn:
         return None
-    end = max(x for own in drawn for x, _ in own.points) or 1
-    top = round_up(max(y or 0 for own in drawn for _, y in own.points))
-    paths = [(own.label, own.style, _path(own.points, end, top)) for own in drawn]
+    end = max(x for x, _ in points) or 1
+    top = round_up(max(y or 0 for _, y in points))
+    paths = [(line.label, line.style, _path(line.points, end, top)) for line in drawn]
     return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock)
 
 
@@ -48,7 +54,9 @@ def round_up(value: float) -> float:
 def ticks(start: float, end: float, *, is_clock: bool = True) -> list[tuple[float, float]]:
     """Round values, each with its place in percent."""
     least = max((end - start) / _MOST_TICKS, 1)
-    step = next((own for own in _CLOCK_STEPS if is_clock and own >= least), max(round_up(least), least))
+    step = max(round_up(least), least)
+    if is_clock:
+        step = next((seconds for seconds in _CLOCK_STEPS if seconds >= least), step)
     values = (step * count for count in range(math.ceil(start / step), math.floor(end / step) + 1))
     return [(value, round(100 * (value - start) / (end - start), 2)) for value in values]
 
@@ -57,7 +65,7 @@ def bars(stretches: Iterable[tuple[float, float]], start: float, end: float) -> 
     """One path for all the stretches that reach into the window. Those that touch become one bar."""
     scale = WIDTH / (end - start)
     joined: list[list[float]] = []
-    for first, last in sorted(own for own in stretches if own[1] > start and own[0] < end):
+    for first, last in sorted(stretch for stretch in stretches if stretch[1] > start and stretch[0] < end):
         left, right = (max(first, start) - start) * scale, (min(last, end) - start) * scale
         if joined and left <= joined[-1][1]:
             joined[-1][1] = max(joined[-1][1], right)
@@ -74,7 +82,10 @@ def _thinned(points: Sequence[tuple[float, float | None]]) -> Sequence[tuple[flo
     kept: list[tuple[float, float | None]] = []
     for start in range(0, len(points), size):
         known = sorted((y, x) for x, y in points[start : start + size] if y is not None)
-        kept += sorted((x, y) for y, x in {known[0], known[-1]}) if known else [points[start]]
+        if known:
+            kept += sorted((x, y) for y, x in {known[0], known[-1]})
+        else:
+            kept.append(points[start])
     return kept
 
 
@@ -84,6 +95,9 @@ def _path(points: Sequence[tuple[float, float | None]], end: float, top: float) 
     for x, y in points:
         if y is not None:
             place = f"{WIDTH * x / end:.1f} {HEIGHT - HEIGHT * y / top:.1f}"
-            steps.append(f"L{place}" if is_drawing else f"M{place}h0")
+            if is_drawing:
+                steps.append(f"L{place}")
+            else:
+                steps.append(f"M{place}h0")
         is_drawing = y is not None
     return "".join(steps)

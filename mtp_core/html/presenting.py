@@ -1,55 +1,73 @@
 """Results as a reader should get them: under the chosen names, and without the folders of the maker's machine."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import check_choice, quote
+from mtp_core.html.view import view_of
 from mtp_core.results.saved import Saved
 
 SAVED_NAME = "saved_name"
+"""The member in which a system keeps the name that it had before renaming."""
 
 
 def presentable(results: Sequence[Saved], rename: Mapping[str, str]) -> list[Saved]:
-    copies = [own._replace(value=deepcopy(own.value)) if own.systems else own for own in results]
-    known = [system[_key(saved)] for saved in copies for system in saved.systems]
+    known = []
+    for saved in results:
+        known += _system_names(saved)
     for name in rename:
         check_choice("system", name, known or ["(none)"])
-    for saved in copies:
-        names = [rename.get(system[_key(saved)], system[_key(saved)]) for system in saved.systems]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise UsageError(f"two systems of one result would both be {quote(twice)}")
-        for system, name in zip(saved.systems, names, strict=True):
-            system[SAVED_NAME], system[_key(saved)] = system[_key(saved)], name
-        for row in _rows(saved) if names else ():
-            row |= {"system": rename[row["system"]]} if row.get("system") in list(rename) else {}
-        if saved.contract.startswith(("score", "notes")):
-            _shorten_paths(saved)
-    return copies
+    shown = []
+    for saved in results:
+        if saved.systems:
+            copy = saved._replace(value=deepcopy(saved.value))
+            _rename_systems(copy, rename)
+            _shorten_paths(copy)
+            shown.append(copy)
+        else:
+            shown.append(saved)
+    return shown
 
 
-def _key(saved: Saved) -> str:
-    return "system" if saved.contract == "judge_overall" else "name"
+def _system_names(saved: Saved) -> list[str]:
+    return [system[saved.kind.name_member] for system in saved.systems]
 
 
-def _rows(saved: Saved) -> Iterator[JsonObject]:
-    """The gates, findings and cases."""
-    for holder in saved.systems if saved.contract == "notes_comparison" else [saved.value]:
-        yield from (*holder["gates"], *holder["findings"])
-    yield from saved.value["cases"] if saved.contract == "judge_comparison" else ()
+def _rename_systems(saved: Saved, rename: Mapping[str, str]) -> None:
+    names = [rename.get(name, name) for name in _system_names(saved)]
+    for system, name in zip(saved.systems, names, strict=True):
+        if name and names.count(name) > 1:
+            raise UsageError(f"two systems of one result would both be {quote(name)}")
+        system[SAVED_NAME] = system[saved.kind.name_member]
+        system[saved.kind.name_member] = name
+    for row in view_of(saved.kind).rows_naming_systems(saved):
+        name = row.get("system")
+        if isinstance(name, str) and name in rename:
+            row["system"] = rename[name]
 
 
 def _shorten_paths(saved: Saved) -> None:
-    files = [file for system in saved.systems for file in (system.get("recipe") or {"files": ()})["files"]]
-    folders = [os.path.dirname(file) for file in files if os.path.isabs(file)]
-    folder = (
-        os.path.commonpath(folders).rstrip(os.sep) if len({os.path.splitdrive(own)[0] for own in folders}) == 1 else ""
-    )
-    is_scores = saved.contract == "score_result"
-    reasons = [
-        own for system in saved.systems if is_scores for own in (system["left_out"], *system["metrics"].values())
-    ]
-    for row in (*_rows(saved), *reasons) if folder else ():
-        row |= {key: text.replace(folder + os.sep, "") for key, text in row.items() if isinstance(text, str)}
+    rows_naming_files = view_of(saved.kind).rows_naming_files
+    if not rows_naming_files:
+        return
+    folder = _folder_of_inputs(saved)
+    if not folder:
+        return
+    for row in rows_naming_files(saved):
+        for key, value in row.items():
+            if isinstance(value, str):
+                row[key] = value.replace(folder + os.sep, "")
+
+
+def _folder_of_inputs(saved: Saved) -> str:
+    """The deepest folder that holds every input with an absolute path, or "" if there is none."""
+    folders = []
+    for system in saved.systems:
+        if system.get("recipe"):
+            folders += [os.path.dirname(file) for file in system["recipe"]["files"] if os.path.isabs(file)]
+    drives = {os.path.splitdrive(folder)[0] for folder in folders}
+    if len(drives) != 1:
+        return ""
+    return os.path.commonpath(folders).rstrip(os.sep)

@@ -3,16 +3,19 @@
 from datetime import UTC, datetime
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.html.view import PageOptions, View
+from mtp_core.results.metrics import get_metric
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.contracts import MANIFEST, get_contract
 
-_GROUPS = {
-    "Speech and speakers": "VoiceMetrics",
-    "Latency": "LatencyMetrics",
-    "Picture and sound": "AudioVisualMetrics",
-    "Notes": "NotesMetrics",
+_HEADINGS = {
+    "VoiceMetrics": "Speech and speakers",
+    "LatencyMetrics": "Latency",
+    "AudioVisualMetrics": "Picture and sound",
+    "NotesMetrics": "Notes",
 }
-_MEASURED_WITH = {
+# The contract files these under `VoiceMetrics`. The page shows them with the metrics that share their evidence.
+_SHOWN_UNDER = {
     "active_speaker_accuracy": "AudioVisualMetrics",
     "notes_factuality": "NotesMetrics",
     "action_item_extraction": "NotesMetrics",
@@ -25,50 +28,80 @@ _ROUTE_TABLES = {
     ),
     "Resources": ("cpu_percent", "memory_mb", "cloud_cost_usd", "network_bytes", "battery_percent_delta"),
 }
-_LAST_MOMENT = 2**37
+_DECIMALS_BY_UNIT = {"bytes": 0, "MB": 0, "ms": 0, "%": 1}
+# `datetime` cannot hold every time that the contract allows.
+_LATEST_TIME = 2**37
 
 
-def proof_view(saved: Saved) -> JsonObject:
+def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
     report, contract = saved.value, get_contract(MANIFEST)
-    # A report from before recomputation has no `numbers`, and all of its own are declared.
-    numbers = {
-        ("metrics", None, name): {"declared": own, "status": "declared"} for name, own in report["metrics"].items()
-    }
-    numbers |= {(own["section"], own["row"], own["name"]): own for own in report.get("numbers", ())}
-    metrics = {name: own for (section, _, name), own in numbers.items() if section == "metrics"}
-    detailed = contract.vocabulary("DetailedMetric")
-    homes = {name: group for group in _GROUPS.values() for name in contract.vocabulary(group)}
+    numbers = _numbers_by_place(report)
+    metrics = {name: number for (section, _, name), number in numbers.items() if section == "metrics"}
+    groups = _metric_groups(report)
+    shown = []
+    for names in groups.values():
+        shown += names
     qualities = contract.definition("QualityMetrics")["properties"]
-    reasons = report.get("not_verified_reasons", ["this report holds no recomputed number"])
+    made = datetime.fromtimestamp(min(report["generated_at_unix"], _LATEST_TIME), UTC)
     return {
-        "made": datetime.fromtimestamp(min(report["generated_at_unix"], _LAST_MOMENT), UTC).strftime(
-            "%Y-%m-%d %H:%M UTC"
-        ),
+        "made": made.strftime("%Y-%m-%d %H:%M UTC"),
         "numbers": numbers,
         "metrics": metrics,
-        "recomputed": sum(metrics.get(name, {}).get("status") == "recomputed" for name in detailed),
-        "detailed": len(detailed),
-        "not_verified": reasons,
-        "qualities": {name: own["x-shown-with"] for name, own in qualities.items()},
-        "groups": {
-            heading: [name for name in detailed if _MEASURED_WITH.get(name, homes[name]) == group]
-            for heading, group in _GROUPS.items()
-        },
+        "recomputed": sum(metrics.get(name, {}).get("status") == "recomputed" for name in shown),
+        "detailed": len(shown),
+        "not_verified": report.get("not_verified_reasons", ["this report holds no recomputed number"]),
+        "qualities": {name: quality["x-shown-with"] for name, quality in qualities.items()},
+        "groups": groups,
         "evidence_types": contract.vocabulary("EvidenceType"),
-        "route_tables": _ROUTE_TABLES,
-        "digests": sorted(digests_in(report), key=lambda own: own["path"]),
-        "regressions": [
-            (row["system"], worse)
-            for row in report["baseline_comparisons"]
-            if row["comparison_type"] == "internal_baseline"
-            and (worse := [name for name, own in _compared(row).items() if own.get("regression") is True])
-        ],
-        "compared": [(row, _compared(row)) for row in report["baseline_comparisons"]],
+        "route_tables": {heading: _decimals(names) for heading, names in _ROUTE_TABLES.items()},
+        "digests": sorted(digests_in(report), key=lambda digest: digest["path"]),
+        "regressions": _regressions(report),
+        "compared": [(row, _compared_metrics(row)) for row in report["baseline_comparisons"]],
     }
 
 
-def _compared(row: JsonObject) -> dict[str, JsonObject]:
+def _numbers_by_place(report: JsonObject) -> dict[tuple[str, str | None, str], JsonObject]:
+    """By section, row and name. A report without `numbers` has only declared metrics."""
+    numbers: dict[tuple[str, str | None, str], JsonObject] = {}
+    for name, value in report["metrics"].items():
+        numbers["metrics", None, name] = {"declared": value, "status": "declared"}
+    for number in report.get("numbers", ()):
+        numbers[number["section"], number["row"], number["name"]] = number
+    return numbers
+
+
+def _metric_groups(report: JsonObject) -> dict[str, list[str]]:
+    """By heading: the required metrics, and the optional ones that the report has."""
+    contract = get_contract(MANIFEST)
+    required = contract.vocabulary("DetailedMetric")
+    groups: dict[str, list[str]] = {heading: [] for heading in _HEADINGS.values()}
+    for group in _HEADINGS:
+        for name in contract.vocabulary(group):
+            if name in required or name in report["metrics"]:
+                groups[_HEADINGS[_SHOWN_UNDER.get(name, group)]].append(name)
+    return groups
+
+
+def _decimals(metrics: tuple[str, ...]) -> dict[str, int | None]:
+    return {name: _DECIMALS_BY_UNIT.get(get_metric(name).unit) for name in metrics}
+
+
+def _regressions(report: JsonObject) -> list[tuple[str, list[str]]]:
+    """Each internal baseline that beats the product, with the metrics on which it does."""
+    regressions = []
+    for row in report["baseline_comparisons"]:
+        worse = [name for name, metric in _compared_metrics(row).items() if metric.get("regression") is True]
+        if worse and row["comparison_type"] == "internal_baseline":
+            regressions.append((row["system"], worse))
+    return regressions
+
+
+def _compared_metrics(row: JsonObject) -> dict[str, JsonObject]:
     computed = row.get("computed_metrics")
-    known = computed if isinstance(computed, dict) else {}
+    if not isinstance(computed, dict):
+        return {}
     order = get_contract(MANIFEST).vocabulary("BaselineMetric")
-    return {name: known[name] for name in order if isinstance(known.get(name), dict)}
+    return {name: computed[name] for name in order if isinstance(computed.get(name), dict)}
+
+
+VIEW = View(title="Proof report", template="proof.html", prepare=_prepare)

@@ -2,29 +2,19 @@
 
 import math
 import re
-from typing import Any
+from functools import lru_cache
 
 from markupsafe import Markup
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import printable
+from mtp_core.results.metrics import get_metric
 
 MISSING = "–"
 
-_TITLES = {
-    "wer": "WER",
-    "cer": "CER",
-    "der": "DER",
-    "jer": "JER",
-    "wder": "WDER",
-    "cpwer": "cpWER",
-    "cp_wer": "cpWER",
-    "action_item_owner_date": "Tasks with owner and date",
-    "consent_retention_quality": "Consent and retention quality",
-    "transcript_sharing_export_delete": "Transcript sharing, export and deletion",
-    "cpu_percent": "CPU (%)",
-    "battery_percent_delta": "Battery change (%)",
-    "ttfa_ms": "Time to first audio (ms)",
-}
+_UNWRITTEN_UNITS = ("ratio", "count", "points")
+# These three spell the ids that are no metrics: scenarios, routes, kinds of evidence and rubrics.
+_TITLES = {"transcript_sharing_export_delete": "Transcript sharing, export and deletion"}
 _WORDS = {
     **{word: word.upper() for word in "wer asr llm tts stt cpu qa ssim psnr vif vmaf av ava misp vad".split()},
     "ms": "(ms)",
@@ -42,7 +32,7 @@ _COMPOUNDS = re.compile(
 )
 
 
-def visible(value: Any) -> Any:
+def visible(value: object) -> object:
     """Users' text, before it is escaped, with its control characters spelled out so that none can reorder the page."""
     if value is None:
         return ""
@@ -51,38 +41,74 @@ def visible(value: Any) -> Any:
     return value
 
 
-def prose(message: Any) -> Markup:
+def prose(message: object) -> Markup:
     """One of mtp's sentences, with what it puts in backticks set as code."""
     sentence = str(visible(message))
-    pieces = re.split(r"`([^`]*)`", sentence[:1].upper() + sentence[1:] if re.match(r"[a-z]+ ", sentence) else sentence)
-    return Markup("").join(Markup("<code>{}</code>").format(own) if n % 2 else own for n, own in enumerate(pieces))
+    if re.match(r"[a-z]+ ", sentence):
+        sentence = _capitalised(sentence)
+    pieces = re.split(r"`([^`]*)`", sentence)
+    pieces[1::2] = [Markup("<code>{}</code>").format(code) for code in pieces[1::2]]
+    return Markup("").join(pieces)
 
 
-def number(value: Any, digits: int | None = None) -> str:
-    """By default, three decimals for a ratio and fewer as the number grows. Only zero is written as zero."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
+def number(value: object, digits: int | None = None) -> str:
+    if value is True:
+        return "yes"
+    if value is False:
+        return "no"
+    if isinstance(value, str):
+        return value
     if not isinstance(value, int | float):
-        return value if isinstance(value, str) else MISSING
-    if digits is None and 0 < abs(value) < 0.0005:
-        digits = min(1 - math.floor(math.log10(abs(value))), 12)
+        return MISSING
     if digits is None:
-        digits = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
+        digits = _decimals_for(abs(value))
     return f"{value:,.{digits}f}".replace("-", "−")
 
 
-def percent(rate: Any, digits: int = 1) -> str:
-    return f"{number(100 * rate, digits)}\u00a0%" if isinstance(rate, int | float) else MISSING
+def _decimals_for(size: float) -> int:
+    """Three for a ratio, and fewer as the number grows. Only zero is written as zero."""
+    if 0 < size < 0.0005:
+        return min(1 - math.floor(math.log10(size)), 12)
+    if size < 10:
+        return 3
+    if size < 100:
+        return 1
+    return 0
+
+
+def percent(rate: object, digits: int = 1) -> str:
+    if not isinstance(rate, int | float):
+        return MISSING
+    return f"{number(100 * rate, digits)}\u00a0%"
 
 
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(abs(seconds)), 60)
     hours, minute = divmod(minutes, 60)
-    return ("−" if seconds <= -1 else "") + (f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}")
+    sign = "−" if seconds <= -1 else ""
+    if hours:
+        return f"{sign}{hours}:{minute:02}:{second:02}"
+    return f"{sign}{minute}:{second:02}"
 
 
+@lru_cache(maxsize=1024)
 def title(id_: str) -> str:
-    """An id of the contracts as a reader would say it."""
-    joined = _COMPOUNDS.sub(lambda match: match[0].replace("_", "-"), str(id_))
-    words = re.sub(r"(?<=ASR|LLM) ", ", ", " ".join(_WORDS.get(word, word) for word in joined.split("_")))
-    return _TITLES.get(id_) or words[:1].upper() + words[1:]
+    """An id as a reader would say it. A metric's title comes from the table of metrics, with its unit."""
+    try:
+        metric = get_metric(str(id_))
+    except UsageError:
+        return _TITLES.get(id_) or _in_words(str(id_))
+    if metric.unit in _UNWRITTEN_UNITS:
+        return metric.title
+    return f"{metric.title} ({metric.unit})"
+
+
+def _in_words(id_: str) -> str:
+    hyphenated = _COMPOUNDS.sub(lambda match: match[0].replace("_", "-"), id_)
+    words = " ".join(_WORDS.get(word, word) for word in hyphenated.split("_"))
+    # A route names its three stages: "Local ASR, cloud LLM, local TTS".
+    return _capitalised(re.sub(r"(?<=ASR|LLM) ", ", ", words))
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -10,7 +10,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
 from mtp_core.judging.cases import Case
 from mtp_core.judging.job import Judged
-from mtp_core.results.saved import OVERALL_NAME
+from mtp_core.results.kinds import OVERALL_NAME
 from mtp_core.validation.contracts import kind_of
 
 

@@ -111,6 +111,7 @@ _RESOURCES = (
     Metric("memory_mb", "Memory", "MB", "lower"),
     Metric("cloud_cost_usd", "Cloud cost", "USD", "lower"),
     Metric("network_bytes", "Network traffic", "bytes", "lower"),
+    Metric("battery_percent_delta", "Battery change", "%", "higher"),
 )
 _QUALITIES = (
     Metric("transcript_quality", "Transcript quality", "ratio", "higher"),

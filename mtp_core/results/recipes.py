@@ -24,42 +24,82 @@ class Located:
         for name, path in self.files.items():
             if not os.path.isfile(path):
                 yield name, "is missing"
-            elif (now := file_digest(path)) != (then := self.recipe["files"][name]):
-                yield str(path), describe_change(then, now)
+                continue
+            recorded, current = self.recipe["files"][name], file_digest(path)
+            if current != recorded:
+                yield str(path), describe_change(recorded, current)
 
 
-def describe_change(then: str, now: str) -> str:
-    return f"has changed: its SHA-256 was {then[:12]}…, and is {now[:12]}…"
+def describe_change(recorded: str, current: str) -> str:
+    return f"has changed: its SHA-256 was {recorded[:12]}…, and is {current[:12]}…"
 
 
 def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path | None) -> Located:
-    """In the bundle if one is given; otherwise beside the result, in the working directory, or above the result."""
-    beside = [result_folder] if result_folder else []
-    bases = (
-        [bundle] if bundle else [*beside, Path(), *(result_folder.parents[:_FOLDERS_ABOVE] if result_folder else ())]
-    )
+    """Look in the bundle if one is given; else beside the result, in the working directory, or above the result."""
+    inputs = _recorded_inputs(recipe)
+    # Prefer a copy that holds the result and all its inputs to the original that it was copied from.
+    if result_folder and not bundle and all(os.path.exists(_find_in(result_folder, path)) for path in inputs.values()):
+        bundle = result_folder
     moved = dict(recipe)
-    roots: dict[PurePath, Path] = {}
-    paths = {key: PurePath(own if isinstance(own, str) else own["path"]) for key in _INPUTS if (own := recipe.get(key))}
-    # A copy that holds the result and all its inputs is meant before the original that it was copied from.
-    if beside and not bundle and all(os.path.exists(_find(own, beside, may_stay=False)) for own in paths.values()):
-        bases, bundle = beside, result_folder
-    for key, given in paths.items():
-        found = _find(given, bases, may_stay=bundle is None)
-        moved[key] = str(found) if isinstance(recipe[key], str) else recipe[key] | {"path": str(found)}
-        # The paths in a pairs file start at its folder.
-        roots |= {given.parent: found.parent} if key == "pairs" else {given: found}
+    new_places: dict[PurePath, Path] = {}
+    for key, recorded in inputs.items():
+        if bundle:
+            found = _find_in(bundle, recorded)
+        else:
+            found = _find_near(result_folder, recorded)
+        if isinstance(recipe[key], str):
+            moved[key] = str(found)
+        else:
+            moved[key] = recipe[key] | {"path": str(found)}
+        if key == "pairs":  # The paths in a pairs file start at its folder.
+            new_places[recorded.parent] = found.parent
+        else:
+            new_places[recorded] = found
+    return Located(moved, {name: _relocated(PurePath(name), new_places) for name in recipe["files"]})
 
-    def place(name: PurePath) -> Path:
-        holders = (root for root in (name, *name.parents) if root in roots)
-        return next((roots[root] / name.relative_to(root) for root in holders), Path(name))
 
-    return Located(moved, {name: place(PurePath(name)) for name in recipe["files"]})
+def _recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
+    inputs = {}
+    for key in _INPUTS:
+        entry = recipe.get(key)
+        if isinstance(entry, dict):
+            entry = entry["path"]
+        if entry:
+            inputs[key] = PurePath(entry)
+    return inputs
 
 
-def _find(given: PurePath, bases: list[Path], *, may_stay: bool) -> Path:
-    """The longest end of the path that exists in a base."""
-    ends = [PurePath(*given.parts[start:]) for start in range(given.is_absolute(), len(given.parts))] or [given]
-    candidates = [base / end for end in ends if may_stay or ".." not in end.parts for base in bases]
-    candidates = [Path(given), *candidates] if may_stay and given.is_absolute() else candidates
-    return next((own for own in candidates if os.path.isfile(own) or os.path.isdir(own)), bases[0] / given.name)
+def _find_in(bundle: Path, recorded: PurePath) -> Path:
+    candidates = [bundle / suffix for suffix in _suffixes(recorded) if ".." not in suffix.parts]
+    return _first_existing(candidates) or bundle / recorded.name
+
+
+def _find_near(result_folder: Path | None, recorded: PurePath) -> Path:
+    folders = [Path()]
+    if result_folder:
+        folders = [result_folder, Path(), *result_folder.parents[:_FOLDERS_ABOVE]]
+    candidates = []
+    if recorded.is_absolute():
+        candidates.append(Path(recorded))
+    for suffix in _suffixes(recorded):
+        candidates += [folder / suffix for folder in folders]
+    return _first_existing(candidates) or folders[0] / recorded.name
+
+
+def _suffixes(path: PurePath) -> list[PurePath]:
+    """For `/a/b/c`: `a/b/c`, `b/c` and `c`."""
+    parts = path.parts
+    if path.is_absolute():
+        parts = parts[1:]
+    return [PurePath(*parts[start:]) for start in range(len(parts))] or [path]
+
+
+def _first_existing(paths: list[Path]) -> Path | None:
+    return next((path for path in paths if os.path.isfile(path) or os.path.isdir(path)), None)
+
+
+def _relocated(file: PurePath, new_places: dict[PurePath, Path]) -> Path:
+    for old_place in (file, *file.parents):
+        if old_place in new_places:
+            return new_places[old_place] / file.relative_to(old_place)
+    return Path(file)

@@ -4,21 +4,21 @@ import errno
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable
-from mtp_core.validation.documents import read_document
+from mtp_core.results.kinds import KINDS, ResultKind
+from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.validator import check_document, value_if_valid
-
-REPORT_NAME = "meeting-transcription-proof-report.json"
-OVERALL_NAME = "overall.json"
 
 
 class Saved(NamedTuple):
-    contract: str
+    """A report or a result that is valid under its contract."""
+
+    kind: ResultKind
     value: JsonObject
     file: Path | None
 
@@ -28,33 +28,42 @@ class Saved(NamedTuple):
 
     @property
     def systems(self) -> list[JsonObject]:
-        """A result for one system is that system. A report, or a result about calls, has none."""
-        if self.contract in ("score_result", "notes_comparison", "judge_comparison"):
+        if self.kind.systems == "list":
             return list(self.value["systems"])
-        return [self.value] if self.contract in ("notes_result", "judge_overall") else []
+        if self.kind.systems == "one":
+            return [self.value]
+        return []
 
 
-def read_saved(source: Any, contracts: Sequence[str], purpose: str) -> Saved:
-    """A folder stands for the report, or the judge's result, that is in it."""
+def read_saved(source: DocumentSource, kinds: Sequence[ResultKind], purpose: str) -> Saved:
+    """Read a result of one of the kinds. `purpose` ends the sentence that refuses another: "... can be shown"."""
     if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-        inside = next(filter(os.path.isfile, (Path(source, name) for name in (REPORT_NAME, OVERALL_NAME))), None)
-        if inside is None:
-            raise UsageError(f"{printable(os.fspath(source))} holds no report; give the output folder of `mtp report`")
-        source = inside
+        source = _result_in(source)
     document = read_document(source)
-    result = check_document(document, contract=None, lane=None)
+    validation = check_document(document, contract=None, lane=None)
     name = printable(document.name or "this")
-    if not result.contract and not document.failure:
+    contracts = [kind.contract for kind in kinds]
+    if not validation.contract and not document.failure:
         raise DataError(f"{name}: this is no report or result of mtp")
-    if result.contract and result.contract not in contracts:
-        raise UsageError(f"{name} is a `{result.contract}`; only a {listing(contracts, 'or')} can be {purpose}")
-    return Saved(str(result.contract), value_if_valid(document, result), document.file)
+    if validation.contract and validation.contract not in contracts:
+        raise UsageError(f"{name} is a `{validation.contract}`; only a {listing(contracts, 'or')} can be {purpose}")
+    value = value_if_valid(document, validation)
+    return Saved(KINDS[str(validation.contract)], value, document.file)
+
+
+def _result_in(folder: PathLike) -> Path:
+    for kind in KINDS.values():
+        if kind.file_name and os.path.isfile(Path(folder, kind.file_name)):
+            return Path(folder, kind.file_name)
+    raise UsageError(f"{printable(os.fspath(folder))} holds no report; give the output folder of `mtp report`")
 
 
 def existing_bundle(bundle: PathLike | None) -> Path | None:
-    if bundle is not None and not os.path.exists(bundle):
+    if bundle is None:
+        return None
+    if not os.path.exists(bundle):
         raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(bundle))
-    return None if bundle is None else Path(bundle)
+    return Path(bundle)
 
 
 def digests_in(report: JsonObject) -> list[JsonObject]:

@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Validate a proof manifest and write its report, as JSON and as a page."""
     from mtp_core.proof.report.building import PAGE_NAME
-    from mtp_core.results.saved import REPORT_NAME
+    from mtp_core.results.kinds import REPORT_NAME
 
     if manifest is None:
         manifest = MOCK_MANIFEST

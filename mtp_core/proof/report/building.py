@@ -18,7 +18,7 @@ from mtp_core.proof.report.digests import digest_of, other_digests
 from mtp_core.proof.report.normalise import REPORT, evidence_files, report_content
 from mtp_core.proof.report.numbers import numbers_of
 from mtp_core.proof.validate import check_fully
-from mtp_core.results.saved import REPORT_NAME
+from mtp_core.results.kinds import REPORT_NAME
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
 from mtp_core.validation.findings import InvalidDocument
@@ -116,7 +116,7 @@ def write_report(
         report["manifest_from_report"] = Path(os.path.relpath(real_path(manifest), real_path(output))).as_posix()
     write_atomically(targets[0], json_text(report, sort_keys=True))
     if page:
-        from mtp_core.html.pages import render_html
+        from mtp_core.proof.pages import render_html
 
         write_atomically(targets[1], render_html(report))
     return report

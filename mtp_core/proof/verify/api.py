@@ -1,21 +1,24 @@
 """`verify`."""
 
+import pkgutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import __version__
-from mtp_core.proof.report.normalise import REPORT
 from mtp_core.proof.verify.changes import Recheck
-from mtp_core.proof.verify.reports import recheck_report
-from mtp_core.results.saved import existing_bundle, read_saved
-from mtp_core.validation.contracts import kind_of
+from mtp_core.results.kinds import KINDS
+from mtp_core.results.saved import Saved, existing_bundle, read_saved
+from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.verification import Verification
+
+Verifier: TypeAlias = Callable[[Saved, Path | None], Recheck]
+"""Checks one kind of result against its files. The path is the bundle, if the caller named one."""
 
 
-def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
-    """Check a proof report, or a result of `score` or `notes`, against its files: a `verification`.
+def verify(saved: DocumentSource, *, bundle: PathLike | None = None) -> Verification:
+    """Check a proof report, or a result of `score` or `notes`, against its files.
 
     Args:
         saved: Its path, its folder, or the parsed JSON.
@@ -26,23 +29,22 @@ def verify(saved: Any, *, bundle: PathLike | None = None) -> JsonObject:
         UsageError: It is another kind of document.
     """
     folder = existing_bundle(bundle)
-    document = read_saved(saved, (REPORT, "score_result", "notes_result", "notes_comparison"), "verified")
-    recheck_it: Callable[[JsonObject, Path | None, Path | None], Recheck] = recheck_report
-    if document.contract != REPORT:
-        from mtp_core.proof.verify.results import recheck_notes, recheck_scores
-
-        recheck_it = recheck_scores if document.contract == "score_result" else recheck_notes
-    recheck = recheck_it(document.value, document.folder, folder)
+    document = read_saved(saved, [kind for kind in KINDS.values() if kind.verifier], "verified")
+    verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
+    recheck = verifier(document, folder)
     passed = not recheck.changes
+    verified = None
+    if recheck.claims_verified is not None:
+        verified = passed and recheck.claims_verified
     return {
-        "kind": kind_of("verification"),
+        "kind": "mtp.verification.v1",
         "mtp_version": __version__,
         "passed": passed,
-        "verified": passed and document.value.get("verified", False) if document.contract == REPORT else None,
-        "contract": document.contract,
-        "bundle": recheck.bundle and str(recheck.bundle),
+        "verified": verified,
+        "contract": document.kind.contract,
+        "bundle": str(recheck.bundle) if recheck.bundle else None,
         "is_elsewhere": recheck.is_elsewhere,
         "files": len(recheck.files),
         "numbers": recheck.numbers,
-        "changes": [change._asdict() for change in recheck.changes],
+        "changes": recheck.changes,
     }

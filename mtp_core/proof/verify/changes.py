@@ -4,21 +4,16 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import quote
+from mtp_models.dicts.verification import Change
 
 # Sentences may be reworded between releases, and may hold paths.
 _WORDING = ("message", "reason", "remarks", "mtp_version")
 _ROUNDING = 1e-9
-
-
-class Change(NamedTuple):
-    what: str
-    name: str
-    message: str
 
 
 @dataclass
@@ -28,9 +23,11 @@ class Recheck:
     files: set[str] = field(default_factory=set)
     numbers: int = 0
     is_elsewhere: bool = False
+    claims_verified: bool | None = None
+    """What a proof report says of itself. None for a result."""
 
-    def add(self, what: str, name: str, message: str) -> None:
-        if (change := Change(what, name, message)) not in self.changes:
+    def add(self, what: Literal["file", "value", "finding", "unchecked"], name: str, message: str) -> None:
+        if (change := Change(what=what, name=name, message=message)) not in self.changes:
             self.changes.append(change)
 
     def compare(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, *ignored: str) -> None:
@@ -47,7 +44,11 @@ def _differences(saved: Any, fresh: Any, path: JsonPath) -> Iterator[Change]:
         for index, (ours, theirs) in enumerate(zip(saved, fresh, strict=True)):
             yield from _differences(ours, theirs, (*path, index))
     elif not _is_same(saved, fresh, path[-1]):
-        yield Change("value", pointer_to(path), f"is saved as {_shown(saved)}, but is {_shown(fresh)} when made again")
+        yield Change(
+            what="value",
+            name=pointer_to(path),
+            message=f"is saved as {_shown(saved)}, but is {_shown(fresh)} when made again",
+        )
 
 
 def _is_same(saved: Any, fresh: Any, key: str | int) -> bool:

@@ -9,7 +9,7 @@ from mtp_core.proof.report.building import build_report
 from mtp_core.proof.report.digests import digest_of
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.results.recipes import describe_change
-from mtp_core.results.saved import digests_in
+from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import InvalidDocument
 
@@ -19,10 +19,13 @@ _SINCE_RECOMPUTATION = ("verified", "example", "recomputation", "numbers", "file
 _IN_WORDS = ("not_publishable_reasons", "not_verified_reasons")
 
 
-def recheck_report(report: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
+def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
+    report, folder = saved.value, saved.folder
     manifest = _find_manifest(report, folder, bundle)
     is_elsewhere = not bundle and "manifest_from_report" in report and not _is_beside(report, folder)
-    recheck = Recheck(bundle=real_path(manifest).parent, is_elsewhere=is_elsewhere)
+    recheck = Recheck(
+        bundle=real_path(manifest).parent, is_elsewhere=is_elsewhere, claims_verified=report.get("verified", False)
+    )
     if not os.path.isfile(manifest):
         recheck.add("file", str(manifest), "is missing; if the bundle was moved, give its folder with `--bundle`")
         return recheck

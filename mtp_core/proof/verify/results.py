@@ -11,6 +11,7 @@ from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.results.gates import Limit
 from mtp_core.results.recipes import Located, locate_inputs
+from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.transcripts.reading import read_again
@@ -21,12 +22,12 @@ _OF_PLACE = ("recipe", "inputs", "findings")
 _OF_GATES = ("gates", "passed")
 
 
-def recheck_scores(result: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
-    return _recheck(result, _score_again, folder, bundle)
+def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:
+    return _recheck(saved.value, _score_again, saved.folder, bundle)
 
 
-def recheck_notes(result: JsonObject, folder: Path | None, bundle: Path | None) -> Recheck:
-    return _recheck(result, _check_notes_again, folder, bundle)
+def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
+    return _recheck(saved.value, _check_notes_again, saved.folder, bundle)
 
 
 def _recheck(result: JsonObject, redo: _Redo, folder: Path | None, bundle: Path | None) -> Recheck:

@@ -1,0 +1,83 @@
+"""Who speaks when in the reference and in the hypothesis, and where the two differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtp_core.base.json_values import JsonObject
+from mtp_core.html.charts import bars, ticks
+from mtp_core.metrics.speech import Speech
+from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.recording import Recording
+from mtp_core.transcripts.times import SECOND
+
+_WINDOW_S = 900
+_MOST_WINDOWS = 16
+_MOST_LANES = 16
+_COLOURS = 8
+_ERROR_LABELS = {"miss": "Missed", "false_alarm": "False alarm", "confusion": "Confused", "unscored": "Not scored"}
+
+
+class _Lane(NamedTuple):
+    label: str
+    style: str
+    stretches: list[tuple[float, float]]
+
+
+def timeline_windows(pair: Pair, recording: Recording) -> list[JsonObject]:
+    """The timeline, cut into windows of about a quarter of an hour."""
+    groups = _lane_groups(pair, recording)
+    first, last = 0.0, 1.0
+    for lanes in groups.values():
+        for lane in lanes:
+            for start, end in lane.stretches:
+                first, last = min(first, start, end), max(last, start, end)
+    count = min(max(round((last - first) / _WINDOW_S), 1), _MOST_WINDOWS)
+    edges = [first + (last - first) * index / count for index in range(count + 1)]
+    return [_window(groups, edges[index], edges[index + 1]) for index in range(count)]
+
+
+def _lane_groups(pair: Pair, recording: Recording) -> dict[str, list[_Lane]]:
+    """A speaker of the hypothesis has the colour and the rank of the reference speaker that DER pairs them with."""
+    reference_rank = {label: index for index, label in enumerate(pair.reference.speech.labels)}
+    mapping = recording.timeline.diarization_errors().mapping or ()
+    hypothesis_rank = {hypothesis: reference_rank[reference] for reference, hypothesis in mapping}
+    errors = recording.timeline.errors_in_time()
+    return {
+        "Reference": _speaker_lanes(pair.reference.speech, reference_rank),
+        "Errors": [_Lane(_ERROR_LABELS[kind], kind, _in_seconds(stretches)) for kind, stretches in errors.items()],
+        "Hypothesis": _speaker_lanes(pair.hypothesis.speech, hypothesis_rank),
+    }
+
+
+def _speaker_lanes(speech: Speech, rank: dict[str | None, int]) -> list[_Lane]:
+    stretches = np.stack([speech.start, speech.end], axis=1)
+    unranked = len(speech.labels) + len(rank)
+    lanes = []
+    for index, label in sorted(enumerate(speech.labels), key=lambda speaker: rank.get(speaker[1], unranked)):
+        style = "unpaired"
+        if label in rank:
+            style = f"voice{rank[label] % _COLOURS}"
+        lanes.append(_Lane(label or "(unlabelled)", style, _in_seconds(stretches[speech.speaker == index])))
+    shown, others = lanes[:_MOST_LANES], lanes[_MOST_LANES:]
+    if others:
+        merged = []
+        for lane in others:
+            merged += lane.stretches
+        shown.append(_Lane(f"({len(others)} more)", "unpaired", merged))
+    return shown
+
+
+def _in_seconds(stretches: np.ndarray) -> list[tuple[float, float]]:
+    return [(start, end) for start, end in (stretches / SECOND).tolist()]
+
+
+def _window(groups: dict[str, list[_Lane]], start: float, end: float) -> JsonObject:
+    """An empty lane is left out, unless it shows that a kind of error does not occur."""
+    drawn: dict[str, list[tuple[str, str, str]]] = {name: [] for name in groups}
+    for name, lanes in groups.items():
+        for lane in lanes:
+            path = bars(lane.stretches, start, end)
+            if path or (name == "Errors" and lane.style != "unscored"):
+                drawn[name].append((lane.label, lane.style, path))
+    return {"groups": drawn, "ticks": ticks(start, end)}

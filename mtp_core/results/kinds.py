@@ -1,0 +1,39 @@
+"""The table of result kinds: how each is laid out, and what shows it and verifies it.
+
+A new kind is its contract, its view and one line here. Views and verifiers are in higher layers, and some import
+polars, so the table names them by import path and loads them on use.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+REPORT_NAME = "meeting-transcription-proof-report.json"
+OVERALL_NAME = "overall.json"
+
+
+@dataclass(frozen=True)
+class ResultKind:
+    contract: str
+    systems: Literal["none", "one", "list"]
+    """`one`: the result is itself a system. `list`: it has the member `systems`."""
+    view: str | None = None
+    """Its `View`, as `module:name` below `mtp_core.html`."""
+    verifier: str | None = None
+    """Its `Verifier`, as `module:name` below `mtp_core.proof.verify`."""
+    name_member: str = "name"
+    """The member that holds a system's name."""
+    file_name: str | None = None
+    """Its name in a command's output folder. That folder can then stand for it."""
+
+
+_KINDS = (
+    ResultKind("proof_report", "none", "proof:VIEW", "reports:recheck_report", file_name=REPORT_NAME),
+    ResultKind("score_result", "list", "speech:VIEW", "results:recheck_scores"),
+    ResultKind("notes_result", "one", "notes:VIEW", "results:recheck_notes"),
+    ResultKind("notes_comparison", "list", "notes:VIEW", "results:recheck_notes"),
+    ResultKind("judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME),
+    ResultKind("judge_comparison", "list", "judge:TEST_SET_VIEW"),
+    ResultKind("vc_network_qoe", "none", "calls:VIEW"),
+)
+
+KINDS = {kind.contract: kind for kind in _KINDS}
