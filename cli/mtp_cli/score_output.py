@@ -49,7 +49,7 @@ def _csv(result: ScoreResult) -> str:
 def _csv_cells(score: MetricScore) -> list[object]:
     cells: list[object] = [score["rate"], score["errors"], score["total"]]
     cells += [score["is_estimate"], score["is_upper_bound"], score["reason"], score["signature"]]
-    cells += score.get("interval") or [None, None]
+    cells.extend(score.get("interval") or (None, None))
     if versus := score.get("against_first"):
         return [*cells, versus["difference"], *(versus["interval"] or [None, None]), versus["p_value"]]
     return [*cells, None, None, None, None]

@@ -62,7 +62,8 @@ def _jiwer(metric_id: str, recording: Recording) -> _PeerCounts:
     import jiwer
 
     if metric_id == "wer":
-        result: Any = jiwer.process_words(*(" ".join(words) for words in recording.words))
+        said, heard = (" ".join(words) for words in recording.words)
+        result: Any = jiwer.process_words(said, heard)
     else:
         texts = (recording.settings.token_separator.join(words) for words in recording.words)
         said, heard = (unicodedata.normalize("NFC", text) for text in texts)

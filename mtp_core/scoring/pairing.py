@@ -21,9 +21,10 @@ def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Ma
     """By id. A recording that only the hypothesis has is an error, unless the UEM lists it or it is silent."""
     extra = [id_ for id_, side in hypothesis.items() if id_ not in reference and not side.is_silent]
     if unknown := [id_ for id_ in extra if id_ not in (regions or ())]:
+        file = printable(hypothesis[unknown[0]].path or "")
         raise DataError(
-            f"{printable(hypothesis[unknown[0]].path or '')}: the reference lacks {describe_recordings(unknown)}; it has "
-            f"{describe_recordings(reference)}. Rename the files, or pair them in a file for `--pairs`"
+            f"{file}: the reference lacks {describe_recordings(unknown)}; it has {describe_recordings(reference)}. "
+            "Rename the files, or pair them in a file for `--pairs`"
         )
     return [
         Pair(recording=id_, reference=reference.get(id_, Side()), hypothesis=hypothesis.get(id_, Side()))
