@@ -21,14 +21,14 @@ BUGS = {
     "transcript_span_alignment": (
         "the collar is one-sided",
         "metrics/turns.py",
-        "stretches[0].ravel() - collar_total // 2",
-        "stretches[0].ravel()",
+        "reference_times.ravel() - collar_total // 2",
+        "reference_times.ravel()",
     ),
     "rttm_diarization_segments": (
         "only ASCII letters of a name are written",
         "transcripts/writers/nist.py",
         "def _text(transcript: Transcript, lines: list[str]) -> str:\n",
-        'def _text(transcript, lines):\n    lines = [own.encode("ascii", "ignore").decode() for own in lines]\n',
+        'def _text(transcript, lines):\n    lines = [line.encode("ascii", "ignore").decode() for line in lines]\n',
     ),
     "speaker_profile_lifecycle": (
         "a deletion does not reach through a merge",

@@ -11,7 +11,7 @@ MAX_UNPACKED = 64 * 2**20
 
 _BODY = "word/document.xml"
 _CHARACTERS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
-# Text that stands a second time elsewhere, or that the reader of the document no longer sees.
+# These elements hold copies of other text, deleted text, or paragraph settings.
 _HIDDEN = ("Fallback", "moveFrom", "del", "pPr")
 _FAILURES = (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, LookupError, RuntimeError, ValueError)
 
@@ -57,7 +57,8 @@ class _Body:
 
     def _open(self, name: str, _: object) -> None:
         tag = name.rpartition(" ")[2]
-        self._hidden_depth += tag in _HIDDEN
+        if tag in _HIDDEN:
+            self._hidden_depth += 1
         self._is_text = tag == "t"
         if tag in _CHARACTERS and not self._hidden_depth:
             self._pieces.append(_CHARACTERS[tag])
@@ -67,7 +68,8 @@ class _Body:
         self._is_text = False
         if tag == "p" and not self._hidden_depth:
             self._pieces.append("\n")
-        self._hidden_depth -= tag in _HIDDEN
+        if tag in _HIDDEN:
+            self._hidden_depth -= 1
 
     def _take(self, text: str) -> None:
         if self._is_text and not self._hidden_depth:

@@ -22,10 +22,12 @@ def read_limited(stream: IO[bytes]) -> bytes | None:
     try:
         if os.fstat(stream.fileno()).st_size > MAX_BYTES:
             return None
-    except OSError:
-        pass  # A stream in memory has no descriptor; the bounded read below covers it.
+    except (OSError, AttributeError):
+        pass  # A stream in memory or in an archive has no descriptor; the bounded read below covers it.
     data = stream.read(MAX_BYTES + 1)
-    return data if len(data) <= MAX_BYTES else None
+    if len(data) > MAX_BYTES:
+        return None
+    return data
 
 
 def real_path(path: PathLike) -> Path:
@@ -34,12 +36,18 @@ def real_path(path: PathLike) -> Path:
 
 
 def visible_entries(folder: Path) -> Iterator[Path]:
-    """What is in the folder, less what editors and systems leave behind, and links that lead back up."""
+    """The folder's entries in name order, without hidden files, system files and links to a parent folder."""
     for entry in sorted(folder.iterdir()):
-        is_litter = entry.name.startswith((".", "~$", "__MACOSX")) or entry.name.lower() in ("thumbs.db", "desktop.ini")
-        is_loop = entry.is_symlink() and any(real_path(own).is_relative_to(real_path(entry)) for own in entry.parents)
-        if not is_litter and not is_loop:
+        if not _is_hidden(entry.name) and not _links_to_parent(entry):
             yield entry
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _links_to_parent(entry: Path) -> bool:
+    return entry.is_symlink() and any(real_path(parent).is_relative_to(real_path(entry)) for parent in entry.parents)
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
@@ -52,11 +60,13 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
 
 def files_of(path: Path) -> list[Path]:
-    return list(visible_files(path)) if path.is_dir() else [path]
+    if path.is_dir():
+        return list(visible_files(path))
+    return [path]
 
 
 def file_digest(path: PathLike, algorithm: str = "sha256") -> str:
-    """In hex. The file is read as a stream, so it may be of any size."""
+    """The file's hash in hex. The file is read as a stream, so it may be of any size."""
     with open(path, "rb") as stream:
         return hashlib.file_digest(stream, algorithm).hexdigest()
 
@@ -65,13 +75,24 @@ def file_names(ids: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, st
     """For each id, a name that stays inside its folder and is distinct on any file system."""
     names, taken = {}, set(reserved)
     for id_ in dict.fromkeys(ids):
-        safe = "".join(char if char.isalnum() or char in " ._-+()" else quote(char, safe="") for char in id_)
-        name = ("_" + safe if safe.startswith(".") else safe).encode()[:_LONGEST_NAME].decode(errors="ignore")
+        name = _safe_name(id_)
         while name.casefold() in taken:
             name += "_"
         taken.add(name.casefold())
         names[id_] = name
     return names
+
+
+def _safe_name(text: str) -> str:
+    name = ""
+    for char in text:
+        if char.isalnum() or char in " ._-+()":
+            name += char
+        else:
+            name += quote(char, safe="")
+    if name.startswith("."):
+        name = "_" + name
+    return name.encode()[:_LONGEST_NAME].decode(errors="ignore")
 
 
 def json_text(value: Any, *, sort_keys: bool = False) -> str:
@@ -80,9 +101,10 @@ def json_text(value: Any, *, sort_keys: bool = False) -> str:
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace the file in one step, so that a reader or a crash never meets half of it."""
-    data = content.encode() if isinstance(content, str) else content
+    if isinstance(content, str):
+        content = content.encode()
     if Path(path).is_char_device() or Path(path).is_fifo():
-        Path(path).write_bytes(data)
+        Path(path).write_bytes(content)
         return
     target = real_path(path)
     scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
@@ -90,7 +112,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with scratch.open("xb") as stream:
-                stream.write(data)
+                stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.is_file():

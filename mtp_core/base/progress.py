@@ -1,6 +1,6 @@
-"""How long work tells its caller how far it is."""
+"""The callback through which a long job reports its progress."""
 
 from collections.abc import Callable
 
 Progress = Callable[[int, int], None]
-"""Is called with the number of steps that are done, and the number of all steps."""
+"""Called with the number of finished steps and the total number of steps."""

@@ -26,7 +26,9 @@ class Table:
     ) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that is not empty, with its line. `report` is given the line and the fault of a broken one."""
         csv.field_size_limit(max(csv.field_size_limit(), len(self.body)))
-        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL
+        if not is_quoted:
+            quoting = csv.QUOTE_NONE
         reader = csv.reader(
             io.StringIO(self.body), delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True
         )
@@ -50,7 +52,9 @@ class Table:
 
 def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Collection[str]) -> Table | None:
     """The table whose header row has the required columns. `known` gives each column's spellings, without spaces."""
-    names = {spelling: name for name, spellings in known.items() for spelling in spellings}
+    names: dict[str, str] = {}
+    for name, spellings in known.items():
+        names |= dict.fromkeys(spellings, name)
     offset = 0
     for number in range(1, _MOST_TITLE_LINES + 2):
         end = text.find("\n", offset) + 1 or len(text)
@@ -58,9 +62,7 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [names.get(outline(heading), heading.strip()) for heading in headings]
-            if all(name in columns for name in required) and 2 * sum(name in known for name in columns) >= max(
-                min(len(columns), 3), 1
-            ):
+            if _is_header(columns, known, required):
                 return Table(
                     columns=columns,
                     delimiter=delimiter,
@@ -70,17 +72,33 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
     return None
 
 
+def _is_header(columns: list[str], known: Collection[str], required: Collection[str]) -> bool:
+    if not all(name in columns for name in required):
+        return False
+    # One known word among three cells or more is likelier to be a title or a sentence.
+    known_count = sum(name in known for name in columns)
+    return known_count >= 2 or (known_count == 1 and len(columns) <= 2)
+
+
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A string that a spreadsheet would run gets a leading apostrophe. Give numbers as numbers."""
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     for row in (header, *rows):
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(map(_guarded, row))
     return stream.getvalue()
 
 
+def _guarded(cell: object) -> object:
+    if isinstance(cell, str) and _FORMULA.match(cell):
+        return f"'{cell}"
+    return cell
+
+
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    if cell.startswith("'") and _FORMULA.match(cell):
+        return cell[1:]
+    return cell
 
 
 def outline(heading: str) -> str:

@@ -19,10 +19,13 @@ def printable(text: str) -> str:
     """One line that cannot steer a terminal or a log: control characters become escapes."""
     if text.isprintable():
         return text
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in _UNSAFE_CATEGORIES or char in _DIRECTION_CONTROLS else char
-        for char in text
-    )
+    return "".join(map(_escaped_if_unsafe, text))
+
+
+def _escaped_if_unsafe(char: str) -> str:
+    if unicodedata.category(char) in _UNSAFE_CATEGORIES or char in _DIRECTION_CONTROLS:
+        return ascii(char)[1:-1]
+    return char
 
 
 def json_for_terminals(value: object, indent: int | None = None) -> str:
@@ -39,33 +42,46 @@ def quote(value: object) -> str:
         return "a list"
     if value == "":
         return "an empty string"
-    text = value if isinstance(value, str) else json.dumps(value)
+    if isinstance(value, str):
+        return f"`{printable(_shortened(value))}`"
+    return _shortened(json.dumps(value))
+
+
+def _shortened(text: str) -> str:
     if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE] + "…"
-    return f"`{printable(text)}`" if isinstance(value, str) else text
+        return text[:_LONGEST_QUOTE] + "…"
+    return text
 
 
 def listing(values: Iterable[object], last: str = "and") -> str:
+    """The values, quoted and joined as in a sentence. `last` is the word before the final value."""
     *others, final = map(quote, values)
-    return f"{', '.join(others)} {last} {final}" if others else final
+    if not others:
+        return final
+    return f"{', '.join(others)} {last} {final}"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
 
 
 def closest(word: object, candidates: Collection[str]) -> str | None:
-    """The candidate that `word` is probably a slip for."""
+    """The candidate that `word` probably misspells, if there is one."""
     if not isinstance(word, str) or len(word) > _LONGEST_QUOTE or len(candidates) > _MOST_CANDIDATES:
         return None
     by_outline = {_outline(candidate): candidate for candidate in sorted(candidates) if candidate}
     matches = difflib.get_close_matches(_outline(word), by_outline, n=1, cutoff=0.7)
-    return by_outline[matches[0]] if matches else None
+    if not matches:
+        return None
+    return by_outline[matches[0]]
 
 
 def suggestion(word: object, candidates: Collection[str], otherwise: str = "") -> str:
-    guess = closest(word, candidates)
-    return f"did you mean {quote(guess)}?" if guess else otherwise
+    if guess := closest(word, candidates):
+        return f"did you mean {quote(guess)}?"
+    return otherwise
 
 
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:

@@ -2,17 +2,33 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from mtp_core.base.errors import DataError
 from mtp_core.compat.zoom_vtt import UNIDENTIFIED
+from mtp_core.results.gates import no_worse_than
+from mtp_core.results.metrics import get_metric
 from mtp_core.transcripts.times import LATEST, MILLISECOND
 
-_LOWER_IS_BETTER = {
-    "transcript_word_error_rate": True,
-    "diarization_error_rate": True,
-    "speaker_attribution_accuracy": False,
-}
+if TYPE_CHECKING:
+    from mtp_core.metrics.speech import Speech
+
+Spans: TypeAlias = Iterable[object]
+"""Each item is a `Span`, a row of an artifact's `transcriptSpans`, or any mapping or object with such fields."""
+
+
+class MetricComparison(TypedDict):
+    candidate: float
+    baseline: float
+    improvement: float
+    lower_is_better: bool
+    passed: bool
+
+
+class BaselineComparison(TypedDict):
+    metrics: dict[str, MetricComparison]
+    noise_threshold: float
+    passed: bool
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,12 @@ class _UntimedSpan(Span):
 
 
 def word_error_rate(reference_text: str, hypothesis_text: str) -> float:
-    """WER under the `basic` normaliser."""
+    """WER under the `basic` normaliser.
+
+    Args:
+        reference_text: What was said.
+        hypothesis_text: What the system wrote.
+    """
     from mtp_core.metrics.normalizers import basic
     from mtp_core.metrics.words import word_errors
 
@@ -42,51 +63,80 @@ def word_error_rate(reference_text: str, hypothesis_text: str) -> float:
     return _rate(counts.errors, counts.total)
 
 
-def transcript_wer(reference: Iterable[Any], hypothesis: Iterable[Any]) -> float:
-    """WER of the spans' texts, joined in the order given."""
-    return word_error_rate(*(" ".join(span.text for span in _spans(side)) for side in (reference, hypothesis)))
+def transcript_wer(reference: Spans, hypothesis: Spans) -> float:
+    """WER of the spans' texts, joined in the order given.
+
+    Args:
+        reference: The true spans.
+        hypothesis: The system's spans.
+    """
+    return word_error_rate(_joined_text(reference), _joined_text(hypothesis))
 
 
-def diarization_error_rate(reference: Iterable[Any], hypothesis: Iterable[Any]) -> float:
-    """DER with no collar and with overlap scored."""
-    return _time_rates(reference, hypothesis)[0]
+def diarization_error_rate(reference: Spans, hypothesis: Spans) -> float:
+    """DER with no collar and with overlap scored.
+
+    Args:
+        reference: The true spans.
+        hypothesis: The system's spans.
+    """
+    return _der_and_attribution(reference, hypothesis)[0]
 
 
-def speaker_attribution_accuracy(reference: Iterable[Any], hypothesis: Iterable[Any]) -> float:
-    """The share of the reference's time that the mapped speaker has."""
-    return _time_rates(reference, hypothesis)[1]
+def speaker_attribution_accuracy(reference: Spans, hypothesis: Spans) -> float:
+    """The share of the reference's time that the mapped speaker has.
+
+    Args:
+        reference: The true spans.
+        hypothesis: The system's spans.
+    """
+    return _der_and_attribution(reference, hypothesis)[1]
 
 
-def score_transcript(reference: Iterable[Any], hypothesis: Iterable[Any]) -> dict[str, float]:
-    """WER, DER and attribution accuracy, to six decimals."""
-    sides = _spans(reference), _spans(hypothesis)
-    rates = transcript_wer(*sides), *_time_rates(*sides)
-    return {name: round(rate, 6) for name, rate in zip(_LOWER_IS_BETTER, rates, strict=True)}
+def score_transcript(reference: Spans, hypothesis: Spans) -> dict[str, float]:
+    """WER, DER and attribution accuracy, to six decimals.
+
+    Args:
+        reference: The true spans.
+        hypothesis: The system's spans.
+    """
+    reference, hypothesis = _spans(reference), _spans(hypothesis)
+    wer = transcript_wer(reference, hypothesis)
+    der, attribution = _der_and_attribution(reference, hypothesis)
+    return {
+        "transcript_word_error_rate": round(wer, 6),
+        "diarization_error_rate": round(der, 6),
+        "speaker_attribution_accuracy": round(attribution, 6),
+    }
 
 
 def compare_to_baseline(
-    reference: Iterable[Any],
-    candidate_hypothesis: Iterable[Any],
-    baseline_hypothesis: Iterable[Any],
-    noise_threshold: float = 0.01,
-) -> dict[str, Any]:
-    """A metric passes unless the candidate is worse than the baseline by more than the threshold."""
+    reference: Spans, candidate_hypothesis: Spans, baseline_hypothesis: Spans, noise_threshold: float = 0.01
+) -> BaselineComparison:
+    """Score two systems, and say for each metric whether the candidate has kept up with the baseline.
+
+    Args:
+        reference: The true spans.
+        candidate_hypothesis: The spans of the system under test.
+        baseline_hypothesis: The spans of the system to compare with.
+        noise_threshold: A metric passes unless the candidate is worse than the baseline by more than this.
+    """
     reference = _spans(reference)
-    candidate, baseline = (
-        score_transcript(reference, candidate_hypothesis),
-        score_transcript(reference, baseline_hypothesis),
-    )
-    metrics = {}
-    for name, lower_is_better in _LOWER_IS_BETTER.items():
-        improvement = round(
-            baseline[name] - candidate[name] if lower_is_better else candidate[name] - baseline[name], 6
-        )
+    candidate = score_transcript(reference, candidate_hypothesis)
+    baseline = score_transcript(reference, baseline_hypothesis)
+    metrics: dict[str, MetricComparison] = {}
+    for name in candidate:
+        metric = get_metric(name)
+        if metric.higher_is_better:
+            improvement = candidate[name] - baseline[name]
+        else:
+            improvement = baseline[name] - candidate[name]
         metrics[name] = {
             "candidate": candidate[name],
             "baseline": baseline[name],
-            "improvement": improvement,
-            "lower_is_better": lower_is_better,
-            "passed": improvement >= -noise_threshold,
+            "improvement": round(improvement, 6),
+            "lower_is_better": not metric.higher_is_better,
+            "passed": no_worse_than(baseline[name], metric, noise_threshold).allows(candidate[name]),
         }
     return {
         "metrics": metrics,
@@ -95,50 +145,73 @@ def compare_to_baseline(
     }
 
 
-def _time_rates(reference: Iterable[Any], hypothesis: Iterable[Any]) -> tuple[float, float]:
+def _joined_text(spans: Spans) -> str:
+    return " ".join(span.text for span in _spans(spans))
+
+
+def _der_and_attribution(reference: Spans, hypothesis: Spans) -> tuple[float, float]:
+    from mtp_core.metrics.turns import Timeline
+
+    timeline = Timeline(_speech(_spans(reference)), _speech(_spans(hypothesis)))
+    diarization, attribution = timeline.diarization_errors(), timeline.attribution_errors()
+    der = _rate(diarization.errors, diarization.total)
+    if not attribution.total:
+        return der, 1 - der
+    return der, 1 - attribution.errors / attribution.total
+
+
+def _speech(spans: list[Span]) -> "Speech":
     import numpy as np
 
     from mtp_core.metrics.speech import Speech
-    from mtp_core.metrics.turns import Timeline
 
-    def speech(spans: list[Span]) -> Speech:
-        for index, span in enumerate(spans):
-            if (
-                isinstance(span, _UntimedSpan)
-                or not -LATEST < span.start_ms * MILLISECOND <= span.end_ms * MILLISECOND < LATEST
-            ):
-                raise DataError(f"span {index} has no times, or ends before it starts, so it has no DER")
-        codes = {label: code for code, label in enumerate(dict.fromkeys(span.speaker for span in spans))}
-        rows = [
-            (codes[span.speaker], round(span.start_ms * MILLISECOND), round(span.end_ms * MILLISECOND))
-            for span in spans
-        ]
-        speaker, start, end = np.array(rows, np.int64).reshape(-1, 3).T
-        return Speech(labels=list(codes), speaker=speaker, start=start, end=end)
-
-    timeline = Timeline(speech(_spans(reference)), speech(_spans(hypothesis)))
-    errors, wrong = timeline.diarization_errors(), timeline.attribution_errors()
-    return _rate(errors.errors, errors.total), 1 - _rate(wrong.errors if wrong.total else errors.errors, wrong.total)
+    codes: dict[str, int] = {}
+    rows = []
+    for index, span in enumerate(spans):
+        start, end = span.start_ms * MILLISECOND, span.end_ms * MILLISECOND
+        if isinstance(span, _UntimedSpan) or not -LATEST < start <= end < LATEST:
+            raise DataError(f"span {index} has no times, or ends before it starts, so it has no DER")
+        code = codes.setdefault(span.speaker, len(codes))
+        rows.append((code, round(start), round(end)))
+    speakers, starts, ends = np.array(rows, np.int64).reshape(-1, 3).T
+    return Speech(labels=list(codes), speaker=speakers, start=starts, end=ends)
 
 
 def _rate(errors: float, total: float) -> float:
     """These functions return floats, so an empty reference gives 0 if nothing was added to it, and else 1."""
-    return errors / total if total else float(errors > 0)
+    if total:
+        return errors / total
+    return float(errors > 0)
 
 
-def _spans(items: Iterable[Any]) -> list[Span]:
-    return [item if isinstance(item, Span) else _span(index, item) for index, item in enumerate(items)]
+def _spans(items: Spans) -> list[Span]:
+    return [_as_span(index, item) for index, item in enumerate(items)]
 
 
-def _span(index: int, item: Any) -> Span:
-    def first(*names: str) -> Any:
-        values = (item.get(name) if isinstance(item, Mapping) else getattr(item, name, None) for name in names)
-        return next((value for value in values if value is not None and value != ""), None)
-
+def _as_span(index: int, item: object) -> Span:
+    if isinstance(item, Span):
+        return item
     try:
-        start, end = (round(float(first(f"{key}Ms", f"{key}_ms"))) for key in ("start", "end"))
+        start = round(float(_field(item, "startMs", "start_ms")))
+        end = round(float(_field(item, "endMs", "end_ms")))
     except (TypeError, ValueError, OverflowError):
         raise DataError(f"span {index} needs the numbers `startMs` and `endMs`") from None
-    speaker = first("speakerId", "speaker", "speaker_label")
-    kind = _UntimedSpan if first("timing") == "none" else Span
-    return kind(start, end, str(first("text") or ""), UNIDENTIFIED if speaker is None else str(speaker))
+    text = str(_field(item, "text") or "")
+    speaker = _field(item, "speakerId", "speaker", "speaker_label")
+    if speaker is None:
+        speaker = UNIDENTIFIED
+    if _field(item, "timing") == "none":
+        return _UntimedSpan(start, end, text, str(speaker))
+    return Span(start, end, text, str(speaker))
+
+
+def _field(item: object, *names: str) -> Any:
+    """The first of these keys or attributes that is neither None nor an empty string."""
+    for name in names:
+        if isinstance(item, Mapping):
+            value = item.get(name)
+        else:
+            value = getattr(item, name, None)
+        if value is not None and value != "":
+            return value
+    return None

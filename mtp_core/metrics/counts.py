@@ -19,15 +19,20 @@ class Counts:
 def pooled(counts: Iterable[Counts]) -> Counts:
     """Speakers are paired within a recording, so a pool of several has no mapping."""
     counts = list(counts)
+    if not counts:
+        return Counts(errors=0, total=0)
     if len(counts) == 1:
         return counts[0]
     return Counts(
-        errors=_total([own.errors for own in counts]),
-        total=_total([own.total for own in counts]),
-        parts={kind: _total([own.parts[kind] for own in counts]) for kind in (counts[0].parts if counts else ())},
-        is_upper_bound=any(own.is_upper_bound for own in counts),
+        errors=_total([recording.errors for recording in counts]),
+        total=_total([recording.total for recording in counts]),
+        parts={kind: _total([recording.parts[kind] for recording in counts]) for kind in counts[0].parts},
+        is_upper_bound=any(recording.is_upper_bound for recording in counts),
     )
 
 
 def _total(values: list[float]) -> float:
-    return sum(values) if all(isinstance(value, int) for value in values) else math.fsum(values)
+    """Integers stay integers. Floats are summed exactly, so that their order does not matter."""
+    if all(isinstance(value, int) for value in values):
+        return sum(values)
+    return math.fsum(values)

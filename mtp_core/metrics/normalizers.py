@@ -12,21 +12,27 @@ _ASIDE = re.compile(r"[<\[][^>\]]*[>\]]|\([^)]+\)")
 
 
 class _WithoutPunctuation(dict[int, int | None]):
+    """A table for `str.translate` that drops punctuation. It fills itself as it meets characters."""
+
     def __missing__(self, code: int) -> int | None:
-        kept = self[code] = None if unicodedata.category(chr(code)).startswith("P") else code
-        return kept
+        is_punctuation = unicodedata.category(chr(code)).startswith("P")
+        self[code] = None if is_punctuation else code
+        return self[code]
 
 
 _WITHOUT_PUNCTUATION = _WithoutPunctuation()
 
 
 def basic(text: str) -> str:
-    """Safe in every script: combining marks stay, as Hindi and Thai spell vowels with them."""
+    """Fold case and drop punctuation. Combining marks stay, because Hindi and Thai spell vowels with them."""
     return _PAUSE.sub(" ", unicodedata.normalize("NFKC", text)).casefold().translate(_WITHOUT_PUNCTUATION)
 
 
 def whisper_english(text: str) -> str:
-    """Of segments joined by line ends. Whisper drops what is in brackets, so one left open must not reach the next."""
+    """Whisper's English normaliser, for a text with one segment on each line.
+
+    Whisper drops whatever is in brackets. A bracket that is left open must not swallow the following segments.
+    """
     closed = " ".join(re.sub(r"[<\[(]", " ", _ASIDE.sub("", segment)) for segment in text.split("\n"))
     try:
         return _whisper()(closed)

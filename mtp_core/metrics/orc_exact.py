@@ -71,9 +71,9 @@ class ExactSearch:
         work = table[tuple(passed)].swapaxes(0, axis).take(np.arange(top - low[axis] + 1), axis=0, mode="clip")
         reach = work[first - low[axis] :]
         columns = reach.reshape(len(reach), -1)
-        advance(
-            columns[:, 0] if columns.shape[1] == 1 else columns, self._problem.gain_rows(segment, stream, first, top)
-        )
+        if columns.shape[1] == 1:
+            columns = columns[:, 0]
+        advance(columns, self._problem.gain_rows(segment, stream, first, top))
         work = work[min(next_low[axis], top) - low[axis] :].swapaxes(0, axis)
         for index, (start, stop) in enumerate(zip(next_low, next_high, strict=True)):
             if work.shape[index] != stop - start + 1:

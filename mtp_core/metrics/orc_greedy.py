@@ -6,6 +6,7 @@ from rapidfuzz.distance import Levenshtein
 from mtp_core.metrics.assignment import Array, best_pairs
 from mtp_core.metrics.orc_problem import OrcProblem, advance
 
+_VOTES = {"equal": 2, "replace": 1}
 _MOST_SWEEPS = 5
 _MOST_STEPS = 1_000_000_000
 _MOST_CELLS = 100_000_000
@@ -26,9 +27,9 @@ def by_alignment(problem: OrcProblem) -> Array:
     segment_of = np.arange(len(problem.edges) - 1).repeat(np.diff(problem.edges))
     votes = np.zeros((len(problem.edges) - 1, len(problem.streams)), np.int32)
     for step in Levenshtein.opcodes(reference.codes(), hypothesis.codes(), score_hint=len(reference) // 10):
-        if step.tag in ("equal", "replace"):
+        if step.tag in _VOTES:
             cells = segment_of[step.src_start : step.src_end], hypothesis.speaker[step.dest_start : step.dest_end]
-            np.add.at(votes, cells, 2 if step.tag == "equal" else 1)
+            np.add.at(votes, cells, _VOTES[step.tag])
     choice: Array = votes.argmax(axis=1)
     return choice
 
@@ -67,9 +68,11 @@ def _sweep(problem: OrcProblem, choice: Array) -> Array:
 
 
 def _with_segment(problem: OrcProblem, best: Array, segment: int, stream: int, step: int = 1) -> Array:
+    """The gains of a stream after it takes the segment. With a `step` of -1, `best` runs from the stream's end."""
     first, last = int(problem.first[stream, segment]), int(problem.last[stream, segment])
     if first >= last:
         return best
-    best, start = best.copy(), first if step == 1 else len(best) - 1 - last
+    best = best.copy()
+    start = first if step == 1 else len(best) - 1 - last
     advance(best[start : start + last - first + 1], problem.gain_rows(segment, stream, first, last, step))
     return np.maximum.accumulate(best)

@@ -22,8 +22,11 @@ class OrcProblem:
         """Where each segment that has tokens starts, and where the last one ends."""
         self.streams = timed_streams(hypothesis)
         self.dtype: type[np.signedinteger] = np.int16 if 2 * len(reference) < 2**15 else np.int32
-        always = np.full(len(reference), np.inf)
-        self._opens, self._closes = (-always, always) if collar is None else reference.intervals(collar)
+        if collar is None:
+            self._opens: Array = np.full(len(reference), -np.inf)
+            self._closes: Array = np.full(len(reference), np.inf)
+        else:
+            self._opens, self._closes = reference.intervals(collar)
         spans = np.minimum.reduceat(self._opens, starts), np.maximum.reduceat(self._closes, starts)
         windows = np.array([stream.window(*spans) for stream in self.streams])
         self.first: Array = windows[:, 0]
@@ -46,11 +49,11 @@ class OrcProblem:
         destination = choice.repeat(np.diff(self.edges))
         gain = 0
         for index, (stream, positions) in enumerate(zip(self.streams, self.hypothesis.streams, strict=True)):
-            own = np.flatnonzero(destination == index)
+            assigned = np.flatnonzero(destination == index)
             if self.is_timed:
-                gain += stream.gain(self.reference.ids[own], self._opens[own], self._closes[own])
+                gain += stream.gain(self.reference.ids[assigned], self._opens[assigned], self._closes[assigned])
             else:
-                gain += alignment_gain(self.reference.codes(own), self.hypothesis.codes(positions))
+                gain += alignment_gain(self.reference.codes(assigned), self.hypothesis.codes(positions))
         return gain
 
 
@@ -58,5 +61,7 @@ def advance(best: Array, gain_rows: Iterator[Array]) -> None:
     """Take in more reference tokens. `best[j]` is the best gain that uses no more than `j` tokens of the stream."""
     before, after = best[:-1], best[1:]
     for gains in gain_rows:
-        np.maximum(after, before + (gains if best.ndim == 1 else gains[:, None]), out=after)
+        if best.ndim > 1:
+            gains = gains[:, None]
+        np.maximum(after, before + gains, out=after)
         np.maximum.accumulate(best, out=best)

@@ -27,16 +27,16 @@ class TimedStream:
 
     def window(self, opens: Array, closes: Array) -> tuple[Array, Array]:
         """For each open interval of time, the range of positions outside which no token lies in it."""
-        return np.searchsorted(self._latest_so_far, opens, "right"), np.searchsorted(
-            self._earliest_to_come, closes, "left"
-        )
+        first = np.searchsorted(self._latest_so_far, opens, "right")
+        last = np.searchsorted(self._earliest_to_come, closes, "left")
+        return first, last
 
     def gain(self, ids: Array, opens: Array, closes: Array) -> int:
         """The best gain with these reference tokens."""
-        inside = np.searchsorted(self._sorted_times, closes, "left") - np.searchsorted(
-            self._sorted_times, opens, "right"
-        )
-        if not (near := np.flatnonzero(inside > 0)).size:
+        times = self._sorted_times
+        inside = np.searchsorted(times, closes, "left") - np.searchsorted(times, opens, "right")
+        near = np.flatnonzero(inside > 0)
+        if not near.size:
             return 0
         first, last = self.window(opens[near], closes[near])
         gapped = {
@@ -52,7 +52,10 @@ class TimedStream:
             if (settled := floor - base) > _SETTLED_BITS:
                 gain += (~free & ((1 << settled) - 1)).bit_count()
                 free, base = free >> settled, floor
-            allowed = gapped[row] << (low - base) if row in gapped else (1 << (high - base)) - (1 << (low - base))
+            if row in gapped:
+                allowed = gapped[row] << (low - base)
+            else:
+                allowed = (1 << (high - base)) - (1 << (low - base))
             hits = free & (allowed // 3)  # 0b1111 // 3 is 0b0101: the marks.
             free = (free + hits) | (free - hits)
             if word in bits_of and (hits := allowed & (bits_of[word] >> base) & free):

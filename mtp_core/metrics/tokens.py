@@ -19,35 +19,44 @@ class Tokenizer:
     normalize: str
     unit: str
     by_speaker: bool = True
-    """Whether running text is each speaker's own, or everyone's as WER has it."""
+    """Whether a normaliser that needs running text gets each speaker's apart, or everyone's together as in WER."""
 
     def __call__(self, text: str) -> list[str]:
         return self._split(NORMALIZERS[self.normalize](text))
 
     def each(self, texts: Sequence[str], speakers: Array) -> list[list[str]]:
         """The tokens of each text."""
+        if not texts:
+            return []
         if self.normalize not in READS_ACROSS_WORDS:
-            return list(map(self._split, NORMALIZERS[self.normalize]("\n".join(texts)).split("\n"))) if texts else []
+            # One call on the joined texts is much faster than a call for each.
+            normalized = NORMALIZERS[self.normalize]("\n".join(texts))
+            return list(map(self._split, normalized.split("\n")))
+        if not self.by_speaker:
+            speakers = np.zeros_like(speakers)
         tokens: list[list[str]] = [[] for _ in texts]
-        speakers = speakers if self.by_speaker else 0 * speakers
         for speaker in np.unique(speakers):
-            own = np.flatnonzero(speakers == speaker).tolist()
-            for index, token in self._as_running_text([texts[index] for index in own]):
-                tokens[own[index]].append(token)
+            positions = np.flatnonzero(speakers == speaker).tolist()
+            for index, token in self._as_running_text([texts[position] for position in positions]):
+                tokens[positions[index]].append(token)
         return tokens
 
     def _as_running_text(self, texts: list[str]) -> list[tuple[int, str]]:
         """The tokens of the joined texts. Each is traced to its text by aligning with the texts taken one by one."""
         running = self("\n".join(texts))
         apart = [(index, token) for index, text in enumerate(texts) for token in self(text)] or [(0, "")]
-        return [
-            (apart[min(step.src_start + offset, max(step.src_end - 1, 0))][0], token)
-            for step in Levenshtein.opcodes(*encode([token for _, token in apart], running))
-            for offset, token in enumerate(running[step.dest_start : step.dest_end])
-        ]
+        traced = []
+        for step in Levenshtein.opcodes(*encode([token for _, token in apart], running)):
+            last = max(step.src_end - 1, 0)
+            for offset, token in enumerate(running[step.dest_start : step.dest_end]):
+                text_index, _ = apart[min(step.src_start + offset, last)]
+                traced.append((text_index, token))
+        return traced
 
     def _split(self, text: str) -> list[str]:
-        return list("".join(text.split())) if self.unit == "char" else text.split()
+        if self.unit == "char":
+            return list("".join(text.split()))
+        return text.split()
 
 
 def encode(*sides: list[str]) -> list[str]:
@@ -94,6 +103,7 @@ class Tokens:
         return self._time_at(1, 0)
 
     def _time_at(self, halves: int, shift: int) -> Array:
+        """Each token's start, middle or end, for `halves` of 0, 1 or 2, plus `shift`."""
         lengths = np.fromiter(map(len, self.texts), np.int64, len(self))
         before = np.concatenate([[0], lengths.cumsum()])
         ends = self._sizes.cumsum()
@@ -115,7 +125,7 @@ def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tup
 
 
 def _pieces(speech: Speech) -> tuple[Sequence[str], Array, Array, Array]:
-    """The texts, segments, starts and ends of the stretches that have times of their own."""
+    """The texts, segments, starts and ends of the smallest timed pieces: words where they have times, else segments."""
     if not speech.words:
         return speech.texts, np.arange(len(speech.texts)), speech.start, speech.end
     wholes: list[TimedText] = list(zip(speech.texts, speech.start.tolist(), speech.end.tolist(), strict=True))

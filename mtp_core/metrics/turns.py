@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,20 +40,22 @@ class Timeline:
         skip_overlap: bool = False,
     ) -> None:
         self._sides = reference, hypothesis
-        kept = [side.end > side.start for side in self._sides]
-        stretches = [np.stack([side.start[own], side.end[own]]) for side, own in zip(self._sides, kept, strict=True)]
-        removed = [] if unscored is None else [unscored.T]
+        reference_speakers, reference_times = _lasting_turns(reference)
+        hypothesis_speakers, hypothesis_times = _lasting_turns(hypothesis)
+        # Each of these arrays has a row of starts and a row of ends.
+        removed = []
+        if unscored is not None:
+            removed.append(unscored.T)
         if collar_total:
-            edges = stretches[0].ravel() - collar_total // 2
+            edges = reference_times.ravel() - collar_total // 2
             removed.append(np.stack([edges, edges + collar_total]))
-        stretches += removed + ([] if regions is None else [regions.T])
-        boundaries, indexes = np.unique(np.hstack(stretches).ravel(), return_inverse=True)
-        located = np.split(indexes.reshape(2, -1), np.cumsum([own.shape[1] for own in stretches[:-1]]), axis=1)
+        stretches = [reference_times, hypothesis_times, *removed]
+        if regions is not None:
+            stretches.append(regions.T)
+        boundaries, located = _as_indexes(stretches)
         self._boundaries, self._size = boundaries, len(boundaries)
-        self.reference, self.hypothesis = (
-            self._merged(side.speaker[own], *ends, speakers=len(side.labels))
-            for side, own, ends in zip(self._sides, kept, located, strict=False)
-        )
+        self.reference = self._merged(reference_speakers, *located[0], speakers=len(reference.labels))
+        self.hypothesis = self._merged(hypothesis_speakers, *located[1], speakers=len(hypothesis.labels))
         self._talking = [self._depth(turns.start, turns.end) for turns in (self.reference, self.hypothesis)]
         self._scored = np.diff(boundaries)
         for ends in located[2 : 2 + len(removed)]:
@@ -91,7 +94,7 @@ class Timeline:
         return Counts(errors=(total - right) / SECOND, total=total / SECOND)
 
     def errors_in_time(self) -> dict[str, Array]:
-        """For each part of DER, the rows of start and end of the pieces that have it; and those of unscored speech."""
+        """When each part of DER occurs, and when speech is `unscored`, as rows of start and end."""
         said, heard = self._talking
         right = np.zeros_like(said)
         for pair in best_pairs(self._shared):
@@ -99,13 +102,13 @@ class Timeline:
         pieces = np.stack([self._boundaries[:-1], self._boundaries[1:]], axis=1)
         faults = {"miss": said > heard, "false_alarm": heard > said, "confusion": np.minimum(said, heard) > right}
         is_scored, has_speech = self._scored > 0, said + heard > 0
-        return {kind: pieces[has & is_scored] for kind, has in faults.items()} | {
-            "unscored": pieces[has_speech & ~is_scored]
-        }
+        times = {kind: pieces[has_fault & is_scored] for kind, has_fault in faults.items()}
+        times["unscored"] = pieces[has_speech & ~is_scored]
+        return times
 
     def _is_talking(self, turns: _Turns, speaker: int) -> Array:
-        own = turns.speaker == speaker
-        return self._depth(turns.start[own], turns.end[own])
+        by_speaker = turns.speaker == speaker
+        return self._depth(turns.start[by_speaker], turns.end[by_speaker])
 
     def jaccard_errors(self) -> Counts:
         spoken, claimed = (self._time_by_speaker(turns, self._scored) for turns in (self.reference, self.hypothesis))
@@ -120,8 +123,8 @@ class Timeline:
         turns = self.reference
         shared = np.zeros((turns.speakers, self.hypothesis.speakers))
         edges = np.searchsorted(turns.speaker, np.arange(turns.speakers + 1)).tolist()
-        for speaker, own in enumerate(map(slice, edges, edges[1:])):
-            is_talking = self._depth(turns.start[own], turns.end[own])
+        for speaker, (first, last) in enumerate(pairwise(edges)):
+            is_talking = self._depth(turns.start[first:last], turns.end[first:last])
             shared[speaker] = self._time_by_speaker(self.hypothesis, self._scored * is_talking)
         return shared
 
@@ -136,10 +139,24 @@ class Timeline:
         return depth
 
     def _merged(self, speaker: Array, start: Array, end: Array, *, speakers: int) -> _Turns:
-        # Each speaker gets a range of its own, so one running maximum serves them all.
+        """The turns by speaker and start, each clipped so that it does not overlap an earlier one of its speaker."""
+        # Each speaker is shifted to a separate range, so one running maximum serves them all.
         order = np.argsort(speaker * self._size + start)
         speaker, start, end = speaker[order], start[order], end[order]
         shift = speaker * self._size
         reached = np.maximum.accumulate(end + shift)
         clipped = np.maximum(start, np.concatenate([[0], reached[:-1]])[: len(start)] - shift)
         return _Turns(speaker, clipped, reached - shift, speakers, bool((clipped > start).any()))
+
+
+def _lasting_turns(speech: Speech) -> tuple[Array, Array]:
+    """The speakers of the turns that have a duration, and their times as a row of starts and a row of ends."""
+    has_duration = speech.end > speech.start
+    return speech.speaker[has_duration], np.stack([speech.start[has_duration], speech.end[has_duration]])
+
+
+def _as_indexes(stretches: list[Array]) -> tuple[Array, list[Array]]:
+    """Every distinct time in order, and the arrays with each time replaced by its index in that order."""
+    boundaries, indexes = np.unique(np.hstack(stretches).ravel(), return_inverse=True)
+    widths = [times.shape[1] for times in stretches]
+    return boundaries, np.split(indexes.reshape(2, -1), np.cumsum(widths[:-1]), axis=1)

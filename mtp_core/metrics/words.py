@@ -33,7 +33,7 @@ def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
 
 
 def character_errors(reference: list[str], hypothesis: list[str], separator: str = " ") -> Counts:
-    """With no split into kinds, which would take twice as long as the distance."""
+    """CER. The errors are not split by kind, which would take twice as long as the distance."""
     said, heard = (unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis))
     return Counts(errors=Levenshtein.distance(said, heard, score_hint=_hint(said)), total=len(said))
 
@@ -43,12 +43,11 @@ def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens, names: Mapp
     streams = defaultdict(list)
     for label, stream in zip(hypothesis.speech.labels, hypothesis.streams, strict=True):
         streams[names.get(label, label)].append(stream)
-    said = {name: np.sort(np.concatenate(own)) for name, own in streams.items()}
-    gain = sum(
-        alignment_gain(reference.codes(stream), hypothesis.codes(said[label]))
-        for label, stream in zip(reference.speech.labels, reference.streams, strict=True)
-        if label in said
-    )
+    positions = {name: np.sort(np.concatenate(parts)) for name, parts in streams.items()}
+    gain = 0
+    for label, stream in zip(reference.speech.labels, reference.streams, strict=True):
+        if label in positions:
+            gain += alignment_gain(reference.codes(stream), hypothesis.codes(positions[label]))
     return Counts(errors=len(reference) + len(hypothesis) - gain, total=len(reference))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from mtp_core.base.wording import counted, quote
@@ -44,10 +45,12 @@ class _Block(NamedTuple):
 
 def read_cues(draft: Draft, syntax: Syntax) -> list[Cue]:
     lines = draft.source.lines
-    marks = [i for i, line in enumerate(lines) if line[:1] in "0123456789-" and line and _opens_cue(lines, i, syntax)]
-    _check_opening(draft, _blocks(lines, 0, marks[0] if marks else len(lines), syntax), syntax, has_cues=bool(marks))
+    # A mark is the index of a timing line. Testing the first character spares most lines the patterns.
+    marks = [i for i, line in enumerate(lines) if line and line[0] in "0123456789-" and _opens_cue(lines, i, syntax)]
+    edges = [*marks, len(lines)]
+    _check_opening(draft, _blocks(lines, 0, edges[0], syntax), syntax, has_cues=bool(marks))
     cues = []
-    for mark, next_mark in zip(marks, [*marks[1:], len(lines)], strict=False):
+    for mark, next_mark in pairwise(edges):
         body = _body(draft, mark, next_mark, syntax)
         try:
             match = syntax.timing.fullmatch(lines[mark])
@@ -60,17 +63,19 @@ def read_cues(draft: Draft, syntax: Syntax) -> list[Cue]:
         except Damage as damage:
             draft.damage(mark + 1, str(damage))
     if syntax.is_webvtt:
-        _doubt_ids(draft, marks)
+        _warn_of_speech_taken_for_ids(draft, marks)
     if cues and not cues[-1].body:
         draft.warn(cues[-1].line, "cut-short", "the last cue has no speech; the file may be cut short")
     return cues
 
 
-def _doubt_ids(draft: Draft, marks: list[int]) -> None:
+def _warn_of_speech_taken_for_ids(draft: Draft, marks: list[int]) -> None:
     """An id can be any text, so a stray blank line can make speech into one."""
     lines = draft.source.lines
-    ids = [mark for mark in marks if mark > 1 and lines[mark - 1] and not lines[mark - 2]]
-    for mark in ids if sum(" " in lines[mark - 1] for mark in ids) < max(len(marks), 2) else ():
+    marks_with_ids = [mark for mark in marks if mark > 1 and lines[mark - 1] and not lines[mark - 2]]
+    if sum(" " in lines[mark - 1] for mark in marks_with_ids) >= max(len(marks), 2):
+        return  # Every id has spaces, so that is how this file writes them.
+    for mark in marks_with_ids:
         if lines[mark - 1].count(" ") > 1 and _is_id(lines, mark - 1):
             draft.warn(mark, "loose-text", f"took {quote(lines[mark - 1])} for the id of the cue below, not for speech")
 
@@ -90,17 +95,17 @@ def _opens_block(lines: list[str], index: int) -> bool:
 
 def _text_after_timing(rest: str | None) -> list[str]:
     """Speech that slipped onto the timing line. Settings such as `align:start` and `X1:40` are none."""
-    return [rest] if rest and not all(":" in setting[1:-1] for setting in rest.split()) else []
+    if not rest or all(":" in setting[1:-1] for setting in rest.split()):
+        return []
+    return [rest]
 
 
 def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Block]:
-    """The runs of lines between two timing lines, less the id of the second."""
+    """The runs of lines between two timing lines, without the id of the second cue."""
     if start < stop < len(lines) and lines[stop - 1]:
-        above = lines[stop - 1]
+        is_number = syntax.has_numbers and lines[stop - 1].isdecimal()
         follows_blank = stop == 1 or not lines[stop - 2]
-        if (syntax.has_numbers and above.isdecimal()) or (
-            syntax.is_webvtt and follows_blank and _is_id(lines, stop - 1)
-        ):
+        if is_number or (syntax.is_webvtt and follows_blank and _is_id(lines, stop - 1)):
             stop -= 1
     blocks: list[_Block] = []
     for index in range(start, stop):
@@ -112,7 +117,7 @@ def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Bl
 
 
 def _is_id(lines: list[str], index: int) -> bool:
-    """Of a line between a blank line and a timing line in WebVTT."""
+    """Whether a WebVTT line between a blank line and a timing line is a cue's id, and not speech."""
     line = lines[index]
     if " " not in line:
         return True
@@ -121,9 +126,12 @@ def _is_id(lines: list[str], index: int) -> bool:
 
 
 def _body(draft: Draft, mark: int, next_mark: int, syntax: Syntax) -> list[str]:
+    """The lines of a cue's speech. A block after a blank line joins them, or is reported as damage."""
     lines = draft.source.lines
     blocks = _blocks(lines, mark + 1, next_mark, syntax)
-    body = blocks.pop(0).lines if blocks and blocks[0].line == mark + 2 else []
+    body: list[str] = []
+    if blocks and blocks[0].line == mark + 2:
+        body = blocks.pop(0).lines
     is_last = next_mark == len(lines)
     for block in blocks:
         first = block.lines[0]
@@ -154,7 +162,7 @@ def _looks_like_id(word: str) -> bool:
 
 
 def _is_parted_id(block: _Block, cue_has_speech: bool) -> bool:
-    """A cue's number, with a stray blank line below it."""
+    """Whether the block is a cue's number, with a stray blank line between it and its timing line."""
     return cue_has_speech and len(block.lines) == 1 and block.lines[0].isdecimal()
 
 
@@ -164,6 +172,7 @@ def _names_a_speaker(line: str) -> bool:
 
 
 def _lost_timing(block: _Block, syntax: Syntax) -> tuple[int, str] | None:
+    """The line and the message, if the block is a cue whose timing line is broken."""
     for offset, line in enumerate(block.lines[:2]):
         if _TIMING_REMAINS.match(line[:200]):
             return block.line + offset, _unreadable(line, syntax)
@@ -191,7 +200,8 @@ def _check_opening(draft: Draft, blocks: list[_Block], syntax: Syntax, *, has_cu
             else:
                 skipped = counted(len(block.lines), "line")
                 draft.warn(block.line, "title", f"took {skipped} before the first cue for a title: {quote(first)}")
-        is_past_header |= header is not None
+        if header is not None:
+            is_past_header = True
 
 
 def _unreadable(line: str, syntax: Syntax) -> str:

@@ -24,7 +24,9 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>", re.IGNORECASE)
 _UNCLOSED_VOICE = re.compile(r"<v[\s.][^<>]*$")
 
 
-class Speech(NamedTuple):
+class CueSpeech(NamedTuple):
+    """What one speaker says in one cue."""
+
     cue: Cue
     speaker: str | None
     text: str
@@ -36,35 +38,37 @@ def read_speech(
     *,
     names_carry_on: bool = False,
     split: Callable[[Sequence[str]], list[Labelled]] = split_labels,
-) -> list[Speech]:
+) -> list[CueSpeech]:
     """Who says what, in file order. With `names_carry_on`, a cue that names nobody has the speaker before."""
-    voiced = [_voices(draft, cue) for cue in cues]
+    voices_by_cue = [_voices(draft, cue) for cue in cues]
+    plain_cues = [cue for cue, voices in zip(cues, voices_by_cue, strict=True) if voices is None]
     # References are decoded last, so that an escaped colon ends no name.
-    texts = [_without_tags("\n".join(cue.body)) for cue, own in zip(cues, voiced, strict=True) if own is None]
+    texts = [_without_tags("\n".join(cue.body)) for cue in plain_cues]
     bracketed = split_bracketed_labels(texts)
-    parts = bracketed or split(texts)
-    labelled, names = iter(parts), sum(name is not None for name, _ in parts)
-    is_labelled = names > 0 and not bracketed
-    speech: list[Speech] = []
+    labelled = bracketed or split(texts)
+    name_count = sum(name is not None for name, _ in labelled)
+    remaining = iter(labelled)
+    speech: list[CueSpeech] = []
     speaker = None
-    for cue, own in zip(cues, voiced, strict=True):
-        if own is None:
-            name, text = next(labelled)
-            if name is None and is_labelled:
-                doubt_label(draft, cue.line, text)
-            elif name and names_carry_on and not bracketed and names == 1 and speech:
-                draft.warn(
-                    cue.line, "maybe-name", f"{quote(name)} is the only name, and is taken for the speaker from here on"
-                )
+    for cue, voices in zip(cues, voices_by_cue, strict=True):
+        if voices is None:
+            name, text = next(remaining)
+            if name is None and name_count and not bracketed:
+                warn_of_possible_name(draft, cue.line, text)
+            elif name and names_carry_on and not bracketed and name_count == 1 and speech:
+                message = f"{quote(name)} is the only name, and is taken for the speaker from here on"
+                draft.warn(cue.line, "maybe-name", message)
             if name or bracketed or not names_carry_on:
                 speaker = _name(name)
-            own = [(speaker, _decoded(text))]
-        speech += [Speech(cue, name, text.strip()) for name, text in own if text and not text.isspace()]
+            voices = [(speaker, _decoded(text))]
+        for name, text in voices:
+            if text and not text.isspace():
+                speech.append(CueSpeech(cue, name, text.strip()))
     return speech
 
 
-def doubt_label(draft: Draft, line: int, text: str) -> None:
-    """Of a text that names nobody, in a file where others do."""
+def warn_of_possible_name(draft: Draft, line: int, text: str) -> None:
+    """Warn if a text that was given no speaker opens with a short `prefix:`, in a file that does name speakers."""
     if (prefix := split_prefix(text)[0]) and prefix.count(" ") < 3:
         draft.warn(line, "maybe-name", f"{quote(prefix)} occurs once and is not written like a name, so it is speech")
 
@@ -98,15 +102,32 @@ def _metadata(draft: Draft, cue: Cue, text: str) -> list[Labelled]:
 
 
 def _name(written: str | None) -> str | None:
-    return _decoded(written).replace("\n", " ").strip() or None if written else None
+    if not written:
+        return None
+    return _decoded(written).replace("\n", " ").strip() or None
 
 
 def _without_tags(text: str) -> str:
-    return TAG.sub(lambda tag: "\n" if tag[0][1:3].lower() == "br" else "", text).strip() if "<" in text else text
+    if "<" not in text:
+        return text
+    return TAG.sub(_tag_replacement, text).strip()
+
+
+def _tag_replacement(tag: re.Match[str]) -> str:
+    if tag[0].lower().startswith("<br"):
+        return "\n"
+    return ""
 
 
 def _decoded(text: str) -> str:
     """Unlike `html.unescape` alone, this leaves `R&D` and `&notes` as they are."""
     if "&" not in text:
         return text
-    return REFERENCE.sub(lambda ref: html.unescape(ref[0]) if ref[0][1] == "#" else html5.get(ref[0][1:], ref[0]), text)
+    return REFERENCE.sub(_referenced_character, text)
+
+
+def _referenced_character(match: re.Match[str]) -> str:
+    reference = match[0]
+    if reference.startswith("&#"):
+        return html.unescape(reference)
+    return html5.get(reference[1:], reference)

@@ -2,7 +2,7 @@
 
 import re
 
-from mtp_core.base.notices import refusal
+from mtp_core.base.notices import InvalidInput, refusal
 from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.source import Source
@@ -17,14 +17,14 @@ def detect_format(source: Source) -> str:
         if (format_.media_type == JSON) == source.is_json and format_.detect(source):
             return name
     if source.is_json:
-        raise refusal(source.path, *_about_json(source))
+        raise _unknown_json(source)
     for name, format_ in FORMATS.items():
         if format_.suffix == source.suffix:
             return name
     if not source.head:
         raise refusal(source.path, "damaged", "the file is empty")
     if said := re.search(r"<Error>.*?<Message>([^<]*)", source.text[:2000], re.DOTALL):
-        raise refusal(source.path, "unfinished", f"this is a service's error, not a transcript: {quote(said[1])}")
+        raise _service_error(source, said[1])
     if source.suffix == ".txt":
         message = "this is no prose, for it holds time stamps or markup, nor a layout that mtp knows"
         raise refusal(source.path, "unknown-format", f"{message}; `--from text` would read all of it as speech")
@@ -33,11 +33,18 @@ def detect_format(source: Source) -> str:
     raise refusal(source.path, "unknown-format", f"this is no transcript format that mtp knows; {_ADVICE}")
 
 
-def _about_json(source: Source) -> tuple[str, str]:
+def _unknown_json(source: Source) -> InvalidInput:
     members = source.members
     error = members.get("error") or members.get("errors") or members.get("message") or members.get("Message")
+    if error and isinstance(error, dict):
+        return _service_error(source, error.get("message", error))
     if error:
-        said = error.get("message", error) if isinstance(error, dict) else error
-        return "unfinished", f"this is a service's error, not a transcript: {quote(said)}"
-    shape = f"an object with {listing(list(members)[:5])}" if members else "JSON"
-    return "unknown-format", f"this is {shape}, which is no transcript format that mtp knows"
+        return _service_error(source, error)
+    shape = "JSON"
+    if members:
+        shape = f"an object with {listing(list(members)[:5])}"
+    return refusal(source.path, "unknown-format", f"this is {shape}, which is no transcript format that mtp knows")
+
+
+def _service_error(source: Source, message: object) -> InvalidInput:
+    return refusal(source.path, "unfinished", f"this is a service's error, not a transcript: {quote(message)}")

@@ -88,7 +88,7 @@ class Draft:
     def damage(self, place: Place, message: str, rule: str = "damaged") -> None:
         self._remarks.append(("error", rule, place, message))
         if not self.lenient and len(self._remarks) % _MOST_ERRORS == 0:
-            self.notices()
+            self.notices()  # This raises, so a file that is damaged throughout is refused early.
 
     def warn(self, place: Place, rule: str, message: str) -> None:
         self._remarks.append(("warning", rule, place, message))
@@ -112,7 +112,9 @@ class Draft:
             if isinstance(place, tuple) and place:
                 message = f"{pointer_to(place)}: {message}"
             if severity == "error" and self.lenient:
-                severity, message = "warning", message if rule == "partial" else f"skipped: {message}"
+                severity = "warning"
+                if rule != "partial":
+                    message = f"skipped: {message}"
             path = self.source.path
             notices.append(Notice(severity=severity, rule=rule, path=path, line=lines[place], message=message))
         if errors := [notice for notice in notices if notice.severity == "error"]:
@@ -120,6 +122,10 @@ class Draft:
         return self.source.notices + notices
 
     def _lines(self, places: list[Place]) -> dict[Place, int]:
-        paths = [place for place in places if isinstance(place, tuple)]
-        found = locate(self.source.json_text, paths) if paths else {}
-        return {place: found[place][0] if isinstance(place, tuple) else place for place in places}
+        """The line number of each place."""
+        lines: dict[Place, int] = {place: place for place in places if isinstance(place, int)}
+        if paths := [place for place in places if isinstance(place, tuple)]:
+            positions = locate(self.source.json_text, paths)
+            for path in paths:
+                lines[path] = positions[path][0]
+        return lines

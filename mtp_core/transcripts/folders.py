@@ -15,36 +15,25 @@ from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.transcript import Transcript
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
-_LARGEST_STRANGER = 8 * 2**20
+# A larger file with another suffix is probably a recording, and is skipped unread.
+_MOST_BYTES_WITH_OTHER_SUFFIX = 8 * 2**20
+
+FileReader = Callable[[bytes | None, str, str], Transcript]
+"""Called with a file's content, its path, and the id for a recording that has none."""
 
 
-def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcript], *, lenient: bool) -> Transcript:
+def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     parts: list[Transcript] = []
     findings: list[Notice] = []
     for file in visible_files(folder):
-        is_expected = file.suffix.lower() in _SUFFIXES
         try:
-            if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
-                raise refusal(str(file), "not-speech", "it describes the folder")
-            if not is_expected and file.stat().st_size > _LARGEST_STRANGER:
-                raise refusal(str(file), "unknown-format", "it is not named as a transcript is")
-            with file.open("rb") as stream:
-                # Zoom gives every meeting a folder, and the same file name in each.
-                stem = file.relative_to(folder).with_suffix("").as_posix()
-                parts.append(read(read_limited(stream), str(file), stem))
+            parts.append(_read_member(folder, file, read))
         except InvalidInput as error:
-            first = error.findings[0]
-            if not is_expected and first.rule in ("unknown-format", "encoding"):
-                findings.append(_as_skipped(replace(first, line=None, message="it is no transcript")))
-            else:
-                findings += (
-                    map(_as_skipped, error.findings) if lenient or first.rule == "not-speech" else error.findings
-                )
+            findings += _findings_of_unread(file, error, lenient=lenient)
     if any(part.format != "uem" for part in parts):
-        regions = [
-            Notice(rule="not-speech", path=p.path, message="a UEM is no speech") for p in parts if p.format == "uem"
-        ]
-        findings += map(_as_skipped, regions)
+        for part in parts:
+            if part.format == "uem":
+                findings.append(_as_skipped(Notice(rule="not-speech", path=part.path, message="a UEM is no speech")))
         parts = [part for part in parts if part.format != "uem"]
     origins: dict[str, Origin] = {}
     for part in list(parts):
@@ -53,7 +42,9 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
                 f"the recording {quote(twice[0])} is also in {printable(origins[twice[0]].path)}; keep it in one file"
             )
             notice = Notice(severity="error", rule="duplicate-recording", path=part.path, line=1, message=message)
-            findings.append(_as_skipped(notice) if lenient else notice)
+            if lenient:
+                notice = _as_skipped(notice)
+            findings.append(notice)
             parts.remove(part)
         else:
             origins |= part._origins
@@ -61,16 +52,39 @@ def read_folder(folder: Path, read: Callable[[bytes | None, str, str], Transcrip
         raise InvalidInput(errors)
     if not parts:
         raise UsageError(f"the folder {printable(str(folder))} holds no transcript that can be read")
+    for part in parts:
+        findings += part.findings
     formats = {part.format for part in parts}
     return Transcript(
         frame=pl.concat(part.frame for part in parts).sort("recording", maintain_order=True),
         recordings=tuple(sorted(origins)),
         unscored=pl.concat(part.unscored for part in parts),
-        findings=[*findings, *(notice for part in parts for notice in part.findings)],
+        findings=findings,
         path=str(folder),
         format=formats.pop() if len(formats) == 1 else "mixed",
         _origins=origins,
     )
+
+
+def _read_member(folder: Path, file: Path, read: FileReader) -> Transcript:
+    if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
+        raise refusal(str(file), "not-speech", "it describes the folder")
+    if file.suffix.lower() not in _SUFFIXES and file.stat().st_size > _MOST_BYTES_WITH_OTHER_SUFFIX:
+        raise refusal(str(file), "unknown-format", "it is not named as a transcript is")
+    # The id includes the subfolders, because Zoom gives every meeting a folder with the same file name in it.
+    recording = file.relative_to(folder).with_suffix("").as_posix()
+    with file.open("rb") as stream:
+        return read(read_limited(stream), str(file), recording)
+
+
+def _findings_of_unread(file: Path, error: InvalidInput, *, lenient: bool) -> list[Notice]:
+    """Warnings for a file that is no transcript. A damaged transcript keeps its errors, unless `lenient`."""
+    first = error.findings[0]
+    if file.suffix.lower() not in _SUFFIXES and first.rule in ("unknown-format", "encoding"):
+        return [_as_skipped(replace(first, line=None, message="it is no transcript"))]
+    if lenient or first.rule == "not-speech":
+        return [_as_skipped(notice) for notice in error.findings]
+    return error.findings
 
 
 def _as_skipped(notice: Notice) -> Notice:

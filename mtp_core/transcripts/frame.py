@@ -24,13 +24,15 @@ SCHEMA = pl.Schema(
 )
 REGION = pl.Schema({"recording": pl.String(), "start": pl.Int64(), "end": pl.Int64()})
 
-# Slow speech. Counting UTF-8 bytes gives a like pace in scripts that put a syllable in each character.
+# The pace of slow speech. Counting UTF-8 bytes makes it fit scripts with a syllable in each character too.
 _TIME_PER_BYTE = SECOND // 10
 
 
 def span_frame(spans: Sequence[Span], *, from_first_start: bool = False) -> pl.DataFrame:
     """The spans by recording and start, ties in the order given, with missing ends estimated."""
-    *columns, words = zip(*spans, strict=True) if spans else [()] * len(SCHEMA)
+    if not spans:
+        return pl.DataFrame(schema=SCHEMA)
+    *columns, words = zip(*spans, strict=True)
     frame = pl.DataFrame([pl.Series(name, column, SCHEMA[name]) for name, column in zip(SCHEMA, columns, strict=False)])
     frame = frame.with_columns(_word_lists(words))
     if from_first_start:
@@ -40,20 +42,27 @@ def span_frame(spans: Sequence[Span], *, from_first_start: bool = False) -> pl.D
         frame = frame.sort("recording", pl.col("start").forward_fill().over("recording"), maintain_order=True)
     else:
         frame = frame.sort("recording", "start", maintain_order=True)
-    return _with_estimated_ends(frame) if frame["end"].null_count() > frame["start"].null_count() else frame
+    if frame["end"].null_count() > frame["start"].null_count():
+        return _with_estimated_ends(frame)
+    return frame
 
 
-def _word_lists(words: Sequence[Sequence[Word]]) -> pl.Series:
-    timed = [(index, *word) for index, own in enumerate(words) if own for word in own if word.start is not None]
-    none = pl.lit([], pl.List(WORD))
+def _word_lists(words_by_span: Sequence[Sequence[Word]]) -> pl.Series:
+    """The `words` column: a list of the timed words of each span."""
+    timed = []
+    for index, words in enumerate(words_by_span):
+        for word in words:
+            if word.start is not None:
+                timed.append((index, *word))
+    no_words = pl.lit([], pl.List(WORD))
     if not timed:
-        return pl.select(words=none).to_series().new_from_index(0, len(words))
+        return pl.select(words=no_words).to_series().new_from_index(0, len(words_by_span))
     flat = pl.DataFrame(timed, schema={"span": pl.Int64, **WORD.to_schema()}, orient="row")
     lists = flat.group_by("span", maintain_order=True).agg(words=pl.struct(*WORD.to_schema()))
-    every_span = pl.select(span=pl.int_range(len(words)))
+    every_span = pl.select(span=pl.int_range(len(words_by_span)))
     return (
         every_span.join(lists, on="span", how="left", maintain_order="left")
-        .select(pl.col("words").fill_null(none))
+        .select(pl.col("words").fill_null(no_words))
         .to_series()
     )
 

@@ -39,7 +39,7 @@ class Row:
         return value
 
     def label(self, *keys: str) -> str | None:
-        """The first that is not blank, as text: speaker 0 is a speaker."""
+        """The first of these members that is not blank, as text. The number 0 counts as a label."""
         for key in keys:
             value = self.members.get(key)
             if isinstance(value, dict | list | bool):
@@ -72,10 +72,6 @@ class Row:
 
     def word(self, text: str, start: str, end: str, speaker: str | None, unit: int = SECOND) -> Word:
         """A word, with the times at `start` and `end` if it has them."""
-        try:
-            confidence = float(self.get("confidence", "score", "probability"))
-        except (TypeError, ValueError, OverflowError):
-            confidence = -1
         times = [self.members.get(key) for key in (start, end)]
         # WhisperX writes NaN, the one value that differs from itself, for a word that it could not align.
         if any(time is None or time != time for time in times):
@@ -83,7 +79,19 @@ class Row:
         first, last = (read_number(time, unit) for time in times)
         if last < first:
             raise Damage(f"the word {quote(text)} ends before it starts")
-        return Word(" ".join(text.split()), first, last, speaker, confidence if 0 <= confidence <= 1 else None)
+        confidence = read_confidence(self.get("confidence", "score", "probability"))
+        return Word(" ".join(text.split()), first, last, speaker, confidence)
+
+
+def read_confidence(value: Any) -> float | None:
+    """A number from 0 to 1, or its text. Anything else counts as no confidence."""
+    try:
+        confidence = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if 0 <= confidence <= 1:
+        return confidence
+    return None
 
 
 def root(draft: Draft) -> Row:
@@ -92,15 +100,25 @@ def root(draft: Draft) -> Row:
     return Row(draft, draft.source.json)
 
 
+def roots(draft: Draft) -> list[Row]:
+    """The objects of a file that holds one object or a list of them."""
+    if isinstance(draft.source.json, list):
+        return rows_of(draft, draft.source.json)
+    return [root(draft)]
+
+
 def rows_of(draft: Draft, items: Any, path: JsonPath = ()) -> list[Row]:
     """The objects of a list. Null counts as an empty list."""
     if not isinstance(items, list | None):
         draft.damage(path, f"must be a list, not {quote(items)}")
         return []
+    rows = []
     for index, item in enumerate(items or ()):
-        if not isinstance(item, dict):
+        if isinstance(item, dict):
+            rows.append(Row(draft, item, (*path, index)))
+        else:
             draft.damage((*path, index), f"must be an object, not {quote(item)}")
-    return [Row(draft, item, (*path, index)) for index, item in enumerate(items or ()) if isinstance(item, dict)]
+    return rows
 
 
 def read_words(rows: Iterable[Row], read: Callable[[Row], Word], *, are_optional: bool = False) -> list[Word]:
@@ -129,16 +147,17 @@ def add_runs(draft: Draft, words: Iterable[Word], recording: str | None = None) 
 def add_channels(draft: Draft, channels: list[list[Word]], recording: str | None = None) -> None:
     """Channels are heard together, so their words take turns by time."""
     if len(channels) == 1:
-        return add_runs(draft, channels[0], recording)
+        add_runs(draft, channels[0], recording)
+        return
     timeline, time = [], 0
     for channel, words in enumerate(channels):
         for word in words:
-            time = time if word.start is None else word.start
+            if word.start is not None:
+                time = word.start
             timeline.append((time, channel, word))
     timeline.sort(key=lambda entry: entry[0])
     for _, run in groupby(timeline, key=lambda entry: entry[1]):
         add_runs(draft, (word for _, _, word in run), recording)
-    return None
 
 
 def add_whole_text(row: Row, key: str, recording: str | None = None) -> None:

@@ -31,23 +31,28 @@ def split_prefix(text: str, longest: int = _LONGEST_NAME) -> Labelled:
     if not colon or not 0 < colon.start() <= longest:
         return None, text
     name = text[: colon.start()]
-    return (None, text) if "?" in name or "!" in name or "\n" in name else (name.strip(), text[colon.end() :])
-
-
-def split_labels(
-    texts: Sequence[str], is_name: Callable[[str, int], bool] | None = None, longest: int = _LONGEST_NAME
-) -> list[Labelled]:
-    """The speaker and the speech of each text. `is_name` is given a prefix and how many texts it opens."""
-    parts = [split_prefix(text, longest) for text in texts]
-    counts = Counter(name for name, _ in parts if name)
-    names = {name for name, count in counts.items() if (is_name or is_speaker)(name, count)}
-    # `Thanks:` alone is speech, unless it is someone who speaks elsewhere.
-    names &= {name for name, speech in parts if speech.strip()}
-    return [part if part[0] in names else (None, text) for part, text in zip(parts, texts, strict=True)]
+    if "?" in name or "!" in name or "\n" in name:
+        return None, text
+    return name.strip(), text[colon.end() :]
 
 
 def is_speaker(name: str, count: int) -> bool:
     return count > 1 or looks_like_name(name)
+
+
+def split_labels(
+    texts: Sequence[str], is_name: Callable[[str, int], bool] = is_speaker, longest: int = _LONGEST_NAME
+) -> list[Labelled]:
+    """The speaker and the speech of each text. `is_name` is given a prefix and how many texts it opens."""
+    parts = [split_prefix(text, longest) for text in texts]
+    counts = Counter(name for name, _ in parts if name)
+    names = {name for name, count in counts.items() if is_name(name, count)}
+    # `Thanks:` alone is speech, unless it is someone who speaks elsewhere.
+    names &= {name for name, speech in parts if speech.strip()}
+    for index, (name, _) in enumerate(parts):
+        if name not in names:
+            parts[index] = (None, texts[index])
+    return parts
 
 
 def split_bracketed_labels(texts: Sequence[str]) -> list[Labelled] | None:
@@ -56,4 +61,10 @@ def split_bracketed_labels(texts: Sequence[str]) -> list[Labelled] | None:
     bracketed = len(matches) - matches.count(None)
     if not bracketed or bracketed * 2 < sum(name is not None for name, _ in split_labels(texts)):
         return None
-    return [(m[1].strip(), text[m.end() :]) if m else (None, text) for m, text in zip(matches, texts, strict=True)]
+    parts: list[Labelled] = []
+    for match, text in zip(matches, texts, strict=True):
+        if match:
+            parts.append((match[1].strip(), text[match.end() :]))
+        else:
+            parts.append((None, text))
+    return parts

@@ -9,7 +9,7 @@ from mtp_core.base.files import MAX_BYTES, TOO_LARGE
 from mtp_core.base.notices import refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
-from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.draft import Draft, Span
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
 from mtp_core.transcripts.source import Source
@@ -25,42 +25,62 @@ def read_file(
     if data is None or len(data) > MAX_BYTES:
         raise refusal(path, "input-limit", f"the file {TOO_LARGE}")
     source = Source(data, path, encoding)
-    name = format or detect_format(source)
-    chosen = FORMATS[name]
+    format = format or detect_format(source)
     draft = Draft(source, stem.encode(errors="replace").decode().strip() or "transcript", lenient)
     with draft.at(1):
-        chosen.read(draft)
+        FORMATS[format].read(draft)
     if not data.strip():
         draft.warn(1, "cut-short", "the file is empty, and is read as silence")
-    for fault in source.document.faults if chosen.media_type == JSON else ():
+    if FORMATS[format].media_type == JSON:
+        _report_json_faults(draft)
+    findings = draft.notices()
+    frame = draft.frame
+    if frame is None:
+        frame = span_frame(_speech_only(draft.spans), from_first_start=draft.has_clock_times)
+    recordings = sorted(draft.recordings or [draft.recording])
+    origin = _origin(draft, format)
+    origins = dict.fromkeys(recordings, origin)
+    for recording, artifact in draft.artifacts.items():
+        origins[recording] = replace(origin, artifact=artifact)
+    return Transcript(
+        findings=findings,
+        frame=frame,
+        recordings=tuple(recordings),
+        unscored=pl.DataFrame(draft.unscored, schema=REGION, orient="row"),
+        path=path,
+        format=format,
+        _origins=origins,
+    )
+
+
+def _report_json_faults(draft: Draft) -> None:
+    for fault in draft.source.document.faults:
         if fault.rule == "duplicate-key":
             draft.damage(fault.path, fault.message)
         else:
             draft.warn(fault.path, "encoding", "half of a UTF-16 surrogate pair was replaced")
-    # A turn without words is speech only in a recording that has no words at all, as in RTTM.
-    worded = {span.recording for span in draft.spans if span.text}
-    spans = [span for span in draft.spans if span.text or span.recording not in worded] if worded else draft.spans
-    extension = source.suffix[1:]
-    origin = Origin(
-        path=path,
-        format=name,
-        sha256=hashlib.sha256(data).hexdigest(),
-        extension=extension if extension.isascii() and extension.isalnum() else "bin",
-        media_type=_DOCX if source.is_docx else chosen.media_type,
-        platform=chosen.platform,
-        has_names=chosen.has_names,
+
+
+def _speech_only(spans: list[Span]) -> list[Span]:
+    """A turn without words is speech only in a recording that has no words at all, as in RTTM."""
+    with_words = {span.recording for span in spans if span.text}
+    if not with_words:
+        return spans
+    return [span for span in spans if span.text or span.recording not in with_words]
+
+
+def _origin(draft: Draft, format: str) -> Origin:
+    source = draft.source
+    extension = source.suffix.removeprefix(".")
+    if not (extension.isascii() and extension.isalnum()):
+        extension = "bin"
+    return Origin(
+        path=source.path,
+        format=format,
+        sha256=hashlib.sha256(source.data).hexdigest(),
+        extension=extension,
+        media_type=_DOCX if source.is_docx else FORMATS[format].media_type,
+        platform=FORMATS[format].platform,
+        has_names=FORMATS[format].has_names,
         has_clock_times=draft.has_clock_times,
-    )
-    recordings = sorted(draft.recordings or [draft.recording])
-    return Transcript(
-        findings=draft.notices(),
-        frame=span_frame(spans, from_first_start=draft.has_clock_times) if draft.frame is None else draft.frame,
-        recordings=tuple(recordings),
-        unscored=pl.DataFrame(draft.unscored, schema=REGION, orient="row"),
-        path=path,
-        format=name,
-        _origins={
-            id_: replace(origin, artifact=draft.artifacts[id_]) if id_ in draft.artifacts else origin
-            for id_ in recordings
-        },
     )

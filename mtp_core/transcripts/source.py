@@ -12,7 +12,8 @@ from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
 
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|\Z)|\[\s*([\[{"\]]|\Z))')
-_LINES_THAT_TELL = 200
+_SAMPLE_SIZE = 200
+"""How many lines or JSON rows format detection looks at."""
 
 
 class Source:
@@ -35,7 +36,7 @@ class Source:
     @cached_property
     def head(self) -> list[str]:
         """The first lines that are not blank."""
-        return [line[0].rstrip() for line in islice(re.finditer(r"\S.*", self.text), _LINES_THAT_TELL)]
+        return [line[0].rstrip() for line in islice(re.finditer(r"\S.*", self.text), _SAMPLE_SIZE)]
 
     @cached_property
     def is_json(self) -> bool:
@@ -54,21 +55,25 @@ class Source:
         document = read_document(self.json_text.encode())
         if failure := document.failure:
             line = failure.text.count("\n", 0, failure.offset) + 1
-            raise refusal(
-                self.path, "damaged" if failure.rule == "json-syntax" else failure.rule, failure.message, line
-            )
+            rule = "damaged" if failure.rule == "json-syntax" else failure.rule
+            raise refusal(self.path, rule, failure.message, line)
         return document
 
     @cached_property
     def json(self) -> Any:
-        return scrubbed(self.document.value) if self.document.oddities.surrogates else self.document.value
+        if self.document.oddities.surrogates:
+            return scrubbed(self.document.value)
+        return self.document.value
 
     @property
     def members(self) -> dict[str, Any]:
         """The top-level JSON object, or an empty one for any other input."""
-        return self.json if self.is_json and isinstance(self.json, dict) else {}
+        if self.is_json and isinstance(self.json, dict):
+            return self.json
+        return {}
 
     def has_rows_with(self, *keys: str) -> bool:
         """Whether this is a JSON list, and one of its first objects has all the keys."""
-        rows = self.json[:_LINES_THAT_TELL] if self.is_json and isinstance(self.json, list) else []
-        return any(isinstance(row, dict) and all(key in row for key in keys) for row in rows)
+        if not self.is_json or not isinstance(self.json, list):
+            return False
+        return any(isinstance(row, dict) and all(key in row for key in keys) for row in self.json[:_SAMPLE_SIZE])

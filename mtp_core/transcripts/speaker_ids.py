@@ -15,8 +15,9 @@ def speaker_ids(labels: Iterable[str]) -> dict[str, str]:
         if slug and label.isascii() and uses[slug] == 1:
             return f"speaker-{slug}"
         # No slug holds two hyphens in a row, so no label can spell out another's id.
-        return f"speaker-{slug}--{hashlib.sha256(label.encode(errors='surrogatepass')).hexdigest()[:12]}".replace(
-            "---", "--"
-        )
+        digest = hashlib.sha256(label.encode(errors="surrogatepass")).hexdigest()[:12]
+        if not slug:
+            return f"speaker--{digest}"
+        return f"speaker-{slug}--{digest}"
 
     return {label: identify(label, slug) for label, slug in slugs.items()}

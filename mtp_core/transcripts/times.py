@@ -9,6 +9,8 @@ SECOND = 1_000_000
 HOUR = 3_600 * SECOND
 LATEST = 10**10 * SECOND  # Leaves room for seconds since 1970, and for sums within 64 bits.
 
+_UNIT_NAMES = {SECOND: "seconds", MILLISECOND: "milliseconds"}
+
 CLOCK = r"-?\d{1,6}(?::\d{1,2}){1,2}(?:[.,]\d{1,9})?"
 _CLOCK = re.compile(r"(-?)(?:(\d{1,6}):)?(\d{1,6}):(\d{1,2})(?:[.,](\d{1,9}))?")
 
@@ -26,11 +28,11 @@ def read_number(value: object, unit: int = SECOND) -> int:
                 return round(time)
     except (ValueError, OverflowError):
         pass
-    raise Damage(f"{quote(value)} is not a time in {'seconds' if unit == SECOND else 'milliseconds'}")
+    raise Damage(f"{quote(value)} is not a time in {_UNIT_NAMES[unit]}")
 
 
 def read_clock(text: str) -> int:
-    """`[H:]M:S[.fraction]`."""
+    """A time written as `[H:]M:S[.fraction]`."""
     match = _CLOCK.fullmatch(text)
     if not match:
         raise Damage(f"{quote(text)} is not a time; write it like `01:02:03`")
@@ -56,9 +58,12 @@ def milliseconds(time: int) -> int:
 
 
 def seconds_text(time: int) -> str:
-    """Exact, with three decimals unless more are needed."""
-    whole, part = divmod(abs(time), SECOND)
-    return f"{'-' if time < 0 else ''}{whole}.{f'{part:06}'.rstrip('0'):0<3}"
+    """The exact time in seconds, with three decimals unless more are needed."""
+    if time < 0:
+        return "-" + seconds_text(-time)
+    seconds, microseconds = divmod(time, SECOND)
+    decimals = f"{microseconds:06}".rstrip("0").ljust(3, "0")
+    return f"{seconds}.{decimals}"
 
 
 def clock_text(time: int, decimal_mark: str = ".") -> str:

@@ -36,8 +36,10 @@ def read_turns(
     preamble: list[tuple[int, str]] = []
     speech: list[str] | None = None
     for number, line in lines:
+        if not line:
+            continue
         try:
-            turn = read_header(number, line) if line else None
+            turn = read_header(number, line)
         except Damage as damage:
             draft.damage(number, str(damage))
             speech = []
@@ -45,12 +47,13 @@ def read_turns(
         if turn:
             turns.append(turn)
             speech = turn.lines
-        elif line and speech is None:
+        elif speech is None:
             preamble.append((number, line))
-        elif line and speech is not None:
+        else:
             speech.append(line)
     if preamble:
-        (number, first), count = preamble[0], counted(len(preamble), "line")
+        number, first = preamble[0]
+        count = counted(len(preamble), "line")
         if speech is None or len(preamble) > LONGEST_PREAMBLE:
             draft.damage(number, f"{count} from {quote(first)} on belong to no turn")
         else:
@@ -59,14 +62,14 @@ def read_turns(
 
 
 def _checked(draft: Draft, turns: list[Turn], *, clock_wraps: bool) -> Iterator[Turn]:
-    """A time of day wraps at midnight, or at one o'clock on a twelve-hour clock."""
-    elapsed = stamp = turns[0].start if turns else 0
+    """Warn of empty and misplaced turns. With `clock_wraps`, make the starts count on where the clock starts again."""
+    if not turns:
+        return
+    elapsed = stamp = turns[0].start
     for turn in turns:
         step = turn.start - stamp
-        if clock_wraps and step < -11 * HOUR:
-            step %= 12 * HOUR if stamp < 13 * HOUR else 24 * HOUR
-        elif clock_wraps and step > 23 * HOUR:
-            step -= 24 * HOUR
+        if clock_wraps:
+            step = _unwrapped(step, stamp)
         if step < -_OUT_OF_ORDER:
             draft.warn(
                 turn.line, "out-of-order", "this turn starts well before the one above, and is sorted by its time"
@@ -75,3 +78,14 @@ def _checked(draft: Draft, turns: list[Turn], *, clock_wraps: bool) -> Iterator[
             draft.warn(turn.line, "cut-short", f"{quote(draft.source.lines[turn.line - 1])} has no speech below it")
         elapsed, stamp = elapsed + step, turn.start
         yield turn._replace(start=elapsed)
+
+
+def _unwrapped(step: int, previous_stamp: int) -> int:
+    """The true time between two stamps. A clock wraps at midnight, or at one o'clock if it has twelve hours."""
+    if step > 23 * HOUR:
+        return step - 24 * HOUR
+    if step >= -11 * HOUR:
+        return step
+    if previous_stamp < 13 * HOUR:
+        return step % (12 * HOUR)
+    return step % (24 * HOUR)

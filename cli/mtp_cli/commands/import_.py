@@ -1,6 +1,7 @@
 """`mtp import`."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -57,18 +58,19 @@ def run(
     from mtp_core.transcripts.writers import format_for, losses
 
     check_choice("value of --format (--to converts)", output_format, ["json"])
-    output = None if output == "-" else output
-    target_format = target_format or (format_for(output) if output else "artifact")
+    if output == "-":
+        output = None
+    if output and not target_format:
+        target_format = format_for(output)
+    target_format = target_format or "artifact"
     check_choice("format", target_format, _written_formats())
     if target_format == "parquet" and output is None and sys.stdout.isatty():
         raise UsageError("Parquet is binary; give `-o FILE`")
-    transcript = mtp_core.read_transcript(
-        sys.stdin.buffer if file == "-" else file,
-        format=source_format,
-        lenient=lenient,
-        encoding=encoding,
-        name="stdin" if file == "-" else None,
-    )
+    read = partial(mtp_core.read_transcript, format=source_format, lenient=lenient, encoding=encoding)
+    if file == "-":
+        transcript = read(sys.stdin.buffer, name="stdin")
+    else:
+        transcript = read(file)
     if recording is not None:
         transcript = transcript.select(recording)
     if new_id is not None:
@@ -79,7 +81,10 @@ def run(
         echo_bytes(mtp_core.format_transcript(transcript, target_format))
     else:
         files = mtp_core.write_transcript(transcript, output, format=target_format)
-        where = printable(str(files[0])) if len(files) == 1 else f"{counted(len(files), 'file')} in {printable(output)}"
+        if len(files) == 1:
+            where = printable(str(files[0]))
+        else:
+            where = f"{counted(len(files), 'file')} in {printable(output)}"
         note(f"read {counted(transcript.frame.height, 'span')} as {transcript.format}; wrote {where}")
     for finding in losses(transcript, target_format):
         note(str(finding), "yellow")

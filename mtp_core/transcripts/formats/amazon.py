@@ -20,8 +20,9 @@ def read(draft: Draft) -> None:
     job = root(draft)
     if "TranscriptionJob" in job.members:
         about = job.child("TranscriptionJob")
-        failure = about.get("FailureReason")
-        advice = quote(failure) if failure else "once it is `COMPLETED`, fetch the file at `TranscriptFileUri`"
+        advice = "once it is `COMPLETED`, fetch the file at `TranscriptFileUri`"
+        if failure := about.get("FailureReason"):
+            advice = quote(failure)
         message = f"this describes a job with the status {quote(about.get('TranscriptionJobStatus'))}: {advice}"
         raise draft.refusal((), "unfinished", message)
     if job.get("status") not in ("COMPLETED", None):
@@ -30,12 +31,14 @@ def read(draft: Draft) -> None:
     results.need("items", "transcripts")
     speakers = _speakers_by_start(results)
     channels = results.child("channel_labels").rows("channels")
-    heard: dict[str | None, list[Word]] = defaultdict(list)
     # Only the lists of the channels say, in every version, which channel a word was on.
-    for holder in channels if any(channel.get("items") for channel in channels) else [results]:
-        channel = holder.label("channel_label")
-        heard[channel] += _words(holder.rows("items"), speakers, channel)
-    add_channels(draft, list(heard.values()))
+    if not any(channel.get("items") for channel in channels):
+        channels = [results]
+    words_by_channel: dict[str | None, list[Word]] = defaultdict(list)
+    for channel in channels:
+        label = channel.label("channel_label")
+        words_by_channel[label] += _words(channel.rows("items"), speakers, label)
+    add_channels(draft, list(words_by_channel.values()))
     if not draft.spans:
         for transcript in results.rows("transcripts")[:1]:
             add_whole_text(transcript, "transcript")
@@ -64,7 +67,8 @@ def _words(items: list[Row], speakers: dict[int, str | None], channel: str | Non
                 word = merged.word(
                     opening + text, "start_time", "end_time", speaker or item.label("channel_label") or channel
                 )
-                words += [word] if word.text else []
+                if word.text:
+                    words.append(word)
                 opening = ""
             elif words and text not in ("¿", "¡"):
                 words[-1] = words[-1]._replace(text=words[-1].text + text)

@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import cast
 
+from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.formats.rows import stated_timing
-from mtp_core.transcripts.json_rows import Row, read_words, root, rows_of
+from mtp_core.transcripts.json_rows import Row, read_words, roots
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage
 from mtp_core.validation.contracts import ARTIFACT
@@ -20,7 +21,7 @@ def detect(source: Source) -> bool:
 
 
 def read(draft: Draft) -> None:
-    for artifact in rows_of(draft, draft.source.json) if isinstance(draft.source.json, list) else [root(draft)]:
+    for artifact in roots(draft):
         with draft.at(artifact.path):
             _read_one(draft, artifact)
 
@@ -28,12 +29,9 @@ def read(draft: Draft) -> None:
 def _read_one(draft: Draft, artifact: Row) -> None:
     # What `parse_zoom_vtt` gives is part of an artifact, and claims to be no more.
     is_whole = artifact.members.keys() != {"transcriptSpans", "diarizedSpeakers"}
-    errors = check_against(artifact.members, ARTIFACT).errors if is_whole else []
-    broken = set()
-    for error in errors:
-        steps = [int(step) if step.isdecimal() else step for step in error.pointer.split("/")[1:]]
-        draft.damage((*artifact.path, *steps), error.message)
-        broken.add(tuple(steps[:2]))
+    broken: set[JsonPath] = set()
+    if is_whole:
+        broken = _report_contract_errors(artifact)
     recording = artifact.child("meeting").label("id") or draft.recording
     if recording in draft.recordings:
         raise Damage(f"an earlier artifact is also of the meeting {quote(recording)}")
@@ -61,12 +59,28 @@ def _read_one(draft: Draft, artifact: Row) -> None:
                     words=read_words(span.rows("words"), word),
                     keep_wordless=True,
                 )
-    if is_whole and not errors:
+    if is_whole and not broken:
         draft.artifacts[recording] = cast(MeetingArtifact, artifact.members)
+
+
+def _report_contract_errors(artifact: Row) -> set[JsonPath]:
+    """Record each error as damage. Return the rows that have one, such as `("transcriptSpans", 3)`."""
+    broken: set[JsonPath] = set()
+    for error in check_against(artifact.members, ARTIFACT).errors:
+        steps = [int(step) if step.isdecimal() else step for step in error.pointer.split("/")[1:]]
+        artifact.draft.damage((*artifact.path, *steps), error.message)
+        broken.add(tuple(steps[:2]))
+    return broken
 
 
 def _labels(speakers: list[Row]) -> dict[str | None, str | None]:
     """Each voice's name, else its id. Two voices with one name stay two."""
     shown = {row.label("id"): row.child("name").label("displayName") or row.label("id") for row in speakers}
     uses = Counter(shown.values())
-    return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in shown.items() if id_}
+    labels: dict[str | None, str | None] = {}
+    for id_, name in shown.items():
+        if uses[name] > 1:
+            name = f"{name} ({id_})"
+        if id_:
+            labels[id_] = name
+    return labels

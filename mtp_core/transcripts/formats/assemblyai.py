@@ -19,19 +19,19 @@ def detect(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     if isinstance(draft.source.json, list):
-        return _read_utterances(draft, rows_of(draft, draft.source.json))
+        _read_utterances(draft, rows_of(draft, draft.source.json))
+        return
     job = root(draft)
     if (status := job.get("status")) not in ("completed", None):
-        cause = (
-            f"it failed: {quote(job.get('error'))}" if status == "error" else "fetch it again when it is `completed`"
-        )
+        cause = "fetch it again when it is `completed`"
+        if status == "error":
+            cause = f"it failed: {quote(job.get('error'))}"
         raise draft.refusal(("status",), "unfinished", f"the job's status is {quote(status)}; {cause}")
     job.need("utterances", "words", "text")
     _read_utterances(draft, job.rows("utterances"))
     if not job.get("utterances"):
         add_runs(draft, read_words(job.rows("words"), _word))
         add_whole_text(job, "text")
-    return None
 
 
 def _read_utterances(draft: Draft, utterances: list[Row]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, Syntax, read_cues
 from mtp_core.transcripts.cue_text import read_speech
@@ -22,9 +23,11 @@ _ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]
 
 def detect_vtt(source: Source) -> bool:
     first = next((i for i, line in enumerate(source.head) if _ANY_TIMING.match(line)), None)
-    if any(map(_HEADER.match, source.head[: 3 if first is None else first])):
+    if first is None:
+        return any(map(_HEADER.match, source.head[:3]))
+    if any(map(_HEADER.match, source.head[:first])):
         return True
-    if first is None or "," in source.head[first]:
+    if "," in source.head[first]:
         return False
     return source.suffix == ".vtt" or any(line.startswith(("<v ", "<v.")) for line in source.head)
 
@@ -35,10 +38,15 @@ def detect_ranges(source: Source) -> bool:
     marks = [i for i, line in enumerate(head) if ARROW_TIMING.fullmatch(line) and _ANY_TIMING.match(line)]
     if not marks or "," in head[marks[0]] or all(head[mark - 1].isdecimal() for mark in marks):
         return False
-    firsts = [head[a + 1] for a, b in zip(marks, [*marks[1:], len(head)], strict=True) if b - a > 2]
+    # Only a cue of two lines or more has room for a name above its speech.
+    first_lines = [head[mark + 1] for mark, next_mark in pairwise([*marks, len(head)]) if next_mark - mark > 2]
+    if not first_lines:
+        return False
     if any(is_unpadded(head[mark].split()[0]) for mark in marks):
-        return bool(firsts) and not any(": " in line for line in firsts)
-    return len(marks) - 1 <= len(firsts) > (0 if source.is_docx else 1) and all(map(_is_name_line, firsts))
+        return not any(": " in line for line in first_lines)
+    if len(first_lines) == 1 and not source.is_docx:
+        return False
+    return len(first_lines) >= len(marks) - 1 and all(map(_is_name_line, first_lines))
 
 
 def detect_srt(source: Source) -> bool:
@@ -52,7 +60,10 @@ def detect_sbv(source: Source) -> bool:
 def read_vtt(draft: Draft) -> None:
     if not draft.source.head:
         raise draft.refusal(1, "damaged", "the file is empty; WebVTT with no speech still has its `WEBVTT` line")
-    _add_cues(draft, WEBVTT, timing="estimated" if ESTIMATE_NOTE in draft.source.head[:2] else "exact")
+    if ESTIMATE_NOTE in draft.source.head[:2]:
+        _add_cues(draft, WEBVTT, timing="estimated")
+    else:
+        _add_cues(draft, WEBVTT)
 
 
 def read_srt(draft: Draft) -> None:
@@ -70,8 +81,10 @@ def read_ranges(draft: Draft) -> None:
     named = Counter(cue.body[0] for cue in cues if len(cue.body) > 1)
     names = {name for name, count in named.items() if is_speaker(name, count) and (count > 1 or _is_name_line(name))}
     for cue in cues:
-        has_name = bool(cue.body) and cue.body[0] in names
-        draft.add(cue.body[0] if has_name else None, cue.start, cue.end, " ".join(cue.body[has_name:]))
+        if cue.body and cue.body[0] in names:
+            draft.add(cue.body[0], cue.start, cue.end, " ".join(cue.body[1:]))
+        else:
+            draft.add(None, cue.start, cue.end, " ".join(cue.body))
 
 
 def _is_name_line(line: str) -> bool:

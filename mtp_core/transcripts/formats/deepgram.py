@@ -19,8 +19,9 @@ def detect(source: Source) -> bool:
 def read(draft: Draft) -> None:
     response = root(draft)
     if response.get("results") is None:
-        error = response.get("err_msg", "err_code")
-        cause = f"an error: {quote(error)}" if error else "a receipt; the transcript goes to the callback"
+        cause = "a receipt; the transcript goes to the callback"
+        if error := response.get("err_msg", "err_code"):
+            cause = f"an error: {quote(error)}"
         raise draft.refusal((), "unfinished", f"this is no transcript, but {cause}")
     results = response.child("results")
     results.need("channels", "utterances")
@@ -66,7 +67,9 @@ def _share_numbers(voices: list[tuple[str, object]]) -> bool:
 
 
 def _speaker(number: str | None, channel: str | None) -> str | None:
-    return f"ch_{channel}/{number}" if number and channel else number
+    if number and channel:
+        return f"ch_{channel}/{number}"
+    return number
 
 
 def _on_channel(word: Word, channel: str | None) -> Word:

@@ -15,7 +15,8 @@ def detect(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     if isinstance(draft.source.json, list):
-        return _read_segments(draft)
+        _read_segments(draft)
+        return
     note = root(draft)
     if note.get("transcript") is None:
         raise draft.refusal((), "unfinished", "this note holds no `transcript`; fetch it again with its transcript")
@@ -23,7 +24,6 @@ def read(draft: Draft) -> None:
         with draft.at(row.path):
             speaker = _speaker(row.child("speaker"), "name", "diarization_label")
             draft.add(speaker, row.instant("start_time"), row.instant("end_time"), row.text("text"))
-    return None
 
 
 def _read_segments(draft: Draft) -> None:

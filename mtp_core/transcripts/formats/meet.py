@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_rows import root, rows_of
-from mtp_core.transcripts.labels import split_labels, split_prefix
+from mtp_core.transcripts.json_rows import roots
+from mtp_core.transcripts.labels import Labelled, split_labels, split_prefix
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import read_clock
 
@@ -31,17 +31,21 @@ def detect_entries(source: Source) -> bool:
 
 def read_entries(draft: Draft) -> None:
     """One page, a list of pages, or a list of entries."""
-    pages = rows_of(draft, draft.source.json) if isinstance(draft.source.json, list) else [root(draft)]
-    is_entries = draft.source.has_rows_with("startTime")
+    pages = roots(draft)
     if pages and pages[-1].get("nextPageToken"):
         message = "more pages follow, for this one is not the last; fetch them all, and save them as one JSON list"
         draft.damage((*pages[-1].path, "nextPageToken"), message, "partial")
-    if not is_entries and not any("transcriptEntries" in page.members for page in pages):
-        draft.damage((), "`transcriptEntries` is missing")
-    for row in pages if is_entries else [row for page in pages for row in page.rows("transcriptEntries")]:
+    if draft.source.has_rows_with("startTime"):
+        entries = pages
+    else:
+        if not any("transcriptEntries" in page.members for page in pages):
+            draft.damage((), "`transcriptEntries` is missing")
+        entries = [entry for page in pages for entry in page.rows("transcriptEntries")]
+    for row in entries:
         with draft.at(row.path):
-            # Google's JSON leaves out an empty string.
-            text = row.text("text") if "text" in row.members else ""
+            text = ""  # Google's JSON leaves out an empty string.
+            if "text" in row.members:
+                text = row.text("text")
             draft.add(row.label("participant"), row.instant("startTime"), row.instant("endTime"), text)
 
 
@@ -58,15 +62,13 @@ def detect_notes(source: Source) -> bool:
 
 def read_notes(draft: Draft) -> None:
     spoken = _spoken_lines(draft)
-    is_markdown = any(_BOLD_NAME.match(line) for _, line in spoken)
-    texts = [_without_markdown(line) if is_markdown else line for _, line in spoken]
+    lines = [line for _, line in spoken]
+    if any(map(_BOLD_NAME.match, lines)):
+        labelled = [_split_bold_name(line) for line in lines]
+    else:
+        labelled = split_labels(lines)
     turns: list[_Turn] = []
-    for (stamp, line), text, (name, speech) in zip(spoken, texts, split_labels(texts), strict=True):
-        if is_markdown:
-            bold = _BOLD_NAME.match(line)
-            name, speech = (
-                (_ESCAPE.sub(r"\1", bold[1]), _ESCAPE.sub(r"\1", line[bold.end() :])) if bold else (None, text)
-            )
+    for (stamp, _), (name, speech) in zip(spoken, labelled, strict=True):
         if name or not turns:
             turns.append(_Turn(name, stamp, []))
         turns[-1].lines.append(speech)
@@ -86,9 +88,11 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
     title = next((index for index, line in enumerate(lines) if _TITLE.fullmatch(line) and ": " not in line), 0)
     spoken: list[tuple[int, str]] = []
     stamp = None
-    if early := [i for i in range(title + 1, first) if _TITLE.fullmatch(lines[title]) and split_prefix(lines[i])[0]]:
-        draft.damage(early[0] + 1, "this turn stands before the first stamp; add one above it, like `00:00:00`")
-    for number, line in enumerate(lines[max(first, title) :], max(first, title) + 1):
+    early_turns = [index for index in range(title + 1, first) if split_prefix(lines[index])[0]]
+    if early_turns and _TITLE.fullmatch(lines[title]):
+        draft.damage(early_turns[0] + 1, "this turn stands before the first stamp; add one above it, like `00:00:00`")
+    start = max(first, title)
+    for number, line in enumerate(lines[start:], start + 1):
         if _CLOSING.match(line):
             if any(map(_STAMP.fullmatch, lines[number:])):
                 draft.damage(number, "another transcript follows this closing line; give each its own file")
@@ -104,6 +108,18 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
     return spoken
 
 
+def _split_bold_name(line: str) -> Labelled:
+    """The speaker and the speech of a Markdown line like `**Ann:** Hello`."""
+    if bold := _BOLD_NAME.match(line):
+        return _unescaped(bold[1]), _unescaped(line[bold.end() :])
+    return None, _unescaped(line)
+
+
 def _without_markdown(line: str) -> str:
-    bold = _BOLD_NAME.match(line)
-    return _ESCAPE.sub(r"\1", f"{bold[1]}: {line[bold.end() :]}" if bold else line)
+    if bold := _BOLD_NAME.match(line):
+        line = f"{bold[1]}: {line[bold.end() :]}"
+    return _unescaped(line)
+
+
+def _unescaped(markdown: str) -> str:
+    return _ESCAPE.sub(r"\1", markdown)

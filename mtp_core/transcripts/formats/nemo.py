@@ -30,8 +30,8 @@ def read(draft: Draft) -> None:
     for sentence in sentences:
         with draft.at(sentence.path):
             speaker, start, end = sentence.label(*_SPEAKER), sentence.time("start_time"), sentence.time("end_time")
-            own = by_speaker[speaker]
-            inside = own[bisect_left(own, start, key=_start) : bisect_left(own, end, key=_start)]
+            spoken = by_speaker[speaker]
+            inside = spoken[bisect_left(spoken, start, key=_start) : bisect_left(spoken, end, key=_start)]
             draft.add(speaker, start, end, sentence.text("sentence", "text"), words=inside)
     if not sentences:
         add_runs(draft, words)

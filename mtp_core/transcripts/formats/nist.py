@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Span, Timing, Word
-from mtp_core.transcripts.json_rows import add_channels
+from mtp_core.transcripts.json_rows import add_channels, read_confidence
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
 
@@ -30,7 +30,7 @@ _DECLARED_LABEL = re.compile(r';;\s*LABEL\s+"([^"]+)"')
 
 def detect_rttm(source: Source) -> bool:
     records = _sample(source)
-    return 2 * sum(_is_rttm(line.split()) for line in records) >= len(records) > 0
+    return bool(records) and 2 * sum(_is_rttm(line.split()) for line in records) >= len(records)
 
 
 def detect_stm(source: Source) -> bool:
@@ -60,17 +60,23 @@ def read_rttm(draft: Draft) -> None:
 
     def turn(line: int, fields: list[str]) -> None:
         if fields[0].upper() != "SPEAKER":
-            return _other_record(draft, line, fields)
+            _other_record(draft, line, fields)
+            return
         if not 8 <= len(fields) <= 10 or _is_shifted(fields):
-            cause = "it may be cut short" if len(fields) < 8 else "a recording id or a speaker must hold no space"
+            cause = "a recording id or a speaker must hold no space"
+            if len(fields) < 8:
+                cause = "it may be cut short"
             raise Damage(f"the {len(fields)} fields of this line do not fit RTTM; {cause}")
         start, duration = read_number(fields[3]), read_number(fields[4])
-        if start < 0 or duration < 0:
-            raise Damage(f"the {'onset' if start < 0 else 'duration'} is negative")
+        if start < 0:
+            raise Damage("the onset is negative")
+        if duration < 0:
+            raise Damage("the duration is negative")
         draft.recordings[fields[1]] = None
-        if not duration:
-            return draft.warn(line, "zero-length", "skipped a turn of zero length")
-        return draft.spans.append(Span(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
+        if duration:
+            draft.spans.append(Span(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
+        else:
+            draft.warn(line, "zero-length", "skipped a turn of zero length")
 
     _each_record(draft, turn)
 
@@ -83,15 +89,16 @@ def read_stm(draft: Draft) -> None:
         if len(fields) < 5:
             raise Damage("an STM line is `recording channel speaker start end words`")
         recording, start, end, words = fields[0], read_number(fields[3]), read_number(fields[4]), fields[5:]
-        # `<unk>` and `<laugh>` are words.
-        labels = words.pop(0) if words and (_STM_LABELS.fullmatch(words[0]) or words[0] in declared) else None
-        is_ignored = labels != NO_LABELS and len(words) == 1 and words[0].upper() == IGNORE_MARKER
-        text = "" if is_ignored else " ".join(words)
-        draft.add(
-            _speaker(fields[2]), start, end, text, recording=recording, timing=timing, keep_wordless=not is_ignored
-        )
-        if is_ignored:
+        speaker, labels = _speaker(fields[2]), None
+        # Not all angle brackets are labels: `<unk>` and `<laugh>` are words.
+        if words and (_STM_LABELS.fullmatch(words[0]) or words[0] in declared):
+            labels = words.pop(0)
+        if labels != NO_LABELS and len(words) == 1 and words[0].upper() == IGNORE_MARKER:
+            # This adds no span, but checks the times and registers the recording.
+            draft.add(speaker, start, end, "", recording=recording, timing=timing)
             draft.unscored.append((recording, start, end))
+        else:
+            draft.add(speaker, start, end, " ".join(words), recording=recording, timing=timing, keep_wordless=True)
 
     _each_record(draft, segment)
 
@@ -105,13 +112,15 @@ def read_ctm(draft: Draft) -> None:
         start, duration = read_number(fields[2]), read_number(fields[3])
         if duration < 0:
             raise Damage("the duration is negative")
-        confidence = float(fields[5]) if fields[5:] and "NA" not in fields[5] else -1
-        known = confidence if 0 <= confidence <= 1 else None
-        heard[fields[0]][fields[1]].append(Word(fields[4], start, start + duration, None, known))
+        confidence = None
+        if len(fields) > 5:
+            confidence = read_confidence(fields[5])
+        heard[fields[0]][fields[1]].append(Word(fields[4], start, start + duration, None, confidence))
 
     _each_record(draft, word)
     for recording, channels in heard.items():
-        add_channels(draft, [sorted(own, key=lambda word: word.start or 0) for own in channels.values()], recording)
+        in_order = [sorted(words, key=lambda word: word.start or 0) for words in channels.values()]
+        add_channels(draft, in_order, recording)
 
 
 def read_uem(draft: Draft) -> None:
@@ -133,6 +142,7 @@ def _is_rttm(fields: list[str]) -> bool:
 
 
 def _share(source: Source, record: re.Pattern[str]) -> float:
+    """The fraction of the first lines that are such a record."""
     lines = _sample(source)
     # Prose can hold two numbers in a row, but not after a channel on most lines.
     is_named = source.suffix in (".stm", ".ctm", ".uem")
@@ -149,11 +159,15 @@ def _each_record(draft: Draft, read: Callable[[int, list[str]], None]) -> None:
 
 
 def _timing(draft: Draft) -> Timing:
-    return "estimated" if ESTIMATE_COMMENT in draft.source.lines else "exact"
+    if ESTIMATE_COMMENT in draft.source.lines:
+        return "estimated"
+    return "exact"
 
 
 def _speaker(field: str) -> str | None:
-    return None if field == ABSENT else field
+    if field == ABSENT:
+        return None
+    return field
 
 
 def _is_shifted(fields: list[str]) -> bool:

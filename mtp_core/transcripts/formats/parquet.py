@@ -63,10 +63,8 @@ def _typed(draft: Draft, frame: "pl.DataFrame") -> "pl.DataFrame":
     if "text" not in frame.schema or not all(dtype.is_integer() or dtype == pl.Null for dtype in times):
         message = "a span frame has the column `text`, and its `start` and `end` are integer microseconds"
         raise draft.refusal(1, "unknown-format", message)
-    return frame.select(
-        (pl.col(name) if name in frame.schema else pl.lit(None)).cast(dtype).alias(name)
-        for name, dtype in SCHEMA.items()
-    )
+    missing = [pl.lit(None).alias(name) for name in SCHEMA if name not in frame.schema]
+    return frame.with_columns(missing).select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
 
 
 def _read_extras(draft: Draft, text: str) -> None:

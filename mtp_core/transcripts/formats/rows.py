@@ -28,13 +28,20 @@ def read(draft: Draft) -> None:
 
 def stated_timing(mark: object) -> Timing:
     """The mark that mtp writes on times that are not data. Any other value means nothing."""
-    return "estimated" if mark == "estimated" else "none" if mark == "none" else "exact"
+    if mark == "estimated":
+        return "estimated"
+    if mark == "none":
+        return "none"
+    return "exact"
 
 
 def _times(row: Row) -> tuple[int | None, int | None]:
     for start, end, unit in _TIME_KEYS:
-        if row.get(start, end) is not None:
-            if unit == SECOND and row.get(end) is None and row.get("duration") is not None:
-                return row.time(start), row.time(start) + row.time("duration")
-            return row.time(start, unit), None if row.get(end) is None else row.time(end, unit)
+        if row.get(end) is not None:
+            return row.time(start, unit), row.time(end, unit)
+        if row.get(start) is None:
+            continue
+        if unit == SECOND and row.get("duration") is not None:
+            return row.time(start), row.time(start) + row.time("duration")
+        return row.time(start, unit), None
     return None, None

@@ -14,11 +14,13 @@ def detect(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     rows = rows_of(draft, draft.source.json)
-    has_ids, has_words = (any(key in row.members for row in rows) for key in ("session_id", "words"))
+    has_ids = any("session_id" in row.members for row in rows)
+    has_words = any("words" in row.members for row in rows)
     for row in rows:
         with draft.at(row.path):
-            is_timed = row.get("start_time", "end_time") is not None
-            start, end = (row.time("start_time"), row.time("end_time")) if is_timed else (None, None)
+            start, end = None, None
+            if row.get("start_time", "end_time") is not None:
+                start, end = row.time("start_time"), row.time("end_time")
             if has_ids:
                 row.need("session_id")
             draft.add(

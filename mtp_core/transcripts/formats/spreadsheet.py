@@ -23,9 +23,13 @@ _COLUMNS = {
 
 
 def detect(source: Source) -> bool:
-    table = None if source.is_json else _table(source)
-    if table is None or source.suffix in (".csv", ".tsv"):
-        return table is not None
+    if source.is_json:
+        return False
+    table = _table(source)
+    if table is None:
+        return False
+    if source.suffix in (".csv", ".tsv"):
+        return True
     # Under another name, speech that holds `text` and a comma must not pass for a header.
     is_first = not any(source.lines[: table.header_line - 1])
     return is_first and sum(name in _COLUMNS for name in table.columns) >= max(2, len(table.columns) - 1)
@@ -36,12 +40,7 @@ def read(draft: Draft) -> None:
     if table is None:
         message = "no header row names a `text` column; the others are `speaker`, `start`, `end` and `recording`"
         raise draft.refusal(1, "unknown-format", message)
-    # Whisper's TSV counts milliseconds under these very names.
-    is_whisper = table.delimiter == "\t" and table.columns in (
-        ["start", "end", "text"],
-        ["start", "end", "speaker", "text"],
-    )
-    is_whisper = is_whisper and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
+    is_whisper = _is_whisper_tsv(table)
     rows = list(table.rows(draft.damage, is_quoted=not is_whisper))
     # A row that someone added belongs to the recording above it.
     recording = next(filter(None, (cells.get("recording", "").strip() for _, cells in rows)), None)
@@ -69,6 +68,12 @@ def _table(source: Source) -> Table | None:
     return find_table(source.text, _COLUMNS, required=("text",))
 
 
+def _is_whisper_tsv(table: Table) -> bool:
+    """Whisper's TSV has the usual column names, but counts milliseconds and quotes nothing."""
+    has_its_columns = table.columns in (["start", "end", "text"], ["start", "end", "speaker", "text"])
+    return table.delimiter == "\t" and has_its_columns and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
+
+
 def _time(cells: dict[str, str], name: str, delimiter: str, *, is_whisper: bool) -> int | None:
     if cell := cells.get(f"{name}_ms", "").strip():
         return read_number(cell, MILLISECOND)
@@ -80,4 +85,6 @@ def _time(cells: dict[str, str], name: str, delimiter: str, *, is_whisper: bool)
         raise Damage(f"{quote(cell)} is not a time; write seconds like `1234.5`, with no mark for thousands")
     if delimiter != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
         raise Damage(f"the comma in {quote(cell)} may mark decimals or thousands; write seconds like `1234.5`")
-    return read_number(cell.replace(",", "."), MILLISECOND if is_whisper and cell.isdecimal() else SECOND)
+    if is_whisper and cell.isdecimal():
+        return read_number(cell, MILLISECOND)
+    return read_number(cell.replace(",", "."), SECOND)

@@ -2,7 +2,7 @@
 
 import re
 
-from mtp_core.transcripts.cue_text import doubt_label
+from mtp_core.transcripts.cue_text import warn_of_possible_name
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
 from mtp_core.transcripts.source import Source
@@ -14,6 +14,7 @@ _STAMPED = re.compile(
 _NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
 _WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _STAMPED_SHARE = 0.25
+_PLACEHOLDER = "\0"  # Decoded text never holds this character.
 
 
 def detect(source: Source) -> bool:
@@ -29,8 +30,7 @@ def read(draft: Draft) -> None:
     lines = [line for line in draft.source.lines if line]
     if sum(bool(_WIDE_LABEL.match(line)) for line in lines) > max(len(lines) / 2, 1):
         lines = [_WIDE_LABEL.sub(r"\1: ", line) for line in lines]
-    # A name may stand alone, above its speech.
-    texts = [f"{line} \0" if line.endswith(":") else line for line in lines]
+    texts = [_with_placeholder(line) for line in lines]
     parts = split_bracketed_labels(texts) or split_labels(texts)
     named = sum(name is not None for name, _ in parts)
     if named < 2 and not (named and parts[0][0]):
@@ -38,9 +38,16 @@ def read(draft: Draft) -> None:
     turns: list[tuple[str | None, list[str]]] = []
     for number, (name, speech) in zip(numbers, parts, strict=True):
         if not name and turns and turns[-1][0]:
-            doubt_label(draft, number, speech)
-        if name or not turns or not turns[-1][0]:
+            warn_of_possible_name(draft, number, speech)
+        else:
             turns.append((name, []))
-        turns[-1][1].append(speech.removesuffix("\0"))
-    for name, own in turns:
-        draft.add(name, None, None, " ".join(own))
+        turns[-1][1].append(speech.removesuffix(_PLACEHOLDER))
+    for name, turn_lines in turns:
+        draft.add(name, None, None, " ".join(turn_lines))
+
+
+def _with_placeholder(line: str) -> str:
+    """A name may stand alone above its speech. It counts as a label only if something follows the colon."""
+    if line.endswith(":"):
+        return f"{line} {_PLACEHOLDER}"
+    return line

@@ -55,14 +55,19 @@ def read(draft: Draft) -> None:
 
 
 def _named_headers(lines: list[str]) -> dict[int, re.Match[str]]:
-    """By index. Speech can end in two spaces and a time too, so a line inside a paragraph must fit its neighbours."""
+    """The headers that name a speaker, by line index.
+
+    Speech can end in two spaces and a time too. So a line inside a paragraph is a header only if its name is known,
+    or if its time lies between those of the headers around it.
+    """
     candidates = {index: match for index, line in enumerate(lines) if (match := _NAMED.fullmatch(line))}
     sure = [index for index in candidates if not index or not lines[index - 1]]
     names = {candidates[index][1] for index in sure}
     headers: dict[int, re.Match[str]] = {}
     latest = 0
     for index, match in candidates.items():
-        following = sure[(place := bisect_right(sure, index)) : place + 1]
+        place = bisect_right(sure, index)
+        following = sure[place : place + 1]
         fits = latest <= _seconds(match) and all(_seconds(match) <= _seconds(candidates[other]) for other in following)
         is_first_speech = index - 1 in headers and match[1] not in names
         if not index or not lines[index - 1] or match[1] in names or (fits and not is_first_speech):
@@ -71,7 +76,10 @@ def _named_headers(lines: list[str]) -> dict[int, re.Match[str]]:
 
 
 def _seconds(header: re.Match[str]) -> int:
-    return sum(int(field) * (1, 60, 3600)[place] for place, field in enumerate(reversed(header[2].split(":"))))
+    seconds = 0
+    for field in header[2].split(":"):
+        seconds = seconds * 60 + int(field)
+    return seconds
 
 
 def _is_header(line: str) -> bool:
@@ -79,10 +87,11 @@ def _is_header(line: str) -> bool:
 
 
 def _without_notices(lines: list[str], names: set[str]) -> list[tuple[int, str]]:
+    """The numbered lines, without Teams' `started transcription` notices and Otter's footer."""
     kept: list[tuple[int, str]] = []
     has_begun = False
     for number, line in enumerate(lines, 1):
-        notice = _NOTICE.fullmatch(line) if line.endswith("transcription") else None
+        notice = line.endswith("transcription") and _NOTICE.fullmatch(line)
         if notice and not has_begun:
             kept.clear()  # The title and the date.
         elif notice and not _is_header(lines[number - 2]) and (notice[1] in names or _could_be_person(notice[1])):

@@ -32,7 +32,9 @@ def read_captions(draft: Draft) -> None:
         if match := _HEADER.fullmatch(line):
             time = read_clock(match[2])
             if match[3]:
-                time = time % (12 * HOUR) + (12 * HOUR if match[3] == "PM" else 0)
+                time %= 12 * HOUR
+            if match[3] == "PM":
+                time += 12 * HOUR
             return Turn(number, match[1].strip(), time, [])
         if _BROKEN_HEADER.fullmatch(line) and (number == 1 or not lines[number - 2]):
             raise Damage(f"{quote(line)} is not a whole header; write it like `[Name] 14:02:55`")
@@ -42,7 +44,8 @@ def read_captions(draft: Draft) -> None:
 
 
 def read_log(draft: Draft) -> None:
-    if 2 * sum(bool(_CHAT.match(line)) for line in draft.source.head) >= len(draft.source.head) > 0:
+    head = draft.source.head
+    if head and 2 * sum(bool(_CHAT.match(line)) for line in head) >= len(head):
         raise draft.refusal(1, "not-speech", "this is a Zoom chat, which is not speech")
 
     def header(number: int, line: str) -> Turn | None:

@@ -17,7 +17,7 @@ class Writer:
     write: Callable[[Transcript], str | bytes]
     suffix: str
     holds: tuple[str, ...]
-    """Which it can hold of: several recordings, untimed speech, and the keys of `_LOSSES`."""
+    """What the format can hold: `several` recordings, `untimed` speech, and the keys of `_LOSSES`."""
 
 
 WRITERS = {
@@ -56,7 +56,16 @@ _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
 
 
 def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes:
-    """The content of a file in this format. The artifacts of several recordings are JSON Lines."""
+    """The content of a file that holds the transcript. The artifacts of several recordings are JSON Lines.
+
+    Args:
+        transcript: What `read_transcript` gave.
+        format: `artifact`, `rttm`, `stm`, `seglst`, `vtt`, `srt`, `csv` or `parquet`.
+
+    Raises:
+        DataError: The format needs times, and some speech has none.
+        UsageError: The format does not exist, or holds one recording and there are several.
+    """
     check_choice("format", format, WRITERS)
     holds = WRITERS[format].holds
     if "untimed" not in holds and transcript.frame["start"].has_nulls():
@@ -68,7 +77,9 @@ def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes
         count = counted(len(transcript.recordings), "recording")
         raise UsageError(f"{format.upper()} holds one recording, not {count}; give `-o FOLDER` or `--recording ID`")
     content = WRITERS[format].write(transcript)
-    return content.encode() if isinstance(content, str) else content
+    if isinstance(content, str):
+        return content.encode()
+    return content
 
 
 def write_transcript(transcript: Transcript, path: PathLike, *, format: str | None = None) -> list[Path]:
@@ -97,7 +108,9 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
     sources = {Path(origin.path).resolve() for origin in origins_of(transcript)}
     if overwritten := [file for file in files if file.resolve() in sources]:
         raise UsageError(f"{printable(str(overwritten[0]))} is the input; write to another file")
-    for file, content in [(file, format_transcript(own, format)) for file, own in files.items()]:
+    # Format everything first, so that a recording that cannot be written leaves no files behind.
+    contents = {file: format_transcript(part, format) for file, part in files.items()}
+    for file, content in contents.items():
         write_atomically(file, content)
     return list(files)
 

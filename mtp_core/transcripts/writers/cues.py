@@ -10,15 +10,21 @@ from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
 from mtp_core.transcripts.times import clock_text
 from mtp_core.transcripts.transcript import Transcript, spans_of
 
-# What would make speech that opens a line read as JSON or as a timing line.
+_LONGEST_LABEL = 80
+# A line that starts like this would be read as JSON or as a timing line.
 _OPENS_SOMETHING = re.compile(r"\{|-?\d+:\d+(?::\d|[.,]\d)")
 
 
 def vtt(transcript: Transcript) -> str:
-    blocks = ["WEBVTT", *([ESTIMATE_NOTE] if "estimated" in transcript.frame["timing"] else [])]
+    blocks = ["WEBVTT"]
+    if "estimated" in transcript.frame["timing"]:
+        blocks.append(ESTIMATE_NOTE)
     for number, span in enumerate(_spoken(transcript), 1):
         text = html.escape(span.text, quote=False)
-        body = f"<v {_one_line(html.escape(span.speaker, quote=False))}>{text}</v>" if span.speaker else _unnamed(text)
+        if span.speaker:
+            body = f"<v {_one_line(html.escape(span.speaker, quote=False))}>{text}</v>"
+        else:
+            body = _unnamed(text)
         blocks.append(_cue(number, span, ".", body))
     return "\n\n".join(blocks) + "\n"
 
@@ -27,17 +33,35 @@ def srt(transcript: Transcript) -> str:
     spans = _spoken(transcript)
     names = [span.speaker and _one_line(_escaped(span.speaker)) for span in spans]
     texts = [_escaped(span.text) for span in spans]
-    bodies = [f"{name}: {text}" if name else _unnamed(text) for name, text in zip(names, texts, strict=True)]
-    # In the plain form a name must look like one, and holds until the next. The bracketed form has neither rule.
-    is_plain = all(names) and not split_bracketed_labels(bodies) and [name for name, _ in split_labels(bodies)] == names
-    if not is_plain or any(map(_OPENS_SOMETHING.match, bodies)):
-        bodies = [
-            f"[{name.replace('[', '&#91;').replace(']', '&#93;')}]: {text}" if name else body
-            for name, text, body in zip(names, texts, bodies, strict=True)
-        ]
-    return "\n".join(
-        f"{_cue(n, span, ',', body)}\n" for n, (span, body) in enumerate(zip(spans, bodies, strict=True), 1)
-    )
+    bodies = [_labelled(name, text) for name, text in zip(names, texts, strict=True)]
+    if not _reads_back(bodies, names):
+        bodies = [_labelled(_bracketed(name), text) for name, text in zip(names, texts, strict=True)]
+    cues = []
+    for number, (span, body) in enumerate(zip(spans, bodies, strict=True), 1):
+        cues.append(_cue(number, span, ",", body) + "\n")
+    return "\n".join(cues)
+
+
+def _labelled(name: str | None, text: str) -> str:
+    if name:
+        return f"{name}: {text}"
+    return _unnamed(text)
+
+
+def _bracketed(name: str | None) -> str | None:
+    if not name:
+        return None
+    return "[" + name.replace("[", "&#91;").replace("]", "&#93;") + "]"
+
+
+def _reads_back(bodies: list[str], names: list[str | None]) -> bool:
+    """Whether plain `Name: speech` gives the same speakers when it is read again.
+
+    A plain name must look like a name, and holds until the next one. `[Name]: speech` has neither rule.
+    """
+    if not all(names) or split_bracketed_labels(bodies) or any(map(_OPENS_SOMETHING.match, bodies)):
+        return False
+    return [name for name, _ in split_labels(bodies)] == names
 
 
 def _spoken(transcript: Transcript) -> list[Span]:
@@ -59,7 +83,12 @@ def _unnamed(text: str) -> str:
     """Speech that names nobody, kept from reading as `Name: speech`."""
     if _OPENS_SOMETHING.match(text):
         text = f"&#{ord(text[0])};{text[1:]}"
-    return re.sub(r":(?= |$)", lambda colon: "&#58;" if colon.start() <= 80 or text[0] == "[" else ":", text)
+
+    def escaped(colon: re.Match[str]) -> str:
+        could_end_label = colon.start() <= _LONGEST_LABEL or text.startswith("[")
+        return "&#58;" if could_end_label else ":"
+
+    return re.sub(r":(?= |$)", escaped, text)
 
 
 def _one_line(name: str) -> str:

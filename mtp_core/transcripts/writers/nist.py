@@ -38,11 +38,13 @@ def stm(transcript: Transcript) -> str:
 
 def _stm_words(text: str) -> str:
     """Empty labels keep the first word from being read as labels, or as the marker."""
-    return f"{NO_LABELS} {text}" if text.startswith("<") or text.upper() == IGNORE_MARKER else text
+    if text.startswith("<") or text.upper() == IGNORE_MARKER:
+        return f"{NO_LABELS} {text}"
+    return text
 
 
 def renamed(transcript: Transcript) -> dict[str, str]:
-    """A field for each id and name that cannot be one as it is. Distinct ones stay distinct."""
+    """A replacement for each id or name that is not a valid field. Distinct labels stay distinct."""
     labels = sorted({*transcript.recordings, *transcript.frame["speaker"].drop_nulls().unique()})
     taken, names = {*labels, ABSENT}, {}
     for label in labels:
@@ -56,5 +58,6 @@ def renamed(transcript: Transcript) -> dict[str, str]:
 
 
 def _text(transcript: Transcript, lines: list[str]) -> str:
-    mark = [ESTIMATE_COMMENT] if "estimated" in transcript.frame["timing"] else []
-    return "".join(f"{line}\n" for line in mark + lines)
+    if "estimated" in transcript.frame["timing"]:
+        lines = [ESTIMATE_COMMENT, *lines]
+    return "".join(f"{line}\n" for line in lines)

@@ -14,8 +14,10 @@ from mtp_core.transcripts.transcript import Transcript, spans_of
 
 
 def artifact(transcript: Transcript) -> str:
-    artifacts = transcript.to_artifacts().values()
-    return "".join(f"{json_for_terminals(own, indent=2 if len(artifacts) == 1 else None)}\n" for own in artifacts)
+    documents = list(transcript.to_artifacts().values())
+    if len(documents) == 1:
+        return json_for_terminals(documents[0], indent=2) + "\n"
+    return "".join(json_for_terminals(document) + "\n" for document in documents)
 
 
 def seglst(transcript: Transcript) -> str:
@@ -29,12 +31,15 @@ def csv(transcript: Transcript) -> str:
     )
     # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
     text = csv_text(("recording", "speaker", "start", "end", "text", "timing", "id"), rows)
-    return text if text.isascii() else f"\ufeff{text}"
+    if text.isascii():
+        return text
+    return f"\ufeff{text}"
 
 
 def parquet(transcript: Transcript) -> bytes:
     extras = {"recordings": transcript.recordings, "unscored": transcript.unscored.rows()}
-    transcript.frame.write_parquet(saved := io.BytesIO(), metadata={METADATA_KEY: json.dumps(extras)})
+    saved = io.BytesIO()
+    transcript.frame.write_parquet(saved, metadata={METADATA_KEY: json.dumps(extras)})
     return saved.getvalue()
 
 
@@ -52,10 +57,14 @@ def _segment(span: Span) -> JsonObject:
     if span.start is not None and span.end is not None:
         segment |= {"start_time": span.start / SECOND, "end_time": span.end / SECOND}
     segment["words"] = span.text
-    return (
-        segment | ({"timing": span.timing} if span.timing == "estimated" else {}) | ({"id": span.id} if span.id else {})
-    )
+    if span.timing == "estimated":
+        segment["timing"] = span.timing
+    if span.id:
+        segment["id"] = span.id
+    return segment
 
 
 def _decimal(time: int | None) -> Decimal | None:
-    return None if time is None else Decimal(seconds_text(time))
+    if time is None:
+        return None
+    return Decimal(seconds_text(time))
