@@ -1,4 +1,9 @@
-"""From the bytes of a text file or a Word document to text with LF line ends."""
+"""From the bytes of a text file or a Word document to text with LF line ends.
+
+Unicode is read as it is, and plainly Western text as Windows-1252 with a warning. Anything else needs its encoding
+stated. charset-normalizer cannot stand in, even when limited to these encodings: it accepts UTF-8 that is cut short or
+mixed with Windows-1252 as other text, and takes some short names, such as `Ñuño`, for UTF-16.
+"""
 
 import codecs
 import re
@@ -10,7 +15,7 @@ from mtp_core.base.wording import quote
 
 ZIP = b"PK\x03\x04"
 
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -39,7 +44,7 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, li
     for start, kind in _OTHER_DOCUMENTS.items():
         if data.startswith(start):
             raise refusal(path, "unknown-format", f"the file is {kind}; save it as plain text or DOCX")
-    stated = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None) or encoding or _wide(data)
+    stated = _encoding_by_mark(data) or encoding or _unmarked_utf16(data)
     notices = []
     try:
         text = data.decode(stated or "utf-8")
@@ -47,9 +52,9 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, li
         raise UsageError(f"unknown encoding {quote(stated)}; try `cp1252`, `cp1251` or `shift_jis`") from None
     except UnicodeDecodeError as error:
         line = with_plain_line_ends(error.object[: error.start].decode(error.encoding, "replace")).count("\n") + 1
-        if stated or (western := _western(data, error)) is None:
+        if stated or _is_cut_short(error) or not _is_western(data):
             raise _undecodable(path, error, line) from None
-        text = western
+        text = data.decode("cp1252")
         message = "the file is not UTF-8, and was read as Windows-1252; if accents look wrong, give `--encoding`"
         notices.append(Notice(rule="encoding", path=path, line=line, message=message))
     text = with_plain_line_ends(text)
@@ -66,22 +71,32 @@ def with_plain_line_ends(text: str) -> str:
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
-def _wide(data: bytes) -> str | None:
-    """UTF-16 that lacks its mark."""
-    even, odd = data[0:64:2].count(0), data[1:64:2].count(0)
-    if max(even, odd) * 4 > len(data[:64]) and not min(even, odd):
-        return "utf-16-be" if even else "utf-16-le"
+def _encoding_by_mark(data: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return encoding
     return None
 
 
-def _western(data: bytes, error: UnicodeDecodeError) -> str | None:
-    if _is_cut_short(error) or _UTF8_SEQUENCE.search(data):
-        return None
+def _unmarked_utf16(data: bytes) -> str | None:
+    """Latin text in UTF-16 has a zero in every other byte, and their side gives the byte order."""
+    start = data[:64]
+    even_zeros, odd_zeros = start[0::2].count(0), start[1::2].count(0)
+    if even_zeros > len(start) / 4 and not odd_zeros:
+        return "utf-16-be"
+    if odd_zeros > len(start) / 4 and not even_zeros:
+        return "utf-16-le"
+    return None
+
+
+def _is_western(data: bytes) -> bool:
+    """Whether the bytes are Windows-1252, with no sign of UTF-8 or of another code page."""
+    if _UTF8_SEQUENCE.search(data):
+        return False
     try:
-        text = data.decode("cp1252")
+        return not _NOT_WESTERN.search(data.decode("cp1252"))
     except UnicodeDecodeError:
-        return None
-    return None if _NOT_WESTERN.search(text) else text
+        return False
 
 
 def _is_cut_short(error: UnicodeDecodeError) -> bool:
@@ -91,7 +106,9 @@ def _is_cut_short(error: UnicodeDecodeError) -> bool:
 def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidInput:
     if error.encoding == "utf-8" and b"\0" in error.object[:4096]:
         return refusal(path, "encoding", "the file is binary, not text")
-    byte = f"byte 0x{error.object[error.start]:02x}"
-    cause = "the file ends in the middle of a character" if _is_cut_short(error) else f"{byte} is not {error.encoding}"
+    if _is_cut_short(error):
+        cause = "the file ends in the middle of a character"
+    else:
+        cause = f"byte 0x{error.object[error.start]:02x} is not {error.encoding}"
     advice = "if the file is whole, save it as UTF-8 or give `--encoding`, such as `cp1252` for Windows-1252"
     return refusal(path, "encoding", f"{cause}; {advice}", line)

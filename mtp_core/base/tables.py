@@ -14,7 +14,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class CsvTable:
     columns: list[str]
     """The known name of each column, or else its heading."""
     delimiter: str
@@ -50,7 +50,7 @@ class Table:
                 yield line, dict(zip(self.columns, map(_unguarded, cells), strict=False))
 
 
-def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Collection[str]) -> Table | None:
+def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Collection[str]) -> CsvTable | None:
     """The table whose header row has the required columns. `known` gives each column's spellings, without spaces."""
     names: dict[str, str] = {}
     for name, spellings in known.items():
@@ -63,7 +63,7 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [names.get(outline(heading), heading.strip()) for heading in headings]
             if _is_header(columns, known, required):
-                return Table(
+                return CsvTable(
                     columns=columns,
                     delimiter=delimiter,
                     header_line=number,

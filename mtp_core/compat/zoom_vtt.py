@@ -9,7 +9,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.transcripts.artifacts import span_row, speaker_row
 from mtp_core.transcripts.cue_blocks import read_cues
 from mtp_core.transcripts.cue_text import read_speech
-from mtp_core.transcripts.draft import Draft, Span
+from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats.cues import WEBVTT, detect_srt, detect_vtt
 from mtp_core.transcripts.labels import is_speaker, split_labels
 from mtp_core.transcripts.source import Source
@@ -45,7 +45,7 @@ class TranscriptSpan:
             span_id: The row's `id`.
             speaker_id: The row's `speakerId`.
         """
-        span = Span("", self.speaker_label, self.start_ms * MILLISECOND, self.end_ms * MILLISECOND, self.text)
+        span = FrameSpan("", self.speaker_label, self.start_ms * MILLISECOND, self.end_ms * MILLISECOND, self.text)
         return span_row(span, span_id, {self.speaker_label: speaker_id})
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mtp_core.base.version import __version__
-from mtp_core.transcripts.draft import Span, Word
+from mtp_core.transcripts.draft import FrameSpan, Word
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import milliseconds
 from mtp_models.dicts import meeting_artifact
@@ -35,7 +35,7 @@ class Origin:
     """The whole document, if the file is a meeting artifact."""
 
 
-def build_artifact(recording: str, spans: Sequence[Span], origin: Origin) -> MeetingArtifact:
+def build_artifact(recording: str, spans: Sequence[FrameSpan], origin: Origin) -> MeetingArtifact:
     if origin.artifact is not None:
         artifact = copy.deepcopy(origin.artifact)
         artifact["transcriptSpans"].sort(key=lambda span: span["startMs"])
@@ -93,7 +93,7 @@ def speaker_row(speaker_id: str, label: str | None, *, is_name: bool = True) -> 
     return row
 
 
-def span_row(span: Span, span_id: str, speaker_ids: dict[str, str], placeholder_ms: int = 0) -> TranscriptSpan:
+def span_row(span: FrameSpan, span_id: str, speaker_ids: dict[str, str], placeholder_ms: int = 0) -> TranscriptSpan:
     """An untimed span gets one millisecond at `placeholder_ms`, which only keeps the order."""
     timing = span.timing
     start, end = placeholder_ms, placeholder_ms + 1

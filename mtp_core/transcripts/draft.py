@@ -30,7 +30,9 @@ class Word(NamedTuple):
     confidence: float | None = None
 
 
-class Span(NamedTuple):
+class FrameSpan(NamedTuple):
+    """One row of the span frame. Times are microseconds."""
+
     recording: str
     speaker: str | None
     start: int | None
@@ -47,7 +49,7 @@ class Draft:
     recording: str
     """The id for a format that has none."""
     lenient: bool = False
-    spans: list[Span] = field(default_factory=list)
+    spans: list[FrameSpan] = field(default_factory=list)
     frame: "pl.DataFrame | None" = None
     """The finished frame, from a reader that works on columns and adds no spans."""
     recordings: dict[str, None] = field(default_factory=dict)
@@ -83,7 +85,7 @@ class Draft:
             raise Damage(f"this ends at {seconds_text(end)} s, before it starts at {seconds_text(start)} s")
         text = " ".join(text.split())
         if text or (keep_wordless and end != start):
-            self.spans.append(Span(recording, speaker or None, start, end, text, timing, id, words))
+            self.spans.append(FrameSpan(recording, speaker or None, start, end, text, timing, id, words))
 
     def damage(self, place: Place, message: str, rule: str = "damaged") -> None:
         self._remarks.append(("error", rule, place, message))

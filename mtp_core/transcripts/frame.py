@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from mtp_core.transcripts.draft import Span, Word
+from mtp_core.transcripts.draft import FrameSpan, Word
 from mtp_core.transcripts.times import SECOND
 
 WORD = pl.Struct(
@@ -28,7 +28,7 @@ REGION = pl.Schema({"recording": pl.String(), "start": pl.Int64(), "end": pl.Int
 _TIME_PER_BYTE = SECOND // 10
 
 
-def span_frame(spans: Sequence[Span], *, from_first_start: bool = False) -> pl.DataFrame:
+def span_frame(spans: Sequence[FrameSpan], *, from_first_start: bool = False) -> pl.DataFrame:
     """The spans by recording and start, ties in the order given, with missing ends estimated."""
     if not spans:
         return pl.DataFrame(schema=SCHEMA)

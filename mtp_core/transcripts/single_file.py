@@ -9,7 +9,7 @@ from mtp_core.base.files import MAX_BYTES, TOO_LARGE
 from mtp_core.base.notices import refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
-from mtp_core.transcripts.draft import Draft, Span
+from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
 from mtp_core.transcripts.source import Source
@@ -61,7 +61,7 @@ def _report_json_faults(draft: Draft) -> None:
             draft.warn(fault.path, "encoding", "half of a UTF-16 surrogate pair was replaced")
 
 
-def _speech_only(spans: list[Span]) -> list[Span]:
+def _speech_only(spans: list[FrameSpan]) -> list[FrameSpan]:
     """A turn without words is speech only in a recording that has no words at all, as in RTTM."""
     with_words = {span.recording for span in spans if span.text}
     if not with_words:

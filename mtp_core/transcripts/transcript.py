@@ -9,7 +9,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
-from mtp_core.transcripts.draft import Span, Word
+from mtp_core.transcripts.draft import FrameSpan, Word
 from mtp_models.dicts.meeting_artifact import MeetingArtifact
 from mtp_models.dicts.score_result import InputFile
 
@@ -59,7 +59,7 @@ class Transcript:
 
     def to_artifacts(self) -> dict[str, MeetingArtifact]:
         """The artifact of each recording, by its id."""
-        by_recording: dict[str, list[Span]] = {recording: [] for recording in self.recordings}
+        by_recording: dict[str, list[FrameSpan]] = {recording: [] for recording in self.recordings}
         for span in spans_of(self):
             by_recording[span.recording].append(span)
         return {
@@ -68,9 +68,9 @@ class Transcript:
         }
 
 
-def spans_of(transcript: Transcript) -> Iterator[Span]:
+def spans_of(transcript: Transcript) -> Iterator[FrameSpan]:
     for *columns, words in transcript.frame.iter_rows():
-        yield Span._make((*columns, [Word(**word) for word in words]))
+        yield FrameSpan._make((*columns, [Word(**word) for word in words]))
 
 
 def with_id(transcript: Transcript, recording: str) -> Transcript:

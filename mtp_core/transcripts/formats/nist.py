@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.draft import Draft, Span, Timing, Word
+from mtp_core.transcripts.draft import Draft, FrameSpan, Timing, Word
 from mtp_core.transcripts.json_rows import add_channels, read_confidence
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
@@ -74,7 +74,7 @@ def read_rttm(draft: Draft) -> None:
             raise Damage("the duration is negative")
         draft.recordings[fields[1]] = None
         if duration:
-            draft.spans.append(Span(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
+            draft.spans.append(FrameSpan(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
         else:
             draft.warn(line, "zero-length", "skipped a turn of zero length")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mtp_core.base.tables import Table, find_table
+from mtp_core.base.tables import CsvTable, find_table
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
@@ -64,11 +64,11 @@ def read(draft: Draft) -> None:
             )
 
 
-def _table(source: Source) -> Table | None:
+def _table(source: Source) -> CsvTable | None:
     return find_table(source.text, _COLUMNS, required=("text",))
 
 
-def _is_whisper_tsv(table: Table) -> bool:
+def _is_whisper_tsv(table: CsvTable) -> bool:
     """Whisper's TSV has the usual column names, but counts milliseconds and quotes nothing."""
     has_its_columns = table.columns in (["start", "end", "text"], ["start", "end", "speaker", "text"])
     return table.delimiter == "\t" and has_its_columns and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))

@@ -4,7 +4,7 @@ import html
 import re
 
 from mtp_core.transcripts.cue_text import REFERENCE
-from mtp_core.transcripts.draft import Span
+from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.cues import ESTIMATE_NOTE
 from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
 from mtp_core.transcripts.times import clock_text
@@ -64,11 +64,11 @@ def _reads_back(bodies: list[str], names: list[str | None]) -> bool:
     return [name for name, _ in split_labels(bodies)] == names
 
 
-def _spoken(transcript: Transcript) -> list[Span]:
+def _spoken(transcript: Transcript) -> list[FrameSpan]:
     return [span for span in spans_of(transcript) if span.text]
 
 
-def _cue(number: int, span: Span, decimal_mark: str, body: str) -> str:
+def _cue(number: int, span: FrameSpan, decimal_mark: str, body: str) -> str:
     start, end = (clock_text(max(time or 0, 0), decimal_mark) for time in (span.start, span.end))
     return f"{number}\n{start} --> {end}\n{body}"
 

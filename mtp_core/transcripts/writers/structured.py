@@ -7,7 +7,7 @@ from decimal import Decimal
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import json_for_terminals
-from mtp_core.transcripts.draft import Span
+from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.parquet import METADATA_KEY
 from mtp_core.transcripts.times import SECOND, seconds_text
 from mtp_core.transcripts.transcript import Transcript, spans_of
@@ -43,16 +43,16 @@ def parquet(transcript: Transcript) -> bytes:
     return saved.getvalue()
 
 
-def _with_silence(transcript: Transcript, time: int | None) -> list[Span]:
+def _with_silence(transcript: Transcript, time: int | None) -> list[FrameSpan]:
     """The spans, and an empty one for each silent recording."""
     heard = set(transcript.frame["recording"].unique())
     return [
         *spans_of(transcript),
-        *(Span(id_, None, time, time, "") for id_ in transcript.recordings if id_ not in heard),
+        *(FrameSpan(id_, None, time, time, "") for id_ in transcript.recordings if id_ not in heard),
     ]
 
 
-def _segment(span: Span) -> JsonObject:
+def _segment(span: FrameSpan) -> JsonObject:
     segment: JsonObject = {"session_id": span.recording, "speaker": span.speaker or ""}
     if span.start is not None and span.end is not None:
         segment |= {"start_time": span.start / SECOND, "end_time": span.end / SECOND}
