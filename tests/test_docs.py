@@ -23,9 +23,14 @@ BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def examples(page):
     """The blocks with `make` are what runs these tests. Of a workflow, the steps that call mtp are run."""
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        code = "\n".join(re.findall(r"run: (mtp .*)", code)) if language == "yaml" else code
+        if language == "yaml":
+            code = "\n".join(re.findall(r"run: (mtp .*)", code))
         if code and not code.startswith("make "):
             yield language, code
+
+
+def anchor_of(heading):
+    return re.sub(r"\(\S*\.md\)|[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 @pytest.fixture
@@ -58,9 +63,9 @@ def test_the_examples_run(page, users_files, provider):
         # Only the two ways out of this machine are redirected.
         code = code.replace("--engine local", f"--engine local --base-url {provider.url}/v1")
         code = code.replace("dataset prepare qmsum", "dataset prepare qmsum --source copy")
-        command = (
-            [sys.executable, "-c", f"import mtp_core as mtp\n{code}"] if language == "python" else ["bash", "-ec", code]
-        )
+        command = ["bash", "-ec", code]
+        if language == "python":
+            command = [sys.executable, "-c", f"import mtp_core as mtp\n{code}"]
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, f"{code}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
 
@@ -71,7 +76,7 @@ def test_the_links_lead_somewhere(page):
         file = page.parent / target if target else page
         assert file.is_file(), target
         headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
-        assert anchor in [re.sub(r"\(\S*\.md\)|[^\w -]", "", own.lower()).replace(" ", "-") for own in headings], target
+        assert anchor in map(anchor_of, headings), f"{target}#{anchor}"
 
 
 def test_the_readme_names_every_page():

@@ -25,12 +25,28 @@ def _table(heads: list[str], rows: list[list[str]]) -> str:
 
 def _rule_blocks() -> Iterator[str]:
     yield "# Rules"
-    yield "Each finding carries one of these ids. With `--strict`, a warning is an error."
+    yield (
+        "Every error and warning has a stable rule id. A `Finding` reports a rule that one of mtp's JSON documents"
+        " breaks; those rules are listed by contract, and `--strict` makes their warnings errors."
+        " A `Notice` reports on any other input, or on a run; see [Notices](#notices)."
+    )
     for name in sources.names():
         if rules := sources.load(name).get("x-rules"):
             yield f"## [{name}]({name}.md)"
             rows = [[f"`{id_}`", rule.get("severity", "error"), rule["description"]] for id_, rule in rules.items()]
             yield _table(["Rule", "Severity", "Holds when"], rows)
+    yield from _notice_blocks()
+
+
+def _notice_blocks() -> Iterator[str]:
+    rows_by_topic: dict[str, list[list[str]]] = {}
+    for rule, notice in sources.load(sources.COMMON)["x-notices"].items():
+        row = [f"`{rule}`", notice.get("severity", "error or warning"), notice["description"]]
+        rows_by_topic.setdefault(notice["topic"], []).append(row)
+    yield "## Notices"
+    for topic, rows in rows_by_topic.items():
+        yield f"### {topic}"
+        yield _table(["Rule", "Severity", "Reported when"], rows)
 
 
 def _contract_blocks(name: str) -> Iterator[str]:
@@ -71,10 +87,14 @@ def _type(node: Schema) -> str:
     if "const" in node:
         return f"`{node['const']}`".replace("`True`", "`true`").replace("`False`", "`false`")
     if "items" in node:
-        return f"{'non-empty ' if node.get('minItems') else ''}list of {_type(node['items'])}"
+        if node.get("minItems"):
+            return f"non-empty list of {_type(node['items'])}"
+        return f"list of {_type(node['items'])}"
     if isinstance(node.get("additionalProperties"), dict):
         return f"map to {_type(node['additionalProperties'])}"
     kind = node.get("type", "any")
+    if not isinstance(kind, str):
+        kind = " or ".join(kind)
     signs = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤"}
     bounds = [f"{sign} {node[keyword]}" for keyword, sign in signs.items() if keyword in node]
-    return " ".join([kind if isinstance(kind, str) else " or ".join(kind), *bounds])
+    return " ".join([kind, *bounds])
