@@ -64,7 +64,7 @@ SHOWN_ON_PAGE = {
     "judge": "Sound notes.",
     "judge_comparison": "acme",
     "report": "offline_mode",
-    "mock_report": "mock",
+    "mock_report": "mocked_plumbing",
 }
 
 # The values of these keys are times, or sentences that a release may reword.
