@@ -14,17 +14,19 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import refusal
 from mtp_core.base.wording import quote
-from mtp_core.measuring.block import Block
+from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
-from mtp_core.measuring.reading import Loaded, fingerprint, read_table, whole
+from mtp_core.measuring.reading import LoadedTable, fingerprint, nearest_integer, read_table
 from mtp_core.metrics.assignment import Array
 from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_models.dicts.measurement import Measurement
 
-_AUDIBLE = ["speaking_audible", "speaking_and_audible"]
+_IS_AUDIBLE = (pl.col("label") == "speaking_audible") | (pl.col("label") == "speaking_and_audible")
 _BOX = [f"entity_box_{corner}" for corner in ("x1", "y1", "x2", "y2")]
 _OFF_SCREEN = "off_screen"
-_PERSONAL = re.compile(
+_SPEAKER_WORDS = {"none": None} | dict.fromkeys(("offscreen", "off screen", "off-screen", _OFF_SCREEN), _OFF_SCREEN)
+_PERSONAL_HEADING = re.compile(
     r"(?i)(?:^|[\W_])(?:identity|person|e-?mail|embedding|gender|sex|age|race|ethnicity|religion|emotion|health|disability)(?:$|[\W_])"
     r"|^(?:(?:face|speaker|full|display)[\W_]?)?name$"
 )
@@ -36,173 +38,210 @@ def measure_av(
     *,
     threshold: float = 0.5,
     columns: Mapping[str, str] | None = None,
-) -> JsonObject:
-    """A `measurement`. Each side is an AVA file, a frame table, or one of each. From `threshold` on, a face speaks."""
+) -> Measurement:
+    """Measure how well a system detects active speakers, faces, off-screen speech and room feeds.
+
+    Args:
+        truth: A file of AVA-ActiveSpeaker rows, a frame table, or one of each.
+        predictions: Files of the same kinds, as the system predicted them.
+        threshold: The lowest score of a face that counts as speaking.
+        columns: For a column's usual name, its heading in these files.
+    """
     if not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
-    true, predicted = _tables(truth, columns or {}), _tables(predictions, columns or {})
-    if true.keys() != predicted.keys():
+    true_tables = _read_tables(truth, columns or {})
+    predicted_tables = _read_tables(predictions, columns or {})
+    if true_tables.keys() != predicted_tables.keys():
         raise UsageError("the truth and the predictions must be of the same kinds: AVA rows, a frame table, or both")
-    block = Block()
-    if "AvaRow" in true:
-        _faces(block, true["AvaRow"], predicted["AvaRow"], threshold)
-    if "FrameRow" in true:
-        _frames(block, true["FrameRow"], predicted["FrameRow"])
+    block = MetricBlock()
+    if "AvaRow" in true_tables:
+        _measure_faces(block, true_tables["AvaRow"], predicted_tables["AvaRow"], threshold)
+    if "FrameRow" in true_tables:
+        _measure_frames(block, true_tables["FrameRow"], predicted_tables["FrameRow"])
     for name in [*get_contract(MANIFEST).vocabulary("AudioVisualMetrics"), "active_speaker_accuracy"]:
-        if name not in block.metrics:
-            block.set(name, None, f"it needs {'AVA rows' if name.startswith('active') else 'a frame table'}")
-    return block.to_measurement(
-        "av", [own for table in (*true.values(), *predicted.values()) for own in table.findings], threshold
-    )
+        if name in block.metrics:
+            continue
+        if name.startswith("active_speaker"):
+            block.set_missing(name, "it needs AVA rows")
+        else:
+            block.set_missing(name, "it needs a frame table")
+    findings = []
+    for table in *true_tables.values(), *predicted_tables.values():
+        findings += table.findings
+    return block.to_measurement("av", findings, threshold)
 
 
 def average_precision(scores: Array, positives: Array) -> float | None:
     """PASCAL VOC's all-point form, with one step for each distinct score, so that row order cannot matter."""
     if not positives.any():
         return None
-    everyone, right = np.sort(scores), np.sort(scores[positives])
-    precision = (len(right) - np.searchsorted(right, right)) / (len(everyone) - np.searchsorted(everyone, right))
+    all_scores, hits = np.sort(scores), np.sort(scores[positives])
+    precision = (len(hits) - np.searchsorted(hits, hits)) / (len(all_scores) - np.searchsorted(all_scores, hits))
     return float(np.maximum.accumulate(precision).mean())
 
 
-def _tables(paths: PathLike | Sequence[PathLike], renames: Mapping[str, str]) -> dict[str, Loaded]:
-    tables: dict[str, Loaded] = {}
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        path = os.fspath(path)
-        headings = find_layout(
-            path, columns_of("AvaRow") | columns_of("FrameRow"), renames, order=list(columns_of("AvaRow"))
-        ).headings
-        if personal := next(filter(_PERSONAL.search, headings), None):
-            raise refusal(
-                path,
-                "personal-data",
-                f"remove the column {quote(personal)}: inputs hold track ids, and nothing about a person",
-            )
-        row = "FrameRow" if "stream" in headings else "AvaRow"
-        if row in tables:
+def _read_tables(paths: PathLike | Sequence[PathLike], renames: Mapping[str, str]) -> dict[str, LoadedTable]:
+    """The tables of one side, by row type."""
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    tables: dict[str, LoadedTable] = {}
+    for path in paths:
+        row_type = _detect_row_type(os.fspath(path), renames)
+        if row_type in tables:
             raise UsageError("give at most one AVA file and one frame table for each side")
-        tables[row] = read_table(
-            path,
-            row,
-            renames,
-            keep=[pl.col(name) for name in columns_of(row) if name != "video_id"],
-            may_lack_header=row == "AvaRow",
-        )
+        keep = [pl.col(name) for name in columns_of(row_type) if name != "video_id"]
+        tables[row_type] = read_table(path, row_type, renames, keep=keep, may_lack_header=row_type == "AvaRow")
     return tables
 
 
-def _partners(truth: Loaded, predictions: Loaded, name: str, time: str) -> Array:
-    """For each row of the truth, the index of its prediction. No row of either may be left over."""
-    key = fingerprint(pl.col(name), whole(pl.col(time) * 1e6))
-    sides = [own.frame.lazy().select("line", name, time, key=key) for own in (truth, predictions)]
+def _detect_row_type(path: str, renames: Mapping[str, str]) -> str:
+    """`FrameRow` or `AvaRow`. A table with a column of personal data is refused."""
+    columns = columns_of("AvaRow") | columns_of("FrameRow")
+    headings = find_layout(path, columns, renames, headerless_order=list(columns_of("AvaRow"))).headings
+    for heading in headings:
+        if _PERSONAL_HEADING.search(heading):
+            message = f"remove the column {quote(heading)}: inputs hold track ids, and nothing about a person"
+            raise refusal(path, "personal-data", message)
+    if "stream" in headings:
+        return "FrameRow"
+    return "AvaRow"
+
+
+def _match_rows(truth: LoadedTable, predictions: LoadedTable, id_column: str, time_column: str) -> Array:
+    """For each row of the truth, the index of its prediction. A row that is repeated or left over is refused."""
+    key = fingerprint(pl.col(id_column), nearest_integer(pl.col(time_column) * 1e6))
+    true_rows = truth.frame.lazy().select("line", id_column, time_column, key=key)
+    predicted_rows = predictions.frame.lazy().select("line", id_column, time_column, key=key)
     with ThreadPoolExecutor(2) as threads:
-        (ours, our_order), (theirs, their_order) = threads.map(_sorted_keys, sides)
+        (true_keys, true_order), (predicted_keys, predicted_order) = threads.map(
+            _sorted_keys, [true_rows, predicted_rows]
+        )
 
-    def about(fault: str) -> Callable[[JsonObject], str]:
-        return lambda row: f"{quote(row[name])} at {row[time]} s {fault}"
+    def message(fault: str) -> Callable[[JsonObject], str]:
+        return lambda row: f"{quote(row[id_column])} at {row[time_column]} s {fault}"
 
-    if not np.array_equal(ours, theirs) or (ours[1:] == ours[:-1]).any():
-        for table, side in zip((truth, predictions), sides, strict=True):
-            table.refuse(side.filter(~pl.col("key").is_first_distinct()).collect(), about("is given twice"))
-        truth.refuse(sides[0].join(sides[1], on="key", how="anti").collect(), about("has no prediction"))
-        predictions.refuse(sides[1].join(sides[0], on="key", how="anti").collect(), about("is not in the truth"))
+    if not np.array_equal(true_keys, predicted_keys) or (true_keys[1:] == true_keys[:-1]).any():
+        is_repeated = ~pl.col("key").is_first_distinct()
+        truth.refuse(true_rows.filter(is_repeated).collect(), message("is given twice"))
+        predictions.refuse(predicted_rows.filter(is_repeated).collect(), message("is given twice"))
+        truth.refuse(true_rows.join(predicted_rows, on="key", how="anti").collect(), message("has no prediction"))
+        predictions.refuse(
+            predicted_rows.join(true_rows, on="key", how="anti").collect(), message("is not in the truth")
+        )
     # The two sides have the same keys, so sorting pairs them, at less cost than a join.
-    partners = np.empty_like(our_order)
-    partners[our_order] = their_order
+    partners = np.empty_like(true_order)
+    partners[true_order] = predicted_order
     return partners
 
 
-def _sorted_keys(side: pl.LazyFrame) -> tuple[Array, Array]:
-    keys = side.select("key").collect(engine="streaming").to_series().to_numpy()
+def _sorted_keys(rows: pl.LazyFrame) -> tuple[Array, Array]:
+    """The keys in order, and the index of each key's row."""
+    keys = rows.select("key").collect(engine="streaming").to_series().to_numpy()
     order = np.argsort(keys)
     return keys[order], order
 
 
-def _faces(block: Block, truth: Loaded, predictions: Loaded, threshold: float) -> None:
-    is_audible = pl.any_horizontal(pl.col("label") == label for label in _AUDIBLE)
+def _measure_faces(block: MetricBlock, truth: LoadedTable, predictions: LoadedTable, threshold: float) -> None:
     predictions.refuse(
-        predictions.frame.lazy().filter(pl.col("score").is_null() | ~is_audible).select("line").collect(),
+        predictions.frame.lazy().filter(pl.col("score").is_null() | ~_IS_AUDIBLE).select("line").collect(),
         lambda _: "a prediction needs the label `SPEAKING_AUDIBLE`, and a score",
     )
-    partners = _partners(truth, predictions, "entity_id", "frame_timestamp")
+    partners = _match_rows(truth, predictions, "entity_id", "frame_timestamp")
+    _check_boxes(truth, predictions, partners)
+    speaks = truth.frame.select(_IS_AUDIBLE).to_series().to_numpy()
+    scores = predictions.frame["score"].to_numpy()[partners]
+    is_detected = scores >= threshold
+    true_positives = int(np.count_nonzero(speaks & is_detected))
+    false_positives = int(np.count_nonzero(~speaks & is_detected))
+    false_negatives = int(np.count_nonzero(speaks & ~is_detected))
+    errors = false_positives + false_negatives
+    block.counts |= {
+        "faces": len(scores),
+        "true_positives": true_positives,
+        "false_positives": false_positives,
+        "false_negatives": false_negatives,
+    }
+    block.set("active_speaker_map", average_precision(scores, speaks), "no face speaks audibly in the truth")
+    reason = "no face speaks, in the truth or the predictions"
+    block.set_ratio("active_speaker_f1", 2 * true_positives, 2 * true_positives + errors, reason)
+    block.set_ratio("active_speaker_accuracy", len(scores) - errors, len(scores), "")
 
-    def has_moved(corner: str) -> Array:
+
+def _check_boxes(truth: LoadedTable, predictions: LoadedTable, partners: Array) -> None:
+    """Refuse a prediction whose box is not the truth's."""
+
+    def rows_that_differ(corner: str) -> Array:
         shift = predictions.frame[corner].to_numpy()[partners]
         shift -= truth.frame[corner].to_numpy()
         return np.flatnonzero(np.abs(shift, out=shift) > 1e-9)
 
     with ThreadPoolExecutor(2) as threads:
-        if len(moved := np.unique(np.concatenate(list(threads.map(has_moved, _BOX))))):
-            lines = {"line": predictions.frame["line"][partners[moved]], "true_line": truth.frame["line"][moved]}
-            predictions.refuse(
-                pl.DataFrame(lines), lambda row: f"the box differs from the truth's, on its line {row['true_line']}"
-            )
-    positives, scores = (
-        truth.frame.select(is_audible).to_series().to_numpy(),
-        predictions.frame["score"].to_numpy()[partners],
-    )
-    said = scores >= threshold
-    right, false, missed = (
-        int(np.count_nonzero(own)) for own in (positives & said, ~positives & said, positives & ~said)
-    )
-    block.counts |= {"faces": len(scores), "true_positives": right, "false_positives": false, "false_negatives": missed}
-    block.set("active_speaker_map", average_precision(scores, positives), "no face speaks audibly in the truth")
-    block.share(
-        "active_speaker_f1", 2 * right, 2 * right + false + missed, "no face speaks, in the truth or the predictions"
-    )
-    block.share("active_speaker_accuracy", len(scores) - false - missed, len(scores), "")
-
-
-def _frames(block: Block, truth: Loaded, predictions: Loaded) -> None:
-    speakers = ["speaker", "visual_speaker", "acoustic_speaker"]
-    predicted = predictions.frame[_partners(truth, predictions, "stream", "time")]
-    rows = truth.frame.hstack(predicted.select(pl.all().name.suffix("_right")))
-    words = {
-        "none": None,
-        "offscreen": _OFF_SCREEN,
-        "off screen": _OFF_SCREEN,
-        "off-screen": _OFF_SCREEN,
-        _OFF_SCREEN: _OFF_SCREEN,
-    }
-    rows = rows.with_columns(
-        pl.col(name).str.to_lowercase().replace_strict(words, default=pl.col(name)).alias(name)
-        for name in ("speaker", *(f"{own}_right" for own in speakers))
-    )
-    block.counts["frames"] = rows.height
-
-    def share(metric: str, column: str, among: pl.Expr, is_hit: pl.Expr, frame: pl.DataFrame = rows) -> None:
-        lacking = [
-            own.path for own in (truth, predictions)[column.startswith("visual") :] if column not in own.headings
-        ]
-        counted = frame.filter(among) if not lacking else frame.clear()
-        hits = counted.filter(is_hit).height
-        block.counts |= {f"{metric}_hits": hits, f"{metric}_total": counted.height}
-        block.share(
-            metric, hits, counted.height, f"{lacking[0]} has no `{column}`" if lacking else "there is nothing to count"
+        moved = np.unique(np.concatenate(list(threads.map(rows_that_differ, _BOX))))
+    if len(moved):
+        lines = {"line": predictions.frame["line"][partners[moved]], "true_line": truth.frame["line"][moved]}
+        predictions.refuse(
+            pl.DataFrame(lines), lambda row: f"the box differs from the truth's, on its line {row['true_line']}"
         )
 
-    def same(name: str) -> pl.Expr:
-        return pl.col(name) == pl.col(f"{name}_right")
 
-    true, said = pl.col("speaker"), pl.col("speaker_right")
-    share("face_count_accuracy", "face_count", pl.col("face_count").is_not_null(), same("face_count"))
-    share("audio_video_association_accuracy", "speaker", true != _OFF_SCREEN, same("speaker"))
-    share(
+def _join_frames(truth: LoadedTable, predictions: LoadedTable) -> pl.DataFrame:
+    """Each true frame beside its prediction, whose columns start with `predicted_`."""
+    predicted = predictions.frame[_match_rows(truth, predictions, "stream", "time")]
+    frames = truth.frame.hstack(predicted.select(pl.all().name.prefix("predicted_")))
+    return frames.with_columns(
+        pl.col(name).str.to_lowercase().replace_strict(_SPEAKER_WORDS, default=pl.col(name)).alias(name)
+        for name in ("speaker", "predicted_speaker", "predicted_visual_speaker", "predicted_acoustic_speaker")
+    )
+
+
+def _measure_frames(block: MetricBlock, truth: LoadedTable, predictions: LoadedTable) -> None:
+    frames = _join_frames(truth, predictions)
+    block.counts["frames"] = frames.height
+
+    def set_hit_rate(metric: str, rows: pl.DataFrame, is_hit: pl.Expr, lacking_column: str | None) -> None:
+        if lacking_column:
+            rows = rows.clear()
+        hits = rows.filter(is_hit).height
+        block.counts |= {f"{metric}_hits": hits, f"{metric}_total": rows.height}
+        block.set_ratio(metric, hits, rows.height, lacking_column or "there is nothing to count")
+
+    set_hit_rate(
+        "face_count_accuracy",
+        frames.drop_nulls("face_count"),
+        pl.col("face_count") == pl.col("predicted_face_count"),
+        _lacking("face_count", truth, predictions),
+    )
+    speaker, predicted_speaker = pl.col("speaker"), pl.col("predicted_speaker")
+    set_hit_rate(
+        "audio_video_association_accuracy",
+        frames.filter(speaker != _OFF_SCREEN),
+        speaker == predicted_speaker,
+        _lacking("speaker", truth, predictions),
+    )
+    set_hit_rate(
         "off_screen_speaker_detection_accuracy",
-        "speaker",
-        true.is_not_null(),
-        (true == _OFF_SCREEN) == said.eq_missing(_OFF_SCREEN),
+        frames.drop_nulls("speaker"),
+        (speaker == _OFF_SCREEN) == predicted_speaker.eq_missing(_OFF_SCREEN),
+        _lacking("speaker", truth, predictions),
     )
-    picture, sound = pl.col("visual_speaker_right"), pl.col("acoustic_speaker_right")
-    share(
+    set_hit_rate(
         "visual_acoustic_disagreement_rate",
-        "visual_speaker",
-        picture.is_not_null() & sound.is_not_null(),
-        picture != sound,
+        frames.drop_nulls(["predicted_visual_speaker", "predicted_acoustic_speaker"]),
+        pl.col("predicted_visual_speaker") != pl.col("predicted_acoustic_speaker"),
+        _lacking("visual_speaker", predictions),
     )
-    is_room, seems_room = pl.col("room_feed"), pl.col("room_feed_right")
-    streams = (
-        rows.group_by("stream").agg(is_room.mean() > 0.5, seems_room.mean().fill_null(0) > 0.5).drop_nulls("room_feed")
-    )
-    share("room_feed_heuristic_precision", "room_feed", seems_room, is_room, streams)
-    share("room_feed_heuristic_recall", "room_feed", is_room, seems_room, streams)
+    # A stream is a room feed if most of its frames say so.
+    is_room, seems_room = pl.col("room_feed"), pl.col("predicted_room_feed")
+    streams = frames.group_by("stream").agg(is_room.mean() > 0.5, seems_room.mean().fill_null(0) > 0.5)
+    streams = streams.drop_nulls("room_feed")
+    lacking_column = _lacking("room_feed", truth, predictions)
+    set_hit_rate("room_feed_heuristic_precision", streams.filter(seems_room), is_room, lacking_column)
+    set_hit_rate("room_feed_heuristic_recall", streams.filter(is_room), seems_room, lacking_column)
+
+
+def _lacking(column: str, *tables: LoadedTable) -> str | None:
+    """A message that names the first table without the column, if there is one."""
+    for table in tables:
+        if column not in table.headings:
+            return f"{table.path} has no `{column}`"
+    return None

@@ -1,51 +1,77 @@
 """Metrics as they are reported: a number, or null with its reason."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
-from mtp_core.validation.contracts import kind_of
+from mtp_core.metrics.assignment import Array
+from mtp_models.dicts.measurement import Measurement
 
 
 @dataclass
-class Block:
+class MetricBlock:
+    """The `metrics`, `counts` and `missing` of a result. Each setter's `reason` is kept if there is no value."""
+
     metrics: dict[str, float | None] = field(default_factory=dict)
     counts: dict[str, float] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
 
-    def set(self, name: str, value: float | None, otherwise: str) -> None:
-        self.metrics[name] = None if value is None else round(value, 9)
+    def set(self, name: str, value: float | None, reason: str) -> None:
         if value is None:
-            self.missing[name] = otherwise
+            self.set_missing(name, reason)
+        else:
+            self.metrics[name] = round(value, 9)
 
-    def share(self, name: str, count: float, total: float, otherwise: str) -> None:
-        self.set(name, count / total if total else None, otherwise)
+    def set_missing(self, name: str, reason: str) -> None:
+        self.metrics[name] = None
+        self.missing[name] = reason
 
-    def mean(
-        self, name: str, values: pl.Series, otherwise: str, percentiles: Sequence[int] = (), unit: int = 1
+    def set_ratio(self, name: str, count: float, total: float, reason: str) -> None:
+        self.set(name, ratio(count, total), reason)
+
+    def set_mean(
+        self, name: str, values: pl.Series, reason: str, percentiles: Sequence[int] = (), divisor: int = 1
     ) -> None:
-        """The mean, and `p95_NAME` and its like, interpolated between neighbours. Each is divided by `unit`."""
+        """Set the mean, and percentiles such as `p95_NAME`. `divisor` converts the values to the metric's unit."""
         known = values.drop_nulls().to_numpy()
         # polars sums floats in an order that varies between runs; numpy does not.
-        self.share(name, float(known.sum(dtype=float)) / unit, len(known), otherwise)
+        self.set_ratio(name, float(known.sum(dtype=float)) / divisor, len(known), reason)
         in_order = np.sort(known)
         for percent in percentiles:
-            below, part = divmod((len(known) - 1) * percent, 100)
-            value = (
-                float(np.interp(part, [0, 100], np.resize(in_order[below : below + 2], 2))) / unit
-                if len(known)
-                else None
-            )
-            self.set(f"p{percent}_{name}", value, otherwise)
+            if len(known):
+                self.set(f"p{percent}_{name}", _percentile(in_order, percent) / divisor, reason)
+            else:
+                self.set_missing(f"p{percent}_{name}", reason)
 
-    def to_dict(self) -> JsonObject:
-        return asdict(self)
+    def to_measurement(
+        self, measure: Literal["av", "latency", "voice"], findings: Iterable[Notice], threshold: float | None = None
+    ) -> Measurement:
+        return {
+            "kind": "mtp.measurement.v1",
+            "mtp_version": __version__,
+            "measure": measure,
+            "threshold": threshold,
+            "metrics": self.metrics,
+            "counts": self.counts,
+            "missing": self.missing,
+            "findings": [finding.to_dict() for finding in findings],
+        }
 
-    def to_measurement(self, measure: str, findings: Iterable[Notice], threshold: float | None = None) -> JsonObject:
-        head = {"kind": kind_of("measurement"), "mtp_version": __version__, "measure": measure, "threshold": threshold}
-        return head | self.to_dict() | {"findings": [finding.to_dict() for finding in findings]}
+
+def ratio(count: float, total: float) -> float | None:
+    """None if there is nothing to divide by."""
+    if not total:
+        return None
+    return count / total
+
+
+def _percentile(in_order: Array, percent: int) -> float:
+    """Interpolate linearly between the two nearest values."""
+    below, hundredths = divmod((len(in_order) - 1) * percent, 100)
+    above = min(below + 1, len(in_order) - 1)
+    return float(np.interp(hundredths, [0, 100], [in_order[below], in_order[above]]))

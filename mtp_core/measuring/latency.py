@@ -1,18 +1,18 @@
 """Latencies and failure rates, from timestamped events."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 
 import polars as pl
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import counted, quote
-from mtp_core.measuring.block import Block
-from mtp_core.measuring.reading import Loaded, read_table
+from mtp_core.measuring.block import MetricBlock
+from mtp_core.measuring.reading import LoadedTable, read_table
+from mtp_models.dicts.measurement import Measurement, UnpairedEvent
 
+# Each latency runs from the first event to the second.
 LATENCIES = {
     "end_of_turn_latency_ms": ("speech_end", "turn_detected"),
     "barge_in_latency_ms": ("barge_in", "audio_stop"),
@@ -22,84 +22,131 @@ LATENCIES = {
     "first_note_latency_ms": ("meeting_end", "first_note"),
 }
 
+# Events are paired only if these columns are equal.
 _SCOPE = ("session", "id")
 _OUTCOMES = ["success", "failure"]
 _EVENT = pl.col("event")
 
 
-def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = None) -> JsonObject:
-    """A `measurement` of events, with those that could not be paired. `columns` gives other headings."""
+def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = None) -> Measurement:
+    """Measure latencies and the rates of failures, retries and dropouts, and list the events that have no partner.
+
+    Args:
+        events: A table with an `event` and its time in each row.
+        columns: For a column's usual name, its heading in the file.
+    """
     table = read_table(events, "EventRow", columns, is_only_table=True)
-    frame, block, unpaired = _timed(table), Block(), []
-    ends_used: list[pl.Series] = []
+    frame = _in_time_order(table)
+    block = MetricBlock()
+    unpaired: list[UnpairedEvent] = []
+    paired_lines: list[pl.Series] = []
     for name, (start, end) in LATENCIES.items():
-        pairs = _pairs(frame, start, [end])
-        done, is_logged = pairs.drop_nulls("end_line"), end in frame["event"]
-        why = (
-            f"no `{start}` is followed by `{end}`"
-            if is_logged and pairs.height
-            else f"there is no `{end if pairs.height else start}` event"
-        )
-        block.mean(name, done["elapsed"] / 1000, why, percentiles=(50, 95))
-        block.counts[f"{name.removesuffix('_ms')}_pairs"] = done.height
-        ends_used.append(done["end_line"])
-        unpaired += [(line, start, end) for line in pairs.filter(pl.col("end_line").is_null())["line"] if is_logged]
+        pairs = _pair(frame, start, [end])
+        is_end_logged = end in frame["event"]
+        _set_latency(block, name, pairs, is_end_logged=is_end_logged)
+        paired_lines.append(pairs["end_line"].drop_nulls())
+        if is_end_logged:
+            unpaired += _starts_without_end(pairs, start, end)
+
     frame = _without_retried_failures(frame)
-    requests = _pairs(frame, "request", _OUTCOMES)
+    requests = _pair(frame, "request", _OUTCOMES)
     if frame["event"].is_in([*_OUTCOMES, "retry"]).any():
-        unpaired += [
-            (line, "request", "success or failure") for line in requests.filter(pl.col("end_line").is_null())["line"]
-        ]
-    used = pl.concat([*ends_used, requests["end_line"].drop_nulls(), _rates(block, frame, requests)])
-    starts = {end: start for start, end in LATENCIES.values()} | dict.fromkeys([*_OUTCOMES, "retry"], "request")
-    left = frame.filter(_EVENT.is_in(list(starts)), ~pl.col("line").is_in(used.to_list()))
-    unpaired += [(line, event, starts[event]) for line, event in left.select("line", "event").iter_rows()]
-    _dropouts(block, table)
-    block.counts |= {"events": table.frame.height, "unpaired_events": len({line for line, _, _ in unpaired})}
+        unpaired += _starts_without_end(requests, "request", "success or failure")
+    retries = _retries_of_finished(frame, requests)
+    _set_request_rates(block, frame, requests, retries)
+    paired_lines += [requests["end_line"].drop_nulls(), retries["line"]]
+    unpaired += _ends_without_start(frame, pl.concat(paired_lines))
+    _set_dropout_rate(block, table)
+
+    unpaired.sort(key=lambda row: (row["line"], row["event"], row["lacks"]))
+    unpaired_count = len({row["line"] for row in unpaired})
+    block.counts |= {"events": table.frame.height, "unpaired_events": unpaired_count}
     findings = list(table.findings)
     if unpaired:
-        count = counted(int(block.counts["unpaired_events"]), "event")
-        message = f"{count} could not be paired; the slowest cases may be among them"
-        findings.append(Notice(rule="unpaired", path=table.path, line=min(unpaired)[0], message=message))
-    rows = [{"line": line, "event": event, "lacks": lacks} for line, event, lacks in sorted(unpaired)]
-    return block.to_measurement("latency", findings) | {"unpaired": rows}
+        message = f"{counted(unpaired_count, 'event')} could not be paired; the slowest cases may be among them"
+        findings.append(Notice(rule="unpaired", path=table.path, line=unpaired[0]["line"], message=message))
+    result = block.to_measurement("latency", findings)
+    result["unpaired"] = unpaired
+    return result
 
 
-def _timed(table: Loaded) -> pl.DataFrame:
-    """In microseconds and in time order. At one instant an event that starts something comes first."""
+def _in_time_order(table: LoadedTable) -> pl.DataFrame:
+    """The events, with a `time` in microseconds. At one instant, an event that starts something comes first."""
     if len({"time_ms", "time_s", "at"} & set(table.headings)) != 1:
         message = (
             "give the times in one column, `time_ms`, `time_s` or `at` (ISO 8601); `--column time_ms=HEADING` names it"
         )
         raise refusal(table.path, "columns", message)
-    moments = [_moment(text) for text in table.frame["at"]]
-    is_zoned = pl.Series([moment and moment.tzinfo is not None for moment in moments], dtype=pl.Boolean)
-    if is_zoned.any():
-        table.refuse(table.frame.filter(~is_zoned), lambda row: f"{quote(row['at'])} has no time zone, but others have")
-    instants = pl.Series(
-        [moment and moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6 for moment in moments],
-        dtype=pl.Float64,
-    )
-    time = pl.coalesce(pl.col("time_ms") * 1e3, pl.col("time_s") * 1e6, instants).round().cast(pl.Int64, strict=False)
-    frame = table.frame.with_columns(pl.col(_SCOPE).fill_null(""), time=time)
+    time = pl.coalesce(pl.col("time_ms") * 1e3, pl.col("time_s") * 1e6, _iso_microseconds(table))
+    frame = table.frame.with_columns(pl.col(_SCOPE).fill_null(""), time=time.round().cast(pl.Int64, strict=False))
     table.refuse(
         frame.filter(pl.col("time").is_null()),
         lambda row: f"{quote(row['at'])} is not ISO 8601" if row["at"] else "the time is missing",
     )
-    rank = (
-        pl.when(_EVENT.is_in([start for start, _ in LATENCIES.values()]))
-        .then(0)
-        .when(_EVENT == "retry")
-        .then(1)
-        .otherwise(2)
-    )
+    is_start = _EVENT.is_in([start for start, _ in LATENCIES.values()])
+    rank = pl.when(is_start).then(0).when(_EVENT == "retry").then(1).otherwise(2)
     return frame.sort(*_SCOPE, "time", rank, "event", "line")
 
 
-def _moment(text: str | None) -> datetime | None:
-    with suppress(ValueError):
-        return datetime.fromisoformat(text or "")
-    return None
+def _iso_microseconds(table: LoadedTable) -> pl.Series:
+    """The column `at`, since the epoch; null where it is no ISO 8601. All of its times need a zone, or none."""
+    moments = [_parse_iso(text) for text in table.frame["at"]]
+    is_zoned = pl.Series([moment and moment.tzinfo is not None for moment in moments], dtype=pl.Boolean)
+    if is_zoned.any():
+        table.refuse(table.frame.filter(~is_zoned), lambda row: f"{quote(row['at'])} has no time zone, but others have")
+    microseconds = [moment and moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6 for moment in moments]
+    return pl.Series(microseconds, dtype=pl.Float64)
+
+
+def _parse_iso(text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+def _pair(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
+    """Each start, with the end that follows it before any other start of its session and id, or else with nulls."""
+    next_is_in_scope = pl.all_horizontal(pl.col(name).shift(-1) == pl.col(name) for name in _SCOPE)
+    if_paired = pl.when(_EVENT.shift(-1).is_in(ends) & next_is_in_scope)
+    return (
+        frame.filter(_EVENT.is_in([start, *ends]))
+        .with_columns(
+            end_line=if_paired.then(pl.col("line").shift(-1)),
+            end=if_paired.then(_EVENT.shift(-1)),
+            elapsed=if_paired.then(pl.col("time").diff().shift(-1)),
+        )
+        .filter(event=start)
+    )
+
+
+def _set_latency(block: MetricBlock, name: str, pairs: pl.DataFrame, *, is_end_logged: bool) -> None:
+    start, end = LATENCIES[name]
+    if pairs.is_empty():
+        reason = f"there is no `{start}` event"
+    elif not is_end_logged:
+        reason = f"there is no `{end}` event"
+    else:
+        reason = f"no `{start}` is followed by `{end}`"
+    complete = pairs.drop_nulls("end_line")
+    block.set_mean(name, complete["elapsed"] / 1000, reason, percentiles=(50, 95))
+    block.counts[f"{name.removesuffix('_ms')}_pairs"] = complete.height
+
+
+def _starts_without_end(pairs: pl.DataFrame, start: str, end: str) -> list[UnpairedEvent]:
+    lines = pairs.filter(pl.col("end_line").is_null())["line"]
+    return [UnpairedEvent(line=line, event=start, lacks=end) for line in lines]
+
+
+def _ends_without_start(frame: pl.DataFrame, paired_lines: pl.Series) -> list[UnpairedEvent]:
+    start_of = {end: start for start, end in LATENCIES.values()} | dict.fromkeys([*_OUTCOMES, "retry"], "request")
+    left_over = frame.filter(_EVENT.is_in(list(start_of)), ~pl.col("line").is_in(paired_lines.to_list()))
+    return [
+        UnpairedEvent(line=line, event=event, lacks=start_of[event])
+        for line, event in left_over.select("line", "event").iter_rows()
+    ]
 
 
 def _without_retried_failures(frame: pl.DataFrame) -> pl.DataFrame:
@@ -110,48 +157,43 @@ def _without_retried_failures(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.filter(~pl.col("line").is_in(retried["line"].to_list()))
 
 
-def _pairs(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
-    """Each start, with the end that follows it before any other start of its session and id."""
-    is_paired = _EVENT.shift(-1).is_in(ends) & pl.all_horizontal(
-        pl.col(name).shift(-1) == pl.col(name) for name in _SCOPE
-    )
-    following = {
-        "end_line": pl.col("line").shift(-1),
-        "end": _EVENT.shift(-1),
-        "elapsed": pl.col("time").diff().shift(-1),
-    }
-    relevant = frame.filter(_EVENT.is_in([start, *ends]))
-    return relevant.with_columns(**{name: pl.when(is_paired).then(own) for name, own in following.items()}).filter(
-        start == _EVENT
-    )
+def _retries_of_finished(frame: pl.DataFrame, requests: pl.DataFrame) -> pl.DataFrame:
+    """The retries that belong to a finished request, with that request's line as `request_line`."""
+    finished_lines = requests.drop_nulls("end_line")["line"].to_list()
+    # 0 means that no request is open.
+    open_request = pl.when(_EVENT == "request").then("line").when(_EVENT.is_in(_OUTCOMES)).then(0)
+    frame = frame.with_columns(request_line=open_request.forward_fill().over(_SCOPE))
+    return frame.filter(_EVENT == "retry", pl.col("request_line").is_in(finished_lines))
 
 
-def _rates(block: Block, frame: pl.DataFrame, requests: pl.DataFrame) -> pl.Series:
-    """Returns the lines of the retries that belong to a finished request."""
+def _set_request_rates(block: MetricBlock, frame: pl.DataFrame, requests: pl.DataFrame, retries: pl.DataFrame) -> None:
     finished = requests.drop_nulls("end_line")
-    opened = pl.when(_EVENT == "request").then("line").when(_EVENT.is_in(_OUTCOMES)).then(0).forward_fill().over(_SCOPE)
-    retries = frame.with_columns(opened=opened).filter(
-        _EVENT == "retry", pl.col("opened").is_in(finished["line"].to_list())
-    )
-    failures, why = int((finished["end"] == "failure").sum()), "no `request` ends in `success` or `failure`"
-    total = finished.height
-    if total and min(requests.height, frame["event"].is_in(_OUTCOMES).sum()) > total:
-        total, why = 0, "both requests and outcomes are left unpaired; give requests that overlap an `id` each"
-    block.share("failure_rate", failures, total, why)
-    block.share("retry_rate", retries["opened"].n_unique(), total, why)
-    block.share("retry_count", retries.height, total, why)
+    failures = int((finished["end"] == "failure").sum())
+    outcomes = frame["event"].is_in(_OUTCOMES).sum()
+    total, reason = finished.height, "no `request` ends in `success` or `failure`"
+    if total and requests.height > total and outcomes > total:
+        total, reason = 0, "both requests and outcomes are left unpaired; give requests that overlap an `id` each"
+    block.set_ratio("failure_rate", failures, total, reason)
+    block.set_ratio("retry_rate", retries["request_line"].n_unique(), total, reason)
+    block.set_ratio("retry_count", retries.height, total, reason)
     block.counts |= {"finished_requests": finished.height, "failures": failures, "retries": retries.height}
-    return retries["line"]
 
 
-def _dropouts(block: Block, table: Loaded) -> None:
+def _set_dropout_rate(block: MetricBlock, table: LoadedTable) -> None:
     stretches = table.frame.filter(_EVENT.is_in(["audio", "dropout"]))
     table.refuse(
         stretches.filter(pl.col("duration_ms").is_null()), lambda row: f"`{row['event']}` needs a `duration_ms`"
     )
-    due, lost = (
-        float(stretches.filter(kind == _EVENT)["duration_ms"].sort().to_numpy().sum()) for kind in ("audio", "dropout")
-    )
-    why = "the dropouts are longer than the audio" if due else "there is no `audio` event with the length that was due"
-    block.share("dropout_rate", lost, due if lost <= due else 0, why)
-    block.counts |= {"audio_ms": due, "dropout_ms": lost}
+
+    def total_ms(event: str) -> float:
+        # Sorted, so that the order of the rows cannot change the sum.
+        return float(stretches.filter(event=event)["duration_ms"].sort().to_numpy().sum())
+
+    audio_ms, dropout_ms = total_ms("audio"), total_ms("dropout")
+    if not audio_ms:
+        block.set_missing("dropout_rate", "there is no `audio` event with the length that was due")
+    elif dropout_ms > audio_ms:
+        block.set_missing("dropout_rate", "the dropouts are longer than the audio")
+    else:
+        block.set_ratio("dropout_rate", dropout_ms, audio_ms, "")
+    block.counts |= {"audio_ms": audio_ms, "dropout_ms": dropout_ms}

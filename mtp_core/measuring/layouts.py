@@ -10,15 +10,20 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.tables import find_table, outline
 from mtp_core.base.wording import check_choice, listing, quote
-from mtp_core.measuring.columns import Column, every_column
+from mtp_core.measuring.columns import Column, all_column_names
 from mtp_core.transcripts.texts import read_json_lines, read_text
 
 LINE = "line"
+EXTRA_CELLS = "cells past the header"
+"""One more column than the header has. It catches a row that is too long."""
 
-_HEAD = 65_536
+_HEAD_BYTES = 65_536
+_PARQUET_MAGIC = b"PAR1"
+_ZIP_MAGIC = b"PK\3\4"
 _SET_ASIDE = " (set aside)"
 
 
@@ -29,7 +34,7 @@ class Layout:
     text: pl.LazyFrame
     """Every cell as text, with its line."""
     typed: pl.LazyFrame | None = None
-    """The same as the contract types it, which is much faster, but fails on anything odd."""
+    """The same cells in the contract's types. This is much faster, but fails on any unusual cell."""
     comma_is_decimal: bool = False
     findings: list[Notice] = field(default_factory=list)
     unmet_renames: list[str] = field(default_factory=list)
@@ -37,44 +42,65 @@ class Layout:
 
 
 def find_layout(
-    path: str, columns: Mapping[str, Column], renames: Mapping[str, str], *, order: list[str] | None
+    path: str, columns: Mapping[str, Column], renames: Mapping[str, str], *, headerless_order: list[str] | None
 ) -> Layout:
-    """`order` gives the columns of a file that has no header."""
+    """Match a file's headings to `columns`. `headerless_order` gives the columns of a file that has no header."""
     for name in renames:
-        check_choice("column", name, every_column())
+        check_choice("column", name, all_column_names())
     renames = {name: heading for name, heading in renames.items() if name in columns}
-    spellings = _spellings(columns, renames)
     with open(path, "rb") as file:
-        head = file.read(_HEAD)
+        head = file.read(_HEAD_BYTES)
     if not head.strip():
         raise refusal(path, "damaged", "the file is empty")
-    if head.startswith(b"PAR1") or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-        cells = _parquet(path) if head.startswith(b"PAR1") else _json_lines(path)
-        known = {spelling: name for name, own in spellings.items() for spelling in own}
-        names = [known.get(outline(heading), heading) for heading in cells.collect_schema().names()[1:]]
-        unmet = [name for name in renames if name not in names]
-        names = _distinct(names, unmet, path, 1)
-        cells = cells.rename(dict(zip(cells.collect_schema().names(), [LINE, *names], strict=True)))
-        return Layout(headings=names, text=cells, unmet_renames=unmet)
+    if head.startswith(_PARQUET_MAGIC):
+        return _named_layout(path, _parquet(path), columns, renames)
+    if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        return _named_layout(path, _json_lines(path), columns, renames)
+    return _csv_layout(path, head, columns, renames, headerless_order)
+
+
+def _named_layout(path: str, cells: pl.LazyFrame, columns: Mapping[str, Column], renames: Mapping[str, str]) -> Layout:
+    """For a format that names its columns. The first column of `cells` is the line."""
+    name_by_spelling = {}
+    for name, spellings in _spellings(columns, renames).items():
+        name_by_spelling |= dict.fromkeys(spellings, name)
+    headings = cells.collect_schema().names()
+    names = [name_by_spelling.get(outline(heading), heading) for heading in headings[1:]]
+    unmet = [name for name in renames if name not in names]
+    names = _unique_names(names, unmet, path, 1)
+    cells = cells.rename(dict(zip(headings, [LINE, *names], strict=True)))
+    return Layout(headings=names, text=cells, unmet_renames=unmet)
+
+
+def _csv_layout(
+    path: str,
+    head: bytes,
+    columns: Mapping[str, Column],
+    renames: Mapping[str, str],
+    headerless_order: list[str] | None,
+) -> Layout:
     source: str | bytes = path
     findings: list[Notice] = []
-    if not _is_plain(head):
+    if not _is_plain_utf8(head):
         text, _, findings = read_text(path)
-        head = (source := text.encode())[:_HEAD]
+        source = text.encode()
+        head = source[:_HEAD_BYTES]
     start = head.decode("utf-8-sig", "ignore").replace("\r\n", "\n")
-    if table := find_table(start, spellings, required=()):
+    if table := find_table(start, _spellings(columns, renames), required=()):
         names, delimiter, skipped = table.columns, table.delimiter, table.header_line
-    elif order and (found := _headerless(start, order)):
+    elif headerless_order and (found := _find_headerless(start, headerless_order)):
         names, delimiter, skipped = found
     else:
-        wanted = [name for name, own in columns.items() if own.is_required] or list(columns)
+        wanted = [name for name, column in columns.items() if column.is_required] or list(columns)
         raise refusal(path, "columns", f"no row names the columns, such as {listing(wanted)}; `--column` renames them")
     unmet = [name for name in renames if name not in names]
-    # One more column catches a row that is longer than the header.
-    names = _distinct([*names, "cells past the header"], unmet, path, skipped)
+    names = _unique_names([*names, EXTRA_CELLS], unmet, path, skipped)
+    is_cut_off = source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1)
+    if is_cut_off:
+        findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
 
     def scan(schema: Mapping[str, pl.DataType]) -> pl.LazyFrame:
-        return pl.scan_csv(
+        rows = pl.scan_csv(
             source,
             has_header=False,
             separator=delimiter,
@@ -86,44 +112,50 @@ def find_layout(
             missing_columns="insert",
             raise_if_empty=False,
         ).with_row_index(LINE, skipped + 1)
+        if is_cut_off:
+            return rows.filter(pl.col(LINE) < pl.col(LINE).max())
+        return rows
 
-    typed = {name: columns[name].plain_dtype if name in columns else pl.String() for name in names}
-    frames = [scan(dict.fromkeys(names, pl.String())), scan(typed)]
-    if source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1):
-        findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
-        frames = [frame.filter(pl.col(LINE) < pl.col(LINE).max()) for frame in frames]
+    text_schema = dict.fromkeys(names, pl.String())
+    typed_schema = text_schema | {name: columns[name].csv_dtype for name in names if name in columns}
+    comma_is_decimal = delimiter == ";"
     return Layout(
         headings=names,
-        text=frames[0],
-        typed=None if delimiter == ";" else frames[1],
-        comma_is_decimal=delimiter == ";",
+        text=scan(text_schema),
+        typed=None if comma_is_decimal else scan(typed_schema),
+        comma_is_decimal=comma_is_decimal,
         findings=findings,
         unmet_renames=unmet,
     )
 
 
 def _spellings(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, list[str]]:
-    """A heading that the user gives wins over a column of the usual name, which is set aside."""
-    given = {name: [outline(heading)] for name, heading in renames.items()}
-    return given | {
-        name + _SET_ASIDE * (name in given): [
-            spelling
-            for spelling in map(outline, [name, *own.schema.get("x-aliases", ())])
-            if [spelling] not in given.values()
-        ]
-        for name, own in columns.items()
-    }
+    """The headings that each column may have. The user's heading wins, and a column of the usual name is set aside."""
+    spellings = {name: [outline(heading)] for name, heading in renames.items()}
+    taken = {outline(heading) for heading in renames.values()}
+    for name, column in columns.items():
+        usual = map(outline, [name, *column.schema.get("x-aliases", ())])
+        free = [spelling for spelling in usual if spelling not in taken]
+        if name in renames:
+            spellings[name + _SET_ASIDE] = free
+        else:
+            spellings[name] = free
+    return spellings
 
 
-def _is_plain(head: bytes) -> bool:
+def _is_plain_utf8(head: bytes) -> bool:
+    """Whether polars can read the file as it is, without decoding it first."""
     try:
         codecs.getincrementaldecoder("utf-8")().decode(head)
     except UnicodeDecodeError:
         return False
-    return b"\0" not in head and b"\r" not in head[:-1].replace(b"\r\n", b"")[:-1] and not head.startswith(b"PK\3\4")
+    # The head may end in the middle of a CRLF, so its last bytes are not looked at.
+    has_lone_carriage_return = b"\r" in head[:-1].replace(b"\r\n", b"")[:-1]
+    return not (b"\0" in head or has_lone_carriage_return or head.startswith(_ZIP_MAGIC))
 
 
-def _headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | None:
+def _find_headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | None:
+    """The columns, the delimiter and the number of lines to skip. A data row has a number in its second cell."""
     for number, line in enumerate(text.replace("\r", "").split("\n")[:10]):
         for delimiter in ";\t,|":
             cells = next(csv.reader(io.StringIO(line), delimiter=delimiter), [])
@@ -132,12 +164,22 @@ def _headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | Non
     return None
 
 
-def _distinct(names: list[str], unmet_renames: list[str], path: str, line: int) -> list[str]:
-    names = [usual if (usual := name.removesuffix(_SET_ASIDE)) in unmet_renames else name for name in names]
-    names = [f"{name} " if name == LINE else name or f"column {index}" for index, name in enumerate(names, 1)]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise refusal(path, "columns", f"two columns are both {quote(twice)}; keep one", line)
-    return names
+def _unique_names(names: list[str], unmet_renames: list[str], path: str, line: int) -> list[str]:
+    """A name for each column of the frame. Two columns of one name are refused."""
+    unique = []
+    for number, name in enumerate(names, 1):
+        usual = name.removesuffix(_SET_ASIDE)
+        if usual in unmet_renames:
+            # The user's heading is not in the file, so the usual column is read after all.
+            unique.append(usual)
+        elif name == LINE:
+            unique.append(f"{name} ")
+        else:
+            unique.append(name or f"column {number}")
+    for name in unique:
+        if unique.count(name) > 1:
+            raise refusal(path, "columns", f"two columns are both {quote(name)}; keep one", line)
+    return unique
 
 
 def _ends_in_a_cut_row(path: str, delimiter: str, width: int) -> bool:
@@ -149,16 +191,20 @@ def _ends_in_a_cut_row(path: str, delimiter: str, width: int) -> bool:
 
 def _parquet(path: str) -> pl.LazyFrame:
     frame = pl.scan_parquet(path, glob=False)
-    plain = [name for name, dtype in frame.collect_schema().items() if not dtype.is_nested()]
-    return frame.select(pl.col(plain).cast(pl.String)).with_row_index("\0", 1)
+    flat = [name for name, dtype in frame.collect_schema().items() if not dtype.is_nested()]
+    return frame.select(pl.col(flat).cast(pl.String)).with_row_index("\0", 1)
 
 
 def _json_lines(path: str) -> pl.LazyFrame:
     rows = read_json_lines(path, "damaged", lambda line, row: (line, row))
-    names = dict.fromkeys(key for _, row in rows for key in row)
-
-    def text(value: object) -> str | None:
-        return value if value is None or isinstance(value, str) else json.dumps(value)
-
-    cells = [pl.Series(name, [text(row.get(name)) for _, row in rows], pl.String) for name in names]
+    names: JsonObject = {}
+    for _, row in rows:
+        names.update(row)
+    cells = [pl.Series(name, [_as_text(row.get(name)) for _, row in rows], pl.String) for name in names]
     return pl.LazyFrame([pl.Series("\0", [line for line, _ in rows], pl.UInt32), *cells])
+
+
+def _as_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value)

@@ -1,4 +1,8 @@
-"""A table as a typed frame, or an error that names the row and the cause."""
+"""Reading a table as a typed frame, or raising an error that names the row and the cause.
+
+A CSV file is first parsed straight into the contract's types, which is fast. If that fails or finds a fault, the
+file is read again as text, which accepts what people type and can quote a wrong cell.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -14,16 +18,18 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
-from mtp_core.measuring.layouts import LINE, Layout, find_layout
+from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout
 
+# The names of working columns.
 _FAULT = "is wrong"
 _WRITTEN = "is written"
-_EXTRA = "cells past the header"
+
 _MOST_REPORTED = 20
+_POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedTable:
     frame: pl.DataFrame
     """With the column `line`. A column that the file lacks is null."""
     path: str
@@ -31,97 +37,125 @@ class Loaded:
     findings: list[Notice]
 
     def refuse(self, rows: pl.DataFrame, message: Callable[[JsonObject], str]) -> None:
-        """Raise for the first of these rows, if there are any."""
-        if faults := [(row[LINE], message(row)) for row in rows.sort(LINE).head(_MOST_REPORTED).to_dicts()]:
-            raise InvalidInput(
-                [
-                    Notice(severity="error", rule="damaged", path=self.path, line=line, message=text)
-                    for line, text in faults
-                ]
-            )
+        """Raise InvalidInput for the first few of these rows. Do nothing if there are none."""
+        errors = [
+            Notice(severity="error", rule="damaged", path=self.path, line=row[LINE], message=message(row))
+            for row in rows.sort(LINE).head(_MOST_REPORTED).to_dicts()
+        ]
+        if errors:
+            raise InvalidInput(errors)
 
 
 def read_table(
     path: PathLike,
-    row: str,
+    row_type: str,
     renames: Mapping[str, str] | None = None,
     *,
     keep: Sequence[pl.Expr] = (),
     may_lack_header: bool = False,
     is_only_table: bool = False,
-) -> Loaded:
-    """`row` names a definition of the `measure_tables` contract. With `keep`, only those columns are held in memory.
+) -> LoadedTable:
+    """Read and check a table.
 
-    Among several tables, `renames` may be meant for another one. The only table must have their headings.
+    Args:
+        path: A CSV, JSON Lines or Parquet file.
+        row_type: A definition in the `measure_tables` contract.
+        renames: For a column's usual name, its heading in the file.
+        keep: If given, only these columns are held in memory.
+        may_lack_header: A file with no header has its columns in the contract's order.
+        is_only_table: The file must have every heading in `renames`, as there is no other table they could be for.
     """
-    name, columns = os.fspath(path), columns_of(row)
+    path, columns, renames = os.fspath(path), columns_of(row_type), renames or {}
     try:
-        layout = find_layout(name, columns, renames or {}, order=list(columns) if may_lack_header else None)
-        for unmet in layout.unmet_renames:
-            message = f"no column is headed {quote((renames or {})[unmet])}"
-            if is_only_table:
-                raise refusal(name, "columns", message)
-            if unmet in layout.headings:
-                layout.findings.append(Notice(rule="columns", path=name, message=f"{message}, so `{unmet}` is read"))
-        for column in columns.values():
-            if column.is_required and column.name not in layout.headings:
-                raise refusal(
-                    name, "columns", f"the column `{column.name}` is missing; `--column {column.name}=HEADING` names it"
-                )
-        frame = None
-        if layout.typed is not None:
-            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
-                frame = _collect(layout, layout.typed, columns, keep, is_text=False)
-        if frame is None or frame[_FAULT].any():
-            frame = _collect(layout, layout.text, columns, keep, is_text=True)
-        loaded = Loaded(frame.drop(_FAULT), name, layout.headings, layout.findings)
+        layout = find_layout(path, columns, renames, headerless_order=list(columns) if may_lack_header else None)
+        rename_warnings = _check_renames(path, layout, renames, is_only_table=is_only_table)
+        _check_required(path, layout, columns)
+        frame = _parse(layout, columns, keep)
+        table = LoadedTable(frame.drop(_FAULT), path, layout.headings, layout.findings + rename_warnings)
         if frame[_FAULT].any():
-            _report(loaded, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise refusal(name, "damaged", f"the table cannot be read: {str(error).partition(chr(10))[0][:200]}") from None
+            _refuse_lines(table, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
+    except _POLARS_ERRORS as error:
+        first_line = str(error).partition("\n")[0]
+        raise refusal(path, "damaged", f"the table cannot be read: {first_line[:200]}") from None
     if frame.is_empty():
-        raise refusal(name, "damaged", "the table has no rows")
-    return loaded
+        raise refusal(path, "damaged", "the table has no rows")
+    return table
+
+
+def _check_renames(path: str, layout: Layout, renames: Mapping[str, str], *, is_only_table: bool) -> list[Notice]:
+    warnings = []
+    for name in layout.unmet_renames:
+        message = f"no column is headed {quote(renames[name])}"
+        if is_only_table:
+            raise refusal(path, "columns", message)
+        if name in layout.headings:
+            warnings.append(Notice(rule="columns", path=path, message=f"{message}, so `{name}` is read"))
+    return warnings
+
+
+def _check_required(path: str, layout: Layout, columns: Mapping[str, Column]) -> None:
+    for name, column in columns.items():
+        if column.is_required and name not in layout.headings:
+            raise refusal(path, "columns", f"the column `{name}` is missing; `--column {name}=HEADING` names it")
+
+
+def _parse(layout: Layout, columns: Mapping[str, Column], keep: Sequence[pl.Expr]) -> pl.DataFrame:
+    if layout.typed is not None:
+        with suppress(*_POLARS_ERRORS):
+            frame = _collect(layout, layout.typed, columns, keep, is_text=False)
+            if not frame[_FAULT].any():
+                return frame
+    return _collect(layout, layout.text, columns, keep, is_text=True)
 
 
 def _collect(
     layout: Layout, cells: pl.LazyFrame, columns: Mapping[str, Column], keep: Sequence[pl.Expr], *, is_text: bool
 ) -> pl.DataFrame:
+    """The values of each row that is not empty, and whether the row has a fault."""
     present = [column for column in columns.values() if column.name in layout.headings]
-    values = {column.name: _value(layout, column, is_text=is_text) for column in present}
-    faults = [fault for column in present for fault in _faults(column, values[column.name], is_text=is_text)]
-    if _EXTRA in layout.headings:
-        faults.append(~_is_empty(_EXTRA, is_text=is_text))
+    values, faults = {}, []
+    for column in present:
+        values[column.name], column_faults = _value_and_faults(layout, column, is_text=is_text)
+        faults += column_faults
+    if EXTRA_CELLS in layout.headings:
+        faults.append(~_is_empty(EXTRA_CELLS, is_text=is_text))
     absent = {name: pl.lit(None, column.dtype) for name, column in columns.items() if name not in values}
-    marks = {_FAULT: pl.any_horizontal(False, *faults).fill_null(False)}
-    # In a plain reading, an empty row shows as a fault in a required column, and leads to the careful one.
+    flags = {_FAULT: pl.any_horizontal(False, *faults).fill_null(False)}
+    # In a typed reading, an empty row is a fault in a required column, so the file is read again as text.
     if is_text or not any(column.is_required for column in present):
-        marks[_WRITTEN] = ~pl.all_horizontal(_is_empty(name, is_text=is_text) for name in values)
-    typed = cells.select(LINE, **marks, **values, **absent)
-    frame = (typed.select(LINE, *marks, *keep) if keep else typed).collect(engine="streaming")
-    return frame.filter(_WRITTEN).drop(_WRITTEN) if _WRITTEN in marks else frame
+        flags[_WRITTEN] = ~pl.all_horizontal(_is_empty(name, is_text=is_text) for name in values)
+    rows = cells.select(LINE, **flags, **values, **absent)
+    if keep:
+        rows = rows.select(LINE, *flags, *keep)
+    frame = rows.collect(engine="streaming")
+    if _WRITTEN in flags:
+        return frame.filter(_WRITTEN).drop(_WRITTEN)
+    return frame
 
 
 def _is_empty(name: str, *, is_text: bool) -> pl.Expr:
-    return pl.col(name).str.strip_chars(" \t\r\x1a").fill_null("") == "" if is_text else pl.col(name).is_null()
+    if is_text:
+        return pl.col(name).str.strip_chars(" \t\r\x1a").fill_null("") == ""
+    return pl.col(name).is_null()
 
 
-def _value(layout: Layout, column: Column, *, is_text: bool) -> pl.Expr:
+def _value_and_faults(layout: Layout, column: Column, *, is_text: bool) -> tuple[pl.Expr, list[pl.Expr]]:
     cell = pl.col(column.name)
-    return column.parsed(cell, comma_is_decimal=layout.comma_is_decimal) if is_text else column.from_plain(cell)
+    if not is_text:
+        value = column.from_typed(cell)
+        return value, column.faults(value) + column.padding_checks(cell)
+    value = column.from_text(cell, comma_is_decimal=layout.comma_is_decimal)
+    is_unparsable = value.is_null() & ~column.is_blank(cell)
+    return value, [*column.faults(value), is_unparsable]
 
 
-def _faults(column: Column, value: pl.Expr, *, is_text: bool) -> list[pl.Expr]:
-    cell = pl.col(column.name)
-    return column.faults(value) + ([value.is_null() & ~column.is_blank(cell)] if is_text else column.untidiness(cell))
-
-
-def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines: pl.Series) -> None:
+def _refuse_lines(table: LoadedTable, layout: Layout, columns: Mapping[str, Column], lines: pl.Series) -> None:
+    """Raise an error that quotes the first wrong cell of each line."""
     present = [column for column in columns.values() if column.name in layout.headings]
-    marks = {
-        f"{own.name} {_FAULT}": pl.any_horizontal(_faults(own, _value(layout, own, is_text=True), is_text=True))
-        for own in present
-    }
+    flags = {}
+    for column in present:
+        _, faults = _value_and_faults(layout, column, is_text=True)
+        flags[f"{column.name} {_FAULT}"] = pl.any_horizontal(faults)
 
     def message(row: JsonObject) -> str:
         for column in present:
@@ -129,14 +163,14 @@ def _report(loaded: Loaded, layout: Layout, columns: Mapping[str, Column], lines
                 return f"`{column.name}` must be {column.expectation}, not {quote(row[column.name] or '')}"
         return "the row has more cells than the header"
 
-    loaded.refuse(layout.text.with_columns(**marks).filter(pl.col(LINE).is_in(lines.to_list())).collect(), message)
+    table.refuse(layout.text.with_columns(**flags).filter(pl.col(LINE).is_in(lines.to_list())).collect(), message)
 
 
 def fingerprint(*parts: pl.Expr) -> pl.Expr:
-    """Eight bytes that stand for several columns. The odds of a false match are far below one in a billion."""
+    """A 64-bit hash of several columns. The odds of a false match are far below one in a billion."""
     return reduce(xor, (part.hash(seed) for seed, part in enumerate(parts)))
 
 
-def whole(value: pl.Expr) -> pl.Expr:
-    """The nearest integer, to within one below zero; null if it is out of range. `round` takes far longer."""
+def nearest_integer(value: pl.Expr) -> pl.Expr:
+    """Far faster than `round`, but may be off by one below zero. Null if the value is out of range."""
     return (value + 0.5).cast(pl.Int64, strict=False)

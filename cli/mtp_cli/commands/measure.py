@@ -10,7 +10,7 @@ from mtp_cli import tables
 from mtp_cli.console import echo, note_remarks
 from mtp_cli.options import Columns, TextOrJson, keyed_values
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
+from mtp_models.dicts.measurement import Measurement
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Compute a manifest's audio-visual, latency and voice numbers."
@@ -30,10 +30,8 @@ def av(
     output_format: TextOrJson = "text",
 ) -> None:
     """Active speakers, faces, off-screen speech and room feeds."""
-    _show(
-        mtp_core.measure_av(truth, predictions, threshold=threshold, columns=dict(keyed_values("--column", column))),
-        output_format,
-    )
+    columns = dict(keyed_values("--column", column))
+    _show(mtp_core.measure_av(truth, predictions, threshold=threshold, columns=columns), output_format)
 
 
 @app.command()
@@ -54,22 +52,22 @@ def voice(
     output_format: TextOrJson = "text",
 ) -> None:
     """False accepts and rejects, the equal error rate and the DET curve."""
-    _show(
-        mtp_core.measure_voice(trials, threshold=threshold, columns=dict(keyed_values("--column", column))),
-        output_format,
-    )
+    columns = dict(keyed_values("--column", column))
+    _show(mtp_core.measure_voice(trials, threshold=threshold, columns=columns), output_format)
 
 
-def _show(result: JsonObject, output_format: str) -> None:
+def _show(result: Measurement, output_format: str) -> None:
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        echo(tables.as_text([_table(result)]))
+    note_remarks(result)
+
+
+def _table(result: Measurement) -> tables.Table:
     rows = [
         [name, tables.number_text(value), result["missing"].get(name, "")] for name, value in result["metrics"].items()
     ]
-    unpaired = [
-        f"Line {own['line']}: {own['event']} has no {own['lacks']}" for own in result.get("unpaired", [])[:_MOST_SHOWN]
-    ]
-    echo(
-        json_text(result)
-        if output_format == "json"
-        else tables.as_text([tables.Table(["Metric", "Value", ""], rows, notes=unpaired)])
-    )
-    note_remarks(result)
+    unpaired = result.get("unpaired", [])[:_MOST_SHOWN]
+    notes = [f"Line {event['line']}: {event['event']} has no {event['lacks']}" for event in unpaired]
+    return tables.Table(["Metric", "Value", ""], rows, notes=notes)

@@ -12,8 +12,11 @@ from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_va
 from mtp_cli.result_options import Output
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import check_choice
+from mtp_core.results.metrics import METRICS
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun
+
+_HIDDEN_BY_DEFAULT = ("p5_", "p50_", "p99_")
 
 
 def run(
@@ -40,14 +43,9 @@ def run(
     output: Output = None,
 ) -> None:
     """Measure the network and video quality of calls."""
-    from mtp_core.measuring.network.qoe import holds_measurements
-    from mtp_core.measuring.network.vcapurdue import NO_AUDIO
-    from mtp_core.scoring.registry import SCORERS as METRICS
-    from mtp_core.validation.shipped import NETWORK_QOE
-
     keep_inputs(output, [path, baseline])
-    if {*METRICS, "transcript_word_error_rate", "diarization_error_rate"} & {name.lower() for name in metric or ()}:
-        raise UsageError(NO_AUDIO)
+    wanted_metrics = metric or []
+    _refuse_speech_metrics(wanted_metrics)
     if tolerance and not baseline:
         raise UsageError("`--tolerance` needs `--baseline`")
     with tables.progress_bar("Runs") as progress:
@@ -58,57 +56,97 @@ def run(
             flow=flow,
             app=app,
             scenario=scenario,
-            baseline=baseline if baseline and holds_measurements(baseline) else read_baseline(baseline, NETWORK_QOE),
+            baseline=_open_baseline(baseline),
             tolerance=fraction(tolerance or "0", below=1),
             progress=progress,
         )
-    for name in metric or ():
-        check_choice(
-            "metric", name, {key: None for own in result["runs"] for block in _blocks(own) for key in block["metrics"]}
-        )
+    for name in wanted_metrics:
+        check_choice("metric", name, _metric_names(result["runs"]))
     if output:
         write_atomically(output, json_text(result))
-    echo(
-        json_text(result)
-        if output_format == "json"
-        else tables.as_text([*(_run(own, metric) for own in result["runs"]), *_comparisons(result)])
-    )
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        echo(tables.as_text(_tables(result, wanted_metrics)))
     note_remarks(result)
     if not result["passed"]:
         raise typer.Exit(FAILED)
 
 
-def _blocks(run: JsonObject) -> list[JsonObject]:
-    return [run, run["outbound"], run["inbound"]] if run["source"] == "capture" else [run]
+def _refuse_speech_metrics(names: list[str]) -> None:
+    from mtp_core.measuring.network.vcapurdue import NO_AUDIO
+
+    speech_metrics = {metric.id for metric in METRICS.values() if metric.scorer}
+    speech_metrics |= {"transcript_word_error_rate", "diarization_error_rate"}
+    if any(name.lower() in speech_metrics for name in names):
+        raise UsageError(NO_AUDIO)
 
 
-def _run(run: JsonObject, wanted: list[str] | None) -> tables.Table:
-    blocks = _blocks(run)
-    names = wanted or dict.fromkeys(
-        name for block in blocks for name in block["metrics"] if not name.startswith(("p5_", "p50_", "p99_"))
-    )
-    rows = [
-        [
-            name,
-            *(tables.number_text(block["metrics"][name]) if name in block["metrics"] else "" for block in blocks),
-            next((block["missing"][name] for block in blocks if name in block["missing"]), ""),
-        ]
-        for name in names
+def _open_baseline(path: Path | None) -> Path | NetworkQoeContract | None:
+    """An earlier result is read here, so that a wrong file exits as "could not run" and not as a failed gate."""
+    from mtp_core.measuring.network.qoe import holds_measurements
+
+    if path is None or holds_measurements(path):
+        return path
+    earlier: NetworkQoeContract = read_baseline(path, "vc_network_qoe")
+    return earlier
+
+
+def _columns(run: QoeRun) -> dict[str, QoeRun | QoeDirection]:
+    """The parts of a run that have metrics, by their heading in its table."""
+    if run["source"] == "capture":
+        return {"Value": run, "Outbound": run["outbound"], "Inbound": run["inbound"]}
+    return {"Value": run}
+
+
+def _metric_names(runs: list[QoeRun]) -> list[str]:
+    names: list[str] = []
+    for run in runs:
+        for column in _columns(run).values():
+            names += column["metrics"]
+    return list(dict.fromkeys(names))
+
+
+def _tables(result: NetworkQoeContract, wanted_metrics: list[str]) -> list[tables.Table]:
+    shown = [_run_table(run, wanted_metrics) for run in result["runs"]]
+    if rows := [_comparison_row(comparison) for comparison in result["comparisons"]]:
+        shown.append(tables.Table(["System", "Metric", "Value", "Against", "Baseline", ""], rows))
+    return shown
+
+
+def _run_table(run: QoeRun, wanted_metrics: list[str]) -> tables.Table:
+    columns = _columns(run)
+    names = wanted_metrics or [name for name in _metric_names([run]) if not name.startswith(_HIDDEN_BY_DEFAULT)]
+    rows = [_metric_row(name, list(columns.values())) for name in names]
+    title = run["hashes"]["row_id"]
+    if run["flow"]:
+        title += f", counting {run['flow']} packets"
+    return tables.Table(["Metric", *columns, ""], rows, title)
+
+
+def _metric_row(name: str, columns: list[QoeRun | QoeDirection]) -> list[str]:
+    cells = []
+    for column in columns:
+        if name in column["metrics"]:
+            cells.append(tables.number_text(column["metrics"][name]))
+        else:
+            cells.append("")
+    reason = next((column["missing"][name] for column in columns if name in column["missing"]), "")
+    return [name, *cells, reason]
+
+
+def _comparison_row(comparison: QoeComparison) -> list[str]:
+    if comparison["passed"]:
+        verdict = ""
+    elif comparison["gates"]:
+        verdict = "FAILED"
+    else:
+        verdict = "worse"
+    return [
+        " ".join(filter(None, (comparison["app"], comparison["scenario"], comparison["conditions"]))),
+        comparison["metric"] or "the baseline has no such run",
+        tables.number_text(comparison["value"]),
+        comparison["baseline_app"] or "",
+        tables.number_text(comparison["baseline"]),
+        verdict,
     ]
-    title = run["hashes"]["row_id"] + (f", counting {run['flow']} packets" if run["flow"] else "")
-    return tables.Table(["Metric", *["Value", "Outbound", "Inbound"][: len(blocks)], ""], rows, title)
-
-
-def _comparisons(result: JsonObject) -> list[tables.Table]:
-    rows = [
-        [
-            " ".join(filter(None, (own["app"], own["scenario"], own["conditions"]))),
-            own["metric"] or "the baseline has no such run",
-            tables.number_text(own["value"]),
-            own["baseline_app"] or "",
-            tables.number_text(own["baseline"]),
-            "" if own["passed"] else "FAILED" if own["gates"] else "worse",
-        ]
-        for own in result["comparisons"]
-    ]
-    return [tables.Table(["System", "Metric", "Value", "Against", "Baseline", ""], rows)] if rows else []

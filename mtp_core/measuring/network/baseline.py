@@ -1,88 +1,152 @@
-"""A system's calls beside each app's, under the same network conditions."""
+"""Comparing a system's calls with those of each app in a baseline, under the same network conditions."""
 
 import math
 from collections import defaultdict
 from statistics import fmean
+from typing import NamedTuple
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
+from mtp_core.results.gates import no_worse_than
+from mtp_core.results.metrics import get_metric
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
+from mtp_models.dicts.vc_network_qoe import QoeComparison, QoeRun
 
-_LOWER_IS_BETTER = ("one_way_latency_ms", "packet_loss_rate", "rebuffer_ratio", "edge_freeze_ratio")
 _ALSO_GATED = ("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio")
-_ROUNDING = 1e-9
 
 
-def compare_runs(
-    runs: list[JsonObject], baseline: list[JsonObject], tolerance: float
-) -> tuple[list[JsonObject], list[str]]:
-    """The comparisons, and what was left out of them.
+class _Setup(NamedTuple):
+    """An app under some network conditions."""
 
-    An app that the baseline has is gated against itself. Any other is gated against every app.
+    app: str | None
+    scenario: str | None
+    conditions: str | None
+
+    def __str__(self) -> str:
+        return printable(" ".join(filter(None, self))) or "its run"
+
+
+def compare_runs(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float) -> tuple[list[QoeComparison], list[str]]:
+    """The comparisons, and a message for each thing that could not be compared.
+
+    An app that the baseline has is gated against itself. Any other app is gated against every app.
     """
-    rows, left_out = [], []
-    groups = _grouped(runs, "app", "scenario", "conditions", "source", "flow")
-    for (app, scenario, conditions, *kind), ours in groups.items():
-        alike = [run for run in baseline if (run["scenario"], run["source"], run["flow"]) == (scenario, *kind)]
-        apps = _grouped([run for run in alike if conditions in (None, run["conditions"])], "app")
-        place, found = {"app": app, "scenario": scenario, "conditions": conditions}, []
-        for (other,), theirs in apps.items():
-            for metric in (*get_contract(NETWORK_QOE).vocabulary("QoeMetric"), *_ALSO_GATED):
-                now, before, gates = _mean(ours, metric), _mean(theirs, metric), other == app or (app,) not in apps
-                if before is not None:
-                    found.append(
-                        {
-                            "baseline_app": other,
-                            "metric": metric,
-                            "value": None if now == math.inf else now,
-                            "baseline": None if before == math.inf else before,
-                            "gates": gates,
-                            "passed": now is not None and _is_as_good(metric, now, before, tolerance),
-                        }
-                    )
-                elif now is not None and gates:
-                    left_out.append(f"the baseline has no `{metric}` for {_name(other, scenario, conditions)}")
-        if not any(own["gates"] for own in found):
-            found.append(
-                dict.fromkeys(("baseline_app", "metric", "value", "baseline")) | {"gates": True, "passed": False}
-            )
-        rows += [place | own for own in found]
-    our_apps, measured = {run["app"] for run in runs}, {key[:3] for key in groups}
-    for app, scenario, conditions in _grouped(baseline, "app", "scenario", "conditions"):
-        if app in our_apps and not {(app, scenario, conditions), (app, scenario, None)} & measured:
-            left_out.append(f"only the baseline has {_name(app, scenario, conditions)}")
-    return rows, left_out
-
-
-def _is_as_good(metric: str, now: float, before: float, tolerance: float) -> bool:
-    if math.inf in (now, before):
-        return now >= before
-    worse_by = now - before if metric in _LOWER_IS_BETTER else before - now
-    return worse_by <= tolerance * abs(before) + _ROUNDING
-
-
-def _name(*parts: str | None) -> str:
-    return printable(" ".join(filter(None, parts))) or "its run"
-
-
-def _grouped(runs: list[JsonObject], *keys: str) -> dict[tuple[str | None, ...], list[JsonObject]]:
     groups = defaultdict(list)
     for run in runs:
-        groups[tuple(run[key] for key in keys)].append(run)
-    return groups
+        groups[_setup_of(run), run["source"], run["flow"]].append(run)
+    comparisons, left_out = [], []
+    for group in groups.values():
+        group_comparisons, group_left_out = _compare_group(group, baseline, tolerance)
+        comparisons += group_comparisons
+        left_out += group_left_out
+    left_out += [f"only the baseline has {setup}" for setup in _unmeasured_setups(runs, baseline)]
+    return comparisons, left_out
 
 
-def _mean(runs: list[JsonObject], metric: str) -> float | None:
-    """A log holds one kind of score. A call that lacks a score may be the worst one, so then there is no mean."""
+def _compare_group(
+    runs: list[QoeRun], baseline: list[QoeRun], tolerance: float
+) -> tuple[list[QoeComparison], list[str]]:
+    """Compare runs that share a setup, a source and a flow."""
+    setup = _setup_of(runs[0])
+    baseline_by_app = defaultdict(list)
+    for run in baseline:
+        if _is_comparable(runs[0], run):
+            baseline_by_app[run["app"]].append(run)
+    comparisons, left_out = [], []
+    for baseline_app, baseline_runs in baseline_by_app.items():
+        gates = baseline_app == setup.app or setup.app not in baseline_by_app
+        for metric in *get_contract(NETWORK_QOE).vocabulary("QoeMetric"), *_ALSO_GATED:
+            value, baseline_value = _mean(runs, metric), _mean(baseline_runs, metric)
+            if baseline_value is not None:
+                comparison = QoeComparison(
+                    app=setup.app,
+                    scenario=setup.scenario,
+                    conditions=setup.conditions,
+                    baseline_app=baseline_app,
+                    metric=metric,
+                    value=_null_if_infinite(value),
+                    baseline=_null_if_infinite(baseline_value),
+                    gates=gates,
+                    passed=_passes(metric, value, baseline_value, tolerance),
+                )
+                comparisons.append(comparison)
+            elif value is not None and gates:
+                left_out.append(f"the baseline has no `{metric}` for {setup._replace(app=baseline_app)}")
+    if not any(comparison["gates"] for comparison in comparisons):
+        comparisons.append(_failed_for_no_baseline(setup))
+    return comparisons, left_out
+
+
+def _failed_for_no_baseline(setup: _Setup) -> QoeComparison:
+    return QoeComparison(
+        app=setup.app,
+        scenario=setup.scenario,
+        conditions=setup.conditions,
+        baseline_app=None,
+        metric=None,
+        value=None,
+        baseline=None,
+        gates=True,
+        passed=False,
+    )
+
+
+def _passes(metric: str, value: float | None, baseline: float, tolerance: float) -> bool:
+    """`tolerance` is a share of the baseline. Only lossless video passes a lossless baseline."""
+    margin = 0.0 if baseline == math.inf else tolerance * abs(baseline)
+    return no_worse_than(baseline, get_metric(metric), margin).allows(value)
+
+
+def _setup_of(run: QoeRun) -> _Setup:
+    return _Setup(run["app"], run["scenario"], run["conditions"])
+
+
+def _is_comparable(run: QoeRun, baseline_run: QoeRun) -> bool:
+    """A run whose conditions are unknown is compared with every run of its scenario."""
+    return (
+        run["scenario"] == baseline_run["scenario"]
+        and run["source"] == baseline_run["source"]
+        and run["flow"] == baseline_run["flow"]
+        and run["conditions"] in (None, baseline_run["conditions"])
+    )
+
+
+def _unmeasured_setups(runs: list[QoeRun], baseline: list[QoeRun]) -> list[_Setup]:
+    """The baseline's setups of a measured app, for which there is no run."""
+    apps = {run["app"] for run in runs}
+    measured = {_setup_of(run) for run in runs}
+    unmeasured = []
+    for setup in dict.fromkeys(map(_setup_of, baseline)):
+        is_measured = setup in measured or setup._replace(conditions=None) in measured
+        if setup.app in apps and not is_measured:
+            unmeasured.append(setup)
+    return unmeasured
+
+
+def _mean(runs: list[QoeRun], metric: str) -> float | None:
     values = [_value(run, metric) for run in runs]
     known = [value for value in values if value is not None]
-    if not known or (len(known) < len(values) and runs[0]["source"] == "capture"):
+    if not known:
         return None
-    # As with a run's own frames, lossless runs are left out of the mean of those that have a loss.
-    return fmean([value for value in known if value != math.inf] or [math.inf])
+    # A call without a value may be the worst call. Logs are exempt, as each holds only one kind of score.
+    if len(known) < len(values) and runs[0]["source"] == "capture":
+        return None
+    # Lossless runs are left out of the mean, as lossless frames are within a run.
+    finite = [value for value in known if value != math.inf]
+    if not finite:
+        return math.inf
+    return fmean(finite)
 
 
-def _value(run: JsonObject, metric: str) -> float | None:
-    value: float | None = run["metrics"].get(metric)
-    return math.inf if value is None and metric == "psnr_db" and run["counts"].get("infinite_psnr_frames") else value
+def _value(run: QoeRun, metric: str) -> float | None:
+    """The PSNR of lossless video is infinite, and is stored as null."""
+    value = run["metrics"].get(metric)
+    if value is None and metric == "psnr_db" and run["counts"].get("infinite_psnr_frames"):
+        return math.inf
+    return value
+
+
+def _null_if_infinite(value: float | None) -> float | None:
+    if value == math.inf:
+        return None
+    return value

@@ -1,4 +1,4 @@
-"""One direction of a call, from the packets before and after the bottleneck queue."""
+"""One direction of a call, from the packets offered to the bottleneck queue and those that it delivered."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,152 +6,188 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
-from mtp_core.measuring.block import Block
+from mtp_core.measuring.block import MetricBlock, ratio
 from mtp_core.measuring.network.options import QoeOptions
-from mtp_core.measuring.reading import fingerprint, read_table, whole
+from mtp_core.measuring.reading import fingerprint, nearest_integer, read_table
 from mtp_core.metrics.assignment import Array
 from mtp_core.transcripts.times import HOUR, SECOND
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeSecond
 
 _RTP = ["rtp_ssrc", "rtp_seq", "rtp_ts"]
-_FLOW = ["src", "dst", "src_port", "dst_port"]
+# A sequence number repeats after 65,536 packets, but then with another RTP timestamp.
+_KEY = ["src", "dst", "src_port", "dst_port", *_RTP]
 _UDP = 17
 _LONGEST_CALL = 24 * HOUR
+_NO_FILE_BEFORE = "the file of packets before the queue is missing"
+_NO_FILE_AFTER = "the file of packets after the queue is missing"
 
 
-def measure_direction(
-    before: Path | None, after: Path | None, options: QoeOptions, flow: str, findings: list[Notice]
-) -> JsonObject:
-    (offered, ours), (delivered, theirs) = (_packets(path, options, flow, findings) for path in (before, after))
-    block = Block(counts={"packets_offered": offered.height, "packets_delivered": delivered.height})
-    lack = None if before and after else f"the file of packets {'after' if before else 'before'} the queue is missing"
-    if not lack and ours != theirs:
-        lack = "the two files have different columns, so their packets cannot be matched"
-    span = _span(delivered, after)
-    _span(offered, before)
-    why = (
-        "the file of packets after the queue is missing"
-        if not after
-        else f"fewer than two packets of the flow `{flow}` were delivered"
-    )
-    block.share("throughput_kbps", 8_000 * int(delivered["size"].sum()), span, why)
-    # A sequence number comes round again after 65,536 packets, but then with another RTP timestamp.
-    sent = _matched(offered.clear() if lack else offered, delivered)
-    if sent.delays.sum() < 0:
-        lack = "packets leave the queue before they enter it; are the two files swapped?"
-        sent = _matched(offered.clear(), delivered)
-    lost, total = len(sent.lost), len(sent.lost) + len(sent.arrived)
-    block.counts |= {"rtp_offered": total, "rtp_lost": lost}
-    block.share("packet_loss_rate", lost, total, lack or "no packet has `rtp_ssrc`, `rtp_seq` and `rtp_ts`")
-    block.mean("queue_delay_ms", pl.Series(sent.delays), lack or "no RTP packet was matched", (50, 95, 99), unit=1000)
-    if lost == total > 0 and delivered["key"].count():
-        message = "no packet matches one before the queue; are these files of one run?"
-        findings.append(Notice(rule="no-match", path=str(after), message=message))
-    return block.to_dict() | {"series": _series(offered if before else None, delivered if after else None, sent)}
+class _Packets(NamedTuple):
+    """The packets on one side of the queue."""
+
+    path: Path | None
+    frame: pl.DataFrame
+    """`time` in microseconds, `size` in bytes, and a `key` that identifies an RTP packet."""
+    key_columns: set[str]
+    """The parts of the key that the file has."""
 
 
-class _Sent(NamedTuple):
+class _MatchedPackets(NamedTuple):
     """The RTP packets that entered the queue, as the times at which they did."""
 
     lost: Array
     arrived: Array
     timed: Array
-    """Those that have a delay. Of a packet that was sent twice, only the first has."""
+    """The packets that have a delay. If a packet was sent twice, only its first copy has one."""
     delays: Array
 
 
-def _matched(offered: pl.DataFrame, delivered: pl.DataFrame) -> _Sent:
-    """A merge of sorted keys, which here takes half the time of a hash join."""
-    (keys, entered, is_first), (their_keys, left, _) = _by_key(offered), _by_key(delivered)
-    places = np.minimum(np.searchsorted(their_keys, keys), len(their_keys) - 1)
-    has_arrived = their_keys[places] == keys if len(their_keys) else np.zeros(len(keys), bool)
-    is_timed = has_arrived & is_first
-    timed = entered[is_timed]
-    return _Sent(
-        entered[~has_arrived], timed if is_first.all() else entered[has_arrived], timed, left[places[is_timed]] - timed
-    )
+def measure_direction(
+    before: Path | None, after: Path | None, options: QoeOptions, flow: str, findings: list[Notice]
+) -> QoeDirection:
+    """Throughput, loss and queue delay, from the files before and after the queue. Warnings go into `findings`."""
+    offered = _read_packets(before, options, flow, findings)
+    delivered = _read_packets(after, options, flow, findings)
+    _check_duration(delivered)
+    _check_duration(offered)
+    block = MetricBlock(counts={"packets_offered": offered.frame.height, "packets_delivered": delivered.frame.height})
+    reason = f"fewer than two packets of the flow `{flow}` were delivered" if after else _NO_FILE_AFTER
+    block.set_ratio("throughput_kbps", 8_000 * int(delivered.frame["size"].sum()), _duration_us(delivered), reason)
+
+    matched, unmatched_reason = _match_if_possible(offered, delivered)
+    lost = len(matched.lost)
+    total = lost + len(matched.arrived)
+    block.counts |= {"rtp_offered": total, "rtp_lost": lost}
+    reason = unmatched_reason or "no packet has `rtp_ssrc`, `rtp_seq` and `rtp_ts`"
+    block.set_ratio("packet_loss_rate", lost, total, reason)
+    reason = unmatched_reason or "no RTP packet was matched"
+    block.set_mean("queue_delay_ms", pl.Series(matched.delays), reason, percentiles=(50, 95, 99), divisor=1000)
+    if lost == total > 0 and delivered.frame["key"].count():
+        message = "no packet matches one before the queue; are these files of one run?"
+        findings.append(Notice(rule="no-match", path=str(after), message=message))
+    series = _per_second(offered, delivered, matched)
+    return QoeDirection(metrics=block.metrics, counts=block.counts, missing=block.missing, series=series)
 
 
-def _by_key(packets: pl.DataFrame) -> tuple[Array, Array, Array]:
-    """The keys in order, their times with the earliest first, and which of them is the first of its key."""
-    packets = packets.drop_nulls("key") if packets["key"].has_nulls() else packets
-    keys, times = packets["key"].to_numpy(), packets["time"].to_numpy()
-    order = np.argsort(keys)
-    in_order, is_first = keys[order], np.ones(len(keys), bool)
-    is_first[1:] = in_order[1:] != in_order[:-1]
-    return in_order, times[order if is_first.all() else np.lexsort((times, keys))], is_first
-
-
-def _packets(
-    path: Path | None, options: QoeOptions, flow: str, findings: list[Notice]
-) -> tuple[pl.DataFrame, set[str]]:
+def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: list[Notice]) -> _Packets:
     if path is None:
-        return pl.DataFrame(schema={"time": pl.Int64, "size": pl.Int64, "key": pl.UInt64}), set()
+        return _Packets(None, pl.DataFrame(schema={"time": pl.Int64, "size": pl.Int64, "key": pl.UInt64}), set())
     is_rtp = pl.all_horizontal(pl.col(_RTP).is_not_null())
     keep = [
-        whole(pl.col("time") * options.microseconds_in("time")),
+        nearest_integer(pl.col("time") * options.microseconds_in("time")),
         pl.col("size"),
-        pl.when(is_rtp).then(fingerprint(*map(pl.col, _FLOW + _RTP))).alias("key"),
-        *([] if flow == "all" else [(pl.col("protocol") == _UDP if flow == "udp" else is_rtp).alias("is_counted")]),
+        pl.when(is_rtp).then(fingerprint(*map(pl.col, _KEY))).alias("key"),
         (pl.any_horizontal(pl.col(_RTP).is_not_null()) & ~is_rtp).alias("is_partial"),
     ]
+    if flow == "udp":
+        keep.append((pl.col("protocol") == _UDP).alias("is_counted"))
+    elif flow == "rtp":
+        keep.append(is_rtp.alias("is_counted"))
     table = read_table(path, "PacketRow", options.columns, keep=keep)
     findings += table.findings
-    if set(_RTP) <= set(table.headings) and table.frame["is_partial"].any():
-        table.refuse(table.frame.filter("is_partial"), lambda _: "the row has only some of its RTP fields")
-    if table.frame["time"].has_nulls():
-        table.refuse(
-            table.frame.filter(pl.col("time").is_null()),
-            lambda _: "the time is out of range; `--unit time=ms` gives its unit",
-        )
-    counted = table.frame if flow == "all" else table.frame.filter("is_counted")
-    return counted.select("time", "size", "key").rechunk(), {*_FLOW, *_RTP} & set(table.headings)
+    frame = table.frame
+    if set(_RTP) <= set(table.headings) and frame["is_partial"].any():
+        table.refuse(frame.filter("is_partial"), lambda _: "the row has only some of its RTP fields")
+    if frame["time"].has_nulls():
+        message = "the time is out of range; `--unit time=ms` gives its unit"
+        table.refuse(frame.filter(pl.col("time").is_null()), lambda _: message)
+    if flow != "all":
+        frame = frame.filter("is_counted")
+    return _Packets(path, frame.select("time", "size", "key").rechunk(), set(_KEY) & set(table.headings))
 
 
-def _span(packets: pl.DataFrame, path: Path | None) -> int:
-    span = int(packets.select(pl.col("time").max() - pl.col("time").min()).item() or 0)
-    if span > _LONGEST_CALL:
-        raise refusal(
-            str(path),
-            "input-limit",
-            "the packets span more than the limit of 24 hours; `--unit time=ms` gives another unit",
-        )
-    return span
+def _duration_us(packets: _Packets) -> int:
+    return int(packets.frame.select(pl.col("time").max() - pl.col("time").min()).item() or 0)
 
 
-def _series(offered: pl.DataFrame | None, delivered: pl.DataFrame | None, sent: _Sent) -> list[JsonObject]:
-    times = [own["time"].to_numpy() for own in (offered, delivered) if own is not None and own.height]
-    first, last = min((own.min() for own in times), default=0), max((own.max() for own in times), default=-1)
+def _check_duration(packets: _Packets) -> None:
+    if _duration_us(packets) > _LONGEST_CALL:
+        message = "the packets span more than the limit of 24 hours; `--unit time=ms` gives another unit"
+        raise refusal(str(packets.path), "input-limit", message)
+
+
+def _match_if_possible(offered: _Packets, delivered: _Packets) -> tuple[_MatchedPackets, str | None]:
+    """The matched packets; or no packets, and the reason why the two files cannot be matched."""
+    if offered.path is None:
+        reason = _NO_FILE_BEFORE
+    elif delivered.path is None:
+        reason = _NO_FILE_AFTER
+    elif offered.key_columns != delivered.key_columns:
+        reason = "the two files have different columns, so their packets cannot be matched"
+    else:
+        matched = _match(offered.frame, delivered.frame)
+        if matched.delays.sum() >= 0:
+            return matched, None
+        reason = "packets leave the queue before they enter it; are the two files swapped?"
+    nothing = np.empty(0, np.int64)
+    return _MatchedPackets(lost=nothing, arrived=nothing, timed=nothing, delays=nothing), reason
+
+
+def _match(offered: pl.DataFrame, delivered: pl.DataFrame) -> _MatchedPackets:
+    """Merge the sorted keys, which here takes half the time of a hash join."""
+    keys, entered_at, is_first_copy = _sort_by_key(offered)
+    delivered_keys, left_at, _ = _sort_by_key(delivered)
+    partners = np.minimum(np.searchsorted(delivered_keys, keys), len(delivered_keys) - 1)
+    has_arrived = np.zeros(len(keys), bool)
+    if len(delivered_keys):
+        has_arrived = delivered_keys[partners] == keys
+    is_timed = has_arrived & is_first_copy
+    timed = entered_at[is_timed]
+    # Usually no packet is sent twice. One array then serves as both, and is counted once.
+    arrived = timed
+    if not is_first_copy.all():
+        arrived = entered_at[has_arrived]
+    delays = left_at[partners[is_timed]] - timed
+    return _MatchedPackets(lost=entered_at[~has_arrived], arrived=arrived, timed=timed, delays=delays)
+
+
+def _sort_by_key(packets: pl.DataFrame) -> tuple[Array, Array, Array]:
+    """The RTP packets' keys in order, their times, and whether each packet is the earliest with its key."""
+    if packets["key"].has_nulls():
+        packets = packets.drop_nulls("key")
+    keys, times = packets["key"].to_numpy(), packets["time"].to_numpy()
+    order = np.argsort(keys)
+    sorted_keys = keys[order]
+    is_first_copy = np.ones(len(keys), bool)
+    is_first_copy[1:] = sorted_keys[1:] != sorted_keys[:-1]
+    if not is_first_copy.all():
+        # Sorting by time as well is slow, and matters only among copies.
+        order = np.lexsort((times, keys))
+    return sorted_keys, times[order], is_first_copy
+
+
+def _per_second(offered: _Packets, delivered: _Packets, matched: _MatchedPackets) -> list[QoeSecond]:
+    all_times = [side.frame["time"].to_numpy() for side in (offered, delivered) if side.frame.height]
+    if not all_times:
+        return []
+    first = min(times.min() for times in all_times)
+    last = max(times.max() for times in all_times)
     if not 0 <= last - first <= 2 * _LONGEST_CALL:
         return []
-    length = int((last - first) // SECOND + 1)
+    seconds = int((last - first) // SECOND + 1)
 
-    def sums(times: Array, weights: Array | None = None) -> list[float]:
-        totals: list[float] = np.bincount((times - first) // SECOND, weights, length).tolist()
-        return totals
+    def totals(times: Array, weights: Array | None = None) -> list[float]:
+        sums: list[float] = np.bincount((times - first) // SECOND, weights, seconds).tolist()
+        return sums
 
-    def rates(packets: pl.DataFrame | None) -> list[float | None]:
-        if packets is None:
-            return [None] * length
-        return [8 * size / 1000 for size in sums(packets["time"].to_numpy(), packets["size"].to_numpy())]
+    def kbps(side: _Packets) -> list[float | None]:
+        if side.path is None:
+            return [None] * seconds
+        return [8 * size / 1000 for size in totals(side.frame["time"].to_numpy(), side.frame["size"].to_numpy())]
 
-    timed = sums(sent.timed)
-    queue = (
-        sums(sent.lost),
-        timed if sent.arrived is sent.timed else sums(sent.arrived),
-        sums(sent.timed, sent.delays),
-        timed,
-    )
+    offered_kbps, throughput_kbps = kbps(offered), kbps(delivered)
+    lost, timed, delays_us = totals(matched.lost), totals(matched.timed), totals(matched.timed, matched.delays)
+    arrived = timed
+    if matched.arrived is not matched.timed:
+        arrived = totals(matched.arrived)
     return [
-        {
-            "second": second,
-            "offered_kbps": into,
-            "throughput_kbps": out,
-            "packet_loss_rate": lost / (lost + arrived) if lost + arrived else None,
-            "queue_delay_ms": waited / count / 1000 if count else None,
-        }
-        for second, (into, out, lost, arrived, waited, count) in enumerate(
-            zip(rates(offered), rates(delivered), *queue, strict=True)
+        QoeSecond(
+            second=second,
+            offered_kbps=offered_kbps[second],
+            throughput_kbps=throughput_kbps[second],
+            packet_loss_rate=ratio(lost[second], lost[second] + arrived[second]),
+            queue_delay_ms=delays_us[second] / timed[second] / 1000 if timed[second] else None,
         )
+        for second in range(seconds)
     ]

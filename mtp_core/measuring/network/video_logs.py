@@ -4,13 +4,13 @@ import math
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from mtp_core.base.wording import quote
-from mtp_core.measuring.block import Block
-from mtp_core.measuring.network.video import LOSSLESS, VideoBlock, over_time
+from mtp_core.measuring.network.video import LOSSLESS, VideoBlock, quality_series
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
@@ -36,29 +36,39 @@ def is_video_log(path: Path) -> bool:
         return bool(_OPENING.search(file.read(4_096).replace(b"\0", b"").decode(errors="ignore")))
 
 
-def measure_log(path: Path) -> tuple[str, Block]:
+def measure_log(path: Path) -> tuple[Literal["ffmpeg", "libvmaf"], VideoBlock]:
     """The program that wrote the log, and its scores."""
-    draft, block = Draft(Source(read_text(path).text.encode(), str(path)), recording=""), VideoBlock()
-    series = _libvmaf(draft) if draft.source.is_json else _filters(draft)
-    draft.notices()
-    block.counts["frames"] = max(map(len, series.values()), default=0)
-    errors = series.pop("mse", None)
+    draft = Draft(Source(read_text(path).text.encode(), str(path)), recording="")
+    program: Literal["ffmpeg", "libvmaf"]
+    if draft.source.is_json:
+        program, series = "libvmaf", _read_libvmaf(draft)
+    else:
+        program, series = "ffmpeg", _read_ffmpeg(draft)
+    draft.notices()  # Raises if the log is damaged.
+    return program, _summarise(series)
+
+
+def _summarise(series: dict[str, list[float]]) -> VideoBlock:
+    """`series` holds each frame's value, by metric."""
+    frame_count = max(map(len, series.values()), default=0)
+    block = VideoBlock(counts={"frames": frame_count})
+    squared_errors = series.pop("mse", None)
     for name, values in series.items():
         scores = pl.Series(values, dtype=pl.Float64)
-        block.mean(name, scores.filter(scores.is_finite()), LOSSLESS, percentiles=(5, 50))
-    whole = {name: np.array(values, float) for name, values in series.items() if len(values) == block.counts["frames"]}
-    block.quality = over_time("frame", np.arange(block.counts["frames"]), whole)
-    if errors is not None:
+        block.set_mean(name, scores.filter(scores.is_finite()), LOSSLESS, percentiles=(5, 50))
+    complete = {name: np.array(values, float) for name, values in series.items() if len(values) == frame_count}
+    block.quality = quality_series("frame", np.arange(frame_count), complete)
+    if squared_errors is not None:
         # FFmpeg's summary is the PSNR of the mean error, which is not the mean of the frames' PSNR.
         block.set("frame_mean_psnr_db", block.metrics["psnr_db"], LOSSLESS)
-        block.set("psnr_db", _overall_psnr(errors, series["psnr_db"]), LOSSLESS)
+        block.set("psnr_db", _overall_psnr(squared_errors, series["psnr_db"]), LOSSLESS)
         block.counts["infinite_psnr_frames"] = series["psnr_db"].count(math.inf)
     if "vif_scale_0" in series:
-        block.set("vif", None, _NO_SINGLE_VIF)
-    return "libvmaf" if draft.source.is_json else "ffmpeg", block
+        block.set_missing("vif", _NO_SINGLE_VIF)
+    return block
 
 
-def _filters(draft: Draft) -> dict[str, list[float]]:
+def _read_ffmpeg(draft: Draft) -> dict[str, list[float]]:
     series = defaultdict(list)
     for number, line in enumerate(draft.source.lines, 1):
         line = " ".join(line.split())
@@ -74,7 +84,7 @@ def _filters(draft: Draft) -> dict[str, list[float]]:
     return series
 
 
-def _libvmaf(draft: Draft) -> dict[str, list[float]]:
+def _read_libvmaf(draft: Draft) -> dict[str, list[float]]:
     series = defaultdict(list)
     for frame in root(draft).rows("frames"):
         with draft.at(frame.path):
@@ -86,14 +96,26 @@ def _libvmaf(draft: Draft) -> dict[str, list[float]]:
     return series
 
 
-def _overall_psnr(errors: list[float], frames: list[float]) -> float | None:
-    """Both have two decimals, so a small error is taken from its frame's PSNR. The peak follows from the two."""
-    error, psnr = max(zip(errors, frames, strict=True))
-    if min(frames) == math.inf:
+def _overall_psnr(squared_errors: list[float], psnrs: list[float]) -> float | None:
+    """The PSNR of the frames' mean squared error (MSE). None if every frame is lossless."""
+    if min(psnrs) == math.inf:
         return None
-    peak = 2 ** round(math.log2(error * 10 ** (min(psnr, 200) / 10)) / 2) - 1 if 0.1 < error < math.inf else 255
-    relative = [
-        mse / max(peak, 1) ** 2 if mse > 5 else 10 ** (-max(own, 0) / 10)
-        for mse, own in zip(errors, frames, strict=True)
-    ]
-    return -10 * math.log10(max(math.fsum(relative) / len(relative), 1e-300))
+    frames = list(zip(squared_errors, psnrs, strict=True))
+    peak = _peak_value(*max(frames))
+    relative_errors = []
+    for mse, psnr in frames:
+        # The log rounds both to two decimals, so a small MSE is more exact when derived from the PSNR.
+        if mse > 5:
+            relative_errors.append(mse / peak**2)
+        else:
+            relative_errors.append(10 ** (-max(psnr, 0) / 10))
+    return -10 * math.log10(max(math.fsum(relative_errors) / len(relative_errors), 1e-300))
+
+
+def _peak_value(mse: float, psnr: float) -> float:
+    """The largest sample value, such as 255 for 8 bits. The log omits it, but PSNR is 10 log10(peak² / MSE)."""
+    if not 0.1 < mse < math.inf:
+        return 255
+    bits = round(math.log2(mse * 10 ** (min(psnr, 200) / 10)) / 2)
+    peak: float = 2**bits - 1
+    return max(peak, 1)
