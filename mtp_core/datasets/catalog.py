@@ -9,8 +9,8 @@ from mtp_core.base.wording import check_choice
 from mtp_core.datasets import meetingbank, qmsum, zoomgroupstats
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.measuring.network.vcapurdue import NO_AUDIO
-from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.shipped import DATASETS, NETWORK_QOE, shipped_document
+from mtp_models.dicts.dataset_list import DatasetList, DatasetTerms
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,14 +53,16 @@ CATALOG = {
 
 
 def adapter_of(name: str) -> tuple[str, JsonObject]:
-    """The data set's short name and its part of the contract. The adapter's id names it too."""
+    """The data set's short name and its part of the contract. `name` may also be its adapter's id."""
     adapters = [*shipped_document(DATASETS)["adapters"], *shipped_document(NETWORK_QOE)["adapters"]]
-    name = next((own for own in CATALOG if outline(name).startswith(own)), name)
+    for short_name in CATALOG:
+        if outline(name).startswith(short_name):
+            name = short_name
     check_choice("data set", name, CATALOG)
-    return name, next(own for own in adapters if outline(own["id"]).startswith(name))
+    return name, next(adapter for adapter in adapters if outline(adapter["id"]).startswith(name))
 
 
-def terms_of(name: str) -> JsonObject:
+def terms_of(name: str) -> DatasetTerms:
     name, adapter = adapter_of(name)
     return {
         "dataset": name,
@@ -74,6 +76,6 @@ def terms_of(name: str) -> JsonObject:
     }
 
 
-def list_datasets() -> JsonObject:
-    """Each data set that can be prepared, with its licence and terms: a `dataset_list`."""
-    return {"kind": kind_of("dataset_list"), "datasets": [terms_of(name) for name in CATALOG]}
+def list_datasets() -> DatasetList:
+    """List each data set that can be prepared, with its licence and terms."""
+    return DatasetList(kind="mtp.dataset_list.v1", datasets=[terms_of(name) for name in CATALOG])

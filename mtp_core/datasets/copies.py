@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited, visible_files
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import refusal
+from mtp_core.base.progress import Progress
+from mtp_core.datasets.download import download
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.source import Source
 
@@ -22,6 +24,7 @@ class DataRow:
     """The query or the agenda item; None where the row is the whole meeting."""
     artifact: JsonObject
     scenario: JsonObject
+    """The members of a `DatasetScenario` that are particular to this data set."""
     hashed: dict[str, bytes | None]
     """What each of the contract's hashes covers; None where the data set has no such thing."""
 
@@ -32,19 +35,22 @@ class Copy:
     label: str
     """What messages call it: its path, or the URL that it came from."""
     files_read: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file that was read, by name."""
 
     def find(self, pattern: str, folder: str) -> list[str]:
-        """The files that match, in name order: those in the data set's own folder, else those at the top."""
+        """The files that match, in name order: those in `folder` at any depth, or else those at the top."""
         names = sorted(name for name in self._names() if PurePosixPath(name).match(pattern))
-        return [name for name in names if f"/{name}".rpartition("/")[0].endswith(f"/{folder}")] or [
-            name for name in names if "/" not in name
-        ]
+        in_folder = [name for name in names if f"/{name}".rpartition("/")[0].endswith(f"/{folder}")]
+        return in_folder or [name for name in names if "/" not in name]
 
     def is_one_file(self) -> bool:
         return self.path.is_file() and not zipfile.is_zipfile(self.path)
 
     def draft(self, name: str) -> Draft:
-        where = self.label if self.is_one_file() else f"{self.label}/{name}"
+        """Read one file, and record its hash."""
+        where = self.label
+        if not self.is_one_file():
+            where += f"/{name}"
         try:
             data = self._read(name)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -63,8 +69,21 @@ class Copy:
             return [name for name in archive.namelist() if "__MACOSX" not in name]
 
     def _read(self, name: str) -> bytes | None:
-        if self.path.is_dir() or self.is_one_file():
-            with open(self.path / name if self.path.is_dir() else self.path, "rb") as file:
+        """None if the file is too large."""
+        if self.path.is_dir():
+            with open(self.path / name, "rb") as file:
+                return read_limited(file)
+        if self.is_one_file():
+            with open(self.path, "rb") as file:
                 return read_limited(file)
         with zipfile.ZipFile(self.path) as archive:
-            return archive.read(name) if archive.getinfo(name).file_size <= MAX_BYTES else None
+            if archive.getinfo(name).file_size > MAX_BYTES:
+                return None
+            return archive.read(name)
+
+
+def local_path(source: str, progress: Progress | None) -> Path:
+    """The path as it is, or for a URL the path of its download."""
+    if source.startswith(("http://", "https://")):
+        return download(source, progress)
+    return Path(source)

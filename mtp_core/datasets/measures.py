@@ -1,21 +1,26 @@
-"""The metrics of the data set contract, for one scenario after another."""
+"""The metrics of the data set contract, for each scenario."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.progress import Progress
-from mtp_core.datasets.scenarios import Scenario
+from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
 from mtp_core.metrics.normalizers import basic
 from mtp_core.notes.checkers import Checker, Claim
-from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.evidence import Evidence
 from mtp_core.notes.markdown import task_of
 from mtp_core.notes.matching import match
 from mtp_core.notes.rows import ACTIONS, SUMMARY, Note
 from mtp_core.notes.terms import sentences
+from mtp_core.scoring.api import score
+from mtp_core.transcripts.transcript import Transcript
+
+if TYPE_CHECKING:
+    from mtp_core.judging.judge import Judge
 
 _ANSWER_RUBRIC = """Answer: golden_notes holds a question about a meeting, and its right answer. Does judged_text give \
 that answer? Compare what they say, not their wording. Content that contradicts the right answer is worse than a gap.
@@ -33,147 +38,213 @@ that took a real share of the meeting?
 40-69: About half.
 10-39: Few.
 0-9: None."""
-_LOOSELY_SIMILAR = 0.3
-_SHORTEST_QUOTE = 3
+_ANSWER_BASIS = "the reference answer, by the judge"
+_TRANSCRIPT_BASIS = "the transcript, by the judge, with no reference"
+_TOPIC_SIMILARITY = 0.3
+_FEWEST_QUOTE_WORDS = 3
+
+_Items = str | Sequence[str | Mapping[str, object]] | None
+"""A member of an output: a text, or a list of texts or of action items."""
 
 
-class Measure(NamedTuple):
-    """One metric of one scenario. With a `reason`, it could not be taken."""
+class Tally(NamedTuple):
+    """The counts behind one metric of one scenario."""
 
     hits: float = 0
     total: float = 0
     basis: str | None = None
+    """What the output was compared with."""
     reason: str | None = None
+    """Why the metric could not be measured."""
+
+
+class _JudgeQuestion(NamedTuple):
+    text: str
+    references: dict[str, str]
+
+
+def tally_speech(metric_id: str, scenario: LoadedScenario, hypothesis: Transcript | None) -> Tally:
+    """A metric of `mtp score`. A missing hypothesis is scored as silence."""
+    reference = scenario.reference.transcript
+    if not reference:
+        return Tally(reason="the data set's transcript is machine output; give a reference with a true `transcript`")
+    result = score(reference, hypothesis or [], metrics=[metric_id])[metric_id]
+    if result.errors is None or result.total is None or result.is_estimate:
+        return Tally(reason=result.reason or "the times are only estimates")
+    if result.higher_is_better:
+        return Tally(result.total - result.errors, result.total, "your reference")
+    return Tally(result.errors, result.total, "your reference")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measurer:
+class TextMetrics:
+    """The metrics of what a system wrote. Each public method is named after its metric, and tallies every scenario."""
+
     checker: Checker
-    judge: Any
+    judge: "Judge | None"
     journal: Path | None
     progress: Progress | None
-    _words: Callable[[IndexedTranscript], str] = field(
-        default_factory=lambda: cache(lambda own: _outline(" ".join(p.text for p in own.passages)))
-    )
 
-    def quote_grounding(self, scenarios: Sequence[Scenario]) -> list[Measure]:
-        def measure(scenario: Scenario) -> Measure:
-            quotes = [_outline(text) for text in _texts(scenario.output.get("quotes"))]
-            found = sum(
-                len(quote.split()) >= _SHORTEST_QUOTE and quote in self._words(scenario.evidence) for quote in quotes
-            )
-            return Measure(found, len(quotes), "the transcript")
+    def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+        @cache
+        def spoken_words(evidence: Evidence) -> str:
+            return _bare_words(" ".join(passage.text for passage in evidence.passages))
 
-        return list(map(measure, scenarios))
+        tallies = []
+        for scenario in scenarios:
+            quotes = [_bare_words(text) for text in _texts(scenario.output.row.get("quotes"))]
+            long_enough = [quote for quote in quotes if len(quote.split()) >= _FEWEST_QUOTE_WORDS]
+            found = sum(quote in spoken_words(scenario.evidence) for quote in long_enough)
+            tallies.append(Tally(found, len(quotes), "the transcript"))
+        return tallies
 
-    def summary_faithfulness(self, scenarios: Sequence[Scenario]) -> list[Measure]:
-        claims = [
-            [
-                Claim(text=claim, evidence=own.evidence)
-                for text in _texts(own.output.get("summary"))
-                for claim in sentences(text)
-            ]
-            for own in scenarios
+    def summary_faithfulness(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+        # All claims go to the checker at once, so that it can batch them.
+        all_claims, claim_counts = [], []
+        for scenario in scenarios:
+            claims = _summary_claims(scenario)
+            all_claims += claims
+            claim_counts.append(len(claims))
+        all_checks = iter(self.checker.check(all_claims, self.progress))
+        tallies = []
+        for count in claim_counts:
+            checks = [next(all_checks) for _ in range(count)]
+            supported = sum((check.score or 0) >= self.checker.threshold for check in checks)
+            reason = next((check.reason for check in checks if check.score is None), None)
+            tallies.append(Tally(supported, count, f"the transcript, by the checker {self.checker.name}", reason))
+        return tallies
+
+    def agenda_topic_coverage(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+        questions = [
+            _match_topics(scenario) or _list_question(scenario, scenario.output.row.get("topics"))
+            for scenario in scenarios
         ]
-        checks = iter(self.checker.check([claim for own in claims for claim in own], self.progress))
-        measures = []
-        for own in ([next(checks) for _ in asked] for asked in claims):
-            hits = sum((check.score or 0) >= self.checker.threshold for check in own)
-            reason = next((check.reason for check in own if check.score is None), None)
-            measures.append(Measure(hits, len(own), f"the transcript, by the checker {self.checker.name}", reason))
-        return measures
+        return self._ask_judge(questions, _TOPICS_RUBRIC, _TRANSCRIPT_BASIS, _needs_reference("topics"))
 
-    def agenda_topic_coverage(self, scenarios: Sequence[Scenario]) -> list[Measure]:
-        def matched(own: Scenario) -> Measure | None:
-            if not (wanted := _texts(own.truth.get("topics", own.row.get("reference_topics")))):
-                return None
-            given, true = (
-                [Note(section=SUMMARY, text=text) for text in side]
-                for side in (_texts(own.output.get("topics")), wanted)
-            )
-            basis = "your reference" if "topics" in own.truth else "the data set's topics"
-            return Measure(len(match(given, true, own.evidence.reader, _LOOSELY_SIMILAR)), len(wanted), basis)
-
-        return self._or_judged(scenarios, matched, "topics", _TOPICS_RUBRIC)
-
-    def action_item_extraction(self, scenarios: Sequence[Scenario]) -> list[Measure]:
+    def action_item_extraction(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
         from mtp_core.judging.rubrics import PROMPTS
 
-        def matched(own: Scenario) -> Measure | None:
-            if "action_items" not in own.truth:
-                return None
-            given, true = [
-                sorted(
-                    {Note(section=ACTIONS, text=task_of(text).text) for text in _texts(side.get("action_items"))},
-                    key=repr,
-                )
-                for side in (own.output, own.truth)
-            ]
-            return Measure(2 * len(match(given, true, own.evidence.reader)), len(given) + len(true), "your reference")
-
-        rubric = (PROMPTS / "summary/action_items.txt").read_text(encoding="utf-8").rpartition("---\n")[2]
-        return self._or_judged(scenarios, matched, "action_items", rubric)
-
-    def query_answer_correctness(self, scenarios: Sequence[Scenario]) -> list[Measure]:
-        def question(own: Scenario) -> tuple[str, dict[str, str]] | Measure:
-            if "query" in own.row:
-                asked, right, given = own.row["query"], own.row["reference_answer"], own.output.get("answers")
-            elif right := "\n".join(_texts(own.truth.get("summary", own.row.get("reference_summary")))):
-                asked, given = "Summarise the meeting.", own.output.get("summary")
-            else:
-                return Measure(reason="the data set has no query and no summary; give a reference with a `summary`")
-            if not _texts(given):
-                return Measure(0, 1, "the reference answer, by the judge")
-            return "\n".join(_texts(given)), {"golden_notes": f"Question: {asked}\nAnswer: {right}"}
-
-        return self._judged(
-            list(map(question, scenarios)), _ANSWER_RUBRIC, "the reference answer, by the judge", "it needs a judge"
-        )
-
-    def _or_judged(
-        self, scenarios: Sequence[Scenario], matched: Callable[[Scenario], Measure | None], member: str, rubric: str
-    ) -> list[Measure]:
-        def listed(own: Scenario) -> str:
-            return "\n".join(f"- {text}" for text in _texts(own.output.get(member), with_details=True)) or "(none)"
-
         questions = [
-            matched(own) or (listed(own), {"transcript": "\n".join(map(str, own.evidence.passages))})
-            for own in scenarios
+            _match_action_items(scenario) or _list_question(scenario, scenario.output.row.get("action_items"))
+            for scenario in scenarios
         ]
-        lack = f"the data set has no `{member}`; give a reference that has them for every scenario, or a judge"
-        return self._judged(questions, rubric, "the transcript, by the judge, with no reference", lack)
+        rubric = (PROMPTS / "summary/action_items.txt").read_text(encoding="utf-8").rpartition("---\n")[2]
+        return self._ask_judge(questions, rubric, _TRANSCRIPT_BASIS, _needs_reference("action_items"))
 
-    def _judged(self, questions: list[Any], rubric: str, basis: str, lack: str) -> list[Measure]:
-        """Each question is a text and its references, or else a Measure that needs no judge."""
+    def query_answer_correctness(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+        questions = [_answer_question(scenario) for scenario in scenarios]
+        return self._ask_judge(questions, _ANSWER_RUBRIC, _ANSWER_BASIS, "it needs a judge")
+
+    def _ask_judge(
+        self, questions: Sequence[_JudgeQuestion | Tally], rubric: str, basis: str, no_judge_reason: str
+    ) -> list[Tally]:
+        """Replace each question by the judge's score. A Tally is already settled, and is kept."""
         from mtp_core.judging.cases import Case
         from mtp_core.judging.rubrics import Rubric
         from mtp_core.notes.checkers.judge import score_by_rubric
 
-        if self.judge is None:
-            return [
-                own if isinstance(own, Measure) and own.basis != basis else Measure(reason=lack) for own in questions
-            ]
         cases = [
-            Case(meeting="", system="", text=own[0], references=own[1])
-            for own in questions
-            if not isinstance(own, Measure)
+            Case(meeting="", system="", text=question.text, references=question.references)
+            for question in questions
+            if isinstance(question, _JudgeQuestion) and question.text
         ]
-        checks = score_by_rubric(self.judge, Rubric(name="", text=rubric.strip()), cases, self.journal, self.progress)
-        measures = (Measure(own.score or 0, 1, basis, own.reason if own.score is None else None) for own in checks)
-        return [own if isinstance(own, Measure) else next(measures) for own in questions]
+        checks = None
+        if self.judge is not None:
+            prompt = Rubric(name="", text=rubric.strip())
+            checks = iter(score_by_rubric(self.judge, prompt, cases, self.journal, self.progress))
+        tallies = []
+        for question in questions:
+            if isinstance(question, Tally):
+                tallies.append(question)
+            elif checks is None:
+                tallies.append(Tally(reason=no_judge_reason))
+            elif not question.text:
+                # An empty answer scores 0, at no cost.
+                tallies.append(Tally(0, 1, basis))
+            else:
+                check = next(checks)
+                tallies.append(Tally(check.score or 0, 1, basis, check.reason if check.score is None else None))
+        return tallies
 
 
-def _texts(value: Any, *, with_details: bool = False) -> list[str]:
-    def text(item: Any) -> str:
-        if isinstance(item, str):
-            return item
-        details = [f"{key}: {item[key]}" for key in ("owner", "due") if with_details and item.get(key)]
-        return f"{item['text']} ({', '.join(details)})" if details else str(item["text"])
-
-    return [own for own in map(text, value if isinstance(value, list) else [value] if value else []) if own.strip()]
+def _summary_claims(scenario: LoadedScenario) -> list[Claim]:
+    claims = []
+    for text in _texts(scenario.output.row.get("summary")):
+        claims += [Claim(text=sentence, evidence=scenario.evidence) for sentence in sentences(text)]
+    return claims
 
 
-def _outline(text: str) -> str:
-    """Words alone, between spaces. QMSum sets markers among them, and a space inside `do n't`."""
-    joined = re.sub(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)", "", re.sub(r"\{\w+\}", " ", text.replace("’", "'")))
-    return f" {' '.join(basic(joined).split())} "
+def _match_topics(scenario: LoadedScenario) -> Tally | None:
+    """The recall of the reference topics. None if there are none."""
+    if "topics" in scenario.reference.row:
+        topics, basis = _texts(scenario.reference.row["topics"]), "your reference"
+    else:
+        topics, basis = _texts(scenario.row.get("reference_topics")), "the data set's topics"
+    if not topics:
+        return None
+    given = [Note(section=SUMMARY, text=text) for text in _texts(scenario.output.row.get("topics"))]
+    expected = [Note(section=SUMMARY, text=text) for text in topics]
+    return Tally(len(match(given, expected, scenario.evidence.reader, _TOPIC_SIMILARITY)), len(expected), basis)
+
+
+def _match_action_items(scenario: LoadedScenario) -> Tally | None:
+    """The counts of an F1 score. None if the reference does not list action items."""
+    if "action_items" not in scenario.reference.row:
+        return None
+    given, expected = _distinct_tasks(scenario.output), _distinct_tasks(scenario.reference)
+    matches = match(given, expected, scenario.evidence.reader)
+    return Tally(2 * len(matches), len(given) + len(expected), "your reference")
+
+
+def _distinct_tasks(output: ScenarioOutput) -> list[Note]:
+    tasks = {Note(section=ACTIONS, text=task_of(text).text) for text in _texts(output.row.get("action_items"))}
+    return sorted(tasks, key=repr)
+
+
+def _list_question(scenario: LoadedScenario, items: _Items) -> _JudgeQuestion:
+    """Ask how well a list fits the transcript."""
+    bullets = "\n".join(f"- {text}" for text in _texts(items, with_details=True))
+    return _JudgeQuestion(bullets or "(none)", {"transcript": "\n".join(map(str, scenario.evidence.passages))})
+
+
+def _answer_question(scenario: LoadedScenario) -> _JudgeQuestion | Tally:
+    """Ask whether the system answered the query. A data set without queries asks for a summary."""
+    if "query" in scenario.row:
+        query, expected = scenario.row["query"], scenario.row["reference_answer"]
+        answer = scenario.output.row.get("answers")
+    else:
+        query = "Summarise the meeting."
+        expected = "\n".join(_texts(scenario.reference.row.get("summary", scenario.row.get("reference_summary"))))
+        if not expected:
+            return Tally(reason="the data set has no query and no summary; give a reference with a `summary`")
+        answer = scenario.output.row.get("summary")
+    return _JudgeQuestion("\n".join(_texts(answer)), {"golden_notes": f"Question: {query}\nAnswer: {expected}"})
+
+
+def _needs_reference(member: str) -> str:
+    return f"the data set has no `{member}`; give a reference that has them for every scenario, or a judge"
+
+
+def _texts(items: _Items, *, with_details: bool = False) -> list[str]:
+    """The text of each item that is not blank. `with_details` adds an action item's owner and due date."""
+    if isinstance(items, str):
+        items = [items]
+    texts = [_text_of(item, with_details=with_details) for item in items or ()]
+    return [text for text in texts if text.strip()]
+
+
+def _text_of(item: str | Mapping[str, object], *, with_details: bool) -> str:
+    if isinstance(item, str):
+        return item
+    details = [f"{key}: {item[key]}" for key in ("owner", "due") if item.get(key)]
+    if with_details and details:
+        return f"{item['text']} ({', '.join(details)})"
+    return str(item["text"])
+
+
+def _bare_words(text: str) -> str:
+    """The normalised words, with a space at each end so that only whole words match."""
+    # QMSum has markers such as `{vocalsound}` among the words, and a space inside `do n't`.
+    text = re.sub(r"\{\w+\}", " ", text.replace("’", "'"))
+    text = re.sub(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)", "", text)
+    return f" {' '.join(basic(text).split())} "

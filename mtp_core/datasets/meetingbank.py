@@ -14,32 +14,43 @@ _NAMES = ("test*.json*", "*rows.jsonl", "MeetingBank.json")
 
 
 def read(copy: Copy) -> Iterator[DataRow]:
-    found = (
-        copy.find(name, folder)
-        for name in (["*"] if copy.is_one_file() else _NAMES)
-        for folder in ("Splits", "Metadata")
-    )
-    for name in next(filter(None, found), [])[:1]:
-        draft = copy.draft(name)
-        for row, uid in _items(draft):
-            items = []
-            with draft.at(row.path):
-                items.append(_row(row, uid))
-            draft.notices()
-            yield from items
-        draft.notices()
-
-
-def _items(draft: Draft) -> Iterator[tuple[Row, str]]:
-    document = draft.source.json
-    if isinstance(document, list) or (isinstance(document, dict) and "summary" in document):
-        rows = rows_of(draft, document) if isinstance(document, list) else [Row(draft, document)]
-        yield from ((row, str(row.get("uid", "id"))) for row in rows)
+    name = _find_file(copy)
+    if name is None:
         return
-    for meeting_id in document if isinstance(document, dict) else ():
-        with draft.at((meeting_id,)):
-            items = Row(draft, document).child(meeting_id).child("itemInfo")
-            yield from ((items.child(item_id), f"{meeting_id}_{item_id}") for item_id in items.members)
+    draft = copy.draft(name)
+    for item, uid in _agenda_items(draft):
+        rows = []
+        with draft.at(item.path):
+            rows.append(_row(item, uid))
+        draft.notices()  # Raises if the item is damaged.
+        yield from rows
+    draft.notices()
+
+
+def _find_file(copy: Copy) -> str | None:
+    patterns = ("*",) if copy.is_one_file() else _NAMES
+    for pattern in patterns:
+        for folder in "Splits", "Metadata":
+            if names := copy.find(pattern, folder):
+                return names[0]
+    return None
+
+
+def _agenda_items(draft: Draft) -> Iterator[tuple[Row, str]]:
+    """Each item with its id. A file holds a list of items, one item, or meetings by id."""
+    document = draft.source.json
+    if isinstance(document, list):
+        for item in rows_of(draft, document):
+            yield item, str(item.get("uid", "id"))
+    elif isinstance(document, dict) and "summary" in document:
+        item = Row(draft, document)
+        yield item, str(item.get("uid", "id"))
+    elif isinstance(document, dict):
+        for meeting_id in document:
+            with draft.at((meeting_id,)):
+                items = Row(draft, document).child(meeting_id).child("itemInfo")
+                for item_id in items.members:
+                    yield items.child(item_id), f"{meeting_id}_{item_id}"
 
 
 def _row(row: Row, uid: str) -> DataRow:
@@ -47,19 +58,23 @@ def _row(row: Row, uid: str) -> DataRow:
         raise Damage(f"the id {quote(uid)} is not `City_MMDDYYYY_item`")
     summary = row.text("summary", "Summary")
     if row.get("transcripts") is None:
-        said, layout = row.text("transcript", "source").encode(), "text"
+        speech = row.text("transcript", "source").encode()
+        transcript = read_transcript(speech, format="text", name="item.txt")
     else:
         turns = [{"speaker": turn.label("speaker"), "text": turn.text("text")} for turn in row.rows("transcripts")]
-        said, layout = json.dumps(turns).encode(), "rows"
-    artifact = read_transcript(said, format=layout, name=f"item.{'txt' if layout == 'text' else 'json'}").to_artifact()
+        speech = json.dumps(turns).encode()
+        transcript = read_transcript(speech, format="rows", name="item.json")
+    artifact = transcript.to_artifact()
+    artifact["artifactId"] = uid
+    artifact["meeting"]["id"] = uid
     return DataRow(
         meeting="_".join(parts[:2]),
         part=parts[2],
-        artifact=artifact | {"artifactId": uid, "meeting": artifact["meeting"] | {"id": uid}},
+        artifact=artifact,
         scenario={"reference_summary": summary},
         hashed={
-            "content_sha256": json.dumps([said.decode(), summary]).encode(),
-            "transcript_sha256": said,
+            "content_sha256": json.dumps([speech.decode(), summary]).encode(),
+            "transcript_sha256": speech,
             "reference_summary_sha256": summary.encode(),
             "agenda_sha256": None,
         },

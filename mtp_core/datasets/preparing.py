@@ -4,41 +4,71 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Literal, cast, overload
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
+from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable, quote
 from mtp_core.datasets.catalog import CATALOG, adapter_of, terms_of
-from mtp_core.datasets.copies import Copy, DataRow
-from mtp_core.datasets.download import download
+from mtp_core.datasets.copies import Copy, DataRow, local_path
 from mtp_core.datasets.qoe_preparing import prepare_qoe
-from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.dataset_list import DatasetTerms
+from mtp_models.dicts.dataset_lock import DatasetLock, LockedRow
+from mtp_models.dicts.dataset_scenario import DatasetScenario
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract
 
 LOCK_NAME = "lock.json"
 SCENARIOS_NAME = "scenarios.jsonl"
 LOCK = "dataset_lock"
 
 
+@overload
+def prepare_dataset(
+    name: Literal["qmsum", "meetingbank", "zoomgroupstats"],
+    output: PathLike,
+    *,
+    source: PathLike | None = None,
+    rows: int | None = None,
+    progress: Progress | None = None,
+) -> DatasetLock: ...
+@overload
+def prepare_dataset(
+    name: Literal["vcapurdue"],
+    output: PathLike,
+    *,
+    source: PathLike | None = None,
+    rows: int | None = None,
+    progress: Progress | None = None,
+) -> NetworkQoeContract: ...
+@overload
 def prepare_dataset(
     name: str,
     output: PathLike,
     *,
     source: PathLike | None = None,
     rows: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
-) -> JsonObject:
-    """Write a data set's first rows into a folder, and return its `dataset_lock`.
+    progress: Progress | None = None,
+) -> DatasetLock | NetworkQoeContract: ...
+def prepare_dataset(
+    name: str,
+    output: PathLike,
+    *,
+    source: PathLike | None = None,
+    rows: int | None = None,
+    progress: Progress | None = None,
+) -> DatasetLock | NetworkQoeContract:
+    """Write a data set's first rows into a folder, and return its lock.
 
     Args:
         name: One of `list_datasets`. `vcapurdue` gives its measured runs in place of a lock.
-        source: A folder, zip archive or file that holds it, or a URL of one. By default it is downloaded.
-        rows: In place of the contract's count.
-        progress: Is called with the MiB downloaded, and of all.
+        output: The folder to write into.
+        source: A folder, zip archive or file that holds the data set, or a URL of one. By default it is downloaded.
+        rows: How many rows to take. By default, the contract's count.
+        progress: Is called with the MiB that are downloaded, and the MiB in all.
 
     Raises:
         DataError: The data is damaged, or differs from what the folder's lock records.
@@ -50,65 +80,94 @@ def prepare_dataset(
     dataset, folder = CATALOG[name], Path(output)
     if dataset.read is None:
         return prepare_qoe(folder, source, rows, progress)
-    count = adapter["row_selection"]["row_count"] = rows or adapter["row_selection"]["row_count"]
+    count = rows or adapter["row_selection"]["row_count"]
+    # The adapter's hash covers the count that is used.
+    adapter["row_selection"]["row_count"] = count
+    terms = terms_of(name)
+    terms["row_count"] = count
     where = os.fspath(source or dataset.file_url or f"{adapter['source_url']}/archive/{dataset.revision}.zip")
-    copy = Copy(download(where, progress) if where.startswith(("http://", "https://")) else Path(where), where)
-    copy.path.stat()
-    if not (selected := list(islice(dataset.read(copy), count))):
+    copy = Copy(local_path(where, progress), where)
+    copy.path.stat()  # Raises if there is no such path.
+    selected = _by_row_id(list(islice(dataset.read(copy), count)))
+    if not selected:
         split = adapter["selected_split"]
         raise UsageError(f"{printable(where)} holds no files of {split['dataset']} (`{split['split']}`)")
-    files, locked = _files(name, adapter, selected)
-    lock = {
-        "kind": kind_of(LOCK),
-        "terms": terms_of(name) | {"row_count": count},
+
+    revision = dataset.revision
+    if source or not revision:
         # A local copy may have been edited, so only its content can name it.
-        "source_revision": (not source and dataset.revision) or f"sha256:{_sha256(sorted(copy.files_read.values()))}",
-        "adapter_config_sha256": _sha256(adapter),
-        "rows": locked,
-        "files": {path: hashlib.sha256(content.encode()).hexdigest() for path, content in files.items()},
-    }
+        revision = f"sha256:{_sha256(sorted(copy.files_read.values()))}"
+    files = _render_files(selected, terms, adapter["scenario_runner"]["scenario_id_prefix"])
+    lock = DatasetLock(
+        kind="mtp.dataset_lock.v1",
+        terms=terms,
+        source_revision=revision,
+        adapter_config_sha256=_sha256(adapter),
+        rows=[_locked_row(row_id, row) for row_id, row in selected.items()],
+        files={path: hashlib.sha256(content.encode()).hexdigest() for path, content in files.items()},
+    )
     if (folder / LOCK_NAME).exists():
         _check_unchanged(valid_value(folder / LOCK_NAME, LOCK), lock, folder)
-    for path, content in [*files.items(), (LOCK_NAME, json_text(lock))]:
+    for path, content in files.items():
         write_atomically(folder / path, content)
+    write_atomically(folder / LOCK_NAME, json_text(lock))
     return lock
 
 
-def _files(name: str, adapter: JsonObject, selected: list[DataRow]) -> tuple[dict[str, str], list[JsonObject]]:
-    row_ids = ["/".join(filter(None, (row.meeting, row.part))) for row in selected]
-    if twice := next((id_ for id_, count in Counter(row_ids).items() if count > 1), None):
-        raise DataError(f"the source has the row {quote(twice)} twice")
-    names, terms = file_names(row.artifact["meeting"]["id"] for row in selected), terms_of(name)
+def _by_row_id(rows: list[DataRow]) -> dict[str, DataRow]:
+    row_ids = ["/".join(filter(None, (row.meeting, row.part))) for row in rows]
+    for row_id, count in Counter(row_ids).items():
+        if count > 1:
+            raise DataError(f"the source has the row {quote(row_id)} twice")
+    return dict(zip(row_ids, rows, strict=True))
+
+
+def _render_files(rows: dict[str, DataRow], terms: DatasetTerms, id_prefix: str) -> dict[str, str]:
+    """The text of each meeting's artifact and of the scenarios' file, by path."""
+    stems = file_names(row.artifact["meeting"]["id"] for row in rows.values())
     provenance = {
         "generator": "mtp",
-        "benchmarkCorpus": name,
+        "benchmarkCorpus": terms["dataset"],
         "license": terms["license"],
         "citation": terms["citation"],
     }
-    files: dict[str, str] = {}
-    scenarios, locked = [], []
-    for row_id, row in zip(row_ids, selected, strict=True):
-        path = f"artifacts/{names[row.artifact['meeting']['id']]}.json"
-        files[path] = files.get(path) or json_text(row.artifact | {"provenance": provenance})
-        scenario_id = f"{adapter['scenario_runner']['scenario_id_prefix']}-{row_id.replace('/', '-')}"
-        scenarios.append(
-            {"kind": kind_of("dataset_scenario"), "id": scenario_id, "row_id": row_id, "artifact": path, **row.scenario}
+    files = {}
+    scenario_lines = []
+    for row_id, row in rows.items():
+        path = f"artifacts/{stems[row.artifact['meeting']['id']]}.json"
+        if path not in files:
+            files[path] = json_text({**row.artifact, "provenance": provenance})
+        scenario = DatasetScenario(
+            kind="mtp.dataset_scenario.v1", id=f"{id_prefix}-{row_id.replace('/', '-')}", row_id=row_id, artifact=path
         )
-        hashes = {key: None if data is None else hashlib.sha256(data).hexdigest() for key, data in row.hashed.items()}
-        missing = {key: "the data set has no such file or field" for key, value in hashes.items() if value is None}
-        locked.append({"row_id": row_id, **hashes, "missing": missing})
-    return files | {SCENARIOS_NAME: "".join(json.dumps(scenario) + "\n" for scenario in scenarios)}, locked
+        scenario_lines.append(json.dumps({**scenario, **row.scenario}) + "\n")
+    files[SCENARIOS_NAME] = "".join(scenario_lines)
+    return files
 
 
-def _check_unchanged(earlier: JsonObject, lock: JsonObject, folder: Path) -> None:
+def _locked_row(row_id: str, row: DataRow) -> LockedRow:
+    hashes: dict[str, str | None] = {}
+    missing = {}
+    for name, content in row.hashed.items():
+        if content is None:
+            hashes[name] = None
+            missing[name] = "the data set has no such file or field"
+        else:
+            hashes[name] = hashlib.sha256(content).hexdigest()
+    # Each reader decides which of the contract's hashes its rows have.
+    return cast(LockedRow, {"row_id": row_id, **hashes, "missing": missing})
+
+
+def _check_unchanged(earlier: DatasetLock, lock: DatasetLock, folder: Path) -> None:
     advice = "prepare into another folder, or remove this one's lock"
     if earlier["adapter_config_sha256"] != lock["adapter_config_sha256"]:
         raise UsageError(f"{printable(str(folder))} holds another data set or another count of rows; {advice}")
-    now, then = ({row["row_id"]: row for row in own["rows"]} for own in (lock, earlier))
-    if changed := next((id_ for id_ in (*then, *now) if now.get(id_) != then.get(id_)), None):
-        raise DataError(
-            f"{printable(str(folder / LOCK_NAME))}: the data has changed, first at the row {quote(changed)}; {advice}"
-        )
+    earlier_rows = {row["row_id"]: row for row in earlier["rows"]}
+    rows = {row["row_id"]: row for row in lock["rows"]}
+    for row_id in *earlier_rows, *rows:
+        if rows.get(row_id) != earlier_rows.get(row_id):
+            lock_path = printable(str(folder / LOCK_NAME))
+            raise DataError(f"{lock_path}: the data has changed, first at the row {quote(row_id)}; {advice}")
 
 
 def _sha256(value: object) -> str:

@@ -16,7 +16,7 @@ def read(copy: Copy) -> Iterator[DataRow]:
         draft, rows = copy.draft(name), []
         with draft.at(()):
             rows = list(_queries(root(draft), draft.recording))
-        draft.notices()
+        draft.notices()  # Raises if the file is damaged.
         yield from rows
 
 
@@ -29,10 +29,14 @@ def _queries(meeting: Row, meeting_id: str) -> Iterator[DataRow]:
     ]
     artifact = read_transcript(turns, format="rows", name=f"{meeting_id}.json").to_artifact()
 
-    def span_ids(row: Row) -> list[str]:
+    def span_ids(query: Row) -> list[str]:
         try:
-            ranges = [range(int(first), int(last) + 1) for first, last in row.get("relevant_text_span") or ()]
-            return [f"turn-{index}" for own in ranges for index in own if (turns[index]["text"] or "").strip()]
+            ids = []
+            for first, last in query.get("relevant_text_span") or ():
+                for index in range(int(first), int(last) + 1):
+                    if (turns[index]["text"] or "").strip():
+                        ids.append(f"turn-{index}")
+            return ids
         except (TypeError, ValueError, IndexError):
             raise Damage("a `relevant_text_span` is not a list of pairs of turn indexes") from None
 

@@ -4,28 +4,28 @@ import hashlib
 import json
 import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, listing
 from mtp_core.datasets.catalog import adapter_of
-from mtp_core.datasets.measures import Measure, Measurer
-from mtp_core.datasets.scenarios import Scenario, load_scenarios, open_prepared, read_outputs
+from mtp_core.datasets.measures import Tally, TextMetrics, tally_speech
+from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
+from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker
-from mtp_core.scoring.api import score
+from mtp_core.results.metrics import get_metric
 from mtp_core.transcripts.transcript import Transcript
-from mtp_core.validation.contracts import kind_of
+from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.lanes import is_real_provider
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.dataset_review import DatasetReview
+from mtp_models.dicts.dataset_score import DatasetMetric, DatasetScore, ScenarioScore
 
-_SPEECH = {
-    "transcript_word_error_rate": "wer",
-    "diarization_error_rate": "der",
-    "speaker_attribution_accuracy": "speaker_attribution_accuracy",
-}
+if TYPE_CHECKING:
+    from mtp_core.judging.judge import Judge
+
 _EXAMPLES = 2
 
 
@@ -35,140 +35,191 @@ def score_dataset(
     *,
     reference: PathLike | None = None,
     baseline: PathLike | None = None,
-    checker: Any = "lexical",
-    judge: Any = None,
+    checker: "str | Checker | Judge" = "lexical",
+    judge: "Judge | None" = None,
     journal: PathLike | None = None,
     provider_mode: str | None = None,
-    review: Any = None,
+    review: DocumentSource | None = None,
     progress: Progress | None = None,
-) -> JsonObject:
-    """The contract's metrics for a system's outputs: a `dataset_score`.
+) -> DatasetScore:
+    """Score a system's outputs by the metrics of the data set's contract.
 
     Args:
         prepared: The folder that `prepare_dataset` wrote.
         outputs: JSON Lines, with a `dataset_output` for each scenario.
         reference: The truth that the data set lacks, in the same form.
-        baseline: Another system's transcripts, in the same form. By default, the data set's own.
+        baseline: Another system's transcripts, in the same form. By default, the data set's transcripts.
         checker: Checks the summary's claims, as in `score_notes`.
-        judge: A Judge. It scores the answers, and what has no reference.
+        judge: Scores the answers, and the topics and action items that have no reference.
+        journal: A file that keeps the judge's replies, so that a second run does not ask for them again.
         provider_mode: What made the outputs, as a manifest names it. A mock is never publishable.
         review: A `dataset_review` of the scenarios that an earlier run listed, or its path.
+        progress: Is called with the number of checks that are done, and the number of all checks.
     """
     lock, rows = open_prepared(Path(prepared))
     scenarios = load_scenarios(Path(prepared), rows, outputs, reference)
-    reviewed = None if review is None else valid_value(review, "dataset_review")
-    names = adapter_of(lock["terms"]["dataset"])[1]["score_json"]["metrics"]
-    measurer = Measurer(
+    valid_review: DatasetReview | None = None
+    if review is not None:
+        valid_review = valid_value(review, "dataset_review")
+    _, adapter = adapter_of(lock["terms"]["dataset"])
+    text_names, speech_ids = _split_metrics(adapter["score_json"]["metrics"])
+    text_metrics = TextMetrics(
         checker=choose_checker(checker, None, journal),
         judge=judge,
         journal=None if journal is None else Path(journal),
         progress=progress,
     )
-    measures = {name: getattr(measurer, name)(scenarios) for name in names if name not in _SPEECH}
-    others = None if baseline is None else read_outputs(baseline, [row["id"] for row in rows])
-    baselines = {}
-    for name in (name for name in names if name in _SPEECH):
-        measures[name] = [_speech(name, own, own.output.get("transcript")) for own in scenarios]
-        heard = [
-            own.transcript if others is None else others.get(own.row["id"], {}).get("transcript") for own in scenarios
-        ]
-        baselines[name] = _pooled([_speech(name, *pair) for pair in zip(scenarios, heard, strict=True)])["value"]
-    metrics = {
-        name: _pooled(own) | {"higher_is_better": not name.endswith("error_rate")} for name, own in measures.items()
-    }
-    for name, metric in metrics.items():
-        ours, theirs = metric["value"], baselines.get(name)
-        gain = (
-            None
-            if ours is None or theirs is None
-            else round((ours - theirs) * (1 if metric["higher_is_better"] else -1), 6)
+    tallies: dict[str, list[Tally]] = {name: getattr(text_metrics, name)(scenarios) for name in text_names}
+    baseline_transcripts = _baseline_transcripts(scenarios, baseline)
+    baseline_values = {}
+    for name, metric_id in speech_ids.items():
+        tallies[name] = [tally_speech(metric_id, scenario, scenario.output.transcript) for scenario in scenarios]
+        pairs = zip(scenarios, baseline_transcripts, strict=True)
+        baseline_values[name] = _rate([tally_speech(metric_id, scenario, transcript) for scenario, transcript in pairs])
+
+    scenario_scores = [
+        ScenarioScore(
+            id=scenario.row["id"],
+            has_output=not scenario.output.is_empty,
+            metrics={name: _rate([tallies[name][index]]) for name in tallies},
         )
-        metric |= {"baseline": theirs, "improvement": gain}
-    by_scenario = [
-        {
-            "id": own.row["id"],
-            "has_output": any(value for key, value in own.output.items() if key != "id"),
-            "metrics": {name: _pooled([measures[name][n]])["value"] for name in measures},
-        }
-        for n, own in enumerate(scenarios)
+        for index, scenario in enumerate(scenarios)
     ]
-    result = {
-        "kind": kind_of("dataset_score"),
-        "mtp_version": __version__,
-        "terms": lock["terms"],
-        "source_revision": lock["source_revision"],
-        "run_sha256": _digest(Path(outputs), scenarios, by_scenario),
-        "provider_mode": provider_mode,
-        "judge_model": judge and judge.model,
-        "metrics": metrics,
-        "scenarios": by_scenario,
-        **_examples(by_scenario, metrics),
-        "reviewer": reviewed and reviewed["reviewer"],
-    }
-    reasons = _why_not_publishable(result, reviewed)
-    return result | {"publishable": not reasons, "not_publishable_reasons": reasons}
+    failures, successes = _worst_and_best(scenario_scores)
+    result = DatasetScore(
+        kind="mtp.dataset_score.v1",
+        mtp_version=__version__,
+        terms=lock["terms"],
+        source_revision=lock["source_revision"],
+        run_sha256=_run_sha256(Path(outputs), scenarios, scenario_scores),
+        provider_mode=provider_mode,
+        judge_model=judge.model if judge else None,
+        metrics={name: _pooled_metric(name, tallies[name], baseline_values.get(name)) for name in tallies},
+        scenarios=scenario_scores,
+        failures=failures,
+        successes=successes,
+        reviewer=valid_review["reviewer"] if valid_review else None,
+        publishable=False,
+        not_publishable_reasons=[],
+    )
+    result["not_publishable_reasons"] = _not_publishable_reasons(result, valid_review)
+    result["publishable"] = not result["not_publishable_reasons"]
+    return result
 
 
-def _speech(name: str, scenario: Scenario, heard: Transcript | None) -> Measure:
-    if not (truth := scenario.truth.get("transcript")):
-        return Measure(reason="the data set's transcript is machine output; give a reference with a true `transcript`")
-    scored = score(truth, heard or [], metrics=[_SPEECH[name]])[_SPEECH[name]]
-    if scored.errors is None or scored.total is None or scored.is_estimate:
-        return Measure(reason=scored.reason or "the times are only estimates")
-    return Measure(
-        scored.total - scored.errors if scored.higher_is_better else scored.errors, scored.total, "your reference"
+def _split_metrics(names: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The metrics of text; and those that `mtp score` computes, each with its id there."""
+    text_names, speech_ids = [], {}
+    for name in names:
+        metric_id = get_metric(name).same_as or name
+        if get_metric(metric_id).scorer:
+            speech_ids[name] = metric_id
+        else:
+            text_names.append(name)
+    return text_names, speech_ids
+
+
+def _baseline_transcripts(scenarios: list[LoadedScenario], baseline: PathLike | None) -> list[Transcript | None]:
+    if baseline is None:
+        return [scenario.transcript for scenario in scenarios]
+    ids = [scenario.row["id"] for scenario in scenarios]
+    transcripts = {scenario_id: output.transcript for scenario_id, output in read_outputs(baseline, ids).items()}
+    return [transcripts.get(scenario_id) for scenario_id in ids]
+
+
+def _missing_reason(tallies: list[Tally]) -> str | None:
+    """One scenario that could not be measured leaves the pooled metric without a value."""
+    for tally in tallies:
+        if tally.reason:
+            return tally.reason
+    if not any(tally.total for tally in tallies):
+        return "there is nothing to count"
+    return None
+
+
+def _rate(tallies: list[Tally]) -> float | None:
+    if _missing_reason(tallies):
+        return None
+    return round(math.fsum(tally.hits for tally in tallies) / math.fsum(tally.total for tally in tallies), 6)
+
+
+def _pooled_metric(name: str, tallies: list[Tally], baseline: float | None) -> DatasetMetric:
+    higher_is_better = get_metric(name).higher_is_better
+    value = _rate(tallies)
+    total = basis = improvement = None
+    if value is not None:
+        total = math.fsum(tally.total for tally in tallies)
+        basis = "; ".join(dict.fromkeys(tally.basis for tally in tallies if tally.basis))
+    if value is not None and baseline is not None:
+        improvement = round(value - baseline, 6)
+        if not higher_is_better:
+            improvement = -improvement
+    return DatasetMetric(
+        value=value,
+        total=total,
+        basis=basis,
+        reason=_missing_reason(tallies),
+        higher_is_better=higher_is_better,
+        baseline=baseline,
+        improvement=improvement,
     )
 
 
-def _pooled(measures: list[Measure]) -> JsonObject:
-    total = math.fsum(own.total for own in measures)
-    reason = next((own.reason for own in measures if own.reason), None if total else "there is nothing to count")
-    return {
-        "value": None if reason else round(math.fsum(own.hits for own in measures) / total, 6),
-        "total": None if reason else total,
-        "basis": None if reason else "; ".join(dict.fromkeys(own.basis for own in measures if own.basis)),
-        "reason": reason,
-    }
+def _worst_and_best(scores: list[ScenarioScore]) -> tuple[list[str], list[str]]:
+    """The ids of the scenarios that a person should review."""
+    worst_first = [score["id"] for score in sorted(scores, key=_mean_quality)]
+    worst = worst_first[: min(_EXAMPLES, (len(worst_first) + 1) // 2)]
+    best = [scenario_id for scenario_id in reversed(worst_first) if scenario_id not in worst]
+    return worst, best[:_EXAMPLES]
 
 
-def _examples(scenarios: list[JsonObject], metrics: JsonObject) -> JsonObject:
-    """The scenarios with the best and the worst mean of their metrics."""
-
-    def quality(scenario: JsonObject) -> float:
-        own = [
-            value if metrics[name]["higher_is_better"] else 1 - value
-            for name, value in scenario["metrics"].items()
-            if value is not None
-        ]
-        return math.fsum(own) / len(own) if own else 0
-
-    ranked = [scenario["id"] for scenario in sorted(scenarios, key=quality)]
-    failures = ranked[: min(_EXAMPLES, (len(ranked) + 1) // 2)]
-    return {"failures": failures, "successes": [id_ for id_ in reversed(ranked) if id_ not in failures][:_EXAMPLES]}
-
-
-def _why_not_publishable(result: JsonObject, review: JsonObject | None) -> list[str]:
-    verdicts = review["verdicts"] if review else {}
-    unseen = [id_ for id_ in (*result["failures"], *result["successes"]) if id_ not in verdicts]
-    disputed = [id_ for id_, verdict in verdicts.items() if verdict != "agree"]
-    absent = sum(not scenario["has_output"] for scenario in result["scenarios"])
-    unmeasured = [name for name, metric in result["metrics"].items() if metric["value"] is None]
-    reasons = [
-        not is_real_provider(result["provider_mode"]) and "the provider is a mock, or is not named",
-        not result["judge_model"] and "no judge model was used",
-        not review and "nobody has reviewed the listed successes and failures",
-        review and review["run_sha256"] != result["run_sha256"] and "the review is of other outputs or other scores",
-        review and unseen and f"the review lacks {listing(unseen)}",
-        disputed and f"the reviewer disagrees with the scores of {listing(disputed)}",
-        absent and f"there is no output for {counted(absent, 'scenario')}",
-        unmeasured and f"there is no value for {listing(unmeasured)}",
-    ]
-    return [reason for reason in reasons if isinstance(reason, str)]
+def _mean_quality(score: ScenarioScore) -> float:
+    """The mean of a scenario's metrics, with each error rate turned into an accuracy."""
+    qualities = []
+    for name, value in score["metrics"].items():
+        if value is None:
+            continue
+        if get_metric(name).higher_is_better:
+            qualities.append(value)
+        else:
+            qualities.append(1 - value)
+    if not qualities:
+        return 0
+    return math.fsum(qualities) / len(qualities)
 
 
-def _digest(outputs: Path, scenarios: list[Scenario], scores: list[JsonObject]) -> str:
-    """Of all that a reviewer sees: the outputs, the transcripts that they name, and their scores."""
-    content = hashlib.sha256(outputs.read_bytes() + json.dumps(scores).encode())
-    for transcript in filter(None, (own.output.get("transcript") for own in scenarios)):
-        content.update(transcript.frame.select("speaker", "start", "end", "text").write_csv().encode())
-    return content.hexdigest()
+def _not_publishable_reasons(result: DatasetScore, review: DatasetReview | None) -> list[str]:
+    reasons = []
+    if not is_real_provider(result["provider_mode"]):
+        reasons.append("the provider is a mock, or is not named")
+    if not result["judge_model"]:
+        reasons.append("no judge model was used")
+    reasons += _review_problems(result, review)
+    if without_output := sum(not scenario["has_output"] for scenario in result["scenarios"]):
+        reasons.append(f"there is no output for {counted(without_output, 'scenario')}")
+    if unmeasured := [name for name, metric in result["metrics"].items() if metric["value"] is None]:
+        reasons.append(f"there is no value for {listing(unmeasured)}")
+    return reasons
+
+
+def _review_problems(result: DatasetScore, review: DatasetReview | None) -> list[str]:
+    if review is None:
+        return ["nobody has reviewed the listed successes and failures"]
+    problems = []
+    verdicts = review["verdicts"]
+    if review["run_sha256"] != result["run_sha256"]:
+        problems.append("the review is of other outputs or other scores")
+    if unreviewed := [id_ for id_ in result["failures"] + result["successes"] if id_ not in verdicts]:
+        problems.append(f"the review lacks {listing(unreviewed)}")
+    if disputed := [id_ for id_, verdict in verdicts.items() if verdict != "agree"]:
+        problems.append(f"the reviewer disagrees with the scores of {listing(disputed)}")
+    return problems
+
+
+def _run_sha256(outputs: Path, scenarios: list[LoadedScenario], scores: list[ScenarioScore]) -> str:
+    """Hash all that a reviewer sees: the outputs, the transcripts that they name, and their scores."""
+    digest = hashlib.sha256(outputs.read_bytes() + json.dumps(scores).encode())
+    for scenario in scenarios:
+        if transcript := scenario.output.transcript:
+            digest.update(transcript.frame.select("speaker", "start", "end", "text").write_csv().encode())
+    return digest.hexdigest()

@@ -9,6 +9,7 @@ from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import milliseconds, read_clock
+from mtp_models.dicts.dataset_scenario import ChatMessage
 
 _FOLDER = "inst/extdata"
 _MESSAGE = re.compile(r"(\d\d:\d\d:\d\d)\t\s*(?:From\s+)?(.*?)\s*:\t(.*)")
@@ -17,28 +18,40 @@ _ROSTER = {"name": ("nameoriginalname", "name"), "email": ("useremail",), "minut
 
 def read(copy: Copy) -> Iterator[DataRow]:
     for name in copy.find("*_transcript.vtt", _FOLDER):
-        stem = name.removesuffix("_transcript.vtt")
-        transcript = copy.draft(name).source
-        roster, chat = (
-            copy.draft(stem + end) if stem + end in copy.find(f"*{end}", _FOLDER) else None
-            for end in ("_participants.csv", "_chat.txt")
-        )
-        meeting_id = stem.rpartition("/")[2]
-        artifact = read_transcript(transcript.data, format="vtt", name=f"{meeting_id}.vtt").to_artifact()
-        names = _roster(roster) if roster else []
-        _add_participants(artifact, names)
-        yield DataRow(
-            meeting=meeting_id,
-            part=None,
-            artifact=artifact,
-            scenario={"participants": names, "chat": _chat(chat) if chat else []},
-            hashed={
-                "content_sha256": transcript.data + (roster.source.data if roster else b""),
-                "transcript_sha256": transcript.data,
-                "participants_sha256": roster.source.data if roster else None,
-                "chat_sha256": chat.source.data if chat else None,
-            },
-        )
+        yield _meeting(copy, name.removesuffix("_transcript.vtt"))
+
+
+def _meeting(copy: Copy, stem: str) -> DataRow:
+    transcript = copy.draft(f"{stem}_transcript.vtt").source.data
+    roster = _optional_file(copy, stem, "_participants.csv")
+    chat = _optional_file(copy, stem, "_chat.txt")
+    meeting_id = stem.rpartition("/")[2]
+    artifact = read_transcript(transcript, format="vtt", name=f"{meeting_id}.vtt").to_artifact()
+    names, roster_bytes = [], None
+    if roster:
+        names, roster_bytes = _roster(roster), roster.source.data
+    messages, chat_bytes = [], None
+    if chat:
+        messages, chat_bytes = _chat(chat), chat.source.data
+    _add_participants(artifact, names)
+    return DataRow(
+        meeting=meeting_id,
+        part=None,
+        artifact=artifact,
+        scenario={"participants": names, "chat": messages},
+        hashed={
+            "content_sha256": transcript + (roster_bytes or b""),
+            "transcript_sha256": transcript,
+            "participants_sha256": roster_bytes,
+            "chat_sha256": chat_bytes,
+        },
+    )
+
+
+def _optional_file(copy: Copy, stem: str, ending: str) -> Draft | None:
+    if stem + ending not in copy.find(f"*{ending}", _FOLDER):
+        return None
+    return copy.draft(stem + ending)
 
 
 def _roster(draft: Draft) -> list[str]:
@@ -51,8 +64,8 @@ def _roster(draft: Draft) -> list[str]:
     return list(filter(None, names))
 
 
-def _chat(draft: Draft) -> list[JsonObject]:
-    messages: list[JsonObject] = []
+def _chat(draft: Draft) -> list[ChatMessage]:
+    messages: list[ChatMessage] = []
     for number, line in enumerate(draft.source.text.split("\n"), 1):
         if match := _MESSAGE.fullmatch(line):
             with draft.at(number):
@@ -70,9 +83,10 @@ def _chat(draft: Draft) -> list[JsonObject]:
 def _add_participants(artifact: JsonObject, names: list[str]) -> None:
     """`Ann Lee (Sales)` on the roster speaks as `Ann Lee`, or as the original name in the brackets."""
     artifact["meeting"]["platform"] = "zoom"
-    tiles = {f"participant-{index}": name for index, name in enumerate(names)}
-    artifact["platformParticipants"] = [{"id": id_, "displayName": name} for id_, name in tiles.items()]
-    for voice in artifact["diarizedSpeakers"]:
-        label = voice["name"]["displayName"]
-        if own := [id_ for id_, name in tiles.items() if label in (name, *re.split(r" \(|\)$", name))]:
-            voice["platformParticipantIds"] = own
+    names_by_id = {f"participant-{index}": name for index, name in enumerate(names)}
+    artifact["platformParticipants"] = [{"id": id_, "displayName": name} for id_, name in names_by_id.items()]
+    for speaker in artifact["diarizedSpeakers"]:
+        label = speaker["name"]["displayName"]
+        matching_ids = [id_ for id_, name in names_by_id.items() if label in (name, *re.split(r" \(|\)$", name))]
+        if matching_ids:
+            speaker["platformParticipantIds"] = matching_ids

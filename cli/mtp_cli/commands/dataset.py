@@ -1,7 +1,7 @@
 """`mtp dataset list`, `prepare` and `score`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, cast
 
 import typer
 
@@ -13,8 +13,11 @@ from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
 from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
+from mtp_models.dicts.dataset_list import DatasetTerms
+from mtp_models.dicts.dataset_lock import DatasetLock
+from mtp_models.dicts.dataset_score import DatasetScore
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Prepare public meeting data sets, and score systems on them."
@@ -25,7 +28,10 @@ app = typer.Typer(
 def list_(output_format: TextOrJson = "text") -> None:
     """Show each data set with its licence and terms."""
     listed = mtp_core.list_datasets()
-    echo(json_text(listed) if output_format == "json" else "\n\n".join(map(_terms, listed["datasets"])))
+    if output_format == "json":
+        echo(json_text(listed))
+    else:
+        echo("\n\n".join(map(_terms_text, listed["datasets"])))
 
 
 @app.command()
@@ -40,15 +46,17 @@ def prepare(
     output_format: TextOrJson = "text",
 ) -> None:
     """Write a data set's meeting artifacts, scenario rows and lock file."""
-    from mtp_core.datasets.catalog import terms_of
-
     with tables.progress_bar("MiB downloaded") as progress:
-        lock = mtp_core.prepare_dataset(name, output, source=source, rows=rows, progress=progress)
-    terms, count = terms_of(name), len(lock.get("rows") or lock["runs"])
-    note(_terms(terms))
+        prepared = mtp_core.prepare_dataset(name, output, source=source, rows=rows, progress=progress)
+    dataset, count = _dataset_and_row_count(prepared)
+    terms = next(terms for terms in mtp_core.list_datasets()["datasets"] if terms["dataset"] == dataset)
+    note(_terms_text(terms))
     if count < (rows or terms["row_count"]):
         note(f"warning: the source has only {counted(count, 'row')}", "yellow")
-    echo(json_text(lock) if output_format == "json" else printable(f"{counted(count, 'row')} in {output}"))
+    if output_format == "json":
+        echo(json_text(prepared))
+    else:
+        echo(printable(f"{counted(count, 'row')} in {output}"))
 
 
 @app.command()
@@ -78,16 +86,21 @@ def score(
     keep_inputs(output, [outputs, reference, baseline, review, prepared / "lock.json", prepared / "scenarios.jsonl"])
     if checker_model and checker != "model":
         raise UsageError("`--checker-model` needs `--checker model`")
-    wants_judge = checker == "judge" or any((engine, model, base_url, config))
-    judge = build_judge(config, engine=engine, model=model, base_url=base_url) if wants_judge else None
-    chosen: Any = judge if checker == "judge" else f"model:{checker_model}" if checker_model else checker
+    judge = None
+    if checker == "judge" or any((engine, model, base_url, config)):
+        judge = build_judge(config, engine=engine, model=model, base_url=base_url)
+    chosen_checker: str | mtp_core.Judge = checker
+    if judge and checker == "judge":
+        chosen_checker = judge
+    elif checker_model:
+        chosen_checker = f"model:{checker_model}"
     with tables.progress_bar("Checking") as progress:
         result = mtp_core.score_dataset(
             prepared,
             outputs,
             reference=reference,
             baseline=baseline,
-            checker=chosen,
+            checker=chosen_checker,
             judge=judge,
             journal=journal,
             provider_mode=provider_mode,
@@ -96,35 +109,50 @@ def score(
         )
     if output:
         write_atomically(output, json_text(result))
-    echo(json_text(result) if output_format == "json" else tables.as_text([_table(result)]))
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        echo(tables.as_text([_table(result)]))
     for reason in result["not_publishable_reasons"]:
         note(printable(f"not publishable: {reason}"), "yellow")
-    if (require_publishable and not result["publishable"]) or not all(own["has_output"] for own in result["scenarios"]):
+    is_complete = all(scenario["has_output"] for scenario in result["scenarios"])
+    if not is_complete or (require_publishable and not result["publishable"]):
         raise typer.Exit(FAILED)
 
 
-def _terms(terms: JsonObject) -> str:
+def _dataset_and_row_count(prepared: DatasetLock | NetworkQoeContract) -> tuple[str, int]:
+    if "terms" not in prepared:
+        return "vcapurdue", len(prepared["runs"])
+    # Only a lock has terms, but a type checker allows any TypedDict further keys.
+    lock = cast(DatasetLock, prepared)
+    return lock["terms"]["dataset"], len(lock["rows"])
+
+
+def _terms_text(terms: DatasetTerms) -> str:
     lines = [f"Licence: {terms['license']}", terms["use"], f"Cite: {terms['citation']}", terms["caveat"]]
     return "\n  ".join([f"{terms['dataset']}: {counted(terms['row_count'], 'row')} from {terms['source_url']}", *lines])
 
 
-def _table(result: JsonObject) -> tables.Table:
-    def number(value: float | None) -> str:
-        return tables.MISSING if value is None else f"{value:.3f}"
-
+def _table(result: DatasetScore) -> tables.Table:
     rows = [
         [
             name,
-            number(own["value"]),
-            tables.number_text(own["total"]),
-            number(own["baseline"]),
-            own["basis"] or own["reason"],
+            _rate_text(metric["value"]),
+            tables.number_text(metric["total"]),
+            _rate_text(metric["baseline"]),
+            metric["basis"] or metric["reason"] or "",
         ]
-        for name, own in result["metrics"].items()
+        for name, metric in result["metrics"].items()
     ]
-    notes = [f"To review, {kind}: {', '.join(result[kind])}" for kind in ("successes", "failures") if result[kind]]
-    return tables.Table(
-        ["Metric", "Value", "Out of", "Baseline", "Against, or why not"],
-        rows,
-        notes=[*notes, f"run_sha256: {result['run_sha256']}"],
-    )
+    notes = []
+    for kind, ids in ("successes", result["successes"]), ("failures", result["failures"]):
+        if ids:
+            notes.append(f"To review, {kind}: {', '.join(ids)}")
+    notes.append(f"run_sha256: {result['run_sha256']}")
+    return tables.Table(["Metric", "Value", "Out of", "Baseline", "Against, or why not"], rows, notes=notes)
+
+
+def _rate_text(rate: float | None) -> str:
+    if rate is None:
+        return tables.MISSING
+    return f"{rate:.3f}"
