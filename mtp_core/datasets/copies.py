@@ -13,6 +13,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.datasets.download import download
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.source import Source
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,7 @@ class DataRow:
     meeting: str
     part: str | None
     """The query or the agenda item; None where the row is the whole meeting."""
-    artifact: JsonObject
+    artifact: MeetingArtifact
     scenario: JsonObject
     """The members of a `DatasetScenario` that are particular to this data set."""
     hashed: dict[str, bytes | None]

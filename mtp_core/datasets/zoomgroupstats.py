@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import find_table
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import milliseconds, read_clock
 from mtp_models.dicts.dataset_scenario import ChatMessage
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 _FOLDER = "inst/extdata"
 _MESSAGE = re.compile(r"(\d\d:\d\d:\d\d)\t\s*(?:From\s+)?(.*?)\s*:\t(.*)")
@@ -80,7 +80,7 @@ def _chat(draft: Draft) -> list[ChatMessage]:
     return messages
 
 
-def _add_participants(artifact: JsonObject, names: list[str]) -> None:
+def _add_participants(artifact: MeetingArtifact, names: list[str]) -> None:
     """`Ann Lee (Sales)` on the roster speaks as `Ann Lee`, or as the original name in the brackets."""
     artifact["meeting"]["platform"] = "zoom"
     names_by_id = {f"participant-{index}": name for index, name in enumerate(names)}

@@ -61,7 +61,7 @@ def find_layout(
 
 def _named_layout(path: str, cells: pl.LazyFrame, columns: Mapping[str, Column], renames: Mapping[str, str]) -> Layout:
     """For a format that names its columns. The first column of `cells` is the line."""
-    name_by_spelling = {}
+    name_by_spelling: dict[str, str] = {}
     for name, spellings in _spellings(columns, renames).items():
         name_by_spelling |= dict.fromkeys(spellings, name)
     headings = cells.collect_schema().names()
