@@ -11,7 +11,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
 from mtp_core.metrics.normalizers import basic
 from mtp_core.notes.checkers import Checker, Claim
-from mtp_core.notes.evidence import Evidence
+from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.markdown import task_of
 from mtp_core.notes.matching import match
 from mtp_core.notes.rows import ACTIONS, SUMMARY, Note
@@ -87,7 +87,7 @@ class TextMetrics:
 
     def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
         @cache
-        def spoken_words(evidence: Evidence) -> str:
+        def spoken_words(evidence: IndexedTranscript) -> str:
             return _bare_words(" ".join(passage.text for passage in evidence.passages))
 
         tallies = []

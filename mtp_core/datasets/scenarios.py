@@ -13,7 +13,7 @@ from mtp_core.base.wording import closest, printable, quote, suggestion
 from mtp_core.datasets.preparing import LOCK, LOCK_NAME, SCENARIOS_NAME
 from mtp_core.datasets.qoe_preparing import RESULT_NAME
 from mtp_core.measuring.network.vcapurdue import NO_AUDIO
-from mtp_core.notes.evidence import Evidence, evidence_of
+from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.texts import read_json_lines
 from mtp_core.transcripts.times import Damage
@@ -46,7 +46,7 @@ class LoadedScenario:
     row: DatasetScenario
     transcript: Transcript
     """The data set's transcript of the meeting."""
-    evidence: Evidence
+    evidence: IndexedTranscript
     output: ScenarioOutput
     """Empty if the system gave none."""
     reference: ScenarioOutput
