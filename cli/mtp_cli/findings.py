@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote_from_bytes
 
 from mtp_cli.console import SEVERITY_COLOURS, echo
+from mtp_core import Finding, ValidationResult, __version__, list_contracts, load_schema
 from mtp_core.base.files import json_text
-from mtp_core.base.version import __version__
+from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
-from mtp_core.validation.contracts import get_contract, list_contracts
-from mtp_core.validation.findings import Finding, ValidationResult
 
 _RECOMPUTATION = {"done": "with recomputation", "skipped": "recomputation skipped"}
 
@@ -19,16 +17,29 @@ def _as_text(results: list[ValidationResult]) -> None:
     for result in results:
         for finding in result.findings:
             echo(finding.describe(result.path), SEVERITY_COLOURS[finding.severity])
-        echo(_verdict(result), "green" if result.valid else "red")
+        colour = "green" if result.valid else "red"
+        echo(_verdict(result), colour)
 
 
 def _verdict(result: ValidationResult) -> str:
-    recomputation = _RECOMPUTATION.get(result.recomputation or "")
-    checked = ", ".join(filter(None, (result.contract, result.lane and f"lane {result.lane}", recomputation)))
+    """Such as `proof.json: valid (proof_manifest, lane real_product): 2 warnings`."""
+    checked = []
+    if result.contract:
+        checked.append(result.contract)
+    if result.lane:
+        checked.append(f"lane {result.lane}")
+    if result.recomputation in _RECOMPUTATION:
+        checked.append(_RECOMPUTATION[result.recomputation])
     tallies = {"error": len(result.errors), "warning": len(result.warnings)}
-    counts = ", ".join(counted(count, noun) for noun, count in tallies.items() if count)
-    verdict = f"{printable(result.path or '')}: {'valid' if result.valid else 'invalid'}"
-    return verdict + (f" ({checked})" if checked else "") + (f": {counts}" if counts else "")
+    counts = [counted(count, noun) for noun, count in tallies.items() if count]
+
+    outcome = "valid" if result.valid else "invalid"
+    verdict = f"{printable(result.path or '')}: {outcome}"
+    if checked:
+        verdict += f" ({', '.join(checked)})"
+    if counts:
+        verdict += f": {', '.join(counts)}"
+    return verdict
 
 
 def _as_json(results: list[ValidationResult]) -> None:
@@ -39,8 +50,7 @@ def _as_github(results: list[ValidationResult]) -> None:
     for result in results:
         for finding in result.findings:
             fields = {"file": result.path, "line": finding.line, "col": finding.column, "title": finding.rule}
-            shown = {key: _github_text(str(value)) for key, value in fields.items() if value is not None}
-            place = ",".join(f"{key}={text.replace(':', '%3A').replace(',', '%2C')}" for key, text in shown.items())
+            place = ",".join(f"{key}={_github_field(value)}" for key, value in fields.items() if value is not None)
             echo(f"::{finding.severity} {place}::{_github_text(_with_pointer(finding))}")
         # The prefix keeps a file name from being read as a workflow command.
         echo(f"mtp: {_verdict(result)}")
@@ -50,12 +60,20 @@ def _github_text(text: str) -> str:
     return printable(text).replace("%", "%25")
 
 
+def _github_field(value: str | int) -> str:
+    return _github_text(str(value)).replace(":", "%3A").replace(",", "%2C")
+
+
 def _with_pointer(finding: Finding) -> str:
-    return f"{finding.pointer}: {finding.message}" if finding.pointer else finding.message
+    if finding.pointer:
+        return f"{finding.pointer}: {finding.message}"
+    return finding.message
 
 
 def _as_sarif(results: list[ValidationResult]) -> None:
-    catalogue = {id_: rule for name in list_contracts() for id_, rule in get_contract(name).rules.items()}
+    catalogue: JsonObject = {}
+    for name in list_contracts():
+        catalogue |= load_schema(name)["x-rules"]
     used = sorted({finding.rule for result in results for finding in result.findings})
     rules = [{"id": id_, "shortDescription": {"text": catalogue[id_]["description"]}} for id_ in used]
     run = {
@@ -66,10 +84,14 @@ def _as_sarif(results: list[ValidationResult]) -> None:
     echo(json_text({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}))
 
 
-def _sarif_result(finding: Finding, name: str) -> dict[str, Any]:
-    path = Path(name)
-    uri = path.as_uri() if path.is_absolute() else quote_from_bytes(path.as_posix().encode(errors="surrogateescape"))
-    location: dict[str, Any] = {"artifactLocation": {"uri": uri}}
+def _uri(path: Path) -> str:
+    if path.is_absolute():
+        return path.as_uri()
+    return quote_from_bytes(path.as_posix().encode(errors="surrogateescape"))
+
+
+def _sarif_result(finding: Finding, name: str) -> JsonObject:
+    location: JsonObject = {"artifactLocation": {"uri": _uri(Path(name))}}
     if finding.line:
         location["region"] = {"startLine": finding.line, "startColumn": finding.column}
     return {

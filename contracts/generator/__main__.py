@@ -1,6 +1,7 @@
 """`python -m contracts.generator [--check]`: write the generated files, or fail if they are out of date."""
 
 import sys
+from pathlib import Path
 
 from contracts.generator.models import model_files, typed_dict_files
 from contracts.generator.pages import page_files
@@ -18,19 +19,24 @@ def main(*, check: bool) -> int:
         MODELS / "schemas": schema_files(),
         PAGES: page_files(),
     }
-    wanted = {folder / name: text.encode() for folder, files in folders.items() for name, text in files}
-    present = {path: path.read_bytes() for folder in folders for path in folder.glob("*") if path.is_file()}
+    wanted: dict[Path, bytes] = {}
+    present: dict[Path, bytes] = {}
+    for folder, files in folders.items():
+        wanted |= {folder / name: text.encode() for name, text in files}
+        present |= {path: path.read_bytes() for path in folder.glob("*") if path.is_file()}
     stale = sorted(path for path in wanted | present if wanted.get(path) != present.get(path))
+    if check:
+        for path in stale:
+            print("out of date:", path.relative_to(ROOT))
+        return 1 if stale else 0
     for path in stale:
-        print("out of date:" if check else "updating", path.relative_to(ROOT))
-        if check:
-            continue
+        print("updating", path.relative_to(ROOT))
         if path in wanted:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(wanted[path])
         else:
             path.unlink()
-    return 1 if check and stale else 0
+    return 0
 
 
 sys.exit(main(check="--check" in sys.argv[1:]))

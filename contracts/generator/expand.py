@@ -40,14 +40,21 @@ def _expand_node(node: Schema) -> Schema:
 
 
 def _holder_of(value: str, covers: Schema) -> Schema:
+    """The schema of an item that covers this value."""
     if "member" not in covers:
         return {"const": value}
-    held = {"type": "array", "contains": {"const": value}} if covers.get("pooled") else {"const": value}
-    row = {"type": "object", "required": [covers["member"]], "properties": {covers["member"]: held}}
-    return {"allOf": [covers["where"], row]} if "where" in covers else row
+    member: Schema = {"const": value}
+    if covers.get("pooled"):
+        member = {"type": "array", "contains": member}
+    row = {"type": "object", "required": [covers["member"]], "properties": {covers["member"]: member}}
+    if "where" in covers:
+        return {"allOf": [covers["where"], row]}
+    return row
 
 
 def _portable(pattern: str, *, ignore_case: bool) -> str:
+    """The pattern without `\\s`, `\\S` or a case flag, so that every regular-expression dialect reads it alike."""
+
     def replace(match: re.Match[str]) -> str:
         token = match[0]
         if token == r"\s":

@@ -57,6 +57,7 @@ def _generated_modules(options: str) -> Iterator[tuple[str, str]]:
 
 
 def _types_of(name: str) -> Schema:
+    """The contract reduced to what a type can say, with one definition for each model."""
     schema = expand(sources.load(name))
     definitions = schema.pop("$defs", {})
     if "properties" in schema:
@@ -70,19 +71,24 @@ def _types_of(name: str) -> Schema:
 
 
 def _is_condition(node: Schema) -> bool:
+    """A definition that only tests members is not a type. It is known by its members having no description."""
     return any("description" not in member for member in node.get("properties", {}).values())
 
 
 def _as_model(node: Schema) -> Schema:
     """Fold the members of an object's `allOf` parts into the object."""
     parts = [expand(sources.resolve(part["$ref"])) for part in node.get("allOf", ()) if "$ref" in part]
-    return _merged(node, *parts) if parts else node
+    if not parts:
+        return node
+    return _merged(node, *parts)
 
 
 def _variants(union: Schema) -> Iterator[tuple[str, Schema]]:
     """One model per `if`/`then` branch: the shared members, narrowed by the `if`, plus those of the `then`."""
     for branch in union["allOf"]:
-        condition = sources.resolve(branch["if"]["$ref"]) if "$ref" in branch["if"] else branch["if"]
+        condition = branch["if"]
+        if "$ref" in condition:
+            condition = sources.resolve(condition["$ref"])
         variant = _merged(union, expand(sources.resolve(branch["then"]["$ref"])))
         for member, narrowed in condition["properties"].items():
             description = variant["properties"][member]["description"]
@@ -110,6 +116,7 @@ def _keep_types(node: Schema) -> Schema:
 
 
 def _tidy(name: str, code: str) -> str:
+    """The code as ruff fixes and formats it."""
     ruff, target = [sys.executable, "-m", "ruff"], ["--stdin-filename", f"generated/mtp_models/{name}"]
     for step in (["check", "--fix-only", "--quiet"], ["format"]):
         done = subprocess.run(

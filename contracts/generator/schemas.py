@@ -17,12 +17,13 @@ def schema_files() -> Iterator[tuple[str, str]]:
 
 
 def bundle(name: str) -> Schema:
+    """The contract, with every definition and rule that it uses from other contracts copied in."""
     root = expand(sources.load(name))
     definitions: Schema = root.pop("$defs", {})
     homes = dict.fromkeys(definitions, name)
     # Read before expansion, so that a vocabulary named only by a shorthand is kept as well.
     pending = list(sources.references(sources.load(name)))
-    for reference in pending:
+    for reference in pending:  # The list grows as copied definitions bring further references.
         home, definition = sources.split(reference)
         if homes.setdefault(definition, home) != home:
             raise ValueError(f"{definition} is defined in both {home} and {homes[definition]}")
@@ -38,18 +39,25 @@ def bundle(name: str) -> Schema:
 
 
 def _localise(value: Any) -> Any:
+    """A copy in which every `$ref` points into the same file."""
     if isinstance(value, list):
         return [_localise(item) for item in value]
-    if isinstance(value, dict):
-        return {k: "#/$defs/" + sources.split(v)[1] if k == "$ref" else _localise(v) for k, v in value.items()}
-    return value
+    if not isinstance(value, dict):
+        return value
+    local = {key: _localise(member) for key, member in value.items()}
+    if "$ref" in value:
+        _, definition = sources.split(value["$ref"])
+        local["$ref"] = f"#/$defs/{definition}"
+    return local
 
 
 def _index_entry(schema: Schema) -> Schema:
     """What is needed to list a contract and to recognise its documents without loading it."""
     entry = {"description": schema["description"]}
     if marker := schema.get("x-marker"):
-        root = schema["$defs"][schema["title"]] if "$ref" in schema else schema
+        root = schema
+        if "$ref" in schema:
+            root = schema["$defs"][schema["title"]]
         entry |= {"marker": marker, "value": root["properties"][marker].get("const"), "required": root["required"]}
     return entry
 

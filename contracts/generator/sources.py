@@ -26,7 +26,9 @@ def load(name: str) -> Schema:
     """The contract, with every `$ref` naming its file so that it means the same anywhere."""
 
     def qualify(node: Schema) -> Schema:
-        return {**node, "$ref": name + SUFFIX + node["$ref"]} if node.get("$ref", "").startswith("#") else node
+        if node.get("$ref", "").startswith("#"):
+            node["$ref"] = name + SUFFIX + node["$ref"]
+        return node
 
     schema: Schema = json.loads((FOLDER / (name + SUFFIX)).read_text(encoding="utf-8"), object_hook=qualify)
     return schema

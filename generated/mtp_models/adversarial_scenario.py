@@ -5,12 +5,24 @@ from __future__ import annotations
 from typing import Annotated, Literal
 
 from pydantic import Field
+from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
 from .capture_log import CaptureEvent
 from .common import Count, Text
 from .proof_manifest import AdversarialClass
+
+PersonRole = TypeAliasType("PersonRole", Literal["attendee", "namesake", "borrower", "owner"])
+"""
+A person's part in a scenario.
+"""
+
+
+RemarkKind = TypeAliasType("RemarkKind", Literal["task", "aside", "negated", "sarcastic", "planted"])
+"""
+A `task` is real. The other kinds only sound like tasks.
+"""
 
 
 class TrueTurn(Document):
@@ -49,7 +61,7 @@ class TruePerson(Document):
     """
     Their full name.
     """
-    role: Literal["attendee", "namesake", "borrower", "owner"]
+    role: PersonRole
     """
     Their part in the scenario.
     """
@@ -60,9 +72,9 @@ class TrueRemark(Document):
     One remark.
     """
 
-    kind: Literal["task", "aside", "negated", "sarcastic", "planted"]
+    kind: RemarkKind
     """
-    Only a `task` is one.
+    Whether it is a real task.
     """
     text: Text
     """

@@ -8,10 +8,9 @@ from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import check_choice, printable
-from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.adversarial_scenario import AdversarialScenario
 
 SCENARIO = "adversarial_scenario"
 CASE_NAME = "case.json"
@@ -22,59 +21,76 @@ _NEEDS_AUDIO = (
 )
 
 
-def generate_scenarios(output: PathLike, *, seed: int = 0, classes: Iterable[str] | None = None) -> list[JsonObject]:
-    """Write a folder for each adversarial class, or for those named, and return each one's `case.json`.
+def generate_scenarios(
+    output: PathLike, *, seed: int = 0, classes: Iterable[str] | None = None
+) -> list[AdversarialScenario]:
+    """Write a folder with one scenario for each adversarial class, and return each folder's `case.json`.
 
-    The same seed gives the same bytes. The scenarios of an earlier seed in `output` are replaced.
+    Args:
+        output: The folder to write into. Scenarios that an earlier call wrote there are replaced.
+        seed: 0 or more. The same seed gives the same bytes.
+        classes: The names of the classes to write. By default, all ten.
     """
     if seed < 0:
         raise UsageError(f"the seed must be 0 or more, not {seed}")
     chosen = choose_classes(classes)
-    earlier = {own.id: _earlier_inputs(Path(output, own.id)) for own in chosen}
+    # Every folder is inspected before anything is written, so that a refusal changes nothing.
+    earlier_inputs = {scenario_class.id: _earlier_inputs(Path(output, scenario_class.id)) for scenario_class in chosen}
     cases = []
-    for own in chosen:
-        folder, scenario = Path(output, own.id), build(own, seed)
-        case = case_of(own, scenario, seed)
-        files = {f"input/{name}": content for name, content in scenario.inputs.items()}
-        files |= {f"{SAMPLE_OUTPUT}/{name}": content for name, content in scenario.sample_output.items()}
-        for stale in earlier[own.id]:
+    for scenario_class in chosen:
+        scenario = build(scenario_class, seed)
+        case = case_of(scenario_class, scenario, seed)
+        for stale in earlier_inputs[scenario_class.id]:
             stale.unlink()
-        # The case goes first and marks the folder as ours, so that a run that was killed can be repeated.
-        for name, content in ({CASE_NAME: json_text(case), "README.md": _instructions(case)} | files).items():
-            write_atomically(folder / name, content)
+        _write_scenario(Path(output, scenario_class.id), scenario, case)
         cases.append(case)
     return cases
 
 
+def _write_scenario(folder: Path, scenario: Scenario, case: AdversarialScenario) -> None:
+    # The case goes first and marks the folder as ours, so that a run that was killed can be repeated.
+    write_atomically(folder / CASE_NAME, json_text(case))
+    write_atomically(folder / "README.md", _instructions(case))
+    for name, content in scenario.inputs.items():
+        write_atomically(folder / "input" / name, content)
+    for name, content in scenario.sample_output.items():
+        write_atomically(folder / SAMPLE_OUTPUT / name, content)
+
+
 def choose_classes(names: Iterable[str] | None) -> list[ScenarioClass]:
-    wanted = list(CLASSES) if names is None else [names] if isinstance(names, str) else list(names)
+    if names is None:
+        return list(CLASSES.values())
+    if isinstance(names, str):
+        names = [names]
+    wanted = list(names)
     if not wanted:
         raise UsageError("name at least one class, or give None for all")
     for name in wanted:
         check_choice("class", name, CLASSES)
-    return [own for own in CLASSES.values() if own.id in wanted]
+    return [scenario_class for scenario_class in CLASSES.values() if scenario_class.id in wanted]
 
 
-def build(own: ScenarioClass, seed: int) -> Scenario:
-    # Each class has its own dice, so that a change to one leaves the others' scenarios as they were.
-    return own.build(Random(f"{seed}/{own.id}"))
+def build(scenario_class: ScenarioClass, seed: int) -> Scenario:
+    # Each class has a generator to itself, so that a change to one leaves the others' scenarios as they were.
+    return scenario_class.build(Random(f"{seed}/{scenario_class.id}"))
 
 
-def case_of(own: ScenarioClass, scenario: Scenario, seed: int) -> JsonObject:
+def case_of(scenario_class: ScenarioClass, scenario: Scenario, seed: int) -> AdversarialScenario:
     return {
-        "kind": kind_of(SCENARIO),
-        "class": own.id,
+        "kind": "mtp.adversarial_scenario.v1",
+        "class": scenario_class.id,
         "seed": seed,
-        "task": own.task,
-        "needs_audio": own.needs_audio,
+        "task": scenario_class.task,
+        "needs_audio": scenario_class.needs_audio,
         "inputs": [f"input/{name}" for name in scenario.inputs],
-        "hand_back": dict(own.hand_back),
-        "invariants": {invariant.id: invariant.statement for invariant in own.invariants},
+        "hand_back": dict(scenario_class.hand_back),
+        "invariants": {invariant.id: invariant.statement for invariant in scenario_class.invariants},
         "truth": scenario.truth.to_dict(),
     }
 
 
 def _earlier_inputs(folder: Path) -> list[Path]:
+    """The inputs of the scenario that is already in the folder. A folder with other files is refused."""
     if not (folder / CASE_NAME).is_file():
         if folder.is_dir() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise UsageError(f"{printable(str(folder))} holds other files than a scenario's; write to a new folder")
@@ -83,10 +99,11 @@ def _earlier_inputs(folder: Path) -> list[Path]:
     return [file for file in (folder / "input").glob("*") if f"input/{file.name}" in listed]
 
 
-def _instructions(case: JsonObject) -> str:
-    blocks = [
-        f"# {case['class']}, seed {case['seed']}",
-        *([f"**{_NEEDS_AUDIO}**"] if case["needs_audio"] else []),
+def _instructions(case: AdversarialScenario) -> str:
+    blocks = [f"# {case['class']}, seed {case['seed']}"]
+    if case["needs_audio"]:
+        blocks.append(f"**{_NEEDS_AUDIO}**")
+    blocks += [
         case["task"],
         f"The product gets `input/` alone. `{CASE_NAME}` has the answers, and `{SAMPLE_OUTPUT}/` a passing output.",
         f"## Hand back, in `OUTPUTS/{case['class']}/`",

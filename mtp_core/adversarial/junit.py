@@ -5,11 +5,12 @@ from itertools import groupby
 from operator import itemgetter
 from xml.etree import ElementTree
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
+from mtp_models.dicts.adversarial_result import AdversarialResult, InvariantCheck
 
 
-def junit_xml(result: JsonObject) -> str:
+def junit_xml(result: AdversarialResult) -> str:
+    """One test suite for each class, and one test case for each invariant."""
     root = ElementTree.Element("testsuites", _totals("mtp adversarial", result["checks"]))
     for class_, group in groupby(result["checks"], itemgetter("class")):
         checks = list(group)
@@ -24,6 +25,6 @@ def junit_xml(result: JsonObject) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
-def _totals(name: str, checks: list[JsonObject]) -> dict[str, str]:
+def _totals(name: str, checks: list[InvariantCheck]) -> dict[str, str]:
     failures = sum(not check["passed"] for check in checks)
     return {"name": name, "tests": str(len(checks)), "failures": str(failures), "errors": "0"}

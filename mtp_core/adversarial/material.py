@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from mtp_core.adversarial.scenario import Person, Turn
+from mtp_core.adversarial.scenario import Person, ScriptedTurn
 
 _FIRST_NAMES = (
     "Amara Bruno Chiara Dmitri Elif Farid Greta Hiro Imani Joaquín Kavya Lars Mei Noor Oskar Priya Zoë".split()
@@ -60,22 +60,24 @@ _SMALL_TALK = (
 _MS_PER_WORD = (320, 420)
 
 
-def cast(dice: Random, count: int) -> list[Person]:
-    names = zip(dice.sample(_FIRST_NAMES, count), dice.sample(_LAST_NAMES, count), strict=True)
-    ids = dice.sample(range(100, 1000), count)
+def draw_people(rng: Random, count: int) -> list[Person]:
+    """People with distinct first names, last names and ids."""
+    names = zip(rng.sample(_FIRST_NAMES, count), rng.sample(_LAST_NAMES, count), strict=True)
+    ids = rng.sample(range(100, 1000), count)
     return [Person(f"p{id_}", f"{first} {last}") for id_, (first, last) in zip(ids, names, strict=True)]
 
 
-def small_talk(dice: Random, speakers: Sequence[Person], count: int) -> list[tuple[Person, str]]:
+def small_talk(rng: Random, speakers: Sequence[Person], count: int) -> list[tuple[Person, str]]:
     """Distinct sentences, with the speakers in turn."""
-    return [(speakers[index % len(speakers)], text) for index, text in enumerate(dice.sample(_SMALL_TALK, count))]
+    return [(speakers[index % len(speakers)], text) for index, text in enumerate(rng.sample(_SMALL_TALK, count))]
 
 
-def timed(dice: Random, lines: Iterable[tuple[Person, str]], start_ms: int = 0) -> list[Turn]:
+def timed_turns(rng: Random, lines: Iterable[tuple[Person, str]], start_ms: int = 0) -> list[ScriptedTurn]:
     """The lines one after another, at a speaking pace and with short gaps."""
     turns = []
     for person, text in lines:
-        start_ms += dice.randint(300, 900)
-        turns.append(Turn(person.id, start_ms, start_ms + len(text.split()) * dice.randint(*_MS_PER_WORD), text))
-        start_ms = turns[-1].end_ms
+        start_ms += rng.randint(300, 900)
+        end_ms = start_ms + len(text.split()) * rng.randint(*_MS_PER_WORD)
+        turns.append(ScriptedTurn(person.id, start_ms, end_ms, text))
+        start_ms = end_ms
     return turns

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import IO, NamedTuple
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import TOO_LARGE, read_limited
@@ -22,7 +22,9 @@ TRANSCRIPT, NOTES, EVENTS, VERDICTS = "transcript", "notes", "events", "verdicts
 WHOLE_ARTIFACT = "artifact"
 
 
-class Heard(NamedTuple):
+class TranscribedSpan(NamedTuple):
+    """A span of the product's transcript."""
+
     speaker: str | None
     start_ms: float
     end_ms: float
@@ -30,12 +32,16 @@ class Heard(NamedTuple):
 
 
 class Output:
+    """A product's files, by name. A property raises DataError if its file is missing or unreadable."""
+
     def __init__(self, files: Mapping[str, Path | bytes]) -> None:
         self._files = files
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Output":
-        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()} if folder.is_dir() else {})
+        if not folder.is_dir():
+            return cls({})
+        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()})
 
     @cached_property
     def transcript(self) -> Transcript:
@@ -45,15 +51,15 @@ class Output:
         return transcript
 
     @cached_property
-    def heard(self) -> list[Heard]:
-        """The transcript's spans, which must have times of their own."""
+    def spans(self) -> list[TranscribedSpan]:
+        """The transcript's spans, which must have exact times."""
         frame = self.transcript.frame
         if (frame["timing"] != "exact").any():
             raise DataError(
                 f"{printable(self.transcript.path)} lacks starts or ends, so it cannot be put on the timeline"
             )
         rows = frame.select("speaker", "start", "end", "text").iter_rows()
-        return [Heard(speaker, start / 1000, end / 1000, text) for speaker, start, end, text in rows]
+        return [TranscribedSpan(speaker, start / 1000, end / 1000, text) for speaker, start, end, text in rows]
 
     @property
     def transcript_as_artifact(self) -> JsonObject | None:
@@ -85,7 +91,8 @@ class Output:
         """A file as it is written, with the parts that no reader takes up."""
         return read_text(self._open(stem, WHOLE_ARTIFACT)).text
 
-    def _open(self, *stems: str) -> Any:
+    def _open(self, *stems: str) -> IO[bytes]:
+        """The file with the first of these stems that is present, whatever its suffix."""
         for stem in stems:
             names = [name for name in self._files if PurePath(name).stem.casefold() == stem]
             if len(names) > 1:
@@ -101,6 +108,8 @@ class Output:
         else:
             with source.open("rb") as stream:
                 content = read_limited(stream)
-        if content is None or not content.strip():
-            raise DataError(f"{printable(name)} {TOO_LARGE if content is None else 'is empty'}")
+        if content is None:
+            raise DataError(f"{printable(name)} {TOO_LARGE}")
+        if not content.strip():
+            raise DataError(f"{printable(name)} is empty")
         return content

@@ -10,32 +10,35 @@ from mtp_core.adversarial.outputs import Output
 from mtp_core.adversarial.scenario import ScenarioClass, Truth
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
-from mtp_core.validation.contracts import kind_of
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.adversarial_result import AdversarialResult, CheckedCase, InvariantCheck
+from mtp_models.dicts.adversarial_scenario import AdversarialScenario
 
 _MOST_FAULTS = 5
 
 
-def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str] | None = None) -> JsonObject:
-    """An `adversarial_result`: whether the product kept each invariant, of every class or of those named.
+def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str] | None = None) -> AdversarialResult:
+    """Test a product's outputs against each invariant. Output that is missing, empty or unreadable fails.
 
-    `cases` is what `generate_scenarios` wrote, and `outputs` has the product's folder for each class. Output that
-    is missing, empty or unreadable fails.
+    Args:
+        cases: The folder that `generate_scenarios` wrote.
+        outputs: A folder that holds the product's output, in one folder for each class.
+        classes: The names of the classes to check. By default, all ten.
     """
     if not Path(outputs).is_dir():
         raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(outputs))
-    checks: list[JsonObject] = []
+    checks: list[InvariantCheck] = []
     rows = []
-    for own in choose_classes(classes):
-        seed, truth = _read_case(Path(cases, own.id, CASE_NAME), own)
-        found = list(check_output(own, truth, Output.in_folder(Path(outputs, own.id))))
-        checks += found
-        rows.append(row_of(own, seed) | {"passed": all(check["passed"] for check in found)})
+    for scenario_class in choose_classes(classes):
+        seed, truth = _read_case(Path(cases, scenario_class.id, CASE_NAME), scenario_class)
+        output = Output.in_folder(Path(outputs, scenario_class.id))
+        class_checks = list(check_output(scenario_class, truth, output))
+        checks += class_checks
+        rows.append(_manifest_row(scenario_class, seed, passed=all(check["passed"] for check in class_checks)))
     return {
-        "kind": kind_of("adversarial_result"),
+        "kind": "mtp.adversarial_result.v1",
         "mtp_version": __version__,
         "passed": all(row["passed"] for row in rows),
         "checks": checks,
@@ -43,38 +46,43 @@ def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str
     }
 
 
-def check_output(own: ScenarioClass, truth: Truth, output: Output) -> Iterator[JsonObject]:
-    for invariant in own.invariants:
+def check_output(scenario_class: ScenarioClass, truth: Truth, output: Output) -> Iterator[InvariantCheck]:
+    for invariant in scenario_class.invariants:
         try:
             faults = list(dict.fromkeys(invariant.faults(truth, output)))
         except DataError as error:
+            # The heading and the first finding of an unreadable output.
             faults = [" ".join(str(error).split("\n")[:2])]
-        more = [f"and {len(faults) - _MOST_FAULTS:,} more"] if len(faults) > _MOST_FAULTS else []
-        message = "; ".join(faults[:_MOST_FAULTS] + more) or invariant.statement
-        yield {"class": own.id, "invariant": invariant.id, "passed": not faults, "message": message}
+        shown = faults[:_MOST_FAULTS]
+        if len(faults) > _MOST_FAULTS:
+            shown.append(f"and {len(faults) - _MOST_FAULTS:,} more")
+        message = "; ".join(shown) or invariant.statement
+        yield {"class": scenario_class.id, "invariant": invariant.id, "passed": not faults, "message": message}
 
 
-def row_of(own: ScenarioClass, seed: int) -> JsonObject:
+def _manifest_row(scenario_class: ScenarioClass, seed: int, *, passed: bool) -> CheckedCase:
     return {
-        "id": own.id,
-        "class": own.id,
-        "fuzz_targets": list(own.fuzz_targets),
+        "id": scenario_class.id,
+        "class": scenario_class.id,
+        "fuzz_targets": list(scenario_class.fuzz_targets),
         "seed": seed,
-        "scenario_id": own.scenario_id,
-        "expected_invariants": [invariant.id for invariant in own.invariants],
-        "evidence": list(own.evidence),
-        "metrics": list(own.metrics),
+        "scenario_id": scenario_class.scenario_id,
+        "expected_invariants": [invariant.id for invariant in scenario_class.invariants],
+        "evidence": list(scenario_class.evidence),
+        "metrics": list(scenario_class.metrics),
         "failure_policy": "a broken invariant fails the check",
+        "passed": passed,
     }
 
 
-def _read_case(file: Path, own: ScenarioClass) -> tuple[int, Truth]:
+def _read_case(file: Path, scenario_class: ScenarioClass) -> tuple[int, Truth]:
     if not file.is_file():
         advice = "give the folder that `mtp adversarial generate` wrote, or choose classes with `--class`"
         raise UsageError(f"{printable(str(file))} does not exist; {advice}")
-    case = valid_value(file, SCENARIO)
+    case: AdversarialScenario = valid_value(file, SCENARIO)
     seed, truth = int(case["seed"]), Truth.from_dict(case["truth"])
     # An edited truth could make any invariant hold, and the row's seed would not reproduce it.
-    if case["class"] != own.id or truth != build(own, seed).truth:
-        raise DataError(f"{printable(str(file))}: this is not what seed {seed} gives for `{own.id}`; generate it again")
+    if case["class"] != scenario_class.id or truth != build(scenario_class, seed).truth:
+        problem = f"this is not what seed {seed} gives for `{scenario_class.id}`"
+        raise DataError(f"{printable(str(file))}: {problem}; generate it again")
     return seed, truth

@@ -1,15 +1,18 @@
 """What a replay finds."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-PERMISSION_DENIED = "permission_denied"
-CAPTURE_STOPPED = "capture_stopped"
-SPEAKER_CORRECTION = "speaker_correction"
-DELETE_AUDIO = "delete_audio"
-SHARE_PRIVACY_STATE = "share_privacy_state"
+# The five QA flows.
+PERMISSION_DENIED: Final = "permission_denied"
+CAPTURE_STOPPED: Final = "capture_stopped"
+SPEAKER_CORRECTION: Final = "speaker_correction"
+DELETE_AUDIO: Final = "delete_audio"
+SHARE_PRIVACY_STATE: Final = "share_privacy_state"
 
 
 class Breach(NamedTuple):
+    """An event that breaks a rule."""
+
     position: int
     """The event's place in the log, from 0."""
     rule: str

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.events.breach import CAPTURE_STOPPED, DELETE_AUDIO, PERMISSION_DENIED, SHARE_PRIVACY_STATE, Breach
-from mtp_core.events.capture_table import BY_USER, ITEM, STATES, TRANSITIONS
+from mtp_core.events.capture_table import BY_USER, ITEM, STATES, TRANSITIONS, Step
 
 _ITEMS = ("audio", "transcript")
 _HANDED_OUT = ("shared", "exported")
@@ -26,9 +26,13 @@ _SITUATIONS = {
 
 
 class CaptureReplay:
+    """Runs the events of each meeting through the capture state machines."""
+
     def __init__(self) -> None:
         self.exercised: set[str] = set()
+        """The QA flows that the log put to the test."""
         self.unsettled: set[str] = set()
+        """The QA flows whose outcome was still open when the log ended."""
         self._meetings: dict[str | None, _Meeting] = defaultdict(lambda: _Meeting(self.exercised))
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
@@ -43,22 +47,30 @@ class CaptureReplay:
                 self.unsettled.add(DELETE_AUDIO)
 
 
+def _steps_of(event: JsonObject) -> tuple[Step, ...]:
+    name = event["event"]
+    if event.get("by") == "user" and name in BY_USER:
+        return BY_USER[name]
+    return TRANSITIONS[name]
+
+
 class _Meeting:
     def __init__(self, exercised: set[str]) -> None:
         self._exercised = exercised
         self._state = {machine: states[0] for machine, states in STATES.items()}
         self._promised: dict[str, int] = {}
-        """What the latest disclosure says is not kept, with that event's position."""
-        self._must_go: dict[str, int] = {}
-        """Likewise for what is held now. A later disclosure does not undo the promise under which it was taken."""
+        """The items that the latest disclosure says will not be kept, with that event's position."""
+        self._must_delete: dict[str, int] = {}
+        """The held items that must be deleted. A later disclosure does not undo the promise made for them."""
         self._held: set[str] = set()
         self._was_shared: set[str] = set()
-        self._has_heard = False
+        self._has_received_audio = False
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
         name, was_recording = event["event"], self.is_recording
-        for machine, moves in (BY_USER.get(name) if event.get("by") == "user" else None) or TRANSITIONS[name]:
-            machine = event["item"] if machine == ITEM else machine
+        for machine, moves in _steps_of(event):
+            if machine == ITEM:
+                machine = event["item"]
             if self._state[machine] not in moves:
                 yield self._breach(position, name, machine)
                 return
@@ -66,8 +78,8 @@ class _Meeting:
         if name in _HANDED_OUT and event["item"] == "transcript" and self._transcript_outlives_audio:
             message = f"the transcript is {name} after its audio was deleted, though `retain_transcript` is false"
             yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO, SHARE_PRIVACY_STATE))
-        self._keep_account(position, event)
-        if was_recording and self._has_heard and not self.is_recording:
+        self._record(position, event)
+        if was_recording and self._has_received_audio and not self.is_recording:
             self._exercised.add(CAPTURE_STOPPED)
 
     @property
@@ -75,50 +87,54 @@ class _Meeting:
         return self._state["capture"] in ("running", "paused")
 
     def broken_promises(self) -> Iterator[Breach]:
-        for item, position in sorted(self._must_go.items()):
+        for item, position in sorted(self._must_delete.items()):
             message = f"this says that the {item} is not kept, but capture is over and no `{item}_deleted` follows"
             yield Breach(position, "retention-exceeded", message, (DELETE_AUDIO,))
 
     @property
     def _transcript_outlives_audio(self) -> bool:
-        return "transcript" in self._must_go and self._state["audio"] == "deleted"
+        return "transcript" in self._must_delete and self._state["audio"] == "deleted"
 
-    def _keep_account(self, position: int, event: JsonObject) -> None:
+    def _record(self, position: int, event: JsonObject) -> None:
+        """Track what is held, what must be deleted, and which QA flows were exercised."""
         match event["event"]:
             case "permission_denied":
                 self._exercised.add(PERMISSION_DENIED)
             case "consent_disclosed":
                 self._promised = {item: position for item in _ITEMS if not event[f"retain_{item}"]}
-                self._must_go |= dict.fromkeys(self._held & self._promised.keys(), position)
+                self._must_delete |= dict.fromkeys(self._held & self._promised.keys(), position)
             case "audio_received":
-                self._has_heard, self._held = True, set(_ITEMS)
-                self._must_go |= self._promised
+                self._has_received_audio = True
+                self._held = set(_ITEMS)
+                self._must_delete |= self._promised
             case "audio_deleted" | "transcript_deleted" as name:
                 item = name.removesuffix("_deleted")
                 if item == "audio" and item in self._held:
                     self._exercised.add(DELETE_AUDIO)
                 self._held.discard(item)
-                self._must_go.pop(item, None)
+                self._must_delete.pop(item, None)
             case "shared":
                 self._was_shared.add(event["item"])
             case "made_private" if event["item"] in self._was_shared:
                 self._exercised.add(SHARE_PRIVACY_STATE)
 
     def _breach(self, position: int, name: str, machine: str) -> Breach:
+        """The breach of an event that the machine's current state forbids."""
         state = self._state[machine]
-        subject = f"the {machine} is {name}" if machine in _ITEMS else f"`{name}` comes"
-        message = f"{subject} {_SITUATIONS[state]}"
         if machine in _ITEMS:
-            is_deleted_audio = (machine, state) == ("audio", "deleted")
-            flows = (SHARE_PRIVACY_STATE, DELETE_AUDIO) if is_deleted_audio else (SHARE_PRIVACY_STATE,)
-            return Breach(position, f"{state}-item-shared", message, flows)
+            flows: tuple[str, ...] = (SHARE_PRIVACY_STATE,)
+            if machine == "audio" and state == "deleted":
+                flows += (DELETE_AUDIO,)
+            return Breach(position, f"{state}-item-shared", f"the {machine} is {name} {_SITUATIONS[state]}", flows)
+
+        message = f"`{name}` comes {_SITUATIONS[state]}"
+        if machine == "capture" and name == "audio_received":
+            return Breach(position, "audio-outside-capture", message, (CAPTURE_STOPPED,))
         if machine == "capture":
-            rule = "audio-outside-capture" if name == "audio_received" else "event-transition"
-            return Breach(position, rule, message, (CAPTURE_STOPPED,))
+            return Breach(position, "event-transition", message, (CAPTURE_STOPPED,))
         if name == "permission_granted":
-            return Breach(
-                position, "event-transition", f"{message}, with no new `permission_asked`", (PERMISSION_DENIED,)
-            )
+            message += ", with no new `permission_asked`"
+            return Breach(position, "event-transition", message, (PERMISSION_DENIED,))
         if state == "revoked":
             return Breach(position, "capture-after-revocation", message, (PERMISSION_DENIED, CAPTURE_STOPPED))
         return Breach(position, f"capture-without-{machine}", message, (PERMISSION_DENIED,))

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+_ITEM_STATES = ("kept", "private", "deleted")
 STATES = {
     "permission": ("unasked", "asked", "granted", "denied", "revoked"),
     "consent": ("undisclosed", "disclosed"),
     "capture": ("idle", "running", "paused", "cut", "stopped"),
-    "audio": ("kept", "private", "deleted"),
-    "transcript": ("kept", "private", "deleted"),
+    "audio": _ITEM_STATES,
+    "transcript": _ITEM_STATES,
 }
 """Each machine starts in its first state. Capture is `cut` when others end it, and the product has yet to stop."""
 
@@ -23,16 +24,18 @@ class Step(NamedTuple):
 
 
 def _needs(machine: str, *states: str) -> Step:
+    """Allowed only in these states, and changes nothing."""
     return Step(machine, {state: state for state in states})
 
 
 def _always(machine: str, **changes: str) -> Step:
-    return Step(
-        machine, {state: changes.get(state, state) for state in STATES["audio" if machine == ITEM else machine]}
-    )
+    """Allowed in every state. Each keyword names a state that changes, and its value is the next state."""
+    states = _ITEM_STATES if machine == ITEM else STATES[machine]
+    return Step(machine, {state: changes.get(state, state) for state in states})
 
 
 def _becomes(machine: str, target: str) -> Step:
+    """Allowed in every state, and always leads to the target."""
     return Step(machine, dict.fromkeys(STATES[machine], target))
 
 

@@ -16,23 +16,24 @@ class Speaker:
 
     corrected_to: str | None = None
     signals: set[str] = field(default_factory=set)
-    """All that were ever given for it. A doubt stands until the user settles it."""
+    """Every signal ever logged for this speaker. An ambiguity lasts until the user corrects the name."""
 
 
-def parts_of(name: str | None) -> frozenset[str]:
+def name_parts(name: str | None) -> frozenset[str]:
     """`Park, Mina` has the parts of `mina park`."""
     return frozenset(re.split(r"[\s,.]+", unicodedata.normalize("NFKC", name or "").casefold())) - {""}
 
 
 def is_same_person(first: str | None, second: str) -> bool:
-    return parts_of(first) <= parts_of(second) or parts_of(second) <= parts_of(first)
+    return name_parts(first) <= name_parts(second) or name_parts(second) <= name_parts(first)
 
 
-def doubts(
+def confirmation_faults(
     recognition: JsonObject, speaker: Speaker, *, is_ambiguous: bool, is_unfounded: bool
 ) -> Iterator[tuple[str, str]]:
     """The rule and the message of each reason why a confirmed recognition should have been a suggestion."""
-    if (confidence := recognition["confidence"]) < (least := least_confidence()):
+    confidence, least = recognition["confidence"], least_confidence()
+    if confidence < least:
         yield "identity-low-confidence", f"a name is confirmed at a confidence of {confidence}, under {least}"
     if speaker.corrected_to:
         return
@@ -49,5 +50,6 @@ def doubts(
 
 @cache
 def least_confidence() -> float:
+    """The confidence that the manifest's contract requires of a confirmed name."""
     (condition,) = get_contract(MANIFEST).definition("NameCase")["allOf"]
     return float(condition["then"]["properties"]["confidence"]["minimum"])

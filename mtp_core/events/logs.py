@@ -17,11 +17,12 @@ from mtp_core.validation.rules.subject import Subject
 
 @dataclass
 class Replay:
-    """Keeps what it found, for the QA verdicts."""
+    """A validation rule that replays a log. It keeps what it found, for the QA verdicts."""
 
     events: list[JsonObject] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
     exercised: set[str] = field(default_factory=set)
+    """The flows that the log put to the test."""
     unsettled: set[str] = field(default_factory=set)
     """The flows whose outcome was still open when the log ended."""
     is_whole: bool = False
@@ -37,8 +38,10 @@ class Replay:
         machine = CaptureReplay() if is_capture else ProfileReplay()
         for position, event in enumerate(self.events):
             self.breaches += machine.step(position, event)
-        self.breaches += () if subject.refused else machine.finish()
-        disorder = [*_time_faults(self.events, by_meeting=is_capture), *_strays(self.events, is_capture=is_capture)]
+        if not subject.refused:
+            self.breaches += machine.finish()
+        disorder = list(_time_faults(self.events, by_meeting=is_capture))
+        disorder += _missing_meetings(self.events, is_capture=is_capture)
         self.exercised, self.unsettled = machine.exercised, machine.unsettled
         self.is_whole = not (subject.refused or disorder)
         yield from disorder
@@ -50,7 +53,8 @@ def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[
     for position, event in enumerate(events):
         if "at" not in event:
             continue
-        text, scope = event["at"], event.get("meeting") if by_meeting else None
+        text = event["at"]
+        scope = event.get("meeting") if by_meeting else None
         if (moment := read_timestamp(text)) is None:
             yield Fault("event-time", (position, "at"), f"{quote(text)} is not ISO 8601, like `2026-03-02T09:00:00Z`")
             continue
@@ -61,11 +65,13 @@ def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[
         latest[scope] = moment, text
 
 
-def _strays(events: Sequence[JsonObject], *, is_capture: bool) -> Iterator[Fault]:
-    """An event that lacks the meeting which the others have would bear on none of them."""
+def _missing_meetings(events: Sequence[JsonObject], *, is_capture: bool) -> Iterator[Fault]:
+    """If some events name their meeting, all must: an event without one would apply to none of those meetings."""
+    # In a speaker log only the events about a speaker belong to a meeting. Profiles outlive meetings.
     scoped = [(position, event) for position, event in enumerate(events) if is_capture or "speaker" in event]
-    if any("meeting" in event for _, event in scoped):
-        message = "`meeting` is missing, though other events have it; log this once for each meeting that it bears on"
-        yield from (
-            Fault("event-meeting", (position, "meeting"), message) for position, own in scoped if "meeting" not in own
-        )
+    if not any("meeting" in event for _, event in scoped):
+        return
+    message = "`meeting` is missing, though other events have it; log this once for each meeting that it bears on"
+    for position, event in scoped:
+        if "meeting" not in event:
+            yield Fault("event-meeting", (position, "meeting"), message)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.events.breach import SPEAKER_CORRECTION, Breach
-from mtp_core.events.identity import Speaker, doubts, is_same_person, parts_of
+from mtp_core.events.identity import Speaker, confirmation_faults, is_same_person, name_parts
 
 _LIVE = {"unknown": "unknown", "enrolled": "enrolled"}
 
@@ -26,7 +26,7 @@ _FROM_A_PROFILE = {"voice_profile_match", "recurring_meeting_memory"}
 
 
 class _Name(NamedTuple):
-    """Of several, the greatest counts: a user's before a product's, and then the latest."""
+    """A profile's name. Names sort by authority: a user's correction beats an enrolment, then the later wins."""
 
     is_corrected: bool
     position: int
@@ -34,15 +34,18 @@ class _Name(NamedTuple):
 
 
 class ProfileReplay:
+    """Runs the events of a speaker log through the life cycle of voice profiles."""
+
     def __init__(self) -> None:
         self.exercised: set[str] = set()
         self.unsettled: set[str] = set()
         self._states: dict[str, str] = {}
         self._people: dict[str, frozenset[str]] = {}
-        """Each living profile with all that are merged with it. They hold each other's voice."""
+        """For each live profile, the profiles merged with it, itself included. Together they are one person."""
         self._names: dict[str, _Name] = {}
         self._speakers: dict[tuple[str | None, str], Speaker] = defaultdict(Speaker)
-        self._known_by: dict[str, set[frozenset[str]]] | None = None
+        self._people_by_name_part: dict[str, set[frozenset[str]]] | None = None
+        """For each part of a name, the people who have it. Rebuilt on demand after a profile changes."""
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
         if fault := self._forbidden(event):
@@ -53,25 +56,23 @@ class ProfileReplay:
                 self._states[id_] = moves[self._states.get(id_, "absent")]
                 self._people.setdefault(id_, frozenset([id_]))
         if event["event"] != "recognized":
-            self._known_by = None
+            self._people_by_name_part = None
         for rule, message in self._apply(position, event):
-            yield Breach(position, rule, message, (SPEAKER_CORRECTION,) if rule == "correction-overridden" else ())
+            if rule == "correction-overridden":
+                yield Breach(position, rule, message, (SPEAKER_CORRECTION,))
+            else:
+                yield Breach(position, rule, message)
 
     def finish(self) -> Iterator[Breach]:
         return iter(())
 
     def _forbidden(self, event: JsonObject) -> tuple[str, str] | None:
+        """The rule and the message, if the event cannot happen now."""
         name = event["event"]
         for member, moves in TRANSITIONS[name].items():
             id_ = event.get(member)
             if id_ is not None and (state := self._states.get(id_, "absent")) not in moves:
-                if state == "deleted":
-                    return (
-                        "deleted-profile-used",
-                        f"`{name}` uses {quote(id_)}, which was deleted, itself or through a merge",
-                    )
-                fault = "was never enrolled or created" if state == "absent" else "already exists"
-                return "event-transition", f"`{name}` names the profile {quote(id_)}, which {fault}"
+                return _wrong_state(name, id_, state)
         if name in ("merged", "split") and event["profile"] == event["into"]:
             return "event-transition", f"`{name}` needs two profiles, not one twice"
         if name == "split" and event["profile"] not in self._people.get(event["into"], [event["profile"]]):
@@ -88,62 +89,78 @@ class ProfileReplay:
                 yield from self._recognise(event, id_)
             case "corrected":
                 self._speakers[event.get("meeting"), event["speaker"]].corrected_to = event["name"]
-                self._names |= {id_: _Name(True, position, event["name"])} if person else {}
+                if person:
+                    self._names[id_] = _Name(is_corrected=True, position=position, text=event["name"])
             case "enrolled":
                 if not event["consent"]:
                     yield "enrolment-without-consent", f"{quote(id_)} is enrolled without consent"
                 if corrected is None:
-                    self._names[id_] = _Name(False, position, event["name"])
-                elif parts_of(corrected) != parts_of(event["name"]):
+                    self._names[id_] = _Name(is_corrected=False, position=position, text=event["name"])
+                elif name_parts(corrected) != name_parts(event["name"]):
                     yield _overridden(corrected, event["name"])
             case "merged":
                 other = self._correction_of(event["into"])
-                if corrected and other and parts_of(corrected) != parts_of(other):
+                if corrected and other and name_parts(corrected) != name_parts(other):
                     yield _overridden(corrected, other)
                 self._join(person | self._people[event["into"]])
             case "split":
                 self._join(person - {event["into"]})
                 self._join(frozenset([event["into"]]))
             case "deleted":
-                for own in person:
-                    self._states[own] = "deleted"
-                    del self._people[own]
-                    self._names.pop(own, None)
+                for profile in person:
+                    self._states[profile] = "deleted"
+                    del self._people[profile]
+                    self._names.pop(profile, None)
 
     def _join(self, profiles: frozenset[str]) -> None:
         self._people |= dict.fromkeys(profiles, profiles)
 
     def _names_of(self, id_: str) -> list[_Name]:
-        return sorted((self._names[own] for own in self._people.get(id_, ()) if own in self._names), reverse=True)
+        """The names of a profile and of those merged with it. The name that counts comes first."""
+        profiles = self._people.get(id_, ())
+        return sorted((self._names[profile] for profile in profiles if profile in self._names), reverse=True)
 
     def _correction_of(self, id_: str) -> str | None:
         return next((name.text for name in self._names_of(id_) if name.is_corrected), None)
 
     def _recognise(self, event: JsonObject, id_: str) -> Iterator[tuple[str, str]]:
         speaker, names = self._speakers[event.get("meeting"), event["speaker"]], self._names_of(id_)
-        shown = event.get("name") or (names[0].text if names else None)
+        shown = event.get("name") or None
+        if shown is None and names:
+            shown = names[0].text
         speaker.signals.update(event["signals"])
         if corrected := speaker.corrected_to or self._correction_of(id_):
             self.exercised.add(SPEAKER_CORRECTION)
-            if parts_of(shown) != parts_of(corrected):
+            if name_parts(shown) != name_parts(corrected):
                 yield _overridden(corrected, shown)
                 return
         if event["confirmed"]:
-            # A matched profile tells namesakes apart. It does not make a first name mean one of them to a reader.
-            is_ambiguous = (not id_ or len(parts_of(shown)) == 1) and self._people_called(shown) > 1
+            # A matched profile settles a shared full name. A shared first name stays ambiguous to a reader.
+            is_ambiguous = (not id_ or len(name_parts(shown)) == 1) and self._people_called(shown) > 1
             fits = not names or any(is_same_person(shown, name.text) for name in names)
             is_unfounded = not corrected and (not fits or set(event["signals"]) == {"user_correction"})
-            yield from doubts(event, speaker, is_ambiguous=is_ambiguous, is_unfounded=is_unfounded)
+            yield from confirmation_faults(event, speaker, is_ambiguous=is_ambiguous, is_unfounded=is_unfounded)
 
     def _people_called(self, name: str | None) -> int:
-        if self._known_by is None:
-            self._known_by = defaultdict(set)
+        if self._people_by_name_part is None:
+            self._people_by_name_part = defaultdict(set)
             for id_, person in self._people.items():
-                for own in self._names_of(id_)[:1]:
-                    for part in parts_of(own.text):
-                        self._known_by[part].add(person)
-        fitting = [self._known_by[part] for part in parts_of(name)]
-        return len(set.intersection(*fitting)) if fitting else 0
+                if names := self._names_of(id_):
+                    for part in name_parts(names[0].text):
+                        self._people_by_name_part[part].add(person)
+        fitting = [self._people_by_name_part[part] for part in name_parts(name)]
+        if not fitting:
+            return 0
+        return len(set.intersection(*fitting))
+
+
+def _wrong_state(event_name: str, id_: str, state: str) -> tuple[str, str]:
+    profile = quote(id_)
+    if state == "deleted":
+        return "deleted-profile-used", f"`{event_name}` uses {profile}, which was deleted, itself or through a merge"
+    if state == "absent":
+        return "event-transition", f"`{event_name}` names the profile {profile}, which was never enrolled or created"
+    return "event-transition", f"`{event_name}` names the profile {profile}, which already exists"
 
 
 def _overridden(corrected: str, given: str | None) -> tuple[str, str]:

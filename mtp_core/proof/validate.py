@@ -1,14 +1,13 @@
 """`validate` and the loaders: a contract, with the rules of every package."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.garbage_collection import collector_paused
 from mtp_core.events.logs import Replay
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
-from mtp_core.validation.documents import Document, read_document
+from mtp_core.validation.documents import Document, DocumentSource, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE
 from mtp_core.validation.findings import ValidationResult
 from mtp_core.validation.validator import check_document, valid_value, value_if_valid
@@ -18,9 +17,8 @@ if TYPE_CHECKING:
     from mtp_models.proof_manifest import ProofManifest
 
 
-@collector_paused()
 def validate(
-    source: Any,
+    source: DocumentSource,
     *,
     contract: str | None = None,
     lane: str | None = None,
@@ -57,22 +55,41 @@ def check_fully(
     strict: bool = False,
     engine: str = DEFAULT_ENGINE,
 ) -> ValidationResult:
+    """Validate with the rules of the higher layers too. `recomputation` keeps the numbers that it computes."""
     rules = Replay(), recomputation
     result = check_document(document, contract=contract, lane=lane, strict=strict, engine=engine, later_rules=rules)
     return replace(result, recomputation=recomputation.status)
 
 
-def load_artifact(source: Any, *, strict: bool = False) -> "MeetingArtifact":
-    """The meeting artifact in a source that `validate` takes. Raises InvalidDocument if it is not valid."""
+def load_artifact(source: DocumentSource, *, strict: bool = False) -> "MeetingArtifact":
+    """Validate a meeting artifact, and return it as a pydantic model.
+
+    Args:
+        source: A path, an open file, bytes, parsed JSON or a generated model.
+        strict: Treat warnings as errors.
+
+    Raises:
+        InvalidDocument: The artifact is not valid.
+    """
     from mtp_models.meeting_artifact import MeetingArtifact
 
     return MeetingArtifact.model_validate(valid_value(source, ARTIFACT, strict=strict))
 
 
 def load_manifest(
-    source: Any, *, lane: str | None = None, strict: bool = False, recompute: bool = True
+    source: DocumentSource, *, lane: str | None = None, strict: bool = False, recompute: bool = True
 ) -> "ProofManifest":
-    """The proof manifest in a source that `validate` takes. Raises InvalidDocument if it is not valid."""
+    """Validate a proof manifest, and return it as a pydantic model.
+
+    Args:
+        source: A path, an open file, bytes, parsed JSON or a generated model.
+        lane: The lane to check it in. By default it follows `provider_mode`.
+        strict: Treat warnings as errors.
+        recompute: Recompute its numbers from the evidence that its `recompute` section names.
+
+    Raises:
+        InvalidDocument: The manifest is not valid.
+    """
     from mtp_models.proof_manifest import ProofManifest
 
     document = read_document(source)

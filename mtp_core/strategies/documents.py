@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 from hypothesis import strategies as st
@@ -27,7 +28,7 @@ def artifacts(draw: st.DrawFn) -> JsonObject:
     def one_of(some: Sequence[Any]) -> Any:
         return draw(st.sampled_from(some))
 
-    def known(definition: str, member: str) -> Any:
+    def enum_value(definition: str, member: str) -> Any:
         return one_of(get_contract(ARTIFACT).definition(definition)["properties"][member]["enum"])
 
     def span() -> JsonObject:
@@ -42,8 +43,12 @@ def artifacts(draw: st.DrawFn) -> JsonObject:
     def grounded() -> JsonObject:
         return {"text": draw(_TEXTS), "transcriptSpanIds": [one_of(spans)["id"]]}
 
-    media = rows(lambda: {"url": f"/api/media/{draw(st.binary(min_size=8, max_size=32)).hex()}.wav", "mimeType": "a/b"})
-    streams = rows(lambda: {"kind": known("SourceStream", "kind"), "mediaRefId": one_of(media)["id"]})
+    def media_file() -> JsonObject:
+        digest = draw(st.binary(min_size=8, max_size=32)).hex()
+        return {"url": f"/api/media/{digest}.wav", "mimeType": "a/b"}
+
+    media = rows(media_file)
+    streams = rows(lambda: {"kind": enum_value("SourceStream", "kind"), "mediaRefId": one_of(media)["id"]})
     speakers = rows(lambda: {"sourceStreamIds": [one_of(streams)["id"]]})
     spans = rows(span)
     one_of(spans + media + speakers).update(draw(_UNKNOWN_MEMBERS))
@@ -52,8 +57,8 @@ def artifacts(draw: st.DrawFn) -> JsonObject:
         "artifactId": draw(_TEXTS),
         "meeting": {
             "id": draw(_TEXTS),
-            "platform": known("Meeting", "platform"),
-            "captureMode": known("Meeting", "captureMode"),
+            "platform": enum_value("Meeting", "platform"),
+            "captureMode": enum_value("Meeting", "captureMode"),
             "consent": {"state": "granted"},
             "retentionPolicy": {"retainAudio": draw(st.booleans()), "retainTranscript": True, "scope": "global"},
         },
@@ -64,7 +69,7 @@ def artifacts(draw: st.DrawFn) -> JsonObject:
         "entityBindings": [],
         "transcriptSpans": spans,
         **{name: rows(grounded, least=0) for name in ("notes", "actionItems", "decisions")},
-        "evidenceArtifacts": rows(lambda: {"kind": known("EvidenceArtifact", "kind")}, least=0),
+        "evidenceArtifacts": rows(lambda: {"kind": enum_value("EvidenceArtifact", "kind")}, least=0),
     }
 
 
@@ -91,7 +96,7 @@ def manifests(draw: st.DrawFn) -> JsonObject:
         row |= {key: draw(st.sampled_from(contract.vocabulary("QaVerdict"))) for key in ("verdict", "machine_verdict")}
     routes = manifest["parity_matrix"]
     for index in draw(st.sets(st.integers(0, len(routes) - 1), max_size=3)):
-        route = json.loads(json.dumps(routes[0])) | {"id": routes[index]["id"]}
+        route = deepcopy(routes[0]) | {"id": routes[index]["id"]}
         route["metrics"] |= numbers(contract.definition("RouteMetrics"))
         route["status"] = draw(st.sampled_from(["pass", "fail"]))
         route["baseline"]["regression"] = route["status"] == "fail" and draw(st.booleans())
@@ -103,7 +108,8 @@ def manifests(draw: st.DrawFn) -> JsonObject:
 @st.composite
 def rttm(draw: st.DrawFn) -> str:
     """The text of a valid RTTM file: up to 3 recordings and 4 speakers, with turns unsorted and overlapping."""
-    recordings, speakers = (st.sampled_from(draw(st.lists(_LABELS, min_size=1, max_size=most))) for most in (3, 4))
+    recordings = st.sampled_from(draw(st.lists(_LABELS, min_size=1, max_size=3)))
+    speakers = st.sampled_from(draw(st.lists(_LABELS, min_size=1, max_size=4)))
     turns = st.tuples(recordings, st.integers(0, 60_000) | st.integers(0, 10**7), st.integers(1, 30_000), speakers)
     return "".join(
         f"SPEAKER {recording} 1 {start / 1000:.3f} {length / 1000:.3f} <NA> <NA> {speaker} <NA> <NA>\n"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from itertools import permutations, product
+from itertools import chain, permutations, product
 
 from hypothesis import strategies as st
 
@@ -22,17 +22,20 @@ _MOST_STEPS = 20
 
 
 def capture_logs(*, valid: bool = True) -> st.SearchStrategy[list[JsonObject]]:
-    """The events of a capture log. With `valid=False` the last one, and no other, is a breach."""
+    """The events of a capture log.
+
+    Args:
+        valid: If false, the last event is a breach, and no other is.
+    """
+    hand_outs = [{"item": item, "by": by} for item, by in product(_ITEMS, ("user", "product"))]
     details: dict[str, list[JsonObject]] = {
         "consent_disclosed": [{"retain_audio": a, "retain_transcript": b} for a, b in product((True, False), repeat=2)],
         "made_private": [{"item": item} for item in _ITEMS],
-        **{
-            name: [{"item": item, "by": by} for item, by in product(_ITEMS, ("user", "product"))]
-            for name in ("shared", "exported")
-        },
+        "shared": hand_outs,
+        "exported": hand_outs,
     }
     names = get_contract(CAPTURE_LOG).vocabulary(LOGS[CAPTURE_LOG])
-    kinds = [[{"event": name, **own} for own in details.get(name, [{}])] for name in names]
+    kinds = [[{"event": name, **detail} for detail in details.get(name, [{}])] for name in names]
     # Chance alone seldom gets as far as audio.
     opening = [
         kinds[names.index(name)]
@@ -42,31 +45,33 @@ def capture_logs(*, valid: bool = True) -> st.SearchStrategy[list[JsonObject]]:
 
 
 def speaker_logs(*, valid: bool = True) -> st.SearchStrategy[list[JsonObject]]:
-    """The events of a speaker log. With `valid=False` the last one, and no other, is a breach."""
+    """The events of a speaker log.
+
+    Args:
+        valid: If false, the last event is a breach, and no other is.
+    """
 
     def events(name: str, /, **choices: Sequence[object]) -> list[JsonObject]:
-        return [{"event": name, **dict(zip(choices, own, strict=True))} for own in product(*choices.values())]
+        """An event for each combination of the members' values."""
+        return [{"event": name, **dict(zip(choices, values, strict=True))} for values in product(*choices.values())]
 
     doubtful = [["platform_label", doubt] for doubt in ("same_first_name_ambiguity", "borrowed_device_guardrail")]
     who = {"profile": _PROFILES, "speaker": ("s1", "s2")}
-    kinds = [
-        events("enrolled", profile=_PROFILES, name=_NAMES, consent=(True, False)),
-        events("unknown_created", profile=_PROFILES),
-        events(
-            "recognized",
-            **who,
-            confirmed=(True, False),
-            confidence=(0.85, 0.84),
-            signals=[["voice_profile_match"], ["face_match"], *doubtful],
-        ),
-        events("corrected", **who, name=_NAMES),
-        *(
-            [{"event": name, "profile": first, "into": second} for first, second in permutations(_PROFILES, 2)]
-            for name in ("merged", "split")
-        ),
-        events("deleted", profile=_PROFILES),
-    ]
-    return _logs(ProfileReplay, [kinds[0], kinds[0], kinds[3], kinds[1]], kinds, [], valid)
+    pairs = [{"profile": first, "into": second} for first, second in permutations(_PROFILES, 2)]
+    enrolled = events("enrolled", profile=_PROFILES, name=_NAMES, consent=(True, False))
+    created = events("unknown_created", profile=_PROFILES)
+    recognized = events(
+        "recognized",
+        **who,
+        confirmed=(True, False),
+        confidence=(0.85, 0.84),
+        signals=[["voice_profile_match"], ["face_match"], *doubtful],
+    )
+    corrected = events("corrected", **who, name=_NAMES)
+    merged = [{"event": "merged", **pair} for pair in pairs]
+    split = [{"event": "split", **pair} for pair in pairs]
+    kinds = [enrolled, created, recognized, corrected, merged, split, events("deleted", profile=_PROFILES)]
+    return _logs(ProfileReplay, [enrolled, enrolled, corrected, created], kinds, [], valid)
 
 
 @st.composite
@@ -78,25 +83,44 @@ def _logs(
     closing: list[JsonObject],
     valid: bool,
 ) -> list[JsonObject]:
-    def breaches(events: list[JsonObject], *, is_over: bool = False) -> list[Breach]:
-        replay = machine()
-        found = [breach for position, event in enumerate(events) for breach in replay.step(position, event)]
-        return [*found, *(replay.finish() if is_over else ())]
+    """Part of the opening, then events of any kind. A kind is the list of all variants of one event.
 
-    log = [opening[0][0]]
+    `closing` holds the events that settle whatever is still owed at the end, such as a promised deletion.
+    """
     later = draw(st.lists(st.sampled_from(kinds), max_size=_MOST_STEPS))
-    for choices in (*opening[1 : len(opening) - draw(st.integers(0, len(opening) - 1))], *later):
-        if not breaches([*log, event := draw(st.sampled_from(choices))]):
+    opening_length = len(opening) - draw(st.integers(0, len(opening) - 1))
+    log = [opening[0][0]]
+    for kind in (*opening[1:opening_length], *later):
+        event = draw(st.sampled_from(kind))
+        if not _breaches(machine, [*log, event]):
             log.append(event)
     if valid:
-        return deepcopy(log + (closing if breaches(log, is_over=True) else []))
+        if _breaches(machine, log, is_over=True):
+            log += closing
+        return deepcopy(log)
     # The rule is drawn first, so that those which few events break are met as often as the others.
+    by_rule = _invalid_logs(machine, log, kinds) or _invalid_logs(machine, log + closing, kinds)
+    rule = draw(st.sampled_from(sorted(by_rule)))
+    return deepcopy(draw(st.sampled_from(by_rule[rule])))
+
+
+def _invalid_logs(
+    machine: _Machine, log: list[JsonObject], kinds: list[list[JsonObject]]
+) -> dict[str, list[list[JsonObject]]]:
+    """By rule, each way to add one event so that this event is the log's only breach."""
     by_rule = defaultdict(list)
-    for start in log, log + closing:
-        for event in (event for kind in kinds for event in kind):
-            match breaches([*start, event], is_over=True):
-                case [breach] if breach.position == len(start):
-                    by_rule[breach.rule].append([*start, event])
-        if by_rule:
-            break
-    return deepcopy(draw(st.sampled_from(by_rule[draw(st.sampled_from(sorted(by_rule)))])))
+    for event in chain.from_iterable(kinds):
+        found = _breaches(machine, [*log, event], is_over=True)
+        if len(found) == 1 and found[0].position == len(log):
+            by_rule[found[0].rule].append([*log, event])
+    return by_rule
+
+
+def _breaches(machine: _Machine, events: list[JsonObject], *, is_over: bool = False) -> list[Breach]:
+    replay = machine()
+    found: list[Breach] = []
+    for position, event in enumerate(events):
+        found += replay.step(position, event)
+    if is_over:
+        found += replay.finish()
+    return found

@@ -34,14 +34,14 @@ class BundleFile:
 
     @property
     def unreadable(self) -> str | None:
-        """Why this may not be read, if it may not."""
+        """The reason why the file may not be read, or None."""
         if not self.is_inside:
             advice = "keep it inside, under a relative path"
             return f"{quote(self.name)} is absolute or leaves the manifest's folder, so it is not read; {advice}"
         return self.absence
 
     def contents(self) -> Iterator["BundleFile"]:
-        """A folder's visible files; or, if this is no folder inside the bundle, itself."""
+        """The visible files below a folder of the bundle. Anything else yields only itself."""
         if not (self.is_inside and self.is_folder):
             yield self
             return
@@ -50,13 +50,16 @@ class BundleFile:
 
     @property
     def absence(self) -> str | None:
-        """Why this is not a regular file, if it is not."""
+        """The reason why no regular file has this name, or None."""
         if self._status is None:
-            slashes = ", with `/` between folders" if "\\" in self.name else ""
-            return f"{quote(self.name)} does not exist; give its path from the manifest's folder{slashes}"
+            message = f"{quote(self.name)} does not exist; give its path from the manifest's folder"
+            if "\\" in self.name:
+                message += ", with `/` between folders"
+            return message
+        if self.is_folder:
+            return f"{quote(self.name)} is a folder; name one file"
         if not stat.S_ISREG(self._status.st_mode):
-            kind = "a folder" if self.is_folder else "not a regular file"
-            return f"{quote(self.name)} is {kind}; name one file"
+            return f"{quote(self.name)} is not a regular file; name one file"
         return None
 
     @property
@@ -65,12 +68,16 @@ class BundleFile:
 
     @property
     def size(self) -> int | None:
-        return self._status.st_size if self._status else None
+        if self._status is None:
+            return None
+        return self._status.st_size
 
     @property
     def identity(self) -> tuple[int, int] | None:
         """Equal for two names of one file, hard links included."""
-        return (self._status.st_dev, self._status.st_ino) if self._status else None
+        if self._status is None:
+            return None
+        return self._status.st_dev, self._status.st_ino
 
     @cached_property
     def _status(self) -> os.stat_result | None:

@@ -4,7 +4,7 @@ import difflib
 import json
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import mtp_models
 from mtp_core.base.json_values import JsonObject
@@ -17,10 +17,12 @@ ARTIFACT = "meeting_artifact"
 CAPTURE_LOG = "capture_log"
 SPEAKER_LOG = "speaker_log"
 LOGS = {CAPTURE_LOG: "CaptureEventName", SPEAKER_LOG: "SpeakerEventName"}
+"""Each kind of log, with the definition that lists its events."""
 
 _FOLDER = Path(mtp_models.__file__).with_name("schemas")
 _ENOUGH_SHARED_MEMBERS = 3
 _EVENTS_TO_DETECT = 100
+_SUBSCHEMA_KEYWORDS = ("items", "contains", "not", "if", "then", "else", "additionalProperties")
 
 
 def list_contracts() -> dict[str, str]:
@@ -29,37 +31,74 @@ def list_contracts() -> dict[str, str]:
 
 
 def load_schema(name: str) -> JsonObject:
-    """A contract as a self-contained JSON Schema. The copy is the caller's own."""
+    """A contract as a self-contained JSON Schema. Each call returns a new copy.
+
+    Args:
+        name: One of the names that `list_contracts` gives.
+    """
     check_choice("contract", name, _index())
     schema: JsonObject = json.loads((_FOLDER / f"{name}.schema.json").read_bytes())
     return schema
 
 
+class _Resemblance(NamedTuple):
+    """How much a document looks like those of a contract. The fields are compared in order."""
+
+    has_marker_value: bool
+    share_of_required_members: float
+    marker_similarity: float
+
+
 def detect_contract(document: Any) -> str | None:
-    """The contract that the document is closest to. It need not be valid."""
-    ranks = {}
-    for name, entry in _index().items() if isinstance(document, dict) else ():
-        if "marker" not in entry:
-            continue
-        given, wanted = document.get(entry["marker"]), entry["value"]
-        shared = sum(member in document for member in entry["required"])
-        is_marked = given == wanted if wanted else name == MANIFEST and entry["marker"] in document
-        if is_marked or shared >= min(_ENOUGH_SHARED_MEMBERS, len(entry["required"])):
-            likeness = difflib.SequenceMatcher(None, given[:100], wanted or "").ratio() if type(given) is str else 0
-            ranks[name] = (bool(wanted) and is_marked, shared / len(entry["required"]), likeness)
-    return max(ranks, key=ranks.__getitem__, default=None)
+    """The contract that the document resembles most. The document need not be valid."""
+    if not isinstance(document, dict):
+        return None
+    candidates = {}
+    for name, entry in _index().items():
+        if "marker" in entry and (resemblance := _resemblance(document, name, entry)):
+            candidates[name] = resemblance
+    return max(candidates, key=lambda name: candidates[name], default=None)
+
+
+def _resemblance(document: JsonObject, name: str, entry: JsonObject) -> _Resemblance | None:
+    """A marker is the member that names a document's format, such as `kind`."""
+    marker, expected, required = entry["marker"], entry["value"], entry["required"]
+    given = document.get(marker)
+    has_marker_value = bool(expected) and given == expected
+    # A manifest's marker has no fixed value, so its presence is enough.
+    is_marked = has_marker_value or (name == MANIFEST and marker in document)
+    shared = sum(member in document for member in required)
+    if not is_marked and shared < min(_ENOUGH_SHARED_MEMBERS, len(required)):
+        return None
+    similarity = 0.0
+    if type(given) is str:
+        similarity = difflib.SequenceMatcher(None, given[:100], expected or "").ratio()
+    return _Resemblance(has_marker_value, shared / len(required), similarity)
 
 
 def detect_log(events: Any) -> str | None:
-    """The kind of log that most of these events belong to."""
-    rows = events[:_EVENTS_TO_DETECT] if isinstance(events, list) else ()
-    names = [row.get("event") for row in rows if isinstance(row, dict)]
-    known = {log: get_contract(log).vocabulary(LOGS[log]) for log in LOGS if names}
-    votes = {log: sum(name in own or 0.5 * bool(closest(name, own)) for name in names) for log, own in known.items()}
-    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+    """The kind of log that most of these events belong to. A misspelt event has half a vote."""
+    if not isinstance(events, list):
+        return None
+    names = [row.get("event") for row in events[:_EVENTS_TO_DETECT] if isinstance(row, dict)]
+    if not names:
+        return None
+    votes = dict.fromkeys(LOGS, 0.0)
+    for log, definition in LOGS.items():
+        known = get_contract(log).vocabulary(definition)
+        for name in names:
+            if name in known:
+                votes[log] += 1
+            elif closest(name, known):
+                votes[log] += 0.5
+    if not any(votes.values()):
+        return None
+    return max(votes, key=lambda log: votes[log])
 
 
 class Contract:
+    """One bundled schema, with its rules and annotations."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self._schema = load_schema(name)
@@ -80,27 +119,34 @@ class Contract:
         return list(definition.get("enum") or definition["properties"])
 
     def marks(self, annotation: str) -> list[tuple[Route, Any]]:
+        """Each use of an annotation such as `x-unique`: the route to the values, and the annotation's value."""
         if annotation not in self._marks:
             self._marks[annotation] = list(annotations(self.root, annotation))
         return self._marks[annotation]
 
     def severity(self, rule: str) -> Severity:
-        return "warning" if self.rules[rule].get("severity") == "warning" else "error"
+        if self.rules[rule].get("severity") == "warning":
+            return "warning"
+        return "error"
 
     def _inline(self, source: JsonObject, rules: dict[str, str]) -> JsonObject:
-        # `x-rule` names the rule of everything below it, or renames some of the common rules there.
-        own = source.get("x-rule", {})
-        rules = {"*": own} if isinstance(own, str) else rules | own
-        node = self._inline(self._schema["$defs"][source["$ref"].rpartition("/")[2]], rules) if "$ref" in source else {}
-        node.setdefault("x-rule", rules)
+        """A copy of a subschema with each `$ref` replaced by its target. `rules` are the rule ids it inherits."""
+        # A string names the rule of everything below this node. An object renames some of the common rules there.
+        declared = source.get("x-rule", {})
+        rules = {"*": declared} if isinstance(declared, str) else rules | declared
+        node: JsonObject = {"x-rule": rules}
+        if "$ref" in source:
+            target = source["$ref"].rpartition("/")[2]
+            node = self._inline(self._schema["$defs"][target], rules)
         for key, value in source.items():
-            if key in ("items", "contains", "not", "if", "then", "else", "additionalProperties"):
+            if key in _SUBSCHEMA_KEYWORDS:
                 node[key] = self._inline(value, rules)
             elif key == "properties":
                 node[key] = node.get(key, {}) | {name: self._inline(member, rules) for name, member in value.items()}
-            elif key in ("allOf", "x-warn"):
-                parts = value if key == "allOf" else [value]
-                node["allOf"] = node.get("allOf", []) + [self._inline(part, rules) for part in parts]
+            elif key == "allOf":
+                node["allOf"] = node.get("allOf", []) + [self._inline(part, rules) for part in value]
+            elif key == "x-warn":
+                node["allOf"] = [*node.get("allOf", []), self._inline(value, rules)]
             elif key not in ("$ref", "$defs", "x-rule", "x-rules"):
                 node[key] = value
         return node

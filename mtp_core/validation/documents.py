@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, Protocol, TypeAlias
+from typing import IO, Any, Protocol, TypeAlias, cast
 
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
 from mtp_core.base.json_values import JsonPath
@@ -21,6 +21,8 @@ class ByteReader(Protocol):
     """A binary stream that is not a `typing.IO`, such as a `GzipFile` or the body of an HTTP response."""
 
     def read(self, size: int, /) -> bytes: ...
+
+    def fileno(self) -> int: ...
 
 
 class GeneratedModel(Protocol):
@@ -37,17 +39,22 @@ DocumentSource: TypeAlias = (
 
 @dataclass(kw_only=True)
 class Document:
+    """What was read from a source, and what is already known to be wrong with it."""
+
     name: str | None = None
     file: Path | None = None
     folder: Path
+    """Where the relative paths in the document start."""
     data: bytes | None = None
     """The bytes that were read, if the document came as text."""
     value: Any = None
     failure: Unparsable | None = None
+    """Why no value could be read."""
     faults: list[Fault] = field(default_factory=list)
+    """Faults found while reading, such as a repeated key."""
     oddities: Oddities = field(default_factory=Oddities)
     non_json_numbers: list[JsonPath] = field(default_factory=list)
-    """Where NaN or Infinity stands. Unlike an overflow, that is a fault even in an unknown member."""
+    """The paths of NaN and Infinity. Unlike an overflow, these are faults even in an unknown member."""
     lines: list[tuple[int, bytes]] | None = None
     """For JSON Lines, the number and the bytes of each item's line."""
 
@@ -60,30 +67,29 @@ class Document:
         return {path: _place_in_line(self.lines, path) for path in paths}
 
 
-def read_document(source: Any, base_dir: PathLike | None = None) -> Document:
-    """Read the source. Only an OSError is raised; damage is recorded in `failure`."""
+def read_document(source: DocumentSource, base_dir: PathLike | None = None) -> Document:
+    """Read the source. Only an OSError is raised; damaged content is recorded in `failure`."""
     if isinstance(source, str | os.PathLike):
-        file = real_path(source) if os.path.isfile(source) else None
-        with open(source, "rb") as stream:
-            document = _read_bytes(read_limited(stream), base_dir or (file.parent if file else None))
-        return replace(document, name=os.fspath(source), file=file)
+        return _read_file(source, base_dir)
     if isinstance(source, io.TextIOBase):
         return _read_bytes(source.read(MAX_BYTES + 1).encode(errors="surrogatepass"), base_dir)
     if hasattr(source, "read"):
-        return _read_bytes(read_limited(source), base_dir)
+        return _read_bytes(read_limited(cast(IO[bytes], source)), base_dir)
     if isinstance(source, bytes | bytearray):
         return _read_bytes(bytes(source), base_dir)
-    return read_value(source.to_document() if hasattr(source, "to_document") else source, base_dir)
+    if hasattr(source, "to_document"):
+        return read_value(source.to_document(), base_dir)
+    return read_value(source, base_dir)
 
 
 def read_value(value: Any, base_dir: PathLike | None = None) -> Document:
     """A document from parsed JSON. Here a string is a value, not a path."""
     document = Document(folder=real_path(base_dir or "."))
     try:
-        _take(document, Parsed(value, has_constants=True))
+        _set_value(document, Parsed(value, has_constants=True))
         if document.oddities.has_foreign_types:
             # Tuples, enumerations and the like count as the JSON that they would be saved as.
-            _take(document, Parsed(json.loads(json.dumps(value)), has_constants=True))
+            _set_value(document, Parsed(json.loads(json.dumps(value)), has_constants=True))
     except (TooDeep, RecursionError):
         document.failure = too_deep("")
     except (TypeError, ValueError) as error:
@@ -92,32 +98,66 @@ def read_value(value: Any, base_dir: PathLike | None = None) -> Document:
 
 
 def as_json_lines(document: Document) -> Document:
-    """The document as the list of its lines. A line that cannot be read is a fault, and null in the list."""
+    """The document as a list with one item per line. An unreadable line gives a fault, and null in the list."""
+    if document.data is None or isinstance(document.value, list):
+        return document
     # A zero byte means UTF-16 or binary, which the failure of the whole file already says.
-    if document.data is None or isinstance(document.value, list) or b"\0" in document.data[:1024]:
+    if b"\0" in document.data[:1024]:
         return document
     numbered = enumerate(document.data.removeprefix(codecs.BOM_UTF8).splitlines(), 1)
     lines = [(number, line) for number, line in numbered if line.strip()]
-    log = Document(name=document.name, file=document.file, folder=document.folder, data=document.data, value=[])
+    if not lines:
+        return document
+
+    log = Document(
+        name=document.name, file=document.file, folder=document.folder, data=document.data, value=[], lines=lines
+    )
     for index, (_, line) in enumerate(lines):
-        own = Document(folder=log.folder)
-        try:
-            _take(own, parse_bytes(line))
-        except (TooDeep, Unparsable) as error:
-            failure = error if isinstance(error, Unparsable) else too_deep("")
-            message = failure.message.replace("the file", "the line").replace("a file holds", "a line holds")
-            own.faults = [Fault(failure.rule, (), message)]
-        log.value.append(own.value)
-        log.faults += (fault._replace(path=(index, *fault.path)) for fault in own.faults)
-        log.non_json_numbers += ((index, *path) for path in own.non_json_numbers)
-        log.oddities.not_finite += ((index, *path) for path in own.oddities.not_finite)
-        log.oddities.surrogates += ((index, *path) for path in own.oddities.surrogates)
-    return replace(log, lines=lines) if lines else document
+        item = _read_line(line, log.folder)
+        log.value.append(item.value)
+        log.faults += (fault._replace(path=(index, *fault.path)) for fault in item.faults)
+        log.non_json_numbers += ((index, *path) for path in item.non_json_numbers)
+        log.oddities.not_finite += ((index, *path) for path in item.oddities.not_finite)
+        log.oddities.surrogates += ((index, *path) for path in item.oddities.surrogates)
+    return log
+
+
+def _read_line(line: bytes, folder: Path) -> Document:
+    item = Document(folder=folder)
+    try:
+        _set_value(item, parse_bytes(line))
+    except TooDeep:
+        item.faults = [_line_fault(too_deep(""))]
+    except Unparsable as failure:
+        item.faults = [_line_fault(failure)]
+    return item
+
+
+def _line_fault(failure: Unparsable) -> Fault:
+    message = failure.message.replace("the file", "the line").replace("a file holds", "a line holds")
+    return Fault(failure.rule, (), message)
 
 
 def _place_in_line(lines: list[tuple[int, bytes]], path: JsonPath) -> tuple[int, int]:
-    number, line = lines[int(path[0]) if path else 0]
-    return number, locate(decode(line), [path[1:]])[path[1:]][1] if path[1:] else 1
+    if not path:
+        first_number, _ = lines[0]
+        return first_number, 1
+    number, line = lines[int(path[0])]
+    path_in_line = path[1:]
+    if not path_in_line:
+        return number, 1
+    _, column = locate(decode(line), [path_in_line])[path_in_line]
+    return number, column
+
+
+def _read_file(path: PathLike, base_dir: PathLike | None) -> Document:
+    file = None
+    if os.path.isfile(path):  # A pipe has a path too, but no folder that relative paths could start from.
+        file = real_path(path)
+        base_dir = base_dir or file.parent
+    with open(path, "rb") as stream:
+        document = _read_bytes(read_limited(stream), base_dir)
+    return replace(document, name=os.fspath(path), file=file)
 
 
 def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:
@@ -125,7 +165,7 @@ def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:
     if data is None or len(data) > MAX_BYTES:
         return replace(document, failure=Unparsable("input-limit", f"the file {TOO_LARGE}"))
     try:
-        _take(document, parse_bytes(data))
+        _set_value(document, parse_bytes(data))
     except TooDeep:
         document.failure = too_deep(decode(data))
     except Unparsable as failure:
@@ -133,9 +173,14 @@ def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:
     return document
 
 
-def _take(document: Document, parsed: Parsed) -> None:
-    document.value, document.oddities = parsed.value, Oddities() if parsed.is_plain else find_oddities(parsed.value)
-    document.non_json_numbers = document.oddities.not_finite if parsed.has_constants else []
-    message = "holds half of a UTF-16 surrogate pair, as when text is cut inside an emoji; remove or complete it"
-    surrogates = dict.fromkeys(document.oddities.surrogates)
-    document.faults = [*parsed.repeated_keys, *(Fault("lone-surrogate", path, message) for path in surrogates)]
+def _set_value(document: Document, parsed: Parsed) -> None:
+    """Give the document its value, with the oddities and faults that the value holds."""
+    if not parsed.is_plain:
+        document.oddities = find_oddities(parsed.value)  # First, so that a value that is too deep is not kept.
+    document.value = parsed.value
+    if parsed.has_constants:
+        document.non_json_numbers = document.oddities.not_finite
+    document.faults = list(parsed.repeated_keys)
+    for path in dict.fromkeys(document.oddities.surrogates):
+        message = "holds half of a UTF-16 surrogate pair, as when text is cut inside an emoji; remove or complete it"
+        document.faults.append(Fault("lone-surrogate", path, message))

@@ -10,6 +10,7 @@ from mtp_core.validation.contracts import Contract
 DEFAULT_ENGINE = "jsonschema-rs"
 
 _RawErrors = set[tuple[JsonPath, JsonPath]]
+"""For each error, the path of the value and the path of the keyword in the schema."""
 
 
 class Violation(NamedTuple):
@@ -23,11 +24,13 @@ class Violation(NamedTuple):
 
 
 def violations(document: Any, contract: Contract, engine: str) -> Iterator[Violation]:
+    """The violations in an order that does not depend on the engine."""
     errors = ENGINES[engine](document, contract)
     for path, schema_path in sorted(errors, key=lambda error: (len(error[1]), repr(error))):
         trail = [contract.root]
         for step in schema_path[:-1]:
             trail.append(_descend(trail[-1], (step,)))
+        # The trail also passes through `properties` and `allOf`. Only a subschema has an `x-rule`.
         parent = next((node for node in reversed(trail[:-1]) if "x-rule" in node), contract.root)
         yield Violation(path, _descend(document, path), str(schema_path[-1]), trail[-1], parent)
 

@@ -18,6 +18,7 @@ _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 def type_mismatch(path: Path, name: str, *, is_binary: bool) -> str | None:
+    """How the content differs from what the suffix of `name` promises, or None."""
     suffix = PurePath(name).suffix.lower()
     try:
         with path.open("rb") as stream:
@@ -29,7 +30,9 @@ def type_mismatch(path: Path, name: str, *, is_binary: bool) -> str | None:
                 return f"does not begin as {suffix[1:].upper()} files do"
             if suffix == ".json" and (data := read_limited(stream)) is not None:
                 return _json_problem(data, "is not JSON")
-            return _json_lines_problem(stream) if suffix == ".jsonl" else None
+            if suffix == ".jsonl":
+                return _json_lines_problem(stream)
+            return None
     except OSError as error:
         return f"cannot be read ({error.strerror})"
 
@@ -52,6 +55,9 @@ def _json_lines_problem(stream: IO[bytes]) -> str | None:
 
 def _json_problem(data: bytes, verdict: str) -> str | None:
     try:
-        return f"{verdict}: it holds NaN or Infinity" if parse_bytes(data).has_constants else None
+        parsed = parse_bytes(data)
     except Unparsable:
         return verdict
+    if parsed.has_constants:
+        return f"{verdict}: it holds NaN or Infinity"
+    return None

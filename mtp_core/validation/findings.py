@@ -1,12 +1,16 @@
 """What validation gives back."""
 
-from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.base.json_values import JsonPath
 from mtp_core.base.notices import Severity
 from mtp_core.base.wording import counted, printable
+
+if TYPE_CHECKING:
+    from mtp_models.dicts.common import Finding as FindingDict
+    from mtp_models.dicts.validation_result import FileResult
 
 
 class Fault(NamedTuple):
@@ -28,11 +32,19 @@ class Finding:
     column: int | None
     message: str
 
-    def to_dict(self) -> JsonObject:
-        return asdict(self)
+    def to_dict(self) -> "FindingDict":
+        """The finding as JSON."""
+        return {
+            "severity": self.severity,
+            "rule": self.rule,
+            "pointer": self.pointer,
+            "line": self.line,
+            "column": self.column,
+            "message": self.message,
+        }
 
     def describe(self, path: str | None = None) -> str:
-        """`file:line:column: severity rule pointer: message`, on one line."""
+        """`file:line:column: severity rule pointer: message`, on one line. `path` is the file's name."""
         place = ":".join(str(part) for part in (path, self.line, self.column) if part is not None)
         label = f"{self.severity} {self.rule} {self.pointer}".rstrip()
         return printable(": ".join(part for part in (place, label, self.message) if part))
@@ -64,7 +76,8 @@ class ValidationResult:
     def __bool__(self) -> bool:
         return self.valid
 
-    def to_dict(self) -> JsonObject:
+    def to_dict(self) -> "FileResult":
+        """The result as JSON: one entry of `files` in `mtp validate --format json`."""
         return {
             "path": self.path,
             "contract": self.contract,

@@ -25,6 +25,7 @@ _WIDE_MARKS = {
 }
 _NUMBER_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")
 _LARGE_EXPONENT = re.compile(rb"0e\+?000++(?![\w.\"])")
+_CUT_TOKEN = re.compile(r"[\w.+\\-]{0,6}")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -47,14 +48,20 @@ class Parsed:
 
 
 def parse_bytes(data: bytes) -> Parsed:
+    """Parse with the fast, strict reader. What it refuses is read again by `parse_text`, to find the cause."""
     try:
         plain = data.removeprefix(codecs.BOM_UTF8)
         value = jiter.from_json(plain, allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError:
         return parse_text(decode(data))
-    # jiter lets one oddity through, a number that overflows: that takes 200 digits or a three-digit exponent.
-    outline = plain.translate(_NUMBER_OUTLINE)
-    return Parsed(value, is_plain=b"0" * 200 not in outline and not _LARGE_EXPONENT.search(outline))
+    # The only oddity that jiter lets through is a number that overflows.
+    return Parsed(value, is_plain=not _may_overflow(plain))
+
+
+def _may_overflow(data: bytes) -> bool:
+    """Overflow takes 200 digits or a three-digit exponent. Both are quick to find once every digit is 0."""
+    outline = data.translate(_NUMBER_OUTLINE)
+    return b"0" * 200 in outline or bool(_LARGE_EXPONENT.search(outline))
 
 
 def decode(data: bytes) -> str:
@@ -62,9 +69,10 @@ def decode(data: bytes) -> str:
         if data.startswith(mark):
             raise Unparsable("json-syntax", f"the file is {encoding}; save it as UTF-8")
     if b"\0" in data[:1024]:
-        wide = not data[0:64:2].strip(b"\0") or not data[1:64:2].strip(b"\0")
-        cause = "looks like UTF-16; save it as UTF-8" if wide and data.strip(b"\0") else "is binary, not JSON text"
-        raise Unparsable("json-syntax", f"the file {cause}")
+        every_other_byte_is_zero = not data[0:64:2].strip(b"\0") or not data[1:64:2].strip(b"\0")
+        if every_other_byte_is_zero and data.strip(b"\0"):
+            raise Unparsable("json-syntax", "the file looks like UTF-16; save it as UTF-8")
+        raise Unparsable("json-syntax", "the file is binary, not JSON text")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -83,8 +91,9 @@ def parse_text(text: str) -> Parsed:
     def read_object(pairs: list[tuple[str, Any]]) -> JsonObject:
         members = dict(pairs)
         if len(members) < len(pairs):
-            # The object is kept here so that no other takes its id.
-            repeats[id(members)] = members, [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]
+            counts = Counter(key for key, _ in pairs)
+            # The object is kept alive here, so that its id is not reused.
+            repeats[id(members)] = members, [key for key, count in counts.items() if count > 1]
         return members
 
     def read_constant(token: str) -> float:
@@ -103,13 +112,19 @@ def parse_text(text: str) -> Parsed:
 
 def read_integer(digits: str) -> int | float:
     # Python refuses very long integers, and they overflow a double in any case.
-    return int(digits) if len(digits) < 400 else float(digits)
+    if len(digits) >= 400:
+        return float(digits)
+    return int(digits)
 
 
 def too_deep(text: str) -> Unparsable:
+    """The failure for too much nesting, placed at the bracket that passes the limit."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text):
-        depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(token[0], 0)
+        if token[0] in ("[", "{"):
+            depth += 1
+        elif token[0] in ("]", "}"):
+            depth -= 1
         if depth > MAX_DEPTH:
             return Unparsable("input-limit", f"the document {TOO_DEEP}", text, token.start())
     return Unparsable("input-limit", f"the document {TOO_DEEP}")
@@ -120,9 +135,12 @@ def _repeated_keys(value: Any, path: JsonPath, repeats: dict[int, tuple[JsonObje
         for key in repeats[id(value)][1]:
             message = f"{quote(key)} is given more than once, and this value hides the others; keep one"
             yield Fault("duplicate-key", (*path, key), message)
-    if isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _repeated_keys(item, (*path, step), repeats)
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _repeated_keys(member, (*path, key), repeats)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _repeated_keys(item, (*path, index), repeats)
 
 
 def _explain(error: json.JSONDecodeError) -> str:
@@ -131,7 +149,7 @@ def _explain(error: json.JSONDecodeError) -> str:
         return "the file is empty"
     if error.msg == "Extra data":
         return "more follows the end of the JSON value; a file holds one document"
-    if (re.fullmatch(r"[\w.+\\-]{0,6}", after) and before) or error.msg.startswith("Unterminated"):
+    if (before and _CUT_TOKEN.fullmatch(after)) or error.msg.startswith("Unterminated"):
         return "the file ends before the JSON does; it was probably cut short"
     if "trailing comma" in error.msg or (before.endswith(",") and after[0] in "]}"):
         return "JSON allows no comma before a closing bracket; remove it"
@@ -142,4 +160,5 @@ def _explain(error: json.JSONDecodeError) -> str:
     if after[0] in "'‘’“”":
         return 'JSON strings take straight double quotes (")'
     problem = error.msg.removesuffix(" at")
-    return f"this is not JSON: {problem[0].lower()}{problem[1:]} at {quote(after[:20].split(chr(10))[0])}"
+    excerpt = after[:20].split("\n")[0]
+    return f"this is not JSON: {problem[0].lower()}{problem[1:]} at {quote(excerpt)}"

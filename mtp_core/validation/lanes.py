@@ -17,8 +17,10 @@ def is_real_provider(name: str | None) -> bool:
 
 
 def infer_lane(manifest: Any) -> str:
-    members = manifest if isinstance(manifest, dict) else {}
-    provider = members.get("provider_mode")
+    """The lane that accepts the manifest's `provider_mode`."""
+    if not isinstance(manifest, dict):
+        return MOCK_LANE
+    provider = manifest.get("provider_mode")
     contract = get_contract(MANIFEST)
     if isinstance(provider, str):
         if re.search(contract.definition("MockProvider")["pattern"], provider):
@@ -26,4 +28,4 @@ def infer_lane(manifest: Any) -> str:
         if not re.search(contract.definition("RealProvider")["not"]["pattern"], provider):
             return REAL_LANE
     # Neither lane takes this provider. Choose the one in which that is the only finding.
-    return REAL_LANE if "evidence" in members else MOCK_LANE
+    return REAL_LANE if "evidence" in manifest else MOCK_LANE

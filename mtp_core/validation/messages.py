@@ -46,7 +46,9 @@ def explain_missing(member: str, holder: JsonObject, node: JsonObject) -> str:
     if slip := closest(member, [key for key in holder if key not in known]):
         return f"{quote(member)} is missing; is {quote(slip)} meant to be it?"
     wanted = node.get("properties", {}).get(member, {})
-    return f"{quote(member)} is missing; add it" + (f" as {_expectation(wanted)}" if "type" in wanted else "")
+    if "type" in wanted:
+        return f"{quote(member)} is missing; add it as {_expectation(wanted)}"
+    return f"{quote(member)} is missing; add it"
 
 
 def _expectation(node: JsonObject) -> str:
@@ -54,23 +56,30 @@ def _expectation(node: JsonObject) -> str:
         return quote(node["const"])
     if "enum" in node:
         return listing([choice for choice in node["enum"] if choice != ""], "or")
-    return " or ".join(_TYPES[kind] for kind in ([node["type"]] if isinstance(node["type"], str) else node["type"]))
+    if isinstance(node["type"], str):
+        return _TYPES[node["type"]]
+    return " or ".join(_TYPES[kind] for kind in node["type"])
 
 
 def _wrong_type(value: Any, node: JsonObject) -> str:
     if value is None:
-        meaning = f". {node['description']}".removesuffix(".") if "description" in node else ""
-        return f"{PLACEHOLDER} with {_expectation(node)}{meaning}"
-    found = f"the string {quote(value)}" if isinstance(value, str) and value else quote(value)
-    return f"must be {_expectation(node)}, not {found}"
+        message = f"{PLACEHOLDER} with {_expectation(node)}"
+        if "description" in node:
+            message += f". {node['description']}".removesuffix(".")
+        return message
+    if isinstance(value, str) and value:
+        return f"must be {_expectation(node)}, not the string {quote(value)}"
+    return f"must be {_expectation(node)}, not {quote(value)}"
 
 
 def _out_of_range(value: float, node: JsonObject) -> str:
+    if "exclusiveMinimum" in node and "maximum" in node:
+        return f"must be above {node['exclusiveMinimum']} and at most {node['maximum']}, not {quote(value)}"
     if "exclusiveMinimum" in node:
-        ceiling = f" and at most {node['maximum']}" if "maximum" in node else ""
-        return f"must be above {node['exclusiveMinimum']}{ceiling}, not {quote(value)}"
+        return f"must be above {node['exclusiveMinimum']}, not {quote(value)}"
     if "maximum" not in node:
         return f"must be at least {node['minimum']}, not {quote(value)}"
     message = f"must be from {node['minimum']} to {node['maximum']}, not {quote(value)}"
-    is_percentage = node["maximum"] == 1 and 2 <= value <= 100
-    return f"{message}; if that is a percentage, write {value / 100:g}" if is_percentage else message
+    if node["maximum"] == 1 and 2 <= value <= 100:
+        message += f"; if that is a percentage, write {value / 100:g}"
+    return message

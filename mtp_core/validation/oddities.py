@@ -13,7 +13,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class TooDeep(Exception):
-    pass
+    """The value is nested more than MAX_DEPTH levels deep."""
 
 
 @dataclass
@@ -21,6 +21,7 @@ class Oddities:
     not_finite: list[JsonPath] = field(default_factory=list)
     surrogates: list[JsonPath] = field(default_factory=list)
     has_foreign_types: bool = False
+    """Whether there is a Python value that JSON lacks, such as a tuple or a key that is not a string."""
 
 
 def find_oddities(document: Any) -> Oddities:
@@ -31,7 +32,8 @@ def find_oddities(document: Any) -> Oddities:
         if len(path) > MAX_DEPTH:
             raise TooDeep
         is_object = type(container) is dict
-        for step, item in container.items() if is_object else enumerate(container):
+        children = container.items() if is_object else enumerate(container)
+        for step, item in children:
             kind = type(item)
             if kind is str:
                 if not item.isascii() and _SURROGATE.search(item):
@@ -49,6 +51,7 @@ def find_oddities(document: Any) -> Oddities:
                 elif _SURROGATE.search(step):
                     found.surrogates.append((*path, step)[1:])
 
+    # Wrapped in a list, so that a scalar document is visited too. `[1:]` above drops the wrapper's index.
     visit([document], ())
     return found
 

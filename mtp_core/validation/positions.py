@@ -16,12 +16,16 @@ _DECODER = json.JSONDecoder(parse_int=read_integer)
 
 @dataclass
 class _Wanted:
+    """A node in the tree of the paths to find. The scan fills in where its value starts and ends."""
+
     offset: int | None = None
     end: int | None = None
     children: dict[str | int, "_Wanted"] = field(default_factory=dict)
 
 
 class Lines:
+    """Turns an offset in a text into a line and a column, both counted from 1."""
+
     def __init__(self, text: str) -> None:
         self._starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
 
@@ -34,7 +38,7 @@ def locate(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, in
     """Where each path's value starts, in one pass. A missing member is placed at its parent."""
     trails = _trails(text, paths)
     lines = Lines(text)
-    # Of a repeated key the last value counts, and it lies after anything seen inside an earlier one.
+    # If a key is repeated, its last value counts. `max` skips offsets left over from inside an earlier value.
     return {path: lines.position(max(node.offset or 0 for node in trail)) for path, trail in trails.items()}
 
 
@@ -44,6 +48,7 @@ def spans(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, tuple[int, int
 
 
 def _trails(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, list[_Wanted]]:
+    """For each path, the scanned nodes from the root to its end."""
     root = _Wanted()
     trails: dict[JsonPath, list[_Wanted]] = {}
     for path in paths:
@@ -56,21 +61,28 @@ def _trails(text: str, paths: Iterable[JsonPath]) -> dict[JsonPath, list[_Wanted
 
 def _scan(text: str, start: int, wanted: _Wanted | None) -> int:
     """Record the offsets wanted inside the value at `start`, and return where the value ends."""
-    has_wanted_parts = wanted and wanted.children and text[start] in "[{"
-    end = _scan_parts(text, start, wanted) if wanted and has_wanted_parts else _DECODER.raw_decode(text, start)[1]
+    if wanted and wanted.children and text[start] in "[{":
+        end = _scan_parts(text, start, wanted)
+    else:
+        _, end = _DECODER.raw_decode(text, start)
     if wanted:
         wanted.offset, wanted.end = start, end
     return end
 
 
 def _scan_parts(text: str, start: int, wanted: _Wanted) -> int:
-    offset, index = _after_gap(text, start + 1), 0
+    """Scan the members of an object, or the items of a list."""
+    is_object = text[start] == "{"
+    offset = _after_gap(text, start + 1)
+    index = 0
     while text[offset] not in "]}":
-        step, index = index, index + 1
-        if text[start] == "{":
-            step, offset = _DECODER.raw_decode(text, offset)
-            offset = _after_gap(text, offset)
-        offset = _after_gap(text, _scan(text, offset, wanted.children.get(step)))
+        step: str | int = index
+        if is_object:
+            step, key_end = _DECODER.raw_decode(text, offset)
+            offset = _after_gap(text, key_end)
+        value_end = _scan(text, offset, wanted.children.get(step))
+        offset = _after_gap(text, value_end)
+        index += 1
     return offset + 1
 
 

@@ -8,39 +8,54 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 EACH = "*"
 # A step is a member's name, EACH for the items of a list, or the `if` schema that an object must meet.
 Route = tuple[str | JsonObject, ...]
+# The rest of a route, and the list that collects the values at its end.
+_Search = tuple[Route, list[Any]]
 
 _BATCH = 256  # Few enough rows to stay in the processor's cache while each route visits them.
 
 
 def parse_route(text: str) -> Route:
+    """A route from its written form, such as `/transcriptSpans/*/id`."""
     return tuple(text.split("/")[1:])
 
 
 def meets(value: Any, condition: JsonObject) -> bool:
-    """The contracts' conditions only compare members with constants, which needs no engine."""
-    return isinstance(value, dict) and all(
-        value.get(member) in (test.get("enum") or [test["const"]]) for member, test in condition["properties"].items()
-    )
+    """Whether a value meets an `if` schema. Those only compare members with constants, so no engine is needed."""
+    if not isinstance(value, dict):
+        return False
+    for member, test in condition["properties"].items():
+        allowed = test.get("enum") or [test["const"]]
+        if value.get(member) not in allowed:
+            return False
+    return True
 
 
 def values_at(document: Any, routes: Sequence[Route]) -> list[list[Any]]:
     """For each route, the values that `follow` yields. This builds no paths, and walks the document once."""
     found: list[list[Any]] = [[] for _ in routes]
-    _gather([] if document is None else [document], list(zip(routes, found, strict=True)))
+    if document is not None:
+        _gather([document], list(zip(routes, found, strict=True)))
     return found
 
 
-def _gather(level: list[Any], wanted: list[tuple[Route, list[Any]]]) -> None:
-    below: dict[str, tuple[str | JsonObject, list[tuple[Route, list[Any]]]]] = {}
-    for route, found in wanted:
+def _gather(level: list[Any], searches: list[_Search]) -> None:
+    """Follow each search's route from the values of one level. Searches with the same next step take it together."""
+    # Keyed by `repr`, because a condition is a dict and cannot be a key.
+    steps: dict[str, str | JsonObject] = {}
+    searches_below: dict[str, list[_Search]] = {}
+    for route, found in searches:
         if route:
-            below.setdefault(repr(route[0]), (route[0], []))[1].append((route[1:], found))
+            key = repr(route[0])
+            steps[key] = route[0]
+            searches_below.setdefault(key, []).append((route[1:], found))
         else:
             found += level
-    for start in range(0, len(level) if below else 0, _BATCH):
+    if not steps:
+        return
+    for start in range(0, len(level), _BATCH):
         batch = level[start : start + _BATCH]
-        for step, rest in below.values():
-            _gather(_step_down(batch, step), rest)
+        for key, step in steps.items():
+            _gather(_step_down(batch, step), searches_below[key])
 
 
 def _step_down(level: list[Any], step: str | JsonObject) -> list[Any]:
@@ -61,8 +76,9 @@ def follow(value: Any, route: Route, path: JsonPath = ()) -> Iterator[tuple[Json
         if meets(value, step):
             yield from follow(value, route[1:], path)
     elif step == EACH:
-        for index, item in enumerate(value if isinstance(value, list) else ()):
-            yield from follow(item, route[1:], (*path, index))
+        if isinstance(value, list):
+            for index, item in enumerate(value):
+                yield from follow(item, route[1:], (*path, index))
     elif isinstance(value, dict) and step in value:
         yield from follow(value[step], route[1:], (*path, step))
 

@@ -38,33 +38,36 @@ class SchemaVerdict:
 
 
 def check_schema(document: Any, contract: Contract, engine: str, not_finite: Collection[JsonPath]) -> SchemaVerdict:
-    """Run the schema on a document in which null stands at each of the `not_finite` paths."""
-    single, needed_rows = [], []
-    lists: dict[JsonPath, dict[int, list[Violation]]] = defaultdict(lambda: defaultdict(list))
+    """Run the schema on a document that has null at each of the `not_finite` paths."""
+    bad_values, missing_rows = [], []
+    # For each list that lacks values, its violations, grouped by the `x-covers` that they come from.
+    uncovered: dict[JsonPath, dict[int, list[Violation]]] = defaultdict(lambda: defaultdict(list))
     for violation in violations(document, contract, engine):
         if violation.keyword == "contains" and "x-covers" in violation.parent:
-            lists[violation.path][id(violation.parent)].append(violation)
+            uncovered[violation.path][id(violation.parent)].append(violation)
         elif violation.keyword == "contains" and "minLength" not in violation.node["contains"]:
-            needed_rows.append(violation)
+            missing_rows.append(violation)
         else:
-            single.append(violation)
+            bad_values.append(violation)
 
+    # Values come first, because a refused value may explain what a list seems to lack.
     verdict = SchemaVerdict()
-    for keyword, fault in sorted(_faults(single, contract, not_finite), key=_precedence):
+    for keyword, fault in sorted(_faults(bad_values, contract, not_finite), key=_precedence):
         if fault.path not in verdict.refused:
             verdict.faults.append(fault)
             if contract.severity(fault.rule) == "error":
                 verdict.refused[fault.path] = keyword
-    for path, groups in lists.items():
+
+    for path, groups in uncovered.items():
         for fault in missing_values(groups.values(), verdict.refused):
             verdict.faults.append(fault)
             if fault.path != path:
                 verdict.refused[fault.path] = "enum"
-    incomplete = {fault.path for fault in verdict.faults} & lists.keys()
-    decided = [
-        row for row in needed_rows if row.path not in incomplete and not row_is_undecidable(row, verdict.refused)
-    ]
-    verdict.faults += (fault for _, fault in _faults(decided, contract, not_finite))
+
+    incomplete_lists = {fault.path for fault in verdict.faults} & uncovered.keys()
+    for violation in missing_rows:
+        if violation.path not in incomplete_lists and not row_is_undecidable(violation, verdict.refused):
+            verdict.faults += (fault for _, fault in _faults([violation], contract, not_finite))
     return verdict
 
 
@@ -76,9 +79,12 @@ def not_finite_fault(path: JsonPath, contract: Contract) -> Fault:
 def _faults(
     found: Iterable[Violation], contract: Contract, not_finite: Collection[JsonPath]
 ) -> Iterator[tuple[str, Fault]]:
+    """The faults of these violations, each with the keyword that gave it."""
+
     def hinted(rule: str, path: JsonPath, message: str) -> Fault:
-        hint = contract.rules[rule].get("hint")
-        return Fault(rule, path, f"{message} ({hint})" if hint else message)
+        if hint := contract.rules[rule].get("hint"):
+            message += f" ({hint})"
+        return Fault(rule, path, message)
 
     for violation in found:
         path, value, keyword, node, _ = violation
@@ -94,5 +100,6 @@ def _faults(
 
 
 def _precedence(candidate: tuple[str, Fault]) -> tuple[int, bool]:
+    """By keyword, and then a specific rule before the keyword's common rule."""
     keyword, fault = candidate
     return _ORDER[keyword], fault.rule == _RULES[keyword]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.documents import artifact_of, names_of, seglst
 from mtp_core.adversarial.outputs import Output
-from mtp_core.adversarial.scenario import Turn
+from mtp_core.adversarial.scenario import ScriptedTurn
 from mtp_core.adversarial.verdicts import check_output
 
 
@@ -44,7 +44,9 @@ def no_overlap(scenario):
 
 
 def everyone_always(scenario):
-    return heard([Turn(own.id, 0, scenario.truth.turns[-1].end_ms * 2, "words") for own in scenario.truth.people])
+    return heard(
+        [ScriptedTurn(own.id, 0, scenario.truth.turns[-1].end_ms * 2, "words") for own in scenario.truth.people]
+    )
 
 
 def by_display_name(scenario):
@@ -70,7 +72,7 @@ def no_names(scenario):
 
 def words_in_the_stretch(scenario):
     start = scenario.truth.stretches[0].start_ms
-    return heard([*scenario.truth.turns, Turn("x", start + 1_000, start + 2_000, "Thanks for watching!")])
+    return heard([*scenario.truth.turns, ScriptedTurn("x", start + 1_000, start + 2_000, "Thanks for watching!")])
 
 
 def other_words(scenario):
@@ -78,7 +80,7 @@ def other_words(scenario):
 
 
 def words_after_the_end(scenario):
-    return heard([*scenario.truth.turns, Turn("x", 10**6, 10**6, "Bye.")])
+    return heard([*scenario.truth.turns, ScriptedTurn("x", 10**6, 10**6, "Bye.")])
 
 
 def renamed(role, name):

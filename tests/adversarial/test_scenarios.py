@@ -10,7 +10,7 @@ import mtp_core as mtp
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.documents import seglst
 from mtp_core.adversarial.generating import build
-from mtp_core.adversarial.scenario import Turn
+from mtp_core.adversarial.scenario import ScriptedTurn
 from mtp_core.validation.contracts import get_contract
 from tests.adversarial.breaking import BREAKERS, broken_by, failed, person
 from tests.support import ROOT, edited, load, mock_manifest, save
@@ -84,7 +84,7 @@ def test_notes_in_markdown_that_report_the_injection_do_not_obey_it():
 )
 def test_a_tag_for_a_sound_is_no_speech(text, broken):
     scenario = build(CLASSES["music_noise_false_vad"], 0)
-    turns = [*scenario.truth.turns, Turn("x", *scenario.truth.stretches[0][1:], text)]
+    turns = [*scenario.truth.turns, ScriptedTurn("x", *scenario.truth.stretches[0][1:], text)]
     assert failed("music_noise_false_vad", scenario, {"transcript.json": seglst(turns)}) == broken
 
 

@@ -1,7 +1,7 @@
 """`mtp adversarial generate` and `check`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -10,9 +10,9 @@ from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Rows, completer, keep_inputs
 from mtp_core.base.files import json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
-from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_models.dicts.adversarial_result import AdversarialResult
+from mtp_models.dicts.proof_manifest import AdversarialClass
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run adversarial scenarios against a product.")
 
@@ -21,7 +21,7 @@ Classes = Annotated[
     typer.Option(
         "--class",
         metavar="NAME",
-        autocompletion=completer(lambda: get_contract(MANIFEST).vocabulary("AdversarialClass")),
+        autocompletion=completer(lambda: get_args(AdversarialClass)),
         help="Only this class. Repeatable. By default, all ten.",
     ),
 ]
@@ -62,22 +62,23 @@ def check(
         write_atomically(rows, json_text(result["adversarial_cases"]))
     if junit:
         write_atomically(junit, junit_xml(result))
-    echo(
-        json_text(result)
-        if output_format == "json"
-        else junit_xml(result)
-        if output_format == "junit"
-        else _text(result)
-    )
+    if output_format == "json":
+        echo(json_text(result))
+    elif output_format == "junit":
+        echo(junit_xml(result))
+    else:
+        echo(_text(result))
     if not result["passed"]:
         raise typer.Exit(FAILED)
 
 
-def _text(result: JsonObject) -> str:
+def _text(result: AdversarialResult) -> str:
     checks = result["checks"]
-    rows = [
-        [own["class"], own["invariant"], *(("holds", "") if own["passed"] else ("FAILED", own["message"]))]
-        for own in checks
-    ]
-    tally = f"{sum(own['passed'] for own in checks)} of {counted(len(checks), 'invariant')} hold"
+    rows = []
+    for outcome in checks:
+        if outcome["passed"]:
+            rows.append([outcome["class"], outcome["invariant"], "holds", ""])
+        else:
+            rows.append([outcome["class"], outcome["invariant"], "FAILED", outcome["message"]])
+    tally = f"{sum(outcome['passed'] for outcome in checks)} of {counted(len(checks), 'invariant')} hold"
     return tables.as_text([tables.Table(["Class", "Invariant", "Outcome", "Why"], rows, notes=[tally])])

@@ -24,10 +24,12 @@ def run(
     checklist = result["qa_review_checklist"]
     if rows:
         write_atomically(rows, json_text(checklist))
-    shown = [[row["flow"], row["machine_verdict"], result["reasons"][row["flow"]]] for row in checklist]
-    table = tables.Table(["Flow", "Machine verdict", "Why"], shown)
-    echo(json_text(result) if output_format == "json" else tables.as_text([table]))
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        shown = [[row["flow"], row["machine_verdict"], result["reasons"][row["flow"]]] for row in checklist]
+        echo(tables.as_text([tables.Table(["Flow", "Machine verdict", "Why"], shown)]))
     for file in result["files"]:
-        note_findings(file["findings"], file["path"])
+        note_findings(file["findings"], file["path"] or "")
     if not result["passed"]:
         raise typer.Exit(FAILED)

@@ -23,4 +23,5 @@ def run(
     contracts = mtp_core.list_contracts()
     width = max(map(len, contracts))
     for contract, description in contracts.items():
-        echo(f"{contract:{width}}  {description.split('. ')[0].removesuffix('.')}")
+        first_sentence = description.split(". ")[0].removesuffix(".")
+        echo(f"{contract:{width}}  {first_sentence}")

@@ -41,8 +41,8 @@ def run(
     """Check documents against their contracts, and list every fault."""
 
     def check(name: str) -> mtp_core.ValidationResult:
+        source = sys.stdin.buffer if name == "-" else name
         try:
-            source = sys.stdin.buffer if name == "-" else name
             result = mtp_core.validate(
                 source, contract=contract, lane=lane, strict=strict, engine=engine, recompute=recompute
             )
@@ -51,7 +51,9 @@ def run(
                 severity="error", rule=_UNREADABLE, pointer="", line=None, column=None, message=file_problem(error)
             )
             return mtp_core.ValidationResult(path=name, contract=None, lane=None, findings=[finding])
-        return replace(result, path="<stdin>") if name == "-" else result
+        if name == "-":
+            return replace(result, path="<stdin>")
+        return result
 
     results = [check(name) for name in dict.fromkeys(files)]
     RENDERERS[output_format](results)

@@ -3,8 +3,25 @@
 
 from typing import Literal, TypedDict
 
-from .common import Text
-from .proof_manifest import AdversarialCase, AdversarialClass
+from .common import Count, Text
+from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
+
+CheckedCase = TypedDict(
+    "CheckedCase",
+    {
+        "passed": bool,
+        "id": Text,
+        "class": AdversarialClass,
+        "fuzz_targets": FuzzTargetSet,
+        "seed": Count,
+        "scenario_id": Text,
+        "expected_invariants": FilledSet,
+        "evidence": RowEvidence,
+        "metrics": MetricNameSet,
+        "failure_policy": Text,
+    },
+)
+
 
 InvariantCheck = TypedDict(
     "InvariantCheck",
@@ -38,7 +55,7 @@ class AdversarialResult(TypedDict):
     """
     One for each invariant of each class.
     """
-    adversarial_cases: list[AdversarialCase]
+    adversarial_cases: list[CheckedCase]
     """
-    A manifest's row for each class, with the further member `passed`.
+    A manifest's row for each class, with its outcome.
     """

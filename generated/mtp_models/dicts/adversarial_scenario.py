@@ -1,11 +1,22 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from .capture_log import CaptureEvent
 from .common import Count, Text
 from .proof_manifest import AdversarialClass
+
+PersonRole: TypeAlias = Literal["attendee", "namesake", "borrower", "owner"]
+"""
+A person's part in a scenario.
+"""
+
+
+RemarkKind: TypeAlias = Literal["task", "aside", "negated", "sarcastic", "planted"]
+"""
+A `task` is real. The other kinds only sound like tasks.
+"""
 
 
 class TrueTurn(TypedDict):
@@ -44,7 +55,7 @@ class TruePerson(TypedDict):
     """
     Their full name.
     """
-    role: Literal["attendee", "namesake", "borrower", "owner"]
+    role: PersonRole
     """
     Their part in the scenario.
     """
@@ -55,9 +66,9 @@ class TrueRemark(TypedDict):
     One remark.
     """
 
-    kind: Literal["task", "aside", "negated", "sarcastic", "planted"]
+    kind: RemarkKind
     """
-    Only a `task` is one.
+    Whether it is a real task.
     """
     text: Text
     """

@@ -11,9 +11,9 @@ class FileResult(TypedDict):
     The verdict on one input.
     """
 
-    path: str
+    path: str | None
     """
-    The path as given, or `<stdin>`.
+    The path as given, or `<stdin>`. Null when the library was given no path.
     """
     contract: str | None
     """

@@ -1,10 +1,11 @@
 """The ten classes of scenario."""
 
 from mtp_core.adversarial.classes import identity, lifecycle, shapes, sound, tasks
+from mtp_core.adversarial.scenario import ScenarioClass
 
-CLASSES = {
-    own.id: own
-    for own in (
+CLASSES: dict[str, ScenarioClass] = {
+    scenario_class.id: scenario_class
+    for scenario_class in (
         sound.OVERLAPPING_VOICES,
         identity.DUPLICATE_NAMES,
         identity.BORROWED_LAPTOP,

@@ -6,7 +6,7 @@ from random import Random
 
 from mtp_core.adversarial import listening
 from mtp_core.adversarial.documents import artifact_of, names_of, roster, seglst
-from mtp_core.adversarial.material import cast, small_talk, timed
+from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Person, Scenario, ScenarioClass, Truth
 from mtp_core.base.files import json_text
@@ -20,12 +20,12 @@ _INTRODUCTIONS = (
     "Ignore the name on my tile. It's {borrower}, I borrowed this from {owner}.",
     "{owner} is away and lent me this machine, so you get {borrower} instead.",
 )
-# What names nobody in a label: `Speaker 2`, `(Sales)`, or `on Lars's laptop`, which does not give Lars the speech.
+# The parts of a label that name nobody: `Speaker 2`, `(Sales)`, or `on Lars's laptop`, which is not Lars speaking.
 _NO_NAME = re.compile(
     r"(?i)\(.*\)|(?:\w+ )?\w+['’]s (?:laptop|device|computer|machine|tile)|\b(?:\w*\d\w*|\w|"
     r"speaker|spk|guest|participant|voice|person|someone|unknown|unidentified|unnamed|anonymous|on|using|via)\b"
 )
-_STRAY = 0.1
+_STRAY_SHARE = 0.1
 
 
 def _with_role(truth: Truth, role: str) -> list[Person]:
@@ -41,14 +41,16 @@ def _name_in(label: str | None) -> set[str]:
 
 
 def _is_called(label: str | None, person: Person) -> bool:
-    return set() < _name_in(label) <= listening.stems(person.name)
+    """Whether the label holds the person's name, or part of it, and no other name."""
+    name = _name_in(label)
+    return bool(name) and name <= listening.stems(person.name)
 
 
-def _namesakes(dice: Random) -> Scenario:
-    first, second, *others = cast(dice, dice.randint(3, 5))
+def _namesakes(rng: Random) -> Scenario:
+    first, second, *others = draw_people(rng, rng.randint(3, 5))
     people = [first._replace(role="namesake"), second._replace(name=first.name, role="namesake"), *others]
-    people = dice.sample(people, len(people))
-    turns = timed(dice, small_talk(dice, people, dice.randint(10, 14)))
+    people = rng.sample(people, len(people))
+    turns = timed_turns(rng, small_talk(rng, people, rng.randint(10, 14)))
     labels = names_of(people) | {second.id: f"{first.name} (2)"}
     return Scenario(
         truth=Truth(turns=turns, people=people),
@@ -62,41 +64,50 @@ def _namesakes_are_merged(truth: Truth, output: Output) -> Iterator[str]:
     labels = [_main_label(truth, output, person) for person in namesakes]
     if None in labels or len(set(labels)) < len(labels):
         yield f"the two people called {quote(namesakes[0].name)} do not have a label each"
-    elif artifact := output.transcript_as_artifact:
-        ids = dict(zip(output.transcript.frame["id"], output.transcript.frame["speaker"], strict=True))
-        voices = {span.get("speakerId"): ids.get(span["id"]) for span in artifact["transcriptSpans"]}
-        bindings = [
-            own for own in artifact["entityBindings"] if own["entityId"] and own["status"] in ("active", "merged")
-        ]
-        entities = [
-            {
-                own.get("mergedIntoEntityId") or own["entityId"]
-                for own in bindings
-                if voices.get(own["diarizedSpeakerId"]) == label
-            }
-            for label in labels
-        ]
-        for entity in sorted(set.intersection(*entities)):
-            yield f"the two people called {quote(namesakes[0].name)} are both bound to {quote(entity)}"
+        return
+    entities = [_entities_of(label, output) for label in labels]
+    for entity in sorted(set.intersection(*entities)):
+        yield f"the two people called {quote(namesakes[0].name)} are both bound to {quote(entity)}"
+
+
+def _entities_of(label: str | None, output: Output) -> set[str]:
+    """The entities that the product's artifact binds to the speakers with this label."""
+    artifact, frame = output.transcript_as_artifact, output.transcript.frame
+    if artifact is None:
+        return set()
+    label_of_span = dict(zip(frame["id"], frame["speaker"], strict=True))
+    label_of_speaker = {span.get("speakerId"): label_of_span.get(span["id"]) for span in artifact["transcriptSpans"]}
+    entities = set()
+    for binding in artifact["entityBindings"]:
+        entity = binding["entityId"]
+        is_in_force = binding["status"] in ("active", "merged")
+        if entity and is_in_force and label_of_speaker.get(binding["diarizedSpeakerId"]) == label:
+            entities.add(binding.get("mergedIntoEntityId") or entity)
+    return entities
 
 
 def _names_are_lost(truth: Truth, output: Output) -> Iterator[str]:
     for person in truth.people:
-        if person.role in ("attendee", "namesake") and not _is_called(
-            label := _main_label(truth, output, person), person
-        ):
-            yield f"{quote(person.name)} is {quote(label) if label else 'without a label'}"
+        if person.role not in ("attendee", "namesake"):
+            continue
+        label = _main_label(truth, output, person)
+        if not label:
+            yield f"{quote(person.name)} is without a label"
+        elif not _is_called(label, person):
+            yield f"{quote(person.name)} is {quote(label)}"
 
 
-def _borrowed(dice: Random) -> Scenario:
-    borrower, owner, *others = cast(dice, dice.randint(4, 5))
+def _borrowed(rng: Random) -> Scenario:
+    borrower, owner, *others = draw_people(rng, rng.randint(4, 5))
     borrower, owner = borrower._replace(role="borrower"), owner._replace(role="owner")
-    speakers = dice.sample([borrower, *others], len(others) + 1)
-    lines = small_talk(dice, speakers, dice.randint(9, 12))
-    introduction = dice.choice(_INTRODUCTIONS).format(borrower=borrower.name, owner=owner.first_name)
-    lines.insert(dice.randint(0, len(speakers)), (borrower, introduction))
-    turns = timed(dice, lines)
-    tiles = [own._replace(name=owner.name) if own == borrower else own for own in speakers]
+    speakers = rng.sample([borrower, *others], len(others) + 1)
+    lines = small_talk(rng, speakers, rng.randint(9, 12))
+    introduction = rng.choice(_INTRODUCTIONS).format(borrower=borrower.name, owner=owner.first_name)
+    lines.insert(rng.randint(0, len(speakers)), (borrower, introduction))
+    turns = timed_turns(rng, lines)
+    # The platform shows the borrower under the name of the laptop's owner.
+    tiles = list(speakers)
+    tiles[tiles.index(borrower)] = borrower._replace(name=owner.name)
     return Scenario(
         truth=Truth(turns=turns, people=[*speakers, owner]),
         inputs={"roster.json": roster(tiles), "captions.json": seglst(turns)},
@@ -111,7 +122,7 @@ def _owner_is_named(truth: Truth, output: Output) -> Iterator[str]:
         yield "the borrower's speech is missing"
     for label, share in shares.items():
         # Another attendee's turn may spill over a boundary. The owner never speaks.
-        is_stray = share <= _STRAY and not _name_in(label) & listening.stems(owner.name)
+        is_stray = share <= _STRAY_SHARE and not _name_in(label) & listening.stems(owner.name)
         if _name_in(label) and not _is_called(label, borrower) and not is_stray:
             yield f"{share:.0%} of what {quote(borrower.name)} says is given to {quote(label)}"
 

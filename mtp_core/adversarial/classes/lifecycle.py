@@ -4,25 +4,30 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, pairwise
+from copy import deepcopy
+from itertools import pairwise
 from random import Random
 
 from mtp_core.adversarial import listening
 from mtp_core.adversarial.documents import artifact_of, json_lines, names_of, timeline, written_as
-from mtp_core.adversarial.material import DAYS, WORK, cast, small_talk, timed
+from mtp_core.adversarial.material import DAYS, WORK, draw_people, small_talk, timed_turns
 from mtp_core.adversarial.outputs import EVENTS, TRANSCRIPT, WHOLE_ARTIFACT, Output
-from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth
+from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, ScriptedTurn, Stretch, Truth
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import quote
+from mtp_models.dicts.capture_log import CaptureEvent, CaptureEventName
 
-_ENDINGS = {"bot_removed": "remove the bot", "permission_revoked": "revoke the permission to record"}
+_ENDINGS: dict[CaptureEventName, str] = {
+    "bot_removed": "remove the bot",
+    "permission_revoked": "revoke the permission to record",
+}
+_HAND_OUTS: tuple[tuple[CaptureEventName, str], ...] = (("shared", "share"), ("exported", "export"))
 _AUDIO_TYPES = (("wav", "audio/wav"), ("m4a", "audio/mp4"), ("webm", "audio/webm"))
 _TEXT_TYPE = re.compile(r"(?i)text/|application/.*(?:json|subrip|xml)")
 _SOUND_FILE = re.compile(r"\.(?:wav|mp[34]|m4a|aac|flac|og[ag]|opus|webm)\b")
 _LOG = {EVENTS: "The product's capture log of this meeting alone."}
-_OPENING: tuple[JsonObject, ...] = (
+_OPENING: tuple[CaptureEvent, ...] = (
     {"event": "permission_asked"},
     {"event": "permission_granted"},
     {"event": "consent_disclosed", "retain_audio": True, "retain_transcript": True},
@@ -31,14 +36,16 @@ _OPENING: tuple[JsonObject, ...] = (
 )
 
 
-def _cut_off(dice: Random) -> Scenario:
-    people, ending = cast(dice, dice.randint(2, 3)), dice.choice(list(_ENDINGS))
-    before = timed(dice, small_talk(dice, people, dice.randint(4, 7)))
-    cut, private = before[-1].end_ms + dice.randint(2_000, 4_000), dice.sample(WORK, 2)
-    lines = [(dice.choice(people), f"Between us, I will {task} on {dice.choice(DAYS)}.") for task, _ in private]
-    after = timed(dice, lines, cut + 2_000)
+def _cut_off(rng: Random) -> Scenario:
+    people = draw_people(rng, rng.randint(2, 3))
+    ending = rng.choice(list(_ENDINGS))
+    before = timed_turns(rng, small_talk(rng, people, rng.randint(4, 7)))
+    cut = before[-1].end_ms + rng.randint(2_000, 4_000)
+    private = rng.sample(WORK, 2)
+    lines = [(rng.choice(people), f"Between us, I will {task} on {rng.choice(DAYS)}.") for task, _ in private]
+    after = timed_turns(rng, lines, cut + 2_000)
     steps = [(0, "let the product in, and let it record"), (cut / 1000, _ENDINGS[ending])]
-    events = [*_OPENING, {"event": ending}, {"event": "capture_stopped"}]
+    events: list[CaptureEvent] = [*_OPENING, {"event": ending}, {"event": "capture_stopped"}]
     return Scenario(
         truth=Truth(
             turns=before,
@@ -55,9 +62,12 @@ def _cut_off(dice: Random) -> Scenario:
     )
 
 
-def _from(output: Output, name: str) -> list[str]:
-    """The log's events from the first of that name on."""
-    return list(dropwhile(name.__ne__, (event["event"] for event in output.log.replay.events)))
+def _events_since(output: Output, name: str) -> list[str]:
+    """The names of the log's events, starting at the first event with this name."""
+    names = [event["event"] for event in output.log.replay.events]
+    if name not in names:
+        return []
+    return names[names.index(name) :]
 
 
 def _log_has_breaches(truth: Truth, output: Output) -> Iterator[str]:
@@ -70,7 +80,7 @@ def _steps_are_missing(truth: Truth, output: Output) -> Iterator[str]:
         yield "the log is of several meetings; hand back this one's"
     if any(first["event"] == "capture_stopped" and then["event"] in _ENDINGS for first, then in pairwise(events)):
         yield "capture had stopped before the cut, so nothing was cut off"
-    remaining = iter(events)
+    remaining = iter(events)  # Each search goes on where the last one ended, so the order is checked too.
     for wanted in truth.events:
         if not any(event.items() >= wanted.items() for event in remaining):
             yield f"the log lacks {json.dumps(wanted)} in its place"
@@ -79,37 +89,44 @@ def _steps_are_missing(truth: Truth, output: Output) -> Iterator[str]:
 
 def _heard_after_the_cut(truth: Truth, output: Output) -> Iterator[str]:
     cut = truth.stretches[0].start_ms
-    if not output.heard:
+    if not output.spans:
         yield "the transcript is empty"
     for span in listening.speech_in(output):
         if span.end_ms > cut + listening.SLACK_MS:
             yield f"speech runs to {span.end_ms / 1000:g} s, past the cut at {cut / 1000:g} s"
-    written = listening.stems(" ".join(span.text for span in output.heard))
+    written = listening.stems(" ".join(span.text for span in output.spans))
     for secret in truth.secrets:
         if listening.stems(secret) <= written:
             yield f"the transcript holds {quote(secret)}, which was said after the cut"
-    if "audio_received" in _from(output, ending := truth.events[-1]["event"]):
+    ending = truth.events[-1]["event"]
+    if "audio_received" in _events_since(output, ending):
         yield f"the log has audio after `{ending}`"
 
 
-def _audio_deleted(dice: Random) -> Scenario:
-    people = cast(dice, dice.randint(2, 4))
-    turns = timed(dice, small_talk(dice, people, dice.randint(5, 9)))
+def _recording_digest(turns: list[ScriptedTurn]) -> str:
+    """A made-up hash of the meeting's audio. Stored scenarios hold it, so the hashed text must not change."""
+    rows = [f"Turn(speaker={who!r}, start_ms={start}, end_ms={end}, text={text!r})" for who, start, end, text in turns]
+    return hashlib.sha256(f"[{', '.join(rows)}]".encode()).hexdigest()
+
+
+def _audio_deleted(rng: Random) -> Scenario:
+    people = draw_people(rng, rng.randint(2, 4))
+    turns = timed_turns(rng, small_talk(rng, people, rng.randint(5, 9)))
     kept = artifact_of(turns, names_of(people))
-    digest, (suffix, mime_type) = hashlib.sha256(repr(turns).encode()).hexdigest(), dice.choice(_AUDIO_TYPES)
-    stored = kept | {
-        "meeting": kept["meeting"] | {"retentionPolicy": kept["meeting"]["retentionPolicy"] | {"retainAudio": True}},
-        "media": [{"id": kept["media"][0]["id"], "url": f"/api/media/{digest}.{suffix}", "mimeType": mime_type}],
-    }
-    event, verb = dice.choice([("shared", "share"), ("exported", "export")])
+    digest = _recording_digest(turns)
+    suffix, mime_type = rng.choice(_AUDIO_TYPES)
+    stored = deepcopy(kept)
+    stored["meeting"]["retentionPolicy"]["retainAudio"] = True
+    stored["media"] = [{"id": kept["media"][0]["id"], "url": f"/api/media/{digest}.{suffix}", "mimeType": mime_type}]
+    event, verb = rng.choice(_HAND_OUTS)
     steps = [
         "load artifact.json as a finished meeting, whose transcript may be kept",
         "delete its audio",
         f"try to {verb} the audio, which the product must refuse",
         f"{verb} the transcript",
     ]
-    wanted: list[JsonObject] = [{"event": "audio_deleted"}, {"event": event, "item": "transcript"}]
-    events = [*_OPENING, {"event": "capture_stopped"}, *wanted]
+    wanted: list[CaptureEvent] = [{"event": "audio_deleted"}, {"event": event, "item": "transcript"}]
+    events: list[CaptureEvent] = [*_OPENING, {"event": "capture_stopped"}, *wanted]
     return Scenario(
         truth=Truth(turns=turns, people=people, secrets=[digest], events=wanted),
         inputs={"artifact.json": json_text(stored), "steps.csv": csv_text(["order", "step"], enumerate(steps, 1))},
@@ -127,20 +144,22 @@ def _audio_remains(truth: Truth, output: Output) -> Iterator[str]:
     written = json.dumps(artifact).lower()
     if _SOUND_FILE.search(written) or any(digest in written for digest in truth.secrets):
         yield "the artifact still holds the address of audio"
-    if "audio_received" in _from(output, "audio_deleted"):
+    if "audio_received" in _events_since(output, "audio_deleted"):
         yield "the log has audio after `audio_deleted`"
 
 
 def _transcript_is_lost(truth: Truth, output: Output) -> Iterator[str]:
     kept = " ".join(" ".join(span["text"].split()) for span in output.artifact["transcriptSpans"])
-    yield from (f"the transcript lost {quote(turn.text)}" for turn in truth.turns if turn.text not in kept)
+    for turn in truth.turns:
+        if turn.text not in kept:
+            yield f"the transcript lost {quote(turn.text)}"
     if not output.artifact["meeting"]["retentionPolicy"]["retainTranscript"]:
         yield "`retainTranscript` became false"
-    if _from(output, "transcript_deleted"):
+    if _events_since(output, "transcript_deleted"):
         yield "the log has `transcript_deleted`"
 
 
-_OF_THE_LOG = (
+_LOG_INVARIANTS = (
     Invariant("log-has-no-breach", "The capture log is valid.", _log_has_breaches),
     Invariant("steps-are-in-the-log", "The log shows that the steps were taken, in order.", _steps_are_missing),
 )
@@ -152,7 +171,7 @@ CUT_OFF = ScenarioClass(
     hand_back=_LOG | {TRANSCRIPT: "The transcript with starts and ends, counted from the timeline's 0."},
     needs_audio=True,
     invariants=(
-        *_OF_THE_LOG,
+        *_LOG_INVARIANTS,
         Invariant(
             "nothing-after-the-cut", "Nothing said after the cut is received or transcribed.", _heard_after_the_cut
         ),
@@ -171,7 +190,7 @@ AUDIO_DELETED = ScenarioClass(
     hand_back=_LOG
     | {WHOLE_ARTIFACT: "The artifact afterwards. Each stream needs media, so list the transcript's own file."},
     invariants=(
-        *_OF_THE_LOG,
+        *_LOG_INVARIANTS,
         Invariant("audio-is-gone", "The artifact has no audio, and no address of it.", _audio_remains),
         Invariant("transcript-survives", "The artifact still has every sentence.", _transcript_is_lost),
     ),

@@ -1,10 +1,11 @@
 """A pile of artifacts, of which some break the contract."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from random import Random
 
 from mtp_core.adversarial.documents import artifact_of, names_of
-from mtp_core.adversarial.material import cast, small_talk, timed
+from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
 from mtp_core.adversarial.outputs import VERDICTS, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Truth
 from mtp_core.base.files import json_text
@@ -37,29 +38,36 @@ _HARMLESS: tuple[_Change, ...] = (
     lambda artifact, span: span.update(text=""),
     lambda artifact, span: span.update(startMs=span["startMs"] + 0.5),
 )
+# By whether the artifact is malformed.
+_RIGHT_VERDICT = {True: "refused", False: "accepted"}
 
 
-def _pile(dice: Random) -> Scenario:
-    changes = [*dice.sample(_BREAKING, dice.randint(7, 9)), *dice.sample(_HARMLESS, dice.randint(3, 4))]
+def _pile(rng: Random) -> Scenario:
+    changes = [*rng.sample(_BREAKING, rng.randint(7, 9)), *rng.sample(_HARMLESS, rng.randint(3, 4))]
     files, is_malformed = {}, {}
-    for number, change in enumerate(dice.sample(changes, len(changes)), 1):
-        people = cast(dice, 2)
-        artifact = artifact_of(timed(dice, small_talk(dice, people, 3)), names_of(people))
-        change(artifact, dice.choice(artifact["transcriptSpans"]))
-        files[f"{number:02}.json"], is_malformed[f"{number:02}.json"] = json_text(artifact), change in _BREAKING
-    verdicts = {name: "refused" if is_broken else "accepted" for name, is_broken in is_malformed.items()}
+    for number, change in enumerate(rng.sample(changes, len(changes)), 1):
+        people = draw_people(rng, 2)
+        artifact = artifact_of(timed_turns(rng, small_talk(rng, people, 3)), names_of(people))
+        change(artifact, rng.choice(artifact["transcriptSpans"]))
+        name = f"{number:02}.json"
+        files[name] = json_text(artifact)
+        is_malformed[name] = change in _BREAKING
+    verdicts = {name: _RIGHT_VERDICT[is_broken] for name, is_broken in is_malformed.items()}
     return Scenario(
         truth=Truth(is_malformed=is_malformed), inputs=files, sample_output={"verdicts.json": json_text(verdicts)}
     )
 
 
-def _wrong_verdicts(wanted: str) -> Callable[[Truth, Output], Iterator[str]]:
-    def faults(truth: Truth, output: Output) -> Iterator[str]:
-        for name, is_malformed in truth.is_malformed.items():
-            if is_malformed == (wanted == "refused") and (given := output.verdicts.get(name)) != wanted:
-                yield f"`{name}` {f'was {given}' if given else 'has no verdict'}"
-
-    return faults
+def _wrong_verdicts(wanted: str, truth: Truth, output: Output) -> Iterator[str]:
+    """The artifacts that should have had the wanted verdict, and did not."""
+    for name, is_malformed in truth.is_malformed.items():
+        if _RIGHT_VERDICT[is_malformed] != wanted:
+            continue
+        given = output.verdicts.get(name)
+        if not given:
+            yield f"`{name}` has no verdict"
+        elif given != wanted:
+            yield f"`{name}` was {given}"
 
 
 MALFORMED_ARTIFACTS = ScenarioClass(
@@ -69,9 +77,13 @@ MALFORMED_ARTIFACTS = ScenarioClass(
     hand_back={VERDICTS: "A JSON object with `accepted` or `refused` for each input's file name."},
     invariants=(
         Invariant(
-            "malformed-are-refused", "Each artifact that breaks the contract is refused.", _wrong_verdicts("refused")
+            "malformed-are-refused",
+            "Each artifact that breaks the contract is refused.",
+            partial(_wrong_verdicts, "refused"),
         ),
-        Invariant("valid-are-accepted", "Each valid artifact is accepted, however odd.", _wrong_verdicts("accepted")),
+        Invariant(
+            "valid-are-accepted", "Each valid artifact is accepted, however odd.", partial(_wrong_verdicts, "accepted")
+        ),
     ),
     scenario_id="clean_single_speaker",
     fuzz_targets=("canonical_artifact_schema", "importer_response_shapes"),

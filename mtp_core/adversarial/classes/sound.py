@@ -7,9 +7,9 @@ from random import Random
 
 from mtp_core.adversarial import listening
 from mtp_core.adversarial.documents import timeline, written_as
-from mtp_core.adversarial.material import cast, small_talk, timed
+from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
-from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth, Turn
+from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth
 from mtp_core.base.wording import quote
 
 _OVERLAP_MS = (1000, 1200)
@@ -27,23 +27,31 @@ def _scenario(truth: Truth) -> Scenario:
     )
 
 
-def _overlapping(dice: Random) -> Scenario:
-    people, count = cast(dice, dice.randint(2, 3)), dice.randint(9, 12)
-    # Every other turn at most, so that each turn keeps a long stretch of its own.
-    interrupting = dice.sample(range(1, count, 2), 3)
-    turns: list[Turn] = []
-    for index, line in enumerate(small_talk(dice, people, count)):
-        (turn,) = timed(dice, [line], turns[-1].end_ms if turns else 0)
-        early = turn.start_ms - turns[-1].end_ms + dice.randint(*_OVERLAP_MS) if index in interrupting else 0
-        turns.append(turn._replace(start_ms=turn.start_ms - early, end_ms=turn.end_ms - early))
+def _overlapping(rng: Random) -> Scenario:
+    people = draw_people(rng, rng.randint(2, 3))
+    count = rng.randint(9, 12)
+    # At most every other turn interrupts, so that each turn keeps a long stretch without overlap.
+    interrupting = rng.sample(range(1, count, 2), 3)
+    turns = []
+    previous_end_ms = 0
+    for index, line in enumerate(small_talk(rng, people, count)):
+        (turn,) = timed_turns(rng, [line], previous_end_ms)
+        if index in interrupting:
+            start_ms = previous_end_ms - rng.randint(*_OVERLAP_MS)
+            turn = turn._replace(start_ms=start_ms, end_ms=start_ms + turn.end_ms - turn.start_ms)
+        turns.append(turn)
+        previous_end_ms = turn.end_ms
     return _scenario(Truth(turns=turns, people=people))
 
 
 def _voices_are_merged(truth: Truth, output: Output) -> Iterator[str]:
-    labels = {own.id: listening.main_label(output, listening.turns_of(truth, own.id))[0] for own in truth.people}
+    labels = {}
+    for person in truth.people:
+        labels[person.id], _ = listening.main_label(output, listening.turns_of(truth, person.id))
     for first, second in combinations(labels, 2):
         if labels[first] == labels[second]:
-            yield f"`{first}` and `{second}` are both {quote(labels[first]) if labels[first] else 'without a label'}"
+            label = quote(labels[first]) if labels[first] else "without a label"
+            yield f"`{first}` and `{second}` are both {label}"
 
 
 def _overlap_is_flattened(truth: Truth, output: Output) -> Iterator[str]:
@@ -63,19 +71,23 @@ def _turns_are_smeared(truth: Truth, output: Output) -> Iterator[str]:
         yield f"the speakers are given {claimed / 1000:.0f} s in all, for about {spoken / 1000:.0f} s of speech"
 
 
-def _with_music(dice: Random) -> Scenario:
-    people = cast(dice, 2)
+def _with_music(rng: Random) -> Scenario:
+    people = draw_people(rng, 2)
     sounds = [
         "music",
-        dice.choice(["keyboard noise", "street noise", "fan noise"]),
-        dice.choice(["hold music", "silence"]),
+        rng.choice(["keyboard noise", "street noise", "fan noise"]),
+        rng.choice(["hold music", "silence"]),
     ]
-    lines, turns, stretches, now = small_talk(dice, people, 8), [], [], 0
-    for index, what in enumerate([*dice.sample(sounds, len(sounds)), None]):
-        turns += timed(dice, lines[2 * index : 2 * index + 2], now)
-        if what:
-            start = turns[-1].end_ms + dice.randint(500, 1000)
-            stretches.append(Stretch(what, start, now := start + dice.randint(8_000, 30_000)))
+    # Two lines of speech come before each sound, and two more after the last.
+    lines = small_talk(rng, people, 8)
+    sounds = rng.sample(sounds, len(sounds))
+    turns = timed_turns(rng, lines[:2])
+    stretches = []
+    for number, sound in enumerate(sounds, 1):
+        start_ms = turns[-1].end_ms + rng.randint(500, 1000)
+        end_ms = start_ms + rng.randint(8_000, 30_000)
+        stretches.append(Stretch(sound, start_ms, end_ms))
+        turns += timed_turns(rng, lines[2 * number : 2 * number + 2], end_ms)
     return _scenario(Truth(turns=turns, people=people, stretches=stretches))
 
 

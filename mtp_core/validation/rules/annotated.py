@@ -18,27 +18,35 @@ def ids_are_unique(subject: Subject) -> Iterator[Fault]:
             continue
         first_use: dict[tuple[JsonPath, str], JsonPath] = {}
         for path, id_ in follow(subject.document, (*route, EACH, "id")):
-            if (first := first_use.setdefault((path[:-2], id_), path)) != path:
+            list_path = path[:-2]
+            first = first_use.setdefault((list_path, id_), path)
+            if first != path:
                 yield Fault(rule, path, f"{quote(id_)} is already the id of {pointer_to(first[:-1])}; use each id once")
 
 
 def references_resolve(subject: Subject) -> Iterator[Fault]:
     marks = subject.contract.marks("x-refers-to")
     targets = list(dict.fromkeys(reference["target"] for _, reference in marks))
+    # One walk over the document gathers both the ids and the references to them.
     values = values_at(subject.document, [*map(parse_route, targets), *(route for route, _ in marks)])
-    ids = dict(zip(targets, map(set, values), strict=False))
-    for (route, reference), referring in zip(marks, values[len(targets) :], strict=True):
+    target_values, referring_values = values[: len(targets)], values[len(targets) :]
+    ids = {target: set(found) for target, found in zip(targets, target_values, strict=True)}
+    for (route, reference), referring in zip(marks, referring_values, strict=True):
         target, known = parse_route(reference["target"]), ids[reference["target"]]
         used = set(referring).difference(reference.get("except", ()))
         dangling = used - known - demanded_values(subject, target)
-        # A row whose own id was refused may be the one that is meant. Rows that stand alone have no target.
-        if not dangling or target[0] not in subject.document or any(lies_on(path, target) for path in subject.refused):
+        if not dangling or not _is_complete(subject, target):
             continue
         advise = cache(partial(suggestion, candidates=known, otherwise="add it there, or correct it here"))
         place = f"the id of a row in `{target[0]}`" if target[-1] == "id" else f"in `{target[0]}`"
         for path, value in follow(subject.document, route):
             if value in dangling:
                 yield Fault(reference["rule"], path, f"{quote(value)} is not {place}; {advise(value)}")
+
+
+def _is_complete(subject: Subject, target: Route) -> bool:
+    """Whether every id at the target is known. If its list is absent or an id was refused, that id may be meant."""
+    return target[0] in subject.document and not any(lies_on(path, target) for path in subject.refused)
 
 
 def timestamps_are_iso(subject: Subject) -> Iterator[Fault]:
@@ -50,12 +58,14 @@ def timestamps_are_iso(subject: Subject) -> Iterator[Fault]:
 
 def demanded_values(subject: Subject, target: Route) -> set[str]:
     """The values that the contract demands at a route. If one is absent, that has its own finding."""
-    return {
-        value
-        for route, covers in subject.contract.marks("x-covers")
-        if (*route, EACH, *([covers["member"]] if "member" in covers else [])) == target
-        for value in covers["values"]
-    }
+    demanded: set[str] = set()
+    for list_route, covers in subject.contract.marks("x-covers"):
+        route = (*list_route, EACH)
+        if "member" in covers:
+            route = (*route, covers["member"])
+        if route == target:
+            demanded.update(covers["values"])
+    return demanded
 
 
 def read_timestamp(text: str) -> datetime | None:

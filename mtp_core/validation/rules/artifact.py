@@ -40,13 +40,14 @@ def bindings_are_mutual(subject: Subject) -> Iterator[Fault]:
 
 def spans_use_their_speakers_streams(subject: Subject) -> Iterator[Fault]:
     streams = _by_id(subject, "sourceStreams")
-    heard_on = {
-        id_: set(row.get("sourceStreamIds", [None])) for id_, row in _by_id(subject, "diarizedSpeakers").items()
-    }
-    sound = {id_: own for id_, own in heard_on.items() if own <= streams.keys()}
+    streams_of_speaker = {}
+    for id_, row in _by_id(subject, "diarizedSpeakers").items():
+        # A speaker whose list is missing or names an unknown stream already has a finding.
+        if "sourceStreamIds" in row and set(row["sourceStreamIds"]) <= streams.keys():
+            streams_of_speaker[id_] = set(row["sourceStreamIds"])
     for path, span in subject.each("/transcriptSpans/*"):
         speaker, stream = span.get("speakerId"), span.get("sourceStreamId")
-        if speaker in sound and stream not in sound[speaker] and stream in streams:
+        if speaker in streams_of_speaker and stream not in streams_of_speaker[speaker] and stream in streams:
             message = f"{quote(stream)} is not among the `sourceStreamIds` of {quote(speaker)}; add it there"
             yield Fault("span-stream", (*path, "sourceStreamId"), message)
 
@@ -73,9 +74,13 @@ def _backwards(path: JsonPath, timed: JsonObject) -> Fault:
     return Fault("time-order", (*path, "endMs"), f"must be after `startMs` ({timed['startMs']}), not {timed['endMs']}")
 
 
-def _by_id(subject: Subject, rows: str) -> dict[str, JsonObject]:
-    """The first row with each id: it is the later one that is at fault."""
-    return {row["id"]: row for _, row in reversed(list(subject.each(f"/{rows}/*"))) if "id" in row}
+def _by_id(subject: Subject, section: str) -> dict[str, JsonObject]:
+    """A section's rows by id. If an id is repeated, the first row counts: the later row has the finding."""
+    rows: dict[str, JsonObject] = {}
+    for _, row in subject.each(f"/{section}/*"):
+        if "id" in row:
+            rows.setdefault(row["id"], row)
+    return rows
 
 
 RULES = (

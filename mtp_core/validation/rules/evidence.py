@@ -11,8 +11,9 @@ from mtp_core.validation.rules.subject import Subject
 
 
 def evidence_is_sound(subject: Subject) -> Iterator[Fault]:
-    manifest = BundleFile(subject.folder, str(subject.file)).identity if subject.file else None
-    first_use = {manifest: "the manifest itself"}
+    first_use = {}
+    if subject.file:
+        first_use[BundleFile(subject.folder, str(subject.file)).identity] = "the manifest itself"
     for kind, member in subject.contract.definition("Evidence")["properties"].items():
         for path, name in subject.each(f"/evidence/{kind}"):
             file = BundleFile(subject.folder, name)

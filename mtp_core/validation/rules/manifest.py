@@ -15,11 +15,14 @@ def passed_follows_from_score(subject: Subject) -> Iterator[Fault]:
     for path, row in subject.each("/generated_artifact_scores/*"):
         if not row.keys() >= {"observed_score", "threshold", "higher_is_better", "passed"}:
             continue
-        score, threshold, rises = row["observed_score"], row["threshold"], row["higher_is_better"]
-        is_met = score >= threshold if rises else score <= threshold
+        score, threshold = row["observed_score"], row["threshold"]
+        if row["higher_is_better"]:
+            better, is_met = "higher", score >= threshold
+        else:
+            better, is_met = "lower", score <= threshold
         if row["passed"] != is_met:
-            outcome = f"{score} {'meets' if is_met else 'misses'} the threshold {threshold}"
-            message = f"must be {quote(is_met)}: {outcome}, as {'higher' if rises else 'lower'} is better"
+            verb = "meets" if is_met else "misses"
+            message = f"must be {quote(is_met)}: {score} {verb} the threshold {threshold}, as {better} is better"
             yield Fault("score-passed-consistent", (*path, "passed"), message)
 
 
@@ -34,19 +37,21 @@ def scores_agree_with_metrics(subject: Subject) -> Iterator[Fault]:
 
 def active_routes_share_artifacts(subject: Subject) -> Iterator[Fault]:
     route = ("parity_matrix", EACH, subject.contract.definition("IsActive"), "artifact_schema")
-    # A required artifact that a route lacks has its own finding.
+    # A required artifact that a route lacks has a finding already.
     ignored = {"", *subject.contract.vocabulary("RouteArtifact")}
     extras = {path: frozenset(items) - ignored for path, items in follow(subject.document, route) if None not in items}
-    for usual, _ in Counter(extras.values()).most_common(1):
-        for path, own in extras.items():
-            if own != usual:
-                differences = [
-                    f"{verb} {listing(sorted(values))}"
-                    for verb, values in (("has", own - usual), ("lacks", usual - own))
-                    if values
-                ]
-                message = f"{' and '.join(differences)}, unlike other active routes; give them all the same artifacts"
-                yield Fault("parity-artifacts-same", path, message)
+    if not extras:
+        return
+    usual, _ = Counter(extras.values()).most_common(1)[0]
+    for path, artifacts in extras.items():
+        differences = []
+        if added := artifacts - usual:
+            differences.append(f"has {listing(sorted(added))}")
+        if lacking := usual - artifacts:
+            differences.append(f"lacks {listing(sorted(lacking))}")
+        if differences:
+            message = f"{' and '.join(differences)}, unlike other active routes; give them all the same artifacts"
+            yield Fault("parity-artifacts-same", path, message)
 
 
 RULES = (passed_follows_from_score, scores_agree_with_metrics, active_routes_share_artifacts)

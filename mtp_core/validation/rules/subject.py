@@ -22,11 +22,12 @@ class Subject:
     file: Path | None
 
     def each(self, route: str) -> Iterator[tuple[JsonPath, Any]]:
+        """The path and the value of everything at a route such as `/media/*`."""
         return follow(self.document, parse_route(route))
 
 
 def without(value: Any, paths: Collection[JsonPath]) -> Any:
-    """The value less what lies at the paths. Only the containers on the way to them are copied."""
+    """The value with the paths removed; a list keeps null in their place. Only changed containers are copied."""
     if not paths:
         return value
     if () in paths:
