@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from mtp_core.adversarial.scenario import Person, ScriptedTurn, Stretch
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.writers import format_transcript
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 
 def names_of(people: Iterable[Person]) -> dict[str, str]:
@@ -33,7 +33,7 @@ def written_as(format_: str, turns: Iterable[ScriptedTurn], labels: Mapping[str,
     return format_transcript(read_transcript(seglst(turns, labels).encode()), format_).decode()
 
 
-def artifact_of(turns: Iterable[ScriptedTurn], labels: Mapping[str, str]) -> JsonObject:
+def artifact_of(turns: Iterable[ScriptedTurn], labels: Mapping[str, str]) -> MeetingArtifact:
     artifact = read_transcript(seglst(turns, labels).encode()).to_artifact()
     del artifact["provenance"]  # It names the release, and a seed's bytes must not depend on that.
     artifact["meeting"]["consent"]["state"] = "granted"

@@ -7,7 +7,6 @@ from typing import IO, NamedTuple
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import TOO_LARGE, read_limited
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable
 from mtp_core.events.qa import ReplayedLog, replay_log
 from mtp_core.notes.reading import read_notes
@@ -17,6 +16,7 @@ from mtp_core.transcripts.texts import named_stream, read_text
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.validation.contracts import ARTIFACT, CAPTURE_LOG
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 TRANSCRIPT, NOTES, EVENTS, VERDICTS = "transcript", "notes", "events", "verdicts"
 WHOLE_ARTIFACT = "artifact"
@@ -62,12 +62,12 @@ class Output:
         return [TranscribedSpan(speaker, start / 1000, end / 1000, text) for speaker, start, end, text in rows]
 
     @property
-    def transcript_as_artifact(self) -> JsonObject | None:
+    def transcript_as_artifact(self) -> MeetingArtifact | None:
         return next((origin.artifact for origin in origins_of(self.transcript)), None)
 
     @cached_property
-    def artifact(self) -> JsonObject:
-        artifact: JsonObject = valid_value(self._open(WHOLE_ARTIFACT), ARTIFACT)
+    def artifact(self) -> MeetingArtifact:
+        artifact: MeetingArtifact = valid_value(self._open(WHOLE_ARTIFACT), ARTIFACT)
         return artifact
 
     @cached_property

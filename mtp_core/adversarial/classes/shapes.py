@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
+from typing import cast
 
 from mtp_core.adversarial.documents import artifact_of, names_of
 from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
@@ -47,7 +48,8 @@ def _pile(rng: Random) -> Scenario:
     files, is_malformed = {}, {}
     for number, change in enumerate(rng.sample(changes, len(changes)), 1):
         people = draw_people(rng, 2)
-        artifact = artifact_of(timed_turns(rng, small_talk(rng, people, 3)), names_of(people))
+        turns = timed_turns(rng, small_talk(rng, people, 3))
+        artifact = cast(JsonObject, artifact_of(turns, names_of(people)))  # The change may break its type.
         change(artifact, rng.choice(artifact["transcriptSpans"]))
         name = f"{number:02}.json"
         files[name] = json_text(artifact)
