@@ -1,4 +1,4 @@
-"""Keeping Python's cycle collector out of bulk work."""
+"""Pausing Python's cyclic garbage collector."""
 
 import gc
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Parsed data has no cycles, yet the collector walks all of it again and again as it grows."""
+def garbage_collection_paused() -> Iterator[None]:
+    """Turn the collector off for the whole process, and leave it as it was found."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -12,7 +12,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, read_limited
-from mtp_core.base.garbage_collection import collector_paused
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.notices import InvalidInput
 from mtp_core.base.wording import check_choice, counted, printable
 from mtp_core.transcripts.folders import read_folder
@@ -29,7 +29,8 @@ TranscriptSource: TypeAlias = TranscriptData | Transcript
 """Whatever `read_transcript` takes, or the Transcript that it returned."""
 
 
-@collector_paused()
+# Spans hold no cycles, yet the collector scans them as they pile up: a long file takes about 15 % longer with it on.
+@garbage_collection_paused()
 def read_transcript(
     source: TranscriptData,
     *,
