@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
+
+from mtp_models.dicts.judge_result import Usage
 
 _LOOKS_LIKE_A_FENCE = re.compile(r"<(?=/?\s*[a-z_]+-[0-9a-f]{6,}\s*>|\||/?s>|/?(?:start|end)_of_turn>)", re.IGNORECASE)
 
@@ -35,7 +37,25 @@ class TokenUsage:
     @classmethod
     def of(cls, counts: list[Any]) -> Self | None:
         """None unless the server gave every count."""
-        return cls(*counts) if all(type(count) is int and count >= 0 for count in counts) else None
+        if all(type(count) is int and count >= 0 for count in counts):
+            return cls(*counts)
+        return None
+
+    def __add__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_input_tokens + other.cached_input_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+        )
+
+    def to_dict(self) -> Usage:
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cached_input_tokens": self.cached_input_tokens,
+            "cache_write_tokens": self.cache_write_tokens,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,18 +88,21 @@ class NoSuchRoute(Failure):
 
 
 def fenced(name: str, text: str) -> str:
-    """The tag holds a hash of the text, so the text cannot close it. Nor can it pose as a block or a chat's token."""
+    """Wrap a text in tags for a prompt. The tags hold a hash of the text, so the text cannot close them."""
     code = hashlib.sha256(text.encode()).hexdigest()[:12]
     return f"<{name}-{code}>\n{defused(text)}\n</{name}-{code}>\n\n"
 
 
 def defused(text: str) -> str:
+    """Replace the `<` of anything that could pass for one of these tags, or for a chat template's token."""
     return _LOOKS_LIKE_A_FENCE.sub("‹", text)
 
 
-def total_usage(replies: Iterable[Reply]) -> TokenUsage | None:
+def total_usage(replies: Iterable[Reply]) -> Usage | None:
     """None if a reply did not say what it used."""
-    usages = [reply.usage for reply in replies]
-    if None in usages:
-        return None
-    return TokenUsage(*map(sum, zip(*(astuple(usage) for usage in usages if usage), strict=True)))
+    total = TokenUsage()
+    for reply in replies:
+        if reply.usage is None:
+            return None
+        total += reply.usage
+    return total.to_dict()

@@ -1,93 +1,123 @@
-"""Gates on a judge's scores. A missing score passes none."""
+"""Gates on a judge's scores: which limits make sense, and which baselines are comparable."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias, cast
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, listing, quote
+from mtp_core.judging.job import JudgeJob
+from mtp_core.results.gates import Limit, at_least, baseline_of, no_worse_than
+from mtp_core.results.metrics import get_metric
+from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.judge_comparison import JudgeComparison, JudgedSystem
+from mtp_models.dicts.judge_overall import JudgeOverall
+from mtp_models.dicts.score_result import ScoreGate
 
 OVERALL = "overall"
 
-_ROUNDING = 1e-9
+RunResult: TypeAlias = JudgeOverall | JudgeComparison
+"""The result for one text, or for a test set."""
 
 
 @dataclass(frozen=True)
 class JudgeGates:
     floors: dict[str, float]
-    baseline: JsonObject | None
+    baseline: RunResult | None
     tolerance: float
 
-    def check(self, systems: list[JsonObject], models_used: list[str]) -> list[JsonObject]:
+    def check(self, result: RunResult) -> list[ScoreGate]:
         gates = []
-        for system in systems:
-            gates += [_gate(system, name, "min", floor) for name, floor in self.floors.items()]
+        for name, system in _systems_of(result).items():
+            for metric, floor in self.floors.items():
+                score = system["overall_score"] if metric == OVERALL else system["metrics"][metric]["score"]
+                gates.append(_gate(name, metric, score, at_least(floor), "the gate"))
             if self.baseline:
-                gates.append(
-                    _gate(system, OVERALL, "baseline", _earlier_score(self.baseline, system["name"]) - self.tolerance)
-                )
-        if self.baseline and models_used and (earlier := self.baseline["models_used"]) != models_used:
-            # A local server answers with whatever it has loaded, under any name that it is asked for.
-            message = f"the baseline was judged by {', '.join(earlier)}, and this run by {', '.join(models_used)}"
-            return [
-                gate | {"passed": False, "message": message} if gate["kind"] == "baseline" else gate for gate in gates
-            ]
+                limit = no_worse_than(_baseline_score(self.baseline, name), get_metric("overall_score"), self.tolerance)
+                gate = _gate(name, OVERALL, system["overall_score"], limit, "the baseline")
+                if change := _change_of_models(self.baseline["models_used"], result["models_used"]):
+                    gate = limit.gate(name, OVERALL, passed=False, message=change)
+                gates.append(gate)
         return gates
 
 
 def prepare_gates(
-    min_score: float | Mapping[str, float] | None, baseline: Any, tolerance: float, *, contract: str, run: JsonObject
+    job: JudgeJob,
+    min_score: float | Mapping[str, float] | None,
+    baseline: DocumentSource | None,
+    tolerance: float,
+    *,
+    is_set: bool,
 ) -> JudgeGates:
-    """Refuse what cannot be compared before anything is paid for. `run` has the signature, metrics and systems."""
-    floors = dict(min_score) if isinstance(min_score, Mapping) else {} if min_score is None else {OVERALL: min_score}
-    for name, floor in floors.items():
-        check_choice("metric", name, [OVERALL, *run["metrics"]])
-        if name in run["inapplicable"]:
-            raise UsageError(
-                f"a gate on {quote(name)} cannot pass: {run['inapplicable'][name]}, which a text here lacks"
-            )
-        if not isinstance(floor, int | float) or not (floor == 0 or 1 <= floor <= 100):
-            raise UsageError(f"a judge's scores run from 0 to 100, so {floor!r} is no useful minimum")
+    """Refuse a gate that cannot be checked, before anything is paid for."""
+    floors = {}
+    if isinstance(min_score, Mapping):
+        floors = dict(min_score)
+    elif min_score is not None:
+        floors = {OVERALL: min_score}
+    _check_floors(job, floors)
     if not 0 <= tolerance <= 100:
         raise UsageError(f"the tolerance is in points, from 0 to 100, not {tolerance:g}")
-    if tolerance and baseline is None:
-        raise UsageError("a tolerance needs a baseline")
-    earlier = None if baseline is None else valid_value(baseline, contract)
-    if earlier:
-        if without_version(earlier["signature"]) != without_version(run["signature"]):
-            raise UsageError(
-                "the baseline has another model, prompts, weights, references or meetings: its signature is "
-                f"{quote(earlier['signature'])}, and this run's {quote(run['signature'])}"
-            )
-        listed = {own["name"] for own in earlier.get("systems", ())}
-        if len(listed) > 1 and (gone := listed - run["systems"]):
-            raise UsageError(f"the baseline has {listing(sorted(gone))}, which this test set lacks")
-        for name in run["systems"]:
-            _earlier_score(earlier, name)
+    if baseline is None:
+        if tolerance:
+            raise UsageError("a tolerance needs a baseline")
+        return JudgeGates(floors, None, tolerance)
+    contract = "judge_comparison" if is_set else "judge_overall"
+    earlier = cast(RunResult, valid_value(baseline, contract))
+    _check_comparable(job, earlier)
     return JudgeGates(floors, earlier, tolerance)
 
 
-def _earlier_score(baseline: JsonObject, system: str) -> float:
-    scores = {own.get("name"): own["overall_score"] for own in baseline.get("systems") or [baseline]}
-    if system not in scores and len(scores) > 1:
-        raise UsageError(f"the baseline has no system {quote(system)}, only {listing(scores)}")
-    score: float | None = scores.get(system, next(iter(scores.values())))
+def _check_floors(job: JudgeJob, floors: dict[str, float]) -> None:
+    inapplicable = job.inapplicable_metrics()
+    for name, floor in floors.items():
+        check_choice("metric", name, [OVERALL, *(rubric.name for rubric in job.rubrics)])
+        if name in inapplicable:
+            raise UsageError(f"a gate on {quote(name)} cannot pass: {inapplicable[name]}, which a text here lacks")
+        if not isinstance(floor, int | float) or not (floor == 0 or 1 <= floor <= 100):
+            raise UsageError(f"a judge's scores run from 0 to 100, so {floor!r} is no useful minimum")
+
+
+def _check_comparable(job: JudgeJob, baseline: RunResult) -> None:
+    signature = job.signature(job.cases)
+    if without_version(baseline["signature"]) != without_version(signature):
+        raise UsageError(
+            "the baseline has another model, prompts, weights, references or meetings: its signature is "
+            f"{quote(baseline['signature'])}, and this run's {quote(signature)}"
+        )
+    systems = {case.system for case in job.cases}
+    earlier_systems = _systems_of(baseline).keys()
+    if len(earlier_systems) > 1 and (gone := earlier_systems - systems):
+        raise UsageError(f"the baseline has {listing(sorted(gone))}, which this test set lacks")
+    for system in sorted(systems):
+        _baseline_score(baseline, system)
+
+
+def _systems_of(result: RunResult) -> Mapping[str, JudgeOverall | JudgedSystem]:
+    if result["kind"] == "mtp.judge_overall.v1":
+        return {result["system"]: result}
+    return {system["name"]: system for system in result["systems"]}
+
+
+def _baseline_score(baseline: RunResult, system: str) -> float:
+    score = baseline_of(system, _systems_of(baseline))["overall_score"]
     if score is None:
         raise UsageError(f"the baseline has no overall score for {quote(system)}")
     return score
 
 
-def _gate(system: JsonObject, name: str, kind: str, limit: float) -> JsonObject:
-    score = system["overall_score"] if name == OVERALL else system["metrics"][name]["score"]
-    source = "the baseline" if kind == "baseline" else "the gate"
-    return {
-        "system": system["name"],
-        "metric": name,
-        "kind": kind,
-        "limit": limit,
-        "passed": score is not None and score >= limit - _ROUNDING,
-        "message": f"{name} has no score" if score is None else f"{name} is {score:.6g}; {source} asks for {limit:.6g}",
-    }
+def _change_of_models(before: list[str], now: list[str]) -> str | None:
+    """A local server answers with whatever model it has loaded, so the signature does not show this change."""
+    if not now or before == now:
+        return None
+    return f"the baseline was judged by {', '.join(before)}, and this run by {', '.join(now)}"
+
+
+def _gate(system: str, metric: str, score: float | None, limit: Limit, source: str) -> ScoreGate:
+    if score is None:
+        message = f"{metric} has no score"
+    else:
+        message = f"{metric} is {score:.6g}; {source} asks for {limit.value:.6g}"
+    return limit.gate(system, metric, passed=limit.allows(score), message=message)

@@ -2,33 +2,41 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, listing
 from mtp_core.judging.cases import Case
 from mtp_core.judging.engines.endpoints import endpoint_of
-from mtp_core.judging.exchange import Reply, Request, TokenUsage, fenced
-from mtp_core.judging.journal import Journal
-from mtp_core.judging.results import cost_of, headline, metric_result, metric_summary, spending
+from mtp_core.judging.exchange import Request, fenced, total_usage
+from mtp_core.judging.results import (
+    metric_result,
+    metric_summary,
+    overall_score,
+    total_cost,
+)
 from mtp_core.judging.rubrics import Rubric
-from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
+from mtp_core.judging.runner import Answer, Runner
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.sizes import cannot_be_checked, estimated_tokens
-from mtp_core.validation.contracts import kind_of
+from mtp_core.judging.sizes import cannot_be_checked
+from mtp_models.dicts.judge_overall import JudgeOverall
+from mtp_models.dicts.judge_result import JudgeResult
 
-_USUAL_REPLY_TOKENS = 200
+
+class Question(NamedTuple):
+    rubric: Rubric
+    request: Request
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judged:
-    """One case's documents."""
+    """One case's documents, and the answers behind them."""
 
-    overall: JsonObject
-    results: list[JsonObject]
+    overall: JudgeOverall
+    results: list[JudgeResult]
     answers: list[Answer]
 
 
@@ -42,106 +50,77 @@ class JudgeJob:
 
     def signature(self, cases: list[Case]) -> str:
         """Two runs are comparable if the judge, the prompts that apply and the references are the same."""
-        applied = [
-            (r.name, r.text, float(r.weight)) for r in self.rubrics if any(not r.lacks(c.references) for c in cases)
-        ]
+        applied = []
+        for rubric in self.rubrics:
+            if any(not rubric.lacks(case.references) for case in cases):
+                applied.append((rubric.name, rubric.text, float(rubric.weight)))
         prompts = _digest([self.system_prompt, sorted(applied), self.settings.temperature])
         references = _digest(sorted({(case.meeting, _digest(case.references)) for case in cases}))
         return signature_of("judge", f"model:{self.settings.model}", f"prompts:{prompts}", f"references:{references}")
 
     @cached_property
-    def questions(self) -> list[list[tuple[Rubric, Request]]]:
-        """By case. All of a case's prompts start alike, and end with the rubric."""
-        by_case = []
-        for case in self.cases:
-            context = "".join(
-                fenced(name, text) for name, text in {**case.references, "judged_text": case.text}.items()
-            )
-            by_case.append(
-                [
-                    (
-                        rubric,
-                        Request(
-                            system=self.system_prompt, context=context, question=f"Rubric:\n{rubric.text}", repeat=n
-                        ),
-                    )
-                    for rubric in self.rubrics
-                    for n in range(self.settings.repeats)
-                    if case.text and not rubric.lacks(case.references)
-                ]
-            )
-        return by_case
+    def questions(self) -> list[list[Question]]:
+        """The questions about each case."""
+        return [self._questions_about(case) for case in self.cases]
 
-    def plan(self, journal: Journal) -> JsonObject:
-        settings = self.settings
-        keys = [[(request_key(settings, request), request) for _, request in own] for own in self.questions]
-        requests = dict(pair for own in keys for pair in own)
-        submitted = {key for own in journal.open_batches.values() for key in own}
-        waiting = {key for key, request in requests.items() if not is_answered(journal, key, request)}
-        sizes = [estimated_tokens(requests[key]) for key in waiting - submitted]
-        sent = [size for size in sizes if size <= (settings.context_tokens or size)]
-        closing = [len(own) * _USUAL_REPLY_TOKENS for own in keys if any(key in waiting for key, _ in own)]
-        usages = [TokenUsage(sum(own), len(own) * _USUAL_REPLY_TOKENS) for own in (sent, closing)]
-        reply = Reply(text="", stop="complete", detail="", model=None, usage=None)
-        replies = replace(reply, usage=usages[0], is_batched=settings.batch), replace(reply, usage=usages[1])
-        return {
-            "kind": kind_of("judge_plan"),
-            "cases": len(self.cases),
-            "requests": len(sent) + len(closing),
-            "already_answered": len(requests) - len(sizes),
-            "estimated_input_tokens": sum(usage.input_tokens for usage in usages),
-            "estimated_output_tokens": sum(usage.output_tokens for usage in usages),
-            "largest_prompt_tokens": max(sizes, default=0),
-            "estimated_cost": sum(cost_of(own, settings.prices) for own in replies) if settings.prices else None,
-            "not_applicable": {
-                r.name: lack for r in self.rubrics for c in self.cases if (lack := r.lacks(c.references))
-            },
-        }
+    @property
+    def requests(self) -> list[Request]:
+        return [question.request for questions in self.questions for question in questions]
+
+    def inapplicable_metrics(self) -> dict[str, str]:
+        """The metrics that some case lacks the references for, each with the reason."""
+        reasons = {}
+        for rubric in self.rubrics:
+            for case in self.cases:
+                if lack := rubric.lacks(case.references):
+                    reasons[rubric.name] = lack
+        return reasons
 
     async def run(self, runner: Runner) -> list[Judged]:
-        flat = iter(
-            await runner.ask([request for own in self.questions for _, request in own], batch=self.settings.batch)
-        )
-        judged = [
-            self._judged(case, own, [next(flat) for _ in own])
-            for case, own in zip(self.cases, self.questions, strict=True)
-        ]
-        whole = [own for own in judged if own.overall["overall_score"] is not None]
-        for own, answer in zip(whole, await runner.ask([self._closing(own) for own in whole]), strict=True):
-            own.answers.append(answer)
-            own.overall["assessment"] = None if answer.reason else answer.replies[-1].text.strip()
-            own.overall["assessment_reason"] = answer.reason
-        for own in judged:
-            own.overall.update(
-                spending((reply for answer in own.answers for reply in answer.replies), self.settings.prices)
-            )
-        return judged
+        answers = iter(await runner.ask(self.requests, batch=self.settings.batch))
+        judged_cases = []
+        for case, questions in zip(self.cases, self.questions, strict=True):
+            judged_cases.append(self._judged(case, questions, [next(answers) for _ in questions]))
+        await self._add_assessments(runner, judged_cases)
+        for judged in judged_cases:
+            replies = [reply for answer in judged.answers for reply in answer.replies]
+            judged.overall["usage"] = total_usage(replies)
+            judged.overall["cost"] = total_cost(replies, self.settings.prices)
+        return judged_cases
 
-    def _judged(self, case: Case, questions: list[tuple[Rubric, Request]], answers: list[Answer]) -> Judged:
-        results = [metric_result(case, *question, answer) for question, answer in zip(questions, answers, strict=True)]
-        metrics = {
-            rubric.name: metric_summary(
-                rubric,
-                [result for result in results if result["metric_name"] == rubric.name],
-                rubric.lacks(case.references),
-                self.settings.unstable_above,
-            )
-            for rubric in self.rubrics
-        }
-        score, reason = headline(metrics)
-        findings = list(case.findings)
-        if any(cannot_be_checked(q, a.replies[-1]) for (_, q), a in zip(questions, answers, strict=True) if a.replies):
-            message = "the server did not count the prompt's tokens, so it may have cut a long one unseen"
-            findings.append(Notice(rule="unchecked-context", message=message))
-        if invented := sum(result["example_found"] is False for result in results):
-            message = f"the texts do not hold {counted(invented, 'example')} that the judge quoted"
-            findings.append(Notice(rule="example-not-found", message=message))
+    def _questions_about(self, case: Case) -> list[Question]:
+        """All of a case's prompts start alike, so that a provider can cache them, and end with the rubric."""
+        if not case.text:
+            return []
+        texts = {**case.references, "judged_text": case.text}
+        context = "".join(fenced(name, text) for name, text in texts.items())
+        questions = []
+        for rubric in self.rubrics:
+            if rubric.lacks(case.references):
+                continue
+            for repeat in range(self.settings.repeats):
+                request = Request(
+                    system=self.system_prompt, context=context, question=f"Rubric:\n{rubric.text}", repeat=repeat
+                )
+                questions.append(Question(rubric, request))
+        return questions
+
+    def _judged(self, case: Case, questions: list[Question], answers: list[Answer]) -> Judged:
+        results = []
+        has_unchecked_context = False
+        for (rubric, request), answer in zip(questions, answers, strict=True):
+            results.append(metric_result(case, rubric, request, answer))
+            if answer.replies and cannot_be_checked(request, answer.replies[-1]):
+                has_unchecked_context = True
+        metrics = {}
+        for rubric in self.rubrics:
+            repeats = [result for result in results if result["metric_name"] == rubric.name]
+            metrics[rubric.name] = metric_summary(case, rubric, repeats, self.settings.unstable_above)
+        score, reason = overall_score(metrics)
         models = sorted({result["model_used"] for result in results if result["model_used"]})
-        if len(models) > 1:
-            message = f"the replies come from {listing(models)}; if the server's model changed, use a new output folder"
-            findings.append(Notice(rule="mixed-models", message=message))
-        overall = {
-            "kind": kind_of("judge_overall"),
+        findings = case.findings + _warnings(results, models, has_unchecked_context=has_unchecked_context)
+        overall: JudgeOverall = {
+            "kind": "mtp.judge_overall.v1",
             "mtp_version": __version__,
             "meeting": case.meeting,
             "system": case.system,
@@ -157,19 +136,50 @@ class JudgeJob:
             "passed": score is not None,
             "gates": [],
             "findings": [finding.to_dict() for finding in findings],
+            "usage": None,
+            "cost": None,
         }
         return Judged(overall=overall, results=results, answers=answers)
 
-    def _closing(self, judged: Judged) -> Request:
+    async def _add_assessments(self, runner: Runner, judged_cases: list[Judged]) -> None:
+        """Have the model sum up the verdicts of each case that has an overall score."""
+        scored = [judged for judged in judged_cases if judged.overall["overall_score"] is not None]
+        answers = await runner.ask([self._assessment_request(judged.overall) for judged in scored])
+        for judged, answer in zip(scored, answers, strict=True):
+            judged.answers.append(answer)
+            judged.overall["assessment_reason"] = answer.reason
+            if not answer.reason:
+                judged.overall["assessment"] = answer.replies[-1].text.strip()
+
+    def _assessment_request(self, overall: JudgeOverall) -> Request:
         verdicts = [
-            {"metric": name, "score": round(own["score"], 1), "comment": own["comment"], "example": own["example"]}
-            for name, own in judged.overall["metrics"].items()
-            if own["status"] == "scored"
+            {
+                "metric": name,
+                "score": round(metric["score"], 1),
+                "comment": metric["comment"],
+                "example": metric["example"],
+            }
+            for name, metric in overall["metrics"].items()
+            if metric["score"] is not None
         ]
         context = fenced("verdicts", json.dumps(verdicts, indent=1, ensure_ascii=False))
         return Request(
             system=self.overall_prompt, context=context, question="Write the assessment.", wants_verdict=False
         )
+
+
+def _warnings(results: list[JudgeResult], models: list[str], *, has_unchecked_context: bool) -> list[Notice]:
+    warnings = []
+    if has_unchecked_context:
+        message = "the server did not count the prompt's tokens, so it may have cut a long one unseen"
+        warnings.append(Notice(rule="unchecked-context", message=message))
+    if invented := sum(result["example_found"] is False for result in results):
+        message = f"the texts do not hold {counted(invented, 'example')} that the judge quoted"
+        warnings.append(Notice(rule="example-not-found", message=message))
+    if len(models) > 1:
+        message = f"the replies come from {listing(models)}; if the server's model changed, use a new output folder"
+        warnings.append(Notice(rule="mixed-models", message=message))
+    return warnings
 
 
 def _digest(value: object) -> str:

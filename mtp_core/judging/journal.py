@@ -4,73 +4,78 @@ import json
 import os
 import sys
 from collections import defaultdict
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Final
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.json_values import JsonObject
+from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable
-from mtp_core.judging.exchange import Reply, TokenUsage
-from mtp_core.validation.contracts import kind_of
+from mtp_core.judging.exchange import Reply, TokenUsage, total_usage
 from mtp_core.validation.validator import check_against
+from mtp_models.dicts.judge_journal import JournalReply, JudgeJournal
 
 JOURNAL_NAME = "journal.jsonl"
 
 _CONTRACT = "judge_journal"
+_KIND: Final = "mtp.judge_journal.v1"
 
 
 class Journal:
     """A file that only grows, a line at a time. With no folder, nothing is kept."""
 
-    def __init__(self, folder: Path | None, *, read_only: bool = False) -> None:
+    def __init__(self, folder: PathLike | None, *, read_only: bool = False) -> None:
         self.replies: dict[str, list[Reply]] = defaultdict(list)
         self.open_batches: dict[str, list[str]] = {}
         self.findings: list[Notice] = []
         self._file: BinaryIO | None = None
         if folder is None:
             return
+        folder = Path(folder)
         path = folder / JOURNAL_NAME
         if not read_only:
             folder.mkdir(parents=True, exist_ok=True)
             self._file = path.open("ab", buffering=0)
             self._lock(self._file, folder)
-        data = path.read_bytes() if path.exists() else b""
+        if path.exists():
+            self._read(path)
+
+    def _read(self, path: Path) -> None:
+        data = path.read_bytes()
         for number, line in enumerate(data.split(b"\n"), 1):
-            if line.strip() and check_against(line, _CONTRACT):
-                self._take(json.loads(line))
-            elif line.strip():
+            if not line.strip():
+                continue
+            if check_against(line, _CONTRACT):
+                self._apply(json.loads(line))
+            else:
                 message = "skipped a damaged line; if it held a reply, that is asked for again"
                 self.findings.append(Notice(rule="journal", path=str(path), line=number, message=message))
-        if self._file and not data.endswith(b"\n") and data:
-            self._file.write(b"\n")
+        if self._file and data and not data.endswith(b"\n"):
+            self._file.write(b"\n")  # An interrupted run left half a line.
 
     def add_reply(self, key: str, reply: Reply) -> None:
-        self._add({"event": "reply", "key": key, "reply": asdict(reply)})
+        self._add({"kind": _KIND, "event": "reply", "key": key, "reply": _entry_of(reply)})
 
     def add_batch(self, batch_id: str, keys: list[str]) -> None:
-        self._add({"event": "batch", "batch_id": batch_id, "keys": keys})
+        self._add({"kind": _KIND, "event": "batch", "batch_id": batch_id, "keys": keys})
         if self._file:
             os.fsync(self._file.fileno())
 
     def end_batch(self, batch_id: str) -> None:
-        self._add({"event": "batch_ended", "batch_id": batch_id})
+        self._add({"kind": _KIND, "event": "batch_ended", "batch_id": batch_id})
 
     def close(self) -> None:
         if self._file:
             self._file.close()
 
-    def _add(self, entry: JsonObject) -> None:
-        self._take(entry)
+    def _add(self, entry: JudgeJournal) -> None:
+        self._apply(entry)
         if self._file:
-            self._file.write(json.dumps({"kind": kind_of(_CONTRACT), **entry}).encode() + b"\n")
+            self._file.write(json.dumps(entry).encode() + b"\n")
 
-    def _take(self, entry: JsonObject) -> None:
+    def _apply(self, entry: JudgeJournal) -> None:
         if entry["event"] == "reply":
-            fields = {name: entry["reply"][name] for name in Reply.__dataclass_fields__}
-            usage = fields["usage"] and TokenUsage(*(fields["usage"][name] for name in TokenUsage.__dataclass_fields__))
-            self.replies[entry["key"]].append(replace(Reply(**fields), usage=usage))
+            self.replies[entry["key"]].append(_reply_of(entry["reply"]))
         elif entry["event"] == "batch":
             self.open_batches[entry["batch_id"]] = entry["keys"]
         else:
@@ -85,3 +90,34 @@ class Journal:
             except BlockingIOError:
                 file.close()
                 raise UsageError(f"another run is writing to {printable(str(folder))}; wait for it") from None
+
+
+def _entry_of(reply: Reply) -> JournalReply:
+    return {
+        "text": reply.text,
+        "stop": reply.stop,
+        "detail": reply.detail,
+        "model": reply.model,
+        "usage": total_usage([reply]),
+        "created_at": reply.created_at,
+        "seconds": reply.seconds,
+        "is_batched": reply.is_batched,
+    }
+
+
+def _reply_of(entry: JournalReply) -> Reply:
+    usage = None
+    if counts := entry["usage"]:
+        usage = TokenUsage(
+            counts["input_tokens"], counts["output_tokens"], counts["cached_input_tokens"], counts["cache_write_tokens"]
+        )
+    return Reply(
+        text=entry["text"],
+        stop=entry["stop"],
+        detail=entry["detail"],
+        model=entry["model"],
+        usage=usage,
+        created_at=entry["created_at"],
+        seconds=entry["seconds"],
+        is_batched=entry["is_batched"],
+    )

@@ -2,96 +2,140 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.cases import Case
-from mtp_core.judging.exchange import Reply, Request, total_usage
+from mtp_core.judging.exchange import Reply, Request, TokenUsage, total_usage
 from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer
 from mtp_core.judging.settings import Price
 from mtp_core.judging.verdicts import source_of, verdict_of
-from mtp_core.validation.contracts import kind_of
+from mtp_models.dicts.judge_overall import JudgedMetric
+from mtp_models.dicts.judge_result import JudgeResult
 
 
-def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) -> JsonObject:
+def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) -> JudgeResult:
     """One repeat of one metric."""
-    last = answer.replies[-1] if answer.replies else None
-    verdict = verdict_of(last) if last and answer.reason is None else dict.fromkeys(("score", "comment", "example"))
-    example = (verdict["example"] or "").strip()
-    source = source_of(example, {"judged_text": case.text, **case.references}) if example else None
-    return {
-        "kind": kind_of("judge_result"),
+    result: JudgeResult = {
+        "kind": "mtp.judge_result.v1",
         "metric_name": rubric.name,
         "repeat": request.repeat,
-        "status": "unscored" if answer.reason else "scored",
+        "status": "unscored",
         "reason": answer.reason,
-        **verdict,
-        "example_found": source is not None if example else None,
-        "example_source": source,
-        "model_used": last.model if last else None,
-        "usage": spending(answer.replies, {})["usage"],
+        "score": None,
+        "comment": None,
+        "example": None,
+        "example_found": None,
+        "example_source": None,
+        "model_used": None,
+        "usage": total_usage(answer.replies),
         "attempts": len(answer.replies),
-        "created_at": last.created_at if last else None,
-        "seconds": last.seconds if last else None,
+        "created_at": None,
+        "seconds": None,
         "prompt_sha256": request.prompt_sha256,
-        "raw_reply": last.text if last else None,
+        "raw_reply": None,
     }
+    if not answer.replies:
+        return result
+    reply = answer.replies[-1]
+    result["model_used"] = reply.model
+    result["created_at"] = reply.created_at
+    result["seconds"] = reply.seconds
+    result["raw_reply"] = reply.text
+    if answer.reason is not None:
+        return result
+    verdict = verdict_of(reply)
+    result["status"] = "scored"
+    result["score"] = verdict["score"]
+    result["comment"] = verdict["comment"]
+    result["example"] = verdict["example"]
+    if example := verdict["example"].strip():
+        source = source_of(example, {"judged_text": case.text, **case.references})
+        result["example_found"] = source is not None
+        result["example_source"] = source
+    return result
 
 
-def metric_summary(rubric: Rubric, results: list[JsonObject], lack: str | None, unstable_above: float) -> JsonObject:
-    """A metric has a score only if every repeat has: the ones that fail may be the ones that would have been low."""
-    scores = [result["score"] for result in results]
-    reasons = [result["reason"] for result in results if result["reason"]] if results else ["the text is empty"]
-    reason = lack or next(iter(reasons), None)
-    mean = None if reason else statistics.fmean(scores)
-    spread = statistics.stdev(scores) if not reason and len(scores) > 1 else None
-    rated = [result for result in results if result["score"] is not None]
-    typical = min(rated, key=lambda result: abs(result["score"] - (mean or 0)), default={})
-    return {
-        "status": "not_applicable" if lack else "unscored" if reason else "scored",
-        "reason": reason,
-        "score": mean,
+def metric_summary(case: Case, rubric: Rubric, results: list[JudgeResult], unstable_above: float) -> JudgedMetric:
+    """All repeats of one metric. It has a score only if every repeat has, as the failed repeats could be the lowest."""
+    summary: JudgedMetric = {
+        "status": "unscored",
+        "reason": None,
+        "score": None,
         "weight": rubric.weight,
-        "scores": scores,
-        "spread": spread,
-        "interval": None if mean is None or spread is None else _interval(mean, spread, len(scores)),
-        "unstable": None if spread is None else spread > unstable_above,
-        **{key: typical.get(key) for key in ("comment", "example", "example_found")},
+        "scores": [result["score"] for result in results],
+        "spread": None,
+        "interval": None,
+        "unstable": None,
+        "comment": None,
+        "example": None,
+        "example_found": None,
     }
+    scores = [score for score in summary["scores"] if score is not None]
+    reasons = [result["reason"] for result in results if result["reason"]]
+    if lack := rubric.lacks(case.references):
+        summary["status"] = "not_applicable"
+        summary["reason"] = lack
+    elif not results:
+        summary["reason"] = "the text is empty"
+    elif reasons:
+        summary["reason"] = reasons[0]
+    else:
+        mean = statistics.fmean(scores)
+        summary["status"] = "scored"
+        summary["score"] = mean
+        if len(scores) > 1:
+            spread = statistics.stdev(scores)
+            summary["spread"] = spread
+            summary["interval"] = _interval(mean, spread, len(scores))
+            summary["unstable"] = spread > unstable_above
+    if scores:
+        # The comment is that of the repeat nearest to the mean, or of the lowest repeat if there is no mean.
+        nearest = min(scores, key=lambda score: abs(score - (summary["score"] or 0)))
+        typical = results[summary["scores"].index(nearest)]
+        summary["comment"] = typical["comment"]
+        summary["example"] = typical["example"]
+        summary["example_found"] = typical["example_found"]
+    return summary
 
 
-def headline(metrics: Mapping[str, JsonObject]) -> tuple[float | None, str | None]:
-    """The weighted mean of the applicable metrics, or why there is none."""
-    applicable = [own for own in metrics.values() if own["status"] != "not_applicable"]
-    if unscored := [name for name, own in metrics.items() if own["status"] == "unscored"]:
+def overall_score(metrics: Mapping[str, JudgedMetric]) -> tuple[float | None, str | None]:
+    """The weighted mean of the applicable metrics, or the reason why there is none."""
+    if unscored := [name for name, metric in metrics.items() if metric["status"] == "unscored"]:
         return None, f"unscored: {', '.join(unscored)}"
-    if not (weight := math.fsum(own["weight"] for own in applicable)):
+    scored = [(metric["weight"], metric["score"]) for metric in metrics.values() if metric["score"] is not None]
+    total_weight = math.fsum(weight for weight, _ in scored)
+    if not total_weight:
         return None, "no metric with a weight applies to these references"
-    return round(math.fsum(own["weight"] / weight * own["score"] for own in applicable), 9), None
+    return round(math.fsum(weight / total_weight * score for weight, score in scored), 9), None
 
 
-def spending(replies: Iterable[Reply], prices: Mapping[Price, float]) -> JsonObject:
-    replies = list(replies)
-    usage = total_usage(replies)
-    cost = round(math.fsum(cost_of(reply, prices) for reply in replies), 9) if usage and prices else None
-    return {"usage": usage and asdict(usage), "cost": cost}
+def total_cost(replies: Sequence[Reply], prices: Mapping[Price, float]) -> float | None:
+    """None without prices, or if a reply did not say what it used."""
+    if not prices:
+        return None
+    costs = []
+    for reply in replies:
+        if reply.usage is None:
+            return None
+        costs.append(cost_of(reply.usage, prices, is_batched=reply.is_batched))
+    return round(math.fsum(costs), 9)
 
 
-def cost_of(reply: Reply, prices: Mapping[Price, float]) -> float:
-    if not (usage := reply.usage):
-        return 0
+def cost_of(usage: TokenUsage, prices: Mapping[Price, float], *, is_batched: bool) -> float:
     cost = (
         (usage.input_tokens - usage.cached_input_tokens - usage.cache_write_tokens) * prices["input"]
         + usage.cached_input_tokens * prices.get("cached_input", prices["input"])
         + usage.cache_write_tokens * prices.get("cache_write", prices["input"])
         + usage.output_tokens * prices["output"]
-    )
-    return cost / 1e6 * (prices.get("batch_factor", 1) if reply.is_batched else 1)
+    ) / 1e6
+    if is_batched:
+        cost *= prices.get("batch_factor", 1)
+    return cost
 
 
 def _interval(mean: float, spread: float, count: int) -> list[float]:
+    """Student's 95 % interval of the mean, within the range of scores."""
     from scipy.special import stdtrit
 
     reach = float(stdtrit(count - 1, 0.975)) * spread / math.sqrt(count)

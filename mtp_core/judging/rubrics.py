@@ -30,17 +30,23 @@ class Rubric:
     """Each entry lists references of which one must be given."""
     judges: str = "summary"
 
-    def lacks(self, given: Iterable[str]) -> str | None:
-        given = set(given)
+    def lacks(self, references: Iterable[str]) -> str | None:
+        """Why the rubric does not apply with only these references, or None if it applies."""
+        given = set(references)
         unmet = [listing(choices, "or") for choices in self.needs if given.isdisjoint(choices)]
-        return f"it needs {' and '.join(unmet)}" if unmet else None
+        if not unmet:
+            return None
+        return f"it needs {' and '.join(unmet)}"
 
 
 def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> list[Rubric]:
     files: dict[str, Path] = {}
-    for file in (file for source in sources for file in _files(source)):
-        if not (earlier := files.setdefault(file.stem.casefold(), file)).samefile(file):
-            raise UsageError(f"{printable(str(earlier))} and {printable(str(file))} give one metric's name; rename one")
+    for source in sources:
+        for file in _files(source):
+            earlier = files.setdefault(file.stem.casefold(), file)
+            if not earlier.samefile(file):
+                both = f"{printable(str(earlier))} and {printable(str(file))}"
+                raise UsageError(f"{both} give one metric's name; rename one")
     if "overall" in files:
         raise UsageError(
             f"{printable(str(files['overall']))} cannot be a metric, as `overall.json` is the whole result"
@@ -64,7 +70,11 @@ def read_prompt(path: PathLike | None, built_in: str) -> str:
 
 
 def copy_prompts(folder: PathLike) -> list[Path]:
-    """Copy the judge's built-in prompts into a folder for editing, and return the files. None is overwritten."""
+    """Copy the judge's built-in prompts into a folder for editing, and return the files.
+
+    Args:
+        folder: Where the copies go. If it holds an edited copy, nothing is written.
+    """
     copies = {Path(folder, file.relative_to(PROMPTS)): file.read_bytes() for file in sorted(PROMPTS.rglob("*.txt"))}
     if edited := [copy for copy, content in copies.items() if copy.exists() and copy.read_bytes() != content]:
         raise UsageError(f"{printable(str(edited[0]))} exists with other content; choose another folder")
@@ -112,18 +122,29 @@ def _rubric(file: Path) -> Rubric:
 def _options(options: Any) -> dict[str, Any]:
     if not isinstance(options, dict):
         raise ValueError("the front matter must be lines like `weight: 2` and `needs: transcript`")
-    for key in options.keys() - _KEYS:
+    if unknown := options.keys() - _KEYS:
+        key = min(unknown)
         raise ValueError(f"unknown key {quote(key)}; {suggestion(key, _KEYS, f'the keys are {listing(_KEYS)}')}")
     weight = str(options.get("weight", "1"))
     if not re.fullmatch(r"\d+\.?\d*|\.\d+", weight) or float(weight) > 1e6:
         raise ValueError(f"`weight` must be a number from 0 to a million, not {quote(weight)}")
     if options.get("judges", "summary") not in ("summary", "transcript"):
         raise ValueError("`judges` is `summary` or `transcript`")
-    listed = options.get("needs", [])
-    entries = re.split(",| and ", ",".join(map(str, listed)) if isinstance(listed, list) else str(listed))
-    needs = [
-        tuple(re.sub("[ -]", "_", name.strip()) for name in entry.split(" or ")) for entry in entries if entry.strip()
-    ]
-    for name in {name for choices in needs for name in choices} - {*REFERENCES}:
-        raise ValueError(f"`needs` names {quote(name)}; the references are {listing(REFERENCES)}")
-    return {"weight": float(weight), "needs": tuple(needs), "judges": options.get("judges", "summary")}
+    needs = _needs(options.get("needs", []))
+    return {"weight": float(weight), "needs": needs, "judges": options.get("judges", "summary")}
+
+
+def _needs(written: object) -> tuple[tuple[str, ...], ...]:
+    """Parse a value such as `transcript or golden notes, decisions`, or a list of such values."""
+    if isinstance(written, list):
+        written = ",".join(map(str, written))
+    needs = []
+    for entry in re.split(",| and ", str(written)):
+        if not entry.strip():
+            continue
+        choices = tuple(re.sub("[ -]", "_", name.strip()) for name in entry.split(" or "))
+        for name in choices:
+            if name not in REFERENCES:
+                raise ValueError(f"`needs` names {quote(name)}; the references are {listing(REFERENCES)}")
+        needs.append(choices)
+    return tuple(needs)

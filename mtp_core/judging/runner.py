@@ -1,19 +1,21 @@
-"""Getting a sound reply to each request: once, within limits, and again only as often as is allowed."""
+"""Sending requests: each distinct request once, within the run's limits, and again if its reply is unusable."""
 
 import asyncio
 import hashlib
 import json
 import time
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from mtp_core.base.notices import Notice
+from mtp_core.base.progress import Progress
 from mtp_core.judging import batches
-from mtp_core.judging.engines import Engine, open_engine
+from mtp_core.judging.engines import ENGINES
 from mtp_core.judging.engines.endpoints import endpoint_of
+from mtp_core.judging.engines.protocol import Engine, open_engine
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.retry_policy import RetryPolicy
@@ -28,14 +30,17 @@ _SHORTEST_CACHED_PROMPT = 1_024
 class Answer:
     key: str
     replies: list[Reply]
-    """Every one that was paid for, in this run or an earlier one. The last is the one that counts."""
+    """Every reply that was paid for, in this run or an earlier run. The last reply counts."""
     reason: str | None
-    """Why there is no sound reply."""
+    """Why there is no usable reply."""
 
 
 def request_key(settings: JudgeSettings, request: Request) -> str:
+    """The request's name in the journal. It covers everything that can change the reply."""
     parameters = settings.max_output_tokens, settings.temperature, settings.seed
-    schema = wire_schema() if request.wants_verdict else None
+    schema = None
+    if request.wants_verdict:
+        schema = wire_schema()
     parts = (
         settings.engine,
         endpoint_of(settings),
@@ -53,24 +58,24 @@ def is_answered(journal: Journal, key: str, request: Request) -> bool:
 
 
 class Runner:
-    def __init__(
-        self, settings: JudgeSettings, journal: Journal, progress: Callable[[int, int], None] | None = None
-    ) -> None:
+    def __init__(self, settings: JudgeSettings, journal: Journal, progress: Progress | None = None) -> None:
         self.policy = RetryPolicy()
         self._remarks: list[Notice] = []
         self.new_replies = 0
         self._settings, self._journal, self._progress = settings, journal, progress
         self._engine: Engine | None = None
-        self._width = settings.concurrency or (1 if settings.engine == "local" else 8)
-        self._slots = asyncio.Semaphore(self._width)
+        self._concurrency = settings.concurrency or ENGINES[settings.engine].concurrency
+        self._slots = asyncio.Semaphore(self._concurrency)
         self._deadline = settings.deadline_s and asyncio.get_running_loop().time() + settings.deadline_s
         self._reasons: dict[str, str | None] = {}
-        """For each request that is settled: why it has no sound reply, or None."""
+        """For each request that is settled: why it has no usable reply, or None."""
         self._total = 0
 
     @property
     def findings(self) -> list[Notice]:
-        return [*self._remarks, *filter(None, [self.policy.stop])]
+        if self.policy.stop:
+            return [*self._remarks, self.policy.stop]
+        return list(self._remarks)
 
     async def ask(self, requests: list[Request], *, batch: bool = False) -> list[Answer]:
         keys = [request_key(self._settings, request) for request in requests]
@@ -90,7 +95,9 @@ class Runner:
                 self.policy.end("deadline", f"the deadline of {self._settings.deadline_s:g} s passed")
             except Failure as failure:
                 self.policy.end("provider", str(failure))
-        unasked = f"the run stopped first: {self.policy.stop.message if self.policy.stop else ''}"
+        unasked = "the run stopped first: "
+        if self.policy.stop:
+            unasked += self.policy.stop.message
         return [
             Answer(key=key, replies=self._journal.replies[key], reason=self._reasons.get(key, unasked)) for key in keys
         ]
@@ -112,9 +119,11 @@ class Runner:
         groups: dict[str, list[tuple[str, Request]]] = {}
         for key, request in self._pending(requests).items():
             groups.setdefault(request.context, []).append((key, request))
-        if self._settings.engine == "anthropic":
+        if ENGINES[self._settings.engine].warms_cache:
             waiting = iter(groups.values())
-            await _together(self._ask_groups(engine, waiting, tries) for _ in range(min(len(groups), self._width)))
+            await _together(
+                self._ask_groups(engine, waiting, tries) for _ in range(min(len(groups), self._concurrency))
+            )
         else:
             await _together(self._ask_one(engine, *pair, tries) for group in groups.values() for pair in group)
 
@@ -126,7 +135,7 @@ class Runner:
                 self._settle(key, str(outcome))
 
     async def _ask_groups(self, engine: Engine, groups: Iterable[list[tuple[str, Request]]], tries: int) -> None:
-        """Anthropic can read a shared start from its cache only once one reply has begun, and not for long."""
+        """Ask about one text at a time. Its first request fills the prompt cache, which soon expires."""
         for group in groups:
             if estimated_tokens(group[0][1]) > _SHORTEST_CACHED_PROMPT:
                 await self._ask_one(engine, *group.pop(0), tries)
@@ -135,7 +144,8 @@ class Runner:
     async def _ask_one(self, engine: Engine, key: str, request: Request, tries: int) -> None:
         async with self._slots:
             while key not in self._reasons and not self.policy.stop:
-                start, tries = time.perf_counter(), tries - 1
+                start = time.perf_counter()
+                tries -= 1
                 try:
                     reply = await self.policy.call(partial(engine.complete, request))
                 except Failure as failure:
@@ -149,7 +159,11 @@ class Runner:
         """A batch can hold replies that this run does not want. They were paid for, so they are kept."""
         self._journal.add_reply(key, replace(reply, created_at=datetime.now(UTC).isoformat(timespec="seconds")))
         self.new_replies += 1
-        if request and (not (fault := fault_of(request, reply)) or is_last_try or why_cut(request, reply)):
+        if request is None:
+            return
+        fault = fault_of(request, reply)
+        # A prompt that the server cut would be cut again.
+        if not fault or is_last_try or why_cut(request, reply):
             self._settle(key, fault)
 
     def _pending(self, requests: dict[str, Request]) -> dict[str, Request]:

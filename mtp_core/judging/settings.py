@@ -15,23 +15,34 @@ from pydantic import (
     PositiveInt,
     ValidationError,
 )
+from pydantic_core import ErrorDetails
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.wording import printable, quote, suggestion
+from mtp_core.judging.engines import ENGINES, EngineName
 from mtp_core.transcripts.texts import read_text
 
 Price = Literal["input", "output", "cached_input", "cache_write", "batch_factor"]
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | Path) else value
+    if isinstance(value, str | Path):
+        return [value]
+    return value
+
+
+def _relative_to(folder: Path, name: Any) -> Any:
+    """A path in a TOML file starts from the file's folder. A value of another type is left for pydantic to refuse."""
+    if isinstance(name, str) and not name.startswith("builtin:"):
+        return folder / name
+    return name
 
 
 class JudgeSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
-    engine: Literal["openai", "anthropic", "local"]
+    engine: EngineName
     model: Annotated[str, Field(min_length=1)]
     base_url: str | None = None
     allow_remote: bool = False
@@ -47,7 +58,7 @@ class JudgeSettings(BaseModel):
     """How often a refused, cut or invalid reply is asked for again."""
     batch: bool = False
     concurrency: PositiveInt | None = None
-    """Requests in flight: by default 8, or 1 for `local`."""
+    """Requests in flight: by default, the engine's number in `ENGINES`."""
     timeout_s: PositiveFloat = 600
     deadline_s: PositiveFloat | None = None
     max_output_tokens: PositiveInt = 4_096
@@ -65,12 +76,17 @@ class JudgeSettings(BaseModel):
             raise UsageError("; ".join(self._described(fault) for fault in error.errors())) from None
         if self.prices and not {"input", "output"} <= self.prices.keys():
             raise UsageError("give the prices of both `input` and `output`")
-        if self.engine == "anthropic" and (self.temperature is not None or self.seed is not None):
-            raise UsageError("the `anthropic` engine takes no temperature and no seed")
+        if not ENGINES[self.engine].takes_sampling and (self.temperature is not None or self.seed is not None):
+            raise UsageError(f"the `{self.engine}` engine takes no temperature and no seed")
 
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
-        """The settings at the top of the file or under `[judge]`. Its paths start from its folder."""
+        """Read the settings from a TOML file.
+
+        Args:
+            path: The file. Settings stand at its top or under `[judge]`, and paths in it start from its folder.
+            overrides: Settings that replace the file's. `weights` and `prices` are merged with the file's.
+        """
         source, folder = read_text(path), Path(path).parent
         try:
             table = tomllib.loads(source.text)
@@ -80,13 +96,11 @@ class JudgeSettings(BaseModel):
             # What stands outside `[judge]` is read too, so that a misplaced key is used or refused, and never ignored.
             table = table | section
         options = {key.replace("-", "_"): value for key, value in table.items()}
-
-        def placed(name: Any) -> Any:
-            return folder / name if isinstance(name, str) and not name.startswith("builtin:") else name
-
-        options |= {key: placed(options[key]) for key in ("system_prompt", "overall_prompt") if key in options}
+        for key in ("system_prompt", "overall_prompt"):
+            if key in options:
+                options[key] = _relative_to(folder, options[key])
         if isinstance(metrics := _listed(options.get("metrics")), list):
-            options["metrics"] = list(map(placed, metrics))
+            options["metrics"] = [_relative_to(folder, name) for name in metrics]
         for key in ("weights", "prices"):
             if isinstance(options.get(key), dict) and key in overrides:
                 overrides[key] = options[key] | overrides[key]
@@ -95,13 +109,14 @@ class JudgeSettings(BaseModel):
         except UsageError as error:
             raise UsageError(f"{printable(source.path)}: {error}") from None
 
-    def _described(self, fault: Any) -> str:
+    def _described(self, fault: ErrorDetails) -> str:
         name = ".".join(str(step) for step in fault["loc"][:2])
         if fault["type"] == "missing":
             return f"`{name}` must be set"
         if fault["type"] != "extra_forbidden":
             return f"{quote(name)}: {fault['msg'].lower()}"
-        advice = (
-            "keys are read only from the environment" if "key" in name else suggestion(name, type(self).model_fields)
-        )
+        if "key" in name:
+            advice = "keys are read only from the environment"
+        else:
+            advice = suggestion(name, type(self).model_fields)
         return f"unknown setting {quote(name)}; {advice}".removesuffix("; ")

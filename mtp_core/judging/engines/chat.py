@@ -7,8 +7,9 @@ import httpx2
 import openai
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.judging.engines import ENGINES
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import error_text, status_failure, translated
+from mtp_core.judging.engines.failures import error_text, model_named_in, status_failure, translated
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.verdicts import wire_schema
@@ -24,13 +25,16 @@ _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-le
 
 class ChatEngine:
     def __init__(self, settings: JudgeSettings, url: str | None) -> None:
-        self._settings, self._is_local, self._key = settings, settings.engine == "local", key_of(settings)
+        self._settings = settings
+        self._is_local = ENGINES[settings.engine].is_local
+        self._key = key_of(settings)
         http = httpx2.AsyncClient(
             follow_redirects=False,
             trust_env=not self._is_local,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            event_hooks={"request": [self._drop_cloud_headers] if self._is_local else []},
         )
+        if self._is_local:
+            http.event_hooks["request"].append(self._drop_cloud_headers)
         timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
         self._client = openai.AsyncOpenAI(
             api_key=self._key, base_url=url, http_client=http, timeout=timeout, max_retries=0
@@ -45,8 +49,8 @@ class ChatEngine:
         if self._is_local:
             return None
         lines = (
-            json.dumps({"custom_id": key, "method": "POST", "url": _ROUTE, "body": self._body(own)})
-            for key, own in requests.items()
+            json.dumps({"custom_id": key, "method": "POST", "url": _ROUTE, "body": self._body(request)})
+            for key, request in requests.items()
         )
         try:
             with translated(openai):
@@ -66,14 +70,15 @@ class ChatEngine:
             if batch.status not in ("completed", "failed", "expired", "cancelled"):
                 return None
             if batch.status == "failed":
-                causes = [error.message for error in (batch.errors and batch.errors.data) or ()]
-                raise Failure(
-                    "batch", f"the batch failed: {error_text(causes[0] if causes else 'no reason was given')}"
-                )
-            files = [
-                await self._client.files.content(id_) for id_ in (batch.error_file_id, batch.output_file_id) if id_
-            ]
-            rows = [json.loads(line) for file in files for line in file.content.splitlines() if line.strip()]
+                cause: str | None = "no reason was given"
+                if batch.errors and batch.errors.data:
+                    cause = batch.errors.data[0].message
+                raise Failure("batch", f"the batch failed: {error_text(cause)}")
+            rows = []
+            for file_id in batch.error_file_id, batch.output_file_id:
+                if file_id:
+                    file = await self._client.files.content(file_id)
+                    rows += [json.loads(line) for line in file.content.splitlines() if line.strip()]
             return {row["custom_id"]: _outcome(row) for row in rows}
 
     async def close(self) -> None:
@@ -87,8 +92,11 @@ class ChatEngine:
         ]
         body: JsonObject = {"model": settings.model, "messages": messages}
         # Ollama knows only the old name of the cap, and OpenAI's reasoning models only the new.
-        cap = settings.max_output_tokens
-        body |= {"max_tokens": cap} if self._is_local else {"max_completion_tokens": cap, "store": False}
+        if self._is_local:
+            body["max_tokens"] = settings.max_output_tokens
+        else:
+            body["max_completion_tokens"] = settings.max_output_tokens
+            body["store"] = False
         if request.wants_verdict:
             schema = {"name": "verdict", "strict": True, "schema": wire_schema()}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -100,27 +108,32 @@ class ChatEngine:
 
     async def _drop_cloud_headers(self, request: httpx2.Request) -> None:
         """The SDK adds an organisation, a project and other headers from the environment."""
-        for name in [
-            name for name in request.headers if name not in _PLAIN_HEADERS and not name.startswith("x-stainless")
-        ]:
-            del request.headers[name]
+        for name in list(request.headers):
+            if name not in _PLAIN_HEADERS and not name.startswith("x-stainless"):
+                del request.headers[name]
         request.headers["authorization"] = f"Bearer {self._key}"
 
 
 def _reply(body: Any) -> Reply:
     if body.get("error") and not body.get("choices"):
         raise status_failure(500, body, {})
-    choice, usage = (body["choices"] or [{"message": {}}])[0], body.get("usage") or {}
-    message, details = choice["message"], usage.get("prompt_tokens_details") or {}
-    counts = [usage.get("prompt_tokens"), usage.get("completion_tokens")]
-    counts += [details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0]
+    choice = (body["choices"] or [{"message": {}}])[0]
+    message = choice["message"]
+    refusal = message.get("refusal")
     return Reply(
-        text=without_keys(message.get("content") or message.get("refusal") or ""),
-        stop="refused" if message.get("refusal") else _STOPS.get(choice.get("finish_reason"), "other"),
-        detail=error_text(message.get("refusal") or choice.get("finish_reason")),
-        model=error_text(body["model"]) if body.get("model") else None,
-        usage=TokenUsage.of(counts),
+        text=without_keys(message.get("content") or refusal or ""),
+        stop="refused" if refusal else _STOPS.get(choice.get("finish_reason"), "other"),
+        detail=error_text(refusal or choice.get("finish_reason")),
+        model=model_named_in(body),
+        usage=_usage(body.get("usage") or {}),
     )
+
+
+def _usage(counts: Any) -> TokenUsage | None:
+    details = counts.get("prompt_tokens_details") or {}
+    read = details.get("cached_tokens") or 0
+    written = details.get("cache_write_tokens") or 0
+    return TokenUsage.of([counts.get("prompt_tokens"), counts.get("completion_tokens"), read, written])
 
 
 def _outcome(row: Any) -> Reply | Failure:

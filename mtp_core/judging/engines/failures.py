@@ -24,17 +24,20 @@ _LONGEST_MESSAGE = 300
 
 @contextmanager
 def translated(sdk: Any) -> Iterator[None]:
-    """Both SDKs have the same family of exceptions."""
+    """Raise an SDK's exceptions as Failures. Both SDKs have the same family of exceptions."""
     try:
         yield
     except sdk.APIStatusError as error:
         raise status_failure(error.status_code, error.body or error.response.text, error.response.headers) from None
     except (sdk.APIConnectionError, httpx2.HTTPError) as error:
-        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
+        cause = error
+        if not isinstance(error, httpx2.HTTPError):
+            cause = error.__cause__ or error
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             raise Failure("unreachable", f"cannot connect to the server: {error_text(cause) or 'timed out'}") from None
-        what = "the request timed out" if isinstance(error, sdk.APITimeoutError) else "the connection broke"
-        raise Failure("transient", what) from None
+        if isinstance(error, sdk.APITimeoutError):
+            raise Failure("transient", "the request timed out") from None
+        raise Failure("transient", "the connection broke") from None
     except (sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
         raise Failure("transient", "the server's answer is not what this API gives; check the base URL") from None
 
@@ -45,16 +48,24 @@ def status_failure(status: int, body: Any, headers: Mapping[str, str]) -> Failur
         return Failure("fatal", f"the quota is spent ({message})")
     should_retry = headers.get("x-should-retry")
     if should_retry != "false" and status == 429:
-        return Failure("rate", message, _wait(headers))
+        return Failure("rate", message, _retry_after_s(headers))
     if status in (404, 405, 501):
         return NoSuchRoute("fatal", f"{message}; check the model's name and the base URL")
     if status not in (401, 403) and _TOO_LONG.search(whole):
         return Failure("request", f"the prompt is too long for the model, and is never shortened ({message})")
     if should_retry == "true" or (should_retry != "false" and (status in (408, 409) or status >= 500)):
-        return Failure("transient", message, _wait(headers))
+        return Failure("transient", message, _retry_after_s(headers))
     if 300 <= status < 400:
         return Failure("fatal", f"HTTP {status}: redirects are not followed; give the final URL")
-    return Failure("fatal" if status in (401, 403) and not _ABOUT_THIS_TEXT.search(whole) else "request", message)
+    if status in (401, 403) and not _ABOUT_THIS_TEXT.search(whole):
+        return Failure("fatal", message)
+    return Failure("request", message)
+
+
+def model_named_in(body: Any) -> str | None:
+    if not body.get("model"):
+        return None
+    return error_text(body["model"])
 
 
 def error_text(body: Any) -> str:
@@ -63,7 +74,7 @@ def error_text(body: Any) -> str:
     return " ".join(without_keys(str(body)).split())[:_LONGEST_MESSAGE]
 
 
-def _wait(headers: Mapping[str, str]) -> float | None:
+def _retry_after_s(headers: Mapping[str, str]) -> float | None:
     for name, unit in ("retry-after-ms", 0.001), ("retry-after", 1):
         with suppress(KeyError, ValueError):
             if math.isfinite(wait := float(headers[name]) * unit):

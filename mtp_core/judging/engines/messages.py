@@ -7,7 +7,7 @@ import httpx2
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import error_text, translated
+from mtp_core.judging.engines.failures import error_text, model_named_in, translated
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.verdicts import wire_schema
@@ -69,20 +69,25 @@ class MessagesEngine:
 
 
 def _reply(body: Any) -> Reply:
-    usage, stop = body.get("usage") or {}, body.get("stop_reason")
-    read, written = (usage.get(f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation"))
-    # Unlike OpenAI's count, `input_tokens` leaves out the cached ones.
-    fresh = usage.get("input_tokens")
+    stop = body.get("stop_reason")
     explanation = (body.get("stop_details") or {}).get("explanation")
     return Reply(
         text=without_keys("".join(block["text"] for block in body["content"] if block["type"] == "text")),
         stop=_STOPS.get(stop, "other"),
         detail=error_text(explanation or stop),
-        model=error_text(body["model"]) if body.get("model") else None,
-        usage=TokenUsage.of(
-            [None if fresh is None else fresh + read + written, usage.get("output_tokens"), read, written]
-        ),
+        model=model_named_in(body),
+        usage=_usage(body.get("usage") or {}),
     )
+
+
+def _usage(counts: Any) -> TokenUsage | None:
+    # Unlike OpenAI's count, `input_tokens` leaves out the cached tokens.
+    uncached = counts.get("input_tokens")
+    if uncached is None:
+        return None
+    read = counts.get("cache_read_input_tokens") or 0
+    written = counts.get("cache_creation_input_tokens") or 0
+    return TokenUsage.of([uncached + read + written, counts.get("output_tokens"), read, written])
 
 
 def _outcome(result: Any) -> Reply | Failure:
@@ -92,5 +97,7 @@ def _outcome(result: Any) -> Reply | Failure:
                 return _reply(result["message"])
     except Failure as failure:
         return failure
-    cause = f": {error_text(result['error'])}" if result.get("error") else ""
-    return Failure("request", f"the batch gave no reply ({error_text(result['type'])}){cause}")
+    message = f"the batch gave no reply ({error_text(result['type'])})"
+    if result.get("error"):
+        message += f": {error_text(result['error'])}"
+    return Failure("request", message)

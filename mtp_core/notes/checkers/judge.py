@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike
 from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Request, fenced
@@ -32,7 +32,7 @@ that bears most on the claim.
 @dataclass(frozen=True)
 class JudgeChecker:
     judge: Judge
-    journal: Path | None = None
+    journal: PathLike | None = None
     """The folder that keeps what was paid for."""
     threshold: float = 0.6
     asked: list[Request] = field(default_factory=list, compare=False, repr=False)
@@ -43,22 +43,24 @@ class JudgeChecker:
 
     def check(self, claims: Sequence[Claim], progress: Progress | None = None) -> list[Check]:
         system = read_prompt(self.judge.system_prompt, "system.txt")
+        repeats = range(self.judge.repeats)
+        # Claims with the same passages share one copy of them.
         contexts: dict[object, str] = {}
         requests = []
         for claim in claims:
-            if (key := (id(claim.evidence), claim.cited)) not in contexts:
+            key = (id(claim.evidence), claim.cited)
+            if key not in contexts:
                 contexts[key] = fenced("transcript", "\n".join(map(str, claim.evidence.cited(claim.cited))))
             question = fenced("judged_text", claim.text) + _RUBRIC
-            requests += [
-                Request(system=system, context=contexts[key], question=question, repeat=n)
-                for n in range(self.judge.repeats)
-            ]
+            requests += [Request(system=system, context=contexts[key], question=question, repeat=n) for n in repeats]
         self.asked.extend(requests)
         answers = iter(ask(self.judge, requests, self.journal, progress))
-        return [_check(claim, [next(answers) for _ in range(self.judge.repeats)]) for claim in claims]
+        return [_check(claim, [next(answers) for _ in repeats]) for claim in claims]
 
 
-def ask(judge: Judge, requests: list[Request], journal: Path | None, progress: Progress | None = None) -> list[Answer]:
+def ask(
+    judge: Judge, requests: list[Request], journal: PathLike | None, progress: Progress | None = None
+) -> list[Answer]:
     async def work() -> list[Answer]:
         with closing(Journal(journal)) as kept:
             async with aclosing(Runner(judge, kept, progress)) as runner:
@@ -75,12 +77,15 @@ def _check(claim: Claim, answers: list[Answer]) -> Check:
         return check
     passages = {passage.id: str(passage) for passage in claim.evidence.cited(claim.cited)}
     source = source_of(verdict_of(answers[0].replies[-1])["example"], passages)
-    return replace(check, evidence=[] if source is None else [source])
+    if source is None:
+        return check
+    return replace(check, evidence=[source])
 
 
 def _mean(answers: list[Answer]) -> Check:
-    if reason := next((answer.reason for answer in answers if answer.reason), None):
-        return Check(score=None, reason=reason)
+    for answer in answers:
+        if answer.reason:
+            return Check(score=None, reason=answer.reason)
     verdicts = [verdict_of(answer.replies[-1]) for answer in answers]
     return Check(
         score=sum(verdict["score"] for verdict in verdicts) / len(verdicts) / 100, reason=verdicts[0]["comment"]
@@ -88,17 +93,16 @@ def _mean(answers: list[Answer]) -> Check:
 
 
 def score_by_rubric(
-    judge: Judge, rubric: Rubric, cases: list[Case], journal: Path | None, progress: Progress | None = None
+    judge: Judge, rubric: Rubric, cases: list[Case], journal: PathLike | None, progress: Progress | None = None
 ) -> list[Check]:
-    """Each case's score from 0 to 1, by the very prompts that `mtp judge` sends."""
+    """Each case's score from 0 to 1, by the same prompts that `mtp judge` sends."""
     system = read_prompt(judge.system_prompt, "system.txt")
-    questions = JudgeJob(
-        settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt=""
-    ).questions
-    answers = iter(ask(judge, [request for own in questions for _, request in own], journal, progress))
-    return [
-        _mean([next(answers) for _ in own])
-        if own
-        else Check(score=None, reason=rubric.lacks(case.references) or "it is empty")
-        for case, own in zip(cases, questions, strict=True)
-    ]
+    job = JudgeJob(settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt="")
+    answers = iter(ask(judge, job.requests, journal, progress))
+    checks = []
+    for case, questions in zip(cases, job.questions, strict=True):
+        if questions:
+            checks.append(_mean([next(answers) for _ in questions]))
+        else:
+            checks.append(Check(score=None, reason=rubric.lacks(case.references) or "it is empty"))
+    return checks

@@ -1,0 +1,135 @@
+"""Listing the cases of a test set, which is a folder of meetings or a JSON Lines file."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtp_core.base.errors import UsageError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.notices import refusal
+from mtp_core.base.wording import closest, printable, quote
+from mtp_core.judging.cases import JUDGED, CaseSources
+from mtp_core.judging.journal import JOURNAL_NAME
+from mtp_core.judging.rubrics import REFERENCES
+from mtp_core.transcripts.texts import read_json_lines
+from mtp_core.transcripts.times import Damage
+from mtp_core.validation.validator import check_against
+
+_ROLES = (JUDGED, *REFERENCES)
+_MEDIA_SUFFIXES = (".wav", ".mp3", ".m4a", ".mp4", ".flac")
+
+
+def path_of_test_set(source: object) -> Path | None:
+    """None if the source is one text."""
+    if isinstance(source, str | os.PathLike) and (os.path.isdir(source) or os.fspath(source).endswith(".jsonl")):
+        return Path(source)
+    return None
+
+
+def list_test_set(path: Path) -> list[CaseSources]:
+    entries: list[CaseSources] = []
+    if path.is_dir():
+        for folder in _visible(path):
+            if folder.is_dir() and not _is_output_of_a_run(folder):
+                entries += _meeting_entries(folder)
+    else:
+        entries = _line_entries(path)
+    if not entries:
+        raise UsageError(
+            f"{printable(str(path))} holds no test set: that has a folder for each meeting, with `transcript.*` and a "
+            "file for each system; or is JSON Lines"
+        )
+    return entries
+
+
+def _visible(folder: Path) -> list[Path]:
+    paths = sorted(folder.iterdir())
+    return [path for path in paths if not path.name.startswith((".", "~$")) and path.stem.lower() != "readme"]
+
+
+def _is_output_of_a_run(folder: Path) -> bool:
+    has_journal = any(file.name == JOURNAL_NAME for file in folder.iterdir())
+    return has_journal and all(file.suffix in ("", ".json", ".jsonl") for file in _visible(folder))
+
+
+def _meeting_entries(folder: Path) -> Iterator[CaseSources]:
+    references: dict[str, Path] = {}
+    outputs: dict[str, Path] = {}
+    for file in filter(Path.is_file, _visible(folder)):
+        role = file.stem.lower().replace("-", "_").replace(" ", "_")
+        if role in REFERENCES:
+            _add_once(references, role, file)
+            continue
+        _refuse_unclear_name(file, role)
+        if file.suffix.lower() not in _MEDIA_SUFFIXES:
+            _add_once(outputs, file.stem, file)
+    if (folder / "summaries").is_dir():
+        for file in filter(Path.is_file, _visible(folder / "summaries")):
+            _add_once(outputs, file.stem, file)
+    if not outputs:
+        raise refusal(str(folder), "test-set", "this meeting has no system's output, here or in `summaries/`")
+    for system, file in outputs.items():
+        yield CaseSources(meeting=folder.name, system=system, sources={JUDGED: file, **references})
+
+
+def _add_once(files: dict[str, Path], name: str, file: Path) -> None:
+    if name in files:
+        raise refusal(str(file), "test-set", f"{printable(files[name].name)} is also {quote(name)}; keep one")
+    files[name] = file
+
+
+def _refuse_unclear_name(file: Path, role: str) -> None:
+    """Refuse a file that would be judged as a system's output, but whose name suggests something else."""
+    if file.suffix == ".jsonl" or role in ("reference", "meta", "metadata", "overall"):
+        raise refusal(str(file), "test-set", "this would be judged as a system's output; move or rename it")
+    meant = closest(role, REFERENCES)
+    if "transcript" in role:
+        meant = "transcript"
+    if meant:
+        advice = f"name a reference `{meant}{file.suffix}`, and put systems' files in `summaries/`"
+        raise refusal(str(file), "test-set", f"this could be a reference or a system's output; {advice}")
+
+
+def _line_entries(path: Path) -> list[CaseSources]:
+    first_lines: dict[tuple[str, str], int] = {}
+
+    def read(number: int, row: JsonObject) -> CaseSources:
+        if findings := check_against(row, "judge_case").findings:
+            raise Damage("; ".join(f"{finding.pointer} {finding.message}".strip() for finding in findings))
+        problems = _misspelt_keys(row)
+        entry = _line_entry(row, path.parent, problems)
+        first_line = first_lines.setdefault((entry.meeting, entry.system), number)
+        if first_line != number:
+            problems.append(f"line {first_line} already gives {quote(entry.system)} for {quote(entry.meeting)}")
+        if problems:
+            raise Damage("; ".join(problems))
+        return entry
+
+    return read_json_lines(path, "test-set", read)
+
+
+def _misspelt_keys(row: JsonObject) -> list[str]:
+    known = [*_ROLES, *(f"{role}_text" for role in _ROLES)]
+    problems = []
+    for key in row:
+        if key not in known and (meant := closest(key, known)):
+            problems.append(f"{quote(key)} is not read; did you mean `{meant}`?")
+    return problems
+
+
+def _line_entry(row: JsonObject, folder: Path, problems: list[str]) -> CaseSources:
+    """Appends to `problems` what is wrong with the row."""
+    sources: dict[str, Path | bytes] = {}
+    for role in _ROLES:
+        inline = f"{role}_text"
+        if role in row and inline in row:
+            problems.append(f"give `{role}` or `{inline}`, not both")
+        elif inline in row:
+            sources[role] = row[inline].encode()
+        elif role in row and os.path.isfile(folder / row[role]):
+            sources[role] = folder / row[role]
+        elif role in row:
+            problems.append(f"there is no file {quote(row[role])}; the text itself goes in `{inline}`")
+    if JUDGED not in sources and not problems:
+        problems.append(f"give `{JUDGED}`, a path, or `{JUDGED}_text`")
+    return CaseSources(meeting=row["meeting"], system=row.get("system", "system"), sources=sources)
