@@ -51,8 +51,8 @@ BUGS = {
     "meeting_notes_grounding": (
         "a claim may drop a negation",
         "notes/checkers/lexical.py",
-        "if claimed != heard:",
-        "if claimed and not heard:",
+        "if evidence_negates and not claim_negates:",
+        "if False:",
     ),
     "importer_response_shapes": (
         "speech with no duration keeps it",

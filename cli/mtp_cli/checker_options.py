@@ -1,12 +1,15 @@
 """The flags that choose a checker of claims."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from mtp_cli.judge_options import build_judge
 from mtp_core.base.errors import UsageError
+
+if TYPE_CHECKING:
+    from mtp_core import Judge
 
 CheckerName = Annotated[
     Literal["lexical", "model", "judge"],
@@ -18,9 +21,11 @@ Journal = Annotated[
 ]
 
 
-def build_checker(name: str, model: str | None, config: Path | None, **judge_flags: Any) -> Any:
+def build_checker(name: str, model: str | None, config: Path | None, **judge_flags: Any) -> "str | Judge":
     if name == "judge":
         return build_judge(config, model=model, **judge_flags)
     if config or any(judge_flags.values()) or (model and name == "lexical"):
         raise UsageError("the `lexical` checker takes no model, and only `--checker judge` takes a judge's options")
-    return f"model:{model}" if model else name
+    if model:
+        return f"model:{model}"
+    return name

@@ -3,102 +3,104 @@
 import textwrap
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted
+from mtp_models.dicts.judge_comparison import JudgeComparison, MeanMetric
+from mtp_models.dicts.judge_overall import JudgedMetric, JudgeOverall
+from mtp_models.dicts.judge_plan import JudgePlan
 
 _WIDTH = 110
 _SHOWN_BELOW = 90
 
 
-def tables(result: JsonObject) -> list[Table]:
-    if "requests" in result:
+def tables(result: JudgeOverall | JudgeComparison | JudgePlan) -> list[Table]:
+    if result["kind"] == "mtp.judge_plan.v1":
         return [_plan(result)]
-    shown = _systems(result) if "systems" in result else _one_text(result)
-    usage = result["usage"]
-    tokens = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out" if usage else "not counted by the server"
-    cost = "" if result["cost"] is None else f"; cost {result['cost']:.4f}"
-    return [
-        *shown,
-        Table([], [], notes=[f"Tokens: {tokens}{cost}. Replies paid for in this run: {result['new_replies']:,}."]),
-    ]
+    if result["kind"] == "mtp.judge_comparison.v1":
+        return [_systems(result), _spending(result)]
+    return [*_one_text(result), _spending(result)]
 
 
-def _one_text(result: JsonObject) -> list[Table]:
-    rows, details = [], []
-    for name, own in result["metrics"].items():
-        remark = own["reason"] or (
-            "" if own["spread"] is None else f"spread {own['spread']:.1f}" + ", unstable" * own["unstable"]
-        )
-        status = "" if own["status"] == "scored" else f"{own['status'].replace('_', ' ')}: "
-        rows.append(
-            [
-                name,
-                _score(own["score"]) + interval_text(own["interval"], digits=1),
-                f"{own['weight']:g}",
-                textwrap.shorten(status + remark, 2 * _WIDTH),
-            ]
-        )
-        if own["score"] is not None and own["score"] < _SHOWN_BELOW:
-            missing = "" if own["example_found"] else " (not in the texts)"
-            quoted = _wrapped(f"“{own['example']}”{missing}") if own["example"].strip() else []
-            details.append(Table([], [], f"{name}, {_score(own['score'])}", [*_wrapped(own["comment"]), *quoted]))
-    rows.append(
-        [
-            "Overall",
-            _score(result["overall_score"]),
-            "",
-            textwrap.shorten(result["reason"] or "", _WIDTH // 2),
-        ]
-    )
-    closing = Table([], [], "Assessment", _wrapped(result["assessment"] or f"None: {result['assessment_reason']}"))
-    return [Table(["Metric", "Score", "Weight", ""], rows), *details, closing]
+def _spending(result: JudgeOverall | JudgeComparison) -> Table:
+    spent = "not counted by the server"
+    if usage := result["usage"]:
+        spent = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out"
+    if result["cost"] is not None:
+        spent += f"; cost {result['cost']:.4f}"
+    return Table([], [], notes=[f"Tokens: {spent}. Replies paid for in this run: {result['new_replies']:,}."])
 
 
-def _systems(result: JsonObject) -> list[Table]:
+def _one_text(result: JudgeOverall) -> list[Table]:
+    rows, comments = [], []
+    for name, metric in result["metrics"].items():
+        score = _score(metric["score"]) + interval_text(metric["interval"], digits=1)
+        rows.append([name, score, f"{metric['weight']:g}", textwrap.shorten(_remark(metric), 2 * _WIDTH)])
+        if metric["score"] is not None and metric["score"] < _SHOWN_BELOW:
+            comments.append(_comment(name, metric))
+    rows.append(["Overall", _score(result["overall_score"]), "", textwrap.shorten(result["reason"] or "", _WIDTH // 2)])
+    assessment = Table([], [], "Assessment", _wrapped(result["assessment"] or f"None: {result['assessment_reason']}"))
+    return [Table(["Metric", "Score", "Weight", ""], rows), *comments, assessment]
+
+
+def _remark(metric: JudgedMetric) -> str:
+    if metric["status"] != "scored":
+        return f"{metric['status'].replace('_', ' ')}: {metric['reason']}"
+    if metric["spread"] is None:
+        return ""
+    if metric["unstable"]:
+        return f"spread {metric['spread']:.1f}, unstable"
+    return f"spread {metric['spread']:.1f}"
+
+
+def _comment(name: str, metric: JudgedMetric) -> Table:
+    lines = _wrapped(metric["comment"] or "")
+    if metric["example_found"]:
+        lines += _wrapped(f"“{metric['example']}”")
+    elif metric["example_found"] is False:
+        lines += _wrapped(f"“{metric['example']}” (not in the texts)")
+    return Table([], [], f"{name}, {_score(metric['score'])}", lines)
+
+
+def _systems(result: JudgeComparison) -> Table:
     systems = result["systems"]
-
-    def cell(own: JsonObject) -> str:
-        if own["status"] != "scored":
-            return str(own["status"]).replace("_", " ")
-        return _score(own["score"]) + (" unstable" if own["unstable"] else "")
-
-    rows = [[name, *(cell(system["metrics"][name]) for system in systems)] for name in systems[0]["metrics"]]
-    rows.append(
-        ["Overall", *(_score(own["overall_score"]) + interval_text(own["interval"], digits=1) for own in systems)]
-    )
+    rows = [[name, *(_cell(system["metrics"][name]) for system in systems)] for name in systems[0]["metrics"]]
+    overall = [_score(system["overall_score"]) + interval_text(system["interval"], digits=1) for system in systems]
+    rows.append(["Overall", *overall])
     if len(systems) > 1:
-        rows.append(
-            [f"Against {systems[0]['name']}", *(difference_text(own["against_first"], digits=1) for own in systems)]
-        )
+        differences = [difference_text(system["against_first"], digits=1) for system in systems]
+        rows.append([f"Against {systems[0]['name']}", *differences])
+    title = counted(len({case["meeting"] for case in result["cases"]}), "meeting")
     notes = [f"{system['name']}: {system['reason']}" for system in systems if system["reason"]]
-    return [
-        Table(
-            ["Metric", *(system["name"] for system in systems)],
-            rows,
-            counted(len({case["meeting"] for case in result["cases"]}), "meeting"),
-            notes,
-        )
+    return Table(["Metric", *(system["name"] for system in systems)], rows, title, notes)
+
+
+def _cell(metric: MeanMetric) -> str:
+    if metric["status"] != "scored":
+        return metric["status"].replace("_", " ")
+    if metric["unstable"]:
+        return f"{_score(metric['score'])} unstable"
+    return _score(metric["score"])
+
+
+def _plan(plan: JudgePlan) -> Table:
+    cost = "give --price"
+    if plan["estimated_cost"] is not None:
+        cost = f"{plan['estimated_cost']:.4f}"
+    rows = [
+        ["Cases", f"{plan['cases']:,}"],
+        ["Requests", f"{plan['requests']:,}"],
+        ["Already answered", f"{plan['already_answered']:,}"],
+        ["Estimated input tokens", f"{plan['estimated_input_tokens']:,}"],
+        ["Estimated output tokens", f"{plan['estimated_output_tokens']:,}"],
+        ["Largest prompt tokens", f"{plan['largest_prompt_tokens']:,}"],
+        ["Estimated cost", cost],
     ]
-
-
-def _plan(plan: JsonObject) -> Table:
-    counts = (
-        "cases",
-        "requests",
-        "already_answered",
-        "estimated_input_tokens",
-        "estimated_output_tokens",
-        "largest_prompt_tokens",
-    )
-    rows = [[key.replace("_", " ").capitalize(), f"{plan[key]:,}"] for key in counts]
-    rows.append(
-        ["Estimated cost", "give --price" if plan["estimated_cost"] is None else f"{plan['estimated_cost']:.4f}"]
-    )
     return Table(["Dry run", ""], rows, notes=[f"No {name}: {why}" for name, why in plan["not_applicable"].items()])
 
 
 def _score(score: float | None) -> str:
-    return MISSING if score is None else f"{score:.1f}"
+    if score is None:
+        return MISSING
+    return f"{score:.1f}"
 
 
 def _wrapped(text: str) -> list[str]:

@@ -2,73 +2,80 @@
 
 import textwrap
 from collections import defaultdict
+from typing import Final
 
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
+from mtp_core.results.metrics import get_metric
+from mtp_models.dicts.notes_result import NotesResult
+from mtp_models.dicts.score_result import MetricScore
 
-_ITEM_FIELDS = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
+_ITEM_FIELDS: Final = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
 _MOST_SHOWN = 50
 
 
-def tables(results: list[JsonObject]) -> list[Table]:
-    def cell(score: JsonObject) -> str:
-        if score["rate"] is None:
-            return MISSING
-        versus = (
-            f"; {difference_text(score['against_first'], digits=3)}"
-            if score["interval"] and score["against_first"]
-            else ""
-        )
-        return f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}{versus}"
-
-    rows = [
-        [name, "higher" if score["higher_is_better"] else "lower", *(cell(own["metrics"][name]) for own in results)]
-        for name, score in results[0]["metrics"].items()
-    ]
-    reasons: dict[str, dict[str, None]] = defaultdict(dict)
-    for name, score in (pair for own in results for pair in own["metrics"].items() if pair[1]["reason"]):
-        reasons[score["reason"]][name] = None
-    notes = [f"No {', '.join(names)}: {reason}" for reason, names in reasons.items()]
+def tables(results: list[NotesResult]) -> list[Table]:
+    rows = []
+    for name in results[0]["metrics"]:
+        rows.append([name, get_metric(name).better, *(_cell(result["metrics"][name]) for result in results)])
+    notes = _why_missing(results)
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
-    return [
-        *filter(None, map(_faults, results)),
-        Table(["Score", "Better", *(own["name"] for own in results)], rows, notes=notes),
-    ]
+    scores = Table(["Score", "Better", *(result["name"] for result in results)], rows, notes=notes)
+    return [*filter(None, map(_faults, results)), scores]
 
 
-def csv(results: list[JsonObject]) -> str:
+def csv(results: list[NotesResult]) -> str:
     """One line for each row of the notes."""
-    rows = (
-        [own["name"], *(item[key] for key in _ITEM_FIELDS), " ".join(item["evidence"])]
-        for own in results
-        for item in own["items"]
-    )
+    rows = []
+    for result in results:
+        for item in result["items"]:
+            rows.append([result["name"], *(item[key] for key in _ITEM_FIELDS), " ".join(item["evidence"])])
     return csv_text(["system", *_ITEM_FIELDS, "evidence"], rows)
 
 
-def _faults(result: JsonObject) -> Table | None:
-    faults, has_several = (
-        [item for item in result["items"] if item["verdict"] != "supported"],
-        len(result["meetings"]) > 1,
-    )
+def _cell(score: MetricScore) -> str:
+    if score["rate"] is None:
+        return MISSING
+    text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
+    if score["interval"] and score["against_first"]:
+        text += f"; {difference_text(score['against_first'], digits=3)}"
+    return text
+
+
+def _why_missing(results: list[NotesResult]) -> list[str]:
+    """One line for each reason, naming the metrics that have no rate because of it."""
+    metrics_by_reason: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        for name, score in result["metrics"].items():
+            if score["reason"] and name not in metrics_by_reason[score["reason"]]:
+                metrics_by_reason[score["reason"]].append(name)
+    return [f"No {', '.join(names)}: {reason}" for reason, names in metrics_by_reason.items()]
+
+
+def _faults(result: NotesResult) -> Table | None:
+    faults = [item for item in result["items"] if item["verdict"] != "supported"]
+    if not faults:
+        return None
+    header = ["Meeting", "Verdict", "Row", "Why", "Evidence"]
     rows = [
         [
-            *[item["meeting"]] * has_several,
+            item["meeting"],
             item["verdict"].replace("_", " "),
-            _short(", ".join(filter(None, (item[key] for key in ("text", "owner", "due"))))),
+            _short(", ".join(filter(None, [item["text"], item["owner"], item["due"]]))),
             _short(item["reason"]),
             _short(" ".join(item["evidence"]), 24),
         ]
         for item in faults[:_MOST_SHOWN]
     ]
-    more = [f"and {len(faults) - len(rows):,} more; `--format csv` lists every row"] if len(faults) > len(rows) else []
-    return (
-        Table([*["Meeting"] * has_several, "Verdict", "Row", "Why", "Evidence"], rows, result["name"], more)
-        if rows
-        else None
-    )
+    if len(result["meetings"]) == 1:
+        header, rows = header[1:], [row[1:] for row in rows]
+    notes = []
+    if len(faults) > len(rows):
+        notes.append(f"and {len(faults) - len(rows):,} more; `--format csv` lists every row")
+    return Table(header, rows, result["name"], notes)
 
 
 def _short(text: str, width: int = 60) -> str:
-    return textwrap.shorten(text, width, placeholder="…") if " " in text[:width] else text[:width]
+    if " " not in text[:width]:
+        return text[:width]
+    return textwrap.shorten(text, width, placeholder="…")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mtp_core.results.metrics import get_metric
 from mtp_core.validation.contracts import MANIFEST, get_contract
 
 GENERATED_ARTIFACT_SCORE_IDS = tuple(get_contract(MANIFEST).vocabulary("ScoreId"))
@@ -18,14 +19,19 @@ def score_generated_artifacts(
     """The eight scores by the `lexical` checker, with the original's values where there is nothing to count.
 
     As in the original, a row is grounded if every span that it cites exists.
+
+    Args:
+        transcript_segments: What was said. Each segment has an `id`, a `speaker` and a `text`.
+        generated_artifacts: The notes to score, as lists of rows by section.
+        reference_artifacts: The true notes, in the same shape.
     """
     from dataclasses import replace
 
     from mtp_core.notes.checkers.lexical import LexicalChecker
     from mtp_core.notes.evidence import IndexedTranscript, Passage
     from mtp_core.notes.reading import read_notes
-    from mtp_core.notes.rows import SECTIONS
-    from mtp_core.notes.tally import LOWER_IS_BETTER, MATCHED_SECTIONS, details, judge_meetings, matches, tallies
+    from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS
+    from mtp_core.notes.tally import details, judge_meetings, matches, rate, tallies
     from mtp_core.notes.verdicts import Meeting
 
     evidence = IndexedTranscript(
@@ -38,42 +44,42 @@ def score_generated_artifacts(
         id="", generated=generated, reference=replace(reference, sections=frozenset(SECTIONS)), evidence=evidence
     )
     (items,) = judge_meetings([meeting], LexicalChecker())
-    items = [
-        item
-        if item.verdict == "omitted"
-        else replace(
-            item, is_grounded=bool(item.note.cited) and all(id_ in evidence.index_of for id_ in item.note.cited)
-        )
-        for item in items
-    ]
-    counts, parts = tallies(meeting, items), details([(meeting, items)])
-    for section in MATCHED_SECTIONS:
-        *_, theirs = matches(meeting, items, section)
-        fallback = {"precision": float(not theirs), "recall": 1.0, "f1": 1.0}
-        parts[section] = {name: fallback[name] if value is None else value for name, value in parts[section].items()}
-    scores = {
-        id_: round(counts[id_].hits / counts[id_].total, 6) if counts[id_].total else float(id_ not in LOWER_IS_BETTER)
-        for id_ in GENERATED_ARTIFACT_SCORE_IDS
-    }
-    return scores | {"details": parts}
+    for index, item in enumerate(items):
+        cited = item.note.cited
+        items[index] = replace(item, is_grounded=bool(cited) and all(id_ in evidence.index_of for id_ in cited))
+    counts = tallies(meeting, items)
+    scores: dict[str, Any] = {}
+    for id_ in GENERATED_ARTIFACT_SCORE_IDS:
+        scores[id_] = rate(counts[id_].hits, counts[id_].total)
+        if scores[id_] is None:
+            scores[id_] = float(get_metric(id_).higher_is_better)
+    scores["details"] = details([(meeting, items)])
+    for section in ACTIONS, DECISIONS, QUESTIONS, MEMORY:
+        rates = scores["details"][section]
+        fallbacks = {"precision": float(not matches(meeting, items, section).wanted), "recall": 1.0, "f1": 1.0}
+        for name, fallback in fallbacks.items():
+            if rates[name] is None:
+                rates[name] = fallback
+    return scores
 
 
 def _tolerated(notes: dict[str, Any]) -> dict[str, Any]:
     """The original takes a section that is no list for an empty one, and skips what is no row or has no text."""
     if "schemaVersion" in notes:
         return notes
+    sections = {}
+    for key, items in notes.items():
+        if isinstance(items, list):
+            rows = [_tolerated_row(item) for item in items if isinstance(item, dict | str)]
+            sections[key] = [row for row in rows if any(row.get(name, "").strip() for name in _TEXTS)]
+    return sections
 
-    def row(item: dict[str, Any]) -> dict[str, Any]:
-        cited = item.get("source_span_ids", item.get("transcriptSpanIds"))
-        plain = {key: str(value) for key, value in item.items() if value and not isinstance(value, list)}
-        return plain | {"source_span_ids": list(map(str, cited)) if isinstance(cited, list) else []}
 
-    sections = {
-        key: [row({"text": item} if isinstance(item, str) else item) for item in items if isinstance(item, dict | str)]
-        for key, items in notes.items()
-        if isinstance(items, list)
-    }
-    return {
-        key: [own for own in rows if any(own.get(name, "").strip() for name in _TEXTS)]
-        for key, rows in sections.items()
-    }
+def _tolerated_row(item: dict[str, Any] | str) -> dict[str, Any]:
+    if isinstance(item, str):
+        item = {"text": item}
+    cited = item.get("source_span_ids", item.get("transcriptSpanIds"))
+    if not isinstance(cited, list):
+        cited = []
+    texts = {key: str(value) for key, value in item.items() if value and not isinstance(value, list)}
+    return texts | {"source_span_ids": list(map(str, cited))}

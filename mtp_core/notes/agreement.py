@@ -1,6 +1,7 @@
 """How well scores agree with people's labels, and people with each other."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
@@ -11,18 +12,23 @@ from mtp_core.metrics.bootstrap import interval, resampled_rows
 RESAMPLES = 2_000
 
 
+class Estimate(NamedTuple):
+    value: float | None = None
+    interval: list[float] | None = None
+
+
 def roc_auc(scores: Array, labels: Array) -> float:
     """The chance that a faithful row outscores an unfaithful one; a tie counts half."""
     yes, no = int(labels.sum()), int((~labels).sum())
-    return float((rankdata(scores)[labels].sum() - yes * (yes + 1) / 2) / (yes * no)) if yes and no else np.nan
+    if not yes or not no:
+        return np.nan
+    return float((rankdata(scores)[labels].sum() - yes * (yes + 1) / 2) / (yes * no))
 
 
 def balanced_accuracy(verdicts: Array, labels: Array) -> float:
-    return (
-        float((verdicts[labels].mean() + 1 - verdicts[~labels].mean()) / 2)
-        if 0 < labels.sum() < len(labels)
-        else np.nan
-    )
+    if not 0 < labels.sum() < len(labels):
+        return np.nan
+    return float((verdicts[labels].mean() + 1 - verdicts[~labels].mean()) / 2)
 
 
 def best_threshold(scores: Array, labels: Array) -> float:
@@ -30,10 +36,13 @@ def best_threshold(scores: Array, labels: Array) -> float:
     if not 0 < labels.sum() < len(labels):
         return np.nan
     candidates = np.unique(scores)
-    missed, refused = (
-        np.searchsorted(np.sort(own), candidates) / len(own) for own in (scores[labels], scores[~labels])
-    )
-    return float(candidates[np.argmax(refused - missed)])
+    true_negative_rate = _share_below(scores[~labels], candidates)
+    false_negative_rate = _share_below(scores[labels], candidates)
+    return float(candidates[np.argmax(true_negative_rate - false_negative_rate)])
+
+
+def _share_below(scores: Array, thresholds: Array) -> Array:
+    return np.searchsorted(np.sort(scores), thresholds) / len(scores)
 
 
 def held_out_verdicts(scores: Array, labels: Array, groups: Array, most_folds: int = 50) -> Array | None:
@@ -69,16 +78,17 @@ def krippendorff_alpha(ratings: Array) -> float:
     return float(1 - (counts * np.nanvar(ratings, axis=1, ddof=1)).sum() / counts.sum() / spread)
 
 
-def with_intervals(
-    statistics: dict[str, Callable[[Array], float]], groups: Array, seed: int
-) -> dict[str, tuple[float | None, list[float] | None]]:
+def with_intervals(statistics: dict[str, Callable[[Array], float]], groups: Array, seed: int) -> dict[str, Estimate]:
     """Each statistic is given row indexes. Rows of one source are not independent, so whole sources are resampled."""
     samples: dict[str, list[float]] = {name: [] for name in statistics}
     for rows in resampled_rows(groups, RESAMPLES, seed):
         for name, statistic in statistics.items():
             samples[name].append(statistic(rows))
-    values = {name: statistic(np.arange(len(groups))) for name, statistic in statistics.items()}
-    return {
-        name: (None, None) if np.isnan(value) else (value, interval(np.array(samples[name])))
-        for name, value in values.items()
-    }
+    estimates = {}
+    for name, statistic in statistics.items():
+        value = statistic(np.arange(len(groups)))
+        if np.isnan(value):
+            estimates[name] = Estimate()
+        else:
+            estimates[name] = Estimate(value, interval(np.array(samples[name])))
+    return estimates

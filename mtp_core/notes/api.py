@@ -1,71 +1,76 @@
 """`score_notes` and `compare_notes`."""
 
-import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path, PurePath
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, TypeGuard, Unpack
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, files_of, visible_files
-from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
-from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.checkers.choice import choose_checker
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
-from mtp_core.notes.reading import read_notes
+from mtp_core.notes.reading import NotesSource, read_notes
+from mtp_core.notes.results import notes_result, scores_of
 from mtp_core.notes.rows import Notes
-from mtp_core.notes.tally import LOWER_IS_BETTER, Tally, details, judge_meetings, tallies
-from mtp_core.notes.verdicts import Item, Meeting
-from mtp_core.scoring.comparison import pooled_with_statistics
-from mtp_core.scoring.gates import baseline_gates, limit_gates
-from mtp_core.scoring.scores import Score, Scores
-from mtp_core.transcripts.reading import as_transcript, input_file, one_transcript
+from mtp_core.notes.tally import judge_meetings
+from mtp_core.notes.verdicts import Meeting
+from mtp_core.results.metrics import METRICS
+from mtp_core.scoring.gates import EarlierSystem, baseline_gates, limit_gates
+from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, one_transcript
 from mtp_core.transcripts.transcript import Transcript, digests_of
-from mtp_core.validation.contracts import kind_of
+from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.notes_comparison import NotesComparison
+from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 
-_ONLY = "meeting"
-_MOST_QUOTES = 5
+_ONLY_MEETING = "meeting"
 
 
 class NotesOptions(TypedDict, total=False):
-    reference: Any
-    checker: Any
+    reference: NotesSource | None
+    checker: CheckerChoice
     threshold: float | None
     journal: PathLike | None
     at_most: Mapping[str, float] | None
     at_least: Mapping[str, float] | None
-    baseline: Any
+    baseline: DocumentSource | None
     tolerance: float
     progress: Progress | None
 
 
-def score_notes(generated: Any, transcript: Any, **options: Unpack[NotesOptions]) -> JsonObject:
-    """Score one system's notes: a `notes_result`. The options are those of `compare_notes`."""
-    name = PurePath(generated).stem if isinstance(generated, str | os.PathLike) else ""
-    result: JsonObject = compare_notes({name or "notes": generated}, transcript, **options)["systems"][0]
-    return result
+def score_notes(generated: NotesSource, transcript: TranscriptSource, **options: Unpack[NotesOptions]) -> NotesResult:
+    """Check each row of one system's notes against the transcript, and score the notes.
+
+    Args:
+        generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
+        transcript: A Transcript, or anything that `read_transcript` takes.
+        options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
+            `baseline`, `tolerance` and `progress`.
+    """
+    name = "notes"
+    if isinstance(generated, str | os.PathLike):
+        name = PurePath(generated).stem or name
+    return compare_notes({name: generated}, transcript, **options)["systems"][0]
 
 
 def compare_notes(
-    systems: Mapping[str, Any],
-    transcript: Any,
+    systems: Mapping[str, NotesSource],
+    transcript: TranscriptSource,
     *,
-    reference: Any = None,
-    checker: Any = "lexical",
+    reference: NotesSource | None = None,
+    checker: CheckerChoice = "lexical",
     threshold: float | None = None,
     journal: PathLike | None = None,
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
-    baseline: Any = None,
+    baseline: DocumentSource | None = None,
     tolerance: float = 0,
     progress: Progress | None = None,
-) -> JsonObject:
-    """Score several systems' notes side by side: a `notes_comparison`.
+) -> NotesComparison:
+    """Score several systems' notes side by side.
 
     Args:
         systems: Each system's notes, by its name: a path, an open file, bytes or parsed JSON, in any shape that
@@ -73,164 +78,129 @@ def compare_notes(
         transcript: A Transcript, or anything that `read_transcript` takes. Its recordings pair with a folder's stems.
         reference: The true notes, like a system's.
         checker: `lexical`, `model`, `model:NAME`, a Judge or a Checker.
-        threshold: In place of the checker's own.
+        threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
-        at_most, at_least, baseline, tolerance: The gates, as for `compare`.
+        at_most: The highest rate that passes, by metric.
+        at_least: The lowest rate that passes, by metric.
+        baseline: An earlier result, or its path. A rate that is worse than the baseline's fails.
+        tolerance: How much worse than the baseline still passes.
+        progress: Is called with the number of checks that are done, and of all checks.
     """
     if not systems:
         raise UsageError("give at least one system's notes")
-    chosen, earlier = choose_checker(checker, threshold, journal), _earlier_systems(baseline)
-    for limits, is_ceiling in (at_most, True), (at_least, False):
-        if wrong := next((id_ for id_ in limits or () if (id_ in LOWER_IS_BETTER) != is_ceiling), None):
-            kind = "maximum" if is_ceiling else "minimum"
-            raise UsageError(f"a {kind} on {quote(wrong)} gates the wrong way, or names no score")
+    chosen = choose_checker(checker, threshold, journal)
+    earlier = _earlier_systems(baseline)
+    at_most, at_least = at_most or {}, at_least or {}
+    _check_directions(at_most, at_least)
     is_corpus = any(map(_is_folder, (*systems.values(), reference)))
-    said = (as_transcript if is_corpus else one_transcript)(transcript)
-    evidence = (
-        {id_: evidence_of(said.select(id_)) for id_ in said.recordings} if is_corpus else {_ONLY: evidence_of(said)}
-    )
-    truth = {} if reference is None else _by_meeting(reference, evidence, is_corpus=is_corpus)
-    if reference is not None and (lacking := [id_ for id_ in evidence if id_ not in truth]):
-        raise DataError(f"{printable(str(reference))}: there is no reference for {listing(lacking[:10])}")
-    meetings = {
-        name: [
-            Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=own)
-            for id_, own in evidence.items()
-        ]
-        for name, source in systems.items()
-        for notes in [_by_meeting(source, evidence, is_corpus=is_corpus)]
-    }
-    items = iter(judge_meetings([meeting for own in meetings.values() for meeting in own], chosen, progress))
-    judged = {name: [(meeting, next(items)) for meeting in own] for name, own in meetings.items()}
-    scores = [_scores(name, own, chosen) for name, own in judged.items()]
+    if is_corpus:
+        parsed = as_transcript(transcript)
+        evidence = {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
+    else:
+        parsed = one_transcript(transcript)
+        evidence = {_ONLY_MEETING: evidence_of(parsed)}
+    meetings = _meetings(systems, reference, evidence, is_corpus=is_corpus)
+    every_meeting = [meeting for of_system in meetings.values() for meeting in of_system]
+    items = iter(judge_meetings(every_meeting, chosen, progress))
+    judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
+    all_scores = [scores_of(name, judged[name], chosen) for name in systems]
     results = []
-    for own in scores:
-        gates = limit_gates([own], at_most or {}, at_least or {}, own.metrics)
-        gates += baseline_gates([own], earlier, tolerance) if earlier else []
-        recipe = _recipe(systems[own.name], said, reference, chosen)
-        results.append(_result(own, scores[0], judged[own.name], chosen, gates) | {"recipe": recipe})
+    for scores in all_scores:
+        gates = limit_gates([scores], at_most, at_least, scores.metrics)
+        if earlier:
+            gates += baseline_gates([scores], earlier, tolerance)
+        result = notes_result(scores, all_scores[0], judged[scores.name], chosen, gates)
+        result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
+        results.append(result)
     return {
-        "kind": kind_of("notes_comparison"),
+        "kind": "mtp.notes_comparison.v1",
         "passed": all(result["passed"] for result in results),
         "systems": results,
     }
 
 
-def _is_folder(source: Any) -> bool:
+def _check_directions(at_most: Mapping[str, float], at_least: Mapping[str, float]) -> None:
+    lower_is_better = {metric.id for metric in METRICS.values() if not metric.higher_is_better}
+    for metric_id in at_most:
+        if metric_id not in lower_is_better:
+            raise UsageError(f"a maximum on {quote(metric_id)} gates the wrong way, or names no score")
+    for metric_id in at_least:
+        if metric_id in lower_is_better:
+            raise UsageError(f"a minimum on {quote(metric_id)} gates the wrong way, or names no score")
+
+
+def _is_folder(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and os.path.isdir(source)
 
 
-def _by_meeting(source: Any, meetings: Mapping[str, IndexedTranscript], *, is_corpus: bool) -> dict[str, Notes]:
+def _meetings(
+    systems: Mapping[str, NotesSource],
+    reference: NotesSource | None,
+    evidence: Mapping[str, IndexedTranscript],
+    *,
+    is_corpus: bool,
+) -> dict[str, list[Meeting]]:
+    """For each system, its notes of every meeting beside the transcript and the reference."""
+    truth = {}
+    if reference is not None:
+        truth = _by_meeting(reference, evidence, is_corpus=is_corpus)
+        if lacking := [id_ for id_ in evidence if id_ not in truth]:
+            raise DataError(f"{printable(str(reference))}: there is no reference for {listing(lacking[:10])}")
+    meetings = {}
+    for name, source in systems.items():
+        notes = _by_meeting(source, evidence, is_corpus=is_corpus)
+        meetings[name] = [
+            Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
+            for id_ in evidence
+        ]
+    return meetings
+
+
+def _by_meeting(source: NotesSource, meetings: Mapping[str, IndexedTranscript], *, is_corpus: bool) -> dict[str, Notes]:
     if not is_corpus:
-        return {_ONLY: read_notes(source)}
+        return {_ONLY_MEETING: read_notes(source)}
     if not _is_folder(source):
         raise UsageError("give folders for all the notes and the reference, or files for all")
     found: dict[str, Notes] = {}
     for file in visible_files(Path(source)):
+        if file.stem.lower() == "readme":
+            continue
         id_ = file.relative_to(source).with_suffix("").as_posix()
-        if file.stem.lower() != "readme":
-            if id_ in found or id_ not in meetings:
-                fault = (
-                    "has another file here"
-                    if id_ in found
-                    else f"has no transcript; those are {listing(list(meetings)[:10])}"
-                )
-                raise DataError(f"{printable(str(file))}: the meeting {quote(id_)} {fault}")
-            found[id_] = read_notes(file)
+        about = f"{printable(str(file))}: the meeting {quote(id_)}"
+        if id_ in found:
+            raise DataError(f"{about} has another file here")
+        if id_ not in meetings:
+            raise DataError(f"{about} has no transcript; those are {listing(list(meetings)[:10])}")
+        found[id_] = read_notes(file)
     return found
 
 
-def _earlier_systems(baseline: Any) -> list[JsonObject]:
+def _earlier_systems(baseline: DocumentSource | None) -> list[EarlierSystem]:
     if baseline is None:
         return []
     document = valid_value(baseline, "notes_result", "notes_comparison")
     return list(document.get("systems", [document]))
 
 
-def _scores(name: str, judged: Sequence[tuple[Meeting, list[Item]]], checker: Checker) -> Scores:
-    counts = {meeting.id: tallies(meeting, items) for meeting, items in judged}
-
-    def pooled(own: list[dict[str, Tally]]) -> dict[str, Score]:
-        return {id_: _score(id_, [one[id_] for one in own], checker) for id_ in own[0]}
-
-    truth = [(meeting.evidence.passages, sorted(map(repr, meeting.reference_rows))) for meeting, _ in judged]
-    findings = [
-        own for m, _ in judged for source in (m.generated, m.reference, m.evidence) if source for own in source.findings
-    ]
-    if missing := [meeting.id for meeting, _ in judged if meeting.generated.path is None]:
-        findings.append(
-            Notice(severity="error", rule="missing-notes", message=f"there are no notes for {listing(missing[:10])}")
-        )
-    if silent := [meeting.id for meeting, _ in judged if meeting.generated.path and not meeting.generated.rows]:
-        message = f"the notes of {listing(silent[:10])} say nothing, which only a reference counts against them"
-        findings.append(Notice(rule="empty-notes", message=message))
-    if any(item.verdict == "unscored" for _, items in judged for item in items):
-        findings.append(Notice(severity="error", rule="unscored", message="the checker gave no answer for some rows"))
-    return Scores(
-        name=name,
-        reference_digest=hashlib.sha256(repr(truth).encode()).hexdigest()[:16],
-        metrics=pooled(list(counts.values())),
-        recordings={id_: pooled([own]) for id_, own in counts.items()},
-        findings=list(dict.fromkeys(findings)),
-    )
-
-
-def _score(id_: str, own: list[Tally], checker: Checker) -> Score:
-    count, total = sum(tally.hits for tally in own), sum(tally.total for tally in own)
-    reason = next((tally.reason for tally in own if tally.reason), None if total else "there is nothing to count")
-    is_higher_better = id_ not in LOWER_IS_BETTER
-    return Score(
-        rate=None if reason else round(count / total, 6),
-        errors=total - count if is_higher_better else count,
-        total=total,
-        higher_is_better=is_higher_better,
-        signature=signature_of(id_, f"checker:{checker.name}", f"threshold:{checker.threshold:g}"),
-        reason=reason,
-    )
-
-
-def _result(
-    scores: Scores,
-    first: Scores,
-    judged: Sequence[tuple[Meeting, list[Item]]],
-    checker: Checker,
-    gates: list[JsonObject],
-) -> JsonObject:
-    return {
-        "kind": kind_of("notes_result"),
-        "mtp_version": __version__,
-        "name": scores.name,
-        "checker": checker.name,
-        "reference_digest": scores.reference_digest,
-        **{id_: score.rate for id_, score in scores.metrics.items()},
-        "metrics": pooled_with_statistics(scores, first, seed=0),
-        "meetings": {id_: {name: score.rate for name, score in own.items()} for id_, own in scores.recordings.items()},
-        "details": details(judged),
-        "items": [
-            {"meeting": meeting.id, **item.to_dict(), "quotes": _quotes(meeting, item)}
-            for meeting, items in judged
-            for item in items
-        ],
-        "passed": all(gate["passed"] for gate in gates) and all(own.severity != "error" for own in scores.findings),
-        "gates": gates,
-        "findings": [finding.to_dict() for finding in scores.findings],
-    }
-
-
-def _quotes(meeting: Meeting, item: Item) -> list[JsonObject]:
-    evidence, ids = meeting.evidence, () if item.verdict == "supported" else item.evidence[:_MOST_QUOTES]
-    return [evidence.passages[evidence.index_of[id_][0]]._asdict() for id_ in ids if id_ in evidence.index_of]
-
-
-def _recipe(generated: Any, transcript: Transcript, reference: Any, checker: Checker) -> JsonObject | None:
-    notes, said, truth = map(input_file, (generated, transcript, reference))
-    if not notes or not said or (reference is not None and not truth):
+def _recipe(
+    generated: NotesSource, transcript: Transcript, reference: NotesSource | None, checker: Checker
+) -> NotesRecipe | None:
+    """What `mtp verify` needs to score the notes again. None unless every input is a file or a folder."""
+    generated_file, transcript_file = input_file(generated), input_file(transcript)
+    if not generated_file or not transcript_file:
         return None
-    files = [file for own in (notes, truth) if own for file in files_of(Path(own["path"])) if file.is_file()]
+    files = list(files_of(Path(generated_file["path"])))
+    reference_path = None
+    if reference is not None:
+        reference_file = input_file(reference)
+        if not reference_file:
+            return None
+        reference_path = reference_file["path"]
+        files += files_of(Path(reference_path))
     return {
-        "generated": notes["path"],
-        "transcript": said,
-        "reference": truth and truth["path"],
+        "generated": generated_file["path"],
+        "transcript": transcript_file,
+        "reference": reference_path,
         "threshold": checker.threshold,
-        "files": {str(file): file_digest(file) for file in files} | digests_of(transcript),
+        "files": {str(file): file_digest(file) for file in files if file.is_file()} | digests_of(transcript),
     }

@@ -3,25 +3,25 @@
 import os
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.metrics.assignment import Array
 from mtp_core.notes import agreement
+from mtp_core.notes.agreement import Estimate
 from mtp_core.notes.checkers import Check, Claim
-from mtp_core.notes.checkers.choice import choose_checker
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.notes.labels import Labelled, read_labels
 from mtp_core.transcripts.labels import split_prefix
-from mtp_core.validation.contracts import get_contract, kind_of
+from mtp_core.validation.contracts import get_contract
+from mtp_models.dicts.calibration import Calibration, Intervals
 
 _CONTRACT = "calibration"
 _TOP_TWO_BANDS = 0.7
@@ -30,7 +30,7 @@ _TOP_TWO_BANDS = 0.7
 def calibrate(
     labels: PathLike,
     *,
-    checker: Any = "lexical",
+    checker: CheckerChoice = "lexical",
     metric: str | None = None,
     label: str | None = None,
     scale: tuple[float, float] | None = None,
@@ -38,7 +38,7 @@ def calibrate(
     journal: PathLike | None = None,
     seed: int = 0,
     progress: Progress | None = None,
-) -> JsonObject:
+) -> Calibration:
     """Score each labelled row, and measure the agreement: a `calibration`.
 
     Args:
@@ -49,6 +49,8 @@ def calibrate(
         scale: The lowest and the highest grade. By default, those in the file.
         threshold: In place of the checker's own.
         journal: With a Judge: the folder that keeps what was paid for.
+        seed: The seed of the bootstrap.
+        progress: Is called with the number of checks that are done, and of all checks.
     """
     rows, chosen = read_labels(labels, label), choose_checker(checker, threshold, journal)
     lowest, highest = min(min(row.ratings) for row in rows), max(max(row.ratings) for row in rows)
@@ -58,44 +60,44 @@ def calibrate(
     if metric is None:
         evidence = cache(_evidence)
         checks = chosen.check([Claim(text=row.text, evidence=evidence(row.source)) for row in rows], progress)
+        checker_name, threshold = chosen.name, chosen.threshold
     else:
         checks = _by_rubric(checker, metric, rows, journal, progress)
-    limit = chosen.threshold if metric is None else threshold or _TOP_TWO_BANDS
-    names = get_contract(_CONTRACT).vocabulary("Intervals")
-    unscored = sum(check.score is None for check in checks)
-    # The rows that a checker fails on are no random sample, so figures without them would flatter it.
-    figures = (
-        {}
-        if unscored
-        else _figures(
-            rows,
-            np.array([check.score for check in checks]),
-            limit,
-            None if is_binary else scale or (lowest, highest),
-            seed,
-        )
-    )
-    values = {name: figures.get(name, (None, None)) for name in names}
-    other_kind = (
-        f"{counted(unscored, 'row')} got no score"
-        if unscored
-        else f"the labels are {'yes or no' if is_binary else 'grades'}"
-    )
+        checker_name, threshold = f"{chosen.name}:{metric}", threshold or _TOP_TWO_BANDS
+    scores = np.array([check.score for check in checks])
+    if unscored := sum(check.score is None for check in checks):
+        # The rows that a checker fails on are no random sample, so figures without them would flatter it.
+        computed, why_not_computed = {}, f"{counted(unscored, 'row')} got no score"
+    elif is_binary:
+        computed, why_not_computed = _figures(rows, scores, threshold, None, seed), "the labels are yes or no"
+    else:
+        scale = scale or (lowest, highest)
+        computed, why_not_computed = _figures(rows, scores, threshold, scale, seed), "the labels are grades"
+    figures = {name: computed.get(name, Estimate()) for name in get_contract(_CONTRACT).vocabulary("Intervals")}
+    missing = {}
+    for name, figure in figures.items():
+        if name not in computed:
+            missing[name] = why_not_computed
+        elif figure.value is None:
+            missing[name] = "too few rows, raters, sources or distinct values"
     return {
-        "kind": kind_of(_CONTRACT),
+        "kind": "mtp.calibration.v1",
         "mtp_version": __version__,
         "labels": os.fspath(labels),
-        "checker": chosen.name + (f":{metric}" if metric else ""),
-        "threshold": limit,
+        "checker": checker_name,
+        "threshold": threshold,
         "label_kind": "binary" if is_binary else "graded",
         "sources": len({row.source for row in rows}),
-        **{name: value for name, (value, _) in values.items()},
-        "intervals": {name: ends for name, (_, ends) in values.items()},
-        "missing": {
-            name: "too few rows, raters, sources or distinct values" if name in figures else other_kind
-            for name, (value, _) in values.items()
-            if value is None
-        },
+        "roc_auc": figures["roc_auc"].value,
+        "balanced_accuracy": figures["balanced_accuracy"].value,
+        "suggested_threshold": figures["suggested_threshold"].value,
+        "held_out_balanced_accuracy": figures["held_out_balanced_accuracy"].value,
+        "spearman": figures["spearman"].value,
+        "mean_absolute_error": figures["mean_absolute_error"].value,
+        "rater_spearman": figures["rater_spearman"].value,
+        "rater_alpha": figures["rater_alpha"].value,
+        "intervals": cast(Intervals, {name: figure.interval for name, figure in figures.items()}),
+        "missing": missing,
         "rows": [
             {"id": row.id, "score": check.score, "label": float(np.mean(row.ratings)), "reason": check.reason}
             for row, check in zip(rows, checks, strict=True)
@@ -105,7 +107,8 @@ def calibrate(
 
 def _figures(
     rows: list[Labelled], scores: Array, threshold: float, scale: tuple[float, float] | None, seed: int
-) -> dict[str, tuple[float | None, list[float] | None]]:
+) -> dict[str, Estimate]:
+    """The figures for graded labels on that scale, or without a scale for labels of yes and no."""
     sources = {source: index for index, source in enumerate(dict.fromkeys(row.source for row in rows))}
     groups, raters = np.array([sources[row.source] for row in rows]), max(len(row.ratings) for row in rows)
     ratings = np.array([row.ratings + [np.nan] * (raters - len(row.ratings)) for row in rows])
@@ -123,13 +126,17 @@ def _figures(
     else:
         labels = means > 0.5
         held = agreement.held_out_verdicts(scores, labels, groups)
+
+        def held_out_accuracy(i: Array) -> float:
+            if held is None:
+                return np.nan
+            return agreement.balanced_accuracy(held[i], labels[i])
+
         statistics |= {
             "roc_auc": lambda i: agreement.roc_auc(scores[i], labels[i]),
             "balanced_accuracy": lambda i: agreement.balanced_accuracy(scores[i] >= threshold, labels[i]),
             "suggested_threshold": lambda i: agreement.best_threshold(scores[i], labels[i]),
-            "held_out_balanced_accuracy": lambda i: (
-                np.nan if held is None else agreement.balanced_accuracy(held[i], labels[i])
-            ),
+            "held_out_balanced_accuracy": held_out_accuracy,
         }
     return agreement.with_intervals(statistics, groups, seed)
 
@@ -144,7 +151,7 @@ def _evidence(source: str) -> IndexedTranscript:
 
 
 def _by_rubric(
-    judge: Any, metric: str, rows: list[Labelled], journal: PathLike | None, progress: Progress | None
+    judge: CheckerChoice, metric: str, rows: list[Labelled], journal: PathLike | None, progress: Progress | None
 ) -> list[Check]:
     from mtp_core.judging.cases import Case
     from mtp_core.judging.judge import Judge
@@ -155,18 +162,11 @@ def _by_rubric(
         raise UsageError("only a judge has metrics; give `--checker judge`")
     rubrics = {rubric.name: rubric for rubric in load_rubrics(judge.metrics, {})}
     check_choice("metric", metric, rubrics)
-    cases = [
-        Case(
-            meeting="",
-            system="",
-            text=row.text,
-            references={"transcript": row.source}
-            | (
-                {"golden_notes": row.reference}
-                if row.reference and any("golden_notes" in need for need in rubrics[metric].needs)
-                else {}
-            ),
-        )
-        for row in rows
-    ]
-    return score_by_rubric(judge, rubrics[metric], cases, None if journal is None else Path(journal), progress)
+    uses_golden_notes = any("golden_notes" in need for need in rubrics[metric].needs)
+    cases = []
+    for row in rows:
+        references = {"transcript": row.source}
+        if row.reference and uses_golden_notes:
+            references["golden_notes"] = row.reference
+        cases.append(Case(meeting="", system="", text=row.text, references=references))
+    return score_by_rubric(judge, rubrics[metric], cases, journal, progress)

@@ -76,11 +76,16 @@ class IndexedTranscript:
         return nlargest(_CANDIDATES, shared.items(), key=lambda found: (found[1], -found[0]))
 
     def cited(self, within: Collection[int] | None) -> list[Passage]:
-        return self.passages if within is None else [self.passages[index] for index in sorted(within)]
+        if within is None:
+            return self.passages
+        return [self.passages[index] for index in sorted(within)]
 
     def excerpt(self, claim: str, within: Collection[int] | None, most_words: int) -> list[Passage]:
         """The cited passages or all of them, if they are short enough; else those around the best matches."""
-        if sum(self._sizes if within is None else (self._sizes[index] for index in within)) <= most_words:
+        sizes = self._sizes
+        if within is not None:
+            sizes = [sizes[index] for index in within]
+        if sum(sizes) <= most_words:
             return self.cited(within)
         chosen, budget = set(), most_words
         for position, _ in self.search(self.reader.terms(claim), within) or self._opening(within):
@@ -93,7 +98,7 @@ class IndexedTranscript:
         texts = defaultdict(list)
         for passage, sentence_number in sorted(chosen):
             texts[passage].append(self._sentence(passage, sentence_number))
-        return [self.passages[index]._replace(text=" ".join(own)) for index, own in texts.items()]
+        return [self.passages[index]._replace(text=" ".join(parts)) for index, parts in texts.items()]
 
     def _opening(self, within: Collection[int] | None) -> list[tuple[int, float]]:
         return [(place, 0.0) for place, said in enumerate(self.said) if within is None or said.passage in within][:1]
@@ -103,12 +108,12 @@ class IndexedTranscript:
         return [max(len(passage.text.split()), len(passage.text.encode()) // 8) for passage in self.passages]
 
     def _sentence(self, passage: int, number: int) -> str:
-        own = sentences(self.passages[passage].text)
-        return own[min(number, len(own) - 1)]
+        parts = sentences(self.passages[passage].text)
+        return parts[min(number, len(parts) - 1)]
 
 
 def evidence_of(source: Any) -> IndexedTranscript:
-    """Of one meeting's transcript. Its spans have the ids that `mtp import` gives them."""
+    """Index one meeting's transcript. Its spans have the ids that `mtp import` gives them."""
     from mtp_core.transcripts.artifacts import span_ids
     from mtp_core.transcripts.reading import one_transcript
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from mtp_core.base.files import PathLike
@@ -30,39 +31,44 @@ def read_labels(path: PathLike, label: str | None) -> list[Labelled]:
 
     def read(line: int, row: JsonObject) -> list[Labelled]:
         found = list(_labelled(row, str(row.get("id", row.get("meeting", line))), label))
-        for own in found:
-            if own.id in seen:
-                raise Damage(f"the id {quote(own.id)} is used above")
-            seen.add(own.id)
+        for labelled in found:
+            if labelled.id in seen:
+                raise Damage(f"the id {quote(labelled.id)} is used above")
+            seen.add(labelled.id)
         return found
 
-    return [own for found in read_json_lines(path, "labels", read) for own in found]
+    return list(chain.from_iterable(read_json_lines(path, "labels", read)))
 
 
 def _labelled(row: JsonObject, id_: str, label: str | None) -> Iterator[Labelled]:
-    if isinstance(summaries := row.get("summaries"), list) and all(isinstance(own, dict) for own in summaries):
+    if isinstance(summaries := row.get("summaries"), list) and all(isinstance(summary, dict) for summary in summaries):
         shared = {key: row.get(key) for key in ("source", "transcript", "reference")}
         for index, summary in enumerate(summaries):
             yield from _labelled(shared | summary, f"{id_}/{summary.get('system', index)}", label)
         return
     source, text = _text(row, "source", "transcript"), _text(row, "claim", "text", "summary")
-    name = label or next((name for name in _LABELS if _at(row, name) is not None), None)
-    if name is None or (value := _at(row, name)) is None:
-        raise Damage(
-            f"the label {listing([label] if label else _LABELS[:4], 'or')} is missing; `--label` names another"
-        )
-    ratings = [_rating(own) for own in (value if isinstance(value, list) else [value]) if own is not None]
+    reference = row.get("reference")
+    if not isinstance(reference, str):
+        reference = None
+    yield Labelled(id=id_, source=source, text=text, ratings=_ratings(row, label), reference=reference)
+
+
+def _ratings(row: JsonObject, label: str | None) -> list[float]:
+    candidates = [label] if label else list(_LABELS)
+    present = [name for name in candidates if _at(row, name) is not None]
+    if not present:
+        raise Damage(f"the label {listing(candidates[:4], 'or')} is missing; `--label` names another")
+    name = present[0]
+    values = _at(row, name)
+    if not isinstance(values, list):
+        values = [values]
+    ratings = [_rating(value) for value in values if value is not None]
     if not ratings:
         raise Damage(f"{quote(name)} holds no rating")
-    reference = row.get("reference")
-    yield Labelled(
-        id=id_,
-        source=source,
-        text=text,
-        # Under `errors`, yes means that the text is at fault.
-        ratings=[1 - rating for rating in ratings] if name.startswith("errors.") else ratings,
-        reference=reference if isinstance(reference, str) else None,
-    )
+    if name.startswith("errors."):
+        # Here, yes means that the text is at fault.
+        return [1 - rating for rating in ratings]
+    return ratings
 
 
 def _text(row: JsonObject, *keys: str) -> str:
@@ -74,12 +80,15 @@ def _text(row: JsonObject, *keys: str) -> str:
 
 def _at(value: Any, dotted: str) -> Any:
     for key in dotted.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
     return value
 
 
 def _rating(value: Any) -> float:
-    value = _YES_AND_NO.get(value.strip().lower(), value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        value = _YES_AND_NO.get(value.strip().lower(), value)
     if not isinstance(value, int | float) or not -math.inf < value < 1e9:
         raise Damage(f"a label is true, false or a number, not {quote(value)}")
     return float(value)

@@ -12,6 +12,8 @@ from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name
 
 _SKIPPED = "skipped"
+# The level of a heading that is only bold or plain text: below `######`.
+_UNRANKED = 7
 _TITLES = {
     ACTIONS: r"action(?:s| items?| points?)|tasks?|to[- ]?dos?|next steps|follow[- ]?ups?",
     DECISIONS: r"decisions?(?: made| taken)?|resolutions?|agreements?",
@@ -69,8 +71,13 @@ def markdown_notes(draft: Draft) -> Notes:
 
 def task_of(text: str) -> Note:
     """A task as a line of text, with its owner and its date where the line gives them."""
-    fields = {name.lower()[0] in "oa": value for name, value in _FIELD.findall(text)}
-    owner, due, text = fields.get(True), fields.get(False), _FIELD.sub("", text).strip()
+    owner = due = None
+    for name, value in _FIELD.findall(text):
+        if name.lower().startswith("d"):  # `due` or `deadline`
+            due = value
+        else:
+            owner = value
+    text = _FIELD.sub("", text).strip()
     if owner is None and (match := _OWNER_FIRST.fullmatch(text)) and _is_person(match[1] or match[3].title(), match[0]):
         owner, text = match[1] or match[3], match[2] or match[4]
     elif owner is None and (match := _OWNER_LAST.fullmatch(text)) and _is_person(match[2] or match[4], ""):
@@ -94,20 +101,23 @@ class _Parser:
     def take(self, number: int, raw: str, following: str) -> None:
         line = raw.strip().lstrip("> ")
         bullet = _BULLET.match(line)
-        if not line or _RULE.fullmatch(line):
-            self._is_open, self._columns = False, self._columns if line else None
-        elif self._heading(number, line):
+        content = line
+        if bullet:
+            content = line[bullet.end() :]
+        if not line:
+            self._is_open, self._columns = False, None
+        elif _RULE.fullmatch(line) or self._heading(number, line):
             self._is_open = False
         elif self._section == _SKIPPED:
             # A list of names or of agenda items claims nothing. A sentence there does.
             if line.endswith(".") and len(line.split()) > 2 and not self._is_transcript:
-                self.blocks.append((Note(section=SUMMARY, text=_plain(line[bullet.end() :] if bullet else line)), True))
+                self.blocks.append((Note(section=SUMMARY, text=_plain(content)), True))
         elif line.startswith("|"):
             self._table_row([_plain(cell) for cell in line.strip("|").split("|")])
         else:
             self._text(
                 number,
-                _plain(line[bullet.end() :] if bullet else line),
+                _plain(content),
                 is_bullet=bool(bullet),
                 is_unticked=bool(bullet and bullet[0].strip().endswith(("[ ]", "☐"))),
                 is_indented=raw[0].isspace(),
@@ -115,9 +125,14 @@ class _Parser:
             )
 
     def _heading(self, number: int, line: str) -> bool:
-        match = _HEADING.fullmatch(line)
-        title = re.sub(r"^[\W\d]+|\W+$", "", _plain(match[2] or match[3] or match[4] or "" if match else line))
-        level = len(match[1]) if match and match[1] else 7
+        """Enter the section that the line opens. False if the line is no heading."""
+        title, level = line, _UNRANKED
+        if match := _HEADING.fullmatch(line):
+            title = match[2] or match[3] or match[4] or ""
+            if match[1]:
+                level = len(match[1])
+        title = re.sub(r"^[\W\d]+|\W+$", "", _plain(title))
+        is_subheading = level > self._level or level == _UNRANKED
         section = _section_of(title, is_marked=bool(match) or (line.endswith(":") and len(title.split()) <= 4))
         if section and (match or not _BULLET.match(line) or line[0].isdigit()):
             self._section, self._level, self._owner = section, level, None
@@ -125,11 +140,11 @@ class _Parser:
             self._is_transcript = "transcript" in title.lower()
             if section == _SKIPPED:
                 self._draft.warn(number, "unknown-section", f"what stands under {quote(title)} is not scored")
-        elif not match or (level == 7 and (line.rstrip("*_").endswith(".") or _is_a_statement(title))):
+        elif not match or (level == _UNRANKED and (line.rstrip("*_").endswith(".") or _is_a_statement(title))):
             return False
         elif _DISOWNED.match(title):
             self._section, self._level, self._owner = SUMMARY, level, None
-        elif self._section == ACTIONS and level >= self._level + (level < 7) and _is_person(title, ""):
+        elif self._section == ACTIONS and is_subheading and _is_person(title, ""):
             self._owner = title
         elif level <= self._level or self._section == _SKIPPED:
             self._section, self._level, self._owner = SUMMARY, level, None
@@ -139,41 +154,62 @@ class _Parser:
         self, number: int, text: str, *, is_bullet: bool, is_unticked: bool, is_indented: bool, has_children: bool
     ) -> None:
         label, _, rest = text.partition(": ")
-        inline = _section_of(label, is_marked=False) if rest else None
+        inline = None  # The section of a line such as `Decision: ship it`.
+        if rest:
+            inline = _section_of(label, is_marked=False)
         is_field = self._section == ACTIONS and not _FIELD.sub("", text).strip()
-        if self.blocks and (
-            is_field or (self._is_open and not is_bullet and not inline and (is_indented or text[:1].islower()))
-        ):
-            note, is_paragraph = self.blocks[-1]
-            self.blocks[-1] = replace(note, text=f"{note.text}{'; ' if is_field else ' '}{text}"), is_paragraph
+        is_wrapped = self._is_open and not is_bullet and not inline and (is_indented or text[:1].islower())
+        if self.blocks and is_field:
+            self._extend_last_block(f"; {text}")
+        elif self.blocks and is_wrapped:
+            self._extend_last_block(f" {text}")
         elif inline == _SKIPPED:
             self._draft.warn(number, "unknown-section", f"the line {quote(label)} is not scored")
         elif self._section == ACTIONS and (text.endswith(":") or has_children) and _is_person(text.rstrip(":"), ""):
             self._owner = text.rstrip(":")
         elif any(map(str.isalnum, text)) and not text.endswith(":"):
-            section, text = (inline, rest) if inline else (self._section, text)
-            section = ACTIONS if is_unticked and section == SUMMARY else section
-            self.sections.add(section)
-            if not _NOTHING.fullmatch(text):
-                note = Note(section=section, text=text, owner=self._owner if section == ACTIONS else None)
-                self.blocks.append((note, not is_bullet and section == SUMMARY))
-                self._is_open = True
+            section = self._section
+            if inline:
+                section, text = inline, rest
+            if is_unticked and section == SUMMARY:
+                section = ACTIONS
+            self._open_block(section, text, is_bullet=is_bullet)
+
+    def _open_block(self, section: str, text: str, *, is_bullet: bool) -> None:
+        self.sections.add(section)
+        if _NOTHING.fullmatch(text):
+            return
+        note = Note(section=section, text=text)
+        if section == ACTIONS:
+            note = replace(note, owner=self._owner)
+        self.blocks.append((note, not is_bullet and section == SUMMARY))
+        self._is_open = True
+
+    def _extend_last_block(self, text: str) -> None:
+        note, is_paragraph = self.blocks[-1]
+        self.blocks[-1] = replace(note, text=note.text + text), is_paragraph
 
     def _table_row(self, cells: list[str]) -> None:
         if self._columns is None:
-            self._columns = [
-                next((name for name, titles in _COLUMNS.items() if re.fullmatch(titles, cell.lower())), "text")
-                for cell in cells
-            ]
+            self._columns = [_role_of_column(cell) for cell in cells]
             return
-        roles = self._columns if self._section == ACTIONS else ["text" if role else "" for role in self._columns]
-        by_role = {
-            role: [cell for own, cell in zip(roles, cells, strict=False) if own == role]
-            for role in ("text", "owner", "due")
-        }
-        text, owner, due = (" ".join(own).strip() for own in by_role.values())
+        by_role: dict[str, list[str]] = {"text": [], "owner": [], "due": []}
+        for role, cell in zip(self._columns, cells, strict=False):
+            if role and self._section == ACTIONS:
+                by_role[role].append(cell)
+            elif role:
+                by_role["text"].append(cell)
+        text, owner, due = (" ".join(parts).strip() for parts in by_role.values())
         if text:
             self.blocks.append((Note(section=self._section, text=text, owner=stated(owner), due=stated(due)), False))
+
+
+def _role_of_column(heading: str) -> str:
+    """`owner`, `due` or `text`; empty for a column that is not read."""
+    for role, headings in _COLUMNS.items():
+        if re.fullmatch(headings, heading.lower()):
+            return role
+    return "text"
 
 
 def _is_a_statement(title: str) -> bool:
@@ -186,22 +222,23 @@ def _section_of(title: str, *, is_marked: bool) -> str | None:
     if _DISOWNED.match(title):
         return None
     for section in (*SECTIONS[1:], SUMMARY, _SKIPPED):
-        before = (
-            r"(?:.*\b)?"
-            if is_marked and section in (ACTIONS, DECISIONS, QUESTIONS)
-            else "(?:key |meeting |executive )?"
-        )
-        after = _QUALIFIER if is_marked and section != _SKIPPED else ""
+        before, after = "(?:key |meeting |executive )?", ""
+        if is_marked and section in (ACTIONS, DECISIONS, QUESTIONS):
+            before = r"(?:.*\b)?"
+        if is_marked and section != _SKIPPED:
+            after = _QUALIFIER
         if re.fullmatch(f"{before}(?:{_TITLES[section]}){after}", title.lower()[:100]):
             return section
     return None
 
 
 def _finished(note: Note, is_paragraph: bool) -> list[Note]:
+    texts = [note.text]
+    if is_paragraph:
+        # A citation after a full stop moves before it, so that it stays with its sentence.
+        texts = sentences(re.sub(r"([.?!])((?:\s*\[[^\]]*\d\])+)", r"\2\1", note.text))
     rows = []
-    for text in (
-        sentences(re.sub(r"([.?!])((?:\s*\[[^\]]*\d\])+)", r"\2\1", note.text)) if is_paragraph else [note.text]
-    ):
+    for text in texts:
         cited = tuple(id_ for ids in _CITATION.findall(text) for id_ in re.findall(r"[\w-]+", ids))
         row = replace(note, text=_CITATION.sub("", text).strip() or text, cited=cited)
         if row.section == ACTIONS:
@@ -216,16 +253,15 @@ def _finished(note: Note, is_paragraph: bool) -> list[Note]:
 
 def _is_person(text: str, line: str) -> bool:
     """`Talk to finance` and `Send to Omar` name no owner."""
-    first = text.split()[0].lower() if text.split() else ""
+    words = text.lower().split()
+    if not words:
+        return False
+    first = words[0]
     is_verb = first in known.TASK_VERBS or (f"{text} to " in line and first.endswith(("ing", "ed")))
-    is_date = first in known.DAYS or (first in known.MONTHS and len(text.split()) > 1) or any(map(str.isdigit, first))
-    return (
-        bool(first)
-        and looks_like_name(text.replace(" and ", " "))
-        and not is_verb
-        and not is_date
-        and first not in ("we", "i")
-    )
+    is_date = first in known.DAYS or (first in known.MONTHS and len(words) > 1) or any(map(str.isdigit, first))
+    if is_verb or is_date or first in ("we", "i"):
+        return False
+    return looks_like_name(text.replace(" and ", " "))
 
 
 def _plain(text: str) -> str:

@@ -21,47 +21,67 @@ def match(
     ours, theirs = ([reader.terms(row.text) for row in rows] for rows in (generated, reference))
     gain = np.zeros((len(ours), len(theirs)))
     for i, j in np.ndindex(gain.shape):
-        is_same_text = generated[i].text.casefold() == reference[j].text.casefold()
-        if (alike := 1 if is_same_text else similarity(ours[i], theirs[j])) >= at_least:
+        alike = 1.0
+        if generated[i].text.casefold() != reference[j].text.casefold():
+            alike = similarity(ours[i], theirs[j])
+        if alike >= at_least:
             details = same_owner(generated[i], reference[j], reader) + same_due(generated[i], reference[j], reader)
             gain[i, j] = 1 + alike + _TIE_BREAK * details
     return dict(best_pairs(gain))
 
 
 def similarity(first: list[Term], second: list[Term]) -> float:
-    """The weighted share of terms that both have; 0 if one contradicts the other."""
-    ours, theirs = ({term.key: term for term in terms} for terms in (first, second))
+    """The weighted share of terms that both rows have; 0 if one row contradicts the other."""
+    ours = {term.key: term for term in first}
+    theirs = {term.key: term for term in second}
     shared = ours.keys() & theirs.keys()
-    denied = [{key for key in shared if own[key].is_negated} for own in (ours, theirs)]
-    if not shared or (any(denied) and not denied[0] & denied[1]):
+    if not shared:
         return 0
-    only_ours, only_theirs = ([term for key, term in own.items() if key not in shared] for own in (ours, theirs))
-    for term in only_ours:
-        for other in only_theirs:
-            if (
-                term.kind == other.kind != "word" and max(term.weight, other.weight) == 1
-            ) or other.key in OPPOSITES.get(term.key, ()):
-                return 0
+    we_negate = {key for key in shared if ours[key].is_negated}
+    they_negate = {key for key in shared if theirs[key].is_negated}
+    if (we_negate or they_negate) and we_negate.isdisjoint(they_negate):
+        return 0
+    only_ours = [term for key, term in ours.items() if key not in shared]
+    only_theirs = [term for key, term in theirs.items() if key not in shared]
+    if any(_conflict(term, other) for term in only_ours for other in only_theirs):
+        return 0
+    if _numbers_and_dates(first) != _numbers_and_dates(second) and _shape(first) == _shape(second):
+        return 0
     both = sum(ours[key].weight + theirs[key].weight for key in shared)
     alike = both / (both + sum(term.weight for term in (*only_ours, *only_theirs)))
-    details = [[term.key for term in own if term.kind in ("number", "date")] for own in (first, second)]
-    shapes = [[term.key if term.kind == "word" else term.kind for term in own] for own in (first, second)]
-    if details[0] != details[1] and shapes[0] == shapes[1]:
-        return 0
-    # Words that only one row has are detail. Where each has its own, they may be rivals: `cut` and `approve`.
-    has_rivals = all(any(term.weight == 1 for term in own) for own in (only_ours, only_theirs))
-    return alike**2 if has_rivals else alike
+    # Words that only one row has are detail. Where both rows have such words, they may be rivals: `cut` and `approve`.
+    if any(term.weight == 1 for term in only_ours) and any(term.weight == 1 for term in only_theirs):
+        return alike**2
+    return alike
+
+
+def _conflict(term: Term, other: Term) -> bool:
+    """Whether two different terms are rival numbers, dates or names, or opposite words."""
+    if term.kind == other.kind and term.kind != "word" and max(term.weight, other.weight) == 1:
+        return True
+    return other.key in OPPOSITES.get(term.key, ())
+
+
+def _numbers_and_dates(terms: list[Term]) -> list[str]:
+    return [term.key for term in terms if term.kind in ("number", "date")]
+
+
+def _shape(terms: list[Term]) -> list[str]:
+    """The words, with a placeholder for each number, date and name."""
+    return [term.key if term.kind == "word" else term.kind for term in terms]
 
 
 def same_owner(first: Note, second: Note, reader: Reader) -> bool:
     """`Mina` is `Mina Park`, but `Mina` is not `Mina and Omar`."""
     if first.entity_id and second.entity_id and first.entity_id.casefold() != second.entity_id.casefold():
         return False
-    people = [
-        [_keys(name, reader) for name in (row.owner or "").replace(" and ", "&").replace("/", "&").split("&")]
-        for row in (first, second)
-    ]
-    return len(people[0]) == len(people[1]) and all(any(_nested(a, b) for b in people[1]) for a in people[0])
+    ours, theirs = _owners(first, reader), _owners(second, reader)
+    return len(ours) == len(theirs) and all(any(_nested(a, b) for b in theirs) for a in ours)
+
+
+def _owners(note: Note, reader: Reader) -> list[set[str]]:
+    names = (note.owner or "").replace(" and ", "&").replace("/", "&").split("&")
+    return [_keys(name, reader) for name in names]
 
 
 def same_due(first: Note, second: Note, reader: Reader) -> bool:

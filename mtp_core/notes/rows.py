@@ -1,7 +1,7 @@
 """Notes as rows in five sections, from JSON or from a meeting artifact."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mtp_core.base.json_values import JsonObject
@@ -50,8 +50,11 @@ class Notes:
 
 
 def stated(value: str | None) -> str | None:
+    """An owner or a date, or None for a placeholder such as `TBD`."""
     value = (value or "").strip()
-    return None if not value or _NOBODY.fullmatch(value) else value
+    if not value or _NOBODY.fullmatch(value):
+        return None
+    return value
 
 
 def json_notes(draft: Draft) -> Notes:
@@ -85,12 +88,15 @@ def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
         draft.damage((key,), f"must be a list, not {quote(items)}")
         return []
     rows = []
+    unread: set[str] = set()
     for index, item in enumerate(items or ()):
         with draft.at((key, index)):
             if not isinstance(item, dict | str):
                 raise Damage(f"must be an object, not {quote(item)}")
-            rows.append(note_of(section, Row(draft, item if isinstance(item, dict) else {"text": item})))
-    unread = {name for item in items or () if isinstance(item, dict) for name in item} - _TASK_MEMBERS
+            if isinstance(item, str):
+                item = {"text": item}
+            unread |= item.keys() - _TASK_MEMBERS
+            rows.append(note_of(section, Row(draft, item)))
     if section == ACTIONS and unread:
         draft.warn(
             (key,), "unknown-member", f"{listing(sorted(unread)[:5])} is not checked; a task has `owner` and `due`"
@@ -99,20 +105,20 @@ def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
 
 
 def note_of(section: str, row: Row) -> Note:
-    text = row.label("fact", *_TEXT) or (row.label("name") if section == MEMORY else None)
+    text = row.label("fact", *_TEXT)
+    if not text and section == MEMORY:
+        text = row.label("name")
     cited = row.get(*_CITED) or []
     if not text:
         raise Damage("`text` is missing")
     if not isinstance(cited, list) or not all(type(id_) in (str, int) for id_ in cited):
         raise Damage("`source_span_ids` must be a list of ids")
-    return Note(
-        section=section,
-        text=text,
-        owner=stated(row.label("name") if section == MEMORY else row.label(*_OWNER) if section == ACTIONS else None),
-        due=stated(row.label(*_DUE)) if section == ACTIONS else None,
-        entity_id=row.label("entity_id") if section == MEMORY else None,
-        cited=tuple(map(str, cited)),
-    )
+    note = Note(section=section, text=text, cited=tuple(map(str, cited)))
+    if section == ACTIONS:
+        return replace(note, owner=stated(row.label(*_OWNER)), due=stated(row.label(*_DUE)))
+    if section == MEMORY:
+        return replace(note, owner=stated(row.label("name")), entity_id=row.label("entity_id"))
+    return note
 
 
 def _from_artifact(artifact: JsonObject) -> JsonObject:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.progress import Progress
 from mtp_core.notes.checkers import Check, Checker, Claim
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY
 from mtp_core.notes.verdicts import Item, Meeting, key_of
+from mtp_models.dicts.notes_result import MatchRates, NotesDetails
 
-LOWER_IS_BETTER = ("hallucination_rate", "omission_rate")
-MATCHED_SECTIONS = (ACTIONS, DECISIONS, QUESTIONS, MEMORY)
+JudgedMeetings = Sequence[tuple[Meeting, list[Item]]]
 
 
 class Tally(NamedTuple):
@@ -18,6 +17,12 @@ class Tally(NamedTuple):
     total: int
     reason: str | None = None
     """Why it cannot be counted."""
+
+
+class MatchCounts(NamedTuple):
+    matched: int
+    generated: int
+    wanted: int
 
 
 def judge_meetings(meetings: Sequence[Meeting], checker: Checker, progress: Progress | None = None) -> list[list[Item]]:
@@ -33,17 +38,18 @@ def judge_meetings(meetings: Sequence[Meeting], checker: Checker, progress: Prog
 def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
     rows = [item for item in items if item.verdict != "omitted"]
     summary = [item for item in rows if item.note.section == SUMMARY]
-    unexcused = [item for item in rows if not item.has_same_details]
-    no_reference = None if meeting.reference else "it needs a reference"
+    # A row that the reference has too is no hallucination, whatever the checker says.
+    unmatched = [item.is_supported for item in rows if not item.has_same_details]
+    no_reference = None
+    if meeting.reference is None:
+        no_reference = "it needs a reference"
 
     def f1(section: str, *, with_details: bool = True) -> Tally:
         matched, generated, wanted = matches(meeting, items, section, with_details=with_details)
-        is_absent = meeting.reference and section not in meeting.reference.sections and generated
-        return Tally(
-            2 * matched,
-            generated + wanted,
-            no_reference or (f"the reference has no section `{section}`" if is_absent else None),
-        )
+        reason = no_reference
+        if meeting.reference and section not in meeting.reference.sections and generated:
+            reason = f"the reference has no section `{section}`"
+        return Tally(2 * matched, generated + wanted, reason)
 
     return {
         "summary_factuality": _share([item.is_supported for item in summary], len(summary)),
@@ -51,9 +57,7 @@ def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
         "decision_extraction": f1(DECISIONS),
         "open_question_extraction": f1(QUESTIONS),
         "memory_entity_correctness": f1(MEMORY),
-        "hallucination_rate": _share(
-            [None if item.is_supported is None else not item.is_supported for item in unexcused], len(rows)
-        ),
+        "hallucination_rate": _share(unmatched, len(rows), counting=False),
         "omission_rate": Tally(len(items) - len(rows), len(meeting.reference_rows), no_reference),
         "source_grounding": _share([item.is_grounded for item in rows], len(rows)),
         "notes_factuality": _share([item.is_supported for item in rows], len(rows)),
@@ -61,32 +65,25 @@ def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
     }
 
 
-def matches(meeting: Meeting, items: list[Item], section: str, *, with_details: bool = True) -> tuple[int, int, int]:
+def matches(meeting: Meeting, items: list[Item], section: str, *, with_details: bool = True) -> MatchCounts:
     """How many distinct rows of the section match, are generated, and are in the reference."""
     rows = {key_of(item.note): item for item in items if item.note.section == section and item.verdict != "omitted"}
-    matched = sum(item.has_same_details if with_details else item.counterpart is not None for item in rows.values())
-    return matched, len(rows), sum(row.section == section for row in meeting.reference_rows)
+    if with_details:
+        matched = sum(item.has_same_details for item in rows.values())
+    else:
+        matched = sum(item.counterpart is not None for item in rows.values())
+    return MatchCounts(matched, len(rows), sum(row.section == section for row in meeting.reference_rows))
 
 
-def details(judged: Sequence[tuple[Meeting, list[Item]]]) -> JsonObject:
-    rows = [item for _, items in judged for item in items if item.verdict != "omitted"]
-    sections = {}
-    for section in MATCHED_SECTIONS:
-        counted = [
-            matches(meeting, items, section)
-            for meeting, items in judged
-            if meeting.reference and section in meeting.reference.sections
-        ]
-        matched, generated, wanted = (sum(own[column] for own in counted) for column in range(3))
-        ratios = {
-            "precision": (matched, generated),
-            "recall": (matched, wanted),
-            "f1": (2 * matched, generated + wanted),
-        }
-        sections[section] = {
-            name: round(count / total, 6) if total else None for name, (count, total) in ratios.items()
-        }
-    return sections | {
+def details(judged: JudgedMeetings) -> NotesDetails:
+    rows = []
+    for _, items in judged:
+        rows += [item for item in items if item.verdict != "omitted"]
+    return {
+        "action_items": _match_rates(judged, ACTIONS),
+        "decisions": _match_rates(judged, DECISIONS),
+        "open_questions": _match_rates(judged, QUESTIONS),
+        "memory_entities": _match_rates(judged, MEMORY),
         "unsupported_generated_items": sum(item.is_supported is False and not item.has_same_details for item in rows),
         "generated_items": len(rows),
         "reference_items": sum(len(meeting.reference_rows) for meeting, _ in judged),
@@ -94,5 +91,30 @@ def details(judged: Sequence[tuple[Meeting, list[Item]]]) -> JsonObject:
     }
 
 
-def _share(flags: list[bool | None], total: int) -> Tally:
-    return Tally(sum(map(bool, flags)), total, "the checker gave no answer for some rows" if None in flags else None)
+def rate(count: int, total: int) -> float | None:
+    if not total:
+        return None
+    return round(count / total, 6)
+
+
+def _match_rates(judged: JudgedMeetings, section: str) -> MatchRates:
+    """Pooled over the meetings whose reference has the section."""
+    counts = [
+        matches(meeting, items, section)
+        for meeting, items in judged
+        if meeting.reference and section in meeting.reference.sections
+    ]
+    matched = sum(count.matched for count in counts)
+    generated = sum(count.generated for count in counts)
+    wanted = sum(count.wanted for count in counts)
+    return {
+        "precision": rate(matched, generated),
+        "recall": rate(matched, wanted),
+        "f1": rate(2 * matched, generated + wanted),
+    }
+
+
+def _share(flags: list[bool | None], total: int, *, counting: bool = True) -> Tally:
+    if None in flags:
+        return Tally(flags.count(counting), total, "the checker gave no answer for some rows")
+    return Tally(flags.count(counting), total)

@@ -85,10 +85,14 @@ class Reader:
         uses = Counter(alias for alias, _ in aliases)
         self._speaker_of = {alias: index for alias, index in aliases if uses[alias] == 1}
         names = "|".join(map(re.escape, sorted(self._speaker_of, key=len, reverse=True)))
-        self._names = re.compile(rf"(?<![a-z0-9])(?:{names})(?![^\W\u3040-\u9fff])", re.IGNORECASE) if names else None
+        self._names = None
+        if names:
+            self._names = re.compile(rf"(?<![a-z0-9])(?:{names})(?![^\W\u3040-\u9fff])", re.IGNORECASE)
 
     def key_of(self, speaker: str | None) -> str | None:
-        return None if speaker is None else f"@{self.speakers.index(speaker)}"
+        if speaker is None:
+            return None
+        return f"@{self.speakers.index(speaker)}"
 
     def clauses(self, text: str) -> list[Clause]:
         text = _plain(text)
@@ -99,7 +103,8 @@ class Reader:
             is_question = sentence.rstrip("\"') ").endswith(("?", "؟"))
             for index, part in enumerate(_CLAUSE_END.split(_with_digits(sentence))):
                 terms, words = self._terms(part, opens_sentence=index == 0)
-                found += [Clause(terms, words, number, is_question)] if words else []
+                if words:
+                    found.append(Clause(terms, words, number, is_question))
         return found
 
     def terms(self, text: str) -> list[Term]:
@@ -108,14 +113,20 @@ class Reader:
     def _speaker_token(self, name: re.Match[str]) -> str:
         index = self._speaker_of.get(name[0].lower())
         is_ordinary = name[0].islower() and (name[0] in known.FUNCTION_WORDS or name[0] in known.MONTHS)
-        return name[0] if index is None or is_ordinary else f" \x00{index} "
+        if index is None or is_ordinary:
+            return name[0]
+        return f" \x00{index} "
 
     def _terms(self, text: str, *, opens_sentence: bool) -> tuple[list[Term], frozenset[str]]:
         tokens = [(match.lastgroup, match[0]) for match in _TOKEN.finditer(text)]
         terms: list[Term] = []
-        words, is_negated, is_waiting = set(), False, False
+        groups = [group for group, _ in tokens]
+        words = set()
+        is_negated = False
+        is_waiting = False  # A negation was read, and no term has followed it yet.
         for index, (group, token) in enumerate(tokens):
-            word, around = token.casefold(), [own for own, _ in tokens[max(index - 1, 0) : index + 2]]
+            word = token.casefold()
+            around = groups[max(index - 1, 0) : index + 2]
             words.add(word)
             is_reply = word == "no" and (around[-1] == "comma" or len(tokens) == 1)
             if group == "denial" or (word in known.NEGATIONS and not is_reply):
@@ -125,7 +136,9 @@ class Reader:
             else:
                 is_opening = opens_sentence and index == 0
                 for term in self._read(group, token, is_opening=is_opening, is_by_number="number" in around):
-                    terms.append(term._replace(is_negated=True) if is_negated else term)
+                    if is_negated:
+                        term = term._replace(is_negated=True)
+                    terms.append(term)
                     is_waiting = False
         if is_waiting and is_negated:
             # `Omar is not`, and the languages that put it last.
@@ -136,8 +149,10 @@ class Reader:
         word, is_capitalised = token.casefold(), token[0].isupper()
         if group == "speaker":
             yield Term(f"@{token[1:]}", "name", 1, self.speakers[int(token[1:])])
-        elif group in ("number", "numeral"):
-            yield Term(_value(token) if group == "number" else token, "number", 1, token)
+        elif group == "number":
+            yield Term(_value(token), "number", 1, token)
+        elif group == "numeral":
+            yield Term(token, "number", 1, token)
         elif group == "unspaced":
             pairs = [token[start : start + 2] for start in range(len(token) - 1)]
             yield from (Term(piece, "word", 0.5, piece) for piece in [*token, *pairs])
@@ -153,8 +168,11 @@ class Reader:
             yield Term("a", "name", 1, token, is_capitalised=True)
         elif word not in known.FUNCTION_WORDS or (word == "am" and is_by_number):
             key = stem(known.SYMBOLS.get(word, word))
-            is_name = is_capitalised and not is_opening and key not in LIGHT and not token.isupper()
-            kind: Kind = "number" if any(map(str.isdigit, word)) else "name" if is_name else "word"
+            kind: Kind = "word"
+            if any(map(str.isdigit, word)):
+                kind = "number"
+            elif is_capitalised and not is_opening and key not in LIGHT and not token.isupper():
+                kind = "name"
             yield Term(key, kind, LIGHT_WEIGHT if key in LIGHT else 1, token, is_capitalised=is_capitalised)
 
 
@@ -164,30 +182,38 @@ def sentences(text: str) -> list[str]:
 
 def date_spellings(text: str) -> list[str]:
     """How a date may have been said. An ISO date was said as a day of a month, or as a day of the week."""
+    match = _ISO_DATE.fullmatch(text.strip())
+    if not match:
+        return [text]
     try:
-        day = date(*map(int, match.groups())) if (match := _ISO_DATE.fullmatch(text.strip())) else None
+        day = date(*map(int, match.groups()))
     except ValueError:
-        day = None
+        return [text]
     weekdays = list(dict.fromkeys(known.DAYS.values()))
-    return [f"{_MONTH_NAMES[day.month - 1].title()} {day.day}", weekdays[day.weekday()].title()] if day else [text]
+    return [f"{_MONTH_NAMES[day.month - 1].title()} {day.day}", weekdays[day.weekday()].title()]
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     plain = "".join(char for char in unicodedata.normalize("NFD", word) if not "\u0300" <= char <= "\u036f")
     if not plain.isascii():
-        return plain[:_STEMMED_LENGTH] if len(plain) > _STEMMED_LENGTH else plain
+        return plain[:_STEMMED_LENGTH]
     # A stemmer holds state, so one that is shared would not be safe in threads.
     return str(Stemmer.Stemmer("english").stemWord(known.BASE_FORMS.get(plain, plain)))
 
 
+def _opposite_stems() -> dict[str, set[str]]:
+    opposites: dict[str, set[str]] = {}
+    for sides in known.OPPOSITES:
+        for words, other_side in (sides, sides[::-1]):
+            for word in words:
+                opposites.setdefault(stem(word), set()).update(map(stem, other_side))
+    return opposites
+
+
 LIGHT = frozenset(map(stem, known.LIGHT))
 REPORTING = frozenset(map(stem, known.REPORTING))
-OPPOSITES: dict[str, set[str]] = {}
-for _sides in known.OPPOSITES:
-    for _own, _other in (_sides, _sides[::-1]):
-        for _word in _own:
-            OPPOSITES.setdefault(stem(_word), set()).update(map(stem, _other))
+OPPOSITES = _opposite_stems()
 
 
 def _aliases(label: str) -> set[str]:
@@ -202,7 +228,11 @@ def _aliases(label: str) -> set[str]:
 def _plain(text: str) -> str:
     def spelled_out(match: re.Match[str]) -> str:
         found = match[0].lower()
-        return known.CONTRACTIONS.get(found) or (" not" if found.endswith("n't") else "")
+        if spelling := known.CONTRACTIONS.get(found):
+            return spelling
+        if found.endswith("n't"):
+            return " not"
+        return ""
 
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-").replace("\0", " ")
     text = _ISO_DATE.sub(lambda match: date_spellings(match[0])[0], _MARKER.sub(" ", text))
@@ -231,4 +261,6 @@ def _value(number: str) -> str:
     if ":" in digits or digits.count(".") > 1 or len(digits) > 25:
         return digits
     value = Decimal(digits).scaleb(_SCALES.get(suffix, 0)).normalize()
-    return f"{'-' if number.startswith('-') else ''}{value:f}"
+    if number.startswith("-"):
+        return f"-{value:f}"
+    return f"{value:f}"

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from mtp_core.base.files import json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
+from mtp_core.base.files import PathLike, json_text, write_atomically
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.journal import JOURNAL_NAME
-from mtp_core.notes.tally import LOWER_IS_BETTER
+from mtp_core.notes.checkers import Checker
+from mtp_core.results.metrics import get_metric
 from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_models.dicts.judge_overall import JudgeOverall
+from mtp_models.dicts.notes_result import NotesResult
+from mtp_models.dicts.proof_manifest import NotesScore
 
 GENERATED_ARTIFACT_SCORE_IDS = get_contract(MANIFEST).vocabulary("ScoreId")
 ROWS_NAME = "generated_artifact_scores.json"
@@ -24,58 +28,110 @@ _RUBRIC_OF = {
 }
 
 
-def live_proof(journal: Path, requests: Iterable[Request], judged_text: str) -> dict[str, tuple[str, str | bytes]]:
-    """The name and the content of each file that a `live_model` row needs besides the result."""
-    prompts = (
-        {"sha256": own.prompt_sha256, "system": own.system, "user": own.context + own.question} for own in requests
-    )
+class _ProofFile(NamedTuple):
+    name: str
+    content: str | bytes
+
+
+def write_judge_rows(
+    folder: Path,
+    result: JudgeOverall,
+    floors: Mapping[str, float],
+    *,
+    journal: PathLike,
+    requests: Iterable[Request],
+    summary: PathLike,
+) -> list[str]:
+    """Write a judge's rows and their proof into `folder`, which lies in the manifest's folder.
+
+    Returns the ids that have no score, and so no row.
+    """
+    from mtp_core.transcripts.texts import read_text
+
+    scores = _from_rubrics({name: metric["score"] for name, metric in result["metrics"].items()})
+    files = _live_proof(journal, requests, read_text(summary).text, result)
+    return _write_rows(folder, scores, _from_rubrics(floors), files)
+
+
+def write_notes_rows(folder: Path, result: NotesResult, thresholds: Mapping[str, float], checker: Checker) -> list[str]:
+    """As `write_judge_rows`, for the result that `checker` gave."""
+    from mtp_core.notes.checkers.judge import JudgeChecker
+
+    files = {"score_report": _ProofFile("result.json", json_text(result))}
+    if isinstance(checker, JudgeChecker) and checker.journal and checker.asked:
+        rows = [
+            {"section": item["section"], "text": item["text"], "owner": item["owner"], "due": item["due"]}
+            for item in result["items"]
+            if item["verdict"] != "omitted"
+        ]
+        files = _live_proof(checker.journal, checker.asked, json_text(rows), result)
+    scores = {id_: score["rate"] for id_, score in result["metrics"].items()}
+    return _write_rows(folder, scores, thresholds, files)
+
+
+def _live_proof(
+    journal: PathLike, requests: Iterable[Request], judged_text: str, result: JudgeOverall | NotesResult
+) -> dict[str, _ProofFile]:
+    """The files that a `live_model` row needs, by their keys in its `proof`."""
+    lines = []
+    for request in requests:
+        prompt = {"sha256": request.prompt_sha256, "system": request.system, "user": request.context + request.question}
+        lines.append(json.dumps(prompt) + "\n")
     return {
-        "model_trajectory_jsonl": ("replies.jsonl", (journal / JOURNAL_NAME).read_bytes()),
-        "raw_prompt": ("prompts.jsonl", "".join(dict.fromkeys(json.dumps(prompt) + "\n" for prompt in prompts))),
-        "model_output": ("judged.txt", judged_text),
+        "model_trajectory_jsonl": _ProofFile("replies.jsonl", Path(journal, JOURNAL_NAME).read_bytes()),
+        "raw_prompt": _ProofFile("prompts.jsonl", "".join(dict.fromkeys(lines))),
+        "model_output": _ProofFile("judged.txt", judged_text),
+        "judge_output": _ProofFile("result.json", json_text(result)),
     }
 
 
-def from_rubrics(points: Mapping[str, float | None]) -> dict[str, float]:
-    """A rubric named after a score gives that score; so do five built-in ones. 100 points are always the best."""
-    found = {id_: points.get(id_ if id_ in points else _RUBRIC_OF.get(id_, "")) for id_ in GENERATED_ARTIFACT_SCORE_IDS}
-    return {
-        id_: round((100 - own if id_ in LOWER_IS_BETTER else own) / 100, 6)
-        for id_, own in found.items()
-        if own is not None
-    }
+def _from_rubrics(points_by_rubric: Mapping[str, float | None]) -> dict[str, float]:
+    """A rubric named after a score gives that score; so do five built-in rubrics. 100 points are always the best."""
+    scores = {}
+    for id_ in GENERATED_ARTIFACT_SCORE_IDS:
+        rubric = id_
+        if id_ not in points_by_rubric:
+            rubric = _RUBRIC_OF.get(id_, id_)
+        points = points_by_rubric.get(rubric)
+        if points is None:
+            continue
+        if not get_metric(id_).higher_is_better:
+            points = 100 - points
+        scores[id_] = round(points / 100, 6)
+    return scores
 
 
-def score_row(id_: str, score: float, proof: Mapping[str, str], threshold: float | None = None) -> JsonObject:
-    threshold = _DEFAULT_THRESHOLDS[id_] if threshold is None else min(threshold, 1)
+def score_row(id_: Any, score: float, proof: Mapping[str, str], threshold: float | None = None) -> NotesScore:
+    """`id_` is one of `GENERATED_ARTIFACT_SCORE_IDS`."""
+    if threshold is None:
+        threshold = _DEFAULT_THRESHOLDS[id_]
+    threshold = min(threshold, 1)
+    higher_is_better = get_metric(id_).higher_is_better
     return {
         "id": id_,
         "judge_mode": "deterministic" if "score_report" in proof else "live_model",
         "observed_score": score,
         "threshold": threshold,
-        "higher_is_better": id_ not in LOWER_IS_BETTER,
-        "passed": score <= threshold if id_ in LOWER_IS_BETTER else score >= threshold,
+        "higher_is_better": higher_is_better,
+        # The manifest's validator compares exactly, so a gate's allowance for rounding would make the row invalid.
+        "passed": score >= threshold if higher_is_better else score <= threshold,
         "proof": dict(proof),
     }
 
 
-def write_score_rows(
-    bundle: Path,
-    source: str,
-    scores: Mapping[str, float | None],
-    thresholds: Mapping[str, float],
-    result: JsonObject,
-    live: dict[str, tuple[str, str | bytes]] | None = None,
+def _write_rows(
+    folder: Path, scores: Mapping[str, float | None], thresholds: Mapping[str, float], files: dict[str, _ProofFile]
 ) -> list[str]:
-    """Write `SOURCE/` inside the manifest's folder, and return the ids that have no score and so no row."""
-    files = (live or {}) | {"judge_output" if live else "score_report": ("result.json", json_text(result))}
-    for name, content in files.values():
-        write_atomically(bundle / source / name, content)
-    proof = {key: f"{source}/{name}" for key, (name, _) in files.items()}
-    rows = [
-        score_row(id_, score, proof, thresholds.get(id_))
-        for id_ in GENERATED_ARTIFACT_SCORE_IDS
-        if (score := scores.get(id_)) is not None
-    ]
-    write_atomically(bundle / source / ROWS_NAME, json_text(rows))
-    return [id_ for id_ in GENERATED_ARTIFACT_SCORE_IDS if scores.get(id_) is None]
+    proof = {}
+    for key, file in files.items():
+        write_atomically(folder / file.name, file.content)
+        proof[key] = f"{folder.name}/{file.name}"
+    rows = []
+    left_out = []
+    for id_ in GENERATED_ARTIFACT_SCORE_IDS:
+        if (score := scores.get(id_)) is None:
+            left_out.append(id_)
+        else:
+            rows.append(score_row(id_, score, proof, thresholds.get(id_)))
+    write_atomically(folder / ROWS_NAME, json_text(rows))
+    return left_out

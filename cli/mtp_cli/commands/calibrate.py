@@ -1,7 +1,8 @@
 """`mtp calibrate`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +13,11 @@ from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
 from mtp_cli.options import TextOrJson
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted
+
+if TYPE_CHECKING:
+    from mtp_models.dicts.calibration import Calibration
+
+_MOST_UNSCORED_SHOWN = 10
 
 
 def run(
@@ -39,15 +45,16 @@ def run(
     """Measure a checker or a judge against people's labels."""
     from mtp_cli import tables
 
-    is_file = metric is not None and Path(metric).is_file()
-    chosen = build_checker(
-        checker, model, config, engine=engine, base_url=base_url, metrics=[metric] if is_file else None
-    )
+    rubric_files = None
+    if metric and Path(metric).is_file():
+        rubric_files = [metric]
+        metric = Path(metric).stem
+    chosen = build_checker(checker, model, config, engine=engine, base_url=base_url, metrics=rubric_files)
     with tables.progress_bar("Checking") as progress:
         result = mtp_core.calibrate(
             labels,
             checker=chosen,
-            metric=Path(metric).stem if metric and is_file else metric,
+            metric=metric,
             label=label,
             scale=scale,
             threshold=threshold,
@@ -55,20 +62,28 @@ def run(
             seed=seed,
             progress=progress,
         )
-    unscored = [row for row in result["rows"] if row["score"] is None]
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        echo(_as_text(result))
+    if any(row["score"] is None for row in result["rows"]):
+        raise typer.Exit(FAILED)
+
+
+def _as_text(result: "Calibration") -> str:
+    from mtp_cli import tables
+
+    # Each key of `intervals` names a figure at the top of the result.
+    figures: Mapping[str, Any] = result
+    intervals: Mapping[str, Any] = result["intervals"]
     rows = [
-        [name, f"{result[name]:.3f}{tables.interval_text(ends, digits=3)}"]
-        for name, ends in result["intervals"].items()
-        if result[name] is not None
+        [name, f"{figures[name]:.3f}{tables.interval_text(ends, digits=3)}"]
+        for name, ends in intervals.items()
+        if figures[name] is not None
     ]
+    unscored = [row for row in result["rows"] if row["score"] is None]
     size = f"{counted(len(result['rows']), 'row')} from {counted(result['sources'], 'source')}"
     title = f"{result['checker']} at {result['threshold']:g}, on {size}"
     notes = [f"No {name}: {why}" for name, why in result["missing"].items() if not why.startswith("the labels are")]
-    notes += [f"{row['id']} has no score: {row['reason']}" for row in unscored[:10]]
-    echo(
-        json_text(result)
-        if output_format == "json"
-        else tables.as_text([tables.Table(["Figure", "Value (95 % interval)"], rows, title, notes)])
-    )
-    if unscored:
-        raise typer.Exit(FAILED)
+    notes += [f"{row['id']} has no score: {row['reason']}" for row in unscored[:_MOST_UNSCORED_SHOWN]]
+    return tables.as_text([tables.Table(["Figure", "Value (95 % interval)"], rows, title, notes)])

@@ -1,19 +1,20 @@
 """`mtp judge`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
-from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model, build_judge
+from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge
 from mtp_cli.options import keyed_numbers
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 
 if TYPE_CHECKING:
-    from mtp_core.judging.judge import Material
+    from mtp_models.dicts.judge_comparison import JudgeComparison
+    from mtp_models.dicts.judge_overall import JudgeOverall
+    from mtp_models.dicts.judge_plan import JudgePlan
 
 _INTERRUPTED = 130
 
@@ -53,7 +54,7 @@ def run(
         int | None, typer.Option(metavar="N", help="Of a refused, cut or invalid reply; by default 2.")
     ] = None,
     batch: Annotated[bool, typer.Option("--batch", help="Use the provider's batch API.")] = False,
-    concurrency: Annotated[int | None, typer.Option(metavar="N", help="Requests in flight: 8, or 1 for local.")] = None,
+    concurrency: Concurrency = None,
     timeout: Annotated[float | None, typer.Option(metavar="S", help="For one request; by default 600.")] = None,
     deadline: Annotated[float | None, typer.Option(metavar="S", help="For the whole run.")] = None,
     max_output_tokens: Annotated[
@@ -82,9 +83,7 @@ def run(
     ] = "text",
 ) -> None:
     """Have an LLM score a summary or a transcript by rubrics."""
-    from mtp_cli import judge_output, tables
-    from mtp_core.proof.score_rows import live_proof
-    from mtp_core.transcripts.texts import read_text
+    from mtp_cli import tables
 
     judge = build_judge(
         config,
@@ -108,7 +107,7 @@ def run(
         seed=seed,
         prices=keyed_numbers("--price", price),
     )
-    material: Material = {
+    references: dict[str, Any] = {
         "transcript": transcript,
         "golden_notes": golden_notes,
         "action_items": action_items,
@@ -117,48 +116,46 @@ def run(
     if manifest_rows and (summary.is_dir() or summary.suffix == ".jsonl"):
         raise UsageError("`--manifest-rows` takes one text, not a test set")
     if dry_run:
-        result = judge.plan(summary, output=output, **material)
-    elif output is None:
+        _show(judge.plan(summary, output=output, **references), output_format)
+        return
+    if output is None:
         raise UsageError("give `--output DIR`, where the results and all that is paid for are kept")
-    else:
-        floors = keyed_numbers("--min-score", min_score, default_key="overall")
-        try:
-            with tables.progress_bar("Judging") as progress:
-                result = judge.run(
-                    summary,
-                    output=output,
-                    min_score=floors,
-                    baseline=baseline,
-                    tolerance=tolerance,
-                    progress=progress,
-                    **material,
-                )
-            if manifest_rows:
-                _write_rows(
-                    manifest_rows,
-                    result,
-                    floors,
-                    live_proof(output, judge.requests(summary, **material), read_text(summary).text),
-                )
-        except KeyboardInterrupt:
-            note("stopped; the same command resumes", "yellow")
-            raise typer.Exit(_INTERRUPTED) from None
-    render = tables.as_markdown if output_format == "markdown" else tables.as_text
-    echo(json_text(result) if output_format == "json" else render(judge_output.tables(result)))
-    if not dry_run:
-        note_remarks(result)
-        if not result["passed"]:
-            raise typer.Exit(
-                CANNOT_RUN if any(finding["rule"] == "provider" for finding in result["findings"]) else FAILED
+    floors = keyed_numbers("--min-score", min_score, default_key="overall")
+    try:
+        with tables.progress_bar("Judging") as progress:
+            result = judge.run(
+                summary,
+                output=output,
+                min_score=floors,
+                baseline=baseline,
+                tolerance=tolerance,
+                progress=progress,
+                **references,
             )
+        if manifest_rows and result["kind"] == "mtp.judge_overall.v1":
+            from mtp_core.proof.score_rows import write_judge_rows
+
+            folder = manifest_rows / "judge-proof"
+            requests = judge.requests(summary, **references)
+            left_out = write_judge_rows(folder, result, floors, journal=output, requests=requests, summary=summary)
+            note_score_rows(folder, left_out)
+    except KeyboardInterrupt:
+        note("stopped; the same command resumes", "yellow")
+        raise typer.Exit(_INTERRUPTED) from None
+    _show(result, output_format)
+    note_remarks(result)
+    if any(finding["rule"] == "provider" for finding in result["findings"]):
+        raise typer.Exit(CANNOT_RUN)
+    if not result["passed"]:
+        raise typer.Exit(FAILED)
 
 
-def _write_rows(
-    bundle: Path, result: JsonObject, floors: dict[str, float], live: dict[str, tuple[str, str | bytes]]
-) -> None:
-    from mtp_core.proof.score_rows import from_rubrics, write_score_rows
+def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str) -> None:
+    from mtp_cli import judge_output, tables
 
-    scores = from_rubrics({name: own["score"] for name, own in result["metrics"].items()})
-    note_score_rows(
-        bundle / "judge-proof", write_score_rows(bundle, "judge-proof", scores, from_rubrics(floors), result, live)
-    )
+    if output_format == "json":
+        echo(json_text(result))
+    elif output_format == "markdown":
+        echo(tables.as_markdown(judge_output.tables(result)))
+    else:
+        echo(tables.as_text(judge_output.tables(result)))

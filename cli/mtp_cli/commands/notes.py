@@ -1,7 +1,7 @@
 """`mtp notes`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,7 +23,11 @@ from mtp_cli.result_options import (
 )
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
-from mtp_core.base.json_values import JsonObject
+
+if TYPE_CHECKING:
+    from mtp_models.dicts.notes_comparison import NotesComparison
+
+_PROOF_FOLDER = "notes-proof"
 
 
 def run(
@@ -53,7 +57,7 @@ def run(
     output: Output = None,
 ) -> None:
     """Check each row of generated notes against the transcript, and score them."""
-    from mtp_cli import notes_output, tables
+    from mtp_cli import tables
     from mtp_core.notes.checkers.choice import choose_checker
 
     keep_inputs(output, [*generated, transcript, reference, baseline])
@@ -62,42 +66,42 @@ def run(
     if manifest_rows and len(generated) > 1:
         raise UsageError("a manifest is about one system")
     gates = gates_of(at_most, at_least, baseline, tolerance, "notes_result", "notes_comparison")
-    journal = journal or (manifest_rows and manifest_rows / "notes-proof")
+    if manifest_rows and not journal:
+        journal = manifest_rows / _PROOF_FOLDER
     chosen = choose_checker(build_checker(checker, model, config, engine=engine, base_url=base_url), threshold, journal)
     with tables.progress_bar("Checking") as progress:
         systems = dict(zip(system_names(generated), generated, strict=True))
-        whole = mtp_core.compare_notes(
+        comparison = mtp_core.compare_notes(
             systems, transcript or generated[0], reference=reference, checker=chosen, progress=progress, **gates
         )
-    results = whole["systems"]
-    shown = notes_output.tables(results)
-    content = {
-        "json": lambda: json_text(whole if len(results) > 1 else results[0]),
-        "csv": lambda: notes_output.csv(results),
-        "markdown": lambda: tables.as_markdown(
-            [*shown, *tables.gate_table([g for own in results for g in own["gates"]])]
-        ),
-    }.get(format_of(output_format, output), lambda: tables.as_text(shown))()
+    results = comparison["systems"]
+    content = _rendered(comparison, format_of(output_format, output))
     if output:
         write_atomically(output, content)
-    echo(tables.as_text(shown) if output else content)
+        content = _rendered(comparison, "table")
+    echo(content)
     for result in results:
         note_remarks(result)
     if manifest_rows and all(finding["severity"] != "error" for finding in results[0]["findings"]):
-        _write_rows(manifest_rows, results[0], gates["at_most"] | gates["at_least"], chosen)
-    if not whole["passed"]:
+        from mtp_core.proof.score_rows import write_notes_rows
+
+        folder = manifest_rows / _PROOF_FOLDER
+        note_score_rows(folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], chosen))
+    if not comparison["passed"]:
         raise typer.Exit(FAILED)
 
 
-def _write_rows(bundle: Path, result: JsonObject, thresholds: dict[str, float], checker: Any) -> None:
-    from mtp_core.proof.score_rows import live_proof, write_score_rows
+def _rendered(comparison: "NotesComparison", output_format: str) -> str:
+    from mtp_cli import notes_output, tables
 
-    rows = json_text(
-        [
-            {key: item[key] for key in ("section", "text", "owner", "due")}
-            for item in result["items"]
-            if item["verdict"] != "omitted"
-        ]
-    )
-    live = live_proof(checker.journal, checker.asked, rows) if getattr(checker, "asked", None) else None
-    note_score_rows(bundle / "notes-proof", write_score_rows(bundle, "notes-proof", result, thresholds, result, live))
+    results = comparison["systems"]
+    if output_format == "json":
+        if len(results) == 1:
+            return json_text(results[0])
+        return json_text(comparison)
+    if output_format == "csv":
+        return notes_output.csv(results)
+    if output_format == "markdown":
+        gates = [gate for result in results for gate in result["gates"]]
+        return tables.as_markdown([*notes_output.tables(results), *tables.gate_table(gates)])
+    return tables.as_text(notes_output.tables(results))

@@ -23,11 +23,17 @@ _MOST_ANCHORS = 6
 _SHORT_CLAIM = 4
 
 
+class _Fault(NamedTuple):
+    factor: float
+    """What the score is multiplied by."""
+    reason: str
+
+
 class _Reading(NamedTuple):
     """One clause of a claim against one place in the transcript."""
 
     coverage: float
-    faults: list[tuple[float, str]]
+    faults: list[_Fault]
     missing: list[str]
     passages: set[int]
 
@@ -49,21 +55,28 @@ def _check(claim: Claim) -> Check:
     clauses = _clauses(claim)
     if all(term.weight == LIGHT_WEIGHT for clause in clauses for term in clause.terms):
         return _check_bare(claim)
-    whole = frozenset(term.key for clause in clauses for term in clause.terms)
+    claim_keys = frozenset(term.key for clause in clauses for term in clause.terms)
     # The passage that has most of the words decides, even where it contradicts them and a looser one does not.
-    readings = [max(_readings(claim, clause, whole), key=lambda own: (own.coverage, own.score)) for clause in clauses]
+    readings = [
+        max(_readings(claim, clause, claim_keys), key=lambda reading: (reading.coverage, reading.score))
+        for clause in clauses
+    ]
     weights = [sum(term.weight for term in clause.terms) for clause in clauses]
     coverage = sum(reading.coverage * weight for reading, weight in zip(readings, weights, strict=True)) / sum(weights)
     faults = sorted(fault for reading in readings for fault in reading.faults)
     missing = list(dict.fromkeys(word for reading in readings for word in reading.missing))
-    lack = f"the evidence lacks {listing(missing[:6])}" if missing else "its words are in the evidence"
-    score = coverage * (faults[0][0] if faults else 1)
-    scattered = not missing and coverage < LexicalChecker.threshold
-    return Check(
-        score=round(score, 6),
-        reason=faults[0][1] if faults else "its words are not said together" if scattered else lack,
-        evidence=[claim.evidence.passages[i].id for i in sorted({i for own in readings for i in own.passages})],
-    )
+    score = coverage
+    if faults:
+        score *= faults[0].factor
+        reason = faults[0].reason
+    elif missing:
+        reason = f"the evidence lacks {listing(missing[:6])}"
+    elif coverage < LexicalChecker.threshold:
+        reason = "its words are not said together"
+    else:
+        reason = "its words are in the evidence"
+    passages = sorted({index for reading in readings for index in reading.passages})
+    return Check(score=round(score, 6), reason=reason, evidence=[claim.evidence.passages[i].id for i in passages])
 
 
 def _check_bare(claim: Claim) -> Check:
@@ -76,31 +89,32 @@ def _check_bare(claim: Claim) -> Check:
 
 
 def _clauses(claim: Claim) -> list[Clause]:
+    """The claim's clauses, with names marked. A clause that says nothing alone is joined to its neighbour."""
     evidence = claim.evidence
     subject = {term.key for term in evidence.reader.terms(claim.subject or "")}
 
     def marked(term: Term) -> Term:
+        if term.kind not in ("word", "name"):
+            return term
         # A capital that opens a sentence marks a name only if the meeting never has that word in lower case.
         is_proper = term.is_capitalised and term.weight == 1 and not term.text.endswith(("ing", "ly", "ed"))
-        is_name = (
-            term.key in subject or term.key.startswith("@") or (is_proper and term.key not in evidence.common_words)
-        )
-        return term._replace(kind="name" if is_name else "word") if term.kind in ("word", "name") else term
+        if term.key in subject or term.key.startswith("@") or (is_proper and term.key not in evidence.common_words):
+            return term._replace(kind="name")
+        return term._replace(kind="word")
 
     clauses: list[Clause] = []
     for clause in evidence.reader.clauses(claim.text):
         clause = replace(clause, terms=list(map(marked, clause.terms)))
-        if (
-            clauses
-            and clauses[-1].sentence == clause.sentence
-            and not (_says_something(clause) and _says_something(clauses[-1]))
-        ):
-            clauses[-1] = replace(
-                clause, terms=clauses[-1].terms + clause.terms, words=clauses[-1].words | clause.words
-            )
+        if clauses and _belong_together(clauses[-1], clause):
+            previous = clauses.pop()
+            clauses.append(replace(clause, terms=previous.terms + clause.terms, words=previous.words | clause.words))
         elif clause.terms:
             clauses.append(clause)
     return clauses
+
+
+def _belong_together(first: Clause, second: Clause) -> bool:
+    return first.sentence == second.sentence and not (_says_something(first) and _says_something(second))
 
 
 def _says_something(clause: Clause) -> bool:
@@ -108,187 +122,210 @@ def _says_something(clause: Clause) -> bool:
     return "word" in kinds or kinds >= {"name", "number"}
 
 
-def _readings(claim: Claim, clause: Clause, whole: frozenset[str]) -> Iterator[_Reading]:
+def _readings(claim: Claim, clause: Clause, claim_keys: frozenset[str]) -> Iterator[_Reading]:
+    """The clause against each of the places in the transcript that could be its source."""
     found = claim.evidence.search(clause.terms, claim.cited)
     if not found:
-        words = [term.text for term in clause.terms if term.weight >= 0.5]
-        yield _Reading(
-            0, [(_CONTRADICTED, f"nothing in the evidence is about {listing(words[:6])}")] if words else [], [], set()
-        )
+        faults = []
+        if words := [term.text for term in clause.terms if term.weight >= 0.5]:
+            faults.append(_Fault(_CONTRADICTED, f"nothing in the evidence is about {listing(words[:6])}"))
+        yield _Reading(coverage=0, faults=faults, missing=[], passages=set())
         return
     said = claim.evidence.said
 
-    def context(position: int) -> int:
-        return len(whole & {key for own in said[max(position - 3, 0) : position + 4] for key in own.clause.keys})
+    def claim_terms_around(position: int) -> int:
+        around = said[max(position - 3, 0) : position + 4]
+        return len(claim_keys & {key for neighbour in around for key in neighbour.clause.keys})
 
-    close = [position for position, shared in found if shared >= _CLOSE_TO_THE_BEST * found[0][1]]
-    anchors = {found[0][0], *sorted(close, key=context, reverse=True)[:_MOST_ANCHORS]}
+    best_position, most_shared = found[0]
+    close = [position for position, shared in found if shared >= _CLOSE_TO_THE_BEST * most_shared]
+    anchors = {best_position, *sorted(close, key=claim_terms_around, reverse=True)[:_MOST_ANCHORS]}
     anchors.update(position for position in close if said[position].clause.keys == clause.keys)
-    # What someone is said to have said is looked for in that person's turns too.
-    anchors.update(
-        [position for position, _ in found if said[position].speaker in clause.keys][:2]
-        if clause.keys & REPORTING
-        else ()
-    )
+    if clause.keys & REPORTING:
+        # What someone is said to have said is looked for in that person's turns too.
+        anchors.update([position for position, _ in found if said[position].speaker in clause.keys][:2])
     for position in sorted(anchors):
-        yield _Comparison(claim, clause, whole, position).reading()
+        yield _Comparison(claim, clause, claim_keys, position).reading()
 
 
 class _Comparison:
-    def __init__(self, claim: Claim, clause: Clause, whole: frozenset[str], position: int) -> None:
-        self._claim, self._clause, self._whole = claim, clause, whole
+    """One clause of a claim against one clause of the transcript, the anchor, and the clauses near that."""
+
+    def __init__(self, claim: Claim, clause: Clause, claim_keys: frozenset[str], position: int) -> None:
+        self._claim, self._clause, self._claim_keys = claim, clause, claim_keys
         said = claim.evidence.said
         self._anchor = said[position]
         around = range(max(position - _NEAR, 0), min(position + _NEAR + 1, len(said)))
         self._near = [
             (abs(i - position), said[i]) for i in around if claim.cited is None or said[i].passage in claim.cited
         ]
-        self._sentence = {term.key for _, own in self._near if self._is_in_sentence(own) for term in own.clause.terms}
-        leading = clause.terms[0].key
-        self._reporter = leading if leading.startswith("@") and clause.keys & REPORTING else None
-        self._reply = next(
-            (own for own in said[position : position + _NEAR] if own.passage != self._anchor.passage), None
-        )
+        self._sentence_terms: list[Term] = []
+        for _, neighbour in self._near:
+            if self._is_in_sentence(neighbour):
+                self._sentence_terms += neighbour.clause.terms
+        self._sentence_keys = {term.key for term in self._sentence_terms}
+        self._reporter = None
+        """The speaker in a claim such as `Mina said that ...`."""
+        if clause.terms[0].key.startswith("@") and clause.keys & REPORTING:
+            self._reporter = clause.terms[0].key
+        self._reply_words: frozenset[str] = frozenset()
+        for later in said[position : position + _NEAR]:
+            if later.passage != self._anchor.passage:
+                self._reply_words = later.clause.words
+                break
 
     def reading(self) -> _Reading:
         counted = [term for term in self._clause.terms if not term.key.startswith("@")] or self._clause.terms
-        credits = [self._credit(term) for term in counted]
-        coverage = sum(term.weight * credit for term, (credit, _) in zip(counted, credits, strict=True))
-        missing = [
-            term.text
-            for term, (credit, _) in zip(counted, credits, strict=True)
-            if term.weight > 0.5 and credit <= _CREDIT_ELSEWHERE
+        earned = []
+        missing = []
+        passages = {self._anchor.passage}
+        for term in counted:
+            credit, passage = self._credit(term)
+            earned.append(term.weight * credit)
+            if term.weight > 0.5 and credit <= _CREDIT_ELSEWHERE:
+                missing.append(term.text)
+            if passage is not None:
+                passages.add(passage)
+        faults = [
+            *self._polarity(),
+            *self._details(),
+            *self._order(),
+            *self._swaps(),
+            *self._names(),
+            *self._certainty(),
         ]
-        return _Reading(
-            coverage / sum(term.weight for term in counted),
-            [*self._polarity(), *self._details(), *self._order(), *self._swaps(), *self._names(), *self._certainty()],
-            missing,
-            {self._anchor.passage, *(passage for _, passage in credits if passage is not None)},
-        )
+        return _Reading(sum(earned) / sum(term.weight for term in counted), faults, missing, passages)
 
     def _credit(self, term: Term) -> tuple[float, int | None]:
-        best: tuple[float, int | None] = (
-            _CREDIT_ELSEWHERE if self._claim.cited is None and term.key in self._claim.evidence.places else 0,
-            None,
-        )
+        """How far the term counts as said, and the nearby passage that says it."""
+        best_credit: float = 0
+        best_passage = None
+        if self._claim.cited is None and term.key in self._claim.evidence.places:
+            best_credit = _CREDIT_ELSEWHERE
         for distance, said in self._near:
-            if term.key in said.clause.keys:
-                credit = (
-                    1 if self._is_in_sentence(said) else next(worth for reach, worth in _CREDITS if distance <= reach)
-                )
-                if self._reporter and self._reporter != said.speaker and self._reporter not in said.clause.keys:
-                    credit *= _CREDIT_OF_ANOTHER_SPEAKER
-                best = (credit, said.passage) if credit > best[0] else best
-        return best
+            if term.key not in said.clause.keys:
+                continue
+            credit: float = 1
+            if not self._is_in_sentence(said):
+                credit = next(worth for reach, worth in _CREDITS if distance <= reach)
+            if self._reporter and self._reporter != said.speaker and self._reporter not in said.clause.keys:
+                credit *= _CREDIT_OF_ANOTHER_SPEAKER
+            if credit > best_credit:
+                best_credit, best_passage = credit, said.passage
+        return best_credit, best_passage
 
     def _is_in_sentence(self, said: Said) -> bool:
         return (said.passage, said.clause.sentence) == (self._anchor.passage, self._anchor.clause.sentence)
 
-    def _polarity(self) -> Iterator[tuple[float, str]]:
+    def _polarity(self) -> Iterator[_Fault]:
         ours, theirs = self._clause, self._anchor.clause
         shared = ours.keys & theirs.keys
-        claimed, heard = (any(term.is_negated for term in own.terms if term.key in shared) for own in (ours, theirs))
-        if claimed != heard:
-            denier, other = ("claim", "evidence") if claimed else ("evidence", "claim")
-            yield _CONTRADICTED, f"the {denier} negates this, and the {other} does not"
+        claim_negates = any(term.is_negated for term in ours.terms if term.key in shared)
+        evidence_negates = any(term.is_negated for term in theirs.terms if term.key in shared)
+        if claim_negates and not evidence_negates:
+            yield _Fault(_CONTRADICTED, "the claim negates this, and the evidence does not")
+        if evidence_negates and not claim_negates:
+            yield _Fault(_CONTRADICTED, "the evidence negates this, and the claim does not")
         for term in ours.terms:
-            rivals = [
-                own.text
-                for own in theirs.terms
-                if own.key in OPPOSITES.get(term.key, ()) and own.key not in self._whole
-            ]
-            if rivals and term.key not in self._sentence:
-                yield _CONTRADICTED, f"the evidence has {quote(rivals[0])}, not {quote(term.text)}"
+            opposites = OPPOSITES.get(term.key, ())
+            rivals = [other for other in theirs.terms if other.key in opposites and other.key not in self._claim_keys]
+            if rivals and term.key not in self._sentence_keys:
+                yield _replaced(_CONTRADICTED, rivals[0], term)
 
-    def _details(self) -> Iterator[tuple[float, str]]:
+    def _details(self) -> Iterator[_Fault]:
+        """Numbers and dates that the anchor lacks."""
         ours, theirs = self._clause, self._anchor.clause
-        for term in (term for term in ours.terms if term.kind in ("number", "date") and term.key not in theirs.keys):
+        for term in ours.terms:
+            if term.kind not in ("number", "date") or term.key in theirs.keys:
+                continue
             rivals = [
-                own.text
-                for own in theirs.terms
-                if own.kind == term.kind and own.key not in ours.keys and max(own.weight, term.weight) == 1
+                other
+                for other in theirs.terms
+                if other.kind == term.kind and other.key not in ours.keys and max(other.weight, term.weight) == 1
             ]
-            if rivals and (
-                term.weight < 1 or term.key not in self._sentence or len(self._sentence_of_kind(term.kind)) > 1
-            ):
-                yield _CONTRADICTED, f"the evidence has {quote(rivals[0])}, not {quote(term.text)}"
+            same_kind = {other.key for other in self._sentence_terms if other.kind == term.kind}
+            if rivals and (term.weight < 1 or term.key not in self._sentence_keys or len(same_kind) > 1):
+                yield _replaced(_CONTRADICTED, rivals[0], term)
             elif term.weight == 1 and self._credit(term)[1] is None:
-                yield _CONTRADICTED, f"{quote(term.text)} is not in the evidence"
+                yield _Fault(_CONTRADICTED, f"{quote(term.text)} is not in the evidence")
 
-    def _order(self) -> Iterator[tuple[float, str]]:
+    def _order(self) -> Iterator[_Fault]:
         """`Mina pays Omar` has every word of `Omar pays Mina`."""
         ours, theirs = self._clause, self._anchor.clause
         if ours.words != theirs.words or ours.words & {"and", "or", "with"}:
             return
+        if len(ours.terms) != len(theirs.terms):
+            return
+        moved = set()
+        for our_term, their_term in zip(ours.terms, theirs.terms, strict=True):
+            if our_term.key != their_term.key:
+                moved |= {our_term.key, their_term.key}
         for kind in "number", "date", "name":
-            details = {term.key for term in ours.terms if term.kind == kind}
-            keys = [[term.key for term in own.terms] for own in (ours, theirs)]
-            shapes = [[None if key in details else key for key in own] for own in keys]
-            if shapes[0] == shapes[1] and keys[0] != keys[1]:
-                yield _CONTRADICTED, f"the evidence has these {kind}s the other way round"
+            if moved and moved <= {term.key for term in ours.terms if term.kind == kind}:
+                yield _Fault(_CONTRADICTED, f"the evidence has these {kind}s the other way round")
 
-    def _swaps(self) -> Iterator[tuple[float, str]]:
+    def _swaps(self) -> Iterator[_Fault]:
         """In a short claim, or beside a number, another word in a word's place is no mere paraphrase."""
-        ours, theirs = ([term for term in own.terms if term.weight == 1] for own in (self._clause, self._anchor.clause))
+        ours = [term for term in self._clause.terms if term.weight == 1]
+        theirs = [term for term in self._anchor.clause.terms if term.weight == 1]
         is_short = sum(term.kind == "word" for term in ours) <= _SHORT_CLAIM
-        for step in 1, -1:
-            for beside, term in pairwise(ours[::step]):
-                if term.kind == "word" and term.key not in self._sentence and (is_short or beside.kind == "number"):
-                    for shared, other in pairwise(theirs[::step]):
-                        if shared.key == beside.key and other.kind == "word" and other.key not in self._whole:
-                            yield _DOUBTED, f"the evidence has {quote(other.text)}, not {quote(term.text)}"
+        for direction in 1, -1:
+            for beside, term in pairwise(ours[::direction]):
+                if term.kind != "word" or term.key in self._sentence_keys or not (is_short or beside.kind == "number"):
+                    continue
+                for shared, other in pairwise(theirs[::direction]):
+                    if shared.key == beside.key and other.kind == "word" and other.key not in self._claim_keys:
+                        yield _replaced(_DOUBTED, other, term)
 
-    def _sentence_of_kind(self, kind: str) -> set[str]:
-        return {
-            term.key
-            for _, own in self._near
-            if self._is_in_sentence(own)
-            for term in own.clause.terms
-            if term.kind == kind
-        }
-
-    def _names(self) -> Iterator[tuple[float, str]]:
-        anchor, common = self._anchor, self._claim.evidence.common_words
-        others = [
-            term.text
-            for term in anchor.clause.terms
-            if term.key not in self._clause.keys
-            and (
-                term.key.startswith("@")
-                or (term.is_capitalised and term.kind != "date" and term.key not in common and term.weight == 1)
-            )
-        ]
+    def _names(self) -> Iterator[_Fault]:
+        """Names that the anchor lacks, unless the anchor's speaker bears the name."""
+        anchor = self._anchor
+        others = [term for term in anchor.clause.terms if term.key not in self._clause.keys and self._is_name(term)]
         speaker = self._claim.evidence.passages[anchor.passage].speaker
-        for term in (term for term in self._clause.terms if term.kind == "name" and term.key not in anchor.clause.keys):
-            is_own, is_subject = bool(anchor.clause.words & known.FIRST_PERSON), term is self._clause.terms[0]
-            if term.key == anchor.speaker and (
-                is_own or self._reporter or not others or anchor.clause.terms[0].text != others[0]
-            ):
+        is_first_person = bool(anchor.clause.words & known.FIRST_PERSON)
+        opens_with_another_name = bool(others) and anchor.clause.terms[0].text == others[0].text
+        for term in self._clause.terms:
+            if term.kind != "name" or term.key in anchor.clause.keys:
                 continue
+            if term.key == anchor.speaker and (is_first_person or self._reporter or not opens_with_another_name):
+                continue
+            is_subject = term is self._clause.terms[0]
+            claims_to_speak = term.key == self._reporter or (is_first_person and term.key.startswith("@"))
             if others and not self._reporter:
-                yield _CONTRADICTED, f"the evidence has {quote(others[0])}, not {quote(term.text)}"
-            elif speaker and is_subject and (term.key == self._reporter or (is_own and term.key.startswith("@"))):
-                yield (
-                    (_DOUBTED if self._reporter else _CONTRADICTED),
-                    f"{quote(speaker)} says this, not {quote(term.text)}",
-                )
-            elif not any(
-                term.key in own.clause.keys
-                or (term.key == own.speaker and (not is_subject or own.passage <= anchor.passage + 1))
-                for _, own in self._near
-            ):
-                yield _CONTRADICTED, f"{quote(term.text)} is not in the evidence"
+                yield _replaced(_CONTRADICTED, others[0], term)
+            elif speaker and is_subject and claims_to_speak:
+                factor = _DOUBTED if self._reporter else _CONTRADICTED
+                yield _Fault(factor, f"{quote(speaker)} says this, not {quote(term.text)}")
+            elif not self._is_named_nearby(term, is_subject=is_subject):
+                yield _Fault(_CONTRADICTED, f"{quote(term.text)} is not in the evidence")
 
-    def _certainty(self) -> Iterator[tuple[float, str]]:
-        ours, theirs = self._clause, self._anchor.clause
-        reply = self._reply.clause.words if self._reply else frozenset()
-        if (
-            ours.is_question
-            or ours.words & (known.HEDGES | {"may", "would", "should", "can"})
-            or ours.keys & REPORTING - {"agre"}
-        ):
+    def _is_name(self, term: Term) -> bool:
+        if term.key.startswith("@"):
+            return True
+        is_common = term.key in self._claim.evidence.common_words
+        return term.is_capitalised and term.kind != "date" and not is_common and term.weight == 1
+
+    def _is_named_nearby(self, name: Term, *, is_subject: bool) -> bool:
+        """Whether the person is mentioned or speaks. A claim's subject must speak no later than in the reply."""
+        for _, said in self._near:
+            if name.key in said.clause.keys:
+                return True
+            if name.key == said.speaker and (not is_subject or said.passage <= self._anchor.passage + 1):
+                return True
+        return False
+
+    def _certainty(self) -> Iterator[_Fault]:
+        """A claim that states as a fact what the meeting only asked or supposed."""
+        ours, theirs, reply = self._clause, self._anchor.clause, self._reply_words
+        is_hedged = ours.words & (known.HEDGES | {"may", "would", "should", "can"})
+        is_reported = ours.keys & (REPORTING - {"agre"})
+        if ours.is_question or is_hedged or is_reported:
             return
         if theirs.is_question and (reply & known.DISSENT or not reply & known.ASSENT):
-            yield _DOUBTED, "the evidence only asks this"
+            yield _Fault(_DOUBTED, "the evidence only asks this")
         elif theirs.words & known.HEDGES and not reply & known.ASSENT:
-            yield _DOUBTED, f"the evidence is not certain of this ({quote(min(theirs.words & known.HEDGES))})"
+            yield _Fault(_DOUBTED, f"the evidence is not certain of this ({quote(min(theirs.words & known.HEDGES))})")
+
+
+def _replaced(factor: float, said: Term, claimed: Term) -> _Fault:
+    return _Fault(factor, f"the evidence has {quote(said.text)}, not {quote(claimed.text)}")
