@@ -8,7 +8,6 @@ from mtp_core.adversarial.verdicts import check_scenarios
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.events.qa import replay_log, review
 from mtp_core.notes.checkers.choice import checker_at_hand
-from mtp_core.notes.tally import LOWER_IS_BETTER
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.citations import NOTES, stale_citations
 from mtp_core.proof.recompute.comparisons import Comparer
@@ -16,6 +15,7 @@ from mtp_core.proof.recompute.evidence import Evidence
 from mtp_core.proof.recompute.measurements import Measurer, Values
 from mtp_core.proof.recompute.places import ROWS_OF, SECTION
 from mtp_core.proof.recompute.values import Recomputed, Value, signed
+from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
@@ -109,7 +109,7 @@ class _Sections:
             if row.get("judge_mode") == "deterministic" and (value := product.get(row.get("id", ""))):
                 self._found.values[*path, "observed_score"] = value
                 if value.value is not None and "threshold" in row:
-                    rises = row.get("higher_is_better", row["id"] not in LOWER_IS_BETTER)
+                    rises = row.get("higher_is_better", get_metric(row["id"]).higher_is_better)
                     passed = value.value >= row["threshold"] if rises else value.value <= row["threshold"]
                     reason = f"the score is {value.value:g}, and the threshold {row['threshold']:g}"
                     self._found.values[*path, "passed"] = replace(value, value=passed, reason=reason)
