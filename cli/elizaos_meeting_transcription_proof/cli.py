@@ -20,20 +20,37 @@ __all__ = ["build_report", "main", "validate_manifest"]
 
 
 def validate_manifest(manifest: dict[str, Any], *, lane: str, manifest_path: Path) -> dict[str, Any]:
-    """The manifest's normalised content. Raises a ValueError that lists every fault."""
+    """The manifest's normalised content. Raises a ValueError that lists every fault.
+
+    Args:
+        manifest: The parsed manifest.
+        lane: `mocked_plumbing` or `real_product`.
+        manifest_path: Where it was read from. Its relative paths start at that folder.
+    """
     document = read_value(manifest, real_path(manifest_path).parent)
-    result = check_fully(document, recomputation := Recomputation(), lane=lane)
+    recomputation = Recomputation()
+    result = check_fully(document, recomputation, lane=lane)
     if not result.valid:
         raise mtp_core.InvalidDocument(result)
     return report_content(document.value, lane, document.folder, recomputation.found.values)
 
 
 def build_report(*, lane: str, manifest_path: Path) -> dict[str, Any]:
-    """The report of the manifest at a path. Raises a ValueError that lists every fault."""
-    return mtp_core.build_report(manifest_path, lane=lane)
+    """The report of a manifest. Raises a ValueError that lists every fault.
+
+    Args:
+        lane: `mocked_plumbing` or `real_product`.
+        manifest_path: The manifest's path.
+    """
+    return dict(mtp_core.build_report(manifest_path, lane=lane))
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command, and return its exit code.
+
+    Args:
+        argv: Its arguments. By default, those of this process.
+    """
     parser = argparse.ArgumentParser(
         prog="meeting-transcription-proof", description="Validate a proof manifest and write its report."
     )

@@ -43,9 +43,8 @@ def _rename_systems(saved: Saved, rename: Mapping[str, str]) -> None:
         system[SAVED_NAME] = system[saved.kind.name_member]
         system[saved.kind.name_member] = name
     for row in view_of(saved.kind).rows_naming_systems(saved):
-        name = row.get("system")
-        if isinstance(name, str) and name in rename:
-            row["system"] = rename[name]
+        if isinstance(row.get("system"), str):
+            row["system"] = rename.get(row["system"], row["system"])
 
 
 def _shorten_paths(saved: Saved) -> None:
@@ -63,7 +62,7 @@ def _shorten_paths(saved: Saved) -> None:
 
 def _folder_of_inputs(saved: Saved) -> str:
     """The deepest folder that holds every input with an absolute path, or "" if there is none."""
-    folders = []
+    folders: list[str] = []
     for system in saved.systems:
         if system.get("recipe"):
             folders += [os.path.dirname(file) for file in system["recipe"]["files"] if os.path.isabs(file)]

@@ -53,7 +53,7 @@ def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
         "qualities": {name: quality["x-shown-with"] for name, quality in qualities.items()},
         "groups": groups,
         "evidence_types": contract.vocabulary("EvidenceType"),
-        "route_tables": {heading: _decimals(names) for heading, names in _ROUTE_TABLES.items()},
+        "route_tables": _route_tables(report),
         "digests": sorted(digests_in(report), key=lambda digest: digest["path"]),
         "regressions": _regressions(report),
         "compared": [(row, _compared_metrics(row)) for row in report["baseline_comparisons"]],
@@ -82,8 +82,17 @@ def _metric_groups(report: JsonObject) -> dict[str, list[str]]:
     return groups
 
 
-def _decimals(metrics: tuple[str, ...]) -> dict[str, int | None]:
-    return {name: _DECIMALS_BY_UNIT.get(get_metric(name).unit) for name in metrics}
+def _route_tables(report: JsonObject) -> dict[str, dict[str, int | None]]:
+    """By heading: the metrics of a table, each with its number of decimals. Optional metrics get a table at the end."""
+    definition = get_contract(MANIFEST).definition("RouteMetrics")
+    routes = [route for route in report["parity_matrix"] if route["status"] != "skip"]
+    optional = [name for name in definition["properties"] if name not in definition["required"]]
+    declared = tuple(name for name in optional if any(name in route["metrics"] for route in routes))
+    tables = {}
+    for heading, names in (_ROUTE_TABLES | {"Other metrics": declared}).items():
+        if names:
+            tables[heading] = {name: _DECIMALS_BY_UNIT.get(get_metric(name).unit) for name in names}
+    return tables
 
 
 def _regressions(report: JsonObject) -> list[tuple[str, list[str]]]:

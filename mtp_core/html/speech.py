@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from typing import cast
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject
@@ -20,6 +21,7 @@ from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import ScoreSettings
+from mtp_models.dicts.score_result import ScoreRecipe
 
 _HEADLINE = ("wer", "cpwer", "der")
 
@@ -57,7 +59,7 @@ def _details(system: JsonObject, result_folder: Path | None, options: PageOption
         located = locate_inputs(system["recipe"], result_folder, options.bundle)
         for file, change in located.changed_files():
             return {"unavailable": f"{quote(PurePath(file).name)} {change}. If the files were moved, give `--bundle`"}
-        scorer, corpus = corpus_of_recipe(system[SAVED_NAME], located.recipe)
+        scorer, corpus = corpus_of_recipe(system[SAVED_NAME], cast(ScoreRecipe, located.recipe))
     except (MtpError, OSError) as error:
         return {"unavailable": str(error).partition("\n")[0]}
     counted = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in SCORERS]

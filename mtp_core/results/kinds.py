@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 REPORT_NAME = "meeting-transcription-proof-report.json"
+PAGE_NAME = "meeting-transcription-proof-report.html"
 OVERALL_NAME = "overall.json"
 
 
@@ -28,9 +29,9 @@ class ResultKind:
 
 _KINDS = (
     ResultKind("proof_report", "none", "proof:VIEW", "reports:recheck_report", file_name=REPORT_NAME),
-    ResultKind("score_result", "list", "speech:VIEW", "results:recheck_scores"),
-    ResultKind("notes_result", "one", "notes:VIEW", "results:recheck_notes"),
-    ResultKind("notes_comparison", "list", "notes:VIEW", "results:recheck_notes"),
+    ResultKind("score_result", "list", "speech:VIEW", "scores:recheck_scores"),
+    ResultKind("notes_result", "one", "notes:VIEW", "notes:recheck_notes"),
+    ResultKind("notes_comparison", "list", "notes:VIEW", "notes:recheck_notes"),
     ResultKind("judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME),
     ResultKind("judge_comparison", "list", "judge:TEST_SET_VIEW"),
     ResultKind("vc_network_qoe", "none", "calls:VIEW"),

@@ -2,9 +2,9 @@
 
 import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
@@ -13,6 +13,7 @@ from mtp_core.base.wording import listing, printable
 from mtp_core.results.kinds import KINDS, ResultKind
 from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.validator import check_document, value_if_valid
+from mtp_models.dicts.proof_report import EvidenceDigest
 
 
 class Saved(NamedTuple):
@@ -66,5 +67,5 @@ def existing_bundle(bundle: PathLike | None) -> Path | None:
     return Path(bundle)
 
 
-def digests_in(report: JsonObject) -> list[JsonObject]:
+def digests_in(report: Mapping[str, Any]) -> list[EvidenceDigest]:
     return [*report.get("evidence_digests", {}).values(), *report.get("file_digests", {}).values()]

@@ -11,9 +11,10 @@ import mtp_core
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import TextOrJson
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable, quote
 from mtp_core.validation.messages import PLACEHOLDER
+from mtp_models.dicts.common import Finding
+from mtp_models.dicts.fill_result import FilledValue
 
 
 def run(
@@ -25,27 +26,41 @@ def run(
     result = mtp_core.fill_manifest(manifest, dry_run=dry_run)
     if output_format == "json":
         echo(json_text(result))
-    for own in result["changes"] if output_format == "text" else ():
-        was = "" if own["was"] is None else f" (was {quote(own['was'])})"
-        echo(printable(f"{own['pointer']}: {quote(own['now'])}{was}"))
+    else:
+        for change in result["changes"]:
+            echo(printable(_describe(change)))
+    wrote = "would write" if dry_run else "wrote"
     for name in result["results"]:
-        note(printable(f"{'would write' if dry_run else 'wrote'} {manifest.parent / name}"))
+        note(printable(f"{wrote} {manifest.parent / name}"))
     for remark in result["remarks"]:
         note(printable(f"remark: {remark}"), "yellow")
     _note_what_is_left(result["findings"], manifest)
     errors = sum(finding["severity"] == "error" for finding in result["findings"])
-    state = f"{counted(errors, 'error')} left to mend" if errors else "it is valid"
-    done = f"{'would write' if dry_run else 'wrote'} {counted(len(result['changes']), 'value')}"
-    note(printable(f"{manifest}: {done}; {state}"), "red" if errors else "green")
+    summary = f"{manifest}: {wrote} {counted(len(result['changes']), 'value')}"
     if errors:
+        note(printable(f"{summary}; {counted(errors, 'error')} left to mend"), "red")
         raise typer.Exit(FAILED)
+    note(printable(f"{summary}; it is valid"), "green")
 
 
-def _note_what_is_left(findings: list[JsonObject], manifest: Path) -> None:
+def _describe(change: FilledValue) -> str:
+    line = f"{change['pointer']}: {quote(change['now'])}"
+    if change["was"] is not None:
+        line += f" (was {quote(change['was'])})"
+    return line
+
+
+def _note_what_is_left(findings: list[Finding], manifest: Path) -> None:
     """A scaffold's placeholders would bury the rest, so each section's are counted on one line."""
-    blanks = [own for own in findings if own["message"].startswith(PLACEHOLDER)]
-    for section, rows in groupby(blanks, lambda own: own["pointer"].split("/")[1]):
-        members = Counter(own["pointer"].rpartition("/")[2] for own in rows)
-        listed = ", ".join(f"{name} ×{count}" if count > 1 else name for name, count in members.items())
+    blanks = [finding for finding in findings if finding["message"].startswith(PLACEHOLDER)]
+    for section, in_section in groupby(blanks, lambda finding: finding["pointer"].split("/")[1]):
+        members = Counter(finding["pointer"].rpartition("/")[2] for finding in in_section)
+        listed = ", ".join(_times(name, count) for name, count in members.items())
         note(printable(f"to fill in under {section}: {listed}"), "yellow")
-    note_findings([own for own in findings if own not in blanks], str(manifest))
+    note_findings([finding for finding in findings if finding not in blanks], str(manifest))
+
+
+def _times(name: str, count: int) -> str:
+    if count == 1:
+        return name
+    return f"{name} ×{count}"

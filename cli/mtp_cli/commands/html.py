@@ -39,11 +39,19 @@ def run(
     page = mtp_core.render_html(
         *results, rename=dict(keyed_values("--rename", rename)), bundle=bundle, recordings=recordings
     )
-    first = results[0] / "index" if results[0].is_dir() else results[0]
-    output = output or (first.with_name("comparison.html") if results[1:] else first.with_suffix(".html"))
+    output = output or _default_output(results)
     # A page is drawn from transcripts that are not named here, so only another page may be replaced.
     if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{printable(str(output))} exists, and is no page; write to another file")
     keep_inputs(output, results)
     write_atomically(output, page)
     echo(printable(str(output)))
+
+
+def _default_output(results: list[Path]) -> Path:
+    first = results[0]
+    if first.is_dir():
+        first /= "index"
+    if len(results) > 1:
+        return first.with_name("comparison.html")
+    return first.with_suffix(".html")

@@ -1,7 +1,8 @@
 """`mtp report`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -9,9 +10,10 @@ import mtp_core
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import Lane, Recompute, Strict
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable, quote
+from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_fixtures import MOCK_MANIFEST
+from mtp_models.dicts.proof_report import ProofReport
 
 
 def run(
@@ -36,9 +38,6 @@ def run(
     ] = "text",
 ) -> None:
     """Validate a proof manifest and write its report, as JSON and as a page."""
-    from mtp_core.proof.report.building import PAGE_NAME
-    from mtp_core.results.kinds import REPORT_NAME
-
     if manifest is None:
         manifest = MOCK_MANIFEST
         note("no manifest was given, so this reports on the bundled mock")
@@ -55,29 +54,47 @@ def run(
     note_findings(report["warnings"], str(manifest))
     _note_outcome(report)
     note(printable(f"page: {output / PAGE_NAME}"))
-    echo(json_text(report, sort_keys=True) if output_format == "json" else printable(str(output / REPORT_NAME)))
+    if output_format == "json":
+        echo(json_text(report, sort_keys=True))
+    else:
+        echo(printable(str(output / REPORT_NAME)))
     if not all(gate["passed"] for gate in report["gates"]):
         raise typer.Exit(FAILED)
 
 
-def _note_outcome(report: JsonObject) -> None:
+def _note_outcome(report: ProofReport) -> None:
     for remark in report["remarks"]:
         note(f"remark: {remark}", "yellow")
-    recomputed = sum(number["status"] == "recomputed" for number in report["numbers"])
-    counts = f"{recomputed} of {len(report['numbers'])} numbers recomputed"
-    parts = [
-        f"lane {report['lane']}",
-        f"score {report['score']}",
-        *(flag for flag in ("publishable", "verified") if report[flag]),
-        "recomputation skipped" if report["recomputation"] == "skipped" else counts,
-    ]
-    note(", ".join(parts))
-    for flag in "publishable", "verified":
-        for reason in report[f"not_{flag}_reasons"]:
-            note(f"not {flag}: {reason}", "yellow")
-    for row in (row for row in report["baseline_comparisons"] if row["comparison_type"] == "internal_baseline"):
-        if worse := [name for name, own in row.get("computed_metrics", {}).items() if own["regression"]]:
-            note(f"regression against {quote(row['id'])}: {', '.join(worse)}", "yellow")
+    note(_summary(report))
+    for reason in report["not_publishable_reasons"]:
+        note(f"not publishable: {reason}", "yellow")
+    for reason in report["not_verified_reasons"]:
+        note(f"not verified: {reason}", "yellow")
+    for row in report["baseline_comparisons"]:
+        if row["comparison_type"] == "internal_baseline":
+            _note_regression(row)
     for gate in report["gates"]:
-        verdict, colour = ("passed", "green") if gate["passed"] else ("failed", "red")
-        note(f"gate {verdict}: {gate['message']}", colour)
+        if gate["passed"]:
+            note(f"gate passed: {gate['message']}", "green")
+        else:
+            note(f"gate failed: {gate['message']}", "red")
+
+
+def _summary(report: ProofReport) -> str:
+    parts = [f"lane {report['lane']}", f"score {report['score']}"]
+    if report["publishable"]:
+        parts.append("publishable")
+    if report["verified"]:
+        parts.append("verified")
+    if report["recomputation"] == "skipped":
+        parts.append("recomputation skipped")
+    else:
+        recomputed = sum(number["status"] == "recomputed" for number in report["numbers"])
+        parts.append(f"{recomputed} of {len(report['numbers'])} numbers recomputed")
+    return ", ".join(parts)
+
+
+def _note_regression(baseline: Mapping[str, Any]) -> None:
+    worse = [name for name, metric in baseline.get("computed_metrics", {}).items() if metric["regression"]]
+    if worse:
+        note(f"regression against {quote(baseline['id'])}: {', '.join(worse)}", "yellow")

@@ -9,8 +9,8 @@ import mtp_core
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Bundle, TextOrJson
 from mtp_core.base.files import json_text
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
+from mtp_models.dicts.verification import Verification
 
 _MOST_SHOWN = 40
 
@@ -32,16 +32,19 @@ def run(
         raise typer.Exit(FAILED)
 
 
-def _show(result: JsonObject, name: str) -> None:
+def _show(result: Verification, name: str) -> None:
     changes = result["changes"]
     for change in changes[:_MOST_SHOWN]:
         echo(printable(f"{change['what']} {change['name']}".rstrip() + f": {change['message']}"), "red")
-    if changes[_MOST_SHOWN:]:
+    if len(changes) > _MOST_SHOWN:
         echo(f"and {len(changes) - _MOST_SHOWN:,} more; `--format json` lists them all")
-    where = f" in {printable(result['bundle'])}" if result["bundle"] else ""
+    where = ""
+    if result["bundle"]:
+        where = f" in {printable(result['bundle'])}"
     if changes:
         echo(f"{name}: does not hold: {counted(len(changes), 'problem')}{where}", "red")
         return
-    caveat = "; the report itself is not `verified`" if result["verified"] is False else ""
     checked = f"{counted(result['files'], 'file')}{where} unchanged, {counted(result['numbers'], 'number')} recomputed"
-    echo(f"{name}: holds: {checked}{caveat}", "green")
+    if result["verified"] is False:
+        checked += "; the report itself is not `verified`"
+    echo(f"{name}: holds: {checked}", "green")

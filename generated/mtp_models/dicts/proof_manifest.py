@@ -1176,7 +1176,7 @@ AudioVisualMetric: TypeAlias = Literal[
     "visual_acoustic_disagreement_rate",
 ]
 """
-The audio-visual metrics.
+The audio-visual metrics that the cases must cover.
 """
 
 
@@ -1242,7 +1242,44 @@ DetailedMetric: TypeAlias = Literal[
     "source_grounding",
 ]
 """
-The measured metrics that the real lane demands.
+The measured metrics that the real lane demands. This list never grows: every other metric is optional.
+"""
+
+
+MeasuredMetric: TypeAlias = Literal[
+    "wer",
+    "cer",
+    "speaker_attributed_wer",
+    "der",
+    "jer",
+    "overlap_aware_wer",
+    "active_speaker_accuracy",
+    "voice_profile_false_accept_rate",
+    "voice_profile_false_reject_rate",
+    "notes_factuality",
+    "action_item_extraction",
+    "end_of_turn_latency_ms",
+    "barge_in_latency_ms",
+    "p95_end_to_end_latency_ms",
+    "face_count_accuracy",
+    "active_speaker_f1",
+    "active_speaker_map",
+    "audio_video_association_accuracy",
+    "off_screen_speaker_detection_accuracy",
+    "room_feed_heuristic_precision",
+    "room_feed_heuristic_recall",
+    "visual_acoustic_disagreement_rate",
+    "summary_factuality",
+    "action_item_owner_date",
+    "decision_extraction",
+    "open_question_extraction",
+    "memory_entity_correctness",
+    "hallucination_rate",
+    "omission_rate",
+    "source_grounding",
+]
+"""
+Every metric of `metrics` that can be recomputed. An optional one is recomputed if it is declared.
 """
 
 

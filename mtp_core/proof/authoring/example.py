@@ -42,8 +42,10 @@ def _with_claims(blank: Any, claims: Any) -> Any:
     """For a list of rows, the claims are by id; `*` holds those of every row, and a new id adds a row."""
     if isinstance(blank, list) and isinstance(claims, dict):
         rows: dict[str, JsonObject] = {row["id"]: row for row in blank if row["id"]}
-        rows |= {id_: blank[0] | {"id": id_} for id_ in claims if id_ not in (*rows, "*")}
+        for id_ in claims:
+            if id_ != "*" and id_ not in rows:
+                rows[id_] = blank[0] | {"id": id_}
         return [_with_claims(_with_claims(row, claims.get("*", {})), claims.get(id_, {})) for id_, row in rows.items()]
     if isinstance(blank, dict) and isinstance(claims, dict):
-        return blank | {key: _with_claims(blank.get(key), own) for key, own in claims.items()}
+        return blank | {key: _with_claims(blank.get(key), claim) for key, claim in claims.items()}
     return claims

@@ -46,10 +46,10 @@ _MISHEARD = {
 
 def evidence_files() -> dict[str, bytes]:
     texts = {
-        "meeting/product.vtt": _heard("product", 0.3),
-        "baselines/previous_release.vtt": _heard("previous", 0.95),
+        "meeting/product.vtt": _transcript("product", 0.3),
+        "baselines/previous_release.vtt": _transcript("previous", 0.95),
         "baselines/previous_release.csv": _events("previous", 1.5),
-        "baselines/open_source.vtt": _heard("open", 0.7, has_names=False),
+        "baselines/open_source.vtt": _transcript("open", 0.7, has_names=False),
         "measurements/events.csv": _events("product", 1),
         "measurements/trials.csv": _trials(),
         **_faces_and_frames(),
@@ -68,30 +68,31 @@ def evidence_files() -> dict[str, bytes]:
 
 
 def route_files(id_: str) -> dict[str, bytes]:
-    dice = Random(id_)
-    transcript, events = _heard(id_, dice.uniform(0.2, 0.5)), _events(id_, dice.uniform(0.8, 1.3))
+    random = Random(id_)
+    transcript, events = _transcript(id_, random.uniform(0.2, 0.5)), _events(id_, random.uniform(0.8, 1.3))
     return {f"routes/{id_}.vtt": transcript.encode(), f"routes/{id_}.csv": events.encode()}
 
 
-def _heard(seed: str, sloppiness: float, *, has_names: bool = True) -> str:
-    dice = Random(seed)
+def _transcript(seed: str, sloppiness: float, *, has_names: bool = True) -> str:
+    random = Random(seed)
     rows: list[dict[str, Any]] = []
     frame = read_transcript(FOLDER / "example/reference.stm").frame
     speakers = frame["speaker"].unique(maintain_order=True).to_list()
     for index, (speaker, start, end, text) in enumerate(frame.select("speaker", "start", "end", "text").iter_rows()):
-        words = [_MISHEARD.get(word, word) if dice.random() < sloppiness else word for word in text.split()]
-        words = [word for word in words if len(word) > 3 or dice.random() > sloppiness / 8]
-        if len(words) < 3 and dice.random() < sloppiness:
+        words = _misheard(text, sloppiness, random)
+        if len(words) < 3 and random.random() < sloppiness:
             continue
         # Systems mix up the same hard turns, and a sloppier one more of them.
         if index in (12, 5, 20)[: int(sloppiness * 3.5)]:
             speaker = speakers[speakers.index(speaker) - 1]
+        if not has_names:
+            speaker = f"SPEAKER_{speakers.index(speaker):02}"
         rows.append(
             {
                 "session_id": "launch",
-                "speaker": speaker if has_names else f"SPEAKER_{speakers.index(speaker):02}",
-                "start_time": round(start / 1e6 + dice.uniform(-0.1, sloppiness / 2), 2),
-                "end_time": round(end / 1e6 + dice.uniform(-0.1, sloppiness), 2),
+                "speaker": speaker,
+                "start_time": round(start / 1e6 + random.uniform(-0.1, sloppiness / 2), 2),
+                "end_time": round(end / 1e6 + random.uniform(-0.1, sloppiness), 2),
                 "words": " ".join(words),
             }
         )
@@ -101,19 +102,32 @@ def _heard(seed: str, sloppiness: float, *, has_names: bool = True) -> str:
     return format_transcript(read_transcript(rows), "vtt").decode()
 
 
+def _misheard(text: str, sloppiness: float, random: Random) -> list[str]:
+    """The words, with some replaced and some short ones dropped."""
+    words = text.split()
+    for index, word in enumerate(words):
+        if random.random() < sloppiness:
+            words[index] = _MISHEARD.get(word, word)
+    return [word for word in words if len(word) > 3 or random.random() > sloppiness / 8]
+
+
 def _events(seed: str, slowness: float) -> str:
-    dice, rows = Random(seed), []
+    random, rows = Random(seed), []
     steps = [
         ("speech_end", 0),
         ("turn_detected", 260),
         ("request", 20),
         ("final_transcript", 180),
         ("audio_start", 330),
+        ("success", 50),
     ]
     for turn in range(12):
         now = 10_000 * turn
-        for event, wait in [*steps, ("success", 50), *([("barge_in", 900), ("audio_stop", 140)] * (turn % 3 == 0))]:
-            now += round(wait * slowness * dice.uniform(0.85, 1.15))
+        turn_steps = list(steps)
+        if turn % 3 == 0:
+            turn_steps += [("barge_in", 900), ("audio_stop", 140)]
+        for event, wait in turn_steps:
+            now += round(wait * slowness * random.uniform(0.85, 1.15))
             rows.append([turn, event, now, ""])
     rows += [["", "audio", 0, 120_000], ["", "dropout", 61_000, round(200 * slowness)]]
     rows += [["", "meeting_end", 120_000, ""], ["", "first_note", 120_000 + round(3_200 * slowness), ""]]
@@ -121,30 +135,37 @@ def _events(seed: str, slowness: float) -> str:
 
 
 def _trials() -> str:
-    dice = Random("trials")
-    rows = [
-        (label, round(dice.triangular(low, high), 3))
-        for label, low, high in [("genuine", 0.62, 1)] * 60 + [("impostor", 0.1, 0.8)] * 140
-    ]
+    random = Random("trials")
+    rows = [("genuine", round(random.triangular(0.62, 1), 3)) for _ in range(60)]
+    rows += [("impostor", round(random.triangular(0.1, 0.8), 3)) for _ in range(140)]
     return csv_text(["label", "score"], rows)
 
 
 def _faces_and_frames() -> dict[str, str]:
-    dice = Random("faces")
+    random = Random("faces")
     faces, scores, truth, predicted = [], [], [], []
     for stream in range(6):
         is_room = stream < 3
-        tracks = [f"t{stream}{seat}" for seat in range(1 + is_room)]
+        if is_room:
+            tracks, no_face = [f"t{stream}0", f"t{stream}1"], "off_screen"
+        else:
+            tracks, no_face = [f"t{stream}0"], "none"
         for time in range(20):
-            speaker = dice.choice([*tracks, *tracks, "off_screen" if is_room else "none"])
-            found, seen = (speaker if dice.random() < 0.9 else dice.choice([*tracks, "off_screen"]) for _ in range(2))
+            speaker = random.choice([*tracks, *tracks, no_face])
+            found = _guessed_speaker(speaker, tracks, random)
+            seen = _guessed_speaker(speaker, tracks, random)
             truth.append([f"s{stream}", time, len(tracks), speaker, is_room])
-            count = len(tracks) - (dice.random() < 0.05)
+            count = len(tracks)
+            if random.random() < 0.05:
+                count -= 1
             predicted.append([f"s{stream}", time, count, found, is_room or stream == 5, seen, found])
             for seat, track in enumerate(tracks):
-                place, speaks = f"s{stream},{time},0.{4 * seat + 1},0.2,0.{4 * seat + 4},0.6", track == speaker
-                faces.append(f"{place},{'SPEAKING_AUDIBLE' if speaks else 'NOT_SPEAKING'},{track}\n")
-                scores.append(f"{place},SPEAKING_AUDIBLE,{track},{dice.triangular(0, 0.65) + 0.35 * speaks:.3f}\n")
+                place = f"s{stream},{time},0.{4 * seat + 1},0.2,0.{4 * seat + 4},0.6"
+                label, score = "NOT_SPEAKING", random.triangular(0, 0.65)
+                if track == speaker:
+                    label, score = "SPEAKING_AUDIBLE", score + 0.35
+                faces.append(f"{place},{label},{track}\n")
+                scores.append(f"{place},SPEAKING_AUDIBLE,{track},{score:.3f}\n")
     header = ["stream", "time", "face_count", "speaker", "room_feed"]
     return {
         "measurements/faces_truth.csv": "".join(faces),
@@ -154,8 +175,15 @@ def _faces_and_frames() -> dict[str, str]:
     }
 
 
+def _guessed_speaker(speaker: str, tracks: list[str], random: Random) -> str:
+    if random.random() < 0.9:
+        return speaker
+    return random.choice([*tracks, "off_screen"])
+
+
 def _silence() -> bytes:
-    with wave.open(stream := io.BytesIO(), "wb") as sound:
+    stream = io.BytesIO()
+    with wave.open(stream, "wb") as sound:
         sound.setparams((1, 2, 8_000, 0, "NONE", ""))
         sound.writeframes(bytes(800))
     return stream.getvalue()

@@ -10,7 +10,7 @@ from mtp_fixtures import MOCK_MANIFEST
 SCHEMA_NAME = "proof_manifest.schema.json"
 
 # These follow from what a row is, and claim no outcome, so the mock's values serve any product.
-_BY_NATURE = frozenset(
+_TAKEN_FROM_MOCK = frozenset(
     "surface capture_mode capture_modes evidence source signals expected_resolution coverage tasks metrics "
     "identity_policy comparison_type conditions class fuzz_targets scenario_id flow judge_mode threshold "
     "higher_is_better".split()
@@ -37,13 +37,14 @@ def scaffold() -> JsonObject:
         }
     sources = contract.definition("Recompute")["properties"]
     return manifest | {
-        "metrics": dict.fromkeys(contract.vocabulary("MetricName")),
+        "metrics": dict.fromkeys([*contract.vocabulary("QualityMetrics"), *contract.vocabulary("DetailedMetric")]),
         "evidence": _blank(contract.definition("Evidence")),
         "recompute": {name: _blank(node) for name, node in sources.items() if node["type"] != "number"},
     }
 
 
 def _demands(node: JsonObject) -> list[JsonObject]:
+    """The lists of values that the contract wants this list to cover."""
     return [part["x-covers"] for part in node.get("allOf", ()) if "x-covers" in part]
 
 
@@ -52,20 +53,21 @@ def _blank(node: JsonObject) -> Any:
         return node["const"]
     if node.get("type") == "object":
         return {name: _blank(node["properties"][name]) for name in node.get("required", ())}
-    return next((list(own["values"]) for own in _demands(node)), None)
+    return next((list(demand["values"]) for demand in _demands(node)), None)
 
 
 def _rows(section: JsonObject, mock_rows: list[JsonObject]) -> list[JsonObject]:
     """One for each id, class or flow that must be covered; or one that covers all, where no ids are fixed."""
     demands = _demands(section)
-    naming = next((own for own in demands if not own.get("pooled")), None)
+    naming = next((demand for demand in demands if not demand.get("pooled")), None)
     if naming is None:
-        return [_blank(section["items"]) | {own["member"]: list(own["values"]) for own in demands}]
+        return [_blank(section["items"]) | {demand["member"]: list(demand["values"]) for demand in demands}]
     rows = []
     for value in naming["values"]:
         row = _blank(section["items"]) | {"id": value, naming["member"]: value}
-        like = next(own for own in mock_rows if own[naming["member"]] == value)
-        # A review may take place anywhere.
-        known = _BY_NATURE & row.keys() - ({"surface"} if "verdict" in row else set())
-        rows.append(row | {name: like[name] for name in row if name in known})
+        mock_row = next(mock for mock in mock_rows if mock[naming["member"]] == value)
+        copied = row.keys() & _TAKEN_FROM_MOCK
+        if "verdict" in row:  # A review may take place anywhere.
+            copied.discard("surface")
+        rows.append(row | {name: mock_row[name] for name in copied})
     return rows

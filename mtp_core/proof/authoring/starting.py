@@ -15,8 +15,10 @@ MANIFEST_NAME = "manifest.json"
 def init_bundle(folder: PathLike, *, example: bool = False) -> Path:
     """Start a bundle, and return the path of its manifest. No file is overwritten.
 
-    The manifest has null for each thing that its author must fill in. With `example`, it is complete instead, with
-    invented evidence.
+    Args:
+        folder: Where the bundle goes. It is made if it is missing.
+        example: Write a whole bundle with invented evidence, in place of a manifest with null for all that its author
+            must fill in.
     """
     files = {SCHEMA_NAME: json_text(load_schema(MANIFEST)).encode()}
     if example:
@@ -26,9 +28,11 @@ def init_bundle(folder: PathLike, *, example: bool = False) -> Path:
     else:
         files[MANIFEST_NAME] = json_text(scaffold()).encode()
     for name, content in files.items():
+        file = Path(folder, name)
         # A file with these very bytes may be left by a run that was killed.
-        if os.path.lexists(file := Path(folder, name)) and not (file.is_file() and file.read_bytes() == content):
+        if os.path.lexists(file) and not (file.is_file() and file.read_bytes() == content):
             raise UsageError(f"{printable(str(file))} already exists; give a new folder")
-    for name in sorted(files, key=MANIFEST_NAME.__eq__):
+    # The manifest comes last, so that a bundle that has one is whole.
+    for name in sorted(files, key=lambda name: name == MANIFEST_NAME):
         write_atomically(Path(folder, name), files[name])
     return Path(folder, MANIFEST_NAME)

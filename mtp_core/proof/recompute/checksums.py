@@ -1,4 +1,4 @@
-"""The checksum of a data set, by the algorithm that the manifest's own one uses."""
+"""The checksum of a data set, by the algorithm that the manifest's checksum uses."""
 
 import hashlib
 import re
@@ -26,4 +26,6 @@ def checksum_like(declared: str | None, data: Path) -> tuple[str, str]:
         digest = hashlib.new(algorithm, lines.encode(errors="surrogateescape")).hexdigest()
     else:
         digest = file_digest(data, algorithm)
-    return declared if declared and digits.lower() == digest else f"{algorithm}:{digest}", algorithm
+    if declared and digits.lower() == digest:
+        return declared, algorithm
+    return f"{algorithm}:{digest}", algorithm

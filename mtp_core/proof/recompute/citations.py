@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.values import RATIO_TOLERANCE, Recomputed
+from mtp_core.results.releases import without_later_members
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
@@ -23,9 +24,16 @@ class Citation(NamedTuple):
     result: JsonObject
 
 
-def own_file(source: str) -> str:
+def result_file(source: str) -> str:
     """Where `fill` keeps the result of a source."""
     return f"recomputed/{source}.json"
+
+
+def contract_of(source: str) -> str:
+    """The contract of a source's result."""
+    if source == NOTES:
+        return "notes_result"
+    return "score_result"
 
 
 def citations(manifest: JsonObject, found: Recomputed) -> Iterator[Citation]:
@@ -42,21 +50,33 @@ def stale_citations(manifest: JsonObject, found: Recomputed, folder: Path) -> It
     seen = set()
     for path, source, result in citations(manifest, found):
         name = value_at(manifest, path)
-        if not isinstance(name, str) or name in seen or (file := BundleFile(folder, name)).unreadable:
+        if not isinstance(name, str) or name in seen:
             continue
         seen.add(name)
+        file = BundleFile(folder, name)
+        if file.unreadable:
+            continue
         cited = read_document(file.path).value
-        is_ours = name == own_file(source) or (source == NOTES and value_at(cited, ("kind",)) == result["kind"])
-        if is_ours and not all(_is_near(value_at(cited, place), rate) for place, rate in _rates(result)):
+        is_from_mtp = name == result_file(source) or (source == NOTES and value_at(cited, ("kind",)) == result["kind"])
+        if is_from_mtp and not _has_rates_of(cited, result, contract_of(source)):
             yield Fault("cited-result-stale", path, f"{quote(name)} lacks the recomputed numbers; save it again")
+
+
+def _has_rates_of(cited: Any, result: JsonObject, contract: str) -> bool:
+    if isinstance(cited, dict):
+        result = without_later_members(result, cited, contract)
+    return all(_is_near(value_at(cited, place), rate) for place, rate in _rates(result))
 
 
 def _rates(result: JsonObject) -> Iterator[tuple[JsonPath, float]]:
     for route in "/systems/*/metrics", "/metrics":
         for path, scores in follow(result, parse_route(route)):
-            for name, score in ((name, score) for name, score in scores.items() if score["rate"] is not None):
+            for name, score in scores.items():
+                if score["rate"] is None:
+                    continue
                 yield (*path, name, "rate"), score["rate"]
-                yield from [((name,), score["rate"])] if name in result else ()
+                if name in result:  # A notes result repeats its rates at the top.
+                    yield (name,), score["rate"]
 
 
 def _is_near(cited: Any, rate: float) -> bool:

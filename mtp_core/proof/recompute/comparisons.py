@@ -4,139 +4,173 @@ from dataclasses import replace
 
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
+from mtp_core.notes.checkers import Checker
 from mtp_core.proof.recompute.checksums import checksum_like
-from mtp_core.proof.recompute.evidence import Evidence, Unusable
-from mtp_core.proof.recompute.measurements import NAME_ACCURACY, Measurer, Values
+from mtp_core.proof.recompute.declared import computed_as, route_metrics, speech_metrics
+from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
+from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
-from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, is_regression, signed
+from mtp_core.proof.recompute.speech import NAME_ACCURACY, TranscriptScorer
+from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, Values, is_regression, signature
+from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.scores import Scores
+from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import Fault
 
-_ROUTE_SPEECH = {"wer": "wer", "cer": "cer", "der": "der", "jer": "jer", "cp_wer": "cpwer", "wder": "wder"}
-_ROUTE_EVENTS = (
-    *("ttfa_ms", "final_transcript_latency_ms", "first_note_latency_ms"),
-    *("failure_rate", "dropout_rate", "retry_count"),
-)
-_BASELINE_SPEECH = {name: name for name in (*_ROUTE_SPEECH.values(), NAME_ACCURACY)}
-_BASELINE_NOTES = {"action_item_f1": "action_item_extraction", "decision_f1": "decision_extraction"}
-# One metric of each source, which is there unless the source failed.
-_NEEDED = {"notes": "notes_factuality", "latency": "final_transcript_latency_ms"}
-_NO_REFERENCE = Value(reason="neither this source nor `speech` names a `reference`")
+_BASELINE_METRICS = [name for name in get_contract(MANIFEST).vocabulary("BaselineMetric") if name in METRICS]
+_BASELINE_SPEECH = [*speech_metrics(_BASELINE_METRICS), NAME_ACCURACY]
+_BASELINE_NOTES_AND_EVENTS = [name for name in _BASELINE_METRICS if name not in _BASELINE_SPEECH]
+_NO_REFERENCE = "neither this source nor `speech` names a `reference`"
 
 
-class Comparer:
-    def __init__(self, evidence: Evidence, measurer: Measurer, product: Values) -> None:
-        """`product` has what the sources `notes` and `latency` gave."""
-        self._evidence, self._measurer, self._product = evidence, measurer, product
+class RunComparer:
+    def __init__(
+        self, evidence: EvidenceReader, transcripts: TranscriptScorer, checker: Checker, product: dict[str, Values]
+    ) -> None:
+        """`product` has the values of each source of `recompute` that could be used."""
+        self._evidence = evidence
+        self._transcripts = transcripts
+        self._checker = checker
+        self._product = product
 
     def route(self, row: JsonPath, id_: str) -> None:
         place, found = (SECTION, "routes", id_), self._evidence.found
-        now, scores = self._run(place, place)
-        found.values |= {(*row, "metrics", name): value for name, value in now.items()}
+        names = route_metrics(self._evidence, row)
+        current, scores = self._route_run(names, place, place)
+        for name, value in current.items():
+            found.values[*row, "metrics", name] = value
         if "baseline" not in self._evidence.settings(*place):
             return
-        before, earlier_scores = self._run((*place, "baseline"), place)
-        found.values[path := (*row, "baseline", "regression")] = regression = self._regression(now, before)
+        earlier, earlier_scores = self._route_run(names, (*place, "baseline"), place)
+        regression, path = self._regression(current, earlier), (*row, "baseline", "regression")
+        found.values[path] = regression
         if regression.value is None:
             found.faults.append(Fault("not-recomputed", path, f"stays declared: {regression.reason}"))
         if scores and earlier_scores:
             both = [replace(earlier_scores, name="baseline"), replace(scores, name=id_)]
             found.results[id_] = self._evidence.portable(compare(both))
 
-    def baseline(self, row: JsonPath, id_: str) -> None:
-        evidence, place = self._evidence, (SECTION, "baselines", id_)
-        source, wanted = evidence.settings(*place), [name for name in evidence.settings(*row, "metrics") if name]
-        if any(evidence.settings(SECTION, own) and name not in self._product for own, name in _NEEDED.items()):
-            raise Unusable
-        ours = _of_notes_and_events(self._product)
-        theirs: Values = {}
-        if (reference := self._reference(place)) and set(wanted) & _BASELINE_SPEECH.keys():
-            own = self._settings_of_product((*row, "eliza_artifact"), is_usual=reference[1] == "speech")
-            ours |= self._measurer.speech(_BASELINE_SPEECH, reference, (*row, "eliza_artifact"), own).values
-            theirs |= self._measurer.speech(_BASELINE_SPEECH, reference, (*row, "baseline_artifact"), source).values
-        if "notes" in source and evidence.settings(SECTION, "notes"):
-            theirs |= _of_notes_and_events(self._measurer.notes((*place, "notes"))[0])
-        if "events" in source:
-            theirs |= _of_notes_and_events(self._measurer.latency((*place, "events")))
-        declared = evidence.declared(*row, "computed_metrics") or {}
-        for name in dict.fromkeys([*wanted, *declared]):
-            lack = _NO_REFERENCE if name in _BASELINE_SPEECH and not reference else _lack(name)
-            now, before = ours.get(name, lack), theirs.get(name, lack)
-            three = {"product": now, "baseline": before, "regression": self._regression({name: now}, {name: before})}
-            evidence.found.values |= {
-                (*row, "computed_metrics", name, side): replace(value, is_strict=True) for side, value in three.items()
-            }
-
-    def _settings_of_product(self, artifact: JsonPath, *, is_usual: bool) -> JsonObject:
-        """An offset and a speaker map fit one transcript only: that of `speech`, or a copy of it."""
-        evidence, headline = self._evidence, (SECTION, "speech", "hypothesis")
-        if not (speech := evidence.settings(*headline[:2])):
-            return {}
-        if len({checksum_like(None, evidence.path(*own, may_be_folder=True)) for own in (artifact, headline)}) == 1:
-            return dict(speech)
-        if is_usual:
-            name = quote(evidence.declared(*artifact))
-            evidence.note(f"{name} is not the transcript of `speech`, so its row's numbers may differ from `metrics`")
-        return {}
-
-    def _run(self, place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:
-        source, scores = self._evidence.settings(*place), None
+    def _route_run(self, names: list[str], place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:
+        source = self._evidence.settings(*place)
         values: Values = {}
-        if "hypothesis" in source and (reference := self._reference(route)):
-            values, scores = self._measurer.speech(_ROUTE_SPEECH, reference, (*place, "hypothesis"), source)
-        elif "hypothesis" in source:
-            self._evidence.refuse((*route, "reference"), str(_NO_REFERENCE.reason))
+        scores = None
+        if "hypothesis" in source:
+            if reference := self._reference_for(route):
+                hypothesis = (*place, "hypothesis")
+                values, scores = self._transcripts.score(speech_metrics(names), reference, hypothesis, source)
+            else:
+                self._evidence.refuse((*route, "reference"), _NO_REFERENCE)
         if "events" in source:
-            timed = self._measurer.latency((*place, "events"))
-            values |= {name: timed[name] for name in _ROUTE_EVENTS}
+            timings = latency_values(self._evidence, (*place, "events"))
+            # In the order of the table, which stored signatures of regressions have.
+            for name in METRICS:
+                if name in names and computed_as(name) in timings:
+                    values[name] = timings[computed_as(name)]
         return values, scores
 
-    def _reference(self, source: JsonPath) -> JsonPath | None:
-        places = [(*source, "reference"), (SECTION, "speech", "reference")]
-        return next((place for place in places if self._evidence.settings(*place)), None)
+    def baseline(self, row: JsonPath, id_: str) -> None:
+        evidence, place = self._evidence, (SECTION, "baselines", id_)
+        source = evidence.settings(*place)
+        wanted = [name for name in evidence.settings(*row, "metrics") if name]
+        product, other = self._product_notes_and_events(), {}
+        reference = self._reference_for(place)
+        if reference and any(name in _BASELINE_SPEECH for name in wanted):
+            artifact = (*row, "eliza_artifact")
+            settings = self._product_settings(artifact, reference)
+            product |= self._transcripts.score(_BASELINE_SPEECH, reference, artifact, settings).values
+            other = self._transcripts.score(_BASELINE_SPEECH, reference, (*row, "baseline_artifact"), source).values
+        if "notes" in source and evidence.settings(SECTION, "notes"):
+            notes, _ = notes_values(evidence, (*place, "notes"), self._checker)
+            other |= _under_baseline_names(notes)
+        if "events" in source:
+            other |= _under_baseline_names(latency_values(evidence, (*place, "events")))
 
-    def _regression(self, now: Values, before: Values) -> Value:
-        """On every metric that the earlier run has. One that this run lacks may be the one that got worse."""
-        compared = [name for name, value in before.items() if value.value is not None]
-        lacking = [name for name in compared if now.get(name, Value()).value is None]
+        declared = evidence.declared(*row, "computed_metrics") or {}
+        for name in dict.fromkeys([*wanted, *declared]):
+            missing = Value(reason=_why_not_compared(name, has_reference=reference is not None))
+            sides = {"product": product.get(name, missing), "baseline": other.get(name, missing)}
+            sides["regression"] = self._regression({name: sides["product"]}, {name: sides["baseline"]})
+            for side, value in sides.items():
+                evidence.found.values[*row, "computed_metrics", name, side] = replace(value, is_strict=True)
+
+    def _product_notes_and_events(self) -> Values:
+        values: Values = {}
+        for source in "notes", "latency":
+            if self._evidence.settings(SECTION, source) and source not in self._product:
+                raise Unusable
+            values |= _under_baseline_names(self._product.get(source, {}))
+        return values
+
+    def _product_settings(self, artifact: JsonPath, reference: JsonPath) -> JsonObject:
+        """An offset and a speaker map fit one transcript only: that of `speech`, or a copy of it."""
+        evidence = self._evidence
+        speech = evidence.settings(SECTION, "speech")
+        if not speech:
+            return {}
+        transcript = evidence.path(*artifact, may_be_folder=True)
+        headline = evidence.path(SECTION, "speech", "hypothesis", may_be_folder=True)
+        if checksum_like(None, transcript) == checksum_like(None, headline):
+            return dict(speech)
+        if reference == (SECTION, "speech", "reference"):
+            name = quote(evidence.declared(*artifact))
+            evidence.remark(f"{name} is not the transcript of `speech`, so its row's numbers may differ from `metrics`")
+        return {}
+
+    def _reference_for(self, source: JsonPath) -> JsonPath | None:
+        for place in (*source, "reference"), (SECTION, "speech", "reference"):
+            if self._evidence.settings(*place):
+                return place
+        return None
+
+    def _regression(self, current: Values, earlier: Values) -> Value:
+        """Judged on every metric that the earlier run has. A metric that this run lacks could have got worse."""
+        compared = [name for name, value in earlier.items() if value.value is not None]
         if not compared:
-            return Value(reason=next((own.reason for own in before.values()), "the baseline names no evidence"))
-        tolerance = self._tolerance
-        worse = [
-            name for name in compared if name not in lacking and is_regression(name, now[name], before[name], tolerance)
-        ]
-        if lacking and not worse:
-            return Value(reason=now.get(lacking[0], Value()).reason or f"only the baseline has `{lacking[0]}`")
+            return Value(reason=next((value.reason for value in earlier.values()), "the baseline names no evidence"))
+        tolerance = self._evidence.settings(SECTION, "regression_tolerance")
+        if tolerance is None:
+            tolerance = REGRESSION_TOLERANCE
+        losses, gaps = [], []
+        for name in compared:
+            now, before = current.get(name, Value()), earlier[name]
+            if now.value is None:
+                gaps.append(now.reason or f"only the baseline has `{name}`")
+            elif is_regression(name, now.value, before.value, tolerance):
+                losses.append(f"{name} went from {before.value:g} to {now.value:g}")
+        if gaps and not losses:
+            return Value(reason=gaps[0])
+        files: list[str] = []
+        for value in *current.values(), *earlier.values():
+            files += value.files
         return Value(
-            value=bool(worse),
-            signature=signed("regression", on=",".join(compared), tolerance=f"{tolerance:g}"),
-            files=tuple(dict.fromkeys(file for side in (now, before) for own in side.values() for file in own.files)),
-            reason=", ".join(f"{name} went from {before[name].value:g} to {now[name].value:g}" for name in worse)
-            or None,
+            value=bool(losses),
+            signature=signature("regression", on=",".join(compared), tolerance=f"{tolerance:g}"),
+            files=tuple(dict.fromkeys(files)),
+            reason=", ".join(losses) or None,
         )
 
-    @property
-    def _tolerance(self) -> float:
-        given = self._evidence.settings(SECTION, "regression_tolerance")
-        return REGRESSION_TOLERANCE if given is None else float(given)
+
+def _under_baseline_names(values: Values) -> Values:
+    renamed = {name: values[computed_as(name)] for name in _BASELINE_NOTES_AND_EVENTS if computed_as(name) in values}
+    if "notes_factuality" in values:
+        renamed["unsupported_claim_rate"] = _unsupported_claim_rate(values["notes_factuality"])
+    return renamed
 
 
-def _of_notes_and_events(values: Values) -> Values:
-    names = _BASELINE_NOTES | {"latency_ms": "final_transcript_latency_ms"}
-    found = {name: values[own] for name, own in names.items() if own in values}
-    if supported := values.get("notes_factuality"):
-        rate = None if supported.value is None else round(1 - supported.value, 6)
-        signature = supported.signature and supported.signature.replace("notes_factuality", "unsupported_claim_rate")
-        found["unsupported_claim_rate"] = replace(supported, value=rate, signature=signature)
-    return found
+def _unsupported_claim_rate(factuality: Value) -> Value:
+    if factuality.value is None:
+        return factuality
+    method = str(factuality.signature).replace("notes_factuality", "unsupported_claim_rate")
+    return replace(factuality, value=round(1 - factuality.value, 6), signature=method)
 
 
-def _lack(name: str) -> Value:
-    if name == "latency_ms":
-        return Value(reason="it needs the `events` of both systems")
-    if name in (*_BASELINE_NOTES, "unsupported_claim_rate"):
-        return Value(reason="it needs the `notes` of both systems")
+def _why_not_compared(name: str, *, has_reference: bool) -> str:
+    if name in _BASELINE_SPEECH and not has_reference:
+        return _NO_REFERENCE
+    if name in _BASELINE_NOTES_AND_EVENTS:
+        source = "events" if METRICS[name].unit == "ms" else "notes"
+        return f"it needs the `{source}` of both systems"
     if name == "privacy_capture_mode":
-        return Value(reason="it is no number; see the row's `capture_mode` and `privacy_mode`")
-    return Value(reason="it is not among the row's `metrics`")
+        return "it is no number; see the row's `capture_mode` and `privacy_mode`"
+    return "it is not among the row's `metrics`"

@@ -1,12 +1,12 @@
 """The one way in which recomputation reaches a file: from inside the bundle."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mtp_core.base.errors import MtpError
-from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.base.json_values import JsonPath, value_at
 from mtp_core.base.wording import printable, quote
 from mtp_core.proof.recompute.values import Recomputed
 from mtp_core.validation.bundle import BundleFile
@@ -16,7 +16,7 @@ from mtp_core.validation.rules.subject import Subject
 T = TypeVar("T")
 
 _LINES_OF_AN_ERROR = 3
-# A gap in a baseline flatters the product as much as one in its own logs does.
+# Notices that mean a number rests on part of its evidence. They count in a baseline too, where they help the product.
 _GAPS = ("missing-hypothesis", "no-words", "outside-uem", "unpaired", "cut-short", "empty-notes")
 
 
@@ -24,41 +24,49 @@ class Unusable(Exception):
     """A source cannot be used, and a finding already says why."""
 
 
-class Evidence:
+class EvidenceReader:
+    """Gives the settings and files that a manifest names, and collects in `found` what is learnt from them."""
+
     def __init__(self, subject: Subject) -> None:
         self.found = Recomputed()
         self._subject = subject
-        self._prefix = os.path.join(subject.folder, "")
+        self._folder_prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
-        """The part of the manifest at that place, unless the schema refused it or something in it."""
+        """The part of the manifest at that place. Raises Unusable if the schema refused any of it."""
         if any(path[: len(place)] == place[: len(path)] for path in self._subject.refused):
             raise Unusable
         return self.declared(*place)
 
     def declared(self, *place: str | int) -> Any:
-        """What is left of it once the refused parts are taken out."""
+        """The part of the manifest at that place, without what the schema refused."""
         return value_at(self._subject.document, place)
 
+    def is_declared(self, *place: str | int) -> bool:
+        """A refused value counts too: null is how an author asks `fill` for a number."""
+        return self.declared(*place) is not None or place in self._subject.refused
+
     def path(self, *place: str | int, may_be_folder: bool = False) -> Path:
+        """The file that is named at that place. Raises Unusable if it cannot be read."""
         name: str = self.settings(*place)
-        file = BundleFile(self._subject.folder, name)
-        if file.is_inside and file.path == self._subject.folder:
-            self.refuse(
-                place, f"{quote(name)} is the whole bundle, with the manifest in it; name a file or a subfolder"
-            )
-            raise Unusable
-        try:
-            files = list(file.contents()) if may_be_folder else [file]
-            problem = next(
-                filter(None, (own.unreadable for own in files)), None if files else f"{quote(name)} is empty"
-            )
-        except OSError as error:
-            problem = f"{quote(name)} cannot be read: {error.strerror}"
-        if problem:
+        if problem := self._why_unreadable(name, may_be_folder=may_be_folder):
             self.refuse(place, problem)
             raise Unusable
         return self._subject.folder / name
+
+    def _why_unreadable(self, name: str, *, may_be_folder: bool) -> str | None:
+        named = BundleFile(self._subject.folder, name)
+        if named.is_inside and named.path == self._subject.folder:
+            return f"{quote(name)} is the whole bundle, with the manifest in it; name a file or a subfolder"
+        try:
+            files = [named]
+            if may_be_folder:
+                files = list(named.contents())
+            if not files:
+                return f"{quote(name)} is empty"
+            return next((file.unreadable for file in files if file.unreadable), None)
+        except OSError as error:
+            return f"{quote(name)} cannot be read: {error.strerror}"
 
     def attempt(self, place: JsonPath, compute: Callable[[], T]) -> T | None:
         """What `compute` gives; or None, with a finding at the place, if the evidence is at fault."""
@@ -74,24 +82,25 @@ class Evidence:
         self._add(Fault("recompute-evidence", place, message))
 
     def names(self, *paths: Path | None) -> tuple[str, ...]:
+        """The paths as the manifest would give them."""
         return tuple(dict.fromkeys(path.relative_to(self._subject.folder).as_posix() for path in paths if path))
 
-    def remark(self, findings: Iterable[JsonObject], place: JsonPath, harmless: Collection[str] = ()) -> None:
-        """Pass on what a scorer said of the evidence that is named at the place."""
-        for finding in findings:
-            where = ":".join(str(part) for part in (finding["path"], finding["line"]) if part) or self.declared(*place)
-            text = printable(self.portable(f"{where}: {finding['message']}"))
-            if finding["rule"] in _GAPS and finding["rule"] not in harmless:
+    def pass_on(self, notices: Iterable[Mapping[str, Any]], place: JsonPath, harmless: Collection[str] = ()) -> None:
+        """Keep what a scorer said of the evidence that is named at the place: a gap as a warning, else as a remark."""
+        for notice in notices:
+            where = ":".join(str(part) for part in (notice["path"], notice["line"]) if part) or self.declared(*place)
+            text = printable(self.portable(f"{where}: {notice['message']}"))
+            if notice["rule"] in _GAPS and notice["rule"] not in harmless:
                 self._add(Fault("evidence-incomplete", place, text))
             else:
-                self.note(text)
+                self.remark(text)
 
-    def note(self, remark: str) -> None:
-        if remark not in self.found.remarks:
-            self.found.remarks.append(remark)
+    def remark(self, text: str) -> None:
+        if text not in self.found.remarks:
+            self.found.remarks.append(text)
 
-    def keep_apart(self, truth: Path | None, output: Path, place: JsonPath) -> None:
-        if truth and truth.samefile(output):
+    def warn_if_same_file(self, reference: Path | None, output: Path, place: JsonPath) -> None:
+        if reference and reference.samefile(output):
             message = f"{quote(self.declared(*place))} is also the reference, so it is compared with itself"
             self._add(Fault("evidence-incomplete", place, message))
 
@@ -105,4 +114,6 @@ class Evidence:
             return {self.portable(key): self.portable(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.portable(item) for item in value]
-        return value.replace(self._prefix, "") if isinstance(value, str) and self._prefix != os.sep else value
+        if isinstance(value, str) and self._folder_prefix != os.sep:
+            return value.replace(self._folder_prefix, "")
+        return value

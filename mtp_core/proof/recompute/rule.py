@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.base.wording import quote, suggestion
@@ -18,24 +18,30 @@ class Recomputation:
     """Keeps what it computed, for the report and for `fill`."""
 
     is_wanted: bool = True
-    status: str | None = None
+    status: Literal["done", "absent", "skipped"] | None = None
     found: Recomputed = field(default_factory=Recomputed)
 
     def __call__(self, subject: Subject) -> Iterator[Fault]:
         if not subject.contract.name.startswith(MANIFEST):
             return
         section = (subject.document or {}).get(SECTION)
-        self.status = "skipped" if not self.is_wanted else "absent" if section is None else "done"
-        if section is not None:
-            yield from _unknown_members(section, subject.contract.definition("Recompute"), (SECTION,))
-            yield from _unknown_rows(subject, section)
-        if self.status == "done":
+        if not self.is_wanted:
+            self.status = "skipped"
+        elif section is None:
+            self.status = "absent"
+        else:
+            self.status = "done"
+        if section is None:
+            return
+        yield from _unknown_members(section, subject.contract.definition("Recompute"), (SECTION,))
+        yield from _unknown_rows(subject, section)
+        if self.is_wanted:
             from mtp_core.proof.recompute.sections import recompute
 
             self.found = recompute(subject)
             yield from self.found.faults
             yield from _mismatches(subject.document, self.found.values)
-        for path, passed in subject.each("/adversarial_cases/*/passed") if section is not None else ():
+        for path, passed in subject.each("/adversarial_cases/*/passed"):
             if passed is False and path not in self.found.values:
                 yield Fault("adversarial-failed", path[:2], "this case is declared to have failed")
 
@@ -54,7 +60,9 @@ def _mismatches(manifest: JsonObject, values: dict[JsonPath, Value]) -> Iterator
 
 def _unknown_members(value: Any, node: JsonObject, path: JsonPath) -> Iterator[Fault]:
     """Elsewhere unknown members are free. Here a slip would silently change how a number is computed."""
-    for name, member in value.items() if isinstance(value, dict) else ():
+    if not isinstance(value, dict):
+        return
+    for name, member in value.items():
         if inner := node.get("additionalProperties") or node["properties"].get(name):
             yield from _unknown_members(member, inner, (*path, name))
         elif not name.startswith(("x-", "x_", "$")):
@@ -65,6 +73,8 @@ def _unknown_members(value: Any, node: JsonObject, path: JsonPath) -> Iterator[F
 def _unknown_rows(subject: Subject, section: JsonObject) -> Iterator[Fault]:
     for source, rows in ROWS_OF.items():
         ids = [id_ for _, id_ in subject.each(f"/{rows}/*/id")]
-        for id_ in (id_ for id_ in section.get(source, ()) if id_ not in ids):
-            message = f"no row of `{rows}` has the id {quote(id_)}; {suggestion(id_, ids, otherwise='remove it')}"
-            yield Fault("recompute-unknown", (SECTION, source, id_), message)
+        for id_ in section.get(source, ()):
+            if id_ not in ids:
+                advice = suggestion(id_, ids, otherwise="remove it")
+                message = f"no row of `{rows}` has the id {quote(id_)}; {advice}"
+                yield Fault("recompute-unknown", (SECTION, source, id_), message)

@@ -1,32 +1,28 @@
 """From each source of `recompute` to the places in the manifest that it stands behind."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from mtp_core.adversarial.verdicts import check_scenarios
 from mtp_core.base.json_values import JsonObject, JsonPath
-from mtp_core.events.qa import replay_log, review
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.citations import NOTES, stale_citations
-from mtp_core.proof.recompute.comparisons import Comparer
-from mtp_core.proof.recompute.evidence import Evidence
-from mtp_core.proof.recompute.measurements import Measurer, Values
-from mtp_core.proof.recompute.places import ROWS_OF, SECTION
-from mtp_core.proof.recompute.values import Recomputed, Value, signed
+from mtp_core.proof.recompute.comparisons import RunComparer
+from mtp_core.proof.recompute.declared import computed_as, headline_metrics, speech_metrics
+from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.measurements import audio_visual_values, latency_values, notes_values, voice_values
+from mtp_core.proof.recompute.places import ROWS_OF, SCORE_ROWS, SECTION
+from mtp_core.proof.recompute.speech import TranscriptScorer
+from mtp_core.proof.recompute.values import Recomputed, Value, Values, signature
+from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts, recompute_qa_verdicts
+from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
 
-SCORE_ROWS, QA_ROWS, ADVERSARIAL_ROWS = "generated_artifact_scores", "qa_review_checklist", "adversarial_cases"
-
-_SPEECH = {
-    **{name: name for name in ("wer", "cer", "der", "jer")},
-    "speaker_attributed_wer": "sa_wer",
-    "overlap_aware_wer": "tcorcwer",
-}
+_VERDICT_SOURCES = {"logs": recompute_qa_verdicts, "adversarial": recompute_adversarial_verdicts}
 
 
 def recompute(subject: Subject) -> Recomputed:
@@ -35,127 +31,106 @@ def recompute(subject: Subject) -> Recomputed:
 
 class _Sections:
     def __init__(self, subject: Subject) -> None:
-        self._subject, self._sources = subject, subject.document[SECTION]
-        self._evidence = Evidence(subject)
+        self._subject = subject
+        self._sources = subject.document[SECTION]
+        self._evidence = EvidenceReader(subject)
         self._found = self._evidence.found
+        self._transcripts = TranscriptScorer(self._evidence)
         notes = self._sources.get("notes", {})
         # A model that is not on this machine is no fault of the evidence, so this may raise.
-        self._measurer = Measurer(
-            self._evidence, checker_at_hand(notes.get("checker", "lexical"), notes.get("threshold"))
-        )
+        self._checker = checker_at_hand(notes.get("checker", "lexical"), notes.get("threshold"))
 
     def run(self) -> Recomputed:
-        measurer = self._measurer
+        evidence = self._evidence
+        by_source = self._measure_product()
         product: Values = {}
-        metrics: dict[str, Callable[[], Values]] = {
-            "speech": self._speech,
-            "notes": self._notes,
-            "latency": partial(measurer.latency, (SECTION, "latency", "events")),
-            "audio_visual": measurer.audio_visual,
-            "voice": measurer.voice,
-        }
-        for source, measure in metrics.items():
-            product |= (self._evidence.attempt((SECTION, source), measure) or {}) if source in self._sources else {}
-        self._metrics(product)
-        for source, check in ("logs", self._logs), ("adversarial", self._adversarial):
+        for values in by_source.values():
+            product |= values
+        self._place_metrics(product)
+        self._place_score_rows(product)
+        for source, recompute_verdicts in _VERDICT_SOURCES.items():
             if source in self._sources:
-                self._evidence.attempt((SECTION, source), check)
-        comparer = Comparer(self._evidence, measurer, product)
-        for source, condition, compute in (
-            ("datasets", None, self._dataset),
-            ("routes", "IsActive", comparer.route),
-            ("baselines", "WasRun", comparer.baseline),
-        ):
-            for path, row in self._rows(ROWS_OF[source]):
-                is_run = condition is None or meets(row, self._subject.contract.definition(condition))
-                if is_run and row.get("id") in self._sources.get(source, ()):
-                    self._evidence.attempt((SECTION, source, row["id"]), partial(compute, path, row["id"]))
+                evidence.attempt((SECTION, source), partial(recompute_verdicts, self._subject, evidence))
+        comparer = RunComparer(evidence, self._transcripts, self._checker, by_source)
+        self._for_each_row("datasets", self._dataset)
+        self._for_each_row("routes", comparer.route, condition="IsActive")
+        self._for_each_row("baselines", comparer.baseline, condition="WasRun")
         stale = stale_citations(self._subject.document, self._found, self._subject.folder)
-        self._found.faults += self._evidence.attempt((SECTION,), partial(list, stale)) or []
+        evidence.attempt((SECTION,), lambda: self._found.faults.extend(list(stale)))
         return self._found
 
-    def _rows(self, section: str) -> Iterator[tuple[JsonPath, JsonObject]]:
-        return self._subject.each(f"/{section}/*")
+    def _measure_product(self) -> dict[str, Values]:
+        """The values of each source that is named and can be used."""
+        measures: dict[str, Callable[[], Values]] = {
+            "speech": self._speech,
+            "notes": self._notes,
+            "latency": partial(latency_values, self._evidence, (SECTION, "latency", "events")),
+            "audio_visual": partial(audio_visual_values, self._evidence),
+            "voice": partial(voice_values, self._evidence),
+        }
+        by_source = {}
+        for source, measure in measures.items():
+            if source in self._sources and (values := self._evidence.attempt((SECTION, source), measure)):
+                by_source[source] = values
+        return by_source
 
     def _speech(self) -> Values:
         place = (SECTION, "speech")
-        own = self._evidence.settings(*place)
-        return self._measurer.speech(_SPEECH, (*place, "reference"), (*place, "hypothesis"), own).values
+        names = speech_metrics(headline_metrics(self._evidence))
+        source = self._evidence.settings(*place)
+        return self._transcripts.score(names, (*place, "reference"), (*place, "hypothesis"), source).values
 
     def _notes(self) -> Values:
-        values, result = self._measurer.notes((SECTION, "notes", "generated"))
+        values, result = notes_values(self._evidence, (SECTION, "notes", "generated"), self._checker)
         self._found.results[NOTES] = self._evidence.portable(result)
         return values
 
-    def _metrics(self, product: Values) -> None:
-        """A score that a model or a person gave is another measurement, which the checker cannot repeat."""
-        rows = list(self._rows(SCORE_ROWS))
-        repeatable = {row.get("id") for _, row in rows if row.get("judge_mode") == "deterministic"}
-        judged = {
-            row.get("id"): row["judge_mode"] for _, row in rows if row.get("judge_mode") in ("manual", "live_model")
-        }
-        for name in self._subject.contract.vocabulary("DetailedMetric"):
-            if name in judged.keys() - repeatable:
-                self._found.values["metrics", name] = Value(
-                    reason=f"its score row has the `judge_mode` `{judged[name]}`"
-                )
-            elif value := product.get(name):
-                self._found.values["metrics", name] = value
-                if value.value is None and name in self._subject.document.get("metrics", ()):
-                    self._found.faults.append(
-                        Fault("not-recomputed", ("metrics", name), f"stays declared: {value.reason}")
-                    )
-        for path, row in rows:
-            if row.get("judge_mode") == "deterministic" and (value := product.get(row.get("id", ""))):
-                self._found.values[*path, "observed_score"] = value
-                if value.value is not None and "threshold" in row:
-                    rises = row.get("higher_is_better", get_metric(row["id"]).higher_is_better)
-                    passed = value.value >= row["threshold"] if rises else value.value <= row["threshold"]
-                    reason = f"the score is {value.value:g}, and the threshold {row['threshold']:g}"
-                    self._found.values[*path, "passed"] = replace(value, value=passed, reason=reason)
+    def _place_metrics(self, product: Values) -> None:
+        judge_modes = self._judged_scores()
+        for name in headline_metrics(self._evidence):
+            path = ("metrics", name)
+            if name in judge_modes:
+                self._found.values[path] = Value(reason=f"its score row has the `judge_mode` `{judge_modes[name]}`")
+            elif value := product.get(name) or product.get(computed_as(name)):
+                self._found.values[path] = value
+                if value.value is None and self._evidence.declared(*path) is not None:
+                    self._found.faults.append(Fault("not-recomputed", path, f"stays declared: {value.reason}"))
 
-    def _logs(self) -> None:
-        evidence, logs = self._evidence, []
-        for index in range(len(evidence.settings(SECTION, "logs"))):
-            file = evidence.path(SECTION, "logs", index)
-            logs.append(log := replay_log(file, evidence.names(file)[0]))
-            # A breach of a flow is that flow's verdict. Any other fault would pass unseen.
-            of_flows = {(breach.rule, f"/{breach.position}") for breach in log.replay.breaches if breach.flows}
-            if others := [error for error in log.result.errors if (error.rule, error.pointer) not in of_flows]:
-                more = f"; `mtp validate` lists {len(others) - 1:,} more" if others[1:] else ""
-                evidence.refuse((SECTION, "logs", index), others[0].describe(log.name) + more)
-        result = review(logs, surface="unspecified")
-        self._found.rows[QA_ROWS] = result[QA_ROWS]
-        by_flow = {row["flow"]: row for row in result[QA_ROWS]}
-        for path, row in self._rows(QA_ROWS):
-            if own := by_flow.get(row.get("flow")):
-                self._found.values[*path, "machine_verdict"] = Value(
-                    value=own["machine_verdict"],
-                    signature=signed("replay", flow=own["flow"]),
-                    files=tuple(own["reviewed_artifacts"]),
-                    reason=result["reasons"][own["flow"]],
-                )
+    def _judged_scores(self) -> dict[str, str]:
+        """The `judge_mode` of each score that only a model or a person gave. The checker cannot repeat those."""
+        rows = [row for _, row in self._subject.each(f"/{SCORE_ROWS}/*")]
+        repeatable = {row.get("id") for row in rows if row.get("judge_mode") == "deterministic"}
+        judged = [row for row in rows if row.get("judge_mode") in ("manual", "live_model")]
+        return {row.get("id"): row["judge_mode"] for row in judged if row.get("id") not in repeatable}
 
-    def _adversarial(self) -> None:
-        folders = [
-            self._evidence.path(SECTION, "adversarial", side, may_be_folder=True) for side in ("cases", "outputs")
-        ]
-        result = check_scenarios(*folders)
-        self._found.rows[ADVERSARIAL_ROWS] = result[ADVERSARIAL_ROWS]
-        by_class = {row["class"]: row for row in result[ADVERSARIAL_ROWS]}
-        broken = {own["class"]: own for own in reversed(result["checks"]) if not own["passed"]}
-        for path, row in self._rows(ADVERSARIAL_ROWS):
-            if own := by_class.get(row.get("class")):
-                first = broken.get(own["class"])
-                reason = first and f"`{first['invariant']}` is broken: {first['message']}"
-                value = Value(signature=signed(own["class"], seed=own["seed"]), files=self._evidence.names(*folders))
-                self._found.values[*path, "seed"] = replace(value, value=own["seed"])
-                self._found.values[*path, "passed"] = replace(value, value=own["passed"], reason=reason)
-                self._found.faults += [Fault("adversarial-failed", path, reason)] if reason else []
+    def _place_score_rows(self, product: Values) -> None:
+        for path, row in self._subject.each(f"/{SCORE_ROWS}/*"):
+            score = product.get(row.get("id", ""))
+            if score and row.get("judge_mode") == "deterministic":
+                self._found.values[*path, "observed_score"] = score
+                if score.value is not None and "threshold" in row:
+                    self._found.values[*path, "passed"] = _meets_threshold(score, row)
+
+    def _for_each_row(self, source: str, compute: Callable[[JsonPath, str], None], condition: str = "") -> None:
+        """Call `compute` for each row that the source names. `condition` is a definition that the row must meet."""
+        for path, row in self._subject.each(f"/{ROWS_OF[source]}/*"):
+            if condition and not meets(row, self._subject.contract.definition(condition)):
+                continue
+            if row.get("id") in self._sources.get(source, ()):
+                self._evidence.attempt((SECTION, source, row["id"]), partial(compute, path, row["id"]))
 
     def _dataset(self, row: JsonPath, id_: str) -> None:
         data = self._evidence.path(SECTION, "datasets", id_, may_be_folder=True)
         checksum, algorithm = checksum_like(self._evidence.declared(*row, "checksum"), data)
         self._found.values[*row, "checksum"] = Value(
-            value=checksum, signature=signed(algorithm), files=self._evidence.names(data)
+            value=checksum, signature=signature(algorithm), files=self._evidence.names(data)
         )
+
+
+def _meets_threshold(score: Value, row: JsonObject) -> Value:
+    if row.get("higher_is_better", get_metric(row["id"]).higher_is_better):
+        limit = at_least(row["threshold"])
+    else:
+        limit = at_most(row["threshold"])
+    reason = f"the score is {score.value:g}, and the threshold {row['threshold']:g}"
+    return replace(score, value=limit.allows(score.value), reason=reason)

@@ -10,35 +10,39 @@ from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.routes import follow, parse_route
+from mtp_models.dicts.proof_report import EvidenceDigest
 
 
-def digest_of(file: BundleFile) -> JsonObject:
-    unread = {"path": file.name, "size_bytes": None, "sha256": None}
+def digest_of(file: BundleFile) -> EvidenceDigest:
     if not file.is_inside:
-        return unread | {"reason": "the path is absolute or leaves the manifest's folder"}
+        return _not_read(file, "the path is absolute or leaves the manifest's folder")
     if file.absence:
-        return unread | {"reason": "it is missing, or is no regular file"}
+        return _not_read(file, "it is missing, or is no regular file")
     try:
         return {"path": file.name, "size_bytes": file.size, "sha256": file_digest(file.path), "reason": None}
     except OSError as error:
-        return unread | {"reason": f"the file cannot be read: {error.strerror}"}
+        return _not_read(file, f"the file cannot be read: {error.strerror}")
 
 
-def other_digests(manifest: JsonObject, lane: str, folder: Path, known: set[str]) -> JsonObject:
+def _not_read(file: BundleFile, reason: str) -> EvidenceDigest:
+    return {"path": file.name, "size_bytes": None, "sha256": None, "reason": reason}
+
+
+def other_digests(manifest: JsonObject, lane: str, folder: Path, known: set[str]) -> dict[str, EvidenceDigest]:
     """Of the files that are not among the `known` evidence. A name that is only a label is left out."""
     names: set[str] = set()
     for name in _named(manifest, lane):
         with suppress(OSError):
-            names.update(own.normal_name for own in BundleFile(folder, name).contents() if not own.unreadable)
+            names.update(file.normal_name for file in BundleFile(folder, name).contents() if not file.unreadable)
     return {name: digest_of(BundleFile(folder, name)) for name in sorted(names - known)}
 
 
 def _named(manifest: JsonObject, lane: str) -> Iterator[str]:
     routes = [route for route, _ in get_contract(MANIFEST).marks("x-file")]
     routes += map(parse_route, ["/qa_review_checklist/*/reviewed_artifacts/*", "/$schema"])
-    is_read = lane == REAL_LANE or "recompute" in manifest
-    values = [value for route in routes for _, value in follow(manifest, route)] if is_read else []
-    yield from (value for value in values if isinstance(value, str) and value.strip())
+    if lane == REAL_LANE or "recompute" in manifest:
+        for route in routes:
+            yield from (value for _, value in follow(manifest, route) if isinstance(value, str) and value.strip())
     yield from _paths_in(manifest.get("recompute"), get_contract(MANIFEST).definition("Recompute"))
 
 
@@ -46,7 +50,9 @@ def _paths_in(value: object, node: JsonObject) -> Iterator[str]:
     """The section's files have digests even when nothing is recomputed from them."""
     if isinstance(value, str) and node.get("x-path"):
         yield value
-    for item in value if isinstance(value, list) else ():
-        yield from _paths_in(item, node.get("items", {}))
-    for key, member in value.items() if isinstance(value, dict) else ():
-        yield from _paths_in(member, node.get("additionalProperties") or node.get("properties", {}).get(key, {}))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _paths_in(item, node.get("items", {}))
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            yield from _paths_in(member, node.get("additionalProperties") or node.get("properties", {}).get(key, {}))

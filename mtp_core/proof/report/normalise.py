@@ -1,5 +1,6 @@
 """A manifest in the report's normal form: known members only, sets and rows sorted, numbers as floats."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.oddities import scrubbed
 from mtp_core.validation.routes import meets
+from mtp_models.dicts.proof_report import ParitySummary
 
 REPORT = "proof_report"
 
@@ -20,7 +22,7 @@ def report_content(manifest: JsonObject, lane: str, folder: Path, recomputed: di
     copied = sections.keys() & get_contract(REPORT).root["required"]
     content = {key: _normal(manifest[key], node) for key, node in sections.items() if key in copied}
     # Sorting is stable, so this is the order that the normal rows have.
-    in_order = sorted(enumerate(manifest["baseline_comparisons"]), key=lambda own: own[1]["id"])
+    in_order = sorted(enumerate(manifest["baseline_comparisons"]), key=lambda indexed: indexed[1]["id"])
     for row, (index, _) in zip(content["baseline_comparisons"], in_order, strict=True):
         if computed := computed_metrics(recomputed, ("baseline_comparisons", index)):
             row["computed_metrics"] = computed
@@ -35,7 +37,9 @@ def report_content(manifest: JsonObject, lane: str, folder: Path, recomputed: di
 
 
 def evidence_files(manifest: JsonObject, lane: str, folder: Path) -> dict[str, BundleFile]:
-    kinds = get_contract(MANIFEST).vocabulary("Evidence") if lane == REAL_LANE else []
+    if lane != REAL_LANE:
+        return {}
+    kinds = get_contract(MANIFEST).vocabulary("Evidence")
     return {kind: BundleFile(folder, manifest["evidence"][kind]) for kind in kinds}
 
 
@@ -51,8 +55,9 @@ def _normal(value: Any, node: JsonObject) -> Any:
             return sorted((_normal(row, node["items"]) for row in value), key=lambda row: row["id"])
         case "object":
             members = _members(value, node)
-            # An object with no declared members is copied whole, less any number that JSON cannot hold.
-            return {k: _normal(value[k], m) for k, m in members.items() if k in value} if members else scrubbed(value)
+            if not members:  # It is copied whole, less any number that JSON cannot hold.
+                return scrubbed(value)
+            return {name: _normal(value[name], member) for name, member in members.items() if name in value}
     return value
 
 
@@ -61,23 +66,30 @@ def _members(value: JsonObject, node: JsonObject) -> JsonObject:
     parts = node.get("allOf", ())
     if node.get("x-union"):
         parts = [part["then"] for part in parts if meets(value, part["if"])]
-    declared = [part["properties"] for part in (node, *parts) if part.get("type") == "object" and "properties" in part]
-    return {name: member for members in declared for name, member in members.items()}
+    members: JsonObject = {}
+    for part in node, *parts:
+        if part.get("type") == "object":
+            members |= part.get("properties", {})
+    return members
 
 
-def _parity_summary(routes: list[JsonObject]) -> JsonObject:
+def _parity_summary(routes: list[JsonObject]) -> ParitySummary:
     contract = get_contract(MANIFEST)
     active = [route for route in routes if meets(route, contract.definition("IsActive"))]
-    platforms = {platform for route in active for platform in route["evidence_platforms"]}
-    statuses = [route["status"] for route in routes]
+    platforms: set[str] = set()
+    for route in active:
+        platforms.update(route["evidence_platforms"])
+    statuses = Counter(route["status"] for route in routes)
     required = len(contract.vocabulary("RouteId"))
     return {
         "required_lane_count": required,
-        **{f"{status}_count": statuses.count(status) for status in contract.vocabulary("RouteStatus")},
+        "pass_count": statuses["pass"],
+        "fail_count": statuses["fail"],
+        "skip_count": statuses["skip"],
         "non_skipped_lane_count": len(active),
         "scenario_count": len(contract.vocabulary("ScenarioId")),
         "artifact_schema": list(active[0]["artifact_schema"]),
         "evidence_platforms": sorted(platforms),
         "baseline_regression_count": sum(route["baseline"]["regression"] for route in active),
-        "publishable": statuses.count("pass") == required and platforms >= set(contract.vocabulary("CorePlatform")),
+        "publishable": statuses["pass"] == required and platforms >= set(contract.vocabulary("CorePlatform")),
     }

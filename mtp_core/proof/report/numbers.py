@@ -7,6 +7,7 @@ from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.recompute.values import Value
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.routes import meets
+from mtp_models.dicts.proof_report import ReportNumber
 
 _OF_EACH_ROW = {
     "dataset_sources": ("checksum", "sample_count", "duration_seconds"),
@@ -21,48 +22,70 @@ _NOT_COVERED = {
 }
 
 
-def numbers_of(manifest: JsonObject, recomputation: Recomputation) -> list[JsonObject]:
+def numbers_of(manifest: JsonObject, recomputation: Recomputation) -> list[ReportNumber]:
+    values = recomputation.found.values
+    not_covered = Value(reason=_NOT_COVERED[str(recomputation.status)])
+    numbers = []
+    for path in dict.fromkeys([*_declarable_paths(manifest), *values]):
+        found = values.get(path, not_covered)
+        if value_at(manifest, path) is not None or found.value is not None:
+            numbers.append(_number(manifest, path, found))
+    return sorted(numbers, key=lambda number: (number["row"] is not None, number["section"], number["row"] or ""))
+
+
+def _number(manifest: JsonObject, path: JsonPath, found: Value) -> ReportNumber:
+    if path[0] == "metrics":
+        row, steps = None, path[1:]
+    else:
+        row, steps = value_at(manifest, (*path[:2], "id")), path[2:]
+    number: ReportNumber = {
+        "section": str(path[0]),
+        "row": row,
+        "name": "/".join(map(str, steps)),
+        "status": "recomputed",
+        "declared": value_at(manifest, path),
+        "recomputed": found.value,
+        "signature": found.signature,
+        "files": list(found.files),
+        "reason": None,
+    }
+    if found.value is None:
+        number["status"] = "declared"
+        number["reason"] = found.reason
     qualities = get_contract(MANIFEST).definition("QualityMetrics")["properties"]
-    values, numbers = recomputation.found.values, []
-    for path in dict.fromkeys([*_declared_paths(manifest), *values]):
-        is_metric, declared = path[0] == "metrics", value_at(manifest, path)
-        quality = qualities.get(path[1]) if is_metric else None
-        reason = "it has no formula" if quality else _NOT_COVERED[str(recomputation.status)]
-        found = values.get(path, Value(reason=reason))
-        if declared is not None or found.value is not None:
-            numbers.append(
-                {
-                    "section": path[0],
-                    "row": None if is_metric else value_at(manifest, (*path[:2], "id")),
-                    "name": "/".join(map(str, path[1 if is_metric else 2 :])),
-                    "status": "declared" if found.value is None else "recomputed",
-                    "declared": declared,
-                    "recomputed": found.value,
-                    "signature": found.signature,
-                    "files": list(found.files),
-                    "reason": found.reason if found.value is None else None,
-                    **({"shown_with": list(quality["x-shown-with"])} if quality else {}),
-                }
-            )
-    return sorted(numbers, key=lambda own: (own["row"] is not None, own["section"], own["row"] or ""))
+    if path[0] == "metrics" and path[1] in qualities:
+        number["reason"] = "it has no formula"
+        number["shown_with"] = list(qualities[path[1]]["x-shown-with"])
+    return number
 
 
-def _declared_paths(manifest: JsonObject) -> Iterator[JsonPath]:
-    contract = get_contract(MANIFEST)
-    yield from (("metrics", name) for name in contract.vocabulary("MetricName"))
+def _declarable_paths(manifest: JsonObject) -> Iterator[JsonPath]:
+    """Each place at which the manifest may declare a number or a machine verdict."""
+    for name in get_contract(MANIFEST).vocabulary("MetricName"):
+        yield "metrics", name
     for section, members in _OF_EACH_ROW.items():
-        yield from ((section, index, name) for index in range(len(manifest[section])) for name in members)
-    measured = [
-        name for name, own in contract.definition("RouteMetrics")["properties"].items() if own["type"] == "number"
-    ]
-    for index, route in enumerate(manifest["parity_matrix"]):
-        if meets(route, contract.definition("IsActive")):
-            yield from (("parity_matrix", index, "metrics", name) for name in measured)
-            yield "parity_matrix", index, "baseline", "regression"
+        for index in range(len(manifest[section])):
+            yield from ((section, index, name) for name in members)
+    yield from _route_paths(manifest["parity_matrix"])
     for index, row in enumerate(manifest["adversarial_cases"]):
         if isinstance(row.get("passed"), bool):
             yield "adversarial_cases", index, "passed"
-    for index, row in enumerate(manifest["baseline_comparisons"] if "recompute" in manifest else ()):
+    if "recompute" in manifest:
+        yield from _baseline_paths(manifest["baseline_comparisons"])
+
+
+def _route_paths(routes: list[JsonObject]) -> Iterator[JsonPath]:
+    contract = get_contract(MANIFEST)
+    members = contract.definition("RouteMetrics")["properties"]
+    numeric = [name for name, member in members.items() if member["type"] == "number"]
+    for index, route in enumerate(routes):
+        if meets(route, contract.definition("IsActive")):
+            yield from (("parity_matrix", index, "metrics", name) for name in numeric)
+            yield "parity_matrix", index, "baseline", "regression"
+
+
+def _baseline_paths(rows: list[JsonObject]) -> Iterator[JsonPath]:
+    for index, row in enumerate(rows):
         for name in row.get("computed_metrics", ()):
             for side in "product", "baseline", "regression":
                 yield "baseline_comparisons", index, "computed_metrics", name, side

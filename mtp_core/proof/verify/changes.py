@@ -1,7 +1,7 @@
 """What a recheck finds, and how a saved document differs from one that is made anew."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from mtp_core.base.wording import quote
 from mtp_models.dicts.verification import Change
 
 # Sentences may be reworded between releases, and may hold paths.
-_WORDING = ("message", "reason", "remarks", "mtp_version")
+_NEVER_COMPARED = ("message", "reason", "remarks", "mtp_version")
 _ROUNDING = 1e-9
 
 
@@ -27,28 +27,36 @@ class Recheck:
     """What a proof report says of itself. None for a result."""
 
     def add(self, what: Literal["file", "value", "finding", "unchecked"], name: str, message: str) -> None:
-        if (change := Change(what=what, name=name, message=message)) not in self.changes:
+        change = Change(what=what, name=name, message=message)
+        if change not in self.changes:
             self.changes.append(change)
 
-    def compare(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, *ignored: str) -> None:
-        """A member that either lacks is another release's, so only what is below the members must be whole."""
-        for key in (key for key in saved if key in fresh and key not in (*ignored, *_WORDING)):
-            self.changes += _differences(saved[key], fresh[key], (*path, key))
+    def compare(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, ignored: Collection[str] = ()) -> None:
+        """Compare the members that both have. Below those, a member that either lacks is a difference."""
+        for key in saved:
+            if key in fresh and key not in ignored and key not in _NEVER_COMPARED:
+                self.changes += _differences(saved[key], fresh[key], (*path, key))
+
+    def require_members(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, noun: str) -> None:
+        for key in sorted(fresh.keys() - saved.keys()):
+            self.add("value", pointer_to((*path, key)), f"is missing from the {noun}")
 
 
 def _differences(saved: Any, fresh: Any, path: JsonPath) -> Iterator[Change]:
     if isinstance(saved, dict) and isinstance(fresh, dict):
-        for key in (key for key in saved | fresh if key not in _WORDING):
-            yield from _differences(saved.get(key), fresh.get(key), (*path, key))
+        for key in saved | fresh:
+            if key in _NEVER_COMPARED:
+                continue
+            if key not in saved and fresh[key] is None:
+                yield Change(what="value", name=pointer_to((*path, key)), message="is missing")
+            else:
+                yield from _differences(saved.get(key), fresh.get(key), (*path, key))
     elif isinstance(saved, list) and isinstance(fresh, list) and len(saved) == len(fresh):
-        for index, (ours, theirs) in enumerate(zip(saved, fresh, strict=True)):
-            yield from _differences(ours, theirs, (*path, index))
+        for index, item in enumerate(saved):
+            yield from _differences(item, fresh[index], (*path, index))
     elif not _is_same(saved, fresh, path[-1]):
-        yield Change(
-            what="value",
-            name=pointer_to(path),
-            message=f"is saved as {_shown(saved)}, but is {_shown(fresh)} when made again",
-        )
+        message = f"is saved as {_shown(saved)}, but is {_shown(fresh)} when made again"
+        yield Change(what="value", name=pointer_to(path), message=message)
 
 
 def _is_same(saved: Any, fresh: Any, key: str | int) -> bool:
@@ -60,4 +68,6 @@ def _is_same(saved: Any, fresh: Any, key: str | int) -> bool:
 
 
 def _shown(value: Any) -> str:
-    return f"a list of {len(value)}" if isinstance(value, list) else quote(value)
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return quote(value)

@@ -1,0 +1,33 @@
+"""Rechecking a result of `mtp notes`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mtp_core.base.errors import MtpError
+from mtp_core.base.json_values import JsonObject
+from mtp_core.notes.api import compare_notes
+from mtp_core.notes.checkers.choice import checker_at_hand
+from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.results import recheck_result
+from mtp_core.results.saved import Saved
+from mtp_core.transcripts.reading import read_again
+
+
+def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
+    return recheck_result(saved, bundle, _check_again)
+
+
+def _check_again(saved: Saved, recipes: Sequence[JsonObject]) -> Mapping[str, Any]:
+    """The systems of one result share their transcript, reference and checker."""
+    systems, shared = saved.systems, recipes[0]
+    if not shared["transcript"]:
+        raise MtpError("the result names no transcript")
+    notes = {system["name"]: recipe["generated"] for system, recipe in zip(systems, recipes, strict=True)}
+    if len(notes) < len(systems):
+        raise MtpError("two systems have one name")
+    checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
+    comparison = compare_notes(notes, read_again(shared["transcript"]), reference=shared["reference"], checker=checker)
+    if saved.kind.systems == "one":
+        return dict(comparison["systems"][0])
+    return comparison
