@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import mtp_core
-from mtp_core.judging.engines import DEFAULT_CONCURRENCY, ENGINES, EngineName
+from mtp_core.judging.engine_table import DEFAULT_CONCURRENCY, ENGINES, EngineName
 
 if TYPE_CHECKING:
     from mtp_core import Judge

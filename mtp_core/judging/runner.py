@@ -13,7 +13,7 @@ from typing import Any
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.judging import batches
-from mtp_core.judging.engines import ENGINES
+from mtp_core.judging.engine_table import ENGINES
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.engines.protocol import Engine, open_engine
 from mtp_core.judging.exchange import Failure, Reply, Request

@@ -20,7 +20,7 @@ from pydantic_core import ErrorDetails
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.wording import printable, quote, suggestion
-from mtp_core.judging.engines import ENGINES, EngineName
+from mtp_core.judging.engine_table import ENGINES, EngineName
 from mtp_core.transcripts.texts import read_text
 
 Price = Literal["input", "output", "cached_input", "cache_write", "batch_factor"]

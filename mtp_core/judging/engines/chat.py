@@ -7,7 +7,7 @@ import httpx2
 import openai
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.judging.engines import ENGINES
+from mtp_core.judging.engine_table import ENGINES
 from mtp_core.judging.engines.endpoints import key_of, without_keys
 from mtp_core.judging.engines.failures import error_text, model_named_in, status_failure, translated
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage

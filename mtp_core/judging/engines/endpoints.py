@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote
-from mtp_core.judging.engines import ENGINES
+from mtp_core.judging.engine_table import ENGINES
 from mtp_core.judging.settings import JudgeSettings
 
 _SHORTEST_SECRET = 8

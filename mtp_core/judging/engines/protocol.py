@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import Protocol
 
 from mtp_core.base.extras import require_extra
-from mtp_core.judging.engines import ENGINES
+from mtp_core.judging.engine_table import ENGINES
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.settings import JudgeSettings
