@@ -11,6 +11,7 @@ from mtp_core.base.version import __version__ as __version__
 if TYPE_CHECKING:
     from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
     from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
+    from mtp_core.audio.stress.api import stress as stress
     from mtp_core.base.errors import DataError as DataError
     from mtp_core.base.errors import MtpError as MtpError
     from mtp_core.base.errors import UsageError as UsageError
@@ -66,6 +67,7 @@ else:
     _EXPORTS = {
         "adversarial.generating": ("generate_scenarios",),
         "adversarial.verdicts": ("check_scenarios",),
+        "audio.stress.api": ("stress",),
         "base.errors": ("DataError", "MtpError", "UsageError"),
         "base.notices": ("InvalidInput", "InvalidTranscript", "Notice"),
         "compat.zoom_vtt": (

@@ -12,6 +12,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_fixtures import FOLDER
+from tests.audio.sounds import write_voice
 from tests.datasets.test_datasets import IDS, QMSUM
 from tests.support import ROOT, save
 from tests.transcripts.samples import VENDOR_JSON
@@ -47,6 +48,7 @@ def users_files(example):
     for name in "meeting.json", "corpus.rttm", "refs/launch.stm", "output/launch.vtt":
         mtp.write_transcript(transcript, name)
     save(Path("result.json"), mtp.compare(mtp.score("refs", "output")))
+    write_voice("launch.wav", seconds=22)
     shutil.copytree(FOLDER / "meeting", "monday")
     for name in "whisperx", "deepgram":
         save(Path(f"monday/{name}.json"), VENDOR_JSON[name][1])

@@ -22,6 +22,7 @@ from mtp_cli.commands import (
     report,
     schema,
     score,
+    stress,
     validate,
     verify,
 )
@@ -45,6 +46,7 @@ app.command("html")(html.run)
 app.command("schema")(schema.run)
 app.command("import")(import_.run)
 app.command("score")(score.run)
+app.command("stress")(stress.run)
 app.command("judge")(judge.run)
 app.command("prompts")(prompts.run)
 app.command("notes")(notes.run)

@@ -39,7 +39,7 @@ _LONGEST_GAP_S = 3600
 
 def require_audio() -> None:
     """Raise a UsageError with the install hint unless the `audio` extra is there."""
-    for module in ("soundfile", "soxr", "av"):
+    for module in ("av", "pyroomacoustics", "soundfile", "soxr"):
         require_extra("audio", module, "Working with sound")
 
 
@@ -138,8 +138,8 @@ def write_blocks(path: PathLike, blocks: Iterable[Samples], sample_rate: int, *,
 
 def to_pcm16(samples: Samples) -> NDArray[np.int16]:
     """The samples rounded to 16 bits, and clipped at full scale."""
-    scaled = samples * np.float32(32768)
-    return np.rint(scaled.clip(-32768, 32767, out=scaled), out=scaled).astype(np.int16)
+    scaled: Samples = np.rint(samples * np.float32(32768))
+    return scaled.clip(-32768, 32767).astype(np.int16)
 
 
 def _decoded(path: PathLike) -> Iterator[tuple[Samples, int]]:
@@ -263,7 +263,7 @@ def _has_last_ogg_page(path: PathLike) -> bool:
 
 
 def _mixed_down(channels: Samples) -> Samples:
-    mono = channels[0].copy()
+    mono: Samples = channels[0].copy()
     for channel in channels[1:]:
         mono += channel
     if len(channels) > 1:

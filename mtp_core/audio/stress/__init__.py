@@ -1,0 +1,1 @@
+"""`mtp stress`: recordings under noise, rooms, codecs and other conditions. `conditions.py` has the table."""

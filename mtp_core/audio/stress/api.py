@@ -1,0 +1,167 @@
+"""`stress`: from recordings and their references to a suite."""
+
+import tempfile
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from importlib.metadata import version
+from pathlib import Path
+
+from mtp_core.audio.files import require_audio
+from mtp_core.audio.stress import inputs
+from mtp_core.audio.stress.building import Plan, make_items
+from mtp_core.audio.stress.conditions import Step, default_conditions, parse_condition
+from mtp_core.audio.stress.folder import COMMAND, earlier_files, keep_inputs, move_in
+from mtp_core.audio.stress.references import follows_audio
+from mtp_core.audio.stress.scene import Materials
+from mtp_core.audio.suite import CLEAN, describe_input, item_id, write_suite
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.notices import Notice
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import check_choice, printable, quote
+from mtp_core.transcripts.reading import TranscriptSource, as_transcript
+from mtp_core.transcripts.transcript import digests_of, origins_of
+from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
+
+_SAMPLE_RATES = range(8000, 48001)
+_CACHED_SOUNDS = 8
+
+
+def stress(
+    audio: PathLike,
+    reference: TranscriptSource | None = None,
+    *,
+    output: PathLike,
+    conditions: Sequence[str] | None = None,
+    noise: PathLike | None = None,
+    music: PathLike | None = None,
+    babble: PathLike | None = None,
+    room: PathLike | None = None,
+    seed: int = 0,
+    sample_rate: int = 16000,
+    audio_format: str = "wav",
+    progress: Progress | None = None,
+) -> AudioSuite:
+    """Write each recording under each condition, with its reference, and return the `suite.json`.
+
+    Args:
+        audio: A sound or video file, or a folder of them. Without a `reference`, a suite, whose clean items are used.
+        reference: What was said, or who spoke when: anything that `score` takes.
+        output: The suite's folder. An earlier suite in it is replaced.
+        conditions: Such as `noise:10` or `room:0.7+babble:10`. By default, some of each kind. `clean` is always made.
+        noise: A file or a folder to use in place of generated noise.
+        music: The same for music.
+        babble: The same for babble. Up to six of its files sound at once.
+        room: A file or a folder of impulse responses, for the condition `room`.
+        seed: The same seed gives the same bytes.
+        sample_rate: Of the written audio, from 8,000 to 48,000 Hz.
+        audio_format: `wav` or `flac`.
+        progress: Called with the number of finished items and the number of all items.
+
+    Raises:
+        DataError: A file is cut, empty, silent or not audio, or does not fit its reference.
+        OSError: A file cannot be opened or written.
+        UsageError: A condition or an option is wrong, or the `audio` extra is missing.
+    """
+    require_audio()
+    check_choice("audio format", audio_format, ("wav", "flac"))
+    if sample_rate not in _SAMPLE_RATES:
+        raise UsageError(f"the sample rate must be from 8000 to 48000 Hz, not {sample_rate}")
+    steps = _steps_by_condition(conditions, has_responses=room is not None)
+    folder = Path(output)
+    earlier = earlier_files(folder)
+    recordings, findings = _read_recordings(Path(audio), reference, folder, earlier)
+    _check_ids(recordings, steps)
+    given = {"noise": noise, "music": music, "babble": babble, "room": room}
+    files = {kind: inputs.sound_files(Path(path), earlier) for kind, path in given.items() if path is not None}
+    for paths in [recording.path for recording in recordings], *files.values():
+        keep_inputs(paths, earlier)
+    load = lru_cache(_CACHED_SOUNDS)(partial(inputs.load_sound, sample_rate=sample_rate))
+    materials = Materials(sample_rate=sample_rate, recordings=recordings, files=files, load=load)
+    plan = Plan(conditions=steps, seed=seed, audio_format=audio_format, materials=materials)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    # The suite is made aside, so that a failure leaves an earlier one whole.
+    with tempfile.TemporaryDirectory(prefix=".mtp-", dir=folder) as staging:
+        items: list[SuiteItem] = []
+        for recording in recordings:
+            for item in make_items(recording, plan, Path(staging)):
+                items.append(item)
+                if progress is not None:
+                    progress(len(items), len(recordings) * len(steps))
+        suite = write_suite(
+            staging,
+            items,
+            settings={
+                "command": COMMAND,
+                "conditions": list(steps),
+                "seed": seed,
+                "sample_rate": sample_rate,
+                "audio_format": audio_format,
+            },
+            inputs=_inputs_of(materials),
+            libraries=_libraries(),
+            findings=[*findings, *_assumptions(materials)],
+        )
+        move_in(Path(staging), folder, earlier)
+    return suite
+
+
+def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool) -> dict[str, list[Step]]:
+    if isinstance(conditions, str):
+        conditions = [conditions]
+    if conditions is None:
+        conditions = default_conditions(has_responses=has_responses)
+    return {condition: parse_condition(condition, has_responses=has_responses) for condition in [CLEAN, *conditions]}
+
+
+def _read_recordings(
+    audio: Path, reference: TranscriptSource | None, folder: Path, earlier: dict[Path, str | None]
+) -> tuple[list[inputs.Recording], list[Notice]]:
+    if reference is None:
+        return inputs.clean_recordings(audio), []
+    transcript = as_transcript(reference)
+    if Path(transcript.path).is_dir() and real_path(folder).is_relative_to(real_path(transcript.path)):
+        raise UsageError(f"{printable(str(folder))} is inside the folder of references; write the suite elsewhere")
+    keep_inputs(map(Path, digests_of(transcript)), earlier)
+    recordings = inputs.pair_recordings(audio, transcript, earlier)
+    return recordings, [*transcript.findings, *inputs.unpaired_notices(transcript, recordings)]
+
+
+def _check_ids(recordings: list[inputs.Recording], conditions: dict[str, list[Step]]) -> None:
+    sources: dict[str, str] = {}
+    for recording in recordings:
+        for condition in conditions:
+            name = item_id(recording.id, condition).casefold()
+            if name in sources:
+                pair = f"{quote(sources[name])} and {quote(recording.id)}"
+                raise UsageError(f"the recordings {pair} would get the same file name; rename one of them")
+            sources[name] = recording.id
+
+
+def _assumptions(materials: Materials) -> list[Notice]:
+    notices = []
+    for recording in materials.recordings:
+        if not follows_audio(recording.reference) or recording.reference.frame.is_empty():
+            message = f"does not say when {quote(recording.id)} has speech, so levels are set over the whole recording"
+            notices.append(Notice(rule="whole-level", path=origins_of(recording.reference)[0].path, message=message))
+    used_kinds = {kind for kind, _ in materials.used}
+    for kind in materials.files:
+        if kind not in used_kinds:
+            notices.append(Notice(rule="unused-sounds", message=f"no condition used the files of `--{kind}`"))
+    return notices
+
+
+def _inputs_of(materials: Materials) -> list[SuiteInput]:
+    rows = [describe_input("audio", recording.path) for recording in materials.recordings]
+    for path, digest in digests_of(*(recording.reference for recording in materials.recordings)).items():
+        rows.append({"role": "reference", "name": Path(path).name, "sha256": digest})
+    return rows + [describe_input(kind, path) for kind, path in sorted(materials.used)]
+
+
+def _libraries() -> dict[str, str]:
+    import av
+    import soundfile
+
+    versions = {name: version(name) for name in ("av", "numpy", "pyroomacoustics", "scipy", "soundfile", "soxr")}
+    return versions | {"ffmpeg": av.ffmpeg_version_info, "libsndfile": soundfile.__libsndfile_version__}
