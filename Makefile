@@ -38,8 +38,14 @@ fuzz: .venv/.has-test
 planted: .venv/.has-test
 	$(BIN)/python -m fuzz.planted
 
-bench: .venv/.has-bench
+bench: .venv/.has-bench build/audiomentations/.installed
 	$(BIN)/python -m tests.benchmarks $(SUITES)
+
+# This peer pins an older soxr than mtp's, so it cannot share the environment.
+build/audiomentations/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check audiomentations==0.43.1
+	@touch $@
 
 # Needs uv. Unlike a lock file, this names no download host.
 constraints:

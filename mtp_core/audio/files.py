@@ -80,7 +80,7 @@ def audio_blocks(path: PathLike, sample_rate: int) -> Iterator[Samples]:
             block = resampler.resample_chunk(block)
         yield block
     if file_rate is None:
-        raise audio_error(path, "audio-empty", "is empty: it has a header and no sound")
+        raise audio_error(path, "audio-empty", "is empty, or is not audio: no sound could be read from it")
     if resampler is not None:
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 

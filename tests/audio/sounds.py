@@ -52,7 +52,8 @@ def correlation(first, second):
 
 
 def lag_ms(heard, clean, rate=RATE):
-    scores = np.abs(correlation(heard, clean))
+    # Differences flatten the spectrum, so that a pitch period is not taken for a delay.
+    scores = np.abs(correlation(np.diff(heard), np.diff(clean)))
     peak = int(np.argmax(scores))
     return 1000 * min(peak, len(scores) - peak) / rate
 

@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("validation", "imports", "scoring", "judging", "notes", "measuring", "pages")
+SUITES = ("validation", "imports", "scoring", "judging", "notes", "measuring", "audio", "pages")
 
 missed = 0
 print("| Measurement | mtp | Compared with | Ratio | Target |\n| --- | --- | --- | --- | --- |")

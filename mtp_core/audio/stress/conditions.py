@@ -28,7 +28,7 @@ WITH_SEVERITY: dict[str, tuple[Callable[[Scene, float], Details], Severity]] = {
     "music": (mixing.add_music, _SNR),
     "babble": (mixing.add_babble, _SNR),
     "overlap": (overlap.add_talker, _SNR),
-    "room": (room.simulate_room, Severity("a reverberation time in seconds", 0.15, 5, 0.7)),
+    "room": (room.simulate_room, Severity("a reverberation time in seconds", 0.2, 5, 0.7)),
     "opus": (channels.opus, Severity("a bit rate in kbit/s", 6, 256, 12)),
     "loss": (channels.lose_packets, Severity("a percentage of the packets", 0, 75, 10)),
     "clipping": (channels.clip, Severity("a percentage of the speech samples", 0, 90, 10)),

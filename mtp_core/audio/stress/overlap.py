@@ -21,7 +21,7 @@ from mtp_core.transcripts.transcript import Transcript, spans_of
 # Playing speech faster raises its formants with its pitch, by three semitones here, which makes it another voice.
 _OTHER_VOICE_SPEED = 1.19
 _SHORTEST_TURN = 300 * MILLISECOND
-_LONGEST_WORDLESS_TURN = 4 * SECOND
+_LONGEST_WORDLESS_TURN = 2 * SECOND
 _LONGEST_BRIDGED_GAP = 150 * MILLISECOND
 _PAUSE_MS = (150, 600)
 _REPEAT_AFTER = 20 * SECOND

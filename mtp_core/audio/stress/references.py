@@ -89,7 +89,7 @@ def _candidate_files(reference: Transcript) -> Iterator[tuple[str, bytes]]:
     (origin,) = origins_of(reference)
     if origin.has_clock_times and Path(origin.path).is_file():
         yield Path(origin.path).suffix, Path(origin.path).read_bytes()
-    formats = ["seglst", "parquet"]
+    formats = ["seglst", "parquet", "artifact"]
     if origin.format == "rttm":
         formats.insert(0, "rttm")
     elif follows_audio(reference):

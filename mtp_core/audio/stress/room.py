@@ -10,6 +10,7 @@ from mtp_core.audio.stress.scene import Details, Scene
 
 _SPEED_OF_SOUND = 343
 _SMALLEST_ROOM_M, _LARGEST_ROOM_M = (6, 5, 2.8), (9, 7, 3.4)
+_MEETING_ROOM_RT60_S = 0.5
 _DISTANCE_M = 2.0
 _HEIGHT_M = 1.2
 # A talker who faces the microphone sends it this many times the power that goes in the average direction.
@@ -28,7 +29,7 @@ class _Layout:
 
 
 def simulate_room(scene: Scene, rt60_s: float) -> Details:
-    layout = _random_layout(scene.rng)
+    layout = _random_layout(rt60_s, scene.rng)
     diffuse = scene.rng.standard_normal(round(1.2 * rt60_s * scene.sample_rate))
     # Eyring's formula is only close, so the walls are tuned until the response measures what was asked.
     aim_s, attempts = rt60_s, []
@@ -63,8 +64,10 @@ def _reverberate(scene: Scene, response: Samples, delay: int) -> Details:
     return {"measured_rt60_s": _rt60_of(response[delay:], scene.sample_rate)}
 
 
-def _random_layout(rng: np.random.Generator) -> _Layout:
-    size = rng.uniform(_SMALLEST_ROOM_M, _LARGEST_ROOM_M).round(2)
+def _random_layout(rt60_s: float, rng: np.random.Generator) -> _Layout:
+    # Longer reverberation comes from a larger room, not from walls that absorb nothing.
+    growth = max(1, rt60_s / _MEETING_ROOM_RT60_S) ** (1 / 3)
+    size = (growth * rng.uniform(_SMALLEST_ROOM_M, _LARGEST_ROOM_M)).round(2)
     middle = size[:2] / 2 + rng.uniform(-0.7, 0.7, 2)
     angle = rng.uniform(0, 2 * np.pi)
     half_way = _DISTANCE_M / 2 * np.array([np.cos(angle), np.sin(angle)])
