@@ -263,12 +263,11 @@ def _has_last_ogg_page(path: PathLike) -> bool:
 
 
 def _mixed_down(channels: Samples) -> Samples:
-    mono: Samples = channels[0].copy()
+    mono: Samples = channels[0]
+    # Faster than `mean`, which is slow across interleaved channels.
     for channel in channels[1:]:
-        mono += channel
-    if len(channels) > 1:
-        mono /= len(channels)
-    return mono
+        mono = mono + channel
+    return mono / np.float32(len(channels))
 
 
 def _cut(path: PathLike, symptom: str) -> InvalidInput:

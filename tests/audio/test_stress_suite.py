@@ -10,6 +10,7 @@ import soundfile
 
 import mtp_core as mtp
 from mtp_core.audio.files import is_synthetic, write_audio
+from mtp_core.audio.stress import track
 from mtp_core.audio.suite import item_id, read_suite
 from mtp_core.base import extras
 from tests.audio.sounds import RATE, Made, band_power, mask_of, pitch_hz, snr_db, voice, write_voice
@@ -253,3 +254,11 @@ def test_a_suite_by_hand_must_stay_in_its_folder(path):
     save(Path("audio/suite.json"), {"items": [item | {"audio": path}]})
     with pytest.raises(mtp.DataError, match="/items/0/audio"):
         read_suite("audio")
+
+
+def test_sound_in_temporary_files_gives_the_same_bytes(monkeypatch):
+    write_voice("audio/a.wav", 9)
+    conditions = ["overlap:5+room:0.3+babble:10+telephone", "noise:5+clipping:5"]
+    in_memory = stress(*conditions)
+    monkeypatch.setattr(track, "_MOST_IN_MEMORY", RATE)
+    assert digests(stress(*conditions, output="on_disk")) == digests(in_memory)

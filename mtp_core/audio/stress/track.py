@@ -2,8 +2,10 @@
 
 import math
 import weakref
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from tempfile import SpooledTemporaryFile
+from io import BufferedRandom
+from tempfile import TemporaryFile
 from typing import TypeAlias
 
 import numpy as np
@@ -14,17 +16,18 @@ Stretch: TypeAlias = tuple[int, int]
 """The first sample, and the one after the last."""
 
 _BLOCK = 2**16
-_MOST_BYTES_IN_MEMORY = 2**25
-_SAMPLE_BYTES = 4
+_MOST_IN_MEMORY = 2**24
+"""64 MB, or 17 minutes at 16 kHz."""
 
 
 class Track:
-    """Mono samples that never change. A long track lives in a temporary file."""
+    """Mono samples that never change. A short track keeps its blocks, and a long one lives in a temporary file."""
 
     def __init__(self, blocks: Iterable[Samples], length: int | None = None) -> None:
         """With a `length`, the blocks are cut or padded with silence to that many samples."""
-        self._file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._kept: list[Samples] = []
+        self._starts: list[int] = []
+        self._file: BufferedRandom | None = None
         self.length = 0
         self.peak = 0.0
         """The largest sample, as a share of what 16 bits hold."""
@@ -32,18 +35,36 @@ class Track:
             if length is not None:
                 block = block[: length - self.length]
             if len(block):
-                self._file.write(np.ascontiguousarray(block, np.float32).data)
-                self.length += len(block)
-                self.peak = max(self.peak, float(block.max()) / FULL_SCALE, -float(block.min()))
+                self._append(np.ascontiguousarray(block, np.float32))
             if self.length == length:
                 break
         self.length = length or self.length
 
+    def _append(self, block: Samples) -> None:
+        self._kept.append(block)
+        self._starts.append(self.length)
+        self.length += len(block)
+        self.peak = max(self.peak, float(block.max()) / FULL_SCALE, -float(block.min()))
+        if self.length > _MOST_IN_MEMORY:
+            if self._file is None:
+                self._file = TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            self._file.writelines(kept.data for kept in self._kept)
+            self._kept, self._starts = [], []
+
     def read(self, start: int, end: int) -> Samples:
-        """The samples from `start` to `end`, with silence where there are none."""
+        """The samples from `start` to `end`, with silence where there are none. They must not be changed."""
+        index = max(0, bisect_right(self._starts, start) - 1)
+        if self._kept and start >= 0 and end <= self._starts[index] + len(self._kept[index]):
+            return self._kept[index][start - self._starts[index] : end - self._starts[index]]
         samples = np.zeros(end - start, np.float32)
-        self._file.seek(max(0, start) * _SAMPLE_BYTES)
-        self._file.readinto(samples[max(0, -start) :].data)
+        if self._file is not None:
+            self._file.seek(max(0, start) * samples.itemsize)
+            self._file.readinto(samples[max(0, -start) :].data)
+        for overlapping in range(index, bisect_left(self._starts, end)):
+            offset = self._starts[overlapping] - start
+            part = self._kept[overlapping][max(0, -offset) : len(samples) - offset]
+            samples[max(0, offset) :][: len(part)] = part
         return samples
 
     def blocks(self, stretches: Iterable[Stretch] | None = None) -> Iterator[Samples]:
