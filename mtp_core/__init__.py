@@ -11,6 +11,7 @@ from mtp_core.base.version import __version__ as __version__
 if TYPE_CHECKING:
     from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
     from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
+    from mtp_core.audio.running.api import run as run
     from mtp_core.audio.stress.api import stress as stress
     from mtp_core.base.errors import DataError as DataError
     from mtp_core.base.errors import MtpError as MtpError
@@ -68,6 +69,7 @@ else:
         "adversarial.generating": ("generate_scenarios",),
         "adversarial.verdicts": ("check_scenarios",),
         "audio.stress.api": ("stress",),
+        "audio.running.api": ("run",),
         "base.errors": ("DataError", "MtpError", "UsageError"),
         "base.notices": ("InvalidInput", "InvalidTranscript", "Notice"),
         "compat.zoom_vtt": (

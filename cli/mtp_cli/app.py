@@ -20,6 +20,7 @@ from mtp_cli.commands import (
     qa,
     qoe,
     report,
+    run,
     schema,
     score,
     stress,
@@ -47,6 +48,7 @@ app.command("schema")(schema.run)
 app.command("import")(import_.run)
 app.command("score")(score.run)
 app.command("stress")(stress.run)
+app.command("run")(run.run)
 app.command("judge")(judge.run)
 app.command("prompts")(prompts.run)
 app.command("notes")(notes.run)

@@ -12,6 +12,7 @@ from mtp_core.base.wording import printable
 
 FAILED = 1
 CANNOT_RUN = 2
+INTERRUPTED = 130
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}

@@ -47,7 +47,7 @@ Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the boo
 def metrics_to_compute(flags: list[str] | None, gates: GateOptions) -> list[str]:
     """The metrics that `--metric` names, and those that a gate needs."""
     metrics = [name.strip() for names in flags or ["default"] for name in names.split(",")]
-    metrics += [*gates["at_most"], *gates["at_least"]]
+    metrics += [name.partition("@")[0] for name in (*gates["at_most"], *gates["at_least"])]
     if gates["baseline"] and not flags:
         _drop_inexact_scores(gates["baseline"])
         for system in gates["baseline"]["systems"]:

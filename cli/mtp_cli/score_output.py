@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from mtp_cli.result_options import Format
-from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text
+from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text, number_text
 from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
+from mtp_core.results.conditions import condition_tags, value_of
 from mtp_core.results.metrics import METRICS
 from mtp_models.dicts.score_result import Explanation, MetricScore, ScoreResult, ScoresByMetric, SystemScores
 
@@ -49,7 +50,8 @@ def _csv(result: ScoreResult) -> str:
 def _csv_cells(score: MetricScore) -> list[object]:
     cells: list[object] = [score["rate"], score["errors"], score["total"]]
     cells += [score["is_estimate"], score["is_upper_bound"], score["reason"], score["signature"]]
-    cells.extend(score.get("interval") or (None, None))
+    low, high = score.get("interval") or (None, None)
+    cells += [low, high]
     if versus := score.get("against_first"):
         return [*cells, versus["difference"], *(versus["interval"] or [None, None]), versus["p_value"]]
     return [*cells, None, None, None, None]
@@ -71,9 +73,12 @@ def _tables(systems: list[SystemScores], *, per_recording: bool) -> list[Table]:
         tables = [_side_by_side(systems, titles)]
         if len(systems[0]["recordings"]) > 1:
             tables.append(_differences(systems, titles))
-    tables += _by_group("Tag", {system["name"]: system["tags"] for system in systems}, titles)
+    if "resources" not in systems[0]:  # A run's only tags are its conditions, which come next.
+        tables += _by_group("Tag", {system["name"]: system["tags"] for system in systems}, titles)
+    tables += _by_condition(systems, titles)
     if per_recording:
         tables += _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles)
+    tables += _resources(systems)
     for system in systems:
         if system["explanation"]:
             tables += _explained(system["name"], system["explanation"])
@@ -139,6 +144,45 @@ def _by_group(
             rows.append([key, system, *(_rate(scores.get(metric_id)) for metric_id in titles)])
     if rows:
         yield Table([heading, "System", *titles.values()], rows)
+
+
+def _by_condition(systems: list[SystemScores], titles: dict[str, str]) -> Iterator[Table]:
+    """The headline metrics in each condition, with their statistics."""
+    tags = condition_tags(systems[0]["tags"])
+    if len(tags) < 2:
+        return
+    first = systems[0]["name"]
+    for metric_id in [metric_id for metric_id in ("wer", "der") if metric_id in titles] or list(titles)[:1]:
+        rows, notes = [], []
+        for tag in tags:
+            for system in systems:
+                if score := system["tags"][tag].get(metric_id):
+                    differences = (difference_text(score[key], 100) for key in ("against_clean", "against_first"))
+                    rows.append([value_of(tag), system["name"], _rate_and_interval(score), *differences])
+        for system in systems:
+            if worst := system["worst_conditions"].get(metric_id):
+                rate = _rate(system["tags"][worst][metric_id])
+                notes.append(f"Worst condition for {system['name']}: {value_of(worst)}, at {rate}")
+        header = ["Condition", "System", titles[metric_id], "Points against clean", f"Points against {first}"]
+        if len(systems) == 1:
+            header, rows = header[:-1], [row[:-1] for row in rows]
+        yield Table(header, rows, f"{titles[metric_id]} by condition", notes)
+
+
+def _resources(systems: list[SystemScores]) -> Iterator[Table]:
+    """Only the result of a run has these."""
+    if "resources" not in systems[0]:
+        return
+    rows, notes, failures = [], [], []
+    for system in systems:
+        name, used = system["name"], system["resources"]
+        figures = used["real_time_factor"], used["cpu_seconds"], used["peak_memory_mb"]
+        rows.append([name, *map(number_text, figures), _count(len(system["failures"]))])
+        notes += [f"{name}: {remark}" for remark in (used["reason"], used["timing_caveat"]) if remark]
+        failures += [[name, failure["id"], failure["reason"]] for failure in system["failures"]]
+    yield Table(["System", "Real-time factor", "CPU seconds", "Peak memory (MB)", "Failures"], rows, notes=notes)
+    if failures:
+        yield Table(["System", "Item", "Failure"], failures)
 
 
 def _explained(system: str, explanation: Explanation) -> list[Table]:

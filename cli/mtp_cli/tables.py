@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from mtp_cli.console import note
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable
 
@@ -100,10 +102,10 @@ def as_markdown(tables: Sequence[Table]) -> str:
 
 
 @contextmanager
-def progress_bar(what: str) -> Iterator[Progress | None]:
-    """A callback that takes how many are done and of how many; None where no one is watching."""
+def progress_bar(what: str, *, also_in_logs: bool = False) -> Iterator[Progress | None]:
+    """A bar on a terminal. Elsewhere there is none, or with `also_in_logs` a line for each step."""
     if not sys.stderr.isatty():
-        yield None
+        yield partial(_log_progress, what) if also_in_logs else None
         return
     from rich import console, progress
 
@@ -116,6 +118,10 @@ def progress_bar(what: str) -> Iterator[Progress | None]:
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(what, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _log_progress(what: str, done: int, total: int) -> None:
+    note(f"{what}: {done:,} of {total:,} done")
 
 
 def _escaped(text: str) -> str:

@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count, NonNegative, Sha256, Text
+from .run_attempt import RunAttempt
 
 
 class Bootstrap(Document):
@@ -24,6 +25,83 @@ class Bootstrap(Document):
     resamples: Count
     """
     How many resamples were drawn.
+    """
+    unit: Literal["source"] | None = None
+    """
+    What was resampled: each source recording with all its copies. Where this is absent, each recording was drawn alone.
+    """
+
+
+class Excerpt(Document):
+    """
+    A few seconds of one item's audio.
+    """
+
+    system: str
+    """
+    The system that went wrong in it.
+    """
+    recording: str
+    """
+    The item's id.
+    """
+    start_s: NonNegative
+    """
+    Where it starts.
+    """
+    end_s: NonNegative
+    """
+    Where it ends.
+    """
+    audio: str
+    """
+    The path of an MP3 file, from the run's folder.
+    """
+
+
+class Resources(Document):
+    """
+    What a system used for the items that it transcribed. Start-up, such as loading a model, is included.
+    """
+
+    real_time_factor: Annotated[float | None, Field(ge=0.0)]
+    """
+    Seconds on the clock for each second of audio.
+    """
+    cpu_seconds: Annotated[float | None, Field(ge=0.0)]
+    """
+    User and system time of the whole process tree, over all items.
+    """
+    peak_memory_mb: Annotated[float | None, Field(ge=0.0)]
+    """
+    The most resident memory that the process tree held for one item, in units of 2^20 bytes.
+    """
+    audio_seconds: NonNegative
+    """
+    The length of those items.
+    """
+    reason: str | None
+    """
+    Why a figure is null.
+    """
+    timing_caveat: str | None
+    """
+    Says so if items ran side by side, which disturbs the timing.
+    """
+
+
+class ItemFailure(Document):
+    """
+    An item for which a system gave no transcript.
+    """
+
+    id: str
+    """
+    The item's id.
+    """
+    reason: str
+    """
+    What went wrong.
     """
 
 
@@ -49,7 +127,7 @@ class Difference(Document):
 
     difference: int | float
     """
-    This rate less the first system's.
+    This rate less the other.
     """
     interval: list[int | float] | None
     """
@@ -143,6 +221,10 @@ class RecordingInputs(Document):
     tags: list[str]
     """
     The recording's tags.
+    """
+    source_recording: str | None = None
+    """
+    The recording that this is a copy of, or its own id.
     """
 
 
@@ -242,7 +324,11 @@ class ScoreGate(Document):
     """
     metric: str
     """
-    The metric.
+    The metric; in one condition, such as `wer@babble:5`.
+    """
+    tag: str | None = None
+    """
+    For a gate on one condition: its tag.
     """
     kind: Literal["max", "min", "baseline"]
     """
@@ -293,6 +379,45 @@ class ScoreFinding(Document):
     """
 
 
+class RunRecord(Document):
+    """
+    The suite that the systems heard, and how they were run.
+    """
+
+    suite: str
+    """
+    The path of the suite's folder, from the run's folder.
+    """
+    audio_digest: Sha256
+    """
+    A digest of the items' ids and audio. A baseline must have the same.
+    """
+    synthetic: bool
+    """
+    Whether any of the speech is synthetic.
+    """
+    audio_seconds: NonNegative
+    """
+    The length of all items.
+    """
+    jobs: int | None
+    """
+    How many items ran at once; null with an executor.
+    """
+    cpu_count: int | None
+    """
+    The processors of the machine that started the run.
+    """
+    reused: Count
+    """
+    How many attempts were kept from an earlier start in the same folder.
+    """
+    excerpts: list[Excerpt]
+    """
+    The stretches with the most errors, which the page plays.
+    """
+
+
 class MetricScore(Document):
     """
     One metric.
@@ -340,11 +465,15 @@ class MetricScore(Document):
     """
     interval: list[int | float] | None = None
     """
-    On a pooled score: the ends of the 95 % interval; null for one recording.
+    Pooled, or for a tag: the ends of the 95 % interval; null for one source recording.
     """
     against_first: Difference | None = None
     """
-    On a pooled score: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    Pooled, or for a tag: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    """
+    against_clean: Difference | None = None
+    """
+    For a tag: the comparison with the tag of the same column whose value is `clean`; null if there is none.
     """
 
 
@@ -441,6 +570,22 @@ class SystemScores(Document):
     """
     The pooled scores of the recordings that carry each tag.
     """
+    worst_conditions: dict[str, str] | None = None
+    """
+    For each metric, the tag with the worst rate. Only `condition=` tags count, if there are any.
+    """
+    resources: Resources | None = None
+    """
+    In a run: what the system used.
+    """
+    failures: list[ItemFailure] | None = None
+    """
+    In a run: the items for which the system gave no transcript. Each is scored as all missed.
+    """
+    attempts: dict[str, RunAttempt] | None = None
+    """
+    In a run: what became of each item, by its id.
+    """
     inputs: dict[str, RecordingInputs]
     """
     What was scored for each recording.
@@ -461,7 +606,7 @@ class SystemScores(Document):
 
 class ScoreResult(Document):
     """
-    What `mtp score --format json` prints, and `--baseline` reads.
+    What `mtp score` and `mtp run` print with `--format json`, and `--baseline` reads.
     """
 
     kind: Literal["mtp.score_result.v1"]
@@ -491,4 +636,8 @@ class ScoreResult(Document):
     findings: list[ScoreFinding]
     """
     What the reader of these numbers should know.
+    """
+    run: RunRecord | None = None
+    """
+    In the result of `mtp run`: what was run.
     """

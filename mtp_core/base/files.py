@@ -35,6 +35,12 @@ def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(path))
 
 
+def cache_folder() -> Path:
+    """Where mtp keeps downloads and converted models."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("MTP_CACHE") or home / "mtp")
+
+
 def visible_entries(folder: Path) -> Iterator[Path]:
     """The folder's entries in name order, without hidden files, system files and links to a parent folder."""
     for entry in sorted(folder.iterdir()):

@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import os
 import tempfile
 import urllib.error
 import urllib.request
@@ -10,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.files import cache_folder
 from mtp_core.base.progress import Progress
 from mtp_core.base.retry import is_transient_status, retry
 from mtp_core.base.wording import printable
@@ -21,11 +21,6 @@ _TIMEOUT_S = 60
 _MOST_BYTES = 4 * 2**30
 _CHUNK = 2**20
 _NETWORK_ERRORS = (OSError, http.client.HTTPException)
-
-
-def cache_folder() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("MTP_CACHE") or home / "mtp")
 
 
 def download(url: str, progress: Progress | None = None) -> Path:

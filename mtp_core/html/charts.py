@@ -27,7 +27,7 @@ class Chart(NamedTuple):
     is_clock: bool
 
 
-def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True) -> Chart | None:
+def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True, top: float | None = None) -> Chart | None:
     """From zero up, so that a small change looks small. None if there is nothing to draw."""
     drawn = []
     points: list[tuple[float, float | None]] = []
@@ -39,7 +39,7 @@ def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True) -> C
     if not drawn:
         return None
     end = max(x for x, _ in points) or 1
-    top = round_up(max(y or 0 for _, y in points))
+    top = top or round_up(max(y or 0 for _, y in points))
     paths = [(line.label, line.style, _path(line.points, end, top)) for line in drawn]
     return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock)
 

@@ -1,13 +1,15 @@
 """What the page of a score result shows. Its timelines and word diffs come from the transcripts, read again."""
 
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import cast
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.html.charts import round_up
+from mtp_core.html.conditions import condition_sections
+from mtp_core.html.excerpts import playable_excerpts
 from mtp_core.html.overview import rate_cells
 from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.html.timelines import timeline_windows
@@ -42,7 +44,9 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "cards": cards,
         "scores": all_scores,
         "top": round_up(max(error_rates, default=1)),
-        "details": [_details(system, saved.folder, options) for system in systems],
+        "conditions": condition_sections(systems),
+        "sources": len({inputs.get("source_recording", name) for name, inputs in systems[0]["inputs"].items()}),
+        "details": [_details(system, saved, options) for system in systems],
     }
 
 
@@ -51,12 +55,12 @@ def _score_or_reason(system: JsonObject, metric: str) -> JsonObject:
     return scores.get(metric) or {"rate": None, "reason": system["left_out"].get(metric, "it was not asked for")}
 
 
-def _details(system: JsonObject, result_folder: Path | None, options: PageOptions) -> JsonObject:
+def _details(system: JsonObject, saved: Saved, options: PageOptions) -> JsonObject:
     """The recordings with the most errors; or, as `unavailable`, why they cannot be drawn."""
     if not system.get("recipe"):
         return {"unavailable": "the result does not record its input files"}
     try:
-        located = locate_inputs(system["recipe"], result_folder, options.bundle)
+        located = locate_inputs(system["recipe"], saved.folder, options.bundle)
         for file, change in located.changed_files():
             return {"unavailable": f"{quote(PurePath(file).name)} {change}. If the files were moved, give `--bundle`"}
         scorer, corpus = corpus_of_recipe(system[SAVED_NAME], cast(ScoreRecipe, located.recipe))
@@ -69,7 +73,9 @@ def _details(system: JsonObject, result_folder: Path | None, options: PageOption
         ranked_by = METRICS[counted[0]].title
         pairs.sort(key=lambda pair: -(system["recordings"][pair.recording].get(counted[0], {}).get("errors") or 0))
     has_words = scorer.reads_words and any(SCORERS[name].reads_words for name in counted)
+    excerpts = [row for row in saved.value.get("run", {}).get("excerpts", ()) if row["system"] == system[SAVED_NAME]]
     return {
+        "excerpts": list(playable_excerpts(excerpts, saved.folder, pairs, scorer.settings, has_words=has_words)),
         "recordings": [_recording(pair, scorer.settings, has_words=has_words) for pair in pairs[: options.recordings]],
         "ranked_by": ranked_by,
         "left_out": len(pairs[options.recordings :]),

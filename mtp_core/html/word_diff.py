@@ -16,13 +16,22 @@ _WORDS_IN_A_PARAGRAPH = 120
 class _AlignedWord(NamedTuple):
     paragraph: int
     """The position of its paragraph's first word in the reference."""
+    position: int
+    """Its own position in the reference; for an insertion, that of the word before."""
     operation: str
     reference: str
     hypothesis: str
 
 
-def diff_paragraphs(reference: Tokens, hypothesis: Tokens, separator: str, *, is_timed: bool) -> Iterator[JsonObject]:
-    for first_word, words in groupby(_aligned_words(reference, hypothesis), attrgetter("paragraph")):
+def diff_paragraphs(
+    reference: Tokens, hypothesis: Tokens, separator: str, *, is_timed: bool, window: tuple[float, float] | None = None
+) -> Iterator[JsonObject]:
+    """`window` keeps only the words between two times, in microseconds."""
+    aligned = list(_aligned_words(reference, hypothesis))
+    if window and reference.texts:
+        times = reference.midpoints()
+        aligned = [word for word in aligned if window[0] <= times[word.position] <= window[1]]
+    for first_word, words in groupby(aligned, attrgetter("paragraph")):
         speaker, start = None, None
         if reference.texts:
             speaker = reference.speech.labels[reference.speaker[first_word]]
@@ -44,7 +53,7 @@ def _aligned_words(reference: Tokens, hypothesis: Tokens) -> Iterator[_AlignedWo
                 position = edit.src_start + offset
             else:  # An insertion goes to whoever spoke last.
                 position = max(edit.src_start - 1, 0)
-            yield _AlignedWord(paragraph_of[position], edit.tag, expected_word, found_word)
+            yield _AlignedWord(paragraph_of[position], position, edit.tag, expected_word, found_word)
 
 
 def _paragraph_starts(speakers: list[int]) -> list[int]:

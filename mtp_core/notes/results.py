@@ -9,8 +9,8 @@ from mtp_core.notes.checkers import Checker
 from mtp_core.notes.tally import JudgedMeetings, Tally, details, rate, tallies
 from mtp_core.notes.verdicts import Item, Meeting
 from mtp_core.results.metrics import get_metric
-from mtp_core.scoring.comparison import pooled_with_statistics
 from mtp_core.scoring.scores import Score, Scores
+from mtp_core.scoring.statistics import pooled_with_statistics
 from mtp_models.dicts.notes_result import NotesItem, NotesResult
 from mtp_models.dicts.score_result import ScoreGate
 

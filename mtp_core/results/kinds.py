@@ -10,6 +10,8 @@ from typing import Literal
 REPORT_NAME = "meeting-transcription-proof-report.json"
 PAGE_NAME = "meeting-transcription-proof-report.html"
 OVERALL_NAME = "overall.json"
+RUN_RESULT_NAME = "result.json"
+RUN_PAGE_NAME = "result.html"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class ResultKind:
 
 _KINDS = (
     ResultKind("proof_report", "none", "proof:VIEW", "reports:recheck_report", file_name=REPORT_NAME),
-    ResultKind("score_result", "list", "speech:VIEW", "scores:recheck_scores"),
+    ResultKind("score_result", "list", "speech:VIEW", "scores:recheck_scores", file_name=RUN_RESULT_NAME),
     ResultKind("notes_result", "one", "notes:VIEW", "notes:recheck_notes"),
     ResultKind("notes_comparison", "list", "notes:VIEW", "notes:recheck_notes"),
     ResultKind("judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME),

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import quote
-from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.bootstrap import RESAMPLES, spreads
+from mtp_core.metrics.bootstrap import RESAMPLES
+from mtp_core.results.conditions import worst_condition
+from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
+from mtp_core.scoring.statistics import pooled_with_statistics, sources_of, tags_with_statistics
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.score_result import ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
@@ -34,9 +34,10 @@ def compare(
 
     Args:
         systems: What `score` or `score_pairs` gave.
-        at_most: For some metrics, the highest rate that passes.
+        at_most: For some metrics, the highest rate that passes. `wer@babble:5` names a metric in one condition.
         at_least: For some metrics, the lowest rate that passes.
-        baseline: An earlier result, or its path. No rate may be worse than it was by more than `tolerance`.
+        baseline: An earlier result, or its path. No rate, pooled or of a tag, may be worse than it was by more
+            than `tolerance`.
         tolerance: A difference of rates: 0.005 is half a percentage point.
         seed: The seed of the resampling.
 
@@ -56,44 +57,18 @@ def compare(
     if baseline is not None:
         gates += baseline_gates(systems, valid_value(baseline, SCORE_RESULT)["systems"], tolerance)
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
-    count = len(systems[0].recordings)
-    if 1 < count < _ENOUGH_RECORDINGS:
-        message = f"{count} recordings are too few: the intervals are too narrow, and no difference can be significant"
+    if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
     has_errors = any(finding["severity"] == "error" for finding in findings)
     return {
         "kind": "mtp.score_result.v1",
         "mtp_version": __version__,
         "passed": all(gate["passed"] for gate in gates) and not has_errors,
-        "bootstrap": {"seed": seed, "resamples": RESAMPLES},
+        "bootstrap": {"seed": seed, "resamples": RESAMPLES, "unit": "source"},
         "systems": [_system_scores(system, systems[0], seed) for system in systems],
         "gates": gates,
         "findings": findings,
     }
-
-
-def pooled_with_statistics(system: Scores, first: Scores, seed: int) -> ScoresByMetric:
-    """Each pooled score with its interval, and its comparison with the first system."""
-    scores = _as_dicts(system.metrics)
-    for score in scores.values():
-        score["interval"] = None
-        score["against_first"] = None
-    rated = [metric_id for metric_id, score in system.metrics.items() if score.rate is not None]
-    series = []
-    for metric_id in rated:
-        first_counts = None
-        if system is not first and _is_comparable(system, first, metric_id):
-            first_counts = _counts(first, metric_id)
-        series.append((_counts(system, metric_id), first_counts))
-    for metric_id, (_, first_counts), spread in zip(rated, series, spreads(series, seed), strict=True):
-        scores[metric_id]["interval"] = spread.interval
-        if first_counts is not None:
-            scores[metric_id]["against_first"] = {
-                "difference": (system[metric_id].rate or 0) - (first[metric_id].rate or 0),
-                "interval": spread.difference_interval,
-                "p_value": spread.p_value,
-            }
-    return scores
 
 
 def _finding(system: Scores, notice: Notice) -> ScoreFinding:
@@ -114,7 +89,8 @@ def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
         "metrics": pooled_with_statistics(system, first, seed),
         "left_out": {metric_id: score.reason or "" for metric_id, score in system.left_out.items()},
         "recordings": {recording: _as_dicts(scores) for recording, scores in system.recordings.items()},
-        "tags": {tag: _as_dicts(scores) for tag, scores in system.tags.items()},
+        "tags": tags_with_statistics(system, first, seed),
+        "worst_conditions": _worst_conditions(system),
         "inputs": system.inputs,
         "recipe": system.recipe,
         "explanation": system.explanation,
@@ -122,22 +98,25 @@ def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
     }
 
 
-def _is_comparable(system: Scores, first: Scores, metric_id: str) -> bool:
-    if metric_id not in first.metrics or first[metric_id].rate is None:
-        return False
-    signature, first_signature = system[metric_id].signature, first[metric_id].signature
-    if signature != first_signature:
-        raise UsageError(f"{quote(signature)} cannot be compared with {quote(first_signature)}")
-    return list(system.recordings) == list(first.recordings)
+def _too_few_recordings(system: Scores) -> str | None:
+    recordings, sources = len(system.recordings), len(sources_of(system, system.recordings))
+    if recordings == 1 or sources >= _ENOUGH_RECORDINGS:
+        return None
+    if sources == 1:
+        return f"all {recordings} recordings are copies of one, so there is no interval and no test"
+    which = f"{recordings} recordings are"
+    if sources < recordings:
+        which = f"the {recordings} recordings are copies of {sources}, which are"
+    return f"{which} too few: the intervals are too narrow, and no difference can be significant"
 
 
-def _counts(system: Scores, metric_id: str) -> Array:
-    """By recording, the numerator and the denominator of the rate."""
-    scores = [recording[metric_id] for recording in system.recordings.values()]
-    counts = np.array([(score.errors, score.total) for score in scores], float)
-    if system[metric_id].higher_is_better:
-        counts[:, 0] = counts[:, 1] - counts[:, 0]
-    return counts
+def _worst_conditions(system: Scores) -> dict[str, str]:
+    worst = {}
+    for metric_id in system.metrics:
+        rates = {tag: scores[metric_id].rate for tag, scores in system.tags.items()}
+        if tag := worst_condition(rates, get_metric(metric_id)):
+            worst[metric_id] = tag
+    return worst
 
 
 def _as_dicts(scores: dict[str, Score]) -> ScoresByMetric:

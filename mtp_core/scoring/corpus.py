@@ -185,6 +185,7 @@ def _inputs(pair: Pair) -> RecordingInputs:
         "hypothesis": pair.hypothesis.path,
         "offset_s": seconds_or_none(pair.hypothesis.offset),
         "tags": list(pair.tags),
+        "source_recording": pair.source or pair.recording,
     }
 
 

@@ -1,16 +1,17 @@
 """Gates on rates. A rate that is missing or estimated passes none."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypedDict
+from typing import NamedTuple, TypedDict, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.results import gates
+from mtp_core.results.conditions import CONDITION_COLUMN, find_tag
 from mtp_core.results.gates import Limit
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
-from mtp_models.dicts.score_result import MetricScore, ScoreGate
+from mtp_models.dicts.score_result import MetricScore, ScoreGate, ScoresByMetric
 
 SCORE_RESULT = "score_result"
 
@@ -25,69 +26,120 @@ class EarlierSystem(TypedDict):
     metrics: dict[str, MetricScore]
 
 
+class _Target(NamedTuple):
+    """The rate that a gate is on."""
+
+    name: str
+    metric_id: str
+    tag: str | None = None
+
+
+def check_limits(
+    at_most: Mapping[str, float], at_least: Mapping[str, float], known: Collection[str], tags: Collection[str]
+) -> None:
+    """A limit's name is a metric, or a metric in one condition, such as `wer@babble:5`."""
+    for name, rate in (*at_most.items(), *at_least.items()):
+        check_choice("metric", name.partition("@")[0], known)
+        _target_named(name, sorted(set(tags)))
+        _check_rate(f"the limit of {name}", rate)
+
+
 def limit_gates(
     systems: Sequence[Scores], at_most: Mapping[str, float], at_least: Mapping[str, float], known: Collection[str]
 ) -> list[ScoreGate]:
-    limits = [(metric_id, gates.at_most(rate)) for metric_id, rate in at_most.items()]
-    limits += [(metric_id, gates.at_least(rate)) for metric_id, rate in at_least.items()]
-    for metric_id, limit in limits:
-        check_choice("metric", metric_id, known)
-        _check_rate(f"the limit of {metric_id}", limit.value)
-    return [_gate(system, metric_id, limit) for system in systems for metric_id, limit in limits]
+    check_limits(at_most, at_least, known, {tag for system in systems for tag in system.tags})
+    limits = [(name, gates.at_most(rate)) for name, rate in at_most.items()]
+    limits += [(name, gates.at_least(rate)) for name, rate in at_least.items()]
+    rows = []
+    for system in systems:
+        for name, limit in limits:
+            rows.append(_gate(system, _target_named(name, system.tags), limit))
+    return rows
 
 
 def baseline_gates(systems: Sequence[Scores], baseline: Sequence[EarlierSystem], tolerance: float) -> list[ScoreGate]:
+    """A gate on each pooled rate of the baseline, and on its rate in each condition: a pooled gain can hide a loss."""
     _check_rate("the tolerance", tolerance)
     earlier_systems = {system["name"]: system for system in baseline}
     rows = []
     for system in systems:
         earlier = gates.baseline_of(system.name, earlier_systems)
-        rated = [metric_id for metric_id, score in earlier["metrics"].items() if score["rate"] is not None]
-        shared = [metric_id for metric_id in rated if metric_id in system.metrics or metric_id in system.left_out]
-        if not shared:
-            raise UsageError("the baseline has a rate for none of the metrics of this run")
+        shared = _shared_metrics(system, earlier)
         for metric_id in shared:
-            _check_comparable(system, earlier, metric_id)
-            rows.append(_baseline_gate(system, metric_id, earlier["metrics"][metric_id], tolerance))
+            rows.append(_baseline_gate(system, _Target(metric_id, metric_id), earlier["metrics"][metric_id], tolerance))
+        # A result of `notes` has no tags.
+        earlier_tags = cast(dict[str, ScoresByMetric], earlier.get("tags", {}))
+        for tag, scores in earlier_tags.items():
+            for metric_id in shared:
+                if metric_id in scores and scores[metric_id]["rate"] is not None:
+                    target = _Target(f"{metric_id}@{tag.removeprefix(f'{CONDITION_COLUMN}=')}", metric_id, tag)
+                    rows.append(_baseline_gate(system, target, scores[metric_id], tolerance))
     return rows
 
 
-def _check_comparable(system: Scores, earlier: EarlierSystem, metric_id: str) -> None:
-    signature, earlier_signature = system[metric_id].signature, earlier["metrics"][metric_id]["signature"]
-    if without_version(signature) != without_version(earlier_signature):
-        raise UsageError(f"the baseline has the signature {quote(earlier_signature)}, and this run {quote(signature)}")
+def _target_named(name: str, tags: Collection[str]) -> _Target:
+    metric_id, has_condition, condition = name.partition("@")
+    if has_condition:
+        return _Target(name, metric_id, find_tag(condition, tags))
+    return _Target(name, metric_id)
+
+
+def _shared_metrics(system: Scores, earlier: EarlierSystem) -> list[str]:
+    rated = [metric_id for metric_id, score in earlier["metrics"].items() if score["rate"] is not None]
+    shared = [metric_id for metric_id in rated if metric_id in system.metrics or metric_id in system.left_out]
+    if not shared:
+        raise UsageError("the baseline has a rate for none of the metrics of this run")
+    for metric_id in shared:
+        now, before = system[metric_id].signature, earlier["metrics"][metric_id]["signature"]
+        if without_version(now) != without_version(before):
+            raise UsageError(f"the baseline has the signature {quote(before)}, and this run {quote(now)}")
     if earlier["reference_digest"] != system.reference_digest:
         raise UsageError("the baseline was scored on another reference, or on an earlier version of this one")
+    return shared
 
 
-def _baseline_gate(system: Scores, metric_id: str, earlier: MetricScore, tolerance: float) -> ScoreGate:
-    limit = gates.no_worse_than(earlier["rate"] or 0, get_metric(metric_id), tolerance)
+def _baseline_gate(system: Scores, target: _Target, earlier: MetricScore, tolerance: float) -> ScoreGate:
+    limit = gates.no_worse_than(earlier["rate"] or 0, get_metric(target.metric_id), tolerance)
+    gate = _gate(system, target, limit)
     if earlier["is_estimate"] or earlier["is_upper_bound"]:
-        message = f"the baseline's {metric_id} is not exact, so it passes no gate"
-        return limit.gate(system.name, metric_id, passed=False, message=message)
-    return _gate(system, metric_id, limit)
+        gate["passed"] = False
+        gate["message"] = f"the baseline's {target.name} is not exact, so it passes no gate"
+    return gate
 
 
-def _gate(system: Scores, metric_id: str, limit: Limit) -> ScoreGate:
-    score = system.metrics.get(metric_id) or system.left_out.get(metric_id)
-    score = score or Score(signature="", reason="it was not computed")
-    if obstacle := _why_no_gate_passes(system, metric_id, score, limit):
-        return limit.gate(system.name, metric_id, passed=False, message=obstacle)
-    source = "the baseline" if limit.kind == "baseline" else "the gate"
-    bound = "at most" if limit.is_ceiling else "at least"
-    message = f"{metric_id} is {score.rate:.6g}; {source} allows {bound} {limit.value:.6g}"
-    return limit.gate(system.name, metric_id, passed=limit.allows(score.rate), message=message)
+def _gate(system: Scores, target: _Target, limit: Limit) -> ScoreGate:
+    score = _score_of(system, target)
+    if obstacle := _why_no_gate_passes(system, target, score, limit):
+        gate = limit.gate(system.name, target.name, passed=False, message=obstacle)
+    else:
+        source = "the baseline" if limit.kind == "baseline" else "the gate"
+        bound = "at most" if limit.is_ceiling else "at least"
+        message = f"{target.name} is {score.rate:.6g}; {source} allows {bound} {limit.value:.6g}"
+        gate = limit.gate(system.name, target.name, passed=limit.allows(score.rate), message=message)
+    if target.tag:
+        gate["tag"] = target.tag
+    return gate
 
 
-def _why_no_gate_passes(system: Scores, metric_id: str, score: Score, limit: Limit) -> str | None:
+def _score_of(system: Scores, target: _Target) -> Score:
+    scores = system.metrics
+    if target.tag:
+        if target.tag not in system.tags:
+            return Score(signature="", reason=f"no recording has the tag {quote(target.tag)}")
+        scores = system.tags[target.tag]
+    score = scores.get(target.metric_id) or system.left_out.get(target.metric_id)
+    return score or Score(signature="", reason="it was not computed")
+
+
+def _why_no_gate_passes(system: Scores, target: _Target, score: Score, limit: Limit) -> str | None:
     if score.rate is None:
-        return f"{metric_id} has no rate: {score.reason}"
-    if metric_id == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
+        return f"{target.name} has no rate: {score.reason}"
+    if target.metric_id == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
         return "wder cannot see the recordings that the hypothesis lacks, so it passes no gate"
     if score.is_estimate:
-        return f"{metric_id} is only an estimate ({score.rate:.4f}), which passes no gate"
+        return f"{target.name} is only an estimate ({score.rate:.4f}), which passes no gate"
     if score.is_upper_bound and not limit.is_ceiling:
-        return f"{metric_id} is only an upper bound ({score.rate:.4f}), which proves no minimum"
+        return f"{target.name} is only an upper bound ({score.rate:.4f}), which proves no minimum"
     return None
 
 

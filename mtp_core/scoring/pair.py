@@ -41,6 +41,8 @@ class Pair:
     regions: Array | None = None
     unscored: Array | None = None
     tags: tuple[str, ...] = ()
+    source: str | None = None
+    """The recording that this is a copy of, if it is one."""
 
     @property
     def has_unknown_offset(self) -> bool:

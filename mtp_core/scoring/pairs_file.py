@@ -21,6 +21,7 @@ _COLUMNS = {
     "hypothesis": ("hypothesis", "hyp", "hypothesisfile"),
     "offset": ("offset", "offsets", "offsetseconds", "timeoffset"),
     "speaker_map": ("speakermap",),
+    "source_recording": ("sourcerecording",),
     "tags": ("tags", "tag"),
 }
 _RULE = "pairs-file"
@@ -36,6 +37,7 @@ class PairRow:
     offset: int | None
     speaker_map: dict[str, str]
     tags: list[str]
+    source: str | None
 
 
 def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
@@ -74,6 +76,7 @@ class _AcceptedRows:
     def __init__(self) -> None:
         self.rows: dict[tuple[str, str], PairRow] = {}
         self.references: dict[str, Path] = {}
+        self._sources: dict[str, str] = {}
         self._tag_values: dict[tuple[str, str], str] = {}
 
     def add(self, row: PairRow) -> None:
@@ -83,6 +86,8 @@ class _AcceptedRows:
         self.rows[row.meeting, row.system] = row
         if row.reference and not self.references.setdefault(row.meeting, row.reference).samefile(row.reference):
             raise Damage(f"{meeting} has another reference above; every system must meet the same one")
+        if row.source and self._sources.setdefault(row.meeting, row.source) != row.source:
+            raise Damage(f"{meeting} has another `source_recording` above; a meeting is a copy of one recording")
         for tag in row.tags:
             key, _, value = tag.partition("=")
             if self._tag_values.setdefault((row.meeting, key), value) != value:
@@ -143,6 +148,7 @@ def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
         offset=read_offset(cells["offset"]) if cells.get("offset") else None,
         speaker_map=read_speaker_map(cells.get("speaker_map", ""), folder),
         tags=tags,
+        source=cells.get("source_recording") or None,
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import cast
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import PathLike, file_digest
+from mtp_core.base.files import PathLike, file_digest, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.progress import Progress
@@ -86,6 +86,8 @@ class ScoringPlan:
         for row in rows:
             tags[row.meeting].update(row.tags)
 
+        sources = _sources(rows, references)
+
         for system in dict.fromkeys(row.system for row in rows):
             heard = {}
             transcripts = list(references.values())
@@ -102,6 +104,7 @@ class ScoringPlan:
                     reference=said[meeting],
                     hypothesis=heard.get(meeting, Side()),
                     tags=tuple(sorted(tags[meeting])),
+                    source=sources[meeting],
                 )
                 for meeting in meetings
             ]
@@ -183,11 +186,22 @@ class _ListedFiles:
         transcript = self._transcripts[file]
         if len(transcript.recordings) == 1:
             return transcript
-        if row.meeting not in transcript.recordings:
-            held = describe_recordings(transcript.recordings)
-            message = f"{printable(str(file))} holds {held}; `meeting` must name one"
-            raise refusal(os.fspath(self.pairs_path), "pairs-file", message, row.line)
-        return transcript.select(row.meeting)
+        for name in row.meeting, row.source:
+            if name and name in transcript.recordings:
+                return transcript.select(name)
+        held = describe_recordings(transcript.recordings)
+        message = f"{printable(str(file))} holds {held}; `meeting` must name one"
+        raise refusal(os.fspath(self.pairs_path), "pairs-file", message, row.line)
+
+
+def _sources(rows: list[PairRow], references: Mapping[str, Transcript]) -> dict[str, str]:
+    """Each meeting's source. By default, meetings that have the same recording of the same reference file share one."""
+    origins = {meeting: (real_path(reference.path), reference.recordings) for meeting, reference in references.items()}
+    sources = {row.meeting: row.source for row in rows if row.source}
+    by_origin = {origins[meeting]: source for meeting, source in sources.items()}
+    for meeting in sorted(references.keys() - sources.keys()):
+        sources[meeting] = by_origin.setdefault(origins[meeting], meeting)
+    return sources
 
 
 def plan(

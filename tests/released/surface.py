@@ -19,6 +19,7 @@ import typer
 
 import mtp_core as mtp
 from mtp_cli.app import app
+from tests.support import ROOT, load
 
 DROP_IN = "elizaos_meeting_transcription_proof"
 ANY_TEXT = "any text"
@@ -242,14 +243,9 @@ def rules():
 
 
 def notices():
-    """The id of each `Notice` that a contract lists, with its severity where the contract gives one."""
-    severities = {}
-    for name in mtp.list_contracts():
-        for rule, about in mtp.load_schema(name).get("x-notices", {}).items():
-            severities.setdefault(rule, set())
-            if "severity" in about:
-                severities[rule].add(about["severity"])
-    return {rule: facts(severities[rule]) for rule in sorted(severities)}
+    """The id of each `Notice`, with its severity where the catalogue gives one."""
+    catalogue = load(ROOT / "contracts/common.schema.json")["x-notices"]
+    return {rule: facts(filter(None, [about.get("severity")])) for rule, about in sorted(catalogue.items())}
 
 
 def contracts():

@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, NonNegative, Sha256, Text
+from .run_attempt import RunAttempt
 
 
 class Bootstrap(TypedDict):
@@ -18,6 +19,83 @@ class Bootstrap(TypedDict):
     resamples: Count
     """
     How many resamples were drawn.
+    """
+    unit: NotRequired[Literal["source"]]
+    """
+    What was resampled: each source recording with all its copies. Where this is absent, each recording was drawn alone.
+    """
+
+
+class Excerpt(TypedDict):
+    """
+    A few seconds of one item's audio.
+    """
+
+    system: str
+    """
+    The system that went wrong in it.
+    """
+    recording: str
+    """
+    The item's id.
+    """
+    start_s: NonNegative
+    """
+    Where it starts.
+    """
+    end_s: NonNegative
+    """
+    Where it ends.
+    """
+    audio: str
+    """
+    The path of an MP3 file, from the run's folder.
+    """
+
+
+class Resources(TypedDict):
+    """
+    What a system used for the items that it transcribed. Start-up, such as loading a model, is included.
+    """
+
+    real_time_factor: float | None
+    """
+    Seconds on the clock for each second of audio.
+    """
+    cpu_seconds: float | None
+    """
+    User and system time of the whole process tree, over all items.
+    """
+    peak_memory_mb: float | None
+    """
+    The most resident memory that the process tree held for one item, in units of 2^20 bytes.
+    """
+    audio_seconds: NonNegative
+    """
+    The length of those items.
+    """
+    reason: str | None
+    """
+    Why a figure is null.
+    """
+    timing_caveat: str | None
+    """
+    Says so if items ran side by side, which disturbs the timing.
+    """
+
+
+class ItemFailure(TypedDict):
+    """
+    An item for which a system gave no transcript.
+    """
+
+    id: str
+    """
+    The item's id.
+    """
+    reason: str
+    """
+    What went wrong.
     """
 
 
@@ -43,7 +121,7 @@ class Difference(TypedDict):
 
     difference: float
     """
-    This rate less the first system's.
+    This rate less the other.
     """
     interval: list[float] | None
     """
@@ -137,6 +215,10 @@ class RecordingInputs(TypedDict):
     tags: list[str]
     """
     The recording's tags.
+    """
+    source_recording: NotRequired[str]
+    """
+    The recording that this is a copy of, or its own id.
     """
 
 
@@ -236,7 +318,11 @@ class ScoreGate(TypedDict):
     """
     metric: str
     """
-    The metric.
+    The metric; in one condition, such as `wer@babble:5`.
+    """
+    tag: NotRequired[str]
+    """
+    For a gate on one condition: its tag.
     """
     kind: Literal["max", "min", "baseline"]
     """
@@ -287,6 +373,45 @@ class ScoreFinding(TypedDict):
     """
 
 
+class RunRecord(TypedDict):
+    """
+    The suite that the systems heard, and how they were run.
+    """
+
+    suite: str
+    """
+    The path of the suite's folder, from the run's folder.
+    """
+    audio_digest: Sha256
+    """
+    A digest of the items' ids and audio. A baseline must have the same.
+    """
+    synthetic: bool
+    """
+    Whether any of the speech is synthetic.
+    """
+    audio_seconds: NonNegative
+    """
+    The length of all items.
+    """
+    jobs: int | None
+    """
+    How many items ran at once; null with an executor.
+    """
+    cpu_count: int | None
+    """
+    The processors of the machine that started the run.
+    """
+    reused: Count
+    """
+    How many attempts were kept from an earlier start in the same folder.
+    """
+    excerpts: list[Excerpt]
+    """
+    The stretches with the most errors, which the page plays.
+    """
+
+
 class MetricScore(TypedDict):
     """
     One metric.
@@ -334,11 +459,15 @@ class MetricScore(TypedDict):
     """
     interval: NotRequired[list[float] | None]
     """
-    On a pooled score: the ends of the 95 % interval; null for one recording.
+    Pooled, or for a tag: the ends of the 95 % interval; null for one source recording.
     """
     against_first: NotRequired[Difference | None]
     """
-    On a pooled score: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    Pooled, or for a tag: the comparison with the first system; null for that system, or where it lacks this rate or has other recordings.
+    """
+    against_clean: NotRequired[Difference | None]
+    """
+    For a tag: the comparison with the tag of the same column whose value is `clean`; null if there is none.
     """
 
 
@@ -435,6 +564,22 @@ class SystemScores(TypedDict):
     """
     The pooled scores of the recordings that carry each tag.
     """
+    worst_conditions: NotRequired[dict[str, str]]
+    """
+    For each metric, the tag with the worst rate. Only `condition=` tags count, if there are any.
+    """
+    resources: NotRequired[Resources]
+    """
+    In a run: what the system used.
+    """
+    failures: NotRequired[list[ItemFailure]]
+    """
+    In a run: the items for which the system gave no transcript. Each is scored as all missed.
+    """
+    attempts: NotRequired[dict[str, RunAttempt]]
+    """
+    In a run: what became of each item, by its id.
+    """
     inputs: dict[str, RecordingInputs]
     """
     What was scored for each recording.
@@ -455,7 +600,7 @@ class SystemScores(TypedDict):
 
 class ScoreResult(TypedDict):
     """
-    What `mtp score --format json` prints, and `--baseline` reads.
+    What `mtp score` and `mtp run` print with `--format json`, and `--baseline` reads.
     """
 
     kind: Literal["mtp.score_result.v1"]
@@ -485,4 +630,8 @@ class ScoreResult(TypedDict):
     findings: list[ScoreFinding]
     """
     What the reader of these numbers should know.
+    """
+    run: NotRequired[RunRecord]
+    """
+    In the result of `mtp run`: what was run.
     """

@@ -90,10 +90,14 @@ def _recheck_gates(
 
 
 def _passes(gate: JsonObject, system: JsonObject) -> bool:
-    score = system["metrics"].get(gate["metric"])
+    metric_id = gate["metric"].partition("@")[0]
+    scores = system["metrics"]
+    if "tag" in gate:
+        scores = system.get("tags", {}).get(gate["tag"], {})
+    score = scores.get(metric_id)
     if not score or score["is_estimate"]:
         return False
     is_ceiling = gate["kind"] == "max"
     if gate["kind"] == "baseline":
-        is_ceiling = not get_metric(gate["metric"]).higher_is_better
+        is_ceiling = not get_metric(metric_id).higher_is_better
     return Limit(gate["kind"], gate["limit"], is_ceiling).allows(score["rate"])

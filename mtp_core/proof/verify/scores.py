@@ -1,12 +1,14 @@
 """Rechecking a result of `mtp score`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.results import recheck_result
+from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.planning import corpus_of_recipe
@@ -21,5 +23,8 @@ def _score_again(saved: Saved, recipes: Sequence[JsonObject]) -> ScoreResult:
     scores = []
     for system, recipe in zip(saved.systems, recipes, strict=True):
         scorer, corpus = corpus_of_recipe(system["name"], cast(ScoreRecipe, recipe))
+        if "unit" not in saved.value["bootstrap"] and earlier_release_of(saved.value):
+            # That release resampled each recording alone, copies or not.
+            corpus = replace(corpus, pairs=[replace(pair, source=None) for pair in corpus.pairs])
         scores.append(scorer.score(corpus))
     return compare(scores, seed=int(saved.value["bootstrap"]["seed"]))

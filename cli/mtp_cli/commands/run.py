@@ -1,0 +1,127 @@
+"""`mtp run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtp_core
+from mtp_cli import score_output
+from mtp_cli.console import FAILED, INTERRUPTED, echo, note, note_remarks
+from mtp_cli.options import keep_inputs
+from mtp_cli.result_options import AtLeast, AtMost, Baseline, Format, Tolerance, gates_of
+from mtp_cli.score_options import (
+    CollarTotal,
+    CrossCheck,
+    Explain,
+    Metrics,
+    Normalize,
+    PerRecording,
+    Seed,
+    SkipOverlap,
+    Uem,
+    Unit,
+    WordCollar,
+    metrics_to_compute,
+)
+from mtp_cli.tables import progress_bar
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import counted, printable, quote
+from mtp_core.results.kinds import RUN_PAGE_NAME, RUN_RESULT_NAME
+
+
+def run(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE", help="The folder that `stress` or `synth` wrote.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="RUN", help="Receives the outputs, the result and its page.")
+    ],
+    system: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=SYSTEM",
+            help="whisper:MODEL, openai:MODEL, or a command with {audio} and perhaps {output} in it. Repeatable.",
+        ),
+    ] = None,
+    outputs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FOLDER", help="Transcripts that you collected, each named after its item."),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Items to run at once. Disturbs timing.")
+    ] = 1,
+    timeout: Annotated[float | None, typer.Option(metavar="S", help="The time that a system has for one item.")] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The endpoint of openai: systems.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="For whisper: and openai: systems. By default they detect it.")
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Run everything again, instead of resuming.")] = False,
+    metric: Metrics = None,
+    normalize: Normalize = "basic",
+    unit: Unit = "word",
+    collar_total: CollarTotal = 0,
+    skip_overlap: SkipOverlap = False,
+    uem: Uem = None,
+    word_collar: WordCollar = 5,
+    at_most: AtMost = None,
+    at_least: AtLeast = None,
+    baseline: Baseline = None,
+    tolerance: Tolerance = None,
+    explain: Explain = False,
+    cross_check: CrossCheck = False,
+    per_recording: PerRecording = False,
+    seed: Seed = 0,
+    output_format: Annotated[
+        Format, typer.Option("--format", metavar="table|json|csv|markdown", help="What to print.")
+    ] = "table",
+) -> None:
+    """Run products on a suite of audio, and score them in each condition."""
+    if baseline and baseline.is_dir():
+        baseline = baseline / RUN_RESULT_NAME
+    keep_inputs(output / RUN_RESULT_NAME, [baseline])
+    gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
+    try:
+        with progress_bar("Running", also_in_logs=True) as progress:
+            result = mtp_core.run(
+                suite,
+                _by_name("--system", system),
+                output=output,
+                outputs=_by_name("--outputs", outputs),
+                jobs=jobs,
+                timeout_s=timeout,
+                base_url=base_url,
+                language=language,
+                fresh=fresh,
+                metrics=metrics_to_compute(metric, gates),
+                normalize=normalize,
+                unit=unit,
+                collar_total_s=collar_total,
+                skip_overlap=skip_overlap,
+                uem=uem,
+                word_collar_s=word_collar,
+                explain=explain,
+                cross_check=cross_check,
+                seed=seed,
+                progress=progress,
+                **gates,
+            )
+    except KeyboardInterrupt:
+        note("stopped; the same command resumes", "yellow")
+        raise typer.Exit(INTERRUPTED) from None
+    echo(score_output.render(result, output_format, per_recording=per_recording))
+    if reused := result["run"]["reused"]:
+        note(f"kept {counted(reused, 'transcript')} from an earlier start; `--fresh` runs everything again", "yellow")
+    note_remarks(result)
+    note(printable(f"page: {output / RUN_PAGE_NAME}"))
+    if not result["passed"]:
+        raise typer.Exit(FAILED)
+
+
+def _by_name(flag: str, given: list[str] | None) -> dict[str, str]:
+    """The name ends at the first `=`, since a command may have more."""
+    values: dict[str, str] = {}
+    for text in given or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value or name in values or "{audio}" in name:
+            raise UsageError(f"`{flag}` takes `NAME=VALUE`, once for each name, not {quote(text)}")
+        values[name] = value
+    return values

@@ -1,0 +1,62 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mtp_models._base import Document
+
+from .common import NonNegative, Sha256
+
+
+class RunAttempt(Document):
+    """
+    What became of one item in one system.
+    """
+
+    kind: Literal["mtp.run_attempt.v1"]
+    """
+    Names this format.
+    """
+    system_digest: Sha256
+    """
+    A digest of the command, model or function. The command itself may hold a secret, and is not kept.
+    """
+    audio_sha256: Sha256
+    """
+    Of the audio that the system got.
+    """
+    audio_seconds: NonNegative
+    """
+    The audio's length.
+    """
+    transcript: str | None
+    """
+    The path of the output that was scored, from the run's folder; null after a failure.
+    """
+    transcript_sha256: str | None
+    """
+    Of that output; null after a failure.
+    """
+    failure: str | None
+    """
+    What went wrong, or null.
+    """
+    wall_seconds: Annotated[float | None, Field(ge=0.0)]
+    """
+    The time on the clock; null if it was not measured.
+    """
+    cpu_seconds: Annotated[float | None, Field(ge=0.0)]
+    """
+    User and system time of the process tree; null if it was not measured.
+    """
+    peak_memory_mb: Annotated[float | None, Field(ge=0.0)]
+    """
+    The most resident memory of the process tree; null if it was not measured.
+    """
+    ran_alone: bool
+    """
+    Whether no other item of the run could be running.
+    """

@@ -1,0 +1,1 @@
+"""Running systems on a suite, and scoring what they give."""

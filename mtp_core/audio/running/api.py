@@ -1,0 +1,225 @@
+"""`run`."""
+
+import hashlib
+import math
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from mtp_core.audio.files import duration_of
+from mtp_core.audio.running.attempts import AttemptPlan
+from mtp_core.audio.running.excerpts import write_excerpts
+from mtp_core.audio.running.folder import RunFolder
+from mtp_core.audio.running.resources import total_resources
+from mtp_core.audio.running.scheduling import attempt_all
+from mtp_core.audio.suite import read_suite
+from mtp_core.audio.systems.choice import choose_system
+from mtp_core.audio.systems.collected import CollectedOutputs, collect_outputs
+from mtp_core.audio.systems.command import AUDIO, Command
+from mtp_core.audio.systems.function import Transcriber
+from mtp_core.audio.systems.interface import System
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.extras import require_extra
+from mtp_core.base.files import PathLike, file_digest, real_path
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import counted, printable, quote
+from mtp_core.results.conditions import CONDITION_COLUMN
+from mtp_core.scoring.api import ScoringOptions, known_options
+from mtp_core.scoring.comparison import compare
+from mtp_core.scoring.gates import SCORE_RESULT, check_limits
+from mtp_core.scoring.planning import plan
+from mtp_core.scoring.registry import SCORERS
+from mtp_core.transcripts.reading import read_transcript
+from mtp_core.validation.documents import DocumentSource
+from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.audio_suite import SuiteItem
+from mtp_models.dicts.run_attempt import RunAttempt
+from mtp_models.dicts.score_result import ScoreResult
+
+_SYNTHETIC = "synthetic-speech"
+
+
+def run(
+    suite: PathLike,
+    systems: Mapping[str, str | Transcriber] | None = None,
+    *,
+    output: PathLike,
+    outputs: Mapping[str, PathLike] | None = None,
+    jobs: int = 1,
+    timeout_s: float | None = None,
+    base_url: str | None = None,
+    language: str | None = None,
+    fresh: bool = False,
+    at_most: Mapping[str, float] | None = None,
+    at_least: Mapping[str, float] | None = None,
+    baseline: DocumentSource | None = None,
+    tolerance: float = 0,
+    seed: int = 0,
+    **options: Unpack[ScoringOptions],
+) -> ScoreResult:
+    """Run each system on each item of a suite, score the transcripts, and save the result with its page.
+
+    A system that crashes, times out or gives no transcript raises nothing: the item is listed in its `failures`, is
+    scored as all missed, and leaves `passed` false.
+
+    Args:
+        suite: The folder that `stress` or `synth` wrote.
+        systems: By name: `whisper:MODEL`, `openai:MODEL`, a command with `{audio}` and perhaps `{output}` in it, or a
+            function that takes the audio's path and returns the transcript.
+        output: The run's folder. Work that is finished there is not repeated.
+        outputs: By name: a folder of transcripts that were collected by hand, each named after its item.
+        jobs: How many items to run at once.
+        timeout_s: The time that a system has for one item.
+        base_url: The endpoint of `openai:` systems.
+        language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
+        fresh: Run everything again, finished or not.
+        at_most, at_least, baseline, tolerance, seed: The gates and the resampling, as for `compare`.
+        options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
+            `word_collar_s`, `explain` and `cross_check`. `executor` runs the items in place of `jobs`, and its workers
+            must see the same files. `progress` counts the items.
+
+    Raises:
+        DataError: The suite is damaged, or one of its files has changed.
+        UsageError: A system cannot be set up, an option has no such value, or the baseline heard other audio.
+    """
+    require_extra("audio", "psutil", "running systems")
+    progress, executor = options.pop("progress", None), options.get("executor")
+    _check_limits_of_time(jobs, timeout_s)
+    scoring = plan(**known_options(options))
+    suite_folder, document = read_suite(suite)
+    items = document["items"]
+    check_limits(at_most or {}, at_least or {}, SCORERS, [f"{CONDITION_COLUMN}={item['condition']}" for item in items])
+    audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
+    _check_files(suite_folder, items)
+    seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
+    run_folder = RunFolder(Path(output))
+    run_folder.check_apart_from(baseline, *(outputs or {}).values())
+    earlier = _read_baseline(baseline, items)
+    chosen = _choose_systems(systems or {}, outputs or {}, audio, base_url, language)
+
+    run_folder.begin()
+    folders = run_folder.attempt_folders(list(chosen), list(audio))
+    plans = {
+        (name, item["id"]): AttemptPlan(
+            system=system,
+            audio=audio[item["id"]],
+            audio_sha256=item["sha256"],
+            audio_seconds=seconds[item["id"]],
+            run_folder=real_path(output),
+            folder=folders[name, item["id"]],
+            timeout_s=timeout_s,
+            runs_alone=jobs == 1 and executor is None,
+        )
+        for name, system in chosen.items()
+        for item in items
+    }
+    made, reused = attempt_all(list(plans.values()), jobs=jobs, executor=executor, fresh=fresh, progress=progress)
+    attempts: dict[str, dict[str, RunAttempt]] = {name: {} for name in chosen}
+    for (name, item_id), attempt in zip(plans, made, strict=True):
+        attempts[name][item_id] = attempt
+
+    pairs_file = run_folder.write_pairs(suite_folder, items, attempts)
+    corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=None))
+    all_scores = []
+    for corpus in corpora:
+        scores = scoring.scorer.score(corpus)
+        findings = [*_findings(chosen[corpus.name], attempts[corpus.name]), *_with_synthetic(scores.findings, items)]
+        all_scores.append(replace(scores, findings=findings))
+    result = compare(all_scores, at_most=at_most, at_least=at_least, baseline=earlier, tolerance=tolerance, seed=seed)
+    for system in result["systems"]:
+        by_item = attempts[system["name"]]
+        system["resources"] = total_resources(by_item.values(), chosen[system["name"]].why_unmeasured)
+        system["failures"] = [
+            {"id": item_id, "reason": attempt["failure"]} for item_id, attempt in by_item.items() if attempt["failure"]
+        ]
+        system["attempts"] = by_item
+    result["run"] = {
+        "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
+        "audio_digest": _audio_digest(items),
+        "synthetic": any(finding["rule"] == _SYNTHETIC for finding in result["findings"]),
+        "audio_seconds": round(math.fsum(seconds.values()), 3),
+        "jobs": None if executor else jobs,
+        "cpu_count": os.cpu_count(),
+        "reused": reused,
+        "excerpts": write_excerpts(run_folder.path, corpora, all_scores, scoring.scorer.settings, audio),
+    }
+    run_folder.finish(result)
+    return result
+
+
+def _check_limits_of_time(jobs: int, timeout_s: float | None) -> None:
+    if jobs < 1:
+        raise UsageError(f"`jobs` must be 1 or more, not {jobs}")
+    if timeout_s is not None and not 0 < timeout_s < math.inf:
+        raise UsageError(f"the timeout must be a number of seconds above 0, not {timeout_s:g}")
+
+
+def _check_files(suite_folder: Path, items: list[SuiteItem]) -> None:
+    """Before any system is paid for: the files are those that the suite lists, and the references can be read."""
+    digests = {item["audio"]: item["sha256"] for item in items}
+    digests |= {item["reference"]: item["reference_sha256"] for item in items if "reference_sha256" in item}
+    for name, digest in digests.items():
+        if file_digest(suite_folder / name) != digest:
+            file = printable(str(suite_folder / name))
+            raise DataError(f"{file}: the file has changed since the suite was made; make the suite again")
+    for name in dict.fromkeys(item["reference"] for item in items):
+        read_transcript(suite_folder / name)
+
+
+def _audio_digest(items: list[SuiteItem]) -> str:
+    lines = sorted(f"{item['sha256']}  {item['id']}\n" for item in items)
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _read_baseline(baseline: DocumentSource | None, items: list[SuiteItem]) -> ScoreResult | None:
+    if baseline is None:
+        return None
+    earlier: ScoreResult = valid_value(baseline, SCORE_RESULT)
+    if "run" in earlier and earlier["run"]["audio_digest"] != _audio_digest(items):
+        raise UsageError("the baseline was run on other audio; make both suites with the same conditions and seed")
+    return earlier
+
+
+def _choose_systems(
+    systems: Mapping[str, str | Transcriber],
+    outputs: Mapping[str, PathLike],
+    audio: Mapping[str, Path],
+    base_url: str | None,
+    language: str | None,
+) -> dict[str, System]:
+    if not systems and not outputs:
+        raise UsageError("give at least one system, such as `--system base=whisper:base`, or `--outputs NAME=FOLDER`")
+    for name in (*systems, *outputs):
+        if not name or name != name.strip() or not name.isprintable():
+            raise UsageError(f"a system's name is printable text with no space at its ends, not {quote(name)}")
+        if name in systems and name in outputs:
+            raise UsageError(f"two systems are named {quote(name)}; give each its own name")
+    chosen = {name: choose_system(given, base_url=base_url, language=language) for name, given in systems.items()}
+    return chosen | {name: collect_outputs(folder, audio) for name, folder in outputs.items()}
+
+
+def _findings(system: System, attempts: Mapping[str, RunAttempt]) -> Iterator[Notice]:
+    if failed := [item_id for item_id, attempt in attempts.items() if attempt["failure"]]:
+        message = (
+            f"the system failed on {len(failed)} of {counted(len(attempts), 'item')}, each scored as all missed. "
+            f"The first is {quote(failed[0])}: {attempts[failed[0]]['failure']}"
+        )
+        yield Notice(severity="error", rule="system-failed", message=message)
+    if isinstance(system, Command) and not system.has(AUDIO):
+        message = f"the command has no `{AUDIO}`, so it was never told which file to transcribe"
+        yield Notice(rule="no-audio-argument", message=message)
+    if isinstance(system, CollectedOutputs):
+        for file in system.strays:
+            message = "no item of the suite has this name, so the file is not scored"
+            yield Notice(rule="stray-output", path=str(file), message=message)
+
+
+def _with_synthetic(findings: list[Notice], items: list[SuiteItem]) -> list[Notice]:
+    """One warning for the whole suite, in place of one for each reference."""
+    others = [finding for finding in findings if finding.rule != _SYNTHETIC]
+    if len(others) == len(findings) and not any(item.get("synthetic") for item in items):
+        return findings
+    message = "the suite has synthetic speech, on which systems can rank differently than on real speech"
+    return [Notice(rule=_SYNTHETIC, message=message), *others]

@@ -1,0 +1,105 @@
+"""Short clips of the stretches in which each system did worst, for the page to play."""
+
+import io
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mtp_core.audio.files import duration_of, read_audio
+from mtp_core.audio.running.folder import EXCERPTS
+from mtp_core.base.files import write_atomically
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.words import word_edits
+from mtp_core.scoring.corpus import Corpus
+from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.recording import Recording
+from mtp_core.scoring.scores import Scores
+from mtp_core.scoring.settings import ScoreSettings
+from mtp_core.transcripts.times import SECOND
+from mtp_models.dicts.score_result import Excerpt
+
+_CLIPS_A_SYSTEM = 3
+_CLIP_S = 10
+_MARGIN_S = 0.5
+_LONGEST_UNTIMED_S = 60
+_SAMPLE_RATE = 16_000
+
+
+def write_excerpts(
+    run_folder: Path,
+    corpora: Sequence[Corpus],
+    all_scores: Sequence[Scores],
+    settings: ScoreSettings,
+    audio: Mapping[str, Path],
+) -> list[Excerpt]:
+    shutil.rmtree(run_folder / EXCERPTS, ignore_errors=True)
+    excerpts: list[Excerpt] = []
+    for corpus, scores in zip(corpora, all_scores, strict=True):
+        rated = [metric_id for metric_id in ("wer", "der") if metric_id in scores and scores[metric_id].errors]
+        if not rated:
+            continue
+        for pair in _worst_pairs(corpus, scores, rated[0]):
+            file = audio[pair.recording]
+            stretch = _worst_stretch(Recording(pair, settings), rated[0], duration_of(file))
+            if stretch is None:
+                continue
+            name = f"{EXCERPTS}/{len(excerpts) + 1}.mp3"
+            write_atomically(run_folder / name, _as_mp3(read_audio(file, _SAMPLE_RATE, *stretch)))
+            start_s, end_s = stretch
+            excerpts.append(
+                {"system": corpus.name, "recording": pair.recording, "start_s": start_s, "end_s": end_s, "audio": name}
+            )
+    return excerpts
+
+
+def _worst_pairs(corpus: Corpus, scores: Scores, metric_id: str) -> list[Pair]:
+    """The worst item of each of the worst conditions. A failed item has no transcript to hear beside."""
+    rates = {item_id: by_metric[metric_id].rate or 0 for item_id, by_metric in scores.recordings.items()}
+    by_condition: dict[tuple[str, ...], Pair] = {}
+    for pair in sorted(corpus.pairs, key=lambda pair: -rates[pair.recording]):
+        if pair.hypothesis.path and rates[pair.recording]:
+            by_condition.setdefault(pair.tags, pair)
+    return list(by_condition.values())[:_CLIPS_A_SYSTEM]
+
+
+def _worst_stretch(recording: Recording, metric_id: str, duration_s: float) -> tuple[float, float] | None:
+    if recording.pair.reference.lacks_times:
+        # Its errors cannot be placed in time, so a short recording is played whole.
+        return (0, duration_s) if duration_s <= _LONGEST_UNTIMED_S else None
+    find_errors = _word_error_times if metric_id == "wer" else _turn_error_times
+    times = np.sort(np.fromiter(find_errors(recording), float)) / SECOND
+    times = times[(times >= 0) & (times < duration_s)]
+    if not len(times):
+        return None
+    errors_from = np.searchsorted(times, times + _CLIP_S) - np.arange(len(times))
+    first_error = float(times[errors_from.argmax()])
+    return round(max(first_error - _MARGIN_S, 0), 3), round(min(first_error + _CLIP_S + _MARGIN_S, duration_s), 3)
+
+
+def _word_error_times(recording: Recording) -> Iterator[float]:
+    reference, hypothesis = recording.wer_tokens
+    midpoints = reference.midpoints()
+    for edit in word_edits(reference.texts, hypothesis.texts):
+        position = edit.src_pos
+        if edit.tag == "insert":
+            position = max(position - 1, 0)
+        yield midpoints[position]
+
+
+def _turn_error_times(recording: Recording) -> Iterator[float]:
+    """A point for each tenth of a second that is missed, invented or given to the wrong speaker."""
+    for kind, pieces in recording.timeline.errors_in_time().items():
+        if kind != "unscored":
+            for start, end in pieces.tolist():
+                yield from range(start, end, SECOND // 10)
+
+
+def _as_mp3(samples: Array) -> bytes:
+    """Every browser plays MP3."""
+    import soundfile
+
+    content = io.BytesIO()
+    soundfile.write(content, samples, _SAMPLE_RATE, format="MP3")
+    return content.getvalue()

@@ -1,0 +1,56 @@
+"""Making the attempts that are not finished yet: one by one, in threads, or on an executor."""
+
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import closing
+from threading import Event
+
+from mtp_core.audio.running.attempts import AttemptPlan, finished_attempt, make_attempt
+from mtp_core.base.progress import Progress
+from mtp_models.dicts.run_attempt import RunAttempt
+
+
+def attempt_all(
+    plans: Sequence[AttemptPlan], *, jobs: int, executor: Executor | None, fresh: bool, progress: Progress | None
+) -> tuple[list[RunAttempt], int]:
+    """The attempt of each plan, and how many were kept from an earlier start."""
+    attempts = {}
+    if not fresh:
+        attempts = {index: attempt for index, plan in enumerate(plans) if (attempt := finished_attempt(plan))}
+    reused = len(attempts)
+    pending = {index: plan for index, plan in enumerate(plans) if index not in attempts}
+    if progress:
+        progress(reused, len(plans))
+    with closing(_make_attempts(pending, jobs, executor)) as finished:
+        for index, attempt in finished:
+            attempts[index] = attempt
+            if progress:
+                progress(len(attempts), len(plans))
+    return [attempts[index] for index in range(len(plans))], reused
+
+
+def _make_attempts(
+    plans: dict[int, AttemptPlan], jobs: int, executor: Executor | None
+) -> Generator[tuple[int, RunAttempt], None, None]:
+    if executor:
+        yield from _submit(executor, plans, stop=None)
+    elif jobs == 1:
+        for index, plan in plans.items():
+            yield index, make_attempt(plan)
+    else:
+        stop = Event()
+        with ThreadPoolExecutor(jobs) as threads:
+            try:
+                yield from _submit(threads, plans, stop)
+            finally:
+                stop.set()  # After Ctrl-C, the threads end their commands instead of waiting for them.
+
+
+def _submit(executor: Executor, plans: dict[int, AttemptPlan], stop: Event | None) -> Iterator[tuple[int, RunAttempt]]:
+    futures = {executor.submit(make_attempt, plan, stop): index for index, plan in plans.items()}
+    try:
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    finally:
+        for future in futures:
+            future.cancel()

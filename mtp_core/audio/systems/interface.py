@@ -1,0 +1,56 @@
+"""What the runner needs of a system."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Protocol
+
+STDERR_NAME = "stderr.txt"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranscriptionJob:
+    """All that a system is told. The reference is no part of it."""
+
+    audio: Path
+    folder: Path
+    """An empty folder for all that the system leaves."""
+    timeout_s: float | None
+    stop: Event | None
+    """Is set when the run is interrupted. An executor's workers have none."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcription:
+    output: Path
+    """The transcript, or a folder that holds it."""
+    wall_seconds: float | None = None
+    cpu_seconds: float | None = None
+    peak_memory_mb: float | None = None
+
+
+class SystemFailed(Exception):
+    """The system gave no transcript for this audio. The message says why."""
+
+
+class System(Protocol):
+    @property
+    def digest(self) -> str:
+        """Changes when the system does, so that a run never resumes from another system's outputs."""
+
+    @property
+    def why_unmeasured(self) -> str | None:
+        """Why some of its resources cannot be measured."""
+
+    def transcribe(self, job: TranscriptionJob) -> Transcription:
+        """Raises SystemFailed."""
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def timed_out(timeout_s: float | None) -> SystemFailed:
+    return SystemFailed(f"timeout: it gave no transcript within {timeout_s:g} s")

@@ -1,0 +1,326 @@
+"""`mtp run`, with small real programs as the systems."""
+
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import mtp_core as mtp
+from mtp_core.audio.files import write_audio
+from mtp_core.audio.systems import endpoint
+from mtp_models.score_result import ScoreResult
+from tests.support import load, save
+
+SAID = "call 1 Ann 0 1 we ship on friday\ncall 1 Bo 1 2 I will tell sales\n"
+CONDITIONS = {"a": "clean", "b": "noise:10", "c": "noise:0"}
+PRINT_RIGHT = f"print({SAID!r})"
+
+
+@pytest.fixture(autouse=True)
+def suite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    items = []
+    for seed, (name, condition) in enumerate(CONDITIONS.items()):
+        audio = Path(f"suite/{name}.wav")
+        write_audio(audio, np.random.default_rng(seed).uniform(-0.1, 0.1, 32_000).astype("f"), 16_000)
+        item = {"id": name, "source": "call", "condition": condition, "audio": audio.name, "reference": "call.stm"}
+        items.append(item | {"sha256": hashlib.sha256(audio.read_bytes()).hexdigest()})
+    Path("suite/call.stm").write_text(SAID)
+    save(Path("suite/suite.json"), {"items": items})
+
+
+def keep_one_item():
+    save(Path("suite/suite.json"), {"items": load("suite/suite.json")["items"][:1]})
+
+
+def program(code, arguments="{audio}", name="system.py"):
+    Path(name).write_text(f"import os, subprocess, sys, time\nitem = os.path.basename(sys.argv[1])[0]\n{code}\n")
+    return f"{shlex.quote(sys.executable)} -S {name} {arguments}"
+
+
+def only_system(system, **options):
+    return mtp.run("suite", {"it": system}, output="run", **options)["systems"][0]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_good_system_gets_a_good_result_and_a_bad_one_a_bad_result(run):
+    good = program(PRINT_RIGHT, name="good.py")
+    frail = program(f"said = {SAID!r}\nprint(said.replace('friday', 'banana') if item == 'c' else said)")
+    systems = "--system", f"good={good}", "--system", f"frail={frail}"
+    outcome = run("run", "suite", *systems, "-o", "run", "--max", "wer@noise:0=0.1", "--format", "json")
+    result = json.loads(outcome.out)
+    assert (outcome.code, result) == (1, load("run/result.json"))
+    assert ScoreResult.model_validate(result).to_document() == result
+    assert [gate["passed"] for gate in result["gates"]] == [True, False]
+    good, frail = result["systems"]
+    assert (good["metrics"]["wer"]["rate"], good["metrics"]["der"]["rate"], good["failures"]) == (0, 0, [])
+    assert frail["tags"]["condition=noise:0"]["wer"]["rate"] == 1 / 8
+    assert frail["metrics"]["wer"]["against_first"]["p_value"] is None
+    attempt = frail["attempts"]["c"]
+    assert attempt["transcript_sha256"] == hashlib.sha256(Path("run", attempt["transcript"]).read_bytes()).hexdigest()
+    assert attempt["audio_sha256"] == hashlib.sha256(Path("suite/c.wav").read_bytes()).hexdigest()
+    assert "Running: 6 of 6 done" in outcome.err
+    page = Path("run/result.html").read_text()
+    assert page.count("data:audio/mpeg;base64,") == 1
+    assert "<del>friday</del> <ins>banana</ins>" in page.partition("data:audio")[2].partition("<details")[0]
+
+    shutil.move("run", "moved")
+    shutil.rmtree("suite")
+    assert mtp.verify("moved")["changes"] == []
+    Path("moved", attempt["transcript"]).write_text(SAID)
+    assert not mtp.verify("moved")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("sys.exit('out of \\x1b[31mmemory')", "crash: it exited with 1: out of \\x1b[31mmemory"),
+        ("os.kill(os.getpid(), 9)", "crash: it was ended by signal 9"),
+        ("sys.stdout.buffer.write(bytes(range(256)))", "unreadable output: stdout.txt"),
+        ("""print('{"segments": [{"start": 0, "text": "we')""", "unreadable output: stdout.txt"),
+        (f"print({SAID + SAID.replace('call', 'other')!r})", "unreadable output: stdout.txt holds 2 recordings"),
+    ],
+)
+def test_a_failure_is_named_and_scored_as_all_missed(fault, reason):
+    result = mtp.run("suite", {"it": program(f"if item == 'b': {fault}\nelse: {PRINT_RIGHT}")}, output="run")
+    (system,) = result["systems"]
+    (failure,) = system["failures"]
+    assert (failure["id"], failure["reason"][: len(reason)], result["passed"]) == ("b", reason, False)
+    assert [scores["wer"]["rate"] for scores in system["recordings"].values()] == [0, 1, 0]
+    assert system["resources"]["audio_seconds"] == 4
+
+
+def test_a_missing_program_fails_alone(run):
+    keep_one_item()
+    outcome = run("run", "suite", "--system", "a=no-such {audio}", "--system", f"b={program(PRINT_RIGHT)}", "-o", "run")
+    assert outcome.code == 1
+    assert "could not be started: no such file" in outcome.out
+    assert [len(system["failures"]) for system in load("run/result.json")["systems"]] == [1, 0]
+
+
+DAEMON = """
+if not os.fork():
+    os.setsid()
+    if not os.fork():
+        open('pid.tmp', 'w').write(str(os.getpid())); os.rename('pid.tmp', 'pid'); time.sleep(600)
+    os._exit(0)
+while not os.path.exists('pid'): time.sleep(0.01)
+"""
+
+
+@pytest.mark.parametrize(("ending", "failures"), [("time.sleep(600)", ["timeout"]), (PRINT_RIGHT, [])])
+def test_not_even_a_daemon_is_left_running(ending, failures):
+    keep_one_item()
+    system = only_system(program(DAEMON + ending), timeout_s=2 if failures else None)
+    assert [failure["reason"].partition(":")[0] for failure in system["failures"]] == failures
+    assert not is_running(int(Path("pid").read_text()))
+
+
+@pytest.mark.parametrize(("signal_number", "jobs"), [(signal.SIGKILL, 1), (signal.SIGINT, 2)])
+def test_a_killed_run_leaves_no_child_and_resumes(signal_number, jobs):
+    code = f"""
+open('calls', 'a').write(item)
+if item == 'c' and not os.path.exists('pid'): exec({DAEMON + "time.sleep(90)"!r})
+{PRINT_RIGHT}"""
+    system = program(code)
+    # A background job inherits a SIGINT that is ignored.
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); import mtp_cli.__main__"
+    command = [sys.executable, "-c", start, "run", "suite", "--system", f"it={system}", "-o", "run", "-j", str(jobs)]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: os.path.exists("pid") and len(list(Path("run").rglob("attempt.json"))) == 2)
+        os.killpg(process.pid, signal_number)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    wait_until(lambda: not is_running(int(Path("pid").read_text())))
+    assert not Path("run/result.json").exists()
+    result = mtp.run("suite", {"it": system}, output="run")
+    assert (sorted(Path("calls").read_text()), result["run"]["reused"], result["passed"]) == (list("abcc"), 2, True)
+
+
+def test_another_system_or_an_edited_output_is_never_resumed():
+    keep_one_item()
+    assert only_system(program("print('banana')"))["metrics"]["wer"]["rate"] == 1
+    Path("run/outputs/it/a/stdout.txt").write_text(SAID)
+    assert only_system(program("print('banana')"))["metrics"]["wer"]["rate"] == 1
+    assert only_system(program(PRINT_RIGHT))["metrics"]["wer"]["rate"] == 0
+    assert mtp.run("suite", {"it": program(PRINT_RIGHT)}, output="run", fresh=True)["run"]["reused"] == 0
+
+
+def test_the_whole_process_tree_is_measured():
+    keep_one_item()
+    code = f"""
+for child in range(2):
+    if not os.fork():
+        held = b'x' * (100 * 2**20)
+        open(f'ready{{child}}', 'w').close()
+        while not (os.path.exists('ready0') and os.path.exists('ready1')): time.sleep(0.01)
+        start = time.process_time()
+        while time.process_time() < start + 0.5: pass
+        open(f'cpu{{child}}', 'w').write(str(time.process_time()))
+        os._exit(0)
+os.wait(); os.wait()
+{PRINT_RIGHT}"""
+    system = only_system(program(code))
+    used, by_its_own_clock = system["resources"], sum(float(Path(f"cpu{child}").read_text()) for child in range(2))
+    assert by_its_own_clock <= used["cpu_seconds"] < by_its_own_clock + 0.5
+    assert 200 <= used["peak_memory_mb"] < 260
+    assert used["real_time_factor"] == pytest.approx(system["attempts"]["a"]["wall_seconds"] / 2, abs=1e-5)
+    assert (used["reason"], used["timing_caveat"]) == (None, None)
+
+
+def test_a_small_system_is_not_charged_for_the_runner():
+    keep_one_item()
+    assert only_system(program(PRINT_RIGHT))["resources"]["peak_memory_mb"] < 30
+
+
+def test_no_shell_reads_the_command_or_the_paths():
+    keep_one_item()
+    shutil.move("suite", "a; touch x {output} $HOME")
+    system = program(f"print(sys.argv[1:], file=sys.stderr); {PRINT_RIGHT}", "{audio} '$HOME' > x")
+    mtp.run("a; touch x {output} $HOME", {"../it": system}, output="run")
+    (stderr,) = Path("run/outputs").rglob("stderr.txt")
+    assert stderr.read_text() == f"{[os.path.abspath('a; touch x {output} $HOME/a.wav'), '$HOME', '>', 'x']}\n"
+    assert not Path("x").exists()
+
+
+def test_the_fullest_file_in_the_output_folder_is_scored():
+    files = {"a.txt": "we ship", "log.txt": "loading", "z.stm": SAID, "model.bin": "\0"}
+    code = (
+        f"for name, text in {files!r}.items():\n    if item != 'c': open(sys.argv[2][6:] + '/' + name, 'w').write(text)"
+    )
+    system = only_system(program(code, "{audio} --out={output}"))
+    assert system["attempts"]["a"]["transcript"] == "outputs/it/a/output/z.stm"
+    assert [(failure["id"], failure["reason"][:9]) for failure in system["failures"]] == [("c", "no output")]
+
+
+def test_a_function_is_a_system():
+    def transcribe(audio):
+        return {"a": "we ship on friday I will tell sales", "b": mtp.read_transcript(SAID.encode())}[audio.stem]
+
+    system = only_system(transcribe, jobs=2)
+    assert [scores["wer"]["rate"] for scores in system["recordings"].values()] == [0, 0, 1]
+    assert system["failures"] == [{"id": "c", "reason": "crash: it raised KeyError: 'c'"}]
+    used = system["resources"]
+    assert (used["cpu_seconds"], used["peak_memory_mb"]) == (None, None)
+    assert "function" in used["reason"]
+    assert "side by side" in used["timing_caveat"]
+
+
+def test_a_function_that_hangs_times_out():
+    keep_one_item()
+    release = threading.Event()
+    assert only_system(lambda audio: release.wait(), timeout_s=0.1)["failures"][0]["reason"].startswith("timeout")
+    release.set()
+
+
+def test_collected_outputs_are_scored(run):
+    Path("bot/b").mkdir(parents=True)
+    for name in "a.wav.stm", "b/export.stm", "typo.stm":
+        Path("bot", name).write_text(SAID)
+    outcome = run("run", "suite", "--outputs", "bot=bot", "-o", "run")
+    (system,) = load("run/result.json")["systems"]
+    assert (outcome.code, [failure["id"] for failure in system["failures"]]) == (1, ["c"])
+    assert system["resources"]["real_time_factor"] is None
+    assert "typo.stm: warning: no item" in outcome.err
+
+
+def test_an_endpoint_is_a_system(monkeypatch):
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            requests.append((self.path, body))
+            status, reply = 200, {"text": "we ship", "segments": [{"start": 0, "end": 1, "text": "we ship"}]}
+            if len(requests) == 1:
+                status, reply = 503, {"error": {"message": "busy"}}
+            if b'filename="c.wav"' in body:
+                status, reply = 400, {"error": {"message": "the key secret-key may not"}}
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+    monkeypatch.setattr(endpoint, "FIRST_WAIT_S", 0.001)
+    for name, value in ("OPENAI_API_KEY", "secret-key"), ("NO_PROXY", "127.0.0.1"), ("no_proxy", "127.0.0.1"):
+        monkeypatch.setenv(name, value)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            system = only_system("openai:whisper-1", base_url=f"http://127.0.0.1:{server.server_port}/v1")
+        finally:
+            server.shutdown()
+    assert [path for path, _ in requests] == ["/v1/audio/transcriptions"] * 4
+    assert Path("suite/a.wav").read_bytes() in requests[1][1]
+    assert [scores["wer"]["rate"] for scores in system["recordings"].values()] == [0.75, 0.75, 1]
+    assert "400" in system["failures"][0]["reason"]
+    assert "secret-key" not in Path("run/result.json").read_text()
+    assert (system["resources"]["cpu_seconds"], "endpoint" in system["resources"]["reason"]) == (None, True)
+
+
+def test_dask_runs_the_items():
+    from dask.distributed import Client
+
+    systems = {"command": program(PRINT_RIGHT), "function": lambda audio: "we ship"}
+    options = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None, "host": "127.0.0.1"}
+    with Client(**options) as client:
+        result = mtp.run("suite", systems, output="run", executor=client.get_executor(pure=False))
+    assert [system["metrics"]["wer"]["rate"] for system in result["systems"]] == [0, 0.75]
+    assert result["systems"][0]["resources"]["cpu_seconds"] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ([], 2, "at least one system"),
+        (["--system", "cat {audio}"], 2, "NAME=VALUE"),
+        (["--system", "a=cat 'x"], 2, "cannot be split"),
+        (["--system", "a=whisper:"], 2, "name of a model"),
+        (["--system", "a=touch ran", "--max", "wer@noise:1=0.3"], 2, "did you mean `noise:10`"),
+        (["--system", "a=touch ran", "--timeout", "0"], 2, "above 0"),
+        (["--outputs", "a=run/outputs/a"], 2, "would replace it"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_runs(run, arguments, code, message):
+    outcome = run("run", "suite", "-o", "run", *arguments)
+    assert (outcome.code, message in outcome.err, os.listdir()) == (code, True, ["suite"])
+
+
+def test_changed_audio_and_foreign_files_are_refused():
+    Path("run/outputs").mkdir(parents=True)
+    with pytest.raises(mtp.UsageError, match="is not from a run"):
+        only_system("touch ran")
+    shutil.copy("suite/a.wav", "suite/b.wav")
+    with pytest.raises(mtp.DataError, match=r"b\.wav: the file has changed"):
+        only_system("touch ran")
+
+
+def test_a_baseline_must_have_heard_the_same_audio():
+    baseline = mtp.run("suite", {"it": lambda audio: SAID}, output="before")
+    assert not mtp.run("suite", {"it": lambda audio: "we ship"}, output="run", baseline=baseline)["passed"]
+    keep_one_item()
+    with pytest.raises(mtp.UsageError, match="other audio"):
+        only_system(lambda audio: SAID, baseline=baseline)
