@@ -1,6 +1,5 @@
 """A program that was written against a release keeps working."""
 
-import ast
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ import mtp_core as mtp
 from mtp_fixtures import FOLDER
 from tests.released import surface
 from tests.released.surface import broken_promises, facts
-from tests.support import ROOT, load
+from tests.support import load
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/library.json"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -33,16 +32,12 @@ def test_every_model_keeps_its_fields(release):
 @every_release
 def test_every_notice_keeps_its_id(release):
     released = load(release / "notices.json")
-    literals = set()
-    for file in [*(ROOT / "mtp_core").rglob("*.py"), *(ROOT / "cli").rglob("*.py")]:
-        literals |= {node.value for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.Constant)}
+    listed = surface.notices()
     assert released
-    assert released.keys() - literals == set()
-    if listed := surface.notices():
-        assert released.keys() - listed.keys() == set()
-        for rule, then in released.items():
-            if "offers" in then and listed[rule]["offers"]:
-                assert set(then["offers"]) & set(listed[rule]["offers"]), f"{rule} has another severity"
+    assert released.keys() - listed.keys() == set()
+    for rule, then in released.items():
+        if "offers" in then and listed[rule]["offers"]:
+            assert set(then["offers"]) & set(listed[rule]["offers"]), f"{rule} has another severity"
 
 
 def test_what_no_signature_shows_is_still_there():

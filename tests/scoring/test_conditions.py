@@ -116,8 +116,8 @@ def test_a_result_that_resampled_each_copy_alone_still_verifies(run):
     run("score", "--pairs", "pairs.csv", "-o", "alone.json")
     write_pairs({"a": {"clean": 1, "babble:5": 5}})
     run("score", "--pairs", "pairs.csv", "-o", "result.json")
-    as_released = {"/systems/0/metrics": load("alone.json")["systems"][0]["metrics"]}
-    change("result.json", as_released)
+    alone = load("alone.json")["systems"][0]
+    change("result.json", {"/systems/0/metrics": alone["metrics"], "/systems/0/tags": alone["tags"]})
     assert not mtp.verify("result.json")["passed"]
     change("result.json", {"/mtp_version": "0.1.0", "/bootstrap": {"seed": 0, "resamples": 10_000}})
     assert mtp.verify("result.json")["changes"] == []

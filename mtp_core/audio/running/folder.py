@@ -77,7 +77,7 @@ class RunFolder:
     def finish(self, result: ScoreResult) -> None:
         file = self.path / RUN_RESULT_NAME
         write_atomically(file, json_text(result))
-        saved = Saved(KINDS[SCORE_RESULT], dict(result), file)
+        saved = Saved(KINDS[SCORE_RESULT], dict(result), real_path(file))
         write_atomically(self.path / RUN_PAGE_NAME, render_page([saved], PageOptions(), rename={}))
 
     def _copy_references(self, suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """Making the attempts that are not finished yet: one by one, in threads, or on an executor."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
 from contextlib import closing
 from threading import Event
 
 from mtp_core.audio.running.attempts import AttemptPlan, finished_attempt, make_attempt
+from mtp_core.audio.systems.interface import POLL_S
 from mtp_core.base.progress import Progress
 from mtp_models.dicts.run_attempt import RunAttempt
 
@@ -49,8 +50,12 @@ def _make_attempts(
 def _submit(executor: Executor, plans: dict[int, AttemptPlan], stop: Event | None) -> Iterator[tuple[int, RunAttempt]]:
     futures = {executor.submit(make_attempt, plan, stop): index for index, plan in plans.items()}
     try:
-        for future in as_completed(futures):
-            yield futures[future], future.result()
+        waiting = set(futures)
+        while waiting:
+            # Polars makes the system restart a wait that a signal interrupts, so one with no limit would ignore Ctrl-C.
+            done, waiting = wait(waiting, POLL_S, FIRST_COMPLETED)
+            for future in done:
+                yield futures[future], future.result()
     finally:
         for future in futures:
             future.cancel()

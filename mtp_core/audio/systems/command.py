@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtp_core.audio.systems.interface import (
+    POLL_S,
     STDERR_NAME,
     SystemFailed,
     Transcription,
@@ -32,7 +33,6 @@ OUTPUT = "{output}"
 _PLACEHOLDER = re.compile("|".join(map(re.escape, (AUDIO, OUTPUT))))
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".jar")
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
-_POLL_S = 0.1
 _STDERR_TAIL_BYTES = 4096
 _LONGEST_LAST_LINE = 200
 
@@ -101,7 +101,7 @@ def _run_supervised(arguments: list[str], stdout: Path, stderr: Path, job: Trans
             os.close(supervisors_fd)
         # Leaving this block closes the supervisor's input, which ends the command, and then waits for it.
         with supervisor:
-            while not select.select([report], [], [], _POLL_S)[0]:
+            while not select.select([report], [], [], POLL_S)[0]:
                 if job.stop and job.stop.is_set():
                     raise SystemFailed("the run was interrupted")
             text = report.read()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtp_core.audio.systems.interface import (
+    POLL_S,
     STDERR_NAME,
     SystemFailed,
     Transcription,
@@ -37,8 +38,9 @@ class Function:
         start = time.perf_counter()
         # A thread cannot be killed, so one that is too slow is left behind, and does not hold up the exit.
         threading.Thread(target=self._call, args=(job.audio, answer), daemon=True).start()
-        if not wait([answer], job.timeout_s).done:
-            raise timed_out(job.timeout_s)
+        while not wait([answer], POLL_S).done:
+            if job.timeout_s and time.perf_counter() - start > job.timeout_s:
+                raise timed_out(job.timeout_s)
         wall_seconds = time.perf_counter() - start
         if error := answer.exception():
             trace = "".join(traceback.format_exception(error))

@@ -8,6 +8,8 @@ from threading import Event
 from typing import Protocol
 
 STDERR_NAME = "stderr.txt"
+POLL_S = 0.1
+"""How often a wait looks for an interruption."""
 
 
 @dataclass(frozen=True, kw_only=True)
