@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
     from mtp_core.audio.running.api import run as run
     from mtp_core.audio.stress.api import stress as stress
+    from mtp_core.audio.synth.api import synth as synth
     from mtp_core.base.errors import DataError as DataError
     from mtp_core.base.errors import MtpError as MtpError
     from mtp_core.base.errors import UsageError as UsageError
@@ -70,6 +71,7 @@ else:
         "adversarial.verdicts": ("check_scenarios",),
         "audio.stress.api": ("stress",),
         "audio.running.api": ("run",),
+        "audio.synth.api": ("synth",),
         "base.errors": ("DataError", "MtpError", "UsageError"),
         "base.notices": ("InvalidInput", "InvalidTranscript", "Notice"),
         "compat.zoom_vtt": (

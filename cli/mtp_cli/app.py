@@ -24,6 +24,7 @@ from mtp_cli.commands import (
     schema,
     score,
     stress,
+    synth,
     validate,
     verify,
 )
@@ -47,6 +48,7 @@ app.command("html")(html.run)
 app.command("schema")(schema.run)
 app.command("import")(import_.run)
 app.command("score")(score.run)
+app.command("synth")(synth.run)
 app.command("stress")(stress.run)
 app.command("run")(run.run)
 app.command("judge")(judge.run)

@@ -432,6 +432,10 @@ class Provenance(Document):
     """
     The corpus that it belongs to.
     """
+    synthetic_speech: Annotated[bool | None, Field(alias="syntheticSpeech")] = None
+    """
+    True if the speech is synthetic.
+    """
     license: str | None = None
     """
     The licence of its content.

@@ -31,6 +31,7 @@ class Origin:
     platform: Platform
     has_names: bool
     has_clock_times: bool
+    is_synthetic: bool = False
     artifact: MeetingArtifact | None = None
     """The whole document, if the file is a meeting artifact."""
 
@@ -39,7 +40,14 @@ def build_artifact(recording: str, spans: Sequence[FrameSpan], origin: Origin) -
     if origin.artifact is not None:
         artifact = copy.deepcopy(origin.artifact)
         artifact["transcriptSpans"].sort(key=lambda span: span["startMs"])
-        return artifact
+    else:
+        artifact = _new_artifact(recording, spans, origin)
+    if origin.is_synthetic:
+        artifact.setdefault("provenance", {})["syntheticSpeech"] = True
+    return artifact
+
+
+def _new_artifact(recording: str, spans: Sequence[FrameSpan], origin: Origin) -> MeetingArtifact:
     labels = [span.speaker for span in spans]
     for span in spans:
         labels += [word.speaker for word in span.words]

@@ -59,6 +59,8 @@ class Draft:
     """The file's valid meeting artifacts, by recording."""
     has_clock_times: bool = False
     """Whether the times count from the first speech, because the file does not say when the recording began."""
+    synthetic: set[str] = field(default_factory=set)
+    """The recordings whose speech the file marks as synthetic."""
     _remarks: list[tuple[Severity, str, Place, str]] = field(default_factory=list)
 
     def add(

@@ -6,13 +6,14 @@ from dataclasses import replace
 import polars as pl
 
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE
-from mtp_core.base.notices import refusal
+from mtp_core.base.notices import Notice, refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import Transcript
 
 _DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -42,6 +43,10 @@ def read_file(
     origins = dict.fromkeys(recordings, origin)
     for recording, artifact in draft.artifacts.items():
         origins[recording] = replace(origin, artifact=artifact)
+    if synthetic := draft.synthetic.intersection(recordings):
+        findings.append(Notice(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
+        for recording in synthetic:
+            origins[recording] = replace(origins[recording], is_synthetic=True)
     return Transcript(
         findings=findings,
         frame=frame,

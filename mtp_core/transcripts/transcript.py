@@ -96,6 +96,16 @@ def origins_of(transcript: Transcript) -> list[Origin]:
     return [transcript._origins[recording] for recording in transcript.recordings]
 
 
+def synthetic_recordings(transcript: Transcript) -> list[str]:
+    return [recording for recording in transcript.recordings if transcript._origins[recording].is_synthetic]
+
+
+def marked_synthetic(transcript: Transcript) -> Transcript:
+    """The transcript, such that the files written from it say that its speech is synthetic."""
+    origins = {id_: replace(transcript._origins[id_], is_synthetic=True) for id_ in transcript.recordings}
+    return replace(transcript, _origins=origins)
+
+
 def digests_of(*transcripts: Transcript) -> dict[str, str]:
     """The SHA-256 of each file, as it was when it was read."""
     return {origin.path: origin.sha256 for transcript in transcripts for origin in origins_of(transcript)}

@@ -423,6 +423,10 @@ class Provenance(TypedDict):
     """
     The corpus that it belongs to.
     """
+    syntheticSpeech: NotRequired[bool]
+    """
+    True if the speech is synthetic.
+    """
     license: NotRequired[str]
     """
     The licence of its content.

@@ -7,10 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mtp_core.audio.files import require_audio
+from mtp_core.audio.folder import earlier_files, keep_inputs, move_in
 from mtp_core.audio.stress import inputs
 from mtp_core.audio.stress.building import Plan, make_items
 from mtp_core.audio.stress.conditions import Step, default_conditions, parse_condition
-from mtp_core.audio.stress.folder import COMMAND, earlier_files, keep_inputs, move_in
 from mtp_core.audio.stress.references import follows_audio
 from mtp_core.audio.stress.scene import Materials
 from mtp_core.audio.suite import CLEAN, describe_input, item_id, write_suite
@@ -23,6 +23,7 @@ from mtp_core.transcripts.reading import TranscriptSource, as_transcript
 from mtp_core.transcripts.transcript import digests_of, origins_of
 from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
 
+_COMMAND = "stress"
 _SAMPLE_RATES = range(8000, 48001)
 _CACHED_SOUNDS = 8
 
@@ -69,7 +70,7 @@ def stress(
         raise UsageError(f"the sample rate must be from 8000 to 48000 Hz, not {sample_rate}")
     steps = _steps_by_condition(conditions, has_responses=room is not None)
     folder = Path(output)
-    earlier = earlier_files(folder)
+    earlier = earlier_files(folder, _COMMAND)
     recordings, findings = _read_recordings(Path(audio), reference, folder, earlier)
     _check_ids(recordings, steps)
     given = {"noise": noise, "music": music, "babble": babble, "room": room}
@@ -93,7 +94,7 @@ def stress(
             staging,
             items,
             settings={
-                "command": COMMAND,
+                "command": _COMMAND,
                 "conditions": list(steps),
                 "seed": seed,
                 "sample_rate": sample_rate,

@@ -8,13 +8,10 @@ import polars as pl
 
 from mtp_core.audio.stress.track import Stretch, merged
 from mtp_core.base.errors import DataError
-from mtp_core.base.notices import Notice
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import SECOND
-from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.transcripts.transcript import Transcript, marked_synthetic, origins_of
 from mtp_core.transcripts.writers import WRITERS, format_transcript
-
-_SYNTHETIC_RULE = "synthetic-speech"
 
 
 def to_samples(microseconds: int, sample_rate: int) -> int:
@@ -45,8 +42,7 @@ def speech_stretches(reference: Transcript, sample_rate: int, length: int) -> li
 
 def is_marked_synthetic(reference: Transcript) -> bool:
     """Whether the file of this one recording says that its speech is synthetic."""
-    paths = (None, origins_of(reference)[0].path)
-    return any(notice.rule == _SYNTHETIC_RULE and notice.path in paths for notice in reference.findings)
+    return origins_of(reference)[0].is_synthetic
 
 
 def without_times(reference: Transcript) -> Transcript:
@@ -63,10 +59,8 @@ def without_times(reference: Transcript) -> Transcript:
 
 def reference_file(reference: Transcript, *, is_synthetic: bool) -> tuple[str, bytes]:
     """The suffix and content of the most readable file that reads back as this reference."""
-    marks = []
     if is_synthetic:
-        marks.append(Notice(rule=_SYNTHETIC_RULE, message="the speech is synthetic"))
-    reference = replace(reference, findings=marks)
+        reference = marked_synthetic(reference)
     faithful = []
     for suffix, content in _candidate_files(reference):
         try:

@@ -36,6 +36,8 @@ def _read_one(draft: Draft, artifact: Row) -> None:
     if recording in draft.recordings:
         raise Damage(f"an earlier artifact is also of the meeting {quote(recording)}")
     draft.recordings[recording] = None
+    if artifact.child("provenance").get("syntheticSpeech") is True:
+        draft.synthetic.add(recording)
     labels = _labels(artifact.rows("diarizedSpeakers"))
 
     def speaker(row: Row) -> str | None:

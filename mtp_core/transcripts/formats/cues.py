@@ -9,6 +9,7 @@ from mtp_core.transcripts.cue_text import read_speech
 from mtp_core.transcripts.draft import Draft, Timing
 from mtp_core.transcripts.labels import is_speaker, looks_like_name
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import is_unpadded
 
 WEBVTT = Syntax(timing=ARROW_TIMING, example="00:00:01.500 --> 00:00:04.000", is_webvtt=True)
@@ -60,6 +61,8 @@ def detect_sbv(source: Source) -> bool:
 def read_vtt(draft: Draft) -> None:
     if not draft.source.head:
         raise draft.refusal(1, "damaged", "the file is empty; WebVTT with no speech still has its `WEBVTT` line")
+    if SYNTHETIC_NOTE in draft.source.head:
+        draft.synthetic.add(draft.recording)
     if ESTIMATE_NOTE in draft.source.head[:2]:
         _add_cues(draft, WEBVTT, timing="estimated")
     else:

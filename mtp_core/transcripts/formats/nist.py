@@ -8,6 +8,7 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, FrameSpan, Timing, Word
 from mtp_core.transcripts.json_rows import add_channels, read_confidence
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import Damage, read_number
 
 ABSENT = "<NA>"
@@ -151,7 +152,9 @@ def _share(source: Source, record: re.Pattern[str]) -> float:
 
 def _each_record(draft: Draft, read: Callable[[int, list[str]], None]) -> None:
     for number, line in enumerate(draft.source.lines, 1):
-        if line and not line.startswith((";;", "# ")):
+        if line.startswith(SYNTHETIC_COMMENT):
+            draft.synthetic.add(line.removeprefix(SYNTHETIC_COMMENT).strip())
+        elif line and not line.startswith((";;", "# ")):
             try:
                 read(number, line.split())
             except Damage as damage:

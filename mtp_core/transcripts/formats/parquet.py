@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 from mtp_core.transcripts.times import LATEST, Damage
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def _read_extras(draft: Draft, text: str) -> None:
         extras = json.loads(text)
         draft.recordings |= dict.fromkeys(name for name in map(str, extras.get("recordings", ())) if name.strip())
         draft.unscored += [(str(name), int(start), int(end)) for name, start, end in extras.get("unscored", ())]
+        draft.synthetic.update(map(str, extras.get(SYNTHETIC_KEY, ())))
     except (ValueError, TypeError, AttributeError):
         raise Damage("the list of recordings in the file's metadata cannot be read") from None
 

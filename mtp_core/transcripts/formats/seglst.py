@@ -4,6 +4,7 @@ from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.json_rows import rows_of
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 
 
 def detect(source: Source) -> bool:
@@ -23,6 +24,8 @@ def read(draft: Draft) -> None:
                 start, end = row.time("start_time"), row.time("end_time")
             if has_ids:
                 row.need("session_id")
+            if row.get(SYNTHETIC_KEY) is True:
+                draft.synthetic.add(row.label("session_id") or draft.recording)
             draft.add(
                 row.label("speaker"),
                 start,

@@ -7,6 +7,7 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
 
 _COLUMNS = {
@@ -19,6 +20,7 @@ _COLUMNS = {
     "text": ("text", "words", "transcript", "speech", "utterance"),
     "timing": ("timing",),
     "id": ("id",),
+    SYNTHETIC_KEY: ("syntheticspeech",),
 }
 
 
@@ -52,6 +54,9 @@ def read(draft: Draft) -> None:
             speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
             recording = cells.get("recording", "").strip() or recording
             timing = stated_timing(cells.get("timing", "").strip())
+            # Any text counts, since a spreadsheet translates `true`.
+            if cells.get(SYNTHETIC_KEY, "").strip().casefold() not in ("", "false", "no", "0"):
+                draft.synthetic.add(recording or draft.recording)
             draft.add(
                 speaker,
                 start,

@@ -8,7 +8,7 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, write_atomically
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted, printable
-from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.transcripts.transcript import Transcript, origins_of, synthetic_recordings
 from mtp_core.transcripts.writers import cues, nist, structured
 
 
@@ -21,17 +21,21 @@ class Writer:
 
 
 WRITERS = {
-    "artifact": Writer(structured.artifact, ".json", ("words", "untimed", "text", "turns", "spaces", "estimates")),
-    "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates")),
-    "stm": Writer(nist.stm, ".stm", ("several", "text", "turns", "estimates", "unscored")),
-    "seglst": Writer(structured.seglst, ".seglst.json", ("several", "untimed", "text", "turns", "spaces", "estimates")),
-    "vtt": Writer(cues.vtt, ".vtt", ("text", "spaces", "estimates")),
+    "artifact": Writer(
+        structured.artifact, ".json", ("words", "untimed", "text", "turns", "spaces", "estimates", "synthetic")
+    ),
+    "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates", "synthetic")),
+    "stm": Writer(nist.stm, ".stm", ("several", "text", "turns", "estimates", "synthetic", "unscored")),
+    "seglst": Writer(
+        structured.seglst, ".seglst.json", ("several", "untimed", "text", "turns", "spaces", "estimates", "synthetic")
+    ),
+    "vtt": Writer(cues.vtt, ".vtt", ("text", "spaces", "estimates", "synthetic")),
     "srt": Writer(cues.srt, ".srt", ("text", "spaces")),
-    "csv": Writer(structured.csv, ".csv", ("several", "untimed", "text", "turns", "spaces", "estimates")),
+    "csv": Writer(structured.csv, ".csv", ("several", "untimed", "text", "turns", "spaces", "estimates", "synthetic")),
     "parquet": Writer(
         structured.parquet,
         ".parquet",
-        ("words", "several", "untimed", "text", "turns", "spaces", "estimates", "unscored"),
+        ("words", "several", "untimed", "text", "turns", "spaces", "estimates", "synthetic", "unscored"),
     ),
 }
 
@@ -42,6 +46,7 @@ _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
         "cannot hold a space in a name or an id, nor some first characters, so `_` is written",
     ),
     "estimates": (lambda t: "estimated" in t.frame["timing"], "cannot mark the estimated times, which will look exact"),
+    "synthetic": (lambda t: bool(synthetic_recordings(t)), "cannot say that the speech is synthetic"),
     "clock": (
         lambda t: any(origin.has_clock_times for origin in origins_of(t)),
         "cannot say that the times count from the first speech; scoring them needs an offset",

@@ -7,8 +7,9 @@ from mtp_core.transcripts.cue_text import REFERENCE
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.cues import ESTIMATE_NOTE
 from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
+from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import clock_text
-from mtp_core.transcripts.transcript import Transcript, spans_of
+from mtp_core.transcripts.transcript import Transcript, spans_of, synthetic_recordings
 
 _LONGEST_LABEL = 80
 # A line that starts like this would be read as JSON or as a timing line.
@@ -19,6 +20,8 @@ def vtt(transcript: Transcript) -> str:
     blocks = ["WEBVTT"]
     if "estimated" in transcript.frame["timing"]:
         blocks.append(ESTIMATE_NOTE)
+    if synthetic_recordings(transcript):
+        blocks.append(SYNTHETIC_NOTE)
     for number, span in enumerate(_spoken(transcript), 1):
         text = html.escape(span.text, quote=False)
         if span.speaker:

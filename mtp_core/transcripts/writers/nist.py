@@ -3,8 +3,9 @@
 import re
 
 from mtp_core.transcripts.formats.nist import ABSENT, ESTIMATE_COMMENT, IGNORE_MARKER, NO_LABELS
+from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import seconds_text
-from mtp_core.transcripts.transcript import Transcript
+from mtp_core.transcripts.transcript import Transcript, synthetic_recordings
 
 
 def rttm(transcript: Transcript) -> str:
@@ -58,6 +59,9 @@ def renamed(transcript: Transcript) -> dict[str, str]:
 
 
 def _text(transcript: Transcript, lines: list[str]) -> str:
+    if synthetic := synthetic_recordings(transcript):
+        names = renamed(transcript)
+        lines = [f"{SYNTHETIC_COMMENT} {names.get(id_, id_)}" for id_ in synthetic] + lines
     if "estimated" in transcript.frame["timing"]:
         lines = [ESTIMATE_COMMENT, *lines]
     return "".join(f"{line}\n" for line in lines)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from mtp_core.base.json_values import JsonObject
@@ -9,8 +10,9 @@ from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import json_for_terminals
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.parquet import METADATA_KEY
+from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 from mtp_core.transcripts.times import SECOND, seconds_text
-from mtp_core.transcripts.transcript import Transcript, spans_of
+from mtp_core.transcripts.transcript import Transcript, spans_of, synthetic_recordings
 
 
 def artifact(transcript: Transcript) -> str:
@@ -21,23 +23,31 @@ def artifact(transcript: Transcript) -> str:
 
 
 def seglst(transcript: Transcript) -> str:
-    return "[\n" + ",\n".join(json_for_terminals(_segment(span)) for span in _with_silence(transcript, 0)) + "\n]\n"
+    synthetic = set(synthetic_recordings(transcript))
+    segments = (_segment(span, is_synthetic=span.recording in synthetic) for span in _with_silence(transcript, 0))
+    return "[\n" + ",\n".join(map(json_for_terminals, segments)) + "\n]\n"
 
 
 def csv(transcript: Transcript) -> str:
-    rows = (
+    header = ["recording", "speaker", "start", "end", "text", "timing", "id"]
+    rows: Iterable[Sequence[object]] = (
         (s.recording, s.speaker, _decimal(s.start), _decimal(s.end), s.text, s.timing, s.id)
         for s in _with_silence(transcript, None)
     )
+    if marks := dict.fromkeys(synthetic_recordings(transcript), "yes"):
+        header.append(SYNTHETIC_KEY)
+        rows = ((*row, marks.get(str(row[0]))) for row in rows)
     # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
-    text = csv_text(("recording", "speaker", "start", "end", "text", "timing", "id"), rows)
+    text = csv_text(header, rows)
     if text.isascii():
         return text
     return f"\ufeff{text}"
 
 
 def parquet(transcript: Transcript) -> bytes:
-    extras = {"recordings": transcript.recordings, "unscored": transcript.unscored.rows()}
+    extras: JsonObject = {"recordings": transcript.recordings, "unscored": transcript.unscored.rows()}
+    if synthetic := synthetic_recordings(transcript):
+        extras[SYNTHETIC_KEY] = synthetic
     saved = io.BytesIO()
     transcript.frame.write_parquet(saved, metadata={METADATA_KEY: json.dumps(extras)})
     return saved.getvalue()
@@ -52,7 +62,7 @@ def _with_silence(transcript: Transcript, time: int | None) -> list[FrameSpan]:
     ]
 
 
-def _segment(span: FrameSpan) -> JsonObject:
+def _segment(span: FrameSpan, *, is_synthetic: bool) -> JsonObject:
     segment: JsonObject = {"session_id": span.recording, "speaker": span.speaker or ""}
     if span.start is not None and span.end is not None:
         segment |= {"start_time": span.start / SECOND, "end_time": span.end / SECOND}
@@ -61,6 +71,8 @@ def _segment(span: FrameSpan) -> JsonObject:
         segment["timing"] = span.timing
     if span.id:
         segment["id"] = span.id
+    if is_synthetic:
+        segment[SYNTHETIC_KEY] = True
     return segment
 
 

@@ -8,19 +8,17 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path, visible_files
 from mtp_core.base.wording import printable
 
-COMMAND = "stress"
 
-
-def earlier_files(folder: Path) -> dict[Path, str | None]:
-    """The real path and the recorded hash of each file of the suite that is in the folder now."""
+def earlier_files(folder: Path, command: str) -> dict[Path, str | None]:
+    """The real path and the recorded hash of each file of the suite that the command wrote there earlier."""
     if not (folder / SUITE_NAME).exists():
         return {}
-    refusal = UsageError(f"{printable(str(folder / SUITE_NAME))} is not from `mtp stress`; write to another folder")
+    refusal = UsageError(f"{printable(str(folder / SUITE_NAME))} is not from `mtp {command}`; use another folder")
     try:
         _, suite = read_suite(folder)
     except DataError:
         raise refusal from None
-    if suite.get("settings", {}).get("command") != COMMAND:
+    if suite.get("settings", {}).get("command") != command:
         raise refusal
     files: dict[Path, str | None] = {}
     for item in suite["items"]:

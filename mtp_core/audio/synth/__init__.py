@@ -1,0 +1,1 @@
+"""Speaking scripts with Piper voices."""

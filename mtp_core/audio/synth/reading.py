@@ -1,0 +1,162 @@
+"""Finding scripts, and reading them from plain text, JSON or any transcript."""
+
+import errno
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import mtp_fixtures
+from mtp_core.audio.suite import safe_stem
+from mtp_core.audio.synth.plain_text import names_speakers, parse_lines
+from mtp_core.audio.synth.script import LONGEST_GAP_S, Line, Script
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import TOO_LARGE, PathLike, read_limited, real_path, visible_files
+from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.wording import listing, printable, quote
+from mtp_core.transcripts.detection import detect_format
+from mtp_core.transcripts.formats import parquet
+from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
+from mtp_core.transcripts.times import SECOND
+from mtp_core.transcripts.transcript import Transcript, spans_of
+from mtp_core.validation.positions import locate
+from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.synth_script import SynthScript
+
+ALL_SHIPPED = "builtin"
+
+_UNNAMED = "Speaker"
+_LONGEST_SCRIPT_S = 2 * 3600
+_SECONDS_PER_CHARACTER = 0.065
+
+
+def read_scripts(source: PathLike, output: Path, encoding: str | None) -> tuple[list[Script], list[Notice]]:
+    """The scripts and the warnings about them. What is in `output` is no script."""
+    scripts: dict[str, Script] = {}
+    findings = []
+    for file, id_ in _script_files(source, output).items():
+        found, notices = _read_file(file, id_, encoding)
+        findings += notices
+        for script in found:
+            other = scripts.setdefault(safe_stem(script.id).casefold(), script)
+            if other is not script:
+                raise UsageError(printable(f"{other.path} and {file} both give {quote(script.id)}; rename one of them"))
+            if errors := list(_errors(script)):
+                raise InvalidInput(errors)
+    return list(scripts.values()), findings
+
+
+def _script_files(source: PathLike, output: Path) -> dict[Path, str]:
+    """Each file, with its recording's id."""
+    name, path = os.fspath(source), Path(source)
+    shipped = {file.stem: file for file in sorted(mtp_fixtures.SCRIPTS.glob("*.txt"))}
+    # `mtp synth standup --output standup` must mean the same when it is run again.
+    if not path.exists() or real_path(path) == real_path(output):
+        if name == ALL_SHIPPED:
+            return {file: id_ for id_, file in shipped.items()}
+        if name in shipped:
+            return {shipped[name]: name}
+    if not path.exists():
+        message = f"no such file or folder; the shipped scripts are {listing(shipped)}, or `{ALL_SHIPPED}` for all"
+        raise FileNotFoundError(errno.ENOENT, message, name)
+    if not path.is_dir():
+        return {path: path.stem}
+    if real_path(path) == real_path(output):
+        raise UsageError(f"{printable(name)} is the folder of scripts; write to another folder")
+    files = {}
+    for file in visible_files(path):
+        is_output = real_path(output).is_relative_to(real_path(path)) and real_path(output) in real_path(file).parents
+        is_voice = file.name.endswith((".onnx", ".onnx.json"))
+        if not (is_output or is_voice or file.stem.upper() in ("README", "LICENSE", "LICENCE")):
+            files[file] = file.relative_to(path).with_suffix("").as_posix()
+    if not files:
+        raise UsageError(f"the folder {printable(name)} holds no script")
+    return files
+
+
+def _read_file(file: Path, id_: str, encoding: str | None) -> tuple[list[Script], list[Notice]]:
+    id_ = id_.encode(errors="replace").decode().strip() or "script"
+    with file.open("rb") as stream:
+        data = read_limited(stream)
+    if data is None:
+        raise refusal(str(file), "input-limit", f"the file {TOO_LARGE}")
+    source = Source(data, str(file), encoding)
+    if _is_plain_text(source):
+        return [Script(id=id_, path=file, lines=parse_lines(source.text, source.path))], source.notices
+    if _is_json_script(source):
+        return [Script(id=id_, path=file, lines=_json_lines(source))], source.notices
+    transcript = read_transcript(data, name=str(file), encoding=encoding)
+    scripts = []
+    for recording in transcript.recordings:
+        lines = list(_transcript_lines(transcript.select(recording)))
+        if recording == file.stem:
+            recording = id_
+        scripts.append(Script(id=recording, path=file, lines=lines))
+    return scripts, [notice for notice in transcript.findings if notice.rule != SYNTHETIC_RULE]
+
+
+def _is_plain_text(source: Source) -> bool:
+    try:
+        if detect_format(source) != "text":
+            return False
+    except InvalidInput:
+        pass  # A script need not look like any transcript, and its reader gives the better message.
+    if source.is_json:
+        return False
+    return names_speakers(source.text) or any(row.startswith("#") for row in source.head)
+
+
+def _is_json_script(source: Source) -> bool:
+    if parquet.detect(source):
+        return False
+    return "lines" in source.members or "synth_script" in str(source.members.get("kind"))
+
+
+def _json_lines(source: Source) -> list[Line]:
+    # Strict, since a misspelt `gap_s` or `voice` would be passed over.
+    document: SynthScript = valid_value(source.path, "synth_script", strict=True)
+    positions = locate(source.json_text, [("lines", index) for index in range(len(document["lines"]))])
+    return [
+        Line(
+            speaker=" ".join(row["speaker"].split()),
+            text=row["text"],
+            voice=row.get("voice"),
+            gap_s=row.get("gap_s"),
+            number=positions["lines", index][0],
+        )
+        for index, row in enumerate(document["lines"])
+    ]
+
+
+def _transcript_lines(transcript: Transcript) -> Iterator[Line]:
+    """The turns, with the gaps and overlaps that exact times give."""
+    latest_end = None
+    for span in spans_of(transcript):
+        if not any(char.isalnum() for char in span.text):
+            continue
+        line = Line(speaker=span.speaker or _UNNAMED, text=span.text)
+        if span.timing == "exact" and span.start is not None and span.end is not None:
+            if latest_end is not None:
+                gap_s = (span.start - latest_end) / SECOND
+                line = replace(line, gap_s=min(max(gap_s, -LONGEST_GAP_S), LONGEST_GAP_S))
+            latest_end = max(span.end, latest_end or 0)
+        yield line
+
+
+def _errors(script: Script) -> Iterator[Notice]:
+    if not script.lines:
+        raise refusal(str(script.path), "script", f"{quote(script.id)} has no words to speak; write `Name: words`")
+    length_s = sum(len(line.text) * _SECONDS_PER_CHARACTER + max(line.gap_s or 0, 0) for line in script.lines)
+    if length_s > _LONGEST_SCRIPT_S:
+        message = f"it would last about {length_s / 3600:.1f} hours, and the limit is 2; split it"
+        raise refusal(str(script.path), "input-limit", message)
+    voices: dict[str, str] = {}
+    for line in script.lines:
+        if not any(char.isalnum() for char in line.text):
+            yield script.error(line, f"{quote(line.speaker)} has no words to speak")
+        if line.voice and voices.setdefault(line.speaker, line.voice) != line.voice:
+            yield script.error(line, f"{quote(line.speaker)} already has the voice {quote(voices[line.speaker])}")
+    if (script.lines[0].gap_s or 0) < 0:
+        yield script.error(script.lines[0], "the first turn has nobody to interrupt")
