@@ -4,7 +4,7 @@ DEMO := build/demo
 MEETING := $(DEMO)/bundle/meeting
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generate wheel-check fuzz planted bench constraints
+.PHONY: demo test lint generate wheel-check fuzz planted bench whisper constraints
 
 demo: .venv/.has-core
 	rm -rf $(DEMO)
@@ -46,6 +46,17 @@ build/audiomentations/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check audiomentations==0.43.1
 	@touch $@
+
+# Whisper tiny against base in every default condition: on the shipped scripts, or on AUDIO with its REFERENCE.
+whisper: .venv/.has-synth
+ifdef AUDIO
+	$(BIN)/mtp stress '$(AUDIO)' --reference '$(REFERENCE)' --output build/whisper/suite
+else
+	$(BIN)/mtp synth builtin --output build/whisper/spoken
+	$(BIN)/mtp stress build/whisper/spoken --output build/whisper/suite
+endif
+	$(BIN)/mtp run build/whisper/suite --system tiny=whisper:tiny --system base=whisper:base \
+		--language en --normalize whisper_english --output build/whisper/run
 
 # Needs uv. Unlike a lock file, this names no download host.
 constraints:

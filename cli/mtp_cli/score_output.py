@@ -1,14 +1,14 @@
 """A score result as text, Markdown, CSV or JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from mtp_cli.result_options import Format
 from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text, number_text
 from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
-from mtp_core.results.conditions import condition_tags, value_of
+from mtp_core.results.conditions import CLEAN, condition_tags, value_of
 from mtp_core.results.metrics import METRICS
 from mtp_models.dicts.score_result import Explanation, MetricScore, ScoreResult, ScoresByMetric, SystemScores
 
@@ -50,11 +50,14 @@ def _csv(result: ScoreResult) -> str:
 def _csv_cells(score: MetricScore) -> list[object]:
     cells: list[object] = [score["rate"], score["errors"], score["total"]]
     cells += [score["is_estimate"], score["is_upper_bound"], score["reason"], score["signature"]]
-    low, high = score.get("interval") or (None, None)
-    cells += [low, high]
+    cells += _ends(score.get("interval"))
     if versus := score.get("against_first"):
-        return [*cells, versus["difference"], *(versus["interval"] or [None, None]), versus["p_value"]]
+        return [*cells, versus["difference"], *_ends(versus["interval"]), versus["p_value"]]
     return [*cells, None, None, None, None]
+
+
+def _ends(interval: list[float] | None) -> Sequence[float | None]:
+    return interval or (None, None)
 
 
 def _alignments(systems: list[SystemScores]) -> Iterator[str]:
@@ -148,7 +151,7 @@ def _by_group(
 
 def _by_condition(systems: list[SystemScores], titles: dict[str, str]) -> Iterator[Table]:
     """The headline metrics in each condition, with their statistics."""
-    tags = condition_tags(systems[0]["tags"])
+    tags = sorted(condition_tags(systems[0]["tags"]), key=lambda tag: value_of(tag) != CLEAN)
     if len(tags) < 2:
         return
     first = systems[0]["name"]

@@ -14,7 +14,6 @@ from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
 
 SUITE_NAME = "suite.json"
-CLEAN = "clean"
 
 _CONTRACT = "audio_suite"
 _LONGEST_PART = 80

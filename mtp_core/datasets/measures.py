@@ -47,7 +47,7 @@ _Items = str | Sequence[str | Mapping[str, object]] | None
 """A member of an output: a text, or a list of texts or of action items."""
 
 
-class Tally(NamedTuple):
+class MetricTally(NamedTuple):
     """The counts behind one metric of one scenario."""
 
     hits: float = 0
@@ -63,17 +63,19 @@ class _JudgeQuestion(NamedTuple):
     references: dict[str, str]
 
 
-def tally_speech(metric_id: str, scenario: LoadedScenario, hypothesis: Transcript | None) -> Tally:
+def tally_speech(metric_id: str, scenario: LoadedScenario, hypothesis: Transcript | None) -> MetricTally:
     """A metric of `mtp score`. A missing hypothesis is scored as silence."""
     reference = scenario.reference.transcript
     if not reference:
-        return Tally(reason="the data set's transcript is machine output; give a reference with a true `transcript`")
+        return MetricTally(
+            reason="the data set's transcript is machine output; give a reference with a true `transcript`"
+        )
     result = score(reference, hypothesis or [], metrics=[metric_id])[metric_id]
     if result.errors is None or result.total is None or result.is_estimate:
-        return Tally(reason=result.reason or "the times are only estimates")
+        return MetricTally(reason=result.reason or "the times are only estimates")
     if result.higher_is_better:
-        return Tally(result.total - result.errors, result.total, "your reference")
-    return Tally(result.errors, result.total, "your reference")
+        return MetricTally(result.total - result.errors, result.total, "your reference")
+    return MetricTally(result.errors, result.total, "your reference")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +87,7 @@ class TextMetrics:
     journal: Path | None
     progress: Progress | None
 
-    def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+    def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         @cache
         def spoken_words(evidence: IndexedTranscript) -> str:
             return _bare_words(" ".join(passage.text for passage in evidence.passages))
@@ -95,10 +97,10 @@ class TextMetrics:
             quotes = [_bare_words(text) for text in _texts(scenario.output.row.get("quotes"))]
             long_enough = [quote for quote in quotes if len(quote.split()) >= _FEWEST_QUOTE_WORDS]
             found = sum(quote in spoken_words(scenario.evidence) for quote in long_enough)
-            tallies.append(Tally(found, len(quotes), "the transcript"))
+            tallies.append(MetricTally(found, len(quotes), "the transcript"))
         return tallies
 
-    def summary_faithfulness(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+    def summary_faithfulness(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         # All claims go to the checker at once, so that it can batch them.
         all_claims, claim_counts = [], []
         for scenario in scenarios:
@@ -111,17 +113,17 @@ class TextMetrics:
             checks = [next(all_checks) for _ in range(count)]
             supported = sum((check.score or 0) >= self.checker.threshold for check in checks)
             reason = next((check.reason for check in checks if check.score is None), None)
-            tallies.append(Tally(supported, count, f"the transcript, by the checker {self.checker.name}", reason))
+            tallies.append(MetricTally(supported, count, f"the transcript, by the checker {self.checker.name}", reason))
         return tallies
 
-    def agenda_topic_coverage(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+    def agenda_topic_coverage(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         questions = [
             _match_topics(scenario) or _list_question(scenario, scenario.output.row.get("topics"))
             for scenario in scenarios
         ]
         return self._ask_judge(questions, _TOPICS_RUBRIC, _TRANSCRIPT_BASIS, _needs_reference("topics"))
 
-    def action_item_extraction(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+    def action_item_extraction(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         from mtp_core.judging.rubrics import PROMPTS
 
         questions = [
@@ -131,14 +133,14 @@ class TextMetrics:
         rubric = (PROMPTS / "summary/action_items.txt").read_text(encoding="utf-8").rpartition("---\n")[2]
         return self._ask_judge(questions, rubric, _TRANSCRIPT_BASIS, _needs_reference("action_items"))
 
-    def query_answer_correctness(self, scenarios: Sequence[LoadedScenario]) -> list[Tally]:
+    def query_answer_correctness(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         questions = [_answer_question(scenario) for scenario in scenarios]
         return self._ask_judge(questions, _ANSWER_RUBRIC, _ANSWER_BASIS, "it needs a judge")
 
     def _ask_judge(
-        self, questions: Sequence[_JudgeQuestion | Tally], rubric: str, basis: str, no_judge_reason: str
-    ) -> list[Tally]:
-        """Replace each question by the judge's score. A Tally is already settled, and is kept."""
+        self, questions: Sequence[_JudgeQuestion | MetricTally], rubric: str, basis: str, no_judge_reason: str
+    ) -> list[MetricTally]:
+        """Replace each question by the judge's score. A MetricTally is already settled, and is kept."""
         from mtp_core.judging.cases import Case
         from mtp_core.judging.rubrics import Rubric
         from mtp_core.notes.checkers.judge import score_by_rubric
@@ -154,16 +156,16 @@ class TextMetrics:
             checks = iter(score_by_rubric(self.judge, prompt, cases, self.journal, self.progress))
         tallies = []
         for question in questions:
-            if isinstance(question, Tally):
+            if isinstance(question, MetricTally):
                 tallies.append(question)
             elif checks is None:
-                tallies.append(Tally(reason=no_judge_reason))
+                tallies.append(MetricTally(reason=no_judge_reason))
             elif not question.text:
                 # An empty answer scores 0, at no cost.
-                tallies.append(Tally(0, 1, basis))
+                tallies.append(MetricTally(0, 1, basis))
             else:
                 check = next(checks)
-                tallies.append(Tally(check.score or 0, 1, basis, check.reason if check.score is None else None))
+                tallies.append(MetricTally(check.score or 0, 1, basis, check.reason if check.score is None else None))
         return tallies
 
 
@@ -174,7 +176,7 @@ def _summary_claims(scenario: LoadedScenario) -> list[Claim]:
     return claims
 
 
-def _match_topics(scenario: LoadedScenario) -> Tally | None:
+def _match_topics(scenario: LoadedScenario) -> MetricTally | None:
     """The recall of the reference topics. None if there are none."""
     if "topics" in scenario.reference.row:
         topics, basis = _texts(scenario.reference.row["topics"]), "your reference"
@@ -184,16 +186,16 @@ def _match_topics(scenario: LoadedScenario) -> Tally | None:
         return None
     given = [Note(section=SUMMARY, text=text) for text in _texts(scenario.output.row.get("topics"))]
     expected = [Note(section=SUMMARY, text=text) for text in topics]
-    return Tally(len(match(given, expected, scenario.evidence.reader, _TOPIC_SIMILARITY)), len(expected), basis)
+    return MetricTally(len(match(given, expected, scenario.evidence.reader, _TOPIC_SIMILARITY)), len(expected), basis)
 
 
-def _match_action_items(scenario: LoadedScenario) -> Tally | None:
+def _match_action_items(scenario: LoadedScenario) -> MetricTally | None:
     """The counts of an F1 score. None if the reference does not list action items."""
     if "action_items" not in scenario.reference.row:
         return None
     given, expected = _distinct_tasks(scenario.output), _distinct_tasks(scenario.reference)
     matches = match(given, expected, scenario.evidence.reader)
-    return Tally(2 * len(matches), len(given) + len(expected), "your reference")
+    return MetricTally(2 * len(matches), len(given) + len(expected), "your reference")
 
 
 def _distinct_tasks(output: ScenarioOutput) -> list[Note]:
@@ -207,7 +209,7 @@ def _list_question(scenario: LoadedScenario, items: _Items) -> _JudgeQuestion:
     return _JudgeQuestion(bullets or "(none)", {"transcript": "\n".join(map(str, scenario.evidence.passages))})
 
 
-def _answer_question(scenario: LoadedScenario) -> _JudgeQuestion | Tally:
+def _answer_question(scenario: LoadedScenario) -> _JudgeQuestion | MetricTally:
     """Ask whether the system answered the query. A data set without queries asks for a summary."""
     if "query" in scenario.row:
         query, expected = scenario.row["query"], scenario.row["reference_answer"]
@@ -216,7 +218,7 @@ def _answer_question(scenario: LoadedScenario) -> _JudgeQuestion | Tally:
         query = "Summarise the meeting."
         expected = "\n".join(_texts(scenario.reference.row.get("summary", scenario.row.get("reference_summary"))))
         if not expected:
-            return Tally(reason="the data set has no query and no summary; give a reference with a `summary`")
+            return MetricTally(reason="the data set has no query and no summary; give a reference with a `summary`")
         answer = scenario.output.row.get("summary")
     return _JudgeQuestion("\n".join(_texts(answer)), {"golden_notes": f"Question: {query}\nAnswer: {expected}"})
 

@@ -11,7 +11,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, listing
 from mtp_core.datasets.catalog import adapter_of
-from mtp_core.datasets.measures import Tally, TextMetrics, tally_speech
+from mtp_core.datasets.measures import MetricTally, TextMetrics, tally_speech
 from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker
@@ -69,7 +69,7 @@ def score_dataset(
         journal=None if journal is None else Path(journal),
         progress=progress,
     )
-    tallies: dict[str, list[Tally]] = {name: getattr(text_metrics, name)(scenarios) for name in text_names}
+    tallies: dict[str, list[MetricTally]] = {name: getattr(text_metrics, name)(scenarios) for name in text_names}
     baseline_transcripts = _baseline_transcripts(scenarios, baseline)
     baseline_values = {}
     for name, metric_id in speech_ids.items():
@@ -127,7 +127,7 @@ def _baseline_transcripts(scenarios: list[LoadedScenario], baseline: PathLike | 
     return [transcripts.get(scenario_id) for scenario_id in ids]
 
 
-def _missing_reason(tallies: list[Tally]) -> str | None:
+def _missing_reason(tallies: list[MetricTally]) -> str | None:
     """One scenario that could not be measured leaves the pooled metric without a value."""
     for tally in tallies:
         if tally.reason:
@@ -137,13 +137,13 @@ def _missing_reason(tallies: list[Tally]) -> str | None:
     return None
 
 
-def _rate(tallies: list[Tally]) -> float | None:
+def _rate(tallies: list[MetricTally]) -> float | None:
     if _missing_reason(tallies):
         return None
     return round(math.fsum(tally.hits for tally in tallies) / math.fsum(tally.total for tally in tallies), 6)
 
 
-def _pooled_metric(name: str, tallies: list[Tally], baseline: float | None) -> DatasetMetric:
+def _pooled_metric(name: str, tallies: list[MetricTally], baseline: float | None) -> DatasetMetric:
     higher_is_better = get_metric(name).higher_is_better
     value = _rate(tallies)
     total = basis = improvement = None

@@ -1,5 +1,6 @@
 """The part of a score page that shows each condition, and error against severity."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -62,7 +63,10 @@ def _severity_charts(systems: list[JsonObject], tags: list[str], metric_id: str)
             levels[graded["kind"]][tag] = graded["level"]
     clean = {tag: CLEAN for tag in tags if value_of(tag) == CLEAN}
     charted = [*clean, *(tag for by_tag in levels.values() for tag in by_tag)]
-    top = round_up(max((_rate(system, tag, metric_id) or 0 for system in systems for tag in charted), default=1))
+    highest = max((_rate(system, tag, metric_id) or 0 for system in systems for tag in charted), default=1)
+    top = round_up(highest)
+    if highest > 1:
+        top = math.ceil(5 * highest) / 5  # The next round number, 200 %, would flatten every line.
     for kind, by_tag in levels.items():
         unit, higher_is_milder = _LEVELS.get(kind, ("level", False))
         steps = clean | dict(sorted(by_tag.items(), key=lambda step: float(step[1]), reverse=higher_is_milder))

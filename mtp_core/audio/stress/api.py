@@ -10,15 +10,16 @@ from mtp_core.audio.files import require_audio
 from mtp_core.audio.folder import earlier_files, keep_inputs, move_in
 from mtp_core.audio.stress import inputs
 from mtp_core.audio.stress.building import Plan, make_items
-from mtp_core.audio.stress.conditions import Step, default_conditions, parse_condition
+from mtp_core.audio.stress.conditions import ConditionStep, default_conditions, parse_condition
 from mtp_core.audio.stress.references import follows_audio
 from mtp_core.audio.stress.scene import Materials
-from mtp_core.audio.suite import CLEAN, describe_input, item_id, write_suite
+from mtp_core.audio.suite import describe_input, item_id, write_suite
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, printable, quote
+from mtp_core.results.conditions import CLEAN
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript
 from mtp_core.transcripts.transcript import digests_of, origins_of
 from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
@@ -108,7 +109,7 @@ def stress(
     return suite
 
 
-def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool) -> dict[str, list[Step]]:
+def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool) -> dict[str, list[ConditionStep]]:
     if isinstance(conditions, str):
         conditions = [conditions]
     if conditions is None:
@@ -118,7 +119,7 @@ def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool
 
 def _read_recordings(
     audio: Path, reference: TranscriptSource | None, folder: Path, earlier: dict[Path, str | None]
-) -> tuple[list[inputs.Recording], list[Notice]]:
+) -> tuple[list[inputs.SourceRecording], list[Notice]]:
     if reference is None:
         return inputs.clean_recordings(audio), []
     transcript = as_transcript(reference)
@@ -129,7 +130,7 @@ def _read_recordings(
     return recordings, [*transcript.findings, *inputs.unpaired_notices(transcript, recordings)]
 
 
-def _check_ids(recordings: list[inputs.Recording], conditions: dict[str, list[Step]]) -> None:
+def _check_ids(recordings: list[inputs.SourceRecording], conditions: dict[str, list[ConditionStep]]) -> None:
     sources: dict[str, str] = {}
     for recording in recordings:
         for condition in conditions:

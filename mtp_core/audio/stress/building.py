@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mtp_core.audio.files import write_blocks
-from mtp_core.audio.stress.conditions import Step
-from mtp_core.audio.stress.inputs import Recording, check_fit
+from mtp_core.audio.stress.conditions import ConditionStep
+from mtp_core.audio.stress.inputs import SourceRecording, check_fit
 from mtp_core.audio.stress.references import reference_file
 from mtp_core.audio.stress.scene import Materials, Scene
 from mtp_core.audio.stress.track import Track
@@ -21,13 +21,13 @@ from mtp_models.dicts.audio_suite import SuiteItem
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    conditions: dict[str, list[Step]]
+    conditions: dict[str, list[ConditionStep]]
     seed: int
     audio_format: str
     materials: Materials
 
 
-def make_items(recording: Recording, plan: Plan, folder: Path) -> Iterator[SuiteItem]:
+def make_items(recording: SourceRecording, plan: Plan, folder: Path) -> Iterator[SuiteItem]:
     """Write the recording under each condition."""
     rate = plan.materials.sample_rate
     track = plan.materials.load(recording.path)
@@ -82,7 +82,7 @@ def _within_full_scale(track: Track) -> tuple[Track, float]:
     return track.scaled(factor), factor
 
 
-def _write_reference(holder: Recording | Scene, folder: Path, stem: str) -> str:
+def _write_reference(holder: SourceRecording | Scene, folder: Path, stem: str) -> str:
     suffix, content = reference_file(holder.reference, is_synthetic=holder.is_synthetic)
     path = f"references/{stem}{suffix}"
     (folder / path).parent.mkdir(exist_ok=True)

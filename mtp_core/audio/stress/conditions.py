@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from mtp_core.audio.stress import channels, mixing, overlap, room
 from mtp_core.audio.stress.scene import Details, Scene
-from mtp_core.audio.suite import CLEAN
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice, quote
+from mtp_core.results.conditions import CLEAN
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 
 
 @dataclass(frozen=True)
-class Step:
+class ConditionStep:
     """One part of a condition, such as `babble:10` in `room:0.7+babble:10`."""
 
     kind: str
@@ -67,20 +67,20 @@ def default_conditions(*, has_responses: bool) -> list[str]:
     return _DEFAULTS.format(room="room:0.7").split()
 
 
-def parse_condition(condition: str, *, has_responses: bool) -> list[Step]:
+def parse_condition(condition: str, *, has_responses: bool) -> list[ConditionStep]:
     """The steps in order. Raises UsageError if the text names no condition."""
     steps = []
     for part in _JOINT.split(condition):
         kind, colon, number = map(str.strip, part.partition(":"))
         check_choice("condition", kind, dict.fromkeys([CLEAN, *WITH_SEVERITY, *WITHOUT_SEVERITY]))
         if kind in WITH_SEVERITY and (colon or kind not in WITHOUT_SEVERITY):
-            steps.append(Step(kind, _severity(kind, number, part)))
+            steps.append(ConditionStep(kind, _severity(kind, number, part)))
         elif colon:
             raise UsageError(f"`{kind}` takes no number, so {quote(part)} is no condition")
         elif kind == "room" and not has_responses:
             raise UsageError("`room` needs a reverberation time, as in `room:0.7`, or your responses as `--room`")
         elif kind != CLEAN:
-            steps.append(Step(kind, None))
+            steps.append(ConditionStep(kind, None))
     return steps
 
 

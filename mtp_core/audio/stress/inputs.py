@@ -9,11 +9,12 @@ import polars as pl
 from mtp_core.audio.files import audio_blocks, audio_error, is_synthetic
 from mtp_core.audio.stress.references import follows_audio, is_marked_synthetic, speech_stretches
 from mtp_core.audio.stress.track import Track
-from mtp_core.audio.suite import CLEAN, SUITE_NAME, read_suite
+from mtp_core.audio.suite import SUITE_NAME, read_suite
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path, visible_files
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable, quote
+from mtp_core.results.conditions import CLEAN
 from mtp_core.scoring.pairing import describe_recordings, is_one_recording
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.times import SECOND
@@ -27,7 +28,7 @@ _REFERENCE_OVERHANG_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class SourceRecording:
     id: str
     path: Path
     reference: Transcript
@@ -46,7 +47,7 @@ def sound_files(path: Path, skipped: Collection[Path] = ()) -> list[Path]:
     return files
 
 
-def pair_recordings(audio: Path, reference: Transcript, skipped: Collection[Path]) -> list[Recording]:
+def pair_recordings(audio: Path, reference: Transcript, skipped: Collection[Path]) -> list[SourceRecording]:
     """Each sound file with the recording of the same id. A single file pairs with a single recording."""
     if reference.format == "uem":
         raise UsageError(f"{printable(reference.path)} is a UEM, which holds no speech; give a transcript or an RTTM")
@@ -71,7 +72,7 @@ def pair_recordings(audio: Path, reference: Transcript, skipped: Collection[Path
     return [_recording(by_id[id_], reference.select(id_)) for id_ in sorted(by_id)]
 
 
-def unpaired_notices(reference: Transcript, recordings: list[Recording]) -> list[Notice]:
+def unpaired_notices(reference: Transcript, recordings: list[SourceRecording]) -> list[Notice]:
     unpaired = sorted(set(reference.recordings) - {recording.id for recording in recordings})
     if not unpaired:
         return []
@@ -79,7 +80,7 @@ def unpaired_notices(reference: Transcript, recordings: list[Recording]) -> list
     return [Notice(rule="audio-missing", path=reference.path, message=message)]
 
 
-def clean_recordings(path: Path) -> list[Recording]:
+def clean_recordings(path: Path) -> list[SourceRecording]:
     """The clean items of a suite."""
     path.stat()
     if path.suffix.lower() != ".json" and not (path / SUITE_NAME).exists():
@@ -111,7 +112,7 @@ def load_sound(path: Path, sample_rate: int) -> Track:
     return track
 
 
-def check_fit(recording: Recording, track: Track, sample_rate: int) -> None:
+def check_fit(recording: SourceRecording, track: Track, sample_rate: int) -> None:
     """Refuse a reference that cannot be the one of this sound."""
     reference, duration_s = recording.reference, track.length / sample_rate
     reference_path = origins_of(reference)[0].path
@@ -129,6 +130,6 @@ def check_fit(recording: Recording, track: Track, sample_rate: int) -> None:
         raise audio_error(recording.path, "audio-silent", f"is silent wherever {reference_path} has speech")
 
 
-def _recording(path: Path, reference: Transcript, is_listed_synthetic: bool = False) -> Recording:
+def _recording(path: Path, reference: Transcript, is_listed_synthetic: bool = False) -> SourceRecording:
     is_marked = is_listed_synthetic or is_marked_synthetic(reference) or is_synthetic(path)
-    return Recording(reference.recordings[0], path, reference, is_marked)
+    return SourceRecording(reference.recordings[0], path, reference, is_marked)

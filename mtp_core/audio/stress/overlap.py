@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mtp_core.audio.files import Samples
-from mtp_core.audio.stress.inputs import Recording
+from mtp_core.audio.stress.inputs import SourceRecording
 from mtp_core.audio.stress.mixing import add_at_snr
 from mtp_core.audio.stress.references import follows_audio, has_words, to_samples, without_times
 from mtp_core.audio.stress.scene import Details, Scene
@@ -28,7 +28,7 @@ _REPEAT_AFTER = 20 * SECOND
 
 
 @dataclass(frozen=True)
-class _Turn:
+class _SoloTurn:
     """A piece of a recording with all that is said in it. Times are microseconds."""
 
     start: int
@@ -38,9 +38,9 @@ class _Turn:
 
 @dataclass(frozen=True)
 class _Talker:
-    recording: Recording
+    recording: SourceRecording
     speed: float
-    placed: list[tuple[int, _Turn]]
+    placed: list[tuple[int, _SoloTurn]]
     """Each turn, after the time at which it now starts."""
 
 
@@ -95,9 +95,9 @@ def _talkers(scene: Scene) -> Iterator[_Talker]:
                 yield _Talker(recording, speed, placed)
 
 
-def _solo_turns(reference: Transcript) -> dict[str | None, list[_Turn]]:
+def _solo_turns(reference: Transcript) -> dict[str | None, list[_SoloTurn]]:
     """Each speaker's exactly timed turns in which nobody else speaks, since that speech would have no reference."""
-    turns: dict[str | None, list[_Turn]] = defaultdict(list)
+    turns: dict[str | None, list[_SoloTurn]] = defaultdict(list)
     if not follows_audio(reference):
         return turns
     spans = list(_short_spans(reference))
@@ -108,7 +108,7 @@ def _solo_turns(reference: Transcript) -> dict[str | None, list[_Turn]]:
         assert span.end is not None
         at_once = np.searchsorted(starts, span.end) - np.searchsorted(ends, span.start, side="right")
         if at_once == 1 and span.timing == "exact" and span.start >= 0 and span.end - span.start >= _SHORTEST_TURN:
-            turns[span.speaker].append(_Turn(span.start, span.end, [span]))
+            turns[span.speaker].append(_SoloTurn(span.start, span.end, [span]))
     return turns
 
 
@@ -122,7 +122,7 @@ def _short_spans(reference: Transcript) -> Iterator[FrameSpan]:
             yield span._replace(start=start, end=min(span.end, start + _LONGEST_WORDLESS_TURN))
 
 
-def _place(scene: Scene, turns: list[_Turn], speed: float, *, must_move: bool) -> list[tuple[int, _Turn]]:
+def _place(scene: Scene, turns: list[_SoloTurn], speed: float, *, must_move: bool) -> list[tuple[int, _SoloTurn]]:
     """Lay the turns over the recording's speech. They repeat only when no unused turn has fitted for a while."""
     first = int(scene.rng.integers(len(turns)))
     unused = [*turns[first:], *turns[:first]]
@@ -156,7 +156,7 @@ def _busy_times(scene: Scene) -> list[Stretch]:
 def _whole_recording(scene: Scene) -> _Talker:
     """Where no turn can be cut out, all of the recording is played faster, and so can start later."""
     duration = scene.track.length * SECOND // scene.sample_rate
-    turn = _Turn(0, duration, list(spans_of(scene.recording.reference)))
+    turn = _SoloTurn(0, duration, list(spans_of(scene.recording.reference)))
     start = (duration - _scaled(duration, _OTHER_VOICE_SPEED)) // 2 // MILLISECOND * MILLISECOND
     return _Talker(scene.recording, _OTHER_VOICE_SPEED, [(start, turn)])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtp_core.audio.stress.inputs import Recording
+from mtp_core.audio.stress.inputs import SourceRecording
 from mtp_core.audio.stress.references import speech_stretches
 from mtp_core.audio.stress.track import Stretch, Track
 from mtp_core.transcripts.transcript import Transcript
@@ -20,7 +20,7 @@ class Materials:
     """What every item of a suite can draw on."""
 
     sample_rate: int
-    recordings: list[Recording]
+    recordings: list[SourceRecording]
     files: dict[str, list[Path]]
     """The user's sounds, by the kind of condition that they are for."""
     load: Callable[[Path], Track]
@@ -32,7 +32,7 @@ class Materials:
 class Scene:
     """One item while it is made. A condition replaces `track`, and `reference` too if it adds speech."""
 
-    recording: Recording
+    recording: SourceRecording
     materials: Materials
     rng: np.random.Generator
     track: Track

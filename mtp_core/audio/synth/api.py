@@ -8,13 +8,14 @@ from pathlib import Path
 
 from mtp_core.audio.files import write_audio
 from mtp_core.audio.folder import earlier_files, keep_inputs, move_in
-from mtp_core.audio.suite import CLEAN, describe_input, safe_stem, write_suite
+from mtp_core.audio.suite import describe_input, safe_stem, write_suite
 from mtp_core.audio.synth.meeting import SpokenTurn, cast, mixed, perform, written_out
 from mtp_core.audio.synth.reading import read_scripts
 from mtp_core.audio.synth.voices import DEFAULT_VOICES, SAMPLE_RATE, Voice, find_model, require_synth
 from mtp_core.base.files import PathLike, file_digest, write_atomically
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
+from mtp_core.results.conditions import CLEAN
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.synthetic import SYNTHETIC_KEY, SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.writers import format_transcript
