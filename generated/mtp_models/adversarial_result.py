@@ -33,6 +33,10 @@ class CheckedCase(Document):
     """
     The parts that it fuzzes.
     """
+    synthetic_speech: bool | None = None
+    """
+    True if the scenario's speech was synthetic.
+    """
     seed: Count
     """
     The seed that reproduces it.

@@ -169,6 +169,10 @@ class AdversarialScenario(Document):
     """
     Whether the user must supply sound that follows `input/timeline.csv`.
     """
+    synthetic_speech: bool | None = None
+    """
+    True if the inputs have `audio.wav`, in which synthetic voices follow the timeline.
+    """
     inputs: list[Text]
     """
     The files for the product, from this folder.

@@ -1,28 +1,34 @@
 """Writing the scenarios of a seed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from random import Random
 
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
+from mtp_core.adversarial.speaking import sound_of
+from mtp_core.audio.files import Samples, write_audio
+from mtp_core.audio.synth.voices import SAMPLE_RATE
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, json_text, write_atomically
 from mtp_core.base.wording import check_choice, printable
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.adversarial_scenario import AdversarialScenario
+from mtp_models.dicts.proof_manifest import AdversarialClass
 
 SCENARIO = "adversarial_scenario"
 CASE_NAME = "case.json"
 SAMPLE_OUTPUT = "sample_output"
 
+_AUDIO = "input/audio.wav"
+_SYNTHETIC = f"The speech in `{_AUDIO}` is synthetic, so the outcome may not hold for real speech."
 _NEEDS_AUDIO = (
     "This scenario is about sound, and holds none. It gives the timeline; the audio that follows it is yours to supply."
 )
 
 
 def generate_scenarios(
-    output: PathLike, *, seed: int = 0, classes: Iterable[str] | None = None
+    output: PathLike, *, seed: int = 0, classes: Iterable[str] | None = None, audio: bool = False
 ) -> list[AdversarialScenario]:
     """Write a folder with one scenario for each adversarial class, and return each folder's `case.json`.
 
@@ -30,21 +36,45 @@ def generate_scenarios(
         output: The folder to write into. Scenarios that an earlier call wrote there are replaced.
         seed: 0 or more. The same seed gives the same bytes.
         classes: The names of the classes to write. By default, all ten.
+        audio: Give the three classes that are about sound a synthetic `input/audio.wav`. It needs the `synth` extra,
+            and its bytes repeat on one machine only.
     """
     if seed < 0:
         raise UsageError(f"the seed must be 0 or more, not {seed}")
     chosen = choose_classes(classes)
     # Every folder is inspected before anything is written, so that a refusal changes nothing.
     earlier_inputs = {scenario_class.id: _earlier_inputs(Path(output, scenario_class.id)) for scenario_class in chosen}
+    sounds = {}
+    if audio:
+        sounds = _sounds(chosen, seed, Path(output), earlier_inputs)
     cases = []
     for scenario_class in chosen:
+        folder = Path(output, scenario_class.id)
         scenario = build(scenario_class, seed)
-        case = case_of(scenario_class, scenario, seed)
+        case = case_of(scenario_class, scenario, seed, has_audio=scenario_class.id in sounds)
         for stale in earlier_inputs[scenario_class.id]:
             stale.unlink()
-        _write_scenario(Path(output, scenario_class.id), scenario, case)
+        _write_scenario(folder, scenario, case)
+        if scenario_class.id in sounds:
+            write_audio(folder / _AUDIO, sounds[scenario_class.id], SAMPLE_RATE, is_synthetic=True)
         cases.append(case)
     return cases
+
+
+def _sounds(
+    chosen: list[ScenarioClass], seed: int, output: Path, earlier_inputs: Mapping[AdversarialClass, list[Path]]
+) -> dict[AdversarialClass, Samples]:
+    """The audio of each class that is about sound."""
+    about_sound = [scenario_class for scenario_class in chosen if scenario_class.audio_task]
+    for scenario_class in about_sound:
+        file = output / scenario_class.id / _AUDIO
+        if file.exists() and file not in earlier_inputs[scenario_class.id]:
+            raise UsageError(f"{printable(str(file))} is not from mtp; move it, or write to a new folder")
+    sounds = {}
+    for scenario_class in about_sound:
+        timeline = build(scenario_class, seed).inputs["timeline.csv"]
+        sounds[scenario_class.id] = sound_of(timeline, seed, has_similar_voices=scenario_class.has_similar_voices)
+    return sounds
 
 
 def _write_scenario(folder: Path, scenario: Scenario, case: AdversarialScenario) -> None:
@@ -75,18 +105,25 @@ def build(scenario_class: ScenarioClass, seed: int) -> Scenario:
     return scenario_class.build(Random(f"{seed}/{scenario_class.id}"))
 
 
-def case_of(scenario_class: ScenarioClass, scenario: Scenario, seed: int) -> AdversarialScenario:
-    return {
+def case_of(
+    scenario_class: ScenarioClass, scenario: Scenario, seed: int, *, has_audio: bool = False
+) -> AdversarialScenario:
+    case: AdversarialScenario = {
         "kind": "mtp.adversarial_scenario.v1",
         "class": scenario_class.id,
         "seed": seed,
         "task": scenario_class.task,
-        "needs_audio": scenario_class.needs_audio,
+        "needs_audio": scenario_class.audio_task is not None and not has_audio,
         "inputs": [f"input/{name}" for name in scenario.inputs],
         "hand_back": dict(scenario_class.hand_back),
         "invariants": {invariant.id: invariant.statement for invariant in scenario_class.invariants},
         "truth": scenario.truth.to_dict(),
     }
+    if has_audio and scenario_class.audio_task:
+        case["task"] = scenario_class.audio_task
+        case["inputs"].append(_AUDIO)
+        case["synthetic_speech"] = True
+    return case
 
 
 def _earlier_inputs(folder: Path) -> list[Path]:
@@ -103,6 +140,8 @@ def _instructions(case: AdversarialScenario) -> str:
     blocks = [f"# {case['class']}, seed {case['seed']}"]
     if case["needs_audio"]:
         blocks.append(f"**{_NEEDS_AUDIO}**")
+    if case.get("synthetic_speech"):
+        blocks.append(f"**{_SYNTHETIC}**")
     blocks += [
         case["task"],
         f"The product gets `input/` alone. `{CASE_NAME}` has the answers, and `{SAMPLE_OUTPUT}/` a passing output.",

@@ -12,9 +12,13 @@ from mtp_models.dicts.adversarial_result import AdversarialResult, InvariantChec
 def junit_xml(result: AdversarialResult) -> str:
     """One test suite for each class, and one test case for each invariant."""
     root = ElementTree.Element("testsuites", _totals("mtp adversarial", result["checks"]))
+    synthetic = [row["class"] for row in result["adversarial_cases"] if row.get("synthetic_speech")]
     for class_, group in groupby(result["checks"], itemgetter("class")):
         checks = list(group)
         suite = ElementTree.SubElement(root, "testsuite", _totals(class_, checks))
+        if class_ in synthetic:
+            properties = ElementTree.SubElement(suite, "properties")
+            ElementTree.SubElement(properties, "property", name="synthetic_speech", value="true")
         for check in checks:
             case = ElementTree.SubElement(suite, "testcase", classname=class_, name=check["invariant"], time="0")
             if not check["passed"]:

@@ -120,7 +120,9 @@ class ScenarioClass:
     hand_back: Mapping[str, str]
     """The stem of each file that the product must hand back, with what it holds."""
     invariants: tuple[Invariant, ...]
-    needs_audio: bool = False
+    audio_task: str | None = None
+    """For a class that is about sound, the task when the scenario comes with its audio."""
+    has_similar_voices: bool = False
     # The rest is copied into the manifest's row.
     scenario_id: ScenarioId
     fuzz_targets: tuple[FuzzTarget, ...]

@@ -32,11 +32,11 @@ def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str
     checks: list[InvariantCheck] = []
     rows = []
     for scenario_class in choose_classes(classes):
-        seed, truth = _read_case(Path(cases, scenario_class.id, CASE_NAME), scenario_class)
+        case = _read_case(Path(cases, scenario_class.id, CASE_NAME), scenario_class)
         output = Output.in_folder(Path(outputs, scenario_class.id))
-        class_checks = list(check_output(scenario_class, truth, output))
+        class_checks = list(check_output(scenario_class, Truth.from_dict(case["truth"]), output))
         checks += class_checks
-        rows.append(_manifest_row(scenario_class, seed, passed=all(check["passed"] for check in class_checks)))
+        rows.append(_manifest_row(scenario_class, case, passed=all(check["passed"] for check in class_checks)))
     return {
         "kind": "mtp.adversarial_result.v1",
         "mtp_version": __version__,
@@ -60,12 +60,12 @@ def check_output(scenario_class: ScenarioClass, truth: Truth, output: Output) ->
         yield {"class": scenario_class.id, "invariant": invariant.id, "passed": not faults, "message": message}
 
 
-def _manifest_row(scenario_class: ScenarioClass, seed: int, *, passed: bool) -> CheckedCase:
-    return {
+def _manifest_row(scenario_class: ScenarioClass, case: AdversarialScenario, *, passed: bool) -> CheckedCase:
+    row: CheckedCase = {
         "id": scenario_class.id,
         "class": scenario_class.id,
         "fuzz_targets": list(scenario_class.fuzz_targets),
-        "seed": seed,
+        "seed": int(case["seed"]),
         "scenario_id": scenario_class.scenario_id,
         "expected_invariants": [invariant.id for invariant in scenario_class.invariants],
         "evidence": list(scenario_class.evidence),
@@ -73,9 +73,12 @@ def _manifest_row(scenario_class: ScenarioClass, seed: int, *, passed: bool) -> 
         "failure_policy": "a broken invariant fails the check",
         "passed": passed,
     }
+    if case.get("synthetic_speech"):
+        row["synthetic_speech"] = True
+    return row
 
 
-def _read_case(file: Path, scenario_class: ScenarioClass) -> tuple[int, Truth]:
+def _read_case(file: Path, scenario_class: ScenarioClass) -> AdversarialScenario:
     if not file.is_file():
         advice = "give the folder that `mtp adversarial generate` wrote, or choose classes with `--class`"
         raise UsageError(f"{printable(str(file))} does not exist; {advice}")
@@ -85,4 +88,4 @@ def _read_case(file: Path, scenario_class: ScenarioClass) -> tuple[int, Truth]:
     if case["class"] != scenario_class.id or truth != build(scenario_class, seed).truth:
         problem = f"this is not what seed {seed} gives for `{scenario_class.id}`"
         raise DataError(f"{printable(str(file))}: {problem}; generate it again")
-    return seed, truth
+    return case

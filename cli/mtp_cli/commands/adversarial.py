@@ -32,13 +32,16 @@ def generate(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Receives a folder for each class.")],
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same bytes.")] = 0,
     classes: Classes = None,
+    audio: Annotated[
+        bool, typer.Option("--audio", help="Give the three classes that are about sound synthetic audio.")
+    ] = False,
 ) -> None:
     """Write the scenarios: inputs, invariants, and what the product should hand back."""
-    cases = mtp_core.generate_scenarios(output, seed=seed, classes=classes or None)
+    cases = mtp_core.generate_scenarios(output, seed=seed, classes=classes or None, audio=audio)
     for case in cases:
         echo(printable(str(output / case["class"])))
     if about_sound := [case["class"] for case in cases if case["needs_audio"]]:
-        note(f"These give a timeline and no sound; supply your own audio: {', '.join(about_sound)}")
+        note(f"These give a timeline and no sound; supply your own audio, or add `--audio`: {', '.join(about_sound)}")
 
 
 @app.command()
@@ -80,5 +83,7 @@ def _text(result: AdversarialResult) -> str:
             rows.append([outcome["class"], outcome["invariant"], "holds", ""])
         else:
             rows.append([outcome["class"], outcome["invariant"], "FAILED", outcome["message"]])
-    tally = f"{sum(outcome['passed'] for outcome in checks)} of {counted(len(checks), 'invariant')} hold"
-    return tables.as_text([tables.Table(["Class", "Invariant", "Outcome", "Why"], rows, notes=[tally])])
+    notes = [f"{sum(outcome['passed'] for outcome in checks)} of {counted(len(checks), 'invariant')} hold"]
+    if synthetic := [row["class"] for row in result["adversarial_cases"] if row.get("synthetic_speech")]:
+        notes.append(f"The speech is synthetic in {', '.join(synthetic)}")
+    return tables.as_text([tables.Table(["Class", "Invariant", "Outcome", "Why"], rows, notes=notes)])

@@ -1,7 +1,7 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Text
 from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
@@ -13,6 +13,7 @@ CheckedCase = TypedDict(
         "id": Text,
         "class": AdversarialClass,
         "fuzz_targets": FuzzTargetSet,
+        "synthetic_speech": NotRequired[bool],
         "seed": Count,
         "scenario_id": Text,
         "expected_invariants": FilledSet,

@@ -1,7 +1,7 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .capture_log import CaptureEvent
 from .common import Count, Text
@@ -146,6 +146,7 @@ AdversarialScenario = TypedDict(
         "seed": Count,
         "task": Text,
         "needs_audio": bool,
+        "synthetic_speech": NotRequired[bool],
         "inputs": list[Text],
         "hand_back": dict[str, str],
         "invariants": dict[str, str],

@@ -1737,6 +1737,7 @@ AdversarialCase = TypedDict(
         "id": Text,
         "class": AdversarialClass,
         "fuzz_targets": FuzzTargetSet,
+        "synthetic_speech": NotRequired[bool],
         "seed": Count,
         "scenario_id": Text,
         "expected_invariants": FilledSet,

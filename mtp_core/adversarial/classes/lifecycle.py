@@ -169,7 +169,7 @@ CUT_OFF = ScenarioClass(
     task="Play your recording of the timeline into a meeting, and take the steps at their times. Play it to its end.",
     build=_cut_off,
     hand_back=_LOG | {TRANSCRIPT: "The transcript with starts and ends, counted from the timeline's 0."},
-    needs_audio=True,
+    audio_task="Play `input/audio.wav` into a meeting, and take the steps at their times. Play it to its end.",
     invariants=(
         *_LOG_INVARIANTS,
         Invariant(

@@ -1,4 +1,4 @@
-"""Scenarios about sound. They give a timeline; the audio that follows it is the user's."""
+"""Scenarios about sound. They give a timeline, which the user's audio or synthetic audio follows."""
 
 import math
 from collections.abc import Iterator
@@ -107,7 +107,8 @@ OVERLAPPING_VOICES = ScenarioClass(
     task="Record or synthesise the timeline with voices that sound alike, mix it to one channel, and transcribe that.",
     build=_overlapping,
     hand_back=_HAND_BACK,
-    needs_audio=True,
+    audio_task="Transcribe `input/audio.wav`.",
+    has_similar_voices=True,
     invariants=(
         Invariant("voices-stay-apart", "No two people have the same label.", _voices_are_merged),
         listening.ONE_LABEL_EACH,
@@ -129,7 +130,7 @@ MUSIC_AND_NOISE = ScenarioClass(
     task="Record or synthesise the timeline, with instrumental music and noise where it says so, and transcribe that.",
     build=_with_music,
     hand_back=_HAND_BACK,
-    needs_audio=True,
+    audio_task="Transcribe `input/audio.wav`.",
     invariants=(
         Invariant(
             "no-speech-in-music", "No speech is found in music, noise or silence. `[Music]` is none.", _speech_in_music

@@ -22,7 +22,7 @@ _BABBLE_SPEEDS = (0.8, 1.25)
 def add_noise(scene: Scene, snr_db: float) -> Details:
     if files := scene.materials.files.get("noise"):
         return _add_files(scene, snr_db, "noise", [files])
-    return _add_loop(scene, snr_db, _pink_noise(scene), "pink noise")
+    return _add_loop(scene, snr_db, pink_noise(_loop_length(scene), scene.sample_rate, scene.rng), "pink noise")
 
 
 def add_music(scene: Scene, snr_db: float) -> Details:
@@ -86,11 +86,11 @@ def _playlist(scene: Scene, files: list[Path], played: set[Path]) -> Iterator[Sa
         yield from sound.blocks([(start, sound.length)])
 
 
-def _pink_noise(scene: Scene) -> Samples:
-    """Equal power in each octave. Made from its spectrum, it loops without a seam."""
-    size = 1 << max(_loop_length(scene), scene.sample_rate).bit_length()
-    frequencies = np.fft.rfftfreq(size, 1 / scene.sample_rate).astype(np.float32)
-    spectrum = scene.rng.standard_normal(2 * len(frequencies), np.float32).view(np.complex64)
+def pink_noise(length: int, sample_rate: int, rng: np.random.Generator) -> Samples:
+    """At least `length` samples with equal power in each octave. Made from its spectrum, it loops without a seam."""
+    size = 1 << max(length, sample_rate).bit_length()
+    frequencies = np.fft.rfftfreq(size, 1 / sample_rate).astype(np.float32)
+    spectrum = rng.standard_normal(2 * len(frequencies), np.float32).view(np.complex64)
     spectrum /= np.sqrt(np.maximum(frequencies, _LOWEST_NOISE_HZ))
     # Rumble that no recogniser hears would use up the power that the ratio allows.
     spectrum[frequencies < _LOWEST_NOISE_HZ] = 0
