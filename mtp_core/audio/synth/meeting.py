@@ -10,7 +10,7 @@ import numpy as np
 
 from mtp_core.audio.files import FULL_SCALE, Samples
 from mtp_core.audio.synth.script import Line, Script
-from mtp_core.audio.synth.spelling import SOUND_TAG, spoken_form
+from mtp_core.audio.synth.spelling import spoken_form, without_tags, without_unspeakable
 from mtp_core.audio.synth.voices import SAMPLE_RATE, Synthesiser, Voice, VoiceModel, derived_seed
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import InvalidInput, Notice
@@ -68,21 +68,26 @@ def written_out(script: Script, voices: dict[str, Voice]) -> tuple[Script, list[
     """The script with exactly the words that will be said, and a warning for each thing that is left out."""
     lines, warnings, errors = [], [], []
     for line in script.lines:
-        for tag in SOUND_TAG.findall(line.text):
-            message = f"{quote(tag)} is not spoken, and is left out of the reference"
-            warnings.append(replace(script.error(line, message), severity="warning", rule="not-spoken"))
+        is_english = voices[line.speaker].model.is_english
+        text, tags = without_tags(line.text)
+        refused: list[str] = []
+        if script.is_transcript:
+            text, refused = without_unspeakable(text, is_english=is_english)
+        for left_out in tags + refused:
+            message = f"{quote(left_out)} is not spoken, and is left out of the reference"
+            warnings.append(Notice(rule="not-spoken", path=str(script.path), line=line.number, message=message))
         try:
-            text = spoken_form(SOUND_TAG.sub(" ", line.text), is_english=voices[line.speaker].model.is_english)
+            text = spoken_form(text, is_english=is_english)
         except Damage as damage:
             errors.append(script.error(line, str(damage)))
             continue
         if any(char.isalpha() for char in text):
             lines.append(replace(line, text=text))
     if not lines and not errors:
-        errors.append(script.error(script.lines[0], "the script has no words to speak"))
+        errors.append(script.error(script.lines[0], "the script has no words that its voices can say"))
     if errors:
         raise InvalidInput(errors)
-    return replace(script, lines=lines), warnings
+    return replace(script, lines=lines), list(dict.fromkeys(warnings))
 
 
 def perform(script: Script, voices: dict[str, Voice], seed: int) -> Iterator[SpokenTurn]:

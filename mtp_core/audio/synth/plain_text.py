@@ -1,6 +1,7 @@
 """Scripts as people type them: `Name: words`, `Name (interrupts): words` and `(pause 2 s)`."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 from mtp_core.audio.synth.script import LONGEST_GAP_S, Line
@@ -56,7 +57,7 @@ def parse_lines(text: str, path: str) -> list[Line]:
 
 def _tidied(row: str) -> str:
     """The row without a comment, and without what Markdown and word processors add."""
-    row = " ".join(row.replace("**", "").replace("：", ":").split())
+    row = " ".join(unicodedata.normalize("NFC", row).replace("**", "").replace("：", ":").split())
     if row.startswith("#"):
         return ""
     return _LIST_MARK.sub("", row)

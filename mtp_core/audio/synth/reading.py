@@ -2,6 +2,7 @@
 
 import errno
 import os
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from mtp_core.audio.synth.script import LONGEST_GAP_S, Line, Script
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import TOO_LARGE, PathLike, read_limited, real_path, visible_files
 from mtp_core.base.notices import InvalidInput, Notice, refusal
-from mtp_core.base.wording import listing, printable, quote
+from mtp_core.base.wording import listing, printable, quote, suggestion
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.formats import parquet
 from mtp_core.transcripts.reading import read_transcript
@@ -23,7 +24,7 @@ from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, spans_of
 from mtp_core.validation.positions import locate
 from mtp_core.validation.validator import valid_value
-from mtp_models.dicts.synth_script import SynthScript
+from mtp_models.dicts.synth_script import ScriptLine, SynthScript
 
 ALL_SHIPPED = "builtin"
 
@@ -93,7 +94,7 @@ def _read_file(file: Path, id_: str, encoding: str | None) -> tuple[list[Script]
         lines = list(_transcript_lines(transcript.select(recording)))
         if recording == file.stem:
             recording = id_
-        scripts.append(Script(id=recording, path=file, lines=lines))
+        scripts.append(Script(id=recording, path=file, lines=lines, is_transcript=True))
     return scripts, [notice for notice in transcript.findings if notice.rule != SYNTHETIC_RULE]
 
 
@@ -115,12 +116,18 @@ def _is_json_script(source: Source) -> bool:
 
 
 def _json_lines(source: Source) -> list[Line]:
-    # Strict, since a misspelt `gap_s` or `voice` would be passed over.
-    document: SynthScript = valid_value(source.path, "synth_script", strict=True)
+    document: SynthScript = valid_value(source.path, "synth_script")
     positions = locate(source.json_text, [("lines", index) for index in range(len(document["lines"]))])
+    # Elsewhere unknown members are free. Here a misspelt `gap_s` or `voice` would silently change the sound.
+    members = list(ScriptLine.__annotations__)
+    for index, row in enumerate(document["lines"]):
+        for name in row:
+            if name not in members and not name.startswith(("x-", "x_", "$")):
+                message = f"{quote(name)} has no effect; {suggestion(name, members, otherwise='remove it')}"
+                raise refusal(source.path, "script", message, positions["lines", index][0])
     return [
         Line(
-            speaker=" ".join(row["speaker"].split()),
+            speaker=unicodedata.normalize("NFC", " ".join(row["speaker"].split())),
             text=row["text"],
             voice=row.get("voice"),
             gap_s=row.get("gap_s"),

@@ -25,6 +25,8 @@ class Script:
     id: str
     path: Path
     lines: list[Line]
+    is_transcript: bool = False
+    """A transcript was not written to be spoken, so a word that no voice can say is no error in it."""
 
     def error(self, line: Line, message: str) -> Notice:
         return Notice(severity="error", rule="script", path=str(self.path), line=line.number, message=message)

@@ -15,11 +15,15 @@ from mtp_core.transcripts.times import Damage
 if TYPE_CHECKING:
     import inflect
 
-SOUND_TAG = re.compile(r"\[+[^\[\]]*\]+|<[^<>\s]+>|\((?:laugh|cough|sigh|pause|interrupt|inaudible)[^()]*\)", re.I)
+_SOUND_TAG = re.compile(
+    r"\[+[^\[\]]*\]+|<[^<>\s]+>|\{\w+\}|\((?:laugh|cough|sigh|pause|interrupt|inaudible)[^()]*\)", re.I
+)
 """What describes sound and is not said, such as `[laughs]` or `<unk>`."""
 
 _PUNCTUATION = " .,;:!?'\"()-—¿¡«»"
-_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "–": "—", "‐": "-", "…": "..."})
+_PLAIN_MARKS = str.maketrans(
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "–": "—", "‐": "-", "…": "...", "_": " "}
+)
 _SYMBOLS = {"%": "percent", "&": "and", "+": "plus", "@": "at", "=": "equals", "/": "slash", "°": "degrees"}
 _CURRENCIES = {"$": ("dollar", "cents"), "€": ("euro", "cents"), "£": ("pound", "pence")}
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
@@ -55,6 +59,23 @@ def spoken_form(text: str, *, is_english: bool) -> str:
             if not _is_speakable(char, is_english=is_english):
                 raise Damage(f"the voice cannot say {quote(char)} in {quote(word)}; write it as it is spoken")
     return re.sub(r" (?=[.,;:!?](?: |$))", "", " ".join(text.split()))
+
+
+def without_tags(text: str) -> tuple[str, list[str]]:
+    """The text without its tags for sounds, and those tags."""
+    return _SOUND_TAG.sub(" ", text), _SOUND_TAG.findall(text)
+
+
+def without_unspeakable(text: str, *, is_english: bool) -> tuple[str, list[str]]:
+    """The text without the words that `spoken_form` refuses, and those words."""
+    kept, refused = [], []
+    for word in text.split():
+        try:
+            spoken_form(word, is_english=is_english)
+            kept.append(word)
+        except Damage:
+            refused.append(word)
+    return " ".join(kept), refused
 
 
 def _is_speakable(char: str, *, is_english: bool) -> bool:

@@ -32,6 +32,8 @@ _SENTENCE_GAP = SAMPLE_RATE // 5
 _MOST_WORDS_AT_ONCE = 60
 _MOST_FITTING_TRIES = 5
 _CLOSE_FIT = 0.02
+# The model rounds each phoneme up to whole frames, so speech grows by less than it is stretched.
+_STRETCHING_SHARE = 0.8
 _SEEDING = threading.Lock()
 
 
@@ -122,11 +124,12 @@ class Synthesiser:
         for _ in range(_MOST_FITTING_TRIES):
             # Without noise in the phonemes' lengths, one try predicts the next.
             tries.append(self._speak(text, voice, stretch, 0))
-            shortfall = length / len(tries[-1])
-            if abs(shortfall - 1) < _CLOSE_FIT:
+            missing = length - len(tries[-1])
+            if abs(missing) < _CLOSE_FIT * length:
                 break
-            stretch *= shortfall
+            stretch += missing / (_STRETCHING_SHARE * len(tries[0]))
         closest = min(tries, key=lambda samples: abs(len(samples) - length))
+        # Resampling closes the last gap, which is too small to change the voice.
         fitted = soxr.resample(closest, len(closest), length)[:length]
         return _levelled(np.pad(fitted, (0, length - len(fitted))))
 

@@ -7,6 +7,7 @@ from mtp_core.events.qa import replay_log, review
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, SECTION
 from mtp_core.proof.recompute.values import Value, signature
+from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
 
@@ -45,6 +46,9 @@ def recompute_adversarial_verdicts(subject: Subject, evidence: EvidenceReader) -
     result = check_scenarios(cases, outputs)
     found.rows[ADVERSARIAL_ROWS] = result["adversarial_cases"]
     by_class = {row["class"]: row for row in result["adversarial_cases"]}
+    for class_, checked in by_class.items():
+        if checked.get("synthetic_speech"):
+            evidence.remark(f"{class_}: {SYNTHETIC_MESSAGE}")
     first_failure: dict[str, str] = {}
     for check in result["checks"]:
         if not check["passed"]:
