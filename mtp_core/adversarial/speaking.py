@@ -8,16 +8,16 @@ from mtp_core.audio.synth.meeting import SAMPLES_PER_MS, mixed
 from mtp_core.audio.synth.voices import DEFAULT_VOICES, Synthesiser, Voice, derived_seed, find_model, require_synth
 
 # The place in DEFAULT_VOICES, and the shift in semitones, of each speaker's voice.
-_SIMILAR_VOICES = ((0, -1.5), (0, 0), (0, 1.5))
-_DISTINCT_VOICES = ((0, 0), (1, 0), (1, 4))
+_SIMILAR_VOICES = ((0, -1.5), (0, 0.0), (0, 1.5))
+_DISTINCT_VOICES = ((0, 0.0), (1, 0.0), (1, 4.0))
 
 
 def sound_of(timeline: str, seed: int, *, has_similar_voices: bool) -> Samples:
     """The mix of what a `timeline.csv` lists."""
     require_synth()
-    unused_voices = iter(_DISTINCT_VOICES)
+    choices = _DISTINCT_VOICES
     if has_similar_voices:
-        unused_voices = iter(_SIMILAR_VOICES)
+        choices = _SIMILAR_VOICES
     synthesiser = Synthesiser(derived_seed(seed))
     voices: dict[str, Voice] = {}
     sounds = []
@@ -28,7 +28,7 @@ def sound_of(timeline: str, seed: int, *, has_similar_voices: bool) -> Samples:
             sounds.append((start_ms, background(row["sound"], length, derived_seed(seed, start_ms))))
             continue
         if row["speaker"] not in voices:
-            index, semitones = next(unused_voices)
+            index, semitones = choices[len(voices)]
             voices[row["speaker"]] = Voice(find_model(DEFAULT_VOICES[index]), semitones)
         sounds.append((start_ms, synthesiser.speak_within(row["text"], voices[row["speaker"]], length)))
     return mixed(sounds)

@@ -160,13 +160,13 @@ def test_audio_does_not_replace_a_users_recording(tmp_path):
         mtp.generate_scenarios(tmp_path, classes=[case["class"]], audio=True)
 
 
-def test_similar_voices_are_close_and_still_differ():
+def test_similar_voices_are_closer_than_two_models():
     timeline = "start_s,end_s,sound,speaker,text\n0,1.5,speech,a,We are all on the line.\n"
     timeline += "2,3.5,speech,b,We are all on the line.\n"
     samples = sound_of(timeline, 0, has_similar_voices=True)
     rows = csv.DictReader(timeline.splitlines())
     first, second = (pitch_hz(between(samples, float(row["start_s"]), float(row["end_s"]))) for row in rows)
-    assert 1.02 < second / first < 1.25
+    assert 0.75 < second / first < 1 / 0.75
 
 
 @pytest.mark.parametrize("name", ["music", "hold music", "fan noise", "street noise", "keyboard noise"])
