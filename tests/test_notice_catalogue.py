@@ -15,7 +15,7 @@ from tests.support import ROOT, load
 NOTICES = load(ROOT / "contracts/common.schema.json")["x-notices"].keys()
 HYPHENATED = re.compile(r"(?!x-)[a-z]+(-[a-z]+)+")
 # Hyphenated words that stand beside notices and are no rule ids.
-OTHER_WORDS = {*FORMATS, "off-screen"}
+OTHER_WORDS = {*FORMATS, "off-screen", "piper-tts"}
 
 
 def called_name(call):
