@@ -35,6 +35,9 @@ def results() -> dict[str, Mapping[str, object]]:
         "measure_latency": mtp.measure_latency(measure / "events.csv"),
         "measure_voice": mtp.measure_voice(measure / "trials.csv", threshold=0.5),
         "measure_qoe": mtp.measure_qoe(measure / "acmeConstantBandwidth_1_16_1"),
+        "synth": mtp.synth("script.txt", output="spoken"),
+        "stress": mtp.stress("spoken", output="suite", conditions=["noise:10"]),
+        "run": mtp.run("suite", {"ours": lambda audio: "Good morning."}, output="run"),
         "list_datasets": mtp.list_datasets(),
         "prepare_dataset": mtp.prepare_dataset("qmsum", "prepared", source="qmsum"),
         "score_dataset": mtp.score_dataset("prepared", "answers.jsonl"),
@@ -53,6 +56,7 @@ def write_inputs() -> None:
         "specific_query_list": [],
         "topic_list": [],
     }
+    Path("script.txt").write_text("Ann: Good morning, everyone.")
     Path("labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
     Path("qmsum/data/ALL/test").mkdir(parents=True)
     Path("qmsum/data/ALL/test/ES1.json").write_text(json.dumps(meeting))

@@ -1,28 +1,10 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, TypedDict
 
-from .common import Count, Text
-from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
-
-CheckedCase = TypedDict(
-    "CheckedCase",
-    {
-        "passed": bool,
-        "id": Text,
-        "class": AdversarialClass,
-        "fuzz_targets": FuzzTargetSet,
-        "synthetic_speech": NotRequired[bool],
-        "seed": Count,
-        "scenario_id": Text,
-        "expected_invariants": FilledSet,
-        "evidence": RowEvidence,
-        "metrics": MetricNameSet,
-        "failure_policy": Text,
-    },
-)
-
+from .common import Text
+from .proof_manifest import AdversarialCase, AdversarialClass
 
 InvariantCheck = TypedDict(
     "InvariantCheck",
@@ -56,7 +38,7 @@ class AdversarialResult(TypedDict):
     """
     One for each invariant of each class.
     """
-    adversarial_cases: list[CheckedCase]
+    adversarial_cases: list[AdversarialCase]
     """
     A manifest's row for each class, with its outcome.
     """

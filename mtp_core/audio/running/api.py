@@ -75,7 +75,11 @@ def run(
         base_url: The endpoint of `openai:` systems.
         language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
         fresh: Run everything again, finished or not.
-        at_most, at_least, baseline, tolerance, seed: The gates and the resampling, as for `compare`.
+        at_most: For some metrics, the highest rate that passes. `wer@babble:5` names a metric in one condition.
+        at_least: For some metrics, the lowest rate that passes.
+        baseline: An earlier result on the same audio, or its path. No rate may be worse, pooled or in a condition.
+        tolerance: How much worse than the baseline still passes, as a difference of rates.
+        seed: The seed of the resampling.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
             `word_collar_s`, `explain` and `cross_check`. `executor` runs the items in place of `jobs`, and its workers
             must see the same files. `progress` counts the items.

@@ -44,7 +44,8 @@ class Recheck:
 
 def _differences(saved: Any, fresh: Any, path: JsonPath) -> Iterator[Change]:
     if path[-1] == "left_out" and isinstance(saved, dict) and isinstance(fresh, dict):
-        saved, fresh = sorted(saved), sorted(fresh)  # Its values are reasons.
+        # Its values are reasons, so only its keys count.
+        saved, fresh = dict.fromkeys(saved, "left out"), dict.fromkeys(fresh, "left out")
     if isinstance(saved, dict) and isinstance(fresh, dict):
         for key in saved | fresh:
             if key in _NEVER_COMPARED:
