@@ -9,10 +9,11 @@ import re
 
 import pytest
 
+from contracts.generator import sources
 from mtp_core.transcripts.formats import FORMATS
 from tests.support import ROOT, load
 
-NOTICES = load(ROOT / "contracts/common.schema.json")["x-notices"].keys()
+NOTICES = sources.notices().keys()
 HYPHENATED = re.compile(r"(?!x-)[a-z]+(-[a-z]+)+")
 # Hyphenated words that stand beside notices and are no rule ids.
 OTHER_WORDS = {*FORMATS, "off-screen", "piper-tts"}
@@ -53,8 +54,8 @@ def texts(nodes):
     return {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
 
 
-def rule_ids(sources):
-    modules = [list(ast.walk(ast.parse(source))) for source in sources]
+def rule_ids(programs):
+    modules = [list(ast.walk(ast.parse(program))) for program in programs]
     positions = set()
     for nodes in modules:
         positions.update(rule_positions(nodes))

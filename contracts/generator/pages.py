@@ -40,7 +40,7 @@ def _rule_blocks() -> Iterator[str]:
 
 def _notice_blocks() -> Iterator[str]:
     rows_by_topic: dict[str, list[list[str]]] = {}
-    for rule, notice in sources.load(sources.COMMON)["x-notices"].items():
+    for rule, notice in sources.notices().items():
         row = [f"`{rule}`", notice.get("severity", "error or warning"), notice["description"]]
         rows_by_topic.setdefault(notice["topic"], []).append(row)
     yield "## Notices"

@@ -34,6 +34,7 @@ def bundle(name: str) -> Schema:
     for home in sorted({name, sources.COMMON, *homes.values()}):
         rules |= sources.load(home).get("x-rules", {})
     root.pop("x-rules", None)
+    root.pop("x-notices", None)
     local: Schema = _localise({**root, "$defs": definitions, "x-rules": rules})
     return local
 

@@ -34,6 +34,14 @@ def load(name: str) -> Schema:
     return schema
 
 
+def notices() -> Schema:
+    """Every `Notice` id. The general ones are in the common contract, and the others beside their result."""
+    found: Schema = {}
+    for name in [COMMON, *names()]:
+        found |= load(name).get("x-notices", {})
+    return found
+
+
 def split(reference: str) -> tuple[str, str]:
     """The contract and the definition that a `$ref` names."""
     contract, definition = reference.split(f"{SUFFIX}#/$defs/")

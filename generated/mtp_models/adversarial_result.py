@@ -8,8 +8,59 @@ from pydantic import Field
 
 from mtp_models._base import Document
 
-from .common import Text
-from .proof_manifest import AdversarialCase, AdversarialClass
+from .common import Count, Text
+from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
+
+
+class CheckedCase(Document):
+    """
+    A manifest's row for one class, with its outcome.
+    """
+
+    passed: bool | None = None
+    """
+    Whether every invariant of the class holds.
+    """
+    id: Text
+    """
+    Its name.
+    """
+    class_: Annotated[AdversarialClass, Field(alias="class")]
+    """
+    Its kind.
+    """
+    fuzz_targets: FuzzTargetSet
+    """
+    The parts that it fuzzes.
+    """
+    synthetic_speech: bool | None = None
+    """
+    True if the scenario's speech was synthetic.
+    """
+    seed: Count
+    """
+    The seed that reproduces it.
+    """
+    scenario_id: Text
+    """
+    The scenario that it disturbs, which should be a row of `scenarios`.
+    """
+    expected_invariants: FilledSet
+    """
+    What must still hold.
+    """
+    evidence: RowEvidence
+    """
+    The kinds of evidence behind this row.
+    """
+    metrics: MetricNameSet
+    """
+    The metrics that bear on it.
+    """
+    failure_policy: Text
+    """
+    What happens when this row fails.
+    """
 
 
 class InvariantCheck(Document):
@@ -56,7 +107,7 @@ class AdversarialResult(Document):
     """
     One for each invariant of each class.
     """
-    adversarial_cases: list[AdversarialCase]
+    adversarial_cases: list[CheckedCase]
     """
     A manifest's row for each class, with its outcome.
     """

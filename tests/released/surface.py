@@ -18,8 +18,8 @@ import pydantic
 import typer
 
 import mtp_core as mtp
+from contracts.generator import sources
 from mtp_cli.app import app
-from tests.support import ROOT, load
 
 DROP_IN = "elizaos_meeting_transcription_proof"
 ANY_TEXT = "any text"
@@ -244,7 +244,7 @@ def rules():
 
 def notices():
     """The id of each `Notice`, with its severity where the catalogue gives one."""
-    catalogue = load(ROOT / "contracts/common.schema.json")["x-notices"]
+    catalogue = sources.notices()
     return {rule: facts(filter(None, [about.get("severity")])) for rule, about in sorted(catalogue.items())}
 
 

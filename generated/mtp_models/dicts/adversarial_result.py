@@ -1,10 +1,28 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
-from .common import Text
-from .proof_manifest import AdversarialCase, AdversarialClass
+from .common import Count, Text
+from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
+
+CheckedCase = TypedDict(
+    "CheckedCase",
+    {
+        "passed": NotRequired[bool],
+        "id": Text,
+        "class": AdversarialClass,
+        "fuzz_targets": FuzzTargetSet,
+        "synthetic_speech": NotRequired[bool],
+        "seed": Count,
+        "scenario_id": Text,
+        "expected_invariants": FilledSet,
+        "evidence": RowEvidence,
+        "metrics": MetricNameSet,
+        "failure_policy": Text,
+    },
+)
+
 
 InvariantCheck = TypedDict(
     "InvariantCheck",
@@ -38,7 +56,7 @@ class AdversarialResult(TypedDict):
     """
     One for each invariant of each class.
     """
-    adversarial_cases: list[AdversarialCase]
+    adversarial_cases: list[CheckedCase]
     """
     A manifest's row for each class, with its outcome.
     """
