@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from mtp_core.proof.authoring.starting import init_bundle as init_bundle
     from mtp_core.proof.pages import render_html as render_html
     from mtp_core.proof.report.building import build_report as build_report
-    from mtp_core.proof.report.building import write_report as write_report
+    from mtp_core.proof.report.writing import write_report as write_report
     from mtp_core.proof.validate import load_artifact as load_artifact
     from mtp_core.proof.validate import load_manifest as load_manifest
     from mtp_core.proof.validate import validate as validate
@@ -97,7 +97,8 @@ else:
         "proof.authoring.filling": ("fill_manifest",),
         "proof.authoring.starting": ("init_bundle",),
         "proof.pages": ("render_html",),
-        "proof.report.building": ("build_report", "write_report"),
+        "proof.report.building": ("build_report",),
+        "proof.report.writing": ("write_report",),
         "proof.validate": ("load_artifact", "load_manifest", "validate"),
         "proof.verify.api": ("verify",),
         "scoring.api": ("score", "score_pairs"),

@@ -10,6 +10,7 @@ import typer
 from mtp_core import InvalidDocument
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import listing, printable, quote
+from mtp_core.results.metrics import get_metric
 from mtp_core.validation.lanes import LANES
 
 
@@ -54,6 +55,17 @@ def fraction(text: str, *, below: float) -> float:
             f"{number:g} is {100 * number:g} %; write `{number:g}%` or `{100 * number:g}%`, whichever you mean"
         )
     return number
+
+
+def metric_limits(flag: str, given: list[str] | None) -> dict[str, float]:
+    """Each `METRIC=VALUE`, in the metric's unit. A ratio may be written as a percentage."""
+    limits = {}
+    for name, text in keyed_values(flag, given):
+        if get_metric(name.partition("@")[0]).unit == "ratio":
+            limits[name] = fraction(text, below=2)
+        else:
+            limits |= keyed_numbers(flag, [f"{name}={text}"])
+    return limits
 
 
 def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> None:

@@ -26,6 +26,21 @@ from .proof_manifest import (
 )
 
 
+class Signer(Document):
+    """
+    A key. Only `mtp verify --key` shows that it did sign.
+    """
+
+    algorithm: Literal["P-256", "Ed25519"]
+    """
+    The kind of key.
+    """
+    key_sha256: Sha256
+    """
+    Digest of the public key, as DER.
+    """
+
+
 class ParitySummary(Document):
     """
     Counts over the routes.
@@ -154,9 +169,17 @@ class ReportGate(Document):
     A condition that the caller set.
     """
 
-    name: Literal["require_publishable", "require_verified", "min_score"]
+    name: Literal["require_publishable", "require_verified", "min_score", "max", "min"]
     """
     The gate.
+    """
+    metric: str | None = None
+    """
+    For `max` and `min`: the metric, as the caller named it.
+    """
+    limit: int | float | None = None
+    """
+    For `max` and `min`: the last value that passes.
     """
     minimum: int | float | None = None
     """
@@ -336,6 +359,10 @@ class ProofReport(Document):
     warnings: list[Finding] | None = None
     """
     The manifest's warnings.
+    """
+    signer: Signer | None = None
+    """
+    In a signed report: the key that signed it.
     """
     gates: list[ReportGate] | None = None
     """

@@ -21,6 +21,21 @@ from .proof_manifest import (
 )
 
 
+class Signer(TypedDict):
+    """
+    A key. Only `mtp verify --key` shows that it did sign.
+    """
+
+    algorithm: Literal["P-256", "Ed25519"]
+    """
+    The kind of key.
+    """
+    key_sha256: Sha256
+    """
+    Digest of the public key, as DER.
+    """
+
+
 class ParitySummary(TypedDict):
     """
     Counts over the routes.
@@ -149,9 +164,17 @@ class ReportGate(TypedDict):
     A condition that the caller set.
     """
 
-    name: Literal["require_publishable", "require_verified", "min_score"]
+    name: Literal["require_publishable", "require_verified", "min_score", "max", "min"]
     """
     The gate.
+    """
+    metric: NotRequired[str]
+    """
+    For `max` and `min`: the metric, as the caller named it.
+    """
+    limit: NotRequired[float]
+    """
+    For `max` and `min`: the last value that passes.
     """
     minimum: NotRequired[float]
     """
@@ -331,6 +354,10 @@ class ProofReport(TypedDict):
     warnings: NotRequired[list[Finding]]
     """
     The manifest's warnings.
+    """
+    signer: NotRequired[Signer]
+    """
+    In a signed report: the key that signed it.
     """
     gates: NotRequired[list[ReportGate]]
     """

@@ -1,25 +1,20 @@
-"""Building and writing the proof report."""
+"""Building the proof report."""
 
 import hashlib
-import os
 import time
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
+from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.version import __version__
-from mtp_core.base.wording import quote
-from mtp_core.html.view import SHOWN_KINDS, PageOptions
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
 from mtp_core.proof.report.normalise import evidence_files, report_content
 from mtp_core.proof.report.numbers import numbers_of
 from mtp_core.proof.report.verdicts import not_publishable_reasons, not_verified_reasons, report_gates
 from mtp_core.proof.validate import check_fully
-from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
-from mtp_core.results.saved import read_saved
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.findings import InvalidDocument, ValidationResult
@@ -37,6 +32,8 @@ def build_report(
     require_publishable: bool = False,
     require_verified: bool = False,
     min_score: float | None = None,
+    at_most: Mapping[str, float] | None = None,
+    at_least: Mapping[str, float] | None = None,
 ) -> ProofReport:
     """The report of the manifest at a path. A failed gate is a row in `gates`, and raises nothing.
 
@@ -47,7 +44,10 @@ def build_report(
         recompute: Recompute the numbers from the evidence that the manifest's `recompute` section names.
         require_publishable: Add a gate that fails unless the run is publishable.
         require_verified: Add a gate that fails unless the run is verified.
-        min_score: Add a gate that fails unless a real run scores at least this, from 0 to 1.
+        min_score: Add a gate that fails if the declared or the measured score is below this, from 0 to 1.
+        at_most: For some metrics, the highest recomputed value that passes. `wer@babble` names a metric in one
+            condition or on one route.
+        at_least: For some metrics, the lowest recomputed value that passes.
 
     Raises:
         InvalidDocument: The manifest is not valid in the lane, or a number in it is not the recomputed one.
@@ -103,56 +103,4 @@ def _report_of(
     report["verified"] = not reasons
     report["not_verified_reasons"] = reasons
     report["not_publishable_reasons"] = list(not_publishable_reasons(report))
-    return report
-
-
-def write_report(
-    manifest: PathLike,
-    output: PathLike,
-    *,
-    lane: str | None = None,
-    strict: bool = False,
-    recompute: bool = True,
-    require_publishable: bool = False,
-    require_verified: bool = False,
-    min_score: float | None = None,
-    page: bool = True,
-) -> ProofReport:
-    """Build the report, save it and its HTML page in the folder `output`, and return it.
-
-    An earlier report and page there are removed first, so that no failure leaves an old success behind.
-
-    Args:
-        manifest: The manifest's path.
-        output: The folder that receives the report.
-        lane: `mocked_plumbing` or `real_product`. By default it follows `provider_mode`.
-        strict: Treat warnings as errors.
-        recompute: Recompute the numbers from the evidence that the manifest's `recompute` section names.
-        require_publishable: Add a gate that fails unless the run is publishable.
-        require_verified: Add a gate that fails unless the run is verified.
-        min_score: Add a gate that fails unless a real run scores at least this, from 0 to 1.
-        page: Write the HTML page too.
-    """
-    report_file, page_file = Path(output, REPORT_NAME), Path(output, PAGE_NAME)
-    if real_path(manifest) in (real_path(report_file), real_path(page_file)):
-        raise UsageError(f"{quote(str(manifest))} is where the report goes; give the manifest's path")
-    real_path(page_file).unlink(missing_ok=True)
-    real_path(report_file).unlink(missing_ok=True)
-    report = build_report(
-        manifest,
-        lane=lane,
-        strict=strict,
-        recompute=recompute,
-        require_publishable=require_publishable,
-        require_verified=require_verified,
-        min_score=min_score,
-    )
-    with suppress(ValueError):  # On Windows there is no path from one drive to another.
-        report["manifest_from_report"] = Path(os.path.relpath(real_path(manifest), real_path(output))).as_posix()
-    write_atomically(report_file, json_text(report, sort_keys=True))
-    if page:
-        from mtp_core.html.pages import render_page  # Only the page needs Jinja.
-
-        saved = read_saved(report, SHOWN_KINDS, "shown")
-        write_atomically(page_file, render_page([saved], PageOptions(), rename={}))
     return report
