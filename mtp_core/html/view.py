@@ -1,7 +1,7 @@
 """What a kind of result must provide to be shown on a page."""
 
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,8 @@ class PageOptions:
 
     bundle: Path | None = None
     recordings: int = 5
+    problems: Sequence[str] = ()
+    """For a proof report: what verification found, or why it could not be done. Empty if the report holds."""
 
 
 class Cell(NamedTuple):
