@@ -12,6 +12,7 @@ from mtp_core.transcripts.times import CLOCK, Damage, read_clock
 
 ARROW_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s+(.*))?")
 COMMA_TIMING = re.compile(r"(\d+:\d+:\d+\.\d+)\s*,\s*(\d+:\d+:\d+\.\d+)()")
+WEBEX_ID = re.compile(r'\d+\s+"(.*)"(?:\s+\([^()]*\))?')
 
 _PRECISE_TIME = r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*"
 _BROKEN_TIMING = re.compile(rf"{_PRECISE_TIME}\s*(?:[-–—]+\s*(?:>|&gt;)|→)|\d+:\d+:\d+\.\d+,\S*$")
@@ -76,8 +77,18 @@ def _warn_of_speech_taken_for_ids(draft: Draft, marks: list[int]) -> None:
     if sum(" " in lines[mark - 1] for mark in marks_with_ids) >= max(len(marks), 2):
         return  # Every id has spaces, so that is how this file writes them.
     for mark in marks_with_ids:
-        if lines[mark - 1].count(" ") > 1 and _is_id(lines, mark - 1):
+        if lines[mark - 1].count(" ") > 1 and _is_id(lines, mark - 1) and not WEBEX_ID.fullmatch(lines[mark - 1]):
             draft.warn(mark, "loose-text", f"took {quote(lines[mark - 1])} for the id of the cue below, not for speech")
+
+
+def cue_ids(lines: list[str], cues: list[Cue]) -> dict[int, str]:
+    """The WebVTT ids that are more than a number, by the number of the timing line below each."""
+    ids = {}
+    for cue in cues:
+        index = cue.line - 2
+        if index > 0 and lines[index] and not (lines[index].isdecimal() or lines[index - 1]) and _is_id(lines, index):
+            ids[cue.line] = lines[index]
+    return ids
 
 
 def _opens_cue(lines: list[str], index: int, syntax: Syntax) -> bool:
@@ -119,7 +130,7 @@ def _blocks(lines: list[str], start: int, stop: int, syntax: Syntax) -> list[_Bl
 def _is_id(lines: list[str], index: int) -> bool:
     """Whether a WebVTT line between a blank line and a timing line is a cue's id, and not speech."""
     line = lines[index]
-    if " " not in line:
+    if " " not in line or WEBEX_ID.fullmatch(line):
         return True
     follows_empty_cue = index > 1 and bool(ARROW_TIMING.fullmatch(lines[index - 2]))
     return "<v" not in line and not (": " in line and (line[-1] in ".?!" or follows_empty_cue))

@@ -3,24 +3,31 @@
 import html
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html.entities import html5
 from typing import NamedTuple
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.cue_blocks import Cue
+from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels, split_prefix
 
 # Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
 TAG = re.compile(
-    r"</?(?:[cibus]|em|strong|ruby|rt)(?:\.[^\s<>]*)?>|</?(?:v|lang|font|span)(?:[.\s][^<>]*)?>|<br\s*/?>"
+    r"</?(?:[cibus]|em|strong|ruby|r[btp])(?:\.[^\s<>]*)?>|</?(?:v|lang|font|span)(?:[.\s][^<>]*)?>|<br\s*/?>"
     r"|<\d+:\d+(?::\d+)?[.,]\d+>",
     re.IGNORECASE,
 )
 REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>", re.IGNORECASE)
+# Rev's `<v ->` marks a change of speaker, and whisper.cpp's `<v Speaker?>` one that it could not tell.
+NOBODY = re.compile(r"\s*(?:[-–—]+|Speaker\?)\s*")
+# Ruby text glosses the word before it. Its end tag may be left out.
+_RUBY_TEXT = re.compile(r"<(r[tp])(?:\.[^\s<>]*)?>.*?(?:</\1>|(?=</ruby>)|\Z)", re.IGNORECASE | re.DOTALL)
+_DIRECTION_REFERENCE = re.compile(r"&(?:lrm|rlm);")
+_POSITION_CODE = re.compile(r"\{\\[^{}]*\}")
 _UNCLOSED_VOICE = re.compile(r"<v[\s.][^<>]*$")
 
 
@@ -38,9 +45,18 @@ def read_speech(
     *,
     names_carry_on: bool = False,
     split: Callable[[Sequence[str]], list[Labelled]] = split_labels,
+    speakers_by_line: Mapping[int, str | None] | None = None,
 ) -> list[CueSpeech]:
-    """Who says what, in file order. With `names_carry_on`, a cue that names nobody has the speaker before."""
+    """Who says what, in file order. With `names_carry_on`, a cue that names nobody has the speaker before.
+
+    `speakers_by_line` has the speakers that the cues' ids name, by the number of each cue's timing line.
+    """
     voices_by_cue = [_voices(draft, cue) for cue in cues]
+    if speakers_by_line:
+        for index, cue in enumerate(cues):
+            if voices_by_cue[index] is None and cue.line in speakers_by_line:
+                text = _decoded(_without_tags("\n".join(cue.body)))
+                voices_by_cue[index] = [(_name(speakers_by_line[cue.line]), text)]
     plain_cues = [cue for cue, voices in zip(cues, voices_by_cue, strict=True) if voices is None]
     # References are decoded last, so that an escaped colon ends no name.
     texts = [_without_tags("\n".join(cue.body)) for cue in plain_cues]
@@ -88,7 +104,13 @@ def _voices(draft: Draft, cue: Cue) -> list[Labelled] | None:
         return None
     parts = zip([None, *pieces[1::2]], pieces[::2], strict=True)
     # The dash that marks a change of speaker in subtitles stands outside the voices.
-    return [(_name(name), _decoded(_without_tags(part))) for name, part in parts if name or part.strip(" \n-")]
+    return [(_voice(name), _decoded(_without_tags(part))) for name, part in parts if name or part.strip(" \n-")]
+
+
+def _voice(written: str | None) -> str | None:
+    if written and NOBODY.fullmatch(written):
+        return None
+    return _name(written)
 
 
 def _metadata(draft: Draft, cue: Cue, text: str) -> list[Labelled]:
@@ -108,9 +130,13 @@ def _name(written: str | None) -> str | None:
 
 
 def _without_tags(text: str) -> str:
+    if "{\\" in text:
+        text = _POSITION_CODE.sub("", text).strip()
+    if "&" in text:
+        text = _DIRECTION_REFERENCE.sub("", text).strip()  # Before a name, it would hide that name.
     if "<" not in text:
         return text
-    return TAG.sub(_tag_replacement, text).strip()
+    return TAG.sub(_tag_replacement, _RUBY_TEXT.sub("", text)).strip()
 
 
 def _tag_replacement(tag: re.Match[str]) -> str:
@@ -123,7 +149,7 @@ def _decoded(text: str) -> str:
     """Unlike `html.unescape` alone, this leaves `R&D` and `&notes` as they are."""
     if "&" not in text:
         return text
-    return REFERENCE.sub(_referenced_character, text)
+    return without_direction_marks(REFERENCE.sub(_referenced_character, text))
 
 
 def _referenced_character(match: re.Match[str]) -> str:

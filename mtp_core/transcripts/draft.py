@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.notices import InvalidInput, Notice, Severity, refusal
+from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, seconds_text
 from mtp_core.validation.positions import locate
@@ -85,6 +86,8 @@ class Draft:
             timing = "estimated"
         elif end < start:
             raise Damage(f"this ends at {seconds_text(end)} s, before it starts at {seconds_text(start)} s")
+        if not text.isascii() and (visible := without_direction_marks(text)) != text:
+            text, words = visible, [word._replace(text=without_direction_marks(word.text)) for word in words]
         text = " ".join(text.split())
         if text or (keep_wordless and end != start):
             self.spans.append(FrameSpan(recording, speaker or None, start, end, text, timing, id, words))

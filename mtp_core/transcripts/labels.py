@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 
 Labelled = tuple[str | None, str]
 
+BOLD_NAME = re.compile(r"(?:\*\*|__)(.{1,80}?)(?::\s?(?:\*\*|__)|(?:\*\*|__):)\s*")
+SPEAKER_TAG = re.compile(r"[(\[](speaker[ _]?(?:\d+|\?)|speaker[ _][a-z])[)\]]:?\s*", re.IGNORECASE)
+
 _LONGEST_NAME = 64
 _MOST_WORDS = 6
 _PARTICLES = frozenset(
@@ -15,6 +18,10 @@ _PARTICLES = frozenset(
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _BRACKETED_LABEL = re.compile(r"\[([^\[\]]+)\]:(?:\s|$)")
 _COLON = re.compile(r":(?:\s|$)")
+# Where this share of the texts has a label, a prefix that is not written like a name is one too.
+_NEARLY_ALL = 0.9
+_MOST_WORDS_IN_A_SHORT_FILE = 3
+_SHORT_FILE = 20
 
 
 def looks_like_name(text: str) -> bool:
@@ -27,6 +34,8 @@ def looks_like_name(text: str) -> bool:
 
 def split_prefix(text: str, longest: int = _LONGEST_NAME) -> Labelled:
     """What could be a name, and the speech after it."""
+    if text.startswith(("**", "__")) and (bold := BOLD_NAME.match(text)):
+        return bold[1].strip(), text[bold.end() :]
     colon = _COLON.search(text, 0, longest + 2)
     if not colon or not 0 < colon.start() <= longest:
         return None, text
@@ -41,12 +50,14 @@ def is_speaker(name: str, count: int) -> bool:
 
 
 def split_labels(
-    texts: Sequence[str], is_name: Callable[[str, int], bool] = is_speaker, longest: int = _LONGEST_NAME
+    texts: Sequence[str], is_name: Callable[[str, int], bool] | None = None, longest: int = _LONGEST_NAME
 ) -> list[Labelled]:
     """The speaker and the speech of each text. `is_name` is given a prefix and how many texts it opens."""
     parts = [split_prefix(text, longest) for text in texts]
     counts = Counter(name for name, _ in parts if name)
-    names = {name for name, count in counts.items() if is_name(name, count)}
+    names = {name for name, count in counts.items() if (is_name or is_speaker)(name, count)}
+    if is_name is None and len(names) < len(counts):
+        names |= _names_by_layout(texts, parts, names)
     # `Thanks:` alone is speech, unless it is someone who speaks elsewhere.
     names &= {name for name, speech in parts if speech.strip()}
     for index, (name, _) in enumerate(parts):
@@ -55,8 +66,49 @@ def split_labels(
     return parts
 
 
+def _names_by_layout(texts: Sequence[str], parts: list[Labelled], sure_names: set[str]) -> set[str]:
+    """The prefixes that only the layout shows to be names: bold ones, and short ones where every text has a label."""
+    names = {name for text, (name, _) in zip(texts, parts, strict=True) if name and BOLD_NAME.match(text)}
+    prefixes = [name for name, _ in parts if name]
+    is_labelled_throughout = len(prefixes) >= _NEARLY_ALL * sum(map(bool, texts))
+    if is_labelled_throughout and 3 * sum(name in sure_names for name in prefixes) >= len(prefixes):
+        most_words = _MOST_WORDS
+        if len(texts) < _SHORT_FILE:
+            most_words = _MOST_WORDS_IN_A_SHORT_FILE
+        names.update(name for name in set(prefixes) if len(_BRACKETS.sub(" ", name).split()) <= most_words)
+    return names
+
+
+def _split_speaker_tags(texts: Sequence[str]) -> list[Labelled] | None:
+    """For `(speaker 0) speech` and `[speaker 0] speech`, or None if that is not how these texts name speakers.
+
+    A tag holds until the next one, because Deepgram writes it only where the speaker changes.
+    """
+    tags = [SPEAKER_TAG.match(text) for text in texts]
+    tagged = len(tags) - tags.count(None)
+    if not tagged or tagged * 2 < sum(name is not None for name, _ in split_labels(texts)):
+        return None
+    if all(":" in tag[0] and tag[0].startswith("[") for tag in tags if tag):
+        return None  # WhisperX's labels, which do not carry on.
+    parts: list[Labelled] = []
+    speaker = None
+    for tag, text in zip(tags, texts, strict=True):
+        if tag:
+            # The number alone is the label that whisper.cpp and Deepgram give in their JSON.
+            speaker = tag[1].removeprefix("speaker ")
+            if speaker.endswith("?"):
+                speaker = None
+            text = text[tag.end() :]
+        parts.append((speaker, text))
+    return parts
+
+
 def split_bracketed_labels(texts: Sequence[str]) -> list[Labelled] | None:
-    """As `split_labels` for `[LABEL]: speech`, or None if that is not how these texts name speakers."""
+    """As `split_labels` for `[LABEL]: speech` and speaker tags, or None if the texts name speakers in neither way."""
+    if not any(text.startswith(("[", "(")) for text in texts):
+        return None
+    if tagged := _split_speaker_tags(texts):
+        return tagged
     matches = [_BRACKETED_LABEL.match(text) for text in texts]
     bracketed = len(matches) - matches.count(None)
     if not bracketed or bracketed * 2 < sum(name is not None for name, _ in split_labels(texts)):

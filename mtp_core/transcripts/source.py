@@ -8,6 +8,7 @@ from typing import Any
 
 from mtp_core.base.decoding import ZIP, decode
 from mtp_core.base.notices import Notice, refusal
+from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
 
@@ -29,14 +30,18 @@ class Source:
         return text
 
     @cached_property
+    def _visible_text(self) -> str:
+        return without_direction_marks(self.text)
+
+    @cached_property
     def lines(self) -> list[str]:
         """Each line, trimmed. Only LF ends one: `splitlines` would also split at characters that occur in speech."""
-        return [line.strip() for line in self.text.split("\n")]
+        return [line.strip() for line in self._visible_text.split("\n")]
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines that are not blank."""
-        return [line[0].rstrip() for line in islice(re.finditer(r"\S.*", self.text), _SAMPLE_SIZE)]
+        return [line[0].rstrip() for line in islice(re.finditer(r"\S.*", self._visible_text), _SAMPLE_SIZE)]
 
     @cached_property
     def is_json(self) -> bool:

@@ -152,7 +152,7 @@ def test_a_folder_is_one_corpus(tmp_path):
         ("Sync  10:00\nAll\n\nAnn  0:03\nhi", ["Ann hi", "Sync All"], ["out-of-order"]),
         ("Ann: hello\nBo: meet at  3:30\n", ["Ann hello", "Bo meet at 3:30"], []),
         ("张三：周一发布\n李四：好\n", ["张三 周一发布", "李四 好"], []),
-        ("Ann: a\nbob: b\nAnn: c\n", ["Ann a bob: b", "Ann c"], ["maybe-name"]),
+        ("Ann: a\nbob: b\nmore\nAnn: c\n", ["Ann a bob: b more", "Ann c"], ["maybe-name"]),
         ("[Ann] 12:59:58\nhi\n\n[Bo] 01:00:02\nyo\n", ["Ann hi", "Bo yo"], []),
         (
             "WEBVTT\n\n00:01.000 --> 00:02.000\n\nAnn: one\n00:03.000 --> 00:04.000\nBo: two\n",
@@ -160,7 +160,11 @@ def test_a_folder_is_one_corpus(tmp_path):
             [],
         ),
         (GOOD + "and some more\n00:03.000 --> 00:04.000\nBo: two\n", ["Ann kept", "Bo two"], ["loose-text"]),
-        (GOOD + "00:03.000 --> 00:04.000\njohn: no\n", ["Ann kept", "None john: no"], ["maybe-name"]),
+        (
+            GOOD + "00:03.000 --> 00:04.000\njohn: no\n\n00:05.000 --> 00:06.000\nyes\n",
+            ["Ann kept", "None john: no", "None yes"],
+            ["maybe-name"],
+        ),
         ("00:00:01.000 --> 00:00:02.000\nAnn\nhi\n\n00:00:03.000 --> 00:00:04.000\nBo\nyo", ["Ann hi", "Bo yo"], []),
         ({"segments": [SEGMENT | {"words": [{"word": "kept", "start": 1, "end": 0}]}]}, ["None kept"], ["word-times"]),
     ],

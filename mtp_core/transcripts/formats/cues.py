@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, Syntax, read_cues
+from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, WEBEX_ID, Syntax, cue_ids, read_cues
 from mtp_core.transcripts.cue_text import read_speech
 from mtp_core.transcripts.draft import Draft, Timing
 from mtp_core.transcripts.labels import is_speaker, looks_like_name
+from mtp_core.transcripts.repeated_captions import said_once
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import is_unpadded
@@ -19,6 +20,7 @@ _SRT = Syntax(timing=ARROW_TIMING, example="00:00:01,500 --> 00:00:04,000", has_
 _SBV = Syntax(timing=COMMA_TIMING, example="0:00:01.500,0:00:04.000")
 _RANGES = Syntax(timing=ARROW_TIMING, example="0:0:1.500 --> 0:0:4.0")
 _HEADER = re.compile(r"WEBVTT(?:\s|$)")
+_NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk)[ _-]?(?:\d+|[a-z])", re.IGNORECASE)
 _ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]\d+\s*[-–—]+>")
 
 
@@ -95,5 +97,26 @@ def _is_name_line(line: str) -> bool:
 
 
 def _add_cues(draft: Draft, syntax: Syntax, *, names_carry_on: bool = False, timing: Timing = "exact") -> None:
-    for cue, speaker, text in read_speech(draft, read_cues(draft, syntax), names_carry_on=names_carry_on):
+    cues = said_once(draft, read_cues(draft, syntax))
+    speakers = {}
+    if syntax.is_webvtt:
+        speakers = _speakers_in_ids(cue_ids(draft.source.lines, cues))
+    for cue, speaker, text in read_speech(draft, cues, names_carry_on=names_carry_on, speakers_by_line=speakers):
         draft.add(speaker, cue.start, cue.end, text, timing=timing)
+
+
+def _speakers_in_ids(ids: dict[int, str]) -> dict[int, str | None]:
+    """Webex writes `1 "Name" (123)`. Others write the name alone, which shows in that true ids never repeat."""
+    if webex := {line: match[1] for line, id_ in ids.items() if (match := WEBEX_ID.fullmatch(id_))}:
+        return dict(webex)
+    names = set(ids.values())
+    if len(names) == len(ids) and not all(map(_NUMBERED_SPEAKER.fullmatch, names)):
+        return {}
+    if 2 * sum(map(_could_name_a_speaker, ids.values())) > len(ids):
+        return dict(ids)
+    return {}
+
+
+def _could_name_a_speaker(id_: str) -> bool:
+    """`Slide 2` and `cue-7` repeat too, in files that were joined."""
+    return bool(_NUMBERED_SPEAKER.fullmatch(id_)) or (looks_like_name(id_) and not re.search(r"\d", id_))

@@ -32,10 +32,10 @@ def read(draft: Draft) -> None:
 
 
 def _read_utterances(draft: Draft, utterances: list[Row]) -> None:
-    is_shared = _share_numbers([(str(row.get("channel")), row.get("speaker")) for row in utterances])
+    is_by_channel = _needs_channels([(str(row.get("channel")), row.get("speaker")) for row in utterances])
     for row in utterances:
         with draft.at(row.path):
-            channel = row.label("channel") if is_shared else None
+            channel = row.label("channel") if is_by_channel else None
             words = [_on_channel(word, channel) for word in read_words(row.rows("words"), _word)]
             speaker = _speaker(row.label("speaker"), channel)
             draft.add(speaker, row.time("start"), row.time("end"), row.text("transcript"), words=words)
@@ -43,15 +43,18 @@ def _read_utterances(draft: Draft, utterances: list[Row]) -> None:
 
 def _read_channels(draft: Draft, channels: list[Row]) -> None:
     heard = []
-    for channel in channels:
+    for index, channel in enumerate(channels):
         with draft.at(channel.path):
             if not (alternatives := channel.rows("alternatives")):
                 raise Damage("`alternatives` is missing")
             words = read_words(alternatives[0].rows("words"), _word)
             heard.append(words)
             if not alternatives[0].get("words"):
-                draft.add(None, None, None, alternatives[0].text("transcript"))
-    if _share_numbers([(str(index), word.speaker) for index, words in enumerate(heard) for word in words]):
+                speaker = None
+                if len(channels) > 1:
+                    speaker = _speaker(None, str(index))
+                draft.add(speaker, None, None, alternatives[0].text("transcript"))
+    if _needs_channels([(str(index), word.speaker) for index, words in enumerate(heard) for word in words]):
         heard = [[_on_channel(word, str(index)) for word in words] for index, words in enumerate(heard)]
     add_channels(draft, heard)
 
@@ -60,8 +63,10 @@ def _word(row: Row) -> Word:
     return row.word(row.text("punctuated_word", "word"), "start", "end", row.label("speaker"))
 
 
-def _share_numbers(voices: list[tuple[str, object]]) -> bool:
-    """Each channel numbers its speakers from 0, so one number on two channels is two people."""
+def _needs_channels(voices: list[tuple[str, object]]) -> bool:
+    """Without diarization each channel is a speaker. With it, one number on two channels is two people."""
+    if all(speaker is None for _, speaker in voices):
+        return len({channel for channel, _ in voices}) > 1
     distinct = {(channel, str(speaker)) for channel, speaker in voices if speaker is not None}
     return any(count > 1 for count in Counter(speaker for _, speaker in distinct).values())
 
@@ -69,6 +74,8 @@ def _share_numbers(voices: list[tuple[str, object]]) -> bool:
 def _speaker(number: str | None, channel: str | None) -> str | None:
     if number and channel:
         return f"ch_{channel}/{number}"
+    if channel:
+        return f"ch_{channel}"
     return number
 
 

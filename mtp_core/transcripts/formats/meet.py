@@ -1,11 +1,11 @@
-"""Google Meet's REST entries and its notes document."""
+"""Google Meet's REST entries, its transcript document, and the notes document that holds a transcript."""
 
 import re
 from dataclasses import dataclass
 
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import roots
-from mtp_core.transcripts.labels import Labelled, split_labels, split_prefix
+from mtp_core.transcripts.labels import BOLD_NAME, Labelled, split_labels, split_prefix
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import read_clock
 
@@ -13,7 +13,13 @@ _MARKUP = r"(?:#+\s*)?(?:\*\*)?"
 _STAMP = re.compile(rf"{_MARKUP}(\d\d+:\d\d:\d\d)(?:\*\*)?(?:\s*\{{#[^}}]*\}})?")
 _CLOSING = re.compile(rf"{_MARKUP}Transcription ended after \d+:[\d:]+\.?(?:\*\*)?(?:\s*\{{#[^}}]*\}})?$")
 _TITLE = re.compile(r".* \\?[-–] Transcript(?:\*\*)?(?:\s*\{#[^}]*\})?")
-_BOLD_NAME = re.compile(r"\*\*(.{1,80}?)(?::\s?\*\*|\*\*:)\s*")
+_MEETING_ENDED = re.compile(r"[#*\s]*Meeting ended after \d+:\d\d")
+# In another language, the title still has the meeting's date and time, and the closing line its waving hand.
+_DATED_TITLE = re.compile(r".{0,300}\d{4}\b.{0,20} \d\d?:\d\d\b.{0,30}[-–] [^:]{1,60}")
+_WAVED_OFF = re.compile(r"[^\d:]+\d+:\d\d:\d\d[^\d:]*👋")
+_DISCLAIMER = re.compile(r"[*_]*This editable transcript was computer[ -]generated")
+_HEADING = re.compile(rf"{_MARKUP}(Attendees|Transcript)(?:\*\*)?(?:\s*\{{#[^}}]*\}})?")
+_LONGEST_HEAD = 12
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -51,6 +57,8 @@ def read_entries(draft: Draft) -> None:
 
 def detect_notes(source: Source) -> bool:
     lines = [line for line in source.lines if line]
+    if _is_transcript_document(lines):
+        return True
     stamps = [index for index, line in enumerate(lines) if _STAMP.fullmatch(line)]
     if not stamps:
         return False
@@ -63,7 +71,7 @@ def detect_notes(source: Source) -> bool:
 def read_notes(draft: Draft) -> None:
     spoken = _spoken_lines(draft)
     lines = [line for _, line in spoken]
-    if any(map(_BOLD_NAME.match, lines)):
+    if any(map(BOLD_NAME.match, lines)):
         labelled = [_split_bold_name(line) for line in lines]
     else:
         labelled = split_labels(lines)
@@ -77,7 +85,67 @@ def read_notes(draft: Draft) -> None:
 
 
 def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
-    """The lines from the first stamp to the closing line, each with the stamp of its block."""
+    """The lines from the first turn to the closing line, each with the stamp of its block."""
+    lines = draft.source.lines
+    stamp = None
+    if _is_transcript_document([line for line in lines if line]):
+        start, stamp = _end_of_head(lines), 0  # Its first stamp comes after five minutes.
+    else:
+        start = _end_of_notes(draft)
+    spoken: list[tuple[int, str]] = []
+    for number, line in enumerate(lines[start:], start + 1):
+        if _CLOSING.match(line) or _is_meeting_end(line):
+            if any(_STAMP.fullmatch(later) or _is_meeting_end(later) for later in lines[number:]):
+                draft.damage(number, "another transcript follows this closing line; give each its own file")
+            return spoken
+        if match := _STAMP.fullmatch(line):
+            with draft.at(number):
+                stamp = read_clock(match[1])
+        elif re.fullmatch(rf"{_MARKUP}\d+:\d*:[\d:]*", line):
+            draft.damage(number, "this stamp is not whole; write it like `00:01:08`")
+        elif stamp is not None and line and line != "&nbsp;" and not _DISCLAIMER.match(line):
+            spoken.append((stamp, line))
+    draft.warn(len(lines), "cut-short", "no line such as `Meeting ended after` closes the file; it may be cut short")
+    return spoken
+
+
+def _is_transcript_document(lines: list[str]) -> bool:
+    """Whether these lines, none of them blank, are the document that Meet makes without notes."""
+    headings = [match[1] for match in map(_HEADING.fullmatch, lines[:_LONGEST_HEAD]) if match]
+    tail = lines[-_LONGEST_HEAD:]
+    if any(map(_MEETING_ENDED.match, tail)):
+        return True
+    has_title = any(map(_is_title, lines[:3]))
+    return has_title and (headings[-2:] == ["Attendees", "Transcript"] or any(map(_is_meeting_end, tail)))
+
+
+def _is_title(line: str) -> bool:
+    return bool(_TITLE.fullmatch(line) or _DATED_TITLE.fullmatch(line))
+
+
+def _is_meeting_end(line: str) -> bool:
+    return bool(_MEETING_ENDED.match(line) or ("👋" in line and _WAVED_OFF.match(line)))
+
+
+def _end_of_head(lines: list[str]) -> int:
+    """The index after the title and the attendees."""
+    filled = [index for index, line in enumerate(lines) if line]
+    headings = {index: match[1] for index in filled[:_LONGEST_HEAD] if (match := _HEADING.fullmatch(lines[index]))}
+    attendees = next((index for index, heading in headings.items() if heading == "Attendees"), -1)
+    for index, heading in headings.items():
+        if heading == "Transcript" and index > attendees:
+            return index + 1
+    # In other languages the head ends at the first turn. The title may hold a colon too.
+    if _is_title(lines[filled[0]]):
+        filled.pop(0)
+    for index in filled:
+        if split_prefix(lines[index])[0] or _STAMP.fullmatch(lines[index]) or _is_meeting_end(lines[index]):
+            return index
+    return len(lines)
+
+
+def _end_of_notes(draft: Draft) -> int:
+    """The index at which the transcript starts, below the generated notes."""
     lines = draft.source.lines
     first = next((index for index, line in enumerate(lines) if _STAMP.fullmatch(line)), None)
     if first is None:
@@ -86,37 +154,21 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
         )
     # The generated notes can hold stamps too.
     title = next((index for index, line in enumerate(lines) if _TITLE.fullmatch(line) and ": " not in line), 0)
-    spoken: list[tuple[int, str]] = []
-    stamp = None
     early_turns = [index for index in range(title + 1, first) if split_prefix(lines[index])[0]]
     if early_turns and _TITLE.fullmatch(lines[title]):
         draft.damage(early_turns[0] + 1, "this turn stands before the first stamp; add one above it, like `00:00:00`")
-    start = max(first, title)
-    for number, line in enumerate(lines[start:], start + 1):
-        if _CLOSING.match(line):
-            if any(map(_STAMP.fullmatch, lines[number:])):
-                draft.damage(number, "another transcript follows this closing line; give each its own file")
-            return spoken
-        if match := _STAMP.fullmatch(line):
-            with draft.at(number):
-                stamp = read_clock(match[1])
-        elif re.fullmatch(rf"{_MARKUP}\d+:\d*:[\d:]*", line):
-            draft.damage(number, "this stamp is not whole; write it like `00:01:08`")
-        elif stamp is not None and line and line != "&nbsp;":
-            spoken.append((stamp, line))
-    draft.warn(len(lines), "cut-short", "`Transcription ended after` does not close the file; it may be cut short")
-    return spoken
+    return max(first, title)
 
 
 def _split_bold_name(line: str) -> Labelled:
     """The speaker and the speech of a Markdown line like `**Ann:** Hello`."""
-    if bold := _BOLD_NAME.match(line):
+    if bold := BOLD_NAME.match(line):
         return _unescaped(bold[1]), _unescaped(line[bold.end() :])
     return None, _unescaped(line)
 
 
 def _without_markdown(line: str) -> str:
-    if bold := _BOLD_NAME.match(line):
+    if bold := BOLD_NAME.match(line):
         line = f"{bold[1]}: {line[bold.end() :]}"
     return _unescaped(line)
 

@@ -3,6 +3,7 @@
 from mtp_core.transcripts.draft import Draft, Timing
 from mtp_core.transcripts.json_rows import Row, rows_of
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND
 
 _TIME_KEYS = (
@@ -14,16 +15,32 @@ _TIME_KEYS = (
 
 
 def detect(source: Source) -> bool:
-    return source.has_rows_with("text") or (source.is_json and source.json == [])
+    is_lhotse = source.has_rows_with("recording_id", "start", "duration")
+    return source.has_rows_with("text") or is_lhotse or (source.is_json and source.json == [])
 
 
 def read(draft: Draft) -> None:
-    for row in rows_of(draft, draft.source.json):
+    rows = rows_of(draft, draft.source.json)
+    for row in rows:
         with draft.at(row.path):
             speaker = row.label("speakerId", "speaker_id", "speaker", "speaker_label")
-            recording = row.label("recording", "session_id")
+            recording = row.label("recording", "session_id", "recording_id")
             timing = stated_timing(row.get("timing"))
+            if "recording_id" in row.members and "duration" in row.members and row.get("text") is None:
+                # Lhotse leaves out the text of a turn that is only for diarization.
+                draft.add(speaker, *_times(row), "", recording=recording, id=row.label("id"), keep_wordless=True)
+                continue
             draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
+    if all(map(_may_count_milliseconds, rows)):
+        correct_milliseconds(draft)
+
+
+def _may_count_milliseconds(row: Row) -> bool:
+    """Whether the row's times are whole numbers, under keys that name no unit."""
+    if row.get("startMs", "start_ms") is not None:
+        return False
+    times = map(row.get, ("start", "end", "start_time", "end_time", "duration"))
+    return all(time is None or str(time).isdecimal() for time in times)
 
 
 def stated_timing(mark: object) -> Timing:

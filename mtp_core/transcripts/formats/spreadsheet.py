@@ -1,6 +1,7 @@
 """CSV and TSV with a header row: what `--to csv` writes, or a transcript typed into a spreadsheet."""
 
 import re
+from dataclasses import replace
 
 from mtp_core.base.tables import CsvTable, find_table
 from mtp_core.base.wording import quote
@@ -8,6 +9,7 @@ from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
+from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
 
 _COLUMNS = {
@@ -22,6 +24,8 @@ _COLUMNS = {
     "id": ("id",),
     SYNTHETIC_KEY: ("syntheticspeech",),
 }
+_OTHER_HEADINGS = {"recording_id": "recording"}
+_WHISPER_COLUMNS = (["start", "end", "text"], ["start", "end", "speaker", "text"])
 
 
 def detect(source: Source) -> bool:
@@ -43,6 +47,8 @@ def read(draft: Draft) -> None:
         message = "no header row names a `text` column; the others are `speaker`, `start`, `end` and `recording`"
         raise draft.refusal(1, "unknown-format", message)
     is_whisper = _is_whisper_tsv(table)
+    if "recording" not in table.columns:
+        table = replace(table, columns=[_OTHER_HEADINGS.get(name, name) for name in table.columns])
     rows = list(table.rows(draft.damage, is_quoted=not is_whisper))
     # A row that someone added belongs to the recording above it.
     recording = next(filter(None, (cells.get("recording", "").strip() for _, cells in rows)), None)
@@ -52,6 +58,8 @@ def read(draft: Draft) -> None:
             if start is None and end is not None:
                 raise Damage("the row has an end but no start")
             speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
+            if speaker == "?" and table.columns in _WHISPER_COLUMNS:
+                speaker = None
             recording = cells.get("recording", "").strip() or recording
             timing = stated_timing(cells.get("timing", "").strip())
             # Any text counts, since a spreadsheet translates `true`.
@@ -67,6 +75,18 @@ def read(draft: Draft) -> None:
                 id=id_,
                 keep_wordless=end is not None,
             )
+    if not is_whisper and _names_no_unit(table) and all(_has_whole_times(cells) for _, cells in rows):
+        correct_milliseconds(draft)
+
+
+def _names_no_unit(table: CsvTable) -> bool:
+    """A `timing` column shows that mtp wrote the file, in seconds."""
+    return not {"start_ms", "end_ms", "timing"}.intersection(table.columns)
+
+
+def _has_whole_times(cells: dict[str, str]) -> bool:
+    times = (cells.get(name, "").strip() for name in ("start", "end"))
+    return all(time.isdecimal() for time in times if time)
 
 
 def _table(source: Source) -> CsvTable | None:
@@ -75,7 +95,7 @@ def _table(source: Source) -> CsvTable | None:
 
 def _is_whisper_tsv(table: CsvTable) -> bool:
     """Whisper's TSV has the usual column names, but counts milliseconds and quotes nothing."""
-    has_its_columns = table.columns in (["start", "end", "text"], ["start", "end", "speaker", "text"])
+    has_its_columns = table.columns in _WHISPER_COLUMNS
     return table.delimiter == "\t" and has_its_columns and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
 
 

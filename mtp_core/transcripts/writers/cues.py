@@ -3,10 +3,10 @@
 import html
 import re
 
-from mtp_core.transcripts.cue_text import REFERENCE
+from mtp_core.transcripts.cue_text import NOBODY, REFERENCE
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.cues import ESTIMATE_NOTE
-from mtp_core.transcripts.labels import split_bracketed_labels, split_labels
+from mtp_core.transcripts.labels import BOLD_NAME, SPEAKER_TAG, split_bracketed_labels, split_labels
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import clock_text
 from mtp_core.transcripts.transcript import Transcript, spans_of, synthetic_recordings
@@ -23,9 +23,9 @@ def vtt(transcript: Transcript) -> str:
     if synthetic_recordings(transcript):
         blocks.append(SYNTHETIC_NOTE)
     for number, span in enumerate(_spoken(transcript), 1):
-        text = html.escape(span.text, quote=False)
+        text = _without_position_codes(html.escape(span.text, quote=False))
         if span.speaker:
-            body = f"<v {_one_line(html.escape(span.speaker, quote=False))}>{text}</v>"
+            body = f"<v {_voice(span.speaker)}>{text}</v>"
         else:
             body = _unnamed(text)
         blocks.append(_cue(number, span, ".", body))
@@ -79,13 +79,28 @@ def _cue(number: int, span: FrameSpan, decimal_mark: str, body: str) -> str:
 def _escaped(text: str) -> str:
     """SRT players show references as they are, so only what would change meaning becomes one."""
     text = REFERENCE.sub(lambda reference: f"&amp;{reference[0][1:]}", text)
-    return re.sub(r"<(?=[/A-Za-z]|\d+:)", "&lt;", text).replace("-->", "--&gt;").replace("{\\", "&#123;\\")
+    return _without_position_codes(re.sub(r"<(?=[/A-Za-z]|\d+:)", "&lt;", text).replace("-->", "--&gt;"))
+
+
+def _without_position_codes(text: str) -> str:
+    return text.replace("{\\", "&#123;\\")
+
+
+def _voice(name: str) -> str:
+    voice = _one_line(html.escape(name, quote=False))
+    if NOBODY.fullmatch(voice):
+        return _first_escaped(voice)
+    return voice
+
+
+def _first_escaped(text: str) -> str:
+    return f"&#{ord(text[0])};{text[1:]}"
 
 
 def _unnamed(text: str) -> str:
     """Speech that names nobody, kept from reading as `Name: speech`."""
-    if _OPENS_SOMETHING.match(text):
-        text = f"&#{ord(text[0])};{text[1:]}"
+    if _OPENS_SOMETHING.match(text) or SPEAKER_TAG.match(text) or BOLD_NAME.match(text):
+        text = _first_escaped(text)
 
     def escaped(colon: re.Match[str]) -> str:
         could_end_label = colon.start() <= _LONGEST_LABEL or text.startswith("[")

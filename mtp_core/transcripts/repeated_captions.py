@@ -1,0 +1,135 @@
+"""Captions that show each line several times: rolling ones, and those that highlight one word after another."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from mtp_core.transcripts.cue_blocks import Cue
+from mtp_core.transcripts.cue_text import TAG
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.times import MILLISECOND
+
+_HIGHLIGHT_END = re.compile(r"</(?:[ubic]|em|strong|font|span)>", re.IGNORECASE)
+_WORD_TIME = re.compile(r"<\d+:\d+(?::\d+)?[.,]\d+>")
+# YouTube holds a finished line for 10 ms before it rolls up. Converters round that to a frame.
+_LONGEST_HOLD = 50 * MILLISECOND
+_LONGEST_GAP = 100 * MILLISECOND
+
+
+def said_once(draft: Draft, cues: list[Cue]) -> list[Cue]:
+    """The cues without their repeats. The whole file must show the pattern, since people repeat themselves too."""
+    if _highlights_words(cues):
+        layout, kept = "repeat a line for each highlighted word", list(_highlighted_lines(cues))
+    elif _rolls(cues):
+        layout, kept = "roll, so that a cue repeats lines of the cue before", list(_new_lines(cues))
+    else:
+        return cues
+    draft.warn(cues[0].line, "repeated-captions", f"these captions {layout}; each line is read once")
+    return kept
+
+
+def _letters(text: str) -> str:
+    """Without tags and spaces. WhisperX puts spaces into Chinese only while a word is highlighted."""
+    if "<" in text:
+        text = TAG.sub("", text)
+    return "".join(text.split())
+
+
+def _cue_letters(cue: Cue) -> str:
+    return _letters("".join(cue.body))
+
+
+def _highlight(cue: Cue) -> list[int]:
+    """How many letters stand before the end of each styled part. A later highlight compares as greater."""
+    text = "".join(cue.body)
+    return [len(_letters(text[: end.start()])) for end in _HIGHLIGHT_END.finditer(text)]
+
+
+def _highlights_words(cues: list[Cue]) -> bool:
+    styled = [cue for cue in cues if cue.body and _HIGHLIGHT_END.search("".join(cue.body))]
+    for before, cue in pairwise(styled):
+        if _cue_letters(before) == _cue_letters(cue) and _highlight(before) < _highlight(cue):
+            return True
+    return False
+
+
+def _highlighted_lines(cues: list[Cue]) -> Iterator[Cue]:
+    for _, same_text in groupby(cues, _cue_letters):
+        for showings in _utterances(list(same_text)):
+            plainest = min(showings, key=lambda cue: len("".join(cue.body)))
+            yield showings[0]._replace(end=max(cue.end for cue in showings), body=plainest.body)
+
+
+def _utterances(cues: list[Cue]) -> list[list[Cue]]:
+    """Split cues of one text where the highlight starts again, which means that the line was said again."""
+    utterances: list[list[Cue]] = []
+    pauses: list[Cue] = []  # In a pause before a word, the line is shown with no highlight.
+    reached: list[int] = []
+    for cue in cues:
+        highlight = _highlight(cue)
+        if not highlight:
+            pauses.append(cue)
+            continue
+        if not utterances or highlight <= reached:
+            utterances.append([])
+        utterances[-1] += [*pauses, cue]
+        pauses, reached = [], highlight
+    if utterances and pauses and _follows_at_once(utterances[-1][-1], pauses[0]):
+        utterances[-1].append(pauses.pop(0))
+    return utterances + [[cue] for cue in pauses]
+
+
+def _rolls(cues: list[Cue]) -> bool:
+    holds, tall, rolled = 0, 0, 0
+    for before, cue in pairwise(cues):
+        if len(cue.body) > 1:
+            tall += 1
+            if cue.body != before.body and _carried_lines(before, cue):
+                rolled += 1
+        elif _is_brief(cue) and _is_left_over(before, cue):
+            holds += 1
+    if not (holds or rolled):
+        return False
+    has_word_times = any(_WORD_TIME.search(line) for cue in cues for line in cue.body)
+    if holds and has_word_times:
+        return True
+    return 2 * rolled > tall and (rolled > 1 or holds > 0 or has_word_times)
+
+
+def _new_lines(cues: list[Cue]) -> Iterator[Cue]:
+    yield cues[0]
+    for before, cue in pairwise(cues):
+        if not _is_left_over(before, cue):
+            yield cue._replace(body=cue.body[_carried_lines(before, cue) :])
+
+
+def _carried_lines(before: Cue, cue: Cue) -> int:
+    """How many lines at the top stood at the bottom of the cue before. The last line is always new."""
+    for count in range(min(len(before.body), len(cue.body) - 1), 0, -1):
+        if _ends_with(before, cue.body[:count]):
+            return count
+    return 0
+
+
+def _is_left_over(before: Cue, cue: Cue) -> bool:
+    """Whether the cue adds no line: it holds the last one for an instant, or the top one has rolled away."""
+    if not cue.body or not _ends_with(before, cue.body) or any(map(_WORD_TIME.search, cue.body)):
+        return False
+    return _is_brief(cue) or (len(cue.body) < len(before.body) and _follows_at_once(before, cue))
+
+
+def _ends_with(cue: Cue, lines: list[str]) -> bool:
+    bottom = cue.body[-len(lines) :]
+    return len(bottom) == len(lines) and all(map(_is_same_line, bottom, lines))
+
+
+def _is_same_line(one: str, other: str) -> bool:
+    return one == other or (("<" in one or "<" in other) and _letters(one) == _letters(other))
+
+
+def _is_brief(cue: Cue) -> bool:
+    return cue.end - cue.start <= _LONGEST_HOLD
+
+
+def _follows_at_once(before: Cue, cue: Cue) -> bool:
+    return cue.start - before.end <= _LONGEST_GAP
