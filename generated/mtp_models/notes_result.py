@@ -133,6 +133,10 @@ class NotesRecipe(Document):
     """
     The checker's threshold.
     """
+    from_result: dict[str, str] | None = None
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
     files: dict[str, Sha256]
     """
     The SHA-256 of each file that was read, by its path as it was given.

@@ -1,15 +1,20 @@
 """Finding the inputs of a saved result again, though they or the result may have been moved."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path, PurePath
+from typing import Any
 
-from mtp_core.base.files import file_digest
+from mtp_core.base.files import file_digest, real_path, visible_entries
 from mtp_core.base.json_values import JsonObject
 
 _INPUTS = ("reference", "hypothesis", "pairs", "uem", "generated", "transcript")
 _FOLDERS_ABOVE = 2
+_FOLDERS_BELOW = 2
+_MOST_FOLDERS_SEARCHED = 2000
 
 
 @dataclass(frozen=True)
@@ -34,19 +39,46 @@ def describe_change(recorded: str, current: str) -> str:
     return f"has changed: its SHA-256 was {recorded[:12]}…, and is {current[:12]}…"
 
 
-def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path | None) -> Located:
-    """Look in the bundle if one is given; else beside the result, in the working directory, or above the result."""
+def with_paths_from(folder: Path, result: Mapping[str, Any]) -> JsonObject:
+    """The result as it is saved in the folder: each recipe also says how to reach its inputs from there."""
+    if "systems" in result:
+        return {**result, "systems": [with_paths_from(folder, system) for system in result["systems"]]}
+    recipe = result["recipe"]
+    if not recipe:
+        return dict(result)
+    paths = {}
     inputs = _recorded_inputs(recipe)
-    # Prefer a copy that holds the result and all its inputs to the original that it was copied from.
-    if result_folder and not bundle and all(os.path.exists(_find_in(result_folder, path)) for path in inputs.values()):
-        bundle = result_folder
+    for key, given in inputs.items():
+        with suppress(ValueError):  # On Windows there is no path from one drive to another.
+            # A link keeps its own name, which may be the recording's id.
+            paths[key] = PurePath(os.path.relpath(real_path(given.parent) / given.name, real_path(folder)))
+    if paths == inputs:
+        return dict(result)
+    return {**result, "recipe": {**recipe, "from_result": {key: path.as_posix() for key, path in paths.items()}}}
+
+
+def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path | None) -> Located:
+    """Look in the bundle if one is given; else where the result says that they are, and then near the result."""
+    inputs = _recorded_inputs(recipe)
+    from_result = {key: PurePath(path) for key, path in recipe.get("from_result", {}).items() if key in inputs}
+    if bundle:
+        places = {key: _find_in(bundle, path, from_result.get(key, path)) for key, path in inputs.items()}
+        return _located(recipe, places)
+    places = _likely_places(inputs, result_folder)
+    if result_folder:
+        for key, path in from_result.items():
+            if os.path.exists(place := os.path.normpath(real_path(result_folder) / path)):
+                places[key] = Path(place)
+    if not all(map(os.path.exists, places.values())) and (found := _search_folders(recipe, result_folder)):
+        return found
+    return _located(recipe, places)
+
+
+def _located(recipe: JsonObject, places: Mapping[str, Path]) -> Located:
     moved = dict(recipe)
     new_places: dict[PurePath, Path] = {}
-    for key, recorded in inputs.items():
-        if bundle:
-            found = _find_in(bundle, recorded)
-        else:
-            found = _find_near(result_folder, recorded)
+    for key, recorded in _recorded_inputs(recipe).items():
+        found = places[key]
         if isinstance(recipe[key], str):
             moved[key] = str(found)
         else:
@@ -56,6 +88,43 @@ def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path |
         else:
             new_places[recorded] = found
     return Located(moved, {name: _relocated(PurePath(name), new_places) for name in recipe["files"]})
+
+
+def _likely_places(inputs: Mapping[str, PurePath], result_folder: Path | None) -> dict[str, Path]:
+    # Prefer a copy that holds the result and all its inputs to the original that it was copied from.
+    if result_folder:
+        beside = {key: _find_in(result_folder, path) for key, path in inputs.items()}
+        if all(map(os.path.exists, beside.values())):
+            return beside
+    return {key: _find_near(result_folder, path) for key, path in inputs.items()}
+
+
+def _search_folders(recipe: JsonObject, result_folder: Path | None) -> Located | None:
+    """A result that went through a pipe does not know where it was saved, so its working directory is searched for."""
+    inputs = _recorded_inputs(recipe)
+    if result_folder is None or all(path.is_absolute() for path in inputs.values()):
+        return None
+    for folder in islice(_folders_around(result_folder), _MOST_FOLDERS_SEARCHED):
+        places = {key: folder / path for key, path in inputs.items()}
+        if all(map(os.path.exists, places.values())):
+            located = _located(recipe, places)
+            # Another meeting may have files of the same names.
+            if not any(located.changed_files()):
+                return located
+    return None
+
+
+def _folders_around(folder: Path) -> Iterator[Path]:
+    """Those below the folder and below its parent, the nearest first."""
+    level = [folder, folder.parent]
+    for _ in range(_FOLDERS_BELOW):
+        below = []
+        for parent in level:
+            with suppress(OSError):
+                for entry in filter(os.path.isdir, visible_entries(parent)):
+                    below.append(entry)
+                    yield entry
+        level = below
 
 
 def _recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
@@ -69,9 +138,11 @@ def _recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
     return inputs
 
 
-def _find_in(bundle: Path, recorded: PurePath) -> Path:
-    candidates = [bundle / suffix for suffix in _suffixes(recorded) if ".." not in suffix.parts]
-    return _first_existing(candidates) or bundle / recorded.name
+def _find_in(bundle: Path, *paths: PurePath) -> Path:
+    """The longest end of one of the paths that exists in the bundle."""
+    suffixes = [suffix for path in paths for suffix in _suffixes(path) if ".." not in suffix.parts]
+    suffixes.sort(key=lambda suffix: -len(suffix.parts))
+    return _first_existing([bundle / suffix for suffix in suffixes]) or bundle / paths[0].name
 
 
 def _find_near(result_folder: Path | None, recorded: PurePath) -> Path:

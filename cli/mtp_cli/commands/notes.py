@@ -8,6 +8,7 @@ import typer
 import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
 from mtp_cli.console import FAILED, echo, note_remarks, note_score_rows
+from mtp_cli.destination import as_saved
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model
 from mtp_cli.options import keep_inputs
 from mtp_cli.result_options import (
@@ -75,7 +76,7 @@ def run(
             systems, transcript or generated[0], reference=reference, checker=chosen, progress=progress, **gates
         )
     results = comparison["systems"]
-    content = _rendered(comparison, format_of(output_format, output))
+    content = _rendered(as_saved(comparison, output), format_of(output_format, output))
     if output:
         write_atomically(output, content)
         content = _rendered(comparison, "table")

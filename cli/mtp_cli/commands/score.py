@@ -8,6 +8,7 @@ import typer
 import mtp_core
 from mtp_cli import score_output
 from mtp_cli.console import FAILED, echo, note_remarks
+from mtp_cli.destination import as_saved
 from mtp_cli.options import (
     Encoding,
     Lenient,
@@ -127,7 +128,7 @@ def run(
         for inputs in system.inputs.values():
             keep_inputs(output, [inputs["reference"], inputs["hypothesis"]])
 
-    result = mtp_core.compare(systems, seed=seed, **gates)
+    result = as_saved(mtp_core.compare(systems, seed=seed, **gates), output)
     content = score_output.render(result, format_of(output_format, output), per_recording=per_recording)
     if output:
         write_atomically(output, content)

@@ -130,6 +130,10 @@ class NotesRecipe(TypedDict):
     """
     The checker's threshold.
     """
+    from_result: NotRequired[dict[str, str]]
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
     files: dict[str, Sha256]
     """
     The SHA-256 of each file that was read, by its path as it was given.
