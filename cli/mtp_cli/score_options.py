@@ -36,6 +36,9 @@ CollarTotal = Annotated[
 SkipOverlap = Annotated[bool, typer.Option("--skip-overlap", help="Leave overlapping speech out of DER.")]
 Uem = Annotated[Path | None, typer.Option(metavar="FILE", help="The regions that DER and JER score.")]
 WordCollar = Annotated[float, typer.Option(metavar="S", help="The collar of tcpWER and tcORC-WER, a side.")]
+OptionalWords = Annotated[
+    bool, typer.Option("--optional-words", help="A word in round brackets may be left out, as with sclite -D.")
+]
 Explain = Annotated[bool, typer.Option("--explain", help="Show the alignment and where the errors are.")]
 CrossCheck = Annotated[
     bool, typer.Option("--cross-check", help="Fail unless jiwer and pyannote.metrics get the same numbers.")

@@ -168,6 +168,10 @@ class ScoreOptions(Document):
     """
     The collar of the timed word metrics.
     """
+    optional_words: bool | None = None
+    """
+    Whether a word in round brackets could be left out. It is present only when true.
+    """
     explain: bool
     """
     Whether the errors were explained.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mtp_core.metrics.assignment import Array
+from mtp_core.transcripts.nist_marks import Choice
 
 TimedText = tuple[str, int, int]
 
@@ -26,6 +27,8 @@ class Speech:
     texts: Sequence[str] = ()
     words: dict[int, list[TimedText]] = field(default_factory=dict)
     """For some segments, the words with their own times. These stand in for the segment's text."""
+    choices: dict[int, Sequence[Choice]] = field(default_factory=dict)
+    """For some segments, the alternative wordings. Scoring settles them before a metric sees the speech."""
 
 
 def named_pairs(

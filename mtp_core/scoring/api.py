@@ -20,6 +20,7 @@ class ScoringOptions(TypedDict, total=False):
     skip_overlap: bool
     uem: TranscriptSource | None
     word_collar_s: float
+    optional_words: bool
     explain: bool
     cross_check: bool
     executor: Executor | None
@@ -50,6 +51,7 @@ def score(
         skip_overlap: Score no time in which two reference speakers talk.
         uem: The regions that DER, JER and attribution score: a UEM file, or its Transcript. By default, all time.
         word_collar_s: How far apart two words may be in tcpWER and tcORC-WER; default 5.
+        optional_words: A word in round brackets, such as `(um)`, may be left out with no error, as in `sclite -D`.
         explain: Add the word alignment, the commonest confusions and the errors by speaker.
         cross_check: Compute WER, CER, DER and JER again with jiwer and pyannote.metrics.
         executor: Scores the recordings, which are independent. By default they run here, one after another.
@@ -74,7 +76,7 @@ def score_pairs(
         lenient: Go on past damage in a transcript.
         encoding: The encoding of files that are not Unicode.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `explain`, `cross_check`, `executor` and `progress`.
+            `word_collar_s`, `optional_words`, `explain`, `cross_check`, `executor` and `progress`.
     """
     scoring = plan(**known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)

@@ -69,7 +69,10 @@ def _jiwer(metric_id: str, recording: Recording) -> _PeerCounts:
         said, heard = (unicodedata.normalize("NFC", text) for text in texts)
         result = jiwer.process_characters(said, heard)
     missed = result.substitutions + result.deletions
-    return _PeerCounts(missed + result.insertions, missed + result.hits)
+    omitted = len(recording.wording.omitted)
+    if metric_id == "cer":
+        omitted = recording.omitted_characters
+    return _PeerCounts(missed + result.insertions, missed + result.hits + omitted)
 
 
 def _pyannote(metric_id: str, pair: Pair, settings: ScoreSettings) -> list[_PeerCounts]:

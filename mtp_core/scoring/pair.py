@@ -1,9 +1,11 @@
 """One recording's reference and hypothesis, ready to be scored anywhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech
+from mtp_core.transcripts.nist_marks import NistMarks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,9 @@ class Side:
     offset: int | None = None
     names: dict[str | None, str] = field(default_factory=dict)
     """The speaker map."""
+    marks: NistMarks = field(default_factory=NistMarks)
+    segment_channels: Sequence[str] = ()
+    """Each segment's channel, if there are several and the words are scored."""
 
     @property
     def named_speakers(self) -> list[str]:

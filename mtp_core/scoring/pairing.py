@@ -1,8 +1,10 @@
 """From two transcripts to the pairs of recordings that are scored."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,15 +14,33 @@ from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText
 from mtp_core.scoring.pair import Pair, Side
+from mtp_core.transcripts.alternations import alternations_text
+from mtp_core.transcripts.nist_marks import Choice, NistMarks, Phrase, SpanMarks
 from mtp_core.transcripts.transcript import Transcript, origins_of
+
+T = TypeVar("T")
 
 _MOST_LISTED = 10
 
 
+def spelled_as(ids: Collection[str], by_id: Mapping[str, T]) -> dict[str, T]:
+    """Respell the keys that differ from an id only in how accents are encoded. macOS decomposes them in file names."""
+    spellings = {unicodedata.normalize("NFC", id_): id_ for id_ in ids if id_ not in by_id}
+    known = set(ids)
+    respelled = {}
+    for id_, value in by_id.items():
+        if id_ not in known:
+            id_ = spellings.pop(unicodedata.normalize("NFC", id_), id_)
+        respelled[id_] = value
+    return respelled
+
+
 def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Mapping[str, Array] | None) -> list[Pair]:
     """By id. A recording that only the hypothesis has is an error, unless the UEM lists it or it is silent."""
+    hypothesis = spelled_as(reference, hypothesis)
+    regions = spelled_as(hypothesis, regions or {})
     extra = [id_ for id_, side in hypothesis.items() if id_ not in reference and not side.is_silent]
-    if unknown := [id_ for id_ in extra if id_ not in (regions or ())]:
+    if unknown := [id_ for id_ in extra if id_ not in regions]:
         file = printable(hypothesis[unknown[0]].path or "")
         raise DataError(
             f"{file}: the reference lacks {describe_recordings(unknown)}; it has {describe_recordings(reference)}. "
@@ -37,6 +57,7 @@ def with_regions(pairs: list[Pair], regions: Mapping[str, Array] | None, unscore
     if regions is None:
         return [replace(pair, unscored=unscored.get(pair.recording)) for pair in pairs]
     recordings = [pair.recording for pair in pairs]
+    regions = spelled_as(recordings, regions)
     if len(regions) == len(pairs) == 1:
         regions = dict(zip(recordings, regions.values(), strict=True))
     _check_uem_ids(regions, recordings)
@@ -88,6 +109,9 @@ def sides_of(
         word_times = {}
         if has_word_times:
             word_times = _word_times(frame[rows], offset or 0)
+        span_marks = []
+        if with_text and origin.nist_marks.spans:
+            span_marks = list(origin.nist_marks.of_spans(frame[rows].select("speaker", "start", "end", "text").rows()))
         sides[id_] = Side(
             speech=Speech(
                 labels=[labels[code] for code in speaker_codes.tolist()],
@@ -96,6 +120,7 @@ def sides_of(
                 end=end[rows],
                 texts=texts[rows],
                 words=word_times,
+                choices=_choices(span_marks, offset or 0),
             ),
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
@@ -105,6 +130,8 @@ def sides_of(
             has_clock_times=origin.has_clock_times,
             offset=offset,
             names={str(label): str(name) for label, name in (speaker_map or {}).items()},
+            marks=origin.nist_marks,
+            segment_channels=[marks.channel for marks in span_marks],
         )
     return sides
 
@@ -133,7 +160,15 @@ def reference_digest(transcripts: Iterable[Transcript]) -> str:
             transcript.frame.select("speaker", "start", "end", "text").write_csv(include_header=False).encode()
         )
         content.update(transcript.unscored.drop("recording").write_csv(include_header=False).encode())
+        for origin in origins_of(transcript):
+            if origin.nist_marks.has_choices or origin.nist_marks.unscored_by_channel:
+                content.update(_marks_text(origin.nist_marks).encode())
     return content.hexdigest()[:16]
+
+
+def _marks_text(marks: NistMarks) -> str:
+    wordings = [alternations_text(span.choices) for alike in marks.spans.values() for span in alike if span.choices]
+    return ascii((sorted(wordings), sorted(map(sorted, marks.unscored_by_channel.values()))))
 
 
 def describe_recordings(ids: Collection[str]) -> str:
@@ -152,6 +187,19 @@ def _rows_by_recording(frame: pl.DataFrame) -> dict[str, slice]:
         rows[id_] = slice(start, start + length)
         start += length
     return rows
+
+
+def _choices(span_marks: list[SpanMarks], offset: int) -> dict[int, Sequence[Choice]]:
+    def shifted(phrase: Phrase) -> Phrase:
+        if phrase.start is None or phrase.end is None:
+            return phrase
+        return Phrase(phrase.text, phrase.start + offset, phrase.end + offset)
+
+    return {
+        index: [[list(map(shifted, alternative)) for alternative in choice] for choice in marks.choices]
+        for index, marks in enumerate(span_marks)
+        if marks.choices
+    }
 
 
 def _word_times(frame: pl.DataFrame, offset: int) -> dict[int, list[TimedText]]:

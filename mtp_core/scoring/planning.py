@@ -23,6 +23,7 @@ from mtp_core.scoring.pairing import (
     reference_digest,
     region_digest,
     sides_of,
+    spelled_as,
     stretches_of,
     with_regions,
 )
@@ -167,6 +168,8 @@ class ScoringPlan:
             "explain": settings.explain,
             "cross_check": settings.cross_check,
         }
+        if settings.optional_words:
+            options["optional_words"] = True
         # The settings have checked `normalize` and `unit` against their choices.
         return cast(ScoreOptions, options)
 
@@ -186,9 +189,9 @@ class _ListedFiles:
         transcript = self._transcripts[file]
         if len(transcript.recordings) == 1:
             return transcript
-        for name in row.meeting, row.source:
-            if name and name in transcript.recordings:
-                return transcript.select(name)
+        for name in filter(None, (row.meeting, row.source)):
+            if recording := spelled_as([name], {id_: id_ for id_ in transcript.recordings}).get(name):
+                return transcript.select(recording)
         held = describe_recordings(transcript.recordings)
         message = f"{printable(str(file))} holds {held}; `meeting` must name one"
         raise refusal(os.fspath(self.pairs_path), "pairs-file", message, row.line)
@@ -213,6 +216,7 @@ def plan(
     skip_overlap: bool = False,
     uem: TranscriptSource | None = None,
     word_collar_s: float = 5,
+    optional_words: bool = False,
     explain: bool = False,
     cross_check: bool = False,
     executor: Executor | None = None,
@@ -230,6 +234,7 @@ def plan(
         collar_total=microseconds("the collar", collar_total_s),
         skip_overlap=skip_overlap,
         word_collar=microseconds("the word collar", word_collar_s),
+        optional_words=optional_words,
         region=region_digest(regions),
         explain=explain,
         cross_check=cross_check,

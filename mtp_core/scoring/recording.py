@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
-from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.normalizers import READS_ACROSS_WORDS
 from mtp_core.metrics.orc import orc_errors
-from mtp_core.metrics.speech import Speech, TimedText
+from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
+from mtp_core.metrics.words import errors_under_best_pairing, stream_gains
+from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
+from mtp_core.scoring.unscored_words import scored_hypothesis
 
 
 class Recording:
@@ -27,20 +27,22 @@ class Recording:
     @cached_property
     def words(self) -> tuple[list[str], list[str]]:
         """The normalised words, in the order of time."""
-        reference, hypothesis = self._scored_speech
+        reference, hypothesis, _ = self.wording
         return self._tokenizer(running_text(reference)), self._tokenizer(running_text(hypothesis))
 
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:
         """The words with their speakers and times, normalised speaker by speaker."""
-        return tokenize(*self._scored_speech, self._tokenizer)
+        reference, hypothesis, _ = self.wording_by_speaker
+        return tokenize(reference, hypothesis, self._tokenizer)
 
     @cached_property
     def wer_tokens(self) -> tuple[Tokens, Tokens]:
         """Like `tokens`, but exactly the words that WER counts."""
-        if self.settings.normalize not in READS_ACROSS_WORDS:
+        if self.settings.normalize not in READS_ACROSS_WORDS and self._chooser is None:
             return self.tokens
-        return tokenize(*self._scored_speech, replace(self._tokenizer, by_speaker=False))
+        reference, hypothesis, _ = self.wording
+        return tokenize(reference, hypothesis, replace(self._tokenizer, by_speaker=False))
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -69,30 +71,32 @@ class Recording:
         )
 
     @cached_property
+    def wording(self) -> Wording:
+        """The scored speech, with the alternatives that give the least WER."""
+        if self._chooser is None:
+            return Wording(*self._scored_speech)
+        return self._chooser.in_order_of_time()
+
+    @cached_property
+    def wording_by_speaker(self) -> Wording:
+        """The scored speech, with the alternatives that suit the speakers whom cpWER pairs."""
+        wording = self.wording
+        if self._chooser is None or max(len(wording.reference.labels), len(wording.hypothesis.labels)) < 2:
+            return wording
+        tokens = tokenize(wording.reference, wording.hypothesis, self._tokenizer)
+        return self._chooser.by_speaker(errors_under_best_pairing(*tokens, stream_gains(*tokens)).mapping or [])
+
+    @property
+    def omitted_characters(self) -> int:
+        return sum(len(token + self.settings.token_separator) for token in self.wording.omitted)
+
+    @cached_property
+    def _chooser(self) -> WordingChooser | None:
+        optional_words = self.settings.optional_words
+        if not any(has_choices(side, optional_words=optional_words) for side in self._scored_speech):
+            return None
+        return WordingChooser(*self._scored_speech, self._tokenizer, optional_words=optional_words)
+
+    @cached_property
     def _scored_speech(self) -> tuple[Speech, Speech]:
-        pair = self.pair
-        if pair.unscored is None or pair.hypothesis.lacks_times:
-            return pair.reference.speech, pair.hypothesis.speech
-        return pair.reference.speech, _without_unscored_words(pair.hypothesis.speech, pair.unscored)
-
-
-def _without_unscored_words(speech: Speech, unscored: Array) -> Speech:
-    """Drop the words whose midpoint lies in unscored time, as NIST's sclite does."""
-    if not speech.texts:
-        return speech
-    kept = dict(speech.words)
-    for start, end in unscored.tolist():
-        for index in np.flatnonzero((speech.start < end) & (speech.end > start)).tolist():
-            if index not in kept:
-                kept[index] = _spread_words(speech.texts[index], speech.start[index], speech.end[index])
-            kept[index] = [word for word in kept[index] if not 2 * start <= word[1] + word[2] < 2 * end]
-    return replace(speech, words=kept)
-
-
-def _spread_words(text: str, start: int, end: int) -> list[TimedText]:
-    """Give each word a share of the segment's time, by its length."""
-    words = text.split()
-    lengths = [len(word) for word in words]
-    shares = np.cumsum([0, *lengths]) / max(sum(lengths), 1)
-    edges = np.rint(start + shares * (end - start)).astype(np.int64).tolist()
-    return list(zip(words, edges, edges[1:], strict=False))
+        return self.pair.reference.speech, scored_hypothesis(self.pair)

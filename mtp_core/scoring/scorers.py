@@ -36,6 +36,8 @@ class Scorer:
             parts += [f"normalize:{settings.normalize}", f"unit:{settings.unit}"]
             if self.reads_times:
                 parts.append(f"word_collar:{_seconds(settings.word_collar)}")
+            if settings.optional_words:
+                parts.append("optional_words:yes")
         else:
             if not self.scores_all_time:
                 overlap = "skipped" if settings.skip_overlap else "scored"
@@ -48,12 +50,22 @@ def _seconds(time: int) -> str:
     return f"{time / SECOND:.6f}".rstrip("0").removesuffix(".")
 
 
+def _with_correct(counts: Counts, omitted: int) -> Counts:
+    """Optional words that were left out count as correct, so they are in the total, as in sclite."""
+    return replace(counts, total=counts.total + omitted)
+
+
+def _by_speaker(count: Callable[[Recording], Counts]) -> Callable[[Recording], Counts]:
+    return lambda recording: _with_correct(count(recording), len(recording.wording_by_speaker.omitted))
+
+
 def _wer(recording: Recording) -> Counts:
-    return words.word_errors(*recording.words)
+    return _with_correct(words.word_errors(*recording.words), len(recording.wording.omitted))
 
 
 def _cer(recording: Recording) -> Counts:
-    return words.character_errors(*recording.words, separator=recording.settings.token_separator)
+    counts = words.character_errors(*recording.words, separator=recording.settings.token_separator)
+    return _with_correct(counts, recording.omitted_characters)
 
 
 def _sa_wer(recording: Recording) -> Counts:
@@ -99,11 +111,11 @@ def _attribution(recording: Recording) -> Counts:
 
 WER = Scorer(_wer, reads_words=True)
 CER = Scorer(_cer, reads_words=True)
-SA_WER = Scorer(_sa_wer, reads_words=True, reads_speakers=True)
-CPWER = Scorer(_cpwer, reads_words=True, reads_speakers=True)
-TCPWER = Scorer(_tcpwer, reads_words=True, reads_times=True, reads_speakers=True)
-ORCWER = Scorer(_orcwer, reads_words=True, is_slow=True)
-TCORCWER = Scorer(_tcorcwer, reads_words=True, reads_times=True, is_slow=True)
+SA_WER = Scorer(_by_speaker(_sa_wer), reads_words=True, reads_speakers=True)
+CPWER = Scorer(_by_speaker(_cpwer), reads_words=True, reads_speakers=True)
+TCPWER = Scorer(_by_speaker(_tcpwer), reads_words=True, reads_times=True, reads_speakers=True)
+ORCWER = Scorer(_by_speaker(_orcwer), reads_words=True, is_slow=True)
+TCORCWER = Scorer(_by_speaker(_tcorcwer), reads_words=True, reads_times=True, is_slow=True)
 WDER = Scorer(_wder, reads_words=True, reads_speakers=True, empty_reason="no words are aligned")
 DER = Scorer(_der, reads_times=True, reads_speakers=True)
 JER = Scorer(_jer, reads_times=True, reads_speakers=True, scores_all_time=True)

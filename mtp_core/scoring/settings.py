@@ -22,6 +22,7 @@ class ScoreSettings:
     word_collar: int
     region: str
     """`all`, or a digest of the UEM."""
+    optional_words: bool = False
     explain: bool = False
     cross_check: bool = False
 

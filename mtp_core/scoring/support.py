@@ -11,6 +11,7 @@ from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import ScoreSettings
 
 _ANONYMOUS = re.compile(r"(?:(?:speaker|spk|spkr|ch|s)[\s_-]*)?(?:\d+|[a-z])", re.IGNORECASE)
+_TIME_SCALE = 100
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -78,6 +79,17 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
         lambda pair: pair.reference.path and pair.reference.is_silent,
         "the reference is silent in {}; errors there count in the pooled rate",
     )
+    yield from warn(
+        "time-scale",
+        _has_other_time_scale,
+        f"in {{}} one side runs {_TIME_SCALE} times as long as the other, or more; check the unit of its times",
+    )
+    if scorers:
+        yield from warn(
+            "nist-convention",
+            _has_several_channels,
+            "the channels of {} are scored together; sclite and md-eval score each channel alone",
+        )
     if reads_words:
         yield from warn(
             "no-words",
@@ -148,6 +160,25 @@ def _first_file(sides: list[Side], test: Callable[[Side], bool]) -> str | None:
 
 def _has_a_shared_name(pair: Pair) -> bool:
     return not set(pair.hypothesis.named_speakers).isdisjoint(pair.reference.named_speakers)
+
+
+def _has_several_channels(pair: Pair) -> bool:
+    """Only where both sides are NIST's files can its scorers give another number."""
+    counts = [len(side.marks.channels) for side in (pair.reference, pair.hypothesis)]
+    return min(counts) > 0 and max(counts) > 1
+
+
+def _has_other_time_scale(pair: Pair) -> bool:
+    if pair.lacks_times or pair.reference.is_silent or pair.hypothesis.is_silent:
+        return False
+    reference, hypothesis = pair.reference.speech, pair.hypothesis.speech
+    said, heard = (int(side.end.max() - side.start.min()) for side in (reference, hypothesis))
+    if pair.regions is not None:
+        said = max(said, int(reference.end.max()))  # With a UEM, the reference may be an excerpt.
+    if heard >= _TIME_SCALE * said > 0:
+        return True
+    # A hypothesis is also short when the system stopped early, but then it has few segments too.
+    return said >= _TIME_SCALE * heard > 0 and 2 * len(hypothesis.start) > len(reference.start) > 1
 
 
 def _has_empty_turns(side: Side) -> bool:

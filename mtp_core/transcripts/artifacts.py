@@ -2,11 +2,12 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from mtp_core.base.version import __version__
 from mtp_core.transcripts.draft import FrameSpan, Word
+from mtp_core.transcripts.nist_marks import NistMarks
 from mtp_core.transcripts.speaker_ids import speaker_ids
 from mtp_core.transcripts.times import milliseconds
 from mtp_models.dicts import meeting_artifact
@@ -32,6 +33,7 @@ class Origin:
     has_names: bool
     has_clock_times: bool
     is_synthetic: bool = False
+    nist_marks: NistMarks = field(default_factory=NistMarks)
     artifact: MeetingArtifact | None = None
     """The whole document, if the file is a meeting artifact."""
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.notices import InvalidInput, Notice, Severity, refusal
 from mtp_core.transcripts.direction_marks import without_direction_marks
+from mtp_core.transcripts.nist_marks import NistMarks
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, seconds_text
 from mtp_core.validation.positions import locate
@@ -56,6 +57,8 @@ class Draft:
     recordings: dict[str, None] = field(default_factory=dict)
     """The ids that the file names, so that a silent recording is not lost."""
     unscored: list[tuple[str, int, int]] = field(default_factory=list)
+    nist_marks: dict[str, NistMarks] = field(default_factory=dict)
+    """By recording."""
     artifacts: dict[str, MeetingArtifact] = field(default_factory=dict)
     """The file's valid meeting artifacts, by recording."""
     has_clock_times: bool = False

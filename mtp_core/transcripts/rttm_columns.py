@@ -12,7 +12,7 @@ _ABSENT = "<NA>"
 
 
 def regular_turns(text: str) -> pl.DataFrame | None:
-    """The span frame of a file that holds only sound ten-field turns; None for any other, which needs a closer look."""
+    """The span frame with a column `channel`; None unless the file holds only sound ten-field turns."""
     if "\t" in text or "  " in text:
         text = re.sub(r"[ \t]{2,}|\t", " ", text)
     schema = dict.fromkeys(_FIELDS, pl.String) | dict.fromkeys(("start", "duration"), pl.Float64)
@@ -39,4 +39,5 @@ def regular_turns(text: str) -> pl.DataFrame | None:
         timing=pl.lit("exact"),
         id=pl.lit(None, pl.String),
         words=pl.lit([], pl.List(WORD)),
+        channel="channel",
     ).sort("recording", "start", maintain_order=True)

@@ -12,6 +12,7 @@ from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
+from mtp_core.transcripts.plausibility import implausibilities
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import Transcript
@@ -34,7 +35,7 @@ def read_file(
         draft.warn(1, "cut-short", "the file is empty, and is read as silence")
     if FORMATS[format].media_type == JSON:
         _report_json_faults(draft)
-    findings = draft.notices()
+    findings = [*draft.notices(), *implausibilities(draft.spans, path)]
     frame = draft.frame
     if frame is None:
         frame = span_frame(_speech_only(draft.spans), from_first_start=draft.has_clock_times)
@@ -43,6 +44,8 @@ def read_file(
     origins = dict.fromkeys(recordings, origin)
     for recording, artifact in draft.artifacts.items():
         origins[recording] = replace(origin, artifact=artifact)
+    for recording, marks in draft.nist_marks.items():
+        origins[recording] = replace(origin, nist_marks=marks)
     if synthetic := draft.synthetic.intersection(recordings):
         findings.append(Notice(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
         for recording in synthetic:

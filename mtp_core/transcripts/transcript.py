@@ -23,7 +23,7 @@ class Transcript:
     recordings: tuple[str, ...]
     """Every recording's id, silent ones included."""
     unscored: pl.DataFrame = field(repr=False)
-    """The time that an STM file excludes from scoring: recording, start, end."""
+    """The time that an STM or RTTM file excludes from scoring: recording, start, end."""
     findings: list[Notice]
     path: str
     format: str

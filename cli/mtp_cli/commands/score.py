@@ -34,6 +34,7 @@ from mtp_cli.score_options import (
     Explain,
     Metrics,
     Normalize,
+    OptionalWords,
     PerRecording,
     Seed,
     SkipOverlap,
@@ -67,6 +68,7 @@ def run(
     skip_overlap: SkipOverlap = False,
     uem: Uem = None,
     word_collar: WordCollar = 5,
+    optional_words: OptionalWords = False,
     offset: Annotated[
         list[str] | None, typer.Option(metavar="[SYSTEM=]S", help="Seconds to add to a hypothesis's times.")
     ] = None,
@@ -107,6 +109,7 @@ def run(
             "skip_overlap": skip_overlap,
             "uem": uem,
             "word_collar_s": word_collar,
+            "optional_words": optional_words,
             "explain": explain,
             "cross_check": cross_check,
             "executor": executor,

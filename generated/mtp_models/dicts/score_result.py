@@ -162,6 +162,10 @@ class ScoreOptions(TypedDict):
     """
     The collar of the timed word metrics.
     """
+    optional_words: NotRequired[bool]
+    """
+    Whether a word in round brackets could be left out. It is present only when true.
+    """
     explain: bool
     """
     Whether the errors were explained.

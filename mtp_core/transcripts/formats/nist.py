@@ -1,12 +1,15 @@
 """NIST's formats, with one record on each line: RTTM, STM, CTM and UEM."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 
-from mtp_core.base.wording import quote
+from mtp_core.base.wording import counted, quote
+from mtp_core.transcripts.alternations import NOTHING, may_alternate, read_alternations
+from mtp_core.transcripts.ctm_words import ALT_TAGS, CtmWords
 from mtp_core.transcripts.draft import Draft, FrameSpan, Timing, Word
-from mtp_core.transcripts.json_rows import add_channels, read_confidence
+from mtp_core.transcripts.json_rows import read_confidence
+from mtp_core.transcripts.nist_channels import ChannelLog
+from mtp_core.transcripts.nist_marks import Choice, NistMarks, first_phrases
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import Damage, read_number
@@ -22,7 +25,10 @@ _OTHER_RTTM_TYPES = frozenset(
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _START = r"\S+\s+\S+\s+"
 _STM = re.compile(rf"{_START}\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s|$)")
-_CTM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}\s+\S+(?:\s+(?:{_NUMBER}|<?NA>?)(?:\s+(?:lex|frag|fp)\b.*)?)?$")
+_CTM_TYPES = r"(?i:lex|frag|fp|(?:un|for|non)-lex|misc|noscore|<?NA>?)"
+_CTM_WORD = rf"{_NUMBER}\s+{_NUMBER}\s+\S+(?:\s+(?:{_NUMBER}|(?i:<?NA>?))(?:\s+{_CTM_TYPES}(?:\s.*)?)?)?"
+_CTM = re.compile(rf"{_START}(?:{_CTM_WORD}|\*\s+\*\s+(?:(?i:<ALT(?:_BEGIN|_END)?>)|@)(?:\s.*)?)$")
+_NOT_WORDS = ("non-lex", "misc", "noscore")
 _UEM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}$")
 _CHANNEL = re.compile(r"\S+\s+(?:\d+|[A-Z]\d?|<?NA>?)\s")
 _STM_LABELS = re.compile(r"<(?:[oO]|NA|\S*,\S*)?>")
@@ -55,11 +61,20 @@ def read_rttm(draft: Draft) -> None:
     from mtp_core.transcripts.rttm_columns import regular_turns
 
     if (frame := regular_turns(draft.source.text)) is not None:
-        draft.frame, draft.recordings = frame, dict.fromkeys(frame["recording"].unique())
+        draft.frame = frame.drop("channel")
+        for recording, channels in frame.select("recording", "channel").unique().group_by("recording").all().rows():
+            draft.recordings[recording] = None
+            draft.nist_marks[recording] = NistMarks(channels=tuple(sorted(set(map(str.upper, channels)))))
         return
-    timing = _timing(draft)
+    timing, log = _timing(draft), ChannelLog(draft)
+    noises: list[int] = []
 
     def turn(line: int, fields: list[str]) -> None:
+        if fields[0].upper() == "NOSCORE":
+            _leave_unscored(draft, log, fields)
+            return
+        if fields[0] == "NON-LEX":
+            noises.append(line)
         if fields[0].upper() != "SPEAKER":
             _other_record(draft, line, fields)
             return
@@ -68,22 +83,40 @@ def read_rttm(draft: Draft) -> None:
             if len(fields) < 8:
                 cause = "it may be cut short"
             raise Damage(f"the {len(fields)} fields of this line do not fit RTTM; {cause}")
-        start, duration = read_number(fields[3]), read_number(fields[4])
-        if start < 0:
-            raise Damage("the onset is negative")
-        if duration < 0:
-            raise Damage("the duration is negative")
+        start, duration = _onset_and_duration(fields)
         draft.recordings[fields[1]] = None
         if duration:
             draft.spans.append(FrameSpan(fields[1], _speaker(fields[7]), start, start + duration, "", timing))
+            log.mark_span(fields[2])
         else:
             draft.warn(line, "zero-length", "skipped a turn of zero length")
 
     _each_record(draft, turn)
+    log.finish()
+    if noises:
+        message = "the time of `NON-LEX` records is scored; md-eval leaves it out of a reference, as `NOSCORE` would"
+        draft.warn(noises[0], "nist-convention", message)
+
+
+def _onset_and_duration(fields: list[str]) -> tuple[int, int]:
+    start, duration = read_number(fields[3]), read_number(fields[4])
+    if start < 0:
+        raise Damage("the onset is negative")
+    if duration < 0:
+        raise Damage("the duration is negative")
+    return start, duration
+
+
+def _leave_unscored(draft: Draft, log: ChannelLog, fields: list[str]) -> None:
+    if len(fields) < 5:
+        raise Damage("a `NOSCORE` line needs a recording, a channel, an onset and a duration")
+    start, duration = _onset_and_duration(fields)
+    draft.recordings[fields[1]] = None
+    log.leave_unscored(fields[1], fields[2], start, start + duration)
 
 
 def read_stm(draft: Draft) -> None:
-    timing = _timing(draft)
+    timing, log = _timing(draft), ChannelLog(draft)
     declared = {f"<{match[1]}>" for line in draft.source.head if (match := _DECLARED_LABEL.match(line))}
 
     def segment(_: int, fields: list[str]) -> None:
@@ -97,31 +130,51 @@ def read_stm(draft: Draft) -> None:
         if labels != NO_LABELS and len(words) == 1 and words[0].upper() == IGNORE_MARKER:
             # This adds no span, but checks the times and registers the recording.
             draft.add(speaker, start, end, "", recording=recording, timing=timing)
-            draft.unscored.append((recording, start, end))
-        else:
-            draft.add(speaker, start, end, " ".join(words), recording=recording, timing=timing, keep_wordless=True)
+            log.leave_unscored(recording, fields[1], start, end)
+            return
+        text = " ".join(words)
+        choices: list[Choice] = []
+        if labels != NO_LABELS and may_alternate(text) and (choices := read_alternations(text)):
+            text = " ".join(phrase.text for phrase in first_phrases(choices))
+        draft.add(speaker, start, end, text, recording=recording, timing=timing, keep_wordless=True)
+        log.mark_span(fields[1], choices)
 
     _each_record(draft, segment)
+    log.finish()
 
 
 def read_ctm(draft: Draft) -> None:
-    heard: dict[str, dict[str, list[Word]]] = defaultdict(lambda: defaultdict(list))
+    words = CtmWords(draft)
+    skipped: list[int] = []
 
-    def word(_: int, fields: list[str]) -> None:
+    def word(line: int, fields: list[str]) -> None:
         if not _CTM.match(" ".join(fields)):
-            raise Damage("a CTM line is `recording channel start duration word [confidence]`")
-        start, duration = read_number(fields[2]), read_number(fields[3])
+            raise Damage("a CTM line is `recording channel start duration word [confidence [type [speaker]]]`")
+        recording, channel, onset, length, text = fields[:5]
+        draft.recordings[recording] = None
+        if text.upper() in ALT_TAGS:
+            words.add_tag(line, recording, channel, text.upper())
+            return
+        if text == NOTHING and onset == "*":
+            return
+        start, duration = read_number(onset), read_number(length)
         if duration < 0:
             raise Damage("the duration is negative")
-        confidence = None
+        confidence, speaker = None, None
         if len(fields) > 5:
             confidence = read_confidence(fields[5])
-        heard[fields[0]][fields[1]].append(Word(fields[4], start, start + duration, None, confidence))
+        if len(fields) > 7 and fields[7] not in (ABSENT, "NA", "null"):
+            speaker = fields[7]
+        if len(fields) > 6 and fields[6].lower() in _NOT_WORDS:
+            skipped.append(line)
+        else:
+            words.add_word(recording, channel, Word(text, start, start + duration, speaker, confidence))
 
     _each_record(draft, word)
-    for recording, channels in heard.items():
-        in_order = [sorted(words, key=lambda word: word.start or 0) for words in channels.values()]
-        add_channels(draft, in_order, recording)
+    words.add_spans()
+    if skipped:
+        message = f"left out {counted(len(skipped), 'token')} whose type marks no word; sclite alone would count them"
+        draft.warn(skipped[0], "nist-convention", message)
 
 
 def read_uem(draft: Draft) -> None:

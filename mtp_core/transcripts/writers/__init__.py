@@ -24,8 +24,10 @@ WRITERS = {
     "artifact": Writer(
         structured.artifact, ".json", ("words", "untimed", "text", "turns", "spaces", "estimates", "synthetic")
     ),
-    "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates", "synthetic")),
-    "stm": Writer(nist.stm, ".stm", ("several", "text", "turns", "estimates", "synthetic", "unscored")),
+    "rttm": Writer(nist.rttm, ".rttm", ("several", "turns", "estimates", "synthetic", "unscored")),
+    "stm": Writer(
+        nist.stm, ".stm", ("several", "text", "turns", "estimates", "synthetic", "unscored", "choices", "channels")
+    ),
     "seglst": Writer(
         structured.seglst, ".seglst.json", ("several", "untimed", "text", "turns", "spaces", "estimates", "synthetic")
     ),
@@ -53,6 +55,14 @@ _LOSSES: dict[str, tuple[Callable[[Transcript], bool], str]] = {
     ),
     "words": (lambda t: bool(t.frame["words"].list.len().sum()), "cannot hold the times of single words"),
     "unscored": (lambda t: not t.unscored.is_empty(), "cannot mark the time that is not to be scored"),
+    "choices": (
+        lambda t: any(origin.nist_marks.has_choices for origin in origins_of(t)),
+        "cannot hold alternative words, so only the first of each are kept",
+    ),
+    "channels": (
+        lambda t: any(origin.nist_marks.unscored_by_channel for origin in origins_of(t)),
+        "cannot mark time as unscored on one channel alone",
+    ),
     "text": (
         lambda t: bool((t.frame["text"] != "").any()),
         "holds turns and no words, so the text is left out, and with it any span of zero length",

@@ -1,11 +1,15 @@
 """RTTM and STM."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 
+from mtp_core.transcripts.alternations import alternations_text, may_alternate
 from mtp_core.transcripts.formats.nist import ABSENT, ESTIMATE_COMMENT, IGNORE_MARKER, NO_LABELS
+from mtp_core.transcripts.nist_marks import NistMarks, SpanKey, Stretch
 from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import seconds_text
-from mtp_core.transcripts.transcript import Transcript, synthetic_recordings
+from mtp_core.transcripts.transcript import Transcript, origins_of, synthetic_recordings
 
 
 def rttm(transcript: Transcript) -> str:
@@ -17,29 +21,51 @@ def rttm(transcript: Transcript) -> str:
             times = f"{seconds_text(onset)} {seconds_text(end - onset)}"
             label = names.get(speaker, speaker or ABSENT)
             lines.append(f"SPEAKER {names.get(recording, recording)} 1 {times} <NA> <NA> {label} <NA> <NA>")
+    for recording, start, end in transcript.unscored.iter_rows():
+        if end > (onset := max(start, 0)):
+            times = f"{seconds_text(onset)} {seconds_text(end - onset)}"
+            lines.append(f"NOSCORE {names.get(recording, recording)} 1 {times} <NA> <NA> <NA> <NA> <NA>")
     silent = [names.get(id_, id_) for id_ in transcript.recordings if id_ not in heard]
     return _text(transcript, [f"SPKR-INFO {id_} 1 <NA> <NA> <NA> unknown <NA> <NA> <NA>" for id_ in silent] + lines)
 
 
 def stm(transcript: Transcript) -> str:
-    names = renamed(transcript)
-    rows = [
-        (recording, speaker, start, end, _stm_words(text))
-        for recording, speaker, start, end, text, *_ in transcript.frame.drop("words").iter_rows()
-    ]
-    rows += [(recording, None, start, end, IGNORE_MARKER) for recording, start, end in transcript.unscored.iter_rows()]
-    heard = {row[0] for row in rows}
-    rows += [(recording, None, 0, 0, "") for recording in transcript.recordings if recording not in heard]
-    lines = []
-    for recording, speaker, start, end, words in sorted(rows, key=lambda row: (row[0], row[2])):
-        who = f"{names.get(recording, recording)} 1 {names.get(speaker, speaker or ABSENT)}"
-        lines.append(f"{who} {seconds_text(start)} {seconds_text(end)} {words}".rstrip())
+    spans: dict[str, list[SpanKey]] = defaultdict(list)
+    for recording, speaker, start, end, text, *_ in transcript.frame.drop("words").iter_rows():
+        spans[recording].append((speaker, start, end, text))
+    unscored: dict[str, list[Stretch]] = defaultdict(list)
+    for recording, start, end in transcript.unscored.iter_rows():
+        unscored[recording].append((start, end))
+    names, lines = renamed(transcript), []
+    for recording, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
+        rows = list(_stm_rows(spans[recording], unscored[recording], origin.nist_marks)) or [("1", 0, 0, None, "")]
+        for channel, start, end, speaker, words in sorted(rows, key=lambda row: row[:2]):
+            who = f"{names.get(recording, recording)} {channel} {names.get(speaker or '', speaker or ABSENT)}"
+            lines.append(f"{who} {seconds_text(start)} {seconds_text(end)} {words}".rstrip())
     return _text(transcript, lines)
 
 
+def _stm_rows(
+    spans: list[SpanKey], unscored: list[Stretch], marks: NistMarks
+) -> Iterator[tuple[str, int, int, str | None, str]]:
+    """The channel, start, end, speaker and words of each line of one recording."""
+    for (speaker, start, end, text), (channel, choices) in zip(spans, marks.of_spans(spans), strict=True):
+        if len(marks.channels) < 2:
+            channel = "1"
+        words = _stm_words(text)
+        if choices:
+            words = alternations_text(choices)
+            if words.startswith("<"):
+                words = f"{ABSENT} {words}"
+        yield channel, start or 0, end or 0, speaker, words
+    for channel, stretches in (marks.unscored_by_channel or {"1": unscored}).items():
+        for start, end in stretches:
+            yield channel, start, end, None, IGNORE_MARKER
+
+
 def _stm_words(text: str) -> str:
-    """Empty labels keep the first word from being read as labels, or as the marker."""
-    if text.startswith("<") or text.upper() == IGNORE_MARKER:
+    """Empty labels keep the words from being read as labels, as the marker or as an alternation."""
+    if text.startswith("<") or text.upper() == IGNORE_MARKER or may_alternate(text):
         return f"{NO_LABELS} {text}"
     return text
 
