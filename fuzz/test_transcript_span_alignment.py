@@ -85,7 +85,7 @@ def test_the_wder_alignment_breaks_ties_as_defined(reference, hypothesis, bits_k
     assert aligned_pairs(reference, hypothesis, bits_kept) == meetings.traced_pairs(reference, hypothesis)
 
 
-@given(references, st.sampled_from(["basic", "none", "whisper_english"]), st.sampled_from(["word", "char"]))
+@given(references, st.sampled_from(["basic", "english", "none", "whisper_english"]), st.sampled_from(["word", "char"]))
 def test_a_transcript_against_itself_has_no_errors(reference, normalize, unit):
     assert errors(reference, reference, normalize=normalize, unit=unit) == dict.fromkeys(SCORERS, 0)
 

@@ -28,7 +28,12 @@ Metrics = Annotated[
         "Repeatable. Without it, or with `default`, the cheap ones that the inputs support.",
     ),
 ]
-Normalize = Annotated[Literal["basic", "none", "whisper_english"], typer.Option(help="What counts as the same word.")]
+Normalize = Annotated[
+    Literal["basic", "english", "none", "whisper_english"],
+    typer.Option(
+        help="What counts as the same word. For English, `english` forgives style.",
+    ),
+]
 Unit = Annotated[Literal["word", "char"], typer.Option(help="char suits scripts without spaces.")]
 CollarTotal = Annotated[
     float, typer.Option(metavar="S", help="The whole width of DER's collar: the usual 0.25 s a side is 0.5.")

@@ -30,7 +30,7 @@ class SpeechSource(Document):
     """
     The product's transcript.
     """
-    normalize: Literal["basic", "none", "whisper_english"] | None = None
+    normalize: Literal["basic", "english", "none", "whisper_english"] | None = None
     """
     What counts as the same word. By default `basic`.
     """

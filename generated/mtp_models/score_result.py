@@ -148,7 +148,7 @@ class ScoreOptions(Document):
     """
     The metrics that were asked for.
     """
-    normalize: Literal["basic", "none", "whisper_english"]
+    normalize: Literal["basic", "english", "none", "whisper_english"]
     """
     What counts as the same word. By default `basic`.
     """

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
-from mtp_core.metrics.normalizers import basic
+from mtp_core.metrics.basic import without_punctuation
 from mtp_core.notes.checkers import Checker, Claim
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.markdown import task_of
@@ -249,4 +249,4 @@ def _bare_words(text: str) -> str:
     # QMSum has markers such as `{vocalsound}` among the words, and a space inside `do n't`.
     text = re.sub(r"\{\w+\}", " ", text.replace("’", "'"))
     text = re.sub(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)", "", text)
-    return f" {' '.join(basic(text).split())} "
+    return f" {' '.join(without_punctuation(text).split())} "

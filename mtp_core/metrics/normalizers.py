@@ -1,53 +1,58 @@
 """What counts as the same word."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache
 
 from mtp_core.base.errors import DataError
+from mtp_core.metrics.basic import basic
 
-_PAUSE = re.compile(r"[–—―]|\.\.+|--+")
-_ASIDE = re.compile(r"[<\[][^>\]]*[>\]]|\([^)]+\)")
+__all__ = ["NORMALIZERS", "READS_ACROSS_WORDS", "basic", "english", "whisper_english"]
 
-
-class _WithoutPunctuation(dict[int, int | None]):
-    """A table for `str.translate` that drops punctuation. It fills itself as it meets characters."""
-
-    def __missing__(self, code: int) -> int | None:
-        is_punctuation = unicodedata.category(chr(code)).startswith("P")
-        self[code] = None if is_punctuation else code
-        return self[code]
+# Whisper's two patterns. Across segments they match only a short aside with no other bracket in it.
+_IN_BRACKETS = re.compile(r"[<\[](?:[^>\]\n]*|[^<>\[\]]{1,200})[>\]]")
+_IN_PARENTHESES = re.compile(r"\((?:[^)\n]+|[^()]{1,200})\)")
+_NOT_OPENAIS = (r"\bcause\b", r"\bdunno\b", r"\bkinda\b", r"\bsorta\b")
+"""The rules that the `whisper-normalizer` package adds to OpenAI's."""
 
 
-_WITHOUT_PUNCTUATION = _WithoutPunctuation()
+def english(text: str) -> str:
+    """One side alone. Scoring also gives the hypothesis the reference's spelling of compounds and the like."""
+    from mtp_core.metrics.english_style.amounts import english_words
 
-
-def basic(text: str) -> str:
-    """Fold case and drop punctuation. Combining marks stay, because Hindi and Thai spell vowels with them."""
-    return _PAUSE.sub(" ", unicodedata.normalize("NFKC", text)).casefold().translate(_WITHOUT_PUNCTUATION)
+    return " ".join(word.text for word in english_words(text))
 
 
 def whisper_english(text: str) -> str:
-    """Whisper's English normaliser, for a text with one segment on each line.
+    """OpenAI's English normaliser, for a text with one segment or timed word on each line.
 
     Whisper drops whatever is in brackets. A bracket that is left open must not swallow the following segments.
     """
-    closed = " ".join(re.sub(r"[<\[(]", " ", _ASIDE.sub("", segment)) for segment in text.split("\n"))
+    text = _IN_PARENTHESES.sub("", _IN_BRACKETS.sub("", text.lower()))
+    # To Whisper, a brace is punctuation that opens nothing.
+    text = re.sub(r"[<\[(]", "{", text).replace("\n", " ")
     try:
-        return _whisper()(closed)
+        return _whisper()(text)
     except (AssertionError, ValueError):
-        raise DataError("Whisper's normaliser fails on a number in this text; use `--normalize basic`") from None
+        raise DataError("Whisper's normaliser fails on a number in this text; use `--normalize english`") from None
 
 
 @cache
 def _whisper() -> Callable[[str], str]:
     from whisper_normalizer.english import EnglishTextNormalizer
 
-    normalizer: Callable[[str], str] = EnglishTextNormalizer()
-    return normalizer
+    normalizer = EnglishTextNormalizer()
+    for pattern in _NOT_OPENAIS:
+        normalizer.replacers.pop(pattern, None)
+    normalize: Callable[[str], str] = normalizer
+    return normalize
 
 
-NORMALIZERS: dict[str, Callable[[str], str]] = {"basic": basic, "none": str, "whisper_english": whisper_english}
-READS_ACROSS_WORDS = {"whisper_english"}
+NORMALIZERS: dict[str, Callable[[str], str]] = {
+    "basic": basic,
+    "english": english,
+    "none": str,
+    "whisper_english": whisper_english,
+}
+READS_ACROSS_WORDS = {"english", "whisper_english"}
 """These join and drop words by their neighbours, so they must see running text."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -12,6 +13,15 @@ from rapidfuzz.distance import Levenshtein
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
 from mtp_core.metrics.speech import Speech, TimedText
+
+
+class _Pieces(NamedTuple):
+    """The smallest timed pieces of speech: words where they have times, else segments."""
+
+    texts: Sequence[str]
+    segments: Array
+    start: Array
+    end: Array
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,28 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[str]:
         return self._split(NORMALIZERS[self.normalize](text))
+
+    def both(self, reference: str, hypothesis: str) -> tuple[list[str], list[str]]:
+        """The tokens of two running texts."""
+        if self.normalize != "english":
+            return self(reference), self(hypothesis)
+        lines = reference.split("\n"), hypothesis.split("\n")
+        said, heard = self.each_of_both(*lines, *(np.zeros(len(side), np.int64) for side in lines))
+        return list(chain.from_iterable(said)), list(chain.from_iterable(heard))
+
+    def each_of_both(
+        self, reference: Sequence[str], hypothesis: Sequence[str], *speakers: Array
+    ) -> tuple[list[list[str]], list[list[str]]]:
+        """The tokens of each text of each side. Under `english`, those of the hypothesis depend on the reference."""
+        if self.normalize != "english":
+            return self.each(reference, speakers[0]), self.each(hypothesis, speakers[1])
+        from mtp_core.metrics.english_style.streams import Lines, words_by_line
+
+        if not self.by_speaker:
+            speakers = tuple(map(np.zeros_like, speakers))
+        sides = words_by_line(Lines(reference, speakers[0].tolist()), Lines(hypothesis, speakers[1].tolist()))
+        said, heard = ([self._split(" ".join(words)) for words in side] for side in sides)
+        return said, heard
 
     def each(self, texts: Sequence[str], speakers: Array) -> list[list[str]]:
         """The tokens of each text."""
@@ -67,16 +99,15 @@ def encode(*sides: list[str]) -> list[str]:
 
 
 def running_text(speech: Speech) -> str:
-    return "\n".join(_pieces(speech)[0])
+    return "\n".join(_pieces(speech).texts)
 
 
 class Tokens:
     """One side's tokens in start order."""
 
-    def __init__(self, speech: Speech, tokenizer: Tokenizer) -> None:
+    def __init__(self, speech: Speech, pieces: _Pieces, by_piece: list[list[str]]) -> None:
         self.speech = speech
-        texts, segments, self._start, self._end = _pieces(speech)
-        by_piece = tokenizer.each(texts, speech.speaker[segments])
+        _, segments, self._start, self._end = pieces
         self.texts = list(chain.from_iterable(by_piece))
         self._sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
         self.segment: Array = segments.repeat(self._sizes)
@@ -118,17 +149,19 @@ class Tokens:
 
 def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tuple[Tokens, Tokens]:
     """Both sides, in one vocabulary."""
-    sides = Tokens(reference, tokenizer), Tokens(hypothesis, tokenizer)
+    said, heard = _pieces(reference), _pieces(hypothesis)
+    speakers = reference.speaker[said.segments], hypothesis.speaker[heard.segments]
+    said_tokens, heard_tokens = tokenizer.each_of_both(said.texts, heard.texts, *speakers)
+    sides = Tokens(reference, said, said_tokens), Tokens(hypothesis, heard, heard_tokens)
     for side, codes in zip(sides, encode(*(side.texts for side in sides)), strict=True):
         side.ids = np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
     return sides
 
 
-def _pieces(speech: Speech) -> tuple[Sequence[str], Array, Array, Array]:
-    """The texts, segments, starts and ends of the smallest timed pieces: words where they have times, else segments."""
+def _pieces(speech: Speech) -> _Pieces:
     if not speech.words:
-        return speech.texts, np.arange(len(speech.texts)), speech.start, speech.end
+        return _Pieces(speech.texts, np.arange(len(speech.texts)), speech.start, speech.end)
     wholes: list[TimedText] = list(zip(speech.texts, speech.start.tolist(), speech.end.tolist(), strict=True))
     pieces = [(index, piece) for index, whole in enumerate(wholes) for piece in speech.words.get(index, [whole])]
     numbers = np.array([(index, start, end) for index, (_, start, end) in pieces], np.int64).reshape(-1, 3)
-    return [text for _, (text, _, _) in pieces], numbers[:, 0], numbers[:, 1], numbers[:, 2]
+    return _Pieces([text for _, (text, _, _) in pieces], numbers[:, 0], numbers[:, 1], numbers[:, 2])

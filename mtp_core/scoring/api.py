@@ -45,7 +45,7 @@ def score(
         offset_s: Seconds to add to every time of the hypothesis.
         speaker_map: The true names of the hypothesis's speakers. Only `sa_wer` uses them.
         metrics: The metrics' names. By default, or with `default` among them, the cheap ones that the inputs support.
-        normalize: `basic` (the default), `none` or `whisper_english`.
+        normalize: `basic` (the default), `english`, `none` or `whisper_english`.
         unit: `word` (the default), or `char` for scripts that put no spaces between words.
         collar_total_s: The whole width of the time that is not scored around each reference boundary; default 0.
         skip_overlap: Score no time in which two reference speakers talk.

@@ -28,7 +28,7 @@ class Recording:
     def words(self) -> tuple[list[str], list[str]]:
         """The normalised words, in the order of time."""
         reference, hypothesis, _ = self.wording
-        return self._tokenizer(running_text(reference)), self._tokenizer(running_text(hypothesis))
+        return self._tokenizer.both(running_text(reference), running_text(hypothesis))
 
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:

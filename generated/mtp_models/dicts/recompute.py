@@ -24,7 +24,7 @@ class SpeechSource(TypedDict):
     """
     The product's transcript.
     """
-    normalize: NotRequired[Literal["basic", "none", "whisper_english"]]
+    normalize: NotRequired[Literal["basic", "english", "none", "whisper_english"]]
     """
     What counts as the same word. By default `basic`.
     """

@@ -142,7 +142,7 @@ class ScoreOptions(TypedDict):
     """
     The metrics that were asked for.
     """
-    normalize: Literal["basic", "none", "whisper_english"]
+    normalize: Literal["basic", "english", "none", "whisper_english"]
     """
     What counts as the same word. By default `basic`.
     """

@@ -1,0 +1,124 @@
+"""Giving the hypothesis the reference's spelling, where the two write the same words in different ways.
+
+No rule for one side alone can say whether `healthcare` is one word or two, or whether `'s` is `is` or `has`.
+The reference never changes, so every system is scored against the same words.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from mtp_core.metrics.english_style.word import Word
+
+_MOST_PARTS = 4
+_MOST_CHARACTERS = 16
+"""Of an acronym or a number that is read out one character at a time."""
+_NEVER_PARTS = frozenset({"a", "no", "not"})
+"""`a typical` is not `atypical`, and `not able` is not `notable`."""
+_SAME_WITH_NO = frozenset({"nobody", "noone"})
+_REACH = 40
+"""How far apart two spellings may be within a run of errors, in words."""
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+
+
+def respell(reference: list[Word], hypothesis: list[Word]) -> list[Word]:
+    """The hypothesis, with each change of spelling that lowers its number of errors."""
+    respelled: list[Word] = []
+    done = 0
+    for said, heard in _passages_with_errors(reference, hypothesis):
+        respelled += hypothesis[done : heard.start]
+        respelled += _respell_passage(reference[said.start : said.end], hypothesis[heard.start : heard.end])
+        done = heard.end
+    return respelled + hypothesis[done:]
+
+
+def _texts(words: list[Word]) -> list[str]:
+    return [word.text for word in words]
+
+
+def _passages_with_errors(reference: list[Word], hypothesis: list[Word]) -> Iterator[tuple[_Span, _Span]]:
+    """Both sides, cut in the middle of each run of two or more correct words, and without the rest of such runs."""
+    said_from = heard_from = 0
+    for block in Levenshtein.editops(_texts(reference), _texts(hypothesis)).as_matching_blocks():
+        if block.size < 2:
+            continue
+        if (block.a, block.b) != (0, 0):
+            yield _Span(said_from, block.a + 1), _Span(heard_from, block.b + 1)
+        said_from, heard_from = block.a + block.size - 1, block.b + block.size - 1
+    yield _Span(said_from, len(reference)), _Span(heard_from, len(hypothesis))
+
+
+def _respell_passage(reference: list[Word], hypothesis: list[Word]) -> list[Word]:
+    options = list(_equivalents(reference, hypothesis))
+    options += [(said, heard) for heard, said in _equivalents(hypothesis, reference)]
+    if not options:
+        return hypothesis
+    wanted = _texts(reference)
+    errors = Levenshtein.distance(wanted, _texts(hypothesis))
+    hypothesis = list(hypothesis)
+    texts = _texts(hypothesis)
+    # Working from the end keeps the positions of the earlier options valid. Longer spellings go first.
+    options.sort(key=lambda option: (-option[1].end, option[1].start, option[0].start - option[0].end))
+    untouched = len(hypothesis)
+    for said, heard in options:
+        if heard.end > untouched:
+            continue
+        trial = texts[: heard.start] + wanted[said.start : said.end] + texts[heard.end :]
+        if (fewer := Levenshtein.distance(wanted, trial, score_cutoff=errors)) < errors:
+            line = hypothesis[heard.start].line
+            hypothesis[heard.start : heard.end] = [
+                replace(word, line=line) for word in reference[said.start : said.end]
+            ]
+            texts, errors, untouched = trial, fewer, heard.start
+    return hypothesis
+
+
+def _equivalents(ones: list[Word], others: list[Word]) -> Iterator[tuple[_Span, _Span]]:
+    """Each word of `ones` with each run of `others` that is another way to write it."""
+    reach = _REACH + abs(len(ones) - len(others))
+    texts = _texts(others)
+    for position, word in enumerate(ones):
+        readings = [reading.split() for reading in word.readings]
+        for start in range(max(position - reach, 0), min(position + reach, len(others))):
+            for reading in readings:
+                if texts[start] == reading[0] and texts[start : start + len(reading)] == reading:
+                    yield _Span(position, position + 1), _Span(start, start + len(reading))
+            if count := _count_parts(word, others, start):
+                yield _Span(position, position + 1), _Span(start, start + count)
+
+
+def _count_parts(whole: Word, words: list[Word], start: int) -> int:
+    """How many words from `start` on make up a compound, an acronym or a string of digits. 0 if they do not."""
+    is_number = whole.text.isdigit()
+    if is_number and (whole.written != whole.text or len(whole.text) < 3):
+        return 0
+    parts: list[str] = []
+    rest = whole.text
+    while rest and start + len(parts) < len(words) and len(parts) < _MOST_CHARACTERS:
+        word = words[start + len(parts)]
+        part = word.digits if is_number else _letters(word)
+        if not part or not rest.startswith(part):
+            return 0
+        parts.append(part)
+        rest = rest.removeprefix(part)
+    if rest or len(parts) < 2:
+        return 0
+    if is_number or all(len(part) == 1 for part in parts) or whole.text in _SAME_WITH_NO:
+        return len(parts)
+    if len(parts) > _MOST_PARTS or _NEVER_PARTS.intersection(parts):
+        return 0
+    return len(parts)
+
+
+def _letters(word: Word) -> str:
+    """What a word gives to a compound. A spelled-out number gives its letters, as in `some one`."""
+    for form in word.text.lstrip("'"), word.written.casefold():
+        if form.isalpha():
+            return form
+    return ""

@@ -1,0 +1,128 @@
+"""From text to words: case, accents, punctuation, contractions, spelling and fillers."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+from mtp_core.metrics.characters import standard_characters
+from mtp_core.metrics.english_style import vocabulary
+from mtp_core.metrics.english_style.numbers import is_number_word
+from mtp_core.metrics.english_style.word import Word
+
+_ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
+_APOSTROPHE = regex.compile(r"[’‘ʼ`]")
+_SOUND = regex.compile(rf"[\[<({{]\s*/?(?:(?:{vocabulary.SOUNDS})\b\s*)+/?[\]>)}}]|>>+|♪", regex.IGNORECASE)
+_DETACHED_ENDING = regex.compile(r"(?<=\p{L})(\s+)(n't|'(?:s|d|m|re|ve|ll))\b", regex.IGNORECASE)
+_QUOTE_AFTER_DIGIT = regex.compile(r"""(?<=[0-9])(?:["”]|'(?!\p{L}))""")
+_OPENING_QUOTE = regex.compile(r"""(?<![\w.,?!])["“'](?=\S)""")
+_LONGEST_QUOTATION = 200
+_TOKEN = regex.compile(
+    r"""
+      (?P<word>
+          \p{L}(?:\.\p{L})+(?![\p{L}\p{M}])\.?                          # U.S., p.m.
+        | (?i:km/h|m/s)\b | (?<!\w)'(?i:cause|em)\b
+        | \p{L}[\p{L}\p{M}]*(?:'\p{L}+)*
+      )
+    | (?P<line>\n)
+    | (?P<number>
+          (?: [1-9][0-9]{0,2}(?:,[0-9]{2})*(?:,[0-9]{3})+(?![0-9]) | [0-9]+ | (?<![\w.])\.[0-9]+ )
+          (?:[.:/][0-9]+)* (?:[eE][-+]?[0-9]+)? (?:(?i:st|nd|rd|th|'?s)\b)?
+      )
+    | (?P<sign> (?<![\w%°)\]\-–])[-–](?=\p{Sc}?\.?[0-9]) )
+    | (?P<symbol> ′′ | [%‰&@′\p{S}\p{N}] )
+    | (?P<mark> \p{P} )
+    """,
+    regex.VERBOSE,
+)
+_UNITS_LIKE_FILLERS = ("mm", "MM", "Ah")
+
+
+def scan(text: str) -> list[Word]:
+    """The words of a text. Numbers are still as they were written."""
+    words: list[Word] = []
+    # In a text of capitals, `ER` is a filler like any other.
+    has_small_letters = not text.isupper()
+    follows_filler = False
+    for word in _words(_prepare(text)):
+        if follows_filler:
+            word.mark = word.mark.replace(",", "")
+        is_filler = word.text in vocabulary.FILLERS or (follows_filler and word.text == "huh")
+        if is_filler and word.written == "ER" and has_small_letters:
+            is_filler = False
+        if is_filler and word.written in _UNITS_LIKE_FILLERS and word.mark in ("", "-") and words:
+            is_filler = not is_number_word(words[-1].text)
+        follows_filler = is_filler
+        if is_filler:
+            continue
+        if word.text == "cent" and words and words[-1].text == "per":
+            words[-1].text = words[-1].written = "percent"
+        else:
+            words.append(word)
+    return words
+
+
+def _prepare(text: str) -> str:
+    text = standard_characters(text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
+    text = _APOSTROPHE.sub("'", text)
+    text = _SOUND.sub(lambda sound: " " + "\n" * sound[0].count("\n"), text)
+    text = _DETACHED_ENDING.sub(r"\2\1", text)
+    prepared: str = _QUOTE_AFTER_DIGIT.sub(_feet_or_inches, text)
+    return prepared
+
+
+def _feet_or_inches(quote: "regex.Match[str]") -> str:
+    """A quotation mark after a digit is a unit, unless it closes a quotation."""
+    if _OPENING_QUOTE.search(quote.string, max(quote.start() - _LONGEST_QUOTATION, 0), quote.start()):
+        return str(quote[0])
+    if quote[0] == "'":
+        return "′"
+    return "′′"
+
+
+def _words(text: str) -> Iterator[Word]:
+    line, mark = 0, ""
+    for token in _TOKEN.finditer(text):
+        kind, written = token.lastgroup, token[0]
+        if kind == "line":
+            line += 1
+        elif kind == "mark":
+            mark += written
+        else:
+            if kind == "sign":
+                written = "−"
+            for normalised, readings in _spell_out(written):
+                yield Word(normalised, line, written, mark, readings)
+                mark = ""
+
+
+@lru_cache(maxsize=50_000)
+def _spell_out(written: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """The words that one token stands for, each with its readings."""
+    token = written.casefold()
+    if token[0] in ".0123456789":
+        return ((token.replace("'", ""), ()),)
+    token = vocabulary.SYMBOLS.get(token, token).replace(".", "")
+    token = vocabulary.WITHOUT_APOSTROPHE.get(token, token)
+    stem, endings = _split_contraction(token)
+    stem = vocabulary.SHORT_FORMS.get(stem, stem).replace("'", "")
+    texts = [vocabulary.american_spellings().get(text, text) for text in stem.split()]
+    if endings == ["'s"] and stem not in vocabulary.SUBJECTS:
+        *texts, noun = texts
+        return (*((text, ()) for text in texts), (f"{noun}s", (f"{noun} is", f"{noun} has")))
+    return tuple((text, vocabulary.AMBIGUOUS.get(text, ())) for text in texts + endings)
+
+
+def _split_contraction(token: str) -> tuple[str, list[str]]:
+    """`shouldn't've` gives `should`, with `not` and `have`."""
+    endings: list[str] = []
+    while token not in vocabulary.SHORT_FORMS:
+        ending = next((ending for ending in vocabulary.ENDINGS if token.endswith(ending) and token != ending), None)
+        if ending is None:
+            break
+        token = token.removesuffix(ending)
+        endings.insert(0, vocabulary.ENDINGS[ending])
+    return token, endings
