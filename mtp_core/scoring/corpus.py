@@ -20,6 +20,7 @@ from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings, seconds_or_none
+from mtp_core.scoring.style_notice import style_notices
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_models.dicts.score_result import RecordingInputs, ScoreRecipe
 
@@ -89,6 +90,7 @@ class CorpusScorer:
                 *corpus.findings,
                 *_refusals(selection),
                 *caveats(corpus.pairs, selection.computed, self.settings),
+                *style_notices(corpus.pairs, selection.computed, self.settings),
                 *_remarks(counted, selection.computed),
                 *_disagreements(counted),
             ],
