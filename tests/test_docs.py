@@ -37,7 +37,7 @@ def anchor_of(heading):
 @pytest.fixture
 def users_files(example):
     """A file for each name that the examples take for granted."""
-    for samples in "meeting", "measure", "logs":
+    for samples in "meeting", "measure", "calls", "logs":
         shutil.copytree(FOLDER / samples, ".", dirs_exist_ok=True)
     shutil.copytree("bundle", "proof")
     shutil.copytree("bundle", ".", dirs_exist_ok=True)

@@ -9,9 +9,41 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
-from .common import Count
+from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
 from .judge_overall import RunFinding
+from .score_result import ScoreGate
+
+
+class QoeRecipe(Document):
+    """
+    The arguments of `measure_qoe` that bear on the runs.
+    """
+
+    path: str
+    """
+    The file or the folder, as it was given.
+    """
+    columns: dict[str, str]
+    """
+    For a column's usual name, its heading in the files.
+    """
+    units: dict[str, str]
+    """
+    The unit of each column of times for which one was given.
+    """
+    flow: str | None
+    """
+    The packets that count, if they were chosen.
+    """
+    app: str | None
+    """
+    The app, if it was given.
+    """
+    scenario: str | None
+    """
+    The scenario, if it was given.
+    """
 
 
 class QualitySeries(Document):
@@ -25,7 +57,7 @@ class QualitySeries(Document):
     """
     at: list[int | float]
     """
-    Where each stretch starts, from the first frame.
+    Where each stretch starts, from the first frame or snapshot.
     """
     scores: dict[str, list[float | None]]
     """
@@ -85,6 +117,10 @@ class QoeHashes(Document):
     """
     Of the buffer logs' digests. They are not parsed.
     """
+    webrtc_stats_sha256: str | None = None
+    """
+    For WebRTC: of the dump or the log.
+    """
     adapter_config_sha256: str
     """
     Of the adapter, and of the options that were given.
@@ -93,7 +129,7 @@ class QoeHashes(Document):
 
 class QoeComparison(Document):
     """
-    One app's mean over its runs in one scenario, beside another's.
+    One app's mean over its runs in one scenario, beside another's. A length is that of the run which falls shortest.
     """
 
     app: str | None
@@ -210,9 +246,48 @@ class QoeAdapter(Document):
     """
 
 
+class QoeStream(Document):
+    """
+    One RTP stream of a WebRTC call. The loss and jitter of an outbound stream are what its receiver reported.
+    """
+
+    connection: str | None
+    """
+    Its peer connection, if the file names one.
+    """
+    id: str
+    """
+    The id of its stats object.
+    """
+    direction: Literal["inbound", "outbound"]
+    """
+    As the browser saw it.
+    """
+    kind: str | None
+    """
+    `audio` or `video`; null if the file does not tell.
+    """
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the run's name for it.
+    """
+    counts: dict[str, int | float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    series: QualitySeries | None
+    """
+    Its metrics over time; null without two timed snapshots.
+    """
+
+
 class QoeDirection(Document):
     """
-    One direction through the bottleneck.
+    One direction of the call. For WebRTC there is no queue, so `offered_kbps` and `queue_delay_ms` are null.
     """
 
     metrics: dict[str, float | None]
@@ -254,7 +329,7 @@ class QoeRun(Document):
     """
     The run's folder, or the log's file.
     """
-    source: Literal["capture", "ffmpeg", "libvmaf"]
+    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
     """
     What was read. Video scores from different ones are not comparable.
     """
@@ -276,7 +351,7 @@ class QoeRun(Document):
     """
     quality: QualitySeries | None = None
     """
-    Video quality over time; null where there are no frames.
+    Video quality over time; null where there are no frames. For WebRTC: jitter, round-trip time, concealment and freezes.
     """
     outbound: QoeDirection
     """
@@ -285,6 +360,14 @@ class QoeRun(Document):
     inbound: QoeDirection
     """
     To the client.
+    """
+    streams: list[QoeStream] | None = None
+    """
+    For WebRTC: each RTP stream.
+    """
+    files: dict[str, Sha256] | None = None
+    """
+    The SHA-256 of each file that was read, by its path below the folder that was given, or by its name if a file was given.
     """
     hashes: QoeHashes
     """
@@ -321,9 +404,17 @@ class NetworkQoeContract(Document):
     """
     Each metric beside that of each app of a baseline.
     """
+    gates: list[ScoreGate] | None = None
+    """
+    Each limit on each run. `system` is the run's `row_id`.
+    """
     passed: bool | None = None
     """
-    Whether every comparison that gates passed.
+    Whether every gate passed, and every comparison that gates.
+    """
+    recipe: QoeRecipe | None = None
+    """
+    How to measure the runs again.
     """
     findings: list[RunFinding] | None = None
     """

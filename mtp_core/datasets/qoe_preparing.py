@@ -41,6 +41,7 @@ def prepare_qoe(
         if not os.listdir(scratch):
             raise UsageError(f"{printable(where)} holds no runs of VCAPurdue")
         result = measure_qoe(scratch)
+        del result["recipe"]  # It names the scratch folder.
         for finding in result["findings"]:
             if finding["path"]:
                 finding["path"] = os.path.relpath(finding["path"], scratch)

@@ -6,7 +6,9 @@ import pytest
 
 import mtp_core as mtp
 import mtp_fixtures
+from mtp_core.base.files import file_digest
 from mtp_core.measuring.network.baseline import compare_runs
+from mtp_core.measuring.network.vcapurdue import TRAFFIC
 from tests.support import SHARED, load, needs_shared
 
 RUN = Path("tree/acmeConstantBandwidth_1_16_1")
@@ -53,7 +55,10 @@ def test_what_is_absent_is_null_with_a_reason():
     BEFORE.unlink()
     (RUN / "qoe.csv").unlink()
     own = only_run()
-    assert [name for name, value in own["metrics"].items() if value is not None] == ["throughput_kbps"]
+    assert [name for name, value in own["metrics"].items() if value is not None] == [
+        "throughput_kbps",
+        "call_duration_s",
+    ]
     assert "before the queue is missing" in own["missing"]["packet_loss_rate"]
 
 
@@ -215,7 +220,7 @@ def test_a_heading_that_a_run_lacks_is_reported():
 )
 def test_one_lossless_call_does_not_speak_for_the_others(calls, passed):
     def runs(*scores):
-        place = {"app": "a", "scenario": "s", "conditions": None, "source": "capture", "flow": "all"}
+        place = only_run()
         return [
             place
             | {"metrics": {"psnr_db": None if own == "lossless" else own}}
@@ -223,4 +228,87 @@ def test_one_lossless_call_does_not_speak_for_the_others(calls, passed):
             for own in scores
         ]
 
-    assert [row["passed"] for row in compare_runs(runs(*calls), runs(40), 0)[0]] == [passed]
+    comparisons, _ = compare_runs(runs(*calls), runs(40), 0)
+    assert [row["passed"] for row in comparisons if row["metric"] == "psnr_db"] == [passed]
+
+
+def write_call(folder, seconds, video_seconds):
+    """A flawless call, with ten packets and ten frames a second."""
+    folder.mkdir(parents=True, exist_ok=True)
+    packets = "".join(f"{1000 + n / 10},1000,7,{n},{n}\n" for n in range(10 * seconds + 1))
+    for name in TRAFFIC:
+        (folder / f"{name}.csv").write_text("time,size,rtp_ssrc,rtp_seq,rtp_ts\n" + packets)
+    frames = "".join(f"{100 * n},{n},0.9\n" for n in range(10 * video_seconds + 1))
+    (folder / "qoe.csv").write_text("timestamp,qr_code_data,ssim_score\n" + frames)
+    return folder
+
+
+def failures(path, baseline, **options):
+    result = mtp.measure_qoe(path, baseline=baseline, **options)
+    failed = [row["metric"] for row in result["comparisons"] if not row["passed"]]
+    assert result["passed"] == (not failed)
+    return failed
+
+
+def as_first_released(result):
+    for run in result["runs"]:
+        del run["files"], run["metrics"]["call_duration_s"], run["metrics"]["video_duration_s"]
+    del result["gates"], result["recipe"]
+    return result
+
+
+@pytest.mark.parametrize("stored", [dict, as_first_released])
+@pytest.mark.parametrize(
+    ("seconds", "video_seconds", "tolerance", "failed"),
+    [
+        (60, 60, 0, []),
+        (59, 59, 0.01, []),
+        (90, 90, 0.01, []),
+        (50, 50, 0.01, ["call_duration_s", "video_duration_s"]),
+        (50, 50, 0.2, []),
+        (50, 60, 0.01, ["call_duration_s"]),
+        (60, 50, 0, ["video_duration_s"]),
+    ],
+)
+def test_a_capture_that_ends_early_fails(stored, seconds, video_seconds, tolerance, failed):
+    baseline = stored(mtp.measure_qoe(write_call(Path("then"), 60, 60)))
+    assert failures(write_call(Path("now"), seconds, video_seconds), baseline, tolerance=tolerance) == failed
+
+
+def test_one_short_call_is_not_averaged_away():
+    for name, then, now in ("a", 10, 10), ("b", 60, 30), ("c", 60, 120):
+        write_call(Path("then", name), then, then)
+        write_call(Path("now", name), now, now)
+    rows = mtp.measure_qoe("now", baseline="then", tolerance=0.05)["comparisons"]
+    assert [(row["value"], row["baseline"]) for row in rows if not row["passed"]] == [(30, 60), (30, 60)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ssim.log", lambda frames: "n:1 Y:0.9 U:0.9 V:0.9 All:0.9 (10.0)\n" * frames),
+        ("vmaf.json", lambda frames: json.dumps({"frames": [{"frameNum": 0, "metrics": {"vmaf": 90}}] * frames})),
+        ("qoe.csv", lambda frames: "qr_code_data,ssim_score\n" + "".join(f"{n},0.5\n" for n in range(frames))),
+    ],
+)
+def test_video_without_times_that_ends_early_fails(name, text):
+    for frames in 100, 96:
+        Path(str(frames)).mkdir()
+        Path(str(frames), name).write_text(text(frames))
+    assert failures("96", "100") == ["frame_count"]
+    assert failures("96", "100", tolerance=0.05) == failures("100", "96") == []
+
+
+def test_limits_hold_for_captures_and_logs(run):
+    assert [run("qoe", RUN, "--max", f"one_way_latency_ms={limit}").code for limit in (150, 149)] == [0, 1]
+    Path("logs").mkdir()
+    Path("logs/psnr.log").write_text("n:1 mse_avg:0.00 mse_y:0 psnr_avg:inf psnr_y:inf \n")
+    Path("logs/ssim.log").write_text("n:1 Y:0.9 U:0.9 V:0.9 All:0.9 (10.0)\n")
+    limits = ["ssim=0.9", "ssim=95%", "psnr_db=40", "throughput_kbps=1"]
+    assert [run("qoe", "logs", "--min", limit).code for limit in limits] == [0, 1, 0, 1]
+
+
+def test_a_result_names_its_files_and_how_to_measure_them_again():
+    result = mtp.measure_qoe("tree", flow="rtp", units={"latency": "s"}, app="ours")
+    assert result["runs"][0]["files"] == {f"{RUN.name}/{file.name}": file_digest(file) for file in RUN.iterdir()}
+    assert mtp.measure_qoe(**result["recipe"]) == result

@@ -1,5 +1,6 @@
 """`mtp qoe`."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,19 +9,31 @@ import typer
 import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note_remarks
-from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_values, read_baseline
+from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_numbers, keyed_values, read_baseline
 from mtp_cli.result_options import Output
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
 from mtp_core.base.wording import check_choice
 from mtp_core.results.metrics import METRICS
-from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun, QoeStream
 
 _HIDDEN_BY_DEFAULT = ("p5_", "p50_", "p99_")
+_STREAM_HEADINGS = {
+    "throughput_kbps": "kbit/s",
+    "packet_loss_rate": "Loss",
+    "jitter_ms": "Jitter ms",
+    "round_trip_time_ms": "RTT ms",
+    "concealed_audio_ratio": "Concealed",
+    "freeze_count": "Freezes",
+    "rebuffer_ratio": "Frozen",
+}
 
 
 def run(
-    path: Annotated[Path, typer.Argument(help="A run's folder, a tree of runs, or a log of FFmpeg or libvmaf.")],
+    path: Annotated[
+        Path,
+        typer.Argument(help="A webrtc-internals dump, a log of getStats(), FFmpeg or libvmaf, or a folder of runs."),
+    ],
     metric: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Show only this in the table. Repeatable.")
     ] = None,
@@ -34,9 +47,16 @@ def run(
     ] = None,
     app: Annotated[str | None, typer.Option(metavar="NAME", help="In place of the folders' names.")] = None,
     scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Likewise, such as constant_bandwidth.")] = None,
+    at_most: Annotated[
+        list[str] | None,
+        typer.Option("--max", metavar="METRIC=VALUE", help="Fail if a run is above this, such as jitter_ms=30."),
+    ] = None,
+    at_least: Annotated[
+        list[str] | None, typer.Option("--min", metavar="METRIC=VALUE", help="Fail below it. Both are repeatable.")
+    ] = None,
     baseline: Annotated[
         Path | None,
-        typer.Option(metavar="PATH", help="A tree, a log or an earlier result. Fail where a metric is worse."),
+        typer.Option(metavar="PATH", help="Other runs or an earlier result. Fail if worse or shorter than it."),
     ] = None,
     tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="Of the baseline's value, such as 5%.")] = None,
     output_format: TextOrJson = "text",
@@ -56,6 +76,8 @@ def run(
             flow=flow,
             app=app,
             scenario=scenario,
+            at_most=_limits("--max", at_most),
+            at_least=_limits("--min", at_least),
             baseline=_open_baseline(baseline),
             tolerance=fraction(tolerance or "0", below=1),
             progress=progress,
@@ -63,6 +85,7 @@ def run(
     for name in wanted_metrics:
         check_choice("metric", name, _metric_names(result["runs"]))
     if output:
+        keep_inputs(output, [path / name for run in result["runs"] for name in run["files"]])
         write_atomically(output, json_text(result))
     if output_format == "json":
         echo(json_text(result))
@@ -82,6 +105,17 @@ def _refuse_speech_metrics(names: list[str]) -> None:
         raise UsageError(NO_AUDIO)
 
 
+def _limits(flag: str, given: list[str] | None) -> dict[str, float]:
+    """A ratio may be written as a percentage. Any other limit is in its metric's unit."""
+    limits = {}
+    for name, text in keyed_values(flag, given):
+        if name in METRICS and METRICS[name].unit == "ratio":
+            limits[name] = fraction(text, below=math.inf)
+        else:
+            limits |= keyed_numbers(flag, [f"{name}={text}"])
+    return limits
+
+
 def _open_baseline(path: Path | None) -> Path | NetworkQoeContract | None:
     """An earlier result is read here, so that a wrong file exits as "could not run" and not as a failed gate."""
     from mtp_core.measuring.network.qoe import holds_measurements
@@ -94,7 +128,7 @@ def _open_baseline(path: Path | None) -> Path | NetworkQoeContract | None:
 
 def _columns(run: QoeRun) -> dict[str, QoeRun | QoeDirection]:
     """The parts of a run that have metrics, by their heading in its table."""
-    if run["source"] == "capture":
+    if run["source"] in ("capture", "webrtc"):
         return {"Value": run, "Outbound": run["outbound"], "Inbound": run["inbound"]}
     return {"Value": run}
 
@@ -108,7 +142,11 @@ def _metric_names(runs: list[QoeRun]) -> list[str]:
 
 
 def _tables(result: NetworkQoeContract, wanted_metrics: list[str]) -> list[tables.Table]:
-    shown = [_run_table(run, wanted_metrics) for run in result["runs"]]
+    shown = []
+    for run in result["runs"]:
+        shown.append(_run_table(run, wanted_metrics))
+        if streams := run.get("streams"):
+            shown.append(_stream_table(streams, wanted_metrics))
     if rows := [_comparison_row(comparison) for comparison in result["comparisons"]]:
         shown.append(tables.Table(["System", "Metric", "Value", "Against", "Baseline", ""], rows))
     return shown
@@ -124,13 +162,26 @@ def _run_table(run: QoeRun, wanted_metrics: list[str]) -> tables.Table:
     return tables.Table(["Metric", *columns, ""], rows, title)
 
 
+def _stream_table(streams: list[QoeStream], wanted_metrics: list[str]) -> tables.Table:
+    names = wanted_metrics or list(_STREAM_HEADINGS)
+    names = [name for name in names if any(name in stream["metrics"] for stream in streams)]
+    rows = []
+    for stream in streams:
+        stream_name = " ".join(filter(None, (stream["connection"], stream["id"])))
+        kind = " ".join(filter(None, (stream["direction"], stream["kind"])))
+        rows.append([stream_name, kind, *(_cell(name, stream) for name in names)])
+    return tables.Table(["Stream", "", *(_STREAM_HEADINGS.get(name, name) for name in names)], rows)
+
+
+def _cell(name: str, part: QoeRun | QoeDirection | QoeStream) -> str:
+    """Empty if the metric does not apply to this part of the call."""
+    if name not in part["metrics"]:
+        return ""
+    return tables.number_text(part["metrics"][name])
+
+
 def _metric_row(name: str, columns: list[QoeRun | QoeDirection]) -> list[str]:
-    cells = []
-    for column in columns:
-        if name in column["metrics"]:
-            cells.append(tables.number_text(column["metrics"][name]))
-        else:
-            cells.append("")
+    cells = [_cell(name, column) for column in columns]
     reason = next((column["missing"][name] for column in columns if name in column["missing"]), "")
     return [name, *cells, reason]
 

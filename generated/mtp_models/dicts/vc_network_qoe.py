@@ -3,9 +3,41 @@
 
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
-from .common import Count
+from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
 from .judge_overall import RunFinding
+from .score_result import ScoreGate
+
+
+class QoeRecipe(TypedDict):
+    """
+    The arguments of `measure_qoe` that bear on the runs.
+    """
+
+    path: str
+    """
+    The file or the folder, as it was given.
+    """
+    columns: dict[str, str]
+    """
+    For a column's usual name, its heading in the files.
+    """
+    units: dict[str, str]
+    """
+    The unit of each column of times for which one was given.
+    """
+    flow: str | None
+    """
+    The packets that count, if they were chosen.
+    """
+    app: str | None
+    """
+    The app, if it was given.
+    """
+    scenario: str | None
+    """
+    The scenario, if it was given.
+    """
 
 
 class QualitySeries(TypedDict):
@@ -19,7 +51,7 @@ class QualitySeries(TypedDict):
     """
     at: list[float]
     """
-    Where each stretch starts, from the first frame.
+    Where each stretch starts, from the first frame or snapshot.
     """
     scores: dict[str, list[float | None]]
     """
@@ -79,6 +111,10 @@ class QoeHashes(TypedDict):
     """
     Of the buffer logs' digests. They are not parsed.
     """
+    webrtc_stats_sha256: NotRequired[str]
+    """
+    For WebRTC: of the dump or the log.
+    """
     adapter_config_sha256: str
     """
     Of the adapter, and of the options that were given.
@@ -87,7 +123,7 @@ class QoeHashes(TypedDict):
 
 class QoeComparison(TypedDict):
     """
-    One app's mean over its runs in one scenario, beside another's.
+    One app's mean over its runs in one scenario, beside another's. A length is that of the run which falls shortest.
     """
 
     app: str | None
@@ -203,9 +239,48 @@ class QoeAdapter(TypedDict):
     """
 
 
+class QoeStream(TypedDict):
+    """
+    One RTP stream of a WebRTC call. The loss and jitter of an outbound stream are what its receiver reported.
+    """
+
+    connection: str | None
+    """
+    Its peer connection, if the file names one.
+    """
+    id: str
+    """
+    The id of its stats object.
+    """
+    direction: Literal["inbound", "outbound"]
+    """
+    As the browser saw it.
+    """
+    kind: str | None
+    """
+    `audio` or `video`; null if the file does not tell.
+    """
+    metrics: dict[str, float | None]
+    """
+    Each metric, by the run's name for it.
+    """
+    counts: dict[str, float]
+    """
+    What the metrics rest on.
+    """
+    missing: dict[str, str]
+    """
+    Why each null metric is null.
+    """
+    series: QualitySeries | None
+    """
+    Its metrics over time; null without two timed snapshots.
+    """
+
+
 class QoeDirection(TypedDict):
     """
-    One direction through the bottleneck.
+    One direction of the call. For WebRTC there is no queue, so `offered_kbps` and `queue_delay_ms` are null.
     """
 
     metrics: dict[str, float | None]
@@ -247,7 +322,7 @@ class QoeRun(TypedDict):
     """
     The run's folder, or the log's file.
     """
-    source: Literal["capture", "ffmpeg", "libvmaf"]
+    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
     """
     What was read. Video scores from different ones are not comparable.
     """
@@ -269,7 +344,7 @@ class QoeRun(TypedDict):
     """
     quality: NotRequired[QualitySeries | None]
     """
-    Video quality over time; null where there are no frames.
+    Video quality over time; null where there are no frames. For WebRTC: jitter, round-trip time, concealment and freezes.
     """
     outbound: QoeDirection
     """
@@ -278,6 +353,14 @@ class QoeRun(TypedDict):
     inbound: QoeDirection
     """
     To the client.
+    """
+    streams: NotRequired[list[QoeStream]]
+    """
+    For WebRTC: each RTP stream.
+    """
+    files: NotRequired[dict[str, Sha256]]
+    """
+    The SHA-256 of each file that was read, by its path below the folder that was given, or by its name if a file was given.
     """
     hashes: QoeHashes
     """
@@ -314,9 +397,17 @@ class NetworkQoeContract(TypedDict):
     """
     Each metric beside that of each app of a baseline.
     """
+    gates: NotRequired[list[ScoreGate]]
+    """
+    Each limit on each run. `system` is the run's `row_id`.
+    """
     passed: NotRequired[bool]
     """
-    Whether every comparison that gates passed.
+    Whether every gate passed, and every comparison that gates.
+    """
+    recipe: NotRequired[QoeRecipe]
+    """
+    How to measure the runs again.
     """
     findings: NotRequired[list[RunFinding]]
     """

@@ -6,13 +6,17 @@ from statistics import fmean
 from typing import NamedTuple
 
 from mtp_core.base.wording import printable
+from mtp_core.measuring.network.lengths import compare_lengths
 from mtp_core.results.gates import no_worse_than
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
 from mtp_models.dicts.vc_network_qoe import QoeComparison, QoeRun
 
-_ALSO_GATED = ("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio")
+_ALSO_GATED = (
+    *("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio", "pause_ratio"),
+    *("outbound_packet_loss_rate", "jitter_ms", "round_trip_time_ms", "concealed_audio_ratio"),
+)
 
 
 class _Setup(NamedTuple):
@@ -55,23 +59,29 @@ def _compare_group(
     comparisons, left_out = [], []
     for baseline_app, baseline_runs in baseline_by_app.items():
         gates = baseline_app == setup.app or setup.app not in baseline_by_app
+        outcomes = []
         for metric in *get_contract(NETWORK_QOE).vocabulary("QoeMetric"), *_ALSO_GATED:
-            value, baseline_value = _mean(runs, metric), _mean(baseline_runs, metric)
+            value, baseline_value = _means(runs, baseline_runs, metric)
             if baseline_value is not None:
-                comparison = QoeComparison(
-                    app=setup.app,
-                    scenario=setup.scenario,
-                    conditions=setup.conditions,
-                    baseline_app=baseline_app,
-                    metric=metric,
-                    value=_null_if_infinite(value),
-                    baseline=_null_if_infinite(baseline_value),
-                    gates=gates,
-                    passed=_passes(metric, value, baseline_value, tolerance),
-                )
-                comparisons.append(comparison)
+                outcomes.append((metric, value, baseline_value, _passes(metric, value, baseline_value, tolerance)))
             elif value is not None and gates:
                 left_out.append(f"the baseline has no `{metric}` for {setup._replace(app=baseline_app)}")
+        # Lengths alone say nothing of quality, so they must not make a comparison pass.
+        if outcomes:
+            outcomes += compare_lengths(runs, baseline_runs, tolerance)
+        for metric, value, baseline_value, passed in outcomes:
+            comparison = QoeComparison(
+                app=setup.app,
+                scenario=setup.scenario,
+                conditions=setup.conditions,
+                baseline_app=baseline_app,
+                metric=metric,
+                value=_null_if_infinite(value),
+                baseline=_null_if_infinite(baseline_value),
+                gates=gates,
+                passed=passed,
+            )
+            comparisons.append(comparison)
     if not any(comparison["gates"] for comparison in comparisons):
         comparisons.append(_failed_for_no_baseline(setup))
     return comparisons, left_out
@@ -123,8 +133,20 @@ def _unmeasured_setups(runs: list[QoeRun], baseline: list[QoeRun]) -> list[_Setu
     return unmeasured
 
 
+def _means(runs: list[QoeRun], baseline: list[QoeRun], metric: str) -> tuple[float | None, float | None]:
+    """The mean of the runs, and that of the baseline."""
+    # A side that only sends has no inbound loss, for example. Any further call without a value may be the worst call.
+    if runs[0]["source"] == "webrtc" and _share_without(runs, metric) > _share_without(baseline, metric):
+        return None, _mean(baseline, metric)
+    return _mean(runs, metric), _mean(baseline, metric)
+
+
+def _share_without(runs: list[QoeRun], metric: str) -> float:
+    return sum(value_of(run, metric) is None for run in runs) / len(runs)
+
+
 def _mean(runs: list[QoeRun], metric: str) -> float | None:
-    values = [_value(run, metric) for run in runs]
+    values = [value_of(run, metric) for run in runs]
     known = [value for value in values if value is not None]
     if not known:
         return None
@@ -138,7 +160,7 @@ def _mean(runs: list[QoeRun], metric: str) -> float | None:
     return fmean(finite)
 
 
-def _value(run: QoeRun, metric: str) -> float | None:
+def value_of(run: QoeRun, metric: str) -> float | None:
     """The PSNR of lossless video is infinite, and is stored as null."""
     value = run["metrics"].get(metric)
     if value is None and metric == "psnr_db" and run["counts"].get("infinite_psnr_frames"):

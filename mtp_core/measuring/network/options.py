@@ -7,6 +7,7 @@ from mtp_core.base.wording import check_choice
 from mtp_core.measuring.columns import columns_of
 
 FLOWS = ("all", "udp", "rtp")
+LONGEST_CALL_S = 24 * 3_600
 
 _MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}
 _USUAL_UNITS = {"time": "s", "timestamp": "ms", "latency": "ms"}

@@ -8,17 +8,17 @@ import polars as pl
 
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.measuring.block import MetricBlock, ratio
-from mtp_core.measuring.network.options import QoeOptions
+from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
 from mtp_core.measuring.reading import fingerprint, nearest_integer, read_table
 from mtp_core.metrics.assignment import Array
-from mtp_core.transcripts.times import HOUR, SECOND
+from mtp_core.transcripts.times import SECOND
 from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeSecond
 
 _RTP = ["rtp_ssrc", "rtp_seq", "rtp_ts"]
 # A sequence number repeats after 65,536 packets, but then with another RTP timestamp.
 _KEY = ["src", "dst", "src_port", "dst_port", *_RTP]
 _UDP = 17
-_LONGEST_CALL = 24 * HOUR
+_LONGEST_CALL = LONGEST_CALL_S * SECOND
 _NO_FILE_BEFORE = "the file of packets before the queue is missing"
 _NO_FILE_AFTER = "the file of packets after the queue is missing"
 
@@ -54,6 +54,7 @@ def measure_direction(
     block = MetricBlock(counts={"packets_offered": offered.frame.height, "packets_delivered": delivered.frame.height})
     reason = f"fewer than two packets of the flow `{flow}` were delivered" if after else _NO_FILE_AFTER
     block.set_ratio("throughput_kbps", 8_000 * int(delivered.frame["size"].sum()), _duration_us(delivered), reason)
+    block.set("call_duration_s", _duration_us(delivered) / SECOND or None, reason)
 
     matched, unmatched_reason = _match_if_possible(offered, delivered)
     lost = len(matched.lost)

@@ -1,12 +1,13 @@
-"""Measuring one run: a captured call, or a log of video quality."""
+"""Measuring one run: a captured call, a file of WebRTC statistics, or a log of video quality."""
 
 import hashlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
+from mtp_core.base.files import file_digest
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import printable
 from mtp_core.measuring.block import MetricBlock
@@ -15,9 +16,10 @@ from mtp_core.measuring.network.packets import measure_direction
 from mtp_core.measuring.network.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName
 from mtp_core.measuring.network.video import VideoBlock, measure_video
 from mtp_core.measuring.network.video_logs import measure_log
+from mtp_core.measuring.network.webrtc.call import measure_call
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeRun
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeRun, QoeStream
 
 
 class FileHashes(TypedDict):
@@ -27,6 +29,7 @@ class FileHashes(TypedDict):
     traffic_csv_sha256: str | None
     qoe_csv_sha256: str | None
     buffer_log_sha256: str | None
+    webrtc_stats_sha256: NotRequired[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +37,19 @@ class MeasuredRun:
     """A `QoeRun`, but for the two hashes that all runs of a result share."""
 
     name: RunName
-    source: Literal["capture", "ffmpeg", "libvmaf"]
+    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
     flow: str | None
     block: VideoBlock
     outbound: QoeDirection
     inbound: QoeDirection
     hashes: FileHashes
+    files: dict[Path, str]
+    """The SHA-256 of each file that was read."""
+    streams: list[QoeStream] | None = None
 
-    def to_dict(self, source_revision: str, adapter_config_sha256: str) -> QoeRun:
-        return QoeRun(
+    def to_dict(self, folder: Path, source_revision: str, adapter_config_sha256: str) -> QoeRun:
+        """Files are named by their paths below `folder`."""
+        run = QoeRun(
             app=self.name.app,
             scenario=self.name.scenario,
             conditions=self.name.conditions,
@@ -56,7 +63,11 @@ class MeasuredRun:
             outbound=self.outbound,
             inbound=self.inbound,
             hashes={**self.hashes, "source_revision": source_revision, "adapter_config_sha256": adapter_config_sha256},
+            files={path.relative_to(folder).as_posix(): digest for path, digest in self.files.items()},
         )
+        if self.streams is not None:
+            run["streams"] = self.streams
+        return run
 
 
 def measure_capture(
@@ -74,21 +85,45 @@ def measure_capture(
 
     # Hashing and matching each keep only one core busy.
     with ThreadPoolExecutor(3) as threads:
-        hashes = threads.submit(_file_hashes, name, files)
+        digests = threads.submit(_file_digests, files)
         (outbound, outbound_warnings), (inbound, inbound_warnings) = threads.map(measure, ["outbound", "inbound"])
     findings += outbound_warnings + inbound_warnings
     block = measure_video(files.get(VIDEO), options, findings)
     _pool_directions(block, {"outbound": outbound, "inbound": inbound})
     return MeasuredRun(
-        name=name, source="capture", flow=flow, block=block, outbound=outbound, inbound=inbound, hashes=hashes.result()
+        name=name,
+        source="capture",
+        flow=flow,
+        block=block,
+        outbound=outbound,
+        inbound=inbound,
+        hashes=_file_hashes(name, digests.result()),
+        files={files[role]: digest for role, digest in digests.result().items()},
+    )
+
+
+def measure_webrtc(name: RunName, path: Path, options: QoeOptions, findings: list[Notice]) -> MeasuredRun:
+    """Measure a dump of `webrtc-internals` or a log of `getStats()`. Warnings go into `findings`."""
+    call = measure_call(path, options, findings)
+    _set_others_missing(call.block, "WebRTC statistics do not hold it")
+    digest = file_digest(path)
+    return MeasuredRun(
+        name=name,
+        source="webrtc",
+        flow=None,
+        block=call.block,
+        outbound=call.outbound,
+        inbound=call.inbound,
+        hashes={**_file_hashes(name, {}), "webrtc_stats_sha256": digest},
+        files={path: digest},
+        streams=call.streams,
     )
 
 
 def measure_video_log(name: RunName, log: Path, options: QoeOptions) -> MeasuredRun:
     source, block = measure_log(log)
-    for metric in get_contract(NETWORK_QOE).vocabulary("QoeMetric"):
-        if metric not in block.metrics:
-            block.set_missing(metric, "this log does not hold it")
+    _set_others_missing(block, "this log does not hold it")
+    digest = file_digest(log)
     return MeasuredRun(
         name=name,
         source=source,
@@ -96,8 +131,16 @@ def measure_video_log(name: RunName, log: Path, options: QoeOptions) -> Measured
         block=block,
         outbound=measure_direction(None, None, options, "all", []),
         inbound=measure_direction(None, None, options, "all", []),
-        hashes=_file_hashes(name, {VIDEO: log}),
+        hashes=_file_hashes(name, {VIDEO: digest}),
+        files={log: digest},
     )
+
+
+def _set_others_missing(block: MetricBlock, reason: str) -> None:
+    """Every run has each of the adapter's metrics, if only as null."""
+    for metric in get_contract(NETWORK_QOE).vocabulary("QoeMetric"):
+        if metric not in block.metrics:
+            block.set_missing(metric, reason)
 
 
 def _one_file_per_role(files_by_role: dict[str, list[Path]]) -> dict[str, Path]:
@@ -115,7 +158,7 @@ def _default_flow(name: RunName) -> str:
 
 
 def _pool_directions(block: MetricBlock, directions: dict[str, QoeDirection]) -> None:
-    """Set the whole call's throughput and loss. Each needs a value in both directions."""
+    """Set the whole call's throughput, loss and duration. Each needs a value in both directions."""
     if reason := _reason_if_missing("throughput_kbps", directions):
         block.set_missing("throughput_kbps", reason)
     else:
@@ -127,6 +170,11 @@ def _pool_directions(block: MetricBlock, directions: dict[str, QoeDirection]) ->
         lost = sum(direction["counts"]["rtp_lost"] for direction in directions.values())
         offered = sum(direction["counts"]["rtp_offered"] for direction in directions.values())
         block.set_ratio("packet_loss_rate", lost, offered, "")
+    if reason := _reason_if_missing("call_duration_s", directions):
+        block.set_missing("call_duration_s", reason)
+    else:
+        durations = [direction["metrics"]["call_duration_s"] or 0.0 for direction in directions.values()]
+        block.set("call_duration_s", min(durations), "")
 
 
 def _reason_if_missing(metric: str, directions: dict[str, QoeDirection]) -> str | None:
@@ -136,8 +184,8 @@ def _reason_if_missing(metric: str, directions: dict[str, QoeDirection]) -> str 
     return None
 
 
-def _file_hashes(name: RunName, files: dict[str, Path]) -> FileHashes:
-    digests = _file_digests(files)
+def _file_hashes(name: RunName, digests: dict[str, str]) -> FileHashes:
+    """`digests` holds each file's, by its role."""
 
     def combined(roles: list[str]) -> str | None:
         present = [digests[role] for role in roles if role in digests]

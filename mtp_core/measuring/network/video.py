@@ -88,7 +88,7 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
 
 def _unmeasured(reason: str) -> VideoBlock:
     block = VideoBlock()
-    for name in "one_way_latency_ms", *_SCORES, "rebuffer_ratio", "edge_freeze_ratio":
+    for name in "one_way_latency_ms", *_SCORES, "rebuffer_ratio", "edge_freeze_ratio", "video_duration_s":
         block.set_missing(name, reason)
     return block
 
@@ -117,7 +117,7 @@ def _set_scores(block: MetricBlock, frames: pl.DataFrame) -> None:
 
 
 def _set_freezes(block: MetricBlock, times: pl.Series, end: int | None) -> int:
-    """Set both freeze ratios, and return the microseconds that the call was frozen at its edges.
+    """Set the duration and both freeze ratios, and return the microseconds that the call was frozen at its edges.
 
     WebRTC's definition misses two freezes: the first gap, which has no earlier gap to be compared with, and the time
     from the last new frame to `end`. Those are the edges, and each is compared with the gaps beside it.
@@ -136,9 +136,10 @@ def _set_freezes(block: MetricBlock, times: pl.Series, end: int | None) -> int:
         edge_us = int(_freezes(pl.Series([gaps[0], tail]), usual_gaps).sum())
         block.set_ratio("rebuffer_ratio", int(freezes.sum()), duration, _TOO_FEW_FRAMES)
         block.set_ratio("edge_freeze_ratio", edge_us, duration + tail, _TOO_FEW_FRAMES)
+        block.set("video_duration_s", duration / 1e6, "")
         return edge_us
-    block.set_missing("rebuffer_ratio", reason)
-    block.set_missing("edge_freeze_ratio", reason)
+    for name in "rebuffer_ratio", "edge_freeze_ratio", "video_duration_s":
+        block.set_missing(name, reason)
     return 0
 
 

@@ -1,0 +1,1 @@
+"""The statistics that a browser keeps of a WebRTC call."""
