@@ -4,20 +4,35 @@ import re
 
 from mtp_core.base.notices import InvalidInput, refusal
 from mtp_core.base.wording import listing, quote
-from mtp_core.transcripts.formats import FORMATS, JSON
+from mtp_core.transcripts.formats import FORMATS, JSON, whisper
+from mtp_core.transcripts.json_paths import values_at
+from mtp_core.transcripts.lookalikes import is_lookalike
 from mtp_core.transcripts.source import Source
 
 _ADVICE = "name the format with `--from`, which for prose is `--from text`"
+# TOML's tables and a wiki's links open like a JSON list of lists.
+_DOUBLE_BRACKET = re.compile(r"\s*\[\[[A-Za-z_][^\n]*\]\]")
+_JOB_STATUS = re.compile(
+    r"queued|waiting|notstarted|processing|running|in_progress|failed|error|rejected", re.IGNORECASE
+)
 
 
 def detect_format(source: Source) -> str:
     if FORMATS["parquet"].detect(source):
         return "parquet"
+    whisper.decode_split_tokens(source)
+    if _DOUBLE_BRACKET.match(source.text):
+        raise _unknown(source, _ADVICE)
+    resembled = None
     for name, format_ in FORMATS.items():
         if (format_.media_type == JSON) == source.is_json and format_.detect(source):
-            return name
+            if not is_lookalike(source, name):
+                return name
+            if not source.is_json:
+                raise _unknown(source, _hint(name))
+            resembled = resembled or name
     if source.is_json:
-        raise _unknown_json(source)
+        raise _unknown_json(source, resembled)
     for name, format_ in FORMATS.items():
         if format_.suffix == source.suffix:
             return name
@@ -30,20 +45,37 @@ def detect_format(source: Source) -> str:
         raise refusal(source.path, "unknown-format", f"{message}; `--from text` would read all of it as speech")
     if source.suffix == ".json":
         source.document  # noqa: B018 - says where the JSON breaks
-    raise refusal(source.path, "unknown-format", f"this is no transcript format that mtp knows; {_ADVICE}")
+    raise _unknown(source, _ADVICE)
 
 
-def _unknown_json(source: Source) -> InvalidInput:
+def _unknown(source: Source, advice: str) -> InvalidInput:
+    return refusal(source.path, "unknown-format", f"this is no transcript format that mtp knows; {advice}")
+
+
+def _hint(resembled: str) -> str:
+    return f"if it should be {quote(resembled)}, `--from {resembled}` says what is wrong"
+
+
+def _unknown_json(source: Source, resembled: str | None) -> InvalidInput:
     members = source.members
     error = members.get("error") or members.get("errors") or members.get("message") or members.get("Message")
+    if error and isinstance(error, list):
+        error = error[0]  # GraphQL lists its errors.
     if error and isinstance(error, dict):
         return _service_error(source, error.get("message", error))
     if error:
         return _service_error(source, error)
+    for status in [*values_at(members, "status"), *values_at(members, "job/status")]:
+        if isinstance(status, str) and _JOB_STATUS.fullmatch(status):
+            message = f"the job's status is {quote(status)}, so it holds no transcript"
+            return refusal(source.path, "unfinished", message)
     shape = "JSON"
     if members:
         shape = f"an object with {listing(list(members)[:5])}"
-    return refusal(source.path, "unknown-format", f"this is {shape}, which is no transcript format that mtp knows")
+    message = f"this is {shape}, which is no transcript format that mtp knows"
+    if resembled:
+        message += f"; {_hint(resembled)}"
+    return refusal(source.path, "unknown-format", message)
 
 
 def _service_error(source: Source, message: object) -> InvalidInput:

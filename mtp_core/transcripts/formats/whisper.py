@@ -1,16 +1,24 @@
 """The JSON of Whisper, WhisperX and whisper.cpp."""
 
+import re
+from contextlib import suppress
+
+from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND
 
 # Without segments, only these show that an object with `text` is a transcript.
-_BESIDE_TEXT = {"text", "task", "language", "duration", "words", "usage", "logprobs"}
+_BESIDE_TEXT = {"text", "task", "language", "languages", "duration", "words", "usage", "logprobs", "x_groq"}
+# A token's text, which `id` or `timestamps` follows. A segment's text is followed by `tokens`.
+_TOKEN_TEXT = re.compile(rb'"text":\s*"[^"\\]*(?:\\.[^"\\]*)*"(?=,\s*"(?:id|timestamps)")')
 
 
 def detect(source: Source) -> bool:
     members = source.members
+    if members.get("type") == "transcript.text.done":
+        return True  # The last event of OpenAI's stream.
     return "segments" in members or ("text" in members and members.keys() <= _BESIDE_TEXT)
 
 
@@ -37,7 +45,20 @@ def read(draft: Draft) -> None:
         add_whole_text(result, "text")
 
 
+def decode_split_tokens(source: Source) -> None:
+    """whisper.cpp may split a character over two tokens, whose bytes are then no UTF-8. The tokens are not read."""
+    if b'"transcription"' not in source.data or b'"tokens"' not in source.data:
+        return
+    try:
+        source.data.decode()
+    except UnicodeDecodeError:
+        mended = _TOKEN_TEXT.sub(lambda token: token[0].decode(errors="replace").encode(), source.data)
+        with suppress(UnicodeDecodeError):  # Any other bad byte is reported as usual.
+            source.text = with_plain_line_ends(mended.decode())
+
+
 def read_cpp(draft: Draft) -> None:
+    decode_split_tokens(draft.source)
     result = root(draft)
     result.need("transcription")
     for segment in result.rows("transcription"):

@@ -1,0 +1,136 @@
+"""What the results of speech recognisers have in common: phrases or tokens, channels, and interim results."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from mtp_core.base.wording import quote
+from mtp_core.transcripts.draft import Draft, Place, Timing, Word
+from mtp_core.transcripts.json_rows import Row
+from mtp_core.transcripts.times import SECOND, Damage, read_clock, read_number
+
+Voice = tuple[str | None, str | None]
+"""A channel, and a speaker on that channel."""
+
+
+class Phrase(NamedTuple):
+    place: Place
+    speaker: str | None
+    start: int | None
+    end: int | None
+    text: str
+    words: Sequence[Word] = ()
+    channel: str | None = None
+    timing: Timing = "exact"
+
+
+class Token(NamedTuple):
+    word: Word
+    channel: str | None = None
+    gap: str = " "
+    """What stands between this word and the word before. Chinese and Japanese have no space there."""
+
+
+def add_phrases(draft: Draft, phrases: Iterable[Phrase], recording: str | None = None) -> None:
+    """One span for each phrase."""
+    spoken = [phrase for phrase in phrases if phrase.text.strip()]
+    labels = _labels({(phrase.channel, phrase.speaker) for phrase in spoken})
+    for phrase in spoken:
+        speaker = labels[phrase.channel, phrase.speaker]
+        words = [word._replace(speaker=speaker) for word in phrase.words]
+        with draft.at(phrase.place):
+            draft.add(
+                speaker, phrase.start, phrase.end, phrase.text, recording=recording, timing=phrase.timing, words=words
+            )
+
+
+def runs(tokens: Sequence[Token], place: Place = ()) -> list[Phrase]:
+    """One phrase for each run of tokens by one speaker. Channels are heard together, so they take turns by time."""
+    if len({token.channel for token in tokens}) > 1:
+        tokens = _by_time(tokens)
+    return [phrase_of(list(run), place) for _, run in groupby(tokens, key=_voice)]
+
+
+def phrase_of(tokens: Sequence[Token], place: Place = ()) -> Phrase:
+    """The phrase of one speaker's tokens, of which there is at least one."""
+    words = [token.word for token in tokens]
+    text = "".join(token.gap + token.word.text for token in tokens)
+    return Phrase(place, words[0].speaker, *extent(words), text, words, tokens[0].channel)
+
+
+def extent(words: Sequence[Word]) -> tuple[int | None, int | None]:
+    """The first start and the last end."""
+    start = min((word.start for word in words if word.start is not None), default=None)
+    end = max((word.end for word in words if word.end is not None), default=None)
+    return start, end
+
+
+def timed_word(text: str, start: int, end: int, speaker: str | None = None, confidence: float | None = None) -> Word:
+    if end < start:
+        raise Damage(f"the word {quote(text)} ends before it starts")
+    return Word(" ".join(text.split()), start, end, speaker, confidence)
+
+
+def with_punctuation(token: Token, mark: str) -> Token:
+    """A mark joins the word before it, and adds no time."""
+    return token._replace(word=token.word._replace(text=token.word.text + mark))
+
+
+def best_alternative(result: Row, key: str = "alternatives") -> Row:
+    """Services rank their alternatives. A result with none gives an empty row."""
+    return next(iter(result.rows(key)), Row(result.draft, {}, result.path))
+
+
+def final_results(results: Sequence[Row], is_final: Callable[[Row], bool]) -> list[Row]:
+    """A final result repeats the interim results before it, so only the final result counts."""
+    if results and not is_final(results[-1]):
+        message = "the file ends with an interim result, which was left out; its last words may be missing"
+        results[-1].draft.warn(results[-1].path, "cut-short", message)
+    return [result for result in results if is_final(result)]
+
+
+def decimal_time(value: Any) -> int:
+    """Seconds, or a clock whose fraction is always a decimal: `read_clock` takes `1:12:34.56` for one of Teams'."""
+    if not isinstance(value, str) or ":" not in value:
+        return read_number(value)
+    clock, _, fraction = value.strip().replace(",", ".").partition(".")
+    if clock.startswith("-") or (fraction and not fraction.isdecimal()):
+        raise Damage(f"{quote(value)} is not a time; write it like `01:02:03.5`")
+    return read_clock(clock) + round(float(f"0.{fraction}") * SECOND)
+
+
+def _voice(token: Token) -> Voice:
+    return token.channel, token.word.speaker
+
+
+def _by_time(tokens: Sequence[Token]) -> list[Token]:
+    """Each channel keeps its own order."""
+    latest: dict[str | None, int] = {}
+    timeline = []
+    for token in tokens:
+        latest[token.channel] = max(latest.get(token.channel, 0), token.word.start or 0)
+        timeline.append((latest[token.channel], token))
+    return [token for _, token in sorted(timeline, key=lambda entry: entry[0])]
+
+
+def _labels(voices: set[Voice]) -> dict[Voice, str | None]:
+    """Without diarization each channel is a speaker, and one speaker number on two channels is two people."""
+    channels = {channel for channel, _ in voices if channel is not None}
+    counts = Counter(speaker for channel, speaker in voices if channel is not None and speaker is not None)
+    is_shared = any(count > 1 for count in counts.values())
+    labels: dict[Voice, str | None] = {}
+    for channel, speaker in voices:
+        if channel is None or len(channels) == 1 or (speaker and not is_shared):
+            labels[channel, speaker] = speaker
+        elif speaker:
+            labels[channel, speaker] = f"{_channel_label(channel)}/{speaker}"
+        else:
+            labels[channel, speaker] = _channel_label(channel)
+    return labels
+
+
+def _channel_label(channel: str) -> str:
+    if channel.isdecimal():
+        return f"ch_{channel}"
+    return channel
