@@ -314,8 +314,9 @@ def test_without_usable_times_only_counts_are_given():
     assert_is_the_sample(measured(in_seconds, units={"timestamp": "s"}))
 
 
-def test_a_last_line_that_is_cut_off():
-    call = measured(LOG.read_text()[:-40])
+@pytest.mark.parametrize("cut", [2, 5, 8, 9, 10, 15, 26])
+def test_a_last_line_that_is_cut_off(cut):
+    call = measured(LOG.read_text()[:-cut])
     assert (call["metrics"]["call_duration_s"], call["rules"]) == (3, ["cut-short"])
 
 
@@ -327,6 +328,7 @@ def test_a_last_line_that_is_cut_off():
         (LOG.read_text().replace(str(START + 1000), '"soon"'), ":2: the `timestamp` `soon` is not a time"),
         (LOG.read_text().replace(str(START + 1000), "0"), ": `IT01A11` spans more than"),
         (LOG.read_text().replace("\n", "\nstats:\n", 1), ":2: this is not JSON"),
+        (LOG.read_text()[:-2] + ",]", ":5: JSON allows no comma"),
         (lines([by_id(steady(1)[:1]), {"A": {"packetsReceived": 50}}]), ":2: `A` has no `type`"),
         (LOG.read_text() + "[" * 5_000 + "]" * 5_000, ":1: the file is nested"),
         (DUMP.read_text()[:900], r":\d+: the file ends before the JSON does"),

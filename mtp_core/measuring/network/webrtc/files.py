@@ -94,12 +94,13 @@ def _json_values(text: str, path: str, findings: list[Notice]) -> Iterator[tuple
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError:
+            error = _syntax_error(text[start:], path, line)
             # A logger that is stopped leaves half a line.
-            if start > first and text[start] in "[{" and "\n" not in text[start:]:
-                message = "the last line is not whole JSON, so it was probably cut off; it is skipped"
+            if start > first and "\n" not in text[start:] and str(error).endswith("cut short"):
+                message = "the last line was cut off, and is skipped"
                 findings.append(Notice(rule="cut-short", path=path, line=line, message=message))
                 return
-            raise _syntax_error(text[start:], path, line) from None
+            raise error from None
         yield line, value
         next_start = _end_of(_BETWEEN_VALUES, text, end)
         line += text.count("\n", start, next_start)
