@@ -200,7 +200,10 @@ def _check_opening(draft: Draft, blocks: list[_Block], syntax: Syntax, *, has_cu
             continue
         header = next((index for index, line in enumerate(block.lines) if line.startswith("WEBVTT")), None)
         if header is not None:
-            others = [i for i, line in enumerate(block.lines) if i < header or (i > header and not _FIELD.match(line))]
+            lines = block.lines
+            if "Style:" in lines[header:] and lines[-1] == "##":
+                lines = lines[: lines.index("Style:", header)]  # YouTube's style sheet.
+            others = [i for i, line in enumerate(lines) if i < header or (i > header and not _FIELD.match(line))]
             block = _Block(block.line + min(others, default=0), [block.lines[index] for index in others])
         if block.lines and not _is_parted_id(block, has_cues):
             first = block.lines[0]

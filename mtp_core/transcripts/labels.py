@@ -71,7 +71,9 @@ def _names_by_layout(texts: Sequence[str], parts: list[Labelled], sure_names: se
     names = {name for text, (name, _) in zip(texts, parts, strict=True) if name and BOLD_NAME.match(text)}
     prefixes = [name for name, _ in parts if name]
     is_labelled_throughout = len(prefixes) >= _NEARLY_ALL * sum(map(bool, texts))
-    if is_labelled_throughout and 3 * sum(name in sure_names for name in prefixes) >= len(prefixes):
+    has_sure_names = 3 * sum(name in sure_names for name in prefixes) >= len(prefixes)
+    are_single_words = len(prefixes) > 1 and not any(" " in name for name in prefixes)
+    if is_labelled_throughout and (has_sure_names or are_single_words):
         most_words = _MOST_WORDS
         if len(texts) < _SHORT_FILE:
             most_words = _MOST_WORDS_IN_A_SHORT_FILE

@@ -10,7 +10,7 @@ from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.times import SECOND
 
 # One program wrote the file, so a fault of layout runs through all of it and a sample finds it.
-_SAMPLE_SIZE = 400
+_SAMPLE_SIZE = 150
 _FEWEST_TURNS = 3
 _MINUTE = 60 * SECOND
 

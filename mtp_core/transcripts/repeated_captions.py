@@ -11,6 +11,7 @@ from mtp_core.transcripts.times import MILLISECOND
 
 _HIGHLIGHT_END = re.compile(r"</(?:[ubic]|em|strong|font|span)>", re.IGNORECASE)
 _WORD_TIME = re.compile(r"<\d+:\d+(?::\d+)?[.,]\d+>")
+_BLANK_LINE = re.compile(r"(?:</?(?:c|font)\b[^<>]*>|&nbsp;|\\h|\s)+")
 # YouTube holds a finished line for 10 ms before it rolls up. Converters round that to a frame.
 _LONGEST_HOLD = 50 * MILLISECOND
 _LONGEST_GAP = 100 * MILLISECOND
@@ -18,10 +19,11 @@ _LONGEST_GAP = 100 * MILLISECOND
 
 def said_once(draft: Draft, cues: list[Cue]) -> list[Cue]:
     """The cues without their repeats. The whole file must show the pattern, since people repeat themselves too."""
-    if _highlights_words(cues):
+    # Rolling comes first, because YouTube's colours can pass for a highlight.
+    if _rolls(filled := list(map(_without_blank_lines, cues))):
+        layout, kept = "roll, so that a cue repeats lines of the cue before", list(_new_lines(filled))
+    elif _highlights_words(cues):
         layout, kept = "repeat a line for each highlighted word", list(_highlighted_lines(cues))
-    elif _rolls(cues):
-        layout, kept = "roll, so that a cue repeats lines of the cue before", list(_new_lines(cues))
     else:
         return cues
     draft.warn(cues[0].line, "repeated-captions", f"these captions {layout}; each line is read once")
@@ -77,6 +79,12 @@ def _utterances(cues: list[Cue]) -> list[list[Cue]]:
     if utterances and pauses and _follows_at_once(utterances[-1][-1], pauses[0]):
         utterances[-1].append(pauses.pop(0))
     return utterances + [[cue] for cue in pauses]
+
+
+def _without_blank_lines(cue: Cue) -> Cue:
+    if len(cue.body) > 1 and any(map(_BLANK_LINE.fullmatch, cue.body)):
+        return cue._replace(body=[line for line in cue.body if not _BLANK_LINE.fullmatch(line)])
+    return cue
 
 
 def _rolls(cues: list[Cue]) -> bool:

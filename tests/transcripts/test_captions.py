@@ -53,6 +53,20 @@ def test_rolling_lines_are_read_once_and_repeated_speech_stays(suffix, has_word_
     assert rules(transcript) == ["repeated-captions"]
 
 
+def test_youtubes_colours_and_style_sheet_change_nothing():
+    sheet = "::cue(c.colorE5E5E5) { color: rgb(229,229,229);\n }\n" * 3
+    transcript = read(
+        f"WEBVTT\nKind: captions\nStyle:\n{sheet}##\n\n"
+        "00:00.000 --> 00:01.990\n \nso<00:00.500><c> we</c><00:01.000><c> begin</c>\n\n"
+        "00:01.990 --> 00:02.000\n<c.colorE5E5E5>so we begin\n </c>\n\n"
+        "00:02.000 --> 00:04.000\n<c.colorE5E5E5>so we begin</c>\nright<00:03.000><c> now</c>\n"
+    )
+    assert (said(transcript), rules(transcript)) == (
+        [(None, "so we begin"), (None, "right now")],
+        ["repeated-captions"],
+    )
+
+
 def test_three_lines_roll_up_and_away():
     transcript = captions(in_a_row("one", "one\ntwo", "one\ntwo\nthree", "two\nthree\nfour", "three\nfour", "four"))
     assert [text for _, text in said(transcript)] == ["one", "two", "three", "four"]
@@ -106,6 +120,7 @@ def test_highlighted_chinese_is_one_line_with_or_without_its_spaces():
         (["Ann: hi", "bo's phone (he/him): hi", "cy: hi"], ["Ann", "bo's phone (he/him)", "cy"]),
         (["Ann: hi", "&rlm;Ann: hi", "\u202bAnn\u202c: &#8206;hi"], ["Ann", "Ann", "Ann"]),
         (["<ruby>hi<rt>a</ruby>", "<ruby><rb>hi</rb><rp>(</rp><rt.x>a</rt><rp>)</rp></ruby>"], [None, None]),
+        (["ann: hi", "bo: hi"], ["ann", "bo"]),
         (["{\\an8}Ann: hi"], ["Ann"]),
     ],
 )
