@@ -27,7 +27,11 @@ _PYDANTIC_OPTIONS = """
     --output-model-type pydantic_v2.BaseModel --base-class mtp_models._base.Document --snake-case-field
     --use-annotated --field-constraints
 """
-_TYPED_DICT_OPTIONS = "--output-model-type typing.TypedDict --no-use-closed-typed-dict --disable-future-imports"
+# With a prefix, the key `_type` of an in-toto statement would be renamed.
+_TYPED_DICT_OPTIONS = """
+    --output-model-type typing.TypedDict --no-use-closed-typed-dict --disable-future-imports
+    --special-field-name-prefix=
+"""
 
 
 def model_files() -> Iterator[tuple[str, str]]:

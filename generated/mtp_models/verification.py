@@ -7,6 +7,26 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
+from .proof_report import Signer
+
+
+class Addition(Document):
+    """
+    One thing that an earlier release did not say.
+    """
+
+    what: Literal["finding", "value", "member"]
+    """
+    A warning or a remark; a verdict or a number that is judged otherwise today; or a new member.
+    """
+    name: str
+    """
+    A JSON Pointer, in which `*` stands for any row or key.
+    """
+    message: str
+    """
+    What today's rules say.
+    """
 
 
 class Change(Document):
@@ -14,9 +34,9 @@ class Change(Document):
     One difference.
     """
 
-    what: Literal["file", "value", "finding", "unchecked"]
+    what: Literal["file", "value", "finding", "unchecked", "signature", "rerun"]
     """
-    A file; a value of the report; a fault that the manifest now has; or something that could not be rechecked.
+    A file; a value of the report; a fault that the manifest now has; something that could not be rechecked; the signature; or a system that was run again.
     """
     name: str
     """
@@ -72,4 +92,28 @@ class Verification(Document):
     changes: list[Change]
     """
     What differs, or could not be rechecked.
+    """
+    page: Literal["drawn_again", "figures", "skipped", "absent"] | None = None
+    """
+    How the page beside a report or a run's result was checked. `drawn_again`: in full. `figures`: an earlier release drew it, so only its figures and verdicts were. `skipped`: the document itself does not hold.
+    """
+    signature: Literal["valid", "invalid", "unchecked", "absent"] | None = None
+    """
+    `valid`: the given key signed these files. `invalid`: it did not, or a signed file has changed. `unchecked`: there is an envelope, and no key was given. `absent`: there is no envelope.
+    """
+    signer: Signer | None = None
+    """
+    The key that the report names, if it names one. This is the report's own word unless `signature` is `valid`.
+    """
+    made_by: str | None = None
+    """
+    The release that made the document, by the document's own word.
+    """
+    is_from_earlier_release: bool | None = None
+    """
+    Whether `made_by` is an earlier release, so that the document was held to that release's rules.
+    """
+    additions: list[Addition] | None = None
+    """
+    What today's rules would add to a document of an earlier release. None of it fails the verification.
     """

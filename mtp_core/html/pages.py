@@ -14,9 +14,14 @@ from mtp_core.html.view import PageOptions, view_of
 from mtp_core.results.saved import Saved
 
 
-def render_page(results: Sequence[Saved], options: PageOptions, rename: Mapping[str, str]) -> str:
+def render_page(
+    results: Sequence[Saved], options: PageOptions | Sequence[PageOptions], rename: Mapping[str, str]
+) -> str:
+    """`options` holds for every result, or has one item for each."""
+    if isinstance(options, PageOptions):
+        options = [options] * len(results)
     results = presentable(results, rename)
-    parts = [_part(saved, options) for saved in results]
+    parts = [_part(saved, its_options) for saved, its_options in zip(results, options, strict=True)]
     table = None
     if len(results) > 1:
         table = overview(results)

@@ -1,13 +1,26 @@
 """`render_html`."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from mtp_core.base.errors import UsageError
+from mtp_core.base.errors import MtpError, UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.wording import quote
 from mtp_core.html.pages import render_page
 from mtp_core.html.view import SHOWN_KINDS, PageOptions
-from mtp_core.results.saved import existing_bundle, read_saved
+from mtp_core.proof.verify.reports import recheck_report
+from mtp_core.proof.verify.signatures import recheck_signature
+from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.verification import Change
+
+
+class CheckedPage(NamedTuple):
+    html: str
+    problems: list[list[str]]
+    """For each result: what verification found, or why it could not be done."""
 
 
 def render_html(
@@ -18,17 +31,53 @@ def render_html(
 ) -> str:
     """One page for a proof report, or for results of `score`, `notes`, `judge` and `qoe`.
 
+    A report is verified first. If it does not hold, or its bundle is not at hand, the page says so.
+
     Args:
         results: Each one's path, or its parsed JSON. Several also get one table of their systems.
         rename: Other names for systems, so that one system's results share a row of that table.
-        bundle: Where the transcripts of a score result are now, if they were moved.
+        bundle: Where a report's manifest or a score result's transcripts are now, if they were moved.
         recordings: How many of each system's recordings get a timeline and a word diff, those with most errors first.
 
     Raises:
         InvalidDocument: A result is damaged.
         UsageError: It is another kind of document.
     """
+    return checked_page(results, rename=rename, bundle=bundle, recordings=recordings).html
+
+
+def checked_page(
+    results: Sequence[DocumentSource], *, rename: Mapping[str, str] | None, bundle: PathLike | None, recordings: int
+) -> CheckedPage:
     if not results:
         raise UsageError("give at least one report or result")
-    options = PageOptions(bundle=existing_bundle(bundle), recordings=max(recordings, 0))
-    return render_page([read_saved(result, SHOWN_KINDS, "shown") for result in results], options, rename or {})
+    folder = existing_bundle(bundle)
+    documents = [read_saved(result, SHOWN_KINDS, "shown") for result in results]
+    problems = [_problems_of(saved, folder) for saved in documents]
+    options = [PageOptions(bundle=folder, recordings=max(recordings, 0), problems=found) for found in problems]
+    return CheckedPage(render_page(documents, options, rename or {}), problems)
+
+
+def _problems_of(saved: Saved, bundle: Path | None) -> list[str]:
+    """Only a report's page says "Verified". The page that it has now is about to be replaced, so it is not checked."""
+    if saved.kind.contract != "proof_report":
+        return []
+    try:
+        recheck = recheck_report(saved, bundle)
+        recheck_signature(recheck, saved, key=None, with_page=False)
+    except MtpError as error:
+        return [f"it could not be checked: {error}"]
+    except OSError as error:
+        return [f"it could not be checked: a file cannot be read: {error.strerror}"]
+    return [_in_words(change) for change in recheck.changes]
+
+
+def _in_words(change: Change) -> str:
+    name = change["name"]
+    if change["what"] == "finding":
+        return f"the manifest has an error at {quote(name)}: {change['message']}"
+    if change["what"] != "value" and os.path.isabs(name):
+        name = os.path.basename(name)  # A page is passed on, so it names no folder of this machine.
+    if not name:
+        return change["message"]
+    return f"{quote(name)} {change['message']}"

@@ -24,6 +24,10 @@ class Located:
     files: dict[str, Path]
     """Where each recorded file should be, by its recorded path."""
 
+    def paths(self) -> list[PurePath]:
+        """Where the inputs are now, and the files in them."""
+        return [*_recorded_inputs(self.recipe).values(), *self.files.values()]
+
     def changed_files(self) -> Iterator[tuple[str, str]]:
         """The path of each file that is not as it was, and what became of it."""
         for name, path in self.files.items():

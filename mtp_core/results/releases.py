@@ -2,7 +2,9 @@
 
 `released/VERSION.json` records what a release wrote. `members` gives the members of each object, by contract and by
 the object's place, where `*` is any row or key and the first match counts. An object that is not listed has its
-user's keys, such as recording ids. `report_numbers` gives the last step of each name in a report's `numbers`.
+user's keys, such as recording ids. `report_numbers` gives the last step of each name in a report's `numbers`,
+and `never_recomputed` those that the release only took as declared. `rules` gives its rule ids, and `page_titles` the
+metric behind each title on its report page.
 """
 
 import json
@@ -13,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mtp_core.base.json_values import JsonObject, JsonPath, value_at
+from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to, value_at
 from mtp_core.base.version import __version__
 from mtp_core.validation.routes import EACH, parse_route
 
@@ -24,23 +26,43 @@ _RECORDS = Path(__file__).parent / "released"
 class Release:
     members: dict[str, dict[str, str]]
     report_numbers: dict[str, str]
+    never_recomputed: str
+    rules: str
+    page_titles: dict[str, str]
 
-    def wrote_member(self, contract: str, place: JsonPath, member: str) -> bool:
+    def later_member(self, contract: str, place: JsonPath, member: str) -> str | None:
+        """Its pointer, with `*` for any row or key, if the release did not write this member."""
         for pointer, members in self.members.get(contract, {}).items():
             route = parse_route(pointer)
             if len(route) == len(place) and all(step in (EACH, key) for step, key in zip(route, place, strict=True)):
-                return member in members.split()
-        return True
+                if member in members.split():
+                    return None
+                return pointer + pointer_to((member,))
+        return None
 
     def wrote_number(self, number: JsonObject) -> bool:
-        return number["name"].rpartition("/")[2] in self.report_numbers.get(number["section"], "").split()
+        return _last_step(number) in self.report_numbers.get(number["section"], "").split()
+
+    def could_recompute(self, number: JsonObject) -> bool:
+        return _last_step(number) not in self.never_recomputed.split()
+
+    def had_rule(self, rule: str) -> bool:
+        return rule in self.rules.split()
+
+
+def _last_step(number: JsonObject) -> str:
+    return str(number["name"]).rpartition("/")[2]
+
+
+def version_of(document: JsonObject) -> str | None:
+    """The release that a document says it is from. A comparison of notes says so only in its systems."""
+    version: str | None = document.get("mtp_version") or value_at(document, ("systems", 0, "mtp_version"))
+    return version
 
 
 def earlier_release_of(document: JsonObject) -> Release | None:
     """None unless the document is from before this release. A version with no record has that of the one before it."""
-    # A comparison of notes has the version only in its systems.
-    written_by = document.get("mtp_version") or value_at(document, ("systems", 0, "mtp_version"))
-    version = _parsed(str(written_by))
+    version = _parsed(str(version_of(document)))
     if not version or version >= _parsed(__version__):
         return None
     releases = _recorded_releases()
@@ -49,9 +71,14 @@ def earlier_release_of(document: JsonObject) -> Release | None:
 
 def without_later_members(fresh: Mapping[str, Any], saved: JsonObject, contract: str) -> JsonObject:
     """`fresh`, less the members that `saved` lacks because its release did not have them."""
-    release = earlier_release_of(saved)
+    return split_later_members(fresh, saved, contract)[0]
+
+
+def split_later_members(fresh: Mapping[str, Any], saved: JsonObject, contract: str) -> tuple[JsonObject, JsonObject]:
+    """`fresh` without those members; and the members by their pointers, each with its first value."""
+    release, later = earlier_release_of(saved), JsonObject()
     if release is None:
-        return dict(fresh)
+        return dict(fresh), later
 
     def pruned(new: Any, old: Any, place: JsonPath) -> Any:
         if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
@@ -62,11 +89,13 @@ def without_later_members(fresh: Mapping[str, Any], saved: JsonObject, contract:
         for member, value in new.items():
             if member in old:
                 kept[member] = pruned(value, old[member], (*place, member))
-            elif release.wrote_member(contract, place, member):
+            elif pointer := release.later_member(contract, place, member):
+                later.setdefault(pointer, value)
+            else:
                 kept[member] = value
         return kept
 
-    return dict(pruned(dict(fresh), saved, ()))
+    return dict(pruned(dict(fresh), saved, ())), later
 
 
 def _parsed(version: str) -> tuple[int, ...]:

@@ -28,6 +28,13 @@ class Saved(NamedTuple):
         return self.file.parent if self.file else None
 
     @property
+    def page(self) -> Path:
+        """Where the page of a saved report or run is written."""
+        if self.file is None:
+            raise UsageError("a document in memory has no page beside it")
+        return self.file.with_suffix(".html")
+
+    @property
     def systems(self) -> list[JsonObject]:
         if self.kind.systems == "list":
             return list(self.value["systems"])

@@ -106,3 +106,85 @@ def test_a_later_member_that_is_there_is_compared(monkeypatch):
 def test_every_release_has_a_record_of_what_it_wrote():
     recorded = {file.stem for file in Path(releases.__file__).with_name("released").glob("*.json")}
     assert recorded == {file.parent.name for file in RELEASED.glob("*/files.tar.xz")}
+
+
+def test_the_record_has_the_rules_of_its_release():
+    for folder in (file.parent for file in RELEASED.glob("*/files.tar.xz")):
+        release = releases.earlier_release_of({"mtp_version": folder.name})
+        assert set(release.rules.split()) == {*load(folder / "rules.json"), *load(folder / "notices.json")}
+
+
+def warning(rule):
+    return {"severity": "warning", "rule": rule, "pointer": "/metrics", "line": 1, "column": 1, "message": "Beware."}
+
+
+def test_a_later_warning_is_listed_and_fails_nothing(monkeypatch, run):
+    today = {"/warnings/-": warning("later-rule"), "/verified": False, "/gates/0/passed": False, "/later": 0.25}
+    write_more(monkeypatch, "report", today | {"/not_verified_reasons": ["the manifest has 1 warning"]})
+    result = mtp.verify(FILES["report"])
+    assert (result["changes"], result["verified"], result["made_by"]) == ([], True, "0.1.0")
+    listed = {(row["what"], row["name"]) for row in result["additions"]}
+    assert {("finding", "/metrics"), ("value", "/verified"), ("value", "/gates/0"), ("value", "/later")} <= listed
+    assert mtp.validate(result).findings == []
+    said = run("verify", FILES["report"]).out
+    for words in "by the document's own word", "later-rule: Beware.", "would not be `verified`":
+        assert words in said
+
+
+def test_a_warning_that_the_release_knew_cannot_be_left_out(monkeypatch):
+    write_more(monkeypatch, "report", {"/warnings/-": warning("evidence-incomplete")})
+    assert {"/warnings", "/verified", "/gates/0/passed"} <= set(changed("report", {}))
+
+
+@pytest.mark.parametrize(("rule", "problems"), [("later-rule", []), ("missing-hypothesis", ["/findings"])])
+def test_a_result_may_lack_only_the_findings_of_later_rules(monkeypatch, rule, problems):
+    finding = {"system": "acme", "severity": "error", "rule": rule, "path": None, "line": None, "message": "Beware."}
+    write_more(monkeypatch, "score", {"/findings/-": finding, "/passed": False})
+    result = mtp.verify(FILES["score"])
+    assert [row["name"] for row in result["changes"]] == problems
+    assert any(row["message"] == f"{rule}: Beware." for row in result["additions"]) == (not problems)
+
+
+@pytest.mark.parametrize(
+    ("name", "pointer", "value"),
+    [
+        ("report", "/metrics/wer", 0.008),
+        ("report", "/score", 0.99),
+        ("report", "/numbers/4/recomputed", 0.008),
+        ("report", "/numbers/0/status", "recomputed"),
+        ("report", "/gates/1/message", "the score 0.99 meets the minimum of 0.5"),
+        ("report", "/gates/1/passed", False),
+        ("score", "/systems/0/metrics/wer/rate", 0.008),
+        ("score", "/gates/0/message", "wer is 0.008; the gate allows at most 0.5"),
+        ("notes", "/omission_rate", 0.008),
+    ],
+)
+def test_an_edited_number_does_not_hold_and_may_be_a_correction(run, name, pointer, value):
+    assert pointer in changed(name, {pointer: value})
+    outcome = run("verify", FILES[name])
+    assert (outcome.code, "an earlier release made this" in outcome.out, "upgrading.md" in outcome.out) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("shown", "edited_to"),
+    [
+        ("<dd>0.083<", "<dd>0.008<"),
+        ("<dd>0.083<", "<dd>0.043<"),
+        ('"agrees">0.083<', '"agrees">0<'),
+        ("Score 0.88", "Score 0.93"),
+        ("Not publishable", "Publishable"),
+        ("</footer>", " 99.9 % accurate</footer>"),
+    ],
+)
+def test_the_figures_of_an_earlier_page_are_checked(shown, edited_to):
+    page = Path(FILES["report"]).with_suffix(".html")
+    text = page.read_text(encoding="utf-8")
+    page.write_text(text.replace(shown, edited_to, 1), encoding="utf-8")
+    result = mtp.verify(FILES["report"])
+    assert (result["page"], [row["name"] for row in result["changes"]]) == ("figures", [page.name])
+
+
+def test_an_earlier_page_holds_as_it_is_and_when_it_is_drawn_again(run):
+    assert "the page's figures match" in run("verify", FILES["report"]).out
+    run("html", FILES["report"])
+    assert "the page matches" in run("verify", FILES["report"]).out

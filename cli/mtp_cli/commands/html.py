@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-import mtp_core
-from mtp_cli.console import echo
+from mtp_cli.console import echo, note
 from mtp_cli.options import Bundle, keep_inputs, keyed_values
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import write_atomically
 from mtp_core.base.wording import printable
+from mtp_core.proof.signing.envelope import envelope_beside
 
 
 def run(
@@ -36,15 +36,23 @@ def run(
     ] = 5,
 ) -> None:
     """Write one self-contained page. Several results also get one table of their systems."""
-    page = mtp_core.render_html(
-        *results, rename=dict(keyed_values("--rename", rename)), bundle=bundle, recordings=recordings
-    )
+    from mtp_core.proof.pages import checked_page
+
+    page = checked_page(results, rename=dict(keyed_values("--rename", rename)), bundle=bundle, recordings=recordings)
     output = output or _default_output(results)
     # A page is drawn from transcripts that are not named here, so only another page may be replaced.
     if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{printable(str(output))} exists, and is no page; write to another file")
     keep_inputs(output, results)
-    write_atomically(output, page)
+    if output.is_file() and envelope_beside(output).is_file() and output.read_bytes() != page.html.encode():
+        raise UsageError(f"{printable(str(output))} is the page of a signed report; write to another file, with `-o`")
+    write_atomically(output, page.html)
+    for result, problems in zip(results, page.problems, strict=True):
+        if problems:
+            note(
+                printable(f"warning: {result} does not pass `mtp verify`, and the page says so: {problems[0]}"),
+                "yellow",
+            )
     echo(printable(str(output)))
 
 

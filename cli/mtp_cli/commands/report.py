@@ -9,8 +9,9 @@ import mtp_core
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import Lane, Recompute, Strict, metric_limits
 from mtp_cli.report_output import note_outcome
-from mtp_core.base.files import json_text
+from mtp_core.base.files import json_text, real_path
 from mtp_core.base.wording import printable
+from mtp_core.proof.signing.envelope import envelope_beside
 from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_fixtures import MOCK_MANIFEST
 
@@ -40,6 +41,9 @@ def run(
     at_least: Annotated[
         list[str] | None, typer.Option("--min", metavar="METRIC=VALUE", help="Fail if it is less. Both can repeat.")
     ] = None,
+    sign: Annotated[
+        Path | None, typer.Option(metavar="KEY.pem", help="Sign the report with this private key: P-256 or Ed25519.")
+    ] = None,
     output_format: Annotated[
         Literal["text", "json"], typer.Option("--format", help="Print the report's path, or the report itself.")
     ] = "text",
@@ -59,13 +63,24 @@ def run(
         min_score=min_score,
         at_most=metric_limits("--max", at_most),
         at_least=metric_limits("--min", at_least),
+        sign=sign,
     )
     note_findings(report["warnings"], str(manifest))
     note_outcome(report)
     note(printable(f"page: {output / PAGE_NAME}"))
+    if sign:
+        note(printable(f"signature: {envelope_beside(output / REPORT_NAME)}"))
+        _warn_if_handed_over(sign, [real_path(manifest).parent, real_path(output)])
     if output_format == "json":
         echo(json_text(report, sort_keys=True))
     else:
         echo(printable(str(output / REPORT_NAME)))
     if not all(gate["passed"] for gate in report["gates"]):
         raise typer.Exit(FAILED)
+
+
+def _warn_if_handed_over(key: Path, folders: list[Path]) -> None:
+    for folder in folders:
+        if real_path(key).is_relative_to(folder):
+            note(printable(f"warning: the private key is inside {folder}; take it out before you share that"), "yellow")
+            return

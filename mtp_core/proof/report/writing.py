@@ -1,18 +1,23 @@
-"""Saving the proof report and its page."""
+"""Saving the proof report, its page and its signature."""
 
+import hashlib
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
+from mtp_core.base.json_values import value_at
 from mtp_core.base.wording import quote
 from mtp_core.html.view import SHOWN_KINDS, PageOptions
 from mtp_core.proof.report.building import build_report
+from mtp_core.proof.signing.envelope import envelope_beside, sealed, statement_of
 from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_core.results.saved import read_saved
+from mtp_core.validation.documents import read_document
 from mtp_models.dicts.proof_report import ProofReport
+from mtp_models.dicts.proof_statement import ProofStatement, SignedFiles
 
 
 def write_report(
@@ -28,10 +33,12 @@ def write_report(
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
     page: bool = True,
+    sign: PathLike | None = None,
 ) -> ProofReport:
     """Build the report, save it and its HTML page in the folder `output`, and return it.
 
-    An earlier report and page there are removed first, so that no failure leaves an old success behind.
+    An earlier report there is removed even if the manifest is invalid, so that no failure leaves an old success
+    behind. It stays if only the call is at fault, as with a mistyped path, a bad key or an unknown metric.
 
     Args:
         manifest: The manifest's path.
@@ -46,29 +53,84 @@ def write_report(
             condition or on one route.
         at_least: For some metrics, the lowest recomputed value that passes.
         page: Write the HTML page too.
+        sign: The PEM file of a private key, P-256 or Ed25519. A DSSE envelope is then saved beside the report.
     """
-    report_file, page_file = Path(output, REPORT_NAME), Path(output, PAGE_NAME)
-    if real_path(manifest) in (real_path(report_file), real_path(page_file)):
+    report_file = Path(output, REPORT_NAME)
+    if real_path(manifest) in map(real_path, _files_beside(report_file)):
         raise UsageError(f"{quote(str(manifest))} is where the report goes; give the manifest's path")
-    real_path(page_file).unlink(missing_ok=True)
-    real_path(report_file).unlink(missing_ok=True)
-    report = build_report(
-        manifest,
-        lane=lane,
-        strict=strict,
-        recompute=recompute,
-        require_publishable=require_publishable,
-        require_verified=require_verified,
-        min_score=min_score,
-        at_most=at_most,
-        at_least=at_least,
-    )
+    key = None
+    if sign is not None:
+        from mtp_core.proof.signing.keys import read_private_key  # Only signing needs `cryptography`.
+
+        key = read_private_key(sign)
+    with _replacing(report_file, manifest):
+        report = build_report(
+            manifest,
+            lane=lane,
+            strict=strict,
+            recompute=recompute,
+            require_publishable=require_publishable,
+            require_verified=require_verified,
+            min_score=min_score,
+            at_most=at_most,
+            at_least=at_least,
+        )
     with suppress(ValueError):  # On Windows there is no path from one drive to another.
         report["manifest_from_report"] = Path(os.path.relpath(real_path(manifest), real_path(output))).as_posix()
-    write_atomically(report_file, json_text(report, sort_keys=True))
+    if key:
+        report["signer"] = key.signer
+    contents = {REPORT_NAME: json_text(report, sort_keys=True).encode()}
     if page:
-        from mtp_core.html.pages import render_page  # Only the page needs Jinja.
-
-        saved = read_saved(report, SHOWN_KINDS, "shown")
-        write_atomically(page_file, render_page([saved], PageOptions(), rename={}))
+        contents[PAGE_NAME] = _page_of(contents[REPORT_NAME])
+    if key:
+        contents[envelope_beside(report_file).name] = json_text(sealed(_statement(report, contents), key)).encode()
+    for name, content in contents.items():
+        write_atomically(Path(output, name), content)
     return report
+
+
+def _files_beside(report_file: Path) -> list[Path]:
+    return [envelope_beside(report_file), report_file.with_name(PAGE_NAME), report_file]
+
+
+@contextmanager
+def _replacing(report_file: Path, manifest: PathLike) -> Iterator[None]:
+    """Remove the last report once the block has ended, unless it ended because of a slip in the call."""
+    is_slip = False
+    try:
+        yield
+    except UsageError:
+        is_slip = True
+        raise
+    except OSError:
+        # If the last report's own manifest is gone, the path is right and that report is stale.
+        is_slip = not _is_report_of(report_file, manifest)
+        raise
+    finally:
+        if not is_slip:
+            for file in _files_beside(report_file):
+                real_path(file).unlink(missing_ok=True)
+
+
+def _is_report_of(report_file: Path, manifest: PathLike) -> bool:
+    return report_file.is_file() and (
+        value_at(read_document(report_file).value, ("manifest_path",)) == str(real_path(manifest))
+    )
+
+
+def _page_of(report_json: bytes) -> bytes:
+    """Drawn from the saved form, as `verify` will draw it."""
+    from mtp_core.html.pages import render_page  # Only the page needs Jinja.
+
+    return render_page([read_saved(report_json, SHOWN_KINDS, "shown")], PageOptions(), rename={}).encode()
+
+
+def _statement(report: ProofReport, contents: Mapping[str, bytes]) -> ProofStatement:
+    files: SignedFiles = {
+        "report": REPORT_NAME,
+        "manifest": report.get("manifest_from_report", report["manifest_path"]),
+    }
+    if PAGE_NAME in contents:
+        files["page"] = PAGE_NAME
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+    return statement_of(files, digests | {files["manifest"]: report["manifest_sha256"]})

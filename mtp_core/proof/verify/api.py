@@ -8,7 +8,10 @@ from typing import TypeAlias
 from mtp_core.base.files import PathLike
 from mtp_core.base.version import __version__
 from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.pages import recheck_page
+from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import KINDS
+from mtp_core.results.releases import earlier_release_of, version_of
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.verification import Verification
@@ -17,26 +20,33 @@ Verifier: TypeAlias = Callable[[Saved, Path | None], Recheck]
 """Checks one kind of result against its files. The path is the bundle, if the caller named one."""
 
 
-def verify(saved: DocumentSource, *, bundle: PathLike | None = None) -> Verification:
-    """Check a proof report, or a result of `score` or `notes`, against its files.
+def verify(saved: DocumentSource, *, bundle: PathLike | None = None, key: PathLike | None = None) -> Verification:
+    """Check a proof report, or a result of `score`, `run` or `notes`, against its files.
 
     Args:
-        saved: Its path, its folder, or the parsed JSON.
+        saved: Its path, its folder, or the parsed JSON. Only a path leads to its page and its signature.
         bundle: The folder in which the manifest or the inputs are now, if they were moved.
+        key: The PEM file of a public key. The report then holds only if that key signed it.
 
     Raises:
         InvalidDocument: It is damaged. Whatever else differs is a row in `changes`.
-        UsageError: It is another kind of document.
+        UsageError: It is another kind of document, or the key cannot be used.
     """
-    folder = existing_bundle(bundle)
+    folder, public_key = existing_bundle(bundle), None
+    if key is not None:
+        from mtp_core.proof.signing.keys import read_public_key  # Only a key needs `cryptography`.
+
+        public_key = read_public_key(key)
     document = read_saved(saved, [kind for kind in KINDS.values() if kind.verifier], "verified")
     verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
     recheck = verifier(document, folder)
+    page = recheck_page(recheck, document, folder)
+    signature = recheck_signature(recheck, document, public_key)
     passed = not recheck.changes
     verified = None
     if recheck.claims_verified is not None:
         verified = passed and recheck.claims_verified
-    return {
+    verification: Verification = {
         "kind": "mtp.verification.v1",
         "mtp_version": __version__,
         "passed": passed,
@@ -47,4 +57,12 @@ def verify(saved: DocumentSource, *, bundle: PathLike | None = None) -> Verifica
         "files": len(recheck.files),
         "numbers": recheck.numbers,
         "changes": recheck.changes,
+        "page": page,
+        "signature": signature,
+        "made_by": version_of(document.value),
+        "is_from_earlier_release": earlier_release_of(document.value) is not None,
+        "additions": recheck.additions,
     }
+    if recheck.manifest and "signer" in document.value:
+        verification["signer"] = document.value["signer"]
+    return verification

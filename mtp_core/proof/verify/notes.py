@@ -10,6 +10,7 @@ from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.results import recheck_result
+from mtp_core.proof.verify.verdicts import Limits
 from mtp_core.results.saved import Saved
 from mtp_core.transcripts.reading import read_again
 
@@ -18,7 +19,7 @@ def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
     return recheck_result(saved, bundle, _check_again)
 
 
-def _check_again(saved: Saved, recipes: Sequence[JsonObject]) -> Mapping[str, Any]:
+def _check_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) -> Mapping[str, Any]:
     """The systems of one result share their transcript, reference and checker."""
     systems, shared = saved.systems, recipes[0]
     if not shared["transcript"]:
@@ -27,7 +28,8 @@ def _check_again(saved: Saved, recipes: Sequence[JsonObject]) -> Mapping[str, An
     if len(notes) < len(systems):
         raise MtpError("two systems have one name")
     checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
-    comparison = compare_notes(notes, read_again(shared["transcript"]), reference=shared["reference"], checker=checker)
+    transcript = read_again(shared["transcript"])
+    comparison = compare_notes(notes, transcript, reference=shared["reference"], checker=checker, **limits)
     if saved.kind.systems == "one":
         return dict(comparison["systems"][0])
     return comparison

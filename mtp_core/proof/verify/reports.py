@@ -1,15 +1,20 @@
 """Rechecking a proof report."""
 
 import os
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.proof.report.building import build_report
 from mtp_core.proof.report.digests import digest_of
 from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.earlier_reports import as_its_release_made_it
 from mtp_core.results.recipes import describe_change
-from mtp_core.results.releases import Release, earlier_release_of, without_later_members
+from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import InvalidDocument
@@ -17,7 +22,6 @@ from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport
 
 _DIGESTS = ("manifest_sha256", "evidence_digests", "file_digests")
 _TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files")
-_SENTENCES = ("not_publishable_reasons", "not_verified_reasons", "remarks")
 _SINCE_RECOMPUTATION = ("verified", "example", "recomputation", "numbers", "file_digests", "manifest_from_report")
 
 
@@ -28,8 +32,10 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
     folder = real_path(manifest).parent
     recheck = Recheck(
         bundle=folder,
+        manifest=manifest,
         is_elsewhere="manifest_from_report" in report and not bundle and not beside,
         claims_verified=report.get("verified", False),
+        compares_sentences=earlier_release_of(report) is None,
     )
     if not os.path.isfile(manifest):
         recheck.add("file", str(manifest), "is missing; if the bundle was moved, give its folder with `--bundle`")
@@ -43,7 +49,12 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
         return recheck
     _recheck_files(recheck, report, folder, just_hashed=digests_in(fresh))
     _recheck_content(recheck, saved, fresh)
-    _count_numbers(recheck, fresh, manifest)
+    if fresh["recomputation"] == "skipped":
+        # The numbers are recomputed even where the report's maker turned that off.
+        try:
+            _count_numbers(recheck, build_report(manifest, lane=fresh["lane"]))
+        except InvalidDocument as error:
+            _add_errors(recheck, error)
     return recheck
 
 
@@ -94,75 +105,42 @@ def _add_errors(recheck: Recheck, error: InvalidDocument) -> None:
         recheck.add("finding", finding.pointer, f"{finding.rule}: {finding.message}")
 
 
-def _gates_by_name(report: JsonObject) -> dict[str, JsonObject]:
-    return {gate["name"]: gate for gate in report.get("gates", ())}
-
-
 def _build_again(report: JsonObject, manifest: Path) -> ProofReport:
-    gates = _gates_by_name(report)
-    min_score = gates.get("min_score", {}).get("minimum")
-    if min_score is not None and not 0 <= min_score <= 1:
-        min_score = None  # `build_report` would refuse it. Left out, the gate shows as a difference.
-    return build_report(
-        manifest,
-        lane=report["lane"],
-        recompute=report.get("recomputation") != "skipped",
-        require_publishable="require_publishable" in gates,
-        require_verified="require_verified" in gates,
-        min_score=min_score,
-    )
+    build = partial(build_report, manifest, lane=report["lane"], recompute=report.get("recomputation") != "skipped")
+    rows = report.get("gates", ())
+    gates = {gate["name"]: gate for gate in rows}
+    try:
+        return build(
+            require_publishable="require_publishable" in gates,
+            require_verified="require_verified" in gates,
+            min_score=gates.get("min_score", {}).get("minimum"),
+            at_most=_limits(rows, "max"),
+            at_least=_limits(rows, "min"),
+        )
+    except UsageError:
+        # No call could have set these gates. Left out, they show as a difference.
+        return build()
+
+
+def _limits(gates: list[JsonObject], name: str) -> dict[str, float]:
+    return {gate["metric"]: gate["limit"] for gate in gates if gate["name"] == name and {"metric", "limit"} <= {*gate}}
 
 
 def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> None:
     report = saved.value
     fresh: JsonObject = dict(rebuilt)
     if release := earlier_release_of(report):
-        fresh["numbers"] = _without_later_numbers(fresh["numbers"], report.get("numbers", []), release)
-    fresh = without_later_members(fresh, report, saved.kind.contract)
-
-    ignored = [*_DIGESTS, *_TIME_AND_PLACE, *_SENTENCES]
-    gate = _gates_by_name(report).get("min_score")
-    if gate and "minimum" not in gate:  # The oldest reports hold the minimum only in the gate's sentence.
-        ignored.append("gates")
-    recheck.compare(report, fresh, (), ignored)
+        fresh = as_its_release_made_it(recheck, fresh, report, release)
+    fresh = recheck.without_later_members(fresh, saved)
+    recheck.compare(report, fresh, (), [*_DIGESTS, *_TIME_AND_PLACE])
 
     # Only a report from before recomputation may lack the members that came with it.
-    must_be_whole = fresh["recomputation"] == "done" or any(key in report for key in _SINCE_RECOMPUTATION)
-    if must_be_whole:
+    if fresh["recomputation"] == "done" or any(key in report for key in _SINCE_RECOMPUTATION):
         recheck.require_members(report, fresh, (), "report")
-    for key in _SENTENCES:
-        if key in report and len(report[key]) != len(fresh[key]):
-            recheck.add("value", f"/{key}", f"has {len(report[key])} items, but {len(fresh[key])} when made again")
-    if must_be_whole:
         for name in sorted({digest["path"] for digest in digests_in(fresh)} - recheck.files):
             recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
+    _count_numbers(recheck, fresh)
 
 
-def _without_later_numbers(fresh: list[JsonObject], saved: list[JsonObject], release: Release) -> list[JsonObject]:
-    saved_by_place = {_place_of(number): number for number in saved}
-    kept = []
-    for number in fresh:
-        stored = saved_by_place.get(_place_of(number), {})
-        if not stored and not release.wrote_number(number):
-            continue
-        row = dict(number)
-        if "shown_with" in row and "shown_with" in stored:
-            # A later metric may have joined those that are shown beside a quality number.
-            row["shown_with"] = [name for name in row["shown_with"] if name in stored["shown_with"]]
-        kept.append(row)
-    return kept
-
-
-def _place_of(number: JsonObject) -> tuple[str, str | None, str]:
-    return number["section"], number["row"], number["name"]
-
-
-def _count_numbers(recheck: Recheck, fresh: ProofReport, manifest: Path) -> None:
-    """The numbers are recomputed even where the report's maker turned that off."""
-    if fresh["recomputation"] == "skipped":
-        try:
-            fresh = build_report(manifest, lane=fresh["lane"])
-        except InvalidDocument as error:
-            _add_errors(recheck, error)
-            return
+def _count_numbers(recheck: Recheck, fresh: Mapping[str, Any]) -> None:
     recheck.numbers = sum(number["status"] == "recomputed" for number in fresh["numbers"])

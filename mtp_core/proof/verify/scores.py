@@ -8,6 +8,7 @@ from typing import cast
 from mtp_core.base.json_values import JsonObject
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.results import recheck_result
+from mtp_core.proof.verify.verdicts import Limits
 from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import compare
@@ -19,7 +20,7 @@ def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:
     return recheck_result(saved, bundle, _score_again)
 
 
-def _score_again(saved: Saved, recipes: Sequence[JsonObject]) -> ScoreResult:
+def _score_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) -> ScoreResult:
     scores = []
     for system, recipe in zip(saved.systems, recipes, strict=True):
         scorer, corpus = corpus_of_recipe(system["name"], cast(ScoreRecipe, recipe))
@@ -27,4 +28,4 @@ def _score_again(saved: Saved, recipes: Sequence[JsonObject]) -> ScoreResult:
             # That release resampled each recording alone, copies or not.
             corpus = replace(corpus, pairs=[replace(pair, source=None) for pair in corpus.pairs])
         scores.append(scorer.score(corpus))
-    return compare(scores, seed=int(saved.value["bootstrap"]["seed"]))
+    return compare(scores, seed=int(saved.value["bootstrap"]["seed"]), **limits)

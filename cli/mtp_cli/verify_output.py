@@ -1,0 +1,74 @@
+"""What `mtp verify` says."""
+
+from collections.abc import Sequence
+
+from mtp_cli.console import echo, note
+from mtp_core.base.wording import counted, printable, quote
+from mtp_models.dicts.verification import Addition, Change, Verification
+
+_MOST_SHOWN = 40
+_SHORT_DIGEST = 16
+
+
+def show_verification(result: Verification, name: str) -> None:
+    _show_rows(result["changes"], "", "red")
+    _show_release(result)
+    _show_signature(result)
+    where = ""
+    if result["bundle"]:
+        where = f" in {result['bundle']}"
+    if result["changes"]:
+        echo(printable(f"{name}: does not hold: {counted(len(result['changes']), 'problem')}{where}"), "red")
+        return
+    checked = f"{counted(result['files'], 'file')}{where} unchanged, {counted(result['numbers'], 'number')} recomputed"
+    if result["page"] == "drawn_again":
+        checked += ", the page matches"
+    elif result["page"] == "figures":
+        checked += ", the page's figures match (its other text was not checked)"
+    if result["verified"] is False:
+        checked += "; the report itself is not `verified`"
+    elif any(addition["name"] == "/verified" for addition in result["additions"]):
+        checked += "; by today's rules the report would not be `verified`"
+    echo(printable(f"{name}: holds: {checked}"), "green")
+
+
+def note_cautions(result: Verification) -> None:
+    if result["is_elsewhere"]:
+        note("warning: no bundle came with this report, so the original was checked; `--bundle` names a copy", "yellow")
+
+
+def _show_rows(rows: Sequence[Change | Addition], indent: str, colour: str) -> None:
+    for row in rows[:_MOST_SHOWN]:
+        echo(printable(f"{indent}{row['what']} {row['name']}".rstrip() + f": {row['message']}"), colour)
+    if len(rows) > _MOST_SHOWN:
+        echo(f"{indent}and {len(rows) - _MOST_SHOWN:,} more; `--format json` lists them all")
+
+
+def _show_release(result: Verification) -> None:
+    version = quote(result["made_by"])
+    if not result["is_from_earlier_release"]:
+        if result["changes"] and result["made_by"] not in (None, result["mtp_version"]):
+            echo(f"it says that mtp {version} made it, and this is {result['mtp_version']}; try that release", "yellow")
+        return
+    echo(f"an earlier release made this: mtp {version}, by the document's own word; it is held to that release's rules")
+    if any(change["what"] in ("value", "finding") for change in result["changes"]):
+        advice = "the upgrade notes (docs/upgrading.md) list the corrections"
+        echo(f"a number that differs was edited, or mtp has corrected it since; {advice}", "yellow")
+    if result["additions"]:
+        echo("today's rules would add these, which fail nothing:", "yellow")
+        _show_rows([row for row in result["additions"] if row["what"] != "member"], "  ", "yellow")
+        members = {row["name"].rpartition("/")[2]: None for row in result["additions"] if row["what"] == "member"}
+        if members:
+            echo(printable(f"  members: {', '.join(members)}"), "yellow")
+
+
+def _show_signature(result: Verification) -> None:
+    key = "no key"
+    if signer := result.get("signer"):
+        key = f"the {signer['algorithm']} key {signer['key_sha256'][:_SHORT_DIGEST]}…"
+    if result["signature"] == "valid":
+        echo(f"signature: valid, by {key}", "green")
+    elif result["signature"] == "unchecked":
+        echo(f"a signature is there, and was not checked against a key; give `--key`. The report names {key}", "yellow")
+    elif result["signature"] == "absent" and signer:
+        echo(f"the report names {key} as its signer, but no signature came with it", "yellow")

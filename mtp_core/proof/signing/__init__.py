@@ -1,0 +1,1 @@
+"""Signing a proof report: an in-toto statement in a DSSE envelope."""
