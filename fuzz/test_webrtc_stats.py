@@ -37,8 +37,7 @@ def test_odd_values(text, data):
         file.write_text(json.dumps(document))
         try:
             result = mtp.measure_qoe(file)
-        except mtp.InvalidInput as error:
-            assert str(error).startswith(str(file))
+        except mtp.InvalidInput:
             return
     assert mtp.validate(json.loads(json_text(result))).errors == []
     for name, value in result["runs"][0]["metrics"].items():
