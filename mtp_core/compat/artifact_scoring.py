@@ -1,5 +1,6 @@
 """`score_generated_artifacts`, for programs written against elizaOS's tool."""
 
+import re
 from typing import Any
 
 from mtp_core.results.metrics import get_metric
@@ -31,7 +32,7 @@ def score_generated_artifacts(
     from mtp_core.notes.evidence import IndexedTranscript, Passage
     from mtp_core.notes.reading import read_notes
     from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS
-    from mtp_core.notes.tally import details, judge_meetings, matches, rate, tallies
+    from mtp_core.notes.tally import Tally, details, judge_meetings, matches, rate, tallies
     from mtp_core.notes.verdicts import Meeting
 
     evidence = IndexedTranscript(
@@ -48,6 +49,9 @@ def score_generated_artifacts(
         cited = item.note.cited
         items[index] = replace(item, is_grounded=bool(cited) and all(id_ in evidence.index_of for id_ in cited))
     counts = tallies(meeting, items)
+    # In the original, a row's owner, date, name and entity id are part of what must not be omitted.
+    found = [matches(meeting, items, section, with_details=section in (ACTIONS, MEMORY)) for section in SECTIONS]
+    counts["omission_rate"] = Tally(sum(count.wanted - count.matched for count in found), len(meeting.reference_rows))
     scores: dict[str, Any] = {}
     for id_ in GENERATED_ARTIFACT_SCORE_IDS:
         scores[id_] = rate(counts[id_].hits, counts[id_].total)
@@ -82,4 +86,7 @@ def _tolerated_row(item: dict[str, Any] | str) -> dict[str, Any]:
     if not isinstance(cited, list):
         cited = []
     texts = {key: str(value) for key, value in item.items() if value and not isinstance(value, list)}
+    if "entity_id" in texts:
+        # To the original, `Person_1` and `person-1` are one id.
+        texts["entity_id"] = re.sub(r"[\W_]+", " ", texts["entity_id"]).strip() or texts["entity_id"]
     return texts | {"source_span_ids": list(map(str, cited))}
