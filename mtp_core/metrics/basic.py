@@ -9,7 +9,7 @@ _PAUSE = re.compile(r"[–—―]|\.\.+|--+")
 _DASH_IN_NUMBER = re.compile(r"[−‒]|–(?<=[\d%].)(?=\d)|–(?<![^\s(\[=:\"“$€£¥].)(?=[$€£¥₹]?\.?\d)")
 """A minus sign, or an en dash that is a sign or joins a range."""
 _SPACE_BEFORE_PERCENT = re.compile(r"(\d)(\s+)([%‰٪])")
-_DIGITS = re.compile(r"(\d+(?:(?:[-.,:/'’·٫٬]|%-)\d+)*[%‰٪]?)")
+_DIGITS = re.compile(r"(\d+(?:(?:[-.,:/'’·٫٬]|%-|e-)\d+)*[%‰٪]?)")
 _BEFORE_DIGITS = re.compile(r"(?<![A-Za-zÀ-ɏͰ-ԯ%)\]])-?[$€£¥₹]?-?\.?\Z")
 _THOUSANDS = re.compile(
     r"""(?<![\d.,])(?!0)\d{1,3}(?:

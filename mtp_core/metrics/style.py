@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from mtp_core.metrics.counts import Counts, pooled
@@ -13,6 +14,7 @@ _EXCERPT_LENGTH = 500
 """In characters. The sample is about 4,000 words, however large the corpus is."""
 _LONGEST = 4 * _EXCERPT_LENGTH
 _PHRASE = re.compile(r"(?= ([a-z]+ [a-z]+ [a-z]+) )")
+_MOST_PHRASES_TRIED = 20
 _COMMON_WORDS = frozenset("the and of to that you it this with have for are they what".split())
 _LEAST_SHARE_OF_COMMON_WORDS = 0.08
 """They are a fifth of spoken English, and rare in other languages."""
@@ -73,7 +75,7 @@ def _excerpt(reference: str, hypothesis: str, start: int) -> tuple[str, str] | N
 
 def _shared_phrase(reference: str, hypothesis: str, start: int) -> tuple[int, int] | None:
     """Where each side has the first three words from `start` on that both have exactly once."""
-    for match in _PHRASE.finditer(reference[start : start + _EXCERPT_LENGTH].lower()):
+    for match in islice(_PHRASE.finditer(reference[start : start + _EXCERPT_LENGTH].lower()), _MOST_PHRASES_TRIED):
         for phrase in f" {match[1]} ", f" {match[1].upper()} ":
             if hypothesis.count(phrase) == 1 and reference.count(phrase) + reference.count(phrase.swapcase()) == 1:
                 return start + match.start(), hypothesis.index(phrase)

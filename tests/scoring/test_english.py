@@ -24,8 +24,8 @@ AMOUNTS = """
 -8% | minus eight percent
 eight percentage points | 8 percentage points
 8 bps | eight basis points
-$8 | eight dollars | 8 dollars | USD 8 | 8 USD | $8.00 | 8$ | $ 8
--$8 | $-8 | minus eight dollars | negative $8
+$8 | eight dollars | 8 dollars | USD 8 | 8 USD | $8.00 | 8$ | $ 8 | US$8 | eight U.S. dollars
+-$8 | $-8 | minus eight dollars | negative $8 | $(8)
 €8 | eight euros | EUR 8 | 8 €
 £8 | GBP 8
 ¥8 | eight yen
@@ -80,6 +80,7 @@ $1 | one dollar | a dollar
 1.2 | one point two
 1,005 | one thousand and five
 100,000 | a hundred thousand | 1,00,000
+250,000 | a quarter of a million
 500,000 | half a million | 0.5 million
 1,500,000 | 1.5 million | one and a half million | a million and a half | one million five hundred thousand
 1.5 billion | 1,500 million | 1.5bn
@@ -138,6 +139,8 @@ a 30-second clip | a thirty-second clip | a thirty second clip
 2020 first quarter | twenty twenty first quarter
 20, 30% | twenty thirty percent
 5% to 10% | five to ten percent
+$5 million to $10 million | five to ten million dollars
+$5 million to $10 million | $5-10 million
 $5/month | five dollars per month
 24/7 | twenty four seven
 #1 | number one
@@ -200,6 +203,8 @@ one fifty dollars | $150
 5M | 5 meters
 $5 | 5 bucks
 C$5 | $5
+5,000 to 10 million | five to ten million
+$5 to $10 | €5 to $10
 fifty cents | fifty
 the one | the
 """

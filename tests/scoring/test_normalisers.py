@@ -12,7 +12,7 @@ from tests.support import SHARED, needs_shared
 
 def test_basic_keeps_the_marks_that_change_a_number():
     numbers = """25 2.5 -25 -2.5 .25 2/5 2:5 2-5 25% 25‰ -25% $25 -$25 2,500 2.500 2'5 2½ 21/2 2⁵ 2⁻⁵ 2.5.1 251 ٢٫٥ ٢٥
-        2%-5% 2%5%""".split()
+        2%-5% 2%5% 2e-5 2e5""".split()
     assert [(a, b) for a, b in itertools.combinations(numbers, 2) if basic(f"is {a}.") == basic(f"is {b}.")] == []
 
 

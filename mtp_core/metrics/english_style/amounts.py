@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 
 from mtp_core.metrics.english_style.numbers import FIRST_WORDS, Number, NumberReader, plus, times
@@ -28,7 +29,7 @@ _FRACTION_READINGS = {
     "3/4": ("0.75", "3 quarters", "3 fourths"),
 }
 _FIRST_WORDS = FIRST_WORDS | {*_SIGNS, *_CODES}
-_AMOUNT = re.compile(r"(?P<sign>-?)(?P<currency>[^\w.]?)(?P<quantity>[0-9.]+)(?P<suffix>[%¢]?)")
+_AMOUNT = re.compile(r"(?P<sign>-?)(?P<currency>[^\w.-]?)(?P<quantity>[0-9]+(?:\.[0-9]+)?)(?P<suffix>[%¢]?)")
 
 
 def english_words(text: str) -> list[Word]:
@@ -185,13 +186,23 @@ def _relate_to_earlier_words(amount: Word, earlier: list[Word]) -> None:
     if earlier[-1].text in MONTHS and re.fullmatch(r"[0-9]{1,2}(st|nd|rd|th)", amount.text):
         amount.readings += (amount.text[:-2],)
     lower = earlier[-1]
-    if amount.mark in ("-", "–") and _AMOUNT.fullmatch(lower.text) and not amount.digits:
+    if amount.mark in ("-", "–") and (low := _AMOUNT.fullmatch(lower.text)) and not amount.digits:
+        if amount.text.replace(".", "").isdigit():
+            amount.text = low["currency"] + amount.text
         amount.readings += (f"to {amount.text}",)
     elif lower.text in ("to", "and", "or") and len(earlier) > 1:
         lower = earlier[-2]
     else:
         return
-    # A range may give its unit once: `five to ten percent` is `5% to 10%`.
-    low, high = _AMOUNT.fullmatch(lower.text), _AMOUNT.fullmatch(amount.text)
-    if low and high and not low["currency"] and not low["suffix"]:
-        lower.readings += (low["sign"] + high["currency"] + low["quantity"] + high["suffix"],)
+    lower.readings += tuple(_as_start_of_range(lower.text, amount.text))
+
+
+def _as_start_of_range(start: str, end: str) -> Iterator[str]:
+    """A range may give its unit and scale once: `five to ten million dollars` is `$5 million to $10 million`."""
+    low, high = _AMOUNT.fullmatch(start), _AMOUNT.fullmatch(end)
+    if not low or not high or low["suffix"] or low["currency"] not in ("", high["currency"]):
+        return
+    yield low["sign"] + high["currency"] + low["quantity"] + high["suffix"]
+    for scale in 10**3, 10**6, 10**9, 10**12:
+        if float(low["quantity"]) < float(high["quantity"]) / scale < 1000:
+            yield low["sign"] + high["currency"] + times(low["quantity"], scale) + high["suffix"]

@@ -147,6 +147,9 @@ class NumberReader:
         first, second = self.text_at(start), self.text_at(start + 1)
         if first == "half" and second == "a" and self.text_at(start + 2) in _ONE_OF:
             return self._with_hundreds(Number("0.5", start + 2))
+        is_quarter = (first, second, self.text_at(start + 2), self.text_at(start + 3)) == ("a", "quarter", "of", "a")
+        if is_quarter and self.text_at(start + 4) in _ONE_OF:
+            return self._with_hundreds(Number("0.25", start + 4))
         if first == "a" and second in _ONE_OF:
             return self._with_decimals(self._with_hundreds(Number("1", start + 1)))
         if first in _MULTIPLIERS:

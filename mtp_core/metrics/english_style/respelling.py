@@ -4,6 +4,8 @@ No rule for one side alone can say whether `healthcare` is one word or two, or w
 The reference never changes, so every system is scored against the same words.
 """
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,8 +20,8 @@ _MOST_CHARACTERS = 16
 _NEVER_PARTS = frozenset({"a", "no", "not"})
 """`a typical` is not `atypical`, and `not able` is not `notable`."""
 _SAME_WITH_NO = frozenset({"nobody", "noone"})
-_REACH = 40
-"""How far apart two spellings may be within a run of errors, in words."""
+_REACH = 12
+"""How many words apart two spellings may be, counted from either end of a run of errors."""
 
 
 class _Span(NamedTuple):
@@ -43,7 +45,7 @@ def _texts(words: list[Word]) -> list[str]:
 
 
 def _passages_with_errors(reference: list[Word], hypothesis: list[Word]) -> Iterator[tuple[_Span, _Span]]:
-    """Both sides, cut in the middle of each run of two or more correct words, and without the rest of such runs."""
+    """The passages between runs of two or more correct words, with one correct word at each end."""
     said_from = heard_from = 0
     for block in Levenshtein.editops(_texts(reference), _texts(hypothesis)).as_matching_blocks():
         if block.size < 2:
@@ -81,16 +83,31 @@ def _respell_passage(reference: list[Word], hypothesis: list[Word]) -> list[Word
 
 def _equivalents(ones: list[Word], others: list[Word]) -> Iterator[tuple[_Span, _Span]]:
     """Each word of `ones` with each run of `others` that is another way to write it."""
-    reach = _REACH + abs(len(ones) - len(others))
     texts = _texts(others)
+    by_initial = defaultdict(list)
+    for start, other in enumerate(others):
+        for initial in {other.text[0], _letters(other)[:1], other.digits[:1]}:
+            by_initial[initial].append(start)
+    shift = len(others) - len(ones)
     for position, word in enumerate(ones):
-        readings = [reading.split() for reading in word.readings]
-        for start in range(max(position - reach, 0), min(position + reach, len(others))):
-            for reading in readings:
-                if texts[start] == reading[0] and texts[start : start + len(reading)] == reading:
-                    yield _Span(position, position + 1), _Span(start, start + len(reading))
+        whole = _Span(position, position + 1)
+        for reading in map(str.split, word.readings):
+            for start in _near(by_initial[reading[0][0]], position, position + shift):
+                if texts[start : start + len(reading)] == reading:
+                    yield whole, _Span(start, start + len(reading))
+        for start in _near(by_initial[word.text[0]], position, position + shift):
             if count := _count_parts(word, others, start):
-                yield _Span(position, position + 1), _Span(start, start + count)
+                yield whole, _Span(start, start + count)
+
+
+def _near(positions: list[int], one: int, other: int) -> list[int]:
+    """Those of the sorted positions that are within reach of either of two places."""
+    if not positions:
+        return []
+    near: set[int] = set()
+    for place in one, other:
+        near.update(positions[bisect_left(positions, place - _REACH) : bisect_left(positions, place + _REACH)])
+    return sorted(near)
 
 
 def _count_parts(whole: Word, words: list[Word], start: int) -> int:

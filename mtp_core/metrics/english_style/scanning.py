@@ -15,6 +15,7 @@ _ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
 _APOSTROPHE = regex.compile(r"[’‘ʼ`]")
 _SOUND = regex.compile(rf"[\[<({{]\s*/?(?:(?:{vocabulary.SOUNDS})\b\s*)+/?[\]>)}}]|>>+|♪", regex.IGNORECASE)
 _DETACHED_ENDING = regex.compile(r"(?<=\p{L})(\s+)(n't|'(?:s|d|m|re|ve|ll))\b", regex.IGNORECASE)
+_ACCOUNTANTS_MINUS = regex.compile(r"(\p{Sc})\(([0-9][0-9,.]*)\)")
 _QUOTE_AFTER_DIGIT = regex.compile(r"""(?<=[0-9])(?:["”]|'(?!\p{L}))""")
 _OPENING_QUOTE = regex.compile(r"""(?<![\w.,?!])["“'](?=\S)""")
 _LONGEST_QUOTATION = 200
@@ -58,9 +59,17 @@ def scan(text: str) -> list[Word]:
             continue
         if word.text == "cent" and words and words[-1].text == "per":
             words[-1].text = words[-1].written = "percent"
+        elif _ends_us_dollars(words, word):
+            words[-1].text = "usd"
         else:
             words.append(word)
     return words
+
+
+def _ends_us_dollars(before: list[Word], word: Word) -> bool:
+    if word.text not in ("dollar", "dollars") or len(before) < 2:
+        return False
+    return before[-1].text == "us" and is_number_word(before[-2].text)
 
 
 def _prepare(text: str) -> str:
@@ -70,6 +79,7 @@ def _prepare(text: str) -> str:
     text = _APOSTROPHE.sub("'", text)
     text = _SOUND.sub(lambda sound: " " + "\n" * sound[0].count("\n"), text)
     text = _DETACHED_ENDING.sub(r"\2\1", text)
+    text = _ACCOUNTANTS_MINUS.sub(r"−\1\2", text.replace("US$", "$"))
     prepared: str = _QUOTE_AFTER_DIGIT.sub(_feet_or_inches, text)
     return prepared
 
