@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
@@ -45,6 +48,47 @@ class UnpairedEvent(Document):
     lacks: str
     """
     The event that it has no pair with.
+    """
+
+
+class MetricBasis(Document):
+    """
+    What a number rests on.
+    """
+
+    total: int | float
+    """
+    The denominator.
+    """
+    total_unit: str
+    """
+    What it counts.
+    """
+    interval: Annotated[list[int | float] | None, Field(min_length=2)]
+    """
+    The 95 % confidence interval, or null.
+    """
+    interval_note: str
+    """
+    How the interval was made, or why there is none.
+    """
+
+
+InputsAdditionalProperty = TypeAliasType("InputsAdditionalProperty", Annotated[list[str], Field(min_length=1)])
+
+
+class MeasureRecipe(Document):
+    """
+    What was measured.
+    """
+
+    inputs: dict[str, InputsAdditionalProperty]
+    """
+    The absolute paths of `events`, `trials`, or `truth` and `predictions`.
+    """
+    columns: dict[str, str]
+    """
+    The headings that `--column` gave.
     """
 
 
@@ -92,4 +136,12 @@ class Measurement(Document):
     findings: list[RunFinding]
     """
     What the reader should know.
+    """
+    bases: dict[str, MetricBasis] | None = None
+    """
+    For each metric that has a value: its denominator and its interval.
+    """
+    recipe: MeasureRecipe | None = None
+    """
+    From the command: the files and settings, for `mtp init --from`.
     """

@@ -10,7 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count, NonNegative, Ratio, Text
-from .recompute import Recompute
+from .recompute import BundlePath, Recompute
 
 MockProvider = TypeAliasType("MockProvider", str)
 """
@@ -1590,15 +1590,26 @@ Where a route processes data.
 """
 
 
-Lane = TypeAliasType("Lane", Literal["mocked_plumbing", "real_product"])
+Lane = TypeAliasType("Lane", Literal["mocked_plumbing", "real_product", "scoped_product"])
 """
-`mocked_plumbing` checks the shape only; `real_product` is the publishable claim.
+`mocked_plumbing` checks the shape only; `real_product` is the publishable claim; `scoped_product` proves only what it lists in `claims`.
 """
 
 
 LowerIsBetter = TypeAliasType("LowerIsBetter", Literal["hallucination_rate", "omission_rate"])
 """
 The scores that count faults.
+"""
+
+
+Claim = TypeAliasType(
+    "Claim",
+    Literal[
+        "transcription", "diarization", "speaker_identity", "notes", "latency", "audio_visual", "privacy", "network"
+    ],
+)
+"""
+Something that a product does.
 """
 
 
@@ -2128,4 +2139,35 @@ class ProofManifest(Document):
     example: Any | None = None
     """
     `true` says that the evidence is invented. Such a manifest is never publishable.
+    """
+
+
+class ScopedManifest(Document):
+    """
+    A manifest that claims some things only, and needs only their evidence.
+    """
+
+    product: Text
+    """
+    The product's name and version.
+    """
+    claims: Annotated[list[Claim], Field(min_length=1)]
+    """
+    What is claimed. The report lists the rest as not claimed.
+    """
+    metrics: dict[str, int | float] | None = None
+    """
+    The declared numbers, which `mtp fill` writes. Each must follow from the evidence.
+    """
+    recompute: Recompute
+    """
+    The evidence behind the claims.
+    """
+    evidence: dict[str, BundlePath] | None = None
+    """
+    Other files or folders, under any names. They are hashed, and not read.
+    """
+    example: bool | None = None
+    """
+    `true` says that the evidence is invented.
     """

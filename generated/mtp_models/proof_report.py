@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
-from .common import Count, Finding, Ratio, Sha256
+from .common import Count, Finding, NonNegative, Ratio, Sha256
 from .proof_manifest import (
-    AdversarialCases,
-    AudioVisualCases,
-    BaselineComparisons,
-    CapturePaths,
-    DatasetSources,
+    AdversarialCase,
+    AudioVisualCase,
+    BaselineComparison,
+    CapturePath,
+    Claim,
+    DatasetSource,
     Lane,
-    Metrics,
-    NameCases,
-    NotesScores,
-    ParityMatrix,
-    QaReviews,
-    Scenarios,
-    SpeakerOperations,
+    NameCase,
+    NotesScore,
+    QaReview,
+    Route,
+    Scenario,
+    SpeakerOperation,
 )
 
 
@@ -101,7 +102,7 @@ class ReportNumber(Document):
 
     section: str
     """
-    The manifest's section.
+    The manifest's section; or `stressors` or `baselines`, whose numbers only the report has.
     """
     row: str | None
     """
@@ -111,9 +112,9 @@ class ReportNumber(Document):
     """
     The member, with `/` between the steps to it.
     """
-    status: Literal["recomputed", "declared"]
+    status: Literal["recomputed", "recorded", "declared"]
     """
-    Whether it was recomputed from the evidence, and agrees.
+    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
     """
     declared: float | bool | str | None
     """
@@ -138,6 +139,22 @@ class ReportNumber(Document):
     shown_with: list[str] | None = None
     """
     For a quality number: the metrics and the QA flows that bear on it.
+    """
+    total: float | None = None
+    """
+    Its denominator; null for a verdict, and for what is only declared.
+    """
+    total_unit: str | None = None
+    """
+    What the denominator counts, such as `word`.
+    """
+    interval: Annotated[list[int | float] | None, Field(min_length=2)] = None
+    """
+    Its 95 % confidence interval, or null.
+    """
+    interval_note: str | None = None
+    """
+    How the interval was made, or why there is none.
     """
 
 
@@ -195,9 +212,217 @@ class ReportGate(Document):
     """
 
 
+class ReportMetrics(Document):
+    """
+    The product's numbers.
+    """
+
+    transcript_quality: Ratio | None = None
+    """
+    Quality of the words.
+    """
+    diarization_quality: Ratio | None = None
+    """
+    Quality of who spoke when.
+    """
+    speaker_identity_quality: Ratio | None = None
+    """
+    Quality of speakers' names.
+    """
+    consent_retention_quality: Ratio | None = None
+    """
+    Quality of consent and retention handling.
+    """
+    wer: NonNegative | None = None
+    """
+    Word error rate.
+    """
+    cer: NonNegative | None = None
+    """
+    Character error rate.
+    """
+    speaker_attributed_wer: NonNegative | None = None
+    """
+    Word error rate with each word under its speaker's name.
+    """
+    der: NonNegative | None = None
+    """
+    Diarization error rate.
+    """
+    jer: Ratio | None = None
+    """
+    Jaccard error rate.
+    """
+    overlap_aware_wer: NonNegative | None = None
+    """
+    Word error rate over all simultaneous speakers: tcORC-WER with a 5 s collar.
+    """
+    active_speaker_accuracy: Ratio | None = None
+    """
+    Share of active-speaker decisions that are right.
+    """
+    voice_profile_false_accept_rate: Ratio | None = None
+    """
+    Share of impostor trials accepted.
+    """
+    voice_profile_false_reject_rate: Ratio | None = None
+    """
+    Share of genuine trials rejected.
+    """
+    notes_factuality: Ratio | None = None
+    """
+    Share of generated rows that the transcript supports.
+    """
+    action_item_extraction: Ratio | None = None
+    """
+    F1 of action items, whatever their owner and date.
+    """
+    end_of_turn_latency_ms: NonNegative | None = None
+    """
+    From the end of speech to its detection.
+    """
+    barge_in_latency_ms: NonNegative | None = None
+    """
+    From an interruption until playback stops.
+    """
+    p95_end_to_end_latency_ms: NonNegative | None = None
+    """
+    95th percentile of the whole round trip.
+    """
+    face_count_accuracy: Ratio | None = None
+    """
+    Share of frames with the right number of faces.
+    """
+    active_speaker_f1: Ratio | None = None
+    """
+    F1 of active-speaker detection.
+    """
+    active_speaker_map: Ratio | None = None
+    """
+    Mean average precision of active-speaker detection.
+    """
+    audio_video_association_accuracy: Ratio | None = None
+    """
+    Share of voices tied to the right face track.
+    """
+    off_screen_speaker_detection_accuracy: Ratio | None = None
+    """
+    Accuracy of telling that the speaker is off screen.
+    """
+    room_feed_heuristic_precision: Ratio | None = None
+    """
+    Precision of telling that a feed shows a room.
+    """
+    room_feed_heuristic_recall: Ratio | None = None
+    """
+    Recall of telling that a feed shows a room.
+    """
+    visual_acoustic_disagreement_rate: Ratio | None = None
+    """
+    How often picture and sound name different speakers.
+    """
+    summary_factuality: Ratio | None = None
+    """
+    Share of summary claims that are supported.
+    """
+    action_item_owner_date: Ratio | None = None
+    """
+    Action items with the right owner and date.
+    """
+    decision_extraction: Ratio | None = None
+    """
+    Decisions found.
+    """
+    open_question_extraction: Ratio | None = None
+    """
+    Open questions found.
+    """
+    memory_entity_correctness: Ratio | None = None
+    """
+    Remembered entities that are right.
+    """
+    hallucination_rate: Ratio | None = None
+    """
+    Share of generated rows without support; lower is better.
+    """
+    omission_rate: Ratio | None = None
+    """
+    Share of reference rows left out; lower is better.
+    """
+    source_grounding: Ratio | None = None
+    """
+    Share of rows that cite their evidence.
+    """
+
+
+class MeasuredQuality(Document):
+    """
+    Each is from 0 to 1, or null if it was not measured.
+    """
+
+    transcript_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    """
+    1 − WER.
+    """
+    diarization_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    """
+    1 − DER.
+    """
+    speaker_identity_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    """
+    1 − the worst of speaker-attributed WER and the two rates of voice profiles.
+    """
+    consent_retention_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    """
+    The share of QA flows that pass.
+    """
+
+
+class ScoredCorpus(Document):
+    """
+    The size of the reference.
+    """
+
+    recordings: Count
+    """
+    How many were scored.
+    """
+    sources: Count
+    """
+    How many distinct recordings those are copies of.
+    """
+    is_synthetic: bool
+    """
+    Whether some of the speech is synthetic.
+    """
+
+
+CaveatTopic = TypeAliasType(
+    "CaveatTopic", Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope"]
+)
+"""
+What a caveat is about.
+"""
+
+
+class Caveat(Document):
+    """
+    One thing that the numbers rest on.
+    """
+
+    topic: CaveatTopic
+    """
+    What it is about.
+    """
+    message: str
+    """
+    The caveat in words.
+    """
+
+
 class ProofReport(Document):
     """
-    The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report; it always writes them.
+    The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report. In the scoped lane, the lists of rows are empty.
     """
 
     kind: Literal["meeting_transcription_proof_report"]
@@ -216,9 +441,9 @@ class ProofReport(Document):
     """
     The lane in which the manifest was validated.
     """
-    score: Ratio
+    score: Annotated[float | None, Field(ge=0.0, le=1.0)]
     """
-    1 in the mock lane; in the real lane, the lowest quality metric.
+    1 in the mock lane; the lowest declared quality in the real lane; `measured_score` in the scoped lane.
     """
     publishable: bool
     """
@@ -234,7 +459,7 @@ class ProofReport(Document):
     """
     provider_mode: str
     """
-    The provider, trimmed and lower-cased.
+    The provider, or the scoped lane's `product`, trimmed and lower-cased.
     """
     surfaces: list[str]
     """
@@ -252,55 +477,55 @@ class ProofReport(Document):
     """
     The distinct adapter ids, sorted.
     """
-    metrics: Metrics
+    metrics: ReportMetrics
     """
-    The known metrics that the manifest declares.
+    The known metrics that the manifest declares; in the scoped lane, the recomputed ones.
     """
     evidence_files: dict[str, str]
     """
     Absolute path of each kind of evidence; empty in the mock lane.
     """
-    scenarios: Scenarios
+    scenarios: list[Scenario]
     """
     The scenarios that were run, normalised.
     """
-    dataset_sources: DatasetSources
+    dataset_sources: list[DatasetSource]
     """
     The data sets that were used, normalised.
     """
-    capture_paths: CapturePaths
+    capture_paths: list[CapturePath]
     """
     The ways in which meetings are captured, normalised.
     """
-    speaker_operations: SpeakerOperations
+    speaker_operations: list[SpeakerOperation]
     """
     The operations on speaker profiles, normalised.
     """
-    speaker_name_provenance: NameCases
+    speaker_name_provenance: list[NameCase]
     """
     How speakers get their names, normalised.
     """
-    audio_visual_cases: AudioVisualCases
+    audio_visual_cases: list[AudioVisualCase]
     """
     The audio-visual cases, normalised.
     """
-    generated_artifact_scores: NotesScores
+    generated_artifact_scores: list[NotesScore]
     """
     The scores of generated notes, normalised.
     """
-    baseline_comparisons: BaselineComparisons
+    baseline_comparisons: list[BaselineComparison]
     """
     The comparisons with other systems, normalised.
     """
-    adversarial_cases: AdversarialCases
+    adversarial_cases: list[AdversarialCase]
     """
     The adversarial cases, normalised.
     """
-    qa_review_checklist: QaReviews
+    qa_review_checklist: list[QaReview]
     """
     The QA reviews, normalised.
     """
-    parity_matrix: ParityMatrix
+    parity_matrix: list[Route]
     """
     One row per deployment route, normalised.
     """
@@ -322,7 +547,7 @@ class ProofReport(Document):
     """
     verified: bool | None = None
     """
-    True in the real lane when there is no warning, and all 30 detailed metrics were recomputed.
+    True when there is no warning and the metrics were recomputed: all 30 in the real lane, or those of the claims in the scoped lane.
     """
     not_verified_reasons: list[str] | None = None
     """
@@ -367,4 +592,40 @@ class ProofReport(Document):
     gates: list[ReportGate] | None = None
     """
     The gates that were asked for, with their outcomes.
+    """
+    measured_quality: MeasuredQuality | None = None
+    """
+    The four qualities, as the evidence gives them.
+    """
+    measured_score: Annotated[float | None, Field(ge=0.0, le=1.0)] = None
+    """
+    The lowest measured quality. Null if there is none, or if evidence that is named for one cannot give it.
+    """
+    not_measured_reasons: dict[str, str] | None = None
+    """
+    Why each null quality is null, and `measured_score` if it is.
+    """
+    product: str | None = None
+    """
+    Scoped lane: the product.
+    """
+    claims: list[Claim] | None = None
+    """
+    Scoped lane: what is claimed.
+    """
+    not_claimed: list[Claim] | None = None
+    """
+    Scoped lane: what is not claimed, and was not tested.
+    """
+    corpus: ScoredCorpus | None = None
+    """
+    What the product's transcripts were scored on.
+    """
+    caveats: list[Caveat] | None = None
+    """
+    What a reader must know beside the headline. A caveat fails nothing.
+    """
+    warning_subjects: dict[str, str] | None = None
+    """
+    By a warning's pointer: the metric or the row that it is about, in words.
     """

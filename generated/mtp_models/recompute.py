@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 from typing_extensions import TypeAliasType
@@ -11,57 +11,13 @@ from mtp_models._base import Document
 
 from .common import NonNegative, Ratio, Text
 
+StressorsAdditionalProperty = TypeAliasType("StressorsAdditionalProperty", Annotated[list[Text], Field(min_length=1)])
+
+
 BundlePath = TypeAliasType("BundlePath", Text)
 """
 The path of a file or a folder, from the manifest's folder and inside it.
 """
-
-
-class SpeechSource(Document):
-    """
-    As for `mtp score`. Each side is a file or a folder.
-    """
-
-    reference: BundlePath
-    """
-    What was said.
-    """
-    hypothesis: BundlePath
-    """
-    The product's transcript.
-    """
-    normalize: Literal["basic", "english", "none", "whisper_english"] | None = None
-    """
-    What counts as the same word. By default `basic`.
-    """
-    unit: Literal["word", "char"] | None = None
-    """
-    The token of the word metrics. By default `word`.
-    """
-    collar_total_s: NonNegative | None = None
-    """
-    DER's whole collar. By default 0.
-    """
-    skip_overlap: bool | None = None
-    """
-    Leave overlap out of DER. By default false.
-    """
-    uem: BundlePath | None = None
-    """
-    The regions that the time metrics score.
-    """
-    word_collar_s: NonNegative | None = None
-    """
-    The collar of `overlap_aware_wer`. By default 5.
-    """
-    offset_s: int | float | None = None
-    """
-    Seconds to add to the transcript's times.
-    """
-    speaker_map: dict[str, Text] | None = None
-    """
-    The reference's name for each of the transcript's speakers.
-    """
 
 
 class NotesSource(Document):
@@ -182,33 +138,6 @@ class EarlierRun(Document):
     """
 
 
-class BaselineSource(Document):
-    """
-    The row's `eliza_artifact` and `baseline_artifact` are the two transcripts. These members are the other system's; the product's are those of `speech`, `notes` and `latency`.
-    """
-
-    reference: BundlePath | None = None
-    """
-    Its own reference transcript. By default, that of `speech`.
-    """
-    offset_s: int | float | None = None
-    """
-    Seconds to add to the transcript's times.
-    """
-    speaker_map: dict[str, Text] | None = None
-    """
-    The reference's name for each of the transcript's speakers.
-    """
-    notes: BundlePath | None = None
-    """
-    Its notes.
-    """
-    events: BundlePath | None = None
-    """
-    Its latency events.
-    """
-
-
 class ComputedMetric(Document):
     """
     One metric of both systems. What could not be computed is null.
@@ -229,6 +158,113 @@ class ComputedMetric(Document):
     reason: str | None = None
     """
     Why something is null.
+    """
+
+
+SpeakerMap = TypeAliasType("SpeakerMap", dict[str, str | dict[str, Any]])
+"""
+From a speaker's label to a name; or from a recording's id to such a map for that recording alone.
+"""
+
+
+class NetworkSource(Document):
+    """
+    As for `mtp qoe`. Each metric is that of the worst call.
+    """
+
+    calls: BundlePath
+    """
+    A call's file or folder, or a folder of calls.
+    """
+    columns: dict[str, Text] | None = None
+    """
+    Other headings, as `--column` gives them.
+    """
+    units: dict[str, Text] | None = None
+    """
+    The units of times, as `--unit` gives them.
+    """
+    flow: Literal["all", "udp", "rtp"] | None = None
+    """
+    The packets that count.
+    """
+
+
+class RunSource(Document):
+    """
+    What `mtp run` recorded.
+    """
+
+    result: BundlePath
+    """
+    The run's `result.json`.
+    """
+    system: Text | None = None
+    """
+    The system, if the run has several. By default, the `system` of `speech`.
+    """
+
+
+class SpeechSource(Document):
+    """
+    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or give `pairs`.
+    """
+
+    reference: BundlePath | None = None
+    """
+    What was said.
+    """
+    hypothesis: BundlePath | None = None
+    """
+    The product's transcript.
+    """
+    normalize: Literal["basic", "english", "none", "whisper_english"] | None = None
+    """
+    What counts as the same word. By default `basic`.
+    """
+    unit: Literal["word", "char"] | None = None
+    """
+    The token of the word metrics. By default `word`.
+    """
+    collar_total_s: NonNegative | None = None
+    """
+    DER's whole collar. By default 0.
+    """
+    skip_overlap: bool | None = None
+    """
+    Leave overlap out of DER. By default false.
+    """
+    uem: BundlePath | None = None
+    """
+    The regions that the time metrics score.
+    """
+    word_collar_s: NonNegative | None = None
+    """
+    The collar of `overlap_aware_wer`. By default 5.
+    """
+    offset_s: int | float | None = None
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: SpeakerMap | None = None
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+    pairs: BundlePath | None = None
+    """
+    A pairs file, in place of `reference`, `hypothesis`, `offset_s` and `speaker_map`.
+    """
+    system: Text | None = None
+    """
+    The product's name in `pairs`, if it has several systems.
+    """
+    encoding: Text | None = None
+    """
+    The encoding of transcripts that are not Unicode.
+    """
+    audio: BundlePath | None = None
+    """
+    The recording, or a folder with a file named after each recording.
     """
 
 
@@ -257,6 +293,45 @@ class RouteSource(Document):
     """
     The run that decides `baseline.regression`.
     """
+    run: RunSource | None = None
+    """
+    The run that gives its `cpu_percent` and `memory_mb`.
+    """
+
+
+class BaselineSource(Document):
+    """
+    Another system's evidence. In the real lane, the row's `eliza_artifact` and `baseline_artifact` are the two transcripts.
+    """
+
+    reference: BundlePath | None = None
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    offset_s: int | float | None = None
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: SpeakerMap | None = None
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+    notes: BundlePath | None = None
+    """
+    Its notes.
+    """
+    events: BundlePath | None = None
+    """
+    Its latency events.
+    """
+    hypothesis: BundlePath | None = None
+    """
+    Scoped lane: its transcript.
+    """
+    system: Text | None = None
+    """
+    Scoped lane: its name in the `pairs` of `speech`.
+    """
 
 
 ComputedMetrics = TypeAliasType("ComputedMetrics", dict[str, ComputedMetric])
@@ -272,7 +347,7 @@ class Recompute(Document):
 
     speech: SpeechSource | None = None
     """
-    Behind the six speech metrics. All its settings but `offset_s` and `speaker_map` also serve `routes` and `baselines`.
+    Behind the six speech metrics. Its settings for scoring also serve `routes` and `baselines`.
     """
     notes: NotesSource | None = None
     """
@@ -308,9 +383,21 @@ class Recompute(Document):
     """
     baselines: dict[str, BaselineSource] | None = None
     """
-    By the id of a baseline row: what is compared beside its two artifacts.
+    By the id of a baseline row: what is compared beside its two artifacts. In the scoped lane, by any name: another system.
     """
     regression_tolerance: Ratio | None = None
     """
     The loss that is no regression yet: a difference of ratios, or a share of any other quantity. By default 0.01.
+    """
+    stressors: dict[str, StressorsAdditionalProperty] | None = None
+    """
+    By a stressor's name: the ids of its recordings, or their tags in `pairs`. Each gets its own speech metrics. By default, the conditions in `pairs`.
+    """
+    network: NetworkSource | None = None
+    """
+    Behind the metrics of calls.
+    """
+    run: RunSource | None = None
+    """
+    The run that made the transcripts of `speech`. It gives the product's speed, CPU and memory.
     """

@@ -12,7 +12,7 @@ from mtp_core.results.metrics import get_metric
 
 MISSING = "–"
 
-_UNWRITTEN_UNITS = ("ratio", "count", "points")
+_UNWRITTEN_UNITS = ("ratio", "count", "points", "×")
 # These three spell the ids that are no metrics: scenarios, routes, kinds of evidence and rubrics.
 _TITLES = {"transcript_sharing_export_delete": "Transcript sharing, export and deletion"}
 _WORDS = {

@@ -19,6 +19,7 @@ from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
 from mtp_core.measuring.reading import LoadedTable, fingerprint, nearest_integer, read_table
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.bases import basis_of, f1_basis
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_models.dicts.measurement import Measurement
 
@@ -164,7 +165,10 @@ def _measure_faces(block: MetricBlock, truth: LoadedTable, predictions: LoadedTa
     block.set("active_speaker_map", average_precision(scores, speaks), "no face speaks audibly in the truth")
     reason = "no face speaks, in the truth or the predictions"
     block.set_ratio("active_speaker_f1", 2 * true_positives, 2 * true_positives + errors, reason)
-    block.set_ratio("active_speaker_accuracy", len(scores) - errors, len(scores), "")
+    block.set_share("active_speaker_accuracy", len(scores) - errors, len(scores), "face", "")
+    block.bases["active_speaker_map"] = basis_of(true_positives + false_negatives, "face", "it is the area of a curve")
+    if true_positives + errors:
+        block.bases["active_speaker_f1"] = f1_basis(true_positives, errors, "face")
 
 
 def _check_boxes(truth: LoadedTable, predictions: LoadedTable, partners: Array) -> None:
@@ -198,12 +202,14 @@ def _measure_frames(block: MetricBlock, truth: LoadedTable, predictions: LoadedT
     frames = _join_frames(truth, predictions)
     block.counts["frames"] = frames.height
 
-    def set_hit_rate(metric: str, rows: pl.DataFrame, is_hit: pl.Expr, lacking_column: str | None) -> None:
+    def set_hit_rate(
+        metric: str, rows: pl.DataFrame, is_hit: pl.Expr, lacking_column: str | None, unit: str = "frame"
+    ) -> None:
         if lacking_column:
             rows = rows.clear()
         hits = rows.filter(is_hit).height
         block.counts |= {f"{metric}_hits": hits, f"{metric}_total": rows.height}
-        block.set_ratio(metric, hits, rows.height, lacking_column or "there is nothing to count")
+        block.set_share(metric, hits, rows.height, unit, lacking_column or "there is nothing to count")
 
     set_hit_rate(
         "face_count_accuracy",
@@ -235,8 +241,8 @@ def _measure_frames(block: MetricBlock, truth: LoadedTable, predictions: LoadedT
     streams = frames.group_by("stream").agg(is_room.mean() > 0.5, seems_room.mean().fill_null(0) > 0.5)
     streams = streams.drop_nulls("room_feed")
     lacking_column = _lacking("room_feed", truth, predictions)
-    set_hit_rate("room_feed_heuristic_precision", streams.filter(seems_room), is_room, lacking_column)
-    set_hit_rate("room_feed_heuristic_recall", streams.filter(is_room), seems_room, lacking_column)
+    set_hit_rate("room_feed_heuristic_precision", streams.filter(seems_room), is_room, lacking_column, "stream")
+    set_hit_rate("room_feed_heuristic_recall", streams.filter(is_room), seems_room, lacking_column, "stream")
 
 
 def _lacking(column: str, *tables: LoadedTable) -> str | None:

@@ -10,7 +10,8 @@ import polars as pl
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.metrics.assignment import Array
-from mtp_models.dicts.measurement import Measurement
+from mtp_core.metrics.bases import share_basis
+from mtp_models.dicts.measurement import Measurement, MetricBasis
 
 
 @dataclass
@@ -20,6 +21,7 @@ class MetricBlock:
     metrics: dict[str, float | None] = field(default_factory=dict)
     counts: dict[str, float] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
+    bases: dict[str, MetricBasis] = field(default_factory=dict)
 
     def set(self, name: str, value: float | None, reason: str) -> None:
         if value is None:
@@ -33,6 +35,12 @@ class MetricBlock:
 
     def set_ratio(self, name: str, count: float, total: float, reason: str) -> None:
         self.set(name, ratio(count, total), reason)
+
+    def set_share(self, name: str, hits: int, total: int, unit: str, reason: str) -> None:
+        """A ratio of cases, such as trials or frames, with its basis."""
+        self.set_ratio(name, hits, total, reason)
+        if total:
+            self.bases[name] = share_basis(hits, total, unit)
 
     def set_mean(
         self, name: str, values: pl.Series, reason: str, percentiles: Sequence[int] = (), divisor: int = 1
@@ -59,6 +67,7 @@ class MetricBlock:
             "metrics": self.metrics,
             "counts": self.counts,
             "missing": self.missing,
+            "bases": {name: basis for name, basis in self.bases.items() if self.metrics[name] is not None},
             "findings": [finding.to_dict() for finding in findings],
         }
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 
 from mtp_core.base.files import PathLike
@@ -10,6 +11,7 @@ from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import LoadedTable, read_table
+from mtp_core.metrics.bases import basis_of, mean_basis, percentile_basis
 from mtp_models.dicts.measurement import Measurement, UnpairedEvent
 
 # Each latency runs from the first event to the second.
@@ -25,6 +27,7 @@ LATENCIES = {
 # Events are paired only if these columns are equal.
 _SCOPE = ("session", "id")
 _OUTCOMES = ["success", "failure"]
+_PERCENTILES = (50, 95)
 _EVENT = pl.col("event")
 
 
@@ -131,7 +134,12 @@ def _set_latency(block: MetricBlock, name: str, pairs: pl.DataFrame, *, is_end_l
     else:
         reason = f"no `{start}` is followed by `{end}`"
     complete = pairs.drop_nulls("end_line")
-    block.set_mean(name, complete["elapsed"] / 1000, reason, percentiles=(50, 95))
+    milliseconds = complete["elapsed"] / 1000
+    block.set_mean(name, milliseconds, reason, percentiles=_PERCENTILES)
+    in_order = milliseconds.sort().to_numpy()
+    block.bases[name] = mean_basis(in_order, "event pair")
+    for percent in _PERCENTILES:
+        block.bases[f"p{percent}_{name}"] = percentile_basis(in_order, percent, "event pair")
     block.counts[f"{name.removesuffix('_ms')}_pairs"] = complete.height
 
 
@@ -173,9 +181,11 @@ def _set_request_rates(block: MetricBlock, frame: pl.DataFrame, requests: pl.Dat
     total, reason = finished.height, "no `request` ends in `success` or `failure`"
     if total and requests.height > total and outcomes > total:
         total, reason = 0, "both requests and outcomes are left unpaired; give requests that overlap an `id` each"
-    block.set_ratio("failure_rate", failures, total, reason)
-    block.set_ratio("retry_rate", retries["request_line"].n_unique(), total, reason)
+    block.set_share("failure_rate", failures, total, "request", reason)
+    block.set_share("retry_rate", retries["request_line"].n_unique(), total, "request", reason)
     block.set_ratio("retry_count", retries.height, total, reason)
+    per_request = retries["request_line"].unique_counts().cast(pl.Float64).sort().to_numpy()
+    block.bases["retry_count"] = mean_basis(np.pad(per_request, (finished.height - len(per_request), 0)), "request")
     block.counts |= {"finished_requests": finished.height, "failures": failures, "retries": retries.height}
 
 
@@ -196,4 +206,5 @@ def _set_dropout_rate(block: MetricBlock, table: LoadedTable) -> None:
         block.set_missing("dropout_rate", "the dropouts are longer than the audio")
     else:
         block.set_ratio("dropout_rate", dropout_ms, audio_ms, "")
+        block.bases["dropout_rate"] = basis_of(audio_ms / 1000, "second", "seconds are not independent cases")
     block.counts |= {"audio_ms": audio_ms, "dropout_ms": dropout_ms}

@@ -12,6 +12,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import read_table
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.bases import basis_of
 from mtp_models.dicts.measurement import DetPoint, Measurement
 
 _GENUINE = ["genuine", "target", "true", "1"]
@@ -51,6 +52,7 @@ def measure_voice(
             message = "a higher score must mean more alike; negate distances"
             findings.append(Notice(rule="worse-than-chance", message=message))
     block.set("equal_error_rate", equal_error_rate, "it needs both genuine and impostor trials")
+    block.bases["equal_error_rate"] = basis_of(table.frame.height, "trial", "it is a point on a curve")
     result = block.to_measurement("voice", findings, threshold)
     result["det_curve"] = curve
     return result
@@ -64,8 +66,11 @@ def _set_error_rates(block: MetricBlock, genuine: Array, impostors: Array, thres
     false_accepts = int((impostors >= threshold).sum())
     false_rejects = int((genuine < threshold).sum())
     block.counts |= {"false_accepts": false_accepts, "false_rejects": false_rejects}
-    block.set_ratio("voice_profile_false_accept_rate", false_accepts, len(impostors), "there is no impostor trial")
-    block.set_ratio("voice_profile_false_reject_rate", false_rejects, len(genuine), "there is no genuine trial")
+    for name, errors, total, unit in (
+        ("voice_profile_false_accept_rate", false_accepts, len(impostors), "impostor trial"),
+        ("voice_profile_false_reject_rate", false_rejects, len(genuine), "genuine trial"),
+    ):
+        block.set_share(name, errors, total, unit, f"there is no {unit}")
 
 
 def _det_curve(thresholds: Array, accept_rates: Array, reject_rates: Array) -> list[DetPoint]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.events.logs import Replay
 from mtp_core.proof.recompute.rule import Recomputation
@@ -10,6 +11,7 @@ from mtp_core.validation.contracts import ARTIFACT, MANIFEST
 from mtp_core.validation.documents import Document, DocumentSource, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE
 from mtp_core.validation.findings import ValidationResult
+from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.validator import check_document, valid_value, value_if_valid
 
 if TYPE_CHECKING:
@@ -89,9 +91,13 @@ def load_manifest(
 
     Raises:
         InvalidDocument: The manifest is not valid.
+        UsageError: It is of the scoped lane, which has another model.
     """
     from mtp_models.proof_manifest import ProofManifest
 
     document = read_document(source)
     result = check_fully(document, Recomputation(recompute), lane=lane, strict=strict)
-    return ProofManifest.model_validate(value_if_valid(document, result))
+    manifest = value_if_valid(document, result)
+    if result.lane == SCOPED_LANE:
+        raise UsageError("this manifest lists claims; its model is `mtp_models.proof_manifest.ScopedManifest`")
+    return ProofManifest.model_validate(manifest)

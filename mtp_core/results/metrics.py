@@ -5,7 +5,7 @@ from typing import Literal
 
 from mtp_core.base.wording import check_choice
 
-Unit = Literal["ratio", "ms", "count", "points", "dB", "kbit/s", "%", "MB", "s", "USD", "bytes"]
+Unit = Literal["ratio", "ms", "count", "points", "dB", "kbit/s", "%", "MB", "s", "USD", "bytes", "×"]
 Direction = Literal["higher", "lower"]
 
 
@@ -116,6 +116,7 @@ _NETWORK = (
     *(Metric(f"vif_scale_{scale}", f"VIF scale {scale}", "ratio", "higher") for scale in range(4)),
 )
 _RESOURCES = (
+    Metric("real_time_factor", "Real-time factor", "×", "lower"),
     Metric("cpu_percent", "CPU", "%", "lower"),
     Metric("memory_mb", "Memory", "MB", "lower"),
     Metric("cloud_cost_usd", "Cloud cost", "USD", "lower"),
@@ -123,6 +124,7 @@ _RESOURCES = (
     Metric("battery_percent_delta", "Battery change", "%", "higher"),
 )
 _QUALITIES = (
+    Metric("qa_pass_rate", "Privacy checks passed", "ratio", "higher"),
     Metric("transcript_quality", "Transcript quality", "ratio", "higher"),
     Metric("diarization_quality", "Diarization quality", "ratio", "higher"),
     Metric("speaker_identity_quality", "Speaker identity quality", "ratio", "higher"),

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtp_core.base.files import PathLike
+from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.tables import find_table
 from mtp_core.base.wording import closest, listing, quote
@@ -38,9 +38,12 @@ class PairRow:
     speaker_map: dict[str, str]
     tags: list[str]
     source: str | None
+    files: list[Path]
+    """All that the row names."""
 
 
-def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
+def read_pairs(path: PathLike, encoding: str | None = None, *, within: Path | None = None) -> list[PairRow]:
+    """`within` is a folder outside which the file may name nothing."""
     text, name, _ = read_text(path, encoding)
     table = find_table(text, _COLUMNS, required=_REQUIRED)
     if table is None:
@@ -56,7 +59,9 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> list[PairRow]:
     accepted = _AcceptedRows()
     for line, cells in table.rows(report):
         try:
-            accepted.add(_row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent))
+            accepted.add(
+                _row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent, within)
+            )
         except Damage as damage:
             report(line, str(damage))
     if not faults:
@@ -105,11 +110,15 @@ def _meant_column(heading: str) -> str | None:
 def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
     """`spk_0=Ann Lee; spk_1=Bo`, a JSON object, or the path of a file that holds one."""
     try:
-        if text.lower().endswith(".json") and "=" not in text:
+        if _names_a_file(text):
             text = (folder / text).read_text(encoding="utf-8-sig").strip()
         return _parse_speaker_map(text)
     except (OSError, ValueError, AttributeError, RecursionError):
         raise Damage(f"{quote(text)} is no speaker map; write `spk_0=Ann; spk_1=Bo`, or name a JSON file") from None
+
+
+def _names_a_file(speaker_map: str) -> bool:
+    return speaker_map.lower().endswith(".json") and "=" not in speaker_map
 
 
 def _parse_speaker_map(text: str) -> dict[str, str]:
@@ -132,30 +141,39 @@ def read_offset(text: str) -> int:
     return read_number(plain.replace(",", "."))
 
 
-def _row(line: int, cells: dict[str, str], folder: Path) -> PairRow:
+def _row(line: int, cells: dict[str, str], folder: Path, within: Path | None) -> PairRow:
     if empty := [column for column in ("meeting", "system") if not cells[column]]:
         raise Damage(f"{listing(empty)} must not be empty")
     tags = [tag.strip() for tag in re.split("[;,|]", cells.get("tags", "")) if tag.strip()]
     for column, cell in cells.items():
         if column and cell and column not in _COLUMNS:
             tags.append(f"{column}={cell}")
+    reference, hypothesis = _file(cells["reference"], folder, within), _file(cells["hypothesis"], folder, within)
+    speaker_map, map_file = cells.get("speaker_map", ""), None
+    if within and _names_a_file(speaker_map):
+        map_file = _file(speaker_map, folder, within)
     return PairRow(
         line=line,
         meeting=cells["meeting"],
         system=cells["system"],
-        reference=_file(cells["reference"], folder),
-        hypothesis=_file(cells["hypothesis"], folder),
+        reference=reference,
+        hypothesis=hypothesis,
         offset=read_offset(cells["offset"]) if cells.get("offset") else None,
-        speaker_map=read_speaker_map(cells.get("speaker_map", ""), folder),
+        speaker_map=read_speaker_map(speaker_map, folder),
         tags=tags,
         source=cells.get("source_recording") or None,
+        files=[file for file in (reference, hypothesis, map_file) if file],
     )
 
 
-def _file(cell: str, folder: Path) -> Path | None:
+def _file(cell: str, folder: Path, within: Path | None) -> Path | None:
     if not cell:
         return None
     for spelling in cell, cell.replace("\\", "/"):
+        if within and (os.path.isabs(spelling) or not real_path(folder / spelling).is_relative_to(within)):
+            raise Damage(f"{quote(cell)} is absolute or leaves the bundle, so it is not read")
+        if within and (folder / spelling).is_fifo():
+            raise Damage(f"{quote(cell)} is not a regular file")
         if os.path.exists(folder / spelling):
             return folder / spelling
     raise Damage(f"there is no file {quote(cell)}; paths start from the folder of this file")

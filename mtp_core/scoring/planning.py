@@ -73,7 +73,10 @@ class ScoringPlan:
             recipe=recipe if is_repeatable else None,
         )
 
-    def corpora_of_pairs(self, path: PathLike, *, lenient: bool, encoding: str | None) -> Iterator[Corpus]:
+    def corpora_of_pairs(
+        self, path: PathLike, *, lenient: bool, encoding: str | None, systems: Iterable[str] | None = None
+    ) -> Iterator[Corpus]:
+        """The corpus of each of the systems; by default, of every system in the file."""
         rows = read_pairs(path, encoding)
         files = _ListedFiles(path, lenient=lenient, encoding=encoding)
         references = {row.meeting: files.recording(row.reference, row) for row in rows if row.reference}
@@ -89,7 +92,7 @@ class ScoringPlan:
 
         sources = _sources(rows, references)
 
-        for system in dict.fromkeys(row.system for row in rows):
+        for system in systems or dict.fromkeys(row.system for row in rows):
             heard = {}
             transcripts = list(references.values())
             findings = [finding for reference in transcripts for finding in reference.findings]

@@ -56,6 +56,13 @@ def sides_share_names(pairs: list[Pair]) -> bool:
     return claimed > 0 and 2 * shared >= claimed
 
 
+def names_nobody(pairs: list[Pair]) -> bool:
+    """Whether the hypothesis has speech, but only labels such as `SPEAKER_01` that the reference does not use."""
+    if all(pair.hypothesis.is_silent for pair in pairs) or any(map(_has_a_shared_name, pairs)):
+        return False
+    return all(_ANONYMOUS.fullmatch(name) for pair in pairs for name in pair.hypothesis.named_speakers)
+
+
 def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSettings) -> Iterator[Notice]:
     def warn(rule: str, applies_to: Callable[[Pair], object], message: str) -> Iterator[Notice]:
         if ids := [pair.recording for pair in pairs if applies_to(pair)]:
@@ -122,7 +129,7 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
     if reads_words and settings.unit == "word":
         yield from warn(
             "unspaced-script",
-            lambda pair: _is_unspaced(pair.reference),
+            lambda pair: is_unspaced(pair.reference),
             "the script of {} puts no spaces between words; give `--unit char`",
         )
     if any(scorer.reads_times for scorer in scorers):
@@ -185,6 +192,6 @@ def _has_empty_turns(side: Side) -> bool:
     return bool((side.speech.start == side.speech.end).any())
 
 
-def _is_unspaced(side: Side) -> bool:
+def is_unspaced(side: Side) -> bool:
     sample = " ".join(side.speech.texts[:20])[:2000]
     return not sample.isascii() and len(_UNSPACED.findall(sample)) > 3 * (sample.count(" ") + 1)

@@ -57,7 +57,18 @@ def detect_contract(document: Any) -> str | None:
     for name, entry in _index().items():
         if "marker" in entry and (resemblance := _resemblance(document, name, entry)):
             candidates[name] = resemblance
-    return max(candidates, key=lambda name: candidates[name], default=None)
+    best = max(candidates, key=lambda name: candidates[name], default=None)
+    is_marked = best is not None and candidates[best].has_marker_value
+    if not is_marked and lists_claims(document) and document.keys() & {"product", "recompute"}:
+        return MANIFEST
+    return best
+
+
+def lists_claims(manifest: JsonObject) -> bool:
+    """Whether it is of the scoped lane. The other lanes allow unknown members, so one of theirs may have `claims`."""
+    if "parity_matrix" in manifest:
+        return False
+    return "claims" in manifest or {"product", "recompute"} <= manifest.keys()
 
 
 def _resemblance(document: JsonObject, name: str, entry: JsonObject) -> _Resemblance | None:

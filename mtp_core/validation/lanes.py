@@ -1,13 +1,14 @@
-"""The two lanes of a proof manifest, and which of them a manifest means."""
+"""The lanes of a proof manifest, and which of them a manifest means."""
 
 import re
 from typing import Any
 
-from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.contracts import MANIFEST, get_contract, lists_claims
 
 MOCK_LANE = "mocked_plumbing"
 REAL_LANE = "real_product"
-LANES = (MOCK_LANE, REAL_LANE)
+SCOPED_LANE = "scoped_product"
+LANES = (MOCK_LANE, REAL_LANE, SCOPED_LANE)
 
 
 def is_real_provider(name: str | None) -> bool:
@@ -17,9 +18,11 @@ def is_real_provider(name: str | None) -> bool:
 
 
 def infer_lane(manifest: Any) -> str:
-    """The lane that accepts the manifest's `provider_mode`."""
+    """The scoped lane for a manifest that lists claims; else the lane that accepts its `provider_mode`."""
     if not isinstance(manifest, dict):
         return MOCK_LANE
+    if lists_claims(manifest):
+        return SCOPED_LANE
     provider = manifest.get("provider_mode")
     contract = get_contract(MANIFEST)
     if isinstance(provider, str):

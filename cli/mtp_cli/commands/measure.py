@@ -31,7 +31,8 @@ def av(
 ) -> None:
     """Active speakers, faces, off-screen speech and room feeds."""
     columns = dict(keyed_values("--column", column))
-    _show(mtp_core.measure_av(truth, predictions, threshold=threshold, columns=columns), output_format)
+    result = mtp_core.measure_av(truth, predictions, threshold=threshold, columns=columns)
+    _show(result, output_format, columns, truth=truth, predictions=predictions)
 
 
 @app.command()
@@ -41,7 +42,8 @@ def latency(
     output_format: TextOrJson = "text",
 ) -> None:
     """Latencies, and the rates of failures, retries and dropouts."""
-    _show(mtp_core.measure_latency(events, columns=dict(keyed_values("--column", column))), output_format)
+    columns = dict(keyed_values("--column", column))
+    _show(mtp_core.measure_latency(events, columns=columns), output_format, columns, events=[events])
 
 
 @app.command()
@@ -53,10 +55,12 @@ def voice(
 ) -> None:
     """False accepts and rejects, the equal error rate and the DET curve."""
     columns = dict(keyed_values("--column", column))
-    _show(mtp_core.measure_voice(trials, threshold=threshold, columns=columns), output_format)
+    _show(mtp_core.measure_voice(trials, threshold=threshold, columns=columns), output_format, columns, trials=[trials])
 
 
-def _show(result: Measurement, output_format: str) -> None:
+def _show(result: Measurement, output_format: str, columns: dict[str, str], **inputs: list[Path]) -> None:
+    paths = {role: [str(file.absolute()) for file in files] for role, files in inputs.items()}
+    result["recipe"] = {"inputs": paths, "columns": columns}
     if output_format == "json":
         echo(json_text(result))
     else:

@@ -45,6 +45,44 @@ class UnpairedEvent(TypedDict):
     """
 
 
+class MetricBasis(TypedDict):
+    """
+    What a number rests on.
+    """
+
+    total: float
+    """
+    The denominator.
+    """
+    total_unit: str
+    """
+    What it counts.
+    """
+    interval: list[float] | None
+    """
+    The 95 % confidence interval, or null.
+    """
+    interval_note: str
+    """
+    How the interval was made, or why there is none.
+    """
+
+
+class MeasureRecipe(TypedDict):
+    """
+    What was measured.
+    """
+
+    inputs: dict[str, list[str]]
+    """
+    The absolute paths of `events`, `trials`, or `truth` and `predictions`.
+    """
+    columns: dict[str, str]
+    """
+    The headings that `--column` gave.
+    """
+
+
 class Measurement(TypedDict):
     """
     What `mtp measure --format json` prints.
@@ -89,4 +127,12 @@ class Measurement(TypedDict):
     findings: list[RunFinding]
     """
     What the reader should know.
+    """
+    bases: NotRequired[dict[str, MetricBasis]]
+    """
+    For each metric that has a value: its denominator and its interval.
+    """
+    recipe: NotRequired[MeasureRecipe]
+    """
+    From the command: the files and settings, for `mtp init --from`.
     """

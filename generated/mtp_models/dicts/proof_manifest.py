@@ -4,7 +4,7 @@
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, NonNegative, Ratio, Text
-from .recompute import Recompute
+from .recompute import BundlePath, Recompute
 
 MockProvider: TypeAlias = str
 """
@@ -1477,15 +1477,23 @@ Where a route processes data.
 """
 
 
-Lane: TypeAlias = Literal["mocked_plumbing", "real_product"]
+Lane: TypeAlias = Literal["mocked_plumbing", "real_product", "scoped_product"]
 """
-`mocked_plumbing` checks the shape only; `real_product` is the publishable claim.
+`mocked_plumbing` checks the shape only; `real_product` is the publishable claim; `scoped_product` proves only what it lists in `claims`.
 """
 
 
 LowerIsBetter: TypeAlias = Literal["hallucination_rate", "omission_rate"]
 """
 The scores that count faults.
+"""
+
+
+Claim: TypeAlias = Literal[
+    "transcription", "diarization", "speaker_identity", "notes", "latency", "audio_visual", "privacy", "network"
+]
+"""
+Something that a product does.
 """
 
 
@@ -1985,4 +1993,35 @@ class ProofManifest(TypedDict):
     example: NotRequired[Any]
     """
     `true` says that the evidence is invented. Such a manifest is never publishable.
+    """
+
+
+class ScopedManifest(TypedDict):
+    """
+    A manifest that claims some things only, and needs only their evidence.
+    """
+
+    product: Text
+    """
+    The product's name and version.
+    """
+    claims: list[Claim]
+    """
+    What is claimed. The report lists the rest as not claimed.
+    """
+    metrics: NotRequired[dict[str, float]]
+    """
+    The declared numbers, which `mtp fill` writes. Each must follow from the evidence.
+    """
+    recompute: Recompute
+    """
+    The evidence behind the claims.
+    """
+    evidence: NotRequired[dict[str, BundlePath]]
+    """
+    Other files or folders, under any names. They are hashed, and not read.
+    """
+    example: NotRequired[bool]
+    """
+    `true` says that the evidence is invented.
     """

@@ -3,21 +3,21 @@
 
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
-from .common import Count, Finding, Ratio, Sha256
+from .common import Count, Finding, NonNegative, Ratio, Sha256
 from .proof_manifest import (
-    AdversarialCases,
-    AudioVisualCases,
-    BaselineComparisons,
-    CapturePaths,
-    DatasetSources,
+    AdversarialCase,
+    AudioVisualCase,
+    BaselineComparison,
+    CapturePath,
+    Claim,
+    DatasetSource,
     Lane,
-    Metrics,
-    NameCases,
-    NotesScores,
-    ParityMatrix,
-    QaReviews,
-    Scenarios,
-    SpeakerOperations,
+    NameCase,
+    NotesScore,
+    QaReview,
+    Route,
+    Scenario,
+    SpeakerOperation,
 )
 
 
@@ -96,7 +96,7 @@ class ReportNumber(TypedDict):
 
     section: str
     """
-    The manifest's section.
+    The manifest's section; or `stressors` or `baselines`, whose numbers only the report has.
     """
     row: str | None
     """
@@ -106,9 +106,9 @@ class ReportNumber(TypedDict):
     """
     The member, with `/` between the steps to it.
     """
-    status: Literal["recomputed", "declared"]
+    status: Literal["recomputed", "recorded", "declared"]
     """
-    Whether it was recomputed from the evidence, and agrees.
+    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
     """
     declared: float | bool | str | None
     """
@@ -133,6 +133,22 @@ class ReportNumber(TypedDict):
     shown_with: NotRequired[list[str]]
     """
     For a quality number: the metrics and the QA flows that bear on it.
+    """
+    total: NotRequired[float | None]
+    """
+    Its denominator; null for a verdict, and for what is only declared.
+    """
+    total_unit: NotRequired[str | None]
+    """
+    What the denominator counts, such as `word`.
+    """
+    interval: NotRequired[list[float] | None]
+    """
+    Its 95 % confidence interval, or null.
+    """
+    interval_note: NotRequired[str | None]
+    """
+    How the interval was made, or why there is none.
     """
 
 
@@ -190,9 +206,215 @@ class ReportGate(TypedDict):
     """
 
 
+class ReportMetrics(TypedDict):
+    """
+    The product's numbers.
+    """
+
+    transcript_quality: NotRequired[Ratio]
+    """
+    Quality of the words.
+    """
+    diarization_quality: NotRequired[Ratio]
+    """
+    Quality of who spoke when.
+    """
+    speaker_identity_quality: NotRequired[Ratio]
+    """
+    Quality of speakers' names.
+    """
+    consent_retention_quality: NotRequired[Ratio]
+    """
+    Quality of consent and retention handling.
+    """
+    wer: NotRequired[NonNegative]
+    """
+    Word error rate.
+    """
+    cer: NotRequired[NonNegative]
+    """
+    Character error rate.
+    """
+    speaker_attributed_wer: NotRequired[NonNegative]
+    """
+    Word error rate with each word under its speaker's name.
+    """
+    der: NotRequired[NonNegative]
+    """
+    Diarization error rate.
+    """
+    jer: NotRequired[Ratio]
+    """
+    Jaccard error rate.
+    """
+    overlap_aware_wer: NotRequired[NonNegative]
+    """
+    Word error rate over all simultaneous speakers: tcORC-WER with a 5 s collar.
+    """
+    active_speaker_accuracy: NotRequired[Ratio]
+    """
+    Share of active-speaker decisions that are right.
+    """
+    voice_profile_false_accept_rate: NotRequired[Ratio]
+    """
+    Share of impostor trials accepted.
+    """
+    voice_profile_false_reject_rate: NotRequired[Ratio]
+    """
+    Share of genuine trials rejected.
+    """
+    notes_factuality: NotRequired[Ratio]
+    """
+    Share of generated rows that the transcript supports.
+    """
+    action_item_extraction: NotRequired[Ratio]
+    """
+    F1 of action items, whatever their owner and date.
+    """
+    end_of_turn_latency_ms: NotRequired[NonNegative]
+    """
+    From the end of speech to its detection.
+    """
+    barge_in_latency_ms: NotRequired[NonNegative]
+    """
+    From an interruption until playback stops.
+    """
+    p95_end_to_end_latency_ms: NotRequired[NonNegative]
+    """
+    95th percentile of the whole round trip.
+    """
+    face_count_accuracy: NotRequired[Ratio]
+    """
+    Share of frames with the right number of faces.
+    """
+    active_speaker_f1: NotRequired[Ratio]
+    """
+    F1 of active-speaker detection.
+    """
+    active_speaker_map: NotRequired[Ratio]
+    """
+    Mean average precision of active-speaker detection.
+    """
+    audio_video_association_accuracy: NotRequired[Ratio]
+    """
+    Share of voices tied to the right face track.
+    """
+    off_screen_speaker_detection_accuracy: NotRequired[Ratio]
+    """
+    Accuracy of telling that the speaker is off screen.
+    """
+    room_feed_heuristic_precision: NotRequired[Ratio]
+    """
+    Precision of telling that a feed shows a room.
+    """
+    room_feed_heuristic_recall: NotRequired[Ratio]
+    """
+    Recall of telling that a feed shows a room.
+    """
+    visual_acoustic_disagreement_rate: NotRequired[Ratio]
+    """
+    How often picture and sound name different speakers.
+    """
+    summary_factuality: NotRequired[Ratio]
+    """
+    Share of summary claims that are supported.
+    """
+    action_item_owner_date: NotRequired[Ratio]
+    """
+    Action items with the right owner and date.
+    """
+    decision_extraction: NotRequired[Ratio]
+    """
+    Decisions found.
+    """
+    open_question_extraction: NotRequired[Ratio]
+    """
+    Open questions found.
+    """
+    memory_entity_correctness: NotRequired[Ratio]
+    """
+    Remembered entities that are right.
+    """
+    hallucination_rate: NotRequired[Ratio]
+    """
+    Share of generated rows without support; lower is better.
+    """
+    omission_rate: NotRequired[Ratio]
+    """
+    Share of reference rows left out; lower is better.
+    """
+    source_grounding: NotRequired[Ratio]
+    """
+    Share of rows that cite their evidence.
+    """
+
+
+class MeasuredQuality(TypedDict):
+    """
+    Each is from 0 to 1, or null if it was not measured.
+    """
+
+    transcript_quality: float | None
+    """
+    1 − WER.
+    """
+    diarization_quality: float | None
+    """
+    1 − DER.
+    """
+    speaker_identity_quality: float | None
+    """
+    1 − the worst of speaker-attributed WER and the two rates of voice profiles.
+    """
+    consent_retention_quality: float | None
+    """
+    The share of QA flows that pass.
+    """
+
+
+class ScoredCorpus(TypedDict):
+    """
+    The size of the reference.
+    """
+
+    recordings: Count
+    """
+    How many were scored.
+    """
+    sources: Count
+    """
+    How many distinct recordings those are copies of.
+    """
+    is_synthetic: bool
+    """
+    Whether some of the speech is synthetic.
+    """
+
+
+CaveatTopic: TypeAlias = Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope"]
+"""
+What a caveat is about.
+"""
+
+
+class Caveat(TypedDict):
+    """
+    One thing that the numbers rest on.
+    """
+
+    topic: CaveatTopic
+    """
+    What it is about.
+    """
+    message: str
+    """
+    The caveat in words.
+    """
+
+
 class ProofReport(TypedDict):
     """
-    The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report; it always writes them.
+    The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report. In the scoped lane, the lists of rows are empty.
     """
 
     kind: Literal["meeting_transcription_proof_report"]
@@ -211,9 +433,9 @@ class ProofReport(TypedDict):
     """
     The lane in which the manifest was validated.
     """
-    score: Ratio
+    score: float | None
     """
-    1 in the mock lane; in the real lane, the lowest quality metric.
+    1 in the mock lane; the lowest declared quality in the real lane; `measured_score` in the scoped lane.
     """
     publishable: bool
     """
@@ -229,7 +451,7 @@ class ProofReport(TypedDict):
     """
     provider_mode: str
     """
-    The provider, trimmed and lower-cased.
+    The provider, or the scoped lane's `product`, trimmed and lower-cased.
     """
     surfaces: list[str]
     """
@@ -247,55 +469,55 @@ class ProofReport(TypedDict):
     """
     The distinct adapter ids, sorted.
     """
-    metrics: Metrics
+    metrics: ReportMetrics
     """
-    The known metrics that the manifest declares.
+    The known metrics that the manifest declares; in the scoped lane, the recomputed ones.
     """
     evidence_files: dict[str, str]
     """
     Absolute path of each kind of evidence; empty in the mock lane.
     """
-    scenarios: Scenarios
+    scenarios: list[Scenario]
     """
     The scenarios that were run, normalised.
     """
-    dataset_sources: DatasetSources
+    dataset_sources: list[DatasetSource]
     """
     The data sets that were used, normalised.
     """
-    capture_paths: CapturePaths
+    capture_paths: list[CapturePath]
     """
     The ways in which meetings are captured, normalised.
     """
-    speaker_operations: SpeakerOperations
+    speaker_operations: list[SpeakerOperation]
     """
     The operations on speaker profiles, normalised.
     """
-    speaker_name_provenance: NameCases
+    speaker_name_provenance: list[NameCase]
     """
     How speakers get their names, normalised.
     """
-    audio_visual_cases: AudioVisualCases
+    audio_visual_cases: list[AudioVisualCase]
     """
     The audio-visual cases, normalised.
     """
-    generated_artifact_scores: NotesScores
+    generated_artifact_scores: list[NotesScore]
     """
     The scores of generated notes, normalised.
     """
-    baseline_comparisons: BaselineComparisons
+    baseline_comparisons: list[BaselineComparison]
     """
     The comparisons with other systems, normalised.
     """
-    adversarial_cases: AdversarialCases
+    adversarial_cases: list[AdversarialCase]
     """
     The adversarial cases, normalised.
     """
-    qa_review_checklist: QaReviews
+    qa_review_checklist: list[QaReview]
     """
     The QA reviews, normalised.
     """
-    parity_matrix: ParityMatrix
+    parity_matrix: list[Route]
     """
     One row per deployment route, normalised.
     """
@@ -317,7 +539,7 @@ class ProofReport(TypedDict):
     """
     verified: NotRequired[bool]
     """
-    True in the real lane when there is no warning, and all 30 detailed metrics were recomputed.
+    True when there is no warning and the metrics were recomputed: all 30 in the real lane, or those of the claims in the scoped lane.
     """
     not_verified_reasons: NotRequired[list[str]]
     """
@@ -362,4 +584,40 @@ class ProofReport(TypedDict):
     gates: NotRequired[list[ReportGate]]
     """
     The gates that were asked for, with their outcomes.
+    """
+    measured_quality: NotRequired[MeasuredQuality]
+    """
+    The four qualities, as the evidence gives them.
+    """
+    measured_score: NotRequired[float | None]
+    """
+    The lowest measured quality. Null if there is none, or if evidence that is named for one cannot give it.
+    """
+    not_measured_reasons: NotRequired[dict[str, str]]
+    """
+    Why each null quality is null, and `measured_score` if it is.
+    """
+    product: NotRequired[str]
+    """
+    Scoped lane: the product.
+    """
+    claims: NotRequired[list[Claim]]
+    """
+    Scoped lane: what is claimed.
+    """
+    not_claimed: NotRequired[list[Claim]]
+    """
+    Scoped lane: what is not claimed, and was not tested.
+    """
+    corpus: NotRequired[ScoredCorpus]
+    """
+    What the product's transcripts were scored on.
+    """
+    caveats: NotRequired[list[Caveat]]
+    """
+    What a reader must know beside the headline. A caveat fails nothing.
+    """
+    warning_subjects: NotRequired[dict[str, str]]
+    """
+    By a warning's pointer: the metric or the row that it is about, in words.
     """

@@ -1,7 +1,7 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import NonNegative, Ratio, Text
 
@@ -9,53 +9,6 @@ BundlePath: TypeAlias = Text
 """
 The path of a file or a folder, from the manifest's folder and inside it.
 """
-
-
-class SpeechSource(TypedDict):
-    """
-    As for `mtp score`. Each side is a file or a folder.
-    """
-
-    reference: BundlePath
-    """
-    What was said.
-    """
-    hypothesis: BundlePath
-    """
-    The product's transcript.
-    """
-    normalize: NotRequired[Literal["basic", "english", "none", "whisper_english"]]
-    """
-    What counts as the same word. By default `basic`.
-    """
-    unit: NotRequired[Literal["word", "char"]]
-    """
-    The token of the word metrics. By default `word`.
-    """
-    collar_total_s: NotRequired[NonNegative]
-    """
-    DER's whole collar. By default 0.
-    """
-    skip_overlap: NotRequired[bool]
-    """
-    Leave overlap out of DER. By default false.
-    """
-    uem: NotRequired[BundlePath]
-    """
-    The regions that the time metrics score.
-    """
-    word_collar_s: NotRequired[NonNegative]
-    """
-    The collar of `overlap_aware_wer`. By default 5.
-    """
-    offset_s: NotRequired[float]
-    """
-    Seconds to add to the transcript's times.
-    """
-    speaker_map: NotRequired[dict[str, Text]]
-    """
-    The reference's name for each of the transcript's speakers.
-    """
 
 
 class NotesSource(TypedDict):
@@ -176,33 +129,6 @@ class EarlierRun(TypedDict):
     """
 
 
-class BaselineSource(TypedDict):
-    """
-    The row's `eliza_artifact` and `baseline_artifact` are the two transcripts. These members are the other system's; the product's are those of `speech`, `notes` and `latency`.
-    """
-
-    reference: NotRequired[BundlePath]
-    """
-    Its own reference transcript. By default, that of `speech`.
-    """
-    offset_s: NotRequired[float]
-    """
-    Seconds to add to the transcript's times.
-    """
-    speaker_map: NotRequired[dict[str, Text]]
-    """
-    The reference's name for each of the transcript's speakers.
-    """
-    notes: NotRequired[BundlePath]
-    """
-    Its notes.
-    """
-    events: NotRequired[BundlePath]
-    """
-    Its latency events.
-    """
-
-
 class ComputedMetric(TypedDict):
     """
     One metric of both systems. What could not be computed is null.
@@ -223,6 +149,113 @@ class ComputedMetric(TypedDict):
     reason: NotRequired[str | None]
     """
     Why something is null.
+    """
+
+
+SpeakerMap: TypeAlias = dict[str, str | dict[str, Any]]
+"""
+From a speaker's label to a name; or from a recording's id to such a map for that recording alone.
+"""
+
+
+class NetworkSource(TypedDict):
+    """
+    As for `mtp qoe`. Each metric is that of the worst call.
+    """
+
+    calls: BundlePath
+    """
+    A call's file or folder, or a folder of calls.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+    units: NotRequired[dict[str, Text]]
+    """
+    The units of times, as `--unit` gives them.
+    """
+    flow: NotRequired[Literal["all", "udp", "rtp"]]
+    """
+    The packets that count.
+    """
+
+
+class RunSource(TypedDict):
+    """
+    What `mtp run` recorded.
+    """
+
+    result: BundlePath
+    """
+    The run's `result.json`.
+    """
+    system: NotRequired[Text]
+    """
+    The system, if the run has several. By default, the `system` of `speech`.
+    """
+
+
+class SpeechSource(TypedDict):
+    """
+    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or give `pairs`.
+    """
+
+    reference: NotRequired[BundlePath]
+    """
+    What was said.
+    """
+    hypothesis: NotRequired[BundlePath]
+    """
+    The product's transcript.
+    """
+    normalize: NotRequired[Literal["basic", "english", "none", "whisper_english"]]
+    """
+    What counts as the same word. By default `basic`.
+    """
+    unit: NotRequired[Literal["word", "char"]]
+    """
+    The token of the word metrics. By default `word`.
+    """
+    collar_total_s: NotRequired[NonNegative]
+    """
+    DER's whole collar. By default 0.
+    """
+    skip_overlap: NotRequired[bool]
+    """
+    Leave overlap out of DER. By default false.
+    """
+    uem: NotRequired[BundlePath]
+    """
+    The regions that the time metrics score.
+    """
+    word_collar_s: NotRequired[NonNegative]
+    """
+    The collar of `overlap_aware_wer`. By default 5.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: NotRequired[SpeakerMap]
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+    pairs: NotRequired[BundlePath]
+    """
+    A pairs file, in place of `reference`, `hypothesis`, `offset_s` and `speaker_map`.
+    """
+    system: NotRequired[Text]
+    """
+    The product's name in `pairs`, if it has several systems.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of transcripts that are not Unicode.
+    """
+    audio: NotRequired[BundlePath]
+    """
+    The recording, or a folder with a file named after each recording.
     """
 
 
@@ -251,6 +284,45 @@ class RouteSource(TypedDict):
     """
     The run that decides `baseline.regression`.
     """
+    run: NotRequired[RunSource]
+    """
+    The run that gives its `cpu_percent` and `memory_mb`.
+    """
+
+
+class BaselineSource(TypedDict):
+    """
+    Another system's evidence. In the real lane, the row's `eliza_artifact` and `baseline_artifact` are the two transcripts.
+    """
+
+    reference: NotRequired[BundlePath]
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    speaker_map: NotRequired[SpeakerMap]
+    """
+    The reference's name for each of the transcript's speakers.
+    """
+    notes: NotRequired[BundlePath]
+    """
+    Its notes.
+    """
+    events: NotRequired[BundlePath]
+    """
+    Its latency events.
+    """
+    hypothesis: NotRequired[BundlePath]
+    """
+    Scoped lane: its transcript.
+    """
+    system: NotRequired[Text]
+    """
+    Scoped lane: its name in the `pairs` of `speech`.
+    """
 
 
 ComputedMetrics: TypeAlias = dict[str, ComputedMetric]
@@ -266,7 +338,7 @@ class Recompute(TypedDict):
 
     speech: NotRequired[SpeechSource]
     """
-    Behind the six speech metrics. All its settings but `offset_s` and `speaker_map` also serve `routes` and `baselines`.
+    Behind the six speech metrics. Its settings for scoring also serve `routes` and `baselines`.
     """
     notes: NotRequired[NotesSource]
     """
@@ -302,9 +374,21 @@ class Recompute(TypedDict):
     """
     baselines: NotRequired[dict[str, BaselineSource]]
     """
-    By the id of a baseline row: what is compared beside its two artifacts.
+    By the id of a baseline row: what is compared beside its two artifacts. In the scoped lane, by any name: another system.
     """
     regression_tolerance: NotRequired[Ratio]
     """
     The loss that is no regression yet: a difference of ratios, or a share of any other quantity. By default 0.01.
+    """
+    stressors: NotRequired[dict[str, list[Text]]]
+    """
+    By a stressor's name: the ids of its recordings, or their tags in `pairs`. Each gets its own speech metrics. By default, the conditions in `pairs`.
+    """
+    network: NotRequired[NetworkSource]
+    """
+    Behind the metrics of calls.
+    """
+    run: NotRequired[RunSource]
+    """
+    The run that made the transcripts of `speech`. It gives the product's speed, CPU and memory.
     """

@@ -2,12 +2,15 @@
 
 import io
 import json
+import math
 import struct
 import wave
 import zlib
 from itertools import pairwise
 from random import Random
 from typing import Any
+
+import numpy as np
 
 from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
@@ -21,6 +24,7 @@ _COPIED = {
     "logs/capture.jsonl": "logs/capture.jsonl",
     "logs/speakers.jsonl": "logs/speakers.jsonl",
 }
+_SAMPLE_RATE = 8_000
 _MISHEARD = {
     "launch": "lunch",
     "fail": "fell",
@@ -61,7 +65,7 @@ def evidence_files() -> dict[str, bytes]:
     return {
         **{name: (FOLDER / source).read_bytes() for name, source in _COPIED.items()},
         **{name: text.encode() for name, text in texts.items()},
-        "evidence/audio.wav": _silence(),
+        "evidence/audio.wav": _hum(),
         "evidence/video.y4m": b"YUV4MPEG2 W8 H8 F1:1 Cmono\nFRAME\n" + bytes(range(64)),
         "evidence/screen.png": _grey_pixel(),
     }
@@ -181,11 +185,21 @@ def _guessed_speaker(speaker: str, tracks: list[str], random: Random) -> str:
     return random.choice([*tracks, "off_screen"])
 
 
-def _silence() -> bytes:
+def _hum() -> bytes:
+    """As long as the meeting, with a tone for each speaker's turns."""
+    frame = read_transcript(FOLDER / "example/reference.stm").frame
+    speakers = frame["speaker"].unique(maintain_order=True).to_list()
+    times = np.arange(math.ceil(frame["end"].to_numpy().max() / 1e6) * _SAMPLE_RATE) / _SAMPLE_RATE
+    samples = np.full(len(times), 128)
+    for speaker, start, end in frame.select("speaker", "start", "end").iter_rows():
+        is_speaking = (start / 1e6 <= times) & (times < end / 1e6)
+        # A triangle wave of whole numbers has the same bytes on every machine.
+        period = 40 - 8 * speakers.index(speaker)
+        samples[is_speaking] += np.abs(np.flatnonzero(is_speaking) % period - period // 2) - period // 4
     stream = io.BytesIO()
     with wave.open(stream, "wb") as sound:
-        sound.setparams((1, 2, 8_000, 0, "NONE", ""))
-        sound.writeframes(bytes(800))
+        sound.setparams((1, 1, _SAMPLE_RATE, 0, "NONE", ""))
+        sound.writeframes(samples.astype(np.uint8).tobytes())
     return stream.getvalue()
 
 

@@ -25,6 +25,7 @@ from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
 from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.json_text import decode
+from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.routes import follow, parse_route
 from mtp_models.dicts.fill_result import FilledValue, FillResult
 
@@ -56,7 +57,9 @@ def fill_manifest(path: PathLike, *, dry_run: bool = False) -> FillResult:
     old, found = document.value, recomputation.found
     new = deepcopy(old)
     _write_values(new, found)
-    _write_rows(new, found)
+    if result.lane != SCOPED_LANE:
+        _write_qualities(new, found)
+        _write_rows(new, found)
     results = dict(_cite_results(new, found, document.folder))
     content = spliced(decode(document.data), old, new).encode(errors="backslashreplace")
     if document.data.startswith(codecs.BOM_UTF8):
@@ -96,13 +99,20 @@ def _put(document: Any, path: JsonPath, value: Any) -> None:
 
 def _write_values(manifest: JsonObject, found: Recomputed) -> None:
     for path, value in found.values.items():
-        if value.value is not None or value.is_strict:
+        if value.value is not None or "computed_metrics" in path:
             _put(manifest, path, value.value)
     for row, _ in follow(manifest, parse_route("/baseline_comparisons/*")):
         for name, metric in computed_metrics(found.values, row).items():
             path = (*row, "computed_metrics", name, "reason")
             if "reason" in metric or value_at(manifest, path):
                 _put(manifest, path, metric.get("reason"))
+
+
+def _write_qualities(manifest: JsonObject, found: Recomputed) -> None:
+    """Only where the author has given none: a declared quality is the author's word."""
+    for name, quality in found.quality.items():
+        if quality.value is not None and value_at(manifest, ("metrics", name)) is None:
+            _put(manifest, ("metrics", name), quality.value)
 
 
 def _write_rows(manifest: JsonObject, found: Recomputed) -> None:

@@ -1,13 +1,19 @@
 """A manifest with every row and member that the contract demands, and null for all that only its author knows."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.results.claims import CLAIMS
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_fixtures import MOCK_MANIFEST
+from mtp_models.dicts.proof_manifest import Claim
 
 SCHEMA_NAME = "proof_manifest.schema.json"
+SCOPED_SCHEMA_NAME = "proof_manifest.scoped_product.schema.json"
+
+_OPTIONAL_SOURCES = ("regression_tolerance", "stressors", "network", "run")
 
 # These follow from what a row is, and claim no outcome, so the mock's values serve any product.
 _TAKEN_FROM_MOCK = frozenset(
@@ -36,11 +42,32 @@ def scaffold() -> JsonObject:
             "skip_reason": None,
         }
     sources = contract.definition("Recompute")["properties"]
+    recompute = {name: _blank_source(name) for name in sources if name not in _OPTIONAL_SOURCES}
     return manifest | {
         "metrics": dict.fromkeys([*contract.vocabulary("QualityMetrics"), *contract.vocabulary("DetailedMetric")]),
         "evidence": _blank(contract.definition("Evidence")),
-        "recompute": {name: _blank(node) for name, node in sources.items() if node["type"] != "number"},
+        "recompute": recompute,
     }
+
+
+def scoped_scaffold(claims: Sequence[Claim]) -> JsonObject:
+    """The same for the scoped lane."""
+    sources = dict.fromkeys(CLAIMS[claim].sources[0] for claim in claims)
+    recompute = {source: _blank_source(source) for source in sources}
+    if "notes" in recompute:
+        recompute["notes"]["reference"] = None
+    return scoped_manifest(None, claims, recompute)
+
+
+def scoped_manifest(product: str | None, claims: Sequence[Claim], recompute: JsonObject) -> JsonObject:
+    schema = f"./{SCOPED_SCHEMA_NAME}"
+    return {"$schema": schema, "product": product, "claims": list(claims), "recompute": recompute, "metrics": {}}
+
+
+def _blank_source(name: str) -> Any:
+    if name == "speech":  # Its contract requires these only where there is no `pairs`.
+        return {"reference": None, "hypothesis": None}
+    return _blank(get_contract(MANIFEST).definition("Recompute")["properties"][name])
 
 
 def _demands(node: JsonObject) -> list[JsonObject]:

@@ -10,8 +10,9 @@ from mtp_core.proof.recompute.declared import computed_as, route_metrics, speech
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.runs import resource_values, system_of_run
 from mtp_core.proof.recompute.speech import NAME_ACCURACY, TranscriptScorer
-from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, Values, is_regression, signature
+from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, Values, complement, is_regression, signature
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.comparison import compare
 from mtp_core.scoring.scores import Scores
@@ -40,6 +41,11 @@ class RunComparer:
         current, scores = self._route_run(names, place, place)
         for name, value in current.items():
             found.values[*row, "metrics", name] = value
+        if "run" in self._evidence.settings(*place):
+            run = (*place, "run")
+            resources = resource_values(self._evidence, run, system_of_run(self._evidence, run))
+            for name in "cpu_percent", "memory_mb":
+                found.values[*row, "metrics", name] = resources[name]
         if "baseline" not in self._evidence.settings(*place):
             return
         earlier, earlier_scores = self._route_run(names, (*place, "baseline"), place)
@@ -58,7 +64,8 @@ class RunComparer:
         if "hypothesis" in source:
             if reference := self._reference_for(route):
                 hypothesis = (*place, "hypothesis")
-                values, scores = self._transcripts.score(speech_metrics(names), reference, hypothesis, source)
+                scored = self._transcripts.score(speech_metrics(names), reference, hypothesis, source)
+                values, scores = dict(scored.values), scored.scores
             else:
                 self._evidence.refuse((*route, "reference"), _NO_REFERENCE)
         if "events" in source:
@@ -106,7 +113,7 @@ class RunComparer:
         """An offset and a speaker map fit one transcript only: that of `speech`, or a copy of it."""
         evidence = self._evidence
         speech = evidence.settings(SECTION, "speech")
-        if not speech:
+        if not speech or "pairs" in speech:
             return {}
         transcript = evidence.path(*artifact, may_be_folder=True)
         headline = evidence.path(SECTION, "speech", "hypothesis", may_be_folder=True)
@@ -162,7 +169,7 @@ def _unsupported_claim_rate(factuality: Value) -> Value:
     if factuality.value is None:
         return factuality
     method = str(factuality.signature).replace("notes_factuality", "unsupported_claim_rate")
-    return replace(factuality, value=round(1 - factuality.value, 6), signature=method)
+    return replace(complement(factuality), signature=method)
 
 
 def _why_not_compared(name: str, *, has_reference: bool) -> str:

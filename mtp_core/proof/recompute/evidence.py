@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mtp_core.base.errors import MtpError
+from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath, value_at
 from mtp_core.base.wording import printable, quote
 from mtp_core.proof.recompute.values import Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
+from mtp_models.dicts.proof_report import CaveatTopic
 
 T = TypeVar("T")
 
@@ -29,7 +32,10 @@ class EvidenceReader:
 
     def __init__(self, subject: Subject) -> None:
         self.found = Recomputed()
+        self.folder = subject.folder
+        self.each = subject.each
         self._subject = subject
+        self._digest_of = cache(file_digest)
         self._folder_prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
@@ -53,6 +59,17 @@ class EvidenceReader:
             self.refuse(place, problem)
             raise Unusable
         return self._subject.folder / name
+
+    def admit(self, path: Path, place: JsonPath) -> None:
+        """Check a file or a folder that is named by the file at the place, and have the report hash it."""
+        name = Path(os.path.relpath(path, self.folder)).as_posix()
+        if problem := self._why_unreadable(name, may_be_folder=True):
+            self.refuse(place, problem)
+            raise Unusable
+        self.found.listed_files.add(name)
+
+    def is_known_source(self, name: str) -> bool:
+        return name in self._subject.contract.vocabulary("Recompute")
 
     def _why_unreadable(self, name: str, *, may_be_folder: bool) -> str | None:
         named = BundleFile(self._subject.folder, name)
@@ -99,10 +116,30 @@ class EvidenceReader:
         if text not in self.found.remarks:
             self.found.remarks.append(text)
 
-    def warn_if_same_file(self, reference: Path | None, output: Path, place: JsonPath) -> None:
-        if reference and reference.samefile(output):
-            message = f"{quote(self.declared(*place))} is also the reference, so it is compared with itself"
-            self._add(Fault("evidence-incomplete", place, message))
+    def add_finding(self, rule: str, place: JsonPath, message: str) -> None:
+        """Add a finding. The contract gives the rule's severity."""
+        self._add(Fault(rule, place, message))
+
+    def caveat(self, topic: CaveatTopic, message: str) -> None:
+        if not any(caveat["message"] == message for caveat in self.found.caveats):
+            self.found.caveats.append({"topic": topic, "message": message})
+
+    def warn_if_copied(self, references: Iterable[Path], outputs: Iterable[Path], place: JsonPath) -> None:
+        by_digest = {self._digest_of(file): file for file in references if file.is_file() and file.stat().st_size}
+        copies = [file for file in outputs if file.is_file() and self._digest_of(file) in by_digest]
+        if not copies:
+            return
+        copy, original = copies[0], by_digest[self._digest_of(copies[0])]
+        name = quote(self.names(copy)[0])
+        if copy.samefile(original):
+            self.add_finding(
+                "evidence-incomplete", place, f"{name} is also the reference, so it is compared with itself"
+            )
+            return
+        message = f"{name} is a byte-for-byte copy of {quote(self.names(original)[0])}, so it measures nothing"
+        if len(copies) > 1:
+            message += f"; {len(copies):,} outputs are such copies"
+        self.add_finding("evidence-copied", place, message)
 
     def _add(self, fault: Fault) -> None:
         if fault not in self.found.faults:

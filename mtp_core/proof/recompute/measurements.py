@@ -5,18 +5,28 @@ from pathlib import Path
 from typing import Any
 
 from mtp_core.base.errors import DataError
+from mtp_core.base.files import files_of
 from mtp_core.base.json_values import JsonPath
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
+from mtp_core.measuring.network.qoe import measure_qoe
 from mtp_core.measuring.voice import measure_voice
+from mtp_core.metrics.bases import basis_of, f1_basis, share_basis
 from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Values, measured, signature
+from mtp_core.results.metrics import get_metric
+from mtp_models.dicts.measurement import MetricBasis
+from mtp_models.dicts.score_result import MetricScore
 
 # Allow up to 5 % unpaired events; more could hide the p95 latency.
 _PAIRS_PER_UNPAIRED_EVENT = 19
+_F1_METRICS = (
+    *("action_item_owner_date", "action_item_extraction", "decision_extraction"),
+    *("open_question_extraction", "memory_entity_correctness"),
+)
 
 
 def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker) -> tuple[Values, Mapping[str, Any]]:
@@ -32,13 +42,32 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
         if finding["severity"] == "error":
             raise DataError(finding["message"])
     evidence.pass_on(result["findings"], generated)
-    evidence.warn_if_same_file(reference, notes, generated)
+    originals = files_of(transcript)
+    if reference:
+        originals += files_of(reference)
+    evidence.warn_if_copied(originals, files_of(notes), generated)
     files = evidence.names(notes, transcript, reference)
     values = {
-        name: measured(name, score["rate"], score["signature"], files, score["reason"])
+        name: measured(name, score["rate"], score["signature"], files, score["reason"], _notes_basis(name, score))
         for name, score in result["metrics"].items()
     }
     return values, result
+
+
+def _notes_basis(name: str, score: MetricScore) -> MetricBasis | None:
+    errors, total = score["errors"] or 0, score["total"]
+    if not total:
+        return None
+    if score["interval"]:
+        return basis_of(total, "row", "by resampling the meetings", score["interval"])
+    if name in _F1_METRICS:
+        # A match counts in both sets of notes.
+        basis = f1_basis((total - errors) / 2, errors, "row")
+        basis["total"] = total
+        return basis
+    if score["higher_is_better"]:
+        return share_basis(total - errors, total, "row")
+    return share_basis(errors, total, "row")
 
 
 def latency_values(evidence: EvidenceReader, events: JsonPath) -> Values:
@@ -70,6 +99,28 @@ def voice_values(evidence: EvidenceReader) -> Values:
     return _values_of(evidence, result, (*place, "trials"), [trials])
 
 
+def network_values(evidence: EvidenceReader) -> Values:
+    """Each metric of the worst call, since a mean of calls would hide the one that was unusable."""
+    place = (SECTION, "network")
+    settings = evidence.settings(*place)
+    calls = evidence.path(*place, "calls", may_be_folder=True)
+    options = {key: settings[key] for key in ("columns", "units", "flow") if key in settings}
+    result = measure_qoe(calls, **options)
+    evidence.pass_on(result["findings"], (*place, "calls"))
+    by_metric: dict[str, list[float]] = {}
+    for run in result["runs"]:
+        for name, number in run["metrics"].items():
+            if number is not None:
+                by_metric.setdefault(name, []).append(number)
+    values = {}
+    for name, numbers in by_metric.items():
+        worst = min(numbers) if get_metric(name).higher_is_better else max(numbers)
+        method = signature(name, of="worst_call", flow=options.get("flow", "default"))
+        basis = basis_of(len(numbers), "call", "it is the worst of the calls")
+        values[name] = measured(name, worst, method, evidence.names(calls), None, basis)
+    return values
+
+
 def _values_of(
     evidence: EvidenceReader,
     measurement: Mapping[str, Any],
@@ -83,6 +134,13 @@ def _values_of(
         settings["threshold"] = f"{measurement['threshold']:g}"
     names = evidence.names(*files)
     return {
-        name: measured(name, number, signature(name, **settings), names, measurement["missing"].get(name))
+        name: measured(
+            name,
+            number,
+            signature(name, **settings),
+            names,
+            measurement["missing"].get(name),
+            measurement["bases"].get(name),
+        )
         for name, number in measurement["metrics"].items()
     }

@@ -1,6 +1,7 @@
 """The parts of a manifest that recomputation reads and writes."""
 
 SECTION = "recompute"
+SPEECH = (SECTION, "speech")
 ROWS_OF = {"datasets": "dataset_sources", "routes": "parity_matrix", "baselines": "baseline_comparisons"}
 """For each member of `recompute` that is keyed by id: the section whose rows have those ids."""
 

@@ -10,6 +10,7 @@ from mtp_core.proof.recompute.places import ROWS_OF, SECTION
 from mtp_core.proof.recompute.values import Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
 from mtp_core.validation.findings import Fault
+from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.rules.subject import Subject
 
 
@@ -34,11 +35,14 @@ class Recomputation:
         if section is None:
             return
         yield from _unknown_members(section, subject.contract.definition("Recompute"), (SECTION,))
-        yield from _unknown_rows(subject, section)
+        is_scoped = subject.contract.name.endswith(SCOPED_LANE)
+        if not is_scoped:
+            yield from _unknown_rows(subject, section)
         if self.is_wanted:
+            from mtp_core.proof.recompute.scoped import recompute_claims
             from mtp_core.proof.recompute.sections import recompute
 
-            self.found = recompute(subject)
+            self.found = recompute_claims(subject) if is_scoped else recompute(subject)
             yield from self.found.faults
             yield from _mismatches(subject.document, self.found.values)
         for path, passed in subject.each("/adversarial_cases/*/passed"):
@@ -63,7 +67,7 @@ def _unknown_members(value: Any, node: JsonObject, path: JsonPath) -> Iterator[F
     if not isinstance(value, dict):
         return
     for name, member in value.items():
-        if inner := node.get("additionalProperties") or node["properties"].get(name):
+        if inner := node.get("additionalProperties") or node.get("properties", {}).get(name):
             yield from _unknown_members(member, inner, (*path, name))
         elif not name.startswith(("x-", "x_", "$")):
             advice = suggestion(name, node["properties"], otherwise="remove it")
@@ -78,3 +82,9 @@ def _unknown_rows(subject: Subject, section: JsonObject) -> Iterator[Fault]:
                 advice = suggestion(id_, ids, otherwise="remove it")
                 message = f"no row of `{rows}` has the id {quote(id_)}; {advice}"
                 yield Fault("recompute-unknown", (SECTION, source, id_), message)
+    stressors = [name for _, name in subject.each("/stressors/*")]
+    for name in section.get("stressors", ()):
+        if name not in stressors:
+            advice = suggestion(name, stressors, otherwise="add it there")
+            message = f"`stressors` does not list {quote(name)}; {advice}"
+            yield Fault("recompute-unknown", (SECTION, "stressors", name), message)

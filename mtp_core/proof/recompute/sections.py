@@ -1,28 +1,26 @@
-"""From each source of `recompute` to the places in the manifest that it stands behind."""
+"""The mock and the real lane: from each source of `recompute` to the places in the manifest that it stands behind."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from mtp_core.base.json_values import JsonObject, JsonPath
-from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.recompute.checksums import checksum_like
-from mtp_core.proof.recompute.citations import NOTES, stale_citations
+from mtp_core.proof.recompute.citations import stale_citations
 from mtp_core.proof.recompute.comparisons import RunComparer
 from mtp_core.proof.recompute.declared import computed_as, headline_metrics, speech_metrics
 from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.measurements import audio_visual_values, latency_values, notes_values, voice_values
-from mtp_core.proof.recompute.places import ROWS_OF, SCORE_ROWS, SECTION
-from mtp_core.proof.recompute.speech import TranscriptScorer
+from mtp_core.proof.recompute.places import QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
+from mtp_core.proof.recompute.product import ProductMeasurer
+from mtp_core.proof.recompute.quality import measured_qualities, overstatements
 from mtp_core.proof.recompute.values import Recomputed, Value, Values, signature
-from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts, recompute_qa_verdicts
+from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
+from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
-
-_VERDICT_SOURCES = {"logs": recompute_qa_verdicts, "adversarial": recompute_adversarial_verdicts}
 
 
 def recompute(subject: Subject) -> Recomputed:
@@ -35,23 +33,20 @@ class _Sections:
         self._sources = subject.document[SECTION]
         self._evidence = EvidenceReader(subject)
         self._found = self._evidence.found
-        self._transcripts = TranscriptScorer(self._evidence)
-        notes = self._sources.get("notes", {})
-        # A model that is not on this machine is no fault of the evidence, so this may raise.
-        self._checker = checker_at_hand(notes.get("checker", "lexical"), notes.get("threshold"))
+        self._measurer = ProductMeasurer(self._evidence)
 
     def run(self) -> Recomputed:
-        evidence = self._evidence
-        by_source = self._measure_product()
-        product: Values = {}
-        for values in by_source.values():
-            product |= values
-        self._place_metrics(product)
-        self._place_score_rows(product)
-        for source, recompute_verdicts in _VERDICT_SOURCES.items():
-            if source in self._sources:
-                evidence.attempt((SECTION, source), partial(recompute_verdicts, self._subject, evidence))
-        comparer = RunComparer(evidence, self._transcripts, self._checker, by_source)
+        evidence, measurer = self._evidence, self._measurer
+        by_source = measurer.measure(self._sources, speech_metrics(headline_metrics(evidence)))
+        self._found.quality = measured_qualities(self._found.product)
+        if self._subject.contract.name.endswith(REAL_LANE):
+            self._found.faults += overstatements(self._subject.document, self._found.quality)
+        self._place_metrics(self._found.product)
+        self._place_score_rows(self._found.product)
+        self._place_qa_verdicts()
+        if "adversarial" in self._sources:
+            evidence.attempt((SECTION, "adversarial"), partial(recompute_adversarial_verdicts, self._subject, evidence))
+        comparer = RunComparer(evidence, measurer.transcripts, measurer.checker, by_source)
         self._for_each_row("datasets", self._dataset)
         self._for_each_row("routes", comparer.route, condition="IsActive")
         self._for_each_row("baselines", comparer.baseline, condition="WasRun")
@@ -59,31 +54,10 @@ class _Sections:
         evidence.attempt((SECTION,), lambda: self._found.faults.extend(list(stale)))
         return self._found
 
-    def _measure_product(self) -> dict[str, Values]:
-        """The values of each source that is named and can be used."""
-        measures: dict[str, Callable[[], Values]] = {
-            "speech": self._speech,
-            "notes": self._notes,
-            "latency": partial(latency_values, self._evidence, (SECTION, "latency", "events")),
-            "audio_visual": partial(audio_visual_values, self._evidence),
-            "voice": partial(voice_values, self._evidence),
-        }
-        by_source = {}
-        for source, measure in measures.items():
-            if source in self._sources and (values := self._evidence.attempt((SECTION, source), measure)):
-                by_source[source] = values
-        return by_source
-
-    def _speech(self) -> Values:
-        place = (SECTION, "speech")
-        names = speech_metrics(headline_metrics(self._evidence))
-        source = self._evidence.settings(*place)
-        return self._transcripts.score(names, (*place, "reference"), (*place, "hypothesis"), source).values
-
-    def _notes(self) -> Values:
-        values, result = notes_values(self._evidence, (SECTION, "notes", "generated"), self._checker)
-        self._found.results[NOTES] = self._evidence.portable(result)
-        return values
+    def _place_qa_verdicts(self) -> None:
+        for path, row in self._subject.each(f"/{QA_ROWS}/*"):
+            if verdict := self._found.qa_verdicts.get(row.get("flow")):
+                self._found.values[*path, "machine_verdict"] = verdict
 
     def _place_metrics(self, product: Values) -> None:
         judge_modes = self._judged_scores()
@@ -133,4 +107,4 @@ def _meets_threshold(score: Value, row: JsonObject) -> Value:
     else:
         limit = at_most(row["threshold"])
     reason = f"the score is {score.value:g}, and the threshold {row['threshold']:g}"
-    return replace(score, value=limit.allows(score.value), reason=reason)
+    return replace(score, value=limit.allows(score.value), reason=reason, basis=None)

@@ -1,37 +1,38 @@
 """Scoring a transcript that a manifest names, with the results under the manifest's names."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from mtp_core.base.json_values import JsonObject, JsonPath
+from mtp_core.metrics.bases import basis_of
 from mtp_core.metrics.counts import pooled
 from mtp_core.metrics.speech import renamed
+from mtp_core.proof.recompute.corpora import pairs_corpus, with_speaker_maps, with_stressors
 from mtp_core.proof.recompute.declared import computed_as
 from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.places import SECTION
-from mtp_core.proof.recompute.values import Value, Values, measured
-from mtp_core.scoring.corpus import Corpus
-from mtp_core.scoring.planning import plan
+from mtp_core.proof.recompute.places import SPEECH
+from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
+from mtp_core.results.conditions import value_of
+from mtp_core.scoring.corpus import Corpus, CorpusScorer
+from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings
+from mtp_core.scoring.statistics import pooled_with_statistics, tags_with_statistics
+from mtp_core.scoring.support import names_nobody
 from mtp_core.transcripts.reading import read_transcript
+from mtp_models.dicts.score_result import MetricScore
 
 NAME_ACCURACY = "speaker_name_accuracy"
+ANONYMOUS = "the transcript has anonymous labels, not names; give a `speaker_map`"
+SCORING_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s")
 
-_SPEECH = (SECTION, "speech")
-_SHARED_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s")
 _TRANSCRIPT_OPTIONS = ("offset_s", "speaker_map")
 _USE_SPEAKER_NAMES = ("sa_wer", NAME_ACCURACY)
-
-
-class ScoredTranscript(NamedTuple):
-    values: Values
-    scores: Scores
+_TOTAL_UNITS = {"cer": "character", "jer": "speaker", "der": "second", "speaker_attribution_accuracy": "second"}
 
 
 class TranscriptScorer:
@@ -39,59 +40,122 @@ class TranscriptScorer:
 
     def __init__(self, evidence: EvidenceReader) -> None:
         self._evidence = evidence
-        self._read = cache(read_transcript)
-        self._scored: dict[str, tuple[Scores, dict[str, Score]]] = {}
+        self._read = cache(partial(read_transcript, encoding=evidence.declared(*SPEECH, "encoding")))
+        self._scored: dict[str, ScoredTranscript] = {}
+
+    def score_product(self, names: Sequence[str]) -> ScoredTranscript:
+        speech = self._evidence.settings(*SPEECH)
+        if "pairs" in speech:
+            return self.score_system(names, SPEECH)
+        return self.score(names, (*SPEECH, "reference"), (*SPEECH, "hypothesis"), speech)
+
+    def score_system(self, names: Sequence[str], source: JsonPath) -> ScoredTranscript:
+        """The system of the pairs file that is named in the source at that place."""
+        evidence = self._evidence
+        uem = self._uem()
+        scoring = self._plan(names, uem)
+        corpus = pairs_corpus(evidence, scoring, source)
+        if source == SPEECH:
+            corpus = with_stressors(evidence, corpus)
+        else:
+            corpus = replace(corpus, pairs=[replace(pair, tags=()) for pair in corpus.pairs])
+        scored = _score(names, scoring.scorer, corpus, {}, evidence.names(evidence.path(*SPEECH, "pairs"), uem))
+        # A run's record shows that a missing transcript is a failure, and was not left out.
+        harmless = []
+        if evidence.is_declared("recompute", "run"):
+            harmless.append("missing-hypothesis")
+        self._pass_on(scored, (*SPEECH, "pairs"), harmless)
+        return scored
 
     def score(
         self, names: Sequence[str], reference: JsonPath, hypothesis: JsonPath, source: JsonObject
     ) -> ScoredTranscript:
         """`reference` and `hypothesis` are places in the manifest. `source` may have an offset and a speaker map."""
         evidence = self._evidence
-        speech = evidence.settings(*_SPEECH) or {}
         reference_file = evidence.path(*reference, may_be_folder=True)
         hypothesis_file = evidence.path(*hypothesis, may_be_folder=True)
         uem = None
         # The regions belong to the reference of `speech`, and mean nothing for another.
-        if "uem" in speech and evidence.settings(*reference) == speech.get("reference"):
-            uem = evidence.path(*_SPEECH, "uem")
+        if evidence.settings(*reference) == evidence.settings(*SPEECH, "reference"):
+            uem = self._uem()
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
-        inputs = [computed_as(name) for name in names], reference_file, hypothesis_file, uem, options
-        if repr(inputs) not in self._scored:
-            self._scored[repr(inputs)] = self._score_files(*inputs)
-        scores, by_metric = self._scored[repr(inputs)]
+        key = repr((names, reference_file, hypothesis_file, uem, options))
+        if key not in self._scored:
+            scoring = self._plan(names, uem)
+            transcripts = self._read(reference_file), self._read(hypothesis_file)
+            corpus = with_speaker_maps(scoring, *transcripts, **options)
+            if hypothesis == (*SPEECH, "hypothesis"):
+                corpus = with_stressors(evidence, corpus)
+            files = evidence.names(reference_file, hypothesis_file, uem)
+            self._scored[key] = _score(names, scoring.scorer, corpus, options, files)
+        self._pass_on(self._scored[key], hypothesis)
+        return self._scored[key]
 
-        evidence.pass_on((notice.to_dict() for notice in scores.findings if notice.rule != "not-computed"), hypothesis)
-        evidence.warn_if_same_file(reference_file, hypothesis_file, hypothesis)
-        files = evidence.names(reference_file, hypothesis_file, uem)
-        values = {name: _value_of(name, by_metric[computed_as(name)], options, files) for name in names}
-        return ScoredTranscript(values, scores)
+    def _uem(self) -> Path | None:
+        if self._evidence.settings(*SPEECH, "uem"):
+            return self._evidence.path(*SPEECH, "uem")
+        return None
 
-    def _score_files(
-        self, metrics: list[str], reference: Path, hypothesis: Path, uem: Path | None, options: JsonObject
-    ) -> tuple[Scores, dict[str, Score]]:
-        speech = self._evidence.settings(*_SPEECH) or {}
-        shared = {key: speech[key] for key in _SHARED_OPTIONS if key in speech}
-        scoring = plan(metrics=[metric for metric in metrics if metric != NAME_ACCURACY], uem=uem, **shared)
-        corpus = scoring.corpus_of_transcripts(self._read(reference), self._read(hypothesis), **options)
-        scores = scoring.scorer.score(corpus)
-        by_metric = dict(scores.metrics)
-        if NAME_ACCURACY in metrics:
-            by_metric[NAME_ACCURACY] = _name_accuracy(corpus, scoring.scorer.settings, scores["der"])
-        return scores, by_metric
+    def _plan(self, names: Sequence[str], uem: Path | None) -> ScoringPlan:
+        speech = self._evidence.settings(*SPEECH) or {}
+        options = {key: speech[key] for key in SCORING_OPTIONS if key in speech}
+        return plan(metrics=[computed_as(name) for name in names if name != NAME_ACCURACY], uem=uem, **options)
+
+    def _pass_on(self, scored: ScoredTranscript, place: JsonPath, harmless: Sequence[str] = ()) -> None:
+        notices = (notice.to_dict() for notice in scored.scores.findings if notice.rule != "not-computed")
+        self._evidence.pass_on(notices, place, harmless)
+        # Two files of a silent recording are rightly alike.
+        spoken = [pair for pair in scored.corpus.pairs if not pair.reference.is_silent]
+        references = [Path(pair.reference.path) for pair in spoken if pair.reference.path]
+        outputs = [Path(pair.hypothesis.path) for pair in spoken if pair.hypothesis.path]
+        self._evidence.warn_if_copied(references, outputs, place)
 
 
-def _value_of(name: str, score: Score, options: JsonObject, files: tuple[str, ...]) -> Value:
-    rate, reason = score.rate, score.reason
-    if score.is_estimate:
+def _score(
+    names: Sequence[str], scorer: CorpusScorer, corpus: Corpus, options: JsonObject, files: tuple[str, ...]
+) -> ScoredTranscript:
+    scores = scorer.score(corpus)
+    is_anonymous = names_nobody(corpus.pairs)
+
+    def values_of(rates: Mapping[str, MetricScore]) -> Values:
+        values = {}
+        for name in names:
+            metric = computed_as(name)
+            if metric == "sa_wer" and is_anonymous and rates[metric]["rate"] is not None:
+                values[name] = Value(reason=ANONYMOUS)
+            else:
+                signature = _full_signature(rates[metric]["signature"], metric, options)
+                values[name] = _value_of(name, rates[metric], signature, files, scorer.settings)
+        return values
+
+    with_names = scores
+    if NAME_ACCURACY in names:
+        with_names = _with_name_accuracy(scores, corpus, scorer.settings)
+    by_stressor = {value_of(tag): values_of(rates) for tag, rates in tags_with_statistics(scores, scores, 0).items()}
+    values = values_of(pooled_with_statistics(with_names, with_names, 0))
+    return ScoredTranscript(values, by_stressor, scorer, corpus, scores)
+
+
+def _value_of(name: str, score: MetricScore, signature: str, files: tuple[str, ...], settings: ScoreSettings) -> Value:
+    rate, reason = score["rate"], score["reason"]
+    if score["is_estimate"]:
         rate, reason = None, reason or "it would rest on guessed times"
-    elif score.is_upper_bound:
+    elif score["is_upper_bound"]:
         rate, reason = None, reason or "the exact search is too large, so there is only an upper bound"
-    return measured(name, rate, _full_signature(score, computed_as(name), options), files, reason)
+    unit = _TOTAL_UNITS.get(computed_as(name), "word")
+    if name == NAME_ACCURACY:
+        unit = "second"
+    elif unit == "word" and settings.unit == "char":
+        unit = "character"
+    note = "a single recording has no interval"
+    if score["interval"]:
+        note = "by resampling the recordings"
+    return measured(name, rate, signature, files, reason, basis_of(score["total"] or 0, unit, note, score["interval"]))
 
 
-def _full_signature(score: Score, metric: str, options: JsonObject) -> str:
+def _full_signature(signature: str, metric: str, options: JsonObject) -> str:
     """A score's signature leaves out the offset and the speaker map, but a reader of a report must know of both."""
-    settings, _, version = score.signature.rpartition("|")
+    settings, _, version = signature.rpartition("|")
     parts = [settings]
     if options.get("offset_s"):
         parts.append(f"offset_s:{options['offset_s']:g}")
@@ -101,17 +165,24 @@ def _full_signature(score: Score, metric: str, options: JsonObject) -> str:
     return "|".join([*parts, version])
 
 
-def _name_accuracy(corpus: Corpus, settings: ScoreSettings, der: Score) -> Score:
+def _with_name_accuracy(scores: Scores, corpus: Corpus, settings: ScoreSettings) -> Scores:
     """It needs what DER needs, and scores the same time."""
-    signature = NAME_ACCURACY + der.signature.removeprefix("der")
+    der = scores["der"]
+    blank = Score(
+        signature=NAME_ACCURACY + der.signature.removeprefix("der"), is_estimate=der.is_estimate, higher_is_better=True
+    )
     if der.rate is None:
-        return replace(der, signature=signature)
-    errors = []
+        return replace(scores, metrics=scores.metrics | {NAME_ACCURACY: replace(blank, reason=der.reason)})
+    errors, recordings = [], {}
     for pair in corpus.pairs:
         named = replace(pair.hypothesis, speech=renamed(pair.hypothesis.speech, pair.hypothesis.names))
-        errors.append(Recording(replace(pair, hypothesis=named), settings).timeline.naming_errors())
+        counts = Recording(replace(pair, hypothesis=named), settings).timeline.naming_errors()
+        errors.append(counts)
+        accuracy = replace(blank, errors=counts.errors, total=counts.total)
+        recordings[pair.recording] = scores.recordings[pair.recording] | {NAME_ACCURACY: accuracy}
     counts = pooled(errors)
-    if not counts.total:
-        reason = "the reference names no speaker in the scored time"
-        return Score(rate=None, signature=signature, is_estimate=der.is_estimate, reason=reason)
-    return Score(rate=1 - counts.errors / counts.total, signature=signature, is_estimate=der.is_estimate)
+    if counts.total:
+        accuracy = replace(blank, rate=1 - counts.errors / counts.total, errors=counts.errors, total=counts.total)
+    else:
+        accuracy = replace(blank, reason="the reference names no speaker in the scored time")
+    return replace(scores, metrics=scores.metrics | {NAME_ACCURACY: accuracy}, recordings=recordings)

@@ -1,8 +1,9 @@
 """A recomputed value, and when a declared one agrees with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.version import signature_of
@@ -10,6 +11,12 @@ from mtp_core.base.wording import listing, quote
 from mtp_core.results.gates import no_worse_than
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
+from mtp_models.dicts.measurement import MetricBasis
+from mtp_models.dicts.proof_report import Caveat, ScoredCorpus
+
+if TYPE_CHECKING:
+    from mtp_core.scoring.corpus import Corpus, CorpusScorer
+    from mtp_core.scoring.scores import Scores
 
 RATIO_TOLERANCE = 0.005
 RELATIVE_TOLERANCE = 0.01
@@ -30,15 +37,42 @@ class Value:
     is_ratio: bool = True
     is_strict: bool = False
     """Whether the manifest may not declare it unless the evidence gives it."""
+    basis: MetricBasis | None = None
+    is_recorded: bool = False
+    """Whether it is taken from what `mtp run` recorded, and cannot be computed again."""
 
 
 Values = dict[str, Value]
 """By the name of a metric."""
 
 
+class ScoredTranscript(NamedTuple):
+    values: Values
+    by_stressor: dict[str, Values]
+    scorer: "CorpusScorer"
+    corpus: "Corpus"
+    scores: "Scores"
+
+
 @dataclass
 class Recomputed:
     values: dict[JsonPath, Value] = field(default_factory=dict)
+    """By their place in the manifest."""
+    report_only: dict[JsonPath, Value] = field(default_factory=dict)
+    """Those that have no place in the manifest, by the report's section, row and name."""
+    product: Values = field(default_factory=dict)
+    """All that was measured of the product, declared or not."""
+    quality: Values = field(default_factory=dict)
+    qa_verdicts: Values = field(default_factory=dict)
+    """By flow."""
+    speech: dict[str, ScoredTranscript] = field(default_factory=dict)
+    """By system, with the product first."""
+    audio: dict[str, Path] = field(default_factory=dict)
+    """By recording."""
+    listed_files: set[str] = field(default_factory=set)
+    """The files that a pairs file names."""
+    corpus: ScoredCorpus | None = None
+    caveats: list[Caveat] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     rows: dict[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
@@ -47,11 +81,31 @@ class Recomputed:
     """The results that rows can cite: that of `notes`, and each route's comparison by the route's id."""
 
 
-def measured(name: str, number: float | None, signature: str, files: tuple[str, ...], reason: str | None) -> Value:
+def measured(
+    name: str,
+    number: float | None,
+    signature: str,
+    files: tuple[str, ...],
+    reason: str | None,
+    basis: MetricBasis | None,
+) -> Value:
     is_ratio = get_metric(name).unit == "ratio"
     if number is None:
         return Value(reason=reason, is_ratio=is_ratio)
-    return Value(value=round(number, _DIGITS), signature=signature, files=files, is_ratio=is_ratio)
+    return Value(value=round(number, _DIGITS), signature=signature, files=files, is_ratio=is_ratio, basis=basis)
+
+
+def complement(found: Value) -> Value:
+    """One less the value, and never below 0."""
+
+    def flipped(number: float) -> float:
+        return max(round(1 - number, _DIGITS), 0.0)
+
+    basis = found.basis
+    if basis and (interval := basis["interval"]):
+        basis = basis.copy()
+        basis["interval"] = [flipped(edge) for edge in reversed(interval)]
+    return replace(found, value=flipped(found.value), basis=basis)
 
 
 def signature(method: str, **settings: object) -> str:

@@ -4,15 +4,17 @@ from dataclasses import replace
 
 from mtp_core.adversarial.verdicts import check_scenarios
 from mtp_core.events.qa import replay_log, review
+from mtp_core.metrics.bases import basis_of
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, SECTION
-from mtp_core.proof.recompute.values import Value, signature
+from mtp_core.proof.recompute.values import Value, Values, measured, signature
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
 
 
-def recompute_qa_verdicts(subject: Subject, evidence: EvidenceReader) -> None:
+def qa_values(evidence: EvidenceReader) -> Values:
+    """The share of flows that pass. Each flow's verdict is kept in `found.qa_verdicts`."""
     logs = []
     for index in range(len(evidence.settings(SECTION, "logs"))):
         file = evidence.path(SECTION, "logs", index)
@@ -28,15 +30,18 @@ def recompute_qa_verdicts(subject: Subject, evidence: EvidenceReader) -> None:
             evidence.refuse((SECTION, "logs", index), message)
     result = review(logs, surface="unspecified")
     evidence.found.rows[QA_ROWS] = result["qa_review_checklist"]
-    by_flow = {row["flow"]: row for row in result["qa_review_checklist"]}
-    for path, declared in subject.each(f"/{QA_ROWS}/*"):
-        if row := by_flow.get(declared.get("flow")):
-            evidence.found.values[*path, "machine_verdict"] = Value(
-                value=row["machine_verdict"],
-                signature=signature("replay", flow=row["flow"]),
-                files=tuple(row["reviewed_artifacts"]),
-                reason=result["reasons"][row["flow"]],
-            )
+    verdicts = evidence.found.qa_verdicts
+    for row in result["qa_review_checklist"]:
+        verdicts[row["flow"]] = Value(
+            value=row["machine_verdict"],
+            signature=signature("replay", flow=row["flow"]),
+            files=tuple(row["reviewed_artifacts"]),
+            reason=result["reasons"][row["flow"]],
+        )
+    name, passed = "qa_pass_rate", sum(verdict.value == "pass" for verdict in verdicts.values())
+    basis = basis_of(len(verdicts), "flow", "every flow was checked, so this is no sample")
+    files = tuple(log.name for log in logs)
+    return {name: measured(name, passed / len(verdicts), signature(name), files, None, basis)}
 
 
 def recompute_adversarial_verdicts(subject: Subject, evidence: EvidenceReader) -> None:

@@ -6,19 +6,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
-from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
-from mtp_core.proof.report.normalise import evidence_files, report_content
+from mtp_core.proof.report.gates import check_limits, flag_gate, limit_gates, score_gate
+from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
+from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
 from mtp_core.proof.report.numbers import numbers_of
-from mtp_core.proof.report.verdicts import not_publishable_reasons, not_verified_reasons, report_gates
+from mtp_core.proof.report.verdicts import not_publishable_reasons, not_verified_reasons
 from mtp_core.proof.validate import check_fully
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.findings import InvalidDocument, ValidationResult
-from mtp_core.validation.lanes import REAL_LANE
+from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_manifest import Lane
 from mtp_models.dicts.proof_report import ProofReport
 
@@ -52,17 +53,21 @@ def build_report(
     Raises:
         InvalidDocument: The manifest is not valid in the lane, or a number in it is not the recomputed one.
     """
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise UsageError(f"the minimum score must be from 0 to 1, not {min_score}")
+    at_most, at_least = at_most or {}, at_least or {}
+    check_limits(min_score, at_most, at_least)
     document, recomputation = read_document(Path(manifest)), Recomputation(recompute)
     result = check_fully(document, recomputation, lane=lane, strict=strict)
     if not result.valid:
         raise InvalidDocument(result)
     report = _report_of(manifest, document, result, recomputation)
-    gates = report_gates(
-        report, require_publishable=require_publishable, require_verified=require_verified, min_score=min_score
-    )
-    report["gates"] = list(gates)
+    gates = []
+    if require_publishable:
+        gates.append(flag_gate(report, "publishable"))
+    if require_verified:
+        gates.append(flag_gate(report, "verified"))
+    if min_score is not None:
+        gates.append(score_gate(report, recomputation.found, min_score))
+    report["gates"] = [*gates, *limit_gates(report, recomputation.found, at_most, at_least)]
     return report
 
 
@@ -72,7 +77,11 @@ def _report_of(
     if not (validation.lane and document.data and recomputation.status):
         raise InvalidDocument(validation)
     manifest, folder, lane = document.value, document.folder, cast(Lane, validation.lane)
-    content = report_content(manifest, lane, folder, recomputation.found.values)
+    found = recomputation.found
+    if lane == SCOPED_LANE:
+        content = scoped_content(manifest, found.values)
+    else:
+        content = report_content(manifest, lane, folder, found.values)
     evidence = evidence_files(manifest, lane, folder)
     is_example = manifest.get("example") is True
 
@@ -82,9 +91,14 @@ def _report_of(
     report["version"] = 1
     report["issue"] = 12486
     report["lane"] = lane
+    add_measured_quality(report, recomputation)
     if lane == REAL_LANE:
         report["score"] = min(content["metrics"][name] for name in get_contract(MANIFEST).vocabulary("QualityMetrics"))
         report["publishable"] = report["parity_matrix_summary"]["publishable"] and not is_example
+    elif lane == SCOPED_LANE:
+        report["score"] = report["measured_score"]
+        report["publishable"] = False
+        report["stressors"] = sorted({str(path[1]) for path in found.report_only if path[0] == "stressors"})
     else:
         report["score"] = 1.0
         report["publishable"] = False
@@ -94,11 +108,16 @@ def _report_of(
     report["mtp_version"] = __version__
     report["manifest_sha256"] = hashlib.sha256(document.data).hexdigest()
     report["evidence_digests"] = {kind: digest_of(file) for kind, file in evidence.items()}
-    report["file_digests"] = other_digests(manifest, lane, folder, {file.normal_name for file in evidence.values()})
+    known = {file.normal_name for file in evidence.values()}
+    report["file_digests"] = other_digests(manifest, lane, folder, found.listed_files, known)
     report["recomputation"] = recomputation.status
-    report["numbers"] = numbers_of(manifest, recomputation)
-    report["remarks"] = recomputation.found.remarks
+    report["numbers"] = numbers_of(manifest, lane, recomputation)
+    if found.corpus:
+        report["corpus"] = found.corpus
+    report["caveats"] = found.caveats
+    report["remarks"] = found.remarks
     report["warnings"] = [warning.to_dict() for warning in validation.warnings]
+    report["warning_subjects"] = warning_subjects(validation.warnings, manifest)
     reasons = list(not_verified_reasons(report))
     report["verified"] = not reasons
     report["not_verified_reasons"] = reasons

@@ -8,7 +8,7 @@ from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonObject
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.lanes import REAL_LANE
+from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
 from mtp_core.validation.routes import follow, parse_route
 from mtp_models.dicts.proof_report import EvidenceDigest
 
@@ -28,10 +28,12 @@ def _not_read(file: BundleFile, reason: str) -> EvidenceDigest:
     return {"path": file.name, "size_bytes": None, "sha256": None, "reason": reason}
 
 
-def other_digests(manifest: JsonObject, lane: str, folder: Path, known: set[str]) -> dict[str, EvidenceDigest]:
-    """Of the files that are not among the `known` evidence. A name that is only a label is left out."""
+def other_digests(
+    manifest: JsonObject, lane: str, folder: Path, listed: set[str], known: set[str]
+) -> dict[str, EvidenceDigest]:
+    """Of the named and the `listed` files that are not among the `known` evidence. A mere label is left out."""
     names: set[str] = set()
-    for name in _named(manifest, lane):
+    for name in *_named(manifest, lane), *listed:
         with suppress(OSError):
             names.update(file.normal_name for file in BundleFile(folder, name).contents() if not file.unreadable)
     return {name: digest_of(BundleFile(folder, name)) for name in sorted(names - known)}
@@ -40,6 +42,8 @@ def other_digests(manifest: JsonObject, lane: str, folder: Path, known: set[str]
 def _named(manifest: JsonObject, lane: str) -> Iterator[str]:
     routes = [route for route, _ in get_contract(MANIFEST).marks("x-file")]
     routes += map(parse_route, ["/qa_review_checklist/*/reviewed_artifacts/*", "/$schema"])
+    if lane == SCOPED_LANE:
+        yield from manifest.get("evidence", {}).values()
     if lane == REAL_LANE or "recompute" in manifest:
         for route in routes:
             yield from (value for _, value in follow(manifest, route) if isinstance(value, str) and value.strip())

@@ -6,6 +6,7 @@ from typing import Any
 
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.proof.recompute.values import Value, computed_metrics
+from mtp_core.results.claims import CLAIMS
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import REAL_LANE
@@ -33,6 +34,21 @@ def report_content(manifest: JsonObject, lane: str, folder: Path, recomputed: di
         "adapter_ids": sorted({adapter["id"] for adapter in manifest["adapters"]}),
         "evidence_files": {kind: str(file.path) for kind, file in evidence_files(manifest, lane, folder).items()},
         "parity_matrix_summary": _parity_summary(content["parity_matrix"]),
+    }
+
+
+def scoped_content(manifest: JsonObject, recomputed: dict[JsonPath, Value]) -> JsonObject:
+    """The same for the scoped lane. It has no rows, but a program that reads any report may look for their lists."""
+    report = get_contract(REPORT).root
+    content: JsonObject = {key: [] for key in report["required"] if report["properties"][key]["type"] == "array"}
+    return content | {
+        "product": manifest["product"],
+        "provider_mode": manifest["product"].strip().lower(),
+        "claims": [claim for claim in CLAIMS if claim in manifest["claims"]],
+        "not_claimed": [claim for claim in CLAIMS if claim not in manifest["claims"]],
+        "metrics": {path[1]: found.value for path, found in recomputed.items() if found.value is not None},
+        "evidence_files": {},
+        "parity_matrix_summary": _parity_summary([]),
     }
 
 
@@ -88,7 +104,7 @@ def _parity_summary(routes: list[JsonObject]) -> ParitySummary:
         "skip_count": statuses["skip"],
         "non_skipped_lane_count": len(active),
         "scenario_count": len(contract.vocabulary("ScenarioId")),
-        "artifact_schema": list(active[0]["artifact_schema"]),
+        "artifact_schema": next((list(route["artifact_schema"]) for route in active), []),
         "evidence_platforms": sorted(platforms),
         "baseline_regression_count": sum(route["baseline"]["regression"] for route in active),
         "publishable": statuses["pass"] == required and platforms >= set(contract.vocabulary("CorePlatform")),

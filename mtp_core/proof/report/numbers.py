@@ -1,11 +1,13 @@
 """The report's account of each number: what was declared, and what was recomputed."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.recompute.values import Value
 from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.routes import meets
 from mtp_models.dicts.proof_report import ReportNumber
 
@@ -15,27 +17,32 @@ _OF_EACH_ROW = {
     "generated_artifact_scores": ("observed_score",),
     "qa_review_checklist": ("machine_verdict",),
 }
-_NOT_COVERED = {
+NOT_COVERED = {
     "absent": "the manifest has no `recompute` section",
     "skipped": "recomputation was turned off",
     "done": "`recompute` names no evidence for it",
 }
 
 
-def numbers_of(manifest: JsonObject, recomputation: Recomputation) -> list[ReportNumber]:
-    values = recomputation.found.values
-    not_covered = Value(reason=_NOT_COVERED[str(recomputation.status)])
+def numbers_of(manifest: JsonObject, lane: str, recomputation: Recomputation) -> list[ReportNumber]:
+    values = recomputation.found.values | recomputation.found.report_only
+    not_covered = Value(reason=NOT_COVERED[str(recomputation.status)])
     numbers = []
-    for path in dict.fromkeys([*_declarable_paths(manifest), *values]):
+    for path in dict.fromkeys([*_declarable_paths(manifest, lane), *values]):
         found = values.get(path, not_covered)
-        if value_at(manifest, path) is not None or found.value is not None:
-            numbers.append(_number(manifest, path, found))
+        declared = None
+        if path not in recomputation.found.report_only:
+            declared = value_at(manifest, path)
+        if declared is not None or found.value is not None:
+            numbers.append(_number(manifest, path, declared, found))
     return sorted(numbers, key=lambda number: (number["row"] is not None, number["section"], number["row"] or ""))
 
 
-def _number(manifest: JsonObject, path: JsonPath, found: Value) -> ReportNumber:
+def _number(manifest: JsonObject, path: JsonPath, declared: Any, found: Value) -> ReportNumber:
     if path[0] == "metrics":
         row, steps = None, path[1:]
+    elif isinstance(path[1], str):
+        row, steps = path[1], path[2:]
     else:
         row, steps = value_at(manifest, (*path[:2], "id")), path[2:]
     number: ReportNumber = {
@@ -43,24 +50,36 @@ def _number(manifest: JsonObject, path: JsonPath, found: Value) -> ReportNumber:
         "row": row,
         "name": "/".join(map(str, steps)),
         "status": "recomputed",
-        "declared": value_at(manifest, path),
+        "declared": declared,
         "recomputed": found.value,
         "signature": found.signature,
         "files": list(found.files),
         "reason": None,
+        "total": None,
+        "total_unit": None,
+        "interval": None,
+        "interval_note": None,
     }
+    if basis := found.basis:
+        number["total"], number["total_unit"] = round(basis["total"], 6), basis["total_unit"]
+        number["interval"], number["interval_note"] = basis["interval"], basis["interval_note"]
+    if found.is_recorded:
+        number["status"] = "recorded"
     if found.value is None:
         number["status"] = "declared"
         number["reason"] = found.reason
     qualities = get_contract(MANIFEST).definition("QualityMetrics")["properties"]
-    if path[0] == "metrics" and path[1] in qualities:
-        number["reason"] = "it has no formula"
+    if path[0] == "metrics" and path[1] in qualities and found.value is None:
+        number["reason"] = "it is the maker's own figure; `measured_quality` has the measured one"
         number["shown_with"] = list(qualities[path[1]]["x-shown-with"])
     return number
 
 
-def _declarable_paths(manifest: JsonObject) -> Iterator[JsonPath]:
+def _declarable_paths(manifest: JsonObject, lane: str) -> Iterator[JsonPath]:
     """Each place at which the manifest may declare a number or a machine verdict."""
+    if lane == SCOPED_LANE:
+        yield from (("metrics", name) for name in manifest.get("metrics", ()))
+        return
     for name in get_contract(MANIFEST).vocabulary("MetricName"):
         yield "metrics", name
     for section, members in _OF_EACH_ROW.items():

@@ -1,0 +1,78 @@
+"""Measuring the product itself from the sources of `recompute`, in any lane."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from mtp_core.notes.checkers.choice import checker_at_hand
+from mtp_core.proof.recompute.audio import check_audio
+from mtp_core.proof.recompute.citations import NOTES
+from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.measurements import (
+    audio_visual_values,
+    latency_values,
+    network_values,
+    notes_values,
+    voice_values,
+)
+from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
+from mtp_core.proof.recompute.soundness import check_cases, check_notes, check_speech
+from mtp_core.proof.recompute.speech import TranscriptScorer
+from mtp_core.proof.recompute.values import ScoredTranscript, Values
+from mtp_core.proof.recompute.verdicts import qa_values
+
+_LABELS = {"notes": "notes", "latency": "latency", "audio_visual": "audio-visual", "voice": "voice-profile"}
+
+
+class ProductMeasurer:
+    def __init__(self, evidence: EvidenceReader) -> None:
+        self._evidence = evidence
+        self._speech: ScoredTranscript | None = None
+        self.transcripts = TranscriptScorer(evidence)
+        notes = evidence.declared(SECTION, "notes") or {}
+        # A model that is not on this machine is no fault of the evidence, so this may raise.
+        self.checker = checker_at_hand(notes.get("checker", "lexical"), notes.get("threshold"))
+
+    def measure(self, sources: Collection[str], speech_metrics: Sequence[str]) -> dict[str, Values]:
+        """The values of each of these sources that can be used. They are also kept in `found.product`."""
+        evidence = self._evidence
+        measures: dict[str, Callable[[], Values]] = {
+            "speech": partial(self._measure_speech, speech_metrics),
+            "notes": self._measure_notes,
+            "latency": partial(latency_values, evidence, (SECTION, "latency", "events")),
+            "audio_visual": partial(audio_visual_values, evidence),
+            "voice": partial(voice_values, evidence),
+            "logs": partial(qa_values, evidence),
+            "network": partial(network_values, evidence),
+            "run": self._measure_resources,
+        }
+        by_source = {}
+        for source, measure in measures.items():
+            if source in sources and (values := evidence.attempt((SECTION, source), measure)):
+                by_source[source] = values
+                evidence.found.product |= values
+                if source in _LABELS:
+                    check_cases(evidence, _LABELS[source], values)
+        return by_source
+
+    def _measure_speech(self, names: Sequence[str]) -> Values:
+        found = self._evidence.found
+        self._speech = scored = self.transcripts.score_product(names)
+        found.speech[scored.corpus.name] = scored
+        check_speech(self._evidence, scored)
+        check_audio(self._evidence, scored.corpus.pairs)
+        for stressor, values in scored.by_stressor.items():
+            found.report_only |= {("stressors", stressor, name): value for name, value in values.items()}
+        return scored.values
+
+    def _measure_notes(self) -> Values:
+        values, result = notes_values(self._evidence, (SECTION, "notes", "generated"), self.checker)
+        self._evidence.found.results[NOTES] = self._evidence.portable(result)
+        check_notes(self._evidence, self.checker)
+        return values
+
+    def _measure_resources(self) -> Values:
+        system = system_of_run(self._evidence, RUN)
+        if self._speech:
+            check_against_run(self._evidence, system, self._speech.corpus)
+        return resource_values(self._evidence, RUN, system)

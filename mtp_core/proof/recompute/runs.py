@@ -1,0 +1,99 @@
+"""What `mtp run` recorded: speed, CPU and memory, and which audio gave which transcripts."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mtp_core.audio.running.resources import total_resources
+from mtp_core.base.errors import DataError
+from mtp_core.base.files import file_digest
+from mtp_core.base.json_values import JsonPath
+from mtp_core.base.wording import counted, quote
+from mtp_core.metrics.bases import basis_of
+from mtp_core.metrics.bootstrap import spreads
+from mtp_core.proof.recompute.corpora import choose_system
+from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.places import SECTION, SPEECH
+from mtp_core.proof.recompute.values import Value, Values, measured, signature
+from mtp_core.results.claims import RESOURCE_METRICS
+from mtp_core.scoring.corpus import Corpus
+from mtp_core.scoring.gates import SCORE_RESULT
+from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.run_attempt import RunAttempt
+from mtp_models.dicts.score_result import SystemScores
+
+RUN = (SECTION, "run")
+
+
+def system_of_run(evidence: EvidenceReader, source: JsonPath, name: str | None = None) -> SystemScores:
+    """The system of that name; by default, the one that the source at that place names."""
+    result = valid_value(evidence.path(*source, "result"), SCORE_RESULT)
+    systems: dict[str, SystemScores] = {system["name"]: system for system in result["systems"] if "attempts" in system}
+    if not systems:
+        raise DataError(f"{quote(evidence.settings(*source, 'result'))} is a result of `mtp score`, not of `mtp run`")
+    if name is None:
+        name = choose_system(evidence, (*source, "system"), list(systems), evidence.settings(*SPEECH, "system"))
+    elif name not in systems:
+        raise DataError(f"the run has no system {quote(name)}")
+    return systems[name]
+
+
+def resource_values(evidence: EvidenceReader, source: JsonPath, system: SystemScores) -> Values:
+    attempts = list(system["attempts"].values())
+    resources = total_resources(attempts, system.get("resources", {}).get("reason"))
+    if resources["timing_caveat"]:
+        evidence.caveat("settings", resources["timing_caveat"])
+    files = evidence.names(evidence.path(*source, "result"))
+    finished = [attempt for attempt in attempts if not attempt["failure"]]
+    timed = [(attempt, wall) for attempt in finished if (wall := attempt["wall_seconds"])]
+    wall_by_audio = [(wall, attempt["audio_seconds"]) for attempt, wall in timed]
+    cpu_by_wall = [(100 * cpu, wall) for attempt, wall in timed if (cpu := attempt["cpu_seconds"]) is not None]
+
+    values = dict.fromkeys(RESOURCE_METRICS, Value(reason=resources["reason"] or "the run did not measure it"))
+    for name, counts in ("real_time_factor", wall_by_audio), ("cpu_percent", cpu_by_wall):
+        if total := math.fsum(seconds for _, seconds in counts):
+            (spread,) = spreads([(np.array(counts), None)], seed=0)
+            note = "by resampling the items" if spread.interval else "a single item has no interval"
+            ratio = math.fsum(amount for amount, _ in counts) / total
+            values[name] = measured(
+                name, ratio, signature(name), files, None, basis_of(total, "second", note, spread.interval)
+            )
+    if (peak := resources["peak_memory_mb"]) is not None:
+        basis = basis_of(len(finished), "item", "it is the highest of all")
+        values["memory_mb"] = measured("memory_mb", peak, signature("peak_memory_mb"), files, None, basis)
+    return {name: replace(value, is_recorded=True) for name, value in values.items()}
+
+
+def check_against_run(evidence: EvidenceReader, system: SystemScores, corpus: Corpus) -> None:
+    """Warn unless the corpus holds just what the run recorded of this system."""
+    attempts, name = system["attempts"], quote(system["name"])
+    transcripts = {pair.recording: pair.hypothesis.path for pair in corpus.pairs}
+    if left_out := [id_ for id_ in attempts if id_ not in transcripts]:
+        message = f"the run has {counted(len(attempts), 'item')}, but {describe_recordings(left_out)} were not scored"
+        evidence.add_finding("run-mismatch", RUN, message)
+    if others := [id_ for id_, path in transcripts.items() if not _is_recorded_output(attempts.get(id_), path)]:
+        message = f"the transcripts of {name} for {describe_recordings(others)} are not those that the run recorded"
+        evidence.add_finding("run-mismatch", RUN, message)
+    if others := _other_audio(evidence.found.audio, attempts):
+        evidence.add_finding(
+            "run-mismatch", RUN, f"the audio of {describe_recordings(others)} is not what the run played"
+        )
+    if failures := sum(bool(attempt["failure"]) for attempt in attempts.values()):
+        message = f"{name} failed on {failures} of {counted(len(attempts), 'item')}, each scored as all missed"
+        evidence.caveat("failures", message)
+
+
+def _is_recorded_output(attempt: RunAttempt | None, path: str | None) -> bool:
+    if attempt is None or path is None:
+        return attempt is not None and attempt["transcript_sha256"] is None
+    return attempt["transcript_sha256"] == file_digest(path)
+
+
+def _other_audio(audio: Mapping[str, Path], attempts: Mapping[str, RunAttempt]) -> list[str]:
+    return [
+        id_ for id_, file in audio.items() if id_ in attempts and file_digest(file) != attempts[id_]["audio_sha256"]
+    ]

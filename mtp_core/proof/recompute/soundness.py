@@ -1,0 +1,147 @@
+"""What the numbers rest on. What empties a number is a warning; what a reader must merely know is a caveat."""
+
+import numpy as np
+
+from mtp_core.base.wording import counted, quote
+from mtp_core.notes.checkers import Checker
+from mtp_core.notes.checkers.choice import choose_checker
+from mtp_core.proof.recompute.declared import speech_metrics
+from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.places import SECTION, SPEECH
+from mtp_core.proof.recompute.values import ScoredTranscript, Values
+from mtp_core.results.claims import CLAIMED_METRICS
+from mtp_core.results.metrics import METRICS, get_metric
+from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.statistics import sources_of
+from mtp_core.scoring.support import is_unspaced
+from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
+
+# With five recordings or fewer, no difference between two products can be significant.
+_ENOUGH_RECORDINGS = 6
+_ENOUGH_SPEECH = {"word": 1_000, "character": 2_000, "second": 600}
+_ENOUGH_CASES = 20
+# NIST's usual collar is 0.5 s in all, and meeteval's word collar is 5 s.
+_WIDEST_COLLAR_S = 1
+_USUAL_WORD_COLLAR_S = 5
+_WIDEST_WORD_COLLAR_S = 30
+
+
+def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
+    pairs, scores = product.corpus.pairs, product.scores
+    is_synthetic = any(notice.rule == SYNTHETIC_RULE for notice in scores.findings)
+    sources = len(sources_of(scores, scores.recordings))
+    evidence.found.corpus = {"recordings": len(pairs), "sources": sources, "is_synthetic": is_synthetic}
+    if is_synthetic:
+        evidence.caveat("synthetic", SYNTHETIC_MESSAGE)
+    _check_size(evidence, product.values, len(pairs), sources)
+    _check_settings(evidence, pairs)
+    _check_uem(evidence, pairs)
+    _check_sample_counts(evidence, len(pairs))
+    if "speaker_attributed_wer" in product.values and any(pair.hypothesis.names for pair in pairs):
+        evidence.caveat("settings", "the speakers' names come from the author's `speaker_map`, not from the product")
+    if "wer" in product.values and product.values["wer"].value == 0:
+        evidence.caveat("perfect", "not one word is wrong; check that the reference was not made from the output")
+
+
+def check_notes(evidence: EvidenceReader, checker: Checker) -> None:
+    place = (SECTION, "notes")
+    usual = choose_checker(evidence.settings(*place, "checker") or "lexical").threshold
+    message = f"the checker of notes accepts a claim from {checker.threshold:g}, in place of its own {usual:g}"
+    if checker.threshold < usual / 2:
+        evidence.add_finding("lenient-setting", (*place, "threshold"), f"{message}, so almost any claim passes")
+    elif checker.threshold < usual:
+        evidence.caveat("settings", message)
+    if not evidence.settings(*place, "reference"):
+        evidence.caveat("scope", "the notes have no reference, so what they leave out was not measured")
+
+
+def check_cases(evidence: EvidenceReader, label: str, values: Values) -> None:
+    """For a source other than speech: name the number that rests on the fewest cases."""
+    bases = {name: value.basis for name, value in values.items() if value.basis and name in CLAIMED_METRICS}
+    thin = [name for name, basis in bases.items() if basis["total"] < _ENOUGH_CASES]
+    if not thin:
+        return
+    thinnest = min(thin, key=lambda name: bases[name]["total"])
+    amount = _amount(bases[thinnest]["total"], bases[thinnest]["total_unit"])
+    message = f"{get_metric(thinnest).label} rests on only {amount}"
+    if len(thin) > 1:
+        message += f", and {counted(len(thin) - 1, f'other {label} number')} on fewer than {_ENOUGH_CASES}"
+    evidence.caveat("size", message)
+
+
+def _amount(total: float, unit: str) -> str:
+    return counted(round(total), unit)
+
+
+def _check_size(evidence: EvidenceReader, values: Values, recordings: int, sources: int) -> None:
+    basis = next((value.basis for value in values.values() if value.basis), None)
+    if not basis:
+        return
+    # Copies of a recording add no new speech.
+    distinct = basis["total"] * sources / recordings
+    if sources >= _ENOUGH_RECORDINGS and distinct >= _ENOUGH_SPEECH.get(basis["total_unit"], 0):
+        return
+    where = counted(recordings, "recording")
+    if sources < recordings:
+        where = f"{recordings:,} copies of {counted(sources, 'recording')}"
+    amount = _amount(basis["total"], basis["total_unit"])
+    evidence.caveat("size", f"the speech numbers rest on only {amount} in {where}, so other meetings may differ widely")
+
+
+def _check_settings(evidence: EvidenceReader, pairs: list[Pair]) -> None:
+    speech = evidence.settings(*SPEECH)
+
+    def tell(member: str, message: str, *, is_lenient: bool) -> None:
+        if is_lenient:
+            evidence.add_finding("lenient-setting", (*SPEECH, member), message)
+        else:
+            evidence.caveat("settings", message)
+
+    if collar := speech.get("collar_total_s"):
+        message = f"DER leaves out a collar of {collar:g} s around each change of speaker"
+        tell("collar_total_s", message, is_lenient=collar > _WIDEST_COLLAR_S)
+    if speech.get("skip_overlap"):
+        tell("skip_overlap", "DER leaves out the time in which people talk at once", is_lenient=False)
+    if (word_collar := speech.get("word_collar_s", 0)) > _USUAL_WORD_COLLAR_S:
+        message = f"a word counts as in time if it is within {word_collar:g} s"
+        tell("word_collar_s", message, is_lenient=word_collar > _WIDEST_WORD_COLLAR_S)
+    if speech.get("unit") == "char":
+        message = "with `unit: char`, WER counts characters and not words"
+        tell("unit", message, is_lenient=not any(is_unspaced(pair.reference) for pair in pairs))
+
+
+def _check_uem(evidence: EvidenceReader, pairs: list[Pair]) -> None:
+    if not evidence.settings(*SPEECH, "uem"):
+        return
+    spoken = sum(int((pair.reference.speech.end - pair.reference.speech.start).sum()) for pair in pairs)
+    scored = sum(map(_speech_in_regions, pairs))
+    if scored >= 0.95 * spoken:
+        return
+    message = f"the UEM scores {scored / 1e6:,.1f} s of the reference's {spoken / 1e6:,.1f} s of speech"
+    if scored < spoken / 2:
+        evidence.add_finding("uem-coverage", (*SPEECH, "uem"), message)
+    else:
+        evidence.caveat("settings", message)
+
+
+def _speech_in_regions(pair: Pair) -> int:
+    """In microseconds. The regions are in start order, and time that is in two of them counts once."""
+    if pair.regions is None:
+        return 0
+    speech, total, done_until = pair.reference.speech, 0, 0
+    for start, end in pair.regions.tolist():
+        shared = np.minimum(speech.end, end) - np.maximum(speech.start, max(start, done_until))
+        total += int(shared.clip(min=0).sum())
+        done_until = max(done_until, end)
+    return total
+
+
+def _check_sample_counts(evidence: EvidenceReader, recordings: int) -> None:
+    """A data set that targets no speech metric is not among the recordings, unless none targets one."""
+    rows = [(path, row) for path, row in evidence.each("/dataset_sources/*") if "sample_count" in row]
+    of_speech = [(path, row) for path, row in rows if speech_metrics(METRICS.keys() & row.get("target_metrics", ()))]
+    for path, row in of_speech or rows:
+        if row["sample_count"] > recordings:
+            declared = f"{quote(row.get('id'))} declares {counted(int(row['sample_count']), 'sample')}"
+            message = f"{declared}, but the speech numbers rest on {counted(recordings, 'recording')}"
+            evidence.add_finding("sample-count", (*path, "sample_count"), message)
