@@ -210,6 +210,10 @@ class ReportGate(Document):
     """
     The outcome in words.
     """
+    value: float | None = None
+    """
+    For `max` and `min`: the recomputed value, or null.
+    """
 
 
 class ReportMetrics(Document):

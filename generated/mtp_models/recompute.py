@@ -188,6 +188,10 @@ class NetworkSource(Document):
     """
     The packets that count.
     """
+    scenario: Text | None = None
+    """
+    The network scenario, where the folders' names do not give it.
+    """
 
 
 class RunSource(Document):

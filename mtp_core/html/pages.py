@@ -53,7 +53,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        prose=text.prose, number=text.number, percent=text.percent, clock=text.clock, title=text.title
-    )
+    for write in text.prose, text.capitalised, text.number, text.percent, text.quantity, text.amount, text.clock:
+        environment.filters[write.__name__] = write
+    for name in text.title, text.spelled_out, text.in_sentence, text.direction:
+        environment.filters[name.__name__] = name
     return environment

@@ -1,12 +1,17 @@
 """What the page of a proof report shows."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.html.proof_headline import headline
 from mtp_core.html.view import PageOptions, View
-from mtp_core.results.metrics import get_metric
+from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS, QUALITIES, RESOURCE_METRICS
+from mtp_core.results.conditions import CLEAN
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_core.validation.lanes import SCOPED_LANE
 
 _HEADINGS = {
     "VoiceMetrics": "Speech and speakers",
@@ -28,28 +33,36 @@ _ROUTE_TABLES = {
     ),
     "Resources": ("cpu_percent", "memory_mb", "cloud_cost_usd", "network_bytes", "battery_percent_delta"),
 }
-_DECIMALS_BY_UNIT = {"bytes": 0, "MB": 0, "ms": 0, "%": 1}
 # `datetime` cannot hold every time that the contract allows.
 _LATEST_TIME = 2**37
 
 
-def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
+def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
     report, contract = saved.value, get_contract(MANIFEST)
     numbers = _numbers_by_place(report)
     metrics = {name: number for (section, _, name), number in numbers.items() if section == "metrics"}
-    groups = _metric_groups(report)
+    groups = _claim_groups(metrics) if report["lane"] == SCOPED_LANE else _metric_groups(report)
     shown = []
     for names in groups.values():
         shown += names
+    statuses = Counter(metrics.get(name, {}).get("status") for name in shown)
     qualities = contract.definition("QualityMetrics")["properties"]
     made = datetime.fromtimestamp(min(report["generated_at_unix"], _LATEST_TIME), UTC)
     return {
         "made": made.strftime("%Y-%m-%d %H:%M UTC"),
         "numbers": numbers,
         "metrics": metrics,
-        "recomputed": sum(metrics.get(name, {}).get("status") == "recomputed" for name in shown),
+        "headline": headline(report, metrics),
+        "problems": options.problems,
+        "recomputed": statuses["recomputed"],
+        "recorded": statuses["recorded"],
         "detailed": len(shown),
         "not_verified": report.get("not_verified_reasons", ["this report holds no recomputed number"]),
+        "warnings": [{"rule": row["rule"], "text": _warning_text(row, report)} for row in report.get("warnings", ())],
+        "remarks": _remarks(report),
+        "stressors": _rows_of(numbers, "stressors"),
+        "stressor_metrics": [name for name in shown if any(key[::2] == ("stressors", name) for key in numbers)],
+        "baselines": _rows_of(numbers, "baselines"),
         "qualities": {name: quality["x-shown-with"] for name, quality in qualities.items()},
         "groups": groups,
         "evidence_types": contract.vocabulary("EvidenceType"),
@@ -70,6 +83,40 @@ def _numbers_by_place(report: JsonObject) -> dict[tuple[str, str | None, str], J
     return numbers
 
 
+def _rows_of(numbers: Iterable[tuple[str, str | None, str]], section: str) -> list[str | None]:
+    """With the clean condition first."""
+    rows = dict.fromkeys(row for of_section, row, _ in numbers if of_section == section)
+    return sorted(rows, key=lambda row: row != CLEAN)
+
+
+def _warning_text(warning: JsonObject, report: JsonObject) -> str:
+    message: str = warning["message"]
+    subject = report.get("warning_subjects", {}).get(warning["pointer"])
+    if subject and message.startswith(("is ", "stays ")):
+        return f"{subject} {message}"
+    if subject:
+        return f"{subject}: {message}"
+    if warning["pointer"].startswith("/recompute/"):  # These name their files and settings.
+        return message
+    return f"`{warning['pointer']}` {message}"
+
+
+def _remarks(report: JsonObject) -> list[str]:
+    """Less those that repeat a caveat for each file."""
+    caveats = tuple(caveat["message"] for caveat in report.get("caveats", ()))
+    return [remark for remark in report.get("remarks", ()) if not remark.endswith(caveats)]
+
+
+def _claim_groups(metrics: JsonObject) -> dict[str, list[str]]:
+    """The scoped lane's metrics, by heading. The qualities repeat them, and are left out."""
+    groups = {claim.label: claim.metrics for claim in CLAIMS.values()}
+    groups["Speed and resources, as the run recorded them"] = RESOURCE_METRICS
+    listed = {*CLAIMED_METRICS, *RESOURCE_METRICS, *QUALITIES}
+    groups["Other metrics"] = tuple(name for name in metrics if name not in listed)
+    shown = {heading: [name for name in names if name in metrics] for heading, names in groups.items()}
+    return {heading: names for heading, names in shown.items() if names}
+
+
 def _metric_groups(report: JsonObject) -> dict[str, list[str]]:
     """By heading: the required metrics, and the optional ones that the report has."""
     contract = get_contract(MANIFEST)
@@ -82,17 +129,13 @@ def _metric_groups(report: JsonObject) -> dict[str, list[str]]:
     return groups
 
 
-def _route_tables(report: JsonObject) -> dict[str, dict[str, int | None]]:
-    """By heading: the metrics of a table, each with its number of decimals. Optional metrics get a table at the end."""
+def _route_tables(report: JsonObject) -> dict[str, tuple[str, ...]]:
+    """By heading: the metrics of a table. Optional metrics get a table at the end."""
     definition = get_contract(MANIFEST).definition("RouteMetrics")
     routes = [route for route in report["parity_matrix"] if route["status"] != "skip"]
     optional = [name for name in definition["properties"] if name not in definition["required"]]
     declared = tuple(name for name in optional if any(name in route["metrics"] for route in routes))
-    tables = {}
-    for heading, names in (_ROUTE_TABLES | {"Other metrics": declared}).items():
-        if names:
-            tables[heading] = {name: _DECIMALS_BY_UNIT.get(get_metric(name).unit) for name in names}
-    return tables
+    return {heading: names for heading, names in (_ROUTE_TABLES | {"Other metrics": declared}).items() if names}
 
 
 def _regressions(report: JsonObject) -> list[tuple[str, list[str]]]:

@@ -7,12 +7,15 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.wording import printable
-from mtp_core.results.metrics import get_metric
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted, printable
+from mtp_core.results.metrics import Metric, get_metric
 
 MISSING = "–"
 
 _UNWRITTEN_UNITS = ("ratio", "count", "points", "×")
+_NO_PERCENTAGES = ("ssim", "vif")
+_DECIMALS_BY_UNIT = {"bytes": 0, "MB": 0, "ms": 0, "%": 1}
 # These three spell the ids that are no metrics: scenarios, routes, kinds of evidence and rubrics.
 _TITLES = {"transcript_sharing_export_delete": "Transcript sharing, export and deletion"}
 _WORDS = {
@@ -45,7 +48,7 @@ def prose(message: object) -> Markup:
     """One of mtp's sentences, with what it puts in backticks set as code."""
     sentence = str(visible(message))
     if re.match(r"[a-z]+ ", sentence):
-        sentence = _capitalised(sentence)
+        sentence = capitalised(sentence)
     pieces = re.split(r"`([^`]*)`", sentence)
     pieces[1::2] = [Markup("<code>{}</code>").format(code) for code in pieces[1::2]]
     return Markup("").join(pieces)
@@ -82,6 +85,57 @@ def percent(rate: object, digits: int = 1) -> str:
     return f"{number(100 * rate, digits)}\u00a0%"
 
 
+def quantity(value: object, metric_id: str) -> str:
+    """A metric's value with its unit. A rate is a percentage, as on the page of a score."""
+    metric = _metric_or_none(metric_id)
+    if metric is None or type(value) not in (int, float):
+        return number(value)
+    if metric.unit == "ratio" and not metric.id.startswith(_NO_PERCENTAGES):
+        return percent(value)
+    written = number(value, _DECIMALS_BY_UNIT.get(metric.unit))
+    if metric.unit in _UNWRITTEN_UNITS:
+        return written
+    return f"{written}\u00a0{metric.unit}"
+
+
+def amount(entry: JsonObject) -> str:
+    """The denominator of a report's number."""
+    total, unit = entry["total"], entry.get("total_unit") or "case"
+    if unit == "second" and total >= 600:
+        total, unit = total / 60, "minute"
+    return counted(round(total), unit)
+
+
+def spelled_out(metric_id: str) -> str:
+    metric = _metric_or_none(metric_id)
+    if metric is None:
+        return title(metric_id)
+    if metric.same_as and not metric.short:
+        metric = get_metric(metric.same_as)
+    if metric.short:
+        return f"{metric.label} ({metric.short})"
+    return metric.label
+
+
+def in_sentence(metric_id: str) -> str:
+    name = spelled_out(metric_id).partition(" (")[0]
+    name = re.sub(r"^P(\d+) ", r"\1th percentile of the ", name)
+    return name[:1].lower() + name[1:]
+
+
+def direction(metric_id: str) -> str:
+    if metric := _metric_or_none(metric_id):
+        return f"{metric.better} is better"
+    return ""
+
+
+def _metric_or_none(metric_id: str) -> Metric | None:
+    try:
+        return get_metric(str(metric_id))
+    except UsageError:
+        return None
+
+
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(abs(seconds)), 60)
     hours, minute = divmod(minutes, 60)
@@ -94,9 +148,8 @@ def clock(seconds: float) -> str:
 @lru_cache(maxsize=1024)
 def title(id_: str) -> str:
     """An id as a reader would say it. A metric's title comes from the table of metrics, with its unit."""
-    try:
-        metric = get_metric(str(id_))
-    except UsageError:
+    metric = _metric_or_none(id_)
+    if metric is None:
         return _TITLES.get(id_) or _in_words(str(id_))
     if metric.unit in _UNWRITTEN_UNITS:
         return metric.title
@@ -107,8 +160,8 @@ def _in_words(id_: str) -> str:
     hyphenated = _COMPOUNDS.sub(lambda match: match[0].replace("_", "-"), id_)
     words = " ".join(_WORDS.get(word, word) for word in hyphenated.split("_"))
     # A route names its three stages: "Local ASR, cloud LLM, local TTS".
-    return _capitalised(re.sub(r"(?<=ASR|LLM) ", ", ", words))
+    return capitalised(re.sub(r"(?<=ASR|LLM) ", ", ", words))
 
 
-def _capitalised(text: str) -> str:
+def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -49,5 +49,7 @@ CLAIMS: dict[Claim, ClaimMeasure] = {
 
 CLAIMED_METRICS = {metric for claim in CLAIMS.values() for metric in claim.metrics}
 QUALITIES = {claim.quality: claim for claim in CLAIMS.values() if claim.quality}
+ENOUGH_CASES = 20
+"""A number that rests on fewer gets a caveat."""
 RESOURCE_METRICS = ("real_time_factor", "cpu_percent", "memory_mb")
 """What `mtp run` records."""

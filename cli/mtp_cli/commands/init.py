@@ -1,21 +1,69 @@
 """`mtp init`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import mtp_core
-from mtp_cli.console import echo, note
-from mtp_core.base.wording import printable
+from mtp_cli.console import echo, note, note_findings
+from mtp_cli.options import completer
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import listing, printable, quote
+from mtp_core.results.claims import CLAIMS
 
 
 def run(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new bundle. No file is overwritten.")],
+    more_results: Annotated[list[Path] | None, typer.Argument(metavar="[RESULT]...", help="More for `--from`.")] = None,
+    results: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from",
+            metavar="RUN_OR_RESULT...",
+            help="Build a whole bundle from a run's folder, or from JSON results of score, notes, measure, qoe and qa.",
+        ),
+    ] = None,
+    system: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The product among the systems; by default the first. Others are baselines."),
+    ] = None,
+    claims: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--claim",
+            metavar="CLAIM",
+            autocompletion=completer(lambda: CLAIMS),
+            help=f"Start a short manifest for this claim only. Repeatable. One of: {', '.join(CLAIMS)}.",
+        ),
+    ] = None,
     example: Annotated[bool, typer.Option("--example", help="Write a whole bundle, with invented evidence.")] = False,
 ) -> None:
-    """Start a proof bundle: a manifest with null for all that you must fill in."""
-    manifest = printable(str(mtp_core.init_bundle(folder, example=example)))
-    echo(manifest)
-    if not example:
-        note(f"Name your evidence under `recompute`, then run `mtp fill {manifest}`; it lists what is left to fill in.")
+    """Start a proof bundle: from your results, for chosen claims, or with every row that elizaOS demands."""
+    if more_results and not results:
+        raise UsageError(f"give one folder; to build from {quote(str(more_results[0]))}, put `--from` before it")
+    manifest = mtp_core.init_bundle(
+        folder,
+        example=example,
+        results=[*(results or ()), *(more_results or ())],
+        system=system,
+        claims=[claim for given in claims or () for claim in given.split(",")],
+    )
+    name = printable(str(manifest))
+    echo(name)
+    if results:
+        _note_bundle(manifest)
+    elif not example:
+        note(f"Name your evidence under `recompute`, then run `mtp fill {name}`; it lists what is left to fill in.")
+    if not (results or claims or example):
+        note("This manifest claims everything. To prove only what your product does, use `--from` or `--claim`.")
+
+
+def _note_bundle(manifest: Path) -> None:
+    written = json.loads(manifest.read_bytes())
+    summary = f"{quote(written['product'])} claims {listing(written['claims'])}"
+    if baselines := written["recompute"].get("baselines"):
+        summary += f", and is compared with {listing(baselines)}"
+    note(summary)
+    note_findings([warning.to_dict() for warning in mtp_core.validate(manifest).warnings], str(manifest))

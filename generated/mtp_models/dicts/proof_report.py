@@ -204,6 +204,10 @@ class ReportGate(TypedDict):
     """
     The outcome in words.
     """
+    value: NotRequired[float | None]
+    """
+    For `max` and `min`: the recomputed value, or null.
+    """
 
 
 class ReportMetrics(TypedDict):

@@ -179,6 +179,10 @@ class NetworkSource(TypedDict):
     """
     The packets that count.
     """
+    scenario: NotRequired[Text]
+    """
+    The network scenario, where the folders' names do not give it.
+    """
 
 
 class RunSource(TypedDict):

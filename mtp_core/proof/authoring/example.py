@@ -2,24 +2,23 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from mtp_core.adversarial.generating import SAMPLE_OUTPUT, generate_scenarios
-from mtp_core.base.files import json_text, visible_files, write_atomically
+from mtp_core.base.files import json_text, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.proof.authoring.example_evidence import evidence_files, route_files
 from mtp_core.proof.authoring.filling import fill_manifest
-from mtp_core.proof.authoring.scaffold import scaffold
+from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, scaffold
 from mtp_fixtures import FOLDER
 
 _CLAIMS = FOLDER / "example/claims.json"
 
 
-def example_files(given: dict[str, bytes]) -> dict[str, bytes]:
+def write_example(folder: Path) -> None:
     manifest = _with_claims(scaffold(), json.loads(_CLAIMS.read_bytes()))
-    files = given | evidence_files()
+    files = evidence_files()
     for route in manifest["parity_matrix"]:
         files |= route_files(route["id"])
         manifest["recompute"]["routes"][route["id"]] = {
@@ -27,15 +26,12 @@ def example_files(given: dict[str, bytes]) -> dict[str, bytes]:
             "events": f"routes/{route['id']}.csv",
             "baseline": {"hypothesis": "baselines/previous_release.vtt", "events": "baselines/previous_release.csv"},
         }
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for name, content in (files | {"manifest.json": json_text(manifest).encode()}).items():
-            write_atomically(folder / name, content)
-        for case in generate_scenarios(folder / "adversarial/cases"):
-            sample = folder / "adversarial/cases" / case["class"] / SAMPLE_OUTPUT
-            shutil.copytree(sample, folder / "adversarial/outputs" / case["class"])
-        fill_manifest(folder / "manifest.json")
-        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in visible_files(folder)}
+    for name, content in (files | {MANIFEST_NAME: json_text(manifest).encode()}).items():
+        write_atomically(folder / name, content)
+    for case in generate_scenarios(folder / "adversarial/cases"):
+        sample = folder / "adversarial/cases" / case["class"] / SAMPLE_OUTPUT
+        shutil.copytree(sample, folder / "adversarial/outputs" / case["class"])
+    fill_manifest(folder / MANIFEST_NAME)
 
 
 def _with_claims(blank: Any, claims: Any) -> Any:

@@ -10,6 +10,7 @@ from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_fixtures import MOCK_MANIFEST
 from mtp_models.dicts.proof_manifest import Claim
 
+MANIFEST_NAME = "manifest.json"
 SCHEMA_NAME = "proof_manifest.schema.json"
 SCOPED_SCHEMA_NAME = "proof_manifest.scoped_product.schema.json"
 

@@ -1,6 +1,6 @@
 """Checking the notes and measuring the tables that a manifest names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -104,21 +104,29 @@ def network_values(evidence: EvidenceReader) -> Values:
     place = (SECTION, "network")
     settings = evidence.settings(*place)
     calls = evidence.path(*place, "calls", may_be_folder=True)
-    options = {key: settings[key] for key in ("columns", "units", "flow") if key in settings}
+    options = {key: settings[key] for key in ("columns", "units", "flow", "scenario") if key in settings}
     result = measure_qoe(calls, **options)
     evidence.pass_on(result["findings"], (*place, "calls"))
+    values = {}
+    for name, (worst, count) in worst_of_calls(result["runs"]).items():
+        method = signature(name, of="worst_call", flow=options.get("flow", "default"))
+        basis = basis_of(count, "call", "it is the worst of the calls")
+        values[name] = measured(name, worst, method, evidence.names(calls), None, basis)
+    return values
+
+
+def worst_of_calls(runs: Iterable[Mapping[str, Any]]) -> dict[str, tuple[float, int]]:
+    """For each metric, its worst value and the number of calls that have one."""
     by_metric: dict[str, list[float]] = {}
-    for run in result["runs"]:
+    for run in runs:
         for name, number in run["metrics"].items():
             if number is not None:
                 by_metric.setdefault(name, []).append(number)
-    values = {}
+    worst = {}
     for name, numbers in by_metric.items():
-        worst = min(numbers) if get_metric(name).higher_is_better else max(numbers)
-        method = signature(name, of="worst_call", flow=options.get("flow", "default"))
-        basis = basis_of(len(numbers), "call", "it is the worst of the calls")
-        values[name] = measured(name, worst, method, evidence.names(calls), None, basis)
-    return values
+        choose = min if get_metric(name).higher_is_better else max
+        worst[name] = choose(numbers), len(numbers)
+    return worst
 
 
 def _values_of(

@@ -21,7 +21,13 @@ from mtp_core.proof.recompute.speech import TranscriptScorer
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_core.proof.recompute.verdicts import qa_values
 
-_LABELS = {"notes": "notes", "latency": "latency", "audio_visual": "audio-visual", "voice": "voice-profile"}
+_LABELS = {
+    "notes": "notes",
+    "latency": "latency",
+    "audio_visual": "audio-visual",
+    "voice": "voice-profile",
+    "network": "network",
+}
 
 
 class ProductMeasurer:

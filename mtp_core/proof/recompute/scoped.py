@@ -52,6 +52,8 @@ class _Claims:
         for name in self._named.get("baselines", ()):
             self._evidence.attempt((SECTION, "baselines", name), partial(self._baseline, name, by_source))
         self._check_other_evidence()
+        if "speech" in by_source and not self._found.audio:
+            self._evidence.caveat("audio", "the bundle has no audio, so nobody can run the product on it again")
         return self._found
 
     def _claimed_sources(self) -> set[str]:

@@ -9,7 +9,7 @@ from mtp_core.proof.recompute.declared import speech_metrics
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION, SPEECH
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
-from mtp_core.results.claims import CLAIMED_METRICS
+from mtp_core.results.claims import CLAIMED_METRICS, ENOUGH_CASES
 from mtp_core.results.metrics import METRICS, get_metric
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.statistics import sources_of
@@ -19,7 +19,6 @@ from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 # With five recordings or fewer, no difference between two products can be significant.
 _ENOUGH_RECORDINGS = 6
 _ENOUGH_SPEECH = {"word": 1_000, "character": 2_000, "second": 600}
-_ENOUGH_CASES = 20
 # NIST's usual collar is 0.5 s in all, and meeteval's word collar is 5 s.
 _WIDEST_COLLAR_S = 1
 _USUAL_WORD_COLLAR_S = 5
@@ -58,14 +57,14 @@ def check_notes(evidence: EvidenceReader, checker: Checker) -> None:
 def check_cases(evidence: EvidenceReader, label: str, values: Values) -> None:
     """For a source other than speech: name the number that rests on the fewest cases."""
     bases = {name: value.basis for name, value in values.items() if value.basis and name in CLAIMED_METRICS}
-    thin = [name for name, basis in bases.items() if basis["total"] < _ENOUGH_CASES]
+    thin = [name for name, basis in bases.items() if basis["total"] < ENOUGH_CASES]
     if not thin:
         return
     thinnest = min(thin, key=lambda name: bases[name]["total"])
     amount = _amount(bases[thinnest]["total"], bases[thinnest]["total_unit"])
     message = f"{get_metric(thinnest).label} rests on only {amount}"
     if len(thin) > 1:
-        message += f", and {counted(len(thin) - 1, f'other {label} number')} on fewer than {_ENOUGH_CASES}"
+        message += f", and {counted(len(thin) - 1, f'other {label} number')} on fewer than {ENOUGH_CASES}"
     evidence.caveat("size", message)
 
 

@@ -24,6 +24,7 @@ from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.statistics import pooled_with_statistics, tags_with_statistics
 from mtp_core.scoring.support import names_nobody
 from mtp_core.transcripts.reading import read_transcript
+from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
 from mtp_models.dicts.score_result import MetricScore
 
 NAME_ACCURACY = "speaker_name_accuracy"
@@ -102,8 +103,11 @@ class TranscriptScorer:
         return plan(metrics=[computed_as(name) for name in names if name != NAME_ACCURACY], uem=uem, **options)
 
     def _pass_on(self, scored: ScoredTranscript, place: JsonPath, harmless: Sequence[str] = ()) -> None:
-        notices = (notice.to_dict() for notice in scored.scores.findings if notice.rule != "not-computed")
-        self._evidence.pass_on(notices, place, harmless)
+        findings = scored.scores.findings
+        notices = [notice for notice in findings if notice.rule not in ("not-computed", SYNTHETIC_RULE)]
+        # Every reference of a synthetic suite has this notice, and one says enough.
+        notices += [notice for notice in findings if notice.rule == SYNTHETIC_RULE][:1]
+        self._evidence.pass_on((notice.to_dict() for notice in notices), place, harmless)
         # Two files of a silent recording are rightly alike.
         spoken = [pair for pair in scored.corpus.pairs if not pair.reference.is_silent]
         references = [Path(pair.reference.path) for pair in spoken if pair.reference.path]

@@ -86,7 +86,14 @@ def _limit_gate(kind: Literal["max", "min"], name: str, limit: Limit, value: flo
         message = f"{name} was not recomputed, so it passes no gate"
     else:
         message = f"{name} is {value:g}; the gate allows {bound} {limit.value:g}"
-    return {"name": kind, "metric": name, "limit": limit.value, "passed": limit.allows(value), "message": message}
+    return {
+        "name": kind,
+        "metric": name,
+        "limit": limit.value,
+        "value": value,
+        "passed": limit.allows(value),
+        "message": message,
+    }
 
 
 def _recomputed_value(report: ProofReport, found: Recomputed, name: str) -> float | None:

@@ -1,0 +1,146 @@
+"""The first screen of a proof's page: how good the product is, in a buyer's words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import counted
+from mtp_core.html import text
+from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS, ENOUGH_CASES, ClaimMeasure
+from mtp_core.results.conditions import CLEAN, worst_condition
+from mtp_core.results.metrics import get_metric
+from mtp_core.validation.lanes import SCOPED_LANE
+
+
+class _Reading(NamedTuple):
+    meaning: str
+    """Follows the value."""
+    good: float
+    fair: float
+    """The worst values that are still good, and still fair."""
+
+
+_READINGS = {
+    "wer": _Reading("of words are wrong, missed or added", 0.15, 0.3),
+    "der": _Reading("of speech time is missed, added or given to the wrong speaker", 0.15, 0.3),
+    "speaker_attributed_wer": _Reading("of words are wrong, or under the wrong name", 0.2, 0.35),
+    "voice_profile_false_accept_rate": _Reading("of impostors are accepted", 0.05, 0.15),
+    "voice_profile_false_reject_rate": _Reading("of known speakers are rejected", 0.15, 0.3),
+    "hallucination_rate": _Reading("of the notes find no support in the transcript", 0.1, 0.25),
+    "omission_rate": _Reading("of the true notes are left out", 0.2, 0.4),
+    "active_speaker_f1": _Reading("is the F1 score for seeing who speaks", 0.85, 0.7),
+    "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),
+    "qa_pass_rate": _Reading("of the privacy checks pass", 1, 1),
+    "packet_loss_rate": _Reading("of packets are lost in the worst call", 0.01, 0.05),
+    "rebuffer_ratio": _Reading("of the worst call's video is frozen", 0.01, 0.05),
+}
+_GRADES = ("Good", "Fair", "Poor")
+
+
+class Tile(NamedTuple):
+    claim: str
+    metric: str
+    number: JsonObject
+    meaning: str
+    grade: str | None
+    """None where no value is good for every use, as for a latency."""
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it rests on too few cases to be shown in green. The privacy checks are no sample."""
+        return self.metric != "qa_pass_rate" and (self.number.get("total") or 0) < ENOUGH_CASES
+
+
+def headline(report: JsonObject, metrics: dict[str, JsonObject]) -> JsonObject:
+    """`metrics` has the report's number for each of the product's metrics."""
+    measured = {name: number for name, number in metrics.items() if number["status"] != "declared"}
+    if (share := report.get("measured_quality", {}).get("consent_retention_quality")) is not None:
+        measured.setdefault("qa_pass_rate", {"recomputed": share})
+    claims = [claim for id_, claim in CLAIMS.items() if id_ in report.get("claims", CLAIMS)]
+    tiles = [tile for claim in claims if (tile := _tile_of(claim, measured))]
+    grades = [tile.grade for tile in tiles if tile.grade]
+    grade = max(grades, key=_GRADES.index, default=None)
+    return {
+        "tiles": tiles,
+        "grade": grade,
+        "weakest": [tile.claim for tile in tiles if tile.grade == grade],
+        "data": _amount_of_speech(report, measured),
+        "conditions": _conditions(report),
+        "only_claimed": list(_only_claimed(report, metrics)),
+        "not_claimed": [CLAIMS[claim].label for claim in report.get("not_claimed", ())],
+        "scales": [(tile.metric, _READINGS[tile.metric]) for tile in tiles if tile.grade],
+    }
+
+
+def _tile_of(claim: ClaimMeasure, measured: dict[str, JsonObject]) -> Tile | None:
+    """Of the claim's worst metric."""
+    names = [name for name in claim.metrics if type(measured.get(name, {}).get("recomputed")) in (int, float)]
+    tiles = [
+        Tile(claim.label, name, measured[name], _READINGS[name].meaning, _grade(name, measured[name]["recomputed"]))
+        for name in names
+        if name in _READINGS
+    ]
+    if tiles:
+        return max(tiles, key=lambda tile: _GRADES.index(str(tile.grade)))
+    if names:
+        return Tile(claim.label, names[0], measured[names[0]], f"is the {text.in_sentence(names[0])}", None)
+    return None
+
+
+def _grade(name: str, value: float) -> str:
+    reading = _READINGS[name]
+    if get_metric(name).higher_is_better:
+        missed = (value < reading.good) + (value < reading.fair)
+    else:
+        missed = (value > reading.good) + (value > reading.fair)
+    return _GRADES[missed]
+
+
+def _amount_of_speech(report: JsonObject, measured: dict[str, JsonObject]) -> str | None:
+    corpus = report.get("corpus")
+    if not corpus:
+        return None
+    parts = [counted(corpus["recordings"], "recording")]
+    if corpus["sources"] < corpus["recordings"]:
+        parts[0] += f", made from {corpus['sources']:,}"
+    parts += [text.amount(measured[name]) for name in ("wer", "der") if measured.get(name, {}).get("total")]
+    if corpus["is_synthetic"]:
+        parts.append("synthetic speech")
+    return "; ".join(parts)
+
+
+def _conditions(report: JsonObject) -> JsonObject | None:
+    """The worst condition, by the first speech metric that has one, beside the clean one."""
+    for name in "wer", "der", "speaker_attributed_wer":
+        rates = {
+            number["row"]: number["recomputed"]
+            for number in report.get("numbers", ())
+            if (number["section"], number["name"]) == ("stressors", name) and type(number["recomputed"]) in (int, float)
+        }
+        if worst := worst_condition(rates, get_metric(name)):
+            return {
+                "metric": name,
+                "worst": worst,
+                "rate": rates[worst],
+                "clean": rates.get(CLEAN),
+                "count": len(rates),
+            }
+    return None
+
+
+def _only_claimed(report: JsonObject, metrics: dict[str, JsonObject]) -> Iterator[str]:
+    if report["lane"] == SCOPED_LANE:
+        if report.get("recomputation") != "done":
+            yield "every number, since recomputation was turned off"
+        return
+    declared = {name for name, number in metrics.items() if number["status"] == "declared"} & CLAIMED_METRICS
+    for claim in CLAIMS.values():
+        if count := len(declared.intersection(claim.metrics)):
+            yield f"{counted(count, 'number')} on {claim.label.lower()}"
+    numbers = report.get("numbers", ())
+    tied = {number["row"] for number in numbers if number["section"] == "stressors"}
+    if untied := [stressor.replace("_", " ") for stressor in report["stressors"] if stressor not in tied]:
+        yield f"that it was tested with {', '.join(untied)}"
+    if count := sum(number["section"] == "parity_matrix" and number["status"] == "declared" for number in numbers):
+        yield f"{counted(count, 'number')} of the deployment routes"
+    yield "its scenarios, platforms and ways of capture"
