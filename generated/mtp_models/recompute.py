@@ -270,6 +270,10 @@ class SpeechSource(Document):
     """
     The recording, or a folder with a file named after each recording.
     """
+    optional_words: bool | None = None
+    """
+    A word in round brackets may be left out. By default false.
+    """
 
 
 class RouteSource(Document):

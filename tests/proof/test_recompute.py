@@ -212,7 +212,7 @@ def test_guessed_times_leave_a_number_declared_and_the_report_unverified(example
         "declared",
     )
     assert {own["pointer"] for own in report["warnings"]} == {
-        f"/metrics/{n}" for n in ("der", "jer", "overlap_aware_wer")
+        f"/metrics/{n}" for n in ("der", "jer", "overlap_aware_wer", "transcript_quality", "speaker_identity_quality")
     }
 
 
@@ -278,7 +278,7 @@ def test_a_baseline_may_be_a_folder_and_a_copy_of_the_product_keeps_its_offset(e
         Path("bundle", folder).mkdir()
         Path("bundle", folder, "launch.vtt").write_bytes(Path("bundle", source).read_bytes())
     changes = {f"{BASELINE}/eliza_artifact": "ours/launch.vtt", f"{BASELINE}/baseline_artifact": "theirs/"}
-    assert filled(example, changes | {"/recompute/speech/offset_s": 1}) == []
+    assert filled(example, changes | {"/recompute/speech/offset_s": 1, "/metrics/diarization_quality": 0.5}) == []
     manifest = load(example)
     assert manifest["baseline_comparisons"][0]["computed_metrics"]["der"]["product"] == manifest["metrics"]["der"]
 

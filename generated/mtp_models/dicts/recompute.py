@@ -261,6 +261,10 @@ class SpeechSource(TypedDict):
     """
     The recording, or a folder with a file named after each recording.
     """
+    optional_words: NotRequired[bool]
+    """
+    A word in round brackets may be left out. By default false.
+    """
 
 
 class RouteSource(TypedDict):

@@ -21,6 +21,7 @@ T = TypeVar("T")
 _LINES_OF_AN_ERROR = 3
 # Notices that mean a number rests on part of its evidence. They count in a baseline too, where they help the product.
 _GAPS = ("missing-hypothesis", "no-words", "outside-uem", "unpaired", "cut-short", "empty-notes")
+_BASELINE_STEPS = {"baseline", "baselines", "baseline_artifact"}
 
 
 class Unusable(Exception):
@@ -139,7 +140,11 @@ class EvidenceReader:
         message = f"{name} is a byte-for-byte copy of {quote(self.names(original)[0])}, so it measures nothing"
         if len(copies) > 1:
             message += f"; {len(copies):,} outputs are such copies"
-        self.add_finding("evidence-copied", place, message)
+        # A perfect baseline cannot make the product look better.
+        if _BASELINE_STEPS.intersection(place):
+            self.remark(message)
+        else:
+            self.add_finding("evidence-copied", place, message)
 
     def _add(self, fault: Fault) -> None:
         if fault not in self.found.faults:

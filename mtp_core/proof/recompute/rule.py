@@ -10,7 +10,7 @@ from mtp_core.proof.recompute.places import ROWS_OF, SECTION
 from mtp_core.proof.recompute.values import Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
 from mtp_core.validation.findings import Fault
-from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
 from mtp_core.validation.rules.subject import Subject
 
 
@@ -39,12 +39,17 @@ class Recomputation:
         if not is_scoped:
             yield from _unknown_rows(subject, section)
         if self.is_wanted:
+            from mtp_core.proof.recompute.quality import overstatements
             from mtp_core.proof.recompute.scoped import recompute_claims
             from mtp_core.proof.recompute.sections import recompute
 
             self.found = recompute_claims(subject) if is_scoped else recompute(subject)
             yield from self.found.faults
-            yield from _mismatches(subject.document, self.found.values)
+            mismatches = list(_mismatches(subject.document, self.found.values))
+            yield from mismatches
+            # A wrong number is the one mistake, and the quality may be right once it is mended.
+            if subject.contract.name.endswith(REAL_LANE) and not mismatches:
+                yield from overstatements(subject.document, self.found.quality)
         for path, passed in subject.each("/adversarial_cases/*/passed"):
             if passed is False and path not in self.found.values:
                 yield Fault("adversarial-failed", path[:2], "this case is declared to have failed")

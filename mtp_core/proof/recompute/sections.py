@@ -12,13 +12,12 @@ from mtp_core.proof.recompute.declared import computed_as, headline_metrics, spe
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
-from mtp_core.proof.recompute.quality import measured_qualities, overstatements
+from mtp_core.proof.recompute.quality import measured_qualities
 from mtp_core.proof.recompute.values import Recomputed, Value, Values, signature
 from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
-from mtp_core.validation.lanes import REAL_LANE
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
 
@@ -39,8 +38,6 @@ class _Sections:
         evidence, measurer = self._evidence, self._measurer
         by_source = measurer.measure(self._sources, speech_metrics(headline_metrics(evidence)))
         self._found.quality = measured_qualities(self._found.product)
-        if self._subject.contract.name.endswith(REAL_LANE):
-            self._found.faults += overstatements(self._subject.document, self._found.quality)
         self._place_metrics(self._found.product)
         self._place_score_rows(self._found.product)
         self._place_qa_verdicts()

@@ -101,6 +101,8 @@ def _check_settings(evidence: EvidenceReader, pairs: list[Pair]) -> None:
         tell("collar_total_s", message, is_lenient=collar > _WIDEST_COLLAR_S)
     if speech.get("skip_overlap"):
         tell("skip_overlap", "DER leaves out the time in which people talk at once", is_lenient=False)
+    if speech.get("optional_words"):
+        tell("optional_words", "a word in round brackets may be left out with no error", is_lenient=False)
     if (word_collar := speech.get("word_collar_s", 0)) > _USUAL_WORD_COLLAR_S:
         message = f"a word counts as in time if it is within {word_collar:g} s"
         tell("word_collar_s", message, is_lenient=word_collar > _WIDEST_WORD_COLLAR_S)

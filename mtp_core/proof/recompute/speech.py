@@ -29,7 +29,7 @@ from mtp_models.dicts.score_result import MetricScore
 
 NAME_ACCURACY = "speaker_name_accuracy"
 ANONYMOUS = "the transcript has anonymous labels, not names; give a `speaker_map`"
-SCORING_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s")
+SCORING_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s", "optional_words")
 
 _TRANSCRIPT_OPTIONS = ("offset_s", "speaker_map")
 _USE_SPEAKER_NAMES = ("sa_wer", NAME_ACCURACY)
@@ -65,7 +65,7 @@ class TranscriptScorer:
         harmless = []
         if evidence.is_declared("recompute", "run"):
             harmless.append("missing-hypothesis")
-        self._pass_on(scored, (*SPEECH, "pairs"), harmless)
+        self._pass_on(scored, (*SPEECH, "pairs") if source == SPEECH else (*source, "system"), harmless)
         return scored
 
     def score(
