@@ -20,14 +20,14 @@ from mtp_models.proof_report import ProofReport
 from tests.support import DELETE, REPORT_NAME, change, load, located, save
 
 MANIFEST = Path("proof/manifest.json")
-AV = "--truth faces_truth.csv --truth frames_truth.csv --predictions faces_predicted.csv --predictions frames_predicted.csv"
 COMMANDS = {
     "score": "score meeting/reference.stm meeting/product.vtt baselines/open_source.vtt",
     "notes": "notes meeting/notes.json baselines/previous_release.md --transcript meeting/reference.stm"
     " --reference meeting/true_notes.md",
     "latency": "measure latency measurements/events.csv",
     "voice": "measure voice measurements/trials.csv --threshold 0.7",
-    "av": "measure av " + AV.replace(" f", " measurements/f"),
+    "av": "measure av --truth measurements/faces_truth.csv --truth measurements/frames_truth.csv"
+    " --predictions measurements/faces_predicted.csv --predictions measurements/frames_predicted.csv",
     "qa": "qa logs/capture.jsonl logs/speakers.jsonl",
     "qoe": "qoe calls",
 }
@@ -61,7 +61,8 @@ def finished_run(tmp_path, monkeypatch):
     save(Path("suite/suite.json"), {"items": items})
     Path("system.py").write_text(
         "import sys\nis_loud, is_poor = sys.argv[1].endswith('c.wav'), 'poor' in sys.argv\n"
-        f"assert not (is_loud and is_poor)\nprint({SAID!r}.replace('friday', 'fry' if is_loud or is_poor else 'Friday'))"
+        f"assert not (is_loud and is_poor)\n"
+        f"print({SAID!r}.replace('friday', 'fry' if is_loud or is_poor else 'Friday'))"
     )
     command = f"{shlex.quote(sys.executable)} -S system.py {{audio}}"
     mtp.run("suite", {"poor": f"{command} poor", "good": command}, output="run")
@@ -161,10 +162,11 @@ def test_a_routes_cpu_and_memory_can_come_from_a_run(finished_run, example):
 def test_a_pairs_file_keeps_its_offsets_maps_and_tags(saved, run):
     Path("pairs.csv").write_text(
         "meeting,system,reference,hypothesis,offset,speaker_map,room,tags\n"
-        '=1+1,-ours,meeting/reference.stm,baselines/open_source.vtt,-0.25,"SPEAKER_00=Mina; SPEAKER_01=Omar","big, cold",x\n'
+        "=1+1,-ours,meeting/reference.stm,baselines/open_source.vtt,-0.25,"
+        '"SPEAKER_00=Mina; SPEAKER_01=Omar","big, cold",x\n'
         "two,-ours,meeting/reference.stm,meeting/product.vtt,,,small,\n"
     )
-    result = saved("paired", "score --pairs pairs.csv --collar 0.5")
+    result = saved("paired", "score --pairs pairs.csv --collar-total 0.5")
     assert run("init", "proof", "--from", result).code == 0
     report = mtp.build_report(MANIFEST)
     scores = load(result)["systems"][0]["metrics"]
