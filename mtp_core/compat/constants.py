@@ -29,7 +29,7 @@ def _forbidden_terms() -> set[str]:
     return {re.sub(r"[^a-z ]", "", term) for term in terms}
 
 
-LANES = _values("Lane")
+LANES = _values("Lane") - {"scoped_product"}  # The original has two lanes.
 REQUIRED_SURFACES = _values("Surface")
 REQUIRED_CAPTURE_MODES = _values("CaptureMode")
 REQUIRED_CAPTURE_PATHS = _values("CapturePathId")
