@@ -133,6 +133,10 @@ class NotesRecipe(Document):
     """
     The checker's threshold.
     """
+    headings: dict[str, str] | None = None
+    """
+    The meaning of each heading that the user named.
+    """
     from_result: dict[str, str] | None = None
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.

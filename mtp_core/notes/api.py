@@ -12,6 +12,7 @@ from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
+from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.reading import NotesSource, read_notes
 from mtp_core.notes.results import notes_result, scores_of
 from mtp_core.notes.rows import Notes
@@ -31,6 +32,7 @@ _ONLY_MEETING = "meeting"
 
 class NotesOptions(TypedDict, total=False):
     reference: NotesSource | None
+    headings: HeadingMeanings | None
     checker: CheckerChoice
     threshold: float | None
     journal: PathLike | None
@@ -48,7 +50,7 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
         generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes.
         options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
-            `baseline`, `tolerance` and `progress`.
+            `baseline`, `tolerance`, `headings` and `progress`.
     """
     name = "notes"
     if isinstance(generated, str | os.PathLike):
@@ -61,6 +63,7 @@ def compare_notes(
     transcript: TranscriptSource,
     *,
     reference: NotesSource | None = None,
+    headings: HeadingMeanings | None = None,
     checker: CheckerChoice = "lexical",
     threshold: float | None = None,
     journal: PathLike | None = None,
@@ -77,6 +80,7 @@ def compare_notes(
             `mtp notes` reads. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes. Its recordings pair with a folder's stems.
         reference: The true notes, like a system's.
+        headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
         checker: `lexical`, `model`, `model:NAME`, a Judge or a Checker.
         threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
@@ -99,7 +103,7 @@ def compare_notes(
     else:
         parsed = one_transcript(transcript)
         evidence = {_ONLY_MEETING: evidence_of(parsed)}
-    meetings = _meetings(systems, reference, evidence, is_corpus=is_corpus)
+    meetings = _meetings(systems, reference, evidence, headings, is_corpus=is_corpus)
     every_meeting = [meeting for of_system in meetings.values() for meeting in of_system]
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
@@ -111,6 +115,8 @@ def compare_notes(
             gates += baseline_gates([scores], earlier, tolerance)
         result = notes_result(scores, all_scores[0], judged[scores.name], chosen, gates)
         result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
+        if headings and result["recipe"]:
+            result["recipe"]["headings"] = dict(headings)
         results.append(result)
     return {
         "kind": "mtp.notes_comparison.v1",
@@ -137,18 +143,19 @@ def _meetings(
     systems: Mapping[str, NotesSource],
     reference: NotesSource | None,
     evidence: Mapping[str, IndexedTranscript],
+    headings: HeadingMeanings | None,
     *,
     is_corpus: bool,
 ) -> dict[str, list[Meeting]]:
     """For each system, its notes of every meeting beside the transcript and the reference."""
     truth = {}
     if reference is not None:
-        truth = _by_meeting(reference, evidence, is_corpus=is_corpus)
+        truth = _by_meeting(reference, evidence, headings, is_corpus=is_corpus)
         if lacking := [id_ for id_ in evidence if id_ not in truth]:
             raise DataError(f"{printable(str(reference))}: there is no reference for {listing(lacking[:10])}")
     meetings = {}
     for name, source in systems.items():
-        notes = _by_meeting(source, evidence, is_corpus=is_corpus)
+        notes = _by_meeting(source, evidence, headings, is_corpus=is_corpus)
         meetings[name] = [
             Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
             for id_ in evidence
@@ -156,9 +163,11 @@ def _meetings(
     return meetings
 
 
-def _by_meeting(source: NotesSource, meetings: Mapping[str, IndexedTranscript], *, is_corpus: bool) -> dict[str, Notes]:
+def _by_meeting(
+    source: NotesSource, meetings: Mapping[str, IndexedTranscript], headings: HeadingMeanings | None, *, is_corpus: bool
+) -> dict[str, Notes]:
     if not is_corpus:
-        return {_ONLY_MEETING: read_notes(source)}
+        return {_ONLY_MEETING: read_notes(source, headings)}
     if not _is_folder(source):
         raise UsageError("give folders for all the notes and the reference, or files for all")
     found: dict[str, Notes] = {}
@@ -171,7 +180,7 @@ def _by_meeting(source: NotesSource, meetings: Mapping[str, IndexedTranscript], 
             raise DataError(f"{about} has another file here")
         if id_ not in meetings:
             raise DataError(f"{about} has no transcript; those are {listing(list(meetings)[:10])}")
-        found[id_] = read_notes(file)
+        found[id_] = read_notes(file, headings)
     return found
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+from mtp_core.notes.headings import HeadingMeanings, Headings
 from mtp_core.notes.markdown import markdown_notes
 from mtp_core.notes.rows import Notes, json_notes
 from mtp_core.transcripts.draft import Draft
@@ -15,7 +16,8 @@ NotesSource: TypeAlias = TextSource | Mapping[str, object] | Sequence[object] | 
 """A path, an open file, bytes, parsed JSON or a generated model. A string is always a path."""
 
 
-def read_notes(source: NotesSource) -> Notes:
+def read_notes(source: NotesSource, headings: HeadingMeanings | None = None) -> Notes:
+    Headings(headings)
     content: Any = source
     if hasattr(content, "to_document"):
         content = content.to_document()

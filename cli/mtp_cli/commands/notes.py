@@ -9,6 +9,7 @@ import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
 from mtp_cli.console import FAILED, echo, note_remarks, note_score_rows
 from mtp_cli.destination import as_saved
+from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model
 from mtp_cli.options import keep_inputs
 from mtp_cli.result_options import (
@@ -42,6 +43,7 @@ def run(
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The true notes; a folder for folders.")
     ] = None,
+    heading: Heading = None,
     checker: CheckerName = "lexical",
     threshold: Threshold = None,
     model: Model = None,
@@ -73,7 +75,13 @@ def run(
     with tables.progress_bar("Checking") as progress:
         systems = dict(zip(system_names(generated), generated, strict=True))
         comparison = mtp_core.compare_notes(
-            systems, transcript or generated[0], reference=reference, checker=chosen, progress=progress, **gates
+            systems,
+            transcript or generated[0],
+            reference=reference,
+            headings=headings_of(heading),
+            checker=chosen,
+            progress=progress,
+            **gates,
         )
     results = comparison["systems"]
     content = _rendered(as_saved(comparison, output), format_of(output_format, output))

@@ -130,6 +130,10 @@ class NotesRecipe(TypedDict):
     """
     The checker's threshold.
     """
+    headings: NotRequired[dict[str, str]]
+    """
+    The meaning of each heading that the user named.
+    """
     from_result: NotRequired[dict[str, str]]
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.

@@ -29,7 +29,9 @@ def _check_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) ->
         raise MtpError("two systems have one name")
     checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
     transcript = read_again(shared["transcript"])
-    comparison = compare_notes(notes, transcript, reference=shared["reference"], checker=checker, **limits)
+    comparison = compare_notes(
+        notes, transcript, reference=shared["reference"], headings=shared.get("headings"), checker=checker, **limits
+    )
     if saved.kind.systems == "one":
         return dict(comparison["systems"][0])
     return comparison
