@@ -101,7 +101,7 @@ Lane = Annotated[
     typer.Option(
         metavar="|".join(LANES),
         autocompletion=completer(lambda: LANES),
-        help="The lane of a proof manifest. By default it follows provider_mode.",
+        help="The lane of a proof manifest. By default it follows claims or provider_mode.",
     ),
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings as errors.")]

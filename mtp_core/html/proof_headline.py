@@ -32,6 +32,8 @@ _READINGS = {
     "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),
     "qa_pass_rate": _Reading("of the privacy checks pass", 1, 1),
     "packet_loss_rate": _Reading("of packets are lost in the worst call", 0.01, 0.05),
+    "outbound_packet_loss_rate": _Reading("of sent packets are lost in the worst call", 0.01, 0.05),
+    "concealed_audio_ratio": _Reading("of the worst call's audio is filled in for gaps", 0.02, 0.1),
     "rebuffer_ratio": _Reading("of the worst call's video is frozen", 0.01, 0.05),
 }
 _GRADES = ("Good", "Fair", "Poor")

@@ -34,7 +34,10 @@ _AUDIO_VISUAL = _names("""
     off_screen_speaker_detection_accuracy room_feed_heuristic_precision room_feed_heuristic_recall
     visual_acoustic_disagreement_rate
 """)
-_NETWORK = _names("packet_loss_rate rebuffer_ratio one_way_latency_ms throughput_kbps vmaf ssim psnr_db")
+_NETWORK = _names("""
+    packet_loss_rate rebuffer_ratio concealed_audio_ratio outbound_packet_loss_rate one_way_latency_ms
+    round_trip_time_ms jitter_ms throughput_kbps vmaf ssim psnr_db
+""")
 
 CLAIMS: dict[Claim, ClaimMeasure] = {
     "transcription": ClaimMeasure("Transcription", ("speech",), ("wer", "cer"), "transcript_quality"),

@@ -40,7 +40,7 @@ def build_report(
 
     Args:
         manifest: The manifest's path.
-        lane: `mocked_plumbing` or `real_product`. By default it follows `provider_mode`.
+        lane: `scoped_product`, `real_product` or `mocked_plumbing`. By default the manifest decides.
         strict: Treat warnings as errors.
         recompute: Recompute the numbers from the evidence that the manifest's `recompute` section names.
         require_publishable: Add a gate that fails unless the run is publishable.

@@ -43,7 +43,7 @@ def write_report(
     Args:
         manifest: The manifest's path.
         output: The folder that receives the report.
-        lane: `mocked_plumbing` or `real_product`. By default it follows `provider_mode`.
+        lane: `scoped_product`, `real_product` or `mocked_plumbing`. By default the manifest decides.
         strict: Treat warnings as errors.
         recompute: Recompute the numbers from the evidence that the manifest's `recompute` section names.
         require_publishable: Add a gate that fails unless the run is publishable.
