@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mtp_cli.console import echo, note
 from mtp_core.base.wording import counted, printable, quote
-from mtp_models.dicts.verification import Addition, Change, Verification
+from mtp_models.dicts.verification import Addition, Change, Rerun, Verification
 
 _MOST_SHOWN = 40
 _SHORT_DIGEST = 16
@@ -14,6 +14,8 @@ def show_verification(result: Verification, name: str) -> None:
     _show_rows(result["changes"], "", "red")
     _show_release(result)
     _show_signature(result)
+    for rerun in result["reruns"]:
+        _show_rerun(rerun)
     where = ""
     if result["bundle"]:
         where = f" in {result['bundle']}"
@@ -72,3 +74,20 @@ def _show_signature(result: Verification) -> None:
         echo(f"a signature is there, and was not checked against a key; give `--key`. The report names {key}", "yellow")
     elif result["signature"] == "absent" and signer:
         echo(f"the report names {key} as its signer, but no signature came with it", "yellow")
+
+
+def _show_rerun(rerun: Rerun) -> None:
+    count = f"{len(rerun['recordings']):,} of {counted(rerun['stored_recordings'], 'recording')}"
+    echo(printable(f"ran {quote(rerun['system'])} again on {count}: {rerun['unchanged']:,} came out as stored"))
+    if rerun["failures"] or rerun["unchanged"] == len(rerun["recordings"]):
+        return
+    if rerun["varying"]:
+        echo(f"  it is not deterministic: {counted(rerun['varying'], 'recording')} differed between two new passes")
+    else:
+        echo("  two new passes agreed with each other")
+    if words := rerun["words"]:
+        echo(f"  words: {words['changed']:.1%} differ from the stored ones, and {words['varying']:.1%} between passes")
+    for row in rerun["rates"]:
+        if row["rerun"] is not None:
+            apart = f"{100 * abs(row['rerun'] - row['stored']):.1f} points apart, {100 * row['allowed']:.1f} allowed"
+            echo(f"  {row['metric']}: {row['stored']:.1%} stored, {row['rerun']:.1%} now; {apart}")

@@ -10,6 +10,56 @@ from .common import Count
 from .proof_report import Signer
 
 
+class RerunWords(Document):
+    """
+    Word edits between two sets of transcripts, as shares of the longer one.
+    """
+
+    changed: int | float
+    """
+    From the stored transcripts to the new ones.
+    """
+    varying: int | float
+    """
+    Between the two new passes.
+    """
+    allowed: int | float
+    """
+    The most that `changed` may be.
+    """
+    passed: bool
+    """
+    Whether it is no more.
+    """
+
+
+class RerunRate(Document):
+    """
+    One metric on the recordings that were run.
+    """
+
+    metric: str
+    """
+    Its id.
+    """
+    stored: int | float
+    """
+    The rate of the stored transcripts.
+    """
+    rerun: float | None
+    """
+    The mean rate of the new passes; null if their transcripts lack what the metric needs.
+    """
+    allowed: int | float
+    """
+    How far the two may be apart: the tolerance, and two standard errors of the system's own variation.
+    """
+    passed: bool
+    """
+    Whether they are no further apart.
+    """
+
+
 class Addition(Document):
     """
     One thing that an earlier release did not say.
@@ -45,6 +95,49 @@ class Change(Document):
     message: str
     """
     What it was, and what it is.
+    """
+
+
+class Rerun(Document):
+    """
+    A system's new transcripts against its stored ones. A recording that differs is run a second time.
+    """
+
+    system: str
+    """
+    Its name, as the caller gave it.
+    """
+    passed: bool
+    """
+    Whether the new transcripts bear out the stored ones.
+    """
+    recordings: list[str]
+    """
+    Those that were run.
+    """
+    stored_recordings: Count
+    """
+    How many there are in all.
+    """
+    unchanged: Count
+    """
+    How many came out with the stored words and errors.
+    """
+    varying: Count
+    """
+    How many differed between the two new passes.
+    """
+    failures: dict[str, str]
+    """
+    By recording: why the system gave no transcript, where a stored one is.
+    """
+    words: RerunWords | None
+    """
+    How the words differ; null if there are none.
+    """
+    rates: list[RerunRate]
+    """
+    How the rates differ.
     """
 
 
@@ -116,4 +209,8 @@ class Verification(Document):
     additions: list[Addition] | None = None
     """
     What today's rules would add to a document of an earlier release. None of it fails the verification.
+    """
+    reruns: list[Rerun] | None = None
+    """
+    Each system that was run again.
     """

@@ -24,9 +24,9 @@ from mtp_cli.score_options import (
     WordCollar,
     metrics_to_compute,
 )
+from mtp_cli.system_options import BaseUrl, Language, by_name
 from mtp_cli.tables import progress_bar
-from mtp_core.base.errors import UsageError
-from mtp_core.base.wording import counted, printable, quote
+from mtp_core.base.wording import counted, printable
 from mtp_core.results.kinds import RUN_PAGE_NAME, RUN_RESULT_NAME
 
 
@@ -50,10 +50,8 @@ def run(
         int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Items to run at once. Disturbs timing.")
     ] = 1,
     timeout: Annotated[float | None, typer.Option(metavar="S", help="The time that a system has for one item.")] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The endpoint of openai: systems.")] = None,
-    language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="For whisper: and openai: systems. By default they detect it.")
-    ] = None,
+    base_url: BaseUrl = None,
+    language: Language = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Run everything again, instead of resuming.")] = False,
     metric: Metrics = None,
     normalize: Normalize = "basic",
@@ -83,9 +81,9 @@ def run(
         with progress_bar("Running", also_in_logs=True) as progress:
             result = mtp_core.run(
                 suite,
-                _by_name("--system", system),
+                by_name("--system", system),
                 output=output,
-                outputs=_by_name("--outputs", outputs),
+                outputs=by_name("--outputs", outputs),
                 jobs=jobs,
                 timeout_s=timeout,
                 base_url=base_url,
@@ -114,14 +112,3 @@ def run(
     note(printable(f"page: {output / RUN_PAGE_NAME}"))
     if not result["passed"]:
         raise typer.Exit(FAILED)
-
-
-def _by_name(flag: str, given: list[str] | None) -> dict[str, str]:
-    """The name ends at the first `=`, since a command may have more."""
-    values: dict[str, str] = {}
-    for text in given or ():
-        name, _, value = (part.strip() for part in text.partition("="))
-        if not name or not value or name in values or "{audio}" in name:
-            raise UsageError(f"`{flag}` takes `NAME=VALUE`, once for each name, not {quote(text)}")
-        values[name] = value
-    return values

@@ -1,5 +1,6 @@
 """`mtp verify`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,9 @@ import typer
 
 import mtp_core
 from mtp_cli.console import FAILED, echo
-from mtp_cli.options import Bundle, TextOrJson
+from mtp_cli.options import Bundle, TextOrJson, fraction
+from mtp_cli.system_options import BaseUrl, Language, by_name
+from mtp_cli.tables import progress_bar
 from mtp_cli.verify_output import note_cautions, show_verification
 from mtp_core.base.files import json_text
 
@@ -20,10 +23,41 @@ def run(
     key: Annotated[
         Path | None, typer.Option(metavar="PUBLIC.pem", help="Fail unless this key signed the report.")
     ] = None,
+    rerun: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=COMMAND",
+            help="Run this system again on the audio, and compare. It is written as for `mtp run`. Repeatable.",
+        ),
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Run only N recordings, chosen at random.")
+    ] = None,
+    tolerance: Annotated[
+        str, typer.Option(metavar="RATE", help="How far a rate may move, beyond the system's own variation.")
+    ] = "2%",
+    timeout: Annotated[float | None, typer.Option(metavar="S", help="The time for one recording.")] = None,
+    base_url: BaseUrl = None,
+    language: Language = None,
     output_format: TextOrJson = "text",
 ) -> None:
     """Recheck the files, the numbers, the page and the signature of a report or a result, and name what changed."""
-    result = mtp_core.verify(report, bundle=bundle, key=key)
+    with ExitStack() as stack:
+        progress = None
+        if rerun:
+            progress = stack.enter_context(progress_bar("Running again", also_in_logs=True))
+        result = mtp_core.verify(
+            report,
+            bundle=bundle,
+            key=key,
+            rerun=by_name("--rerun", rerun),
+            sample=sample,
+            tolerance=fraction(tolerance, below=0.5),
+            timeout_s=timeout,
+            base_url=base_url,
+            language=language,
+            progress=progress,
+        )
     if output_format == "json":
         echo(json_text(result))
     else:

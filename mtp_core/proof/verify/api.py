@@ -1,36 +1,58 @@
 """`verify`."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.proof.verify.changes import Recheck
-from mtp_core.proof.verify.pages import recheck_page
-from mtp_core.proof.verify.signatures import recheck_signature
+from mtp_core.proof.verify.pages import PageStatus, recheck_page
+from mtp_core.proof.verify.signatures import SignatureStatus, recheck_signature
 from mtp_core.results.kinds import KINDS
 from mtp_core.results.releases import earlier_release_of, version_of
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
-from mtp_models.dicts.verification import Verification
+from mtp_models.dicts.verification import Rerun, Verification
 
 Verifier: TypeAlias = Callable[[Saved, Path | None], Recheck]
 """Checks one kind of result against its files. The path is the bundle, if the caller named one."""
 
 
-def verify(saved: DocumentSource, *, bundle: PathLike | None = None, key: PathLike | None = None) -> Verification:
+def verify(
+    saved: DocumentSource,
+    *,
+    bundle: PathLike | None = None,
+    key: PathLike | None = None,
+    rerun: Mapping[str, str | Callable[[Path], Any]] | None = None,
+    sample: int | None = None,
+    tolerance: float = 0.02,
+    timeout_s: float | None = None,
+    base_url: str | None = None,
+    language: str | None = None,
+    progress: Progress | None = None,
+) -> Verification:
     """Check a proof report, or a result of `score`, `run` or `notes`, against its files.
 
     Args:
         saved: Its path, its folder, or the parsed JSON. Only a path leads to its page and its signature.
         bundle: The folder in which the manifest or the inputs are now, if they were moved.
         key: The PEM file of a public key. The report then holds only if that key signed it.
+        rerun: By name, systems as `run` takes them. Each is run on the audio of the report or the run, and must bear
+            out its stored transcripts. Nothing that a file names is ever run.
+        sample: How many recordings to run, chosen at random. By default, all.
+        tolerance: How far a new rate may be from the stored one, beyond the system's own variation.
+        timeout_s: The time that a system has for one recording.
+        base_url: The endpoint of `openai:` systems.
+        language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
+        progress: Is called with the number of recordings that are done, and of all that are being run.
 
     Raises:
         InvalidDocument: It is damaged. Whatever else differs is a row in `changes`.
-        UsageError: It is another kind of document, or the key cannot be used.
+        UsageError: It is another kind of document, or the key or a system cannot be used.
     """
     folder, public_key = existing_bundle(bundle), None
     if key is not None:
@@ -38,10 +60,32 @@ def verify(saved: DocumentSource, *, bundle: PathLike | None = None, key: PathLi
 
         public_key = read_public_key(key)
     document = read_saved(saved, [kind for kind in KINDS.values() if kind.verifier], "verified")
+    plan = None
+    if rerun:
+        from mtp_core.proof.verify import reruns  # Only a rerun needs the runner.
+
+        if document.kind.contract != "proof_report" and "run" not in document.value:
+            raise UsageError("only a proof report and a result of `mtp run` have audio to run a system on")
+        systems = reruns.choose_systems(rerun, base_url=base_url, language=language)
+        plan = reruns.RerunPlan(
+            systems=systems, sample=sample, tolerance=tolerance, timeout_s=timeout_s, progress=progress
+        )
+    elif sample is not None:
+        raise UsageError("a sample needs a system to run again; give `--rerun`")
+
     verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
     recheck = verifier(document, folder)
     page = recheck_page(recheck, document, folder)
     signature = recheck_signature(recheck, document, public_key)
+    compared = []
+    if plan:
+        compared = reruns.rerun_systems(recheck, document, folder, plan)
+    return _verification(document, recheck, page, signature, compared)
+
+
+def _verification(
+    document: Saved, recheck: Recheck, page: PageStatus, signature: SignatureStatus, reruns: list[Rerun]
+) -> Verification:
     passed = not recheck.changes
     verified = None
     if recheck.claims_verified is not None:
@@ -62,6 +106,7 @@ def verify(saved: DocumentSource, *, bundle: PathLike | None = None, key: PathLi
         "made_by": version_of(document.value),
         "is_from_earlier_release": earlier_release_of(document.value) is not None,
         "additions": recheck.additions,
+        "reruns": reruns,
     }
     if recheck.manifest and "signer" in document.value:
         verification["signer"] = document.value["signer"]

@@ -1,0 +1,166 @@
+"""Running a system again on the audio of a report or a run. The system comes from the caller, never from a file."""
+
+import math
+import random
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtp_core.audio.running.attempts import AttemptPlan
+from mtp_core.audio.running.scheduling import attempt_all
+from mtp_core.audio.systems.choice import choose_system
+from mtp_core.audio.systems.command import Command
+from mtp_core.audio.systems.function import Transcriber
+from mtp_core.audio.systems.interface import System
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.extras import require_extra
+from mtp_core.base.files import real_path
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import counted, quote
+from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.rerun_comparison import compare_rates, compare_words, comparing_scorer, scored_pass
+from mtp_core.proof.verify.rerun_inputs import StoredSystem, inputs_of_report, inputs_of_run
+from mtp_core.results.saved import Saved
+from mtp_core.scoring.pair import Pair, Side
+from mtp_core.scoring.pairing import sides_of
+from mtp_core.transcripts.reading import read_transcript
+from mtp_models.dicts.verification import Rerun
+
+
+@dataclass(frozen=True, kw_only=True)
+class RerunPlan:
+    systems: dict[str, System]
+    sample: int | None
+    tolerance: float
+    timeout_s: float | None
+    progress: Progress | None
+
+    def __post_init__(self) -> None:
+        if self.sample is not None and self.sample < 1:
+            raise UsageError(f"the sample must be 1 recording or more, not {self.sample}")
+        if not 0 <= self.tolerance < 1:
+            raise UsageError(f"the tolerance is a fraction, such as 0.02, so {self.tolerance:g} cannot be meant")
+        if self.timeout_s is not None and not 0 < self.timeout_s < math.inf:
+            raise UsageError(f"the timeout must be a number of seconds above 0, not {self.timeout_s:g}")
+
+
+def choose_systems(
+    given: Mapping[str, str | Transcriber], *, base_url: str | None, language: str | None
+) -> dict[str, System]:
+    require_extra("audio", "psutil", "running a system again")
+    systems = {name: choose_system(system, base_url=base_url, language=language) for name, system in given.items()}
+    for system in systems.values():
+        # A slip of the person who verifies is no fault of the proof.
+        if isinstance(system, Command) and not shutil.which(system.arguments[0]):
+            raise UsageError(f"the program {quote(system.arguments[0])} was not found, or cannot be run")
+    return systems
+
+
+def rerun_systems(recheck: Recheck, saved: Saved, bundle: Path | None, plan: RerunPlan) -> list[Rerun]:
+    try:
+        if recheck.changes:
+            raise DataError("its files must hold first")
+        if recheck.manifest:
+            inputs = inputs_of_report(saved, recheck.manifest)
+        else:
+            inputs = inputs_of_run(saved, bundle)
+    except DataError as error:
+        recheck.add("unchecked", "", f"no system was run again: {error}")
+        return []
+    stored = {name: inputs.system(name) for name in plan.systems}
+    reruns = []
+    for name, system in plan.systems.items():
+        rerun = _rerun(name, system, stored[name], inputs.audio, plan)
+        for fault in _faults(rerun):
+            recheck.add("rerun", name, fault)
+        reruns.append(rerun)
+    return reruns
+
+
+def _rerun(name: str, system: System, stored: StoredSystem, audio: Mapping[str, Path], plan: RerunPlan) -> Rerun:
+    pairs = [pair for pair in stored.corpus.pairs if pair.recording in audio]
+    if plan.sample and plan.sample < len(pairs):
+        # Not seeded, since a maker who knew the sample would need to be honest only there.
+        pairs = sorted(random.SystemRandom().sample(pairs, plan.sample), key=lambda pair: pair.recording)
+    scorer = comparing_scorer(stored.scorer, stored.corpus)
+    corpus = replace(stored.corpus, pairs=pairs)
+    before = scored_pass(scorer, corpus)
+
+    heard, failures = _transcribe(system, pairs, audio, plan)
+    first = second = scored_pass(scorer, replace(corpus, pairs=list(heard.values())))
+    differing = [pair for pair in pairs if before.differs_on(pair.recording, first)]
+    if differing and not failures:
+        heard_again, failures = _transcribe(system, differing, audio, plan)
+        second = scored_pass(scorer, replace(corpus, pairs=list((heard | heard_again).values())))
+
+    rerun: Rerun = {
+        "system": name,
+        "passed": False,
+        "recordings": [pair.recording for pair in pairs],
+        "stored_recordings": len(stored.corpus.pairs),
+        "unchanged": len(pairs) - len(differing),
+        "varying": sum(first.differs_on(pair.recording, second) for pair in differing),
+        "failures": failures,
+        "words": compare_words(before, first, second, plan.tolerance),
+        "rates": list(compare_rates(before, first, second, plan.tolerance)),
+    }
+    rerun["passed"] = not any(_faults(rerun))
+    return rerun
+
+
+def _transcribe(
+    system: System, pairs: list[Pair], audio: Mapping[str, Path], plan: RerunPlan
+) -> tuple[dict[str, Pair], dict[str, str]]:
+    """By recording: its pair with the new transcript; and why there is none, where a stored one is."""
+    heard, failures = {}, {}
+    with tempfile.TemporaryDirectory(prefix="mtp-rerun-") as scratch:
+        folder = real_path(scratch)
+        plans = [
+            # The digest and the length serve only to resume a run, and these attempts are not kept.
+            AttemptPlan(
+                system=system,
+                audio=real_path(audio[pair.recording]),
+                audio_sha256="",
+                audio_seconds=0,
+                run_folder=folder,
+                folder=folder / str(index),
+                timeout_s=plan.timeout_s,
+                runs_alone=True,
+            )
+            for index, pair in enumerate(pairs)
+        ]
+        attempts, _ = attempt_all(plans, jobs=1, executor=None, fresh=True, progress=plan.progress)
+        for pair, attempt in zip(pairs, attempts, strict=True):
+            hypothesis = Side()
+            if attempt["transcript"]:
+                hypothesis = _read_like(pair.hypothesis, folder / attempt["transcript"])
+            elif pair.hypothesis.path:
+                failures[pair.recording] = str(attempt["failure"])
+            heard[pair.recording] = replace(pair, hypothesis=hypothesis)
+    return heard, failures
+
+
+def _read_like(stored: Side, file: Path) -> Side:
+    """With the offset and the speaker map of the stored transcript."""
+    names = {str(label): name for label, name in stored.names.items()}
+    (side,) = sides_of(read_transcript(file), with_text=True, offset=stored.offset, speaker_map=names).values()
+    return side
+
+
+def _faults(rerun: Rerun) -> Iterator[str]:
+    if rerun["failures"]:
+        recording, reason = next(iter(rerun["failures"].items()))
+        yield f"failed on {counted(len(rerun['failures']), 'recording')}; the first is {quote(recording)}: {reason}"
+        return
+    if not rerun["rates"]:
+        yield "no stored transcript of these recordings has a rate to compare with"
+    for row in rerun["rates"]:
+        stored = f"{row['metric']} is {row['stored']:.1%} as stored"
+        if row["rerun"] is None:
+            yield f"{stored}, but the new transcripts give none"
+        elif not row["passed"]:
+            yield f"{stored}, but {row['rerun']:.1%} when run again; {100 * row['allowed']:.1f} points are allowed"
+    if (words := rerun["words"]) and not words["passed"]:
+        yield f"{words['changed']:.1%} of the words are not the stored ones; {words['allowed']:.1%} are allowed"
