@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import NamedTuple
 
 from mtp_core.base.errors import MtpError, UsageError
@@ -53,23 +53,22 @@ def checked_page(
         raise UsageError("give at least one report or result")
     folder = existing_bundle(bundle)
     documents = [read_saved(result, SHOWN_KINDS, "shown") for result in results]
-    problems = [_problems_of(saved, folder) for saved in documents]
-    options = [PageOptions(bundle=folder, recordings=max(recordings, 0), problems=found) for found in problems]
-    return CheckedPage(render_page(documents, options, rename or {}), problems)
+    options = [_with_outcome(PageOptions(bundle=folder, recordings=max(recordings, 0)), saved) for saved in documents]
+    return CheckedPage(render_page(documents, options, rename or {}), [list(row.problems) for row in options])
 
 
-def _problems_of(saved: Saved, bundle: Path | None) -> list[str]:
+def _with_outcome(options: PageOptions, saved: Saved) -> PageOptions:
     """Only a report's page says "Verified". The page that it has now is about to be replaced, so it is not checked."""
     if saved.kind.contract != "proof_report":
-        return []
+        return options
     try:
-        recheck = recheck_report(saved, bundle)
+        recheck = recheck_report(saved, options.bundle)
         recheck_signature(recheck, saved, key=None, with_page=False)
     except MtpError as error:
-        return [f"it could not be checked: {error}"]
+        return replace(options, problems=[f"it could not be checked: {error}"])
     except OSError as error:
-        return [f"it could not be checked: a file cannot be read: {error.strerror}"]
-    return [_in_words(change) for change in recheck.changes]
+        return replace(options, problems=[f"it could not be checked: a file cannot be read: {error.strerror}"])
+    return replace(options, problems=list(map(_in_words, recheck.changes)), later_warnings=recheck.later_warnings)
 
 
 def _in_words(change: Change) -> str:

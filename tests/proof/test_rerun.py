@@ -54,7 +54,7 @@ def pristine(tmp_path_factory):
     save(folder / "suite/suite.json", {"items": items})
     systems = {"ours": steady(range(10)), "theirs": steady(range(30)), "moody": unsteady(0.2, seed=0)}
     mtp.run(folder / "suite", systems, output=folder / "run")
-    mtp.write_report(mtp.init_bundle(folder / "bundle", from_results=[folder / "run"], system="ours"), folder / "out")
+    mtp.write_report(mtp.init_bundle(folder / "bundle", results=[folder / "run"], system="ours"), folder / "out")
     return folder
 
 
@@ -129,7 +129,13 @@ def test_a_crash_does_not_hold(run):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["--rerun ours=no-such-program", "--rerun nobody=true", "--rerun true", "--sample 2", "--rerun ours=true --timeout 0"],
+    [
+        "--rerun ours=no-such-program",
+        "--rerun nobody=true",
+        "--rerun true",
+        "--sample 2",
+        "--rerun ours=true --timeout 0",
+    ],
 )
 def test_a_slip_is_no_fault_of_the_proof(run, arguments):
     assert run("verify", "out", *arguments.split()).code == 2

@@ -44,6 +44,10 @@ class Recheck:
         if addition not in self.additions:
             self.additions.append(addition)
 
+    @property
+    def later_warnings(self) -> list[str]:
+        return [row["message"] for row in self.additions if row["what"] == "finding" and row["name"] != "/remarks"]
+
     def has(self, what: str) -> bool:
         return any(change["what"] == what for change in self.changes)
 

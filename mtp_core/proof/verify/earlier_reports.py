@@ -105,10 +105,9 @@ def _gates(recheck: Recheck, report: JsonObject, saved: list[JsonObject]) -> lis
             recheck.add_later("value", f"/gates/{index}", f"would fail: {gate['message']}")
         gates.append(gate | {"passed": passed})
     for index, gate in enumerate(saved):
-        if gate["name"] != "min_score":
-            continue
-        if "minimum" not in gate:  # The oldest reports hold the minimum only in the gate's sentence.
-            gates.append(gate)
-        elif figure := stray_figure(gate["message"], [report["score"], gate["minimum"]]):
-            recheck.add("value", f"/gates/{index}/message", f"says {quote(figure)}, which is not the score")
+        known = [report["score"], *(gate.get(member) for member in ("minimum", "limit", "value"))]
+        if gate["name"] == "min_score" and "minimum" not in gate:
+            gates.append(gate)  # The oldest reports hold the minimum only in the gate's sentence.
+        elif figure := stray_figure(gate["message"], [value for value in known if value is not None]):
+            recheck.add("value", f"/gates/{index}/message", f"says {quote(figure)}, which is none of the gate's values")
     return gates

@@ -9,6 +9,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.proof.verify.figures import figures_in, is_rounded_from, stray_figure
 from mtp_core.results.releases import Release
+from mtp_core.validation.lanes import REAL_LANE
 
 _NUMBER = re.compile(r"[0-9][0-9,]{0,30}(\.[0-9]{1,30})?")
 # On the page of 0.1. Up to this heading, the numbers after a metric's title are the product's value of that metric.
@@ -56,7 +57,7 @@ def _verdicts(report: JsonObject) -> Iterator[str]:
             yield member.capitalize()
         else:
             yield f"Not {member}"
-    if report["lane"] == "real_product":
+    if report["lane"] == REAL_LANE and report["score"] is not None:
         yield f"Score {report['score']:g}"
     if report.get("example"):
         yield "This is an example."

@@ -29,7 +29,7 @@ def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageSta
 
     with saved.page.open("rb") as stream:
         stored = with_plain_line_ends((read_limited(stream) or b"").decode("utf-8-sig", "replace"))
-    drawn = render_page([saved], PageOptions(bundle=bundle), rename={})
+    drawn = render_page([saved], PageOptions(bundle=bundle, later_warnings=recheck.later_warnings), rename={})
     if stored == drawn:
         return "drawn_again"
     if is_report and (release := earlier_release_of(saved.value)):
