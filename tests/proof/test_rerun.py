@@ -114,7 +114,7 @@ def test_the_tolerance_can_be_raised():
 def test_a_system_that_varies_is_allowed_its_own_variation():
     row = rerun("run", "moody", unsteady(0.2, seed=1), tolerance=0)
     assert (row["passed"], row["unchanged"], row["varying"]) == (True, 0, 4)
-    assert 0.25 < row["words"]["varying"] < 0.4  # Two passes differ in 2 × 0.2 × 0.8 of the words.
+    assert 0.25 < row["words"]["varying"] < 0.4  # Two passes differ in 2 * 0.2 * 0.8 of the words.
     assert 0.04 < row["rates"][0]["allowed"] < 0.1
 
 
