@@ -65,7 +65,10 @@ def _unknown_json(source: Source, resembled: str | None) -> InvalidInput:
         return _service_error(source, error.get("message", error))
     if error:
         return _service_error(source, error)
-    for status in [*values_at(members, "status"), *values_at(members, "job/status")]:
+    statuses = list(values_at(members, "job/status"))
+    if members.keys() & {"id", "self", "text"}:
+        statuses.append(members.get("status"))
+    for status in statuses:
         if isinstance(status, str) and _JOB_STATUS.fullmatch(status):
             message = f"the job's status is {quote(status)}, so it holds no transcript"
             return refusal(source.path, "unfinished", message)

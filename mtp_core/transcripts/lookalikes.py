@@ -12,7 +12,7 @@ from typing import Any
 from mtp_core.base.notices import InvalidInput
 from mtp_core.transcripts.draft import Draft, Place
 from mtp_core.transcripts.formats import FORMATS
-from mtp_core.transcripts.json_paths import has_all, has_any, has_number
+from mtp_core.transcripts.json_paths import has_all, has_any, has_number, values_at
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
 
@@ -52,7 +52,9 @@ def _is_whisper(json: Any) -> bool:
 
 
 def _is_seglst(json: Any) -> bool:
-    return has_all(json, "session_id", "words") or has_all(json, "session_id", "start_time", "speaker")
+    if has_any(json, "words"):
+        return has_any(json, "session_id") and any(isinstance(words, str) for words in values_at(json, "words"))
+    return has_all(json, "session_id", "start_time", "speaker")
 
 
 _SURE_SIGNS: dict[str, Callable[[Any], bool]] = {
@@ -73,6 +75,8 @@ def is_lookalike(source: Source, format_name: str) -> bool:
     """For a file that the format's `detect` accepts."""
     if format_name in _COLUMN_FORMATS and source.suffix != FORMATS[format_name].suffix and _is_numbers(source):
         return _fails(_Trial(source, "trial", lenient=True), format_name)
+    if format_name in ("srt", "sbv") and source.suffix in (".csv", ".tsv"):
+        return _fails(_TrialUntilSpeech(source, "trial", lenient=True), format_name)
     if format_name in _SURE_SIGNS and not _SURE_SIGNS[format_name](source.json):
         return _fails(_TrialUntilSpeech(source, "trial", lenient=True), format_name)
     return False

@@ -279,6 +279,22 @@ def test_an_unfinished_job_is_no_silence(content, cause):
     assert cause in caught.value.findings[0].message
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"results": [speechmatics_item("kept"), speechmatics_item("lost", kind="phrase")]},
+        {"words": [*elevenlabs_words([("kept", 0, 1, 0)]), {"text": "lost", "type": "phrase"}]},
+        {"recognizedPhrases": [azure_phrase(0, 1, "kept"), azure_phrase(1, 2, "lost", recognitionStatus="Failure")]},
+        {"results": [google_result([("kept", 0, 1, 0), ("lost", 2, 1, 0)], tagged=True)]},
+    ],
+)
+def test_a_token_that_is_not_understood_is_not_dropped_silently(content):
+    with pytest.raises(mtp.InvalidTranscript):
+        read(content)
+    transcript = read(content, lenient=True)
+    assert ([span[3] for span in spans(transcript)], rules(transcript)) == (["kept"], ["damaged"])
+
+
 def _places(value, path=()):
     yield path
     if isinstance(value, dict):

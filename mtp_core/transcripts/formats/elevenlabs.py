@@ -1,10 +1,12 @@
 """ElevenLabs Scribe's response, for one channel or several, alone or inside a webhook's payload."""
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_paths import has_any, values_at
 from mtp_core.transcripts.json_rows import Row, root
 from mtp_core.transcripts.recognition import Token, add_phrases, runs
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import Damage
 
 _TYPES = ("word", "spacing", "audio_event")
 
@@ -48,6 +50,8 @@ def _tokens(result: Row, channel: str) -> list[Token]:
     gap = " "
     for row in rows:
         with row.draft.at(row.path):
+            if row.get("type") not in (*_TYPES, None):
+                raise Damage(f"the type {quote(row.get('type'))} is not `word`, `spacing` or `audio_event`")
             if row.get("type") not in ("word", None):
                 gap = " "
                 continue

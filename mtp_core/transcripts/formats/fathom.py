@@ -15,6 +15,7 @@ from mtp_core.transcripts.turn_blocks import LONGEST_PREAMBLE, Turn, opens_early
 # As Markdown, the time is a link and the name is bold.
 _HEADER = re.compile(r"\[?@?(\d{1,3}:\d\d(?::\d\d)?)(?:\]\(\S*\))? [-–] (?:\*\*)?(\S.{0,160}?)(?:\*\*)?")
 _BROKEN_HEADER = re.compile(r"@?\d+:[\d:]*(?: [-–](?: .*)?)?")
+_INDENTED_SPEECH = re.compile(r"^\d+:\d\d - .*\n  \S", re.MULTILINE)
 _LINK_LINE = re.compile(r"[\[*]*VIEW RECORDING\b")
 # Fathom puts its own remarks among the speech, which may go on after the link.
 _REMARK = re.compile(r"\b[A-Z]{4,}(?: [A-Z]+){0,3}: (?:.{0,500}? )?- WATCH\b[^:]{0,20}: https?://\S+")
@@ -33,7 +34,8 @@ def detect(source: Source) -> bool:
         return False
     if len(set(names)) < len(names):
         return 2 * len(set(names)) <= len(names) or all(map(looks_like_name, names))
-    return len(names) > 1 and all(map(looks_like_name, names)) and _seconds_in(headers[min(headers)]) < 60
+    has_layout = len(names) > 1 or bool(_INDENTED_SPEECH.search(source.text))
+    return has_layout and all(map(looks_like_name, names)) and _seconds_in(headers[min(headers)]) < 60
 
 
 def _seconds_in(header: re.Match[str]) -> int:

@@ -167,22 +167,22 @@ def _has_speakers(phrase: Phrase) -> bool:
 
 def _without_repeated(earlier: list[Phrase], diarized: Phrase) -> list[Phrase]:
     """A diarized result may list all the words from the beginning of the audio, and then replaces the earlier ones."""
-    same_audio = [phrase for phrase in earlier if diarized.channel in (None, phrase.channel)]
-    if same_audio and _repeats(diarized, same_audio):
+    first = next((phrase for phrase in earlier if diarized.channel in (None, phrase.channel)), None)
+    if first and _repeats(diarized, first):
         return [phrase for phrase in earlier if diarized.channel not in (None, phrase.channel)]
     return earlier
 
 
-def _repeats(diarized: Phrase, earlier: list[Phrase]) -> bool:
-    first_start, first_end = extent(earlier[0].words)
+def _repeats(diarized: Phrase, first: Phrase) -> bool:
+    first_start, first_end = extent(first.words)
     start, _ = extent(diarized.words)
     if start is not None and first_start is not None and first_end is not None:
         # A start that was left out reads as 0, so only an end shows that the same speech is meant.
         first_word_end = next(word.end for word in diarized.words if word.end is not None)
-        return start <= first_start < first_word_end <= first_end or diarized.words[0][:3] == earlier[0].words[0][:3]
+        return start <= first_start < first_word_end <= first_end or diarized.words[0][:3] == first.words[0][:3]
     # Without times: its transcript covers only the last stretch of speech, or is absent.
     has_more_words = _letters(word.text for word in diarized.words) > _letters([diarized.text])
-    return has_more_words or not any(map(_has_speakers, earlier))
+    return has_more_words or not _has_speakers(first)
 
 
 def _letters(texts: Iterable[str]) -> int:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_paths import has_any, values_at
 from mtp_core.transcripts.json_rows import Row, read_confidence, read_words, roots
@@ -15,6 +16,7 @@ from mtp_core.transcripts.recognition import (
     with_punctuation,
 )
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.times import Damage
 
 _UNKNOWN_SPEAKER = "UU"
 _PARTIAL = "AddPartialTranscript"
@@ -66,7 +68,9 @@ class _Tokens:
     def take(self, result: Row, channel: str | None) -> None:
         kind = result.get("type")
         if kind not in ("word", "entity", "punctuation", None):
-            return  # Such as `speaker_change`.
+            if kind == "speaker_change" or not result.get("alternatives"):
+                return
+            raise Damage(f"the type {quote(kind)} is not `word`, `entity` or `punctuation`")
         result.need("alternatives")
         best = best_alternative(result)
         text = best.text("content").strip()

@@ -30,13 +30,17 @@ _LAYOUTS = (
     re.compile(rf"{_OPENING}{_NAME}{_COLON}\s*{_MARKS}{_STAMP}{_MARKS}{_SPEECH}"),
     re.compile(rf"{_OPENING}{_STAMP}{_GAP}{_NAME}{_MARKS}(?P<speech>)"),
     re.compile(rf"{_OPENING}(?<=\*\*){_NAME}\*\*{_GAP}{_BARE_OR_BRACKETED}{_MARKS}:?{_SPEECH}"),
+    # Columns, as in Rev's plain text.
+    re.compile(rf"{_NAME}(?: {{2,8}}|\t)(?=\d\d:\d\d:){_TIMES}(?: {{2}}|\t){_SPEECH}"),
 )
 _NAMELESS = re.compile(rf"{_OPENING}{_STAMP}{_MARKS}:?{_SPEECH}")
+_LONE_STAMP = re.compile(rf"{_OPENING}{_STAMP}{_MARKS}")
 _OPENS_WITH_TIME = re.compile(rf"{_OPENING}{_BARE_OR_BRACKETED}")
 _UNSTAMPED = re.compile(rf"{_OPENING}{_NAME}{_COLON}{_SPEECH}")
 _BROKEN_STAMP = re.compile(rf"{_OPENING}(?P<name>[^:\[(]{{0,64}}?){_GAP}[\[(]\d+:[\w:]*(?:$|[\])])")
 _HEADING = re.compile(r"#{1,6} +\S.*")
 _TRANSCRIPT_HEADING = re.compile(r"(?:#{1,6} +)?\W{0,4}(?:(?:full|meeting) )?transcript\W{0,4}", re.IGNORECASE)
+_NOTES_HEADING = re.compile(r"#.*\b(?:action|summary|notes|agenda|highlights|chapters|decisions)", re.IGNORECASE)
 _RULE = re.compile(r"[-*_=]{3,}|&nbsp;|>")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|^(?:debug|info|warn|error)")
@@ -62,16 +66,25 @@ def detect(source: Source) -> bool:
         return False
     if 2 * sum(bool(_LOG_LEVEL.search(match["name"])) for match in headers.values()) >= len(headers):
         return False
+    if first and _NOTES_HEADING.match(lines[first - 1][1]) and lines[first][1].startswith(("- ", "* ")):
+        return False
     others = [line for number, line in lines[first:] if number not in headers]
-    # In prose, and in `Name: speech` text, a line may happen to look like a header.
     nameless = sum(bool(_OPENS_WITH_TIME.match(line)) for line in others)
-    if nameless > _MOST_STAMPS_IN_A_TURN * len(headers) or sum(map(_is_label, others)) >= len(headers):
+    if nameless > _MOST_STAMPS_IN_A_TURN * len(headers):
+        return False
+    # In `Name: speech` text, a line may happen to look like a header.
+    is_speech_below = len(headers) > 1 and all(_has_colon(match) and not match["speech"] for match in headers.values())
+    if not is_speech_below and sum(map(_is_label, others)) >= len(headers):
         return False
     if len(headers) > 1:
         return _is_dialogue(list(headers.values()), others)
     (header,) = headers.values()
-    is_plain_label = bool(header.groupdict().get("colon")) and looks_like_name(header["name"])
+    is_plain_label = _has_colon(header) and looks_like_name(header["name"])
     return not first and is_plain_label and (not others or not header["speech"] or header.string.startswith("["))
+
+
+def _has_colon(header: re.Match[str]) -> bool:
+    return bool(header.groupdict().get("colon"))
 
 
 def _is_label(line: str) -> bool:
@@ -81,9 +94,9 @@ def _is_label(line: str) -> bool:
 
 def _is_dialogue(headers: list[re.Match[str]], others: list[str]) -> bool:
     """An agenda or a list of chapters has times too, but no speech below them, or titles that never recur."""
-    if sum(not header["speech"] for header in headers) > 2 * len(others):
+    if 2 * (sum(bool(header["speech"]) for header in headers) + len(others)) < len(headers):
         return False
-    names = {header["name"] for header in headers}
+    names = {header["name"] for header in headers if not (_has_colon(header) and len(header["name"].split()) < 3)}
     return 4 * len(names) <= 3 * len(headers) or all(map(looks_like_name, names))
 
 
@@ -117,7 +130,7 @@ def _transcript_lines(source: Source) -> Lines:
     lines = [(number, line) for number, line in enumerate(source.lines, 1) if line and not _RULE.fullmatch(line)]
     if source.suffix in (".md", ".markdown") or any("\\[" in line or "**" in line for line in source.head):
         lines = [(number, _ESCAPE.sub(r"\1", line)) for number, line in lines]
-    lines = [(number, line.removeprefix("> ")) for number, line in lines]
+    lines = _with_lone_stamps_joined([(number, line.removeprefix("> ")) for number, line in lines])
     titles = [index for index, (_, line) in enumerate(lines[:_SAMPLE_SIZE]) if _TRANSCRIPT_HEADING.fullmatch(line)]
     # The page's own title may be `Meeting transcript` too, so the deepest such heading counts.
     if headings := [index for index in titles if lines[index][1].startswith(("#", "**"))]:
@@ -125,6 +138,17 @@ def _transcript_lines(source: Source) -> Lines:
     if titles and not _headers(lines[: titles[0]]).by_line:
         return lines[titles[0] + 1 :]
     return lines
+
+
+def _with_lone_stamps_joined(lines: Lines) -> Lines:
+    """A stamp may stand on a line of its own, above `Name: speech`."""
+    joined: Lines = []
+    for number, line in lines:
+        if joined and _LONE_STAMP.fullmatch(joined[-1][1]) and _is_label(line):
+            joined[-1] = (joined[-1][0], f"{joined[-1][1]} {line}")
+        else:
+            joined.append((number, line))
+    return joined
 
 
 def _depth(heading: str) -> int:
@@ -144,10 +168,13 @@ def _headers_in(layout: re.Pattern[str], lines: Lines) -> dict[int, re.Match[str
     counts = Counter(match["name"] for match in matches.values())
     # Where every stamp has a label, a short label is a name even in lower case.
     is_always_named = not any(_NAMELESS.fullmatch(line) for number, line in lines if number not in matches)
+    with_colon = [number for number, match in matches.items() if _has_colon(match)]
     headers = {}
     for number, match in matches.items():
-        name, has_colon = match["name"], bool(match.groupdict().get("colon"))
-        if not has_colon and name.endswith((".", ",")):
+        name, has_colon = match["name"], _has_colon(match)
+        # Such as `Weekly call (10:30)`.
+        is_title = 2 * len(with_colon) > len(matches) and number < with_colon[0] and counts[name] == 1
+        if is_title or (not has_colon and name.endswith((".", ","))):
             continue
         if is_speaker(name, counts[name]) or (is_always_named and has_colon and len(name.split()) <= 3):
             headers[number] = match
