@@ -53,9 +53,11 @@ def _show_release(result: Verification) -> None:
             echo(f"it says that mtp {version} made it, and this is {result['mtp_version']}; try that release", "yellow")
         return
     echo(f"an earlier release made this: mtp {version}, by the document's own word; it is held to that release's rules")
-    if any(change["what"] in ("value", "finding") for change in result["changes"]):
+    kinds = {change["what"] for change in result["changes"]}
+    # A corrected reader may also refuse a file that it once misread.
+    if result["files"] and "file" not in kinds and kinds & {"value", "finding", "unchecked"}:
         advice = "the upgrade notes (docs/upgrading.md) list the corrections"
-        echo(f"a number that differs was edited, or mtp has corrected it since; {advice}", "yellow")
+        echo(f"its files are unchanged, so it was edited, or mtp has corrected this result since; {advice}", "yellow")
     if result["additions"]:
         echo("today's rules would add these, which fail nothing:", "yellow")
         _show_rows([row for row in result["additions"] if row["what"] != "member"], "  ", "yellow")
