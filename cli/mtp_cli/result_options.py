@@ -1,4 +1,4 @@
-"""The gates and the outputs that `mtp score` and `mtp notes` share."""
+"""The gates and the outputs that the commands which measure systems share."""
 
 import os
 from pathlib import Path
@@ -21,6 +21,14 @@ Baseline = Annotated[
 ]
 Tolerance = Annotated[
     str | None, typer.Option(metavar="RATE", help="How much worse than the baseline still passes. By default 0.")
+]
+GateSystems = Annotated[
+    list[str] | None,
+    typer.Option("--gate-system", metavar="NAME", help="Gate only this system. Repeatable. By default, all."),
+]
+Against = Annotated[str | None, typer.Option(metavar="NAME", help="The system that the others are compared with.")]
+SharedMeetings = Annotated[
+    bool, typer.Option("--shared-meetings", help="Compare with the baseline on the meetings that both have.")
 ]
 ResultFormat = Annotated[
     Format | None,

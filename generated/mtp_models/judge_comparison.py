@@ -11,30 +11,7 @@ from mtp_models._base import Document
 from .common import Count
 from .judge_overall import RunFinding
 from .judge_result import Usage
-from .score_result import Difference, ScoreGate
-
-
-class MeanMetric(Document):
-    """
-    One metric over the meetings to which it applies.
-    """
-
-    status: Literal["scored", "unscored", "not_applicable"]
-    """
-    `not_applicable` means that a reference which the metric needs is absent.
-    """
-    score: Annotated[float | None, Field(ge=0.0, le=100.0)]
-    """
-    The mean.
-    """
-    meetings: Count
-    """
-    How many those are.
-    """
-    unstable: bool
-    """
-    Whether it was flagged in any.
-    """
+from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
 
 
 class JudgedCase(Document):
@@ -58,9 +35,48 @@ class JudgedCase(Document):
     """
     Why that is null.
     """
+    signature: str | None = None
+    """
+    As the whole set's, for this meeting alone.
+    """
+    scores: dict[str, list[float | None]] | None = None
+    """
+    For each metric that applies, each repeat's score, or null.
+    """
     folder: str
     """
     Where its results are, inside the output folder.
+    """
+
+
+class MeanMetric(Document):
+    """
+    One metric over the meetings to which it applies.
+    """
+
+    status: Literal["scored", "unscored", "not_applicable"]
+    """
+    `not_applicable` means that a reference which the metric needs is absent.
+    """
+    score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    """
+    The mean.
+    """
+    meetings: Count
+    """
+    How many those are.
+    """
+    unstable: bool
+    """
+    Whether it was flagged in any.
+    """
+    interval: list[int | float] | None = None
+    """
+    The ends of the 95 % bootstrap interval over meetings; null for one.
+    """
+    against_first: Difference | None = None
+    """
+    The comparison with the first system.
     """
 
 
@@ -118,7 +134,7 @@ class JudgeComparison(Document):
     """
     systems: Annotated[list[JudgedSystem], Field(min_length=1)]
     """
-    Each system.
+    Each system. The others are compared with the first.
     """
     cases: list[JudgedCase]
     """
@@ -143,6 +159,14 @@ class JudgeComparison(Document):
     gates: list[ScoreGate]
     """
     Each gate.
+    """
+    gate_systems: SystemNames | None = None
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: SharedMeetings | None = None
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[RunFinding]
     """

@@ -9,6 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document
 
 from .notes_result import NotesResult
+from .score_result import SystemNames
 
 
 class NotesComparison(Document):
@@ -24,7 +25,11 @@ class NotesComparison(Document):
     """
     Whether all passed.
     """
+    gate_systems: SystemNames | None = None
+    """
+    The only systems that are gated, if some were chosen.
+    """
     systems: Annotated[list[NotesResult], Field(min_length=1)]
     """
-    Each system's result.
+    Each system's result. The others are compared with the first.
     """

@@ -8,7 +8,22 @@ from mtp_models._base import Document
 
 from .common import Count, Sha256, Text
 from .judge_overall import RunFinding
-from .score_result import InputFile, ScoreGate, ScoresByMetric
+from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
+
+
+class MeetingCounts(Document):
+    """
+    One metric in one meeting.
+    """
+
+    errors: float | None
+    """
+    What is wrong, in the unit of `total`.
+    """
+    total: float | None
+    """
+    The rate's denominator.
+    """
 
 
 class Quote(Document):
@@ -255,6 +270,14 @@ class NotesResult(Document):
     """
     Those scores with their counts, and the reason for each null.
     """
+    reference_digests: dict[str, str] | None = None
+    """
+    A digest of each meeting's transcript and reference.
+    """
+    meeting_counts: dict[str, dict[str, MeetingCounts]] | None = None
+    """
+    By meeting and metric, the counts from which a later run pools the meetings that it shares.
+    """
     meetings: dict[str, dict[str, float | None]]
     """
     Each meeting's scores.
@@ -278,6 +301,10 @@ class NotesResult(Document):
     gates: list[ScoreGate]
     """
     Each gate.
+    """
+    shared_meetings: SharedMeetings | None = None
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[RunFinding]
     """

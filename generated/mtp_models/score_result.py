@@ -317,6 +317,31 @@ class PeerCheck(Document):
     """
 
 
+SystemNames = TypeAliasType("SystemNames", Annotated[list[str], Field(min_length=1)])
+"""
+Systems, by name.
+"""
+
+
+class SharedMeetings(Document):
+    """
+    The meetings of a run and of its baseline. The baseline's gates are on the shared ones alone.
+    """
+
+    compared: list[str]
+    """
+    Those that both have.
+    """
+    new: list[str]
+    """
+    Those that only this run has.
+    """
+    gone: list[str]
+    """
+    Those that only the baseline has.
+    """
+
+
 class ScoreGate(Document):
     """
     One limit on one system's rate.
@@ -562,6 +587,10 @@ class SystemScores(Document):
     """
     A digest of the reference's speakers, times and words.
     """
+    reference_digests: dict[str, str] | None = None
+    """
+    A digest of each recording's reference, by which a later run knows the meetings that it shares.
+    """
     metrics: ScoresByMetric
     """
     The pooled scores.
@@ -635,11 +664,19 @@ class ScoreResult(Document):
     """
     systems: Annotated[list[SystemScores], Field(min_length=1)]
     """
-    Each system, in the order given.
+    Each system, in the order given, save that the one that `against` names is first.
     """
     gates: list[ScoreGate]
     """
     Each gate, for each system.
+    """
+    gate_systems: SystemNames | None = None
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: SharedMeetings | None = None
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[ScoreFinding]
     """

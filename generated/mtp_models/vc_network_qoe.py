@@ -12,7 +12,7 @@ from mtp_models._base import Document
 from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
 from .judge_overall import RunFinding
-from .score_result import ScoreGate
+from .score_result import ScoreGate, SharedMeetings, SystemNames
 
 
 class QoeRecipe(Document):
@@ -407,6 +407,14 @@ class NetworkQoeContract(Document):
     gates: list[ScoreGate] | None = None
     """
     Each limit on each run. `system` is the run's `row_id`.
+    """
+    gate_systems: SystemNames | None = None
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: SharedMeetings | None = None
+    """
+    Present if the baseline has other calls.
     """
     passed: bool | None = None
     """

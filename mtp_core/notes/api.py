@@ -18,6 +18,14 @@ from mtp_core.notes.results import notes_result, scores_of
 from mtp_core.notes.rows import Notes
 from mtp_core.notes.tally import judge_meetings
 from mtp_core.notes.verdicts import Meeting
+from mtp_core.results.choices import (
+    SystemNames,
+    check_has_baseline,
+    few_meetings_notices,
+    gated_systems,
+    in_order_of_comparison,
+    shared_meetings_notice,
+)
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.gates import EarlierSystem, baseline_gates, limit_gates
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, one_transcript
@@ -40,6 +48,7 @@ class NotesOptions(TypedDict, total=False):
     at_least: Mapping[str, float] | None
     baseline: DocumentSource | None
     tolerance: float
+    shared_meetings: bool
     progress: Progress | None
 
 
@@ -50,7 +59,7 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
         generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes.
         options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
-            `baseline`, `tolerance`, `headings` and `progress`.
+            `baseline`, `tolerance`, `shared_meetings`, `headings` and `progress`.
     """
     name = "notes"
     if isinstance(generated, str | os.PathLike):
@@ -71,6 +80,9 @@ def compare_notes(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float = 0,
+    gate_systems: SystemNames = None,
+    against: str | None = None,
+    shared_meetings: bool = False,
     progress: Progress | None = None,
 ) -> NotesComparison:
     """Score several systems' notes side by side.
@@ -88,10 +100,16 @@ def compare_notes(
         at_least: The lowest rate that passes, by metric.
         baseline: An earlier result, or its path. A rate that is worse than the baseline's fails.
         tolerance: How much worse than the baseline still passes.
+        gate_systems: The name of the only system that is gated, or several names. By default, all are gated.
+        against: The system that the others are compared with. It comes first in the result.
+        shared_meetings: If the baseline has other meetings, compare on those that both have.
         progress: Is called with the number of checks that are done, and of all checks.
     """
     if not systems:
         raise UsageError("give at least one system's notes")
+    check_has_baseline(baseline, shared_meetings=shared_meetings)
+    systems = {name: systems[name] for name in in_order_of_comparison(systems, against)}
+    gated = gated_systems(systems, gate_systems)
     chosen = choose_checker(checker, threshold, journal)
     earlier = _earlier_systems(baseline)
     at_most, at_least = at_most or {}, at_least or {}
@@ -110,19 +128,29 @@ def compare_notes(
     all_scores = [scores_of(name, judged[name], chosen) for name in systems]
     results = []
     for scores in all_scores:
-        gates = limit_gates([scores], at_most, at_least, scores.metrics)
-        if earlier:
-            gates += baseline_gates([scores], earlier, tolerance)
+        gates, shared = [], None
+        if scores.name in gated:
+            gates = limit_gates([scores], at_most, at_least, scores.metrics)
+        if scores.name in gated and earlier:
+            against_baseline, shared = baseline_gates([scores], earlier, tolerance, shared_meetings=shared_meetings)
+            gates += against_baseline
         result = notes_result(scores, all_scores[0], judged[scores.name], chosen, gates)
+        if shared:
+            result["shared_meetings"] = shared
+            result["findings"].append(shared_meetings_notice(shared).to_dict())
         result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
         if headings and result["recipe"]:
             result["recipe"]["headings"] = dict(headings)
         results.append(result)
-    return {
+    results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
+    comparison: NotesComparison = {
         "kind": "mtp.notes_comparison.v1",
         "passed": all(result["passed"] for result in results),
         "systems": results,
     }
+    if gate_systems:
+        comparison["gate_systems"] = gated
+    return comparison
 
 
 def _check_directions(at_most: Mapping[str, float], at_least: Mapping[str, float]) -> None:

@@ -11,7 +11,7 @@ from mtp_core.notes.verdicts import Item, Meeting
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics
-from mtp_models.dicts.notes_result import NotesItem, NotesResult
+from mtp_models.dicts.notes_result import MeetingCounts, NotesItem, NotesResult
 from mtp_models.dicts.score_result import ScoreGate
 
 _MOST_QUOTES = 5
@@ -23,7 +23,8 @@ def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> Scores:
     truth = [(meeting.evidence.passages, sorted(map(repr, meeting.reference_rows))) for meeting, _ in judged]
     return Scores(
         name=name,
-        reference_digest=hashlib.sha256(repr(truth).encode()).hexdigest()[:16],
+        reference_digest=_digest(truth),
+        reference_digests={id_: _digest([of_meeting]) for id_, of_meeting in zip(by_meeting, truth, strict=True)},
         metrics=_pooled(list(by_meeting.values()), checker),
         recordings={id_: _pooled([counts], checker) for id_, counts in by_meeting.items()},
         findings=_findings(judged),
@@ -54,6 +55,8 @@ def notes_result(
         "action_item_extraction": rates["action_item_extraction"],
         "metrics": pooled_with_statistics(scores, first, seed=0),
         "meetings": {id_: _rates(metrics) for id_, metrics in scores.recordings.items()},
+        "reference_digests": scores.reference_digests,
+        "meeting_counts": {id_: _counts(metrics) for id_, metrics in scores.recordings.items()},
         "details": details(judged),
         "items": [_with_quotes(meeting, item) for meeting, items in judged for item in items],
         "passed": all(gate["passed"] for gate in gates) and not has_errors,
@@ -99,6 +102,14 @@ def _findings(judged: JudgedMeetings) -> list[Notice]:
     if any(item.verdict == "unscored" for _, items in judged for item in items):
         findings.append(Notice(severity="error", rule="unscored", message="the checker gave no answer for some rows"))
     return list(dict.fromkeys(findings))
+
+
+def _digest(truth: object) -> str:
+    return hashlib.sha256(repr(truth).encode()).hexdigest()[:16]
+
+
+def _counts(metrics: dict[str, Score]) -> dict[str, MeetingCounts]:
+    return {id_: {"errors": score.errors, "total": score.total} for id_, score in metrics.items()}
 
 
 def _rates(metrics: dict[str, Score]) -> dict[str, float | None]:

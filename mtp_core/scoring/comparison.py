@@ -8,6 +8,14 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import quote
 from mtp_core.metrics.bootstrap import RESAMPLES
+from mtp_core.results.choices import (
+    ENOUGH_MEETINGS,
+    SystemNames,
+    check_has_baseline,
+    gated_systems,
+    in_order_of_comparison,
+    shared_meetings_notice,
+)
 from mtp_core.results.conditions import worst_condition
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
@@ -18,8 +26,6 @@ from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.score_result import ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
 
-_ENOUGH_RECORDINGS = 6  # With five, no paired test can reach p = 0.05.
-
 
 def compare(
     systems: Scores | Sequence[Scores],
@@ -28,6 +34,9 @@ def compare(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float = 0,
+    gate_systems: SystemNames = None,
+    against: str | None = None,
+    shared_meetings: bool = False,
     seed: int = 0,
 ) -> ScoreResult:
     """The systems' scores with their intervals, each tested against the first, and the gates: a `score_result`.
@@ -39,6 +48,9 @@ def compare(
         baseline: An earlier result, or its path. No rate, pooled or of a tag, may be worse than it was by more
             than `tolerance`.
         tolerance: A difference of rates: 0.005 is half a percentage point.
+        gate_systems: The name of the only system that is gated, or several names. By default, all are gated.
+        against: The system that the others are compared with. It comes first in the result.
+        shared_meetings: If the baseline has other meetings, compare on those that both have.
         seed: The seed of the resampling.
 
     Raises:
@@ -53,14 +65,22 @@ def compare(
         raise UsageError(f"two systems are named {quote(twice[0])}; give each its own `name`")
     if len({system.reference_digest for system in systems}) > 1:
         raise UsageError("these systems were scored on different references")
-    gates = limit_gates(systems, at_most or {}, at_least or {}, SCORERS)
+    check_has_baseline(baseline, shared_meetings=shared_meetings)
+    by_name = {system.name: system for system in systems}
+    systems = [by_name[name] for name in in_order_of_comparison(by_name, against)]
+    gated = [by_name[name] for name in gated_systems([system.name for system in systems], gate_systems)]
+    gates, shared = limit_gates(gated, at_most or {}, at_least or {}, SCORERS), None
     if baseline is not None:
-        gates += baseline_gates(systems, valid_value(baseline, SCORE_RESULT)["systems"], tolerance)
+        earlier = valid_value(baseline, SCORE_RESULT)["systems"]
+        against_baseline, shared = baseline_gates(gated, earlier, tolerance, shared_meetings=shared_meetings)
+        gates += against_baseline
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
+    if shared:
+        findings.append(_finding(gated[0], shared_meetings_notice(shared)))
     has_errors = any(finding["severity"] == "error" for finding in findings)
-    return {
+    result: ScoreResult = {
         "kind": "mtp.score_result.v1",
         "mtp_version": __version__,
         "passed": all(gate["passed"] for gate in gates) and not has_errors,
@@ -69,6 +89,11 @@ def compare(
         "gates": gates,
         "findings": findings,
     }
+    if gate_systems:
+        result["gate_systems"] = [system.name for system in gated]
+    if shared:
+        result["shared_meetings"] = shared
+    return result
 
 
 def _finding(system: Scores, notice: Notice) -> ScoreFinding:
@@ -86,6 +111,7 @@ def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
     return {
         "name": system.name,
         "reference_digest": system.reference_digest,
+        "reference_digests": system.reference_digests,
         "metrics": pooled_with_statistics(system, first, seed),
         "left_out": {metric_id: score.reason or "" for metric_id, score in system.left_out.items()},
         "recordings": {recording: _as_dicts(scores) for recording, scores in system.recordings.items()},
@@ -100,7 +126,7 @@ def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
 
 def _too_few_recordings(system: Scores) -> str | None:
     recordings, sources = len(system.recordings), len(sources_of(system, system.recordings))
-    if recordings == 1 or sources >= _ENOUGH_RECORDINGS:
+    if recordings == 1 or sources >= ENOUGH_MEETINGS:
         return None
     if sources == 1:
         return f"all {recordings} recordings are copies of one, so there is no interval and no test"

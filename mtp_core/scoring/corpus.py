@@ -20,6 +20,7 @@ from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings, seconds_or_none
+from mtp_core.scoring.shared_meetings import digest_of_reference
 from mtp_core.scoring.style_notice import style_notices
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_models.dicts.score_result import RecordingInputs, ScoreRecipe
@@ -80,6 +81,7 @@ class CorpusScorer:
         return Scores(
             name=corpus.name,
             reference_digest=corpus.reference_digest,
+            reference_digests={pair.recording: digest_of_reference(pair) for pair in corpus.pairs},
             recipe=corpus.recipe,
             metrics=self._pool(counted, selection),
             left_out={metric_id: self._no_score(metric_id, why) for metric_id, why in selection.left_out.items()},

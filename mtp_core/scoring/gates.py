@@ -1,21 +1,25 @@
 """Gates on rates. A rate that is missing or estimated passes none."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypedDict, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.results import gates
+from mtp_core.results.choices import OFFER_SHARED_MEETINGS
 from mtp_core.results.conditions import CONDITION_COLUMN, find_tag
 from mtp_core.results.gates import Limit
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
-from mtp_models.dicts.score_result import MetricScore, ScoreGate, ScoresByMetric
+from mtp_core.scoring.shared_meetings import meetings_shared_with, on_meetings, saved_on_meetings
+from mtp_models.dicts.score_result import MetricScore, ScoreGate, ScoresByMetric, SharedMeetings
 
 SCORE_RESULT = "score_result"
 
 _IMPLAUSIBLE_RATE = 5
+_UEM_DIGEST = re.compile(r"(?<=uem-)[0-9a-f]+")
 
 
 class EarlierSystem(TypedDict):
@@ -57,24 +61,38 @@ def limit_gates(
     return rows
 
 
-def baseline_gates(systems: Sequence[Scores], baseline: Sequence[EarlierSystem], tolerance: float) -> list[ScoreGate]:
-    """A gate on each pooled rate of the baseline, and on its rate in each condition: a pooled gain can hide a loss."""
+def baseline_gates(
+    systems: Sequence[Scores], baseline: Sequence[EarlierSystem], tolerance: float, *, shared_meetings: bool
+) -> tuple[list[ScoreGate], SharedMeetings | None]:
+    """The gates; and the meetings that they are on, if those are not all."""
     _check_rate("the tolerance", tolerance)
     earlier_systems = {system["name"]: system for system in baseline}
-    rows = []
+    rows, shared = [], None
     for system in systems:
         earlier = gates.baseline_of(system.name, earlier_systems)
-        shared = _shared_metrics(system, earlier)
-        for metric_id in shared:
-            rows.append(_baseline_gate(system, _Target(metric_id, metric_id), earlier["metrics"][metric_id], tolerance))
-        # A result of `notes` has no tags.
-        earlier_tags = cast(dict[str, ScoresByMetric], earlier.get("tags", {}))
-        for tag, scores in earlier_tags.items():
-            for metric_id in shared:
-                if metric_id in scores and scores[metric_id]["rate"] is not None:
-                    target = _Target(f"{metric_id}@{tag.removeprefix(f'{CONDITION_COLUMN}=')}", metric_id, tag)
-                    rows.append(_baseline_gate(system, target, scores[metric_id], tolerance))
-    return rows
+        if shared_meetings and (shared := meetings_shared_with(system, earlier)):
+            system = on_meetings(system, shared["compared"])
+            earlier = cast(EarlierSystem, saved_on_meetings(earlier, shared["compared"]))
+        metric_ids = _comparable_metrics(system, earlier, is_on_shared_meetings=shared is not None)
+        for target, score in _baseline_targets(earlier, metric_ids):
+            gate = _baseline_gate(system, target, score, tolerance)
+            if shared:
+                gate["message"] = f"on the shared meetings, {gate['message']}"
+            rows.append(gate)
+    return rows, shared
+
+
+def _baseline_targets(earlier: EarlierSystem, metric_ids: list[str]) -> Iterator[tuple[_Target, MetricScore]]:
+    """Each pooled rate of the baseline, and its rate in each condition: a pooled gain can hide a loss."""
+    for metric_id in metric_ids:
+        yield _Target(metric_id, metric_id), earlier["metrics"][metric_id]
+    # A result of `notes` has no tags.
+    earlier_tags = cast(dict[str, ScoresByMetric], earlier.get("tags", {}))
+    for tag, scores in earlier_tags.items():
+        for metric_id in metric_ids:
+            if metric_id in scores and scores[metric_id]["rate"] is not None:
+                name = f"{metric_id}@{tag.removeprefix(f'{CONDITION_COLUMN}=')}"
+                yield _Target(name, metric_id, tag), scores[metric_id]
 
 
 def _target_named(name: str, tags: Collection[str]) -> _Target:
@@ -84,18 +102,25 @@ def _target_named(name: str, tags: Collection[str]) -> _Target:
     return _Target(name, metric_id)
 
 
-def _shared_metrics(system: Scores, earlier: EarlierSystem) -> list[str]:
+def _comparable_metrics(system: Scores, earlier: EarlierSystem, *, is_on_shared_meetings: bool) -> list[str]:
     rated = [metric_id for metric_id, score in earlier["metrics"].items() if score["rate"] is not None]
-    shared = [metric_id for metric_id in rated if metric_id in system.metrics or metric_id in system.left_out]
-    if not shared:
+    metric_ids = [metric_id for metric_id in rated if metric_id in system.metrics or metric_id in system.left_out]
+    if not metric_ids:
         raise UsageError("the baseline has a rate for none of the metrics of this run")
-    for metric_id in shared:
+    if not is_on_shared_meetings and earlier["reference_digest"] != system.reference_digest:
+        raise UsageError(
+            "the baseline was scored on another reference, or on an earlier version of this one; "
+            + OFFER_SHARED_MEETINGS
+        )
+    for metric_id in metric_ids:
         now, before = system[metric_id].signature, earlier["metrics"][metric_id]["signature"]
-        if without_version(now) != without_version(before):
+        settings = {without_version(now), without_version(before)}
+        if is_on_shared_meetings:
+            # A UEM grows with the meetings. Each meeting's own regions are in its digest.
+            settings = {_UEM_DIGEST.sub("", signature) for signature in settings}
+        if len(settings) > 1:
             raise UsageError(f"the baseline has the signature {quote(before)}, and this run {quote(now)}")
-    if earlier["reference_digest"] != system.reference_digest:
-        raise UsageError("the baseline was scored on another reference, or on an earlier version of this one")
-    return shared
+    return metric_ids
 
 
 def _baseline_gate(system: Scores, target: _Target, earlier: MetricScore, tolerance: float) -> ScoreGate:

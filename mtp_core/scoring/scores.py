@@ -58,6 +58,8 @@ class Scores:
 
     name: str
     reference_digest: str
+    reference_digests: dict[str, str] = field(default_factory=dict, repr=False)
+    """By recording."""
     metrics: dict[str, Score]
     left_out: dict[str, Score] = field(default_factory=dict)
     """When no metric was named: those that were not computed, each with its reason."""

@@ -13,11 +13,14 @@ from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model
 from mtp_cli.options import keep_inputs
 from mtp_cli.result_options import (
+    Against,
     AtLeast,
     AtMost,
     Baseline,
+    GateSystems,
     Output,
     ResultFormat,
+    SharedMeetings,
     Tolerance,
     format_of,
     gates_of,
@@ -55,6 +58,9 @@ def run(
     at_least: AtLeast = None,
     baseline: Baseline = None,
     tolerance: Tolerance = None,
+    gate_systems: GateSystems = None,
+    against: Against = None,
+    shared_meetings: SharedMeetings = False,
     manifest_rows: ManifestRows = None,
     output_format: ResultFormat = None,
     output: Output = None,
@@ -81,6 +87,9 @@ def run(
             headings=headings_of(heading),
             checker=chosen,
             progress=progress,
+            gate_systems=gate_systems,
+            against=against,
+            shared_meetings=shared_meetings,
             **gates,
         )
     results = comparison["systems"]

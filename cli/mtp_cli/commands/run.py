@@ -9,7 +9,17 @@ import mtp_core
 from mtp_cli import score_output
 from mtp_cli.console import FAILED, INTERRUPTED, echo, note, note_remarks
 from mtp_cli.options import keep_inputs
-from mtp_cli.result_options import AtLeast, AtMost, Baseline, Format, Tolerance, gates_of
+from mtp_cli.result_options import (
+    Against,
+    AtLeast,
+    AtMost,
+    Baseline,
+    Format,
+    GateSystems,
+    SharedMeetings,
+    Tolerance,
+    gates_of,
+)
 from mtp_cli.score_options import (
     CollarTotal,
     CrossCheck,
@@ -64,6 +74,9 @@ def run(
     at_least: AtLeast = None,
     baseline: Baseline = None,
     tolerance: Tolerance = None,
+    gate_systems: GateSystems = None,
+    against: Against = None,
+    shared_meetings: SharedMeetings = False,
     explain: Explain = False,
     cross_check: CrossCheck = False,
     per_recording: PerRecording = False,
@@ -100,6 +113,9 @@ def run(
                 cross_check=cross_check,
                 seed=seed,
                 progress=progress,
+                gate_systems=gate_systems,
+                against=against,
+                shared_meetings=shared_meetings,
                 **gates,
             )
     except KeyboardInterrupt:

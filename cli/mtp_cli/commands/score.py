@@ -18,11 +18,14 @@ from mtp_cli.options import (
     transcript_formats,
 )
 from mtp_cli.result_options import (
+    Against,
     AtLeast,
     AtMost,
     Baseline,
+    GateSystems,
     Output,
     ResultFormat,
+    SharedMeetings,
     Tolerance,
     format_of,
     gates_of,
@@ -76,6 +79,9 @@ def run(
     at_least: AtLeast = None,
     baseline: Baseline = None,
     tolerance: Tolerance = None,
+    gate_systems: GateSystems = None,
+    against: Against = None,
+    shared_meetings: SharedMeetings = False,
     explain: Explain = False,
     cross_check: CrossCheck = False,
     per_recording: PerRecording = False,
@@ -131,7 +137,12 @@ def run(
         for inputs in system.inputs.values():
             keep_inputs(output, [inputs["reference"], inputs["hypothesis"]])
 
-    result = as_saved(mtp_core.compare(systems, seed=seed, **gates), output)
+    result = as_saved(
+        mtp_core.compare(
+            systems, seed=seed, gate_systems=gate_systems, against=against, shared_meetings=shared_meetings, **gates
+        ),
+        output,
+    )
     content = score_output.render(result, format_of(output_format, output), per_recording=per_recording)
     if output:
         write_atomically(output, content)

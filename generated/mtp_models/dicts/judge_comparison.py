@@ -1,35 +1,12 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
 from .judge_overall import RunFinding
 from .judge_result import Usage
-from .score_result import Difference, ScoreGate
-
-
-class MeanMetric(TypedDict):
-    """
-    One metric over the meetings to which it applies.
-    """
-
-    status: Literal["scored", "unscored", "not_applicable"]
-    """
-    `not_applicable` means that a reference which the metric needs is absent.
-    """
-    score: float | None
-    """
-    The mean.
-    """
-    meetings: Count
-    """
-    How many those are.
-    """
-    unstable: bool
-    """
-    Whether it was flagged in any.
-    """
+from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
 
 
 class JudgedCase(TypedDict):
@@ -53,9 +30,48 @@ class JudgedCase(TypedDict):
     """
     Why that is null.
     """
+    signature: NotRequired[str]
+    """
+    As the whole set's, for this meeting alone.
+    """
+    scores: NotRequired[dict[str, list[float | None]]]
+    """
+    For each metric that applies, each repeat's score, or null.
+    """
     folder: str
     """
     Where its results are, inside the output folder.
+    """
+
+
+class MeanMetric(TypedDict):
+    """
+    One metric over the meetings to which it applies.
+    """
+
+    status: Literal["scored", "unscored", "not_applicable"]
+    """
+    `not_applicable` means that a reference which the metric needs is absent.
+    """
+    score: float | None
+    """
+    The mean.
+    """
+    meetings: Count
+    """
+    How many those are.
+    """
+    unstable: bool
+    """
+    Whether it was flagged in any.
+    """
+    interval: NotRequired[list[float] | None]
+    """
+    The ends of the 95 % bootstrap interval over meetings; null for one.
+    """
+    against_first: NotRequired[Difference | None]
+    """
+    The comparison with the first system.
     """
 
 
@@ -113,7 +129,7 @@ class JudgeComparison(TypedDict):
     """
     systems: list[JudgedSystem]
     """
-    Each system.
+    Each system. The others are compared with the first.
     """
     cases: list[JudgedCase]
     """
@@ -138,6 +154,14 @@ class JudgeComparison(TypedDict):
     gates: list[ScoreGate]
     """
     Each gate.
+    """
+    gate_systems: NotRequired[SystemNames]
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: NotRequired[SharedMeetings]
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[RunFinding]
     """

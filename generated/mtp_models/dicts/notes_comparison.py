@@ -1,9 +1,10 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .notes_result import NotesResult
+from .score_result import SystemNames
 
 
 class NotesComparison(TypedDict):
@@ -19,7 +20,11 @@ class NotesComparison(TypedDict):
     """
     Whether all passed.
     """
+    gate_systems: NotRequired[SystemNames]
+    """
+    The only systems that are gated, if some were chosen.
+    """
     systems: list[NotesResult]
     """
-    Each system's result.
+    Each system's result. The others are compared with the first.
     """

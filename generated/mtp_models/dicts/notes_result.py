@@ -5,7 +5,22 @@ from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Sha256, Text
 from .judge_overall import RunFinding
-from .score_result import InputFile, ScoreGate, ScoresByMetric
+from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
+
+
+class MeetingCounts(TypedDict):
+    """
+    One metric in one meeting.
+    """
+
+    errors: float | None
+    """
+    What is wrong, in the unit of `total`.
+    """
+    total: float | None
+    """
+    The rate's denominator.
+    """
 
 
 class Quote(TypedDict):
@@ -252,6 +267,14 @@ class NotesResult(TypedDict):
     """
     Those scores with their counts, and the reason for each null.
     """
+    reference_digests: NotRequired[dict[str, str]]
+    """
+    A digest of each meeting's transcript and reference.
+    """
+    meeting_counts: NotRequired[dict[str, dict[str, MeetingCounts]]]
+    """
+    By meeting and metric, the counts from which a later run pools the meetings that it shares.
+    """
     meetings: dict[str, dict[str, float | None]]
     """
     Each meeting's scores.
@@ -275,6 +298,10 @@ class NotesResult(TypedDict):
     gates: list[ScoreGate]
     """
     Each gate.
+    """
+    shared_meetings: NotRequired[SharedMeetings]
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[RunFinding]
     """

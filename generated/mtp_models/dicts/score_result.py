@@ -311,6 +311,31 @@ class PeerCheck(TypedDict):
     """
 
 
+SystemNames: TypeAlias = list[str]
+"""
+Systems, by name.
+"""
+
+
+class SharedMeetings(TypedDict):
+    """
+    The meetings of a run and of its baseline. The baseline's gates are on the shared ones alone.
+    """
+
+    compared: list[str]
+    """
+    Those that both have.
+    """
+    new: list[str]
+    """
+    Those that only this run has.
+    """
+    gone: list[str]
+    """
+    Those that only the baseline has.
+    """
+
+
 class ScoreGate(TypedDict):
     """
     One limit on one system's rate.
@@ -556,6 +581,10 @@ class SystemScores(TypedDict):
     """
     A digest of the reference's speakers, times and words.
     """
+    reference_digests: NotRequired[dict[str, str]]
+    """
+    A digest of each recording's reference, by which a later run knows the meetings that it shares.
+    """
     metrics: ScoresByMetric
     """
     The pooled scores.
@@ -629,11 +658,19 @@ class ScoreResult(TypedDict):
     """
     systems: list[SystemScores]
     """
-    Each system, in the order given.
+    Each system, in the order given, save that the one that `against` names is first.
     """
     gates: list[ScoreGate]
     """
     Each gate, for each system.
+    """
+    gate_systems: NotRequired[SystemNames]
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: NotRequired[SharedMeetings]
+    """
+    Present if the baseline has other meetings.
     """
     findings: list[ScoreFinding]
     """

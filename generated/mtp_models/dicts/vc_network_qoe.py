@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
 from .judge_overall import RunFinding
-from .score_result import ScoreGate
+from .score_result import ScoreGate, SharedMeetings, SystemNames
 
 
 class QoeRecipe(TypedDict):
@@ -400,6 +400,14 @@ class NetworkQoeContract(TypedDict):
     gates: NotRequired[list[ScoreGate]]
     """
     Each limit on each run. `system` is the run's `row_id`.
+    """
+    gate_systems: NotRequired[SystemNames]
+    """
+    The only systems that are gated, if some were chosen.
+    """
+    shared_meetings: NotRequired[SharedMeetings]
+    """
+    Present if the baseline has other calls.
     """
     passed: NotRequired[bool]
     """

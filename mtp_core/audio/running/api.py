@@ -25,6 +25,14 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, file_digest, real_path
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted, printable, quote
+from mtp_core.results.choices import (
+    OFFER_SHARED_MEETINGS,
+    SystemNames,
+    check_has_baseline,
+    gated_systems,
+    in_order_of_comparison,
+    share_meetings,
+)
 from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import compare
@@ -56,6 +64,9 @@ def run(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float = 0,
+    gate_systems: SystemNames = None,
+    against: str | None = None,
+    shared_meetings: bool = False,
     seed: int = 0,
     **options: Unpack[ScoringOptions],
 ) -> ScoreResult:
@@ -79,6 +90,9 @@ def run(
         at_least: For some metrics, the lowest rate that passes.
         baseline: An earlier result on the same audio, or its path. No rate may be worse, pooled or in a condition.
         tolerance: How much worse than the baseline still passes, as a difference of rates.
+        gate_systems: The name of the only system that is gated, or several names. By default, all are gated.
+        against: The system that the others are compared with. It comes first in the result.
+        shared_meetings: If the baseline has other items, compare on those that both have.
         seed: The seed of the resampling.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
             `word_collar_s`, `explain` and `cross_check`. `executor` runs the items in place of `jobs`, and its workers
@@ -100,8 +114,9 @@ def run(
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
-    earlier = _read_baseline(baseline, items)
+    earlier = _read_baseline(baseline, items, shared_meetings=shared_meetings)
     chosen = _choose_systems(systems or {}, outputs or {}, audio, base_url, language)
+    gated_systems(in_order_of_comparison(chosen, against), gate_systems)  # Refuses a wrong name before any work.
 
     run_folder.begin()
     folders = run_folder.attempt_folders(list(chosen), list(audio))
@@ -131,7 +146,17 @@ def run(
         scores = scoring.scorer.score(corpus)
         findings = [*_findings(chosen[corpus.name], attempts[corpus.name]), *_with_synthetic(scores.findings, items)]
         all_scores.append(replace(scores, findings=findings))
-    result = compare(all_scores, at_most=at_most, at_least=at_least, baseline=earlier, tolerance=tolerance, seed=seed)
+    result = compare(
+        all_scores,
+        at_most=at_most,
+        at_least=at_least,
+        baseline=earlier,
+        tolerance=tolerance,
+        gate_systems=gate_systems,
+        against=against,
+        shared_meetings=shared_meetings,
+        seed=seed,
+    )
     for system in result["systems"]:
         by_item = attempts[system["name"]]
         system["resources"] = total_resources(by_item.values(), chosen[system["name"]].why_unmeasured)
@@ -177,12 +202,23 @@ def _audio_digest(items: list[SuiteItem]) -> str:
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
-def _read_baseline(baseline: DocumentSource | None, items: list[SuiteItem]) -> ScoreResult | None:
+def _read_baseline(
+    baseline: DocumentSource | None, items: list[SuiteItem], *, shared_meetings: bool
+) -> ScoreResult | None:
+    check_has_baseline(baseline, shared_meetings=shared_meetings)
     if baseline is None:
         return None
     earlier: ScoreResult = valid_value(baseline, SCORE_RESULT)
-    if "run" in earlier and earlier["run"]["audio_digest"] != _audio_digest(items):
-        raise UsageError("the baseline was run on other audio; make both suites with the same conditions and seed")
+    if "run" not in earlier or earlier["run"]["audio_digest"] == _audio_digest(items):
+        return earlier
+    advice = "make both suites with the same conditions and seed"
+    if not shared_meetings:
+        raise UsageError(f"the baseline was run on other audio; {advice}; {OFFER_SHARED_MEETINGS}")
+    digests = {item["id"]: item["sha256"] for item in items}
+    attempts = earlier["systems"][0].get("attempts", {})
+    for item_id in share_meetings(digests, attempts)["compared"]:
+        if attempts[item_id]["audio_sha256"] != digests[item_id]:
+            raise UsageError(f"the baseline was run on other audio for {quote(item_id)}; {advice}")
     return earlier
 
 

@@ -1,0 +1,76 @@
+"""Which systems are gated, which is the one to beat, and which meetings a baseline is compared on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeAlias
+
+from mtp_core.base.errors import UsageError
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import check_choice, counted, listing
+from mtp_models.dicts.score_result import SharedMeetings
+
+SystemNames: TypeAlias = str | Sequence[str] | None
+
+ENOUGH_MEETINGS = 6  # With five, no paired test can reach p = 0.05.
+OFFER_SHARED_MEETINGS = "if meetings were added or removed, `shared_meetings` compares on those that both have"
+
+_MOST_LISTED = 20
+
+
+def gated_systems(names: Collection[str], gate_systems: SystemNames) -> list[str]:
+    """By default, all. A name that no system has is refused, or its gates would silently check nothing."""
+    if not gate_systems:
+        return list(names)
+    if isinstance(gate_systems, str):
+        gate_systems = [gate_systems]
+    for name in gate_systems:
+        check_choice("system", name, names)
+    return [name for name in names if name in gate_systems]
+
+
+def in_order_of_comparison(names: Collection[str], against: str | None) -> list[str]:
+    """A result compares each system with its first, so `against` goes there."""
+    if against is None:
+        return list(names)
+    check_choice("system", against, names)
+    return [against, *(name for name in names if name != against)]
+
+
+def check_has_baseline(baseline: object, *, shared_meetings: bool) -> None:
+    if shared_meetings and baseline is None:
+        raise UsageError("`shared_meetings` needs a baseline")
+
+
+def share_meetings(now: Iterable[str], earlier: Iterable[str]) -> SharedMeetings:
+    now, earlier = set(now), set(earlier)
+    if not now & earlier:
+        raise UsageError(f"the baseline shares no meeting with this run; it has {_some(sorted(earlier))}")
+    return {"compared": sorted(now & earlier), "new": sorted(now - earlier), "gone": sorted(earlier - now)}
+
+
+def shared_meetings_notice(shared: SharedMeetings, noun: str = "meeting") -> Notice:
+    message = f"the baseline is compared on {counted(len(shared['compared']), f'shared {noun}')}"
+    if shared["compared"]:
+        message += f": {_some(shared['compared'])}"
+    if shared["new"]:
+        message += f"; only this run has {_some(shared['new'])}"
+    if shared["gone"]:
+        message += f"; only the baseline has {_some(shared['gone'])}"
+    return Notice(rule="shared-meetings", message=message)
+
+
+def few_meetings_notices(systems: int, meetings: int) -> list[Notice]:
+    if systems < 2 or meetings >= ENOUGH_MEETINGS:
+        return []
+    message = (
+        f"with {counted(meetings, 'meeting')}, no difference between systems can be significant; "
+        f"that takes at least {ENOUGH_MEETINGS}"
+    )
+    return [Notice(rule="few-meetings", message=message)]
+
+
+def _some(names: Sequence[str]) -> str:
+    if not names:
+        return "none"
+    if len(names) <= _MOST_LISTED:
+        return listing(names)
+    return f"{listing(names[:_MOST_LISTED])}, among {len(names):,}"
