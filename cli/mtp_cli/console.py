@@ -15,6 +15,7 @@ CANNOT_RUN = 2
 INTERRUPTED = 130
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
+_ABOUT_ALL_SYSTEMS = ("few-recordings", "shared-meetings")
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
 
@@ -45,7 +46,7 @@ def note_remarks(result: Mapping[str, Any]) -> None:
     lines = {}
     for finding in result["findings"]:
         place = ":".join(str(finding[key]) for key in ("path", "line") if finding[key] is not None)
-        if not place and len(result.get("systems", ())) > 1 and finding["rule"] != "few-recordings":
+        if not place and len(result.get("systems", ())) > 1 and finding["rule"] not in _ABOUT_ALL_SYSTEMS:
             place = finding.get("system")
         text = ": ".join(filter(None, [place, finding["severity"], finding["message"]]))
         lines[text] = SEVERITY_COLOURS[finding["severity"]]

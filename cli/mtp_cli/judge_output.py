@@ -16,7 +16,7 @@ def tables(result: JudgeOverall | JudgeComparison | JudgePlan) -> list[Table]:
     if result["kind"] == "mtp.judge_plan.v1":
         return [_plan(result)]
     if result["kind"] == "mtp.judge_comparison.v1":
-        return [_systems(result), _spending(result)]
+        return [_systems(result), *_differences(result), _spending(result)]
     return [*_one_text(result), _spending(result)]
 
 
@@ -65,12 +65,22 @@ def _systems(result: JudgeComparison) -> Table:
     rows = [[name, *(_cell(system["metrics"][name]) for system in systems)] for name in systems[0]["metrics"]]
     overall = [_score(system["overall_score"]) + interval_text(system["interval"], digits=1) for system in systems]
     rows.append(["Overall", *overall])
-    if len(systems) > 1:
-        differences = [difference_text(system["against_first"], digits=1) for system in systems]
-        rows.append([f"Against {systems[0]['name']}", *differences])
     title = counted(len({case["meeting"] for case in result["cases"]}), "meeting")
     notes = [f"{system['name']}: {system['reason']}" for system in systems if system["reason"]]
     return Table(["Metric", *(system["name"] for system in systems)], rows, title, notes)
+
+
+def _differences(result: JudgeComparison) -> list[Table]:
+    first, *others = result["systems"]
+    if not others:
+        return []
+    rows = []
+    for name, metric in first["metrics"].items():
+        if metric["status"] != "not_applicable":
+            differences = [system["metrics"][name].get("against_first") for system in others]
+            rows.append([name, *(difference_text(difference, digits=1) for difference in differences)])
+    rows.append(["Overall", *(difference_text(system["against_first"], digits=1) for system in others)])
+    return [Table(["Metric", *(system["name"] for system in others)], rows, f"Points against {first['name']}")]
 
 
 def _cell(metric: MeanMetric) -> str:

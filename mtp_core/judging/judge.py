@@ -16,7 +16,7 @@ from mtp_core.judging.case_sets import list_test_set, path_of_test_set
 from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
 from mtp_core.judging.engines.endpoints import endpoint_of, key_of
 from mtp_core.judging.exchange import Request
-from mtp_core.judging.gates import RunResult, prepare_gates
+from mtp_core.judging.gates import NO_TOLERANCE, RunResult, prepare_gates
 from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.output import case_folders, clear_results, write_results
@@ -25,6 +25,7 @@ from mtp_core.judging.rubrics import REFERENCES, load_rubrics, read_prompt
 from mtp_core.judging.runner import Runner
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.systems import comparison_of
+from mtp_core.results.choices import SystemNames
 from mtp_core.transcripts.reading import TranscriptSource
 from mtp_core.transcripts.texts import TextSource
 from mtp_core.validation.documents import DocumentSource
@@ -46,7 +47,10 @@ class RunOptions(Material, total=False):
     output: PathLike | None
     min_score: float | Mapping[str, float] | None
     baseline: DocumentSource | None
-    tolerance: float
+    tolerance: float | None
+    gate_systems: SystemNames
+    against: str | None
+    shared_meetings: bool
     progress: Progress | None
 
 
@@ -84,7 +88,8 @@ class Judge(JudgeSettings):
 
         Args:
             summary: The text to judge; or a test set, which is a folder or a `.jsonl` file.
-            options: As for `run_async`: `output`, `min_score`, `baseline`, `tolerance`, `progress`, `transcript`,
+            options: As for `run_async`: `output`, `min_score`, `baseline`, `tolerance`, `gate_systems`,
+                `against`, `shared_meetings`, `progress`, `transcript`,
                 `golden_notes`, `action_items` and `decisions`.
         """
         return run_to_end(self.run_async(summary, **options))
@@ -96,7 +101,10 @@ class Judge(JudgeSettings):
         output: PathLike | None = None,
         min_score: float | Mapping[str, float] | None = None,
         baseline: DocumentSource | None = None,
-        tolerance: float = 0,
+        tolerance: float | None = NO_TOLERANCE,
+        gate_systems: SystemNames = None,
+        against: str | None = None,
+        shared_meetings: bool = False,
         progress: Progress | None = None,
         **material: Unpack[Material],
     ) -> RunResult:
@@ -110,13 +118,26 @@ class Judge(JudgeSettings):
             output: The folder for the results. A later run with the same folder pays for nothing twice.
             min_score: The lowest overall score that passes; or, by name, that of `overall` and of any metric.
             baseline: An earlier result, or its path.
-            tolerance: By how many points the overall score may be lower than the baseline's.
+            tolerance: By how many points the overall score and each metric may be lower than the baseline's. By
+                default, as many as the spread of the repeats explains; without repeats, none.
+            gate_systems: The name of the only system that is gated, or several names. By default, all are gated.
+            against: The system that the others are compared with. It comes first in the result.
+            shared_meetings: If the baseline has other meetings, compare on those that both have.
             progress: Is called with the number of requests that are settled, and of all so far.
             material: The references: `transcript`, `golden_notes`, `action_items` and `decisions`.
         """
         job = await asyncio.to_thread(self._job, summary, material)
         is_set = path_of_test_set(summary) is not None
-        gates = prepare_gates(job, min_score, baseline, tolerance, is_set=is_set)
+        gates = prepare_gates(
+            job,
+            min_score,
+            baseline,
+            tolerance,
+            is_set=is_set,
+            gate_systems=gate_systems,
+            against=against,
+            shared_meetings=shared_meetings,
+        )
         key_of(self)  # Refuses a missing key before any result is cleared.
         if output and isinstance(baseline, str | os.PathLike) and real_path(baseline).is_relative_to(real_path(output)):
             raise UsageError("the baseline is inside the output folder, where this run would replace it; copy it out")
@@ -128,8 +149,8 @@ class Judge(JudgeSettings):
                 judged_cases = await job.run(runner)
             result: RunResult = judged_cases[0].overall
             if is_set:
-                result = comparison_of(job, judged_cases, folders)
-            result["gates"] = gates.check(result)
+                result = comparison_of(job, judged_cases, folders, against)
+            gates.apply_to(result)
             if runner.policy.stop or not all(gate["passed"] for gate in result["gates"]):
                 result["passed"] = False
             result["findings"] += [notice.to_dict() for notice in (*journal.findings, *runner.findings)]

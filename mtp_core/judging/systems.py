@@ -3,20 +3,32 @@
 import math
 import statistics
 from pathlib import Path
+from typing import NamedTuple
 
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, quote
 from mtp_core.judging.exchange import total_usage
 from mtp_core.judging.job import Judged, JudgeJob
 from mtp_core.judging.results import total_cost
+from mtp_core.results.choices import few_meetings_notices, in_order_of_comparison
 from mtp_models.dicts.judge_comparison import JudgeComparison, JudgedCase, JudgedSystem, MeanMetric
-from mtp_models.dicts.judge_overall import JudgedMetric, JudgeOverall, RunFinding
+from mtp_models.dicts.judge_overall import JudgeOverall, RunFinding
+from mtp_models.dicts.score_result import Difference
 
 
-def comparison_of(job: JudgeJob, judged_cases: list[Judged], folders: list[Path]) -> JudgeComparison:
+class _Mean(NamedTuple):
+    score: float | None
+    interval: list[float] | None
+    against_first: Difference | None
+
+
+def comparison_of(
+    job: JudgeJob, judged_cases: list[Judged], folders: list[Path], against: str | None = None
+) -> JudgeComparison:
     """The result for a test set, before its gates are checked."""
     cases = [judged.overall for judged in judged_cases]
-    systems = _systems(cases)
+    systems = _systems(cases, against)
+    too_few = few_meetings_notices(len(systems), len({case["meeting"] for case in cases}))
     # Two systems that wrote the same text share their requests, which count once.
     answers = {answer.key: answer for judged in judged_cases for answer in judged.answers}
     replies = [reply for answer in answers.values() for reply in answer.replies]
@@ -30,10 +42,15 @@ def comparison_of(job: JudgeJob, judged_cases: list[Judged], folders: list[Path]
         "usage": total_usage(replies),
         "cost": total_cost(replies, job.settings.prices),
         "passed": all(system["overall_score"] is not None for system in systems),
-        "findings": _merged_findings(cases),
+        "findings": [*_merged_findings(cases), *(notice.to_dict() for notice in too_few)],
         "gates": [],
         "new_replies": 0,
     }
+
+
+def repeats_of(case: JudgeOverall) -> dict[str, list[float | None]]:
+    """For each metric that applies, each repeat's score."""
+    return {name: metric["scores"] for name, metric in case["metrics"].items() if metric["status"] != "not_applicable"}
 
 
 def _case_row(case: JudgeOverall, folder: Path) -> JudgedCase:
@@ -42,6 +59,8 @@ def _case_row(case: JudgeOverall, folder: Path) -> JudgedCase:
         "system": case["system"],
         "overall_score": case["overall_score"],
         "reason": case["reason"],
+        "signature": case["signature"],
+        "scores": repeats_of(case),
         "folder": folder.as_posix(),
     }
 
@@ -58,33 +77,34 @@ def _merged_findings(cases: list[JudgeOverall]) -> list[RunFinding]:
     return list(merged.values())
 
 
-def _systems(cases: list[JudgeOverall]) -> list[JudgedSystem]:
+def _systems(cases: list[JudgeOverall], against: str | None) -> list[JudgedSystem]:
     meetings = list(dict.fromkeys(case["meeting"] for case in cases))
     by_system: dict[str, dict[str, JudgeOverall]] = {}
     for case in cases:
         by_system.setdefault(case["system"], {})[case["meeting"]] = case
-    systems: list[JudgedSystem] = []
-    first_scores: list[float] = []
-    for name, by_meeting in by_system.items():
-        scores, reason = _meeting_scores(by_meeting, meetings)
-        metrics = {}
-        for metric in cases[0]["metrics"]:
-            summaries = [case["metrics"][metric] for case in by_meeting.values()]
-            metrics[metric] = _mean_metric(summaries, has_every_meeting=len(by_meeting) == len(meetings))
-        system: JudgedSystem = {
-            "name": name,
-            "overall_score": None,
-            "reason": reason,
-            "interval": None,
-            "against_first": None,
-            "metrics": metrics,
-        }
-        if scores:
-            _add_statistics(system, scores, first_scores)
-        if not systems:
-            first_scores = scores
-        systems.append(system)
-    return systems
+    first, *others = in_order_of_comparison(by_system, against)
+    systems = [_system(first, by_system[first], None, meetings)]
+    return systems + [_system(name, by_system[name], by_system[first], meetings) for name in others]
+
+
+def _system(
+    name: str, by_meeting: dict[str, JudgeOverall], first: dict[str, JudgeOverall] | None, meetings: list[str]
+) -> JudgedSystem:
+    """`first` has the cases of the system that this one is compared with."""
+    scores, reason = _meeting_scores(by_meeting, meetings)
+    first_scores, _ = _meeting_scores(first or {}, meetings)
+    mean = _mean(scores, first_scores)
+    metrics = {}
+    for metric in next(iter(by_meeting.values()))["metrics"]:
+        metrics[metric] = _mean_metric(metric, by_meeting, first or {}, meetings)
+    return {
+        "name": name,
+        "overall_score": mean.score,
+        "reason": reason,
+        "interval": mean.interval,
+        "against_first": mean.against_first,
+        "metrics": metrics,
+    }
 
 
 def _meeting_scores(by_meeting: dict[str, JudgeOverall], meetings: list[str]) -> tuple[list[float], str | None]:
@@ -105,40 +125,57 @@ def _meeting_scores(by_meeting: dict[str, JudgeOverall], meetings: list[str]) ->
     return [], f"no score in {counted(len(reasons), 'meeting')}; in {quote(meeting)}, {reason}"
 
 
-def _add_statistics(system: JudgedSystem, scores: list[float], first_scores: list[float]) -> None:
-    """Set the mean, its bootstrap interval, and its paired difference from the first system's mean."""
+def _mean(scores: list[float], first_scores: list[float]) -> _Mean:
+    """With its bootstrap interval, and its paired difference from the first system's mean."""
     import numpy as np
 
     from mtp_core.metrics.bootstrap import spreads
 
+    if not scores:
+        return _Mean(None, None, None)
     # The bootstrap pools ratios. With a denominator of 1 for each meeting, the ratio is the mean.
     counts = np.array([(score, 1) for score in scores], float)
     first_counts = None
     if first_scores:
         first_counts = np.array([(score, 1) for score in first_scores], float)
     (spread,) = spreads([(counts, first_counts)], seed=0)
-    system["overall_score"] = statistics.fmean(scores)
-    system["interval"] = spread.interval
+    against_first: Difference | None = None
     if first_scores:
-        system["against_first"] = {
+        against_first = {
             "difference": (math.fsum(scores) - math.fsum(first_scores)) / len(scores),
             "interval": spread.difference_interval,
             "p_value": spread.p_value,
         }
+    return _Mean(statistics.fmean(scores), spread.interval, against_first)
 
 
-def _mean_metric(summaries: list[JudgedMetric], *, has_every_meeting: bool) -> MeanMetric:
+def _mean_metric(
+    name: str, by_meeting: dict[str, JudgeOverall], first: dict[str, JudgeOverall], meetings: list[str]
+) -> MeanMetric:
+    summaries = [case["metrics"][name] for case in by_meeting.values()]
     applicable = [summary for summary in summaries if summary["status"] != "not_applicable"]
-    scores = [summary["score"] for summary in applicable if summary["score"] is not None]
+    mean = _mean(_metric_scores(name, by_meeting, meetings), _metric_scores(name, first, meetings))
     metric: MeanMetric = {
-        "status": "unscored",
-        "score": None,
+        "status": "scored",
+        "score": mean.score,
         "meetings": len(applicable),
         "unstable": any(summary["unstable"] for summary in applicable),
+        "interval": mean.interval,
+        "against_first": mean.against_first,
     }
     if not applicable:
         metric["status"] = "not_applicable"
-    elif has_every_meeting and len(scores) == len(applicable):
-        metric["status"] = "scored"
-        metric["score"] = statistics.fmean(scores)
+    elif mean.score is None:
+        metric["status"] = "unscored"
     return metric
+
+
+def _metric_scores(name: str, by_meeting: dict[str, JudgeOverall], meetings: list[str]) -> list[float]:
+    """The score in each meeting to which the metric applies; or none, if one of them is missing."""
+    scores = []
+    for meeting in meetings:
+        if meeting not in by_meeting or by_meeting[meeting]["metrics"][name]["status"] == "unscored":
+            return []
+        if (score := by_meeting[meeting]["metrics"][name]["score"]) is not None:
+            scores.append(score)
+    return scores

@@ -40,17 +40,16 @@ def check_has_baseline(baseline: object, *, shared_meetings: bool) -> None:
         raise UsageError("`shared_meetings` needs a baseline")
 
 
-def share_meetings(now: Iterable[str], earlier: Iterable[str]) -> SharedMeetings:
+def share_meetings(now: Iterable[str], earlier: Iterable[str], noun: str = "meeting") -> SharedMeetings:
     now, earlier = set(now), set(earlier)
     if not now & earlier:
-        raise UsageError(f"the baseline shares no meeting with this run; it has {_some(sorted(earlier))}")
+        raise UsageError(f"the baseline shares no {noun} with this run; it has {_some(sorted(earlier))}")
     return {"compared": sorted(now & earlier), "new": sorted(now - earlier), "gone": sorted(earlier - now)}
 
 
 def shared_meetings_notice(shared: SharedMeetings, noun: str = "meeting") -> Notice:
-    message = f"the baseline is compared on {counted(len(shared['compared']), f'shared {noun}')}"
-    if shared["compared"]:
-        message += f": {_some(shared['compared'])}"
+    count = counted(len(shared["compared"]), f"shared {noun}")
+    message = f"the baseline is compared on {count}: {_some(shared['compared'])}"
     if shared["new"]:
         message += f"; only this run has {_some(shared['new'])}"
     if shared["gone"]:

@@ -8,6 +8,7 @@ import typer
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
 from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge
 from mtp_cli.options import keyed_numbers
+from mtp_cli.result_options import Against, GateSystems, SharedMeetings
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 
@@ -25,6 +26,7 @@ def _file(help_: str) -> typer.models.OptionInfo:
 
 
 def run(
+    context: typer.Context,
     summary: Annotated[
         Path, typer.Argument(help="The text to judge: text, Markdown or DOCX. Or a test set: a folder or .jsonl file.")
     ],
@@ -74,8 +76,16 @@ def run(
         list[str] | None,
         typer.Option(metavar="[NAME=]X", help="Fail unless the overall score, or a metric, reaches X."),
     ] = None,
-    baseline: Annotated[Path | None, _file("Fail if the overall score is lower than in this overall.json.")] = None,
-    tolerance: Annotated[float, typer.Option(metavar="POINTS", help="How much lower still passes.")] = 0,
+    baseline: Annotated[Path | None, _file("Fail if any score is lower than in this overall.json.")] = None,
+    tolerance: Annotated[
+        float,
+        typer.Option(
+            metavar="POINTS", show_default=False, help="How much lower still passes. By default, the repeats' noise."
+        ),
+    ] = 0,
+    gate_systems: GateSystems = None,
+    against: Against = None,
+    shared_meetings: SharedMeetings = False,
     manifest_rows: ManifestRows = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
     output_format: Annotated[
@@ -128,7 +138,10 @@ def run(
                 output=output,
                 min_score=floors,
                 baseline=baseline,
-                tolerance=tolerance,
+                tolerance=_if_given(context, "tolerance", tolerance),
+                gate_systems=gate_systems,
+                against=against,
+                shared_meetings=shared_meetings,
                 progress=progress,
                 **references,
             )
@@ -148,6 +161,13 @@ def run(
         raise typer.Exit(CANNOT_RUN)
     if not result["passed"]:
         raise typer.Exit(FAILED)
+
+
+def _if_given(context: typer.Context, option: str, value: float) -> float | None:
+    source = context.get_parameter_source(option)
+    if source is None or source.name == "DEFAULT":
+        return None
+    return value
 
 
 def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str) -> None:

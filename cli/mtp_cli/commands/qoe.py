@@ -10,7 +10,7 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import FAILED, echo, note_remarks
 from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_numbers, keyed_values, read_baseline
-from mtp_cli.result_options import Output
+from mtp_cli.result_options import Against, GateSystems, Output, SharedMeetings
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
 from mtp_core.base.wording import check_choice
@@ -59,6 +59,9 @@ def run(
         typer.Option(metavar="PATH", help="Other runs or an earlier result. Fail if worse or shorter than it."),
     ] = None,
     tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="Of the baseline's value, such as 5%.")] = None,
+    gate_systems: GateSystems = None,
+    against: Against = None,
+    shared_meetings: SharedMeetings = False,
     output_format: TextOrJson = "text",
     output: Output = None,
 ) -> None:
@@ -80,6 +83,9 @@ def run(
             at_least=_limits("--min", at_least),
             baseline=_open_baseline(baseline),
             tolerance=fraction(tolerance or "0", below=1),
+            gate_systems=gate_systems,
+            against=against,
+            shared_meetings=shared_meetings,
             progress=progress,
         )
     for name in wanted_metrics:

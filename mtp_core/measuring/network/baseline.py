@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from mtp_core.base.wording import printable
 from mtp_core.measuring.network.lengths import compare_lengths
+from mtp_core.results.choices import share_meetings
 from mtp_core.results.gates import no_worse_than
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
+from mtp_models.dicts.score_result import SharedMeetings
 from mtp_models.dicts.vc_network_qoe import QoeComparison, QoeRun
 
 _ALSO_GATED = (
@@ -30,11 +32,19 @@ class _Setup(NamedTuple):
         return printable(" ".join(filter(None, self))) or "its run"
 
 
-def compare_runs(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float) -> tuple[list[QoeComparison], list[str]]:
-    """The comparisons, and a message for each thing that could not be compared.
+class Compared(NamedTuple):
+    comparisons: list[QoeComparison]
+    left_out: list[str]
+    """A message for each thing that could not be compared."""
 
-    An app that the baseline has is gated against itself. Any other app is gated against every app.
+
+def compare_runs(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float, against: str | None = None) -> Compared:
+    """An app that the baseline has is gated against itself. Any other app is gated against every app.
+
+    With `against`, every app is gated against that app of the baseline, and compared with no other.
     """
+    if against is not None:
+        baseline = [run for run in baseline if run["app"] == against]
     groups = defaultdict(list)
     for run in runs:
         groups[_setup_of(run), run["source"], run["flow"]].append(run)
@@ -44,7 +54,28 @@ def compare_runs(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float) -
         comparisons += group_comparisons
         left_out += group_left_out
     left_out += [f"only the baseline has {setup}" for setup in _unmeasured_setups(runs, baseline)]
-    return comparisons, left_out
+    return Compared(comparisons, left_out)
+
+
+def compare_with_app(runs: list[QoeRun], against: str) -> list[QoeComparison]:
+    """The other apps beside one of those that were measured. That app is no baseline, so nothing is gated."""
+    comparisons, _ = compare_runs([run for run in runs if run["app"] != against], runs, 0, against)
+    return [comparison | {"gates": False} for comparison in comparisons if comparison["metric"]]
+
+
+def on_shared_calls(
+    runs: list[QoeRun], baseline: list[QoeRun]
+) -> tuple[list[QoeRun], list[QoeRun], SharedMeetings | None]:
+    """The runs and the baseline's runs that have a namesake on the other side, and their names unless all have one."""
+    shared = share_meetings(map(_row_id, runs), map(_row_id, baseline), "call")
+    if not shared["new"] and not shared["gone"]:
+        return runs, baseline, None
+    names = set(shared["compared"])
+    return [run for run in runs if _row_id(run) in names], [run for run in baseline if _row_id(run) in names], shared
+
+
+def _row_id(run: QoeRun) -> str:
+    return run["hashes"]["row_id"]
 
 
 def _compare_group(

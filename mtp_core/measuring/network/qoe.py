@@ -11,7 +11,8 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
-from mtp_core.measuring.network.baseline import compare_runs
+from mtp_core.base.wording import check_choice, listing
+from mtp_core.measuring.network.baseline import compare_runs, compare_with_app, on_shared_calls
 from mtp_core.measuring.network.inputs import find_inputs, folder_of
 from mtp_core.measuring.network.limits import check_limits, limit_gates
 from mtp_core.measuring.network.options import QoeOptions
@@ -25,10 +26,11 @@ from mtp_core.measuring.network.runs import (
 from mtp_core.measuring.network.vcapurdue import RunName, name_of
 from mtp_core.measuring.network.video_logs import is_video_log
 from mtp_core.measuring.network.webrtc.files import is_webrtc_stats
+from mtp_core.results import choices
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.shipped import NETWORK_QOE, shipped_document
 from mtp_core.validation.validator import valid_value
-from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeRecipe
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeRecipe, QoeRun
 
 
 def measure_qoe(
@@ -43,6 +45,9 @@ def measure_qoe(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float = 0,
+    gate_systems: choices.SystemNames = None,
+    against: str | None = None,
+    shared_meetings: bool = False,
     progress: Progress | None = None,
 ) -> NetworkQoeContract:
     """Measure the network and video quality of calls. Runs are read one at a time.
@@ -58,6 +63,10 @@ def measure_qoe(
         at_least: Likewise, the lowest.
         baseline: Anything that `path` may be, or an earlier result or its path. The runs are compared with each app.
         tolerance: How much worse still passes, as a share of the baseline's value.
+        gate_systems: The name of the only app that is gated, or several names. By default, all are gated.
+        against: The only app of the baseline that the runs are compared with. Without a baseline, one of the measured
+            apps: the others are compared with it, and that gates nothing.
+        shared_meetings: If the baseline has other calls, compare on those that both have, by their `row_id`.
         progress: Is called with the number of calls that are measured, and the number of all calls.
     """
     root = Path(path)
@@ -65,6 +74,7 @@ def measure_qoe(
     if not 0 <= tolerance <= 1:
         raise UsageError(f"the tolerance is a share from 0 to 1, not {tolerance:g}")
     check_limits(at_most or {}, at_least or {})
+    choices.check_has_baseline(baseline, shared_meetings=shared_meetings)
     if isinstance(baseline, str | os.PathLike) and holds_measurements(Path(baseline)):
         baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
     baseline_runs = None
@@ -78,15 +88,20 @@ def measure_qoe(
     config_sha256 = sha256_of_texts([json.dumps([result["adapters"][0], asdict(options)], sort_keys=True)])
     runs = [run.to_dict(folder_of(root), f"sha256:{revision}", config_sha256) for run in measured]
 
-    comparisons: list[QoeComparison] = []
-    if baseline_runs is not None:
-        comparisons, left_out = compare_runs(runs, baseline_runs, tolerance)
-        for reason in left_out:
-            findings.append(Notice(rule="not-compared", path=str(root), message=f"{reason}, so it is not compared"))
     result["runs"] = runs
-    result["comparisons"] = comparisons
-    result["gates"] = limit_gates(runs, at_most or {}, at_least or {})
-    verdicts = [comparison["passed"] for comparison in comparisons if comparison["gates"]]
+    result["comparisons"] = []
+    gated = runs
+    if gate_systems:
+        result["gate_systems"] = choices.gated_systems(_apps_of(runs), gate_systems)
+        gated = [run for run in runs if run["app"] in result["gate_systems"]]
+    if against is not None:
+        check_choice("app", against, _apps_of(baseline_runs or runs))
+    if baseline_runs is not None:
+        findings += _compare(result, gated, baseline_runs, tolerance, against, root, shared_calls=shared_meetings)
+    elif against is not None:
+        result["comparisons"] = compare_with_app(runs, against)
+    result["gates"] = limit_gates(gated, at_most or {}, at_least or {})
+    verdicts = [comparison["passed"] for comparison in result["comparisons"] if comparison["gates"]]
     result["passed"] = all(verdicts) and all(gate["passed"] for gate in result["gates"])
     result["recipe"] = QoeRecipe(
         path=str(root), columns=dict(options.columns), units=dict(options.units), flow=flow, app=app, scenario=scenario
@@ -98,6 +113,42 @@ def measure_qoe(
 def holds_measurements(baseline: Path) -> bool:
     """Whether a baseline is still to be measured, as opposed to an earlier result."""
     return baseline.is_dir() or (baseline.is_file() and (is_video_log(baseline) or is_webrtc_stats(baseline)))
+
+
+def _apps_of(runs: list[QoeRun]) -> list[str]:
+    apps = list(dict.fromkeys(run["app"] for run in runs if run["app"]))
+    if not apps:
+        raise UsageError("these runs name no app, so none can be chosen; give them one with `app`")
+    return apps
+
+
+def _compare(
+    result: NetworkQoeContract,
+    gated: list[QoeRun],
+    baseline: list[QoeRun],
+    tolerance: float,
+    against: str | None,
+    root: Path,
+    *,
+    shared_calls: bool,
+) -> list[Notice]:
+    """Give the result its comparisons with the baseline. Returns what the reader should know of them."""
+    runs, notices = result["runs"], []
+    gated_apps = {run["app"] for run in gated}
+    if shared_calls:
+        runs, baseline, shared = on_shared_calls(runs, baseline)
+        if unshared := gated_apps - {run["app"] for run in runs}:
+            raise UsageError(f"the baseline has none of the calls of {listing(sorted(map(str, unshared)))}")
+        if shared:
+            result["shared_meetings"] = shared
+            notices.append(choices.shared_meetings_notice(shared, "call"))
+    result["comparisons"], left_out = compare_runs(runs, baseline, tolerance, against)
+    for comparison in result["comparisons"]:
+        if comparison["app"] not in gated_apps:
+            comparison["gates"] = False
+    for reason in left_out:
+        notices.append(Notice(rule="not-compared", path=str(root), message=f"{reason}, so it is not compared"))
+    return notices
 
 
 def _measure_runs(
