@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
+from mtp_core.proof import pages
 from mtp_core.proof.verify import notes, reports, scores
 from mtp_core.results import releases
 from tests.support import DELETE, REPORT_NAME, ROOT, edited, load, save
@@ -188,3 +189,22 @@ def test_an_earlier_page_holds_as_it_is_and_when_it_is_drawn_again(run):
     assert "the page's figures match" in run("verify", FILES["report"]).out
     run("html", FILES["report"])
     assert "the page matches" in run("verify", FILES["report"]).out
+
+
+def test_a_rate_for_anonymous_labels_holds_if_it_is_the_manifests(monkeypatch):
+    index = [row["name"] for row in load(FILES["report"])["numbers"]].index("speaker_attributed_wer")
+    today = {f"/numbers/{index}/status": "declared", f"/numbers/{index}/recomputed": None}
+    stays_declared = warning("not-recomputed") | {"pointer": "/metrics/speaker_attributed_wer"}
+    write_more(monkeypatch, "report", today | {"/warnings/-": stays_declared})
+    assert changed("report", {}) == []
+    assert f"/numbers/{index}/recomputed" in changed("report", {f"/numbers/{index}/recomputed": 0.008})
+
+
+def test_the_page_is_handed_the_warnings_of_today(monkeypatch):
+    handed = []
+    monkeypatch.setattr(pages, "render_page", lambda results, options, rename: handed.extend(options))
+    mtp.render_html(FILES["report"])
+    assert (handed[0].problems, [text.partition(":")[0] for text in handed[0].later_warnings]) == (
+        [],
+        ["audio-too-short"],
+    )

@@ -78,6 +78,7 @@ def problems(*results, **options):
 def test_html_hands_each_report_its_own_problems(run):
     edited = change(shutil.copy(REPORT, "out/edited.json"), {"/verified": True})
     assert problems(REPORT, edited) == [[], ["`/verified` is saved as true, but is false when made again"]]
+    assert ">Verified<" not in mtp.render_html(edited)
     assert (run("html", REPORT).err, "does not pass `mtp verify`" in run("html", edited).err) == ("", True)
 
 
