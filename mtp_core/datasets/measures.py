@@ -12,9 +12,9 @@ from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
 from mtp_core.metrics.basic import without_punctuation
 from mtp_core.notes.checkers import Checker, Claim
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.markdown import task_of
 from mtp_core.notes.matching import match
 from mtp_core.notes.rows import ACTIONS, SUMMARY, Note
+from mtp_core.notes.tasks import task_of
 from mtp_core.notes.terms import sentences
 from mtp_core.scoring.api import score
 from mtp_core.transcripts.transcript import Transcript

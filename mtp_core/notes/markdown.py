@@ -1,269 +1,171 @@
-"""Notes as people and products write them: headings, bullets, tables and paragraphs."""
+"""Markdown and plain text as lines with their layout."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
-from mtp_core.base.wording import quote
-from mtp_core.notes import vocabulary as known
-from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS, SUMMARY, Note, Notes, stated
-from mtp_core.notes.terms import sentences
-from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import looks_like_name
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-_SKIPPED = "skipped"
-# The level of a heading that is only bold or plain text: below `######`.
-_UNRANKED = 7
-_TITLES = {
-    ACTIONS: r"action(?:s| items?| points?)|tasks?|to[- ]?dos?|next steps|follow[- ]?ups?",
-    DECISIONS: r"decisions?(?: made| taken)?|resolutions?|agreements?",
-    QUESTIONS: r"(?:open|unresolved|outstanding) (?:questions?|issues?|items|points)|questions|parking lot",
-    MEMORY: r"memory(?: entities)?|memories|entities|facts to remember",
-    SUMMARY: r"summary|overview|notes|details|discussion|highlights|(?:key|main) (?:points|takeaways)|takeaways|recap",
-    _SKIPPED: r"attendees|participants|present|invited|absent|agenda|date|time|location|transcript",
-}
-_QUALIFIER = r"(?:(?: and| &| for| from| [—–-]|:) .*| ?\(.*)?"
-_DISOWNED = re.compile(r"(?i)(?:not|non|excluded|ignored)\b")
-_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*|\*\*([^*]+?)\*\*:?|__([^_]+?)__:?")
-_FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]+:.*\n|[ \t]+\S.*\n)++---$", re.MULTILINE)
-# Images and time stamps.
-_NO_CLAIM = re.compile(r"(?:!\[[^\]\n]*\]| ?\[\d+:\d\d(?::\d\d)?\])(?:\([^)\n]*\))?| ?\(\d\d:\d\d(?::\d\d)?\)")
-_BULLET = re.compile(r"(?:[-*+•◦▪–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s*)?|[☐☑☒]\s*")
-_RULE = re.compile(r"[-=*_|:\s]{3,}|```.*")
-_NOTHING = re.compile(
-    r"(?i)(?:none|n/?a|nothing|no (?:open )?(?:action items|actions|decisions|questions))(?: \w+){0,2}\.?"
+from mtp_core.base.notices import refusal
+from mtp_core.notes.lines import BULLET_MARKS, Line, Run, ends_sentence, with_text
+
+_DEEPEST = 60
+_LONGEST_BLOCK = 100_000
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]++:.*+\n|[ \t]++\S.*+\n|- .*+\n)++---$", re.MULTILINE)
+_PASTED_BULLET = re.compile(rf"^([ \t]*+)(?:[{BULLET_MARKS}][ \t]++|[•●▪\uf0b7])", re.MULTILINE)
+_PASTED_INNER_BULLET = re.compile(r"^[ \t]*+[o§](?:\t| {2})[ \t]*+", re.MULTILINE)
+_LINK_TARGET = re.compile(r"^\[[^\[\]\n]++\]: <?(?:https?|data|mailto):\S++$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_LEFTOVER_MARKUP = re.compile(
+    r"\*\*|!\[[^\[\]]*+\]\[[^\[\]]*+\]| ?\{#[^{}]*+\}"
+    r"|</?(?:b|i|u|p|em|strong|span|div|details|summary)(?: \w+=[^<>]*+)?>"
 )
-_CITATION = re.compile(r"\s*\[((?:[A-Za-z][\w-]*\d[,; ]*)+)\](?!\()")
-_FIELD = re.compile(
-    r"(?i)[\s,;|(\[—–-]{0,8}\b(owner|assignee|assigned to|due(?: date)?|deadline)\s*:\s*"
-    r"([^,;|()\[\]]*?(?:, \d{4})?)\s*(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
-)
-_OWNER_FIRST = re.compile(
-    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)"
-    r"|@(\w+(?: [A-Z][a-z]+(?= [a-z]))?)\s+(.+)"
-)
-_OWNER_LAST = re.compile(r"(.+?)\s*(?:\(@?([^(),]{1,40})(?:,\s*([^()]+))?\)|\s(?:[—–-]\s|@)@?([^—–-]{1,40}?))\.?")
-_WHEN = "|".join(
-    [*known.DAYS, *known.MONTHS, r"next\b", r"end of\b", r"eo[dwm]\b", r"\d{4}-\d\d", r"\d{1,2}(?:st|nd|rd|th|/\d)"]
-)
-_DUE = re.compile(
-    rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+"
-    rf"((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
-    r"|(today|tomorrow|next \w+))\)?\.?$"
-)
-_COLUMNS = {
-    "owner": r"owner|assignee|who|responsible|name|dri|assigned to",
-    "due": r"due.*|deadline|when|date|eta",
-    "": r"#|no\.?|id|status|priority",
-}
+_HTML_BREAK = re.compile(r"<br ?/?>")
+_RULE = re.compile(r"[-=*_|:\s─━—]{3,}|(?:```|~~~).*")
 
 
-def markdown_notes(draft: Draft) -> Notes:
-    parser = _Parser(draft)
-    text = _NO_CLAIM.sub(
-        "", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.source.text.replace("\xa0", " "))
-    )
-    for number, (line, following) in enumerate(pairwise([*text.split("\n"), ""]), 1):
-        parser.take(number, line, following)
-    rows = [row for block in parser.blocks for row in _finished(*block)]
-    return Notes(rows, frozenset(parser.sections | {row.section for row in rows}), draft.source.path, draft.notices())
+class _Parser(MarkdownIt):
+    def __init__(self) -> None:
+        super().__init__("js-default", {"maxNesting": _DEEPEST})
+        # In notes, an indented line is no code, and `[Mina]: call` defines no link.
+        self.disable(["code", "reference", "strikethrough"])
+        # Text is parsed block by block, once its length is known to be safe.
+        self.core.ruler.disable("inline")
 
-
-def task_of(text: str) -> Note:
-    """A task as a line of text, with its owner and its date where the line gives them."""
-    owner = due = None
-    for name, value in _FIELD.findall(text):
-        if name.lower().startswith("d"):  # `due` or `deadline`
-            due = value
-        else:
-            owner = value
-    text = _FIELD.sub("", text).strip()
-    if owner is None and (match := _OWNER_FIRST.fullmatch(text)) and _is_person(match[1] or match[3].title(), match[0]):
-        owner, text = match[1] or match[3], match[2] or match[4]
-    elif owner is None and (match := _OWNER_LAST.fullmatch(text)) and _is_person(match[2] or match[4], ""):
-        text, owner, due = match[1], match[2] or match[4], due or match[3]
-    if due is None and (match := _DUE.search(text)):
-        text, due = text[: match.start()], match[1] or match[2]
-    return Note(section=ACTIONS, text=text.strip(" .,;") or text, owner=stated(owner), due=stated(due))
-
-
-class _Parser:
-    def __init__(self, draft: Draft) -> None:
-        self.blocks: list[tuple[Note, bool]] = []
-        """Each row, and whether it is a paragraph, which holds a row in each sentence."""
-        self.sections: set[str] = set()
-        self._draft = draft
-        self._section, self._level = SUMMARY, 0
-        self._owner: str | None = None
-        self._columns: list[str] | None = None
-        self._is_open = self._is_transcript = False
-
-    def take(self, number: int, raw: str, following: str) -> None:
-        line = raw.strip().lstrip("> ")
-        bullet = _BULLET.match(line)
-        content = line
-        if bullet:
-            content = line[bullet.end() :]
-        if not line:
-            self._is_open, self._columns = False, None
-        elif _RULE.fullmatch(line) or self._heading(number, line):
-            self._is_open = False
-        elif self._section == _SKIPPED:
-            # A list of names or of agenda items claims nothing. A sentence there does.
-            if line.endswith(".") and len(line.split()) > 2 and not self._is_transcript:
-                self.blocks.append((Note(section=SUMMARY, text=_plain(content)), True))
-        elif line.startswith("|"):
-            self._table_row([_plain(cell) for cell in line.strip("|").split("|")])
-        else:
-            self._text(
-                number,
-                _plain(content),
-                is_bullet=bool(bullet),
-                is_unticked=bool(bullet and bullet[0].strip().endswith(("[ ]", "☐"))),
-                is_indented=raw[0].isspace(),
-                has_children=not raw[0].isspace() and following[:1].isspace() and not _FIELD.search(following),
-            )
-
-    def _heading(self, number: int, line: str) -> bool:
-        """Enter the section that the line opens. False if the line is no heading."""
-        title, level = line, _UNRANKED
-        if match := _HEADING.fullmatch(line):
-            title = match[2] or match[3] or match[4] or ""
-            if match[1]:
-                level = len(match[1])
-        title = re.sub(r"^[\W\d]+|\W+$", "", _plain(title))
-        is_subheading = level > self._level or level == _UNRANKED
-        section = _section_of(title, is_marked=bool(match) or (line.endswith(":") and len(title.split()) <= 4))
-        if section and (match or not _BULLET.match(line) or line[0].isdigit()):
-            self._section, self._level, self._owner = section, level, None
-            self.sections.add(section)
-            self._is_transcript = "transcript" in title.lower()
-            if section == _SKIPPED:
-                self._draft.warn(number, "unknown-section", f"what stands under {quote(title)} is not scored")
-        elif not match or (level == _UNRANKED and (line.rstrip("*_").endswith(".") or _is_a_statement(title))):
-            return False
-        elif _DISOWNED.match(title):
-            self._section, self._level, self._owner = SUMMARY, level, None
-        elif self._section == ACTIONS and is_subheading and _is_person(title, ""):
-            self._owner = title
-        elif level <= self._level or self._section == _SKIPPED:
-            self._section, self._level, self._owner = SUMMARY, level, None
+    def validateLink(self, url: str) -> bool:
+        """No link is followed, so any may be dropped from the text."""
         return True
 
-    def _text(
-        self, number: int, text: str, *, is_bullet: bool, is_unticked: bool, is_indented: bool, has_children: bool
-    ) -> None:
-        label, _, rest = text.partition(": ")
-        inline = None  # The section of a line such as `Decision: ship it`.
-        if rest:
-            inline = _section_of(label, is_marked=False)
-        is_field = self._section == ACTIONS and not _FIELD.sub("", text).strip()
-        is_wrapped = self._is_open and not is_bullet and not inline and (is_indented or text[:1].islower())
-        if self.blocks and is_field:
-            self._extend_last_block(f"; {text}")
-        elif self.blocks and is_wrapped:
-            self._extend_last_block(f" {text}")
-        elif inline == _SKIPPED:
-            self._draft.warn(number, "unknown-section", f"the line {quote(label)} is not scored")
-        elif self._section == ACTIONS and (text.endswith(":") or has_children) and _is_person(text.rstrip(":"), ""):
-            self._owner = text.rstrip(":")
-        elif any(map(str.isalnum, text)) and not text.endswith(":"):
-            section = self._section
-            if inline:
-                section, text = inline, rest
-            if is_unticked and section == SUMMARY:
-                section = ACTIONS
-            self._open_block(section, text, is_bullet=is_bullet)
 
-    def _open_block(self, section: str, text: str, *, is_bullet: bool) -> None:
-        self.sections.add(section)
-        if _NOTHING.fullmatch(text):
-            return
-        note = Note(section=section, text=text)
-        if section == ACTIONS:
-            note = replace(note, owner=self._owner)
-        self.blocks.append((note, not is_bullet and section == SUMMARY))
-        self._is_open = True
-
-    def _extend_last_block(self, text: str) -> None:
-        note, is_paragraph = self.blocks[-1]
-        self.blocks[-1] = replace(note, text=note.text + text), is_paragraph
-
-    def _table_row(self, cells: list[str]) -> None:
-        if self._columns is None:
-            self._columns = [_role_of_column(cell) for cell in cells]
-            return
-        by_role: dict[str, list[str]] = {"text": [], "owner": [], "due": []}
-        for role, cell in zip(self._columns, cells, strict=False):
-            if role and self._section == ACTIONS:
-                by_role[role].append(cell)
-            elif role:
-                by_role["text"].append(cell)
-        text, owner, due = (" ".join(parts).strip() for parts in by_role.values())
-        if text:
-            self.blocks.append((Note(section=self._section, text=text, owner=stated(owner), due=stated(due)), False))
+_BLOCKS = _Parser()
+_FENCED_BLOCKS = _Parser().disable("fence")
 
 
-def _role_of_column(heading: str) -> str:
-    """`owner`, `due` or `text`; empty for a column that is not read."""
-    for role, headings in _COLUMNS.items():
-        if re.fullmatch(headings, heading.lower()):
-            return role
-    return "text"
+def markdown_lines(text: str, path: str) -> tuple[list[Line], list[tuple[int, str]]]:
+    """The lines; and each fenced JSON object, with the line number of its fence."""
+    text = text.replace("\xa0", " ")
+    for unseen in (_FRONT_MATTER, _COMMENT, _LINK_TARGET):
+        text = unseen.sub(lambda match: "\n" * match[0].count("\n"), text)
+    text = _PASTED_INNER_BULLET.sub("    - ", _PASTED_BULLET.sub(r"\1- ", text))
+    reader = _Reader(text.split("\n"), path)
+    reader.read(_BLOCKS.parse(text), 0)
+    return _with_loose_tables(reader.lines), reader.fenced_json
 
 
-def _is_a_statement(title: str) -> bool:
-    has_a_fact = re.search(r"\d|\b(?:is|are|was|were|will|has)\b|ed\b", title)
-    return len(title.split()) > 3 and not title.istitle() and bool(has_a_fact)
+class _Reader:
+    def __init__(self, source: list[str], path: str) -> None:
+        self.lines: list[Line] = []
+        self.fenced_json: list[tuple[int, str]] = []
+        self._source, self._path = source, path
+
+    def read(self, tokens: list[Token], offset: int) -> None:
+        depth, index = 0, offset
+        item: Token | None = None  # The list item whose first line is yet to come.
+        rows: list[tuple[int, list[str]]] = []
+        for position, token in enumerate(tokens):
+            if token.map:
+                index = offset + token.map[0]
+            if token.level >= _DEEPEST - 2:
+                raise refusal(self._path, "input-limit", "lists or quotations are nested too deeply", index + 1)
+            if token.type == "list_item_open":
+                depth, item = depth + 1, token
+            elif token.type == "list_item_close":
+                depth, item = depth - 1, None
+            elif token.type == "fence":
+                self._fence(token.content, index + 1)
+            elif token.type == "tr_open":
+                rows.append((index, []))
+            elif token.type == "table_close":
+                self._table(rows)
+                rows = []
+            elif token.type == "inline" and rows:
+                rows[-1][1].append(token.content)
+            elif token.type == "inline":
+                first = Line(number=index + 1, is_indented=depth > 0)
+                if item:
+                    first, item = replace(first, depth=depth, is_numbered=bool(item.info)), None
+                self._block(tokens[position - 1], token.content, first)
+
+    def _fence(self, content: str, index: int) -> None:
+        """Chat models put a fence around JSON, and around Markdown too."""
+        if re.match(r'\s*\{\s*"', content):
+            self.fenced_json.append((index, content))
+        else:
+            self.read(_FENCED_BLOCKS.parse(content), index)
+
+    def _block(self, opening: Token, content: str, first: Line) -> None:
+        is_hashed = opening.markup.startswith("#")
+        lines = list(self._inline(content, replace(first, level=int(is_hashed))))
+        if opening.type == "heading_open" and lines:
+            # Dashes right below a sentence or a task are meant as a rule, and make no heading of it.
+            is_short = len(lines) == 1 and len(content.split()) < 9
+            if is_hashed or (is_short and not ends_sentence(content) and ": " not in content):
+                lines[-1] = replace(lines[-1], level=int(opening.tag[1]))
+        self.lines += [line for line in lines if (line.text or line.level) and not _RULE.fullmatch(line.text)]
+
+    def _table(self, rows: list[tuple[int, list[str]]]) -> None:
+        """Markdown takes the text right below a table for more rows."""
+        table = [row for row in rows if "|" in self._source[row[0]]]
+        cells = tuple(tuple(self._cell(cell, index) for cell in row) for index, row in table)
+        self.lines.append(Line(number=rows[0][0] + 1, table=cells))
+        for index, row in rows:
+            if "|" not in self._source[index]:
+                self.lines += self._inline(row[0], Line(number=index + 1))
+
+    def _cell(self, content: str, index: int) -> str:
+        return " ".join(line.text for line in self._inline(content, Line(number=index + 1)))
+
+    def _inline(self, content: str, line: Line) -> Iterator[Line]:
+        """A Line for each line of one block's text. `line` has the layout of the first."""
+        if max(map(len, content.split("\n"))) > _LONGEST_BLOCK:
+            message = f"a line is longer than {_LONGEST_BLOCK:,} characters; split it"
+            raise refusal(self._path, "input-limit", message, line.number)
+        runs: list[Run] = []
+        opened = {"strong": 0, "em": 0, "a": 0}
+        for token in _BLOCKS.inline.parse(content, _BLOCKS, {}, []):
+            if token.type in ("softbreak", "hardbreak"):
+                yield with_text(line, _without_leftovers(runs))
+                source = self._source[min(line.number, len(self._source) - 1)]
+                line, runs = Line(number=line.number + 1, after="wrap", is_indented=source[:1].isspace()), []
+                if token.type == "hardbreak":
+                    line = replace(line, after="break")
+            elif token.tag in opened:
+                opened[token.tag] += token.nesting
+            elif token.type != "image":
+                runs.append(Run(token.content, opened["strong"] > 0, opened["em"] > 0, opened["a"] > 0))
+        yield with_text(line, _without_leftovers(runs))
 
 
-def _section_of(title: str, *, is_marked: bool) -> str | None:
-    """A marked heading may hold more words than the title. A bare line must be the title alone."""
-    if _DISOWNED.match(title):
-        return None
-    for section in (*SECTIONS[1:], SUMMARY, _SKIPPED):
-        before, after = "(?:key |meeting |executive )?", ""
-        if is_marked and section in (ACTIONS, DECISIONS, QUESTIONS):
-            before = r"(?:.*\b)?"
-        if is_marked and section != _SKIPPED:
-            after = _QUALIFIER
-        if re.fullmatch(f"{before}(?:{_TITLES[section]}){after}", title.lower()[:100]):
-            return section
-    return None
+def _without_leftovers(runs: list[Run]) -> list[Run]:
+    """Exports hold HTML tags, anchors, and bold marks that Markdown does not accept, as in `**Owner: **Mina`."""
+    if len(runs) == 1 and re.fullmatch(r"(?:\*\*|<b>|<strong>)[^*<]++(?:\*\*|</b>|</strong>):?", runs[0].text):
+        runs = [runs[0]._replace(is_bold=True)]
+    return [run._replace(text=_HTML_BREAK.sub(" ", _LEFTOVER_MARKUP.sub("", run.text))) for run in runs]
 
 
-def _finished(note: Note, is_paragraph: bool) -> list[Note]:
-    texts = [note.text]
-    if is_paragraph:
-        # A citation after a full stop moves before it, so that it stays with its sentence.
-        texts = sentences(re.sub(r"([.?!])((?:\s*\[[^\]]*\d\])+)", r"\2\1", note.text))
-    rows = []
-    for text in texts:
-        cited = tuple(id_ for ids in _CITATION.findall(text) for id_ in re.findall(r"[\w-]+", ids))
-        row = replace(note, text=_CITATION.sub("", text).strip() or text, cited=cited)
-        if row.section == ACTIONS:
-            task = task_of(row.text)
-            row = replace(task, owner=task.owner or row.owner, due=task.due or row.due, cited=cited)
-        elif row.section == MEMORY and ": " in row.text:
-            name, fact = row.text.split(": ", 1)
-            row = replace(row, owner=name, text=fact)
-        rows.append(row)
-    return rows
+def _with_loose_tables(lines: list[Line]) -> list[Line]:
+    """Finds the tables that Markdown does not: those with no rule below their head, and those pasted with tabs."""
+    found: list[Line] = []
+    start = 0
+    while start < len(lines):
+        end = start + 1
+        if head := _loose_cells(lines[start]):
+            while end < len(lines) and lines[end].after != "gap" and _loose_cells(lines[end]):
+                end += 1
+        if head and end > start + 1:
+            found.append(Line(number=lines[start].number, table=tuple(map(_loose_cells, lines[start:end]))))
+        else:
+            found.append(lines[start])
+        start = end
+    return found
 
 
-def _is_person(text: str, line: str) -> bool:
-    """`Talk to finance` and `Send to Omar` name no owner."""
-    words = text.lower().split()
-    if not words:
-        return False
-    first = words[0]
-    is_verb = first in known.TASK_VERBS or (f"{text} to " in line and first.endswith(("ing", "ed")))
-    is_date = first in known.DAYS or (first in known.MONTHS and len(words) > 1) or any(map(str.isdigit, first))
-    if is_verb or is_date or first in ("we", "i"):
-        return False
-    return looks_like_name(text.replace(" and ", " "))
-
-
-def _plain(text: str) -> str:
-    text = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", text)
-    return re.sub(r"\\([^\w\s])", r"\1", re.sub(r"\*\*|__|`|(?<!\w)[*_](?=\w)|(?<=[\w.])[*_](?!\w)", "", text)).strip()
+def _loose_cells(line: Line) -> tuple[str, ...]:
+    if line.depth or line.level:
+        return ()
+    if line.text.startswith("|"):
+        return tuple(cell.strip() for cell in line.text[1:].removesuffix("|").split("|"))
+    if "\t" in line.text and ":\t" not in line.text:
+        return tuple(cell.strip() for cell in line.text.split("\t"))
+    return ()

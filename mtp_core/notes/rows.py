@@ -1,6 +1,7 @@
 """Notes as rows in five sections, from JSON or from a meeting artifact."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -57,12 +58,25 @@ def stated(value: str | None) -> str | None:
     return value
 
 
-def json_notes(draft: Draft) -> Notes:
+def names_a_section(json_text: str, own_meaning: Callable[[str], str | None]) -> bool:
+    """Whether a key of this JSON, which may be damaged, is a section or marks an artifact."""
+    keys = re.findall(r'"([^"\n]{1,40})"\s*+:', json_text)
+    return any(key == "schemaVersion" or _section_of(key, own_meaning) for key in keys)
+
+
+def _section_of(key: str, own_meaning: Callable[[str], str | None]) -> str | None:
+    if own_meaning(key) in SECTIONS:
+        return own_meaning(key)
+    return _ALIASES.get(re.sub("[_ -]", "", key.lower()))
+
+
+def json_notes(draft: Draft, own_meaning: Callable[[str], str | None]) -> Notes:
+    """`own_meaning` gives the meaning of a key that the user named as a heading."""
     document = draft.source.json
     if isinstance(document, dict) and "schemaVersion" in document:
         document = _from_artifact(valid_value(document, ARTIFACT))
     members = document if isinstance(document, dict) else {}
-    sections = {key: _ALIASES.get(re.sub("[_ -]", "", key.lower())) for key in members}
+    sections = {key: _section_of(key, own_meaning) for key in members if own_meaning(key) != "skip"}
     if not any(sections.values()) and document != {}:
         raise draft.refusal((), "unknown-format", f"notes are an object with any of {listing(SECTIONS, 'or')}")
     rows = []

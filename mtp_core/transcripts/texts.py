@@ -26,6 +26,13 @@ class Text(NamedTuple):
 
 
 def read_text(source: TextSource, encoding: str | None = None) -> Text:
+    data, path = read_bytes(source)
+    text, findings = decode(data, path, encoding)
+    return Text(text, path, findings)
+
+
+def read_bytes(source: TextSource) -> tuple[bytes, str]:
+    """The content, and the path to name in messages."""
     path = str(getattr(source, "name", "<text>"))
     if isinstance(source, str) and ("\n" in source or len(source) > 1_000):
         raise UsageError("a string is taken for a path; give the text itself as bytes")
@@ -43,8 +50,7 @@ def read_text(source: TextSource, encoding: str | None = None) -> Text:
         raise UsageError(f"give a path, an open file or bytes, not {type(source).__name__}")
     if data is None or len(data) > MAX_BYTES:
         raise refusal(path, "input-limit", f"the file {TOO_LARGE}")
-    text, findings = decode(data, path, encoding)
-    return Text(text, path, findings)
+    return data, path
 
 
 def named_stream(content: bytes, name: str) -> io.BytesIO:

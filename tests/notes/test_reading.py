@@ -1,7 +1,7 @@
 import pytest
 
-from mtp_core.notes.markdown import task_of
 from mtp_core.notes.reading import read_notes
+from mtp_core.notes.tasks import task_of
 from tests.support import SAMPLES, load
 from tests.transcripts.samples import docx
 

@@ -1,0 +1,161 @@
+"""A task's owner and date, as notes write them in a line of text."""
+
+import re
+
+from mtp_core.notes import vocabulary as known
+from mtp_core.notes.lines import tidy
+from mtp_core.notes.rows import ACTIONS, Note, stated
+from mtp_core.transcripts.labels import looks_like_name
+
+VERBS = known.TASK_VERBS | frozenset(
+    """
+    analyse analyze arrange assign build buy cancel clarify collect compile complete conduct contact coordinate define
+    deliver deploy develop discuss distribute ensure evaluate explore finalise finalize find finish gather identify
+    implement inform install investigate invite notify order organise organize provide publish put remind remove
+    repair replace request reschedule revise upload verify
+    """.split()
+)
+"""What opens a task in the imperative, where a capital does not make a name."""
+
+# A longer line is no task that anyone wrote, and the patterns below take quadratic time at worst.
+_LONGEST_TASK = 1_000
+_GROUP = re.compile(
+    r"(?i)(?:all|the(?: whole| entire)?|each|every|both) (?:\w+ )?(?:team|group|members?|participants?|attendees?)"
+    r"|(?!the\b|ask\b)\w+ (?:team|members)"
+)
+_FIELD = re.compile(
+    r"(?i)[\s,;|(\[—–-]{0,8}\b(owners?|assignee|assigned to|due(?: date)?|deadline)\s*+:\s*+"
+    r"([^,;|()\[\]]{0,200}?(?:, \d{4})?)\s*(?:[)\]]|(?=[,;|(\[]|\s[—–-]\s|\s(?:owner|due|deadline)\b)|\.?$)"
+)
+_OWNER_IN_BRACKETS = re.compile(r"\[@?([^\[\]]{1,80})\]:?\s+(?:[—–-]\s)?(?:to |will )?(.+)")
+_OWNER_AFTER_FULL_STOP = re.compile(r"(.+[.!?])\s\(@?([^()]{1,80})\)\.?")
+_OWNER_FIRST = re.compile(
+    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)"
+    r"|@(\w++(?: [A-Z][a-z]+(?= [a-z]))?)\s+(.+)"
+)
+_OWNER_LAST = re.compile(
+    r"(.+?)\s*(?:\(@?([^(),]{1,40})(?:,\s*([^()]+))?\)|\s(?:[—–-]\s|@)@?((?:[^—–-]|(?<=\w)-(?=\w)){1,40}?))\.?"
+)
+_ASSIGNED = re.compile(r"(?i)(.+?),?\s(?:[—–-]\s)?\(?assigned to @?([^()]{1,40}?)\)?\.?")
+_SEPARATOR = re.compile(r"\s[—–|-]\s")
+_WHEN = "|".join(
+    [*known.DAYS, *known.MONTHS, r"next\b", r"end of\b", r"eo[dwm]\b", r"\d{4}-\d\d", r"\d{1,2}(?:st|nd|rd|th|/\d)"]
+)
+_DATE = re.compile(
+    rf"(?i)(?:(?:by|before|due(?: on| by)?|on)\s)?((?:the |this )?(?:\d{{1,2}}\.?\s)?"
+    rf"(?:(?:{_WHEN})\b|\d{{1,2}}[./]\d|week\b|q[1-4]\b|asap\b)[\w ,./:-]{{0,20}}?)\.?"
+)
+_DUE = re.compile(
+    rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+"
+    rf"((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
+    r"|(today|tomorrow|next \w+))\)?\.?$"
+)
+
+
+def task_of(text: str) -> Note:
+    """A task as a line of text, with its owner and its date where the line gives them."""
+    text = tidy(text)
+    if len(text) > _LONGEST_TASK:
+        return Note(section=ACTIONS, text=text)
+    owner = due = None
+    for name, value in _FIELD.findall(text):
+        if name.lower().startswith("d"):  # `due` or `deadline`
+            due = value
+        else:
+            owner = value.removeprefix("@")
+    text = _FIELD.sub("", text).strip() or text
+    if due is None:
+        text, due = _split_last_date(text)
+    if owner is None:
+        text, owner, due_beside_owner = _split_owner(text)
+        due = due or due_beside_owner
+    if due is None:
+        text, due = _split_last_date(text)
+    if due is None and (match := _DUE.search(text)):
+        text, due = text[: match.start()], match[1] or match[2]
+    return Note(section=ACTIONS, text=text.strip(" .,;") or text, owner=stated(owner), due=stated(due))
+
+
+def is_only_fields(text: str) -> bool:
+    """Whether the line is like `Owner: Mina`, and so belongs to the task above it."""
+    return len(text) <= _LONGEST_TASK and ":" in text and not _FIELD.sub("", text).strip()
+
+
+def is_person(text: str, line: str = "") -> bool:
+    """Whether the text names people. `Talk to finance` and `Send to Omar` name no owner."""
+    words = text.lower().split()
+    if not words:
+        return False
+    first = words[0]
+    is_verb = first in VERBS or (f"{text} to " in line and first.endswith(("ing", "ed")))
+    is_date = first in known.DAYS or (first in known.MONTHS and _is_date(text)) or any(map(str.isdigit, first))
+    if is_verb or is_date or first in ("we", "i"):
+        return False
+    if _GROUP.fullmatch(text):
+        return text[0].isupper() and (not line or f"{text} to " not in line or first in ("all", "the"))
+    return looks_like_name(text.replace(" and ", " "))
+
+
+def _is_date(text: str) -> bool:
+    """`May 5` is a date. `May` and `April Jones` are names."""
+    words = text.lower().split()
+    if words and words[0] in known.MONTHS:
+        return any(map(str.isdigit, text))
+    return bool(_DATE.fullmatch(text))
+
+
+def _split_last_date(text: str) -> tuple[str, str | None]:
+    """The date of `Send the plan - Monday` or `Send the plan (Monday)`."""
+    start, last = 0, ""
+    if separators := list(_SEPARATOR.finditer(text)):
+        start, last = separators[-1].start(), text[separators[-1].end() :]
+    if bracket := re.search(r"\s\(([^(),]{1,40})\)\.?$", text):
+        start, last = bracket.start(), bracket[1]
+    if start and last.strip() and stated(last) is None and len(separators) > 1:
+        return text[:start], None
+    if start and _is_date(last) and (date := _DATE.fullmatch(last)):
+        return text[:start], date[1]
+    return text, None
+
+
+def _split_owner(text: str) -> tuple[str, str | None, str | None]:
+    """The task, its owner, and a date that stands with the owner."""
+    if (match := _OWNER_IN_BRACKETS.fullmatch(text)) and is_person(match[1]):
+        return _without_title(match[2]), match[1], None
+    last = _owner_last(text)
+    if (match := _OWNER_FIRST.fullmatch(text)) and is_person(match[1] or match[3].title(), text):
+        owner, task = match[1] or match[3], match[2] or match[4]
+        # Teams writes `Hinge Order: Order the hinges. (Bram)`.
+        if not last or not (_OWNER_AFTER_FULL_STOP.fullmatch(text) or _is_repeated(owner, last[0][len(owner) :])):
+            return task, owner, None
+    if last:
+        return _without_title(last[0]), last[1], last[2]
+    return text, None, None
+
+
+def _owner_last(text: str) -> tuple[str, str, str | None] | None:
+    if (match := _ASSIGNED.fullmatch(text)) and is_person(match[2]):
+        return match[1], match[2], None
+    task, bar, name = text.rpartition(" | ")
+    if bar and is_person(name):
+        return task, name, None
+    match = _OWNER_LAST.fullmatch(text)
+    if not match or not is_person(match[2] or match[4]):
+        return None
+    if match[3] and is_person(match[3]) and not _DATE.fullmatch(match[3]) and stated(match[3]):
+        return match[1], f"{match[2]}, {match[3]}", None
+    return match[1], match[2] or match[4], match[3]
+
+
+def _without_title(task: str) -> str:
+    """Gemini and Teams put a title before the sentence that states the task."""
+    title, _, sentence = task.partition(": ")
+    is_title = len(title.split()) <= 7 and all(word[0].isupper() for word in title.split() if len(word) > 4)
+    if is_title and sentence[:1].isupper() and len(sentence.split()) > 1:
+        return sentence
+    return task
+
+
+def _is_repeated(label: str, task: str) -> bool:
+    """A title repeats words of its task, which an owner's name does not."""
+    return any(word[:5] in task.lower() for word in label.lower().split() if len(word) > 3) and " " in label
