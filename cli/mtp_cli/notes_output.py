@@ -7,8 +7,8 @@ from typing import Final
 from mtp_cli.tables import MISSING, Table, difference_text, interval_text
 from mtp_core.base.tables import csv_text
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.notes_wording import flagged, range_text, source_text, verdict_text
 from mtp_models.dicts.notes_result import NotesResult
-from mtp_models.dicts.score_result import MetricScore
 
 _ITEM_FIELDS: Final = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
 _MOST_SHOWN = 50
@@ -17,8 +17,11 @@ _MOST_SHOWN = 50
 def tables(results: list[NotesResult]) -> list[Table]:
     rows = []
     for name in results[0]["metrics"]:
-        rows.append([name, get_metric(name).better, *(_cell(result["metrics"][name]) for result in results)])
+        rows.append([name, get_metric(name).better, *(_cell(result, name) for result in results)])
+    rows.append(["copied from the transcript", "", *map(_copied, results)])
     notes = _why_missing(results)
+    if any(result["ranges"] for result in results):
+        notes.append("In brackets: the score if every unclear row went one way, and if every one went the other.")
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
     scores = Table(["Score", "Better", *(result["name"] for result in results)], rows, notes=notes)
     return [*filter(None, map(_faults, results)), scores]
@@ -29,16 +32,26 @@ def csv(results: list[NotesResult]) -> str:
     rows = []
     for result in results:
         for item in result["items"]:
-            rows.append([result["name"], *(item[key] for key in _ITEM_FIELDS), " ".join(item["evidence"])])
-    return csv_text(["system", *_ITEM_FIELDS, "evidence"], rows)
+            cells = [item[key] for key in _ITEM_FIELDS]
+            rows.append([result["name"], *cells, " ".join(item["evidence"]), item["certainty"]])
+    return csv_text(["system", *_ITEM_FIELDS, "evidence", "certainty"], rows)
 
 
-def _cell(score: MetricScore) -> str:
+def _copied(result: NotesResult) -> str:
+    if result["copied"]["rate"] is None:
+        return MISSING
+    return f"{result['copied']['rate']:.3f}"
+
+
+def _cell(result: NotesResult, metric: str) -> str:
+    score = result["metrics"][metric]
     if score["rate"] is None:
         return MISSING
     text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
     if score["interval"] and score["against_first"]:
         text += f"; {difference_text(score['against_first'], digits=3)}"
+    if span := result["ranges"].get(metric):
+        text += f" ({range_text(span)})"
     return text
 
 
@@ -53,17 +66,17 @@ def _why_missing(results: list[NotesResult]) -> list[str]:
 
 
 def _faults(result: NotesResult) -> Table | None:
-    faults = [item for item in result["items"] if item["verdict"] != "supported"]
+    faults = flagged(result["items"])
     if not faults:
         return None
     header = ["Meeting", "Verdict", "Row", "Why", "Evidence"]
     rows = [
         [
             item["meeting"],
-            item["verdict"].replace("_", " "),
+            verdict_text(item),
             _short(", ".join(filter(None, [item["text"], item["owner"], item["due"]]))),
-            _short(item["reason"]),
-            _short(" ".join(item["evidence"]), 24),
+            _short(item["reason"], 100),
+            _short("; ".join(f"{source_text(quote)}: {quote['text']}" for quote in item["excerpts"]), 100),
         ]
         for item in faults[:_MOST_SHOWN]
     ]

@@ -8,6 +8,7 @@ from mtp_models._base import Document
 
 from .common import Count, Sha256, Text
 from .judge_overall import RunFinding
+from .judge_result import Usage
 from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
 
 
@@ -26,6 +27,44 @@ class MeetingCounts(Document):
     """
 
 
+class ScoreRange(Document):
+    """
+    A score with all of its unclear rows going one way, and all going the other. It is no confidence interval.
+    """
+
+    low: int | float
+    """
+    The lowest rate.
+    """
+    high: int | float
+    """
+    The highest rate.
+    """
+    unclear_rows: Count
+    """
+    The rows that make the difference.
+    """
+
+
+class CopiedWords(Document):
+    """
+    The words of the notes that lie in a run of six or more that the transcript has too.
+    """
+
+    rate: float | None
+    """
+    Their share; null if the notes have no words.
+    """
+    copied_words: Count
+    """
+    Their number.
+    """
+    words: Count
+    """
+    All words of the notes.
+    """
+
+
 class Quote(Document):
     """
     One span of the transcript.
@@ -38,6 +77,10 @@ class Quote(Document):
     speaker: str | None
     """
     Its speaker.
+    """
+    start_s: float | None = None
+    """
+    When the span starts; null if it has no time.
     """
     text: str
     """
@@ -97,6 +140,10 @@ class NotesItem(Document):
     """
     Its gravest fault.
     """
+    certainty: Literal["sure", "unclear"] | None = None
+    """
+    `unclear` if the checker cannot tell. A row is surely unsupported only if the transcript says otherwise.
+    """
     reason: str
     """
     Why.
@@ -116,6 +163,10 @@ class NotesItem(Document):
     quotes: list[Quote] | None = None
     """
     For a row with a fault: the first few of the spans that the checker went by.
+    """
+    excerpts: list[Quote] | None = None
+    """
+    For a row that has a fault or is unclear: only the sentences that bear on it. Show these to a reader.
     """
     evidence: list[str]
     """
@@ -151,6 +202,10 @@ class NotesRecipe(Document):
     headings: dict[str, str] | None = None
     """
     The meaning of each heading that the user named.
+    """
+    date: str | None = None
+    """
+    The day of the meeting, as YYYY-MM-DD, if it was given.
     """
     from_result: dict[str, str] | None = None
     """
@@ -277,6 +332,22 @@ class NotesResult(Document):
     meeting_counts: dict[str, dict[str, MeetingCounts]] | None = None
     """
     By meeting and metric, the counts from which a later run pools the meetings that it shares.
+    """
+    ranges: dict[str, ScoreRange] | None = None
+    """
+    For each score that unclear rows could move: how far.
+    """
+    copied: CopiedWords | None = None
+    """
+    How much is copied from the transcript.
+    """
+    usage: Usage | None = None
+    """
+    With a judge: the tokens of every reply of the run, for all of its systems.
+    """
+    cost: float | None = None
+    """
+    With a judge: their price; null without prices or counts.
     """
     meetings: dict[str, dict[str, float | None]]
     """

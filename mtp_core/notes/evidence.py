@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from heapq import nlargest
 from typing import Any, NamedTuple
@@ -31,8 +31,12 @@ class Said(NamedTuple):
 
 
 class IndexedTranscript:
-    def __init__(self, passages: Iterable[Passage], findings: Iterable[Notice] = ()) -> None:
+    def __init__(
+        self, passages: Iterable[Passage], findings: Iterable[Notice] = (), starts_s: Mapping[int, float] | None = None
+    ) -> None:
         self.passages, self.findings = list(passages), list(findings)
+        self.starts_s = starts_s or {}
+        """By the index of each passage that has a time."""
         self.reader = Reader(passage.speaker for passage in self.passages if passage.speaker)
         self.index_of: dict[str, list[int]] = defaultdict(list)
         for index, passage in enumerate(self.passages):
@@ -121,6 +125,6 @@ def evidence_of(source: Any) -> IndexedTranscript:
     frame = transcript.frame
     if not (frame["text"] != "").any():
         raise refusal(transcript.path, "empty", "there are no words in this transcript")
-    return IndexedTranscript(
-        map(Passage, span_ids(frame["id"].to_list()), frame["speaker"], frame["text"]), transcript.findings
-    )
+    passages = map(Passage, span_ids(frame["id"].to_list()), frame["speaker"], frame["text"])
+    starts_s = {index: start / 1e6 for index, start in enumerate(frame["start"]) if start is not None}
+    return IndexedTranscript(passages, transcript.findings, starts_s)

@@ -1,17 +1,72 @@
 """Pairing generated rows with the reference's, one to one, by what they say."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from mtp_core.metrics.assignment import best_pairs
-from mtp_core.notes.rows import Note
+from mtp_core.notes import vocabulary as known
+from mtp_core.notes.dates import days_meant
+from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.rows import SECTIONS, Note
 from mtp_core.notes.terms import OPPOSITES, Reader, Term, date_spellings
 
 SIMILAR = 0.6
 
 _TIE_BREAK = 0.01
 _VAGUE_TIME = {"next", "end", "latest", "due", "befor", "later", "until", "eod"}
+_EVERYONE = re.compile(
+    r"(?i)every(?:one|body)|(?:(?:all|each|every)(?: of)? ?)?(?:the )?(?:whole |entire )?"
+    r"(?:team ?)?(?:group|members?|participants?|attendees?|us|hands)?"
+)
+
+
+class RowsToMatch(NamedTuple):
+    """One meeting's distinct rows, sorted so that equally good matches do not depend on their order in the notes."""
+
+    generated: list[Note]
+    reference: list[Note]
+    evidence: IndexedTranscript
+
+
+@dataclass(frozen=True)
+class Matching:
+    pairs: dict[Note, Note] = field(default_factory=dict)
+    """From a generated row to the reference's row of the same section, one to one."""
+    covered: frozenset[Note] = frozenset()
+    """Rows of the reference that the notes say, though in several rows or in another section."""
+    unclear: frozenset[Note] = frozenset()
+    """Rows of the reference that the notes may say."""
+    is_by_meaning: bool = False
+
+
+@runtime_checkable
+class Matcher(Protocol):
+    """A checker that matches rows by their meaning. With any other, their words are compared."""
+
+    def match_rows(self, meetings: Sequence[RowsToMatch]) -> list[Matching]: ...
+
+
+def match_by_words(rows: RowsToMatch) -> Matching:
+    reader = rows.evidence.reader
+    pairs: dict[Note, Note] = {}
+    for section in SECTIONS:
+        ours, theirs = ([row for row in side if row.section == section] for side in (rows.generated, rows.reference))
+        pairs |= {ours[i]: theirs[j] for i, j in match(ours, theirs, reader).items()}
+
+    def topic(row: Note) -> set[str]:
+        return {term.key for term in reader.terms(row.text) if term.weight >= 0.5}
+
+    # Words cannot tell a paraphrase, so any row that is left over may be one: in its section, or on its topic.
+    spare = [row for row in rows.generated if row not in pairs]
+    sections = {row.section for row in spare}
+    words = {key for row in spare if rows.reference for key in topic(row)}
+    unclear = frozenset(row for row in rows.reference if row.section in sections or len(topic(row) & words) > 1)
+    return Matching(pairs, unclear=unclear)
 
 
 def match(
@@ -79,13 +134,37 @@ def same_owner(first: Note, second: Note, reader: Reader) -> bool:
     return len(ours) == len(theirs) and all(any(_nested(a, b) for b in theirs) for a in ours)
 
 
+def same_people(first: Note, second: Note, reader: Reader) -> bool:
+    """As `same_owner`, and `All team members` is `Everyone`."""
+    return same_owner(first, second, reader) or (is_everyone(first.owner) and is_everyone(second.owner))
+
+
+def is_everyone(owner: str | None) -> bool:
+    return bool(owner and _EVERYONE.fullmatch(owner.strip()))
+
+
 def _owners(note: Note, reader: Reader) -> list[set[str]]:
     names = (note.owner or "").replace(" and ", "&").replace("/", "&").split("&")
     return [_keys(name, reader) for name in names]
 
 
-def same_due(first: Note, second: Note, reader: Reader) -> bool:
+def may_be_same_due(first: Note, second: Note, reader: Reader, held_on: date | None) -> bool:
+    """Whether two dates that are not known to be the same could be so, as `tomorrow` and `Friday` could."""
+    if not first.due or not second.due:
+        return False
+    if held_on and days_meant(first.due, held_on) and days_meant(second.due, held_on):
+        return False
+    ours, theirs = ({term.key for term in reader.terms(row.due or "")} for row in (first, second))
+    kinds = set(known.WEEKDAYS), set(known.MONTHS.values()), {"yesterday", "today", "tomorrow"}
+    return not any(ours & kind and theirs & kind for kind in kinds)
+
+
+def same_due(first: Note, second: Note, reader: Reader, held_on: date | None = None) -> bool:
     """`by Monday` is `Monday`, and so is a date that falls on one."""
+    if held_on:
+        our_days, their_days = (days_meant(row.due or "", held_on) for row in (first, second))
+        if our_days and their_days:
+            return bool(our_days & their_days)
     ours, theirs = (
         [_keys(text, reader) - _VAGUE_TIME or _keys(text, reader) for text in date_spellings(row.due or "")]
         for row in (first, second)

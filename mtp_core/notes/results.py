@@ -6,28 +6,31 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.tally import JudgedMeetings, Tally, details, rate, tallies
+from mtp_core.notes.copying import copied_words
+from mtp_core.notes.excerpts import excerpts, quotes
+from mtp_core.notes.ranges import ranges
+from mtp_core.notes.tally import JudgedMeetings, Tally, counted_tallies, details, rate, tallies
 from mtp_core.notes.verdicts import Item, Meeting
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics
-from mtp_models.dicts.notes_result import MeetingCounts, NotesItem, NotesResult
+from mtp_models.dicts.notes_result import CopiedWords, MeetingCounts, NotesItem, NotesResult
 from mtp_models.dicts.score_result import ScoreGate
-
-_MOST_QUOTES = 5
 
 
 def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> Scores:
     by_meeting = {meeting.id: tallies(meeting, items) for meeting, items in judged}
+    metrics = _pooled(list(by_meeting.values()), checker)
+    findings = _findings(judged) + _leave_out_meetings(by_meeting, metrics)
     # Baselines store this digest, so the `repr` of Passage and of Note must not change.
     truth = [(meeting.evidence.passages, sorted(map(repr, meeting.reference_rows))) for meeting, _ in judged]
     return Scores(
         name=name,
         reference_digest=_digest(truth),
         reference_digests={id_: _digest([of_meeting]) for id_, of_meeting in zip(by_meeting, truth, strict=True)},
-        metrics=_pooled(list(by_meeting.values()), checker),
+        metrics=metrics,
         recordings={id_: _pooled([counts], checker) for id_, counts in by_meeting.items()},
-        findings=_findings(judged),
+        findings=findings,
     )
 
 
@@ -54,6 +57,8 @@ def notes_result(
         "notes_factuality": rates["notes_factuality"],
         "action_item_extraction": rates["action_item_extraction"],
         "metrics": pooled_with_statistics(scores, first, seed=0),
+        "ranges": ranges(judged),
+        "copied": _copied(judged),
         "meetings": {id_: _rates(metrics) for id_, metrics in scores.recordings.items()},
         "reference_digests": scores.reference_digests,
         "meeting_counts": {id_: _counts(metrics) for id_, metrics in scores.recordings.items()},
@@ -66,7 +71,26 @@ def notes_result(
 
 
 def _pooled(meetings: list[dict[str, Tally]], checker: Checker) -> dict[str, Score]:
-    return {id_: _score(id_, [counts[id_] for counts in meetings], checker) for id_ in meetings[0]}
+    return {id_: _score(id_, counted_tallies([counts[id_] for counts in meetings]), checker) for id_ in meetings[0]}
+
+
+def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], pooled: dict[str, Score]) -> list[Notice]:
+    """Empty the counts that a pooled score leaves out, so that its interval does so too."""
+    findings = []
+    for metric, score in pooled.items():
+        lacking = [id_ for id_, counts in by_meeting.items() if counts[metric].lacks_section]
+        if lacking and score.rate is not None:
+            for id_ in lacking:
+                by_meeting[id_][metric] = by_meeting[id_][metric]._replace(total=0)
+            message = f"`{metric}` leaves out {listing(lacking[:10])}, where the reference lacks its section"
+            findings.append(Notice(rule="partial-reference", message=message))
+    return findings
+
+
+def _copied(judged: JudgedMeetings) -> CopiedWords:
+    counts = [copied_words(meeting.generated, meeting.evidence) for meeting, _ in judged]
+    copied, words = map(sum, zip(*counts, strict=True))
+    return {"rate": rate(copied, words), "copied_words": copied, "words": words}
 
 
 def _score(metric_id: str, counts: list[Tally], checker: Checker) -> Score:
@@ -117,13 +141,7 @@ def _rates(metrics: dict[str, Score]) -> dict[str, float | None]:
 
 
 def _with_quotes(meeting: Meeting, item: Item) -> NotesItem:
-    """A row that is at fault quotes the passages behind its verdict."""
     row = item.to_dict(meeting.id)
-    row["quotes"] = []
-    if item.verdict == "supported":
-        return row
-    for id_ in item.evidence[:_MOST_QUOTES]:
-        if indexes := meeting.evidence.index_of.get(id_):
-            passage = meeting.evidence.passages[indexes[0]]
-            row["quotes"].append({"id": passage.id, "speaker": passage.speaker, "text": passage.text})
+    row["quotes"] = quotes(item, meeting.evidence)
+    row["excerpts"] = excerpts(item, meeting.evidence)
     return row

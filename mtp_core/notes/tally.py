@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mtp_core.base.progress import Progress
 from mtp_core.notes.checkers import Check, Checker, Claim
+from mtp_core.notes.matching import Matcher, match_by_words
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY
 from mtp_core.notes.verdicts import Item, Meeting, key_of
 from mtp_models.dicts.notes_result import MatchRates, NotesDetails
@@ -17,6 +18,7 @@ class Tally(NamedTuple):
     total: int
     reason: str | None = None
     """Why it cannot be counted."""
+    lacks_section: bool = False
 
 
 class MatchCounts(NamedTuple):
@@ -32,7 +34,23 @@ def judge_meetings(meetings: Sequence[Meeting], checker: Checker, progress: Prog
         dict.fromkeys(claim for meeting in meetings for claim in meeting.claims(checks, checker.threshold))
     ):
         checks.update(zip(claims, checker.check(claims, progress), strict=True))
-    return [meeting.items(checks, checker.threshold) for meeting in meetings]
+    rows = [meeting.rows_to_match for meeting in meetings]
+    if isinstance(checker, Matcher):
+        matchings = checker.match_rows(rows)
+    else:
+        matchings = list(map(match_by_words, rows))
+    return [
+        meeting.items(checks, checker.threshold, matching)
+        for meeting, matching in zip(meetings, matchings, strict=True)
+    ]
+
+
+def counted_tallies(meetings: list[Tally]) -> list[Tally]:
+    """A meeting whose reference lacks the score's section is left out, if another meeting has something to count."""
+    others = [tally for tally in meetings if not tally.lacks_section]
+    if any(tally.total for tally in others):
+        return others
+    return meetings
 
 
 def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
@@ -46,10 +64,9 @@ def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
 
     def f1(section: str, *, with_details: bool = True) -> Tally:
         matched, generated, wanted = matches(meeting, items, section, with_details=with_details)
-        reason = no_reference
         if meeting.reference and section not in meeting.reference.sections and generated:
-            reason = f"the reference has no section `{section}`"
-        return Tally(2 * matched, generated + wanted, reason)
+            return Tally(0, generated, f"the reference has no section `{section}`", lacks_section=True)
+        return Tally(2 * matched, generated + wanted, no_reference)
 
     return {
         "summary_factuality": _share([item.is_supported for item in summary], len(summary)),

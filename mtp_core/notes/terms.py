@@ -20,15 +20,15 @@ Kind = Literal["word", "number", "date", "name"]
 
 LIGHT_WEIGHT = 0.2
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = regex.compile(
     r"(?P<speaker>\x00\d+)"
     r"|(?P<number>(?:(?<![\w%])-(?=[$€£]?\d)[$€£]?)?\d+(?:[.:]\d+|,\d{3}(?!\d)|,\d\d?(?!\d))*"
     r"(?:st|nd|rd|th|\s?(?:bn|thousand|million|billion)|[kKmMB](?![A-Za-z]))?(?![a-z]{3})(?:(?![a-z])|(?=[ap]m)|(?<=\d)))"
     r"|(?P<date>(?:周|星期)[一二三四五六日天]|[今明昨]天)|(?P<numeral>[〇一二三四五六七八九十百千万亿两]+)"
     r"|(?P<denial>[不没未无别]|ない|ません|ไม่)"
-    rf"|(?P<unspaced>(?:(?![不没未无别〇一二三四五六七八九十百千万亿两]|周[一二三四五六日]|星期|[今明昨]天|ない|ません|ไม่)[{_UNSPACED}])+)"
-    rf"|(?P<word>[[\p{{L}}\p{{M}}\d]--[{_UNSPACED}]]+(?:\+\+|#)?)|(?P<symbol>[%$€£¥<>])|(?P<comma>,)",
+    rf"|(?P<unspaced>(?:(?![不没未无别〇一二三四五六七八九十百千万亿两]|周[一二三四五六日]|星期|[今明昨]天|ない|ません|ไม่)[{UNSPACED}])+)"
+    rf"|(?P<word>[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]+(?:\+\+|#)?)|(?P<symbol>[%$€£¥<>])|(?P<comma>,)",
     regex.V1,
 )
 _SENTENCE_END = regex.compile(

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from mtp_core.base.wording import listing, quote
 from mtp_core.notes.checkers import Check, Claim
+from mtp_core.notes.dates import spoken_forms
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.matching import match, same_due, same_owner
-from mtp_core.notes.rows import ACTIONS, MEMORY, SECTIONS, Note, Notes
-from mtp_core.notes.terms import date_spellings
+from mtp_core.notes.matching import Matching, RowsToMatch, may_be_same_due, same_due, same_owner, same_people
+from mtp_core.notes.rows import ACTIONS, MEMORY, Note, Notes
 from mtp_models.dicts.notes_result import NotesItem
 
 Verdict = Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"]
@@ -39,6 +40,12 @@ class Item:
     has_same_details: bool = False
     score: float | None = None
     evidence: tuple[str, ...] = ()
+    excerpts: list[tuple[int, str]] | None = None
+    is_sure: bool = True
+    """Of the verdict."""
+    is_support_sure: bool = True
+    is_grounding_sure: bool = True
+    may_have_same_details: bool = False
 
     def to_dict(self, meeting: str) -> NotesItem:
         note = self.note
@@ -50,6 +57,7 @@ class Item:
             "due": note.due,
             "cited": list(note.cited),
             "verdict": self.verdict,
+            "certainty": "sure" if self.is_sure else "unclear",
             "reason": self.reason,
             "supported": self.is_supported,
             "grounded": self.is_grounded,
@@ -65,6 +73,7 @@ class Meeting:
     generated: Notes
     reference: Notes | None
     evidence: IndexedTranscript
+    held_on: date | None = None
 
     def claims(self, checks: Mapping[Claim, Check], threshold: float) -> Iterator[Claim]:
         """What must be checked next. A claim is put to the whole transcript only if its citation fails it."""
@@ -76,11 +85,14 @@ class Meeting:
                 elif not cited or not _passes(_best(checks, spellings, cited), threshold):
                     yield from (claim for claim in spellings if claim not in checks)
 
-    def items(self, checks: Mapping[Claim, Check], threshold: float) -> list[Item]:
-        items = [self._item(note, checks, threshold) for note in self.generated.rows]
-        matched = set(self._counterparts.values())
-        omitted = [row for row in self.reference_rows if row not in matched]
-        return items + [Item(note=row, verdict="omitted", reason="no generated row says this") for row in omitted]
+    def items(self, checks: Mapping[Claim, Check], threshold: float, matching: Matching) -> list[Item]:
+        items = []
+        for note in self.generated.rows:
+            outcomes = list(self._outcomes(note, checks, threshold))
+            item = self._against_reference(_against_transcript(note, outcomes, threshold), matching)
+            items.append(self._with_citations(item, outcomes[0].by_citation, threshold))
+        found = {*matching.pairs.values(), *matching.covered}
+        return items + [_omitted(row, matching) for row in self.reference_rows if row not in found]
 
     @cached_property
     def reference_rows(self) -> list[Note]:
@@ -88,17 +100,10 @@ class Meeting:
             return []
         return list(dict.fromkeys(map(key_of, self.reference.rows)))
 
-    @cached_property
-    def _counterparts(self) -> dict[Note, Note]:
-        pairs: dict[Note, Note] = {}
-        for section in SECTIONS:
-            # Sorted, so that equally good matches do not depend on the order of the rows.
-            ours, theirs = (
-                sorted({key_of(row) for row in rows if row.section == section}, key=repr)
-                for rows in (self.generated.rows, self.reference_rows)
-            )
-            pairs |= {ours[i]: theirs[j] for i, j in match(ours, theirs, self.evidence.reader).items()}
-        return pairs
+    @property
+    def rows_to_match(self) -> RowsToMatch:
+        generated = sorted(set(map(key_of, self.generated.rows)), key=repr)
+        return RowsToMatch(generated, sorted(self.reference_rows, key=repr), self.evidence)
 
     def _steps(self, note: Note) -> Iterator[tuple[Verdict, list[Claim]]]:
         """The row's claims, each with the verdict if it fails. A claim holds if any of its spellings holds."""
@@ -112,10 +117,10 @@ class Meeting:
         if note.section == ACTIONS and note.owner:
             yield "wrong_owner", [Claim(text=f"{note.owner} will {task}.", evidence=self.evidence, subject=note.owner)]
         if note.due:
-            dates = [date.removeprefix("by ").removeprefix("By ") for date in date_spellings(note.due)]
+            dates = [day.removeprefix("by ").removeprefix("By ") for day in spoken_forms(note.due, self.held_on)]
             yield (
                 "wrong_date",
-                [Claim(text=f"Someone will {task} by {date}.", evidence=self.evidence, subject=date) for date in dates],
+                [Claim(text=f"Someone will {task} by {day}.", evidence=self.evidence, subject=day) for day in dates],
             )
 
     def _cited(self, note: Note) -> frozenset[int]:
@@ -132,44 +137,82 @@ class Meeting:
             else:
                 yield _Outcome(verdict, _best(checks, spellings, None), by_citation)
 
-    def _item(self, note: Note, checks: Mapping[Claim, Check], threshold: float) -> Item:
-        outcomes = list(self._outcomes(note, checks, threshold))
-        failed = [outcome for outcome in outcomes if not _passes(outcome.check, threshold)]
-        verdict: Verdict = "supported"
-        check = outcomes[0].check
-        if failed:
-            verdict, check = failed[0].verdict_if_failed, failed[0].check
-        is_supported: bool | None = not failed
-        if check.score is None:
-            verdict, is_supported = "unscored", None
-        unknown_spans = [id_ for id_ in note.cited if id_ not in self.evidence.index_of]
-        is_grounded = not unknown_spans and _is_grounded(outcomes[0].by_citation, threshold)
-        counterpart = self._counterparts.get(key_of(note))
-        has_owner = counterpart is not None and same_owner(note, counterpart, self.evidence.reader)
-        has_due = counterpart is not None and same_due(note, counterpart, self.evidence.reader)
-
-        # A row that the transcript supports can still differ from the reference, or cite the wrong spans.
-        reason = check.reason
-        if is_supported:
-            if counterpart and note.section == ACTIONS and not has_owner:
-                verdict, reason = "wrong_owner", _reference_has("owner", counterpart.owner)
-            elif counterpart and note.section == ACTIONS and not has_due:
-                verdict, reason = "wrong_date", _reference_has("date", counterpart.due)
-            elif unknown_spans:
-                verdict, reason = "bad_citation", f"the transcript has no span {listing(unknown_spans)}"
-            elif note.cited and is_grounded is False:
-                verdict, reason = "bad_citation", "the cited spans do not support it, though others do"
-        return Item(
-            note=note,
-            verdict=verdict,
-            reason=reason,
-            is_supported=is_supported,
-            is_grounded=is_grounded,
+    def _against_reference(self, item: Item, matching: Matching) -> Item:
+        """A row that the transcript supports can still differ from the reference."""
+        note, reader = item.note, self.evidence.reader
+        counterpart = matching.pairs.get(key_of(note))
+        if counterpart is None:
+            return item
+        may_have_owner = same_people(note, counterpart, reader)
+        has_owner = same_owner(note, counterpart, reader) or (may_have_owner and matching.is_by_meaning)
+        has_due = same_due(note, counterpart, reader, self.held_on)
+        may_have_due = has_due or may_be_same_due(note, counterpart, reader, self.held_on)
+        item = replace(
+            item,
             counterpart=counterpart,
             has_same_details=has_owner and has_due,
-            score=check.score,
-            evidence=tuple(check.evidence),
+            may_have_same_details=may_have_owner and may_have_due,
         )
+        if not item.is_supported or note.section != ACTIONS or item.has_same_details:
+            return item
+        if not has_owner:
+            reason = _reference_has("owner", counterpart.owner)
+            return replace(item, verdict="wrong_owner", reason=reason, is_sure=not may_have_owner)
+        reason = _reference_has("date", counterpart.due)
+        return replace(item, verdict="wrong_date", reason=reason, is_sure=not may_have_due)
+
+    def _with_citations(self, item: Item, by_citation: Check | None, threshold: float) -> Item:
+        if unknown := [id_ for id_ in item.note.cited if id_ not in self.evidence.index_of]:
+            item = replace(item, is_grounded=False)
+            reason = f"the transcript has no span {listing(unknown)}"
+        else:
+            is_sure = by_citation is None or _is_sure(by_citation, threshold)
+            item = replace(item, is_grounded=_is_grounded(by_citation, threshold), is_grounding_sure=is_sure)
+            reason = "the cited spans do not support it, though others do"
+        if item.verdict == "supported" and item.note.cited and item.is_grounded is False:
+            return replace(item, verdict="bad_citation", reason=reason, is_sure=item.is_grounding_sure)
+        return item
+
+
+def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) -> Item:
+    failed = [outcome for outcome in outcomes if not _passes(outcome.check, threshold)]
+    verdict: Verdict = "supported"
+    check = outcomes[0].check
+    is_supported: bool | None = not failed
+    if failed:
+        verdict, check = failed[0].verdict_if_failed, failed[0].check
+        # One contradicted claim condemns a row.
+        telling = next((outcome.check for outcome in failed if outcome.check.is_contradicted), check)
+    else:
+        # One doubtful claim puts a row in doubt.
+        telling = next((outcome.check for outcome in outcomes if outcome.check.is_doubtful), check)
+    if check.score is None:
+        verdict, is_supported, telling = "unscored", None, check
+    is_sure = _is_sure(telling, threshold)
+    return Item(
+        note=note,
+        verdict=verdict,
+        reason=telling.reason,
+        is_supported=is_supported,
+        score=check.score,
+        evidence=tuple(check.evidence),
+        excerpts=telling.excerpts,
+        is_sure=is_sure,
+        is_support_sure=is_sure,
+    )
+
+
+def _omitted(row: Note, matching: Matching) -> Item:
+    if row in matching.unclear:
+        reason = "no row of the notes was found to say this, though one may in other words"
+        return Item(note=row, verdict="omitted", reason=reason, is_sure=False)
+    return Item(note=row, verdict="omitted", reason="no row of the notes says this")
+
+
+def _is_sure(check: Check, threshold: float) -> bool:
+    if _passes(check, threshold):
+        return not check.is_doubtful
+    return check.is_contradicted
 
 
 def key_of(note: Note) -> Note:

@@ -68,6 +68,7 @@ DAYS = _pairs("""
     friday=friday,fridays,fri,周五,星期五 saturday=saturday,saturdays,周六,星期六 sunday=sunday,sundays,周日,星期天
     today=today,tonight,今天 tomorrow=tomorrow,明天 yesterday=yesterday,昨天
 """)
+WEEKDAYS = list(dict.fromkeys(DAYS.values()))[:7]
 MONTHS = _pairs("""
     january=january,jan february=february,feb march=march,mar april=april,apr may=may june=june,jun july=july,jul
     august=august,aug september=september,sep,sept october=october,oct november=november,nov december=december,dec

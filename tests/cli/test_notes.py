@@ -32,7 +32,7 @@ def test_every_row_of_the_sample_gets_its_verdict(run):
         "lexical",
         1,
     )
-    assert "the evidence has `4000`, not `5,000`" in run("notes", *MEETING).out
+    assert "the transcript says `4000` where the notes say `5,000`" in run("notes", *MEETING).out
 
 
 def test_an_artifact_is_checked_against_its_own_transcript(run):

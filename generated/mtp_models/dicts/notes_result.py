@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Sha256, Text
 from .judge_overall import RunFinding
+from .judge_result import Usage
 from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
 
 
@@ -23,6 +24,44 @@ class MeetingCounts(TypedDict):
     """
 
 
+class ScoreRange(TypedDict):
+    """
+    A score with all of its unclear rows going one way, and all going the other. It is no confidence interval.
+    """
+
+    low: float
+    """
+    The lowest rate.
+    """
+    high: float
+    """
+    The highest rate.
+    """
+    unclear_rows: Count
+    """
+    The rows that make the difference.
+    """
+
+
+class CopiedWords(TypedDict):
+    """
+    The words of the notes that lie in a run of six or more that the transcript has too.
+    """
+
+    rate: float | None
+    """
+    Their share; null if the notes have no words.
+    """
+    copied_words: Count
+    """
+    Their number.
+    """
+    words: Count
+    """
+    All words of the notes.
+    """
+
+
 class Quote(TypedDict):
     """
     One span of the transcript.
@@ -35,6 +74,10 @@ class Quote(TypedDict):
     speaker: str | None
     """
     Its speaker.
+    """
+    start_s: NotRequired[float | None]
+    """
+    When the span starts; null if it has no time.
     """
     text: str
     """
@@ -94,6 +137,10 @@ class NotesItem(TypedDict):
     """
     Its gravest fault.
     """
+    certainty: NotRequired[Literal["sure", "unclear"]]
+    """
+    `unclear` if the checker cannot tell. A row is surely unsupported only if the transcript says otherwise.
+    """
     reason: str
     """
     Why.
@@ -113,6 +160,10 @@ class NotesItem(TypedDict):
     quotes: NotRequired[list[Quote]]
     """
     For a row with a fault: the first few of the spans that the checker went by.
+    """
+    excerpts: NotRequired[list[Quote]]
+    """
+    For a row that has a fault or is unclear: only the sentences that bear on it. Show these to a reader.
     """
     evidence: list[str]
     """
@@ -148,6 +199,10 @@ class NotesRecipe(TypedDict):
     headings: NotRequired[dict[str, str]]
     """
     The meaning of each heading that the user named.
+    """
+    date: NotRequired[str]
+    """
+    The day of the meeting, as YYYY-MM-DD, if it was given.
     """
     from_result: NotRequired[dict[str, str]]
     """
@@ -274,6 +329,22 @@ class NotesResult(TypedDict):
     meeting_counts: NotRequired[dict[str, dict[str, MeetingCounts]]]
     """
     By meeting and metric, the counts from which a later run pools the meetings that it shares.
+    """
+    ranges: NotRequired[dict[str, ScoreRange]]
+    """
+    For each score that unclear rows could move: how far.
+    """
+    copied: NotRequired[CopiedWords]
+    """
+    How much is copied from the transcript.
+    """
+    usage: NotRequired[Usage | None]
+    """
+    With a judge: the tokens of every reply of the run, for all of its systems.
+    """
+    cost: NotRequired[float | None]
+    """
+    With a judge: their price; null without prices or counts.
     """
     meetings: dict[str, dict[str, float | None]]
     """

@@ -29,6 +29,12 @@ class Check:
     reason: str
     evidence: list[str] = field(default_factory=list)
     """The ids of the passages that it rests on."""
+    is_contradicted: bool = False
+    """The transcript says otherwise. A low score without this means only that no support was found."""
+    is_doubtful: bool = False
+    """Even if the score passes, a part of the claim may lack support."""
+    excerpts: list[tuple[int, str]] | None = None
+    """What to show a reader, best first: a passage's index, and words of it. With None, shared words decide."""
 
 
 class Checker(Protocol):

@@ -21,12 +21,15 @@ _CONTRADICTED, _DOUBTED = 0.6, 0.78
 _CLOSE_TO_THE_BEST = 0.8
 _MOST_ANCHORS = 6
 _SHORT_CLAIM = 4
+_ON_TOPIC = 0.75
 
 
 class _Fault(NamedTuple):
     factor: float
     """What the score is multiplied by."""
     reason: str
+    is_contradiction: bool = False
+    """The passage says otherwise, and does not merely lack something."""
 
 
 class _Reading(NamedTuple):
@@ -36,10 +39,12 @@ class _Reading(NamedTuple):
     faults: list[_Fault]
     missing: list[str]
     passages: set[int]
+    is_on_topic: bool = False
+    """The sentence has the clause's words, so a detail that differs is no chance."""
 
     @property
     def score(self) -> float:
-        return self.coverage * min((factor for factor, _ in self.faults), default=1)
+        return self.coverage * min((fault.factor for fault in self.faults), default=1)
 
 
 @dataclass(frozen=True)
@@ -65,18 +70,30 @@ def _check(claim: Claim) -> Check:
     coverage = sum(reading.coverage * weight for reading, weight in zip(readings, weights, strict=True)) / sum(weights)
     faults = sorted(fault for reading in readings for fault in reading.faults)
     missing = list(dict.fromkeys(word for reading in readings for word in reading.missing))
+    contradictions = [
+        fault for reading in readings for fault in reading.faults if fault.is_contradiction and reading.is_on_topic
+    ]
     score = coverage
     if faults:
         score *= faults[0].factor
-        reason = faults[0].reason
+    # A fault that is found in a passage on another topic would only mislead.
+    doubts = [fault for reading in readings for fault in reading.faults if reading.is_on_topic]
+    if contradictions or doubts:
+        reason = (contradictions or doubts)[0].reason
     elif missing:
-        reason = f"the evidence lacks {listing(missing[:6])}"
-    elif coverage < LexicalChecker.threshold:
-        reason = "its words are not said together"
+        reason = f"no passage was found that says this with {listing(missing[:6], 'or')}"
+    elif faults or coverage < LexicalChecker.threshold:
+        reason = "its words occur in the transcript, but no one passage says this"
     else:
-        reason = "its words are in the evidence"
+        reason = "the transcript says this in much the same words"
     passages = sorted({index for reading in readings for index in reading.passages})
-    return Check(score=round(score, 6), reason=reason, evidence=[claim.evidence.passages[i].id for i in passages])
+    return Check(
+        score=round(score, 6),
+        reason=reason,
+        evidence=[claim.evidence.passages[i].id for i in passages],
+        is_contradicted=bool(contradictions),
+        is_doubtful=bool(missing or faults),
+    )
 
 
 def _check_bare(claim: Claim) -> Check:
@@ -128,7 +145,7 @@ def _readings(claim: Claim, clause: Clause, claim_keys: frozenset[str]) -> Itera
     if not found:
         faults = []
         if words := [term.text for term in clause.terms if term.weight >= 0.5]:
-            faults.append(_Fault(_CONTRADICTED, f"nothing in the evidence is about {listing(words[:6])}"))
+            faults.append(_Fault(_CONTRADICTED, f"nothing in the transcript is about {listing(words[:6])}"))
         yield _Reading(coverage=0, faults=faults, missing=[], passages=set())
         return
     said = claim.evidence.said
@@ -194,7 +211,16 @@ class _Comparison:
             *self._names(),
             *self._certainty(),
         ]
-        return _Reading(sum(earned) / sum(term.weight for term in counted), faults, missing, passages)
+        coverage = sum(earned) / sum(term.weight for term in counted)
+        return _Reading(coverage, faults, missing, passages, self._is_on_topic())
+
+    def _is_on_topic(self) -> bool:
+        words = {term.key for term in self._clause.terms if term.kind == "word" and term.weight >= 0.5}
+        said = self._anchor.clause.keys
+        found = {key for key in words if key in self._sentence_keys or said & OPPOSITES.get(key, set())}
+        # One word in common proves little, unless the passage has no other.
+        others = {term.key for term in self._anchor.clause.terms if term.kind == "word" and term.weight >= 0.5} - words
+        return len(found) >= _ON_TOPIC * len(words) and (len(found) > 1 or not others)
 
     def _credit(self, term: Term) -> tuple[float, int | None]:
         """How far the term counts as said, and the nearby passage that says it."""
@@ -222,10 +248,12 @@ class _Comparison:
         shared = ours.keys & theirs.keys
         claim_negates = any(term.is_negated for term in ours.terms if term.key in shared)
         evidence_negates = any(term.is_negated for term in theirs.terms if term.key in shared)
+        # `Can't we ship?` and `I don't know if we ship` deny nothing.
+        is_plain = not theirs.is_question and not theirs.words & (known.HEDGES | {"know", "sure"})
         if claim_negates and not evidence_negates:
-            yield _Fault(_CONTRADICTED, "the claim negates this, and the evidence does not")
+            yield _Fault(_CONTRADICTED, "the notes deny this, but the transcript states it", is_plain)
         if evidence_negates and not claim_negates:
-            yield _Fault(_CONTRADICTED, "the evidence negates this, and the claim does not")
+            yield _Fault(_CONTRADICTED, "the notes state this, but the transcript denies it", is_plain)
         for term in ours.terms:
             opposites = OPPOSITES.get(term.key, ())
             rivals = [other for other in theirs.terms if other.key in opposites and other.key not in self._claim_keys]
@@ -247,7 +275,7 @@ class _Comparison:
             if rivals and (term.weight < 1 or term.key not in self._sentence_keys or len(same_kind) > 1):
                 yield _replaced(_CONTRADICTED, rivals[0], term)
             elif term.weight == 1 and self._credit(term)[1] is None:
-                yield _Fault(_CONTRADICTED, f"{quote(term.text)} is not in the evidence")
+                yield _Fault(_CONTRADICTED, f"the closest passage does not mention {quote(term.text)}")
 
     def _order(self) -> Iterator[_Fault]:
         """`Mina pays Omar` has every word of `Omar pays Mina`."""
@@ -262,7 +290,7 @@ class _Comparison:
                 moved |= {our_term.key, their_term.key}
         for kind in "number", "date", "name":
             if moved and moved <= {term.key for term in ours.terms if term.kind == kind}:
-                yield _Fault(_CONTRADICTED, f"the evidence has these {kind}s the other way round")
+                yield _Fault(_CONTRADICTED, f"the transcript has these {kind}s the other way round", True)
 
     def _swaps(self) -> Iterator[_Fault]:
         """In a short claim, or beside a number, another word in a word's place is no mere paraphrase."""
@@ -275,7 +303,7 @@ class _Comparison:
                     continue
                 for shared, other in pairwise(theirs[::direction]):
                     if shared.key == beside.key and other.kind == "word" and other.key not in self._claim_keys:
-                        yield _replaced(_DOUBTED, other, term)
+                        yield _Fault(_DOUBTED, f"the closest passage does not say {quote(term.text)}")
 
     def _names(self) -> Iterator[_Fault]:
         """Names that the anchor lacks, unless the anchor's speaker bears the name."""
@@ -295,9 +323,9 @@ class _Comparison:
                 yield _replaced(_CONTRADICTED, others[0], term)
             elif speaker and is_subject and claims_to_speak:
                 factor = _DOUBTED if self._reporter else _CONTRADICTED
-                yield _Fault(factor, f"{quote(speaker)} says this, not {quote(term.text)}")
+                yield _Fault(factor, f"{quote(speaker)} says this, not {quote(term.text)}", term.key.startswith("@"))
             elif not self._is_named_nearby(term, is_subject=is_subject):
-                yield _Fault(_CONTRADICTED, f"{quote(term.text)} is not in the evidence")
+                yield _Fault(_CONTRADICTED, f"the closest passage does not mention {quote(term.text)}")
 
     def _is_name(self, term: Term) -> bool:
         if term.key.startswith("@"):
@@ -322,10 +350,13 @@ class _Comparison:
         if ours.is_question or is_hedged or is_reported:
             return
         if theirs.is_question and (reply & known.DISSENT or not reply & known.ASSENT):
-            yield _Fault(_DOUBTED, "the evidence only asks this")
+            yield _Fault(_DOUBTED, "the meeting only asks this")
         elif theirs.words & known.HEDGES and not reply & known.ASSENT:
-            yield _Fault(_DOUBTED, f"the evidence is not certain of this ({quote(min(theirs.words & known.HEDGES))})")
+            yield _Fault(_DOUBTED, f"the speaker is not certain, and says {quote(min(theirs.words & known.HEDGES))}")
 
 
 def _replaced(factor: float, said: Term, claimed: Term) -> _Fault:
-    return _Fault(factor, f"the evidence has {quote(said.text)}, not {quote(claimed.text)}")
+    # `Friday` may be `March 12`, and the `one` of `the one we saw` counts nothing.
+    is_weekday = [term.key in known.WEEKDAYS for term in (said, claimed)]
+    is_rival = min(said.weight, claimed.weight) == 1 and is_weekday[0] == is_weekday[1]
+    return _Fault(factor, f"the transcript says {quote(said.text)} where the notes say {quote(claimed.text)}", is_rival)

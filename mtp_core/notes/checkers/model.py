@@ -166,7 +166,8 @@ def _weakest_sentence(hypotheses: list[_Hypothesis], chances: dict[tuple[str, st
         return Check(score=None, reason=reason)
     lowest = min(scores)
     sentence, passages = hypotheses[scores.index(lowest)]
-    reason = f"the model gives {lowest:.2f}"
+    subject = "this"
     if len(hypotheses) > 1:
-        reason += f" to {quote(sentence)}"
+        subject = quote(sentence)
+    reason = f"the model gives a chance of {100 * lowest:.0f} % that the transcript supports {subject}"
     return Check(score=round(lowest, 6), reason=reason, evidence=[passage.id for passage in passages])
