@@ -1,7 +1,9 @@
 """`score_notes` and `compare_notes`."""
 
+import datetime
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import TypedDict, TypeGuard, Unpack
 
@@ -11,6 +13,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
+from mtp_core.notes.dates import meeting_day
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.reading import NotesSource, read_notes
@@ -41,6 +44,7 @@ _ONLY_MEETING = "meeting"
 class NotesOptions(TypedDict, total=False):
     reference: NotesSource | None
     headings: HeadingMeanings | None
+    date: datetime.date | str | None
     checker: CheckerChoice
     threshold: float | None
     journal: PathLike | None
@@ -59,7 +63,7 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
         generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes.
         options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
-            `baseline`, `tolerance`, `shared_meetings`, `headings` and `progress`.
+            `baseline`, `tolerance`, `shared_meetings`, `headings`, `date` and `progress`.
     """
     name = "notes"
     if isinstance(generated, str | os.PathLike):
@@ -73,6 +77,7 @@ def compare_notes(
     *,
     reference: NotesSource | None = None,
     headings: HeadingMeanings | None = None,
+    date: datetime.date | str | None = None,
     checker: CheckerChoice = "lexical",
     threshold: float | None = None,
     journal: PathLike | None = None,
@@ -93,6 +98,7 @@ def compare_notes(
         transcript: A Transcript, or anything that `read_transcript` takes. Its recordings pair with a folder's stems.
         reference: The true notes, like a system's.
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
+        date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
         checker: `lexical`, `model`, `model:NAME`, a Judge or a Checker.
         threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
@@ -111,6 +117,7 @@ def compare_notes(
     systems = {name: systems[name] for name in in_order_of_comparison(systems, against)}
     gated = gated_systems(systems, gate_systems)
     chosen = choose_checker(checker, threshold, journal)
+    held_on = meeting_day(date)
     earlier = _earlier_systems(baseline)
     at_most, at_least = at_most or {}, at_least or {}
     _check_directions(at_most, at_least)
@@ -122,7 +129,9 @@ def compare_notes(
         parsed = one_transcript(transcript)
         evidence = {_ONLY_MEETING: evidence_of(parsed)}
     meetings = _meetings(systems, reference, evidence, headings, is_corpus=is_corpus)
-    every_meeting = [meeting for of_system in meetings.values() for meeting in of_system]
+    if held_on and len(evidence) > 1:
+        raise UsageError("a date is that of one meeting; score the meetings one by one, or give no date")
+    every_meeting = [replace(meeting, held_on=held_on) for of_system in meetings.values() for meeting in of_system]
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
     all_scores = [scores_of(name, judged[name], chosen) for name in systems]
@@ -141,6 +150,8 @@ def compare_notes(
         result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
         if headings and result["recipe"]:
             result["recipe"]["headings"] = dict(headings)
+        if held_on and result["recipe"]:
+            result["recipe"]["date"] = held_on.isoformat()
         results.append(result)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
     comparison: NotesComparison = {

@@ -47,6 +47,9 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="The true notes; a folder for folders.")
     ] = None,
     heading: Heading = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="The day of the meeting, for due dates such as tomorrow.")
+    ] = None,
     checker: CheckerName = "lexical",
     threshold: Threshold = None,
     model: Model = None,
@@ -85,6 +88,7 @@ def run(
             transcript or generated[0],
             reference=reference,
             headings=headings_of(heading),
+            date=date,
             checker=chosen,
             progress=progress,
             gate_systems=gate_systems,

@@ -30,7 +30,13 @@ def _check_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) ->
     checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
     transcript = read_again(shared["transcript"])
     comparison = compare_notes(
-        notes, transcript, reference=shared["reference"], headings=shared.get("headings"), checker=checker, **limits
+        notes,
+        transcript,
+        reference=shared["reference"],
+        headings=shared.get("headings"),
+        date=shared.get("date"),
+        checker=checker,
+        **limits,
     )
     if saved.kind.systems == "one":
         return dict(comparison["systems"][0])
