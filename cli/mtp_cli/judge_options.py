@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mtp_core import Judge
 
 _DESCRIPTIONS = [f"{name} is {spec.description}." for name, spec in ENGINES.items() if spec.description]
-_URLS = [f"For {name}, {spec.default_url}." for name, spec in ENGINES.items() if spec.default_url]
+_URLS = [f"For {name}, {spec.default_url}." for name, spec in ENGINES.items() if spec.is_local]
 _CONCURRENCIES = [
     f", or {spec.concurrency} for {name}" for name, spec in ENGINES.items() if spec.concurrency != DEFAULT_CONCURRENCY
 ]

@@ -9,7 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document
 
 from .common import Count
-from .judge_overall import RunFinding
+from .judge_overall import RunFinding, RunOutcome
 from .judge_result import Usage
 from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
 
@@ -151,6 +151,14 @@ class JudgeComparison(Document):
     new_replies: Count
     """
     In the result of a whole run: the replies that this run paid for.
+    """
+    outcome: RunOutcome | None = None
+    """
+    Why the run passed or did not.
+    """
+    fallbacks: list[str] | None = None
+    """
+    The optional parts of a request that the server refused, and that were left out.
     """
     passed: bool
     """

@@ -47,6 +47,10 @@ class JournalReply(Document):
     """
     Whether it came from a batch.
     """
+    fallbacks: list[str] | None = None
+    """
+    The optional parts that its request went without.
+    """
 
 
 class JudgeJournal(Document):
@@ -77,4 +81,8 @@ class JudgeJournal(Document):
     keys: list[Sha256] | None = None
     """
     The requests in it.
+    """
+    fallbacks: list[str] | None = None
+    """
+    The optional parts that they went without.
     """

@@ -5,12 +5,45 @@ from __future__ import annotations
 from typing import Annotated, Literal
 
 from pydantic import Field
+from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
 from .common import Count, NonNegative
-from .judge_result import Usage
+from .judge_result import QuotedFault, Usage
 from .score_result import ScoreGate
+
+RunOutcome = TypeAliasType("RunOutcome", Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"])
+"""
+`gate_failed` means that everything was scored. The last three mean that the judging is incomplete.
+"""
+
+
+class RunFinding(Document):
+    """
+    A remark on a run.
+    """
+
+    severity: Literal["error", "warning"]
+    """
+    An error means that something was not done.
+    """
+    rule: str
+    """
+    Its stable id.
+    """
+    path: str | None
+    """
+    The file, if it is about one.
+    """
+    line: int | None
+    """
+    The line in that file.
+    """
+    message: str
+    """
+    The remark.
+    """
 
 
 class JudgedMetric(Document):
@@ -62,32 +95,9 @@ class JudgedMetric(Document):
     """
     Whether the texts really hold that example.
     """
-
-
-class RunFinding(Document):
+    faults: list[QuotedFault] | None = None
     """
-    A remark on a run.
-    """
-
-    severity: Literal["error", "warning"]
-    """
-    An error means that something was not done.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
+    Every fault that the same repeat found; null if it gave no list.
     """
 
 
@@ -159,6 +169,14 @@ class JudgeOverall(Document):
     new_replies: Count | None = None
     """
     In the result of a whole run: the replies that this run paid for.
+    """
+    outcome: RunOutcome | None = None
+    """
+    In the result of a whole run: why it passed or did not.
+    """
+    fallbacks: list[str] | None = None
+    """
+    The optional parts of a request that the server refused, and that were left out.
     """
     passed: bool
     """

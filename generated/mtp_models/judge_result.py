@@ -11,6 +11,29 @@ from mtp_models._base import Document
 from .common import Count, Sha256
 
 
+class QuotedFault(Document):
+    """
+    One fault, with its quote looked up in the texts.
+    """
+
+    comment: str
+    """
+    What is wrong.
+    """
+    quote: str
+    """
+    The passage that the judge quoted.
+    """
+    quote_found: bool | None
+    """
+    Whether the texts really hold it; null if it is empty.
+    """
+    quote_source: str | None
+    """
+    The first text that holds it: `judged_text`, or a reference's name.
+    """
+
+
 class Usage(Document):
     """
     Tokens; null if a server did not count them.
@@ -78,6 +101,10 @@ class JudgeResult(Document):
     example_source: str | None
     """
     The first text that holds it: `judged_text`, or a reference's name.
+    """
+    faults: list[QuotedFault] | None = None
+    """
+    Every fault that the judge found; null if the reply had no valid list.
     """
     model_used: str | None
     """

@@ -9,6 +9,21 @@ from pydantic import Field
 from mtp_models._base import Document
 
 
+class VerdictFault(Document):
+    """
+    One fault.
+    """
+
+    comment: str
+    """
+    What is wrong, in one sentence.
+    """
+    quote: str
+    """
+    The short passage that shows it, copied word for word from one block.
+    """
+
+
 class JudgeVerdict(Document):
     """
     What a judge must reply. Providers are sent this without the bounds, which some of them refuse.
@@ -25,4 +40,8 @@ class JudgeVerdict(Document):
     score: Annotated[int, Field(ge=0, le=100)]
     """
     From 0 to 100; higher is better.
+    """
+    faults: list[VerdictFault] | None = None
+    """
+    Every fault found, the gravest first. Empty if there is none.
     """

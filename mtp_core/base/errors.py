@@ -11,3 +11,7 @@ class DataError(MtpError, ValueError):
 
 class UsageError(MtpError, ValueError):
     """The call cannot run as it was made. The command exits with 2."""
+
+
+class ProviderError(UsageError):
+    """A judge's provider cannot be used: it has no key, cannot be reached, or refuses every request."""

@@ -12,6 +12,8 @@ from mtp_core.base.wording import counted, listing
 from mtp_core.judging.cases import Case
 from mtp_core.judging.engines.endpoints import endpoint_of
 from mtp_core.judging.exchange import Request, fenced, total_usage
+from mtp_core.judging.fallbacks import fallback_notice
+from mtp_core.judging.reply_text import without_reasoning
 from mtp_core.judging.results import (
     metric_result,
     metric_summary,
@@ -86,6 +88,9 @@ class JudgeJob:
             replies = [reply for answer in judged.answers for reply in answer.replies]
             judged.overall["usage"] = total_usage(replies)
             judged.overall["cost"] = total_cost(replies, self.settings.prices)
+            judged.overall["fallbacks"] = sorted({part for reply in replies for part in reply.fallbacks})
+            if judged.overall["fallbacks"]:
+                judged.overall["findings"].append(fallback_notice(judged.overall["fallbacks"]).to_dict())
         return judged_cases
 
     def _questions_about(self, case: Case) -> list[Question]:
@@ -124,7 +129,7 @@ class JudgeJob:
             "mtp_version": __version__,
             "meeting": case.meeting,
             "system": case.system,
-            "engine": self.settings.engine,
+            "engine": self.settings.engine_name,
             "endpoint": endpoint_of(self.settings),
             "models_used": models,
             "signature": self.signature([case]),
@@ -149,7 +154,7 @@ class JudgeJob:
             judged.answers.append(answer)
             judged.overall["assessment_reason"] = answer.reason
             if not answer.reason:
-                judged.overall["assessment"] = answer.replies[-1].text.strip()
+                judged.overall["assessment"] = without_reasoning(answer.replies[-1].text)
 
     def _assessment_request(self, overall: JudgeOverall) -> Request:
         verdicts = [
@@ -173,13 +178,20 @@ def _warnings(results: list[JudgeResult], models: list[str], *, has_unchecked_co
     if has_unchecked_context:
         message = "the server did not count the prompt's tokens, so it may have cut a long one unseen"
         warnings.append(Notice(rule="unchecked-context", message=message))
-    if invented := sum(result["example_found"] is False for result in results):
+    if invented := sum(map(_invented_quotes, results)):
         message = f"the texts do not hold {counted(invented, 'example')} that the judge quoted"
         warnings.append(Notice(rule="example-not-found", message=message))
     if len(models) > 1:
         message = f"the replies come from {listing(models)}; if the server's model changed, use a new output folder"
         warnings.append(Notice(rule="mixed-models", message=message))
     return warnings
+
+
+def _invented_quotes(result: JudgeResult) -> int:
+    quotes = {fault["quote"] for fault in result["faults"] or () if fault["quote_found"] is False}
+    if result["example"] and result["example_found"] is False:
+        quotes.add(result["example"])
+    return len(quotes)
 
 
 def _digest(value: object) -> str:

@@ -27,6 +27,7 @@ class Journal:
     def __init__(self, folder: PathLike | None, *, read_only: bool = False) -> None:
         self.replies: dict[str, list[Reply]] = defaultdict(list)
         self.open_batches: dict[str, list[str]] = {}
+        self.batch_fallbacks: dict[str, frozenset[str]] = {}
         self.findings: list[Notice] = []
         self._file: BinaryIO | None = None
         if folder is None:
@@ -56,8 +57,8 @@ class Journal:
     def add_reply(self, key: str, reply: Reply) -> None:
         self._add({"kind": _KIND, "event": "reply", "key": key, "reply": _entry_of(reply)})
 
-    def add_batch(self, batch_id: str, keys: list[str]) -> None:
-        self._add({"kind": _KIND, "event": "batch", "batch_id": batch_id, "keys": keys})
+    def add_batch(self, batch_id: str, keys: list[str], fallbacks: frozenset[str]) -> None:
+        self._add({"kind": _KIND, "event": "batch", "batch_id": batch_id, "keys": keys, "fallbacks": sorted(fallbacks)})
         if self._file:
             os.fsync(self._file.fileno())
 
@@ -78,6 +79,7 @@ class Journal:
             self.replies[entry["key"]].append(_reply_of(entry["reply"]))
         elif entry["event"] == "batch":
             self.open_batches[entry["batch_id"]] = entry["keys"]
+            self.batch_fallbacks[entry["batch_id"]] = frozenset(entry.get("fallbacks", ()))
         else:
             self.open_batches.pop(entry["batch_id"], None)
 
@@ -102,6 +104,7 @@ def _entry_of(reply: Reply) -> JournalReply:
         "created_at": reply.created_at,
         "seconds": reply.seconds,
         "is_batched": reply.is_batched,
+        "fallbacks": sorted(reply.fallbacks),
     }
 
 
@@ -120,4 +123,5 @@ def _reply_of(entry: JournalReply) -> Reply:
         created_at=entry["created_at"],
         seconds=entry["seconds"],
         is_batched=entry["is_batched"],
+        fallbacks=frozenset(entry.get("fallbacks", ())),
     )

@@ -6,11 +6,12 @@ from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, closing
 from pathlib import Path, PurePath
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.judging.case_sets import list_test_set, path_of_test_set
 from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
@@ -60,7 +61,8 @@ class Judge(JudgeSettings):
     Each text is a path, an open file or bytes; a string is always a path. The transcript may also be a Transcript.
 
     Args:
-        engine: The provider, as `mtp judge --help` lists them. Its API key is read from the environment.
+        engine: `openai`, `anthropic`, `azure`, `gemini` or `local`, whose API key is read from the environment; or an
+            Engine of your own.
         model: The model's name.
         base_url: The endpoint, in place of the engine's default.
         allow_remote: Lets the `local` engine reach another machine.
@@ -72,7 +74,7 @@ class Judge(JudgeSettings):
         unstable_above: The standard deviation of a metric's repeats above which the metric is flagged.
         retries: How often a refused, cut or invalid reply is asked for again.
         batch: Use the provider's batch API.
-        concurrency: The most requests in flight. The default depends on the engine.
+        concurrency: The most requests in flight, over all the runs of this judge. The default depends on the engine.
         timeout_s: The time limit of one request.
         deadline_s: The time limit of a whole run.
         max_output_tokens: The limit of one reply, reasoning included.
@@ -111,7 +113,7 @@ class Judge(JudgeSettings):
         """Judge one text, which gives a `judge_overall`, or a test set, which gives a `judge_comparison`.
 
         The result's `kind` tells the two apart. A provider's failure raises nothing: it leaves metrics unscored, and
-        `passed` false.
+        `passed` false. The result's `outcome` tells that from a failed gate.
 
         Args:
             summary: The text to judge; or a test set, which is a folder or a `.jsonl` file.
@@ -155,6 +157,8 @@ class Judge(JudgeSettings):
                 result["passed"] = False
             result["findings"] += [notice.to_dict() for notice in (*journal.findings, *runner.findings)]
             result["new_replies"] = runner.new_replies
+            result["fallbacks"] = sorted({part for judged in judged_cases for part in judged.overall["fallbacks"]})
+            result["outcome"] = _outcome(result, runner.policy.stop)
             if output is not None:
                 await asyncio.to_thread(write_results, Path(output), folders, judged_cases, result, self.repeats)
         return result
@@ -197,6 +201,24 @@ class Judge(JudgeSettings):
             system_prompt=read_prompt(self.system_prompt, "system.txt"),
             overall_prompt=read_prompt(self.overall_prompt, "overall.txt"),
         )
+
+
+def _outcome(
+    result: RunResult, stop: Notice | None
+) -> Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"]:
+    if result["passed"]:
+        return "passed"
+    if stop and stop.rule == "provider":
+        return "provider_unusable"
+    if stop:
+        return "deadline"
+    if result["kind"] == "mtp.judge_comparison.v1":
+        is_scored = all(system["overall_score"] is not None for system in result["systems"])
+    else:
+        is_scored = result["overall_score"] is not None
+    if is_scored:
+        return "gate_failed"
+    return "unscored"
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:

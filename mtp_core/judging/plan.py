@@ -1,5 +1,6 @@
 """A dry run: how many requests a job would send, and what they would cost."""
 
+from mtp_core.judging.engines.endpoints import server_of
 from mtp_core.judging.exchange import Request, TokenUsage
 from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.journal import Journal
@@ -13,13 +14,14 @@ _USUAL_REPLY_TOKENS = 200
 
 def plan_of(job: JudgeJob, journal: Journal) -> JudgePlan:
     settings = job.settings
+    server = server_of(settings)
     requests: dict[str, Request] = {}
     unanswered: set[str] = set()
     assessment_sizes = []
     for questions in job.questions:
         case_requests = {request_key(settings, request): request for _, request in questions}
         requests |= case_requests
-        if keys := {key for key, request in case_requests.items() if not is_answered(journal, key, request)}:
+        if keys := {key for key, request in case_requests.items() if not is_answered(journal, key, request, server)}:
             unanswered |= keys
             # The prompt of the assessment holds all of the case's verdicts.
             assessment_sizes.append(len(questions) * _USUAL_REPLY_TOKENS)

@@ -11,7 +11,11 @@ from mtp_core.judging.runner import Answer
 from mtp_core.judging.settings import Price
 from mtp_core.judging.verdicts import source_of, verdict_of
 from mtp_models.dicts.judge_overall import JudgedMetric
-from mtp_models.dicts.judge_result import JudgeResult
+from mtp_models.dicts.judge_result import JudgeResult, QuotedFault
+from mtp_models.dicts.judge_verdict import VerdictFault
+
+_CACHE_WRITE_FACTOR = 1.25
+"""What OpenAI and Anthropic charge for writing to the prompt cache, as a multiple of the price of input."""
 
 
 def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) -> JudgeResult:
@@ -27,6 +31,7 @@ def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) 
         "example": None,
         "example_found": None,
         "example_source": None,
+        "faults": None,
         "model_used": None,
         "usage": total_usage(answer.replies),
         "attempts": len(answer.replies),
@@ -49,11 +54,22 @@ def metric_result(case: Case, rubric: Rubric, request: Request, answer: Answer) 
     result["score"] = verdict["score"]
     result["comment"] = verdict["comment"]
     result["example"] = verdict["example"]
+    texts = {"judged_text": case.text, **case.references}
     if example := verdict["example"].strip():
-        source = source_of(example, {"judged_text": case.text, **case.references})
+        source = source_of(example, texts)
         result["example_found"] = source is not None
         result["example_source"] = source
+    if "faults" in verdict:
+        result["faults"] = [_looked_up(fault, texts) for fault in verdict["faults"]]
     return result
+
+
+def _looked_up(fault: VerdictFault, texts: Mapping[str, str]) -> QuotedFault:
+    source = source_of(fault["quote"], texts)
+    is_found = None
+    if fault["quote"].strip():
+        is_found = source is not None
+    return {"comment": fault["comment"], "quote": fault["quote"], "quote_found": is_found, "quote_source": source}
 
 
 def metric_summary(case: Case, rubric: Rubric, results: list[JudgeResult], unstable_above: float) -> JudgedMetric:
@@ -70,6 +86,7 @@ def metric_summary(case: Case, rubric: Rubric, results: list[JudgeResult], unsta
         "comment": None,
         "example": None,
         "example_found": None,
+        "faults": None,
     }
     scores = [score for score in summary["scores"] if score is not None]
     reasons = [result["reason"] for result in results if result["reason"]]
@@ -96,6 +113,7 @@ def metric_summary(case: Case, rubric: Rubric, results: list[JudgeResult], unsta
         summary["comment"] = typical["comment"]
         summary["example"] = typical["example"]
         summary["example_found"] = typical["example_found"]
+        summary["faults"] = typical["faults"]
     return summary
 
 
@@ -126,7 +144,7 @@ def cost_of(usage: TokenUsage, prices: Mapping[Price, float], *, is_batched: boo
     cost = (
         (usage.input_tokens - usage.cached_input_tokens - usage.cache_write_tokens) * prices["input"]
         + usage.cached_input_tokens * prices.get("cached_input", prices["input"])
-        + usage.cache_write_tokens * prices.get("cache_write", prices["input"])
+        + usage.cache_write_tokens * prices.get("cache_write", _CACHE_WRITE_FACTOR * prices["input"])
         + usage.output_tokens * prices["output"]
     ) / 1e6
     if is_batched:

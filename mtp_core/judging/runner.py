@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import time
+from collections import Counter
 from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -12,16 +13,19 @@ from typing import Any
 
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
-from mtp_core.judging import batches
-from mtp_core.judging.engine_table import ENGINES
-from mtp_core.judging.engines.endpoints import endpoint_of
-from mtp_core.judging.engines.protocol import Engine, open_engine
+from mtp_core.judging.batches import Batches, Outcome
+from mtp_core.judging.engines.endpoints import endpoint_of, server_of
+from mtp_core.judging.engines.opening import open_engine
 from mtp_core.judging.exchange import Failure, Reply, Request
+from mtp_core.judging.fallbacks import refused_part
 from mtp_core.judging.journal import Journal
+from mtp_core.judging.protocol import Engine, OpenEngine
 from mtp_core.judging.retry_policy import RetryPolicy
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.sizes import estimated_tokens, why_cut
-from mtp_core.judging.verdicts import fault_of, wire_schema
+from mtp_core.judging.shared_state import shared_state
+from mtp_core.judging.sizes import Server, estimated_tokens, why_cut
+from mtp_core.judging.verdict_schema import scoring_schema
+from mtp_core.judging.verdicts import fault_of
 
 _SHORTEST_CACHED_PROMPT = 1_024
 
@@ -36,13 +40,13 @@ class Answer:
 
 
 def request_key(settings: JudgeSettings, request: Request) -> str:
-    """The request's name in the journal. It covers everything that can change the reply."""
+    """The request's name in the journal. It covers everything that can change the score."""
     parameters = settings.max_output_tokens, settings.temperature, settings.seed
     schema = None
     if request.wants_verdict:
-        schema = wire_schema()
+        schema = scoring_schema()
     parts = (
-        settings.engine,
+        settings.engine_name,
         endpoint_of(settings),
         settings.model,
         parameters,
@@ -53,8 +57,8 @@ def request_key(settings: JudgeSettings, request: Request) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def is_answered(journal: Journal, key: str, request: Request) -> bool:
-    return bool(journal.replies.get(key)) and fault_of(request, journal.replies[key][-1]) is None
+def is_answered(journal: Journal, key: str, request: Request, server: Server) -> bool:
+    return bool(journal.replies.get(key)) and fault_of(request, journal.replies[key][-1], server) is None
 
 
 class Runner:
@@ -63,9 +67,12 @@ class Runner:
         self._remarks: list[Notice] = []
         self.new_replies = 0
         self._settings, self._journal, self._progress = settings, journal, progress
-        self._engine: Engine | None = None
-        self._concurrency = settings.concurrency or ENGINES[settings.engine].concurrency
-        self._slots = asyncio.Semaphore(self._concurrency)
+        self._engine: OpenEngine | None = None
+        self._server = server_of(settings)
+        self._shared = shared_state(settings)
+        self._trial_fallbacks: dict[str, frozenset[str]] = {}
+        """What each refused request tries next. The other requests follow only once that has brought a reply."""
+        self._tries: Counter[str] = Counter()
         self._deadline = settings.deadline_s and asyncio.get_running_loop().time() + settings.deadline_s
         self._reasons: dict[str, str | None] = {}
         """For each request that is settled: why it has no usable reply, or None."""
@@ -82,7 +89,8 @@ class Runner:
         new = self._pending(dict(zip(keys, requests, strict=True)))
         self._total += len(new)
         for key, request in new.items():
-            if is_answered(self._journal, key, request):
+            if is_answered(self._journal, key, request, self._server):
+                self._shared.fallbacks |= self._journal.replies[key][-1].fallbacks
                 self._settle(key, None)
             elif (limit := self._settings.context_tokens) and (size := estimated_tokens(request)) > limit:
                 self._settle(key, f"the prompt has about {size:,} tokens, more than {limit:,}, and is never shortened")
@@ -106,64 +114,82 @@ class Runner:
         if self._engine:
             await self._engine.close()
 
-    async def _work(self, engine: Engine, requests: dict[str, Request], *, batch: bool) -> None:
-        tries = self._settings.retries + 1
-        await self._collect(engine, requests, is_last_try=False)
-        while batch and tries and self._pending(requests):
-            if not await batches.submit(engine, self._journal, self._pending(requests)):
-                message = "this endpoint has no batch API, so the requests ran concurrently"
-                self._remarks.append(Notice(rule="no-batch", message=message))
-                break
-            tries -= 1
-            await self._collect(engine, requests, is_last_try=not tries)
+    async def _work(self, engine: OpenEngine, requests: dict[str, Request], *, batch: bool) -> None:
+        batches = Batches(engine, self._journal, self.policy)
+        async for outcome in batches.collect(self._pending(requests)):
+            self._take(outcome, requests.get(outcome.key), is_a_try=False)
+        if batch:
+            await self._ask_in_batches(batches, requests)
         groups: dict[str, list[tuple[str, Request]]] = {}
         for key, request in self._pending(requests).items():
             groups.setdefault(request.context, []).append((key, request))
-        if ENGINES[self._settings.engine].warms_cache:
+        if self._settings.spec.warms_cache:
             waiting = iter(groups.values())
-            await _together(
-                self._ask_groups(engine, waiting, tries) for _ in range(min(len(groups), self._concurrency))
-            )
+            workers = min(len(groups), self._shared.slots.count)
+            await _together(self._ask_groups(engine, waiting) for _ in range(workers))
         else:
-            await _together(self._ask_one(engine, *pair, tries) for group in groups.values() for pair in group)
+            await _together(self._ask_one(engine, *pair) for group in groups.values() for pair in group)
 
-    async def _collect(self, engine: Engine, requests: dict[str, Request], *, is_last_try: bool) -> None:
-        async for key, outcome in batches.collect(engine, self._journal, self.policy, set(self._pending(requests))):
-            if isinstance(outcome, Reply) and key not in self._reasons:
-                self._take(key, requests.get(key), outcome, is_last_try=is_last_try)
-            elif key in requests and key not in self._reasons:
-                self._settle(key, str(outcome))
+    async def _ask_in_batches(self, batches: Batches, requests: dict[str, Request]) -> None:
+        while pending := self._pending(requests):
+            refused = await batches.submit({key: self._adapted(key, request) for key, request in pending.items()})
+            if refused is None:
+                message = "this endpoint has no batch API, so the requests ran concurrently"
+                self._remarks.append(Notice(rule="no-batch", message=message))
+                return
+            for outcome in refused:
+                self._take(outcome, requests[outcome.key])
+            async for outcome in batches.collect(pending):
+                self._take(outcome, requests.get(outcome.key))
 
-    async def _ask_groups(self, engine: Engine, groups: Iterable[list[tuple[str, Request]]], tries: int) -> None:
+    async def _ask_groups(self, engine: Engine, groups: Iterable[list[tuple[str, Request]]]) -> None:
         """Ask about one text at a time. Its first request fills the prompt cache, which soon expires."""
         for group in groups:
             if estimated_tokens(group[0][1]) > _SHORTEST_CACHED_PROMPT:
-                await self._ask_one(engine, *group.pop(0), tries)
-            await _together(self._ask_one(engine, *pair, tries) for pair in group)
+                await self._ask_one(engine, *group.pop(0))
+            await _together(self._ask_one(engine, *pair) for pair in group)
 
-    async def _ask_one(self, engine: Engine, key: str, request: Request, tries: int) -> None:
-        async with self._slots:
+    async def _ask_one(self, engine: Engine, key: str, request: Request) -> None:
+        async with self._shared.slots:
             while key not in self._reasons and not self.policy.stop:
                 start = time.perf_counter()
-                tries -= 1
+                sent = self._adapted(key, request)
                 try:
-                    reply = await self.policy.call(partial(engine.complete, request))
+                    reply = await self.policy.call(partial(engine.complete, sent))
                 except Failure as failure:
                     if not self.policy.stop:
-                        self._settle(key, str(failure))
+                        self._take(Outcome(key, failure, sent.fallbacks), request)
                 else:
                     reply = replace(reply, seconds=round(time.perf_counter() - start, 3))
-                    self._take(key, request, reply, is_last_try=tries <= 0)
+                    self._take(Outcome(key, reply, sent.fallbacks), request)
 
-    def _take(self, key: str, request: Request | None, reply: Reply, *, is_last_try: bool) -> None:
-        """A batch can hold replies that this run does not want. They were paid for, so they are kept."""
-        self._journal.add_reply(key, replace(reply, created_at=datetime.now(UTC).isoformat(timespec="seconds")))
-        self.new_replies += 1
+    def _adapted(self, key: str, request: Request) -> Request:
+        return replace(request, fallbacks=self._trial_fallbacks.get(key, frozenset()) | self._shared.fallbacks)
+
+    def _take(self, outcome: Outcome, request: Request | None, *, is_a_try: bool = True) -> None:
+        """Settle a request, or leave it pending if it is to be sent again."""
+        key, answer, fallbacks = outcome
+        if key in self._reasons:
+            return
+        if isinstance(answer, Reply):
+            # A batch can hold replies that this run does not want. They were paid for, so they are kept.
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self._journal.add_reply(key, replace(answer, created_at=now, fallbacks=fallbacks))
+            self.new_replies += 1
         if request is None:
             return
-        fault = fault_of(request, reply)
+        if isinstance(answer, Failure):
+            if part := refused_part(answer, set(self._settings.spec.optional_parts) - fallbacks):
+                self._trial_fallbacks[key] = fallbacks | {part}
+            else:
+                self._settle(key, str(answer))
+            return
+        self._shared.fallbacks |= fallbacks
+        if is_a_try:
+            self._tries[key] += 1
+        fault = fault_of(request, answer, self._server)
         # A prompt that the server cut would be cut again.
-        if not fault or is_last_try or why_cut(request, reply):
+        if not fault or self._tries[key] > self._settings.retries or why_cut(request, answer, self._server):
             self._settle(key, fault)
 
     def _pending(self, requests: dict[str, Request]) -> dict[str, Request]:

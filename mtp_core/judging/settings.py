@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PlainValidator,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -19,8 +20,9 @@ from pydantic_core import ErrorDetails
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.wording import printable, quote, suggestion
-from mtp_core.judging.engine_table import ENGINES, EngineName
+from mtp_core.base.wording import check_choice, printable, quote, suggestion
+from mtp_core.judging.engine_table import ENGINES, OWN_ENGINE, EngineSpec
+from mtp_core.judging.protocol import Engine
 from mtp_core.transcripts.texts import read_text
 
 Price = Literal["input", "output", "cached_input", "cache_write", "batch_factor"]
@@ -30,6 +32,15 @@ def _listed(value: Any) -> Any:
     if isinstance(value, str | Path):
         return [value]
     return value
+
+
+def _checked_engine(engine: Any) -> str | Engine:
+    if isinstance(engine, str):
+        check_choice("engine", engine, ENGINES)
+        return engine
+    if isinstance(engine, type) or not isinstance(engine, Engine):
+        raise ValueError("give a provider's name, or an object with the method `async def complete(request)`")
+    return engine
 
 
 def _relative_to(folder: Path, name: Any) -> Any:
@@ -42,7 +53,7 @@ def _relative_to(folder: Path, name: Any) -> Any:
 class JudgeSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
-    engine: EngineName
+    engine: Annotated[str | Engine, PlainValidator(_checked_engine)]
     model: Annotated[str, Field(min_length=1)]
     base_url: str | None = None
     allow_remote: bool = False
@@ -76,8 +87,24 @@ class JudgeSettings(BaseModel):
             raise UsageError("; ".join(self._described(fault) for fault in error.errors())) from None
         if self.prices and not {"input", "output"} <= self.prices.keys():
             raise UsageError("give the prices of both `input` and `output`")
-        if not ENGINES[self.engine].takes_sampling and (self.temperature is not None or self.seed is not None):
-            raise UsageError(f"the `{self.engine}` engine takes no temperature and no seed")
+        if not self.spec.takes_sampling and (self.temperature is not None or self.seed is not None):
+            raise UsageError(f"the `{self.engine_name}` engine takes no temperature and no seed")
+        if self.spec is OWN_ENGINE and self.base_url:
+            raise UsageError(f"the `{self.engine_name}` engine has its own address, and takes no `base_url`")
+
+    @property
+    def spec(self) -> EngineSpec:
+        """The engine's entry in the table of providers."""
+        if isinstance(self.engine, str):
+            return ENGINES[self.engine]
+        return OWN_ENGINE
+
+    @property
+    def engine_name(self) -> str:
+        """The engine's name in results and in the journal."""
+        if isinstance(self.engine, str):
+            return self.engine
+        return f"own:{getattr(self.engine, 'name', type(self.engine).__name__)}"
 
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
@@ -113,6 +140,8 @@ class JudgeSettings(BaseModel):
         name = ".".join(str(step) for step in fault["loc"][:2])
         if fault["type"] == "missing":
             return f"`{name}` must be set"
+        if fault["type"] == "value_error":
+            return f"{quote(name)}: {fault['ctx']['error']}"
         if fault["type"] != "extra_forbidden":
             return f"{quote(name)}: {fault['msg'].lower()}"
         if "key" in name:

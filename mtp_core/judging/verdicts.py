@@ -4,58 +4,59 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.judging.exchange import Reply, Request, defused
-from mtp_core.judging.sizes import why_cut
-from mtp_core.validation.contracts import get_contract
+from mtp_core.judging.reply_text import Unclear, squeezed, verdict_text, without_reasoning
+from mtp_core.judging.sizes import Server, why_cut
+from mtp_core.judging.verdict_schema import CONTRACT
 from mtp_core.validation.validator import check_against
 from mtp_models.dicts.judge_verdict import JudgeVerdict
 
-_CONTRACT = "judge_verdict"
-_WRAPPING = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*(.*?)\s*```|(.*))", re.DOTALL)
 _PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
 
 
-@cache
-def wire_schema() -> JsonObject:
-    """The contract in the subset that every provider takes: no bounds, so the range is checked here."""
-    members = get_contract(_CONTRACT).root["properties"]
-    return {
-        "type": "object",
-        "properties": {
-            name: {"type": member["type"], "description": member["description"]} for name, member in members.items()
-        },
-        "required": list(members),
-        "additionalProperties": False,
-    }
-
-
-def fault_of(request: Request, reply: Reply) -> str | None:
+def fault_of(request: Request, reply: Reply, server: Server) -> str | None:
     """Why a reply is unusable, or None. The stop signal comes first: `{"score": 10` may be the start of a 100."""
-    if cut := why_cut(request, reply):
+    if cut := why_cut(request, reply, server):
         return cut
+    detail = reply.detail or reply.stop
     if reply.stop == "cut":
-        return f"the reply was cut ({reply.detail}); raise `--max-output-tokens`, or enlarge the model's context"
+        return f"the reply was cut ({detail}); raise `--max-output-tokens`, or enlarge the model's context"
     if reply.stop == "refused":
-        return f"the model refused: {quote(reply.detail)}"
+        return f"the model refused: {quote(detail)}"
     if reply.stop != "complete":
-        return f"the model gave no verdict: {quote(reply.detail)}"
+        return f"the model gave no verdict: {quote(detail)}"
     if request.wants_verdict:
-        # Warnings count too: a repeated `score` has no one value.
-        if findings := check_against(_json_part(reply.text).encode(), _CONTRACT).findings:
-            return f"the reply is invalid: {findings[0].pointer} {findings[0].message}".replace(":  ", ": ")
-    elif not reply.text.strip():
+        return _fault_of_verdict(request, reply.text)
+    if not without_reasoning(reply.text):
         return "the reply is empty"
     return None
 
 
+def _fault_of_verdict(request: Request, text: str) -> str | None:
+    try:
+        verdict = verdict_text(text)
+    except Unclear as error:
+        return f"the reply is ambiguous: {error}"
+    # Warnings count too: a repeated `score` has no one value. A damaged list of faults leaves the score sound.
+    for finding in check_against(verdict.encode(), CONTRACT).findings:
+        if not finding.pointer.startswith("/faults"):
+            return f"the reply is invalid: {finding.pointer} {finding.message}".replace(":  ", ": ")
+    has_prose = without_reasoning(text).strip("`").removeprefix("json").strip() != verdict
+    if has_prose and squeezed(verdict) in squeezed(request.context + request.question):
+        return "the reply is ambiguous: its only verdict is quoted from the prompt"
+    return None
+
+
 def verdict_of(reply: Reply) -> JudgeVerdict:
-    """The verdict in a reply that has no fault."""
-    verdict = json.loads(_json_part(reply.text))
-    return {"score": int(verdict["score"]), "comment": verdict["comment"], "example": verdict["example"]}
+    """The verdict in a reply that has no fault. It has `faults` only if the reply gave a valid list."""
+    given = json.loads(verdict_text(reply.text))
+    verdict: JudgeVerdict = {"score": int(given["score"]), "comment": given["comment"], "example": given["example"]}
+    if "faults" in given and check_against(given, CONTRACT):
+        verdict["faults"] = [{"comment": fault["comment"], "quote": fault["quote"]} for fault in given["faults"]]
+    return verdict
 
 
 def source_of(example: str, texts: Mapping[str, str]) -> str | None:
@@ -69,13 +70,6 @@ def source_of(example: str, texts: Mapping[str, str]) -> str | None:
         if quoted in normalized and whole_words.search(normalized):
             return name
     return None
-
-
-def _json_part(text: str) -> str:
-    """The reply without a leading `<think>` block or a code fence."""
-    if match := _WRAPPING.fullmatch(text.strip()):
-        return match[1] or match[2] or ""
-    return text
 
 
 @lru_cache(maxsize=64)

@@ -4,7 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
-from .judge_overall import RunFinding
+from .judge_overall import RunFinding, RunOutcome
 from .judge_result import Usage
 from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
 
@@ -146,6 +146,14 @@ class JudgeComparison(TypedDict):
     new_replies: Count
     """
     In the result of a whole run: the replies that this run paid for.
+    """
+    outcome: NotRequired[RunOutcome]
+    """
+    Why the run passed or did not.
+    """
+    fallbacks: NotRequired[list[str]]
+    """
+    The optional parts of a request that the server refused, and that were left out.
     """
     passed: bool
     """

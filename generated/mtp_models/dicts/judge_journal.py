@@ -44,6 +44,10 @@ class JournalReply(TypedDict):
     """
     Whether it came from a batch.
     """
+    fallbacks: NotRequired[list[str]]
+    """
+    The optional parts that its request went without.
+    """
 
 
 class JudgeJournal(TypedDict):
@@ -74,4 +78,8 @@ class JudgeJournal(TypedDict):
     keys: NotRequired[list[Sha256]]
     """
     The requests in it.
+    """
+    fallbacks: NotRequired[list[str]]
+    """
+    The optional parts that they went without.
     """

@@ -1,11 +1,43 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, NonNegative
-from .judge_result import Usage
+from .judge_result import QuotedFault, Usage
 from .score_result import ScoreGate
+
+RunOutcome: TypeAlias = Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"]
+"""
+`gate_failed` means that everything was scored. The last three mean that the judging is incomplete.
+"""
+
+
+class RunFinding(TypedDict):
+    """
+    A remark on a run.
+    """
+
+    severity: Literal["error", "warning"]
+    """
+    An error means that something was not done.
+    """
+    rule: str
+    """
+    Its stable id.
+    """
+    path: str | None
+    """
+    The file, if it is about one.
+    """
+    line: int | None
+    """
+    The line in that file.
+    """
+    message: str
+    """
+    The remark.
+    """
 
 
 class JudgedMetric(TypedDict):
@@ -57,32 +89,9 @@ class JudgedMetric(TypedDict):
     """
     Whether the texts really hold that example.
     """
-
-
-class RunFinding(TypedDict):
+    faults: NotRequired[list[QuotedFault] | None]
     """
-    A remark on a run.
-    """
-
-    severity: Literal["error", "warning"]
-    """
-    An error means that something was not done.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
+    Every fault that the same repeat found; null if it gave no list.
     """
 
 
@@ -154,6 +163,14 @@ class JudgeOverall(TypedDict):
     new_replies: NotRequired[Count]
     """
     In the result of a whole run: the replies that this run paid for.
+    """
+    outcome: NotRequired[RunOutcome]
+    """
+    In the result of a whole run: why it passed or did not.
+    """
+    fallbacks: NotRequired[list[str]]
+    """
+    The optional parts of a request that the server refused, and that were left out.
     """
     passed: bool
     """

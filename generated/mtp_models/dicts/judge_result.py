@@ -1,9 +1,32 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Sha256
+
+
+class QuotedFault(TypedDict):
+    """
+    One fault, with its quote looked up in the texts.
+    """
+
+    comment: str
+    """
+    What is wrong.
+    """
+    quote: str
+    """
+    The passage that the judge quoted.
+    """
+    quote_found: bool | None
+    """
+    Whether the texts really hold it; null if it is empty.
+    """
+    quote_source: str | None
+    """
+    The first text that holds it: `judged_text`, or a reference's name.
+    """
 
 
 class Usage(TypedDict):
@@ -73,6 +96,10 @@ class JudgeResult(TypedDict):
     example_source: str | None
     """
     The first text that holds it: `judged_text`, or a reference's name.
+    """
+    faults: NotRequired[list[QuotedFault] | None]
+    """
+    Every fault that the judge found; null if the reply had no valid list.
     """
     model_used: str | None
     """

@@ -1,7 +1,22 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
+
+
+class VerdictFault(TypedDict):
+    """
+    One fault.
+    """
+
+    comment: str
+    """
+    What is wrong, in one sentence.
+    """
+    quote: str
+    """
+    The short passage that shows it, copied word for word from one block.
+    """
 
 
 class JudgeVerdict(TypedDict):
@@ -20,4 +35,8 @@ class JudgeVerdict(TypedDict):
     score: int
     """
     From 0 to 100; higher is better.
+    """
+    faults: NotRequired[list[VerdictFault]]
+    """
+    Every fault found, the gravest first. Empty if there is none.
     """

@@ -1,24 +1,29 @@
-"""OpenAI's Chat Completions and Batch APIs, and the local servers that speak the first."""
+"""OpenAI's Chat Completions and Batch APIs, and the other servers that speak them."""
 
 import json
+import re
+from dataclasses import replace
 from typing import Any, Literal
 
 import httpx2
 import openai
+from openai.types import BatchError
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.judging.engine_table import ENGINES
+from mtp_core.judging import fallbacks
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import error_text, model_named_in, status_failure, translated
-from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
+from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, status_failure, translated
+from mtp_core.judging.exchange import BatchTooLarge, Failure, NoSuchRoute, Rejected, Reply, Request, Stop, TokenUsage
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.verdicts import wire_schema
+from mtp_core.judging.verdict_schema import schema_in_words, wire_schema
 
-_STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
-    "stop": "complete",
-    "length": "cut",
-    "content_filter": "refused",
+# Compatible servers pass on the words of the model's own API. An unknown word is never taken for a complete reply.
+_STOPS: dict[str, Stop] = {
+    **dict.fromkeys(["stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete"], "complete"),
+    **dict.fromkeys(["length", "max_tokens", "model_length"], "cut"),
+    **dict.fromkeys(["content_filter", "refusal", "safety", "recitation", "prohibited_content"], "refused"),
 }
+_QUEUE_IS_FULL = re.compile("token_limit_exceeded|enqueued token", re.IGNORECASE)
 _ROUTE: Literal["/v1/chat/completions"] = "/v1/chat/completions"
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
 
@@ -26,15 +31,14 @@ _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-le
 class ChatEngine:
     def __init__(self, settings: JudgeSettings, url: str | None) -> None:
         self._settings = settings
-        self._is_local = ENGINES[settings.engine].is_local
         self._key = key_of(settings)
         http = httpx2.AsyncClient(
             follow_redirects=False,
-            trust_env=not self._is_local,
+            trust_env=not settings.spec.is_local,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
-        if self._is_local:
-            http.event_hooks["request"].append(self._drop_cloud_headers)
+        if not settings.spec.is_sdk_provider:
+            http.event_hooks["request"].append(self._drop_account_headers)
         timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
         self._client = openai.AsyncOpenAI(
             api_key=self._key, base_url=url, http_client=http, timeout=timeout, max_retries=0
@@ -46,7 +50,7 @@ class ChatEngine:
             return _reply(response.http_response.json())
 
     async def submit(self, requests: dict[str, Request]) -> str | None:
-        if self._is_local:
+        if not self._settings.spec.has_batches:
             return None
         lines = (
             json.dumps({"custom_id": key, "method": "POST", "url": _ROUTE, "body": self._body(request)})
@@ -63,6 +67,12 @@ class ChatEngine:
                 return batch.id
         except NoSuchRoute:
             return None
+        except Failure as failure:
+            if _QUEUE_IS_FULL.search(str(failure)) or (
+                isinstance(failure, Rejected) and _QUEUE_IS_FULL.search(failure.said)
+            ):
+                raise BatchTooLarge("batch", str(failure)) from None
+            raise
 
     async def collect(self, batch_id: str) -> dict[str, Reply | Failure] | None:
         with translated(openai):
@@ -70,10 +80,7 @@ class ChatEngine:
             if batch.status not in ("completed", "failed", "expired", "cancelled"):
                 return None
             if batch.status == "failed":
-                cause: str | None = "no reason was given"
-                if batch.errors and batch.errors.data:
-                    cause = batch.errors.data[0].message
-                raise Failure("batch", f"the batch failed: {error_text(cause)}")
+                raise _batch_failure((batch.errors and batch.errors.data) or [])
             rows = []
             for file_id in batch.error_file_id, batch.output_file_id:
                 if file_id:
@@ -86,43 +93,76 @@ class ChatEngine:
 
     def _body(self, request: Request) -> JsonObject:
         settings = self._settings
+        parts = set(settings.spec.optional_parts) - request.fallbacks
         messages = [
             {"role": "system", "content": request.system},
-            {"role": "user", "content": request.context + request.question},
+            {"role": "user", "content": _user_content(request, parts)},
         ]
         body: JsonObject = {"model": settings.model, "messages": messages}
         # Ollama knows only the old name of the cap, and OpenAI's reasoning models only the new.
-        if self._is_local:
-            body["max_tokens"] = settings.max_output_tokens
-        else:
+        if fallbacks.NEW_OUTPUT_CAP in parts:
             body["max_completion_tokens"] = settings.max_output_tokens
+        else:
+            body["max_tokens"] = settings.max_output_tokens
+        if fallbacks.STORE in parts:
             body["store"] = False
-        if request.wants_verdict:
+        if fallbacks.CACHE_MARK in parts:
+            # The default mode would also pay to cache the end of each prompt, which no other prompt shares.
+            body["prompt_cache_options"] = {"mode": "explicit"}
+        if request.wants_verdict and fallbacks.JSON_SCHEMA in parts:
             schema = {"name": "verdict", "strict": True, "schema": wire_schema()}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        elif request.wants_verdict and fallbacks.JSON_MODE in parts:
+            body["response_format"] = {"type": "json_object"}
         if settings.temperature is not None:
             body["temperature"] = settings.temperature
         if settings.seed is not None:
             body["seed"] = settings.seed + request.repeat  # One seed for all would hide the spread.
         return body
 
-    async def _drop_cloud_headers(self, request: httpx2.Request) -> None:
-        """The SDK adds an organisation, a project and other headers from the environment."""
+    async def _drop_account_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds OpenAI's organisation, project and other headers from the environment."""
         for name in list(request.headers):
             if name not in _PLAIN_HEADERS and not name.startswith("x-stainless"):
                 del request.headers[name]
         request.headers["authorization"] = f"Bearer {self._key}"
 
 
+def _user_content(request: Request, parts: set[str]) -> str | list[JsonObject]:
+    question = request.question
+    if request.wants_verdict and fallbacks.JSON_SCHEMA not in parts:
+        question += schema_in_words()
+    if not request.wants_verdict or fallbacks.CACHE_MARK not in parts:
+        return request.context + question
+    shared = {"type": "text", "text": request.context, "prompt_cache_breakpoint": {"mode": "explicit"}}
+    return [shared, {"type": "text", "text": question}]
+
+
+def _text_of(content: Any, kind: str) -> str:
+    """The `text` or the `refusal` in a content that is a list of chunks. Chunks of reasoning are left out."""
+    pieces = []
+    for chunk in content:
+        if isinstance(chunk, str):
+            chunk = {"text": chunk}
+        if chunk.get("type", "text").removeprefix("output_") == kind and not chunk.get("thought"):
+            pieces.append(chunk[kind])
+    return "".join(pieces)
+
+
 def _reply(body: Any) -> Reply:
     if body.get("error") and not body.get("choices"):
         raise status_failure(500, body, {})
     choice = (body["choices"] or [{"message": {}}])[0]
-    message = choice["message"]
-    refusal = message.get("refusal")
+    content, refusal = choice["message"].get("content"), choice["message"].get("refusal")
+    if isinstance(content, list):
+        refusal = refusal or _text_of(content, "refusal")
+        content = _text_of(content, "text")
+    stop = _STOPS.get(str(choice.get("finish_reason")).lower(), "other")
+    if refusal:
+        stop = "refused"
     return Reply(
-        text=without_keys(message.get("content") or refusal or ""),
-        stop="refused" if refusal else _STOPS.get(choice.get("finish_reason"), "other"),
+        text=without_keys(content or refusal or ""),
+        stop=stop,
         detail=error_text(refusal or choice.get("finish_reason")),
         model=model_named_in(body),
         usage=_usage(body.get("usage") or {}),
@@ -133,7 +173,21 @@ def _usage(counts: Any) -> TokenUsage | None:
     details = counts.get("prompt_tokens_details") or {}
     read = details.get("cached_tokens") or 0
     written = details.get("cache_write_tokens") or 0
-    return TokenUsage.of([counts.get("prompt_tokens"), counts.get("completion_tokens"), read, written])
+    usage = TokenUsage.of([counts.get("prompt_tokens"), counts.get("completion_tokens"), read, written])
+    total = counts.get("total_tokens")
+    if usage and isinstance(total, int) and total > usage.input_tokens + usage.output_tokens:
+        # Gemini bills its reasoning as output, but counts it only in the total.
+        return replace(usage, output_tokens=total - usage.input_tokens)
+    return usage
+
+
+def _batch_failure(errors: list[BatchError]) -> Failure:
+    if not errors:
+        return Failure("batch", "the batch failed: no reason was given")
+    message, said = f"the batch failed: {error_text(errors[0].message)}", str(errors)
+    if _QUEUE_IS_FULL.search(said):
+        return BatchTooLarge("batch", message)
+    return Rejected("batch", message, said)
 
 
 def _outcome(row: Any) -> Reply | Failure:
@@ -145,7 +199,6 @@ def _outcome(row: Any) -> Reply | Failure:
     except Failure as failure:
         return failure
     code = (row.get("error") or {}).get("code") or f"HTTP {response.get('status_code')}"
-    return Failure(
-        "request",
-        f"the batch gave no reply ({error_text(code)}): {error_text(row.get('error') or response.get('body'))}",
-    )
+    error = row.get("error") or response.get("body")
+    message = f"the batch gave no reply ({error_text(code)}): {error_text(error)}"
+    return line_failure(message, response.get("status_code"), error)

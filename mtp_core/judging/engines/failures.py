@@ -11,9 +11,21 @@ from typing import Any
 import httpx2
 
 from mtp_core.judging.engines.endpoints import without_keys
-from mtp_core.judging.exchange import Failure, NoSuchRoute
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Rejected
 
-_SPENT = re.compile("insufficient_quota|billing_|credit balance|spend limit", re.IGNORECASE)
+# Gemini names a daily quota like `GenerateRequestsPerDayPerProjectPerModel`.
+_SPENT = re.compile(
+    "insufficient_quota|billing_|credit balance|spend limit|reached your.{0,40}usage limit|PerDayPer", re.IGNORECASE
+)
+_BAD_KEY = re.compile("api.key.(?:not.valid|invalid|expired)|valid api key", re.IGNORECASE)
+_OVER_THE_RATE_ALONE = re.compile("request.too.large", re.IGNORECASE)
+_ABOUT_THE_FORMAT = re.compile("response_format|json_schema")
+_WAITS_IN_A_BODY = (
+    re.compile(r"retry_?delay\W+([\d.]+s)", re.IGNORECASE),
+    re.compile(r"(?:retry|try again) (?:in|after) ((?:[\d.]+ ?[a-z]+)+)", re.IGNORECASE),
+)
+_DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(ms|milli|h|m|s)")
+_UNITS_S = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3_600}
 _TOO_LONG = re.compile(
     "context.(?:size|length|window)|too long|request.too.large|(?:input|prompt).{0,40}(?:exceed|too large)",
     re.IGNORECASE,
@@ -46,19 +58,36 @@ def status_failure(status: int, body: Any, headers: Mapping[str, str]) -> Failur
     message, whole = f"HTTP {status}: {error_text(body)}", str(body)
     if status == 402 or _SPENT.search(whole):
         return Failure("fatal", f"the quota is spent ({message})")
+    if status == 429 and _OVER_THE_RATE_ALONE.search(whole):
+        return Failure(
+            "request", f"the prompt alone is over the account's rate limit, and is never shortened ({message})"
+        )
     should_retry = headers.get("x-should-retry")
     if should_retry != "false" and status == 429:
-        return Failure("rate", message, _retry_after_s(headers))
+        return Failure("rate", message, _retry_after_s(headers, whole))
+    if status in (500, 501) and _ABOUT_THE_FORMAT.search(whole):
+        return Rejected("transient", message, whole)
     if status in (404, 405, 501):
         return NoSuchRoute("fatal", f"{message}; check the model's name and the base URL")
     if status not in (401, 403) and _TOO_LONG.search(whole):
         return Failure("request", f"the prompt is too long for the model, and is never shortened ({message})")
     if should_retry == "true" or (should_retry != "false" and (status in (408, 409) or status >= 500)):
-        return Failure("transient", message, _retry_after_s(headers))
+        return Failure("transient", message, _retry_after_s(headers, whole))
     if 300 <= status < 400:
         return Failure("fatal", f"HTTP {status}: redirects are not followed; give the final URL")
-    if status in (401, 403) and not _ABOUT_THIS_TEXT.search(whole):
+    if _ABOUT_THIS_TEXT.search(whole):
+        return Failure("request", message)
+    if status in (401, 403) or _BAD_KEY.search(whole):
         return Failure("fatal", message)
+    if status in (400, 422):
+        return Rejected("request", message, whole)
+    return Failure("request", message)
+
+
+def line_failure(message: str, status: int | None, body: Any) -> Failure:
+    """The failure of one request in a batch, which never ends the run."""
+    if status and isinstance(status_failure(status, body, {}), Rejected):
+        return Rejected("request", message, str(body))
     return Failure("request", message)
 
 
@@ -69,16 +98,21 @@ def model_named_in(body: Any) -> str | None:
 
 
 def error_text(body: Any) -> str:
+    if isinstance(body, list) and len(body) == 1:
+        body = body[0]  # Gemini wraps its error in a list.
     while isinstance(body, dict) and (body.get("error") or body.get("message")):
         body = body.get("error") or body["message"]
     return " ".join(without_keys(str(body)).split())[:_LONGEST_MESSAGE]
 
 
-def _retry_after_s(headers: Mapping[str, str]) -> float | None:
+def _retry_after_s(headers: Mapping[str, str], body: str) -> float | None:
     for name, unit in ("retry-after-ms", 0.001), ("retry-after", 1):
         with suppress(KeyError, ValueError):
             if math.isfinite(wait := float(headers[name]) * unit):
                 return max(wait, 0)
     with suppress(KeyError, ValueError):
         return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    for pattern in _WAITS_IN_A_BODY:
+        if (stated := pattern.search(body)) and (parts := _DURATION.findall(stated[1].lower())):
+            return math.fsum(float(number) * _UNITS_S[unit] for number, unit in parts)
     return None

@@ -1,18 +1,19 @@
 """Anthropic's Messages and Message Batches APIs."""
 
-from typing import Any, Literal
+from typing import Any
 
 import anthropic
 import httpx2
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import key_of, without_keys
-from mtp_core.judging.engines.failures import error_text, model_named_in, translated
-from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, TokenUsage
+from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, translated
+from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Stop, TokenUsage
+from mtp_core.judging.fallbacks import JSON_SCHEMA
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.verdicts import wire_schema
+from mtp_core.judging.verdict_schema import schema_in_words, wire_schema
 
-_STOPS: dict[str, Literal["complete", "cut", "refused"]] = {
+_STOPS: dict[str, Stop] = {
     "end_turn": "complete",
     "max_tokens": "cut",
     "model_context_window_exceeded": "cut",
@@ -56,15 +57,19 @@ class MessagesEngine:
 
     def _body(self, request: Request) -> JsonObject:
         shared: JsonObject = {"type": "text", "text": request.context}
+        question = {"type": "text", "text": request.question}
         body: JsonObject = {
             "model": self._settings.model,
             "max_tokens": self._settings.max_output_tokens,
             "system": request.system,
-            "messages": [{"role": "user", "content": [shared, {"type": "text", "text": request.question}]}],
+            "messages": [{"role": "user", "content": [shared, question]}],
         }
         if request.wants_verdict:
             shared["cache_control"] = {"type": "ephemeral"}
-            body["output_config"] = {"format": {"type": "json_schema", "schema": wire_schema()}}
+            if JSON_SCHEMA in request.fallbacks:
+                question["text"] += schema_in_words()
+            else:
+                body["output_config"] = {"format": {"type": "json_schema", "schema": wire_schema()}}
         return body
 
 
@@ -100,4 +105,6 @@ def _outcome(result: Any) -> Reply | Failure:
     message = f"the batch gave no reply ({error_text(result['type'])})"
     if result.get("error"):
         message += f": {error_text(result['error'])}"
+    if "invalid_request_error" in str(result.get("error")):
+        return line_failure(message, 400, result["error"])
     return Failure("request", message)
