@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 from mtp_core.base.errors import MtpError
@@ -45,8 +44,9 @@ class Request:
             return None
         return deepcopy(wire_schema())
 
-    @cached_property
+    @property
     def prompt_sha256(self) -> str:
+        """A digest of the whole prompt."""
         return hashlib.sha256("\0".join([self.system, self.context, self.question]).encode()).hexdigest()
 
 
