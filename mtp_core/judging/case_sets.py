@@ -1,12 +1,13 @@
-"""Listing the cases of a test set, which is a folder of meetings or a JSON Lines file."""
+"""Listing the cases of a test set, which is a folder of meetings, a JSON Lines file or a list of rows."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import refusal
+from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import closest, printable, quote
 from mtp_core.judging.cases import JUDGED, CaseSources
 from mtp_core.judging.journal import JOURNAL_NAME
@@ -16,17 +17,24 @@ from mtp_core.transcripts.times import Damage
 from mtp_core.validation.validator import check_against
 
 _ROLES = (JUDGED, *REFERENCES)
+_INLINE_KEYS = tuple(f"{role}_text" for role in _ROLES)
 _MEDIA_SUFFIXES = (".wav", ".mp3", ".m4a", ".mp4", ".flac")
 
 
-def path_of_test_set(source: object) -> Path | None:
-    """None if the source is one text."""
-    if isinstance(source, str | os.PathLike) and (os.path.isdir(source) or os.fspath(source).endswith(".jsonl")):
-        return Path(source)
-    return None
+def is_test_set(source: object) -> bool:
+    """False for one text. A parsed transcript can be a list of rows too, but its rows hold speech."""
+    if isinstance(source, str | os.PathLike):
+        return os.path.isdir(source) or os.fspath(source).endswith(".jsonl")
+    if not isinstance(source, list | tuple):
+        return False
+    keys = {key for row in source if isinstance(row, Mapping) for key in row}
+    return bool(keys & {JUDGED, f"{JUDGED}_text"}) or ("meeting" in keys and not keys & {"text", "words"})
 
 
-def list_test_set(path: Path) -> list[CaseSources]:
+def list_test_set(source: Any) -> list[CaseSources]:
+    if isinstance(source, list | tuple):
+        return _row_entries(source)
+    path = Path(source)
     entries: list[CaseSources] = []
     if path.is_dir():
         for folder in _visible(path):
@@ -94,8 +102,7 @@ def _line_entries(path: Path) -> list[CaseSources]:
     first_lines: dict[tuple[str, str], int] = {}
 
     def read(number: int, row: JsonObject) -> CaseSources:
-        if findings := check_against(row, "judge_case").findings:
-            raise Damage("; ".join(f"{finding.pointer} {finding.message}".strip() for finding in findings))
+        _check_row(row)
         problems = _misspelt_keys(row)
         entry = _line_entry(row, path.parent, problems)
         first_line = first_lines.setdefault((entry.meeting, entry.system), number)
@@ -108,8 +115,41 @@ def _line_entries(path: Path) -> list[CaseSources]:
     return read_json_lines(path, "test-set", read)
 
 
+def _row_entries(rows: Sequence[object]) -> list[CaseSources]:
+    """Rows in memory have the keys of a line. In place of a path they take whatever `Judge.run` takes."""
+    entries: dict[tuple[str, str], CaseSources] = {}
+    faults = []
+    for number, row in enumerate(rows, 1):
+        try:
+            entry = _row_entry(row)
+            if entries.setdefault((entry.meeting, entry.system), entry) is not entry:
+                raise Damage(f"an earlier row already gives {quote(entry.system)} for {quote(entry.meeting)}")
+        except Damage as damage:
+            faults.append(Notice(severity="error", rule="test-set", path="<rows>", line=number, message=str(damage)))
+    if faults:
+        raise InvalidInput(faults)
+    return list(entries.values())
+
+
+def _row_entry(row: object) -> CaseSources:
+    if not isinstance(row, Mapping):
+        raise Damage("each row must be a mapping")
+    given = {key: value for key, value in row.items() if value is not None}
+    _check_row({key: value for key, value in given.items() if key in ("meeting", "system", *_INLINE_KEYS)})
+    problems = _misspelt_keys(given)
+    entry = _line_entry(given, Path(), problems)
+    if problems:
+        raise Damage("; ".join(problems))
+    return entry
+
+
+def _check_row(row: JsonObject) -> None:
+    if findings := check_against(row, "judge_case").findings:
+        raise Damage("; ".join(f"{finding.pointer} {finding.message}".strip() for finding in findings))
+
+
 def _misspelt_keys(row: JsonObject) -> list[str]:
-    known = [*_ROLES, *(f"{role}_text" for role in _ROLES)]
+    known = [*_ROLES, *_INLINE_KEYS]
     problems = []
     for key in row:
         if key not in known and (meant := closest(key, known)):
@@ -119,13 +159,15 @@ def _misspelt_keys(row: JsonObject) -> list[str]:
 
 def _line_entry(row: JsonObject, folder: Path, problems: list[str]) -> CaseSources:
     """Appends to `problems` what is wrong with the row."""
-    sources: dict[str, Path | bytes] = {}
+    sources: dict[str, Any] = {}
     for role in _ROLES:
         inline = f"{role}_text"
         if role in row and inline in row:
             problems.append(f"give `{role}` or `{inline}`, not both")
         elif inline in row:
             sources[role] = row[inline].encode()
+        elif role in row and not isinstance(row[role], str):
+            sources[role] = row[role]
         elif role in row and os.path.isfile(folder / row[role]):
             sources[role] = folder / row[role]
         elif role in row:

@@ -1,6 +1,7 @@
 """What is judged: a text with its references, read into memory."""
 
-from collections.abc import Hashable
+import io
+import os
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -43,7 +44,7 @@ def load_cases(entries: list[CaseSources], *, judges_transcripts: bool) -> list[
         texts = {}
         for role, source in entry.sources.items():
             is_dialogue = role == "transcript" or (role == JUDGED and judges_transcripts)
-            if isinstance(source, Hashable):
+            if isinstance(source, str | bytes | os.PathLike | io.IOBase):
                 texts[role] = read_once(source, is_dialogue)
             else:
                 texts[role] = _read(source, is_dialogue)

@@ -13,7 +13,7 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
-from mtp_core.judging.case_sets import list_test_set, path_of_test_set
+from mtp_core.judging.case_sets import is_test_set, list_test_set
 from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
 from mtp_core.judging.engines.endpoints import endpoint_of, key_of
 from mtp_core.judging.exchange import Request
@@ -89,7 +89,7 @@ class Judge(JudgeSettings):
         """As `run_async`, for code that is not asynchronous.
 
         Args:
-            summary: The text to judge; or a test set, which is a folder or a `.jsonl` file.
+            summary: The text to judge; or a test set, which is a folder, a `.jsonl` file or a list of its rows.
             options: As for `run_async`: `output`, `min_score`, `baseline`, `tolerance`, `gate_systems`,
                 `against`, `shared_meetings`, `progress`, `transcript`,
                 `golden_notes`, `action_items` and `decisions`.
@@ -116,7 +116,7 @@ class Judge(JudgeSettings):
         `passed` false. The result's `outcome` tells that from a failed gate.
 
         Args:
-            summary: The text to judge; or a test set, which is a folder or a `.jsonl` file.
+            summary: The text to judge; or a test set, which is a folder, a `.jsonl` file or a list of its rows.
             output: The folder for the results. A later run with the same folder pays for nothing twice.
             min_score: The lowest overall score that passes; or, by name, that of `overall` and of any metric.
             baseline: An earlier result, or its path.
@@ -129,7 +129,7 @@ class Judge(JudgeSettings):
             material: The references: `transcript`, `golden_notes`, `action_items` and `decisions`.
         """
         job = await asyncio.to_thread(self._job, summary, material)
-        is_set = path_of_test_set(summary) is not None
+        is_set = is_test_set(summary)
         gates = prepare_gates(
             job,
             min_score,
@@ -239,10 +239,10 @@ def _is_in_event_loop() -> bool:
 
 def _case_sources(summary: TextSource | TranscriptSource, material: Material) -> list[CaseSources]:
     references = {role: source for role, source in material.items() if source is not None}
-    if test_set := path_of_test_set(summary):
+    if is_test_set(summary):
         if references:
             raise UsageError("a test set holds its own references, so give none beside it")
-        return list_test_set(test_set)
+        return list_test_set(summary)
     system = JUDGED
     if isinstance(summary, str | os.PathLike):
         system = PurePath(summary).stem

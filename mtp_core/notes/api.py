@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import TypedDict, TypeGuard, Unpack
+from typing import TypedDict, TypeGuard, Unpack, cast
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, files_of, visible_files
@@ -31,7 +31,7 @@ from mtp_core.results.choices import (
 )
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.gates import EarlierSystem, baseline_gates, limit_gates
-from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, one_transcript
+from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, is_by_meeting, one_transcript
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
@@ -94,7 +94,7 @@ def compare_notes(
 
     Args:
         systems: Each system's notes, by its name: a path, an open file, bytes or parsed JSON, in any shape that
-            `mtp notes` reads. A folder holds a file for each meeting.
+            `mtp notes` reads. Several meetings are a folder with a file for each, or a mapping of names to notes.
         transcript: A Transcript, or anything that `read_transcript` takes. Its recordings pair with a folder's stems.
         reference: The true notes, like a system's.
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
@@ -121,7 +121,8 @@ def compare_notes(
     earlier = _earlier_systems(baseline)
     at_most, at_least = at_most or {}, at_least or {}
     _check_directions(at_most, at_least)
-    is_corpus = any(map(_is_folder, (*systems.values(), reference)))
+    all_notes = (*systems.values(), reference)
+    is_corpus = any(map(_is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
     if is_corpus:
         parsed = as_transcript(transcript)
         evidence = {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
@@ -191,7 +192,10 @@ def _meetings(
     if reference is not None:
         truth = _by_meeting(reference, evidence, headings, is_corpus=is_corpus)
         if lacking := [id_ for id_ in evidence if id_ not in truth]:
-            raise DataError(f"{printable(str(reference))}: there is no reference for {listing(lacking[:10])}")
+            message = f"there is no reference for {listing(lacking[:10])}"
+            if _is_folder(reference):
+                message = f"{printable(str(reference))}: {message}"
+            raise DataError(message)
     meetings = {}
     for name, source in systems.items():
         notes = _by_meeting(source, evidence, headings, is_corpus=is_corpus)
@@ -207,6 +211,11 @@ def _by_meeting(
 ) -> dict[str, Notes]:
     if not is_corpus:
         return {_ONLY_MEETING: read_notes(source, headings)}
+    if isinstance(source, Mapping):
+        for id_ in source:
+            if id_ not in meetings:
+                raise DataError(f"the meeting {quote(id_)} has no transcript; those are {listing(list(meetings)[:10])}")
+        return {id_: read_notes(cast(NotesSource, notes), headings) for id_, notes in source.items()}
     if not _is_folder(source):
         raise UsageError("give folders for all the notes and the reference, or files for all")
     found: dict[str, Notes] = {}

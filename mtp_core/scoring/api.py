@@ -39,7 +39,7 @@ def score(
     """Score one system against a reference.
 
     Args:
-        reference: A Transcript, or anything that `read_transcript` takes.
+        reference: A Transcript, or anything that `read_transcript` takes. Bytes may be plain text.
         hypothesis: The same. Recordings pair by id; two files with one recording each pair whatever their ids.
         name: The system's name. By default, the stem of the hypothesis's file.
         offset_s: Seconds to add to every time of the hypothesis.

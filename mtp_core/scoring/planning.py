@@ -29,7 +29,7 @@ from mtp_core.scoring.pairing import (
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.settings import ScoreSettings, microseconds, seconds_or_none
-from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, read_again, read_transcript
+from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_transcript, transcript_or_prose
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_models.dicts.score_result import ScoreOptions, ScoreRecipe
@@ -50,7 +50,7 @@ class ScoringPlan:
         offset_s: float | None = None,
         speaker_map: Mapping[str, str] | None = None,
     ) -> Corpus:
-        reference, hypothesis = as_transcript(reference), as_transcript(hypothesis)
+        reference, hypothesis = transcript_or_prose(reference), transcript_or_prose(hypothesis)
         offset = None
         if offset_s is not None:
             offset = microseconds("the offset", offset_s, may_be_negative=True)

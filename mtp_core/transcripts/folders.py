@@ -52,15 +52,20 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
         raise InvalidInput(errors)
     if not parts:
         raise UsageError(f"the folder {printable(str(folder))} holds no transcript that can be read")
-    for part in parts:
-        findings += part.findings
+    return joined(parts, str(folder), findings)
+
+
+def joined(parts: list[Transcript], path: str, findings: list[Notice]) -> Transcript:
+    """One corpus of transcripts that share no recording."""
+    origins = {recording: origin for part in parts for recording, origin in part._origins.items()}
+    findings = [*findings, *(notice for part in parts for notice in part.findings)]
     formats = {part.format for part in parts}
     return Transcript(
         frame=pl.concat(part.frame for part in parts).sort("recording", maintain_order=True),
         recordings=tuple(sorted(origins)),
         unscored=pl.concat(part.unscored for part in parts),
         findings=findings,
-        path=str(folder),
+        path=path,
         format=formats.pop() if len(formats) == 1 else "mixed",
         _origins=origins,
     )

@@ -3,22 +3,23 @@
 import io
 import json
 import os
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, TypeAlias, cast
+from typing import IO, Any, TypeAlias, TypeGuard, cast
 
 import polars as pl
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import MAX_BYTES, read_limited
+from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
 from mtp_core.base.garbage_collection import garbage_collection_paused
-from mtp_core.base.notices import InvalidInput
-from mtp_core.base.wording import check_choice, counted, printable
-from mtp_core.transcripts.folders import read_folder
+from mtp_core.base.notices import InvalidInput, refusal
+from mtp_core.base.wording import check_choice, counted, printable, quote
+from mtp_core.transcripts.folders import joined, read_folder
 from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.single_file import read_file
-from mtp_core.transcripts.transcript import Transcript
+from mtp_core.transcripts.transcript import Transcript, with_id
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.score_result import InputFile
 
@@ -43,7 +44,7 @@ def read_transcript(
 
     Args:
         source: The path of a file or a folder; or an open file, bytes, parsed JSON or a span frame. A string is
-            always a path.
+            always a path. Several meetings are a mapping of their names to bytes, Paths, open files or Transcripts.
         format: The format's name. By default it is detected from the content.
         lenient: Go on past damage, and list each thing that was skipped in `findings`.
         encoding: The encoding of a file that is not Unicode.
@@ -57,6 +58,8 @@ def read_transcript(
     if format is not None:
         check_choice("format", format, FORMATS)
     read = partial(read_file, format=format, lenient=lenient, encoding=encoding)
+    if is_by_meeting(source):
+        return _read_meetings(source, partial(read_transcript, format=format, lenient=lenient, encoding=encoding))
     if not isinstance(source, str | os.PathLike):
         name = name or os.path.basename(str(getattr(source, "name", "transcript")))
         return read(_bytes_of(source), name, PurePath(name).stem)
@@ -89,27 +92,73 @@ def as_transcript(source: TranscriptSource) -> Transcript:
     return read_transcript(source)
 
 
+def transcript_or_prose(source: TranscriptSource) -> Transcript:
+    """As `as_transcript`, but data in memory and Markdown files are plain text when they are in no other format."""
+    if isinstance(source, Transcript):
+        return source
+    if is_by_meeting(source):
+        return read_transcript(source)
+    if isinstance(source, str | os.PathLike):
+        return _read_path(source)
+    return _read_data(source, os.path.basename(str(getattr(source, "name", "transcript"))), read_transcript)
+
+
+def is_by_meeting(source: object) -> TypeGuard[Mapping[str, Any]]:
+    """Whether it maps the names of meetings to their files. Parsed JSON holds no file, so it is never taken for one."""
+    if not isinstance(source, Mapping):
+        return False
+    files = (bytes, bytearray, os.PathLike, Transcript, pl.DataFrame)
+    return any(isinstance(value, files) or hasattr(value, "read") for value in source.values())
+
+
 def one_transcript(source: TranscriptSource) -> Transcript:
     """The transcript of a single meeting, which may be prose."""
-    transcript = _transcript_or_prose(source)
+    transcript = transcript_or_prose(source)
     if len(transcript.recordings) > 1:
         count = counted(len(transcript.recordings), "recording")
         raise UsageError(f"{printable(transcript.path)} holds {count}; pick one with `mtp import --recording ID`")
     return transcript
 
 
-def _transcript_or_prose(source: TranscriptSource) -> Transcript:
-    """Data in memory and Markdown files are read as plain text when they are in no other format."""
-    if isinstance(source, Transcript):
-        return source
-    if not isinstance(source, str | os.PathLike):
-        return read_transcript(source, name="transcript.txt")
+def _read_path(source: PathLike) -> Transcript:
     try:
         return read_transcript(source)
     except InvalidInput as error:
         if error.findings[0].rule == "unknown-format" and os.fspath(source).endswith(".md"):
             return read_transcript(source, format="text")
         raise
+
+
+def _read_data(source: TranscriptData, name: str, read: Callable[..., Transcript]) -> Transcript:
+    """Data in memory that is in no format is read as a `.txt` file would be."""
+    data = _bytes_of(source)
+    if data is None:
+        raise refusal(name, "input-limit", f"the file {TOO_LARGE}")
+    try:
+        return read(data, name=name)
+    except InvalidInput as error:
+        if error.findings[0].rule != "unknown-format" and data.strip():
+            raise
+    return read(data, name=f"{PurePath(name).stem}.txt")
+
+
+def _read_meetings(sources: Mapping[str, Any], read: Callable[..., Transcript]) -> Transcript:
+    parts = []
+    for meeting, source in sources.items():
+        if not isinstance(meeting, str) or not meeting.strip():
+            raise UsageError(f"a meeting's name must be some text, not {meeting!r}")
+        if isinstance(source, Transcript):
+            part = source
+        elif isinstance(source, str | os.PathLike):
+            part = read(source)
+        else:
+            part = _read_data(source, meeting, read)
+        if len(part.recordings) > 1:
+            raise UsageError(
+                f"the meeting {quote(meeting)} holds {counted(len(part.recordings), 'recording')}, not one"
+            )
+        parts.append(with_id(part, meeting))
+    return joined(parts, "<meetings>", [])
 
 
 def _bytes_of(source: object) -> bytes | None:

@@ -13,6 +13,8 @@ class Say:
     text: str
     stop: str = "complete"
     input_tokens: int | None = None
+    finish_reason: str | None = None
+    usage: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Fail:
     message: str = "no"
     code: str | None = None
     headers: dict = field(default_factory=dict)
+    body: object = None
 
 
 def verdict(score, example="", **options):
@@ -35,7 +38,7 @@ def prompt_of(body):
 
 
 def wants_verdict(body):
-    return "response_format" in body or "output_config" in body
+    return "response_format" in body or "output_config" in body or "JSON Schema" in prompt_of(body)[1]
 
 
 class Provider(ThreadingHTTPServer):
@@ -46,6 +49,10 @@ class Provider(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.play = lambda prompt: verdict(80)
         """Gives a Say or a Fail for the user's message. In a batch it may give `expired`, or None to lose the line."""
+        self.refuse = lambda body: None
+        """Gives a Fail for a request whose form this server does not take."""
+        self.most_queued, self.paths = None, []
+        """A batch of more requests than `most_queued` fails whole."""
         self.delay, self.has_batches, self.batch_status = 0, True, "completed"
         self.bodies, self.headers_seen, self.times, self.batches, self.files = [], [], [], [], {}
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
@@ -69,12 +76,15 @@ class Provider(ThreadingHTTPServer):
     def act(self, body):
         self.bodies.append(body)
         self.times.append(time.monotonic())
+        if refusal := self.refuse(body):
+            return refusal
         return self.play(prompt_of(body)[1]) if wants_verdict(body) else Say("Sound notes.")
 
 
 def _answer(act, body, is_openai):
     if isinstance(act, Fail):
-        return act.status, {"type": "error", "error": {"message": act.message, "type": "error", "code": act.code}}
+        error = {"message": act.message, "type": "invalid_request_error" if act.status == 400 else "error"}
+        return act.status, act.body or {"type": "error", "error": error | {"code": act.code}}
     tokens = len("".join(prompt_of(body))) // 4 if act.input_tokens is None else act.input_tokens
     if is_openai:
         is_refused = act.stop == "refused"
@@ -84,8 +94,9 @@ def _answer(act, body, is_openai):
             "refusal": act.text if is_refused else None,
         }
         choice = {"index": 0, "message": message, "finish_reason": "length" if act.stop == "cut" else "stop"}
+        choice["finish_reason"] = act.finish_reason or choice["finish_reason"]
         usage = {"prompt_tokens": tokens, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 4}}
-        return 200, {"model": "model-1", "choices": [choice], "usage": usage}
+        return 200, {"model": "model-1", "choices": [choice], "usage": usage | act.usage}
     return 200, {
         "model": "model-1",
         "content": [{"type": "thinking", "thinking": "{}", "signature": ""}, {"type": "text", "text": act.text}],
@@ -104,7 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         data, server = self.rfile.read(int(self.headers["content-length"])), self.server
         server.headers_seen.append(str(self.headers))
-        if self.path in ("/v1/chat/completions", "/v1/messages"):
+        server.paths.append(self.path)
+        if self.path.endswith(("/chat/completions", "/v1/messages")):
             act = server.act(body := json.loads(data))
             time.sleep(server.delay)
             self._send(*_answer(act, body, "chat" in self.path), getattr(act, "headers", {}))
@@ -132,6 +144,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif "messages" in self.path:
             status = "in_progress" if server.batch_status == "in_progress" else "ended"
             self._send(200, {"id": id_, "processing_status": status, "results_url": f"{server.url}{self.path}/results"})
+        elif server.most_queued is not None and len(server.batches[int(id_)]) > server.most_queued:
+            error = {"code": "token_limit_exceeded", "message": "The queue is full."}
+            self._send(200, {"id": id_, "status": "failed", "errors": {"data": [error]}})
         else:
             files = {"output_file_id": f"{id_}-out", "error_file_id": f"{id_}-err"}
             self._send(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
 
-from mtp_core.base.errors import UsageError
+from mtp_core.base.errors import ProviderError
 from mtp_core.base.files import PathLike
 from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import Case
@@ -66,7 +66,7 @@ def ask(
             async with aclosing(Runner(judge, kept, progress)) as runner:
                 answers = await runner.ask(requests, batch=judge.batch)
         if (stop := runner.policy.stop) and stop.rule == "provider":
-            raise UsageError(f"the judge cannot be used: {stop.message}")
+            raise ProviderError(f"the judge cannot be used: {stop.message}")
         return answers
 
     return run_to_end(work())
