@@ -57,6 +57,13 @@ def _comment(name: str, metric: JudgedMetric) -> Table:
         lines += _wrapped(f"“{metric['example']}”")
     elif metric["example_found"] is False:
         lines += _wrapped(f"“{metric['example']}” (not in the texts)")
+    for fault in metric.get("faults") or ():
+        line = f"- {fault['comment']}"
+        if fault["quote_found"] is not None:
+            line += f" “{fault['quote']}”"
+        if fault["quote_found"] is False:
+            line += " (not in the texts)"
+        lines += _wrapped(line)
     return Table([], [], f"{name}, {_score(metric['score'])}", lines)
 
 

@@ -1,7 +1,6 @@
 """What is judged: a text with its references, read into memory."""
 
-import io
-import os
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -44,7 +43,7 @@ def load_cases(entries: list[CaseSources], *, judges_transcripts: bool) -> list[
         texts = {}
         for role, source in entry.sources.items():
             is_dialogue = role == "transcript" or (role == JUDGED and judges_transcripts)
-            if isinstance(source, str | bytes | os.PathLike | io.IOBase):
+            if isinstance(source, Hashable):
                 texts[role] = read_once(source, is_dialogue)
             else:
                 texts[role] = _read(source, is_dialogue)

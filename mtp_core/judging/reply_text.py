@@ -70,7 +70,7 @@ def squeezed(text: str) -> str:
 
 def _objects_in(text: str) -> tuple[list[_Object], bool]:
     """The outermost JSON objects, and whether another one starts but never ends."""
-    objects = []
+    objects: list[_Object] = []
     is_broken = False
     start = text.find("{")
     for _ in range(_MOST_BRACES):

@@ -5,6 +5,8 @@ import json
 import pytest
 
 import mtp_core as mtp
+from mtp_cli.judge_output import tables
+from mtp_cli.tables import as_text
 from mtp_core.judging.exchange import defused, fenced
 from mtp_core.judging.verdicts import fault_of, verdict_of
 from tests.judging.provider import Say, verdict
@@ -90,3 +92,12 @@ def test_every_fault_is_listed_and_its_quote_looked_up(provider):
 def test_chat_tokens_are_defused(token):
     assert token not in defused(f"a {token} b")
     assert defused("[inaudible] a < b") == "[inaudible] a < b"
+
+
+def test_the_page_and_the_terminal_show_the_faults(provider):
+    faults = [{"comment": "<b>No such date.", "quote": "by Monday"}]
+    provider.play = lambda _: Say(json.dumps(json.loads(SOUND) | {"faults": faults}))
+    result = run(provider, "openai")
+    page = mtp.render_html("out/overall.json")
+    assert ("&lt;b&gt;No such date." in page, "Not in the texts" in page) == (True, True)
+    assert "“by Monday” (not in the texts)" in as_text(tables(result))
