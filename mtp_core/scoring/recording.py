@@ -9,7 +9,7 @@ from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
-from mtp_core.metrics.words import errors_under_best_pairing, stream_gains
+from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word_errors
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
@@ -95,7 +95,17 @@ class Recording:
         optional_words = self.settings.optional_words
         if not any(has_choices(side, optional_words=optional_words) for side in self._scored_speech):
             return None
-        return WordingChooser(*self._scored_speech, self._tokenizer, optional_words=optional_words)
+        chooser = WordingChooser(*self._scored_speech, self._tokenizer, optional_words=optional_words)
+        if self.settings.normalize not in READS_ACROSS_WORDS:
+            return chooser
+        # An alternative can cut a phrase such as `five dollars` that the normaliser joins. Plain words still match.
+        plain_words = Tokenizer("basic", self.settings.unit)
+        plain_chooser = WordingChooser(*self._scored_speech, plain_words, optional_words=optional_words)
+        return min(chooser, plain_chooser, key=self._errors_with)
+
+    def _errors_with(self, chooser: WordingChooser) -> float:
+        reference, hypothesis, _ = chooser.in_order_of_time()
+        return word_errors(*self._tokenizer.both(running_text(reference), running_text(hypothesis))).errors
 
     @cached_property
     def _scored_speech(self) -> tuple[Speech, Speech]:

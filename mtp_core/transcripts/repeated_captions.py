@@ -132,7 +132,7 @@ def _ends_with(cue: Cue, lines: list[str]) -> bool:
 
 
 def _is_same_line(one: str, other: str) -> bool:
-    return one == other or (("<" in one or "<" in other) and _letters(one) == _letters(other))
+    return one == other or _letters(one) == _letters(other)
 
 
 def _is_brief(cue: Cue) -> bool:

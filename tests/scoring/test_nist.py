@@ -126,6 +126,13 @@ def test_simultaneous_speech_does_not_mislead_the_choice():
     assert counts(scores, "cpwer") == counts(scores, "tcpwer") == (0, 9)
 
 
+@pytest.mark.parametrize("normalize", ["english", "whisper_english"])
+@pytest.mark.parametrize("heard", ["pay twenty five dollars now", "pay 30 now"])
+def test_an_alternative_may_be_part_of_a_phrase_that_the_normaliser_joins(normalize, heard):
+    reference = stm("pay { @ / twenty five / thirty } { dollars / @ } now")
+    assert score(reference, stm(heard), metrics=["wer"], normalize=normalize)["wer"].errors == 0
+
+
 def test_an_optional_word_of_the_hypothesis_does_not_raise_the_total():
     assert counts(score(stm("we go"), ctm("we (um) go"), optional_words=True)) == (0, 2)
 

@@ -67,6 +67,11 @@ def test_youtubes_colours_and_style_sheet_change_nothing():
     )
 
 
+def test_a_no_break_space_hides_no_repeat():
+    transcript = captions(in_a_row("so we", "so\xa0we\nbegin", "begin\nnow"))
+    assert [text for _, text in said(transcript)] == ["so we", "begin", "now"]
+
+
 def test_three_lines_roll_up_and_away():
     transcript = captions(in_a_row("one", "one\ntwo", "one\ntwo\nthree", "two\nthree\nfour", "three\nfour", "four"))
     assert [text for _, text in said(transcript)] == ["one", "two", "three", "four"]
