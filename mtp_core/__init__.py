@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from mtp_core.proof.validate import load_manifest as load_manifest
     from mtp_core.proof.validate import validate as validate
     from mtp_core.proof.verify.api import verify as verify
+    from mtp_core.results.changes import compare_results as compare_results
+    from mtp_core.results.history import result_history as result_history
     from mtp_core.scoring.api import score as score
     from mtp_core.scoring.api import score_pairs as score_pairs
     from mtp_core.scoring.comparison import compare as compare
@@ -109,6 +111,8 @@ else:
         "proof.report.writing": ("write_report",),
         "proof.validate": ("load_artifact", "load_manifest", "validate"),
         "proof.verify.api": ("verify",),
+        "results.changes": ("compare_results",),
+        "results.history": ("result_history",),
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),
         "scoring.scores": ("Score", "Scores"),

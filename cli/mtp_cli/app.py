@@ -8,8 +8,10 @@ import typer
 from mtp_cli.commands import (
     adversarial,
     calibrate,
+    compare,
     dataset,
     fill,
+    history,
     html,
     import_,
     init,
@@ -45,6 +47,8 @@ app.command("verify")(verify.run)
 app.command("init")(init.run)
 app.command("fill")(fill.run)
 app.command("html")(html.run)
+app.command("compare")(compare.run)
+app.command("history")(history.run)
 app.command("schema")(schema.run)
 app.command("import")(import_.run)
 app.command("score")(score.run)

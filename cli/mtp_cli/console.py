@@ -1,6 +1,7 @@
 """Results go to stdout, and everything else to stderr."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -33,7 +34,12 @@ def echo_bytes(content: bytes) -> None:
 
 
 def note(text: str, colour: str | None = None) -> None:
-    _write(sys.stderr, text, colour)
+    _write(sys.stderr, without_workflow_commands(text), colour)
+
+
+def without_workflow_commands(text: str) -> str:
+    """GitHub obeys a line of a log that starts with `::`, and `##[` anywhere. A file's name may hold either."""
+    return re.sub(r"(?m)^(\s*):(?=:)", r"\1\\x3a", text).replace("##[", r"##\x5b")
 
 
 def note_findings(findings: Iterable[Mapping[str, Any]], path: str) -> None:

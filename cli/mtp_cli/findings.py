@@ -1,9 +1,10 @@
-"""Validation results as text, JSON, GitHub annotations and SARIF."""
+"""Validation results as text, JSON, JUnit, GitHub annotations and SARIF."""
 
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote_from_bytes
 
+from mtp_cli.ci_formats import annotation, log_line, render_for_ci
 from mtp_cli.console import SEVERITY_COLOURS, echo
 from mtp_core import Finding, ValidationResult, __version__, list_contracts, load_schema
 from mtp_core.base.files import json_text
@@ -43,25 +44,23 @@ def _verdict(result: ValidationResult) -> str:
 
 
 def _as_json(results: list[ValidationResult]) -> None:
-    echo(json_text({"valid": all(results), "files": [result.to_dict() for result in results]}))
+    echo(json_text(_document(results)))
+
+
+def _as_junit(results: list[ValidationResult]) -> None:
+    echo(render_for_ci("validation_result", _document(results), "junit"))
+
+
+def _document(results: list[ValidationResult]) -> JsonObject:
+    return {"valid": all(results), "files": [result.to_dict() for result in results]}
 
 
 def _as_github(results: list[ValidationResult]) -> None:
     for result in results:
         for finding in result.findings:
-            fields = {"file": result.path, "line": finding.line, "col": finding.column, "title": finding.rule}
-            place = ",".join(f"{key}={_github_field(value)}" for key, value in fields.items() if value is not None)
-            echo(f"::{finding.severity} {place}::{_github_text(_with_pointer(finding))}")
-        # The prefix keeps a file name from being read as a workflow command.
-        echo(f"mtp: {_verdict(result)}")
-
-
-def _github_text(text: str) -> str:
-    return printable(text).replace("%", "%25")
-
-
-def _github_field(value: str | int) -> str:
-    return _github_text(str(value)).replace(":", "%3A").replace(",", "%2C")
+            text, line, column = _with_pointer(finding), finding.line, finding.column
+            echo(annotation(finding.severity, text, title=finding.rule, file=result.path, line=line, column=column))
+        echo(log_line(_verdict(result)))
 
 
 def _with_pointer(finding: Finding) -> str:
@@ -105,6 +104,7 @@ def _sarif_result(finding: Finding, name: str) -> JsonObject:
 RENDERERS: dict[str, Callable[[list[ValidationResult]], None]] = {
     "text": _as_text,
     "json": _as_json,
+    "junit": _as_junit,
     "github": _as_github,
     "sarif": _as_sarif,
 }

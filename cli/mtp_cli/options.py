@@ -10,6 +10,7 @@ import typer
 from mtp_core import InvalidDocument
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import listing, printable, quote
+from mtp_core.results.kinds import KINDS
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.lanes import LANES
 
@@ -77,6 +78,12 @@ def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> Non
             raise UsageError(f"{printable(str(output))} is an input; write to another file")
 
 
+def keep_results(output: Path | None, results: Iterable[Path]) -> None:
+    """As `keep_inputs`, where an output folder may stand for the result in it."""
+    names = ["", *(kind.file_name for kind in KINDS.values() if kind.file_name)]
+    keep_inputs(output, [result / name for result in results for name in names])
+
+
 def read_baseline(path: Path | None, *contracts: str) -> Any:
     """A file that is no baseline means that the command cannot run, not that a gate failed."""
     from mtp_core.validation.validator import valid_value
@@ -114,6 +121,7 @@ Columns = Annotated[
     typer.Option("--column", metavar="NAME=HEADING", help="A column's heading in your files. Repeatable."),
 ]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]
+GateFormat = Annotated[Literal["text", "json", "junit", "github"], typer.Option("--format", help="What to print.")]
 Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows for a manifest here, as JSON.")]
 Recompute = Annotated[
     bool, typer.Option("--recompute/--no-recompute", help="Recompute a manifest's numbers from its evidence.")

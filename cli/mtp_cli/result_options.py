@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal, TypedDict
 
 import typer
 
+from mtp_cli.ci_formats import CI_FORMATS
 from mtp_cli.options import fraction, keyed_values, read_baseline
 from mtp_core.base.errors import UsageError
 
-Format = Literal["table", "text", "json", "csv", "markdown"]
+Format = Literal["table", "text", "json", "csv", "markdown", "junit", "github"]
+FORMATS = "table|json|csv|markdown|junit|github"
 
 AtMost = Annotated[
     list[str] | None,
@@ -32,11 +34,11 @@ SharedMeetings = Annotated[
 ]
 ResultFormat = Annotated[
     Format | None,
-    typer.Option("--format", metavar="table|json|csv|markdown", help="By default a table, or by the suffix of FILE."),
+    typer.Option("--format", metavar=FORMATS, help="By default a table, or by the suffix of FILE."),
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the result here.")]
 
-_SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown"}
+_SUFFIXES: dict[str, Format] = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit"}
 
 
 class GateOptions(TypedDict):
@@ -59,12 +61,18 @@ def gates_of(
     }
 
 
-def format_of(given: Format | None, output: Path | None) -> Format:
-    if given:
-        return given
-    if output:
-        return _SUFFIXES.get(output.suffix.lower(), "table")
-    return "table"
+def saved_format(given: Format | None, output: Path) -> Format:
+    """A format for CI is printed, so that one command can also save the JSON that a later run needs."""
+    by_suffix = _SUFFIXES.get(output.suffix.lower())
+    if given in CI_FORMATS:
+        return by_suffix or given
+    return given or by_suffix or "table"
+
+
+def printed_format(given: Format | None, output: Path | None) -> Format:
+    if given is None or (output and given not in CI_FORMATS):
+        return "table"
+    return given
 
 
 def system_names(files: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.result_options import Format
 from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text, number_text
 from mtp_core.base.files import json_text
@@ -26,6 +27,8 @@ _LEGEND = {
 def render(result: ScoreResult, output_format: Format, *, per_recording: bool) -> str:
     if output_format == "json":
         return json_text(result)
+    if output_format in CI_FORMATS:
+        return render_for_ci("score_result", result, output_format)
     if output_format == "csv":
         return _csv(result)
     tables = _tables(result["systems"], per_recording=per_recording)

@@ -125,4 +125,6 @@ def _log_progress(what: str, done: int, total: int) -> None:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*\[\]|<>&~$#@]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(text))
+    text = re.sub(r"[\\`*\[\]|<>&~$#@]|(?<!\w)_|_(?!\w)|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
+    # GitHub finds mentions and issue numbers after the Markdown is read, so a backslash does not stop them.
+    return re.sub(r"(?<![^\W_])\\@(?=\w)|\\#(?=\d)", lambda mark: f"{mark[0]}\N{WORD JOINER}", text)

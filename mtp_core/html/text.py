@@ -6,10 +6,9 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
-from mtp_core.results.metrics import Metric, get_metric
+from mtp_core.results.metrics import find_metric, get_metric
 
 MISSING = "–"
 
@@ -87,7 +86,7 @@ def percent(rate: object, digits: int = 1) -> str:
 
 def quantity(value: object, metric_id: str) -> str:
     """A metric's value with its unit. A rate is a percentage, as on the page of a score."""
-    metric = _metric_or_none(metric_id)
+    metric = find_metric(str(metric_id))
     if metric is None or type(value) not in (int, float):
         return number(value)
     if metric.unit == "ratio" and not metric.id.startswith(_NO_PERCENTAGES):
@@ -107,7 +106,7 @@ def amount(entry: JsonObject) -> str:
 
 
 def spelled_out(metric_id: str) -> str:
-    metric = _metric_or_none(metric_id)
+    metric = find_metric(str(metric_id))
     if metric is None:
         return title(metric_id)
     if metric.same_as and not metric.short:
@@ -124,16 +123,9 @@ def in_sentence(metric_id: str) -> str:
 
 
 def direction(metric_id: str) -> str:
-    if metric := _metric_or_none(metric_id):
+    if metric := find_metric(str(metric_id)):
         return f"{metric.better} is better"
     return ""
-
-
-def _metric_or_none(metric_id: str) -> Metric | None:
-    try:
-        return get_metric(str(metric_id))
-    except UsageError:
-        return None
 
 
 def clock(seconds: float) -> str:
@@ -148,7 +140,7 @@ def clock(seconds: float) -> str:
 @lru_cache(maxsize=1024)
 def title(id_: str) -> str:
     """An id as a reader would say it. A metric's title comes from the table of metrics, with its unit."""
-    metric = _metric_or_none(id_)
+    metric = find_metric(str(id_))
     if metric is None:
         return _TITLES.get(id_) or _in_words(str(id_))
     if metric.unit in _UNWRITTEN_UNITS:

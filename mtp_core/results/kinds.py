@@ -1,4 +1,4 @@
-"""The table of result kinds: how each is laid out, and what shows it and verifies it.
+"""The table of result kinds: how each is laid out, and what shows it, verifies it and reads its gates.
 
 A new kind is its contract, its view and one line here. Views and verifiers are in higher layers, and some import
 polars, so the table names them by import path and loads them on use.
@@ -27,16 +27,38 @@ class ResultKind:
     """The member that holds a system's name."""
     file_name: str | None = None
     """Its name in a command's output folder. That folder can then stand for it."""
+    outcome: str | None = None
+    """What reads its gates and metrics as an `Outcome`, as `module:name` below `mtp_core.results.outcomes`."""
 
 
 _KINDS = (
-    ResultKind("proof_report", "none", "proof:VIEW", "reports:recheck_report", file_name=REPORT_NAME),
-    ResultKind("score_result", "list", "speech:VIEW", "scores:recheck_scores", file_name=RUN_RESULT_NAME),
-    ResultKind("notes_result", "one", "notes:VIEW", "notes:recheck_notes"),
-    ResultKind("notes_comparison", "list", "notes:VIEW", "notes:recheck_notes"),
-    ResultKind("judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME),
-    ResultKind("judge_comparison", "list", "judge:TEST_SET_VIEW"),
-    ResultKind("vc_network_qoe", "none", "calls:VIEW"),
+    ResultKind(
+        "proof_report",
+        "none",
+        "proof:VIEW",
+        "reports:recheck_report",
+        file_name=REPORT_NAME,
+        outcome="reports:of_report",
+    ),
+    ResultKind(
+        "score_result",
+        "list",
+        "speech:VIEW",
+        "scores:recheck_scores",
+        file_name=RUN_RESULT_NAME,
+        outcome="rates:of_scores",
+    ),
+    ResultKind("notes_result", "one", "notes:VIEW", "notes:recheck_notes", outcome="rates:of_notes"),
+    ResultKind("notes_comparison", "list", "notes:VIEW", "notes:recheck_notes", outcome="rates:of_notes"),
+    ResultKind(
+        "judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME, outcome="judge:of_text"
+    ),
+    ResultKind("judge_comparison", "list", "judge:TEST_SET_VIEW", outcome="judge:of_test_set"),
+    ResultKind("vc_network_qoe", "none", "calls:VIEW", outcome="calls:of_calls"),
+    ResultKind("qa_result", "none", outcome="verdicts:of_qa"),
+    ResultKind("adversarial_result", "none", outcome="verdicts:of_adversarial"),
+    ResultKind("validation_result", "none", outcome="verdicts:of_validation"),
+    ResultKind("result_history", "none", "history:VIEW"),
 )
 
 KINDS = {kind.contract: kind for kind in _KINDS}

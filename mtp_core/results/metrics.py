@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
 
 Unit = Literal["ratio", "ms", "count", "points", "dB", "kbit/s", "%", "MB", "s", "USD", "bytes", "×"]
@@ -157,3 +158,11 @@ def get_metric(metric_id: str) -> Metric:
         return Metric(metric_id, f"{percentile.upper()} {name}", base.unit, base.better)
     check_choice("metric", metric_id, METRICS)
     return METRICS[metric_id]
+
+
+def find_metric(metric_id: str) -> Metric | None:
+    """None for an unlisted id, which a result of a later release may hold."""
+    try:
+        return get_metric(metric_id)
+    except UsageError:
+        return None

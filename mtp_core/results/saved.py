@@ -63,7 +63,7 @@ def _result_in(folder: PathLike) -> Path:
     for kind in KINDS.values():
         if kind.file_name and os.path.isfile(Path(folder, kind.file_name)):
             return Path(folder, kind.file_name)
-    raise UsageError(f"{printable(os.fspath(folder))} holds no report; give the output folder of `mtp report`")
+    raise UsageError(f"{printable(os.fspath(folder))} holds no report or result; give the output folder of a command")
 
 
 def existing_bundle(bundle: PathLike | None) -> Path | None:

@@ -1,14 +1,15 @@
 """`mtp adversarial generate` and `check`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 import typer
 
 import mtp_core
 from mtp_cli import tables
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note
-from mtp_cli.options import Rows, completer, keep_inputs
+from mtp_cli.options import GateFormat, Rows, completer, keep_inputs
 from mtp_core.base.files import json_text, write_atomically
 from mtp_core.base.wording import counted, printable
 from mtp_models.dicts.adversarial_result import AdversarialResult
@@ -51,24 +52,20 @@ def check(
     classes: Classes = None,
     rows: Rows = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Save JUnit XML here.")] = None,
-    output_format: Annotated[
-        Literal["text", "json", "junit"], typer.Option("--format", help="What to print.")
-    ] = "text",
+    output_format: GateFormat = "text",
 ) -> None:
     """Test a product's outputs against the invariants. Missing or empty output fails."""
-    from mtp_core.adversarial.junit import junit_xml
-
     for file in filter(None, (rows, junit)):
         keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*")])
     result = mtp_core.check_scenarios(cases, outputs, classes=classes or None)
     if rows:
         write_atomically(rows, json_text(result["adversarial_cases"]))
     if junit:
-        write_atomically(junit, junit_xml(result))
+        write_atomically(junit, render_for_ci("adversarial_result", result, "junit"))
     if output_format == "json":
         echo(json_text(result))
-    elif output_format == "junit":
-        echo(junit_xml(result))
+    elif output_format in CI_FORMATS:
+        echo(render_for_ci("adversarial_result", result, output_format))
     else:
         echo(_text(result))
     if not result["passed"]:

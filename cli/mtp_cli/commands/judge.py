@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
 from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge
 from mtp_cli.options import keyed_numbers
@@ -89,7 +90,7 @@ def run(
     manifest_rows: ManifestRows = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
     output_format: Annotated[
-        Literal["text", "json", "markdown"], typer.Option("--format", help="What to print.")
+        Literal["text", "json", "markdown", "junit", "github"], typer.Option("--format", help="What to print.")
     ] = "text",
 ) -> None:
     """Have an LLM score a summary or a transcript by rubrics."""
@@ -125,6 +126,8 @@ def run(
     }
     if manifest_rows and (summary.is_dir() or summary.suffix == ".jsonl"):
         raise UsageError("`--manifest-rows` takes one text, not a test set")
+    if dry_run and output_format in CI_FORMATS:
+        raise UsageError(f"a dry run checks no gate, so it has no `--format {output_format}`")
     if dry_run:
         _show(judge.plan(summary, output=output, **references), output_format)
         return
@@ -175,6 +178,9 @@ def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: s
 
     if output_format == "json":
         echo(json_text(result))
+    elif output_format in CI_FORMATS:
+        contract = "judge_comparison" if "cases" in result else "judge_overall"
+        echo(render_for_ci(contract, result, output_format))
     elif output_format == "markdown":
         echo(tables.as_markdown(judge_output.tables(result)))
     else:

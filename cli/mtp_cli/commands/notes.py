@@ -7,6 +7,7 @@ import typer
 
 import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_remarks, note_score_rows
 from mtp_cli.destination import as_saved
 from mtp_cli.heading_option import Heading, headings_of
@@ -22,8 +23,9 @@ from mtp_cli.result_options import (
     ResultFormat,
     SharedMeetings,
     Tolerance,
-    format_of,
     gates_of,
+    printed_format,
+    saved_format,
     system_names,
 )
 from mtp_core.base.errors import UsageError
@@ -97,11 +99,10 @@ def run(
             **gates,
         )
     results = comparison["systems"]
-    content = _rendered(as_saved(comparison, output), format_of(output_format, output))
+    saved = as_saved(comparison, output)
     if output:
-        write_atomically(output, content)
-        content = _rendered(comparison, "table")
-    echo(content)
+        write_atomically(output, _rendered(saved, saved_format(output_format, output)))
+    echo(_rendered(saved, printed_format(output_format, output)))
     for result in results:
         note_remarks(result)
     if manifest_rows and all(finding["severity"] != "error" for finding in results[0]["findings"]):
@@ -121,6 +122,8 @@ def _rendered(comparison: "NotesComparison", output_format: str) -> str:
         if len(results) == 1:
             return json_text(results[0])
         return json_text(comparison)
+    if output_format in CI_FORMATS:
+        return render_for_ci("notes_comparison", comparison, output_format)
     if output_format == "csv":
         return notes_output.csv(results)
     if output_format == "markdown":

@@ -7,8 +7,9 @@ import typer
 
 import mtp_core
 from mtp_cli import tables
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_findings
-from mtp_cli.options import Rows, TextOrJson, keep_inputs
+from mtp_cli.options import GateFormat, Rows, keep_inputs
 from mtp_core.base.files import json_text, write_atomically
 
 
@@ -16,7 +17,7 @@ def run(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Capture logs and speaker logs, as JSON Lines.")],
     surface: Annotated[str, typer.Option(metavar="NAME", help="Where the logs were taken.")] = "unspecified",
     rows: Rows = None,
-    output_format: TextOrJson = "text",
+    output_format: GateFormat = "text",
 ) -> None:
     """Give a machine verdict on each QA flow, from a product's event logs. Fails unless all five pass."""
     keep_inputs(rows, logs)
@@ -26,6 +27,8 @@ def run(
         write_atomically(rows, json_text(checklist))
     if output_format == "json":
         echo(json_text(result))
+    elif output_format in CI_FORMATS:
+        echo(render_for_ci("qa_result", result, output_format))
     else:
         shown = [[row["flow"], row["machine_verdict"], result["reasons"][row["flow"]]] for row in checklist]
         echo(tables.as_text([tables.Table(["Flow", "Machine verdict", "Why"], shown)]))

@@ -8,8 +8,9 @@ import typer
 
 import mtp_core
 from mtp_cli import tables
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_remarks
-from mtp_cli.options import Columns, TextOrJson, fraction, keep_inputs, keyed_numbers, keyed_values, read_baseline
+from mtp_cli.options import Columns, GateFormat, fraction, keep_inputs, keyed_numbers, keyed_values, read_baseline
 from mtp_cli.result_options import Against, GateSystems, Output, SharedMeetings
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
@@ -62,7 +63,7 @@ def run(
     gate_systems: GateSystems = None,
     against: Against = None,
     shared_meetings: SharedMeetings = False,
-    output_format: TextOrJson = "text",
+    output_format: GateFormat = "text",
     output: Output = None,
 ) -> None:
     """Measure the network and video quality of calls."""
@@ -92,9 +93,14 @@ def run(
         check_choice("metric", name, _metric_names(result["runs"]))
     if output:
         keep_inputs(output, [path / name for run in result["runs"] for name in run["files"]])
-        write_atomically(output, json_text(result))
+        if output_format == "junit" and output.suffix.lower() != ".json":
+            write_atomically(output, render_for_ci("vc_network_qoe", result, "junit"))
+        else:
+            write_atomically(output, json_text(result))
     if output_format == "json":
         echo(json_text(result))
+    elif output_format in CI_FORMATS:
+        echo(render_for_ci("vc_network_qoe", result, output_format))
     else:
         echo(tables.as_text(_tables(result, wanted_metrics)))
     note_remarks(result)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import mtp_core
+from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note, note_findings
 from mtp_cli.options import Lane, Recompute, Strict, metric_limits
 from mtp_cli.report_output import note_outcome
@@ -45,7 +46,8 @@ def run(
         Path | None, typer.Option(metavar="KEY.pem", help="Sign the report with this private key: P-256 or Ed25519.")
     ] = None,
     output_format: Annotated[
-        Literal["text", "json"], typer.Option("--format", help="Print the report's path, or the report itself.")
+        Literal["text", "json", "junit", "github"],
+        typer.Option("--format", help="Print the report's path, the report itself, or its gates."),
     ] = "text",
 ) -> None:
     """Validate a proof manifest and write its report, as JSON and as a page."""
@@ -73,6 +75,8 @@ def run(
         _warn_if_handed_over(sign, [real_path(manifest).parent, real_path(output)])
     if output_format == "json":
         echo(json_text(report, sort_keys=True))
+    elif output_format in CI_FORMATS:
+        echo(render_for_ci("proof_report", report, output_format))
     else:
         echo(printable(str(output / REPORT_NAME)))
     if not all(gate["passed"] for gate in report["gates"]):

@@ -10,6 +10,7 @@ from mtp_cli import score_output
 from mtp_cli.console import FAILED, INTERRUPTED, echo, note, note_remarks
 from mtp_cli.options import keep_inputs
 from mtp_cli.result_options import (
+    FORMATS,
     Against,
     AtLeast,
     AtMost,
@@ -81,9 +82,7 @@ def run(
     cross_check: CrossCheck = False,
     per_recording: PerRecording = False,
     seed: Seed = 0,
-    output_format: Annotated[
-        Format, typer.Option("--format", metavar="table|json|csv|markdown", help="What to print.")
-    ] = "table",
+    output_format: Annotated[Format, typer.Option("--format", metavar=FORMATS, help="What to print.")] = "table",
 ) -> None:
     """Run products on a suite of audio, and score them in each condition."""
     if baseline and baseline.is_dir():

@@ -27,8 +27,9 @@ from mtp_cli.result_options import (
     ResultFormat,
     SharedMeetings,
     Tolerance,
-    format_of,
     gates_of,
+    printed_format,
+    saved_format,
     system_names,
 )
 from mtp_cli.score_options import (
@@ -143,11 +144,10 @@ def run(
         ),
         output,
     )
-    content = score_output.render(result, format_of(output_format, output), per_recording=per_recording)
     if output:
+        content = score_output.render(result, saved_format(output_format, output), per_recording=per_recording)
         write_atomically(output, content)
-        content = score_output.render(result, "table", per_recording=per_recording)
-    echo(content)
+    echo(score_output.render(result, printed_format(output_format, output), per_recording=per_recording))
     note_remarks(result)
     if not result["passed"]:
         raise typer.Exit(FAILED)

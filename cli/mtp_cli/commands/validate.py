@@ -35,7 +35,7 @@ def run(
         ),
     ] = DEFAULT_ENGINE,
     output_format: Annotated[
-        Literal["text", "json", "github", "sarif"], typer.Option("--format", help="How to print the findings.")
+        Literal["text", "json", "junit", "github", "sarif"], typer.Option("--format", help="How to print the findings.")
     ] = "text",
 ) -> None:
     """Check documents against their contracts, and list every fault."""

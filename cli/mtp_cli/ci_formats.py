@@ -1,0 +1,71 @@
+"""`--format junit` and `--format github`, for every command with gates."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from mtp_cli.console import without_workflow_commands
+from mtp_core.base.files import real_path
+from mtp_core.base.wording import counted, printable
+from mtp_core.results.junit import junit_xml
+from mtp_core.results.outcomes import Outcome, outcome_of
+
+CI_FORMATS = ("junit", "github")
+
+
+def render_for_ci(contract: str, result: Mapping[str, Any], output_format: str) -> str:
+    outcome = outcome_of(contract, result)
+    if output_format == "junit":
+        return junit_xml(outcome)
+    return "".join(f"{line}\n" for line in _workflow_commands(outcome))
+
+
+def annotation(
+    severity: str, *lines: str, title: str, file: str | None = None, line: int | None = None, column: int | None = None
+) -> str:
+    """A workflow command, which GitHub shows on the run and beside the file."""
+    fields = {"file": file, "line": line, "col": column, "title": title}
+    place = ",".join(f"{key}={_field(str(value))}" for key, value in fields.items() if value is not None)
+    return f"::{severity} {place}::{'%0A'.join(map(_data, lines))}"
+
+
+def log_line(text: str) -> str:
+    return without_workflow_commands(f"mtp: {printable(text)}")
+
+
+def _workflow_commands(outcome: Outcome) -> Iterator[str]:
+    """Failed gates come first, since GitHub shows only ten annotations of each severity for a step."""
+    for gate in outcome.gates:
+        if not gate.passed:
+            yield annotation("error", gate.message, *gate.worst_rows, title=gate.title)
+    annotations = []
+    for system, notice in outcome.findings:
+        title = notice.rule
+        if system and not notice.path:
+            title = f"{system}: {notice.rule}"
+        file = _from_workspace(notice.path)
+        annotations.append(annotation(notice.severity, notice.message, title=title, file=file, line=notice.line))
+    yield from dict.fromkeys(annotations)
+    for gate in outcome.gates:
+        if gate.passed:
+            yield log_line(f"passed: {gate.title}: {gate.message}")
+    gates = counted(len(outcome.checks), "gate")
+    if outcome.passed:
+        yield log_line(f"{outcome.command} passed, with {gates}")
+    else:
+        yield log_line(f"{outcome.command} failed {len(outcome.failures)} of {gates}")
+
+
+def _from_workspace(path: str | None) -> str | None:
+    """A report has absolute paths, and GitHub finds a file by its path in the repository."""
+    if path and Path(path).is_relative_to(here := real_path(".")):
+        return Path(path).relative_to(here).as_posix()
+    return path
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25")
+
+
+def _field(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,94 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+
+from typing import Literal, TypedDict
+
+from .common import Count
+
+
+class HistoryEntry(TypedDict):
+    """
+    One result.
+    """
+
+    label: str
+    """
+    Its name.
+    """
+    passed: bool
+    """
+    Whether it passes.
+    """
+    gates: Count
+    """
+    How many gates it has. An error counts as a failed gate.
+    """
+
+
+class HistoryPoint(TypedDict):
+    """
+    One metric in one result.
+    """
+
+    value: float | None
+    """
+    Null if the result has none.
+    """
+    caveat: str | None
+    """
+    Such as `estimate` or `declared`, for a value that is no exact measurement.
+    """
+    is_break: bool
+    """
+    Whether it rests on other settings or meetings than the last value before it.
+    """
+
+
+class HistorySeries(TypedDict):
+    """
+    One metric of one system.
+    """
+
+    system: str
+    """
+    The system; empty where a result has none.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    higher_is_better: bool
+    """
+    Which way is better.
+    """
+    points: list[HistoryPoint]
+    """
+    One for each result.
+    """
+
+
+class ResultHistory(TypedDict):
+    """
+    What `mtp history --format json` prints.
+    """
+
+    kind: Literal["mtp.result_history.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    command: str
+    """
+    The command that wrote the results. For `run` it is `score`.
+    """
+    results: list[HistoryEntry]
+    """
+    Each result, in the order given.
+    """
+    series: list[HistorySeries]
+    """
+    Each metric that has a value in some result.
+    """

@@ -1,0 +1,97 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Literal
+
+from mtp_models._base import Document
+
+from .common import Count
+
+
+class HistoryEntry(Document):
+    """
+    One result.
+    """
+
+    label: str
+    """
+    Its name.
+    """
+    passed: bool
+    """
+    Whether it passes.
+    """
+    gates: Count
+    """
+    How many gates it has. An error counts as a failed gate.
+    """
+
+
+class HistoryPoint(Document):
+    """
+    One metric in one result.
+    """
+
+    value: float | None
+    """
+    Null if the result has none.
+    """
+    caveat: str | None
+    """
+    Such as `estimate` or `declared`, for a value that is no exact measurement.
+    """
+    is_break: bool
+    """
+    Whether it rests on other settings or meetings than the last value before it.
+    """
+
+
+class HistorySeries(Document):
+    """
+    One metric of one system.
+    """
+
+    system: str
+    """
+    The system; empty where a result has none.
+    """
+    metric: str
+    """
+    The metric.
+    """
+    higher_is_better: bool
+    """
+    Which way is better.
+    """
+    points: list[HistoryPoint]
+    """
+    One for each result.
+    """
+
+
+class ResultHistory(Document):
+    """
+    What `mtp history --format json` prints.
+    """
+
+    kind: Literal["mtp.result_history.v1"]
+    """
+    Names this format.
+    """
+    mtp_version: str
+    """
+    The version of mtp that wrote it.
+    """
+    command: str
+    """
+    The command that wrote the results. For `run` it is `score`.
+    """
+    results: list[HistoryEntry]
+    """
+    Each result, in the order given.
+    """
+    series: list[HistorySeries]
+    """
+    Each metric that has a value in some result.
+    """

@@ -1,0 +1,77 @@
+"""`result_history`: each metric over a series of results."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from mtp_core.base.errors import UsageError
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import check_choice
+from mtp_core.results.outcomes import Value, read_outcome, side_by_side
+from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.result_history import HistoryPoint, HistorySeries, ResultHistory
+
+
+def result_history(
+    results: Sequence[DocumentSource] | Mapping[str, DocumentSource], *, metrics: Collection[str] | None = None
+) -> ResultHistory:
+    """Each metric of each system over a series of results. `render_html` draws it.
+
+    Args:
+        results: Results or reports of one command, the oldest first: paths, output folders or JSON. In a mapping,
+            each has its label. Otherwise the labels come from the paths.
+        metrics: Only these metrics. By default, all.
+    """
+    if isinstance(results, str | os.PathLike) or not results:
+        raise UsageError("give a list of results, with at least one")
+    if isinstance(results, Mapping):
+        labels, sources = list(map(str, results)), list(results.values())
+    else:
+        labels, sources = _labels(results), list(results)
+    outcomes = side_by_side([read_outcome(source, "put in a history") for source in sources])
+    values: dict[tuple[str, str], dict[int, Value]] = {}
+    for index, outcome in enumerate(outcomes):
+        for value in outcome.values:
+            if value.value is not None:
+                values.setdefault((value.system, value.metric), {})[index] = value
+    if isinstance(metrics, str):
+        metrics = [metrics]
+    for metric in metrics or ():
+        check_choice("metric", metric, dict.fromkeys(name for _, name in values) or ["(none)"])
+    chosen = [by_result for (_, metric), by_result in values.items() if not metrics or metric in metrics]
+    return {
+        "kind": "mtp.result_history.v1",
+        "mtp_version": __version__,
+        "command": outcomes[0].command,
+        "results": [
+            {"label": label, "passed": outcome.passed, "gates": len(outcome.checks)}
+            for label, outcome in zip(labels, outcomes, strict=True)
+        ],
+        "series": [_series(by_result, len(outcomes)) for by_result in chosen],
+    }
+
+
+def _series(by_result: Mapping[int, Value], length: int) -> HistorySeries:
+    points: list[HistoryPoint] = [{"value": None, "caveat": None, "is_break": False} for _ in range(length)]
+    previous = next(iter(by_result.values()))
+    for index, value in by_result.items():
+        points[index] = {"value": value.value, "caveat": value.caveat, "is_break": value.basis != previous.basis}
+        previous = value
+    return {
+        "system": previous.system,
+        "metric": previous.metric,
+        "higher_is_better": previous.higher_is_better,
+        "points": points,
+    }
+
+
+def _labels(sources: Sequence[DocumentSource]) -> list[str]:
+    """The steps of the paths that differ, such as `v1` for `runs/v1/result.json`; else the numbers from 1."""
+    paths = [Path(os.path.abspath(source)) for source in sources if isinstance(source, str | os.PathLike)]
+    if len(paths) == len(sources):
+        names = [path.name.removesuffix(".json") for path in paths]
+        folders = [path.parent.name for path in paths]
+        for labels in names, folders, list(map(str, sources)):
+            if len(set(labels)) == len(sources):
+                return labels
+    return [str(number) for number in range(1, len(sources) + 1)]

@@ -1,0 +1,138 @@
+"""Any result's gates and metrics in one shape, for what treats all kinds alike: CI formats, comparisons and tests."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from mtp_core.base.errors import UsageError
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import counted, listing
+from mtp_core.results.kinds import KINDS
+from mtp_core.results.saved import read_saved
+from mtp_core.validation.documents import DocumentSource
+from mtp_core.validation.findings import ValidationResult
+
+WORST_ROWS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    system: str
+    name: str
+    """Such as `max wer`. With `system`, it is the same in every result that has this gate."""
+    passed: bool
+    message: str
+    limit: float | None = None
+    worst_rows: Sequence[str] = ()
+    """Of a failed gate: the recordings, meetings or rows to look at first."""
+    is_error: bool = False
+    """An error fails a result as a gate does, but is only there for as long as it fails."""
+
+    @property
+    def title(self) -> str:
+        return ": ".join(filter(None, (self.system, self.name)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value:
+    """One metric of one system."""
+
+    system: str
+    metric: str
+    value: float | None
+    higher_is_better: bool
+    basis: str = ""
+    """Equal for two values that may be compared: the settings, and what was measured."""
+    caveat: str | None = None
+    """A word for a value that is no exact measurement, such as `estimate`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    command: str
+    """The command that writes such results."""
+    passed: bool
+    gates: Sequence[Gate]
+    values: Sequence[Value] = ()
+    findings: Sequence[tuple[str, Notice]] = ()
+    """Each with the system that it is about, or with an empty string."""
+    properties: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By system, what a test reporter should show beside its gates."""
+
+    @property
+    def checks(self) -> list[Gate]:
+        """The gates, and one failed gate for each system's errors of one rule."""
+        errors: dict[tuple[str, str], list[str]] = {}
+        for system, notice in self.findings:
+            if notice.severity == "error":
+                errors.setdefault((system, notice.rule), []).append(str(notice))
+        checks = list(self.gates)
+        for (system, rule), (first, *others) in errors.items():
+            if others:
+                first += f" (and {counted(len(others), 'other error')})"
+            rows = others[:WORST_ROWS]
+            checks.append(Gate(system=system, name=rule, passed=False, message=first, worst_rows=rows, is_error=True))
+        if not self.passed and all(check.passed for check in checks):
+            message = "the result is saved as failed, and names no gate or error"
+            checks.append(Gate(system="", name="passed", passed=False, message=message, is_error=True))
+        return checks
+
+    @property
+    def failures(self) -> list[Gate]:
+        return [check for check in self.checks if not check.passed]
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(value.system for value in self.values))
+
+
+def outcome_of(contract: str, result: Mapping[str, Any]) -> Outcome:
+    """The outcome of a result that is valid under the contract."""
+    read: Callable[[Mapping[str, Any]], Outcome] = pkgutil.resolve_name(f"{__name__}.{KINDS[contract].outcome}")
+    outcome = read(result)
+    return replace(outcome, passed=not outcome.failures)
+
+
+def read_outcome(source: DocumentSource | ValidationResult, purpose: str) -> Outcome:
+    """`purpose` ends the sentence that refuses another document: "... can be compared"."""
+    if isinstance(source, ValidationResult):
+        return outcome_of("validation_result", {"valid": source.valid, "files": [source.to_dict()]})
+    saved = read_saved(source, [kind for kind in KINDS.values() if kind.outcome], purpose)
+    return outcome_of(saved.kind.contract, saved.value)
+
+
+def side_by_side(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Outcomes of one command. Where each has one system, all get the last one's name, as files are often renamed."""
+    if len(commands := dict.fromkeys(outcome.command for outcome in outcomes)) > 1:
+        raise UsageError(f"these are results of {listing(f'mtp {command}' for command in commands)}; give one kind")
+    if any(len(outcome.systems) != 1 for outcome in outcomes):
+        return list(outcomes)
+    return [_renamed(outcome, {outcome.systems[0]: outcomes[-1].systems[0]}) for outcome in outcomes]
+
+
+def _renamed(outcome: Outcome, names: Mapping[str, str]) -> Outcome:
+    return replace(
+        outcome,
+        gates=[replace(gate, system=names.get(gate.system, gate.system)) for gate in outcome.gates],
+        values=[replace(value, system=names.get(value.system, value.system)) for value in outcome.values],
+        findings=[(names.get(system, system), notice) for system, notice in outcome.findings],
+    )
+
+
+def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str]) -> Gate:
+    """A saved `ScoreGate`. `worst_rows` is read only if it failed."""
+    gate = Gate(
+        system=row["system"],
+        name=f"{row['kind']} {row['metric']}",
+        passed=row["passed"],
+        message=row["message"],
+        limit=row["limit"],
+    )
+    if gate.passed:
+        return gate
+    return replace(gate, worst_rows=list(worst_rows)[:WORST_ROWS])
+
+
+def notice_of(finding: Mapping[str, Any]) -> Notice:
+    return Notice(**{member: finding[member] for member in ("severity", "rule", "path", "line", "message")})

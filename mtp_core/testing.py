@@ -1,0 +1,35 @@
+"""Assertions for a product's own test suite."""
+
+from mtp_core.base.wording import counted, printable
+from mtp_core.results.outcomes import read_outcome
+from mtp_core.validation.documents import DocumentSource
+from mtp_core.validation.findings import ValidationResult
+
+__all__ = ["assert_passes"]
+
+_MOST_FAILURES = 20
+
+
+def assert_passes(result: DocumentSource | ValidationResult) -> None:
+    """Raise an AssertionError that names each failed gate, its value and the worst rows behind it.
+
+    Args:
+        result: Any result or report with gates: what the library returned, its path, or its output folder. An error
+            in the result fails too, as it does the command.
+
+    Raises:
+        DataError: It is no result of mtp.
+        UsageError: It is a document that has no gates.
+    """
+    __tracebackhide__ = True  # pytest then shows the caller's line.
+    outcome = read_outcome(result, "tested")
+    if outcome.passed:
+        return
+    failures = outcome.failures
+    lines = [f"mtp {outcome.command} failed {len(failures)} of {counted(len(outcome.checks), 'gate')}"]
+    for gate in failures[:_MOST_FAILURES]:
+        lines.append(f"  {gate.title}: {gate.message}")
+        lines += [f"    {row}" for row in gate.worst_rows]
+    if len(failures) > _MOST_FAILURES:
+        lines.append(f"  and {len(failures) - _MOST_FAILURES:,} more")
+    raise AssertionError("\n".join(map(printable, lines)))
