@@ -82,7 +82,7 @@ def describe_failure(error: Exception) -> str:
         return printable(f"error: {error}")
     if isinstance(error, DataError):
         return str(error)  # A fault in the data already starts with its file and place.
-    return f"error: {error}"
+    return f"error: {error}".replace("`shared_meetings`", "`--shared-meetings`")
 
 
 def file_problem(error: OSError) -> str:

@@ -32,12 +32,16 @@ def digest_of_reference(pair: Pair) -> str:
     return f"{turns.hexdigest()[:16]}-{hashlib.sha256(words).hexdigest()[:16]}"
 
 
+def meetings_of(system: Mapping[str, Any]) -> list[str]:
+    """Of a system in a saved result of `score` or `notes`."""
+    return list(system.get("recordings") or system.get("meetings", ()))
+
+
 def meetings_shared_with(system: Scores, earlier: Mapping[str, Any]) -> SharedMeetings | None:
     """None if the two have the same meetings, so that they can be compared as they are."""
-    earlier_meetings = earlier.get("recordings") or earlier.get("meetings", {})
-    if system.recordings.keys() == earlier_meetings.keys():
+    if system.recordings.keys() == set(meetings_of(earlier)):
         return None
-    shared = share_meetings(system.recordings, earlier_meetings)
+    shared = share_meetings(system.recordings, meetings_of(earlier))
     for meeting in shared["compared"]:
         now, before = system.reference_digests.get(meeting), earlier.get("reference_digests", {}).get(meeting)
         if not now or not before:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TypedDict
 
@@ -10,10 +10,12 @@ from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.base.wording import quote
 from mtp_core.proof.verify.changes import Recheck, describe_difference
 from mtp_core.proof.verify.figures import stray_figure
+from mtp_core.results.choices import shared_meetings_notice
 from mtp_core.results.gates import Limit
 from mtp_core.results.metrics import get_metric
 from mtp_core.results.releases import Release, earlier_release_of
 from mtp_core.results.saved import Saved
+from mtp_core.scoring.shared_meetings import meetings_of, saved_on_meetings
 
 SYNTHETIC = "synthetic-speech"
 
@@ -21,6 +23,7 @@ SYNTHETIC = "synthetic-speech"
 class Limits(TypedDict):
     at_most: dict[str, float]
     at_least: dict[str, float]
+    gate_systems: list[str] | None
 
 
 def limits_of(saved: Saved) -> Limits:
@@ -29,6 +32,7 @@ def limits_of(saved: Saved) -> Limits:
     return {
         "at_most": {gate["metric"]: gate["limit"] for gate in gates if gate["kind"] == "max"},
         "at_least": {gate["metric"]: gate["limit"] for gate in gates if gate["kind"] == "min"},
+        "gate_systems": saved.value.get("gate_systems"),
     }
 
 
@@ -42,12 +46,24 @@ def recheck_verdicts(recheck: Recheck, saved: Saved, fresh: Saved, inputs: Seque
     )
     outcomes = {}
     for (path, holder), (_, fresh_holder) in zip(_holders(saved), _holders(fresh), strict=True):
-        gates_pass = verdicts.recheck_gates(holder["gates"], fresh_holder["gates"], (*path, "gates"))
-        verdicts.recheck_findings(holder["findings"], fresh_holder["findings"], (*path, "findings"))
+        its_verdicts, findings = verdicts, fresh_holder["findings"]
+        if shared := holder.get("shared_meetings"):
+            its_verdicts = verdicts.on_shared_meetings(shared, (*path, "shared_meetings"))
+            findings = [*findings, _shared_meetings_finding(holder)]
+        gates_pass = its_verdicts.recheck_gates(holder["gates"], fresh_holder["gates"], (*path, "gates"))
+        verdicts.recheck_findings(holder["findings"], findings, (*path, "findings"))
         outcomes[path] = gates_pass and all(finding["severity"] != "error" for finding in holder["findings"])
         recheck.compare(holder, {"passed": outcomes[path]}, path)
     if () not in outcomes:
         recheck.compare(saved.value, {"passed": all(outcomes.values())}, ())
+
+
+def _shared_meetings_finding(holder: JsonObject) -> JsonObject:
+    """The warning that must go with `shared_meetings`. In a result of `score`, the first gated system has it."""
+    finding = dict(shared_meetings_notice(holder["shared_meetings"]).to_dict())
+    if "systems" in holder:
+        finding["system"] = holder.get("gate_systems", [holder["systems"][0]["name"]])[0]
+    return finding
 
 
 def _holders(result: Saved) -> list[tuple[JsonPath, JsonObject]]:
@@ -65,6 +81,15 @@ class _Verdicts:
     release: Release | None
     input_names: set[str]
     is_run: bool
+    shared: Sequence[str] | None = None
+    """The only meetings that the baseline's gates are on."""
+
+    def on_shared_meetings(self, shared: JsonObject, path: JsonPath) -> "_Verdicts":
+        system = next(iter(self.systems.values()))
+        if sorted([*shared["compared"], *shared["new"]]) != sorted(meetings_of(system)):
+            self.recheck.add("value", pointer_to(path), "does not list the meetings of this result")
+            return self
+        return replace(self, shared=shared["compared"])
 
     def recheck_gates(self, saved: list[JsonObject], fresh: list[JsonObject], path: JsonPath) -> bool:
         """Returns whether they all pass."""
@@ -116,6 +141,8 @@ class _Verdicts:
 
     def _score_of(self, gate: JsonObject) -> JsonObject:
         system = self.systems.get(gate["system"], {})
+        if system and self.shared is not None and gate["kind"] == "baseline":
+            system = saved_on_meetings(system, self.shared)
         scores = system.get("metrics", {})
         if "tag" in gate:
             scores = system.get("tags", {}).get(gate["tag"], {})

@@ -1,0 +1,173 @@
+"""The judge's gates, and how often they are wrong."""
+
+import random
+import re
+import statistics
+from pathlib import Path
+
+import pytest
+
+import mtp_core as mtp
+from mtp_core.judging.gates import JudgeGates
+from tests.judging.provider import verdict
+from tests.support import load, save
+
+METRICS = [f"metric{number}" for number in range(12)]
+RUNS = 2_000
+
+
+def uniform(rng, _):
+    return rng.uniform(-6, 6)
+
+
+def normal(rng, _):
+    return rng.gauss(0, 6)
+
+
+def in_steps(rng, _):
+    return rng.choice([-5, 0, 0, 5])
+
+
+def in_three_metrics(rng, metric):
+    return rng.gauss(0, 6) * (metric in METRICS[:3])
+
+
+def simulated(rng, noise, repeats, meetings, drop):
+    """A test set's result, as far as the gates read it."""
+    cases = []
+    for meeting in range(meetings):
+        true = dict.fromkeys(METRICS, 70 + meeting) | {METRICS[0]: 70 + meeting - drop}
+        scores = {name: [true[name] + noise(rng, name) for _ in range(repeats)] for name in METRICS}
+        cases.append({"meeting": str(meeting), "system": "it", "scores": scores})
+    means = {name: statistics.fmean(score for case in cases for score in case["scores"][name]) for name in METRICS}
+    metrics = {name: {"score": mean} for name, mean in means.items()}
+    system = {"name": "it", "overall_score": statistics.fmean(means.values()), "metrics": metrics}
+    return {"kind": "mtp.judge_comparison.v1", "systems": [system], "cases": cases, "models_used": ["m"]}
+
+
+def failure_rate(noise, *, repeats=5, meetings=1, drop=0, runs=RUNS):
+    """With a drop, only the gate on the metric that dropped counts."""
+    rng, failures = random.Random(18), 0
+    options = {"floors": {}, "tolerance": None, "gated": ["it"], "is_gated_by_choice": False, "shared": None}
+    for _ in range(runs):
+        baseline, result = (simulated(rng, noise, repeats, meetings, points) for points in (0, drop))
+        JudgeGates(baseline=baseline, weights=dict.fromkeys(METRICS, 1), **options).apply_to(result)
+        failures += any(not gate["passed"] for gate in result["gates"] if not drop or gate["metric"] == METRICS[0])
+    return failures / runs
+
+
+@pytest.mark.parametrize(
+    ("noise", "options"),
+    [
+        (uniform, {}),
+        (normal, {}),
+        (in_steps, {"repeats": 2}),
+        (in_three_metrics, {"repeats": 3}),
+        (normal, {"repeats": 2, "meetings": 3}),
+    ],
+)
+def test_at_most_5_percent_of_unchanged_runs_fail(noise, options):
+    assert 0 < failure_rate(noise, **options) <= 0.05
+
+
+def test_at_least_90_percent_of_15_point_drops_are_caught_at_5_repeats():
+    assert failure_rate(uniform, drop=15) >= 0.9
+
+
+def test_noise_with_a_deviation_of_6_points_takes_7_repeats():
+    assert 0.8 <= failure_rate(normal, drop=15, runs=500) < 0.9 <= failure_rate(normal, repeats=7, drop=15, runs=500)
+
+
+@pytest.fixture
+def judge(run, provider):
+    """Runs a judge that reads its scores from the text: `tone=80`, or in turn for the repeats, `tone=78/82`."""
+    Path("rubrics").mkdir()
+    for name in "tone", "truth":
+        Path(f"rubrics/{name}.txt").write_text(f"Rate the {name}.")
+    asked = []
+
+    def play(prompt):
+        name = re.search(r"Rate the (\w+)", prompt)[1]
+        scores = re.search(rf"{name}=([\d/]+)", prompt)[1].split("/")
+        asked.append(prompt)
+        return verdict(int(scores[asked.count(prompt) % len(scores)]))
+
+    provider.play = play
+    options = "--engine", "openai", "--model", "m", "--metrics", "rubrics", "--concurrency", "1"
+    return lambda summary, output, *arguments: run("judge", summary, *options, "-o", output, *arguments)
+
+
+def test_one_metric_s_loss_fails_though_the_overall_score_rose(judge):
+    Path("notes.md").write_text("tone=20 truth=82")
+    assert judge("notes.md", "old").code == 0
+    Path("notes.md").write_text("tone=95 truth=21")
+    assert judge("notes.md", "new", "--baseline", "old/overall.json").code == 1
+    gates = {gate["metric"]: gate["passed"] for gate in load("new/overall.json")["gates"]}
+    assert gates == {"overall": True, "tone": True, "truth": False}
+    assert judge("notes.md", "new", "--baseline", "old/overall.json", "--tolerance", "61").code == 0
+
+
+def test_the_repeats_set_the_tolerance_unless_one_is_given(judge):
+    Path("notes.md").write_text("tone=76/80/84 truth=76/80/84")
+    assert judge("notes.md", "old", "--repeats", "3").code == 0
+    against = "--repeats", "3", "--baseline", "old/overall.json"
+    Path("notes.md").write_text("tone=76/80/84 truth=73/77/81")
+    code, _, err = judge("notes.md", "new", *against)
+    # t(0.05 / 3 gates; 8 degrees of freedom) = 2.566, times 4 * sqrt(2 / 3).
+    assert (code, "its 80, less 8.38 for the spread of the repeats" in err) == (0, True)
+    assert judge("notes.md", "new", *against, "--tolerance", "0").code == 1
+    library = mtp.Judge(engine="openai", model="m", metrics="rubrics", repeats=3)
+    options = {"output": "new", "baseline": "old/overall.json"}
+    assert library.run("notes.md", **options)["passed"]
+    assert not library.run("notes.md", tolerance=0, **options)["passed"]
+    Path("notes.md").write_text("tone=76/80/84 truth=61/65/69")
+    assert judge("notes.md", "new", *against).code == 1
+
+
+def write_case(meeting, **texts):
+    Path("set", meeting).mkdir(parents=True, exist_ok=True)
+    for system, text in texts.items():
+        Path("set", meeting, f"{system}.md").write_text(text)
+
+
+def test_a_competitor_is_compared_in_each_metric_and_not_gated(judge):
+    for number in range(5):
+        write_case(f"m{number}", acme=f"tone=90 truth=0 {number}", ours=f"tone=80 truth=90 {number}")
+    assert judge("set", "out", "--min-score", "80").code == 1
+    options = "--min-score", "80", "--gate-system", "ours", "--against", "ours"
+    code, out, err = judge("set", "out", *options)
+    assert (code, "Points against ours" in out, "with 5 meetings, no difference" in err) == (0, True, True)
+    write_case("m5", acme="tone=90 truth=0 5", ours="tone=80 truth=90 5")
+    assert "no difference" not in judge("set", "out", *options).err
+    result = load("out/overall.json")
+    assert mtp.validate(result).findings == []
+    differences = {name: metric["against_first"] for name, metric in result["systems"][1]["metrics"].items()}
+    assert differences == {
+        "tone": {"difference": 10, "interval": [10, 10], "p_value": 2 / 2**6},
+        "truth": {"difference": -90, "interval": [-90, -90], "p_value": 2 / 2**6},
+    }
+
+
+def test_a_test_set_is_compared_on_its_shared_meetings(judge, provider):
+    write_case("mon", ours="tone=80 truth=80")
+    write_case("tue", ours="tone=60 truth=60")
+    assert judge("set", "old").code == 0
+    write_case("wed", ours="tone=10 truth=10")
+    asked = len(provider.bodies)
+    assert "`--shared-meetings`" in judge("set", "new", "--baseline", "old/overall.json").err
+    assert len(provider.bodies) == asked
+    shared = "--baseline", "old/overall.json", "--shared-meetings"
+    code, _, err = judge("set", "new", *shared)
+    assert (code, "2 shared meetings: `mon` and `tue`; only this run has `wed`" in err) == (0, True)
+    write_case("wed", ours="tone=100 truth=100")
+    write_case("tue", ours="tone=60 truth=50")
+    code, out, _ = judge("set", "new", *shared, "--format", "github")
+    assert code == 1
+    assert "truth is 65; the baseline asks for 70%0Atue: truth 50%0Amon: truth 80\n" in out
+
+    Path("set/mon/golden_notes.md").write_text("Other notes.")
+    assert "for `mon`, the baseline has another" in judge("set", "new", *shared).err
+    earlier = load("old/overall.json")
+    del earlier["cases"][0]["scores"]
+    save(Path("old/overall.json"), earlier)
+    assert "make it again" in judge("set", "new", *shared).err
