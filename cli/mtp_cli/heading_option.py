@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mtp_core.base.errors import UsageError
-from mtp_core.base.wording import quote
+from mtp_cli.options import keyed_values
 
 Heading = Annotated[
     list[str] | None,
@@ -14,11 +13,4 @@ Heading = Annotated[
 
 
 def headings_of(options: list[str] | None) -> dict[str, str]:
-    headings: dict[str, str] = {}
-    for option in options or ():
-        heading, _, meaning = (part.strip() for part in option.rpartition("="))
-        if not heading:
-            raise UsageError(f"write `--heading` like `Aufgaben=action_items`, not {quote(option)}")
-        if headings.setdefault(heading, meaning) != meaning:
-            raise UsageError(f"the heading {quote(heading)} has two meanings")
-    return headings
+    return dict(keyed_values("--heading", options))

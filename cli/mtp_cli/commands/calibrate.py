@@ -8,20 +8,34 @@ import typer
 
 import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
-from mtp_cli.console import FAILED, echo
+from mtp_cli.console import FAILED, echo, note_remarks
+from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
 from mtp_cli.options import TextOrJson
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted
 
 if TYPE_CHECKING:
     from mtp_models.dicts.calibration import Calibration
+    from mtp_models.dicts.planted_calibration import PlantedCalibration
 
 _MOST_UNSCORED_SHOWN = 10
 
 
 def run(
-    labels: Annotated[Path, typer.Argument(metavar="LABELS.jsonl", help="Lines of source, claim and a label.")],
+    labels: Annotated[
+        Path | None, typer.Argument(metavar="LABELS.jsonl", help="Lines of source, claim and a label.")
+    ] = None,
+    plant: Annotated[
+        Path | None, typer.Option(metavar="NOTES", help="In place of labels: true notes to plant errors in.")
+    ] = None,
+    transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="With --plant: what was said.")] = None,
+    per_kind: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="With --plant: the most errors of each kind; by default 10.")
+    ] = None,
+    date: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="With --plant: the meeting's day.")] = None,
+    heading: Heading = None,
     checker: CheckerName = "lexical",
     metric: Annotated[
         str | None,
@@ -39,12 +53,37 @@ def run(
     base_url: BaseUrl = None,
     config: Config = None,
     journal: Journal = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap, or of the errors.")] = 0,
     output_format: TextOrJson = "text",
 ) -> None:
-    """Measure a checker or a judge against people's labels."""
+    """Measure a checker or a judge against people's labels, or on errors planted in true notes."""
     from mtp_cli import tables
 
+    if plant and transcript and not (labels or metric or label or scale):
+        from mtp_core.notes.planted_calibration import PER_KIND, calibrate_planted
+
+        chosen = build_checker(checker, model, config, engine=engine, base_url=base_url)
+        with tables.progress_bar("Checking") as progress:
+            planted = calibrate_planted(
+                plant,
+                transcript,
+                checker=chosen,
+                headings=headings_of(heading),
+                date=date,
+                per_kind=per_kind or PER_KIND,
+                threshold=threshold,
+                journal=journal,
+                seed=seed,
+                progress=progress,
+            )
+        _show_planted(planted, output_format)
+        return
+    if plant:
+        raise UsageError("`--plant` needs `--transcript`, and takes no labels, `--metric`, `--label` or `--scale`")
+    if labels is None:
+        raise UsageError("give a file of labels, or `--plant NOTES --transcript FILE`")
+    if transcript or per_kind or date or heading:
+        raise UsageError("`--transcript`, `--per-kind`, `--date` and `--heading` go with `--plant`")
     rubric_files = None
     if metric and Path(metric).is_file():
         rubric_files = [metric]
@@ -67,6 +106,18 @@ def run(
     else:
         echo(_as_text(result))
     if any(row["score"] is None for row in result["rows"]):
+        raise typer.Exit(FAILED)
+
+
+def _show_planted(result: "PlantedCalibration", output_format: str) -> None:
+    from mtp_cli import planted_output
+
+    if output_format == "json":
+        echo(json_text(result))
+    else:
+        echo(planted_output.as_text(result))
+    note_remarks(result)
+    if result["caught"]["unscored"] or result["false_alarms"]["unscored"]:
         raise typer.Exit(FAILED)
 
 
