@@ -19,7 +19,7 @@ TRANSCRIPT = "transcript"
 TEXT = "text"
 
 _LONGEST_TITLE = 100
-_TITLES = {
+_TITLES: dict[str, str] = {
     ACTIONS: r"action(?:s| items?| points?)|tasks?|to[- ]?do(?:'?s| list)?|next steps|follow[- ]?ups?",
     DECISIONS: r"decisions?(?: made| taken)?|resolutions?|agreements?",
     QUESTIONS: r"(?:open|unresolved|outstanding) (?:questions?|issues?|items|points)|questions|parking lot",

@@ -27,9 +27,10 @@ _RULE = re.compile(r"[-=*_|:\s─━—]{3,}|(?:```|~~~).*")
 
 class _Parser(MarkdownIt):
     def __init__(self) -> None:
-        super().__init__("js-default", {"maxNesting": _DEEPEST})
+        super().__init__("commonmark", {"html": False, "maxNesting": _DEEPEST})
+        self.enable("table")
         # In notes, an indented line is no code, and `[Mina]: call` defines no link.
-        self.disable(["code", "reference", "strikethrough"])
+        self.disable(["code", "reference"])
         # Text is parsed block by block, once its length is known to be safe.
         self.core.ruler.disable("inline")
 
