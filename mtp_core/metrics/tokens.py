@@ -107,6 +107,7 @@ class Tokens:
 
     def __init__(self, speech: Speech, pieces: _Pieces, by_piece: list[list[str]]) -> None:
         self.speech = speech
+        self.pieces = pieces
         _, segments, self._start, self._end = pieces
         self.texts = list(chain.from_iterable(by_piece))
         self._sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
@@ -116,6 +117,11 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def piece(self) -> Array:
+        """Each token's index into `pieces`."""
+        return np.arange(len(self._sizes)).repeat(self._sizes)
 
     @cached_property
     def streams(self) -> list[Array]:

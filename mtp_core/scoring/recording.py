@@ -10,6 +10,7 @@ from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
 from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word_errors
+from mtp_core.scoring.alignment import Alignment
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
@@ -43,6 +44,11 @@ class Recording:
             return self.tokens
         reference, hypothesis, _ = self.wording
         return tokenize(reference, hypothesis, replace(self._tokenizer, by_speaker=False))
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        """The alignment behind WER. Its `frame` has a row for each aligned word."""
+        return Alignment(self.pair, *self.wer_tokens, self._tokenizer)
 
     @cached_property
     def timeline(self) -> Timeline:
