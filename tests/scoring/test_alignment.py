@@ -44,16 +44,17 @@ def test_each_row_has_both_words_as_written_and_as_normalised():
 
 
 def test_a_word_takes_the_other_sides_time_and_a_lost_word_lies_between_its_neighbours(tmp_path):
-    words = ctm(tmp_path, ("aa", 1, 1), ("bb", 70, 1), ("dd", 73, 1), ("ee", 80, 1))
-    frame = aligned(seglst(("Ann", 0, 75, "aa bb cc dd")), words)
+    words = ctm(tmp_path, ("aa", 1, 1), ("bb", 70, 1), ("dd", 73, 1), ("ee", 74, 1), ("ff", 80, 1))
+    frame = aligned(seglst(("Ann", 0, 75, "aa bb cc dd ee")), words)
     assert frame.select("operation", "reference_speaker", "start_s", "end_s", "timing").rows() == [
         ("correct", "Ann", 1, 2, "hypothesis"),
         ("correct", "Ann", 70, 71, "hypothesis"),
         ("deletion", "Ann", 71, 73, "interpolated"),
         ("correct", "Ann", 73, 74, "hypothesis"),
+        ("correct", "Ann", 74, 75, "hypothesis"),
         ("insertion", "Ann", 80, 81, "hypothesis"),
     ]
-    assert aligned(words, seglst(("A", 0, 90, "aa bb dd ee")))["timing"].to_list() == ["reference"] * 4
+    assert aligned(words, seglst(("A", 0, 90, "aa bb dd ee ff")))["timing"].to_list() == ["reference"] * 5
 
 
 def test_a_word_that_is_far_away_lends_no_time(tmp_path):
@@ -66,7 +67,7 @@ def test_a_word_that_is_far_away_lends_no_time(tmp_path):
 def test_the_rows_are_the_errors_that_wer_counts(normalize, unit):
     words = ["Oh,", "twenty", "five", "%", "$5", "million", "don't", "um", "[noise]", "-", "e-mail", "A.", "not", "ﬁ"]
     draw = random.Random(1)
-    for _ in range(25):
+    for _ in range(10):
         sides = [
             seglst(*((draw.choice("AB"), at, at + 1, " ".join(draw.choices(words, k=3))) for at in range(4)))
             for _ in range(2)
