@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count, Finding, NonNegative, Ratio, Sha256
+from .notes_result import ScoreRange
 from .proof_manifest import (
     AdversarialCase,
     AudioVisualCase,
@@ -155,6 +156,10 @@ class ReportNumber(Document):
     interval_note: str | None = None
     """
     How the interval was made, or why there is none.
+    """
+    range: ScoreRange | None = None
+    """
+    For a score of notes that unclear rows could move: how far.
     """
 
 

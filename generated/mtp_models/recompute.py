@@ -45,6 +45,14 @@ class NotesSource(Document):
     """
     In place of the checker's own.
     """
+    headings: dict[str, Text] | None = None
+    """
+    Your own headings, each with its meaning, as `--heading` gives them.
+    """
+    date: Text | None = None
+    """
+    The day of the meeting, such as `2026-03-09`, for relative due dates.
+    """
 
 
 class LatencySource(Document):

@@ -59,7 +59,7 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "detailed": len(shown),
         "not_verified": report.get("not_verified_reasons", ["this report holds no recomputed number"]),
         "warnings": [{"rule": row["rule"], "text": _warning_text(row, report)} for row in report.get("warnings", ())],
-        "remarks": _remarks(report),
+        "later_warnings": options.later_warnings,
         "stressors": _rows_of(numbers, "stressors"),
         "stressor_metrics": [name for name in shown if any(key[::2] == ("stressors", name) for key in numbers)],
         "baselines": _rows_of(numbers, "baselines"),
@@ -99,12 +99,6 @@ def _warning_text(warning: JsonObject, report: JsonObject) -> str:
     if warning["pointer"].startswith("/recompute/"):  # These name their files and settings.
         return message
     return f"`{warning['pointer']}` {message}"
-
-
-def _remarks(report: JsonObject) -> list[str]:
-    """Less those that repeat a caveat for each file."""
-    caveats = tuple(caveat["message"] for caveat in report.get("caveats", ()))
-    return [remark for remark in report.get("remarks", ()) if not remark.endswith(caveats)]
 
 
 def _claim_groups(metrics: JsonObject) -> dict[str, list[str]]:

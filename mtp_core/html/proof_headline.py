@@ -26,7 +26,7 @@ _READINGS = {
     "speaker_attributed_wer": _Reading("of words are wrong, or under the wrong name", 0.2, 0.35),
     "voice_profile_false_accept_rate": _Reading("of impostors are accepted", 0.05, 0.15),
     "voice_profile_false_reject_rate": _Reading("of known speakers are rejected", 0.15, 0.3),
-    "hallucination_rate": _Reading("of the notes find no support in the transcript", 0.1, 0.25),
+    "hallucination_rate": _Reading("of the notes are not supported by the transcript", 0.1, 0.25),
     "omission_rate": _Reading("of the true notes are left out", 0.2, 0.4),
     "active_speaker_f1": _Reading("is the F1 score for seeing who speaks", 0.85, 0.7),
     "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),
@@ -36,7 +36,7 @@ _READINGS = {
     "concealed_audio_ratio": _Reading("of the worst call's audio is filled in for gaps", 0.02, 0.1),
     "rebuffer_ratio": _Reading("of the worst call's video is frozen", 0.01, 0.05),
 }
-_GRADES = ("Good", "Fair", "Poor")
+_GRADES = ("Good", "Unclear", "Fair", "Poor")
 
 
 class Tile(NamedTuple):
@@ -78,7 +78,7 @@ def _tile_of(claim: ClaimMeasure, measured: dict[str, JsonObject]) -> Tile | Non
     """Of the claim's worst metric."""
     names = [name for name in claim.metrics if type(measured.get(name, {}).get("recomputed")) in (int, float)]
     tiles = [
-        Tile(claim.label, name, measured[name], _READINGS[name].meaning, _grade(name, measured[name]["recomputed"]))
+        Tile(claim.label, name, measured[name], _READINGS[name].meaning, _grade(name, measured[name]))
         for name in names
         if name in _READINGS
     ]
@@ -89,13 +89,26 @@ def _tile_of(claim: ClaimMeasure, measured: dict[str, JsonObject]) -> Tile | Non
     return None
 
 
-def _grade(name: str, value: float) -> str:
-    reading = _READINGS[name]
+def _grade(name: str, number: JsonObject) -> str:
+    """Where a checker cannot tell for some rows, the best case counts, and `Good` must hold for the worst case too."""
+    ends = [number["recomputed"]]
+    if unclear := number.get("range"):
+        ends = [unclear["low"], unclear["high"]]
+    best, *worse = sorted({_grade_of_value(name, value) for value in ends}, key=_GRADES.index)
+    if best == "Good" and worse:
+        return "Unclear"
+    return best
+
+
+def _grade_of_value(name: str, value: float) -> str:
+    reading, sign = _READINGS[name], 1
     if get_metric(name).higher_is_better:
-        missed = (value < reading.good) + (value < reading.fair)
-    else:
-        missed = (value > reading.good) + (value > reading.fair)
-    return _GRADES[missed]
+        sign = -1
+    if sign * value <= sign * reading.good:
+        return "Good"
+    if sign * value <= sign * reading.fair:
+        return "Fair"
+    return "Poor"
 
 
 def _amount_of_speech(report: JsonObject, measured: dict[str, JsonObject]) -> str | None:

@@ -160,8 +160,19 @@ def test_it_is_valid_and_loads_whole(unpacked, version, contract):
                 assert model.model_validate(document).to_document() == document
 
 
+@pytest.fixture
+def without_corrections(monkeypatch):
+    """The one correction that the stored files meet: 0.1.0's example has 0.05 s of audio for a meeting of 96 s."""
+    monkeypatch.setattr("mtp_core.proof.recompute.audio._SHORTEST_SHARE", 0)
+
+
+def test_the_first_example_is_valid_and_gets_only_the_listed_correction(unpacked):
+    result = mtp.validate(unpacked / "0.1.0/bundle/manifest.json")
+    assert (result.valid, [finding.rule for finding in result.findings]) == (True, ["audio-too-short"])
+
+
 @every_release
-def test_the_manifest_is_recomputed_with_no_warning(unpacked, version):
+def test_the_manifest_is_recomputed_with_no_warning(unpacked, version, without_corrections):
     path = unpacked / version / "bundle/manifest.json"
     result = mtp.validate(path, strict=True, recompute=True)
     assert (result.findings, result.recomputation) == ([], load(unpacked / version / REPORT)["recomputation"])
@@ -230,6 +241,7 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
     command, output = RELEASES[version][name]["command"], Path("out", name)
     if command.startswith("judge"):
         request.getfixturevalue("pinned_provider")
+    request.getfixturevalue("without_corrections")
     shutil.rmtree(output)
     outcome = run(*command.split())
     assert outcome.code == RELEASES[version][name]["exit_code"], outcome.err

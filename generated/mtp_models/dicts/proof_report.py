@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, Finding, NonNegative, Ratio, Sha256
+from .notes_result import ScoreRange
 from .proof_manifest import (
     AdversarialCase,
     AudioVisualCase,
@@ -149,6 +150,10 @@ class ReportNumber(TypedDict):
     interval_note: NotRequired[str | None]
     """
     How the interval was made, or why there is none.
+    """
+    range: NotRequired[ScoreRange]
+    """
+    For a score of notes that unclear rows could move: how far.
     """
 
 

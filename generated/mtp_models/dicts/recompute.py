@@ -36,6 +36,14 @@ class NotesSource(TypedDict):
     """
     In place of the checker's own.
     """
+    headings: NotRequired[dict[str, Text]]
+    """
+    Your own headings, each with its meaning, as `--heading` gives them.
+    """
+    date: NotRequired[Text]
+    """
+    The day of the meeting, such as `2026-03-09`, for relative due dates.
+    """
 
 
 class LatencySource(TypedDict):

@@ -85,6 +85,7 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
         source["reference"] = draft.copy(recipe["reference"], "notes/reference")
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
+    source |= {name: recipe[name] for name in ("headings", "date") if name in recipe}
     draft.add_source("notes", source, result)
     for other in others:
         generated = result.located(other.get("recipe"))["generated"]

@@ -1,6 +1,7 @@
 """Checking the notes and measuring the tables that a manifest names."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,15 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
     reference = None
     if "reference" in evidence.settings(*place):
         reference = evidence.path(*place, "reference", may_be_folder=True)
-    result = score_notes(notes, transcript, reference=reference, checker=checker)
+    settings = evidence.settings(*place)
+    result = score_notes(
+        notes,
+        transcript,
+        reference=reference,
+        checker=checker,
+        headings=settings.get("headings"),
+        date=settings.get("date"),
+    )
     for finding in result["findings"]:
         if finding["severity"] == "error":
             raise DataError(finding["message"])
@@ -51,6 +60,8 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
         name: measured(name, score["rate"], score["signature"], files, score["reason"], _notes_basis(name, score))
         for name, score in result["metrics"].items()
     }
+    for name, unclear in result["ranges"].items():
+        values[name] = replace(values[name], range=unclear)
     return values, result
 
 

@@ -12,6 +12,7 @@ from mtp_core.results.gates import no_worse_than
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.findings import Fault
 from mtp_models.dicts.measurement import MetricBasis
+from mtp_models.dicts.notes_result import ScoreRange
 from mtp_models.dicts.proof_report import Caveat, ScoredCorpus
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Value:
     is_strict: bool = False
     """Whether the manifest may not declare it unless the evidence gives it."""
     basis: MetricBasis | None = None
+    range: ScoreRange | None = None
     is_recorded: bool = False
     """Whether it is taken from what `mtp run` recorded, and cannot be computed again."""
 
@@ -105,7 +107,7 @@ def complement(found: Value) -> Value:
     if basis and (interval := basis["interval"]):
         basis = basis.copy()
         basis["interval"] = [flipped(edge) for edge in reversed(interval)]
-    return replace(found, value=flipped(found.value), basis=basis)
+    return replace(found, value=flipped(found.value), basis=basis, range=None)
 
 
 def signature(method: str, **settings: object) -> str:

@@ -63,6 +63,8 @@ def _number(manifest: JsonObject, path: JsonPath, declared: Any, found: Value) -
     if basis := found.basis:
         number["total"], number["total_unit"] = round(basis["total"], 6), basis["total_unit"]
         number["interval"], number["interval_note"] = basis["interval"], basis["interval_note"]
+    if found.range:
+        number["range"] = found.range
     if found.is_recorded:
         number["status"] = "recorded"
     if found.value is None:
