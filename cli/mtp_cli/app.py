@@ -32,6 +32,7 @@ from mtp_cli.commands import (
 )
 from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
 from mtp_core.base.errors import DataError, MtpError
+from mtp_core.base.flags import naming_flags
 from mtp_core.base.version import __version__
 
 app = typer.Typer(
@@ -85,8 +86,9 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    try:
-        app(arguments, prog_name="mtp")
-    except (MtpError, OSError) as error:
-        note(describe_failure(error), "red")
-        sys.exit(FAILED if isinstance(error, DataError) else CANNOT_RUN)
+    with naming_flags():
+        try:
+            app(arguments, prog_name="mtp")
+        except (MtpError, OSError) as error:
+            note(describe_failure(error), "red")
+            sys.exit(FAILED if isinstance(error, DataError) else CANNOT_RUN)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mtp_core.base.errors import DataError
+from mtp_core.base.flags import for_the_caller
 from mtp_core.base.wording import printable
 from mtp_models.dicts.judge_overall import RunFinding
 
@@ -21,6 +22,9 @@ class Notice:
     path: str | None = None
     line: int | None = None
     message: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", for_the_caller(self.message))
 
     def to_dict(self) -> RunFinding:
         """The notice as a row of a result's `findings`."""

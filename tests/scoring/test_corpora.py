@@ -39,7 +39,7 @@ def test_folders_pair_by_id_even_with_one_file_each(tmp_path):
         (tmp_path / side).mkdir()
         (tmp_path / side / f"{side}.txt").write_text("hello")
     assert mtp.score(tmp_path / "a/a.txt", tmp_path / "b/b.txt")["wer"].rate == 0
-    with pytest.raises(mtp.DataError, match="--pairs"):
+    with pytest.raises(mtp.DataError, match="score_pairs"):
         mtp.score(tmp_path / "a", tmp_path / "b")
 
 

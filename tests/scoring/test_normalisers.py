@@ -91,7 +91,7 @@ def style_warnings(reference, hypothesis, **options):
 def test_a_wer_that_is_mostly_style_is_pointed_out():
     (message,) = style_warnings(SAID, STYLED)
     assert "about 100 %" in message
-    assert "--normalize english" in message
+    assert 'normalize="english"' in message
 
 
 def test_there_is_no_style_warning_where_english_would_not_help():

@@ -67,11 +67,11 @@ def test_damage_has_a_line_and_lenient_goes_on(content, line):
 @pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
-        ("Just some prose.", "a.dat", "--from text"),
+        ("Just some prose.", "a.dat", 'format="text"'),
         ("Just some prose.", "a.vtt", "no timing line"),
         ("WEBVTT\nJust some prose.", "a.vtt", "no timing line"),
         ("Just some prose.", "a.rttm", "opens no RTTM record"),
-        ("Ann 0:01\nHello.\n\nBo 0:05\nHi.\n", "a.txt", "--from text"),
+        ("Ann 0:01\nHello.\n\nBo 0:05\nHi.\n", "a.txt", 'format="text"'),
         ('{"segments": [{"text": "cut', "a.txt", "cut short"),
         ("", "a.json", "empty"),
         ("", "a.vtt", "empty"),
@@ -85,7 +85,7 @@ def test_damage_has_a_line_and_lenient_goes_on(content, line):
         (VENDOR_JSON["meet"][1] | {"nextPageToken": "x"}, "a.json", "not the last"),
         ('{"segments": [], "segments": []}', "a.json", "more than once"),
         ("00:01:02\tAnn:\thello\n", "a.txt", "chat"),
-        ("Привет, мир\n".encode("cp1251"), "a.txt", "--encoding"),
+        ("Привет, мир\n".encode("cp1251"), "a.txt", "give `encoding`"),
         ("é and é".encode()[:-1], "a.txt", "middle of a character"),
         ("José: yes\n".encode() + "João: no\n".encode("cp1252"), "a.txt", "is not utf-8"),
         (b"\x00\x01\xff\xfe" * 9, "a.txt", "binary"),

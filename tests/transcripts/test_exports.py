@@ -68,7 +68,7 @@ def test_bold_names(content, name):
 
 
 def test_notes_and_prose_with_bold_labels_are_no_bold_transcript():
-    with pytest.raises(mtp.InvalidInput, match="--from text"):
+    with pytest.raises(mtp.InvalidInput, match='format="text"'):
         read("# Notes\n**Decision:** ship\n**Owner:** Ann\n", "notes.md")
     assert read("We met.\nWe talked.\n**Result:** none\n").frame.height == 3
 

@@ -77,7 +77,7 @@ def test_a_foreign_file_is_refused_as_unknown(name, content):
 
 def test_a_lookalike_names_the_option_that_explains_it():
     content = {"segments": [{"start": "soon", "end": 2, "text": "hi"}]}
-    with pytest.raises(mtp.InvalidTranscript, match="--from whisper"):
+    with pytest.raises(mtp.InvalidTranscript, match='format="whisper"'):
         read(content)
     with pytest.raises(mtp.InvalidTranscript, match="`soon` is not a time"):
         read(content, format="whisper")

@@ -46,9 +46,9 @@ def init_bundle(
     if isinstance(claims, str):
         claims = [claims]
     if sum(map(bool, (example, results, claims))) > 1:
-        raise UsageError("give only one of `--example`, `--from` and `--claim`")
+        raise UsageError("give only one of `--example`, `--from RESULT` and `--claim`")
     if system is not None and not results:
-        raise UsageError("`--system` needs `--from`")
+        raise UsageError("`--system` needs `--from RESULT`")
     chosen = list(dict.fromkeys(map(_claim_named, claims)))
     target = real_path(folder)
     # It is built on the same file system, so that its files can be moved into place.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.flags import naming_flags
 from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
@@ -24,6 +25,8 @@ from mtp_models.dicts.proof_manifest import Lane
 from mtp_models.dicts.proof_report import ProofReport
 
 
+# A report is verified sentence by sentence, so its wording must not depend on who built it.
+@naming_flags()
 def build_report(
     manifest: PathLike,
     *,
