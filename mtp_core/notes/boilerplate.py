@@ -11,7 +11,7 @@ _PRODUCT = (
     r"(?:an? )?(?:ai|artificial intelligence|zoom(?: ai companion)?|ai companion|(?:microsoft )?(?:365 )?"
     r"(?:teams|copilot)|(?:google )?gemini|granola|otter(?:pilot)?|fireflies|fathom"
     r"|read ai|tl;dv|webex)(?:\.ai|\.video)?"
-    r"(?: (?:ai|notetaker|assistant))?"
+    r"(?: (?:ai|notetaker|assistant)){0,2}"
 )
 _NOTES = r"(?:ai |meeting |full )?(?:notes?|summary|summaries|recap|transcript|minutes|content|recording|meeting|call)"
 _NOTICE = re.compile(
@@ -19,7 +19,8 @@ _NOTICE = re.compile(
         [
             rf"(?:(?:this |these |the )?{_NOTES} (?:(?:was|were|is|are) )?)?(?:auto(?:matically)?[- ])?"
             rf"(?:generated|created|transcribed|powered|summari[sz]ed|taken|recorded|written|sent) "
-            rf"(?:by|with|using|via|from) (?:https?://)?{_PRODUCT}(?:$|[.,!:]| [-–—|·(]| (?:and may|on|for)\b)",
+            rf"(?:by|with|using|via|from) (?:https?://)?{_PRODUCT}"
+            r"(?:$|[.,!:]| [-–—|·(]| (?:(?:and )?(?:may|can|might)|on|for)\b)",
             rf"{_NOTES} by {_PRODUCT}\W*$",
             rf"ai[- ]generated(?: {_NOTES})?(?: in \w+)?\W*(?:$|(?:may|can|might) (?:be in|contain|have|include))",
             rf"{_PRODUCT} (?:can|may) make mistakes",
@@ -31,6 +32,7 @@ _NOTICE = re.compile(
             r"let us know what you think\W*(?:helpful|$)|(?:©|copyright ©?) ?\d{4}|unsubscribe\W*$",
             r"you(?: are|.re)? receiv(?:ed|ing) this (?:e-?mail|message)|thank you for (?:choosing|using) \w+\W*$",
             rf"(?:(?:sure|certainly)\W+)?here(?: is| are|.s) (?:the|your|a) (?:\w+ )?(?:{_NOTES}|json)\b[^.:]*[.:]?$",
+            rf"sent from my \w+$|(?:get|try) (?:your own )?{_PRODUCT}(?: (?:at|for) (?:free|{_PRODUCT}))\W*$",
             r"let me know if you(?: need|.d like| would like| want)",
             rf"(?:the )?{_PRODUCT}(?: team)?$|(?:best|thanks|thank you|(?:best |kind )?regards|sincerely|cheers),$",
             r"(?:hi|hello|dear) [^,.]{1,40},$",
@@ -39,7 +41,7 @@ _NOTICE = re.compile(
 )
 _BUTTON = re.compile(
     rf"(?:view|watch|open|see|play|edit|share|chat with|go to|download|ask)(?: (?:the|this|full|entire))* "
-    rf"(?:(?:meeting )?{_NOTES}|(?:in|on) {_PRODUCT}|fathom)(?: (?:in|on) {_PRODUCT})?(?: [-–] \d+ min.*)?\W*"
+    rf"(?:(?:meeting )?{_NOTES}|(?:in|on) {_PRODUCT}|fathom)(?: (?:in|on) {_PRODUCT})?(?: here)?(?: [-–] \d+ min.*)?\W*"
     r"|shareable link\W*"
 )
 _URL = re.compile(r"<?(?:https?://|www\.)\S+")

@@ -83,7 +83,7 @@ class _Reader:
             elif token.type == "inline" and rows:
                 rows[-1][1].append(token.content)
             elif token.type == "inline":
-                first = Line(number=index + 1, is_indented=depth > 0)
+                first = Line(number=index + 1, is_indented=depth > 0 or self._source[index][:1].isspace())
                 if item:
                     first, item = replace(first, depth=depth, is_numbered=bool(item.info)), None
                 self._block(tokens[position - 1], token.content, first)

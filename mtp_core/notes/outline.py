@@ -144,13 +144,16 @@ class _Outline:
         heads_text = bool(following.depth or following.table) or ends_sentence(following.text)
         if self.section == ACTIONS:
             if is_person(title) and not following.level and not is_person(following.text):
-                return len(words) <= 4 and not self.headings.is_known(following.text)
+                heads_tasks = bool(following.depth or self.owner) or line.after == "gap" or self._is_first_below()
+                return heads_tasks and len(words) <= 4 and not self.headings.is_known(following.text)
             return _is_narrative(following) and line.after == "gap" and len(words) <= 5 and bool(self.above.depth)
         if self.section == LIST and (line.after != "gap" or is_names(following.text) or self._is_first_below()):
             return False
         if _TIME_RANGE.search(line.text):
             return True
-        if not heads_text or _VERB.search(title) or re.search(r"(?<![A-Z\d])\d", line.text.lstrip("0123456789")):
+        # Title case shows a heading, unless it ends as a statement does: `Budget Approved`.
+        has_verb = _VERB.search(words[-1]) or (not is_title_case and _VERB.search(title))
+        if not heads_text or has_verb or re.search(r"(?<![A-Z\d])\d", line.text.lstrip("0123456789")):
             return False
         if self.section not in (SUMMARY, LIST) and (self._is_first_below() or line.after != "gap"):
             return False
@@ -182,7 +185,9 @@ class _Outline:
                 text = f"{self.headings.own_meaning(label)}: {rest}"
         if line.depth and line.depth <= self.owner_depth:
             self.owner, self.owner_depth = None, 0
-        has_children = following.depth > line.depth or (following.is_indented and not following.depth)
+        has_children = following.depth > line.depth or (
+            following.is_indented and not following.depth and (line.depth > 0 or not line.is_indented)
+        )
         has_children = has_children and not is_only_fields(following.text)
         if self.entries and section == ACTIONS and is_only_fields(text):
             self.entries[-1].fields.append(text)

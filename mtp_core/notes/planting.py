@@ -194,7 +194,7 @@ def _negation(row: Note, _: _Setting, __: Random) -> Note | None:
         return _with(row, denial, {"won't": "will", "can't": "can", "cannot": "can"}.get(denial[0], ""))
     if known.NEGATIONS.intersection(row.text.lower().split()):
         return None
-    if row.section == DECISIONS and row.text.partition(" ")[0].lower() in VERBS | {"keep", "use", "drop", "delay"}:
+    if row.section == DECISIONS and row.text.partition(" ")[0].lower() in VERBS | {"use", "drop", "delay"}:
         return replace(row, text=f"Do not {row.text[0].lower()}{row.text[1:]}")
     if auxiliary := _AUXILIARY.search(row.text):
         return _with(row, auxiliary, f"{auxiliary[0]} not")

@@ -11,8 +11,8 @@ VERBS = known.TASK_VERBS | frozenset(
     """
     analyse analyze arrange assign build buy cancel clarify collect compile complete conduct contact coordinate define
     deliver deploy develop discuss distribute ensure evaluate explore finalise finalize find finish gather identify
-    implement inform install investigate invite notify order organise organize provide publish put remind remove
-    repair replace request reschedule revise upload verify
+    implement inform install investigate invite keep notify order organise organize ping provide publish put
+    remind remove repair replace request reschedule revise upload verify
     """.split()
 )
 """What opens a task in the imperative, where a capital does not make a name."""
@@ -37,18 +37,33 @@ _OWNER_LAST = re.compile(
     r"(.+?)\s*(?:\(@?([^(),]{1,40})(?:,\s*([^()]+))?\)|\s(?:[—–-]\s|@)@?((?:[^—–-]|(?<=\w)-(?=\w)){1,40}?))\.?"
 )
 _ASSIGNED = re.compile(r"(?i)(.+?),?\s(?:[—–-]\s)?\(?assigned to @?([^()]{1,40}?)\)?\.?")
+_OWNER_AFTER_SIGN = re.compile(r"(.+)\s(?:(?:\||→|->)\s@?([^|]{1,40}?)|\[@?([^\[\]]{1,40})\])\.?")
 _SEPARATOR = re.compile(r"\s[—–|-]\s")
 _WHEN = "|".join(
-    [*known.DAYS, *known.MONTHS, r"next\b", r"end of\b", r"eo[dwm]\b", r"\d{4}-\d\d", r"\d{1,2}(?:st|nd|rd|th|/\d)"]
+    [
+        *known.DAYS,
+        *known.MONTHS,
+        r"next\b(?! steps?\b)",
+        r"end of\b",
+        r"eo[dwm]\b",
+        r"\d{4}-\d\d",
+        r"\d{1,2}(?:st|nd|rd|th|/\d)",
+    ]
 )
 _DATE = re.compile(
     rf"(?i)(?:(?:by|before|due(?: on| by)?|on)\s)?((?:the |this )?(?:\d{{1,2}}\.?\s)?"
-    rf"(?:(?:{_WHEN})\b|\d{{1,2}}[./]\d|week\b|q[1-4]\b|asap\b)[\w ,./:-]{{0,20}}?)\.?"
+    rf"(?:(?:{_WHEN})\b|\d\d?/\d\d|\d\d?\.\d\d?\.\d\d|(?:week|month)$)[\w ,./:-]{{0,20}}?)\.?"
 )
+_DATE_WORDS = frozenset(
+    """
+    by before due on at the this next end of day week month quarter year meeting sprint eod eow eom st nd rd th am pm
+    morning afternoon evening noon
+    """.split()
+).union(known.DAYS, known.MONTHS)
 _DUE = re.compile(
     rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+"
     rf"((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
-    r"|(today|tomorrow|next \w+))\)?\.?$"
+    r"|(today|tomorrow|next (?!steps?\b)\w+))\)?\.?$"
 )
 
 
@@ -99,9 +114,9 @@ def is_person(text: str, line: str = "") -> bool:
 def _is_date(text: str) -> bool:
     """`May 5` is a date. `May` and `April Jones` are names."""
     words = text.lower().split()
-    if words and words[0] in known.MONTHS:
-        return any(map(str.isdigit, text))
-    return bool(_DATE.fullmatch(text))
+    if words and words[0] in known.MONTHS and not any(map(str.isdigit, text)):
+        return False
+    return bool(_DATE.fullmatch(text)) and _DATE_WORDS.issuperset(re.findall(r"[^\W\d]+", text.lower()))
 
 
 def _split_last_date(text: str) -> tuple[str, str | None]:
@@ -125,9 +140,8 @@ def _split_owner(text: str) -> tuple[str, str | None, str | None]:
     last = _owner_last(text)
     if (match := _OWNER_FIRST.fullmatch(text)) and is_person(match[1] or match[3].title(), text):
         owner, task = match[1] or match[3], match[2] or match[4]
-        # Teams writes `Hinge Order: Order the hinges. (Bram)`.
-        if not last or not (_OWNER_AFTER_FULL_STOP.fullmatch(text) or _is_repeated(owner, last[0][len(owner) :])):
-            return task, owner, None
+        if not last or not _has_title(text):
+            return task, *_split_last_date(owner)
     if last:
         return _without_title(last[0]), last[1], last[2]
     return text, None, None
@@ -136,13 +150,19 @@ def _split_owner(text: str) -> tuple[str, str | None, str | None]:
 def _owner_last(text: str) -> tuple[str, str, str | None] | None:
     if (match := _ASSIGNED.fullmatch(text)) and is_person(match[2]):
         return match[1], match[2], None
-    task, bar, name = text.rpartition(" | ")
-    if bar and is_person(name):
-        return task, name, None
+    if (match := _OWNER_AFTER_SIGN.fullmatch(text)) and is_person(match[2] or match[3]):
+        return match[1], match[2] or match[3], None
     match = _OWNER_LAST.fullmatch(text)
     if not match or not is_person(match[2] or match[4]):
         return None
-    if match[3] and is_person(match[3]) and not _DATE.fullmatch(match[3]) and stated(match[3]):
+    if (
+        match[3]
+        and is_person(match[3])
+        and not _DATE.fullmatch(match[3])
+        and match[3].istitle()
+        and not match[3][-1].isdigit()
+        and stated(match[3])
+    ):
         return match[1], f"{match[2]}, {match[3]}", None
     return match[1], match[2] or match[4], match[3]
 
@@ -156,6 +176,12 @@ def _without_title(task: str) -> str:
     return task
 
 
-def _is_repeated(label: str, task: str) -> bool:
-    """A title repeats words of its task, which an owner's name does not."""
-    return any(word[:5] in task.lower() for word in label.lower().split() if len(word) > 3) and " " in label
+def _has_title(text: str) -> bool:
+    """Teams writes `Hinge Purchase: Order the hinges. (Bram)`, where the title looks like an owner."""
+    label, _, task = text.partition(": ")
+    if not task[:1].isupper():
+        return False
+    is_repeated = all(word[:5] in task.lower() for word in label.lower().split())
+    if _OWNER_AFTER_FULL_STOP.fullmatch(text):
+        return is_repeated or " " in label
+    return is_repeated and " " in label

@@ -15,6 +15,7 @@ _CANNOT_END_A_ROW = frozenset(
 _LABEL = re.compile(r"\[[^\]]{1,40}\] |@|[^:.]{1,40}: ")
 # Text that was wrapped in a proportional font has lines of unequal length.
 _FULL_LINE = 0.8
+_USUAL_WIDTH = 60
 
 
 def unwrapped(lines: list[Line], headings: Headings) -> Iterator[Line]:
@@ -30,9 +31,11 @@ def unwrapped(lines: list[Line], headings: Headings) -> Iterator[Line]:
 def _joined(block: list[Line], headings: Headings) -> Iterator[Line]:
     width = max((len(line.text) for line in block), default=0)
     last_full_stop = max((index for index, line in enumerate(block) if ends_sentence(line.text)), default=-1)
+    looks_wrapped = width >= _USUAL_WIDTH or any(line.text[:1].islower() for line in block)
     rows: list[list[Line]] = []
     for index, line in enumerate(block):
-        if rows and _may_join(rows[-1], line, headings) and _runs_on(rows[-1], line, width, index <= last_full_stop):
+        is_prose = index <= last_full_stop and (looks_wrapped or (index > 0 and _completes(block[index - 1], line)))
+        if rows and _may_join(rows[-1], line, headings) and _runs_on(rows[-1], line, width, is_prose=is_prose):
             rows[-1].append(line)
         else:
             rows.append([line])
@@ -57,8 +60,8 @@ def _may_join(row: list[Line], line: Line, headings: Headings) -> bool:
     return not headings.is_known(line.text.partition(": ")[0])
 
 
-def _runs_on(row: list[Line], line: Line, width: int, has_full_stop: bool) -> bool:
-    """`has_full_stop` is whether a sentence ends in this line or a later one of the block."""
+def _runs_on(row: list[Line], line: Line, width: int, *, is_prose: bool) -> bool:
+    """`is_prose` is whether the block looks like sentences, of which one ends in this line or a later one."""
     above, opening = row[-1].text, line.text.split()[0]
     if above.endswith(":") and len(above.split()) <= 4:
         return False
@@ -74,7 +77,13 @@ def _runs_on(row: list[Line], line: Line, width: int, has_full_stop: bool) -> bo
     if _LABEL.match(line.text) or word in VERBS or (word in known.FUNCTION_WORDS and word not in ("i", "may")):
         return False
     is_full = len(above) + 1 + len(opening) > _FULL_LINE * width
-    return has_full_stop and is_full and (len(row) > 1 or (len(above.split()) > 2 and not above.istitle()))
+    return is_prose and is_full and (len(row) > 1 or (len(above.split()) > 2 and not above.istitle()))
+
+
+def _completes(above: Line, line: Line) -> bool:
+    """Whether the line ends a sentence, and has no subject and verb of its own."""
+    has_verb = any(re.fullmatch(r"will|is|are|was|has|to|said|\w{3,}ed\.?", word) for word in line.text.split()[1:3])
+    return ends_sentence(line.text) and len(above.text.split()) > 3 and not has_verb
 
 
 def _is_name_only(row: list[Line]) -> bool:

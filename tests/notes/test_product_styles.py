@@ -202,6 +202,8 @@ def test_every_layout_gives_the_same_rows(style):
         ("Send the plan (Mina, Omar)", "Mina, Omar", None),
         ("Send the plan (Mina, Q3)", "Mina", "Q3"),
         ("Send the plan (assigned to April Jones)", "April Jones", None),
+        ("Mina (Monday): Send the plan", "Mina", "Monday"),
+        ("Send the plan [Mina]", "Mina", None),
         ("Mina: Send the plan (Monday)", "Mina", "Monday"),
     ],
 )
@@ -230,11 +232,29 @@ def test_wrapped_prose_keeps_its_sentences(width):
         ["Zoom is too expensive."],
         ["The venue is booked.", "Duration: the workshop takes six weeks."],
         ["The draft is at https://example.invalid/draft"],
+        ["Rain is likely", "Vendor lock-in", "The venue may close."],
+        ["The venue costs too much", "Mina will check."],
         ["Revenue up 5%", "The board is pleased."],
     ],
 )
 def test_claims_that_look_like_layout_are_scored(lines):
     assert [text for _, text, _ in rows("\n".join(["## Summary", *lines]))] == lines
+
+
+@pytest.mark.parametrize(
+    "task", ["upload the project plan (PDF)", "ship it. (Urgent)", "update the deck (Q3)", "plan - next steps"]
+)
+def test_a_remark_after_a_task_is_no_owner_and_no_date(task):
+    read = task_of(f"Project Manager: {task}")
+    assert (read.text, read.owner, read.due) == (task, "Project Manager", None)
+
+
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_tasks_without_bullets(indent):
+    tasks = ["Book a room.", "Brief Legal", "Email Omar"]
+    assert [text for _, text, _ in rows("Next steps\n\n" + textwrap.indent("\n".join(tasks), indent))] == [
+        task.lower().rstrip(".") for task in tasks
+    ]
 
 
 def test_a_name_heads_only_the_tasks_below_it():
