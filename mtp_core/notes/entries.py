@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from mtp_core.notes.headings import DUE, LIST, OWNER, SKIP, TEXT, Headings, is_head_label
 from mtp_core.notes.lines import ends_sentence
 from mtp_core.notes.rows import ACTIONS, MEMORY, SUMMARY, Note, stated
-from mtp_core.notes.tasks import task_of
+from mtp_core.notes.tasks import VERBS, is_due_date, is_person, task_of
 from mtp_core.notes.terms import sentences
 
 # An id ends with a digit, or is a UUID. Each is matched whole and never given back, so the search is linear.
@@ -60,7 +61,7 @@ def table_entries(table: Sequence[Sequence[str]], section: str, owner: str | Non
     if section == LIST:
         return []
     if _is_data(head, columns):
-        body, columns = list(table), [TEXT] * max(map(len, table))
+        body, columns = list(table), [TEXT, *map(_column_by_content, list(zip_longest(*table, fillvalue=""))[1:])]
     entries = []
     for row in body:
         if (
@@ -83,6 +84,17 @@ def table_entries(table: Sequence[Sequence[str]], section: str, owner: str | Non
 
 
 def _is_data(row: Sequence[str], columns: list[str]) -> bool:
-    """Whether a table's first row is no head, since it holds a sentence."""
-    is_named = OWNER in columns or DUE in columns
-    return not is_named and any(ends_sentence(cell) and len(cell.split()) > 2 for cell in row)
+    """Whether a table's first row is no head, since it holds a sentence or a task."""
+    if OWNER in columns or DUE in columns:
+        return False
+    phrases = [cell for cell in row if len(cell.split()) > 2]
+    return any(ends_sentence(phrase) or phrase.split()[0].lower() in VERBS for phrase in phrases)
+
+
+def _column_by_content(cells: Sequence[str]) -> str:
+    filled = [cell for cell in cells if stated(cell)]
+    if all(map(is_due_date, filled)):
+        return DUE
+    if all(map(is_person, filled)):
+        return OWNER
+    return TEXT

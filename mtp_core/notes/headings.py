@@ -41,7 +41,7 @@ _HEAD_LABEL = re.compile(
 )
 _COLUMNS = {
     OWNER: r"(?:action |task )?(?:owner|assignee)(?:s|\(s\))?|who|responsible(?: person| party)?|name|dri|lead"
-    r"|assigned(?: to)?|person(?: responsible)?",
+    r"|assigned(?: to)?|person(?: responsible| in charge)?",
     DUE: r"due.*|deadline|(?:by )?when|(?:target )?date|eta|timeline",
     SKIP: r"#|no\.?|id|status|priority|timestamp",
 }

@@ -103,7 +103,7 @@ def is_person(text: str, line: str = "") -> bool:
         return False
     first = words[0]
     is_verb = first in VERBS or (f"{text} to " in line and first.endswith(("ing", "ed")))
-    is_date = first in known.DAYS or (first in known.MONTHS and _is_date(text)) or any(map(str.isdigit, first))
+    is_date = first in known.DAYS or (first in known.MONTHS and is_due_date(text)) or any(map(str.isdigit, first))
     if is_verb or is_date or first in ("we", "i"):
         return False
     if _GROUP.fullmatch(text):
@@ -111,7 +111,7 @@ def is_person(text: str, line: str = "") -> bool:
     return looks_like_name(text.replace(" and ", " "))
 
 
-def _is_date(text: str) -> bool:
+def is_due_date(text: str) -> bool:
     """`May 5` is a date. `May` and `April Jones` are names."""
     words = text.lower().split()
     if words and words[0] in known.MONTHS and not any(map(str.isdigit, text)):
@@ -128,7 +128,7 @@ def _split_last_date(text: str) -> tuple[str, str | None]:
         start, last = bracket.start(), bracket[1]
     if start and last.strip() and stated(last) is None and len(separators) > 1:
         return text[:start], None
-    if start and _is_date(last) and (date := _DATE.fullmatch(last)):
+    if start and is_due_date(last) and (date := _DATE.fullmatch(last)):
         return text[:start], date[1]
     return text, None
 

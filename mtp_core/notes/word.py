@@ -48,12 +48,17 @@ class _Reader:
         self._number += 1
         line = Line(number=self._number)
         style = paragraph.style_name or paragraph.style_id or ""
+        # `List Bullet 2` is a list of its own, so only its name shows its depth.
+        style_depth = 0
+        if item := _LIST_STYLE.fullmatch(style):
+            style_depth = int(item[1] or 1)
         if heading := _HEADING_STYLE.fullmatch(style):
             line = replace(line, level=min(int(heading[1] or 1), 6))
         elif numbering := paragraph.numbering:
-            line = replace(line, depth=int(numbering.level_index) + 1, is_numbered=numbering.is_ordered)
-        elif item := _LIST_STYLE.fullmatch(style):
-            line = replace(line, depth=int(item[1] or 1))
+            depth = max(int(numbering.level_index) + 1, style_depth)
+            line = replace(line, depth=depth, is_numbered=numbering.is_ordered)
+        elif style_depth:
+            line = replace(line, depth=style_depth)
         elif self._is_after_text:
             line = replace(line, after="break")
         runs: list[Run] = []
@@ -100,7 +105,7 @@ class _Reader:
         if len(row) != 2 or not row[0][1] or not row[1][1]:
             return False
         label, beside = row[0][1][0], row[1][1][0]
-        is_head = len(content) == 2 and len(beside.text.split()) < 3 and not beside.depth
+        is_head = is_first and len(content) == 2 and len(beside.text.split()) < 4 and not beside.depth
         return self._headings.opens_section(label.text) and not is_head
 
 

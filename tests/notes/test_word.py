@@ -74,6 +74,13 @@ def test_a_table_has_a_task_in_each_row_and_a_merged_owner_has_each_task():
     ]
 
 
+def test_a_table_with_no_head_keeps_its_first_row():
+    assert rows(heading("Tasks"), table(["Book a room", "Mina", "Monday"], ["Call Omar", "Lena", "TBD"])) == [
+        ("action", "Book a room", "Mina", "Monday"),
+        ("action", "Call Omar", "Lena", None),
+    ]
+
+
 def test_a_table_that_lays_out_the_page():
     minutes = table(["Attendees", "Mina, Omar"], ["Decisions", bullet("Ship it") + bullet("Hire Lena")])
     assert rows(minutes) == [("decisions", "Ship it", None, None), ("decisions", "Hire Lena", None, None)]
