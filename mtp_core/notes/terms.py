@@ -101,7 +101,7 @@ class Reader:
         found = []
         for number, sentence in enumerate(sentences(text)):
             is_question = sentence.rstrip("\"') ").endswith(("?", "؟"))
-            for index, part in enumerate(_CLAUSE_END.split(_with_digits(sentence))):
+            for index, part in enumerate(_CLAUSE_END.split(with_digits(sentence))):
                 terms, words = self._terms(part, opens_sentence=index == 0)
                 if words:
                     found.append(Clause(terms, words, number, is_question))
@@ -109,6 +109,13 @@ class Reader:
 
     def terms(self, text: str) -> list[Term]:
         return [term for clause in self.clauses(text) for term in clause.terms]
+
+    def with_first_speaker(self, text: str, name: str) -> str:
+        """The text with this name in place of the first speaker whom it names, in full or in part."""
+        if self._names is None:
+            return text
+        one = self._names.pattern
+        return re.sub(rf"{one}(?: {one})*", lambda _: name, text, count=1, flags=re.IGNORECASE)
 
     def _speaker_token(self, name: re.Match[str]) -> str:
         index = self._speaker_of.get(name[0].lower())
@@ -239,7 +246,7 @@ def _plain(text: str) -> str:
     return _PHRASE.sub(lambda match: known.PHRASES.get(match[0].lower(), ""), _CONTRACTION.sub(spelled_out, text))
 
 
-def _with_digits(sentence: str) -> str:
+def with_digits(sentence: str) -> str:
     """`One` and its like stay words where they stand alone."""
     spelled = alpha2digit(sentence, "en", 0)
     if spelled != sentence and _NUMBER_WORD.search(sentence):

@@ -82,7 +82,7 @@ class Meeting:
                 cited = self._cited(note)
                 if cited and not all(replace(claim, cited=cited) in checks for claim in spellings):
                     yield from (replace(claim, cited=cited) for claim in spellings)
-                elif not cited or not _passes(_best(checks, spellings, cited), threshold):
+                elif not cited or not _passes(_best(checks, spellings, cited, threshold), threshold):
                     yield from (claim for claim in spellings if claim not in checks)
 
     def items(self, checks: Mapping[Claim, Check], threshold: float, matching: Matching) -> list[Item]:
@@ -131,11 +131,11 @@ class Meeting:
         for verdict, spellings in self._steps(note):
             by_citation = None
             if cited:
-                by_citation = _best(checks, spellings, cited)
+                by_citation = _best(checks, spellings, cited, threshold)
             if by_citation and _passes(by_citation, threshold):
                 yield _Outcome(verdict, by_citation, by_citation)
             else:
-                yield _Outcome(verdict, _best(checks, spellings, None), by_citation)
+                yield _Outcome(verdict, _best(checks, spellings, None, threshold), by_citation)
 
     def _against_reference(self, item: Item, matching: Matching) -> Item:
         """A row that the transcript supports can still differ from the reference."""
@@ -220,8 +220,16 @@ def key_of(note: Note) -> Note:
     return replace(note, text=note.text.rstrip(".") or note.text, cited=())
 
 
-def _best(checks: Mapping[Claim, Check], spellings: list[Claim], cited: frozenset[int] | None) -> Check:
-    return max((checks[replace(claim, cited=cited)] for claim in spellings), key=_rank)
+def _best(
+    checks: Mapping[Claim, Check], spellings: list[Claim], cited: frozenset[int] | None, threshold: float
+) -> Check:
+    """If no spelling of a date holds, a contradiction of any one counts."""
+    answers = [checks[replace(claim, cited=cited)] for claim in spellings]
+    best = max(answers, key=_rank)
+    contradiction = next((answer for answer in answers if answer.is_contradicted), None)
+    if contradiction and not best.is_contradicted and not _passes(best, threshold):
+        return replace(best, is_contradicted=True, reason=contradiction.reason, excerpts=contradiction.excerpts)
+    return best
 
 
 def _rank(check: Check) -> float:

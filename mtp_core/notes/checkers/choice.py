@@ -9,12 +9,13 @@ from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
 from mtp_core.notes.checkers.model import DEFAULT_MODEL, ModelChecker
+from mtp_core.notes.checkers.semantic import DEFAULT_MODELS, SemanticChecker
 
 if TYPE_CHECKING:
     from mtp_core.judging.judge import Judge
 
 CheckerChoice: TypeAlias = "str | Judge | Checker"
-"""`lexical`, `model`, `model:NAME`, a Judge, or anything that has the Checker protocol."""
+"""`lexical`, `semantic`, `semantic:NAME`, `model`, `model:NAME`, a Judge, or anything that has the Checker protocol."""
 
 
 def choose_checker(checker: CheckerChoice, threshold: float | None = None, journal: PathLike | None = None) -> Checker:
@@ -36,8 +37,15 @@ def _named_checker(name: str) -> Checker:
     kind, _, model = name.partition(":")
     if kind == "model":
         return ModelChecker(model or DEFAULT_MODEL)
-    check_choice("checker", name, ("lexical", "model"))
+    if kind == "semantic":
+        return _semantic_checker(model, may_download=True)
+    check_choice("checker", name, ("lexical", "model", "semantic"))
     return LexicalChecker()
+
+
+def _semantic_checker(models: str, *, may_download: bool) -> SemanticChecker:
+    names = tuple(filter(None, map(str.strip, models.split(","))))
+    return SemanticChecker(names or DEFAULT_MODELS, may_download=may_download)
 
 
 def checker_at_hand(name: str, threshold: float | None) -> Checker:
@@ -45,8 +53,12 @@ def checker_at_hand(name: str, threshold: float | None) -> Checker:
     if name == "lexical":
         return choose_checker(name, threshold)
     kind, _, model = name.partition(":")
-    if kind != "model":
+    checker: ModelChecker | SemanticChecker
+    if kind == "model":
+        checker = ModelChecker(model or DEFAULT_MODEL, may_download=False)
+    elif kind == "semantic":
+        checker = _semantic_checker(model, may_download=False)
+    else:
         raise UsageError(f"the checker {quote(name)} cannot be run again from here")
-    checker = ModelChecker(model or DEFAULT_MODEL, may_download=False)
     checker.load()
     return choose_checker(checker, threshold)

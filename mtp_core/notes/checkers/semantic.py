@@ -1,0 +1,80 @@
+"""The checker that reads for meaning with small local models. Its parts are in `notes.semantic`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from mtp_core.base.extras import require_extra
+from mtp_core.base.progress import Progress
+from mtp_core.base.wording import quote
+from mtp_core.notes.checkers import Check, Claim
+from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.matching import Matching, RowsToMatch
+from mtp_core.notes.semantic.claims import SentenceChecker
+from mtp_core.notes.semantic.entailment import Entailment
+from mtp_core.notes.semantic.matching import RowMatcher
+from mtp_core.notes.semantic.models import Embedder, LanguageModel
+from mtp_core.notes.terms import sentences
+
+DEFAULT_MODELS = ("google/flan-t5-base", "google/flan-t5-large")
+
+
+@dataclass(frozen=True)
+class SemanticChecker:
+    models: tuple[str, ...] = DEFAULT_MODELS
+    threshold: float = 0.5
+    may_download: bool = True
+
+    @property
+    def name(self) -> str:
+        if self.models == DEFAULT_MODELS:
+            return "semantic"
+        return f"semantic:{','.join(self.models)}"
+
+    def load(self) -> None:
+        """Raises a UsageError if the models cannot be used on this machine."""
+        _ = self._loaded
+
+    def check(self, claims: Sequence[Claim], progress: Progress | None = None) -> list[Check]:
+        meetings: dict[IndexedTranscript, SentenceChecker] = {}
+        checks = []
+        for claim in claims:
+            if claim.evidence not in meetings:
+                meetings[claim.evidence] = SentenceChecker(claim.evidence, *self._loaded)
+            checks.append(_weakest_sentence(claim, meetings[claim.evidence]))
+            if progress:
+                progress(len(checks), len(claims))
+        return checks
+
+    def match_rows(self, meetings: Sequence[RowsToMatch]) -> list[Matching]:
+        return [RowMatcher(*self._loaded).match(rows) for rows in meetings]
+
+    @cached_property
+    def _loaded(self) -> tuple[Entailment, Embedder]:
+        for module in "ctranslate2", "huggingface_hub", "onnxruntime", "safetensors", "tokenizers":
+            require_extra("semantic", module, "the `semantic` checker")
+        embedder = Embedder(may_download=self.may_download)
+        return Entailment([LanguageModel(name, may_download=self.may_download) for name in self.models]), embedder
+
+
+def _weakest_sentence(claim: Claim, checker: SentenceChecker) -> Check:
+    checks = {sentence: checker.check(sentence, claim.cited, claim.subject) for sentence in sentences(claim.text)}
+    if not checks:
+        return Check(score=None, reason="it is empty")
+    scores = [check.score for check in checks.values() if check.score is not None]
+    if len(scores) < len(checks):
+        return next(check for check in checks.values() if check.score is None)
+
+    def gravity(sentence: str) -> tuple[bool, bool, float]:
+        check = checks[sentence]
+        return (
+            check.is_contradicted,
+            check.is_doubtful and min(scores) >= SemanticChecker.threshold,
+            -(check.score or 0),
+        )
+
+    worst = max(checks, key=gravity)
+    check = replace(checks[worst], score=min(scores))
+    if len(checks) > 1:
+        return replace(check, reason=f"for {quote(worst)}, {check.reason}")
+    return check

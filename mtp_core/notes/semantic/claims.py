@@ -1,0 +1,142 @@
+"""Checking one sentence against one meeting."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from mtp_core.base.wording import listing
+from mtp_core.notes.checkers import Check
+from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.semantic.entailment import Entailment, as_statement, chance
+from mtp_core.notes.semantic.models import Embedder
+from mtp_core.notes.semantic.retrieval import Retriever, in_digits
+from mtp_core.notes.semantic.rivals import rivals
+
+# How much a line bears on a claim, as `Retriever.ranked` gives it.
+_ON_TOPIC = 0.45
+_NEARLY_THE_BEST = 0.75
+_MOST_LINES_SHOWN = 3
+_LINES_OF_A_REPLY = 4
+_NOT_MENTIONED = -1.0
+"""The log-odds of a claim whose owner or date the passages lack."""
+_TAKES_THAT_BACK = re.compile(
+    r"(?i)\b(?:(?:scratch|scrap|forget|cancel|strike) (?:that|it|what I said)(?=[,.!;]|$)|take (?:that|it) back)"
+)
+_CHANGES_THE_PLAN = re.compile(
+    r"(?i)\b(?:(?:scratch|scrap|forget|cancel|drop) (?:about|the)|never mind|second thoughts?|change of plans?"
+    r"|chang\w+ (?:my|our) minds?|correction|I was wrong|I misspoke|make (?:that|it)(?= \d| \w+day)|no longer"
+    r"|after all|any ?more|instead(?! of)|is off|called off|cancell?ed|(?:won't|not) (?:do|be doing) (?:that|it)"
+    r"|actually,? (?:no|let's|(?:we|I) (?:won't|can't)))\b"
+)
+
+
+class SentenceChecker:
+    def __init__(self, transcript: IndexedTranscript, entailment: Entailment, embedder: Embedder) -> None:
+        self._transcript, self._entailment = transcript, entailment
+        self._retriever = Retriever(transcript, embedder)
+
+    def check(self, sentence: str, cited: frozenset[int] | None, subject: str | None = None) -> Check:
+        """`subject` is a name or a date that the evidence must have."""
+        retriever = self._retriever
+        sentence = in_digits(sentence)
+        places = retriever.evidence(sentence, retriever.within(cited))
+        if not places:
+            return Check(score=0, reason="nothing is said in these spans", excerpts=[])
+        source = retriever.text(places)
+        if not self._entailment.can_read(sentence) or not self._entailment.can_read(source):
+            return Check(score=None, reason="the model cannot read this: it is too long, or not in Latin script")
+        ranked = retriever.ranked(sentence, places)
+        least = max(_ON_TOPIC, _NEARLY_THE_BEST * ranked[0][1])
+        best = [place for place, bearing in ranked[:_MOST_LINES_SHOWN] if bearing >= least]
+        support = self._entailment.support(source, as_statement(sentence))
+        check = self._answer(support, "the transcript says this", best)
+        if support < 0 and best:
+            check = replace(check, reason="the closest passages do not clearly say this")
+        elif support < 0:
+            check = replace(check, reason="no passage on this topic was found")
+        if sentence.endswith("?"):
+            return check
+        if best and (fault := self._contradiction(sentence, support, best, places)):
+            return fault
+        if best and (fault := self._retraction(sentence, support, best)):
+            return fault
+        if support < 0:
+            return check
+        if missing := self._missing(subject or "", places):
+            check = self._answer(_NOT_MENTIONED, "", best)
+        if missing := missing or self._missing(sentence, places):
+            return replace(check, is_doubtful=True, reason=f"the passages on this do not mention {listing(missing)}")
+        return check
+
+    def _contradiction(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
+        lines = [self._retriever.lines[place] for place in best]
+        source = self._retriever.text(self._around(best, places))
+        for rival in rivals(sentence, lines, self._transcript.reader, is_supported=support >= 0):
+            theirs = self._entailment.support(source, rival.claim)
+            if theirs < rival.least_support:
+                continue
+            ours = self._entailment.support(source, sentence)
+            if theirs - ours >= rival.least_lead:
+                return self._contradicted(min(support, ours - theirs), rival.reason, best)
+        return None
+
+    def _retraction(self, sentence: str, support: float, best: list[int]) -> Check | None:
+        """Later words that take the claim back, anywhere in the meeting. A citation does not hide them."""
+        retriever, said_at = self._retriever, min(best)
+
+        def support_of(*places: int) -> float:
+            return self._entailment.support(retriever.text(sorted(set(places))), sentence)
+
+        for cue in reversed([cue for cue in self._cues if cue > said_at]):
+            later = range(cue, min(cue + 2, len(retriever.lines)))
+            is_direct = self._takes_back(cue, said_at)
+            if not is_direct and retriever.ranked(sentence, later)[0][1] < _ON_TOPIC:
+                continue
+            if support_of(*later, *(place for place in best if place > cue)) >= 0:
+                return None  # The claim is the new plan.
+            shown = [said_at, *later]
+            if support_of(said_at) >= 0 and (is_direct or support_of(*shown) < 0):
+                return self._contradicted(
+                    min(support, support_of(*later)), "this was said, but later taken back", shown
+                )
+            if support >= 0:
+                return replace(self._answer(support, "later words may take this back", shown), is_doubtful=True)
+        return None
+
+    def _takes_back(self, cue: int, said_at: int) -> bool:
+        """Whether the cue is such as `Scratch that`, and nothing else was said that it could mean."""
+        lines = self._retriever.lines
+        if cue > said_at + _LINES_OF_A_REPLY or not _TAKES_THAT_BACK.search(lines[cue].text):
+            return False
+        return all(len(line.keys) <= 1 for line in lines[said_at + 1 : cue])
+
+    @cached_property
+    def _cues(self) -> list[int]:
+        return [
+            place
+            for place, line in enumerate(self._retriever.lines)
+            if _TAKES_THAT_BACK.search(line.text) or _CHANGES_THE_PLAN.search(line.text)
+        ]
+
+    def _missing(self, text: str, places: list[int]) -> list[str]:
+        """The numbers, dates and speakers of the text that these lines lack. The models overlook them."""
+        reader = self._transcript.reader
+        said = {term.key for term in reader.terms(self._retriever.text(places))}
+        details = [term for term in reader.terms(text) if term.kind in ("number", "date") or term.key.startswith("@")]
+        return [term.text for term in details if term.weight == 1 and term.key not in said]
+
+    def _around(self, best: list[int], places: list[int]) -> list[int]:
+        return [place for place in places if any(abs(place - near) <= 1 for near in best)]
+
+    def _contradicted(self, support: float, reason: str, best: list[int]) -> Check:
+        """It is doubtful too, in case a low threshold lets it pass."""
+        return replace(self._answer(support, reason, best), is_contradicted=True, is_doubtful=True)
+
+    def _answer(self, support: float, reason: str, best: list[int]) -> Check:
+        lines, passages = self._retriever.lines, self._transcript.passages
+        return Check(
+            score=round(chance(support), 3),
+            reason=reason,
+            evidence=list(dict.fromkeys(passages[lines[place].passage].id for place in best)),
+            excerpts=[(lines[place].passage, lines[place].text) for place in best],
+        )
