@@ -4,7 +4,7 @@ DEMO := build/demo
 MEETING := $(DEMO)/bundle/meeting
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generate wheel-check fuzz planted bench whisper constraints
+.PHONY: demo test lint generate wheel-check fuzz planted bench checkers whisper constraints
 
 demo: .venv/.has-core
 	rm -rf $(DEMO)
@@ -40,6 +40,10 @@ planted: .venv/.has-test
 
 bench: .venv/.has-bench build/audiomentations/.installed
 	$(BIN)/python -m tests.benchmarks $(SUITES)
+
+# How often a checker of notes is right. `semantic` downloads 4 GB, and takes about 20 minutes of one core.
+checkers: .venv/.has-test
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.checkers $(or $(CHECKER),semantic) $(SETS)
 
 # This peer pins an older soxr than mtp's, so it cannot share the environment.
 build/audiomentations/.installed:

@@ -23,6 +23,8 @@ def tables(results: list[NotesResult]) -> list[Table]:
     if any(result["ranges"] for result in results):
         notes.append("In brackets: the score if every unclear row went one way, and if every one went the other.")
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
+    if "usage" in results[0]:
+        notes.append(_spending(results[0]))
     scores = Table(["Score", "Better", *(result["name"] for result in results)], rows, notes=notes)
     return [*filter(None, map(_faults, results)), scores]
 
@@ -35,6 +37,15 @@ def csv(results: list[NotesResult]) -> str:
             cells = [item[key] for key in _ITEM_FIELDS]
             rows.append([result["name"], *cells, " ".join(item["evidence"]), item["certainty"]])
     return csv_text(["system", *_ITEM_FIELDS, "evidence", "certainty"], rows)
+
+
+def _spending(result: NotesResult) -> str:
+    spent = "not counted by the server"
+    if usage := result["usage"]:
+        spent = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out"
+    if result["cost"] is not None:
+        spent += f"; cost {result['cost']:.4f}"
+    return f"Tokens: {spent}."
 
 
 def _copied(result: NotesResult) -> str:

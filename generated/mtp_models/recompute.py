@@ -37,9 +37,9 @@ class NotesSource(Document):
     """
     The true notes, which six of the metrics need.
     """
-    checker: Literal["lexical", "model"] | None = None
+    checker: Literal["lexical", "model", "semantic"] | None = None
     """
-    By default `lexical`. `model` is the default checkpoint, which must already be on the machine.
+    By default `lexical`. `model` and `semantic` use their default models, which must already be on the machine.
     """
     threshold: Annotated[int | float | None, Field(gt=0.0, le=1.0)] = None
     """

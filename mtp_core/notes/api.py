@@ -99,7 +99,7 @@ def compare_notes(
         reference: The true notes, like a system's.
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
         date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
-        checker: `lexical`, `model`, `model:NAME`, a Judge or a Checker.
+        checker: `lexical`, `semantic`, `semantic:NAME`, `model`, `model:NAME`, a Judge or a Checker.
         threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
         at_most: The highest rate that passes, by metric.
@@ -154,6 +154,7 @@ def compare_notes(
         if held_on and result["recipe"]:
             result["recipe"]["date"] = held_on.isoformat()
         results.append(result)
+    _add_spending(results, chosen)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
     comparison: NotesComparison = {
         "kind": "mtp.notes_comparison.v1",
@@ -163,6 +164,22 @@ def compare_notes(
     if gate_systems:
         comparison["gate_systems"] = gated
     return comparison
+
+
+def _add_spending(results: list[NotesResult], checker: Checker) -> None:
+    """The systems share their requests to a judge, so each result has the whole run's usage."""
+    if not checker.name.startswith("judge:"):
+        return
+    from mtp_core.judging.exchange import total_usage
+    from mtp_core.judging.results import total_cost
+    from mtp_core.notes.checkers.judge import JudgeChecker
+
+    if isinstance(checker, JudgeChecker):
+        account = checker.account
+        for result in results:
+            result["usage"] = total_usage(account.replies)
+            result["cost"] = total_cost(account.replies, checker.judge.prices)
+            result["findings"] += [notice.to_dict() for notice in dict.fromkeys(account.findings)]
 
 
 def _check_directions(at_most: Mapping[str, float], at_least: Mapping[str, float]) -> None:

@@ -84,7 +84,8 @@ def measure_labels(name, checker):
     distinct = {(row.source, sentence) for row in read_labels(file, None) for sentence in sentences(row.text)}
     low, high = result["intervals"]["roc_auc"]
     return (
-        f"ROC-AUC {result['roc_auc']:.3f} ({low:.2f} to {high:.2f}), balanced accuracy {result['balanced_accuracy']:.2f},"
+        f"ROC-AUC {result['roc_auc']:.3f} ({low:.2f} to {high:.2f}),"
+        f" balanced accuracy {result['balanced_accuracy']:.2f},"
         f" {seconds / len(distinct):.2f} CPU s for each of {len(distinct)} distinct sentences"
     )
 

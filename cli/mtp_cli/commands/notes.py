@@ -1,18 +1,19 @@
 """`mtp notes`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import mtp_core
-from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
+from mtp_cli.checker_options import CheckerName, DryRun, Journal, Price, Threshold, build_checker
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_remarks, note_score_rows
 from mtp_cli.destination import as_saved
 from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model
-from mtp_cli.options import keep_inputs
+from mtp_cli.options import keep_inputs, keyed_numbers
 from mtp_cli.result_options import (
     Against,
     AtLeast,
@@ -32,6 +33,9 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text, write_atomically
 
 if TYPE_CHECKING:
+    from mtp_core.notes.checkers import Checker
+    from mtp_core.notes.checkers.judge import JudgeChecker
+    from mtp_models.dicts.judge_plan import JudgePlan
     from mtp_models.dicts.notes_comparison import NotesComparison
 
 _PROOF_FOLDER = "notes-proof"
@@ -59,6 +63,8 @@ def run(
     base_url: BaseUrl = None,
     config: Config = None,
     journal: Journal = None,
+    price: Price = None,
+    dry_run: DryRun = False,
     at_most: AtMost = None,
     at_least: AtLeast = None,
     baseline: Baseline = None,
@@ -82,7 +88,11 @@ def run(
     gates = gates_of(at_most, at_least, baseline, tolerance, "notes_result", "notes_comparison")
     if manifest_rows and not journal:
         journal = manifest_rows / _PROOF_FOLDER
-    chosen = choose_checker(build_checker(checker, model, config, engine=engine, base_url=base_url), threshold, journal)
+    prices = keyed_numbers("--price", price)
+    choice = build_checker(checker, model, config, engine=engine, base_url=base_url, prices=prices)
+    chosen = choose_checker(choice, threshold, journal)
+    if dry_run:
+        chosen = planner = _planner(chosen)
     with tables.progress_bar("Checking") as progress:
         systems = dict(zip(system_names(generated), generated, strict=True))
         comparison = mtp_core.compare_notes(
@@ -99,6 +109,10 @@ def run(
             **gates,
         )
     results = comparison["systems"]
+    if dry_run:
+        plan = planner.account.plan(cases=sum(len(result["meetings"]) for result in results))
+        echo(_rendered_plan(plan, output_format))
+        return
     saved = as_saved(comparison, output)
     if output:
         write_atomically(output, _rendered(saved, saved_format(output_format, output)))
@@ -112,6 +126,26 @@ def run(
         note_score_rows(folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], chosen))
     if not comparison["passed"]:
         raise typer.Exit(FAILED)
+
+
+def _planner(checker: "Checker") -> "JudgeChecker":
+    """The checker, made to count its requests in place of sending them."""
+    if checker.name.startswith("judge:"):
+        from mtp_core.notes.checkers.judge import JudgeChecker
+
+        if isinstance(checker, JudgeChecker):
+            return replace(checker, is_dry_run=True)
+    raise UsageError("`--dry-run` counts what a judge would be asked; give `--checker judge`")
+
+
+def _rendered_plan(plan: "JudgePlan", output_format: str | None) -> str:
+    from mtp_cli import judge_output, tables
+
+    if output_format == "json":
+        return json_text(plan)
+    if output_format == "markdown":
+        return tables.as_markdown(judge_output.tables(plan))
+    return tables.as_text(judge_output.tables(plan))
 
 
 def _rendered(comparison: "NotesComparison", output_format: str) -> str:

@@ -28,9 +28,9 @@ class NotesSource(TypedDict):
     """
     The true notes, which six of the metrics need.
     """
-    checker: NotRequired[Literal["lexical", "model"]]
+    checker: NotRequired[Literal["lexical", "model", "semantic"]]
     """
-    By default `lexical`. `model` is the default checkpoint, which must already be on the machine.
+    By default `lexical`. `model` and `semantic` use their default models, which must already be on the machine.
     """
     threshold: NotRequired[float]
     """

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from mtp_core.audio.systems.interface import digest_of
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import cache_folder, file_digest
+from mtp_core.base.made_once import made_once
 from mtp_core.base.wording import quote
 
 _WORKER = Path(__file__).with_name("whisper_worker.py")
@@ -49,17 +49,11 @@ def _converted(original: Path, model: str) -> Path:
 
     if not (original / _ORIGINAL_WEIGHTS).is_file():
         raise UsageError(f"the model {quote(model)} has neither `{_ORIGINAL_WEIGHTS}` nor `{_CONVERTED_WEIGHTS}`")
-    target = cache_folder() / "whisper" / file_digest(original / _ORIGINAL_WEIGHTS)[:32]
-    if target.is_dir():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        partial = Path(scratch, "model")
-        partial.mkdir()
+
+    def fill(folder: Path) -> None:
         try:
-            convert(original, partial)
+            convert(original, folder)
         except (KeyError, FileNotFoundError) as error:
             raise UsageError(f"{quote(model)} is no Whisper model in Transformers' layout: it lacks {error}") from None
-        if not target.is_dir():  # Another run may have been quicker.
-            partial.rename(target)
-    return target
+
+    return made_once(cache_folder() / "whisper" / file_digest(original / _ORIGINAL_WEIGHTS)[:32], fill)
