@@ -7,6 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mtp_core.metrics.student import t_quantile
+
 OVERALL = "overall"
 FALSE_ALARM_RATE = 0.05
 
@@ -25,8 +27,6 @@ def noise_margins(now: Repeats, before: Repeats, weights: Mapping[str, float], g
     `gates` counts the baseline's gates on all systems. Where `before` lacks a metric's repeats, it is taken to have
     had as many as `now`.
     """
-    from scipy.special import stdtrit
-
     variances = _variances(now, before)
     total = math.fsum(variance.value for variance in variances.values())
     if not total:
@@ -35,7 +35,7 @@ def noise_margins(now: Repeats, before: Repeats, weights: Mapping[str, float], g
     average = total / len(variances)
     # Satterthwaite's degrees of freedom for that average, which are few if one metric has most of the noise.
     degrees_of_freedom = total**2 / math.fsum(value**2 / degrees for value, degrees in variances.values())
-    critical_value = float(stdtrit(degrees_of_freedom, 1 - FALSE_ALARM_RATE / gates))
+    critical_value = t_quantile(degrees_of_freedom, 1 - FALSE_ALARM_RATE / gates)
 
     of_difference = {OVERALL: 0.0}
     meetings_with = {metric: sum(metric in metrics for metrics in now.values()) for metric in weights}

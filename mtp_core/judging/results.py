@@ -10,6 +10,7 @@ from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer
 from mtp_core.judging.settings import Price
 from mtp_core.judging.verdicts import source_of, verdict_of
+from mtp_core.metrics.student import t_quantile
 from mtp_models.dicts.judge_overall import JudgedMetric
 from mtp_models.dicts.judge_result import JudgeResult, QuotedFault
 from mtp_models.dicts.judge_verdict import VerdictFault
@@ -154,7 +155,5 @@ def cost_of(usage: TokenUsage, prices: Mapping[Price, float], *, is_batched: boo
 
 def _interval(mean: float, spread: float, count: int) -> list[float]:
     """Student's 95 % interval of the mean, within the range of scores."""
-    from scipy.special import stdtrit
-
-    reach = float(stdtrit(count - 1, 0.975)) * spread / math.sqrt(count)
+    reach = t_quantile(count - 1, 0.975) * spread / math.sqrt(count)
     return [max(mean - reach, 0), min(mean + reach, 100)]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bootstrap import interval, resampled_rows
@@ -22,7 +21,16 @@ def roc_auc(scores: Array, labels: Array) -> float:
     yes, no = int(labels.sum()), int((~labels).sum())
     if not yes or not no:
         return np.nan
-    return float((rankdata(scores)[labels].sum() - yes * (yes + 1) / 2) / (yes * no))
+    return float((_ranks(scores)[labels].sum() - yes * (yes + 1) / 2) / (yes * no))
+
+
+def _ranks(values: Array) -> Array:
+    """From 1. Equal values share the mean of their ranks, and one NaN leaves all without a rank."""
+    if np.isnan(values).any():
+        return np.full(len(values), np.nan)
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Array = (sizes.cumsum() - (sizes - 1) / 2)[group]
+    return ranks
 
 
 def balanced_accuracy(verdicts: Array, labels: Array) -> float:
@@ -58,7 +66,7 @@ def held_out_verdicts(scores: Array, labels: Array, groups: Array, most_folds: i
 def spearman(first: Array, second: Array) -> float:
     if len(first) < 2 or np.ptp(first) == 0 or np.ptp(second) == 0:
         return np.nan
-    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+    return float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
 
 
 def rater_spearman(ratings: Array) -> float:
