@@ -1,94 +1,55 @@
-"""The command tree, and the one place where an exception becomes an exit code."""
+"""The entry point, and the one place where an exception becomes an exit code.
+
+Nothing else is imported until `main` runs, so that Ctrl-C during start-up is as quiet as it is later.
+"""
 
 import sys
-from typing import Annotated
+from functools import cache
+from typing import TYPE_CHECKING
 
-import typer
+if TYPE_CHECKING:
+    import typer
 
-from mtp_cli.commands import (
-    adversarial,
-    calibrate,
-    compare,
-    dataset,
-    fill,
-    history,
-    html,
-    import_,
-    init,
-    judge,
-    measure,
-    notes,
-    prompts,
-    qa,
-    qoe,
-    report,
-    run,
-    schema,
-    score,
-    stress,
-    synth,
-    validate,
-    verify,
-)
-from mtp_cli.console import CANNOT_RUN, FAILED, describe_failure, echo, note
-from mtp_core.base.errors import DataError, MtpError
-from mtp_core.base.flags import naming_flags
-from mtp_core.base.version import __version__
+    app: typer.Typer
 
-app = typer.Typer(
-    name="mtp",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command("validate")(validate.run)
-app.command("report")(report.run)
-app.command("verify")(verify.run)
-app.command("init")(init.run)
-app.command("fill")(fill.run)
-app.command("html")(html.run)
-app.command("compare")(compare.run)
-app.command("history")(history.run)
-app.command("schema")(schema.run)
-app.command("import")(import_.run)
-app.command("score")(score.run)
-app.command("synth")(synth.run)
-app.command("stress")(stress.run)
-app.command("run")(run.run)
-app.command("judge")(judge.run)
-app.command("prompts")(prompts.run)
-app.command("notes")(notes.run)
-app.command("calibrate")(calibrate.run)
-app.add_typer(dataset.app, name="dataset")
-app.command("qoe")(qoe.run)
-app.add_typer(measure.app, name="measure")
-app.command("qa")(qa.run)
-app.add_typer(adversarial.app, name="adversarial")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        echo(f"mtp {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Tell whether the claims about a meeting product are true.
-
-    Exit codes: 0 fine; 1 the data is invalid or a gate failed; 2 the command could not run.
-    """
+_INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
-    with naming_flags():
-        try:
-            app(arguments, prog_name="mtp")
-        except (MtpError, OSError) as error:
-            note(describe_failure(error), "red")
-            sys.exit(FAILED if isinstance(error, DataError) else CANNOT_RUN)
+    try:
+        from mtp_core.base.flags import naming_flags
+
+        with naming_flags():
+            _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _run(arguments: list[str]) -> None:
+    from mtp_cli import console
+    from mtp_cli.command_tree import COMMANDS, build_app
+    from mtp_core.base.errors import DataError, MtpError
+
+    # Help, completion and a mistyped command need them all.
+    named = [name for name in COMMANDS if [name] == arguments[:1]]
+    try:
+        console.check_streams()
+        build_app(named or COMMANDS)(arguments, prog_name="mtp")
+    except (MtpError, OSError) as error:
+        console.note_failure(error)
+        sys.exit(console.FAILED if isinstance(error, DataError) else console.CANNOT_RUN)
+    except SystemExit as exit_:
+        # typer prints the help itself, and exits with 1 if its reader has left.
+        if isinstance(exit_.__context__, BrokenPipeError):
+            sys.exit(0)
+        raise
+
+
+@cache
+def __getattr__(name: str) -> object:
+    """`app` has every command, and is built on first use."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from mtp_cli.command_tree import build_app
+
+    return build_app()

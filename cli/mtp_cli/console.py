@@ -1,14 +1,16 @@
 """Results go to stdout, and everything else to stderr."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from mtp_core import Finding
-from mtp_core.base.errors import DataError
+from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.wording import printable
 
 FAILED = 1
@@ -20,6 +22,24 @@ _ABOUT_ALL_SYSTEMS = ("few-recordings", "shared-meetings")
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
 
+def check_streams() -> None:
+    """Python has None for a stream that was closed before it started."""
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        sys.stdout = io.StringIO()
+        raise UsageError("standard output is closed; send it to /dev/null if you do not want it")
+
+
+def note_failure(error: Exception) -> None:
+    note(describe_failure(error), "red")
+    # typer writes the help itself, and leaves it in the buffer if the disk is full.
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard(sys.stdout)
+
+
 def echo(text: str, colour: str | None = None) -> None:
     _write(sys.stdout, text, colour)
 
@@ -29,8 +49,7 @@ def echo_bytes(content: bytes) -> None:
     if sys.stdout.isatty():
         echo("\n".join(map(printable, content.decode("utf-8-sig").split("\n"))))
     else:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        _write_bytes(sys.stdout, content)
 
 
 def note(text: str, colour: str | None = None) -> None:
@@ -97,5 +116,32 @@ def _write(stream: TextIO, text: str, colour: str | None) -> None:
     text = text.removesuffix("\n")
     if colour and uses_colour(stream):
         text = f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
-    encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    if not hasattr(stream, "buffer"):  # A caller has redirected it into memory.
+        print(text, file=stream)
+        return
+    # A file or a pipe gets UTF-8 in every locale, as a saved result does.
+    is_data = stream is sys.stdout and not stream.isatty()
+    _write_bytes(stream, f"{text}\n".encode("utf-8" if is_data else stream.encoding, "backslashreplace"))
+
+
+def _write_bytes(stream: TextIO, content: bytes) -> None:
+    rest = memoryview(content)
+    try:
+        stream.flush()
+        # With PYTHONUNBUFFERED, a write to a full disk takes what fits and raises nothing; the next one fails.
+        while rest:
+            rest = rest[stream.buffer.write(rest) or 0 :]
+        stream.buffer.flush()
+    except BrokenPipeError:
+        # The reader has left, as `head` does. The work goes on, so that the exit code is still the verdict.
+        _discard(stream)
+    except OSError as error:
+        _discard(stream)
+        if stream is sys.stdout:
+            raise OSError(error.errno, error.strerror, "standard output") from None
+
+
+def _discard(stream: TextIO) -> None:
+    """Drop what is still buffered, or Python would fail on it again as it exits, with the code 120."""
+    with suppress(OSError), open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), stream.fileno())

@@ -3,8 +3,12 @@
 import hashlib
 import json
 import os
+import shutil
 import stat
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -15,6 +19,7 @@ MAX_BYTES = 256 * 2**20
 TOO_LARGE = f"is larger than the limit of {MAX_BYTES // 2**20} MiB; split it"
 
 _LONGEST_NAME = 200
+_STALE_AFTER_S = 3600
 
 
 def read_limited(stream: IO[bytes]) -> bytes | None:
@@ -105,6 +110,20 @@ def json_text(value: Any, *, sort_keys: bool = False) -> str:
     return json.dumps(value, indent=2, sort_keys=sort_keys, allow_nan=False) + "\n"
 
 
+# Once for each folder, or writing many files would take quadratic time.
+@lru_cache(maxsize=64)
+def clear_stale_scratch(folder: Path) -> None:
+    """Remove what a killed run left half written. A newer file may belong to a run that is still going."""
+    for scratch in folder.glob(".mtp-*.tmp"):
+        with suppress(OSError):
+            if time.time() - scratch.lstat().st_mtime < _STALE_AFTER_S:
+                continue
+            if scratch.is_dir():
+                shutil.rmtree(scratch)
+            else:
+                scratch.unlink()
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace the file in one step, so that a reader or a crash never meets half of it."""
     if isinstance(content, str):
@@ -116,6 +135,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        clear_stale_scratch(target.parent)
         try:
             with scratch.open("xb") as stream:
                 stream.write(content)

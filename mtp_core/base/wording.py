@@ -10,6 +10,7 @@ from mtp_core.base.errors import UsageError
 
 _LONGEST_QUOTE = 80
 _MOST_CANDIDATES = 200
+_NEGATIONS = ("not", "non", "no", "un", "never")
 _UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _UNSAFE_IN_JSON = re.compile(f"[\x7f-\x9f\u2028\u2029\ud800-\udfff{_DIRECTION_CONTROLS}]")
@@ -73,9 +74,14 @@ def closest(word: object, candidates: Collection[str]) -> str | None:
         return None
     by_outline = {_outline(candidate): candidate for candidate in sorted(candidates) if candidate}
     matches = difflib.get_close_matches(_outline(word), by_outline, n=1, cutoff=0.7)
-    if not matches:
+    if not matches or _is_negation(_outline(word), matches[0]) or _is_negation(matches[0], _outline(word)):
         return None
     return by_outline[matches[0]]
+
+
+def _is_negation(word: str, of: str) -> bool:
+    """`not_reviewed` is close to `reviewed`, and means the opposite."""
+    return any(word == prefix + of for prefix in _NEGATIONS)
 
 
 def suggestion(word: object, candidates: Collection[str], otherwise: str = "") -> str:

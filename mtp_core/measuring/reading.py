@@ -14,6 +14,7 @@ from operator import xor
 import polars as pl
 
 from mtp_core.base.files import PathLike
+from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import quote
@@ -65,6 +66,7 @@ def read_table(
         may_lack_header: A file with no header has its columns in the contract's order.
         is_only_table: The file must have every heading in `renames`, as there is no other table they could be for.
     """
+    refuse_after_fork()
     path, columns, renames = os.fspath(path), columns_of(row_type), renames or {}
     try:
         layout = find_layout(path, columns, renames, headerless_order=list(columns) if may_lack_header else None)

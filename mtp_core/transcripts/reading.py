@@ -13,6 +13,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
+from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.notices import InvalidInput, refusal
 from mtp_core.base.wording import check_choice, counted, printable, quote
@@ -55,6 +56,7 @@ def read_transcript(
         OSError: The file cannot be opened.
         UsageError: The format or the encoding does not exist.
     """
+    refuse_after_fork()
     if format is not None:
         check_choice("format", format, FORMATS)
     read = partial(read_file, format=format, lenient=lenient, encoding=encoding)
@@ -87,6 +89,7 @@ def read_again(file: InputFile) -> Transcript:
 
 
 def as_transcript(source: TranscriptSource) -> Transcript:
+    refuse_after_fork()
     if isinstance(source, Transcript):
         return source
     return read_transcript(source)

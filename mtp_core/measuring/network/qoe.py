@@ -9,6 +9,7 @@ from typing import cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
@@ -69,6 +70,7 @@ def measure_qoe(
         shared_meetings: If the baseline has other calls, compare on those that both have, by their `row_id`.
         progress: Is called with the number of calls that are measured, and the number of all calls.
     """
+    refuse_after_fork()
     root = Path(path)
     options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow)
     if not 0 <= tolerance <= 1:

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,11 @@ def fill_manifest(path: PathLike, *, dry_run: bool = False) -> FillResult:
             write_atomically(document.folder / name, json_text(cited))
         if content != document.data:
             write_atomically(path, content)
-    result = validate(content, contract=MANIFEST, base_dir=document.folder)
+    result = check_fully(read_document(content, document.folder), Recomputation(memo=recomputation.memo))
+    if dry_run:
+        # A real run would have saved the results that these places cite.
+        saved = {pointer_to(cited.path) for cited in citations(new, found) if value_at(new, cited.path) in results}
+        result = replace(result, findings=[finding for finding in result.findings if finding.pointer not in saved])
     return {
         "kind": "mtp.fill_result.v1",
         "mtp_version": __version__,

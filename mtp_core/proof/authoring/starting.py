@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
+from mtp_core.base.files import PathLike, clear_stale_scratch, json_text, real_path, write_atomically
 from mtp_core.base.wording import check_choice, printable
 from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, SCHEMA_NAME, SCOPED_SCHEMA_NAME, scaffold, scoped_scaffold
 from mtp_core.results.claims import CLAIMS
@@ -55,7 +55,8 @@ def init_bundle(
     near = next(parent for parent in (target, *target.parents) if parent.exists())
     if not near.is_dir():
         raise UsageError(f"{printable(str(near))} is a file; give a new folder")
-    with tempfile.TemporaryDirectory(prefix=".mtp-", dir=near) as scratch:
+    clear_stale_scratch(near)
+    with tempfile.TemporaryDirectory(prefix=".mtp-", suffix=".tmp", dir=near) as scratch:
         built = Path(scratch)
         if results or chosen:
             write_atomically(built / SCOPED_SCHEMA_NAME, json_text(load_schema(f"{MANIFEST}.{SCOPED_LANE}")))

@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath, value_at
 from mtp_core.base.wording import printable, quote
-from mtp_core.proof.recompute.values import Recomputed
+from mtp_core.proof.recompute.values import Memo, Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
 from mtp_models.dicts.proof_report import CaveatTopic
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _LINES_OF_AN_ERROR = 3
 # Notices that mean a number rests on part of its evidence. They count in a baseline too, where they help the product.
@@ -31,12 +32,13 @@ class Unusable(Exception):
 class EvidenceReader:
     """Gives the settings and files that a manifest names, and collects in `found` what is learnt from them."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, memo: Memo) -> None:
         self.found = Recomputed()
         self.folder = subject.folder
         self.each = subject.each
         self._subject = subject
-        self._digest_of = cache(file_digest)
+        self._memo = memo
+        self._digest_of = partial(self.once, file_digest)
         self._folder_prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
@@ -85,6 +87,16 @@ class EvidenceReader:
             return next((file.unreadable for file in files if file.unreadable), None)
         except OSError as error:
             return f"{quote(name)} cannot be read: {error.strerror}"
+
+    def once(self, compute: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+        """The result of the call, which is made only the first time. Its arguments must have a full `repr`."""
+        return self.remembered((compute.__name__, arguments, options), partial(compute, *arguments, **options))
+
+    def remembered(self, key: object, compute: Callable[[], T]) -> T:
+        if repr(key) not in self._memo:
+            self._memo[repr(key)] = compute()
+        result: T = self._memo[repr(key)]
+        return result
 
     def attempt(self, place: JsonPath, compute: Callable[[], T]) -> T | None:
         """What `compute` gives; or None, with a finding at the place, if the evidence is at fault."""

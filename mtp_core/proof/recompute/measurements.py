@@ -39,7 +39,8 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
     if "reference" in evidence.settings(*place):
         reference = evidence.path(*place, "reference", may_be_folder=True)
     settings = evidence.settings(*place)
-    result = score_notes(
+    result = evidence.once(
+        score_notes,
         notes,
         transcript,
         reference=reference,
@@ -84,7 +85,7 @@ def _notes_basis(name: str, score: MetricScore) -> MetricBasis | None:
 def latency_values(evidence: EvidenceReader, events: JsonPath) -> Values:
     table = evidence.path(*events)
     settings = evidence.settings(SECTION, "latency") or {}
-    result = measure_latency(table, columns=settings.get("columns"))
+    result = evidence.once(measure_latency, table, columns=settings.get("columns"))
     pairs = max(count for name, count in result["counts"].items() if name.endswith(("_pairs", "_requests")))
     harmless = []
     if _PAIRS_PER_UNPAIRED_EVENT * result["counts"]["unpaired_events"] <= pairs:
@@ -98,7 +99,7 @@ def audio_visual_values(evidence: EvidenceReader) -> Values:
     truth = [evidence.path(*place, "truth", index) for index in range(len(settings["truth"]))]
     predictions = [evidence.path(*place, "predictions", index) for index in range(len(settings["predictions"]))]
     options = {key: settings[key] for key in ("threshold", "columns") if key in settings}
-    result = measure_av(truth, predictions, **options)
+    result = evidence.once(measure_av, truth, predictions, **options)
     return _values_of(evidence, result, (*place, "predictions", 0), [*truth, *predictions])
 
 
@@ -106,7 +107,7 @@ def voice_values(evidence: EvidenceReader) -> Values:
     place = (SECTION, "voice")
     settings = evidence.settings(*place)
     trials = evidence.path(*place, "trials")
-    result = measure_voice(trials, threshold=settings["threshold"], columns=settings.get("columns"))
+    result = evidence.once(measure_voice, trials, threshold=settings["threshold"], columns=settings.get("columns"))
     return _values_of(evidence, result, (*place, "trials"), [trials])
 
 
@@ -116,7 +117,7 @@ def network_values(evidence: EvidenceReader) -> Values:
     settings = evidence.settings(*place)
     calls = evidence.path(*place, "calls", may_be_folder=True)
     options = {key: settings[key] for key in ("columns", "units", "flow", "scenario") if key in settings}
-    result = measure_qoe(calls, **options)
+    result = evidence.once(measure_qoe, calls, **options)
     evidence.pass_on(result["findings"], (*place, "calls"))
     values = {}
     for name, (worst, count) in worst_of_calls(result["runs"]).items():

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.base.wording import quote, suggestion
 from mtp_core.proof.recompute.places import ROWS_OF, SECTION
-from mtp_core.proof.recompute.values import Recomputed, Value, mismatch
+from mtp_core.proof.recompute.values import Memo, Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
@@ -21,6 +21,8 @@ class Recomputation:
     is_wanted: bool = True
     status: Literal["done", "absent", "skipped"] | None = None
     found: Recomputed = field(default_factory=Recomputed)
+    memo: Memo = field(default_factory=dict)
+    """Share it with a later check of the same bundle, and no evidence is measured twice."""
 
     def __call__(self, subject: Subject) -> Iterator[Fault]:
         if not subject.contract.name.startswith(MANIFEST):
@@ -39,11 +41,17 @@ class Recomputation:
         if not is_scoped:
             yield from _unknown_rows(subject, section)
         if self.is_wanted:
+            from mtp_core.proof.recompute.evidence import EvidenceReader
             from mtp_core.proof.recompute.quality import overstatements
             from mtp_core.proof.recompute.scoped import recompute_claims
             from mtp_core.proof.recompute.sections import recompute
 
-            self.found = recompute_claims(subject) if is_scoped else recompute(subject)
+            evidence = EvidenceReader(subject, self.memo)
+            if is_scoped:
+                recompute_claims(subject, evidence)
+            else:
+                recompute(subject, evidence)
+            self.found = evidence.found
             yield from self.found.faults
             mismatches = list(_mismatches(subject.document, self.found.values))
             yield from mismatches

@@ -12,7 +12,7 @@ from mtp_core.proof.recompute.places import QA_ROWS, SECTION, SPEECH
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
 from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
-from mtp_core.proof.recompute.values import Recomputed, Value, Values
+from mtp_core.proof.recompute.values import Value, Values
 from mtp_core.results.claims import CLAIMS, RESOURCE_METRICS
 from mtp_core.results.metrics import METRICS
 from mtp_core.validation.rules.subject import Subject
@@ -22,13 +22,13 @@ _SA_WER = "speaker_attributed_wer"
 _ALWAYS_READ = ("run", "baselines", "stressors")
 
 
-def recompute_claims(subject: Subject) -> Recomputed:
-    return _Claims(subject).run()
+def recompute_claims(subject: Subject, evidence: EvidenceReader) -> None:
+    _Claims(subject, evidence).run()
 
 
 class _Claims:
-    def __init__(self, subject: Subject) -> None:
-        self._evidence = EvidenceReader(subject)
+    def __init__(self, subject: Subject, evidence: EvidenceReader) -> None:
+        self._evidence = evidence
         self._found = self._evidence.found
         self._measurer = ProductMeasurer(self._evidence)
         self._named = subject.document[SECTION]
@@ -42,7 +42,7 @@ class _Claims:
             name for name in dict.fromkeys([*self._metrics, *self._declared]) if name in METRICS
         )
 
-    def run(self) -> Recomputed:
+    def run(self) -> None:
         sources = self._claimed_sources()
         by_source = self._measurer.measure(sources, self._speech_metrics)
         self._leave_names_to_voice_profiles(by_source)
@@ -54,7 +54,6 @@ class _Claims:
         self._check_other_evidence()
         if "speech" in by_source and not self._found.audio:
             self._evidence.caveat("audio", "the bundle has no audio, so nobody can run the product on it again")
-        return self._found
 
     def _claimed_sources(self) -> set[str]:
         wanted = {source for claim in self._claims.values() for source in CLAIMS[claim].sources}

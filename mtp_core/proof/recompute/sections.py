@@ -13,7 +13,7 @@ from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
-from mtp_core.proof.recompute.values import Recomputed, Value, Values, signature
+from mtp_core.proof.recompute.values import Value, Values, signature
 from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import get_metric
@@ -22,19 +22,19 @@ from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
 
 
-def recompute(subject: Subject) -> Recomputed:
-    return _Sections(subject).run()
+def recompute(subject: Subject, evidence: EvidenceReader) -> None:
+    _Sections(subject, evidence).run()
 
 
 class _Sections:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, evidence: EvidenceReader) -> None:
         self._subject = subject
         self._sources = subject.document[SECTION]
-        self._evidence = EvidenceReader(subject)
+        self._evidence = evidence
         self._found = self._evidence.found
         self._measurer = ProductMeasurer(self._evidence)
 
-    def run(self) -> Recomputed:
+    def run(self) -> None:
         evidence, measurer = self._evidence, self._measurer
         by_source = measurer.measure(self._sources, speech_metrics(headline_metrics(evidence)))
         self._found.quality = measured_qualities(self._found.product)
@@ -49,7 +49,6 @@ class _Sections:
         self._for_each_row("baselines", comparer.baseline, condition="WasRun")
         stale = stale_citations(self._subject.document, self._found, self._subject.folder)
         evidence.attempt((SECTION,), lambda: self._found.faults.extend(list(stale)))
-        return self._found
 
     def _place_qa_verdicts(self) -> None:
         for path, row in self._subject.each(f"/{QA_ROWS}/*"):

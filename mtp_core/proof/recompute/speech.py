@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from mtp_core.base.json_values import JsonObject, JsonPath
@@ -41,8 +41,6 @@ class TranscriptScorer:
 
     def __init__(self, evidence: EvidenceReader) -> None:
         self._evidence = evidence
-        self._read = cache(partial(read_transcript, encoding=evidence.declared(*SPEECH, "encoding")))
-        self._scored: dict[str, ScoredTranscript] = {}
 
     def score_product(self, names: Sequence[str]) -> ScoredTranscript:
         speech = self._evidence.settings(*SPEECH)
@@ -60,7 +58,8 @@ class TranscriptScorer:
             corpus = with_stressors(evidence, corpus)
         else:
             corpus = replace(corpus, pairs=[replace(pair, tags=()) for pair in corpus.pairs])
-        scored = _score(names, scoring.scorer, corpus, {}, evidence.names(evidence.path(*SPEECH, "pairs"), uem))
+        files = evidence.names(evidence.path(*SPEECH, "pairs"), uem)
+        scored = evidence.remembered((names, source), partial(_score, names, scoring.scorer, corpus, {}, files))
         # A run's record shows that a missing transcript is a failure, and was not left out.
         harmless = []
         if evidence.is_declared("recompute", "run"):
@@ -80,17 +79,19 @@ class TranscriptScorer:
         if evidence.settings(*reference) == evidence.settings(*SPEECH, "reference"):
             uem = self._uem()
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
-        key = repr((names, reference_file, hypothesis_file, uem, options))
-        if key not in self._scored:
-            scoring = self._plan(names, uem)
-            transcripts = self._read(reference_file), self._read(hypothesis_file)
-            corpus = with_speaker_maps(scoring, *transcripts, **options)
-            if hypothesis == (*SPEECH, "hypothesis"):
-                corpus = with_stressors(evidence, corpus)
-            files = evidence.names(reference_file, hypothesis_file, uem)
-            self._scored[key] = _score(names, scoring.scorer, corpus, options, files)
-        self._pass_on(self._scored[key], hypothesis)
-        return self._scored[key]
+        encoding = evidence.settings(*SPEECH, "encoding")
+        scoring = self._plan(names, uem)
+        transcripts = [
+            evidence.once(read_transcript, file, encoding=encoding) for file in (reference_file, hypothesis_file)
+        ]
+        files = evidence.names(reference_file, hypothesis_file, uem)
+        key = names, reference_file, hypothesis_file, uem, options
+        corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, *transcripts, **options))
+        if hypothesis == (*SPEECH, "hypothesis"):
+            corpus = with_stressors(evidence, corpus)
+        scored = evidence.remembered(key, partial(_score, names, scoring.scorer, corpus, options, files))
+        self._pass_on(scored, hypothesis)
+        return scored
 
     def _uem(self) -> Path | None:
         if self._evidence.settings(*SPEECH, "uem"):

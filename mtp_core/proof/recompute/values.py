@@ -46,6 +46,8 @@ class Value:
 
 Values = dict[str, Value]
 """By the name of a metric."""
+Memo = dict[str, Any]
+"""What was computed, by the call that computed it."""
 
 
 class ScoredTranscript(NamedTuple):

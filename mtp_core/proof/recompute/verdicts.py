@@ -48,7 +48,7 @@ def recompute_adversarial_verdicts(subject: Subject, evidence: EvidenceReader) -
     found = evidence.found
     cases = evidence.path(SECTION, "adversarial", "cases", may_be_folder=True)
     outputs = evidence.path(SECTION, "adversarial", "outputs", may_be_folder=True)
-    result = check_scenarios(cases, outputs)
+    result = evidence.once(check_scenarios, cases, outputs)
     found.rows[ADVERSARIAL_ROWS] = result["adversarial_cases"]
     by_class = {row["class"]: row for row in result["adversarial_cases"]}
     for class_, checked in by_class.items():

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, write_atomically
+from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted, printable
 from mtp_core.transcripts.transcript import Transcript, origins_of, synthetic_recordings
@@ -81,6 +82,7 @@ def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes
         DataError: The format needs times, and some speech has none.
         UsageError: The format does not exist, or holds one recording and there are several.
     """
+    refuse_after_fork()
     check_choice("format", format, WRITERS)
     holds = WRITERS[format].holds
     if "untimed" not in holds and transcript.frame["start"].has_nulls():
