@@ -4,7 +4,9 @@ import codecs
 import csv
 import io
 import json
+import mmap
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -122,11 +124,27 @@ def _csv_layout(
     return Layout(
         headings=names,
         text=scan(text_schema),
-        typed=None if comma_is_decimal else scan(typed_schema),
+        typed=None if comma_is_decimal or _has_lone_quote(source, delimiter) else scan(typed_schema),
         comma_is_decimal=comma_is_decimal,
         findings=findings,
         unmet_renames=unmet,
     )
+
+
+def _has_lone_quote(source: str | bytes, delimiter: str) -> bool:
+    """Whether a cell is only a quotation mark. polars panics on that in a column of numbers."""
+    edge = re.escape(delimiter).encode()
+    lone_quote = re.compile(rb'"(?<![^\n %b]")(?![^\r\n %b])' % (edge, edge))
+    if isinstance(source, bytes):
+        return bool(lone_quote.search(source))
+    with open(source, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b'"') >= 0 and bool(lone_quote.search(content))
+
+
+def line_of_stray_quote(path: str) -> int | None:
+    """The first line with an odd number of quotation marks. polars does not say where it lost its way."""
+    with open(path, "rb") as file:
+        return next((number for number, line in enumerate(file, 1) if line.count(b'"') % 2), None)
 
 
 def _spellings(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, list[str]]:

@@ -19,7 +19,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
-from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout
+from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout, line_of_stray_quote
 
 # The names of working columns.
 _FAULT = "is wrong"
@@ -77,6 +77,8 @@ def read_table(
         if frame[_FAULT].any():
             _refuse_lines(table, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
     except _POLARS_ERRORS as error:
+        if not path.lower().endswith(".parquet") and (line := line_of_stray_quote(path)):
+            raise refusal(path, "damaged", "a quotation mark opens here, and is not closed", line) from None
         first_line = str(error).partition("\n")[0]
         raise refusal(path, "damaged", f"the table cannot be read: {first_line[:200]}") from None
     if frame.is_empty():

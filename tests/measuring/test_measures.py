@@ -236,3 +236,11 @@ def test_stray_bytes_are_an_error_of_ours(run, content):
     code, _, err = run("measure", "voice", "t.csv", "--threshold", "0.5")
     assert code != 0
     assert err.startswith("t.csv")
+
+
+@pytest.mark.parametrize("rows", ['genuine,"', 'genuine","\nimpostor,0.1\n', '"genuine,0.9\nimpostor,0.1\n'])
+def test_a_stray_quotation_mark_gives_its_line_and_no_panic(tmp_path, capfd, rows):
+    (tmp_path / "trials.csv").write_text("label,score\ngenuine,0.5\n" + rows)
+    with pytest.raises(mtp.InvalidInput, match="trials.csv:3"):
+        mtp.measure_voice(tmp_path / "trials.csv")
+    assert capfd.readouterr().err == ""
