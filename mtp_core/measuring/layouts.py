@@ -24,6 +24,7 @@ EXTRA_CELLS = "cells past the header"
 """One more column than the header has. It catches a row that is too long."""
 
 _HEAD_BYTES = 65_536
+_QUOTED_CELL = re.compile(rb'(?<![^,;\t|])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
 _PARQUET_MAGIC = b"PAR1"
 _ZIP_MAGIC = b"PK\3\4"
 _SET_ASIDE = " (set aside)"
@@ -142,9 +143,9 @@ def _has_lone_quote(source: str | bytes, delimiter: str) -> bool:
 
 
 def line_of_stray_quote(path: str) -> int | None:
-    """The first line with an odd number of quotation marks. polars does not say where it lost its way."""
+    """The first line with a quotation mark that encloses no cell. polars does not say where it lost its way."""
     with open(path, "rb") as file:
-        return next((number for number, line in enumerate(file, 1) if line.count(b'"') % 2), None)
+        return next((number for number, line in enumerate(file, 1) if b'"' in _QUOTED_CELL.sub(b"", line)), None)
 
 
 def _spellings(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, list[str]]:

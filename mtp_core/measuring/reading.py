@@ -78,7 +78,7 @@ def read_table(
             _refuse_lines(table, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
     except _POLARS_ERRORS as error:
         if not path.lower().endswith(".parquet") and (line := line_of_stray_quote(path)):
-            raise refusal(path, "damaged", "a quotation mark opens here, and is not closed", line) from None
+            raise refusal(path, "damaged", "a quotation mark here does not enclose a whole cell", line) from None
         first_line = str(error).partition("\n")[0]
         raise refusal(path, "damaged", f"the table cannot be read: {first_line[:200]}") from None
     if frame.is_empty():

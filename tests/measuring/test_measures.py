@@ -241,6 +241,6 @@ def test_stray_bytes_are_an_error_of_ours(run, content):
 @pytest.mark.parametrize("rows", ['genuine,"', 'genuine","\nimpostor,0.1\n', '"genuine,0.9\nimpostor,0.1\n'])
 def test_a_stray_quotation_mark_gives_its_line_and_no_panic(tmp_path, capfd, rows):
     (tmp_path / "trials.csv").write_text("label,score\ngenuine,0.5\n" + rows)
-    with pytest.raises(mtp.InvalidInput, match="trials.csv:3"):
+    with pytest.raises(mtp.InvalidInput, match=r"trials\.csv:3"):
         mtp.measure_voice(tmp_path / "trials.csv")
     assert capfd.readouterr().err == ""

@@ -74,7 +74,7 @@ class ProductMeasurer:
     def _measure_notes(self) -> Values:
         values, result = notes_values(self._evidence, (SECTION, "notes", "generated"), self.checker)
         self._evidence.found.results[NOTES] = self._evidence.portable(result)
-        check_notes(self._evidence, self.checker)
+        check_notes(self._evidence, self.checker, result["copied"]["rate"])
         return values
 
     def _measure_resources(self) -> Values:

@@ -42,7 +42,7 @@ def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
         evidence.caveat("perfect", "not one word is wrong; check that the reference was not made from the output")
 
 
-def check_notes(evidence: EvidenceReader, checker: Checker) -> None:
+def check_notes(evidence: EvidenceReader, checker: Checker, copied_share: float | None) -> None:
     place = (SECTION, "notes")
     usual = choose_checker(evidence.settings(*place, "checker") or "lexical").threshold
     message = f"the checker of notes accepts a claim from {checker.threshold:g}, in place of its own {usual:g}"
@@ -50,6 +50,9 @@ def check_notes(evidence: EvidenceReader, checker: Checker) -> None:
         evidence.add_finding("lenient-setting", (*place, "threshold"), f"{message}, so almost any claim passes")
     elif checker.threshold < usual:
         evidence.caveat("settings", message)
+    if copied_share and copied_share > 0.5:
+        message = f"{100 * copied_share:.0f} % of the notes is copied from the transcript, which any checker supports"
+        evidence.caveat("perfect", message)
     if not evidence.settings(*place, "reference"):
         evidence.caveat("scope", "the notes have no reference, so what they leave out was not measured")
 
