@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mtp_cli.console import without_workflow_commands
 from mtp_core.base.files import real_path
 from mtp_core.base.wording import counted, printable
-from mtp_core.results.junit import junit_xml
-from mtp_core.results.outcomes import Outcome, outcome_of
+
+if TYPE_CHECKING:
+    from mtp_core.results.outcomes import Outcome
 
 CI_FORMATS = ("junit", "github")
 
 
 def render_for_ci(contract: str, result: Mapping[str, Any], output_format: str) -> str:
+    from mtp_core.results.junit import junit_xml
+    from mtp_core.results.outcomes import outcome_of
+
     outcome = outcome_of(contract, result)
     if output_format == "junit":
         return junit_xml(outcome)
@@ -33,7 +37,7 @@ def log_line(text: str) -> str:
     return without_workflow_commands(f"mtp: {printable(text)}")
 
 
-def _workflow_commands(outcome: Outcome) -> Iterator[str]:
+def _workflow_commands(outcome: "Outcome") -> Iterator[str]:
     """Failed gates come first, since GitHub shows only ten annotations of each severity for a step."""
     for gate in outcome.gates:
         if not gate.passed:

@@ -77,10 +77,12 @@ def _changed_metric(old: Value | None, new: Value | None) -> ChangedMetric:
         "higher_is_better": value.higher_is_better,
         "old": old.value if old else None,
         "new": new.value if new else None,
-        "caveat": value.caveat or (old.caveat if old else None),
+        "caveat": value.caveat,
         "difference": None,
         "reason": None,
     }
+    if old and old.caveat and not value.caveat:
+        changed["caveat"] = f"before: {old.caveat}"
     if not old or not new or old.value is None or new.value is None:
         changed["reason"] = "a value is missing"
     elif old.basis != new.basis:

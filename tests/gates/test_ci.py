@@ -112,7 +112,7 @@ def test_a_comment_has_the_verdict_then_what_newly_fails_then_what_was_fixed(run
         "Fixed",
         "Metrics that changed",
     ]
-    assert "| branch | wer | 0.1 | 0.3 | +0.2, worse |\n| branch | der | 0.2 | 0 | -0.2, better |" in out
+    assert "| main → branch | wer | 0.1 | 0.3 | +0.2, worse |\n| main → branch | der | 0.2 | 0 | -0.2, better |" in out
     assert run("compare", "old.json", "new.json", "-o", "new.json").code == 2
 
 
@@ -151,7 +151,7 @@ def test_users_text_stays_text(run):
     error, *others = render_for_ci("score_result", result, "github").splitlines()
     assert (error.count("::"), "100%25%2C" in error) == (2, True)
     assert [line.startswith("mtp: ") and "##[" not in line for line in others] == [True, True]
-    save(Path("old.json"), scored())
+    save(Path("old.json"), scored(name))
     save(Path("new.json"), result)
     comment = run("compare", "old.json", "new.json").out
     assert "\\<b\\>\\|\\[a\\](http\\://a.b) \\@\u2060team \\#\u206012" in comment

@@ -103,12 +103,15 @@ def read_outcome(source: DocumentSource | ValidationResult, purpose: str) -> Out
 
 
 def side_by_side(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """Outcomes of one command. Where each has one system, all get the last one's name, as files are often renamed."""
+    """Outcomes of one command. Where each has one system, it is taken for the same, as files get renamed."""
     if len(commands := dict.fromkeys(outcome.command for outcome in outcomes)) > 1:
         raise UsageError(f"these are results of {listing(f'mtp {command}' for command in commands)}; give one kind")
     if any(len(outcome.systems) != 1 for outcome in outcomes):
         return list(outcomes)
-    return [_renamed(outcome, {outcome.systems[0]: outcomes[-1].systems[0]}) for outcome in outcomes]
+    names = list(dict.fromkeys(outcome.systems[0] for outcome in outcomes))
+    if len(names) > 2:
+        names = [names[0], "…", names[-1]]
+    return [_renamed(outcome, {outcome.systems[0]: " → ".join(names)}) for outcome in outcomes]
 
 
 def _renamed(outcome: Outcome, names: Mapping[str, str]) -> Outcome:
