@@ -34,7 +34,7 @@ def with_member(raw):
         (b"{\n<<<<<<< HEAD\n", "json-syntax", "merge conflict", 2),
         (b"[\n" * 10_000 + b"]" * 10_000, "input-limit", "200 levels", 201),
         (b"[" * 201 + b"0" + b"]" * 201, "input-limit", "200 levels", 1),
-        (b'{"name": "something else", "version": 1}', "unknown-contract", "--contract", 1),
+        (b'{"name": "something else", "version": 1}', "unknown-contract", "with `contract`", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
