@@ -73,6 +73,10 @@ class VideoRow(Document):
     """
     From sending to receiving, in milliseconds.
     """
+    time_received: str | None = None
+    """
+    When it arrived. A number on the packets' clock, in any unit from seconds to nanoseconds, places the video among the packets. Anything else is ignored.
+    """
     ssim_score: Annotated[int | float | None, Field(ge=-1.0, le=1.0)] = None
     """
     Its SSIM.

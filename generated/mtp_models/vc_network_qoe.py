@@ -46,6 +46,21 @@ class QoeRecipe(Document):
     """
 
 
+class QoeFreeze(Document):
+    """
+    A time without a new frame, in seconds from the first frame.
+    """
+
+    start_s: int | float
+    """
+    When the frozen frame appeared.
+    """
+    end_s: int | float
+    """
+    When the next one did, or the log ended.
+    """
+
+
 class QualitySeries(Document):
     """
     The mean scores of up to 300 equal stretches.
@@ -62,6 +77,10 @@ class QualitySeries(Document):
     scores: dict[str, list[float | None]]
     """
     For each metric, the mean in each stretch; null where it has no finite score.
+    """
+    peak_latency_ms: list[float | None] | None = None
+    """
+    For a capture with latencies: the highest one-way latency in each stretch, since a mean would hide a spike.
     """
 
 
@@ -246,6 +265,25 @@ class QoeAdapter(Document):
     """
 
 
+class QoeVideo(Document):
+    """
+    The video of a captured call in time.
+    """
+
+    start_s: float | None
+    """
+    The first frame's time on the packets' clock; null if neither `time_received` nor `timestamp` puts the video among the packets.
+    """
+    duration_s: int | float
+    """
+    From the first frame to the last row.
+    """
+    freezes: list[QoeFreeze]
+    """
+    Each freeze that `rebuffer_ratio` or `edge_freeze_ratio` counts, in order.
+    """
+
+
 class QoeStream(Document):
     """
     One RTP stream of a WebRTC call. The loss and jitter of an outbound stream are what its receiver reported.
@@ -302,6 +340,10 @@ class QoeDirection(Document):
     """
     Why each null metric is null.
     """
+    start_s: int | float | None = None
+    """
+    For a capture: the time of the first packet, on the files' clock.
+    """
     series: list[QoeSecond]
     """
     Each second from the first packet on.
@@ -352,6 +394,10 @@ class QoeRun(Document):
     quality: QualitySeries | None = None
     """
     Video quality over time; null where there are no frames. For WebRTC: jitter, round-trip time, concealment and freezes.
+    """
+    video: QoeVideo | None = None
+    """
+    For a capture whose frames have times: when the video ran and froze.
     """
     outbound: QoeDirection
     """

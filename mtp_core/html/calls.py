@@ -1,19 +1,21 @@
 """What the page of `mtp qoe` shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
-from mtp_core.html.charts import Chart, Line, line_chart
+from mtp_core.html.call_charts import CallCharts
+from mtp_core.html.call_order import worst_first
+from mtp_core.html.charts import Line, line_chart
 from mtp_core.html.text import title
 from mtp_core.html.view import PageOptions, View
 from mtp_core.results.saved import Saved
 
 _MOST_CHARTED = 24
-_DIRECTION_STYLES = {"outbound": "voice0", "inbound": "voice1"}
+_MOST_FREEZES_LISTED = 5
 _SHOWN = (
-    *("throughput_kbps", "packet_loss_rate", "one_way_latency_ms", "rebuffer_ratio", "edge_freeze_ratio"),
+    *("throughput_kbps", "packet_loss_rate", "one_way_latency_ms", "p95_one_way_latency_ms"),
+    *("rebuffer_ratio", "edge_freeze_ratio"),
     *("outbound_packet_loss_rate", "jitter_ms", "round_trip_time_ms", "concealed_audio_ratio"),
     *("freeze_count", "pause_ratio", "ssim", "psnr_db", "vif", "vmaf"),
     *(f"vif_scale_{scale}" for scale in range(4)),
@@ -24,29 +26,28 @@ _MOST_STREAMS_CHARTED = 8
 
 
 def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
-    runs = saved.value.get("runs")
-    if not runs:
+    if not saved.value.get("runs"):
         raise UsageError("this `vc_network_qoe` holds no runs; give what `mtp qoe -o FILE` saved")
+    calls = worst_first(saved.value)
     return {
-        "columns": [name for name in _SHOWN if any(run["metrics"].get(name) is not None for run in runs)],
+        "calls": calls,
+        "columns": [name for name in _SHOWN if any(call.run["metrics"].get(name) is not None for call in calls)],
         "names": _SHOWN,
-        "charted": [(run, _charts(run), _streams(run)) for run in runs[:_MOST_CHARTED]],
-        "left_out": len(runs[_MOST_CHARTED:]),
+        "charted": [(call.run, _in_time(call.run), _streams(call.run)) for call in calls[:_MOST_CHARTED]],
+        "left_out": len(calls[_MOST_CHARTED:]),
     }
 
 
-def _charts(run: JsonObject) -> list[Chart]:
-    throughput = [*_lines(run, "throughput_kbps"), *_lines(run, "offered_kbps", ", offered", "dashed")]
-    charts = [
-        line_chart(title("throughput_kbps"), throughput),
-        line_chart(title("packet_loss_rate"), _lines(run, "packet_loss_rate")),
-        line_chart("Queue delay (ms)", _lines(run, "queue_delay_ms")),
-    ]
-    if quality := run.get("quality"):
-        for name, scores in quality["scores"].items():
-            points = list(zip(quality["at"], scores, strict=False))
-            charts.append(line_chart(title(name), [Line("", "voice2", points)], is_clock=quality["axis"] == "second"))
-    return [chart for chart in charts if chart]
+def _in_time(run: JsonObject) -> JsonObject:
+    call = CallCharts(run)
+    longest = sorted(call.freezes, key=lambda freeze: freeze[0] - freeze[1])[:_MOST_FREEZES_LISTED]
+    return {
+        "charts": call.charts(),
+        "has_two_clocks": call.has_two_clocks,
+        "video_start_s": call.video_start_s,
+        "freeze_count": len(call.freezes),
+        "longest_freezes": longest,
+    }
 
 
 def _streams(run: JsonObject) -> JsonObject | None:
@@ -78,11 +79,4 @@ def _stream_name(stream: JsonObject) -> str:
     return " ".join(filter(None, (stream["direction"].title(), stream["kind"], stream["connection"], stream["id"])))
 
 
-def _lines(run: JsonObject, member: str, label_suffix: str = "", style: str = "") -> Iterator[Line]:
-    """A line for each direction of the call."""
-    for direction, colour in _DIRECTION_STYLES.items():
-        points = [(sample["second"], sample[member]) for sample in run[direction]["series"]]
-        yield Line(direction.title() + label_suffix, f"{colour} {style}", points)
-
-
-VIEW = View(title="Call quality", template="qoe.html", prepare=_prepare)
+VIEW = View(title="Call quality", template="qoe.html", prepare=_prepare, uses_script=True)

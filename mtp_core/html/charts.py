@@ -7,7 +7,7 @@ from typing import NamedTuple
 WIDTH, HEIGHT = 1_000, 100
 
 _MOST_POINTS = 600
-_THINNEST = 0.4
+_THINNEST = 0.1
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1_800, 3_600, 7_200, 21_600)
 _MOST_TICKS = 6
 
@@ -25,10 +25,20 @@ class Chart(NamedTuple):
     top: float
     ticks: list[tuple[float, float]]
     is_clock: bool
+    bands: str
+    """The SVG path of the marked stretches, in a box that is 1 high."""
 
 
-def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True, top: float | None = None) -> Chart | None:
-    """From zero up, so that a small change looks small. None if there is nothing to draw."""
+def line_chart(
+    title: str,
+    lines: Iterable[Line],
+    *,
+    is_clock: bool = True,
+    top: float | None = None,
+    end: float = 0,
+    bands: Iterable[tuple[float, float]] = (),
+) -> Chart | None:
+    """From zero up, so that a small change looks small, and at least to `end`. None if there is nothing to draw."""
     drawn = []
     points: list[tuple[float, float | None]] = []
     for line in lines:
@@ -38,10 +48,10 @@ def line_chart(title: str, lines: Iterable[Line], *, is_clock: bool = True, top:
             points += thinned
     if not drawn:
         return None
-    end = max(x for x, _ in points) or 1
+    end = max(end, *(x for x, _ in points)) or 1
     top = top or round_up(max(y or 0 for _, y in points))
     paths = [(line.label, line.style, _path(line.points, end, top)) for line in drawn]
-    return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock)
+    return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock, bars(bands, 0, end))
 
 
 def round_up(value: float) -> float:
@@ -49,6 +59,13 @@ def round_up(value: float) -> float:
         return 1
     unit = 10.0 ** math.floor(math.log10(value))
     return next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value * (1 - 1e-9))
+
+
+def top_of_rates(highest: float) -> float:
+    """The end of a scale of rates. Above 100 %, the next round number would be 200 %, and would flatten everything."""
+    if 1 < highest < 10:
+        return math.ceil(5 * highest) / 5
+    return round_up(highest)
 
 
 def ticks(start: float, end: float, *, is_clock: bool = True) -> list[tuple[float, float]]:

@@ -1,12 +1,11 @@
 """The part of a score page that shows each condition, and error against severity."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.html.charts import Line, line_chart, round_up
+from mtp_core.html.charts import Line, line_chart, top_of_rates
 from mtp_core.results.conditions import CLEAN, CONDITION_COLUMN, condition_tags, value_of
 from mtp_core.results.metrics import METRICS
 
@@ -64,9 +63,7 @@ def _severity_charts(systems: list[JsonObject], tags: list[str], metric_id: str)
     clean = {tag: CLEAN for tag in tags if value_of(tag) == CLEAN}
     charted = [*clean, *(tag for by_tag in levels.values() for tag in by_tag)]
     highest = max((_rate(system, tag, metric_id) or 0 for system in systems for tag in charted), default=1)
-    top = round_up(highest)
-    if highest > 1:
-        top = math.ceil(5 * highest) / 5  # The next round number, 200 %, would flatten every line.
+    top = top_of_rates(highest)
     for kind, by_tag in levels.items():
         unit, higher_is_milder = _LEVELS.get(kind, ("level", False))
         steps = clean | dict(sorted(by_tag.items(), key=lambda step: float(step[1]), reverse=higher_is_milder))

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.html.word_diff import diff_paragraphs
+from mtp_core.html.word_diff import diff_paragraphs, written_words
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.settings import ScoreSettings
-from mtp_core.transcripts.times import SECOND
 from mtp_core.validation.bundle import BundleFile
 
 _MOST_CLIP_BYTES = 2**20
@@ -24,10 +23,8 @@ def playable_excerpts(
             continue
         turns = []
         if has_words:
-            is_timed = not pair.reference.lacks_times
-            window = (excerpt["start_s"] * SECOND, excerpt["end_s"] * SECOND) if is_timed else None
-            tokens = Recording(pair, settings).wer_tokens
-            turns = list(diff_paragraphs(*tokens, settings.token_separator, is_timed=is_timed, window=window))
+            window_s = None if pair.reference.lacks_times else (excerpt["start_s"], excerpt["end_s"])
+            turns = list(diff_paragraphs(written_words(Recording(pair, settings)), settings.token_separator, window_s))
         yield excerpt | {
             "turns": turns,
             "gap": settings.token_separator,

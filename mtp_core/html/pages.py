@@ -1,15 +1,22 @@
 """Putting the views of results together as one self-contained page."""
 
+import base64
+import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 
 import jinja2
+from markupsafe import Markup
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import __version__
+from mtp_core.base.wording import counted
 from mtp_core.html import text
+from mtp_core.html.markdown import markdown
 from mtp_core.html.overview import overview
 from mtp_core.html.presenting import presentable
+from mtp_core.html.verdicts import SIGNIFICANCE_LEVEL
 from mtp_core.html.view import PageOptions, view_of
 from mtp_core.results.saved import Saved
 
@@ -29,7 +36,18 @@ def render_page(
         title = "Systems side by side"
     else:
         title = " and ".join(dict.fromkeys(part["title"] for part in parts))
-    return _environment().get_template("page.html").render(title=title, parts=parts, table=table, version=__version__)
+    script = None
+    if any(view_of(saved.kind).uses_script for saved in results):
+        script = _script()
+    template = _environment().get_template("page.html")
+    return template.render(title=title, parts=parts, table=table, script=script, version=__version__)
+
+
+@cache
+def _script() -> JsonObject:
+    """The script is no template, so no user's text can enter it. The page's policy allows it alone, by its hash."""
+    source = files("mtp_core.html").joinpath("templates", "page.js").read_text(encoding="utf-8")
+    return {"source": Markup(source), "sha256": base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}
 
 
 def _part(saved: Saved, options: PageOptions) -> JsonObject:
@@ -57,4 +75,6 @@ def _environment() -> jinja2.Environment:
         environment.filters[write.__name__] = write
     for name in text.title, text.spelled_out, text.in_sentence, text.direction:
         environment.filters[name.__name__] = name
+    environment.filters.update(counted=counted, markdown=markdown)
+    environment.tests["significant"] = lambda p_value: p_value < SIGNIFICANCE_LEVEL
     return environment

@@ -1,5 +1,6 @@
 """What the page of a score result shows. Its timelines and word diffs come from the transcripts, read again."""
 
+import math
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import cast
@@ -7,47 +8,76 @@ from typing import cast
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
-from mtp_core.html.charts import round_up
+from mtp_core.html.charts import top_of_rates
 from mtp_core.html.conditions import condition_sections
 from mtp_core.html.excerpts import playable_excerpts
 from mtp_core.html.overview import rate_cells
 from mtp_core.html.presenting import SAVED_NAME
-from mtp_core.html.timelines import timeline_windows
+from mtp_core.html.transcript_details import transcript_details
+from mtp_core.html.verdicts import verdicts
 from mtp_core.html.view import PageOptions, SystemSummary, View, gates_and_findings
-from mtp_core.html.word_diff import diff_paragraphs
 from mtp_core.results.metrics import METRICS
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
-from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.planning import corpus_of_recipe
-from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.registry import SCORERS
-from mtp_core.scoring.settings import ScoreSettings
 from mtp_models.dicts.score_result import ScoreRecipe
 
 _HEADLINE = ("wer", "cpwer", "der")
+# These warnings treat every system alike, and are folded away so that the scores come first.
+_MINOR_RULES = ("self-overlap", "style-errors", "zero-length")
 
 
 def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
     systems = saved.systems
-    cards, all_scores, error_rates = {}, [], []
+    cards, tops, all_scores = {}, {}, []
     for name, metric in METRICS.items():
         if not any(name in system["metrics"] for system in systems):
             continue
         scores = [(system["name"], _score_or_reason(system, name)) for system in systems]
         cards[name] = metric, scores
-        for _, score in scores:
-            all_scores.append(score)
-            if not metric.higher_is_better:
-                error_rates += [score["rate"] or 0, *(score.get("interval") or ())]
+        all_scores += [score for _, score in scores]
+        highest = max(max([score["rate"] or 0, *(score.get("interval") or ())]) for _, score in scores)
+        tops[name] = 1 if metric.higher_is_better else top_of_rates(highest)
+    ranked_by = _leading_metric(systems)
+    rows = [(recording, system) for system in systems for recording in system["recordings"]]
+    findings = saved.value["findings"]
     return {
+        "verdicts": verdicts(systems),
+        "findings": [finding for finding in findings if not _is_minor(finding)],
+        "minor_findings": [finding for finding in findings if _is_minor(finding)],
         "cards": cards,
         "scores": all_scores,
-        "top": round_up(max(error_rates, default=1)),
+        "tops": tops,
+        "ranked_by": METRICS.get(ranked_by),
+        "recordings": sorted(rows, key=lambda row: _worst_first(row[1]["recordings"][row[0]], ranked_by)),
         "conditions": condition_sections(systems),
         "sources": len({inputs.get("source_recording", name) for name, inputs in systems[0]["inputs"].items()}),
         "details": [_details(system, saved, options) for system in systems],
     }
+
+
+def _is_minor(finding: JsonObject) -> bool:
+    return finding["severity"] != "error" and finding["rule"] in _MINOR_RULES
+
+
+def _leading_metric(systems: list[JsonObject]) -> str:
+    """The metric by which recordings are ranked, or "" if nothing was counted."""
+    for name in "wer", "der", *METRICS:
+        if any(system["metrics"].get(name, {}).get("errors") is not None for system in systems):
+            return name
+    return ""
+
+
+def _worst_first(scores: JsonObject, metric: str) -> tuple[float, float]:
+    """A sort key. Errors against a silent reference have no rate, and are worse than any."""
+    score = scores.get(metric, {})
+    errors, total = score.get("errors"), score.get("total")
+    if errors is None:
+        return math.inf, 0
+    if errors and not total:
+        return -math.inf, -errors
+    return -errors / (total or 1), -errors
 
 
 def _score_or_reason(system: JsonObject, metric: str) -> JsonObject:
@@ -56,7 +86,7 @@ def _score_or_reason(system: JsonObject, metric: str) -> JsonObject:
 
 
 def _details(system: JsonObject, saved: Saved, options: PageOptions) -> JsonObject:
-    """The recordings with the most errors; or, as `unavailable`, why they cannot be drawn."""
+    """The recordings with the worst rates; or, as `unavailable`, why they cannot be drawn."""
     if not system.get("recipe"):
         return {"unavailable": "the result does not record its input files"}
     try:
@@ -68,35 +98,13 @@ def _details(system: JsonObject, saved: Saved, options: PageOptions) -> JsonObje
         return {"unavailable": str(error).partition("\n")[0]}
     counted = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in SCORERS]
     pairs = [pair for pair in corpus.pairs if pair.recording in system["recordings"]]
-    ranked_by = "name"
-    if counted:
-        ranked_by = METRICS[counted[0]].title
-        pairs.sort(key=lambda pair: -(system["recordings"][pair.recording].get(counted[0], {}).get("errors") or 0))
+    ranked_by = _leading_metric([system])
+    pairs.sort(key=lambda pair: _worst_first(system["recordings"][pair.recording], ranked_by))
     has_words = scorer.reads_words and any(SCORERS[name].reads_words for name in counted)
     excerpts = [row for row in saved.value.get("run", {}).get("excerpts", ()) if row["system"] == system[SAVED_NAME]]
-    return {
+    return transcript_details(pairs, scorer.settings, options.recordings, has_words=has_words) | {
         "excerpts": list(playable_excerpts(excerpts, saved.folder, pairs, scorer.settings, has_words=has_words)),
-        "recordings": [_recording(pair, scorer.settings, has_words=has_words) for pair in pairs[: options.recordings]],
-        "ranked_by": ranked_by,
-        "left_out": len(pairs[options.recordings :]),
-    }
-
-
-def _recording(pair: Pair, settings: ScoreSettings, *, has_words: bool) -> JsonObject:
-    recording, sides = Recording(pair, settings), (pair.reference, pair.hypothesis)
-    separator = settings.token_separator
-    is_timed = not any(side.lacks_times for side in sides) and any(len(side.speech.start) for side in sides)
-    windows, turns = [], []
-    if is_timed and not pair.reference.lacks_speakers:
-        windows = timeline_windows(pair, recording)
-    if has_words:
-        turns = list(diff_paragraphs(*recording.wer_tokens, separator, is_timed=not pair.reference.lacks_times))
-    return {
-        "id": pair.recording,
-        "gap": separator,
-        "is_estimate": any(side.has_estimates for side in sides) or pair.has_unknown_offset,
-        "windows": windows,
-        "turns": turns,
+        "ranked_by": METRICS.get(ranked_by),
     }
 
 
@@ -118,4 +126,5 @@ VIEW = View(
     prepare=_prepare,
     summarise=_summarise,
     rows_naming_files=_rows_naming_files,
+    uses_script=True,
 )

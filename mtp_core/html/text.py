@@ -91,6 +91,8 @@ def quantity(value: object, metric_id: str) -> str:
         return number(value)
     if metric.unit == "ratio" and not metric.id.startswith(_NO_PERCENTAGES):
         return percent(value)
+    if metric.unit == "count" and isinstance(value, int | float) and value % 1 == 0:
+        return number(value, 0)
     written = number(value, _DECIMALS_BY_UNIT.get(metric.unit))
     if metric.unit in _UNWRITTEN_UNITS:
         return written

@@ -15,6 +15,8 @@ _WINDOW_S = 900
 _MOST_WINDOWS = 16
 _MOST_LANES = 16
 _COLOURS = 8
+_LONGEST_PAUSE = SECOND
+_UNLABELLED = "(unlabelled)"
 _ERROR_LABELS = {"miss": "Missed", "false_alarm": "False alarm", "confusion": "Confused", "unscored": "Not scored"}
 
 
@@ -35,6 +37,43 @@ def timeline_windows(pair: Pair, recording: Recording) -> list[JsonObject]:
     count = min(max(round((last - first) / _WINDOW_S), 1), _MOST_WINDOWS)
     edges = [first + (last - first) * index / count for index in range(count + 1)]
     return [_window(groups, edges[index], edges[index + 1]) for index in range(count)]
+
+
+def longest_confusions(pair: Pair, recording: Recording, count: int) -> list[JsonObject]:
+    """When one speaker was taken for another. A confusion goes on across a pause of up to a second."""
+    found = []
+    for speakers, pieces in recording.timeline.confusions().items():
+        stretches: list[list[int]] = []
+        for start, end in pieces:
+            if not stretches or start - stretches[-1][1] > _LONGEST_PAUSE:
+                stretches.append([start, end, 0])
+            stretches[-1][1] = end
+            stretches[-1][2] += end - start
+        found += [(-confused, start, end, speakers) for start, end, confused in stretches]
+    mapping = recording.timeline.diarization_errors().mapping or ()
+    partner_of = {hypothesis: reference or _UNLABELLED for reference, hypothesis in mapping}
+    rows = []
+    for negated_length, start, end, (said, heard) in sorted(found)[:count]:
+        label = pair.hypothesis.speech.labels[heard]
+        rows.append(
+            {
+                "recording": pair.recording,
+                "speaker": pair.reference.speech.labels[said] or _UNLABELLED,
+                "taken_for": partner_of.get(label),
+                "label": label or _UNLABELLED,
+                "start": start / SECOND,
+                "end": end / SECOND,
+                "seconds": -negated_length / SECOND,
+                "is_estimate": pair.has_guessed_times,
+            }
+        )
+    return rows
+
+
+def has_timeline(pair: Pair) -> bool:
+    sides = pair.reference, pair.hypothesis
+    is_timed = not any(side.lacks_times for side in sides) and any(len(side.speech.start) for side in sides)
+    return is_timed and not pair.reference.lacks_speakers
 
 
 def _lane_groups(pair: Pair, recording: Recording) -> dict[str, list[_Lane]]:
@@ -58,7 +97,7 @@ def _speaker_lanes(speech: Speech, rank: dict[str | None, int]) -> list[_Lane]:
         style = "unpaired"
         if label in rank:
             style = f"voice{rank[label] % _COLOURS}"
-        lanes.append(_Lane(label or "(unlabelled)", style, _in_seconds(stretches[speech.speaker == index])))
+        lanes.append(_Lane(label or _UNLABELLED, style, _in_seconds(stretches[speech.speaker == index])))
     shown, others = lanes[:_MOST_LANES], lanes[_MOST_LANES:]
     if others:
         merged = []
@@ -80,4 +119,4 @@ def _window(groups: dict[str, list[_Lane]], start: float, end: float) -> JsonObj
             path = bars(lane.stretches, start, end)
             if path or (name == "Errors" and lane.style != "unscored"):
                 drawn[name].append((lane.label, lane.style, path))
-    return {"groups": drawn, "ticks": ticks(start, end)}
+    return {"groups": drawn, "ticks": ticks(start, end), "start": start, "end": end}

@@ -61,6 +61,8 @@ class View:
     """The rows whose member `system` changes when a system is renamed."""
     rows_naming_files: Callable[[Saved], list[JsonObject]] | None = None
     """The rows whose sentences may hold the paths of input files."""
+    uses_script: bool = False
+    """Whether the page gets `page.js`, for sorting, search and zoom. It must read without it."""
 
 
 def view_of(kind: ResultKind) -> View:

@@ -1,8 +1,9 @@
 """Time metrics: DER, JER and speaker attribution accuracy."""
 
 import math
+from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -105,6 +106,29 @@ class Timeline:
         times = {kind: pieces[has_fault & is_scored] for kind, has_fault in faults.items()}
         times["unscored"] = pieces[has_speech & ~is_scored]
         return times
+
+    def confusions(self) -> dict[tuple[int, int], list[tuple[int, int]]]:
+        """By reference and hypothesis speaker: the scored pieces in which both talk and neither's partner does."""
+        pairs = best_pairs(self._shared)
+        said = self._talking_alone(self.reference, self.hypothesis, dict(pairs))
+        heard = self._talking_alone(self.hypothesis, self.reference, {column: row for row, column in pairs})
+        boundaries = self._boundaries.tolist()
+        pieces = defaultdict(list)
+        for piece in sorted(said.keys() & heard.keys()):
+            for speakers in product(said[piece], heard[piece]):
+                pieces[speakers].append((boundaries[piece], boundaries[piece + 1]))
+        return pieces
+
+    def _talking_alone(self, turns: _Turns, others: _Turns, partners: dict[int, int]) -> dict[int, list[int]]:
+        """By scored piece, the speakers who talk while their partner on the other side does not."""
+        speakers = defaultdict(list)
+        for speaker in range(turns.speakers):
+            is_alone = (self._is_talking(turns, speaker) > 0) & (self._scored > 0)
+            if speaker in partners:
+                is_alone &= self._is_talking(others, partners[speaker]) == 0
+            for piece in np.flatnonzero(is_alone).tolist():
+                speakers[piece].append(speaker)
+        return speakers
 
     def _is_talking(self, turns: _Turns, speaker: int) -> Array:
         by_speaker = turns.speaker == speaker

@@ -61,7 +61,8 @@ EVERY_PAGE = pytest.mark.parametrize("name", ["proof", "score", "notes", "judge"
 @EVERY_PAGE
 def test_hostile_text_stays_text_and_nothing_is_fetched(show, name):
     page = show(name)
-    assert (page.heard, page.locator("script, img, iframe, object, [onerror]").count()) == ([], 0)
+    assert (page.heard, page.locator("main script, img, iframe, object, [onerror]").count()) == ([], 0)
+    assert page.locator("script").count() == (name in ("score", "qoe", "all"))
     text = page.locator("main").text_content()
     assert (MARKUP.replace("\u202e", "\\u202e") in text, "\u202e" in text) == (True, False)
 

@@ -39,7 +39,9 @@ def test_declared_numbers_never_look_recomputed(bundle):
 def test_the_diff_has_exactly_the_errors_that_were_counted(tmp_path):
     scores = mtp.score(*long_meeting(tmp_path), metrics=["wer", "der"])
     diff = mtp.render_html(mtp.compare(scores)).partition('class="diff"')[2]
-    struck, added = (len(" ".join(re.findall(f"<{tag}>(.*?)</{tag}>", diff)).split()) for tag in ("del", "ins"))
+    struck, added = (
+        len(" ".join(re.findall(f"<{tag} title.*?>(.*?)</{tag}>", diff)).split()) for tag in ("del", "ins")
+    )
     parts = scores["wer"].parts
     assert (struck, added) == (
         parts["substitutions"] + parts["deletions"],
@@ -96,7 +98,15 @@ def test_a_call_has_its_quality_over_time():
     quality = result["runs"][0]["quality"]
     assert (quality["at"], quality["scores"]["psnr_db"]) == ([0, 0.1, 0.2, 0.7, 0.8], [30, 30, None, 36, 32])
     charts = re.findall(r'role="img" aria-label="(.*?)"', mtp.render_html(result))
-    assert charts == ["Throughput (kbit/s)", "Packet loss rate", "Queue delay (ms)", "SSIM", "PSNR (dB)", "VIF"]
+    assert charts == [
+        "Throughput (kbit/s)",
+        "Packet loss rate",
+        "Queue delay (ms)",
+        "One-way latency (ms)",
+        "SSIM",
+        "PSNR (dB)",
+        "VIF",
+    ]
 
 
 def test_a_long_line_keeps_its_outage_and_a_gap_is_no_zero():

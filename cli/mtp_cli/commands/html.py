@@ -30,9 +30,7 @@ def run(
     bundle: Bundle = None,
     recordings: Annotated[
         int,
-        typer.Option(
-            min=0, metavar="N", help="How many of each system's recordings to draw, those with most errors first."
-        ),
+        typer.Option(min=0, metavar="N", help="How many of each system's recordings to draw, the worst rate first."),
     ] = 5,
 ) -> None:
     """Write one self-contained page. Several results also get one table of their systems."""

@@ -68,6 +68,10 @@ class VideoRow(TypedDict):
     """
     From sending to receiving, in milliseconds.
     """
+    time_received: NotRequired[str]
+    """
+    When it arrived. A number on the packets' clock, in any unit from seconds to nanoseconds, places the video among the packets. Anything else is ignored.
+    """
     ssim_score: NotRequired[float]
     """
     Its SSIM.

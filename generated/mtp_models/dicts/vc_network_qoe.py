@@ -40,6 +40,21 @@ class QoeRecipe(TypedDict):
     """
 
 
+class QoeFreeze(TypedDict):
+    """
+    A time without a new frame, in seconds from the first frame.
+    """
+
+    start_s: float
+    """
+    When the frozen frame appeared.
+    """
+    end_s: float
+    """
+    When the next one did, or the log ended.
+    """
+
+
 class QualitySeries(TypedDict):
     """
     The mean scores of up to 300 equal stretches.
@@ -56,6 +71,10 @@ class QualitySeries(TypedDict):
     scores: dict[str, list[float | None]]
     """
     For each metric, the mean in each stretch; null where it has no finite score.
+    """
+    peak_latency_ms: NotRequired[list[float | None]]
+    """
+    For a capture with latencies: the highest one-way latency in each stretch, since a mean would hide a spike.
     """
 
 
@@ -239,6 +258,25 @@ class QoeAdapter(TypedDict):
     """
 
 
+class QoeVideo(TypedDict):
+    """
+    The video of a captured call in time.
+    """
+
+    start_s: float | None
+    """
+    The first frame's time on the packets' clock; null if neither `time_received` nor `timestamp` puts the video among the packets.
+    """
+    duration_s: float
+    """
+    From the first frame to the last row.
+    """
+    freezes: list[QoeFreeze]
+    """
+    Each freeze that `rebuffer_ratio` or `edge_freeze_ratio` counts, in order.
+    """
+
+
 class QoeStream(TypedDict):
     """
     One RTP stream of a WebRTC call. The loss and jitter of an outbound stream are what its receiver reported.
@@ -295,6 +333,10 @@ class QoeDirection(TypedDict):
     """
     Why each null metric is null.
     """
+    start_s: NotRequired[float]
+    """
+    For a capture: the time of the first packet, on the files' clock.
+    """
     series: list[QoeSecond]
     """
     Each second from the first packet on.
@@ -345,6 +387,10 @@ class QoeRun(TypedDict):
     quality: NotRequired[QualitySeries | None]
     """
     Video quality over time; null where there are no frames. For WebRTC: jitter, round-trip time, concealment and freezes.
+    """
+    video: NotRequired[QoeVideo]
+    """
+    For a capture whose frames have times: when the video ran and froze.
     """
     outbound: QoeDirection
     """

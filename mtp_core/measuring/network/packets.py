@@ -68,7 +68,11 @@ def measure_direction(
         message = "no packet matches one before the queue; are these files of one run?"
         findings.append(Notice(rule="no-match", path=str(after), message=message))
     series = _per_second(offered, delivered, matched)
-    return QoeDirection(metrics=block.metrics, counts=block.counts, missing=block.missing, series=series)
+    direction = QoeDirection(metrics=block.metrics, counts=block.counts, missing=block.missing, series=series)
+    if series:
+        starts = [side.frame["time"].to_numpy().min() for side in (offered, delivered) if side.frame.height]
+        direction["start_s"] = int(min(starts)) / SECOND
+    return direction
 
 
 def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: list[Notice]) -> _Packets:

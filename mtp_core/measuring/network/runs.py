@@ -11,6 +11,7 @@ from mtp_core.base.files import file_digest
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import printable
 from mtp_core.measuring.block import MetricBlock
+from mtp_core.measuring.network.clocks import packet_span_s
 from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.network.packets import measure_direction
 from mtp_core.measuring.network.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName
@@ -65,6 +66,8 @@ class MeasuredRun:
             hashes={**self.hashes, "source_revision": source_revision, "adapter_config_sha256": adapter_config_sha256},
             files={path.relative_to(folder).as_posix(): digest for path, digest in self.files.items()},
         )
+        if self.block.video:
+            run["video"] = self.block.video
         if self.streams is not None:
             run["streams"] = self.streams
         return run
@@ -88,7 +91,7 @@ def measure_capture(
         digests = threads.submit(_file_digests, files)
         (outbound, outbound_warnings), (inbound, inbound_warnings) = threads.map(measure, ["outbound", "inbound"])
     findings += outbound_warnings + inbound_warnings
-    block = measure_video(files.get(VIDEO), options, findings)
+    block = measure_video(files.get(VIDEO), options, findings, packet_span_s(outbound, inbound))
     _pool_directions(block, {"outbound": outbound, "inbound": inbound})
     return MeasuredRun(
         name=name,

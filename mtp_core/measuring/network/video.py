@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -10,10 +11,11 @@ import polars as pl
 
 from mtp_core.base.notices import Notice
 from mtp_core.measuring.block import MetricBlock
+from mtp_core.measuring.network.clocks import first_frame_s
 from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.reading import read_table
 from mtp_core.metrics.assignment import Array
-from mtp_models.dicts.vc_network_qoe import QualitySeries
+from mtp_models.dicts.vc_network_qoe import QoeFreeze, QoeVideo, QualitySeries
 
 LOSSLESS = "every frame is identical to its source"
 
@@ -30,10 +32,11 @@ _TOO_FEW_FRAMES = "it needs three frames, each with a `timestamp`"
 @dataclass
 class VideoBlock(MetricBlock):
     quality: QualitySeries | None = None
+    video: QoeVideo | None = None
 
 
 def quality_series(
-    axis: Literal["second", "frame"], positions: Array, scores: Mapping[str, Array]
+    axis: Literal["second", "frame"], positions: Array, scores: Mapping[str, Array], latencies_ms: Array | None = None
 ) -> QualitySeries | None:
     """The mean scores in equal bins. A bin with no frame is left out, and a bin with no finite score is null."""
     if not len(positions):
@@ -42,7 +45,11 @@ def quality_series(
     bin_width = float(offsets[-1]) / (_MOST_POINTS - 1) or 1
     _, first_frames, bins = np.unique(offsets // bin_width, return_index=True, return_inverse=True)
     means = {name: _bin_means(bins, values) for name, values in scores.items() if np.isfinite(values).any()}
-    return QualitySeries(axis=axis, at=offsets[first_frames].round(3).tolist(), scores=means)
+    series = QualitySeries(axis=axis, at=offsets[first_frames].round(3).tolist(), scores=means)
+    if latencies_ms is not None:
+        peaks = np.fmax.reduceat(latencies_ms, first_frames).tolist()
+        series["peak_latency_ms"] = [round(peak, 3) if np.isfinite(peak) else None for peak in peaks]
+    return series
 
 
 def _bin_means(bins: Array, values: Array) -> list[float | None]:
@@ -52,7 +59,9 @@ def _bin_means(bins: Array, values: Array) -> list[float | None]:
     return [round(total / count, 6) if count else None for total, count in zip(sums, counts, strict=True)]
 
 
-def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]) -> VideoBlock:
+def measure_video(
+    path: Path | None, options: QoeOptions, findings: list[Notice], packet_span_s: tuple[float, float] | None = None
+) -> VideoBlock:
     """Latency, picture quality and freezes. Warnings go into `findings`."""
     if path is None:
         return _unmeasured("there is no qoe.csv")
@@ -60,20 +69,25 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
     if "qr_code_data" not in table.headings:
         return _unmeasured("no `qr_code_data` tells a new frame from a repeated one")
     findings += table.findings
-    rows = table.frame.with_columns(
+    is_blank = pl.all_horizontal(pl.exclude("line", "time_received").is_null())
+    rows = table.frame.filter(~is_blank | is_blank.all()).with_columns(
         (pl.col("timestamp") * options.microseconds_in("timestamp")).round().cast(pl.Int64, strict=False)
     )
     if not rows["timestamp"].has_nulls():
         rows = rows.sort("timestamp", "line")
     frames = rows.drop_nulls("qr_code_data").unique("qr_code_data", keep="first", maintain_order=True)
-    block = VideoBlock(quality=_quality_of(frames))
+    block = VideoBlock()
     block.counts = {
         "video_rows": rows.height,
         "distinct_frames": frames.height,
         "unreadable_rows": rows["qr_code_data"].null_count(),
         "infinite_psnr_frames": int(frames["psnr_score"].is_infinite().sum()),
     }
-    _set_latency(block, frames["latency"] * options.microseconds_in("latency") / 1000)
+    latencies_ms = frames["latency"] * options.microseconds_in("latency") / 1000
+    _set_latency(block, latencies_ms)
+    block.quality = _quality_of(
+        frames, latencies_ms.to_numpy() if block.metrics["one_way_latency_ms"] is not None else None
+    )
     _set_scores(block, frames)
     for column in _SCORES.values():
         scored = frames[column].count()
@@ -83,6 +97,8 @@ def measure_video(path: Path | None, options: QoeOptions, findings: list[Notice]
     if edge_us := _set_freezes(block, frames["timestamp"], rows["timestamp"][-1]):
         message = f"the call starts or ends frozen, for {edge_us / 1e6:g} s, which `rebuffer_ratio` does not count"
         findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
+    if block.video:
+        block.video["start_s"] = first_frame_s(frames, packet_span_s)
     return block
 
 
@@ -93,11 +109,11 @@ def _unmeasured(reason: str) -> VideoBlock:
     return block
 
 
-def _quality_of(frames: pl.DataFrame) -> QualitySeries | None:
+def _quality_of(frames: pl.DataFrame, latencies_ms: Array | None) -> QualitySeries | None:
     scores = {name: frames[column].to_numpy() for name, column in _SCORES.items()}
     if frames["timestamp"].has_nulls():
-        return quality_series("frame", np.arange(frames.height), scores)
-    return quality_series("second", frames["timestamp"].to_numpy() / 1e6, scores)
+        return quality_series("frame", np.arange(frames.height), scores, latencies_ms)
+    return quality_series("second", frames["timestamp"].to_numpy() / 1e6, scores, latencies_ms)
 
 
 def _set_latency(block: MetricBlock, latencies_ms: pl.Series) -> None:
@@ -116,14 +132,15 @@ def _set_scores(block: MetricBlock, frames: pl.DataFrame) -> None:
         block.set_mean(name, frames[column].filter(frames[column].is_finite()), reason, percentiles=(5, 50))
 
 
-def _set_freezes(block: MetricBlock, times: pl.Series, end: int | None) -> int:
+def _set_freezes(block: VideoBlock, times: pl.Series, end: int | None) -> int:
     """Set the duration and both freeze ratios, and return the microseconds that the call was frozen at its edges.
 
     WebRTC's definition misses two freezes: the first gap, which has no earlier gap to be compared with, and the time
     from the last new frame to `end`. Those are the edges, and each is compared with the gaps beside it.
     """
     gaps = times.diff().drop_nulls()
-    freezes = _freezes(gaps, gaps.rolling_mean(_GAPS_AVERAGED, min_samples=1).shift(1))
+    is_freeze = _is_freeze(gaps, gaps.rolling_mean(_GAPS_AVERAGED, min_samples=1).shift(1))
+    freezes = gaps.filter(is_freeze)
     block.counts["freezes"] = len(freezes)
     duration = int(gaps.sum())
     if len(gaps) < 2 or times.has_nulls() or end is None:
@@ -133,7 +150,10 @@ def _set_freezes(block: MetricBlock, times: pl.Series, end: int | None) -> int:
     else:
         tail = end - times[-1]
         usual_gaps = pl.Series([gaps[1:].head(_GAPS_AVERAGED).mean(), gaps.tail(_GAPS_AVERAGED).mean()])
-        edge_us = int(_freezes(pl.Series([gaps[0], tail]), usual_gaps).sum())
+        edges = pl.Series([gaps[0], tail])
+        is_frozen_edge = _is_freeze(edges, usual_gaps)
+        edge_us = int(edges.filter(is_frozen_edge).sum())
+        block.video = _video_in_time([*times, end], [is_frozen_edge[0], *is_freeze[1:], is_frozen_edge[1]])
         block.set_ratio("rebuffer_ratio", int(freezes.sum()), duration, _TOO_FEW_FRAMES)
         block.set_ratio("edge_freeze_ratio", edge_us, duration + tail, _TOO_FEW_FRAMES)
         block.set("video_duration_s", duration / 1e6, "")
@@ -143,5 +163,14 @@ def _set_freezes(block: MetricBlock, times: pl.Series, end: int | None) -> int:
     return 0
 
 
-def _freezes(gaps: pl.Series, usual_gaps: pl.Series) -> pl.Series:
-    return gaps.filter((gaps >= _FREEZE_FACTOR * usual_gaps) & (gaps >= usual_gaps + _FREEZE_MARGIN_US))
+def _is_freeze(gaps: pl.Series, usual_gaps: pl.Series) -> pl.Series:
+    return (gaps >= _FREEZE_FACTOR * usual_gaps) & (gaps >= usual_gaps + _FREEZE_MARGIN_US)
+
+
+def _video_in_time(times: list[int], is_freeze: list[bool]) -> QoeVideo:
+    """`is_freeze` has an item for the gap between each two times."""
+    freezes = [
+        QoeFreeze(start_s=(start - times[0]) / 1e6, end_s=(end - times[0]) / 1e6)
+        for start, end in compress(pairwise(times), is_freeze)
+    ]
+    return QoeVideo(start_s=None, duration_s=(times[-1] - times[0]) / 1e6, freezes=freezes)
