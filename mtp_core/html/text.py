@@ -38,7 +38,7 @@ def visible(value: object) -> object:
     """Users' text, before it is escaped, with its control characters spelled out so that none can reorder the page."""
     if value is None:
         return ""
-    if isinstance(value, str) and not isinstance(value, Markup):
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
         return "\n".join(map(printable, re.split(r"\r?\n", value.replace("\t", " "))))
     return value
 

@@ -1,5 +1,6 @@
 """Who speaks when in the reference and in the hypothesis, and where the two differ."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,16 @@ class _Lane(NamedTuple):
     stretches: list[tuple[float, float]]
 
 
+class _Confusion(NamedTuple):
+    """Times are microseconds."""
+
+    start: int
+    end: int
+    length: int
+    heard: int
+    """The speaker of the hypothesis."""
+
+
 def timeline_windows(pair: Pair, recording: Recording) -> list[JsonObject]:
     """The timeline, cut into windows of about a quarter of an hour."""
     groups = _lane_groups(pair, recording)
@@ -40,34 +51,40 @@ def timeline_windows(pair: Pair, recording: Recording) -> list[JsonObject]:
 
 
 def longest_confusions(pair: Pair, recording: Recording, count: int) -> list[JsonObject]:
-    """When one speaker was taken for another. A confusion goes on across a pause of up to a second."""
-    found = []
-    for speakers, pieces in recording.timeline.confusions().items():
-        stretches: list[list[int]] = []
-        for start, end in pieces:
-            if not stretches or start - stretches[-1][1] > _LONGEST_PAUSE:
-                stretches.append([start, end, 0])
-            stretches[-1][1] = end
-            stretches[-1][2] += end - start
-        found += [(-confused, start, end, speakers) for start, end, confused in stretches]
+    """When one speaker was taken for another. Where it could be any of several who talk at once, a row names them all."""
+    speakers_of = defaultdict(list)
+    for (said, heard), pieces in sorted(recording.timeline.confusions().items()):
+        for confusion in _joined(pieces, heard):
+            speakers_of[confusion].append(pair.reference.speech.labels[said] or _UNLABELLED)
     mapping = recording.timeline.diarization_errors().mapping or ()
     partner_of = {hypothesis: reference or _UNLABELLED for reference, hypothesis in mapping}
     rows = []
-    for negated_length, start, end, (said, heard) in sorted(found)[:count]:
-        label = pair.hypothesis.speech.labels[heard]
+    for confusion in sorted(speakers_of, key=lambda confusion: (-confusion.length, confusion))[:count]:
+        label = pair.hypothesis.speech.labels[confusion.heard]
         rows.append(
             {
                 "recording": pair.recording,
-                "speaker": pair.reference.speech.labels[said] or _UNLABELLED,
+                "speaker": " or ".join(speakers_of[confusion]),
                 "taken_for": partner_of.get(label),
                 "label": label or _UNLABELLED,
-                "start": start / SECOND,
-                "end": end / SECOND,
-                "seconds": -negated_length / SECOND,
+                "start": confusion.start / SECOND,
+                "end": confusion.end / SECOND,
+                "seconds": confusion.length / SECOND,
                 "is_estimate": pair.has_guessed_times,
             }
         )
     return rows
+
+
+def _joined(pieces: list[tuple[int, int]], heard: int) -> list[_Confusion]:
+    """A confusion goes on across a short pause, which is no part of its length."""
+    joined: list[_Confusion] = []
+    for start, end in pieces:
+        if joined and start - joined[-1].end <= _LONGEST_PAUSE:
+            joined[-1] = joined[-1]._replace(end=end, length=joined[-1].length + end - start)
+        else:
+            joined.append(_Confusion(start, end, end - start, heard))
+    return joined
 
 
 def has_timeline(pair: Pair) -> bool:

@@ -37,7 +37,7 @@ def render_html(
         results: Each one's path, or its parsed JSON. Several also get one table of their systems.
         rename: Other names for systems, so that one system's results share a row of that table.
         bundle: Where a report's manifest or a score result's transcripts are now, if they were moved.
-        recordings: How many of each system's recordings get a timeline and a word diff, those with most errors first.
+        recordings: How many of each system's recordings get a timeline and a word diff, the worst rate first.
 
     Raises:
         InvalidDocument: A result is damaged.

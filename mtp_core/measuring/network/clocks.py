@@ -18,16 +18,19 @@ def packet_span_s(*directions: QoeDirection) -> tuple[float, float] | None:
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 
-def first_frame_s(frames: pl.DataFrame, packets: tuple[float, float] | None) -> float | None:
+def first_frame_s(frames: pl.DataFrame, first_row_us: int, packets: tuple[float, float] | None) -> float | None:
     """When the first frame came, on the packets' clock. None if no column of times puts the video among the packets.
 
-    `time_received` is tried first, since `timestamp` may count from the start of the screen recording.
+    `time_received` is tried first. A `timestamp` that starts near 0 counts from the start of the screen recording, and
+    says nothing of when that was.
     """
     if packets is None:
         return None
     captured = frames["timestamp"] / SECOND
     elapsed = captured - captured[0]
-    starts = [*_starts_by_time_received(frames["time_received"], elapsed), captured[0]]
+    starts = _starts_by_time_received(frames["time_received"], elapsed)
+    if first_row_us >= SECOND:
+        starts.append(captured[0])
     for start in starts:
         if start < packets[1] and start + elapsed[-1] > packets[0]:
             return round(float(start), 6)

@@ -98,7 +98,7 @@ def measure_video(
         message = f"the call starts or ends frozen, for {edge_us / 1e6:g} s, which `rebuffer_ratio` does not count"
         findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
     if block.video:
-        block.video["start_s"] = first_frame_s(frames, packet_span_s)
+        block.video["start_s"] = first_frame_s(frames, rows["timestamp"][0], packet_span_s)
     return block
 
 
