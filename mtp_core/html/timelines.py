@@ -51,7 +51,7 @@ def timeline_windows(pair: Pair, recording: Recording) -> list[JsonObject]:
 
 
 def longest_confusions(pair: Pair, recording: Recording, count: int) -> list[JsonObject]:
-    """When one speaker was taken for another. Where it could be any of several who talk at once, a row names them all."""
+    """When one speaker was taken for another. If it could be any of several who talk at once, all are named."""
     speakers_of = defaultdict(list)
     for (said, heard), pieces in sorted(recording.timeline.confusions().items()):
         for confusion in _joined(pieces, heard):

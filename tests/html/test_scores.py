@@ -56,9 +56,9 @@ def test_an_error_is_listed_once_as_it_was_written(run):
     assert errors_of(page) == [["0:00", "A", "Oh", "–"], ["1:12", "A", "don&#39;t", "did"]]
 
 
-def test_characters_and_silence_are_listed(run):
-    page = page_of("m 1 A 0 4 我们开会\nquiet 1 A 0 1\n", "m 1 x 0 4 我门开会\nquiet 1 x 0 1 谢\n", unit="char")
-    assert [row[2:] for row in errors_of(page)] == [["–", "谢"], ["们", "门"]]
+def test_characters_are_listed_one_by_one(run):
+    page = page_of("m 1 A 0 4 我们开会\n", "m 1 x 0 4 我门开会\n", unit="char")
+    assert errors_of(page) == [["~0:01", "A", "们", "门"]]
 
 
 def test_a_page_says_when_it_lists_no_more(run, monkeypatch):

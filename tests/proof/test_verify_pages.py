@@ -31,7 +31,7 @@ def edit_page(pattern, replacement):
 
 def test_a_changed_figure_on_the_page_is_named(run):
     assert "the page matches" in run("verify", "out").out
-    edit_page(r">0\.[0-9]+<", ">0.00812<")
+    edit_page(r">[0-9]+\.[0-9]+\s%<", ">0.00812<")
     outcome = run("verify", "out")
     assert (outcome.code, f"{PAGE.name}: shows `0.00812`" in outcome.out) == (1, True)
 
