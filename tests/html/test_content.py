@@ -67,9 +67,7 @@ def test_a_changed_transcript_is_not_drawn_under_the_old_scores(meeting, run):
 
 def test_a_flagged_sentence_stands_beside_its_evidence(meeting):
     text = text_of(mtp.render_html(mtp.score_notes("notes.md", "ref.stm")))
-    assert re.search(
-        "The venue costs 5,000 euros.{0,80}The venue costs four thousand euros. Who pays for that\\? Lena", text
-    )
+    assert re.search("The venue costs 5,000 euros.{0,80}The venue costs four thousand euros. Lena at 0:12", text)
 
 
 def test_one_table_joins_systems_and_marks_what_cannot_be_compared(meeting, provider):
