@@ -44,7 +44,16 @@ WordCollar = Annotated[float, typer.Option(metavar="S", help="The collar of tcpW
 OptionalWords = Annotated[
     bool, typer.Option("--optional-words", help="A word in round brackets may be left out, as with sclite -D.")
 ]
-Explain = Annotated[bool, typer.Option("--explain", help="Show the alignment and where the errors are.")]
+Keywords = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A name or a phrase on each line. Adds keyword precision, recall and F1."),
+]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show what goes wrong: numbers, names, speakers, invented and dropped speech.")
+]
+AlignmentFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write a row for each aligned word, as .csv or .parquet.")
+]
 CrossCheck = Annotated[
     bool, typer.Option("--cross-check", help="Fail unless jiwer and pyannote.metrics get the same numbers.")
 ]

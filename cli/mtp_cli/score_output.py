@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
+from mtp_cli.error_summary import summary
+from mtp_cli.error_tables import error_tables
 from mtp_cli.result_options import Format
 from mtp_cli.tables import MISSING, Table, as_markdown, as_text, difference_text, gate_table, interval_text, number_text
 from mtp_core.base.files import json_text
@@ -11,7 +13,7 @@ from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.conditions import CLEAN, condition_tags, value_of
 from mtp_core.results.metrics import METRICS
-from mtp_models.dicts.score_result import Explanation, MetricScore, ScoreResult, ScoresByMetric, SystemScores
+from mtp_models.dicts.score_result import MetricScore, ScoreResult, ScoresByMetric, SystemScores
 
 _CSV_HEADER = (
     *("system", "scope", "key", "metric", "rate", "errors", "total", "is_estimate", "is_upper_bound", "reason"),
@@ -31,12 +33,15 @@ def render(result: ScoreResult, output_format: Format, *, per_recording: bool) -
         return render_for_ci("score_result", result, output_format)
     if output_format == "csv":
         return _csv(result)
-    tables = _tables(result["systems"], per_recording=per_recording)
+    tables = [summary(system, system["explanation"]) for system in result["systems"] if system["explanation"]]
+    tables += _tables(result["systems"], per_recording=per_recording)
     alignments = "".join(_alignments(result["systems"]))
     if output_format == "markdown":
         code_block = "".join(f"    {line}".rstrip() + "\n" for line in alignments.splitlines())
-        return code_block + as_markdown([*tables, *gate_table(result["gates"])])
-    return alignments + as_text(tables)
+        if code_block:
+            code_block = f"\n**Alignments**\n{code_block}"  # Straight after a list, it would be part of the list.
+        return as_markdown([*tables, *gate_table(result["gates"])]) + code_block
+    return as_text(tables) + alignments
 
 
 def _csv(result: ScoreResult) -> str:
@@ -68,7 +73,7 @@ def _alignments(systems: list[SystemScores]) -> Iterator[str]:
         if system["explanation"]:
             for recording, drawing in system["explanation"]["alignments"].items():
                 lines = [f"{system['name']} on {recording}", *drawing.split("\n")]
-                yield "\n".join(map(printable, lines)) + "\n\n"
+                yield "\n" + "\n".join(map(printable, lines)) + "\n"
 
 
 def _tables(systems: list[SystemScores], *, per_recording: bool) -> list[Table]:
@@ -86,8 +91,7 @@ def _tables(systems: list[SystemScores], *, per_recording: bool) -> list[Table]:
         tables += _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles)
     tables += _resources(systems)
     for system in systems:
-        if system["explanation"]:
-            tables += _explained(system["name"], system["explanation"])
+        tables += error_tables(system)
     return [*tables, Table([], [], notes=list(_footnotes(systems)))]
 
 
@@ -189,28 +193,6 @@ def _resources(systems: list[SystemScores]) -> Iterator[Table]:
     yield Table(["System", "Real-time factor", "CPU seconds", "Peak memory (MB)", "Failures"], rows, notes=notes)
     if failures:
         yield Table(["System", "Item", "Failure"], failures)
-
-
-def _explained(system: str, explanation: Explanation) -> list[Table]:
-    confusions = [
-        [row["reference"] or "(inserted)", row["hypothesis"] or "(deleted)", _count(row["count"])]
-        for row in explanation["confusions"]
-    ]
-    speakers = []
-    for row in explanation["speakers"]:
-        counts = row["words"], row["substitutions"], row["deletions"], row["insertions"]
-        speakers.append([row["recording"], row["speaker"] or "(unlabelled)", *map(_count, counts)])
-    heading = f"{system}: the commonest errors"
-    if not confusions:
-        heading += ": none"
-    return [
-        Table(["Said", "Heard", "Times"], confusions, heading),
-        Table(
-            ["Recording", "Speaker", "Words", "Substitutions", "Deletions", "Insertions"],
-            speakers,
-            f"{system}: errors by speaker",
-        ),
-    ]
 
 
 def _footnotes(systems: list[SystemScores]) -> Iterator[str]:

@@ -161,6 +161,50 @@ class VoiceMetrics(Document):
     """
     F1 of action items, whatever their owner and date.
     """
+    keyword_precision: Ratio | None = None
+    """
+    Share of the keywords in the transcript that were said.
+    """
+    keyword_recall: Ratio | None = None
+    """
+    Share of the spoken keywords that the transcript has right.
+    """
+    keyword_f1: Ratio | None = None
+    """
+    F1 of the keywords.
+    """
+    number_error_rate: NonNegative | None = None
+    """
+    Numbers changed, lost or added, over the numbers said.
+    """
+    negation_error_rate: NonNegative | None = None
+    """
+    Negations lost or added, over the negations said.
+    """
+    name_error_rate: NonNegative | None = None
+    """
+    Errors in the speakers' names where they are spoken, over the names said.
+    """
+    wer_in_overlap: NonNegative | None = None
+    """
+    Word error rate while another speaker talks.
+    """
+    wer_outside_overlap: NonNegative | None = None
+    """
+    Word error rate while one speaker talks.
+    """
+    invented_word_rate: NonNegative | None = None
+    """
+    Words in runs where the reference is silent, over the reference's words.
+    """
+    looped_word_rate: NonNegative | None = None
+    """
+    Words in repetition loops, over the reference's words.
+    """
+    dropped_word_rate: Ratio | None = None
+    """
+    Share of the reference's words that lie in dropped stretches.
+    """
 
 
 class LatencyMetrics(Document):
@@ -324,6 +368,50 @@ class Metrics(Document):
     action_item_extraction: Ratio | None = None
     """
     F1 of action items, whatever their owner and date.
+    """
+    keyword_precision: Ratio | None = None
+    """
+    Share of the keywords in the transcript that were said.
+    """
+    keyword_recall: Ratio | None = None
+    """
+    Share of the spoken keywords that the transcript has right.
+    """
+    keyword_f1: Ratio | None = None
+    """
+    F1 of the keywords.
+    """
+    number_error_rate: NonNegative | None = None
+    """
+    Numbers changed, lost or added, over the numbers said.
+    """
+    negation_error_rate: NonNegative | None = None
+    """
+    Negations lost or added, over the negations said.
+    """
+    name_error_rate: NonNegative | None = None
+    """
+    Errors in the speakers' names where they are spoken, over the names said.
+    """
+    wer_in_overlap: NonNegative | None = None
+    """
+    Word error rate while another speaker talks.
+    """
+    wer_outside_overlap: NonNegative | None = None
+    """
+    Word error rate while one speaker talks.
+    """
+    invented_word_rate: NonNegative | None = None
+    """
+    Words in runs where the reference is silent, over the reference's words.
+    """
+    looped_word_rate: NonNegative | None = None
+    """
+    Words in repetition loops, over the reference's words.
+    """
+    dropped_word_rate: Ratio | None = None
+    """
+    Share of the reference's words that lie in dropped stretches.
     """
     end_of_turn_latency_ms: NonNegative | None = None
     """
@@ -494,6 +582,17 @@ MetricNameSet = TypeAliasType(
             "voice_profile_false_reject_rate",
             "notes_factuality",
             "action_item_extraction",
+            "keyword_precision",
+            "keyword_recall",
+            "keyword_f1",
+            "number_error_rate",
+            "negation_error_rate",
+            "name_error_rate",
+            "wer_in_overlap",
+            "wer_outside_overlap",
+            "invented_word_rate",
+            "looped_word_rate",
+            "dropped_word_rate",
             "end_of_turn_latency_ms",
             "barge_in_latency_ms",
             "p95_end_to_end_latency_ms",
@@ -1347,6 +1446,17 @@ MeasuredMetric = TypeAliasType(
         "voice_profile_false_reject_rate",
         "notes_factuality",
         "action_item_extraction",
+        "keyword_precision",
+        "keyword_recall",
+        "keyword_f1",
+        "number_error_rate",
+        "negation_error_rate",
+        "name_error_rate",
+        "wer_in_overlap",
+        "wer_outside_overlap",
+        "invented_word_rate",
+        "looped_word_rate",
+        "dropped_word_rate",
         "end_of_turn_latency_ms",
         "barge_in_latency_ms",
         "p95_end_to_end_latency_ms",
@@ -1391,6 +1501,17 @@ MetricName = TypeAliasType(
         "voice_profile_false_reject_rate",
         "notes_factuality",
         "action_item_extraction",
+        "keyword_precision",
+        "keyword_recall",
+        "keyword_f1",
+        "number_error_rate",
+        "negation_error_rate",
+        "name_error_rate",
+        "wer_in_overlap",
+        "wer_outside_overlap",
+        "invented_word_rate",
+        "looped_word_rate",
+        "dropped_word_rate",
         "end_of_turn_latency_ms",
         "barge_in_latency_ms",
         "p95_end_to_end_latency_ms",

@@ -286,6 +286,50 @@ class ReportMetrics(Document):
     """
     F1 of action items, whatever their owner and date.
     """
+    keyword_precision: Ratio | None = None
+    """
+    Share of the keywords in the transcript that were said.
+    """
+    keyword_recall: Ratio | None = None
+    """
+    Share of the spoken keywords that the transcript has right.
+    """
+    keyword_f1: Ratio | None = None
+    """
+    F1 of the keywords.
+    """
+    number_error_rate: NonNegative | None = None
+    """
+    Numbers changed, lost or added, over the numbers said.
+    """
+    negation_error_rate: NonNegative | None = None
+    """
+    Negations lost or added, over the negations said.
+    """
+    name_error_rate: NonNegative | None = None
+    """
+    Errors in the speakers' names where they are spoken, over the names said.
+    """
+    wer_in_overlap: NonNegative | None = None
+    """
+    Word error rate while another speaker talks.
+    """
+    wer_outside_overlap: NonNegative | None = None
+    """
+    Word error rate while one speaker talks.
+    """
+    invented_word_rate: NonNegative | None = None
+    """
+    Words in runs where the reference is silent, over the reference's words.
+    """
+    looped_word_rate: NonNegative | None = None
+    """
+    Words in repetition loops, over the reference's words.
+    """
+    dropped_word_rate: Ratio | None = None
+    """
+    Share of the reference's words that lie in dropped stretches.
+    """
     end_of_turn_latency_ms: NonNegative | None = None
     """
     From the end of speech to its detection.

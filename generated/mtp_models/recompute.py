@@ -278,6 +278,10 @@ class SpeechSource(Document):
     """
     The recording, or a folder with a file named after each recording.
     """
+    keywords: BundlePath | None = None
+    """
+    A name or a phrase on each line, for `keyword_precision`, `keyword_recall` and `keyword_f1`.
+    """
     optional_words: bool | None = None
     """
     A word in round brackets may be left out. By default false.

@@ -172,6 +172,10 @@ class ScoreOptions(Document):
     """
     Whether a word in round brackets could be left out. It is present only when true.
     """
+    keywords: list[str] | None = None
+    """
+    The keywords, if they came from no file.
+    """
     explain: bool
     """
     Whether the errors were explained.
@@ -229,6 +233,87 @@ class RecordingInputs(Document):
     source_recording: str | None = None
     """
     The recording that this is a copy of, or its own id.
+    """
+
+
+class PooledSpeaker(Document):
+    """
+    One reference speaker's errors in all recordings.
+    """
+
+    speaker: str | None
+    """
+    The label; null for unlabelled speech.
+    """
+    recording: str | None
+    """
+    The recording, for a label such as `SPEAKER_01`, which is not pooled; else null.
+    """
+    recordings: Count
+    """
+    How many recordings the speaker is in.
+    """
+    words: Count
+    """
+    The speaker's words.
+    """
+    errors: Count
+    """
+    Substitutions, deletions and insertions.
+    """
+    rate: float | None
+    """
+    `errors` over `words`; null without words.
+    """
+
+
+class Stretch(Document):
+    """
+    A run of words that is wrong as a whole.
+    """
+
+    kind: Literal["invented", "loop", "added", "dropped"]
+    """
+    `invented` is in the reference's silence, `loop` repeats itself, and `added` is any other long insertion.
+    """
+    recording: str
+    """
+    The recording.
+    """
+    speaker: str | None
+    """
+    Of its first word: the reference's if it was dropped, else the hypothesis's.
+    """
+    start_s: float | None
+    """
+    Where it starts; null if neither side has times.
+    """
+    end_s: float | None
+    """
+    Where it ends; null if neither side has times.
+    """
+    words: Count
+    """
+    How many of its words are errors.
+    """
+    text: str
+    """
+    Its first 30 words, as they were written.
+    """
+
+
+class Mishearing(Document):
+    """
+    What was heard in place of a keyword.
+    """
+
+    text: str | None
+    """
+    As it was written; null if nothing was heard.
+    """
+    count: Count
+    """
+    How often.
     """
 
 
@@ -474,7 +559,7 @@ class MetricScore(Document):
     """
     parts: dict[str, int | float]
     """
-    The errors by kind, for WER and DER.
+    The errors by kind, for a metric that tells kinds apart.
     """
     mapping: list[SpeakerPair] | None
     """
@@ -527,6 +612,10 @@ class ScoreRecipe(Document):
     """
     The scored regions, if there were any.
     """
+    keywords: InputFile | None = None
+    """
+    The file of keywords, if there was one.
+    """
     offset_s: float | None
     """
     The seconds that were added to the hypothesis.
@@ -549,6 +638,97 @@ class ScoreRecipe(Document):
     """
 
 
+class WrittenErrors(Document):
+    """
+    The commonest errors, as they were written.
+    """
+
+    words: list[Confusion]
+    """
+    Of all words.
+    """
+    numbers: list[Confusion]
+    """
+    Of numbers.
+    """
+    negations: list[Confusion]
+    """
+    Of negations.
+    """
+    names: list[Confusion]
+    """
+    Of the speakers' names.
+    """
+
+
+class ErrorChanges(Document):
+    """
+    What one system fixed and broke, against another.
+    """
+
+    system: str
+    """
+    The other system.
+    """
+    fixed: Count
+    """
+    The reference's words that only this system has right.
+    """
+    broken: Count
+    """
+    Those that only the other has right.
+    """
+    wrong_in_both: Count
+    """
+    Those that neither has right.
+    """
+    more_insertions: int
+    """
+    This system's insertions less the other's.
+    """
+    most_fixed: list[Confusion]
+    """
+    The other system's commonest errors that are gone.
+    """
+    most_broken: list[Confusion]
+    """
+    This system's commonest new errors.
+    """
+
+
+class KeywordScore(Document):
+    """
+    One keyword in all recordings.
+    """
+
+    keyword: str
+    """
+    As the list spells it.
+    """
+    said: Count
+    """
+    Its occurrences in the reference.
+    """
+    hits: Count
+    """
+    Those of which every word is right.
+    """
+    false_alarms: Count
+    """
+    Its occurrences in the hypothesis that are no hit.
+    """
+    heard_as: list[Mishearing]
+    """
+    What most often stands in place of a miss.
+    """
+
+
+ScoresByMetric = TypeAliasType("ScoresByMetric", dict[str, MetricScore])
+"""
+Scores by the name of their metric.
+"""
+
+
 class Explanation(Document):
     """
     Where the word errors are.
@@ -560,18 +740,28 @@ class Explanation(Document):
     """
     confusions: list[Confusion]
     """
-    The commonest errors.
+    The commonest errors, as normalised words.
     """
     speakers: list[SpeakerErrors]
     """
     The errors of each reference speaker.
     """
-
-
-ScoresByMetric = TypeAliasType("ScoresByMetric", dict[str, MetricScore])
-"""
-Scores by the name of their metric.
-"""
+    pooled_speakers: list[PooledSpeaker] | None = None
+    """
+    The same over all recordings, the most errors first.
+    """
+    as_written: WrittenErrors | None = None
+    """
+    The commonest errors, before they were normalised.
+    """
+    stretches: list[Stretch] | None = None
+    """
+    Invented and dropped speech, the longest first.
+    """
+    against_first: ErrorChanges | None = None
+    """
+    For each system but the first: what it fixed and broke.
+    """
 
 
 class SystemScores(Document):
@@ -630,6 +820,10 @@ class SystemScores(Document):
     recipe: ScoreRecipe | None = None
     """
     How to score this again, for `mtp verify` and `mtp html`; null if an input was no file.
+    """
+    keywords: list[KeywordScore] | None = None
+    """
+    If keywords were scored: each one, the most missed first.
     """
     explanation: Explanation | None
     """

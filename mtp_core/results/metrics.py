@@ -49,6 +49,19 @@ _SPEECH = (
     Metric("speaker_attribution_accuracy", "Attribution accuracy", "ratio", "higher", scorer="scorers:ATTRIBUTION"),
     Metric("speaker_name_accuracy", "Speaker name accuracy", "ratio", "higher"),
 )
+_SPEECH_ERRORS = (
+    Metric("keyword_precision", "Keyword precision", "ratio", "higher", scorer="errors.scorers:KEYWORD_PRECISION"),
+    Metric("keyword_recall", "Keyword recall", "ratio", "higher", scorer="errors.scorers:KEYWORD_RECALL"),
+    Metric("keyword_f1", "Keyword F1", "ratio", "higher", scorer="errors.scorers:KEYWORD_F1"),
+    Metric("number_error_rate", "Number error rate", "ratio", "lower", scorer="errors.scorers:NUMBERS"),
+    Metric("negation_error_rate", "Negation error rate", "ratio", "lower", scorer="errors.scorers:NEGATIONS"),
+    Metric("name_error_rate", "Name error rate", "ratio", "lower", scorer="errors.scorers:NAMES"),
+    Metric("wer_in_overlap", "WER in overlap", "ratio", "lower", scorer="errors.scorers:IN_OVERLAP"),
+    Metric("wer_outside_overlap", "WER outside overlap", "ratio", "lower", scorer="errors.scorers:OUTSIDE_OVERLAP"),
+    Metric("invented_word_rate", "Invented words", "ratio", "lower", scorer="errors.scorers:INVENTED"),
+    Metric("looped_word_rate", "Words in loops", "ratio", "lower", scorer="errors.scorers:LOOPED"),
+    Metric("dropped_word_rate", "Dropped words", "ratio", "lower", scorer="errors.scorers:DROPPED"),
+)
 _NOTES = (
     Metric("summary_factuality", "Summary factuality", "ratio", "higher"),
     Metric("action_item_owner_date", "Tasks with owner and date", "ratio", "higher"),
@@ -142,7 +155,18 @@ _OTHER_NAMES = (
     Metric("latency_ms", "Latency", "ms", "lower", same_as="final_transcript_latency_ms"),
 )
 # fmt: on
-_GROUPS = (_SPEECH, _NOTES, _DATA_SETS, _VOICES_AND_FACES, _LATENCY, _NETWORK, _RESOURCES, _QUALITIES, _OTHER_NAMES)
+_GROUPS = (
+    _SPEECH,
+    _SPEECH_ERRORS,
+    _NOTES,
+    _DATA_SETS,
+    _VOICES_AND_FACES,
+    _LATENCY,
+    _NETWORK,
+    _RESOURCES,
+    _QUALITIES,
+    _OTHER_NAMES,
+)
 
 METRICS = {metric.id: metric for group in _GROUPS for metric in group}
 

@@ -11,7 +11,7 @@ from typing import Any
 from mtp_core.base.files import file_digest, real_path, visible_entries
 from mtp_core.base.json_values import JsonObject
 
-_INPUTS = ("reference", "hypothesis", "pairs", "uem", "generated", "transcript")
+_INPUTS = ("reference", "hypothesis", "pairs", "uem", "keywords", "generated", "transcript")
 _FOLDERS_ABOVE = 2
 _FOLDERS_BELOW = 2
 _MOST_FOLDERS_SEARCHED = 2000

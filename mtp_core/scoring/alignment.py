@@ -6,16 +6,11 @@ import numpy as np
 import polars as pl
 
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.tokens import Tokenizer, Tokens
-from mtp_core.metrics.words import word_edits
+from mtp_core.metrics.operations import DELETION, INSERTION, OPERATIONS
 from mtp_core.scoring.aligned_side import AlignedSide
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.word_times import NO_TIMING, TIMINGS, RowTimes, row_times
 from mtp_core.transcripts.times import SECOND
-
-OPERATIONS = ("correct", "substitution", "deletion", "insertion")
-CORRECT, SUBSTITUTION, DELETION, INSERTION = range(4)
-_OPERATION_OF_TAG = {"equal": CORRECT, "replace": SUBSTITUTION, "delete": DELETION, "insert": INSERTION}
 
 SCHEMA = pl.Schema(
     {
@@ -40,15 +35,20 @@ SCHEMA = pl.Schema(
 class Alignment:
     """`operation`, `said` and `heard` have an entry for each row. The last two are a side's token, or -1."""
 
-    def __init__(self, pair: Pair, reference: Tokens, hypothesis: Tokens, tokenizer: Tokenizer) -> None:
+    def __init__(self, pair: Pair, reference: AlignedSide, hypothesis: AlignedSide, operation: Array) -> None:
         self.pair = pair
-        self.reference = AlignedSide(pair.reference, reference, tokenizer)
-        self.hypothesis = AlignedSide(pair.hypothesis, hypothesis, tokenizer)
-        steps = word_edits(reference.texts, hypothesis.texts).as_opcodes()
-        lengths = [max(step.src_end - step.src_start, step.dest_end - step.dest_start) for step in steps]
-        self.operation: Array = np.array([_OPERATION_OF_TAG[step.tag] for step in steps], np.int64).repeat(lengths)
-        self.said = _positions(self.operation != INSERTION)
-        self.heard = _positions(self.operation != DELETION)
+        self.reference = reference
+        self.hypothesis = hypothesis
+        self.operation = operation
+        self.said = _positions(operation != INSERTION)
+        self.heard = _positions(operation != DELETION)
+
+    def said_in(self, start: int, end: int) -> str:
+        """The reference's words in some rows, as they were written."""
+        return self.reference.as_written([token for token in self.said[start:end].tolist() if token >= 0])
+
+    def heard_in(self, start: int, end: int) -> str:
+        return self.hypothesis.as_written([token for token in self.heard[start:end].tolist() if token >= 0])
 
     @cached_property
     def row_of_said(self) -> Array:

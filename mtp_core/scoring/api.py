@@ -7,6 +7,7 @@ from typing import TypedDict, Unpack
 from mtp_core.base.files import PathLike
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice
+from mtp_core.scoring.errors.keyword_list import KeywordSource
 from mtp_core.scoring.planning import plan
 from mtp_core.scoring.scores import Scores
 from mtp_core.transcripts.reading import TranscriptSource
@@ -21,7 +22,9 @@ class ScoringOptions(TypedDict, total=False):
     uem: TranscriptSource | None
     word_collar_s: float
     optional_words: bool
+    keywords: KeywordSource | None
     explain: bool
+    alignment: bool
     cross_check: bool
     executor: Executor | None
     progress: Progress | None
@@ -52,7 +55,9 @@ def score(
         uem: The regions that DER, JER and attribution score: a UEM file, or its Transcript. By default, all time.
         word_collar_s: How far apart two words may be in tcpWER and tcORC-WER; default 5.
         optional_words: A word in round brackets, such as `(um)`, may be left out with no error, as in `sclite -D`.
-        explain: Add the word alignment, the commonest confusions and the errors by speaker.
+        keywords: A file with a name or a phrase on each line, or a list of them. It adds the keyword metrics.
+        explain: Say where the word errors are. To the default metrics it adds those of numbers, negations and the like.
+        alignment: Keep the word alignment as the frame `Scores.alignment`, as `explain` does too.
         cross_check: Compute WER, CER, DER and JER again with jiwer and pyannote.metrics.
         executor: Scores the recordings, which are independent. By default they run here, one after another.
         progress: Is called with the number of recordings done, and of all.
@@ -76,7 +81,8 @@ def score_pairs(
         lenient: Go on past damage in a transcript.
         encoding: The encoding of files that are not Unicode.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `optional_words`, `explain`, `cross_check`, `executor` and `progress`.
+            `word_collar_s`, `optional_words`, `keywords`, `explain`, `alignment`, `cross_check`, `executor` and
+            `progress`.
     """
     scoring = plan(**known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)

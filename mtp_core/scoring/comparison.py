@@ -18,13 +18,14 @@ from mtp_core.results.choices import (
 )
 from mtp_core.results.conditions import worst_condition
 from mtp_core.results.metrics import get_metric
+from mtp_core.scoring.errors.written_errors import error_changes
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics, sources_of, tags_with_statistics
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
-from mtp_models.dicts.score_result import ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
+from mtp_models.dicts.score_result import Explanation, ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
 
 
 def compare(
@@ -108,7 +109,7 @@ def _finding(system: Scores, notice: Notice) -> ScoreFinding:
 
 
 def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
-    return {
+    scores: SystemScores = {
         "name": system.name,
         "reference_digest": system.reference_digest,
         "reference_digests": system.reference_digests,
@@ -119,9 +120,21 @@ def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
         "worst_conditions": _worst_conditions(system),
         "inputs": system.inputs,
         "recipe": system.recipe,
-        "explanation": system.explanation,
+        "explanation": _explanation(system, first),
         "cross_check": system.cross_check,
     }
+    if system.keywords is not None:
+        scores["keywords"] = system.keywords
+    return scores
+
+
+def _explanation(system: Scores, first: Scores) -> Explanation | None:
+    """With what the system fixed and broke, if both it and the first have an alignment of the same recordings."""
+    if system is first or not system.explanation or system.recordings.keys() != first.recordings.keys():
+        return system.explanation
+    if system.alignment is None or first.alignment is None:
+        return system.explanation
+    return {**system.explanation, "against_first": error_changes(first.alignment, system.alignment, first.name)}
 
 
 def _too_few_recordings(system: Scores) -> str | None:

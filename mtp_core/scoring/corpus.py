@@ -5,6 +5,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+import polars as pl
+
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.notices import Notice
@@ -14,16 +16,17 @@ from mtp_core.metrics.counts import Counts, pooled
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.counting import RecordingCounts, count_errors
 from mtp_core.scoring.cross_check import PEERS
+from mtp_core.scoring.errors.keywords import keyword_scores
 from mtp_core.scoring.explanation import summarise
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.pairing import describe_recordings
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings, seconds_or_none
 from mtp_core.scoring.shared_meetings import digest_of_reference
 from mtp_core.scoring.style_notice import style_notices
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
-from mtp_models.dicts.score_result import RecordingInputs, ScoreRecipe
+from mtp_models.dicts.score_result import KeywordScore, RecordingInputs, ScoreRecipe
 
 DEFAULT = "default"
 
@@ -98,7 +101,18 @@ class CorpusScorer:
             ],
             explanation=summarise([counts.explanation for _, counts in counted if counts.explanation]),
             cross_check=checks if self.settings.cross_check else None,
+            keywords=self._keyword_scores(counted, selection.computed),
+            alignment=_joined_alignments(counted),
         )
+
+    def _keyword_scores(self, counted: _Counted, metric_ids: list[str]) -> list[KeywordScore] | None:
+        if not any(metric_id in KEYWORD_METRICS for metric_id in metric_ids):
+            return None
+        return keyword_scores(self.settings.keywords, (counts.keywords for _, counts in counted))
+
+    def _is_default(self, metric_id: str) -> bool:
+        added_by = SCORERS[metric_id].added_by
+        return self.with_defaults and (added_by is None or (added_by == "explain" and self.settings.explain))
 
     def _select_metrics(self, pairs: list[Pair]) -> _Selection:
         selection = _Selection(listed=[], refused={}, left_out={})
@@ -107,7 +121,7 @@ class CorpusScorer:
                 selection.listed.append(metric_id)
                 if reason := why_impossible(metric_id, pairs):
                     selection.refused[metric_id] = reason
-            elif self.with_defaults:
+            elif self._is_default(metric_id):
                 if reason := why_left_out(metric_id, pairs):
                     selection.left_out[metric_id] = reason
                 else:
@@ -130,17 +144,17 @@ class CorpusScorer:
         return counted
 
     def _pool(self, counted: _Counted, selection: _Selection) -> dict[str, Score]:
-        has_guessed_times = any(pair.has_guessed_times for pair, _ in counted)
         scores = {}
         for metric_id in selection.listed:
             if metric_id in selection.refused:
                 scores[metric_id] = self._no_score(metric_id, selection.refused[metric_id])
             else:
                 total = pooled(recording.counts[metric_id] for _, recording in counted)
-                scores[metric_id] = self._score_of(metric_id, total, has_guessed_times)
+                is_estimate = any(SCORERS[metric_id].is_estimate(pair) for pair, _ in counted)
+                scores[metric_id] = self._score_of(metric_id, total, is_estimate)
         return scores
 
-    def _score_of(self, metric_id: str, counts: Counts, has_guessed_times: bool) -> Score:
+    def _score_of(self, metric_id: str, counts: Counts, is_estimate: bool) -> Score:
         scorer = SCORERS[metric_id]
         higher_is_better = METRICS[metric_id].higher_is_better
         rate, reason = None, None
@@ -158,7 +172,7 @@ class CorpusScorer:
             signature=self._signatures[metric_id],
             parts=counts.parts,
             mapping=counts.mapping,
-            is_estimate=has_guessed_times and scorer.reads_times,
+            is_estimate=is_estimate,
             is_upper_bound=counts.is_upper_bound,
             reason=reason,
         )
@@ -171,16 +185,27 @@ class CorpusScorer:
         return {metric_id: scorer.signature(metric_id, self.settings) for metric_id, scorer in SCORERS.items()}
 
 
-def choose_metrics(metrics: Iterable[str] | None) -> tuple[list[str], bool]:
+def choose_metrics(metrics: Iterable[str] | None, *, has_keywords: bool = False) -> tuple[list[str], bool]:
     """The metrics that are named, and whether the default ones are wanted too."""
     if metrics is None:
-        return [], True
+        metrics = DEFAULT
     names = [metrics] if isinstance(metrics, str) else list(metrics)
     if not names:
         raise UsageError("name at least one metric, or give None for those that the inputs support")
     for name in names:
         check_choice("metric", name, [*SCORERS, DEFAULT])
+    of_keywords = [name for name in KEYWORD_METRICS if name in names]
+    if of_keywords and not has_keywords:
+        raise UsageError(f"{of_keywords[0]} needs a list of keywords; give `--keywords`")
+    if has_keywords and (DEFAULT in names or not of_keywords):
+        names += KEYWORD_METRICS
     return [metric_id for metric_id in SCORERS if metric_id in names], DEFAULT in names
+
+
+def _joined_alignments(counted: _Counted) -> pl.DataFrame | None:
+    if frames := [counts.alignment for _, counts in counted if counts.alignment is not None]:
+        return pl.concat(frames, rechunk=True)
+    return None
 
 
 def _inputs(pair: Pair) -> RecordingInputs:

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import polars as pl
+
 from mtp_core.metrics.counts import Counts
 from mtp_core.scoring.cross_check import cross_check
+from mtp_core.scoring.errors.keywords import KeywordTally
 from mtp_core.scoring.explanation import WordErrorDetails, explain
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
@@ -20,6 +23,8 @@ class RecordingCounts:
     """The sides on which one speaker's turns overlap each other."""
     explanation: WordErrorDetails | None
     checks: list[PeerCheck]
+    keywords: dict[str, KeywordTally]
+    alignment: pl.DataFrame | None
 
 
 def count_errors(pair: Pair, metric_ids: list[str], settings: ScoreSettings) -> RecordingCounts:
@@ -33,8 +38,21 @@ def count_errors(pair: Pair, metric_ids: list[str], settings: ScoreSettings) -> 
         self_overlap = [side for side, turns in sides.items() if turns.had_overlap]
     explanation = None
     if settings.explain and any(reads_words):
-        explanation = explain(pair.recording, *recording.wer_tokens)
+        explanation = explain(recording)
     checks = []
     if settings.cross_check:
         checks = cross_check(recording, counts)
-    return RecordingCounts(counts=counts, self_overlap=self_overlap, explanation=explanation, checks=checks)
+    keywords = {}
+    if any(SCORERS[metric_id].added_by == "keywords" for metric_id in metric_ids):
+        keywords = recording.keyword_tallies
+    alignment = None
+    if (settings.explain or settings.keeps_alignment) and any(reads_words):
+        alignment = recording.alignment.frame
+    return RecordingCounts(
+        counts=counts,
+        self_overlap=self_overlap,
+        explanation=explanation,
+        checks=checks,
+        keywords=keywords,
+        alignment=alignment,
+    )

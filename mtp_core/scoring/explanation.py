@@ -1,12 +1,18 @@
-"""Where the word errors are: the alignment, the commonest confusions, and the errors of each speaker."""
+"""Where the word errors are: the alignment, the commonest confusions, each speaker's errors, and wrong stretches."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from mtp_core.metrics.tokens import Tokens
-from mtp_models.dicts.score_result import Explanation
+from mtp_core.scoring.errors import classes
+from mtp_core.scoring.errors.speakers import pooled_speakers
+from mtp_core.scoring.errors.spellings import Spellings
+from mtp_core.scoring.errors.stretches import stretches_of
+from mtp_core.scoring.errors.written_errors import written_errors
+from mtp_core.scoring.recording import Recording
+from mtp_models.dicts.score_result import Explanation, Stretch
 
 _KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
 _MOST_CONFUSIONS = 20
@@ -20,9 +26,25 @@ class WordErrorDetails:
     """By the word that was said and the word that was heard."""
     tallies: Counter[tuple[str, str | None, str]] = field(default_factory=Counter)
     """By recording, reference speaker and what is counted."""
+    examples: dict[str, Spellings] = field(default_factory=lambda: defaultdict(Spellings))
+    """The errors as they were written, by class of word."""
+    stretches: list[Stretch] = field(default_factory=list)
 
 
-def explain(recording: str, reference: Tokens, hypothesis: Tokens) -> WordErrorDetails:
+def explain(recording: Recording) -> WordErrorDetails:
+    details = _normalized_errors(recording.pair.recording, *recording.wer_tokens)
+    closest = recording.closest_alignment
+    details.examples.update(
+        words=written_errors(recording.alignment.frame, recording.settings.token_separator),
+        numbers=classes.numbers(closest).examples(),
+        negations=classes.negations(closest).examples(),
+        names=classes.names(closest, recording.tokenizer).examples(),
+    )
+    details.stretches.extend(stretches_of(recording.alignment))
+    return details
+
+
+def _normalized_errors(recording: str, reference: Tokens, hypothesis: Tokens) -> WordErrorDetails:
     import jiwer
 
     aligned = jiwer.process_words(" ".join(reference.texts), " ".join(hypothesis.texts))
@@ -54,8 +76,11 @@ def summarise(recordings: Sequence[WordErrorDetails]) -> Explanation | None:
         total.alignments.update(details.alignments)
         total.confusions.update(details.confusions)
         total.tallies.update(details.tallies)
+        total.stretches.extend(details.stretches)
+        for name, spellings in details.examples.items():
+            total.examples[name].update(spellings)
     speakers = dict.fromkeys((recording, speaker) for recording, speaker, _ in total.tallies)
-    return {
+    explanation: Explanation = {
         "alignments": total.alignments,
         "confusions": [
             {"reference": said, "hypothesis": heard, "count": count}
@@ -73,3 +98,12 @@ def summarise(recordings: Sequence[WordErrorDetails]) -> Explanation | None:
             for recording, speaker in speakers
         ],
     }
+    explanation["pooled_speakers"] = pooled_speakers(explanation["speakers"])
+    explanation["as_written"] = {
+        "words": total.examples["words"].commonest(_MOST_CONFUSIONS),
+        "numbers": total.examples["numbers"].commonest(_MOST_CONFUSIONS),
+        "negations": total.examples["negations"].commonest(_MOST_CONFUSIONS),
+        "names": total.examples["names"].commonest(_MOST_CONFUSIONS),
+    }
+    explanation["stretches"] = sorted(total.stretches, key=lambda stretch: -stretch["words"])
+    return explanation

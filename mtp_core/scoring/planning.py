@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import cast
 
@@ -14,7 +14,15 @@ from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.tokens import Tokenizer
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
+from mtp_core.scoring.errors.keyword_list import (
+    KeywordList,
+    KeywordSource,
+    keyword_notices,
+    normalized_keywords,
+    read_keywords,
+)
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import (
     describe_recordings,
@@ -40,6 +48,9 @@ class ScoringPlan:
     scorer: CorpusScorer
     uem: Transcript | None
     regions: dict[str, Array] | None
+    keywords: KeywordList | None
+    findings: list[Notice]
+    """About the options, so every corpus has them."""
 
     def corpus_of_transcripts(
         self,
@@ -68,7 +79,12 @@ class ScoringPlan:
         return Corpus(
             name=name or PurePath(hypothesis.path).stem or hypothesis.path,
             pairs=with_regions(pair_up(said, heard, self.regions), self.regions, stretches_of(reference.unscored)),
-            findings=[*reference.findings, *hypothesis.findings, *_unused_labels(speaker_map, hypothesis)],
+            findings=[
+                *reference.findings,
+                *hypothesis.findings,
+                *_unused_labels(speaker_map, hypothesis),
+                *self.findings,
+            ],
             reference_digest=reference_digest([reference]),
             recipe=recipe if is_repeatable else None,
         )
@@ -115,7 +131,7 @@ class ScoringPlan:
             yield Corpus(
                 name=system,
                 pairs=with_regions(pairs, self.regions, unscored),
-                findings=list(dict.fromkeys(findings)),
+                findings=list(dict.fromkeys([*findings, *self.findings])),
                 reference_digest=reference_digest(references[meeting] for meeting in meetings),
                 recipe=self._recipe_of_pairs(files, transcripts),
             )
@@ -154,6 +170,11 @@ class ScoringPlan:
         if self.uem:
             recipe["uem"] = input_file(self.uem)
             recipe["files"] |= digests_of(self.uem)
+        if self.keywords and self.keywords.file:
+            recipe["keywords"] = self.keywords.file
+            recipe["files"][self.keywords.file["path"]] = self.keywords.sha256
+        elif self.keywords:
+            recipe["options"]["keywords"] = list(self.keywords.lines)
         return recipe
 
     def _options(self) -> ScoreOptions:
@@ -220,13 +241,15 @@ def plan(
     uem: TranscriptSource | None = None,
     word_collar_s: float = 5,
     optional_words: bool = False,
+    keywords: KeywordSource | None = None,
     explain: bool = False,
+    alignment: bool = False,
     cross_check: bool = False,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> ScoringPlan:
-    """Check the options of `score`, and read the UEM."""
-    named, with_defaults = choose_metrics(metrics)
+    """Check the options of `score`, and read the UEM and the keywords."""
+    named, with_defaults = choose_metrics(metrics, has_keywords=keywords is not None)
     regions = None
     if uem is not None:
         uem = _read_uem(uem)
@@ -241,11 +264,17 @@ def plan(
         region=region_digest(regions),
         explain=explain,
         cross_check=cross_check,
+        keeps_alignment=alignment,
     )
+    keyword_list, findings = None, []
+    if keywords is not None:
+        keyword_list, tokenizer = read_keywords(keywords), Tokenizer(normalize, unit)
+        settings = replace(settings, keywords=normalized_keywords(keyword_list, tokenizer))
+        findings = list(keyword_notices(keyword_list, tokenizer))
     scorer = CorpusScorer(
         settings=settings, named=named, with_defaults=with_defaults, executor=executor, progress=progress
     )
-    return ScoringPlan(scorer, uem, regions)
+    return ScoringPlan(scorer, uem, regions, keyword_list, findings)
 
 
 def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corpus]:
@@ -256,6 +285,8 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corp
     }
     if recipe["uem"]:
         options["uem"] = read_again(recipe["uem"])
+    if keywords := recipe.get("keywords"):
+        options["keywords"] = read_keywords(keywords["path"], keywords["encoding"])
     scoring = plan(**options)
     if pairs := recipe["pairs"]:
         for corpus in scoring.corpora_of_pairs(pairs["path"], lenient=pairs["lenient"], encoding=pairs["encoding"]):

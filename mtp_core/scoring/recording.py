@@ -5,13 +5,16 @@ from functools import cached_property
 
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.normalizers import READS_ACROSS_WORDS
+from mtp_core.metrics.operations import operations_of, with_most_matches
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
 from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word_errors
+from mtp_core.scoring.aligned_side import AlignedSide
 from mtp_core.scoring.alignment import Alignment
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
+from mtp_core.scoring.errors.keywords import KeywordTally, tally_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.unscored_words import scored_hypothesis
@@ -23,19 +26,19 @@ class Recording:
     def __init__(self, pair: Pair, settings: ScoreSettings) -> None:
         self.pair = pair
         self.settings = settings
-        self._tokenizer = Tokenizer(settings.normalize, settings.unit)
+        self.tokenizer = Tokenizer(settings.normalize, settings.unit)
 
     @cached_property
     def words(self) -> tuple[list[str], list[str]]:
         """The normalised words, in the order of time."""
         reference, hypothesis, _ = self.wording
-        return self._tokenizer.both(running_text(reference), running_text(hypothesis))
+        return self.tokenizer.both(running_text(reference), running_text(hypothesis))
 
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:
         """The words with their speakers and times, normalised speaker by speaker."""
         reference, hypothesis, _ = self.wording_by_speaker
-        return tokenize(reference, hypothesis, self._tokenizer)
+        return tokenize(reference, hypothesis, self.tokenizer)
 
     @cached_property
     def wer_tokens(self) -> tuple[Tokens, Tokens]:
@@ -43,12 +46,26 @@ class Recording:
         if self.settings.normalize not in READS_ACROSS_WORDS and self._chooser is None:
             return self.tokens
         reference, hypothesis, _ = self.wording
-        return tokenize(reference, hypothesis, replace(self._tokenizer, by_speaker=False))
+        return tokenize(reference, hypothesis, replace(self.tokenizer, by_speaker=False))
 
     @cached_property
     def alignment(self) -> Alignment:
         """The alignment behind WER. Its `frame` has a row for each aligned word."""
-        return Alignment(self.pair, *self.wer_tokens, self._tokenizer)
+        said, heard = self.wer_tokens
+        reference = AlignedSide(self.pair.reference, said, self.tokenizer)
+        hypothesis = AlignedSide(self.pair.hypothesis, heard, self.tokenizer)
+        return Alignment(self.pair, reference, hypothesis, operations_of(said.texts, heard.texts))
+
+    @cached_property
+    def closest_alignment(self) -> Alignment:
+        """For the metrics of particular words, which must not count a word as missed because of a tie."""
+        reference, hypothesis = self.alignment.reference, self.alignment.hypothesis
+        operations = with_most_matches(self.alignment.operation, reference.texts, hypothesis.texts)
+        return Alignment(self.pair, reference, hypothesis, operations)
+
+    @cached_property
+    def keyword_tallies(self) -> dict[str, KeywordTally]:
+        return tally_keywords(self.closest_alignment, self.settings.keywords)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -89,7 +106,7 @@ class Recording:
         wording = self.wording
         if self._chooser is None or max(len(wording.reference.labels), len(wording.hypothesis.labels)) < 2:
             return wording
-        tokens = tokenize(wording.reference, wording.hypothesis, self._tokenizer)
+        tokens = tokenize(wording.reference, wording.hypothesis, self.tokenizer)
         return self._chooser.by_speaker(errors_under_best_pairing(*tokens, stream_gains(*tokens)).mapping or [])
 
     @property
@@ -101,7 +118,7 @@ class Recording:
         optional_words = self.settings.optional_words
         if not any(has_choices(side, optional_words=optional_words) for side in self._scored_speech):
             return None
-        chooser = WordingChooser(*self._scored_speech, self._tokenizer, optional_words=optional_words)
+        chooser = WordingChooser(*self._scored_speech, self.tokenizer, optional_words=optional_words)
         if self.settings.normalize not in READS_ACROSS_WORDS:
             return chooser
         # An alternative can cut a phrase such as `five dollars` that the normaliser joins. Plain words still match.
@@ -111,7 +128,7 @@ class Recording:
 
     def _errors_with(self, chooser: WordingChooser) -> float:
         reference, hypothesis, _ = chooser.in_order_of_time()
-        return word_errors(*self._tokenizer.both(running_text(reference), running_text(hypothesis))).errors
+        return word_errors(*self.tokenizer.both(running_text(reference), running_text(hypothesis))).errors
 
     @cached_property
     def _scored_speech(self) -> tuple[Speech, Speech]:

@@ -8,3 +8,4 @@ from mtp_core.scoring.scorers import Scorer
 SCORERS: dict[str, Scorer] = {
     metric.id: resolve_name(f"mtp_core.scoring.{metric.scorer}") for metric in METRICS.values() if metric.scorer
 }
+KEYWORD_METRICS = [metric_id for metric_id, scorer in SCORERS.items() if scorer.added_by == "keywords"]

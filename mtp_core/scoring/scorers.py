@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from mtp_core.base.version import signature_of
 from mtp_core.metrics import words
@@ -9,6 +10,8 @@ from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.timed_words import timed_stream_gains
 from mtp_core.metrics.wder import word_diarization_errors
+from mtp_core.scoring.errors.keyword_list import keywords_digest
+from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.transcripts.times import SECOND
@@ -26,15 +29,29 @@ class Scorer:
     """Whether it ignores DER's collar and `skip_overlap`."""
     is_slow: bool = False
     """If so, it is computed only when it is named."""
+    added_by: Literal["keywords", "explain"] | None = None
+    """If set, it is computed only when it is named, or with this option."""
+    reads_reference_times: bool = False
+    reads_reference_speakers: bool = False
+    """Like `reads_times` and `reads_speakers`, for a metric that needs neither of the hypothesis."""
+    has_word_collar: bool = True
+    """For a metric of words and times: whether the word collar bears on it."""
     empty_reason: str = "the reference has nothing to score"
     """Why there is no rate when the total is 0."""
+
+    def is_estimate(self, pair: Pair) -> bool:
+        if self.reads_reference_times:
+            return pair.reference.has_estimates
+        return self.reads_times and pair.has_guessed_times
 
     def signature(self, metric_id: str, settings: ScoreSettings) -> str:
         """Holds only the settings that bear on this metric, so that the others do not keep two results apart."""
         parts = []
         if self.reads_words:
             parts += [f"normalize:{settings.normalize}", f"unit:{settings.unit}"]
-            if self.reads_times:
+            if self.added_by == "keywords":
+                parts.append(f"keywords:{keywords_digest(settings.keywords)}")
+            if self.reads_times and self.has_word_collar:
                 parts.append(f"word_collar:{_seconds(settings.word_collar)}")
             if settings.optional_words:
                 parts.append("optional_words:yes")

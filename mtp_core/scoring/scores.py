@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from mtp_core.base.notices import Notice
-from mtp_models.dicts.score_result import Explanation, MetricScore, PeerCheck, RecordingInputs, ScoreRecipe, SpeakerPair
+from mtp_models.dicts.score_result import (
+    Explanation,
+    KeywordScore,
+    MetricScore,
+    PeerCheck,
+    RecordingInputs,
+    ScoreRecipe,
+    SpeakerPair,
+)
 
 _FRAME = pl.Schema(
     {"recording": pl.String(), "metric": pl.String()}
@@ -70,6 +78,10 @@ class Scores:
     explanation: Explanation | None = field(default=None, repr=False)
     cross_check: list[PeerCheck] | None = field(default=None, repr=False)
     recipe: ScoreRecipe | None = field(default=None, repr=False, compare=False)
+    keywords: list[KeywordScore] | None = field(default=None, repr=False)
+    """With `keywords`: each keyword's counts, the most missed first."""
+    alignment: pl.DataFrame | None = field(default=None, repr=False, compare=False)
+    """With `alignment` or `explain`: a row for each aligned word."""
 
     def __getitem__(self, metric: str) -> Score:
         return self.left_out.get(metric) or self.metrics[metric]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
 from mtp_core.metrics.normalizers import NORMALIZERS
+from mtp_core.scoring.errors.keyword_list import Keyword
 from mtp_core.transcripts.times import LATEST, SECOND
 
 UNITS = ("word", "char")
@@ -25,6 +26,8 @@ class ScoreSettings:
     optional_words: bool = False
     explain: bool = False
     cross_check: bool = False
+    keywords: tuple[Keyword, ...] = ()
+    keeps_alignment: bool = False
 
     def __post_init__(self) -> None:
         check_choice("normaliser", self.normalize, NORMALIZERS)

@@ -23,7 +23,10 @@ def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
         return f"{file} has no words"
     if scorer.reads_times and (file := _first_file(sides, lambda side: side.lacks_times)):
         return f"{file} has speech without times"
-    if scorer.reads_speakers and (file := _first_file(references, lambda side: side.lacks_speakers)):
+    if scorer.reads_reference_times and (file := _first_file(references, lambda side: side.lacks_times)):
+        return f"{file} has speech without times"
+    needs_speakers = scorer.reads_speakers or scorer.reads_reference_speakers
+    if needs_speakers and (file := _first_file(references, lambda side: side.lacks_speakers)):
         return f"{file} names no speakers"
     return None
 

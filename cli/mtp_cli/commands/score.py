@@ -7,6 +7,7 @@ import typer
 
 import mtp_core
 from mtp_cli import score_output
+from mtp_cli.alignment_file import check_alignment_path, write_alignment
 from mtp_cli.console import FAILED, echo, note_remarks
 from mtp_cli.destination import as_saved
 from mtp_cli.options import (
@@ -33,9 +34,11 @@ from mtp_cli.result_options import (
     system_names,
 )
 from mtp_cli.score_options import (
+    AlignmentFile,
     CollarTotal,
     CrossCheck,
     Explain,
+    Keywords,
     Metrics,
     Normalize,
     OptionalWords,
@@ -55,6 +58,7 @@ from mtp_core.base.wording import check_choice, printable
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import ScoringOptions
+    from mtp_core.scoring.errors.keyword_list import KeywordList
 
 
 def run(
@@ -83,7 +87,9 @@ def run(
     gate_systems: GateSystems = None,
     against: Against = None,
     shared_meetings: SharedMeetings = False,
+    keywords: Keywords = None,
     explain: Explain = False,
+    alignment: AlignmentFile = None,
     cross_check: CrossCheck = False,
     per_recording: PerRecording = False,
     seed: Seed = 0,
@@ -105,7 +111,10 @@ def run(
         raise UsageError(
             "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or `--offset`"
         )
-    keep_inputs(output, [*files, pairs, uem, baseline])
+    for destination in output, alignment:
+        keep_inputs(destination, [*files, pairs, uem, keywords, baseline])
+    if alignment:
+        check_alignment_path(alignment, output)
     gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
     with worker_pool(jobs) as executor, progress_bar("Scoring") as progress:
         options: ScoringOptions = {
@@ -117,7 +126,9 @@ def run(
             "uem": uem,
             "word_collar_s": word_collar,
             "optional_words": optional_words,
+            "keywords": _keywords(keywords, encoding),
             "explain": explain,
+            "alignment": alignment is not None,
             "cross_check": cross_check,
             "executor": executor,
             "progress": progress,
@@ -136,7 +147,8 @@ def run(
             ]
     for system in systems:
         for inputs in system.inputs.values():
-            keep_inputs(output, [inputs["reference"], inputs["hypothesis"]])
+            for destination in output, alignment:
+                keep_inputs(destination, [inputs["reference"], inputs["hypothesis"]])
 
     result = as_saved(
         mtp_core.compare(
@@ -144,6 +156,8 @@ def run(
         ),
         output,
     )
+    if alignment:
+        write_alignment(alignment, systems)
     if output:
         content = score_output.render(result, saved_format(output_format, output), per_recording=per_recording)
         write_atomically(output, content)
@@ -151,6 +165,15 @@ def run(
     note_remarks(result)
     if not result["passed"]:
         raise typer.Exit(FAILED)
+
+
+def _keywords(path: Path | None, encoding: str | None) -> "KeywordList | None":
+    """Read once for all systems, since the file may be a pipe."""
+    from mtp_core.scoring.errors.keyword_list import read_keywords
+
+    if path is None:
+        return None
+    return read_keywords(path, encoding)
 
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:

@@ -280,6 +280,50 @@ class ReportMetrics(TypedDict):
     """
     F1 of action items, whatever their owner and date.
     """
+    keyword_precision: NotRequired[Ratio]
+    """
+    Share of the keywords in the transcript that were said.
+    """
+    keyword_recall: NotRequired[Ratio]
+    """
+    Share of the spoken keywords that the transcript has right.
+    """
+    keyword_f1: NotRequired[Ratio]
+    """
+    F1 of the keywords.
+    """
+    number_error_rate: NotRequired[NonNegative]
+    """
+    Numbers changed, lost or added, over the numbers said.
+    """
+    negation_error_rate: NotRequired[NonNegative]
+    """
+    Negations lost or added, over the negations said.
+    """
+    name_error_rate: NotRequired[NonNegative]
+    """
+    Errors in the speakers' names where they are spoken, over the names said.
+    """
+    wer_in_overlap: NotRequired[NonNegative]
+    """
+    Word error rate while another speaker talks.
+    """
+    wer_outside_overlap: NotRequired[NonNegative]
+    """
+    Word error rate while one speaker talks.
+    """
+    invented_word_rate: NotRequired[NonNegative]
+    """
+    Words in runs where the reference is silent, over the reference's words.
+    """
+    looped_word_rate: NotRequired[NonNegative]
+    """
+    Words in repetition loops, over the reference's words.
+    """
+    dropped_word_rate: NotRequired[Ratio]
+    """
+    Share of the reference's words that lie in dropped stretches.
+    """
     end_of_turn_latency_ms: NotRequired[NonNegative]
     """
     From the end of speech to its detection.

@@ -269,6 +269,10 @@ class SpeechSource(TypedDict):
     """
     The recording, or a folder with a file named after each recording.
     """
+    keywords: NotRequired[BundlePath]
+    """
+    A name or a phrase on each line, for `keyword_precision`, `keyword_recall` and `keyword_f1`.
+    """
     optional_words: NotRequired[bool]
     """
     A word in round brackets may be left out. By default false.

@@ -46,6 +46,8 @@ class DraftBundle:
     recompute: JsonObject = field(default_factory=dict)
     files: dict[str, Path | bytes] = field(default_factory=dict)
     """By its name in the bundle: the file to copy, or its content."""
+    optional_metrics: list[str] = field(default_factory=list)
+    """Those that no claim brings, so that the manifest must declare them."""
     expected: dict[str, tuple[float, SavedResult]] = field(default_factory=dict)
     """What the results say of each metric. The bundle must give the same."""
     _copied: dict[tuple[Path, str], str] = field(default_factory=dict)

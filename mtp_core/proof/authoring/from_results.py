@@ -41,7 +41,10 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
             shutil.copyfile(content, folder / name)
     claims = [claim for claim in CLAIMS if claim in draft.claims]
     manifest = folder / MANIFEST_NAME
-    write_atomically(manifest, json_text(scoped_manifest(draft.product or default_product, claims, draft.recompute)))
+    document = scoped_manifest(draft.product or default_product, claims, draft.recompute)
+    if draft.optional_metrics:
+        document["metrics"] = dict.fromkeys(draft.optional_metrics)  # Null asks for a value.
+    write_atomically(manifest, json_text(document))
     errors = [finding for finding in fill_manifest(manifest)["findings"] if finding["severity"] == "error"]
     if errors:
         reasons = [f"{error['pointer']}: {error['message']}" for error in errors[:_MOST_ERRORS]]

@@ -1,6 +1,7 @@
 """The `speech` and `run` sources of a bundle, from a result of `mtp score` or `mtp run`."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from mtp_core.audio.suite import SUITE_NAME, read_suite
@@ -9,11 +10,14 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, SavedResult
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
+from mtp_core.scoring.errors.keyword_list import read_keywords
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
+from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_models.dicts.proof_manifest import Claim
 
 _PAIRS = "speech/pairs.csv"
+_KEYWORDS = "speech/keywords.txt"
 _CLAIMS: dict[str, tuple[Claim, str]] = {
     "wer": ("transcription", "wer"),
     "der": ("diarization", "der"),
@@ -46,6 +50,10 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         speech["encoding"] = encoding
     if recipe["uem"]:
         speech["uem"] = draft.copy(recipe["uem"]["path"], "speech")
+    if keywords := recipe.get("keywords"):
+        _add_keywords(draft, speech, read_keywords(keywords["path"], keywords["encoding"]).lines)
+    elif "keywords" in recipe["options"]:
+        _add_keywords(draft, speech, recipe["options"]["keywords"])
     if "run" in result.value:
         draft.add_source("run", {"result": draft.copy(result.file, "run")}, result)
         _add_audio(draft, speech, result)
@@ -69,7 +77,23 @@ def _add_claims(draft: DraftBundle, product: JsonObject, result: SavedResult) ->
         raise result.refusal(
             "it has no exact `wer`, `der` or `sa_wer`, so it backs no claim; score it with one of them"
         )
-    draft.expect(rates, result)
+    optional = _optional_rates(product)
+    draft.optional_metrics += optional
+    draft.expect(rates | optional, result)
+
+
+def _optional_rates(product: JsonObject) -> JsonObject:
+    """The metrics of particular errors, which a manifest has only if it declares them."""
+    scores = {name: score for name, score in product["metrics"].items() if name in SCORERS and SCORERS[name].added_by}
+    return {
+        name: score["rate"] for name, score in scores.items() if score["rate"] is not None and not score["is_estimate"]
+    }
+
+
+def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str]) -> None:
+    """The list is written anew, since its encoding need not be the transcripts'."""
+    draft.files[_KEYWORDS] = "".join(f"{keyword}\n" for keyword in keywords).encode()
+    speech["keywords"] = _KEYWORDS
 
 
 def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str) -> JsonObject:

@@ -12,6 +12,7 @@ from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_core.results.claims import CLAIMED_METRICS, ENOUGH_CASES
 from mtp_core.results.metrics import METRICS, get_metric
 from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.registry import KEYWORD_METRICS
 from mtp_core.scoring.statistics import sources_of
 from mtp_core.scoring.support import is_unspaced
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
@@ -38,6 +39,8 @@ def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
     _check_sample_counts(evidence, len(pairs))
     if "speaker_attributed_wer" in product.values and any(pair.hypothesis.names for pair in pairs):
         evidence.caveat("settings", "the speakers' names come from the author's `speaker_map`, not from the product")
+    if (keywords := product.scorer.settings.keywords) and any(name in product.values for name in KEYWORD_METRICS):
+        evidence.caveat("settings", f"the author chose the {counted(len(keywords), 'keyword')}; others may fare worse")
     if "wer" in product.values and product.values["wer"].value == 0:
         evidence.caveat("perfect", "not one word is wrong; check that the reference was not made from the output")
 

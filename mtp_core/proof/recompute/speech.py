@@ -17,8 +17,10 @@ from mtp_core.proof.recompute.places import SPEECH
 from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
 from mtp_core.results.conditions import value_of
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
+from mtp_core.scoring.errors.keyword_list import read_keywords
 from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.recording import Recording
+from mtp_core.scoring.registry import KEYWORD_METRICS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.statistics import pooled_with_statistics, tags_with_statistics
@@ -33,7 +35,16 @@ SCORING_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_
 
 _TRANSCRIPT_OPTIONS = ("offset_s", "speaker_map")
 _USE_SPEAKER_NAMES = ("sa_wer", NAME_ACCURACY)
-_TOTAL_UNITS = {"cer": "character", "jer": "speaker", "der": "second", "speaker_attribution_accuracy": "second"}
+_TOTAL_UNITS = {
+    "cer": "character",
+    "jer": "speaker",
+    "der": "second",
+    "speaker_attribution_accuracy": "second",
+    "number_error_rate": "number",
+    "negation_error_rate": "negation",
+    "name_error_rate": "name",
+    **dict.fromkeys(KEYWORD_METRICS, "keyword"),
+}
 
 
 class TranscriptScorer:
@@ -59,7 +70,8 @@ class TranscriptScorer:
         else:
             corpus = replace(corpus, pairs=[replace(pair, tags=()) for pair in corpus.pairs])
         files = evidence.names(evidence.path(*SPEECH, "pairs"), uem)
-        scored = evidence.remembered((names, source), partial(_score, names, scoring.scorer, corpus, {}, files))
+        score = partial(_score, names, scoring.scorer, corpus, {}, files, evidence.names(self._keywords()))
+        scored = evidence.remembered((names, source), score)
         # A run's record shows that a missing transcript is a failure, and was not left out.
         harmless = []
         if evidence.is_declared("recompute", "run"):
@@ -89,7 +101,8 @@ class TranscriptScorer:
         corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, *transcripts, **options))
         if hypothesis == (*SPEECH, "hypothesis"):
             corpus = with_stressors(evidence, corpus)
-        scored = evidence.remembered(key, partial(_score, names, scoring.scorer, corpus, options, files))
+        score = partial(_score, names, scoring.scorer, corpus, options, files, evidence.names(self._keywords()))
+        scored = evidence.remembered(key, score)
         self._pass_on(scored, hypothesis)
         return scored
 
@@ -101,7 +114,17 @@ class TranscriptScorer:
     def _plan(self, names: Sequence[str], uem: Path | None) -> ScoringPlan:
         speech = self._evidence.settings(*SPEECH) or {}
         options = {key: speech[key] for key in SCORING_OPTIONS if key in speech}
-        return plan(metrics=[computed_as(name) for name in names if name != NAME_ACCURACY], uem=uem, **options)
+        metrics = [computed_as(name) for name in names if name != NAME_ACCURACY]
+        if keywords := self._keywords():
+            options["keywords"] = read_keywords(keywords, speech.get("encoding"))
+        else:
+            metrics = [metric for metric in metrics if metric not in KEYWORD_METRICS]
+        return plan(metrics=metrics, uem=uem, **options)
+
+    def _keywords(self) -> Path | None:
+        if self._evidence.settings(*SPEECH, "keywords"):
+            return self._evidence.path(*SPEECH, "keywords")
+        return None
 
     def _pass_on(self, scored: ScoredTranscript, place: JsonPath, harmless: Sequence[str] = ()) -> None:
         findings = scored.scores.findings
@@ -117,7 +140,12 @@ class TranscriptScorer:
 
 
 def _score(
-    names: Sequence[str], scorer: CorpusScorer, corpus: Corpus, options: JsonObject, files: tuple[str, ...]
+    names: Sequence[str],
+    scorer: CorpusScorer,
+    corpus: Corpus,
+    options: JsonObject,
+    files: tuple[str, ...],
+    keyword_files: tuple[str, ...],
 ) -> ScoredTranscript:
     scores = scorer.score(corpus)
     is_anonymous = names_nobody(corpus.pairs)
@@ -126,11 +154,16 @@ def _score(
         values = {}
         for name in names:
             metric = computed_as(name)
-            if metric == "sa_wer" and is_anonymous and rates[metric]["rate"] is not None:
+            if metric in KEYWORD_METRICS and not keyword_files:
+                values[name] = Value(reason="`speech` names no file of `keywords`")
+            elif metric == "sa_wer" and is_anonymous and rates[metric]["rate"] is not None:
                 values[name] = Value(reason=ANONYMOUS)
             else:
                 signature = _full_signature(rates[metric]["signature"], metric, options)
-                values[name] = _value_of(name, rates[metric], signature, files, scorer.settings)
+                sources = files
+                if metric in KEYWORD_METRICS:
+                    sources += keyword_files
+                values[name] = _value_of(name, rates[metric], signature, sources, scorer.settings)
         return values
 
     with_names = scores

@@ -1,0 +1,138 @@
+"""The few lines with which `--explain` opens."""
+
+from collections.abc import Iterator, Sequence
+
+from mtp_cli.tables import Table
+from mtp_core.base.wording import counted
+from mtp_models.dicts.score_result import Confusion, Explanation, KeywordScore, PooledSpeaker, Stretch, SystemScores
+
+STRETCH_LABELS = {"invented": "Invented", "loop": "Loops", "added": "Added", "dropped": "Dropped"}
+
+_WIDTH = 100
+_LONGEST_QUOTE = 28
+_ENOUGH_WORDS = 100
+
+
+def summary(system: SystemScores, explanation: Explanation) -> Table:
+    lines = [*_words(system, explanation), *_overlap(system), *_speakers(explanation.get("pooled_speakers", []))]
+    lines += [*_stretches(explanation.get("stretches", [])), *_changes(explanation)]
+    return Table([], [], f"{system['name']}: what goes wrong", lines)
+
+
+def time_text(seconds: float | None) -> str:
+    if seconds is None:
+        return "no time"
+    minutes, second = divmod(int(abs(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    text = f"{hours}:{minute:02}:{second:02}"
+    if seconds <= -1:
+        return f"-{text}"
+    return text
+
+
+def speaker_text(row: PooledSpeaker) -> str:
+    name = row["speaker"] or "(unlabelled)"
+    if row["recording"] is None:
+        return name
+    return f"{name} in {row['recording']}"
+
+
+def _line(label: str, finding: str, examples: Sequence[str] = ()) -> str:
+    """With as many of the examples as fit."""
+    line = f"{label:<10} {finding}"
+    for index, example in enumerate(examples):
+        longer = f"{line}, {example}"
+        if index == 0:
+            longer = f"{line}: {example}"
+        elif len(longer) > _WIDTH:
+            break
+        line = longer
+    return line
+
+
+def _words(system: SystemScores, explanation: Explanation) -> Iterator[str]:
+    if "as_written" not in explanation:
+        return
+    written = explanation["as_written"]
+    words = sum(row["words"] for row in explanation["speakers"])
+    errors = sum(row["substitutions"] + row["deletions"] + row["insertions"] for row in explanation["speakers"])
+    if "wer" in system["metrics"]:
+        words = int(system["metrics"]["wer"]["total"] or 0)  # It includes the optional words that were left out.
+    yield _line("Words", _share(errors, words), _examples(written["words"]))
+    if keywords := system.get("keywords"):
+        said, hits = sum(row["said"] for row in keywords), sum(row["hits"] for row in keywords)
+        missed = [_missed(row) for row in keywords if row["hits"] < row["said"]]
+        yield _line("Keywords", _share(said - hits, said), missed)
+    for label, metric_id, examples in (
+        ("Numbers", "number_error_rate", written["numbers"]),
+        ("Negations", "negation_error_rate", written["negations"]),
+        ("Names", "name_error_rate", written["names"]),
+    ):
+        score = system["metrics"].get(metric_id)
+        if score and (score["total"] or score["errors"]):
+            yield _line(label, _share(score["errors"] or 0, score["total"] or 0), _examples(examples))
+
+
+def _share(errors: float, total: float) -> str:
+    if not total:
+        return f"{counted(int(errors), 'error')}, and none said"
+    return f"{100 * errors / total:.1f} % wrong ({errors:,.0f} of {total:,.0f})"
+
+
+def _examples(rows: list[Confusion]) -> list[str]:
+    return [f"{_change(row['reference'], row['hypothesis'])} ×{row['count']:,}" for row in rows]
+
+
+def _missed(row: KeywordScore) -> str:
+    commonest = row["heard_as"][0]
+    return f"{_change(row['keyword'], commonest['text'])} ×{commonest['count']:,}"
+
+
+def _change(said: str | None, heard: str | None) -> str:
+    if said is None:
+        return f"{_short(heard or '')} (inserted)"
+    return f"{_short(said)} → {_short(heard or '(deleted)')}"
+
+
+def _short(text: str) -> str:
+    if len(text) > _LONGEST_QUOTE:
+        return f"{text[: _LONGEST_QUOTE - 1]}…"
+    return text
+
+
+def _overlap(system: SystemScores) -> Iterator[str]:
+    inside, outside = (system["metrics"].get(name) for name in ("wer_in_overlap", "wer_outside_overlap"))
+    if not inside or not outside or inside["rate"] is None or outside["rate"] is None:
+        return
+    finding = f"{100 * inside['rate']:.1f} % wrong when people talk at once, {100 * outside['rate']:.1f} % otherwise"
+    if inside["is_estimate"]:
+        finding += ", by guessed times"
+    yield _line("Overlap", finding)
+
+
+def _speakers(rows: list[PooledSpeaker]) -> Iterator[str]:
+    """A speaker with a handful of words would nearly always be the worst."""
+    talkers = [row for row in rows if row["words"] >= _ENOUGH_WORDS] or [row for row in rows if row["words"]]
+    talkers.sort(key=lambda row: -(row["rate"] or 0))
+    if len(talkers) > 1 and talkers[0]["errors"]:
+        rates = [f"{_short(speaker_text(row))} {100 * (row['rate'] or 0):.1f} %" for row in talkers]
+        yield _line("Speakers", "the worst first", rates)
+
+
+def _stretches(stretches: list[Stretch]) -> Iterator[str]:
+    for kind, label in STRETCH_LABELS.items():
+        if found := [stretch for stretch in stretches if stretch["kind"] == kind]:
+            words, longest = sum(stretch["words"] for stretch in found), found[0]
+            place = _short(longest["recording"])
+            if longest["start_s"] is not None:
+                place += f" at {time_text(longest['start_s'])}"
+            finding = f"{counted(words, 'word')} in {counted(len(found), 'run')}; most in {place}"
+            yield _line(label, finding, [_short(longest["text"])])
+
+
+def _changes(explanation: Explanation) -> Iterator[str]:
+    if changes := explanation.get("against_first"):
+        other = _short(changes["system"])
+        fixed, broken = counted(changes["fixed"], "word"), counted(changes["broken"], "word")
+        yield _line("Fixed", f"{fixed} that {other} has wrong", _examples(changes["most_fixed"]))
+        yield _line("Broke", f"{broken} that {other} has right", _examples(changes["most_broken"]))

@@ -1,0 +1,1 @@
+"""What a system gets wrong: keywords, classes of words, invented and dropped speech, and what a change fixed."""

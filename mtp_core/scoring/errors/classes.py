@@ -1,0 +1,102 @@
+"""The errors in one class of words: numbers, negations, or the speakers' names."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.counts import Counts
+from mtp_core.metrics.operations import CORRECT, counts_before, runs_of
+from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.metrics.word_classes import is_negation, is_number, names_in
+from mtp_core.scoring.aligned_side import AlignedSide
+from mtp_core.scoring.alignment import Alignment
+from mtp_core.scoring.errors.keywords import occurrences
+from mtp_core.scoring.errors.spellings import Spellings
+
+_MOST_ROWS_QUOTED = 4
+
+
+class _Mistake(NamedTuple):
+    kind: str
+    words: int
+    start: int
+    end: int
+
+
+class WordClass:
+    """`is_said` and `is_heard` say for each token of a side whether it is in the class."""
+
+    def __init__(
+        self, alignment: Alignment, is_said: Array, is_heard: Array, *, is_interchangeable: bool = False
+    ) -> None:
+        self._alignment = alignment
+        # The index -1, of a row without that side's word, finds the appended value.
+        self._is_said = np.append(is_said, False)[alignment.said]
+        self._is_heard = np.append(is_heard, False)[alignment.heard]
+        self._is_interchangeable = is_interchangeable
+
+    def counts(self) -> Counts:
+        parts: dict[str, float] = {"changed": 0, "lost": 0, "added": 0}
+        if self._is_interchangeable:
+            del parts["changed"]
+        for mistake in self._mistakes():
+            parts[mistake.kind] += mistake.words
+        return Counts(errors=sum(parts.values()), total=int(self._is_said.sum()), parts=parts)
+
+    def examples(self) -> Spellings:
+        spellings = Spellings()
+        for _, _, start, end in self._mistakes():
+            if end - start > _MOST_ROWS_QUOTED:
+                members = start + np.flatnonzero(self._is_said[start:end] | self._is_heard[start:end])
+                start, end = int(members[0]), int(members[-1]) + 1
+                end = min(end, start + 3 * _MOST_ROWS_QUOTED)
+            spellings.add(self._alignment.said_in(start, end), self._alignment.heard_in(start, end))
+        return spellings
+
+    def _mistakes(self) -> Iterator[_Mistake]:
+        """A run of errors is taken whole, because which of its words the alignment pairs is chance."""
+        said_before, heard_before = counts_before(self._is_said), counts_before(self._is_heard)
+        for start, end in runs_of(self._alignment.operation != CORRECT):
+            said, heard = said_before[end] - said_before[start], heard_before[end] - heard_before[start]
+            if self._is_interchangeable:
+                said, heard = max(said - heard, 0), max(heard - said, 0)
+            if said and heard:
+                yield _Mistake("changed", said, start, end)
+            elif said:
+                yield _Mistake("lost", said, start, end)
+            elif heard:
+                yield _Mistake("added", heard, start, end)
+
+
+def numbers(alignment: Alignment) -> WordClass:
+    said, heard = (
+        np.array([is_number(token, form.text) for token, form in zip(side.texts, side.written, strict=True)], bool)
+        for side in (alignment.reference, alignment.hypothesis)
+    )
+    return WordClass(alignment, said, heard)
+
+
+def negations(alignment: Alignment) -> WordClass:
+    """`do not` for `don't` keeps the meaning, so it is no error here."""
+    said, heard = (
+        np.array([*map(is_negation, side.texts)], bool) for side in (alignment.reference, alignment.hypothesis)
+    )
+    return WordClass(alignment, said, heard, is_interchangeable=True)
+
+
+def names(alignment: Alignment, tokenizer: Tokenizer) -> WordClass:
+    labels = alignment.pair.reference.speech.labels
+    phrases = {tuple(tokenizer(name)) for label in labels for name in names_in(label)} - {()}
+    return WordClass(alignment, _is_name(alignment.reference, phrases), _is_name(alignment.hypothesis, phrases))
+
+
+def _is_name(side: AlignedSide, phrases: set[tuple[str, ...]]) -> Array:
+    """Where a transcript has capitals, they tell `Will` from `will`."""
+    is_name = np.zeros(len(side.texts), bool)
+    has_capitals = any(text != text.lower() for text in side.tokens.speech.texts)
+    for phrase, start in occurrences(phrases, side.texts):
+        if not (has_capitals and side.written[start].text.islower()):
+            is_name[start : start + len(phrase)] = True
+    return is_name
