@@ -26,25 +26,41 @@ class Spread(NamedTuple):
     p_value: float | None = None
 
 
-def spreads(series: Sequence[tuple[Array, Array | None]], seed: int) -> list[Spread]:
+def spreads(
+    series: Sequence[tuple[Array, Array | None]], seed: int, *, has_own_totals: Sequence[bool] = ()
+) -> list[Spread]:
     """The spread of each series of counts, and of its difference from the counts that it is paired with, if any.
 
-    All series have the same recordings, and one set of resamples serves them all.
+    All series have the same recordings, and one set of resamples serves them all. `has_own_totals` marks the
+    series whose denominator each system chooses, as in a precision.
     """
     if not series or len(series[0][0]) < 2:
         return [Spread() for _ in series]
     every_series = [counts for pair in series for counts in pair if counts is not None]
     resampled = iter(_resampled_rates(np.stack(every_series, axis=1), seed).T)
     results = []
-    for counts, paired_counts in series:
+    for index, (counts, paired_counts) in enumerate(series):
         rates = next(resampled)
         if paired_counts is None:
             results.append(Spread(interval(rates)))
         else:
             differences = rates - next(resampled)
-            p_value = paired_p_value(paired_counts, counts, seed)
+            tested = paired_counts, counts
+            if has_own_totals and has_own_totals[index]:
+                tested = _as_shares_of_the_errors(paired_counts), _as_shares_of_the_errors(counts)
+            p_value = paired_p_value(*tested, seed)
             results.append(Spread(interval(rates), interval(differences), p_value))
     return results
+
+
+def _as_shares_of_the_errors(counts: Array) -> Array:
+    """For a precision: what each recording's errors take from the pooled rate, over denominators that add up to 1.
+
+    Swapping counts between a small denominator and a large one shrinks any difference, so that even one error would
+    look significant.
+    """
+    hits, totals = counts.T
+    return np.column_stack([(hits - totals) / max(totals.sum(), 1), np.full(len(counts), 1 / len(counts))])
 
 
 def resampled_rows(groups: Array, resamples: int, seed: int) -> Iterator[Array]:

@@ -4,7 +4,7 @@ Copies of one recording, such as one meeting under eight kinds of noise, are not
 by source, and sources are what is resampled and permuted.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +77,7 @@ def _with_statistics(group: _Group, first: _Group | None, seed: int) -> ScoresBy
         if first and _is_comparable(group, first, metric_id):
             first_counts = _counts(first, metric_id, sources)
         series.append((_counts(group, metric_id, sources), first_counts))
-    for metric_id, (_, first_counts), spread in zip(rated, series, spreads(series, seed), strict=True):
+    for metric_id, (_, first_counts), spread in zip(rated, series, _spreads(rated, series, seed), strict=True):
         scores[metric_id]["interval"] = spread.interval
         if first and first_counts is not None:
             scores[metric_id]["against_first"] = _difference(group.scores[metric_id], first.scores[metric_id], spread)
@@ -96,11 +96,15 @@ def _against_clean(group: _Group, clean: _Group, seed: int) -> dict[str, Differe
     if len(sources) > 1 and len(clean_sources) > 1:
         both = list(dict.fromkeys(sources + clean_sources))
         series = [(_counts(group, metric_id, both), _counts(clean, metric_id, both)) for metric_id in rated]
-        found = spreads(series, seed)
+        found = _spreads(rated, series, seed)
     return {
         metric_id: _difference(group.scores[metric_id], clean.scores[metric_id], spread)
         for metric_id, spread in zip(rated, found, strict=True)
     }
+
+
+def _spreads(metric_ids: list[str], series: Sequence[tuple[Array, Array | None]], seed: int) -> list[Spread]:
+    return spreads(series, seed, has_own_totals=[metric_id == "keyword_precision" for metric_id in metric_ids])
 
 
 def _difference(score: Score, other: Score, spread: Spread) -> Difference:

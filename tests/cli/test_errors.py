@@ -27,12 +27,12 @@ def test_keywords_have_intervals_and_gates(run):
     assert "Monroe ×1" in outcome.out
     recall = load("result.json")["systems"][0]["metrics"]["keyword_recall"]
     assert (recall["rate"], recall["interval"]) == (0.5, [0, 1])
-    assert mtp.verify("result.json")["verified"]
+    assert run("verify", "result.json").code == 0
     assert run(*SCORE, "--baseline", "result.json").code == 0
     assert "give `--keywords`" in run(*SCORE[:3], "--baseline", "result.json").err
     Path("names.txt").write_text("boxes\n")
     assert run(*SCORE, "--baseline", "result.json").code == 2
-    assert not mtp.verify("result.json")["verified"]
+    assert run("verify", "result.json").code == 1
 
 
 def test_a_gate_names_a_new_metric_in_one_condition(run):
@@ -50,7 +50,7 @@ def test_explain_opens_with_a_summary_and_its_result_verifies(run):
     assert max(map(len, summary)) <= 100
     assert "Keywords   50.0 % wrong (1 of 2): Monro → Monroe ×1" in summary
     assert any(line.startswith("Fixed      3 words that ours has wrong: Oh → (deleted)") for line in summary)
-    assert mtp.verify("result.json")["verified"]
+    assert run("verify", "result.json").code == 0
 
     assert run("html", "result.json", "-o", "page.html").code == 0
     page = Path("page.html").read_text(encoding="utf-8")
@@ -77,11 +77,11 @@ def test_a_proof_carries_the_keywords_and_the_new_metrics(run):
     metrics = load(manifest)["metrics"]
     assert (metrics["keyword_recall"], metrics["number_error_rate"]) == (0.5, 0.25)
     mtp.write_report(manifest, "report")
-    assert mtp.verify("report")["verified"]
+    assert run("verify", "report").code == 0
     change(manifest, {"/metrics/keyword_recall": 0.9})
     assert ("metric-mismatch", "/metrics/keyword_recall") in located(mtp.validate(manifest))
     Path("proof/speech/keywords.txt").write_text("boxes\n")
-    assert not mtp.verify("report")["verified"]
+    assert run("verify", "report").code == 1
 
 
 def test_the_real_lane_recomputes_a_new_metric_that_is_declared(example):

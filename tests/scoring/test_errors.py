@@ -30,10 +30,18 @@ def test_keywords_give_precision_recall_and_f1():
     reference = b"Ann Lee met Monro today. Then Monro, and later Ann Lee, left for Oslo."
     hypothesis = b"Ann Lee met Monroe today. Then Monro and later Ann Leigh left Monro Oslo."
     scores = mtp.score(reference, hypothesis, keywords=["Monro", "ann  lee", "MONRO", "Zed"])
-    assert [scores[f"keyword_{name}"].rate for name in ("recall", "precision", "f1")] == pytest.approx([2 / 4, 2 / 3, 4 / 7])
+    assert [scores[f"keyword_{name}"].rate for name in ("recall", "precision", "f1")] == pytest.approx(
+        [2 / 4, 2 / 3, 4 / 7]
+    )
     assert scores.keywords == [
         {"keyword": "Monro", "said": 2, "hits": 1, "false_alarms": 1, "heard_as": [{"text": "Monroe", "count": 1}]},
-        {"keyword": "ann lee", "said": 2, "hits": 1, "false_alarms": 0, "heard_as": [{"text": "Ann Leigh", "count": 1}]},
+        {
+            "keyword": "ann lee",
+            "said": 2,
+            "hits": 1,
+            "false_alarms": 0,
+            "heard_as": [{"text": "Ann Leigh", "count": 1}],
+        },
         {"keyword": "Zed", "said": 0, "hits": 0, "false_alarms": 0, "heard_as": []},
     ]
 

@@ -91,7 +91,7 @@ def run(
     """Run products on a suite of audio, and score them in each condition."""
     if baseline and baseline.is_dir():
         baseline = baseline / RUN_RESULT_NAME
-    keep_inputs(output / RUN_RESULT_NAME, [baseline])
+    keep_inputs(output / RUN_RESULT_NAME, [baseline, keywords])
     gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
     try:
         with progress_bar("Running", also_in_logs=True) as progress:

@@ -95,8 +95,8 @@ def run(
         shared_meetings: If the baseline has other items, compare on those that both have.
         seed: The seed of the resampling.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `optional_words`, `explain` and `cross_check`. `executor` runs the items in place of
-            `jobs`, and its workers must see the same files. `progress` counts the items.
+            `word_collar_s`, `optional_words`, `keywords`, `explain` and `cross_check`. `executor` runs the items in
+            place of `jobs`, and its workers must see the same files. `progress` counts the items.
 
     Raises:
         DataError: The suite is damaged, or one of its files has changed.

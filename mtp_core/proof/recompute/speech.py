@@ -115,7 +115,8 @@ class TranscriptScorer:
         speech = self._evidence.settings(*SPEECH) or {}
         options = {key: speech[key] for key in SCORING_OPTIONS if key in speech}
         metrics = [computed_as(name) for name in names if name != NAME_ACCURACY]
-        if keywords := self._keywords():
+        keywords = self._keywords()
+        if keywords and any(metric in KEYWORD_METRICS for metric in metrics):
             options["keywords"] = read_keywords(keywords, speech.get("encoding"))
         else:
             metrics = [metric for metric in metrics if metric not in KEYWORD_METRICS]

@@ -114,7 +114,7 @@ def _unmatched(alignment: Alignment, operation: int) -> Iterator[tuple[int, int,
 
 def _was_moved(words: list[str], other: AlignedSide, spare: list[int]) -> bool:
     """Two transcripts may give simultaneous turns in another order. The words are then unmatched close by."""
-    spare_pairs = set()
+    spare_pairs: set[tuple[str, str]] = set()
     for token in spare:
         spare_pairs.update(pairwise(other.texts[max(token - 1, 0) : token + 2]))
     return 2 * sum(pair in spare_pairs for pair in pairwise(words)) >= len(words) - 1
