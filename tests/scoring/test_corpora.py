@@ -108,6 +108,6 @@ def test_the_explanation_adds_up_to_the_wer():
 def test_a_dask_cluster_gives_identical_counts():
     sides = corpus(0, 0, 0, 0), corpus(1, 5, 3)
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
-        spread = mtp.score(*sides, metrics=SCORERS, executor=client.get_executor())
-    assert spread == mtp.score(*sides, metrics=SCORERS)
+        spread = mtp.score(*sides, metrics=SCORERS, keywords=["cat"], executor=client.get_executor())
+    assert spread == mtp.score(*sides, metrics=SCORERS, keywords=["cat"])
     assert spread.frame.height == 4 * len(SCORERS)
