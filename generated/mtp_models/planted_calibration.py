@@ -8,6 +8,7 @@ from mtp_models._base import Document
 
 from .common import Count
 from .judge_overall import RunFinding
+from .judge_result import Usage
 
 
 class FlagCounts(Document):
@@ -164,7 +165,15 @@ class PlantedCalibration(Document):
     """
     Each unchanged row.
     """
+    usage: Usage | None = None
+    """
+    With a judge: the tokens of every reply.
+    """
+    cost: float | None = None
+    """
+    With a judge: their price; null without prices or counts.
+    """
     findings: list[RunFinding]
     """
-    Warnings about the notes and the transcript.
+    Warnings about the notes, the transcript and the judge.
     """

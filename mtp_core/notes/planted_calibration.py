@@ -66,7 +66,7 @@ def calibrate_planted(
     meeting = Meeting(id="meeting", generated=Notes(rows), reference=None, evidence=evidence, held_on=meeting_day(date))
     planted = plant(rows, evidence, per_kind, seed)
     before, after = _check(meeting, planted, chosen, progress)
-    return {
+    result: PlantedCalibration = {
         "kind": "mtp.planted_calibration.v1",
         "mtp_version": __version__,
         "notes": str(trusted.path),
@@ -81,6 +81,20 @@ def calibrate_planted(
         "trusted_rows": [_row(item) for item in before],
         "findings": [finding.to_dict() for finding in (*trusted.findings, *evidence.findings)],
     }
+    if chosen.name.startswith("judge:"):
+        _add_spending(result, chosen)
+    return result
+
+
+def _add_spending(result: PlantedCalibration, checker: Checker) -> None:
+    from mtp_core.judging.exchange import total_usage
+    from mtp_core.judging.results import total_cost
+    from mtp_core.notes.checkers.judge import JudgeChecker
+
+    if isinstance(checker, JudgeChecker):
+        result["usage"] = total_usage(checker.account.replies)
+        result["cost"] = total_cost(checker.account.replies, checker.judge.prices)
+        result["findings"] += [notice.to_dict() for notice in dict.fromkeys(checker.account.findings)]
 
 
 def _check(

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -11,6 +12,7 @@ from mtp_core.notes.planting import KINDS, plant
 from mtp_core.notes.reading import read_notes
 from mtp_fixtures import FOLDER
 from mtp_models.dicts.planted_calibration import PlantedError
+from tests.judging.provider import Say, prompt_of, verdict
 
 NOTES, TRANSCRIPT = FOLDER / "example/true_notes.md", FOLDER / "example/reference.stm"
 SAID = b"Mina: Hello.\nOmar: Hello.\nMina: Shall we ask a lawyer?\nOmar: No.\n"
@@ -113,6 +115,27 @@ def test_the_seed_chooses_the_errors_whatever_the_checker():
         return [(error["planted"]["text"], error["planted"]["owner"]) for error in result["errors"]]
 
     assert errors(seed=1) == errors(seed=1, checker=Always(score=1)) != errors(seed=2)
+
+
+def test_a_judge_that_knows_the_truth(provider):
+    def act(body):
+        provider.bodies.append(body)
+        if alone := re.search(r"<judged_text-\w+>\n(.*?)\n</", prompt_of(body)[1], re.DOTALL):
+            return verdict(95 * (alone[1] == "Rent is 4000."))
+        listed = re.search(r"<claims-\w+>\n(.*?)\n</", prompt_of(body)[1], re.DOTALL)[1]
+        answers = []
+        for row in map(json.loads, listed.splitlines()):
+            is_true = row["claim"] == "Rent is 4000."
+            answer = {"n": row["n"], "comment": "So.", "lines": [1]}
+            answers.append(answer | {"contradicted": not is_true, "score": 95 * is_true})
+        return Say(json.dumps({"answers": answers}))
+
+    provider.act = act
+    judge = mtp.Judge(engine="openai", model="m", prices={"input": 1, "output": 2})
+    result = calibrate_planted(b"Rent is 4000.", b"Mina: Rent is 4000.\nOmar: Fine.\n", checker=judge)
+    assert mtp.validate(result).findings == []
+    assert (result["caught"]["rows"], result["caught"]["rate"], result["false_alarms"]["rate"]) == (12, 1, 0)
+    assert (len(provider.bodies), result["cost"] > 0) == (3, True)
 
 
 def test_the_contract_names_every_kind():

@@ -1,10 +1,11 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
 from .judge_overall import RunFinding
+from .judge_result import Usage
 
 
 class FlagCounts(TypedDict):
@@ -161,7 +162,15 @@ class PlantedCalibration(TypedDict):
     """
     Each unchanged row.
     """
+    usage: NotRequired[Usage | None]
+    """
+    With a judge: the tokens of every reply.
+    """
+    cost: NotRequired[float | None]
+    """
+    With a judge: their price; null without prices or counts.
+    """
     findings: list[RunFinding]
     """
-    Warnings about the notes and the transcript.
+    Warnings about the notes, the transcript and the judge.
     """
