@@ -86,8 +86,8 @@ def _faults(result: NotesResult) -> Table | None:
             item["meeting"],
             verdict_text(item),
             _short(", ".join(filter(None, [item["text"], item["owner"], item["due"]]))),
-            _short(item["reason"], 100),
-            _short("; ".join(f"{source_text(quote)}: {quote['text']}" for quote in item["excerpts"]), 100),
+            _short(item["reason"], 70),
+            _short("; ".join(f"{source_text(quote)}: {quote['text']}" for quote in item["excerpts"]), 70),
         ]
         for item in faults[:_MOST_SHOWN]
     ]

@@ -187,6 +187,13 @@ def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
+def exclude_each_other(first: Term, second: Term) -> bool:
+    """Of two numbers, dates or names that differ. `Friday` may be `March 12`, and `the one we saw` counts nothing."""
+    if first.kind != second.kind or min(first.weight, second.weight) < 1:
+        return False
+    return all((first.key in kind) == (second.key in kind) for kind in (known.WEEKDAYS, known.MONTHS.values()))
+
+
 def date_spellings(text: str) -> list[str]:
     """How a date may have been said. An ISO date was said as a day of a month, or as a day of the week."""
     match = _ISO_DATE.fullmatch(text.strip())

@@ -9,7 +9,7 @@ from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
 from mtp_core.notes.checkers.model import DEFAULT_MODEL, ModelChecker
-from mtp_core.notes.checkers.semantic import DEFAULT_MODELS, SemanticChecker
+from mtp_core.notes.checkers.semantic.checker import DEFAULT_MODELS, SemanticChecker
 
 if TYPE_CHECKING:
     from mtp_core.judging.judge import Judge

@@ -10,7 +10,7 @@ from mtp_core.base.wording import listing, quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.evidence import Said
-from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term
+from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term, exclude_each_other
 
 # What a word is worth by its distance, in clauses, from the one that matches best.
 _CREDITS = ((3, 0.85), (12, 0.7))
@@ -78,10 +78,12 @@ def _check(claim: Claim) -> Check:
         score *= faults[0].factor
     # A fault that is found in a passage on another topic would only mislead.
     doubts = [fault for reading in readings for fault in reading.faults if reading.is_on_topic]
-    if contradictions or doubts:
-        reason = (contradictions or doubts)[0].reason
+    if contradictions:
+        reason = contradictions[0].reason
     elif missing:
-        reason = f"no passage was found that says this with {listing(missing[:6], 'or')}"
+        reason = f"the closest passage does not mention {listing(missing[:6], 'or')}"
+    elif doubts:
+        reason = doubts[0].reason
     elif faults or coverage < LexicalChecker.threshold:
         reason = "its words occur in the transcript, but no one passage says this"
     else:
@@ -356,7 +358,7 @@ class _Comparison:
 
 
 def _replaced(factor: float, said: Term, claimed: Term) -> _Fault:
-    # `Friday` may be `March 12`, and the `one` of `the one we saw` counts nothing.
-    is_weekday = [term.key in known.WEEKDAYS for term in (said, claimed)]
-    is_rival = min(said.weight, claimed.weight) == 1 and is_weekday[0] == is_weekday[1]
-    return _Fault(factor, f"the transcript says {quote(said.text)} where the notes say {quote(claimed.text)}", is_rival)
+    reason = f"the transcript says {quote(said.text)} where the notes say {quote(claimed.text)}"
+    # Words are only ever replaced by their opposites, and a name may be read as a word.
+    is_value = claimed.kind in ("number", "date")
+    return _Fault(factor, reason, not is_value or exclude_each_other(said, claimed))

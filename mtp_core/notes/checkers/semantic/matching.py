@@ -3,11 +3,11 @@
 import numpy as np
 
 from mtp_core.metrics.assignment import best_pairs
+from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance
+from mtp_core.notes.checkers.semantic.models import Embedder
+from mtp_core.notes.checkers.semantic.retrieval import in_digits
 from mtp_core.notes.matching import Matching, RowsToMatch, match_by_words, same_due, same_people
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, Note
-from mtp_core.notes.semantic.entailment import Entailment, as_statement, chance
-from mtp_core.notes.semantic.models import Embedder
-from mtp_core.notes.semantic.retrieval import in_digits
 from mtp_core.notes.terms import Reader
 
 _MOST_PROPOSED = 3

@@ -13,7 +13,7 @@ from ctranslate2.specs import Activation, TransformerSpec
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from mtp_core.notes.semantic.smoothing import SAMPLE, Weights, smooth_encoder
+from mtp_core.notes.checkers.semantic.smoothing import SAMPLE, Weights, smooth_encoder
 
 
 def convert(original: Path, target: Path) -> None:

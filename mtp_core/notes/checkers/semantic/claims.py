@@ -6,11 +6,11 @@ from functools import cached_property
 
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
+from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance
+from mtp_core.notes.checkers.semantic.models import Embedder
+from mtp_core.notes.checkers.semantic.retrieval import Retriever, in_digits
+from mtp_core.notes.checkers.semantic.rivals import rivals
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.semantic.entailment import Entailment, as_statement, chance
-from mtp_core.notes.semantic.models import Embedder
-from mtp_core.notes.semantic.retrieval import Retriever, in_digits
-from mtp_core.notes.semantic.rivals import rivals
 
 # How much a line bears on a claim, as `Retriever.ranked` gives it.
 _ON_TOPIC = 0.45

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.semantic.models import Embedder
 from mtp_core.notes.terms import sentences, with_digits
 
 MOST_WORDS = 300

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from mtp_core.base.wording import quote
 from mtp_core.notes import vocabulary as known
-from mtp_core.notes.semantic.retrieval import Line, in_digits
-from mtp_core.notes.terms import OPPOSITES, Reader, Term
+from mtp_core.notes.checkers.semantic.retrieval import Line, in_digits
+from mtp_core.notes.terms import OPPOSITES, Reader, Term, exclude_each_other
 
 _MOST_VALUES = 2
 _PREFERENCE = re.compile(
@@ -79,10 +79,7 @@ def _other_values(claim: str, ours: list[Term], said: list[Term]) -> Iterator[Ri
 def _are_rivals(term: Term, other: Term) -> bool:
     if term.kind == "word":
         return other.key in OPPOSITES.get(term.key, ())
-    if term.kind != other.kind or min(term.weight, other.weight) < 1:
-        return False
-    # `Friday` may be `March 12`, or `tomorrow`.
-    return all((term.key in kind) == (other.key in kind) for kind in (known.WEEKDAYS, known.MONTHS.values()))
+    return exclude_each_other(term, other)
 
 
 def _other_way_round(claim: str) -> Iterator[Rival]:

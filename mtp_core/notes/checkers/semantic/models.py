@@ -14,7 +14,7 @@ from mtp_core.base.files import cache_folder, file_digest
 from mtp_core.base.made_once import made_once
 from mtp_core.base.wording import quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.notes.semantic.answers import remembered
+from mtp_core.notes.checkers.semantic.answers import remembered
 
 _EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 # Proofs are recomputed years later, so a new upload must not change their numbers.
@@ -109,7 +109,7 @@ def _converted(name: str, *, may_download: bool) -> Path:
 
     def fill(folder: Path) -> None:
         original = fetch()
-        from mtp_core.notes.semantic.conversion import convert
+        from mtp_core.notes.checkers.semantic.conversion import convert
 
         try:
             convert(original, folder)

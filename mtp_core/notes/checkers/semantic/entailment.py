@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from mtp_core.notes.semantic.models import LanguageModel
+from mtp_core.notes.checkers.semantic.models import LanguageModel
 
 
 class Entailment:

@@ -1,4 +1,4 @@
-"""The checker that reads for meaning with small local models. Its parts are in `notes.semantic`."""
+"""The checker that reads for meaning with small local models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +8,12 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import quote
 from mtp_core.notes.checkers import Check, Claim
+from mtp_core.notes.checkers.semantic.claims import SentenceChecker
+from mtp_core.notes.checkers.semantic.entailment import Entailment
+from mtp_core.notes.checkers.semantic.matching import RowMatcher
+from mtp_core.notes.checkers.semantic.models import Embedder, LanguageModel
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import Matching, RowsToMatch
-from mtp_core.notes.semantic.claims import SentenceChecker
-from mtp_core.notes.semantic.entailment import Entailment
-from mtp_core.notes.semantic.matching import RowMatcher
-from mtp_core.notes.semantic.models import Embedder, LanguageModel
 from mtp_core.notes.terms import sentences
 
 DEFAULT_MODELS = ("google/flan-t5-base", "google/flan-t5-large")

@@ -1,0 +1,179 @@
+"""The `semantic` checker with its smaller model alone, which is a download of 1 GB."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import mtp_core as mtp
+from mtp_core.notes.checkers.choice import checker_at_hand, choose_checker
+from mtp_core.notes.checkers.semantic import answers
+from mtp_core.notes.checkers.semantic.models import LanguageModel
+from mtp_core.notes.checkers.semantic.retrieval import in_digits
+from tests.support import change, load, save
+
+MODEL = "google/flan-t5-base"
+SMALL_TALK = "".join(f"Lena: The weather on day {day} of my holiday was lovely, so we swam.\n" for day in range(40))
+
+
+@pytest.fixture(scope="module")
+def checker():
+    checker = choose_checker(f"semantic:{MODEL}")
+    try:
+        checker.load()
+    except mtp.UsageError as error:
+        if "cannot be downloaded" not in str(error) and "extra" not in str(error):
+            raise
+        pytest.skip(str(error))
+    return checker
+
+
+def item_of(checker, said, claim):
+    result = mtp.score_notes({"summary_claims": [claim]}, said.encode(), checker=checker)
+    assert mtp.validate(result).findings == []
+    return result["items"][0]
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("Mina: We chose plastic over metal.", "The team picked plastic."),
+        ("Mina: Um, the the selling price is twenty five euros.", "It will sell for 25 euros."),
+        ("Omar: Can you send the budget?\nMina: Sure.", "Mina will send the budget."),
+        (f"{SMALL_TALK}Mina: We must put off the launch.\n{SMALL_TALK}", "The launch is postponed."),
+    ],
+    ids=range(4),
+)
+def test_a_paraphrase_is_supported(checker, said, claim):
+    item = item_of(checker, said, claim)
+    assert (item["verdict"], item["certainty"]) == ("supported", "sure")
+
+
+@pytest.mark.parametrize(
+    ("said", "claim", "why"),
+    [
+        ("Mina: We chose plastic over metal.", "We chose metal over plastic.", "the other way round"),
+        ("Mina: The selling price is twenty five euros.", "The selling price is 35 euros.", "says `25`"),
+        ("Mina: I'll send the budget.\nOmar: Good.", "Omar will send the budget.", "from `Mina`"),
+        ("Mina: We won't ship on Friday.", "We will ship on Friday.", "denies it"),
+        (
+            "Mina: I will send the budget.\nOmar: Thanks.\nMina: Scratch that.",
+            "Mina will send the budget.",
+            "taken back",
+        ),
+        (
+            f"Mina: The case will be metal.\n{SMALL_TALK}Mina: Let's make the case from plastic instead.",
+            "The case will be metal.",
+            "taken back",
+        ),
+    ],
+    ids=range(6),
+)
+def test_a_contradiction_is_sure(checker, said, claim, why):
+    item = item_of(checker, said, claim)
+    assert (item["verdict"], item["certainty"]) == ("unsupported", "sure")
+    assert why in item["reason"]
+    assert {excerpt["speaker"] for excerpt in item["excerpts"]} == {"Mina"}
+
+
+def test_a_retraction_spares_the_new_plan_and_other_topics(checker):
+    said = "Mina: I will send the budget.\nOmar: We launch on Friday.\nOmar: Scratch that. We launch on Monday."
+    claims = "The launch is on Friday.", "The launch is on Monday.", "Mina will send the budget."
+    assert ["taken back" in item_of(checker, said, claim)["reason"] for claim in claims] == [True, False, False]
+
+
+def test_what_is_merely_not_said_is_unclear(checker):
+    said = "Mina: We will use kinetic charging."
+    solar, party = (item_of(checker, said, claim) for claim in ("We will use solar charging.", "Lunch is free."))
+    assert (solar["verdict"], party["verdict"], party["certainty"]) == ("unsupported", "unsupported", "unclear")
+    assert party["excerpts"] == []
+
+
+@pytest.mark.parametrize("text", ["预算已经批准", "Мы утвердили бюджет"])
+def test_another_script_is_unscored(checker, text):
+    assert item_of(checker, text, text)["verdict"] == "unscored"
+
+
+def test_rows_match_by_meaning(checker):
+    said = b"Mina: Everyone will read the report. We put off the launch.\nOmar: I will book the venue."
+    notes = {
+        "summary_claims": ["The team agreed to postpone the launch."],
+        "action_items": [{"text": "Read through the report", "owner": "All team members"}, {"text": "Book the venue"}],
+    }
+    reference = {
+        "decisions": ["The launch is delayed"],
+        "action_items": [{"text": "go over the report", "owner": "Everyone"}, {"text": "Cancel the venue"}],
+    }
+    result = mtp.score_notes(notes, said, reference=reference, checker=checker)
+    assert [item["text"] for item in result["items"] if item["verdict"] == "omitted"] == ["Cancel the venue"]
+    assert result["action_item_owner_date"] == 0.5
+
+
+def test_the_conversion_agrees_with_the_original_and_repeats(checker):
+    prompt = 'A: We chose plastic over metal.\n\nBased on the paragraph above can we conclude that "They picked plastic"? Yes or No?'  # noqa: E501
+    model = LanguageModel(MODEL, may_download=False)
+    first = model._infer(prompt)
+    # These are the logits of the published weights in Transformers. Rounding to 8 bits moves them by up to 0.7.
+    assert first == pytest.approx([1.6, -2.09], abs=0.8)
+    assert model._infer(prompt) == first
+
+
+def test_a_result_verifies_and_never_starts_a_download(checker, run, monkeypatch, tmp_path):
+    Path("said.txt").write_text("Mina: We chose plastic over metal.")
+    save(Path("notes.json"), {"decisions": ["The team picked plastic."]})
+    command = ["notes", "notes.json", "--transcript", "said.txt", "--checker", "semantic", "--model", MODEL]
+    assert run(*command, "-o", "result.json").code == 0
+    assert (load("result.json")["checker"], run("verify", "result.json").code) == (f"semantic:{MODEL}", 0)
+
+    import huggingface_hub
+
+    asked = []
+
+    def absent(*_, local_files_only, **__):
+        asked.append(local_files_only)
+        raise FileNotFoundError
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", absent)
+    change("result.json", {"/checker": "semantic"})
+    assert "not on this machine" in run("verify", "result.json", "--format", "json").out
+    with pytest.raises(mtp.UsageError, match="not on this machine"):
+        checker_at_hand("semantic:someone/model", None)
+    assert set(asked) == {True}
+
+
+def test_it_runs_without_pytorch(checker):
+    code = f"""
+import sys
+sys.modules["torch"] = sys.modules["transformers"] = None
+import mtp_core.notes.checkers.semantic.conversion
+from mtp_core.notes.checkers.semantic.models import LanguageModel
+assert len(LanguageModel({MODEL!r}, may_download=False)._infer("Is snow white?")) == 2
+"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_answers_are_cached_without_their_text(monkeypatch, tmp_path):
+    monkeypatch.setenv("MTP_CACHE", str(tmp_path))
+    file = tmp_path / "semantic/answers.sqlite"
+    assert answers.remembered("a secret", lambda: [1.5]) == answers.remembered("a secret", lambda: [2.5]) == [1.5]
+    with closing(sqlite3.connect(file)) as database:
+        assert "secret" not in "".join(database.iterdump())
+    file.write_bytes(b"damaged" * 100)
+    assert answers.remembered("a secret", lambda: [2.5]) == [2.5]
+
+
+@pytest.mark.parametrize(
+    ("said", "read"),
+    [
+        ("fifty million euros", "50 million euros"),
+        ("it costs twelve fifty", "it costs 12.50"),
+        ("in half an hour", "in 30 minutes"),
+        ("in twenty twenty six", "in 2026"),
+        ("the one we saw", "the one we saw"),
+    ],
+)
+def test_numbers_are_read_as_digits(said, read):
+    assert in_digits(said) == read
