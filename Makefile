@@ -17,7 +17,7 @@ demo: .venv/.has-core
 	@echo "Open $(CURDIR)/$(DEMO)/meeting-transcription-proof-report.html"
 
 test: demo .venv/.has-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

@@ -250,7 +250,7 @@ def cosign(tmp_path):
         yield accepts
 
 
-@pytest.mark.skipif(not COSIGN, reason="`cosign` is not installed; `.ci/cosign` installs it")
+@pytest.mark.skipif(not COSIGN, reason="`cosign` is not installed; `.ci/conda-tools` installs it")
 @pytest.mark.parametrize("name", ["pkcs8", "ed25519"])
 def test_cosign_accepts_the_envelope(bundle, keys, run, cosign, name):
     mtp.write_report(bundle, "out", sign=keys / f"{name}.pem")
