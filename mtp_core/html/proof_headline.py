@@ -30,11 +30,23 @@ _READINGS = {
     "omission_rate": _Reading("of the true notes are left out", 0.2, 0.4),
     "active_speaker_f1": _Reading("is the F1 score for seeing who speaks", 0.85, 0.7),
     "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),
+    "failure_rate": _Reading("of requests fail", 0.01, 0.05),
+    "dropout_rate": _Reading("of the audio is dropped", 0.01, 0.05),
     "qa_pass_rate": _Reading("of the privacy checks pass", 1, 1),
     "packet_loss_rate": _Reading("of packets are lost in the worst call", 0.01, 0.05),
     "outbound_packet_loss_rate": _Reading("of sent packets are lost in the worst call", 0.01, 0.05),
     "concealed_audio_ratio": _Reading("of the worst call's audio is filled in for gaps", 0.02, 0.1),
     "rebuffer_ratio": _Reading("of the worst call's video is frozen", 0.01, 0.05),
+}
+_CONDITIONS = {
+    "noise": "noise {} dB below the speech",
+    "music": "music {} dB below the speech",
+    "babble": "background voices {} dB below the speech",
+    "overlap": "a second talker {} dB below the first",
+    "room": "a room that echoes for {} s",
+    "opus": "Opus coding at {} kbit/s",
+    "loss": "{} % of packets lost",
+    "clipping": "{} % of samples clipped",
 }
 _GRADES = ("Good", "Unclear", "Fair", "Poor")
 
@@ -66,6 +78,7 @@ def headline(report: JsonObject, metrics: dict[str, JsonObject]) -> JsonObject:
         "tiles": tiles,
         "grade": grade,
         "weakest": [tile.claim for tile in tiles if tile.grade == grade],
+        "ungraded": [tile.claim for tile in tiles if not tile.grade],
         "data": _amount_of_speech(report, measured),
         "conditions": _conditions(report),
         "only_claimed": list(_only_claimed(report, metrics)),
@@ -82,8 +95,15 @@ def _tile_of(claim: ClaimMeasure, measured: dict[str, JsonObject]) -> Tile | Non
         for name in names
         if name in _READINGS
     ]
-    if tiles:
-        return max(tiles, key=lambda tile: _GRADES.index(str(tile.grade)))
+    worst = max(tiles, key=lambda tile: _GRADES.index(str(tile.grade)), default=None)
+    if worst and worst.grade != "Good":
+        return worst
+    if worst and "omission_rate" in claim.metrics and "omission_rate" not in names:
+        # Notes that say next to nothing have nothing unsupported in them.
+        return worst._replace(grade="Unclear", meaning=f"{worst.meaning}; what they leave out was not measured")
+    # Few failures do not make a slow product good, so the latency itself is shown, with no grade.
+    if worst and claim is not CLAIMS["latency"]:
+        return worst
     if names:
         return Tile(claim.label, names[0], measured[names[0]], f"is the {text.in_sentence(names[0])}", None)
     return None
@@ -117,7 +137,7 @@ def _amount_of_speech(report: JsonObject, measured: dict[str, JsonObject]) -> st
         return None
     parts = [counted(corpus["recordings"], "recording")]
     if corpus["sources"] < corpus["recordings"]:
-        parts[0] += f", made from {corpus['sources']:,}"
+        parts[0] = f"{corpus['recordings']:,} versions of {counted(corpus['sources'], 'recording')}"
     parts += [text.amount(measured[name]) for name in ("wer", "der") if measured.get(name, {}).get("total")]
     if corpus["is_synthetic"]:
         parts.append("synthetic speech")
@@ -132,14 +152,25 @@ def _conditions(report: JsonObject) -> JsonObject | None:
             for number in report.get("numbers", ())
             if (number["section"], number["name"]) == ("stressors", name) and type(number["recomputed"]) in (int, float)
         }
+        if len(rates) > 1 and len(set(rates.values())) == 1:
+            return {"is_tie": True, "count": len(rates)}
         if worst := worst_condition(rates, get_metric(name)):
             return {
                 "metric": name,
                 "worst": worst,
+                "in_words": _condition_in_words(worst),
                 "rate": rates[worst],
                 "clean": rates.get(CLEAN),
                 "count": len(rates),
             }
+    return None
+
+
+def _condition_in_words(condition: str) -> str | None:
+    """For the conditions of `mtp stress`, such as `room:0.7+babble:10`."""
+    steps = [step.partition(":") for step in condition.split("+")]
+    if all(kind in _CONDITIONS and level for kind, _, level in steps):
+        return ", with ".join(_CONDITIONS[kind].format(level) for kind, _, level in steps)
     return None
 
 

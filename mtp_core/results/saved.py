@@ -10,7 +10,7 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable
-from mtp_core.results.kinds import KINDS, ResultKind
+from mtp_core.results.kinds import KINDS, REPORT_NAME, ResultKind
 from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.validator import check_document, value_if_valid
 from mtp_models.dicts.proof_report import EvidenceDigest
@@ -63,7 +63,10 @@ def _result_in(folder: PathLike) -> Path:
     for kind in KINDS.values():
         if kind.file_name and os.path.isfile(Path(folder, kind.file_name)):
             return Path(folder, kind.file_name)
-    raise UsageError(f"{printable(os.fspath(folder))} holds no report or result; give the output folder of a command")
+    advice = "give the output folder of a command"
+    if below := sorted(Path(folder).glob(f"*/{REPORT_NAME}")):
+        advice = f"did you mean {printable(str(below[0].parent))}?"
+    raise UsageError(f"{printable(os.fspath(folder))} holds no report or result; {advice}")
 
 
 def existing_bundle(bundle: PathLike | None) -> Path | None:

@@ -75,7 +75,7 @@ def test_a_product_that_hears_only_bananas_fails(example, run):
     assert run("report", example, "-o", "out", *GATES).code == 1
     page = mtp.render_html(mtp.write_report(example, "out"))
     assert "Poor: transcription" in page
-    assert "tile good" not in page
+    assert not re.search(r'headline good|good">\s*<b>(Transcription|Speakers)', page)
 
 
 @pytest.mark.parametrize(("declared", "expected"), [(0.966, []), (0.967, ["quality-overstated"]), (0.1, [])])

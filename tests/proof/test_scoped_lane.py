@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -131,17 +132,19 @@ def test_a_run_gives_conditions_resources_and_baselines(finished_run, run):
     assert any("`poor` failed on 1 of 3" in caveat["message"] for caveat in report["caveats"])
     assert {"audio/c.wav", "speech/reference/call.stm", "run/result.json"} <= report["file_digests"].keys()
     page = Path("out", REPORT_NAME).with_suffix(".html").read_text()
-    assert "<bdi>noise:0</bdi>, of 3: the word error rate is 12.5\u00a0%, against 0.0\u00a0% on clean audio" in page
+    assert "(noise 0 dB below the speech): the word error rate is 12.5\u00a0%, against 0.0\u00a0% on clean" in page
     next(Path("proof/speech/transcripts/good/a").iterdir()).write_text(SAID.replace("we", "We"))
     assert run("verify", "out").code == 1
 
 
-@pytest.mark.parametrize("trick", ["drop the worst item", "mend a transcript", "swap the audio"])
+@pytest.mark.parametrize("trick", ["drop the worst item", "mend a transcript", "swap the audio", "rename a condition"])
 def test_a_bundle_that_differs_from_its_run_is_not_verified(finished_run, trick):
     mtp.init_bundle("proof", results=finished_run, system="good")
     pairs = Path("proof/speech/pairs.csv")
     if trick == "drop the worst item":
         pairs.write_text("".join(line for line in pairs.read_text().splitlines(True) if not line.startswith("c,")))
+    elif trick == "rename a condition":
+        pairs.write_text(pairs.read_text().replace("clean", "babble:0"))
     elif trick == "mend a transcript":
         next(Path("proof/speech/transcripts/good/c").iterdir()).write_text(SAID + "\n")
     else:
@@ -281,3 +284,48 @@ def test_a_report_without_recomputation_proves_nothing(example):
 
 def test_a_manifest_of_another_lane_may_have_a_member_called_claims(bundle):
     assert mtp.validate(change(bundle, {"/claims": ["fast"]})).lane == "real_product"
+
+
+def test_hearing_nothing_in_a_run_is_a_result_and_not_a_gap(finished_run):
+    mtp.run("suite", {"deaf": f"{shlex.quote(sys.executable)} -S -c pass {{audio}}"}, output="deaf")
+    report = mtp.build_report(mtp.init_bundle("proof", results="deaf"))
+    assert (report["verified"], report["measured_score"]) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("marked", "options"),
+    [
+        ("IGNORE_TIME_SEGMENT_IN_SCORING", {}),
+        ("{ we ship on friday / banana }", {}),
+        ("{ we ship on friday / @ }", {}),
+        ("[ we ship on friday ]", {"normalize": "whisper_english"}),
+        ("(we) (ship) (on) (friday)", {"optional_words": True}),
+    ],
+)
+def test_marks_that_hide_most_of_the_reference_are_a_warning(example, marked, options):
+    texts = ["good morning to you", marked, marked, marked]
+    Path("bundle/ref.stm").write_text("".join(f"m 1 Ann {2 * i} {2 * i + 2} {text}\n" for i, text in enumerate(texts)))
+    Path("bundle/hyp.stm").write_text("m 1 Ann 0 2 good morning to you\n")
+    manifest = by_hand(["transcription"], {"speech": {"reference": "ref.stm", "hypothesis": "hyp.stm"} | options})
+    assert located(mtp.validate(manifest)) == [("markup-coverage", "/recompute/speech")]
+
+
+def test_failing_requests_and_pasted_notes_are_not_green(example):
+    rows = [f"{n},request,{n}000\n{n},audio_start,{n}100\n{n},failure,{n}200\n" for n in range(1, 31)]
+    Path("bundle/failing.csv").write_text("id,event,time_ms\n" + "".join(rows))
+    turns = mtp.read_transcript("bundle/meeting/reference.stm").frame["text"]
+    Path("bundle/pasted.md").write_text("# Summary\n" + "".join(f"- {text}\n" for text in turns))
+    sources = {
+        "latency": ({"events": "failing.csv"}, "Poor: latency"),
+        "notes": ({"generated": "pasted.md", "transcript": "meeting/reference.stm"}, "copied from the transcript"),
+    }
+    for claim, (source, words) in sources.items():
+        page = mtp.render_html(mtp.write_report(by_hand([claim], {claim: source}), "out"))
+        assert words in page
+        assert not re.search(r'class="card tile[^"]*good', page)
+
+
+def test_silent_audio_stands_beside_the_headline(example):
+    write_audio(Path("bundle/silence.wav"), np.zeros(100 * 8_000, "f"), 8_000)
+    report = mtp.build_report(by_hand(["transcription"], {"speech": SPEECH["speech"] | {"audio": "silence.wav"}}))
+    assert any("digital silence" in caveat["message"] for caveat in report["caveats"])

@@ -15,6 +15,8 @@ from mtp_core.transcripts.times import SECOND
 from mtp_core.validation.bundle import BundleFile
 
 _SHORTEST_SHARE = 0.9
+_HEADER_BYTES = 4_096
+_BLOCK_BYTES = 2**16
 
 
 def check_audio(evidence: EvidenceReader, pairs: list[Pair]) -> None:
@@ -60,6 +62,10 @@ def _check_lengths(evidence: EvidenceReader, place: JsonPath, speech_seconds: di
     if unknown := [file for file, seconds in lengths.items() if seconds is None]:
         name = quote(evidence.names(unknown[0])[0])
         evidence.caveat("audio", f"the length of {name} cannot be read, so it may not be the recording")
+    if silent := [file for file in lengths if _is_silence(file)]:
+        evidence.caveat(
+            "audio", f"{quote(evidence.names(silent[0])[0])} is digital silence, so it is not the recording"
+        )
     short = [
         (file, seconds)
         for file, seconds in lengths.items()
@@ -72,6 +78,19 @@ def _check_lengths(evidence: EvidenceReader, place: JsonPath, speech_seconds: di
         if len(short) > 1:
             message += f"; {counted(len(short), 'file')} are too short"
         evidence.add_finding("audio-too-short", place, message)
+
+
+def _is_silence(file: Path) -> bool:
+    """For uncompressed audio: after the header, every sample is the same."""
+    with file.open("rb") as stream:
+        stream.seek(_HEADER_BYTES)
+        block = stream.read(_BLOCK_BYTES)
+        value = block[:1]
+        while block:
+            if block.count(value) < len(block):
+                return False
+            block = stream.read(_BLOCK_BYTES)
+    return bool(value)
 
 
 def _seconds_of(file: Path) -> float | None:

@@ -7,6 +7,7 @@ from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.recompute.audio import check_audio
 from mtp_core.proof.recompute.citations import NOTES
 from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.markup import check_markup
 from mtp_core.proof.recompute.measurements import (
     audio_visual_values,
     latency_values,
@@ -15,7 +16,7 @@ from mtp_core.proof.recompute.measurements import (
     voice_values,
 )
 from mtp_core.proof.recompute.places import SECTION
-from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
+from mtp_core.proof.recompute.runs import RUN, check_against_run, check_conditions, resource_values, system_of_run
 from mtp_core.proof.recompute.soundness import check_cases, check_notes, check_speech
 from mtp_core.proof.recompute.speech import TranscriptScorer
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
@@ -66,6 +67,7 @@ class ProductMeasurer:
         self._speech = scored = self.transcripts.score_product(names)
         found.speech[scored.corpus.name] = scored
         check_speech(self._evidence, scored)
+        check_markup(self._evidence, scored)
         check_audio(self._evidence, scored.corpus.pairs)
         for stressor, values in scored.by_stressor.items():
             found.report_only |= {("stressors", stressor, name): value for name, value in values.items()}
@@ -81,4 +83,5 @@ class ProductMeasurer:
         system = system_of_run(self._evidence, RUN)
         if self._speech:
             check_against_run(self._evidence, system, self._speech.corpus)
+            check_conditions(self._evidence, system)
         return resource_values(self._evidence, RUN, system)

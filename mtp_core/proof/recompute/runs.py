@@ -22,6 +22,7 @@ from mtp_core.results.claims import RESOURCE_METRICS
 from mtp_core.scoring.corpus import Corpus
 from mtp_core.scoring.gates import SCORE_RESULT
 from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.scoring.pairs_file import read_pairs
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import SystemScores
@@ -85,6 +86,24 @@ def check_against_run(evidence: EvidenceReader, system: SystemScores, corpus: Co
     if failures := sum(bool(attempt["failure"]) for attempt in attempts.values()):
         message = f"{name} failed on {failures} of {counted(len(attempts), 'item')}, each scored as all missed"
         evidence.caveat("failures", message)
+
+
+def check_conditions(evidence: EvidenceReader, system: SystemScores) -> None:
+    """Warn if the pairs file gives an item another condition or source than the run did."""
+    if evidence.settings(SECTION, "stressors"):
+        evidence.caveat("settings", "the conditions are named by the author's `stressors`, not by the run")
+    if not evidence.settings(*SPEECH, "pairs"):
+        return
+    inputs, changed = system["inputs"], []
+    for row in read_pairs(
+        evidence.path(*SPEECH, "pairs"), evidence.settings(*SPEECH, "encoding"), within=evidence.folder
+    ):
+        recorded = inputs.get(row.meeting)
+        if recorded and (sorted(row.tags), row.source) != (recorded["tags"], recorded.get("source_recording")):
+            changed.append(row.meeting)
+    if changed:
+        which = describe_recordings(sorted(set(changed)))
+        evidence.add_finding("run-mismatch", RUN, f"the condition or the source of {which} is not the run's")
 
 
 def _is_recorded_output(attempt: RunAttempt | None, path: str | None) -> bool:

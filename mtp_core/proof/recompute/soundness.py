@@ -29,7 +29,9 @@ _WIDEST_WORD_COLLAR_S = 30
 def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
     pairs, scores = product.corpus.pairs, product.scores
     is_synthetic = any(notice.rule == SYNTHETIC_RULE for notice in scores.findings)
-    sources = len(sources_of(scores, scores.recordings))
+    # Recordings with the very same reference are copies, whatever they are called.
+    contents = {(pair.reference.speech.start.tobytes(), *pair.reference.speech.texts) for pair in pairs}
+    sources = min(len(sources_of(scores, scores.recordings)), len(contents))
     evidence.found.corpus = {"recordings": len(pairs), "sources": sources, "is_synthetic": is_synthetic}
     if is_synthetic:
         evidence.caveat("synthetic", SYNTHETIC_MESSAGE)
@@ -70,7 +72,7 @@ def check_cases(evidence: EvidenceReader, label: str, values: Values) -> None:
     amount = _amount(bases[thinnest]["total"], bases[thinnest]["total_unit"])
     message = f"{get_metric(thinnest).label} rests on only {amount}"
     if len(thin) > 1:
-        message += f", and {counted(len(thin) - 1, f'other {label} number')} on fewer than {ENOUGH_CASES}"
+        message = f"{len(thin)} {label} numbers rest on fewer than {ENOUGH_CASES} cases each. {message}"
     evidence.caveat("size", message)
 
 

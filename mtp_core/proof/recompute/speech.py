@@ -72,10 +72,10 @@ class TranscriptScorer:
         files = evidence.names(evidence.path(*SPEECH, "pairs"), uem)
         score = partial(_score, names, scoring.scorer, corpus, {}, files, evidence.names(self._keywords()))
         scored = evidence.remembered((names, source), score)
-        # A run's record shows that a missing transcript is a failure, and was not left out.
+        # A run's record shows that a missing or empty transcript is what the system gave, and was not left out.
         harmless = []
         if evidence.is_declared("recompute", "run"):
-            harmless.append("missing-hypothesis")
+            harmless += ["missing-hypothesis", "cut-short", "no-words"]
         self._pass_on(scored, (*SPEECH, "pairs") if source == SPEECH else (*source, "system"), harmless)
         return scored
 
