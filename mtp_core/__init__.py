@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from mtp_core.notes.checkers import Check as Check
     from mtp_core.notes.checkers import Checker as Checker
     from mtp_core.notes.checkers import Claim as Claim
+    from mtp_core.notes.planted_calibration import calibrate_planted as calibrate_planted
     from mtp_core.proof.authoring.filling import fill_manifest as fill_manifest
     from mtp_core.proof.authoring.starting import init_bundle as init_bundle
     from mtp_core.proof.pages import render_html as render_html
@@ -104,6 +105,7 @@ else:
         "notes.api": ("compare_notes", "score_notes"),
         "notes.calibration": ("calibrate",),
         "notes.checkers": ("Check", "Checker", "Claim"),
+        "notes.planted_calibration": ("calibrate_planted",),
         "proof.authoring.filling": ("fill_manifest",),
         "proof.authoring.starting": ("init_bundle",),
         "proof.pages": ("render_html",),
