@@ -15,8 +15,8 @@ from tests.support import ROOT, load
 
 NOTICES = sources.notices().keys()
 HYPHENATED = re.compile(r"(?!x-)[a-z]+(-[a-z]+)+")
-# Hyphenated words that stand beside notices and are no rule ids.
-OTHER_WORDS = {*FORMATS, "off-screen", "piper-tts"}
+# Words that stand beside notices, or where a rule id could, and are none.
+OTHER_WORDS = {*FORMATS, "commonmark", "off-screen", "piper-tts"}
 
 
 def called_name(call):

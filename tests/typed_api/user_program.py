@@ -28,6 +28,7 @@ def results() -> dict[str, Mapping[str, object]]:
         "score_notes": mtp.score_notes(NOTES, REFERENCE),
         "compare_notes": mtp.compare_notes({"ours": NOTES}, REFERENCE),
         "calibrate": mtp.calibrate("labels.jsonl"),
+        "calibrate_planted": mtp.calibrate_planted(NOTES, REFERENCE),
         "generate_scenarios": scenario,
         "check_scenarios": mtp.check_scenarios("cases", "outputs", classes=[scenario["class"]]),
         "review_logs": mtp.review_logs([FOLDER / "logs/capture.jsonl", FOLDER / "logs/speakers.jsonl"]),
