@@ -30,7 +30,7 @@ collars = st.sampled_from([0, 1, 5])
 
 
 def errors(reference, hypothesis, **options):
-    scores = mtp.score(seglst(*reference), seglst(*hypothesis), metrics=SCORERS, **options)
+    scores = mtp.score(seglst(*reference), seglst(*hypothesis), metrics=SCORERS, keywords=["a", "a b"], **options)
     return {name: pytest.approx(scores[name].errors) if name == "jer" else scores[name].errors for name in scores}
 
 

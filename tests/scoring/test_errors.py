@@ -114,6 +114,12 @@ def test_numbers_and_negations(metric, reference, hypothesis, normalize, wanted)
     assert counts(metric, reference.encode(), hypothesis.encode(), normalize=normalize) == wanted
 
 
+def test_a_word_said_during_anothers_turn_may_stand_on_either_side_of_it():
+    hypothesis = stm(("B", 0, 1, "no"), ("A", 1, 5, SENTENCE))
+    assert counts("negation_error_rate", stm(("Ann", 0, 5, SENTENCE), ("Bo", 1, 2, "no")), hypothesis) == (0, 1)
+    assert counts("negation_error_rate", stm(("Ann", 0, 5, SENTENCE), ("Bo", 6, 7, "no")), hypothesis) == (2, 1)
+
+
 def test_names_are_those_of_the_references_speakers():
     reference = b"Will Ahern: Thanks, doctor. I will ask Priya.\nDr. Priya Rao: Ask Will Ahern.\nDoctor: Fine.\n"
     hypothesis = b"thanks I ask Pria ask Will Ahern fine"

@@ -1,5 +1,6 @@
 """The errors in one class of words: numbers, negations, or the speakers' names."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class WordClass:
         self._is_said = np.append(is_said, False)[alignment.said]
         self._is_heard = np.append(is_heard, False)[alignment.heard]
         self._is_interchangeable = is_interchangeable
+        self._total = int(self._is_said.sum())
+        self._forgive_order_of_overlap()
 
     def counts(self) -> Counts:
         parts: dict[str, float] = {"changed": 0, "lost": 0, "added": 0}
@@ -43,7 +46,7 @@ class WordClass:
             del parts["changed"]
         for mistake in self._mistakes():
             parts[mistake.kind] += mistake.words
-        return Counts(errors=sum(parts.values()), total=int(self._is_said.sum()), parts=parts)
+        return Counts(errors=sum(parts.values()), total=self._total, parts=parts)
 
     def examples(self) -> Spellings:
         spellings = Spellings()
@@ -54,6 +57,25 @@ class WordClass:
                 end = min(end, start + 3 * _MOST_ROWS_QUOTED)
             spellings.add(self._alignment.said_in(start, end), self._alignment.heard_in(start, end))
         return spellings
+
+    def _forgive_order_of_overlap(self) -> None:
+        """A `no` said during another's turn may be written before that turn or after it. It is not lost and added."""
+        alignment = self._alignment
+        is_wrong = alignment.operation != CORRECT
+        spare = defaultdict(list)
+        for row in np.flatnonzero(self._is_heard & is_wrong).tolist():
+            spare[alignment.hypothesis.texts[alignment.heard[row]]].append(row)
+        for row in np.flatnonzero(self._is_said & is_wrong).tolist():
+            token = alignment.said[row]
+            rows = spare[alignment.reference.texts[token]]
+            # An inserted word stands between two words of the reference.
+            before = alignment.last_said[rows]
+            after = np.minimum(before + 1, len(alignment.reference.texts) - 1)
+            is_beside = _is_simultaneous(alignment.reference, token, before)
+            is_beside |= _is_simultaneous(alignment.reference, token, after)
+            if is_beside.any():
+                self._is_said[row] = False
+                self._is_heard[rows.pop(int(is_beside.argmax()))] = False
 
     def _mistakes(self) -> Iterator[_Mistake]:
         """A run of errors is taken whole, because which of its words the alignment pairs is chance."""
@@ -68,6 +90,15 @@ class WordClass:
                 yield _Mistake("lost", said, start, end)
             elif heard:
                 yield _Mistake("added", heard, start, end)
+
+
+def _is_simultaneous(reference: AlignedSide, token: int, others: Array) -> Array:
+    """For each of the other tokens: whether it is another speaker's, in a segment that overlaps the token's."""
+    start, end = reference.segment_times[token]
+    starts, ends = reference.segment_times[others].T
+    speakers = reference.tokens.speaker
+    is_simultaneous: Array = (starts < end) & (ends > start) & (speakers[others] != speakers[token])
+    return is_simultaneous
 
 
 def numbers(alignment: Alignment) -> WordClass:
