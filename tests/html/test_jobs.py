@@ -30,7 +30,8 @@ def two_vendors(folder):
     lines["ref"] += [f"m7 1 {ANN} {start} {start + 1} {word}" for start, word in ((300, "Oh"), (372, "Monró,"))]
     for name in "good", "poor":
         lines[name] += ["m7 1 x 300 301 oh", "m7 1 x 372 373 Monroe"]
-    lines["poor"] += ["m0 1 x 5 5"]
+    for name, speaker in ("ref", ANN), ("good", "x"), ("poor", "x"):
+        lines[name] += [f"m6 1 {speaker} 231 231 ok"]  # A turn of no length gives a minor warning.
     for name, rows in lines.items():
         (folder / f"{name}.stm").write_text("\n".join(rows), encoding="utf-8")
     return mtp.compare([mtp.score(folder / "ref.stm", folder / f"{name}.stm") for name in ("poor", "good")])
