@@ -24,7 +24,7 @@ from mtp_core.scoring.registry import SCORERS
 from mtp_models.dicts.score_result import ScoreRecipe
 
 _HEADLINE = ("wer", "cpwer", "der")
-# These warnings treat every system alike, and are folded away so that the scores come first.
+# Real transcripts nearly always give these warnings. They are folded away, so that the scores come first.
 _MINOR_RULES = ("self-overlap", "style-errors", "zero-length")
 
 
