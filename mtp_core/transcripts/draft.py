@@ -54,6 +54,8 @@ class Draft:
     spans: list[FrameSpan] = field(default_factory=list)
     frame: "pl.DataFrame | None" = None
     """The finished frame, from a reader that works on columns and adds no spans."""
+    frame_spans: Sequence[FrameSpan] = ()
+    """That frame's spans in file order, if they have words to check."""
     recordings: dict[str, None] = field(default_factory=dict)
     """The ids that the file names, so that a silent recording is not lost."""
     unscored: list[tuple[str, int, int]] = field(default_factory=list)

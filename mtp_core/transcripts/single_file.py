@@ -35,7 +35,7 @@ def read_file(
         draft.warn(1, "cut-short", "the file is empty, and is read as silence")
     if FORMATS[format].media_type == JSON:
         _report_json_faults(draft)
-    findings = [*draft.notices(), *implausibilities(draft.spans, path)]
+    findings = [*draft.notices(), *implausibilities(draft.spans or draft.frame_spans, path)]
     frame = draft.frame
     if frame is None:
         frame = span_frame(_speech_only(draft.spans), from_first_start=draft.has_clock_times)

@@ -19,6 +19,7 @@ NO_LABELS = "<>"
 IGNORE_MARKER = "IGNORE_TIME_SEGMENT_IN_SCORING"
 ESTIMATE_COMMENT = ";;mtp:timing=estimated"
 
+_FEWEST_LINES_FOR_COLUMNS = 500
 _OTHER_RTTM_TYPES = frozenset(
     "SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P SPKR-INFO".split()
 )
@@ -116,6 +117,8 @@ def _leave_unscored(draft: Draft, log: ChannelLog, fields: list[str]) -> None:
 
 
 def read_stm(draft: Draft) -> None:
+    if len(draft.source.lines) >= _FEWEST_LINES_FOR_COLUMNS and _read_regular_stm(draft):
+        return
     timing, log = _timing(draft), ChannelLog(draft)
     declared = {f"<{match[1]}>" for line in draft.source.head if (match := _DECLARED_LABEL.match(line))}
 
@@ -141,6 +144,20 @@ def read_stm(draft: Draft) -> None:
 
     _each_record(draft, segment)
     log.finish()
+
+
+def _read_regular_stm(draft: Draft) -> bool:
+    """False if some line needs to be read on its own."""
+    from mtp_core.transcripts.stm_columns import SpanRows, regular_segments
+
+    segments = regular_segments(draft.source.lines, labels=_STM_LABELS.pattern, ignore_marker=IGNORE_MARKER)
+    if segments is None:
+        return False
+    frame = segments.drop("channel")
+    draft.frame, draft.frame_spans = frame.sort("recording", "start", maintain_order=True), SpanRows(frame)
+    draft.recordings = dict.fromkeys(frame["recording"].unique(maintain_order=True).to_list())
+    draft.nist_marks = dict.fromkeys(draft.recordings, NistMarks(channels=(segments["channel"][0].upper(),)))
+    return True
 
 
 def read_ctm(draft: Draft) -> None:

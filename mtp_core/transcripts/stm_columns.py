@@ -1,0 +1,64 @@
+"""STM without a Python step for each line."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from mtp_core.transcripts.draft import FrameSpan
+from mtp_core.transcripts.frame import WORD
+from mtp_core.transcripts.times import LATEST, SECOND
+
+_FIELDS = ("recording", "channel", "speaker", "start", "end", "text")
+_SPACE = r"[\s\x1c-\x1f]"
+"""What Python splits at."""
+
+
+def regular_segments(lines: list[str], *, labels: str, ignore_marker: str) -> pl.DataFrame | None:
+    """The spans in file order, with a column `channel`; None unless each line is plain speech on the same channel."""
+    try:
+        records = pl.Series("line", lines, pl.String)
+    except UnicodeError:
+        return None
+    records = records.filter(records != "")
+    if records.str.contains(f"[{_SPACE}&&[^ ]]").any() or records.str.contains("  ", literal=True).any():
+        records = records.str.replace_all(f"{_SPACE}+", " ")
+    fields = records.str.splitn(" ", len(_FIELDS)).struct.rename_fields(_FIELDS).struct.unnest()
+    fields = fields.with_columns(pl.col("start", "end").cast(pl.Float64, strict=False) * SECOND)
+    recording, channel, speaker, start, end, text = map(pl.col, _FIELDS)
+    is_plain = pl.all_horizontal(
+        ~recording.str.starts_with(";;"),
+        recording != "#",
+        channel == channel.first(),
+        start.is_between(0, end),
+        end.is_between(0, LATEST),
+        ~text.str.contains(f"^(?:{labels})(?: |$)"),
+        ~text.str.contains("{", literal=True),
+        text.str.head(len(ignore_marker) + 1).str.to_uppercase() != ignore_marker,
+    )
+    if fields.is_empty() or not fields.select(is_plain.fill_null(False).all()).item():
+        return None
+    return fields.select(
+        recording,
+        speaker=pl.when(speaker != "<NA>").then(speaker),
+        start=start.round().cast(pl.Int64),
+        end=end.round().cast(pl.Int64),
+        text=text,
+        timing=pl.lit("exact"),
+        id=pl.lit(None, pl.String),
+        words=pl.lit([], pl.List(WORD)),
+        channel=channel,
+    )
+
+
+class SpanRows(Sequence[FrameSpan]):
+    """A frame's rows as spans, each made when it is asked for."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame.drop("words")
+
+    def __len__(self) -> int:
+        return self._frame.height
+
+    def __getitem__(self, index: Any) -> Any:
+        return FrameSpan(*self._frame.row(range(len(self))[index]))
