@@ -12,11 +12,11 @@ def best_pairs(gain: Array) -> list[tuple[int, int]]:
     """The rows and columns whose gains have the largest sum. Gains are not negative, and 0 makes no pair."""
     if not gain.size:
         return []
-    rows = np.flatnonzero(gain.any(axis=1))
-    columns = gain.argmax(axis=1)[rows]
+    pairs = [(row, column) for row, column in enumerate(gain.argmax(axis=1).tolist()) if gain[row, column] > 0]
     # If each row can have its best column, nothing does better.
-    if len(set(columns.tolist())) < len(columns):
-        rows, columns = _least_cost_pairs(-gain.astype(float))
+    if len({column for _, column in pairs}) == len(pairs):
+        return pairs
+    rows, columns = _least_cost_pairs(-gain.astype(float))
     return [(row, column) for row, column in zip(rows.tolist(), columns.tolist(), strict=True) if gain[row, column] > 0]
 
 

@@ -1,10 +1,14 @@
 """A good assignment of segments to streams, for when the best is out of reach."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import Array, best_pairs
 from mtp_core.metrics.orc_problem import OrcProblem, advance
+from mtp_core.metrics.orc_untimed import UntimedSweep
 
 _VOTES = {"equal": 2, "replace": 1}
 _MOST_SWEEPS = 5
@@ -39,8 +43,11 @@ def improved(problem: OrcProblem, choice: Array) -> Array:
     steps = (np.maximum(problem.last - problem.first, 0) * np.diff(problem.edges)).sum()
     if steps > _MOST_STEPS or len(choice) * len(problem.hypothesis) > _MOST_CELLS:
         return choice
+    sweep: Callable[[Array], Array] = partial(_sweep, problem)
+    if not problem.is_timed:
+        sweep = UntimedSweep(problem)
     for _ in range(_MOST_SWEEPS):
-        before, choice = choice, _sweep(problem, choice)
+        before, choice = choice, sweep(choice)
         if (choice == before).all():
             break
     return choice

@@ -27,21 +27,21 @@ class TimedStream:
 
     def window(self, opens: Array, closes: Array) -> tuple[Array, Array]:
         """For each open interval of time, the range of positions outside which no token lies in it."""
-        first = np.searchsorted(self._latest_so_far, opens, "right")
-        last = np.searchsorted(self._earliest_to_come, closes, "left")
+        first = self._latest_so_far.searchsorted(opens, "right")
+        last = self._earliest_to_come.searchsorted(closes, "left")
         return first, last
 
     def gain(self, ids: Array, opens: Array, closes: Array) -> int:
         """The best gain with these reference tokens."""
         times = self._sorted_times
-        inside = np.searchsorted(times, closes, "left") - np.searchsorted(times, opens, "right")
-        near = np.flatnonzero(inside > 0)
+        inside = times.searchsorted(closes, "left") - times.searchsorted(opens, "right")
+        (near,) = (inside > 0).nonzero()
         if not near.size:
             return 0
         first, last = self.window(opens[near], closes[near])
         gapped = {
             row: self._bits_within(first[row], last[row], opens[near[row]], closes[near[row]])
-            for row in np.flatnonzero(last - first != inside[near]).tolist()
+            for row in (last - first != inside[near]).nonzero()[0].tolist()
         }
         floors = np.minimum.accumulate(first[::-1])[::-1]
         rows = zip(ids[near].tolist(), (2 * first).tolist(), (2 * last).tolist(), (2 * floors).tolist(), strict=True)

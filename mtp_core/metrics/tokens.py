@@ -1,10 +1,10 @@
 """Speech as the tokens that word metrics compare, each with its segment, speaker and time."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
 from mtp_core.metrics.speech import Speech, TimedText
+
+_FAST_CODES = 256
 
 
 class _Pieces(NamedTuple):
@@ -93,9 +95,22 @@ class Tokenizer:
 
 def encode(*sides: list[str]) -> list[str]:
     """One code point for each distinct token. The commonest get the first 256, which rapidfuzz looks up fastest."""
-    ranked = Counter(chain(*sides)).most_common()
-    codes = {token: chr(rank) for rank, (token, _) in enumerate(ranked)}
-    return ["".join(map(codes.__getitem__, side)) for side in sides]
+    codes: dict[str, str] = defaultdict(map(chr, count()).__next__)
+    encoded = ["".join(map(codes.__getitem__, side)) for side in sides]
+    if len(codes) <= _FAST_CODES:
+        return encoded
+    ids = [_as_ids(side) for side in encoded]
+    ranks = np.empty(len(codes), "<u4")
+    ranks[np.argsort(-np.bincount(np.concatenate(ids)))] = np.arange(len(codes))
+    return [_as_codes(ranks.take(side)) for side in ids]
+
+
+def _as_ids(codes: str) -> Array:
+    return np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _as_codes(ids: Array) -> str:
+    return ids.tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def running_text(speech: Speech) -> str:
@@ -126,11 +141,12 @@ class Tokens:
     @cached_property
     def streams(self) -> list[Array]:
         """The positions of each speaker's tokens."""
-        sizes = np.bincount(self.speaker, minlength=len(self.speech.labels))
-        return np.split(np.argsort(self.speaker, kind="stable"), sizes.cumsum())[:-1]
+        ends = np.bincount(self.speaker, minlength=len(self.speech.labels)).cumsum().tolist()
+        order = self.speaker.argsort(kind="stable")
+        return [order[start:end] for start, end in pairwise([0, *ends])]
 
     def codes(self, positions: Array | slice = slice(None)) -> str:
-        return self.ids[positions].tobytes().decode("utf-32-le", "surrogatepass")
+        return _as_codes(self.ids[positions])
 
     def intervals(self, collar: int) -> tuple[Array, Array]:
         """Each token's share of its segment by characters, widened by the collar on each side."""
@@ -160,7 +176,7 @@ def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tup
     said_tokens, heard_tokens = tokenizer.each_of_both(said.texts, heard.texts, *speakers)
     sides = Tokens(reference, said, said_tokens), Tokens(hypothesis, heard, heard_tokens)
     for side, codes in zip(sides, encode(*(side.texts for side in sides)), strict=True):
-        side.ids = np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
+        side.ids = _as_ids(codes)
     return sides
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +58,7 @@ class Timeline:
         self.reference = self._merged(reference_speakers, *located[0], speakers=len(reference.labels))
         self.hypothesis = self._merged(hypothesis_speakers, *located[1], speakers=len(hypothesis.labels))
         self._talking = [self._depth(turns.start, turns.end) for turns in (self.reference, self.hypothesis)]
-        self._scored = np.diff(boundaries)
+        self._scored = boundaries[1:] - boundaries[:-1]
         for ends in located[2 : 2 + len(removed)]:
             self._scored *= self._depth(*ends) == 0
         if regions is not None:
@@ -67,6 +67,10 @@ class Timeline:
             self._scored *= self._talking[0] < 2
 
     def diarization_errors(self) -> Counts:
+        return self._diarization_errors
+
+    @cached_property
+    def _diarization_errors(self) -> Counts:
         total, claimed, both = (int(self._scored @ depth) for depth in (*self._talking, np.minimum(*self._talking)))
         pairs = best_pairs(self._shared)
         right = sum(int(self._shared[pair]) for pair in pairs)
@@ -146,7 +150,7 @@ class Timeline:
         """The scored time in which each reference speaker and each hypothesis speaker both talk."""
         turns = self.reference
         shared = np.zeros((turns.speakers, self.hypothesis.speakers))
-        edges = np.searchsorted(turns.speaker, np.arange(turns.speakers + 1)).tolist()
+        edges = turns.speaker.searchsorted(np.arange(turns.speakers + 1)).tolist()
         for speaker, (first, last) in enumerate(pairwise(edges)):
             is_talking = self._depth(turns.start[first:last], turns.end[first:last])
             shared[speaker] = self._time_by_speaker(self.hypothesis, self._scored * is_talking)
@@ -154,7 +158,7 @@ class Timeline:
 
     def _time_by_speaker(self, turns: _Turns, time_of_piece: Array) -> Array:
         elapsed = np.zeros(len(time_of_piece) + 1, np.int64)
-        np.cumsum(time_of_piece, out=elapsed[1:])
+        time_of_piece.cumsum(out=elapsed[1:])
         return np.bincount(turns.speaker, elapsed[turns.end] - elapsed[turns.start], turns.speakers)
 
     def _depth(self, start: Array, end: Array) -> Array:
@@ -165,7 +169,7 @@ class Timeline:
     def _merged(self, speaker: Array, start: Array, end: Array, *, speakers: int) -> _Turns:
         """The turns by speaker and start, each clipped so that it does not overlap an earlier one of its speaker."""
         # Each speaker is shifted to a separate range, so one running maximum serves them all.
-        order = np.argsort(speaker * self._size + start)
+        order = (speaker * self._size + start).argsort()
         speaker, start, end = speaker[order], start[order], end[order]
         shift = speaker * self._size
         reached = np.maximum.accumulate(end + shift)
@@ -175,12 +179,22 @@ class Timeline:
 
 def _lasting_turns(speech: Speech) -> tuple[Array, Array]:
     """The speakers of the turns that have a duration, and their times as a row of starts and a row of ends."""
+    times = np.array([speech.start, speech.end])
     has_duration = speech.end > speech.start
-    return speech.speaker[has_duration], np.stack([speech.start[has_duration], speech.end[has_duration]])
+    if has_duration.all():
+        return speech.speaker, times
+    return speech.speaker[has_duration], times[:, has_duration]
 
 
 def _as_indexes(stretches: list[Array]) -> tuple[Array, list[Array]]:
     """Every distinct time in order, and the arrays with each time replaced by its index in that order."""
-    boundaries, indexes = np.unique(np.hstack(stretches).ravel(), return_inverse=True)
-    widths = [times.shape[1] for times in stretches]
-    return boundaries, np.split(indexes.reshape(2, -1), np.cumsum(widths[:-1]), axis=1)
+    times = np.concatenate(stretches, axis=1).ravel()
+    # Turns come nearly in order, which the stable sort makes use of and `np.unique` does not.
+    order = times.argsort(kind="stable")
+    in_order = times[order]
+    is_new = np.ones(len(times), bool)
+    is_new[1:] = in_order[1:] != in_order[:-1]
+    indexes = np.empty(len(times), np.int64)
+    indexes[order] = is_new.cumsum() - 1
+    edges = accumulate((stretch.shape[1] for stretch in stretches), initial=0)
+    return in_order[is_new], [indexes.reshape(2, -1)[:, first:last] for first, last in pairwise(edges)]

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import best_pairs
 from mtp_core.metrics.counts import Counts
@@ -11,6 +13,7 @@ from mtp_core.metrics.speech import named_pairs
 from mtp_core.metrics.tokens import Tokens
 
 _BITS_KEPT = 2**28
+_BLOCK_HEIGHT = 512
 
 
 def word_diarization_errors(reference: Tokens, hypothesis: Tokens) -> Counts:
@@ -28,31 +31,68 @@ def word_diarization_errors(reference: Tokens, hypothesis: Tokens) -> Counts:
 def aligned_pairs(reference: list[int], hypothesis: list[int], bits_kept: int = _BITS_KEPT) -> list[tuple[int, int]]:
     """The matches and substitutions, traced from the end: an insertion first, then a deletion, then a pair.
 
-    rapidfuzz breaks ties in another way. Rows of the edit matrix are bit vectors here (Myers 1999), and only one block
-    of them is kept at a time: each block is computed again from its first row when the trace reaches it.
+    rapidfuzz breaks ties in another way. Rows of the edit matrix are bit vectors here (Myers 1999), and hold only the
+    band that a best alignment can pass through (Ukkonen 1985). Where they are too many to keep, each block of rows is
+    computed again from its first row when the trace reaches it.
     """
     positions: dict[int, int] = defaultdict(int)
     for position, word in enumerate(hypothesis):
         positions[word] |= 1 << position
-    block = max(bits_kept // (len(hypothesis) + 1), 1)
-    starts = range(0, len(reference), block)
-    entries = [((1 << len(hypothesis)) - 1, 0)]
-    for start in starts[:-1]:
-        *_, (rises, falls, _) = _rows(reference[start : start + block], positions, len(hypothesis), *entries[-1])
-        entries.append((rises, falls))
     pairs, column = [], len(hypothesis) - 1
-    for start, entry in reversed(list(zip(starts, entries, strict=False))):
-        rows = [
-            (rises, drops) for rises, _, drops in _rows(reference[start : start + block], positions, column + 1, *entry)
-        ]
+    for block in reversed(_blocks(reference, hypothesis, positions, bits_kept)):
+        if column < 0:
+            break
+        rows = block.rows or list(_rows(block.words, block.matches(positions), column + 1 - block.low, *block.entry))
         for row in reversed(range(len(rows))):
-            insertions, deletions = rows[row]
-            while column >= 0 and insertions >> column & 1:
+            insertions, _, deletions = rows[row]
+            while column >= 0 and insertions >> (column - block.low) & 1:
                 column -= 1
-            if column >= 0 and not deletions >> column & 1:
-                pairs.append((start + row, column))
+            if column >= 0 and not deletions >> (column - block.low) & 1:
+                pairs.append((block.start + row, column))
                 column -= 1
     return pairs[::-1]
+
+
+@dataclass
+class _Block:
+    """Some rows of the edit matrix, cut to the columns from `low` on."""
+
+    start: int
+    words: list[int]
+    low: int
+    width: int
+    entry: tuple[int, int]
+    """Where the cost rises and falls along the row above the block."""
+    rows: list[tuple[int, int, int]] | None = None
+
+    def matches(self, positions: dict[int, int]) -> dict[int, int]:
+        full = (1 << self.width) - 1
+        return {word: positions[word] >> self.low & full for word in set(self.words) if word in positions}
+
+
+def _blocks(reference: list[int], hypothesis: list[int], positions: dict[int, int], bits_kept: int) -> list[_Block]:
+    surplus = len(hypothesis) - len(reference)
+    distance = Levenshtein.distance(reference, hypothesis, score_hint=len(reference) // 8)
+    # A step away from the diagonals between the two corners costs one error, and the step back another.
+    slack = (distance - abs(surplus)) // 2 + 1
+    height = min(max(bits_kept // (len(hypothesis) + 1), 1), _BLOCK_HEIGHT)
+    keeps_rows = len(reference) * (distance + height) <= bits_kept
+    blocks = []
+    rises, falls, low, high = 0, 0, 0, 0
+    for start in range(0, len(reference), height):
+        new_low = max(start + min(surplus, 0) - slack, 0)
+        new_high = min(start + height + max(surplus, 0) + slack, len(hypothesis))
+        # The columns that enter the band are reached by insertions.
+        rises |= (1 << (new_high - low)) - (1 << (high - low))
+        entry = rises >> (new_low - low), falls >> (new_low - low)
+        low, high = new_low, new_high
+        block = _Block(start, reference[start : start + height], low, high - low, entry)
+        rows = list(_rows(block.words, block.matches(positions), block.width, *entry))
+        rises, falls, _ = rows[-1]
+        if keeps_rows:
+            block.rows = rows
+        blocks.append(block)
+    return blocks
 
 
 def _rows(

@@ -69,6 +69,8 @@ def _seconds(time: int) -> str:
 
 def _with_correct(counts: Counts, omitted: int) -> Counts:
     """Optional words that were left out count as correct, so they are in the total, as in sclite."""
+    if not omitted:
+        return counts
     return replace(counts, total=counts.total + omitted)
 
 

@@ -16,6 +16,8 @@ def scored_hypothesis(pair: Pair) -> Speech:
     speech = pair.hypothesis.speech
     if pair.hypothesis.lacks_times or not speech.texts:
         return speech
+    if pair.unscored is None and not pair.reference.marks.unscored_by_channel:
+        return speech
     # A segment on a channel that the reference lacks, or on none, is heard on all of them.
     is_mixed = np.ones(len(speech.texts), bool)
     if pair.reference.marks.unscored_by_channel and pair.hypothesis.marks.channels:
