@@ -1,11 +1,16 @@
 """`python -m tests.benchmarks [SUITE ...]` prints a Markdown table, and fails if a target is missed."""
 
+import compileall
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 SUITES = ("validation", "imports", "scoring", "judging", "notes", "measuring", "audio", "pages")
+
+# pip compiled the peers when it installed them. A checkout is never compiled where PYTHONDONTWRITEBYTECODE is set.
+for package in "mtp_core", "mtp_cli", "mtp_models":
+    compileall.compile_dir(import_module(package).__path__[0], quiet=1)
 
 missed = 0
 print("| Measurement | mtp | Compared with | Ratio | Target |\n| --- | --- | --- | --- | --- |")

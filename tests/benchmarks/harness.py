@@ -1,6 +1,7 @@
 """Times mtp and a peer in turns, in one run, and prints the ratio beside its target."""
 
 import gc
+import os
 import subprocess
 import sys
 import time
@@ -29,7 +30,11 @@ def corpus(name):
 
 
 def best_times(*calls, rounds=5, patience=10):
-    """Each call's best time. A call is repeated only until it has used `patience` seconds."""
+    return [min(own) for own in times_in_turns(*calls, rounds=rounds, patience=patience)]
+
+
+def times_in_turns(*calls, rounds, patience):
+    """Each call's times. A call is repeated only until it has used `patience` seconds."""
     times = [[] for _ in calls]
     for _ in range(rounds):
         for call, own in zip(calls, times, strict=True):
@@ -38,11 +43,14 @@ def best_times(*calls, rounds=5, patience=10):
                 start = time.perf_counter()
                 call()
                 own.append(time.perf_counter() - start)
-    return [min(own) for own in times]
+    return times
 
 
 def faster(name, ours, theirs, *, at_least, rounds=7):
-    mine, peer = best_times(ours, theirs, rounds=rounds)
+    return speed_up(name, *best_times(ours, theirs, rounds=rounds), at_least)
+
+
+def speed_up(name, mine, peer, at_least):
     return Row(name, f"{mine:.3f} s", f"{peer:.3f} s", f"{peer / mine:.1f}×", f"≥ {at_least}×", peer / mine >= at_least)
 
 
@@ -55,6 +63,14 @@ def growth(name, small, large, unit):
 def process(program, *arguments):
     command = [Path(sys.executable).with_name(program), *map(str, arguments)]
     return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+def cpu_limit(name, run_process, limit_s):
+    before = os.times()
+    run_process()
+    after = os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return Row(f"{name}; whole process", f"{seconds:.1f} s of CPU", "", "", f"< {limit_s} s", seconds < limit_s)
 
 
 def peak_megabytes(code):

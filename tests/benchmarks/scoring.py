@@ -1,5 +1,5 @@
 import logging
-import random
+from statistics import median
 
 import jiwer
 import meeteval
@@ -9,12 +9,23 @@ from pyannote.database.util import load_rttm
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 import mtp_core as mtp
-from tests.benchmarks.harness import Row, best_times, corpus, faster, peak, process
+from tests.benchmarks.harness import (
+    best_times,
+    corpus,
+    cpu_limit,
+    faster,
+    growth,
+    peak,
+    process,
+    speed_up,
+    times_in_turns,
+)
+from tests.benchmarks.scoring_inputs import copies, meetings, turns
 
 logging.disable(logging.WARNING)  # meeteval warns of long words on every call.
 
 
-def diarization(folder):
+def diarization(folder, scratch):
     files = folder / "ref.rttm", folder / "hyp-vbx.rttm"
     ours, annotations = [mtp.read_transcript(file) for file in files], [load_rttm(file) for file in files]
     turns = [
@@ -33,10 +44,12 @@ def diarization(folder):
             metric(reference, hypothesis, uem=Timeline([everything]))
 
     yield faster(
-        "DER, against spy-der", lambda: mtp.score(*ours, metrics=["der"]), lambda: spyder.DER(*turns), at_least=2
+        "DER, against spy-der", lambda: mtp.score(*ours, metrics=["der"]), lambda: spyder.DER(*turns), at_least=5
     )
     yield faster("DER, against pyannote.metrics", lambda: mtp.score(*ours, metrics=["der"]), pyannote, at_least=100)
-    yield whole("DER, against `spyder`", process("mtp", "score", *files, "--metric", "der"), process("spyder", *files))
+    for title, count, target in ("DER, against `spyder`", 1, 0.5), ("DER of ten copies, against `spyder`", 10, 1.5):
+        copied = list(copies(files, scratch, count))
+        yield whole(title, process("mtp", "score", *copied, "--metric", "der"), process("spyder", *copied), target)
 
 
 def words(folder, scratch):
@@ -44,68 +57,59 @@ def words(folder, scratch):
     ours, segments = [mtp.read_transcript(file) for file in files], [meeteval.io.STM.load(f).to_seglst() for f in files]
     texts = [[" ".join(own["text"]) for own in side.frame.partition_by("recording")] for side in ours]
     for name, peer, theirs, target in [
-        ("wer", "WER, against jiwer", lambda: jiwer.wer(*texts), 1.5),
+        ("wer", "WER, against jiwer", lambda: jiwer.wer(*texts), 3),
         ("cer", "CER, against jiwer", lambda: jiwer.cer(*texts), 5),
-        ("cpwer", "cpWER, against meeteval", lambda: meeteval.wer.cpwer(*segments), 30),
+        ("cpwer", "cpWER, against meeteval", lambda: meeteval.wer.cpwer(*segments), 70),
         ("tcpwer", "tcpWER, against meeteval", lambda: meeteval.wer.tcpwer(*segments, collar=5), 10),
         ("tcorcwer", "tcORC-WER, against meeteval", lambda: meeteval.wer.tcorcwer(*segments, collar=5), 1),
     ]:
         yield faster(
             peer, lambda name=name: mtp.score(*ours, metrics=[name], normalize="none"), theirs, at_least=target
         )
-    plain = [scratch / "reference.txt", scratch / "hypothesis.txt"]
-    for path, lines in zip(plain, texts, strict=True):
-        path.write_text("\n".join(lines))
+    for title, count, target in ("WER, against `jiwer`", 1, 0.6), ("WER of ten copies, against `jiwer`", 10, 1.5):
+        plain = [scratch / "reference.txt", scratch / "hypothesis.txt"]
+        for path, lines in zip(plain, texts, strict=True):
+            path.write_text("\n".join(lines * count))
+        command = process("mtp", "score", *copies(files, scratch, count), "--metric", "wer", "--normalize", "none")
+        yield whole(title, command, process("jiwer", "-r", plain[0], "-h", plain[1]), target)
     outputs = "--average-out", scratch / "average.json", "--per-reco-out", scratch / "each.json"
-    for name, title, theirs in [
-        ("wer", "WER, against `jiwer`", process("jiwer", "-r", plain[0], "-h", plain[1])),
-        (
-            "cpwer",
-            "cpWER, against `meeteval-wer`",
-            process("meeteval-wer", "cpwer", "-r", files[0], "-h", files[1], *outputs),
-        ),
-    ]:
-        yield whole(title, process("mtp", "score", *files, "--metric", name, "--normalize", "none"), theirs)
+    yield whole(
+        "cpWER, against `meeteval-wer`",
+        process("mtp", "score", *files, "--metric", "cpwer", "--normalize", "none"),
+        process("meeteval-wer", "cpwer", "-r", files[0], "-h", files[1], *outputs),
+        3,
+    )
+    yield cpu_limit(
+        "Untimed ORC-WER of 11 Earnings-21 calls", process("mtp", "score", *files, "--metric", "orcwer"), 10
+    )
 
 
-def whole(name, ours, theirs):
-    mine, peer = best_times(ours, theirs)
-    return Row(f"{name}; whole processes", f"{mine:.3f} s", f"{peer:.3f} s", f"{peer / mine:.1f}×", "", True)
+def whole(name, ours, theirs, at_least):
+    mine, peer = map(median, times_in_turns(ours, theirs, rounds=5, patience=20))
+    return speed_up(f"{name}; whole processes", mine, peer, at_least)
 
 
 def scale(scratch):
-    dice = random.Random(0)
-    turns = [scratch / "reference.rttm", scratch / "hypothesis.rttm"]
-    for path in turns:
-        with path.open("w") as file:
-            for n in range(1_000 * 1_200):
-                times = f"{n % 1200 * 3 + dice.random():.3f} {1 + 3 * dice.random():.3f}"
-                file.write(f"SPEAKER m{n // 1200} 1 {times} <NA> <NA> s{dice.randrange(6)} <NA> <NA>\n")
-    yield peak(
-        "DER of 1,000 hours, 1.2 million turns a side; reading included",
-        f"score(*{list(map(str, turns))}, metrics=['der'])",
-        2000,
-    )
-    vocabulary = range(1, 10_000)
-    said = dice.choices(vocabulary, [1 / rank for rank in vocabulary], k=80_000)
-    meeting = [scratch / "reference.stm", scratch / "hypothesis.stm"]
-    for path, wrong in zip(meeting, (0, 0.15), strict=True):
-        heard = [f"w{dice.choice(said) if dice.random() < wrong else word}" for word in said]
-        lines = (
-            f"m 1 s{dice.randrange(6)} {n * 0.36:.2f} {n * 0.36 + 3:.2f} {' '.join(heard[n : n + 10])}\n"
-            for n in range(0, 80_000, 10)
-        )
-        path.write_text("".join(lines))
-    yield peak(
-        "WER and WDER of one 8-hour meeting, 80,000 words; reading included",
-        f"score(*{list(map(str, meeting))}, metrics=['wer', 'wder'])",
-        1000,
-    )
+    def score(files, metrics):
+        return f"score(*{list(map(str, files))}, metrics={metrics})"
+
+    corpus_of_turns = turns(scratch, hours=1_000)
+    yield peak("DER of 1,000 hours, 1.2 million turns a side; reading included", score(corpus_of_turns, ["der"]), 2000)
+    meeting = meetings(scratch, recordings=1, segments=8_000)
+    name = "WER and WDER of one 8-hour meeting, 80,000 words; reading included"
+    yield peak(name, score(meeting, ["wer", "wder"]), 1000)
+
+    commands = [process("mtp", "score", *meetings(scratch, recordings=1, segments=size)) for size in (1_000, 10_000)]
+    name = "The default metrics of a 10-hour meeting, against one hour; whole processes"
+    yield growth(name, *best_times(*commands, rounds=3), "s")
+    short = meetings(scratch, recordings=10_000, segments=3)
+    yield cpu_limit("WER of 10,000 recordings of 30 words", process("mtp", "score", *short, "--metric", "wer"), 10)
+    yield cpu_limit("The default metrics of the same recordings", process("mtp", "score", *short), 10)
 
 
 def rows(scratch):
     if folder := corpus("diarization/ami-test"):
-        yield from diarization(folder)
+        yield from diarization(folder, scratch)
     if folder := corpus("transcripts/earnings21"):
         yield from words(folder, scratch)
     yield from scale(scratch)
