@@ -4,6 +4,7 @@ An alignment's gain is 2 for each match and 1 for each substitution, so its erro
 gain. Gains add up over pairs of speakers, and an unpaired speaker gains nothing, so no side needs padding.
 """
 
+import os
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sized
@@ -18,11 +19,13 @@ from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.speech import named_pairs
 from mtp_core.metrics.tokens import Tokens, encode
 
+_FEWEST_CELLS_FOR_THREADS = 10_000_000
 _KINDS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}
 
 
 def word_edits(reference: list[str], hypothesis: list[str]) -> Editops:
-    return Levenshtein.editops(*encode(reference, hypothesis), score_hint=_hint(reference))
+    # More words than characters are wrong, and a band that proves too narrow is searched again.
+    return Levenshtein.editops(*encode(reference, hypothesis), score_hint=2 * _hint(reference))
 
 
 def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
@@ -55,7 +58,10 @@ def stream_gains(reference: Tokens, hypothesis: Tokens) -> Array:
     """The gain of each reference speaker with each hypothesis speaker."""
     rows, columns = ([side.codes(stream) for stream in side.streams] for side in (reference, hypothesis))
     lengths = np.add.outer(*(np.array([len(codes) for codes in side], np.int64) for side in (rows, columns)))
-    gains: Array = lengths - cdist(rows, columns, scorer=Levenshtein.distance, dtype=np.int64)
+    workers = 1
+    if len(reference) * len(hypothesis) >= _FEWEST_CELLS_FOR_THREADS:
+        workers = min(lengths.size, os.cpu_count() or 1)
+    gains: Array = lengths - cdist(rows, columns, scorer=Levenshtein.distance, dtype=np.int64, workers=workers)
     return gains
 
 
