@@ -38,7 +38,6 @@ class EvidenceReader:
         self.each = subject.each
         self._subject = subject
         self._memo = memo
-        self._digest_of = partial(self.once, file_digest)
         self._folder_prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
@@ -138,11 +137,13 @@ class EvidenceReader:
             self.found.caveats.append({"topic": topic, "message": message})
 
     def warn_if_copied(self, references: Iterable[Path], outputs: Iterable[Path], place: JsonPath) -> None:
-        by_digest = {self._digest_of(file): file for file in references if file.is_file() and file.stat().st_size}
-        copies = [file for file in outputs if file.is_file() and self._digest_of(file) in by_digest]
+        by_digest = {
+            self.once(file_digest, file): file for file in references if file.is_file() and file.stat().st_size
+        }
+        copies = [file for file in outputs if file.is_file() and self.once(file_digest, file) in by_digest]
         if not copies:
             return
-        copy, original = copies[0], by_digest[self._digest_of(copies[0])]
+        copy, original = copies[0], by_digest[self.once(file_digest, copies[0])]
         name = quote(self.names(copy)[0])
         if copy.samefile(original):
             self.add_finding(

@@ -93,12 +93,11 @@ class TranscriptScorer:
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
         encoding = evidence.settings(*SPEECH, "encoding")
         scoring = self._plan(names, uem)
-        transcripts = [
-            evidence.once(read_transcript, file, encoding=encoding) for file in (reference_file, hypothesis_file)
-        ]
+        said = evidence.once(read_transcript, reference_file, encoding=encoding)
+        heard = evidence.once(read_transcript, hypothesis_file, encoding=encoding)
         files = evidence.names(reference_file, hypothesis_file, uem)
         key = names, reference_file, hypothesis_file, uem, options
-        corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, *transcripts, **options))
+        corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, said, heard, **options))
         if hypothesis == (*SPEECH, "hypothesis"):
             corpus = with_stressors(evidence, corpus)
         score = partial(_score, names, scoring.scorer, corpus, options, files, evidence.names(self._keywords()))
