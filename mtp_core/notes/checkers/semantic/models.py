@@ -46,7 +46,8 @@ class LanguageModel:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         letters = [letter for letter in text if letter.isalpha()]
         is_latin = 2 * sum(letter < "\u0250" for letter in letters) >= len(letters)
-        return is_latin and 4 * ids.count(self._tokenizer.token_to_id("<unk>")) < len(ids) <= _MOST_TOKENS // 2
+        unknown = self._tokenizer.token_to_id("<unk>")
+        return is_latin and 4 * sum(id_ == unknown for id_ in ids) < len(ids) <= _MOST_TOKENS // 2
 
     def logits(self, prompt: str) -> list[float]:
         """Of `Yes` and of `No`, as the first word of the answer."""
