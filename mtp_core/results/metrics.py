@@ -50,17 +50,17 @@ _SPEECH = (
     Metric("speaker_name_accuracy", "Speaker name accuracy", "ratio", "higher"),
 )
 _SPEECH_ERRORS = (
-    Metric("keyword_precision", "Keyword precision", "ratio", "higher", scorer="errors.scorers:KEYWORD_PRECISION"),
-    Metric("keyword_recall", "Keyword recall", "ratio", "higher", scorer="errors.scorers:KEYWORD_RECALL"),
-    Metric("keyword_f1", "Keyword F1", "ratio", "higher", scorer="errors.scorers:KEYWORD_F1"),
-    Metric("number_error_rate", "Number error rate", "ratio", "lower", scorer="errors.scorers:NUMBERS"),
-    Metric("negation_error_rate", "Negation error rate", "ratio", "lower", scorer="errors.scorers:NEGATIONS"),
-    Metric("name_error_rate", "Name error rate", "ratio", "lower", scorer="errors.scorers:NAMES"),
-    Metric("wer_in_overlap", "WER in overlap", "ratio", "lower", scorer="errors.scorers:IN_OVERLAP"),
-    Metric("wer_outside_overlap", "WER outside overlap", "ratio", "lower", scorer="errors.scorers:OUTSIDE_OVERLAP"),
-    Metric("invented_word_rate", "Invented words", "ratio", "lower", scorer="errors.scorers:INVENTED"),
-    Metric("looped_word_rate", "Words in loops", "ratio", "lower", scorer="errors.scorers:LOOPED"),
-    Metric("dropped_word_rate", "Dropped words", "ratio", "lower", scorer="errors.scorers:DROPPED"),
+    Metric("keyword_precision", "Keyword precision", "ratio", "higher", scorer="error_scorers:KEYWORD_PRECISION"),
+    Metric("keyword_recall", "Keyword recall", "ratio", "higher", scorer="error_scorers:KEYWORD_RECALL"),
+    Metric("keyword_f1", "Keyword F1", "ratio", "higher", scorer="error_scorers:KEYWORD_F1"),
+    Metric("number_error_rate", "Number error rate", "ratio", "lower", scorer="error_scorers:NUMBERS"),
+    Metric("negation_error_rate", "Negation error rate", "ratio", "lower", scorer="error_scorers:NEGATIONS"),
+    Metric("name_error_rate", "Name error rate", "ratio", "lower", scorer="error_scorers:NAMES"),
+    Metric("wer_in_overlap", "WER in overlap", "ratio", "lower", scorer="error_scorers:IN_OVERLAP"),
+    Metric("wer_outside_overlap", "WER outside overlap", "ratio", "lower", scorer="error_scorers:OUTSIDE_OVERLAP"),
+    Metric("invented_word_rate", "Invented words", "ratio", "lower", scorer="error_scorers:INVENTED"),
+    Metric("looped_word_rate", "Words in loops", "ratio", "lower", scorer="error_scorers:LOOPED"),
+    Metric("dropped_word_rate", "Dropped words", "ratio", "lower", scorer="error_scorers:DROPPED"),
 )
 _NOTES = (
     Metric("summary_factuality", "Summary factuality", "ratio", "higher"),
