@@ -4,9 +4,8 @@ Nothing else is imported until `main` runs, so that Ctrl-C during start-up is as
 """
 
 import sys
-from functools import cache
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest of this module.
 if TYPE_CHECKING:
     import typer
 
@@ -33,7 +32,7 @@ def _run(arguments: list[str]) -> None:
     # Help, completion and a mistyped command need them all.
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     try:
-        console.check_streams()
+        console.prepare_streams()
         build_app(named or COMMANDS)(arguments, prog_name="mtp")
     except (MtpError, OSError) as error:
         console.note_failure(error)
@@ -45,11 +44,11 @@ def _run(arguments: list[str]) -> None:
         raise
 
 
-@cache
 def __getattr__(name: str) -> object:
     """`app` has every command, and is built on first use."""
     if name != "app":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from mtp_cli.command_tree import build_app
 
-    return build_app()
+    globals()["app"] = build_app()
+    return globals()["app"]

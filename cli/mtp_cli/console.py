@@ -22,13 +22,16 @@ _ABOUT_ALL_SYSTEMS = ("few-recordings", "shared-meetings")
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
 
-def check_streams() -> None:
-    """Python has None for a stream that was closed before it started."""
+def prepare_streams() -> None:
+    # Python has None for a stream that was closed before it started.
     if sys.stderr is None:
         sys.stderr = io.StringIO()
     if sys.stdout is None:
         sys.stdout = io.StringIO()
         raise UsageError("standard output is closed; send it to /dev/null if you do not want it")
+    # With PYTHONUNBUFFERED, a write to a full disk takes what fits and raises nothing. A buffer writes on, and fails.
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
 
 
 def note_failure(error: Exception) -> None:
@@ -125,12 +128,9 @@ def _write(stream: TextIO, text: str, colour: str | None) -> None:
 
 
 def _write_bytes(stream: TextIO, content: bytes) -> None:
-    rest = memoryview(content)
     try:
         stream.flush()
-        # With PYTHONUNBUFFERED, a write to a full disk takes what fits and raises nothing; the next one fails.
-        while rest:
-            rest = rest[stream.buffer.write(rest) or 0 :]
+        stream.buffer.write(content)
         stream.buffer.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. The work goes on, so that the exit code is still the verdict.

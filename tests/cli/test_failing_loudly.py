@@ -20,7 +20,6 @@ from tests.support import change, mock_manifest
 
 MTP = [sys.executable, "-m", "mtp_cli"]
 MEETING = FOLDER / "example/reference.stm"
-buffered_or_not = pytest.mark.parametrize("unbuffered", ["", "1"])
 
 
 def start(*arguments, environment=None, **options):
@@ -28,16 +27,16 @@ def start(*arguments, environment=None, **options):
     return subprocess.run(command, env=os.environ | (environment or {}), stderr=subprocess.PIPE, timeout=120, **options)
 
 
-@buffered_or_not
-def test_a_disk_that_fills_during_the_write_fails_the_command(tmp_path, unbuffered):
+@pytest.mark.parametrize(("argument", "unbuffered"), [(MEETING, ""), (MEETING, "1"), ("--help", "1")])
+def test_a_disk_that_fills_during_the_write_fails_the_command(tmp_path, argument, unbuffered):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, 1_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
     environment = {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
     with (tmp_path / "out.json").open("wb") as file:
-        done = start("import", MEETING, stdout=file, preexec_fn=limit_file_size, environment=environment)
-    assert (done.returncode, done.stderr) == (2, b"error: standard output: file too large\n")
+        done = start("import", argument, stdout=file, preexec_fn=limit_file_size, environment=environment)
+    assert (done.returncode, done.stderr.lower().endswith(b"file too large\n")) == (2, True)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
