@@ -58,7 +58,9 @@ def test_filling_a_mangled_manifest_leaves_no_mismatch(folder, data):
 def test_a_mangled_result_gets_a_page_and_a_verdict_or_an_error_of_ours(results, name, data):
     result = mangled(data, results[name])
     with suppress(mtp.MtpError):
-        assert "<script" not in mtp.render_html(result, results["judge"]).encode().decode()
+        page = mtp.render_html(result, results["judge"]).encode().decode()
+        # The page's own script is the only one.
+        assert ("<script>alert" in page, "<img" in page, page.count("<script") > 1) == (False, False, False)
     if name in ("score", "notes"):
         with suppress(mtp.MtpError):
             assert mtp.validate(mtp.verify(result)).valid

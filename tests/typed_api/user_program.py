@@ -25,6 +25,8 @@ def results() -> dict[str, Mapping[str, object]]:
         "verify": mtp.verify("report"),
         "fill_manifest": mtp.fill_manifest(manifest, dry_run=True),
         "compare": mtp.compare(mtp.score(REFERENCE, HYPOTHESIS)),
+        "compare_results": mtp.compare_results("report", "report"),
+        "result_history": mtp.result_history(["report"]),
         "score_notes": mtp.score_notes(NOTES, REFERENCE),
         "compare_notes": mtp.compare_notes({"ours": NOTES}, REFERENCE),
         "calibrate": mtp.calibrate("labels.jsonl"),
