@@ -3,6 +3,8 @@
 Nothing else is imported until `main` runs, so that Ctrl-C during start-up is as quiet as it is later.
 """
 
+import atexit
+import gc
 import sys
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest of this module.
@@ -15,6 +17,10 @@ _INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # The process is ours. Scanning what the imports made would take a quarter of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         from mtp_core.base.flags import naming_flags
 

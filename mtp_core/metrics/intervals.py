@@ -4,9 +4,10 @@ import math
 from statistics import NormalDist
 
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.student import t_quantile
 
 _Z = NormalDist().inv_cdf(0.975)
-# With fewer, the series for Student's t is more than 1 % off.
+# With fewer, the spread itself is little more than a guess.
 _FEWEST_FOR_A_MEAN = 5
 
 
@@ -22,7 +23,7 @@ def mean_interval(values: Array) -> list[float] | None:
     if len(values) < _FEWEST_FOR_A_MEAN:
         return None
     mean = float(values.mean())
-    half_width = _student_quantile(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
+    half_width = t_quantile(len(values) - 1, 0.975) * float(values.std(ddof=1)) / math.sqrt(len(values))
     return _rounded(max(mean - half_width, 0), mean + half_width)
 
 
@@ -34,14 +35,6 @@ def percentile_interval(in_order: Array, percent: int) -> list[float] | None:
     if low < 1 or high > size:
         return None
     return _rounded(float(in_order[low - 1]), float(in_order[high - 1]))
-
-
-def _student_quantile(freedom: int) -> float:
-    """Abramowitz and Stegun, 26.7.5."""
-    first = (_Z**3 + _Z) / 4
-    second = (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96
-    third = (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384
-    return _Z + first / freedom + second / freedom**2 + third / freedom**3
 
 
 def _rounded(low: float, high: float) -> list[float]:

@@ -15,7 +15,7 @@ def test_a_share_has_wilsons_interval(hits, total):
 def test_a_mean_has_students_interval(size):
     values = np.random.default_rng(0).normal(500, 20, size)
     low, high = stats.t.interval(0.95, size - 1, values.mean(), stats.sem(values))
-    assert mean_interval(values) == pytest.approx([low, high], abs=0.005 * (high - low))
+    assert mean_interval(values) == pytest.approx([low, high], abs=1e-6)
 
 
 @pytest.mark.parametrize(("size", "percent"), [(12, 50), (100, 50), (150, 95), (1000, 95)])

@@ -66,7 +66,7 @@ def score(
     reference: Annotated[Path | None, typer.Option(metavar="FILE", help="The truth that the data set lacks.")] = None,
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Another system's transcripts.")] = None,
     checker: CheckerName = "lexical",
-    checker_model: Annotated[str | None, typer.Option(metavar="NAME", help="For --checker model.")] = None,
+    checker_model: Annotated[str | None, typer.Option(metavar="NAME", help="For --checker model or semantic.")] = None,
     engine: Engine = None,
     model: Model = None,
     base_url: BaseUrl = None,
@@ -84,8 +84,8 @@ def score(
 ) -> None:
     """Score a system's outputs by the contract's metrics."""
     keep_inputs(output, [outputs, reference, baseline, review, prepared / "lock.json", prepared / "scenarios.jsonl"])
-    if checker_model and checker != "model":
-        raise UsageError("`--checker-model` needs `--checker model`")
+    if checker_model and checker not in ("model", "semantic"):
+        raise UsageError("`--checker-model` needs `--checker model` or `--checker semantic`")
     judge = None
     if checker == "judge" or any((engine, model, base_url, config)):
         judge = build_judge(config, engine=engine, model=model, base_url=base_url)
@@ -93,7 +93,7 @@ def score(
     if judge and checker == "judge":
         chosen_checker = judge
     elif checker_model:
-        chosen_checker = f"model:{checker_model}"
+        chosen_checker = f"{checker}:{checker_model}"
     with tables.progress_bar("Checking") as progress:
         result = mtp_core.score_dataset(
             prepared,

@@ -54,7 +54,11 @@ def run(
     echo(name)
     if results:
         _note_bundle(manifest)
-    elif not example:
+    elif example:
+        meeting = printable(str(folder / "meeting"))
+        note(f"Next: `mtp report {name} --output out`. To check its notes by meaning, with the `semantic` extra:")
+        note(f"  mtp notes {meeting}/notes.json --transcript {meeting}/reference.stm --checker semantic")
+    else:
         note(f"Name your evidence under `recompute`, then run `mtp fill {name}`; it lists what is left to fill in.")
     if not (results or claims or example):
         note("This manifest claims everything. To prove only what your product does, use `--from` or `--claim`.")

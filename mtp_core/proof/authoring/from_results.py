@@ -75,8 +75,9 @@ def _check_numbers(draft: DraftBundle, metrics: JsonObject) -> None:
 def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     product, others = draft.split_systems(result.value.get("systems", [result.value]), result)
     checker = product["checker"].partition(":")[0]
-    if checker not in ("lexical", "model") or choose_checker(checker).name != product["checker"]:
-        raise result.refusal(f"a stranger cannot run the checker {quote(product['checker'])}; use `lexical` or `model`")
+    if checker not in ("lexical", "semantic", "model") or choose_checker(checker).name != product["checker"]:
+        advice = "use `semantic`, `lexical` or `model`, with its own models"
+        raise result.refusal(f"a proof cannot name the checker {quote(product['checker'])}; {advice}")
     recipe = result.located(product.get("recipe"))
     folders = file_names(system["name"] for system in (product, *others))
     source = {
