@@ -77,7 +77,7 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
     yield from warn(
         "missing-hypothesis",
         lambda pair: pair.hypothesis.path is None,
-        "the hypothesis lacks {}, which is scored as silence",
+        "the hypothesis lacks {}, so silence is scored there",
     )
     yield from warn(
         "missing-reference",

@@ -11,7 +11,15 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.cue_blocks import Cue
 from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels, split_prefix
+from mtp_core.transcripts.labels import (
+    Labelled,
+    is_nearly_all,
+    second_labels,
+    split_bracketed_labels,
+    split_labels,
+    split_prefix,
+)
+from mtp_core.transcripts.speaker_changes import split_at_speakers
 
 # Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
 TAG = re.compile(
@@ -29,6 +37,7 @@ _RUBY_TEXT = re.compile(r"<(r[tp])(?:\.[^\s<>]*)?>.*?(?:</\1>|(?=</ruby>)|\Z)", 
 _DIRECTION_REFERENCE = re.compile(r"&(?:lrm|rlm);")
 _POSITION_CODE = re.compile(r"\{\\[^{}]*\}")
 _UNCLOSED_VOICE = re.compile(r"<v[\s.][^<>]*$")
+_FEWEST_LABELS_OF_A_LAYOUT = 5
 
 
 class CueSpeech(NamedTuple):
@@ -46,10 +55,12 @@ def read_speech(
     names_carry_on: bool = False,
     split: Callable[[Sequence[str]], list[Labelled]] = split_labels,
     speakers_by_line: Mapping[int, str | None] | None = None,
+    splits_cues: bool = False,
 ) -> list[CueSpeech]:
     """Who says what, in file order. With `names_carry_on`, a cue that names nobody has the speaker before.
 
     `speakers_by_line` has the speakers that the cues' ids name, by the number of each cue's timing line.
+    With `splits_cues`, a name inside a cue opens another speaker's part.
     """
     voices_by_cue = [_voices(draft, cue) for cue in cues]
     if speakers_by_line:
@@ -60,9 +71,18 @@ def read_speech(
     plain_cues = [cue for cue, voices in zip(cues, voices_by_cue, strict=True) if voices is None]
     # References are decoded last, so that an escaped colon ends no name.
     texts = [_without_tags("\n".join(cue.body)) for cue in plain_cues]
+    if splits_cues:
+        parts_by_cue = split_at_speakers(draft, plain_cues, texts)
+        texts = [part for parts in parts_by_cue for part in parts]
+        if len(texts) > len(plain_cues):
+            cues, voices_by_cue = _once_for_each_part(cues, voices_by_cue, parts_by_cue)
+            plain_cues = [cue for cue, voices in zip(cues, voices_by_cue, strict=True) if voices is None]
     bracketed = split_bracketed_labels(texts)
     labelled = bracketed or split(texts)
     name_count = sum(name is not None for name, _ in labelled)
+    if splits_cues and not bracketed and name_count >= _FEWEST_LABELS_OF_A_LAYOUT:
+        _warn_of_second_labels(draft, plain_cues, labelled)
+    is_labelled_throughout = splits_cues and is_nearly_all(name_count, len(labelled))
     remaining = iter(labelled)
     speech: list[CueSpeech] = []
     speaker = None
@@ -70,7 +90,7 @@ def read_speech(
         if voices is None:
             name, text = next(remaining)
             if name is None and name_count and not bracketed:
-                warn_of_possible_name(draft, cue.line, text)
+                warn_of_possible_name(draft, cue.line, text, of_any_length=is_labelled_throughout)
             elif name and names_carry_on and not bracketed and name_count == 1 and speech:
                 message = f"{quote(name)} is the only name, and is taken for the speaker from here on"
                 draft.warn(cue.line, "maybe-name", message)
@@ -83,9 +103,32 @@ def read_speech(
     return speech
 
 
-def warn_of_possible_name(draft: Draft, line: int, text: str) -> None:
+def _once_for_each_part(
+    cues: list[Cue], voices_by_cue: list[list[Labelled] | None], parts_by_plain_cue: list[list[str]]
+) -> tuple[list[Cue], list[list[Labelled] | None]]:
+    """The cues and their voices, with a cue that has no voices repeated for each of its parts."""
+    remaining = iter(parts_by_plain_cue)
+    repeated_cues: list[Cue] = []
+    repeated_voices: list[list[Labelled] | None] = []
+    for cue, voices in zip(cues, voices_by_cue, strict=True):
+        count = 1
+        if voices is None:
+            count = len(next(remaining))
+        repeated_cues += [cue] * count
+        repeated_voices += [voices] * count
+    return repeated_cues, repeated_voices
+
+
+def _warn_of_second_labels(draft: Draft, cues: list[Cue], labelled: list[Labelled]) -> None:
+    for name, texts in second_labels(labelled).items():
+        index, (second, _) = next(iter(texts.items()))
+        message = f"{quote(second)} may be part of the name {quote(name)}, but is read as speech"
+        draft.warn(cues[index].line, "maybe-name", message)
+
+
+def warn_of_possible_name(draft: Draft, line: int, text: str, *, of_any_length: bool = False) -> None:
     """Warn if a text that was given no speaker opens with a short `prefix:`, in a file that does name speakers."""
-    if (prefix := split_prefix(text)[0]) and prefix.count(" ") < 3:
+    if (prefix := split_prefix(text)[0]) and (of_any_length or prefix.count(" ") < 3):
         draft.warn(line, "maybe-name", f"{quote(prefix)} occurs once and is not written like a name, so it is speech")
 
 

@@ -28,6 +28,11 @@ REGION = pl.Schema({"recording": pl.String(), "start": pl.Int64(), "end": pl.Int
 _TIME_PER_BYTE = SECOND // 10
 
 
+def longest_duration(text: str) -> int:
+    """The most time that an estimate gives to this speech."""
+    return SECOND + len(text.encode(errors="replace")) * _TIME_PER_BYTE
+
+
 def span_frame(spans: Sequence[FrameSpan], *, from_first_start: bool = False) -> pl.DataFrame:
     """The spans by recording and start, ties in the order given, with missing ends estimated."""
     if not spans:

@@ -1,7 +1,7 @@
 """Telling `Name: speech` from speech that holds a colon."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 Labelled = tuple[str | None, str]
@@ -22,6 +22,8 @@ _COLON = re.compile(r":(?:\s|$)")
 _NEARLY_ALL = 0.9
 _MOST_WORDS_IN_A_SHORT_FILE = 3
 _SHORT_FILE = 20
+_IN_JOB_TITLES = frozenset({"at", "for", "from", "in", "the"})
+_FEWEST_TURNS_OF_A_DOUBLE_NAME = 3
 
 
 def looks_like_name(text: str) -> bool:
@@ -63,14 +65,53 @@ def split_labels(
     for index, (name, _) in enumerate(parts):
         if name not in names:
             parts[index] = (None, texts[index])
+    if is_name is None:
+        _extend_names_with_colons(parts)
     return parts
+
+
+def split_if_mostly_labelled(texts: Sequence[str]) -> list[Labelled] | None:
+    """For a format that names nobody, where `Note: …` is speech. A program that adds speakers labels most texts."""
+    parts = split_bracketed_labels(texts) or split_labels(texts)
+    named = sum(name is not None for name, _ in parts)
+    if named > 1 and 2 * named > len(parts):
+        return parts
+    return None
+
+
+def second_labels(parts: Sequence[Labelled]) -> dict[str, dict[int, Labelled]]:
+    """For each speaker whose every text opens with another name: those texts by position, split at that name."""
+    seconds: dict[str, dict[int, Labelled]] = defaultdict(dict)
+    plain: set[str] = set()
+    for index, (name, speech) in enumerate(parts):
+        if name is None or name in plain:
+            continue
+        second, rest = split_prefix(speech)
+        if second and rest.strip() and looks_like_name(second):
+            seconds[name][index] = (second, rest)
+        else:
+            plain.add(name)
+    return {name: texts for name, texts in seconds.items() if name not in plain}
+
+
+def _extend_names_with_colons(parts: list[Labelled]) -> None:
+    """`Room 3: Boardroom` is one name, if `Room 3` never speaks without a second label and each of those recurs."""
+    for name, texts in second_labels(parts).items():
+        counts = Counter(second for second, _ in texts.values())
+        if min(counts.values()) >= _FEWEST_TURNS_OF_A_DOUBLE_NAME:
+            for index, (second, speech) in texts.items():
+                parts[index] = (f"{name}: {second}", speech)
+
+
+def is_nearly_all(count: int, total: int) -> bool:
+    return count >= _NEARLY_ALL * total
 
 
 def _names_by_layout(texts: Sequence[str], parts: list[Labelled], sure_names: set[str]) -> set[str]:
     """The prefixes that only the layout shows to be names: bold ones, and short ones where every text has a label."""
     names = {name for text, (name, _) in zip(texts, parts, strict=True) if name and BOLD_NAME.match(text)}
     prefixes = [name for name, _ in parts if name]
-    is_labelled_throughout = len(prefixes) >= _NEARLY_ALL * sum(map(bool, texts))
+    is_labelled_throughout = is_nearly_all(len(prefixes), sum(map(bool, texts)))
     has_sure_names = 3 * sum(name in sure_names for name in prefixes) >= len(prefixes)
     are_single_words = len(prefixes) > 1 and not any(" " in name for name in prefixes)
     if is_labelled_throughout and (has_sure_names or are_single_words):
@@ -78,7 +119,14 @@ def _names_by_layout(texts: Sequence[str], parts: list[Labelled], sure_names: se
         if len(texts) < _SHORT_FILE:
             most_words = _MOST_WORDS_IN_A_SHORT_FILE
         names.update(name for name in set(prefixes) if len(_BRACKETS.sub(" ", name).split()) <= most_words)
+        names.update(filter(_is_capitalised, set(prefixes)))
     return names
+
+
+def _is_capitalised(prefix: str) -> bool:
+    """As a name with a job title is, however long."""
+    words = _BRACKETS.sub(" ", prefix).split()
+    return not any(word.islower() and word not in _PARTICLES and word not in _IN_JOB_TITLES for word in words)
 
 
 def _split_speaker_tags(texts: Sequence[str]) -> list[Labelled] | None:

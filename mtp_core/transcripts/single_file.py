@@ -12,12 +12,15 @@ from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
+from mtp_core.transcripts.non_speech import without_non_speech
 from mtp_core.transcripts.plausibility import implausibilities
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import Transcript
 
 _DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+# mtp's own formats lose nothing, and NIST's have their own marks for what is not scored.
+_READ_AS_WRITTEN = ("artifact", "parquet", "stm", "ctm", "rttm", "uem")
 
 
 def read_file(
@@ -31,6 +34,8 @@ def read_file(
     draft = Draft(source, stem.encode(errors="replace").decode().strip() or "transcript", lenient)
     with draft.at(1):
         FORMATS[format].read(draft)
+    if format not in _READ_AS_WRITTEN:
+        draft.spans = without_non_speech(draft.spans)
     if not data.strip():
         draft.warn(1, "cut-short", "the file is empty, and is read as silence")
     if FORMATS[format].media_type == JSON:

@@ -304,3 +304,30 @@ def test_the_reference_has_the_same_words_for_every_hypothesis():
     tokenizer = Tokenizer("english", "word")
     for hypothesis in "healthcare", "health care", "":
         assert tokenizer.both("health care", hypothesis)[0] == ["health", "care"]
+
+
+def test_a_change_of_meaning_is_no_style():
+    different = """
+    5 m | 5 million
+    5b | five billion
+    uh-huh | uh-uh
+    mm-hmm | mm-mm
+    in sufficient | insufficient
+    in correct | incorrect
+    worth less | worthless
+    now here | nowhere
+    the rapist | therapist
+    re-sign | resign
+    """
+    assert [row for row in rows(different) if not (errors(*row) and errors(*reversed(row)))] == []
+    same = """
+    $5m | five million dollars
+    5 m | five meters
+    nuh-uh | uh-uh
+    uh-uh-uh so | so
+    in to | into
+    in-house | inhouse
+    so [inaudible 00:00:05] | so
+    so (upbeat music) [SPEAKER_TURN] | so
+    """
+    assert [row for row in rows(same) if errors(*row) or errors(*reversed(row))] == []

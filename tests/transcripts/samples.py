@@ -205,6 +205,11 @@ TEXT_FILES = {
         starts_only("Ann [Ops]", "Bo", 0),
     ),
     "zoom-log": ("zoom-log", "09:00:01 Shall we start?\n09:00:03 Yes, go.\n", starts_only(None, None, 0)),
+    "audacity": (
+        "audacity",
+        "1.000000\t1.000000\tAnn Lee: Shall we start?\n3.000000\t3.000000\tBo: Yes, go.\n",
+        starts_only(*_NAMES),
+    ),
     "meet-notes": (
         "meet-notes",
         "Notes\nPlan: start.\nCall - Transcript\n00:00:01\nAnn Lee: Shall we start?\n00:00:03\nBo: Yes, go.\n"

@@ -114,8 +114,11 @@ def _read_units(words: list[Word], reader: NumberReader, number: Number, currenc
         is_money = currency or reader.text_at(scaled.end) in _CURRENCIES
         if is_money or words[number.end].written in ("M", "bn"):
             number, following = scaled, reader.text_at(scaled.end)
-        elif following in ("k", "m", "b"):
+        elif following == "k" or words[number.end].written == "B":
             return Number(number.text, scaled.end, (scaled.text,)), "", following
+        elif following in ("m", "b"):
+            # With no currency, `5 m` may be metres or minutes, and `5b` a room.
+            return Number(number.text, scaled.end), "", following
     if following in _SUFFIXES and not currency:
         return Number(number.text, number.end + 1), "", _SUFFIXES[following]
     if following in ("penny", "pence") and not currency:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from mtp_core.metrics.english_style.vocabulary import AFTER_IN, FALSE_COMPOUNDS
 from mtp_core.metrics.english_style.word import Word
 
 _MOST_PARTS = 4
@@ -130,7 +131,20 @@ def _count_parts(whole: Word, words: list[Word], start: int) -> int:
         return len(parts)
     if len(parts) > _MOST_PARTS or _NEVER_PARTS.intersection(parts):
         return 0
+    if _changes_meaning(parts, is_hyphenated=words[start + 1].mark == "-"):
+        return 0
     return len(parts)
+
+
+def _changes_meaning(parts: list[str], *, is_hyphenated: bool) -> bool:
+    """As words, `in` and `less` do not negate: `in sufficient numbers`, `worth less than that`."""
+    if "".join(parts) in FALSE_COMPOUNDS or parts[0] == "the":
+        return True
+    if is_hyphenated:
+        return False
+    if parts[0] == "in":
+        return "".join(parts[1:]) not in AFTER_IN
+    return parts[1:] == ["less"]
 
 
 def _letters(word: Word) -> str:

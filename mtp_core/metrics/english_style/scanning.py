@@ -13,7 +13,14 @@ from mtp_core.metrics.english_style.word import Word
 
 _ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
 _APOSTROPHE = regex.compile(r"[’‘ʼ`]")
-_SOUND = regex.compile(rf"[\[<({{]\s*/?(?:(?:{vocabulary.SOUNDS})\b\s*)+/?[\]>)}}]|>>+|♪", regex.IGNORECASE)
+_SOUND = regex.compile(
+    rf"""
+    [\[<({{] \s* /? (?:(?:{vocabulary.KINDS_OF_SOUND})\s+)* (?:(?:{vocabulary.SOUNDS})\b\s*)+
+    (?: play(?:s|ing) | [0-9]+(?::[0-9][0-9]){{1,2}} )? /? [\]>)}}]
+    | >>+ | ♪
+    """,
+    regex.IGNORECASE | regex.VERBOSE,
+)
 _DETACHED_ENDING = regex.compile(r"(?<=\p{L})(\s+)(n't|'(?:s|d|m|re|ve|ll))\b", regex.IGNORECASE)
 _ACCOUNTANTS_MINUS = regex.compile(r"(\p{Sc})\(([0-9][0-9,.]*)\)")
 _QUOTE_AFTER_DIGIT = regex.compile(r"""(?<=[0-9])(?:["”]|'(?!\p{L}))""")
@@ -23,6 +30,7 @@ _TOKEN = regex.compile(
     r"""
       (?P<word>
           \p{L}(?:\.\p{L})+(?![\p{L}\p{M}])\.?                          # U.S., p.m.
+        | (?<![\w-])(?i:[hn]?uh-uh|unh-unh|h?mm-mm)(?![\w-])              # These mean no.
         | (?i:km/h|m/s)\b | (?<!\w)'(?i:cause|em)\b
         | \p{L}[\p{L}\p{M}]*(?:'\p{L}+)*
       )

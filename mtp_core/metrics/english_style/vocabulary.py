@@ -7,8 +7,11 @@ FILLERS = frozenset("ah ahh eh er erm hm hmm hmmm mhm mhmm mm mmhmm mmm uh uhh u
 SOUNDS = (
     r"applause|background|blank_audio|breath\w*|chuckl\w*|clears|cough\w*|crosstalk|disfmarker|gap|inaudible"
     r"|indiscernible|laugh\w*|music|noise|pause|sighs?|silence|throat|unin|unintelligible|unk|unsure|vocalsound"
+    r"|speaker_turn|foreign\slanguage"
 )
 """What transcribers note in brackets. Any other text in brackets is speech."""
+KINDS_OF_SOUND = "audience|crowd|dramatic|gentle|instrumental|light|loud|soft|upbeat"
+"""What may stand before a sound, as in `(upbeat music)`."""
 
 SYMBOLS = {
     "%": "percent",
@@ -60,7 +63,7 @@ SHORT_FORMS = {
     "y'all": "you all",
     "'cause": "because",
     "'em": "them",
-}
+} | dict.fromkeys(("huh-uh", "nuh-uh", "unh-unh", "mm-mm", "hmm-mm"), "uh-uh")
 
 ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'m": "am", "'s": "'s", "'d": "'d"}
 """Of contractions. The last two are ambiguous, so they stay."""
@@ -91,6 +94,22 @@ AMBIGUOUS = {
     "sr": ("senior",),
     "st": ("saint", "street"),
 }
+
+AFTER_IN = frozenset(
+    """
+    board born bound box built coming come comes depth door doors field flight flow flows ground house land
+    let line lines patient patients person put puts road roads set side sight sights sofar stead store take to ward
+    """.split()
+)
+"""The words that `in` joins without negating them: `inside`, but not `insufficient`."""
+
+FALSE_COMPOUNDS = frozenset(
+    """
+    nowhere recollect recount recover recovered recreate recreation redress reform relay release released remark
+    repress resent reserve reserved resign resigned resigning resigns resolve resort restrain retreat unionized
+    """.split()
+)
+"""These mean something else in parts, as `now here` and `re-sign` do."""
 
 MONTHS = frozenset("january february march april may june july august september october november december".split())
 

@@ -66,6 +66,7 @@ FORMATS = {
     "rev-nlp": Format(*_in("rev", "detect_nlp", "read_nlp"), TEXT, suffix=".nlp", has_names=False),
     "whisper-stdout": Format(*_in("whisper_stdout"), TEXT, has_names=False),
     "csv": Format(*_in("spreadsheet"), "text/csv", suffix=".csv", has_names=False),
+    "audacity": Format(*_in("audacity"), TEXT, has_names=False),
     "rttm": Format(*_in("nist", "detect_rttm", "read_rttm"), TEXT, suffix=".rttm", has_names=False),
     "stm": Format(*_in("nist", "detect_stm", "read_stm"), TEXT, suffix=".stm", has_names=False),
     "ctm": Format(*_in("nist", "detect_ctm", "read_ctm"), TEXT, suffix=".ctm", has_names=False),

@@ -10,6 +10,7 @@ from mtp_core.transcripts.draft import Draft, Timing
 from mtp_core.transcripts.labels import is_speaker, looks_like_name
 from mtp_core.transcripts.repeated_captions import said_once
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import is_unpadded
 
@@ -101,8 +102,12 @@ def _add_cues(draft: Draft, syntax: Syntax, *, names_carry_on: bool = False, tim
     speakers = {}
     if syntax.is_webvtt:
         speakers = _speakers_in_ids(cue_ids(draft.source.lines, cues))
-    for cue, speaker, text in read_speech(draft, cues, names_carry_on=names_carry_on, speakers_by_line=speakers):
+    speech = read_speech(draft, cues, names_carry_on=names_carry_on, speakers_by_line=speakers, splits_cues=True)
+    for cue, speaker, text in speech:
         draft.add(speaker, cue.start, cue.end, text, timing=timing)
+    if are_tokens(draft.spans):
+        lines = [*draft.source.text.split("\n"), ""]
+        join_split_words(draft, [lines[part.cue.line] for part in speech])
 
 
 def _speakers_in_ids(ids: dict[int, str]) -> dict[int, str | None]:

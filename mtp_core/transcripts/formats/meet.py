@@ -1,13 +1,16 @@
 """Google Meet's REST entries, its transcript document, and the notes document that holds a transcript."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.frame import longest_duration
 from mtp_core.transcripts.json_rows import roots
 from mtp_core.transcripts.labels import BOLD_NAME, Labelled, split_labels, split_prefix
 from mtp_core.transcripts.source import Source
-from mtp_core.transcripts.times import read_clock
+from mtp_core.transcripts.times import Damage, read_clock
 
 _MARKUP = r"(?:#+\s*)?(?:\*\*)?"
 _STAMP = re.compile(rf"{_MARKUP}(\d\d+:\d\d:\d\d)(?:\*\*)?(?:\s*\{{#[^}}]*\}})?")
@@ -27,6 +30,7 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 class _Turn:
     speaker: str | None
     start: int
+    end: int | None
     lines: list[str]
 
 
@@ -75,13 +79,47 @@ def read_notes(draft: Draft) -> None:
         labelled = [_split_bold_name(line) for line in lines]
     else:
         labelled = split_labels(lines)
+    stamps = [stamp for stamp, _ in spoken]
+    times: list[tuple[int, int | None]] = [(stamp, None) for stamp in stamps]
+    if _is_transcript_document([line for line in draft.source.lines if line]):
+        times = _one_after_another(stamps, [speech for _, speech in labelled], _stated_times(draft.source.lines))
     turns: list[_Turn] = []
-    for (stamp, _), (name, speech) in zip(spoken, labelled, strict=True):
+    for (start, end), (name, speech) in zip(times, labelled, strict=True):
         if name or not turns:
-            turns.append(_Turn(name, stamp, []))
+            turns.append(_Turn(name, start, end, []))
+        elif end is not None and end > turns[-1].start:
+            turns[-1].end = end
         turns[-1].lines.append(speech)
+    if len({turn.start for turn in turns}) < len(turns):
+        message = "the turns of a block all start at its stamp, so metrics that use times, such as DER, mean little"
+        draft.warn(1, "shared-stamp", message)
     for turn in turns:
-        draft.add(turn.speaker, turn.start, None, " ".join(turn.lines))
+        draft.add(turn.speaker, turn.start, turn.end, " ".join(turn.lines), timing="estimated")
+
+
+def _stated_times(lines: list[str]) -> list[int]:
+    """The stamps, and the meeting's length from the closing line."""
+    times = []
+    for line in lines:
+        is_closing = _CLOSING.match(line) or _is_meeting_end(line)
+        if (is_closing or _STAMP.fullmatch(line)) and (clock := re.search(r"\d+(?::\d\d){1,2}", line)):
+            with suppress(Damage):  # A damaged stamp is reported where the lines are read.
+                times.append(read_clock(clock[0]))
+    return times
+
+
+def _one_after_another(stamps: list[int], texts: list[str], limits: list[int]) -> list[tuple[int, int | None]]:
+    """Each line's start and end. The lines of a block share the time up to the next limit, by their lengths."""
+    times: list[tuple[int, int | None]] = []
+    for stamp, block in groupby(zip(stamps, texts, strict=True), key=lambda line: line[0]):
+        durations = [longest_duration(text) for _, text in block]
+        total, done = sum(durations), 0
+        length = min((limit - stamp for limit in limits if limit > stamp), default=total)
+        for duration in durations:
+            start = stamp + length * done // total
+            done += duration
+            times.append((start, min(stamp + length * done // total, start + duration)))
+    return times
 
 
 def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:

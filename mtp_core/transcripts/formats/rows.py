@@ -1,7 +1,11 @@
 """A JSON list of `{id, text}` rows, with speakers and times where they are given."""
 
+import re
+
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Timing
 from mtp_core.transcripts.json_rows import Row, rows_of
+from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND
@@ -12,6 +16,12 @@ _TIME_KEYS = (
     ("start", "end", SECOND),
     ("start_time", "end_time", SECOND),
 )
+# A number under these keys could count anything, so only a time like `00:01:02` is read.
+_CLOCK_KEYS = (("ts", "end_ts"), ("start_ts", "end_ts"), ("startTime", "endTime"), ("timestamp", "end_timestamp"))
+_CLOCK = re.compile(r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d+)?")
+_NAME_KEYS = ("speaker_name", "speakerName", "speakerLabel", "username", "user_name", "userName")
+_LIKE_A_SPEAKER = re.compile(r"speaker|spk|participant|user|author|talker|^(?:name|who|role|person)$", re.IGNORECASE)
+_LIKE_A_TIME = re.compile(r"start|begin|offset|^time(?:stamps?)?$|^ts$", re.IGNORECASE)
 
 
 def detect(source: Source) -> bool:
@@ -23,7 +33,7 @@ def read(draft: Draft) -> None:
     rows = rows_of(draft, draft.source.json)
     for row in rows:
         with draft.at(row.path):
-            speaker = row.label("speakerId", "speaker_id", "speaker", "speaker_label")
+            speaker = row.label("speakerId", "speaker_id", "speaker", "speaker_label") or _name(row)
             recording = row.label("recording", "session_id", "recording_id")
             timing = stated_timing(row.get("timing"))
             if "recording_id" in row.members and "duration" in row.members and row.get("text") is None:
@@ -33,13 +43,30 @@ def read(draft: Draft) -> None:
             draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
     if all(map(_may_count_milliseconds, rows)):
         correct_milliseconds(draft)
+    if not any(span.speaker for span in draft.spans):
+        _warn_of_unread_key(rows, _LIKE_A_SPEAKER, "if it names the speaker, call it `speaker`")
+    if all(span.start is None for span in draft.spans) and not any(row.get("timing") for row in rows):
+        _warn_of_unread_key(rows, _LIKE_A_TIME, "if it is a time, give `start` and `end` in seconds")
+
+
+def _name(row: Row) -> str | None:
+    return row.label(*(key for key in _NAME_KEYS if isinstance(row.members.get(key), str)))
+
+
+def _warn_of_unread_key(rows: list[Row], pattern: re.Pattern[str], advice: str) -> None:
+    """One program wrote the rows, so the first rows show their keys."""
+    for row in rows[:10]:
+        for key, value in row.members.items():
+            if pattern.search(key) and value is not None and str(value).strip():
+                row.draft.warn(row.path, "unread-key", f"{quote(key)} is not read; {advice}")
+                return
 
 
 def _may_count_milliseconds(row: Row) -> bool:
     """Whether the row's times are whole numbers, under keys that name no unit."""
     if row.get("startMs", "start_ms") is not None:
         return False
-    times = map(row.get, ("start", "end", "start_time", "end_time", "duration"))
+    times = map(row.get, ("start", "end", "start_time", "end_time", "duration", *(start for start, _ in _CLOCK_KEYS)))
     return all(time is None or str(time).isdecimal() for time in times)
 
 
@@ -54,6 +81,8 @@ def stated_timing(mark: object) -> Timing:
 
 def _times(row: Row) -> tuple[int | None, int | None]:
     for start, end, unit in _TIME_KEYS:
+        if unit == SECOND and _is_clock(row.get(start)):
+            return _clock_times(row, start, end)
         if row.get(end) is not None:
             return row.time(start, unit), row.time(end, unit)
         if row.get(start) is None:
@@ -61,4 +90,18 @@ def _times(row: Row) -> tuple[int | None, int | None]:
         if unit == SECOND and row.get("duration") is not None:
             return row.time(start), row.time(start) + row.time("duration")
         return row.time(start, unit), None
+    for start, end in _CLOCK_KEYS:
+        if _is_clock(row.get(start)):
+            return _clock_times(row, start, end)
     return None, None
+
+
+def _is_clock(value: object) -> bool:
+    return isinstance(value, str) and bool(_CLOCK.fullmatch(value))
+
+
+def _clock_times(row: Row, start: str, end: str) -> tuple[int, int | None]:
+    first = decimal_time(row.get(start))
+    if row.get(end) is not None:
+        return first, decimal_time(row.get(end))
+    return first, None

@@ -8,13 +8,14 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
 
 _COLUMNS = {
     "recording": ("recording", "sessionid", "meeting"),
-    "speaker": ("speaker", "speakerlabel", "speakername", "speakerid", "name"),
+    "speaker": ("speaker", "speakerlabel", "speakername", "speakerid", "name", "username"),
     "start": ("start", "starttime", "starts", "startseconds", "timestamp", "time"),
     "end": ("end", "endtime", "ends", "endseconds"),
     "start_ms": ("startms",),
@@ -75,6 +76,8 @@ def read(draft: Draft) -> None:
                 id=id_,
                 keep_wordless=end is not None,
             )
+    if table.columns in _WHISPER_COLUMNS and are_tokens(draft.spans):
+        join_split_words(draft, [cells["text"] for _, cells in rows if cells["text"].strip()])
     if not is_whisper and _names_no_unit(table) and all(_has_whole_times(cells) for _, cells in rows):
         correct_milliseconds(draft)
 

@@ -8,6 +8,7 @@ from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import SPEAKER_TAG, split_bracketed_labels, split_labels
 from mtp_core.transcripts.markdown_transcript import NumberedLine, bold_transcript
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.split_words import are_tokens, join_split_words
 
 # A line that opens or closes with a stamp, as in an export whose layout is unknown or damaged.
 _STAMPED = re.compile(
@@ -52,6 +53,8 @@ def read(draft: Draft) -> None:
         turns[-1][1].append(speech.removesuffix(_PLACEHOLDER))
     for name, turn_lines in turns:
         draft.add(name, None, None, " ".join(turn_lines))
+    if are_tokens(draft.spans):
+        join_split_words(draft, [line for line in draft.source.text.split("\n") if line.strip()])
 
 
 def _numbered_lines(source: Source) -> list[NumberedLine]:

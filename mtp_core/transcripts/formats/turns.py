@@ -7,7 +7,7 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.source import Source
-from mtp_core.transcripts.times import Damage, read_clock
+from mtp_core.transcripts.times import SECOND, Damage, read_clock
 from mtp_core.transcripts.turn_blocks import LONGEST_PREAMBLE, Turn, opens_early, read_turns
 
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?"
@@ -17,6 +17,8 @@ _BARE = re.compile(_TIME)
 _BROKEN = re.compile(rf"{_NAME}(?:\s{{2,}}\d+(?::[\d:]*(?:\s.*)?)?|\s\d+:[\d:]*)")
 _NOTICE = re.compile(r"(.*\S)\s+(started|stopped) transcription")
 _FOOTER = re.compile(r"Transcribed by (?:https?://)?otter\.ai/?")
+_TIME_IN_WORDS = re.compile(r"\d+ ?[^\d\s]+(?:(?: [^\d\s]+)? ?\d+ ?[^\d\s]+){0,2}")
+_LONGEST_TIME_IN_WORDS = 60
 
 
 def detect(source: Source) -> bool:
@@ -50,8 +52,23 @@ def read(draft: Draft) -> None:
             raise Damage(f"{quote(line)} is not a whole header; write the name, two spaces, and a time like `1:05`")
         return None
 
-    for turn in read_turns(draft, _without_notices(lines, names), header):
+    turns = read_turns(draft, _without_notices(lines, names), header)
+    if 2 * sum(map(_opens_with_its_time, turns)) > len(turns):
+        for turn in filter(_opens_with_its_time, turns):
+            del turn.lines[0]
+    for turn in turns:
         draft.add(turn.speaker, turn.start, None, " ".join(turn.lines))
+
+
+def _opens_with_its_time(turn: Turn) -> bool:
+    """YouTube's panel repeats each stamp for screen readers, in the user's language: `1 minute, 6 seconds`."""
+    if turn.speaker or not turn.lines or len(turn.lines[0]) > _LONGEST_TIME_IN_WORDS:
+        return False
+    line = " ".join(turn.lines[0].split())
+    minutes, seconds = divmod(turn.start // SECOND, 60)
+    fields = [field for field in (*divmod(minutes, 60), seconds) if field]
+    numbers = [number for number in map(int, re.findall(r"\d+", line)) if number]
+    return numbers == fields and bool(_TIME_IN_WORDS.fullmatch(line))
 
 
 def _named_headers(lines: list[str]) -> dict[int, re.Match[str]]:

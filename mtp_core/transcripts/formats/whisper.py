@@ -7,6 +7,7 @@ from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.json_rows import Row, add_runs, add_whole_text, read_words, root
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.split_words import join_split_words
 from mtp_core.transcripts.times import MILLISECOND
 
 # Without segments, only these show that an object with `text` is a transcript.
@@ -61,10 +62,14 @@ def read_cpp(draft: Draft) -> None:
     decode_split_tokens(draft.source)
     result = root(draft)
     result.need("transcription")
+    written: list[str] = []
     for segment in result.rows("transcription"):
         with draft.at(segment.path):
             start, end = (segment.child("offsets").time(key, MILLISECOND) for key in ("from", "to"))
             draft.add(segment.label("speaker"), start, end, segment.text("text"))
+            if len(draft.spans) > len(written):
+                written.append(segment.text("text"))
+    join_split_words(draft, written)
 
 
 def _word(row: Row) -> Word:

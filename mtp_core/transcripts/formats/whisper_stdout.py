@@ -4,9 +4,11 @@ import re
 
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import Labelled, split_bracketed_labels, split_labels
+from mtp_core.transcripts.labels import split_if_mostly_labelled
+from mtp_core.transcripts.non_speech import NON_SPEECH
 from mtp_core.transcripts.recognition import Phrase, add_phrases, decimal_time
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.times import SECOND, Damage
 
 # The example in faster-whisper's README prints `[1.00s -> 5.00s]`.
@@ -18,7 +20,6 @@ _LANGUAGE = re.compile(r"Detecting language using up to the first 30 seconds\..*
 _LOG = re.compile(r"(?:main|system_info|(?:whisper|ggml|output)_\w+) ?:(?:\s|$)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SPEAKER = re.compile(r"\(speaker (?:(\d+)|\?)\)")
-_MARKER = re.compile(r"\[(?:BLANK_AUDIO|SPEAKER_TURN|_[A-Z]+_\d*)\]")
 _RESTART = 30 * SECOND
 """Whisper decodes this much audio at a time, so a start cannot fall back further within one recording."""
 
@@ -54,12 +55,17 @@ def read(draft: Draft) -> None:
             raise draft.refusal(number, "unknown-format", "no line opens with times like `[00:01.000 --> 00:05.000]`")
         draft.warn(number, "loose-text", f"skipped {counted(len(others), 'line')} with no times: {quote(first)}")
     segments = [segment for segment in segments if segment.text]
-    if labels := _labels([segment.text for segment in segments]):
+    if labels := split_if_mostly_labelled([segment.text for segment in segments]):
         segments = [
             segment._replace(speaker=speaker, text=text)
             for segment, (speaker, text) in zip(segments, labels, strict=True)
         ]
     add_phrases(draft, segments)
+    if are_tokens(draft.spans):
+        places = {segment.place for segment in segments}
+        # Two spaces stand between the times and the token.
+        tokens = [line.partition("]  ")[2] for place, line in enumerate(draft.source.lines, 1) if place in places]
+        join_split_words(draft, tokens)
 
 
 def _segment(number: int, match: re.Match[str], earlier: list[Phrase]) -> Phrase:
@@ -69,18 +75,9 @@ def _segment(number: int, match: re.Match[str], earlier: list[Phrase]) -> Phrase
         previous_start = earlier[-1].start or 0
     if start < previous_start and (start == 0 or previous_start - start > _RESTART):
         raise Damage("the times start again, as for another recording; give each recording its own file")
-    text = _MARKER.sub(" ", _COLOUR.sub("", match[3])).strip()
+    text = NON_SPEECH.sub(" ", _COLOUR.sub("", match[3])).strip()
     speaker = None
     if label := _SPEAKER.match(text):
         # With colours, the label stands before every token.
         speaker, text = label[1], _SPEAKER.sub("", text)
     return Phrase(number, speaker, start, end, text)
-
-
-def _labels(texts: list[str]) -> list[Labelled] | None:
-    """Whisper names nobody, so `Note: …` is speech. A script that adds speakers labels most lines."""
-    parts = split_bracketed_labels(texts) or split_labels(texts)
-    named = sum(name is not None for name, _ in parts)
-    if named > 1 and 2 * named > len(parts):
-        return parts
-    return None

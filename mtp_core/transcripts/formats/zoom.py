@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.formats import stamped
+from mtp_core.transcripts.labels import split_if_mostly_labelled
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import HOUR, Damage, read_clock
 from mtp_core.transcripts.turn_blocks import Turn, opens_early, read_turns
@@ -21,8 +23,17 @@ def detect_captions(source: Source) -> bool:
 
 
 def detect_log(source: Source) -> bool:
-    stamped = [bool(_LOG_SPEECH.fullmatch(line)) for line in source.head]
-    return any(stamped[:3]) and 2 * sum(stamped) >= len(stamped)
+    has_stamp = [bool(_LOG_SPEECH.fullmatch(line)) for line in source.head]
+    if not any(has_stamp[:3]) or 2 * sum(has_stamp) < len(has_stamp):
+        return False
+    # Named turns that begin in hour 0 count from the start of the recording, and not by the clock.
+    begins_at_zero = source.head[has_stamp.index(True)].startswith("00:")
+    return _is_chat(source) or not (begins_at_zero and stamped.detect(source))
+
+
+def _is_chat(source: Source) -> bool:
+    head = source.head
+    return bool(head) and 2 * sum(bool(_CHAT.match(line)) for line in head) >= len(head)
 
 
 def read_captions(draft: Draft) -> None:
@@ -44,8 +55,7 @@ def read_captions(draft: Draft) -> None:
 
 
 def read_log(draft: Draft) -> None:
-    head = draft.source.head
-    if head and 2 * sum(bool(_CHAT.match(line)) for line in head) >= len(head):
+    if _is_chat(draft.source):
         raise draft.refusal(1, "not-speech", "this is a Zoom chat, which is not speech")
 
     def header(number: int, line: str) -> Turn | None:
@@ -60,5 +70,9 @@ def read_log(draft: Draft) -> None:
 
 def _add_turns(draft: Draft, header: Callable[[int, str], Turn | None]) -> None:
     draft.has_clock_times = True
-    for turn in read_turns(draft, enumerate(draft.source.lines, 1), header, clock_wraps=True):
-        draft.add(turn.speaker, turn.start, None, " ".join(turn.lines))
+    turns = read_turns(draft, enumerate(draft.source.lines, 1), header, clock_wraps=True)
+    parts = [(turn.speaker, " ".join(turn.lines).strip()) for turn in turns]
+    if not any(speaker for speaker, _ in parts):
+        parts = split_if_mostly_labelled([text for _, text in parts]) or parts
+    for turn, (speaker, text) in zip(turns, parts, strict=True):
+        draft.add(speaker, turn.start, None, text)
