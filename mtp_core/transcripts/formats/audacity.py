@@ -17,7 +17,7 @@ def detect(source: Source) -> bool:
     lines = [line for line in source.head if not line.startswith(_FREQUENCIES)]
     texts = [match[3] or "" for match in map(_LABEL.fullmatch, lines) if match]
     has_words = any(re.search(r"[^\W\d_eE]", text) for text in texts)
-    return has_words and 2 * len(texts) >= len(lines) and not any("\t" in text for text in texts)
+    return has_words and 2 * len(texts) >= len(lines)
 
 
 def read(draft: Draft) -> None:
@@ -28,6 +28,8 @@ def read(draft: Draft) -> None:
         elif line and not line.startswith(_FREQUENCIES):
             draft.damage(number, f"{quote(line)} is not a label: a start, an end and a text, with tabs between them")
     texts = [match[3] or "" for match in labels.values()]
+    if number_with_tab := next((number for number, match in labels.items() if "\t" in (match[3] or "")), None):
+        draft.warn(number_with_tab, "maybe-name", "all the columns after the times are read as speech, names included")
     parts = split_if_mostly_labelled(texts) or [(None, text) for text in texts]
     for (number, match), (speaker, text) in zip(labels.items(), parts, strict=True):
         with draft.at(number):
