@@ -1,7 +1,9 @@
 """Assertions for a product's own test suite."""
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.outcomes import read_outcome
+from mtp_core.scoring.scores import Scores
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.findings import ValidationResult
 
@@ -22,6 +24,8 @@ def assert_passes(result: DocumentSource | ValidationResult) -> None:
         UsageError: It is a document that has no gates.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line.
+    if _is_scores(result) or (isinstance(result, list | tuple) and any(map(_is_scores, result))):
+        raise UsageError('scores have no gates; wrap them first, as in `mtp.compare(scores, at_most={"wer": 0.15})`')
     outcome = read_outcome(result, "tested")
     if outcome.passed:
         return
@@ -33,3 +37,7 @@ def assert_passes(result: DocumentSource | ValidationResult) -> None:
     if len(failures) > _MOST_FAILURES:
         lines.append(f"  and {len(failures) - _MOST_FAILURES:,} more")
     raise AssertionError("\n".join(map(printable, lines)))
+
+
+def _is_scores(value: object) -> bool:
+    return isinstance(value, Scores)

@@ -118,7 +118,11 @@ class ResultChanges(Document):
     """
     fixed: list[ChangedGate]
     """
-    Gates that failed and now pass, and errors that are gone.
+    Gates that failed and now meet their old limit, and errors that are gone.
+    """
+    loosened: list[ChangedGate]
+    """
+    Gates that failed, and now pass a looser limit without being shown to meet the old one.
     """
     still_failing: list[ChangedGate]
     """

@@ -454,6 +454,10 @@ class NetworkQoeContract(Document):
     """
     Each limit on each run. `system` is the run's `row_id`.
     """
+    tolerance: int | float | None = None
+    """
+    With a baseline: how much worse still passed, as a share of the baseline's value.
+    """
     gate_systems: SystemNames | None = None
     """
     The only systems that are gated, if some were chosen.

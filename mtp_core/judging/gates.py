@@ -1,5 +1,6 @@
 """Gates on a judge's scores: which limits make sense, and which baselines are comparable."""
 
+import re
 import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.judging.job import JudgeJob
-from mtp_core.judging.noise import OVERALL, Repeats, noise_margins
+from mtp_core.judging.noise import OVERALL, Noise, Repeats, noise_of
 from mtp_core.judging.systems import repeats_of
 from mtp_core.results import choices
 from mtp_core.results.gates import Limit, at_least, baseline_of, no_worse_than
@@ -22,6 +23,8 @@ from mtp_models.dicts.score_result import ScoreGate, SharedMeetings
 
 RunResult: TypeAlias = JudgeOverall | JudgeComparison
 """The result for one text, or for a test set."""
+
+_SIGNATURE = re.compile(r"judge\|model:(?P<model>.*)\|prompts:(?P<prompts>\w+)\|references:(?P<references>\w+)")
 
 
 class _NotGiven(float):
@@ -58,6 +61,8 @@ class JudgeGates:
             for metric, floor in self.floors.items():
                 result["gates"].append(_gate(name, metric, systems[name].scores[metric], at_least(floor), "the gate"))
         if self.baseline:
+            for notice in choices.missing_systems_notices(systems, _systems_of(self.baseline)):
+                result["findings"].append(notice.to_dict())
             result["gates"] += self._baseline_gates(result, self.baseline)
         if result["kind"] == "mtp.judge_comparison.v1":
             if self.is_gated_by_choice:
@@ -77,17 +82,13 @@ class JudgeGates:
                 limit = no_worse_than(earlier_scores[OVERALL], get_metric("overall_score"), self.tolerance or 0)
                 yield limit.gate(name, OVERALL, passed=False, message=change)
                 continue
-            margins = {}
+            noise = {}
             if self.tolerance is None:
                 gate_count = len(earlier_scores) * len(self.gated)
-                margins = noise_margins(system.repeats, earlier.repeats, self.weights, gate_count)
+                noise = noise_of(system.repeats, earlier.repeats, self.weights, gate_count)
             for metric, earlier_score in earlier_scores.items():
-                margin = margins.get(metric, self.tolerance or 0)
-                limit = no_worse_than(earlier_score, get_metric("overall_score"), margin)
                 score = system.scores.get(metric)
-                gate = _gate(name, metric, score, limit, "the baseline")
-                if metric in margins and score is not None:
-                    gate["message"] += f": its {earlier_score:.6g}, less {margin:.3g} for the spread of the repeats"
+                gate = _baseline_gate(name, metric, score, earlier_score, self.tolerance or 0, noise.get(metric))
                 if self.shared:
                     gate["message"] = f"on the shared meetings, {gate['message']}"
                 yield gate
@@ -153,13 +154,25 @@ def _check_signature(job: JudgeJob, baseline: RunResult) -> None:
     signature = job.signature(job.cases)
     if without_version(baseline["signature"]) == without_version(signature):
         return
-    message = (
-        "the baseline has another model, prompts, weights, references or meetings: its signature is "
-        f"{quote(baseline['signature'])}, and this run's {quote(signature)}"
-    )
+    message = _difference(baseline["signature"], signature)
     if baseline["kind"] == "mtp.judge_comparison.v1" and _has_other_meetings(job, baseline):
         message += f"; {choices.OFFER_SHARED_MEETINGS}"
     raise UsageError(message)
+
+
+def _difference(before: str, now: str) -> str:
+    """Which parts of two signatures differ."""
+    old, new = _SIGNATURE.fullmatch(without_version(before)), _SIGNATURE.fullmatch(without_version(now))
+    if not old or not new:
+        return f"the baseline has the signature {quote(before)}, and this run {quote(now)}"
+    parts = []
+    if old["model"] != new["model"]:
+        parts.append(f"another model ({quote(old['model'])}, where this run has {quote(new['model'])})")
+    if old["prompts"] != new["prompts"]:
+        parts.append("other prompts (the metrics, their texts or weights, or the temperature)")
+    if old["references"] != new["references"]:
+        parts.append("other references (the meetings, their transcripts or their true notes)")
+    return f"the baseline has {' and '.join(parts)}"
 
 
 def _has_other_meetings(job: JudgeJob, baseline: JudgeComparison) -> bool:
@@ -176,8 +189,9 @@ def _meetings_shared_with(job: JudgeJob, baseline: JudgeComparison) -> SharedMee
     earlier_signatures = {case["meeting"]: case["signature"] for case in baseline["cases"]}
     shared = choices.share_meetings(cases, earlier_signatures)
     for meeting in shared["compared"]:
-        if without_version(earlier_signatures[meeting]) != without_version(job.signature([cases[meeting]])):
-            raise UsageError(f"for {quote(meeting)}, the baseline has another model, prompts, weights or references")
+        before, now = earlier_signatures[meeting], job.signature([cases[meeting]])
+        if without_version(before) != without_version(now):
+            raise UsageError(f"for {quote(meeting)}, {_difference(before, now)}")
     return shared
 
 
@@ -233,6 +247,28 @@ def _change_of_models(before: list[str], now: list[str]) -> str | None:
     if not now or before == now:
         return None
     return f"the baseline was judged by {', '.join(before)}, and this run by {', '.join(now)}"
+
+
+def _baseline_gate(
+    system: str, metric: str, score: float | None, earlier: float, tolerance: float, noise: Noise | None
+) -> ScoreGate:
+    margin = tolerance
+    if noise:
+        margin = noise.margin
+    limit = no_worse_than(earlier, get_metric("overall_score"), margin)
+    gate = _gate(system, metric, score, limit, "the baseline")
+    if score is None or not noise:
+        return gate
+    gate["message"] = f"{metric} is {score:.4g}, and was {earlier:.4g} in the baseline; "
+    if gate["passed"] and noise.is_too_wide_for(earlier - score):
+        gate["passed"] = False
+        gate["message"] += (
+            f"the repeats are too noisy to decide (±{noise.uncertainty:.3g} points), "
+            "so use more repeats or set a tolerance"
+        )
+    else:
+        gate["message"] += f"the judge's noise allows a loss of {margin:.3g} points"
+    return gate
 
 
 def _gate(system: str, metric: str, score: float | None, limit: Limit, source: str) -> ScoreGate:

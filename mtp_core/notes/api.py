@@ -14,6 +14,7 @@ from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.notes.dates import meeting_day
+from mtp_core.notes.emptied import emptied_notes_errors
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.reading import NotesSource, read_notes
@@ -27,8 +28,10 @@ from mtp_core.results.choices import (
     few_meetings_notices,
     gated_systems,
     in_order_of_comparison,
+    missing_systems_notices,
     shared_meetings_notice,
 )
+from mtp_core.results.gates import baseline_of
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.gates import EarlierSystem, baseline_gates, limit_gates
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, is_by_meeting, one_transcript
@@ -136,6 +139,7 @@ def compare_notes(
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
     all_scores = [scores_of(name, judged[name], chosen) for name in systems]
+    earlier_by_name = {system["name"]: system for system in earlier}
     results = []
     for scores in all_scores:
         gates, shared = [], None
@@ -145,6 +149,10 @@ def compare_notes(
             against_baseline, shared = baseline_gates([scores], earlier, tolerance, shared_meetings=shared_meetings)
             gates += against_baseline
         result = notes_result(scores, all_scores[0], judged[scores.name], chosen, gates)
+        if scores.name in gated and earlier:
+            for error in emptied_notes_errors(result, baseline_of(scores.name, earlier_by_name)):
+                result["findings"].append(error.to_dict())
+                result["passed"] = False
         if shared:
             result["shared_meetings"] = shared
             result["findings"].append(shared_meetings_notice(shared).to_dict())
@@ -156,6 +164,7 @@ def compare_notes(
         results.append(result)
     _add_spending(results, chosen)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
+    results[0]["findings"] += [notice.to_dict() for notice in missing_systems_notices(systems, earlier_by_name)]
     comparison: NotesComparison = {
         "kind": "mtp.notes_comparison.v1",
         "passed": all(result["passed"] for result in results),

@@ -1,6 +1,7 @@
 """`compare_results`: what changed between two results."""
 
 from mtp_core.base.version import __version__
+from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.outcomes import Gate, Value, read_outcome, side_by_side
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
@@ -25,6 +26,7 @@ def compare_results(old: DocumentSource, new: DocumentSource) -> ResultChanges:
         "gates": len(new_gates),
         "newly_failing": [],
         "fixed": [],
+        "loosened": [],
         "still_failing": [],
         "no_longer_checked": [],
         "metrics": [],
@@ -32,7 +34,9 @@ def compare_results(old: DocumentSource, new: DocumentSource) -> ResultChanges:
     for key, gate in new_gates.items():
         earlier = old_gates.get(key)
         failed_before = earlier is not None and not earlier.passed
-        if gate.passed and failed_before:
+        if earlier and failed_before and gate.passed and _is_loosened(earlier, gate):
+            changes["loosened"].append(_changed_gate(earlier, gate))
+        elif gate.passed and failed_before:
             changes["fixed"].append(_changed_gate(earlier, gate))
         elif failed_before:
             changes["still_failing"].append(_changed_gate(earlier, gate))
@@ -52,6 +56,16 @@ def compare_results(old: DocumentSource, new: DocumentSource) -> ResultChanges:
     for key in new_values | old_values:
         changes["metrics"].append(_changed_metric(old_values.get(key), new_values.get(key)))
     return changes
+
+
+def _is_loosened(old: Gate, new: Gate) -> bool:
+    """Whether a gate that passes would not, or might not, have passed its old limit."""
+    if old.limit is None or new.limit is None:
+        return False
+    old_limit = at_least(old.limit)
+    if new.is_ceiling:
+        old_limit = at_most(old.limit)
+    return not old_limit.allows(new.limit) and not old_limit.allows(new.value)
 
 
 def _changed_gate(old: Gate | None, new: Gate | None) -> ChangedGate:

@@ -57,6 +57,32 @@ def shared_meetings_notice(shared: SharedMeetings, noun: str = "meeting") -> Not
     return Notice(rule="shared-meetings", message=message)
 
 
+def missing_systems_notices(names: Collection[str], earlier: Collection[str]) -> list[Notice]:
+    """A baseline with one system serves any name, so that system is never missing."""
+    missing = [name for name in earlier if name not in names]
+    if len(earlier) < 2 or not missing:
+        return []
+    return [missing_systems_notice(missing)]
+
+
+def missing_systems_notice(missing: Sequence[str]) -> Notice:
+    message = f"the baseline has {_some(missing)}, which this run lacks, so no gate checks that"
+    return Notice(rule="missing-system", message=message)
+
+
+def other_calls_notice(shared: SharedMeetings) -> Notice:
+    sides = []
+    if shared["new"]:
+        sides.append(f"only this run has {_some(shared['new'])}")
+    if shared["gone"]:
+        sides.append(f"only the baseline has {_some(shared['gone'])}")
+    message = (
+        f"the means are over different calls: {'; '.join(sides)}. A loss on the shared calls fails too, and is shown "
+        "with their means; `--shared-meetings` compares on those alone"
+    )
+    return Notice(rule="other-calls", message=message)
+
+
 def few_meetings_notices(systems: int, meetings: int) -> list[Notice]:
     if systems < 2 or meetings >= ENOUGH_MEETINGS:
         return []

@@ -14,6 +14,7 @@ from mtp_core.results.choices import (
     check_has_baseline,
     gated_systems,
     in_order_of_comparison,
+    missing_systems_notices,
     shared_meetings_notice,
 )
 from mtp_core.results.conditions import worst_condition
@@ -71,13 +72,16 @@ def compare(
     systems = [by_name[name] for name in in_order_of_comparison(by_name, against)]
     gated = [by_name[name] for name in gated_systems([system.name for system in systems], gate_systems)]
     gates, shared = limit_gates(gated, at_most or {}, at_least or {}, SCORERS), None
+    missing = []
     if baseline is not None:
         earlier = valid_value(baseline, SCORE_RESULT)["systems"]
         against_baseline, shared = baseline_gates(gated, earlier, tolerance, shared_meetings=shared_meetings)
         gates += against_baseline
+        missing = missing_systems_notices(by_name, [system["name"] for system in earlier])
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
+    findings += [_finding(systems[0], notice) for notice in missing]
     if shared:
         findings.append(_finding(gated[0], shared_meetings_notice(shared)))
     has_errors = any(finding["severity"] == "error" for finding in findings)

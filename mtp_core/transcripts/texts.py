@@ -31,10 +31,17 @@ def read_text(source: TextSource, encoding: str | None = None) -> Text:
     return Text(text, path, findings)
 
 
+def _is_no_path(text: str) -> bool:
+    """No common file system takes a name of more than 255 bytes."""
+    names = text.replace(os.sep, "/").split("/")
+    has_long_name = any(len(name.encode(errors="replace")) > 255 for name in names)
+    return "\n" in text or len(text) > 1_000 or (has_long_name and not os.path.exists(text))
+
+
 def read_bytes(source: TextSource) -> tuple[bytes, str]:
     """The content, and the path to name in messages."""
     path = str(getattr(source, "name", "<text>"))
-    if isinstance(source, str) and ("\n" in source or len(source) > 1_000):
+    if isinstance(source, str) and _is_no_path(source):
         raise UsageError("a string is taken for a path; give the text itself as bytes")
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)

@@ -185,3 +185,57 @@ def test_calls_are_compared_on_the_shared_ones(run):
     assert (code, "1 shared call" in err) == (0, True)
     copy_call(CALL, is_worse=True)
     assert run("qoe", "tree", *SHARED).code == 1
+
+
+def test_a_removed_call_is_named_and_hides_no_loss(run):
+    bad = "acmeConstantBandwidth_1_16_2"
+    copy_call(CALL)
+    copy_call(bad)
+    file = Path("tree", bad, "qoe.csv")
+    file.write_text(file.read_text().replace("700,4,300", "700,4,900"))
+    assert run("qoe", "tree", "-o", "old.json").code == 0
+    shutil.rmtree(f"tree/{bad}")
+    code, _, err = run("qoe", "tree", "--baseline", "old.json")
+    assert (code, "over different calls: only the baseline has" in err, "`--shared-meetings`" in err) == (0, True, True)
+    copy_call(CALL, is_worse=True)
+    result = mtp.measure_qoe("tree", baseline="old.json")
+    assert [row["metric"] for row in result["comparisons"] if not row["passed"]] == ["one_way_latency_ms"]
+    assert (result["passed"], mtp.validate(result).findings) == (False, [])
+
+
+def test_a_system_that_only_the_baseline_has_is_named(run, scored):
+    warning = "the baseline has `rival`, which this run lacks"
+    code, _, err = run("score", "refs", "ours", "--metric", "wer", "--baseline", "old.json", "-o", "new.json")
+    assert (code, warning in err, run("verify", "new.json").code) == (0, True, 0)
+    assert warning not in run(*SCORE, "--baseline", "old.json", "--gate-system", "ours").err
+    copy_call(CALL)
+    copy_call(CALL.replace("acme", "rival"))
+    assert run("qoe", "tree", "-o", "calls.json").code == 0
+    shutil.rmtree(f"tree/{CALL.replace('acme', 'rival')}")
+    code, _, err = run("qoe", "tree", "--baseline", "calls.json")
+    assert (code, warning in err) == (0, True)
+
+
+def test_notes_that_went_empty_fail_the_baseline(run):
+    write_notes("mon", ours=False)
+    write_notes("tue", ours=True)
+    command = "notes", "ours", "--transcript", "talks"
+    assert run(*command, "-o", "old.json").code == 0
+    Path("ours/tue.md").write_text("")
+    code, _, err = run(*command, "--baseline", "old.json", "-o", "new.json")
+    assert (code, "the notes of `tue` are empty" in err, run("verify", "new.json").code) == (1, True, 0)
+    assert run(*command, "--baseline", "new.json").code == 0
+    Path("ours/tue.md").unlink()
+    assert run(*command, "--baseline", "old.json").code == 1
+
+
+def test_a_wider_tolerance_for_calls_is_no_fix(run):
+    copy_call(CALL)
+    baseline = mtp.measure_qoe("tree")
+    copy_call(CALL, is_worse=True)
+    failed = mtp.measure_qoe("tree", baseline=baseline)
+    changes = mtp.compare_results(failed, mtp.measure_qoe("tree", baseline=baseline, tolerance=1))
+    assert (len(changes["fixed"]), len(changes["loosened"])) == (0, 1)
+    copy_call(CALL)
+    changes = mtp.compare_results(failed, mtp.measure_qoe("tree", baseline=baseline, tolerance=1))
+    assert (len(changes["fixed"]), len(changes["loosened"])) == (1, 0)

@@ -97,6 +97,14 @@ def test_nothing_passes_by_being_something_else(run):
             assert_passes(other)
 
 
+def test_bare_scores_are_told_to_be_compared(run):
+    write_meeting("a", ours=0)
+    scores = mtp.score("refs", "ours")
+    for bare in scores, [scores]:
+        with pytest.raises(mtp.UsageError, match=r"mtp\.compare"):
+            assert_passes(bare)
+
+
 def test_a_comment_has_the_verdict_then_what_newly_fails_then_what_was_fixed(run):
     write_meeting("a", ours=1)
     Path("ours/a.stm").write_text(Path("ours/a.stm").read_text().replace(" 0 5 ", " 0 4 "))
@@ -123,7 +131,10 @@ def test_a_gate_that_was_removed_or_loosened_does_not_look_like_a_fix(run):
     assert (changes["fixed"], [gate["name"] for gate in changes["no_longer_checked"]]) == ([], ["max wer"])
     save(Path("new.json"), scored(at_most={"wer": 0.5}))
     code, out, _ = run("compare", "old.json", "new.json")
-    assert (code, "(the limit was 0.2)" in out) == (0, True)
+    assert (code, "(the limit was 0.2)" in out, "1 loosened" in out, "fixed" in out) == (0, True, True, False)
+    write_meeting("a", ours=2)
+    assert len(mtp.compare_results("old.json", scored(at_most={"wer": 0.5}))["fixed"]) == 1
+    write_meeting("a", ours=3)
     write_meeting("b", ours=0)
     wer = mtp.compare_results("old.json", scored())["metrics"][0]
     assert (wer["old"], wer["new"], wer["difference"]) == (0.3, 0.15, None)

@@ -9,6 +9,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.judging.gates import JudgeGates
+from mtp_core.testing import assert_passes
 from tests.judging.provider import verdict
 from tests.support import load, save
 
@@ -78,6 +79,47 @@ def test_noise_with_a_deviation_of_6_points_takes_7_repeats():
     assert 0.8 <= failure_rate(normal, drop=15, runs=500) < 0.9 <= failure_rate(normal, repeats=7, drop=15, runs=500)
 
 
+def gates_between(before, now):
+    """By metric. Each side has the repeats of some metrics; the others score 82 every time."""
+
+    def result(repeats):
+        scores = dict.fromkeys(METRICS[:3], [82] * len(next(iter(now.values())))) | repeats
+        metrics = {name: {"score": statistics.fmean(values)} for name, values in scores.items()}
+        overall = statistics.fmean(metric["score"] for metric in metrics.values())
+        systems = [{"name": "it", "overall_score": overall, "metrics": metrics}]
+        cases = [{"meeting": "a", "system": "it", "scores": scores}]
+        return {"kind": "mtp.judge_comparison.v1", "systems": systems, "cases": cases, "models_used": ["m"]}
+
+    new = result(now)
+    options = {"floors": {}, "tolerance": None, "gated": ["it"], "is_gated_by_choice": False, "shared": None}
+    JudgeGates(baseline=result(before), weights=dict.fromkeys(METRICS[:3], 1), **options).apply_to(new)
+    return {gate["metric"]: gate for gate in new["gates"]}
+
+
+WILD = [100, 20, 100, 20, 100]
+CALM = [80, 84, 82, 80, 84]
+
+
+@pytest.mark.parametrize("scores", [[82, 82, 0, 0, 0], [42, 0], [82, 0, 0], [82, 82, 82, 82, 0]])
+def test_a_regression_does_not_widen_its_own_margin(scores):
+    gate = gates_between({}, {"metric0": scores})["metric0"]
+    assert (gate["passed"], gate["limit"] >= 67) == (False, True)
+    limits = {gates_between({"metric0": CALM}, {"metric0": now})["metric0"]["limit"] for now in (CALM, WILD)}
+    assert len(limits) == 1
+
+
+@pytest.mark.parametrize("before", [{}, {"metric1": WILD}, {"metric0": CALM, "metric1": WILD, "metric2": CALM}])
+def test_a_noisy_metric_does_not_widen_another_s_margin(before):
+    gate = gates_between(before, {"metric0": [62] * 5, "metric1": WILD})["metric0"]
+    assert (gate["passed"], gate["limit"] > 77) == (False, True)
+
+
+def test_a_gate_that_is_too_noisy_to_decide_fails_unless_the_gain_is_clear():
+    gate = gates_between({"metric0": WILD}, {"metric0": WILD})["metric0"]
+    assert (gate["passed"], "too noisy to decide" in gate["message"]) == (False, True)
+    assert gates_between({"metric0": WILD}, {"metric0": [100] * 5})["metric0"]["passed"]
+
+
 @pytest.fixture
 def judge(run, provider):
     """Runs a judge that reads its scores from the text: `tone=80`, or in turn for the repeats, `tone=78/82`."""
@@ -113,8 +155,8 @@ def test_the_repeats_set_the_tolerance_unless_one_is_given(judge):
     against = "--repeats", "3", "--baseline", "old/overall.json"
     Path("notes.md").write_text("tone=76/80/84 truth=73/77/81")
     code, _, err = judge("notes.md", "new", *against)
-    # t(0.05 / 3 gates; 8 degrees of freedom) = 2.566, times 4 * sqrt(2 / 3).
-    assert (code, "its 80, less 8.38 for the spread of the repeats" in err) == (0, True)
+    # t(0.05 / 3 gates; 4 degrees of freedom) = 3.186, times 4 * sqrt(2 / 3).
+    assert (code, "was 80 in the baseline; the judge's noise allows a loss of 10.4 points" in err) == (0, True)
     assert judge("notes.md", "new", *against, "--tolerance", "0").code == 1
     library = mtp.Judge(engine="openai", model="m", metrics="rubrics", repeats=3)
     options = {"output": "new", "baseline": "old/overall.json"}
@@ -166,8 +208,34 @@ def test_a_test_set_is_compared_on_its_shared_meetings(judge, provider):
     assert "truth is 65; the baseline asks for 70%0Atue: truth 50%0Amon: truth 80\n" in out
 
     Path("set/mon/golden_notes.md").write_text("Other notes.")
-    assert "for `mon`, the baseline has another" in judge("set", "new", *shared).err
+    assert "for `mon`, the baseline has other references" in judge("set", "new", *shared).err
     earlier = load("old/overall.json")
     del earlier["cases"][0]["scores"]
     save(Path("old/overall.json"), earlier)
     assert "make it again" in judge("set", "new", *shared).err
+
+
+def test_a_refused_baseline_names_what_differs(judge):
+    Path("notes.md").write_text("tone=80 truth=80")
+    assert judge("notes.md", "old").code == 0
+    against = "--baseline", "old/overall.json"
+    err = judge("notes.md", "new", *against, "--model", "n").err
+    assert ("another model (`m`, where this run has `n`)" in err, "prompts" in err) == (True, False)
+    Path("rubrics/tone.txt").write_text("Rate the tone again.")
+    err = judge("notes.md", "new", *against).err
+    assert ("other prompts" in err, "model" in err, "references" in err) == (True, False, False)
+
+
+@pytest.mark.parametrize("text", ["a long summary " * 20, "é" * 130, "a summary " * 200])
+def test_a_text_given_as_a_string_is_told_to_be_bytes(judge, text):
+    with pytest.raises(mtp.UsageError, match=r"taken for a path.*bytes"):
+        mtp.Judge(engine="openai", model="m", metrics="rubrics").run(text)
+
+
+@pytest.mark.parametrize("summary", [b"notes", [{"meeting": "a", "system": "ours", "summary": b"notes"}]])
+def test_a_failed_assertion_says_why_a_metric_is_unscored(judge, provider, summary):
+    provider.play = lambda _: "no verdict"
+    result = mtp.Judge(engine="openai", model="m", metrics="rubrics").run(summary, output="out")
+    cause = next(load(file)["reason"] for file in Path("out").rglob("tone*.json"))
+    with pytest.raises(AssertionError, match=re.escape(cause)):
+        assert_passes(result)

@@ -42,6 +42,7 @@ def _verdict(changes: ResultChanges) -> str:
     tallies = {
         "newly failing": changes["newly_failing"],
         "fixed": changes["fixed"],
+        "loosened": changes["loosened"],
         "still failing": changes["still_failing"],
         "no longer checked": changes["no_longer_checked"],
     }
@@ -54,6 +55,7 @@ def _gate_tables(changes: ResultChanges) -> Iterator[Table]:
     sections = {
         "Newly failing": changes["newly_failing"],
         "Fixed": changes["fixed"],
+        "Loosened": changes["loosened"],
         "Still failing": changes["still_failing"],
         "No longer checked": changes["no_longer_checked"],
     }

@@ -447,6 +447,10 @@ class NetworkQoeContract(TypedDict):
     """
     Each limit on each run. `system` is the run's `row_id`.
     """
+    tolerance: NotRequired[float]
+    """
+    With a baseline: how much worse still passed, as a share of the baseline's value.
+    """
     gate_systems: NotRequired[SystemNames]
     """
     The only systems that are gated, if some were chosen.

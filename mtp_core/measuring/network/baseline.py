@@ -74,6 +74,44 @@ def on_shared_calls(
     return [run for run in runs if _row_id(run) in names], [run for run in baseline if _row_id(run) in names], shared
 
 
+def changed_calls(runs: list[QoeRun], baseline: list[QoeRun]) -> SharedMeetings | None:
+    """Among the apps that both sides have. None if the calls are the same, or if none has a namesake."""
+    apps = {run["app"] for run in runs} & {run["app"] for run in baseline}
+    now, before = ({_row_id(run) for run in side if run["app"] in apps} for side in (runs, baseline))
+    if now == before or not now & before:
+        return None
+    return share_meetings(now, before, "call")
+
+
+def with_losses_on_shared_calls(
+    comparisons: list[QoeComparison], runs: list[QoeRun], baseline: list[QoeRun], tolerance: float
+) -> list[QoeComparison]:
+    """Removing a bad call, or adding a good one, lifts a mean. So a pass gives way to a failure on the shared calls."""
+    runs, baseline, _ = on_shared_calls(runs, baseline)
+    losses = {}
+    for on_shared in compare_runs(runs, baseline, tolerance).comparisons:
+        if not on_shared["passed"] and on_shared["baseline_app"] == on_shared["app"]:
+            losses[_subject_of(on_shared)] = on_shared
+    kept = []
+    for comparison in comparisons:
+        if comparison["passed"]:
+            kept.append(losses.pop(_subject_of(comparison), comparison))
+        else:
+            kept.append(comparison)
+    return kept
+
+
+def missing_apps(runs: list[QoeRun], baseline: list[QoeRun], comparisons: list[QoeComparison]) -> list[str]:
+    """The baseline's apps that were not measured, and that no other app is gated against."""
+    covered = {run["app"] for run in runs} | {row["baseline_app"] for row in comparisons if row["gates"]}
+    return list(dict.fromkeys(run["app"] for run in baseline if run["app"] and run["app"] not in covered))
+
+
+def _subject_of(comparison: QoeComparison) -> tuple[str | None, ...]:
+    setup = comparison["app"], comparison["scenario"], comparison["conditions"]
+    return *setup, comparison["baseline_app"], comparison["metric"]
+
+
 def _row_id(run: QoeRun) -> str:
     return run["hashes"]["row_id"]
 

@@ -13,7 +13,14 @@ from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
-from mtp_core.measuring.network.baseline import compare_runs, compare_with_app, on_shared_calls
+from mtp_core.measuring.network.baseline import (
+    changed_calls,
+    compare_runs,
+    compare_with_app,
+    missing_apps,
+    on_shared_calls,
+    with_losses_on_shared_calls,
+)
 from mtp_core.measuring.network.inputs import find_inputs, folder_of
 from mtp_core.measuring.network.limits import check_limits, limit_gates
 from mtp_core.measuring.network.options import QoeOptions
@@ -100,6 +107,9 @@ def measure_qoe(
         check_choice("app", against, _apps_of(baseline_runs or runs))
     if baseline_runs is not None:
         findings += _compare(result, gated, baseline_runs, tolerance, against, root, shared_calls=shared_meetings)
+        result["tolerance"] = tolerance
+        if against is None and (missing := missing_apps(runs, baseline_runs, result["comparisons"])):
+            findings.append(choices.missing_systems_notice(missing))
     elif against is not None:
         result["comparisons"] = compare_with_app(runs, against)
     result["gates"] = limit_gates(gated, at_most or {}, at_least or {})
@@ -145,6 +155,9 @@ def _compare(
             result["shared_meetings"] = shared
             notices.append(choices.shared_meetings_notice(shared, "call"))
     result["comparisons"], left_out = compare_runs(runs, baseline, tolerance, against)
+    if changed := changed_calls(runs, baseline):
+        result["comparisons"] = with_losses_on_shared_calls(result["comparisons"], runs, baseline, tolerance)
+        notices.append(choices.other_calls_notice(changed))
     for comparison in result["comparisons"]:
         if comparison["app"] not in gated_apps:
             comparison["gates"] = False

@@ -9,6 +9,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted, listing
 from mtp_core.results.kinds import KINDS
+from mtp_core.results.metrics import find_metric
 from mtp_core.results.saved import read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.findings import ValidationResult
@@ -24,6 +25,9 @@ class Gate:
     passed: bool
     message: str
     limit: float | None = None
+    is_ceiling: bool = False
+    value: float | None = None
+    """What was held to the limit, if the result records it."""
     worst_rows: Sequence[str] = ()
     """Of a failed gate: the recordings, meetings or rows to look at first."""
     is_error: bool = False
@@ -123,14 +127,19 @@ def _renamed(outcome: Outcome, names: Mapping[str, str]) -> Outcome:
     )
 
 
-def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str]) -> Gate:
+def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str], value: float | None) -> Gate:
     """A saved `ScoreGate`. `worst_rows` is read only if it failed."""
+    is_ceiling = row["kind"] == "max"
+    if row["kind"] == "baseline" and (metric := find_metric(row["metric"].partition("@")[0])):
+        is_ceiling = not metric.higher_is_better
     gate = Gate(
         system=row["system"],
         name=f"{row['kind']} {row['metric']}",
         passed=row["passed"],
         message=row["message"],
         limit=row["limit"],
+        is_ceiling=is_ceiling,
+        value=value,
     )
     if gate.passed:
         return gate

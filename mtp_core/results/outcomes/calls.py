@@ -1,6 +1,7 @@
 """The outcome of `qoe`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from mtp_core.base.errors import UsageError
@@ -21,8 +22,11 @@ def of_calls(result: _Json) -> Outcome:
     for gate in result.get("gates", ()):
         streams = runs.get(gate["system"], {}).get("streams") or ()
         by_name = {f"stream {stream['id']}": stream for stream in streams}
-        gates.append(gate_of(gate, _worst(by_name, gate["metric"], lowest_first=gate["kind"] == "min")))
-    gates += [_comparison_gate(comparison, runs) for comparison in result.get("comparisons", ()) if comparison["gates"]]
+        value = runs.get(gate["system"], {}).get("metrics", {}).get(gate["metric"])
+        gates.append(gate_of(gate, _worst(by_name, gate["metric"], lowest_first=gate["kind"] == "min"), value))
+    for comparison in result.get("comparisons", ()):
+        if comparison["gates"]:
+            gates.append(_comparison_gate(comparison, runs, result.get("tolerance", 0)))
     return Outcome(
         command="qoe",
         passed=result.get("passed", True),
@@ -42,7 +46,7 @@ def _values(name: str, run: _Json) -> Iterator[Value]:
             )
 
 
-def _comparison_gate(comparison: _Json, runs: Mapping[str, _Json]) -> Gate:
+def _comparison_gate(comparison: _Json, runs: Mapping[str, _Json], tolerance: float) -> Gate:
     system = " ".join(filter(None, (comparison[member] for member in _SETUP)))
     metric_id, passed = comparison["metric"], comparison["passed"]
     if metric_id is None:
@@ -53,10 +57,17 @@ def _comparison_gate(comparison: _Json, runs: Mapping[str, _Json]) -> Gate:
         name += f" of {comparison['baseline_app']}"
     message = f"{metric_id} is {_shown(comparison['value'])}; the baseline's is {_shown(comparison['baseline'])}"
     rows = []
-    if not passed and (metric := find_metric(metric_id)):
+    metric = find_metric(metric_id)
+    if not passed and metric:
         alike = {id_: run for id_, run in runs.items() if all(run[member] == comparison[member] for member in _SETUP)}
         rows = list(_worst(alike, metric_id, lowest_first=metric.higher_is_better))[:WORST_ROWS]
-    return Gate(system=system, name=name, passed=passed, message=message, worst_rows=rows)
+    gate = Gate(system=system, name=name, passed=passed, message=message, worst_rows=rows, value=comparison["value"])
+    if comparison["baseline"] is None:
+        return gate
+    margin = tolerance * abs(comparison["baseline"])
+    if metric and not metric.higher_is_better:
+        return replace(gate, limit=comparison["baseline"] + margin, is_ceiling=True)
+    return replace(gate, limit=comparison["baseline"] - margin)
 
 
 def _worst(parts: Mapping[str, _Json], metric_id: str, *, lowest_first: bool) -> Iterable[str]:

@@ -3,6 +3,7 @@
 import statistics
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from mtp_core.base.notices import Notice
@@ -17,13 +18,26 @@ _LONGEST_COMMENT = 200
 
 
 def of_text(result: _Json) -> Outcome:
-    gates = [gate_of(gate, _worst_metrics(result, gate["metric"])) for gate in result["gates"]]
-    return _outcome(result, {result["system"]: result}, gates)
+    systems = {result["system"]: result}
+    gates = [_gate(result, systems, gate, _worst_metrics(result, gate["metric"])) for gate in result["gates"]]
+    return _outcome(result, systems, gates)
 
 
 def of_test_set(result: _Json) -> Outcome:
-    gates = [gate_of(gate, _worst_meetings(result, gate)) for gate in result["gates"]]
-    return _outcome(result, {system["name"]: system for system in result["systems"]}, gates)
+    systems = {system["name"]: system for system in result["systems"]}
+    gates = [_gate(result, systems, gate, _worst_meetings(result, gate)) for gate in result["gates"]]
+    return _outcome(result, systems, gates)
+
+
+def _gate(result: _Json, systems: Mapping[str, _Json], gate: _Json, worst_rows: Iterable[str]) -> Gate:
+    system = systems.get(gate["system"], {})
+    score = system.get("metrics", {}).get(gate["metric"], {}).get("score")
+    if gate["metric"] == _OVERALL:
+        score = system.get("overall_score")
+    if gate["kind"] == "baseline" and "shared_meetings" in result:
+        score = None
+    # A rubric may have the name of a metric for which lower is better.
+    return replace(gate_of(gate, worst_rows, score), is_ceiling=False)
 
 
 def _outcome(result: _Json, systems: Mapping[str, _Json], gates: Iterable[Gate]) -> Outcome:

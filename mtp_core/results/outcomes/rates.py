@@ -25,7 +25,7 @@ def of_scores(result: _Json) -> Outcome:
     return Outcome(
         command="score",
         passed=result["passed"],
-        gates=[gate_of(gate, _worst_recordings(result, gate)) for gate in result["gates"]],
+        gates=[gate_of(gate, _worst_recordings(result, gate), _gated_rate(result, gate)) for gate in result["gates"]],
         values=[value for system in result["systems"] for value in _values(system, audio)],
         findings=[(finding["system"], notice_of(finding)) for finding in result["findings"]],
     )
@@ -36,7 +36,11 @@ def of_notes(result: _Json) -> Outcome:
     return Outcome(
         command="notes",
         passed=result["passed"],
-        gates=[gate_of(gate, _worst_items(system, gate)) for system in systems for gate in system["gates"]],
+        gates=[
+            gate_of(gate, _worst_items(system, gate), _gated_rate(system, gate))
+            for system in systems
+            for gate in system["gates"]
+        ],
         values=[value for system in systems for value in _values(system)],
         findings=[(system["name"], notice_of(finding)) for system in systems for finding in system["findings"]],
     )
@@ -57,6 +61,18 @@ def _values(system: _Json, audio_digest: str = "") -> Iterator[Value]:
             basis=f"{without_version(score['signature'])} {system['reference_digest']} {audio_digest}",
             caveat=caveat,
         )
+
+
+def _gated_rate(result: _Json, gate: _Json) -> float | None:
+    """A result does not record the rates of the shared meetings."""
+    if gate["kind"] == "baseline" and "shared_meetings" in result:
+        return None
+    system: _Json = next((row for row in result.get("systems", [result]) if row["name"] == gate["system"]), {})
+    scores = system.get("metrics", {})
+    if "tag" in gate:
+        scores = system.get("tags", {}).get(gate["tag"], {})
+    rate: float | None = scores.get(gate["metric"].partition("@")[0], {}).get("rate")
+    return rate
 
 
 def _is_under(gate: _Json, meeting: str, result: _Json) -> bool:

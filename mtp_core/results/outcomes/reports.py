@@ -27,12 +27,19 @@ def _gate(report: _Json, gate: _Json) -> Gate:
     rows = []
     if not gate["passed"]:
         rows = _worst_rows(report, gate)[:WORST_ROWS]
+    value = gate.get("value")
+    if gate["name"] == "min_score":
+        value = report.get("score")
+        if report["lane"] == SCOPED_LANE:
+            value = report.get("measured_score")
     return Gate(
         system=report["provider_mode"],
         name=" ".join(filter(None, (gate["name"], gate.get("metric")))),
         passed=gate["passed"],
         message=gate["message"],
         limit=gate.get("limit", gate.get("minimum")),
+        is_ceiling=gate["name"] == "max",
+        value=value,
         worst_rows=rows,
     )
 
