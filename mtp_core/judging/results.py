@@ -121,7 +121,8 @@ def metric_summary(case: Case, rubric: Rubric, results: list[JudgeResult], unsta
 def overall_score(metrics: Mapping[str, JudgedMetric]) -> tuple[float | None, str | None]:
     """The weighted mean of the applicable metrics, or the reason why there is none."""
     if unscored := [name for name, metric in metrics.items() if metric["status"] == "unscored"]:
-        return None, f"unscored: {', '.join(unscored)}"
+        first = unscored[0]
+        return None, f"unscored: {', '.join(unscored)} ({first}: {metrics[first]['reason']})"
     scored = [(metric["weight"], metric["score"]) for metric in metrics.values() if metric["score"] is not None]
     total_weight = math.fsum(weight for weight, _ in scored)
     if not total_weight:

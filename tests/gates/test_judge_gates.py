@@ -10,7 +10,7 @@ import pytest
 import mtp_core as mtp
 from mtp_core.judging.gates import JudgeGates
 from mtp_core.testing import assert_passes
-from tests.judging.provider import verdict
+from tests.judging.provider import Fail, verdict
 from tests.support import load, save
 
 METRICS = [f"metric{number}" for number in range(12)]
@@ -77,6 +77,10 @@ def test_at_least_90_percent_of_15_point_drops_are_caught_at_5_repeats():
 
 def test_noise_with_a_deviation_of_6_points_takes_7_repeats():
     assert 0.8 <= failure_rate(normal, drop=15, runs=500) < 0.9 <= failure_rate(normal, repeats=7, drop=15, runs=500)
+
+
+def test_two_repeats_are_too_few_for_a_deviation_of_6_points():
+    assert 0.4 < failure_rate(normal, repeats=2, runs=300) < 0.5
 
 
 def gates_between(before, now):
@@ -234,8 +238,7 @@ def test_a_text_given_as_a_string_is_told_to_be_bytes(judge, text):
 
 @pytest.mark.parametrize("summary", [b"notes", [{"meeting": "a", "system": "ours", "summary": b"notes"}]])
 def test_a_failed_assertion_says_why_a_metric_is_unscored(judge, provider, summary):
-    provider.play = lambda _: "no verdict"
+    provider.play = lambda _: Fail(429, "Request too large")
     result = mtp.Judge(engine="openai", model="m", metrics="rubrics").run(summary, output="out")
-    cause = next(load(file)["reason"] for file in Path("out").rglob("tone*.json"))
-    with pytest.raises(AssertionError, match=re.escape(cause)):
+    with pytest.raises(AssertionError, match="Request too large"):
         assert_passes(result)

@@ -19,6 +19,9 @@ from mtp_core.scoring.shared_meetings import meetings_of, saved_on_meetings
 
 SYNTHETIC = "synthetic-speech"
 
+# Only the baseline shows these, and a result does not keep its baseline.
+_ABOUT_THE_BASELINE = ("missing-system", "emptied-notes")
+
 
 class Limits(TypedDict):
     at_most: dict[str, float]
@@ -50,6 +53,8 @@ def recheck_verdicts(recheck: Recheck, saved: Saved, fresh: Saved, inputs: Seque
         if shared := holder.get("shared_meetings"):
             its_verdicts = verdicts.on_shared_meetings(shared, (*path, "shared_meetings"))
             findings = [*findings, _shared_meetings_finding(holder)]
+        if any(gate["kind"] == "baseline" for _, other in _holders(saved) for gate in other["gates"]):
+            findings = [*findings, *(row for row in holder["findings"] if row["rule"] in _ABOUT_THE_BASELINE)]
         gates_pass = its_verdicts.recheck_gates(holder["gates"], fresh_holder["gates"], (*path, "gates"))
         verdicts.recheck_findings(holder["findings"], findings, (*path, "findings"))
         outcomes[path] = gates_pass and all(finding["severity"] != "error" for finding in holder["findings"])
