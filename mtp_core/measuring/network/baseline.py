@@ -75,9 +75,12 @@ def on_shared_calls(
 
 
 def changed_calls(runs: list[QoeRun], baseline: list[QoeRun]) -> SharedMeetings | None:
-    """Among the apps that both sides have. None if the calls are the same, or if none has a namesake."""
-    apps = {run["app"] for run in runs} & {run["app"] for run in baseline}
-    now, before = ({_row_id(run) for run in side if run["app"] in apps} for side in (runs, baseline))
+    """Among the calls whose means are compared. None if they are the same, or if none has a namesake."""
+    now, before = set(), set()
+    for run in runs:
+        if alike := [_row_id(other) for other in baseline if other["app"] == run["app"] and _is_comparable(run, other)]:
+            now.add(_row_id(run))
+            before.update(alike)
     if now == before or not now & before:
         return None
     return share_meetings(now, before, "call")
