@@ -26,7 +26,7 @@ _READINGS = {
     "speaker_attributed_wer": _Reading("of words are wrong, or under the wrong name", 0.2, 0.35),
     "voice_profile_false_accept_rate": _Reading("of impostors are accepted", 0.05, 0.15),
     "voice_profile_false_reject_rate": _Reading("of known speakers are rejected", 0.15, 0.3),
-    "hallucination_rate": _Reading("of the notes are not supported by the transcript", 0.1, 0.25),
+    "hallucination_rate": _Reading("of the notes are in neither the transcript nor any true notes", 0.1, 0.25),
     "omission_rate": _Reading("of the true notes are left out", 0.2, 0.4),
     "active_speaker_f1": _Reading("is the F1 score for seeing who speaks", 0.85, 0.7),
     "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),

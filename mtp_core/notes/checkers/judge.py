@@ -87,7 +87,7 @@ class JudgeChecker:
         asked = [(part, self._repeated(claims_request(part, self._system))) for part in lists]
         sizes = {request: len(part) * _TOKENS_FOR_A_CLAIM for part, requests in asked for request in requests}
         answers = self.account.ask(sizes, progress)
-        checks = {}
+        checks: dict[Claim, Check] = {}
         for part, requests in asked:
             repeats = [answers[request] for request in requests]
             if failure := next((answer.reason for answer in repeats if not answer.replies), None):
@@ -105,7 +105,7 @@ class JudgeChecker:
             [(rows_request(rows.generated, part, self._system), len(part)) for part in self._parts(rows.reference)]
             for rows in meetings
         ]
-        sizes = {}
+        sizes: dict[Request, int] = {}
         for rows, requests in zip(meetings, asked, strict=True):
             if not rows.generated:
                 requests.clear()

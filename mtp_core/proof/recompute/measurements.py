@@ -74,9 +74,7 @@ def _notes_basis(name: str, score: MetricScore) -> MetricBasis | None:
         return basis_of(total, "row", "by resampling the meetings", score["interval"])
     if name in _F1_METRICS:
         # A match counts in both sets of notes.
-        basis = f1_basis((total - errors) / 2, errors, "row")
-        basis["total"] = total
-        return basis
+        return f1_basis((total - errors) / 2, errors, "row")
     if score["higher_is_better"]:
         return share_basis(total - errors, total, "row")
     return share_basis(errors, total, "row")
