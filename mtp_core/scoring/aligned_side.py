@@ -51,6 +51,14 @@ class AlignedSide:
             is_exact |= np.array([form.is_whole_piece for form in self.written], bool) & ~is_spread
         return is_exact
 
+    @cached_property
+    def known_times(self) -> Array:
+        """Rows of start and end between which the word surely lies: its own, its segment's, or all time."""
+        bounds = self.segment_times
+        if self.has_estimates or not self.is_timed:
+            bounds = np.array([-np.inf, np.inf])
+        return np.where(self.is_exact[:, None], self.times, bounds)
+
     def as_written(self, positions: list[int]) -> str:
         """The text of some tokens. A word that gave several tokens is written once."""
         forms = {self.written[position].position: self.written[position].text for position in positions}

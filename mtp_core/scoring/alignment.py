@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.operations import DELETION, INSERTION, OPERATIONS
+from mtp_core.metrics.operations import CORRECT, DELETION, INSERTION, OPERATIONS
 from mtp_core.scoring.aligned_side import AlignedSide
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.word_times import NO_TIMING, TIMINGS, RowTimes, row_times
 from mtp_core.transcripts.times import SECOND
+
+_FAR_APART = 2 * SECOND
 
 SCHEMA = pl.Schema(
     {
@@ -49,6 +51,22 @@ class Alignment:
 
     def heard_in(self, start: int, end: int) -> str:
         return self.hypothesis.as_written([token for token in self.heard[start:end].tolist() if token >= 0])
+
+    def are_far_apart(self, said: Array, heard: Array) -> Array:
+        """For tokens of the two sides: whether their known times show that one cannot stand for the other."""
+        is_far: Array = self._has_gap(said, heard) & self._has_one_clock
+        return is_far
+
+    def _has_gap(self, said: Array, heard: Array) -> Array:
+        first, second = self.reference.known_times[said], self.hypothesis.known_times[heard]
+        gaps = np.maximum(first[..., 0] - second[..., 1], second[..., 0] - first[..., 1])
+        has_gap: Array = gaps > _FAR_APART
+        return has_gap
+
+    @cached_property
+    def _has_one_clock(self) -> bool:
+        is_correct = self.operation == CORRECT
+        return bool(2 * self._has_gap(self.said[is_correct], self.heard[is_correct]).sum() <= is_correct.sum())
 
     @cached_property
     def row_of_said(self) -> Array:

@@ -44,15 +44,15 @@ def _outside_overlap(recording: Recording) -> Counts:
 
 
 def _invented(recording: Recording) -> Counts:
-    return stretches.word_share(recording.alignment, stretches.invented(recording.alignment))
+    return stretches.word_share(recording.timed_alignment, stretches.invented(recording.timed_alignment))
 
 
 def _looped(recording: Recording) -> Counts:
-    return stretches.word_share(recording.alignment, stretches.loops(recording.alignment))
+    return stretches.word_share(recording.timed_alignment, stretches.loops(recording.timed_alignment))
 
 
 def _dropped(recording: Recording) -> Counts:
-    return stretches.word_share(recording.alignment, stretches.dropped(recording.alignment))
+    return stretches.word_share(recording.timed_alignment, stretches.dropped(recording.timed_alignment))
 
 
 def _scorer(

@@ -40,7 +40,7 @@ def explain(recording: Recording) -> WordErrorDetails:
         negations=classes.negations(closest).examples(),
         names=classes.names(closest, recording.tokenizer).examples(),
     )
-    details.stretches.extend(stretches_of(recording.alignment))
+    details.stretches.extend(stretches_of(recording.timed_alignment))
     return details
 
 

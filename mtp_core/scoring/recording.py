@@ -14,6 +14,7 @@ from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word
 from mtp_core.scoring.aligned_side import AlignedSide
 from mtp_core.scoring.alignment import Alignment
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
+from mtp_core.scoring.errors.far_apart import without_far_substitutions
 from mtp_core.scoring.errors.keywords import KeywordTally, tally_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
@@ -61,7 +62,12 @@ class Recording:
         """For the metrics of particular words, which must not count a word as missed because of a tie."""
         reference, hypothesis = self.alignment.reference, self.alignment.hypothesis
         operations = with_most_matches(self.alignment.operation, reference.texts, hypothesis.texts)
-        return Alignment(self.pair, reference, hypothesis, operations)
+        return without_far_substitutions(Alignment(self.pair, reference, hypothesis, operations))
+
+    @cached_property
+    def timed_alignment(self) -> Alignment:
+        """For invented and dropped speech. It may have more errors than WER counts."""
+        return without_far_substitutions(self.alignment)
 
     @cached_property
     def keyword_tallies(self) -> dict[str, KeywordTally]:

@@ -156,6 +156,39 @@ def test_a_stretch_is_dropped_unless_it_only_moved():
     assert stretches(SENTENCE.encode(), f"{SENTENCE} {second[3]}".encode()) == [("added", None, None, 6)]
 
 
+GREETING = ("P", 0, 5, "Good morning to you all.")
+REQUEST = ("P", 20, 26, "Please send the release notes to the whole team on Friday.")
+
+
+@pytest.mark.parametrize("start", [10, 40])
+@pytest.mark.parametrize(("rest", "lost"), [("Please send on Friday.", 7), ("Please send", 9), ("on Friday.", 9)])
+def test_an_invented_stretch_does_not_hide_a_dropped_one(start, rest, lost):
+    reference = stm(GREETING, REQUEST)
+    hypothesis = stm(GREETING, ("P", start, start + 3, "Thanks for watching my channel."), ("P", 20, 26, rest))
+    scores = mtp.score(reference, hypothesis, keywords=["release notes"], explain=True)
+    assert (scores["dropped_word_rate"].errors, scores["invented_word_rate"].errors) == (lost, 5)
+    assert {row["kind"]: row["words"] for row in scores.explanation["stretches"]} == {"dropped": lost, "invented": 5}
+    assert scores.keywords[0]["heard_as"] == [{"text": None, "count": 1}]
+    assert scores["wer"].errors == mtp.score(reference, hypothesis)["wer"].errors < lost + 5
+
+
+def test_a_stretch_too_long_to_align_again_is_still_dropped(monkeypatch):
+    monkeypatch.setattr("mtp_core.scoring.errors.far_apart._MOST_CELLS", 1)
+    hypothesis = stm(GREETING, ("P", 10, 13, "Thanks for watching my channel."))
+    assert counts("dropped_word_rate", stm(GREETING, REQUEST), hypothesis) == (11, 16)
+
+
+@pytest.mark.parametrize("shift", [0, 100, None])
+def test_misheard_words_are_not_dropped_on_any_clock(shift):
+    heard = "Please send a real ease note two a hole tea on Friday."
+    hypothesis = f"{GREETING[3]} {heard}".encode()
+    if shift is not None:
+        hypothesis = stm(("P", shift, shift + 5, GREETING[3]), ("P", shift + 20, shift + 26, heard))
+    scores = mtp.score(stm(GREETING, REQUEST), hypothesis, keywords=["release notes"], explain=True)
+    assert scores["dropped_word_rate"].errors == 0
+    assert scores.keywords[0]["heard_as"][0]["text"]
+
+
 def test_errors_appear_as_they_were_written():
     scores = mtp.score(b"Oh, we won't pay. Oh well.", b"we pay well", normalize="whisper_english", explain=True)
     assert scores.explanation["as_written"]["words"] == [

@@ -66,7 +66,11 @@ def _heard_in_place_of(alignment: Alignment, first: int, last: int) -> str:
     if operation[last] != CORRECT:
         while end < min(last + 1 + _MOST_INSERTED_BESIDE, len(operation)) and operation[end] == INSERTION:
             end += 1
-    return alignment.heard_in(start, end)
+    rows = start + np.flatnonzero(alignment.heard[start:end] >= 0)
+    said = alignment.said[first : last + 1]
+    is_far = alignment.are_far_apart(said[said >= 0, None], alignment.heard[rows]).all(axis=0)
+    rows = rows[~is_far | (operation[rows] != INSERTION)]
+    return alignment.hypothesis.as_written(alignment.heard[rows].tolist())
 
 
 def recall_errors(tallies: dict[str, KeywordTally]) -> Counts:
