@@ -123,10 +123,12 @@ def _stretches(stretches: list[Stretch]) -> Iterator[str]:
     for kind, label in STRETCH_LABELS.items():
         if found := [stretch for stretch in stretches if stretch["kind"] == kind]:
             words, longest = sum(stretch["words"] for stretch in found), found[0]
-            place = _short(longest["recording"])
+            place = f"recording {_short(longest['recording'])}"
             if longest["start_s"] is not None:
                 place += f" at {time_text(longest['start_s'])}"
-            finding = f"{counted(words, 'word')} in {counted(len(found), 'run')}; most in {place}"
+            finding = f"{counted(words, 'word')} in {place}"
+            if len(found) > 1:
+                finding = f"{counted(words, 'word')} in {len(found):,} places; the longest is in {place}"
             yield _line(label, finding, [_short(longest["text"])])
 
 
@@ -134,5 +136,12 @@ def _changes(explanation: Explanation) -> Iterator[str]:
     if changes := explanation.get("against_first"):
         other = _short(changes["system"])
         fixed, broken = counted(changes["fixed"], "word"), counted(changes["broken"], "word")
-        yield _line("Fixed", f"{fixed} that {other} has wrong", _examples(changes["most_fixed"]))
-        yield _line("Broke", f"{broken} that {other} has right", _examples(changes["most_broken"]))
+        theirs, ours = _examples(changes["most_fixed"]), _examples(changes["most_broken"])
+        yield _line("Fixed", f"{fixed} right here and wrong in {other}{_whose(theirs, 'there')}", theirs)
+        yield _line("Broke", f"{broken} wrong here and right in {other}{_whose(ours, 'here')}", ours)
+
+
+def _whose(examples: list[str], place: str) -> str:
+    if not examples:
+        return ""
+    return f". The errors {place}"

@@ -47,6 +47,7 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "findings": [finding for finding in findings if not _is_minor(finding)],
         "minor_findings": [finding for finding in findings if _is_minor(finding)],
         "cards": cards,
+        **_card_groups(cards),
         "scores": all_scores,
         "tops": tops,
         "ranked_by": METRICS.get(ranked_by),
@@ -54,6 +55,19 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "conditions": condition_sections(systems),
         "sources": len({inputs.get("source_recording", name) for name, inputs in systems[0]["inputs"].items()}),
         "details": [_details(system, saved, options) for system in systems],
+    }
+
+
+def _card_groups(cards: JsonObject) -> JsonObject:
+    """The metrics that `--keywords` and `--explain` add come after the errors that they count."""
+    filled = [name for name, (_, scores) in cards.items() if any(score["rate"] is not None for _, score in scores)]
+    main = [name for name in filled if name not in SCORERS or not SCORERS[name].added_by]
+    # With no number at all, the cards' reasons are the page's news.
+    leading = main or filled or list(cards)
+    return {
+        "leading_cards": leading,
+        "lesser_cards": [name for name in filled if name not in leading],
+        "empty_cards": [name for name in cards if name not in filled and name not in leading],
     }
 
 

@@ -78,10 +78,20 @@ def _decimals_for(size: float) -> int:
     return 0
 
 
-def percent(rate: object, digits: int = 1) -> str:
+def percent(rate: object, digits: int | None = None) -> str:
     if not isinstance(rate, int | float):
         return MISSING
+    if digits is None:
+        digits = _decimals_of_percentage(abs(100 * rate))
     return f"{number(100 * rate, digits)}\u00a0%"
+
+
+def _decimals_of_percentage(size: float) -> int:
+    """One, or below 1 % as many as show two digits, less a zero at the end."""
+    if not 0 < size < 1:
+        return 1
+    written = f"{size:.{min(1 - math.floor(math.log10(size)), 12)}f}"
+    return max(len(written.partition(".")[2].rstrip("0")), 1)
 
 
 def quantity(value: object, metric_id: str) -> str:

@@ -72,7 +72,7 @@ KEYWORD_RECALL = _scorer(_keyword_recall, "keywords", "the reference has none of
 KEYWORD_F1 = _scorer(_keyword_f1, "keywords", "neither side has any of the keywords")
 NUMBERS = _scorer(_numbers, "explain", "the reference has no number")
 NEGATIONS = _scorer(_negations, "explain", "the reference has no English negation")
-NAMES = _scorer(_names, "explain", "nobody says a name that the reference gives a speaker")
+NAMES = _scorer(_names, "explain", "no speaker's name is spoken in the reference")
 IN_OVERLAP = _by_overlap(_in_overlap, "no speakers of the reference talk at once")
 OUTSIDE_OVERLAP = _by_overlap(_outside_overlap, "the reference has no word outside overlap")
 INVENTED = replace(_scorer(_invented, "explain"), reads_times=True)

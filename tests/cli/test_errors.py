@@ -49,7 +49,8 @@ def test_explain_opens_with_a_summary_and_its_result_verifies(run):
     assert len(summary) <= 24
     assert max(map(len, summary)) <= 100
     assert "Keywords   50.0 % wrong (1 of 2): Monro → Monroe ×1" in summary
-    assert any(line.startswith("Fixed      3 words that ours has wrong: Oh → (deleted)") for line in summary)
+    fixed = "Fixed      3 words right here and wrong in ours. The errors there: Oh → (deleted)"
+    assert any(line.startswith(fixed) for line in summary)
     assert run("verify", "result.json").code == 0
 
     assert run("html", "result.json", "-o", "page.html").code == 0
@@ -57,6 +58,16 @@ def test_explain_opens_with_a_summary_and_its_result_verifies(run):
     section = page.partition("Errors that matter in")[2].partition("</section>")[0]
     assert "1 missed, of 2 said" in section
     assert "&lt;b&gt;15" in section
+
+
+def test_the_summary_says_where_words_were_invented(run):
+    said = "m 1 P 0 5 good morning\nm 1 P 20 25 any questions\n"
+    Path("r.stm").write_text(said)
+    Path("one.stm").write_text(said + "m 1 P 10 13 thanks for watching\n")
+    Path("two.stm").write_text(said + "m 1 P 10 13 thanks for watching\nm 1 P 40 41 thank you\n")
+    out = run("score", "r.stm", "one.stm", "two.stm", "--explain").out
+    assert "Invented   3 words in recording m at 0:00:10: thanks for watching" in out
+    assert "Invented   5 words in 2 places; the longest is in recording m at 0:00:10: thanks for watching" in out
 
 
 def test_the_alignment_is_written_as_csv_or_parquet(run):

@@ -5,7 +5,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.html.markdown import markdown
-from mtp_core.html.text import quantity
+from mtp_core.html.text import percent, quantity
 from mtp_core.html.verdicts import verdicts
 from tests.html.pages import long_meeting
 
@@ -98,3 +98,17 @@ def test_a_models_markdown_is_formatted_and_brings_nothing_in(written, shown):
 
 def test_a_whole_count_has_no_decimals():
     assert [quantity(value, "retry_count") for value in (0, 2.0, 0.5)] == ["0", "2", "0.500"]
+
+
+def test_a_small_rate_has_enough_digits():
+    shown = [percent(rate).removesuffix("\u00a0%") for rate in (0, 0.0002, 0.0000123, 0.0014, 0.005, 0.00999, 0.1234)]
+    assert shown == ["0.0", "0.02", "0.0012", "0.14", "0.5", "1.0", "12.3"]
+
+
+def test_missed_keywords_come_before_the_lesser_cards_and_no_card_is_empty(run):
+    page = page_of("m 1 Ann 0 4 ask Monro\n", "m 1 x 0 4 ask Monroe\n", keywords=["Monro"], explain=True)
+    places = [page.index(text) for text in ("<h3>WER <", "1 missed, of 1 said", "<h3>Keyword recall <")]
+    assert places == sorted(places)
+    assert "<h3>Name error rate" not in page
+    assert "name is spoken in the reference" in page.partition("what was not computed")[2]
+    assert "a full bar is 100\u00a0%" in page
