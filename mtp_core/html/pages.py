@@ -75,6 +75,6 @@ def _environment() -> jinja2.Environment:
         environment.filters[write.__name__] = write
     for name in text.title, text.spelled_out, text.in_sentence, text.direction:
         environment.filters[name.__name__] = name
-    environment.filters.update(counted=counted, markdown=markdown)
+    environment.filters.update(counted=counted, markdown=markdown, signed=text.signed)
     environment.tests["significant"] = lambda p_value: p_value < SIGNIFICANCE_LEVEL
     return environment

@@ -86,6 +86,11 @@ def percent(rate: object, digits: int | None = None) -> str:
     return f"{number(100 * rate, digits)}\u00a0%"
 
 
+def signed(points: float) -> str:
+    """A difference between two percentages."""
+    return f"{points:+.{_decimals_of_percentage(abs(round(points, 9)))}f}".replace("-", "−")
+
+
 def _decimals_of_percentage(size: float) -> int:
     """One, or below 1 % as many as show two digits, less a zero at the end."""
     if not 0 < size < 1:

@@ -5,7 +5,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.html.markdown import markdown
-from mtp_core.html.text import percent, quantity
+from mtp_core.html.text import percent, quantity, signed
 from mtp_core.html.verdicts import verdicts
 from tests.html.pages import long_meeting
 
@@ -103,6 +103,7 @@ def test_a_whole_count_has_no_decimals():
 def test_a_small_rate_has_enough_digits():
     shown = [percent(rate).removesuffix("\u00a0%") for rate in (0, 0.0002, 0.0000123, 0.0014, 0.005, 0.00999, 0.1234)]
     assert shown == ["0.0", "0.02", "0.0012", "0.14", "0.5", "1.0", "12.3"]
+    assert [signed(points) for points in (-0.02, 1e-14, 2.54)] == ["−0.02", "+0.0", "+2.5"]
 
 
 def test_missed_keywords_come_before_the_lesser_cards_and_no_card_is_empty(run):
