@@ -32,6 +32,7 @@ def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
         "cards": cards,
         "ranges": {system["name"]: _ranges(system) for system in systems},
         "not_computed": metrics_by_reason,
+        "citing_nothing": [system["name"] for system in systems if _cites_nothing(system)],
         "flagged": [_flagged(system) for system in systems],
         "has_reference": any(system["details"]["reference_items"] for system in systems),
     }
@@ -39,6 +40,10 @@ def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
 
 def _scores_by_meeting(system: JsonObject, metric: str) -> list[float | None]:
     return [meeting.get(metric) for meeting in system["meetings"].values()]
+
+
+def _cites_nothing(system: JsonObject) -> bool:
+    return system.get("source_grounding") == 0 and not any(item.get("cited") for item in system["items"])
 
 
 def _ranges(system: JsonObject) -> JsonObject:
