@@ -89,7 +89,8 @@ class Meeting:
         items = []
         for note in self.generated.rows:
             outcomes = list(self._outcomes(note, checks, threshold))
-            item = self._against_reference(_against_transcript(note, outcomes, threshold), matching)
+            item = self._with_owner_in_doubt(_against_transcript(note, outcomes, threshold), matching)
+            item = self._against_reference(item, matching)
             items.append(self._with_citations(item, outcomes[0].by_citation, threshold))
         found = {*matching.pairs.values(), *matching.covered}
         return items + [_omitted(row, matching) for row in self.reference_rows if row not in found]
@@ -136,6 +137,22 @@ class Meeting:
                 yield _Outcome(verdict, by_citation, by_citation)
             else:
                 yield _Outcome(verdict, _best(checks, spellings, None, threshold), by_citation)
+
+    def _with_owner_in_doubt(self, item: Item, matching: Matching) -> Item:
+        """One person often raises a task and the next takes it on, so the closest passage does not settle the owner."""
+        note, evidence = item.note, self.evidence
+        if item.verdict != "wrong_owner" or not item.is_sure or not note.owner:
+            return item
+        counterpart = matching.pairs.get(key_of(note))
+        passages = [index for id_ in item.evidence for index in evidence.index_of.get(id_, ())]
+        owners = {term.key for term in evidence.reader.terms(note.owner)}
+        if counterpart and same_people(note, counterpart, evidence.reader):
+            doubt = f"the reference also gives the task to {quote(note.owner)}"
+        elif any(owners & evidence.speakers_around(passage) for passage in passages):
+            doubt = f"{quote(note.owner)} speaks at that point, and may have taken the task on"
+        else:
+            return item
+        return replace(item, reason=f"{item.reason}; but {doubt}", is_sure=False, is_support_sure=False)
 
     def _against_reference(self, item: Item, matching: Matching) -> Item:
         """A row that the transcript supports can still differ from the reference."""

@@ -30,6 +30,9 @@ LIGHT = REPORTING | _words("""
 """)
 """Words that a writer adds or swaps without changing the claim."""
 
+FILLERS = _words("per via upon etc whilst amongst regarding concerning")
+"""Words that count in a score, but whose absence tells a reader nothing."""
+
 NEGATIONS = _words("""
     not no never none nobody nothing neither nor without unable against refuse refused refuses declined nicht kein
     keine keinen nie pas jamais não nunca niet geen inte ikke не нет ни никогда لا لن لم नहीं 안 못

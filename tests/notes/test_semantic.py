@@ -57,7 +57,7 @@ def test_a_paraphrase_is_supported(checker, said, claim):
     [
         ("Mina: We chose plastic over metal.", "We chose metal over plastic.", "the other way round"),
         ("Mina: The selling price is twenty five euros.", "The selling price is 35 euros.", "says `25`"),
-        ("Mina: I'll send the budget.\nOmar: Good.", "Omar will send the budget.", "from `Mina`"),
+        ("Mina: I'll send the budget.\nOmar: Good.", "Omar will send the budget.", "spoken by `Mina`"),
         ("Mina: We won't ship on Friday.", "We will ship on Friday.", "denies it"),
         (
             "Mina: I will send the budget.\nOmar: Thanks.\nMina: Scratch that.",
@@ -83,6 +83,12 @@ def test_a_retraction_spares_the_new_plan_and_other_topics(checker):
     said = "Mina: I will send the budget.\nOmar: We launch on Friday.\nOmar: Scratch that. We launch on Monday."
     claims = "The launch is on Friday.", "The launch is on Monday.", "Mina will send the budget."
     assert ["taken back" in item_of(checker, said, claim)["reason"] for claim in claims] == [True, False, False]
+
+
+def test_whoever_answers_a_question_is_not_surely_the_wrong_person(checker):
+    said = "Tom: Do we need legal approval for the new refund policy?\nDana: I don't know yet. I'll ask legal tomorrow."
+    item = item_of(checker, said, "Dana will ask legal about the refund policy.")
+    assert (item["verdict"], item["certainty"]) != ("unsupported", "sure")
 
 
 def test_what_is_merely_not_said_is_unclear(checker):

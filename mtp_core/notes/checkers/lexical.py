@@ -1,5 +1,6 @@
 """The checker that needs no model: shared words, and rules for what word overlap cannot see."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,6 +10,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Check, Claim
+from mtp_core.notes.checkers.reservations import reservation
 from mtp_core.notes.evidence import Said
 from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term, exclude_each_other
 
@@ -22,6 +24,7 @@ _CLOSE_TO_THE_BEST = 0.8
 _MOST_ANCHORS = 6
 _SHORT_CLAIM = 4
 _ON_TOPIC = 0.75
+_CONTRAST = re.compile(r"(?i)\b(?:rather than|instead of)\b")
 
 
 class _Fault(NamedTuple):
@@ -78,6 +81,8 @@ def _check(claim: Claim) -> Check:
         score *= faults[0].factor
     # A fault that is found in a passage on another topic would only mislead.
     doubts = [fault for reading in readings for fault in reading.faults if reading.is_on_topic]
+    passages = sorted({index for reading in readings for index in reading.passages})
+    is_doubtful = True
     if contradictions:
         reason = contradictions[0].reason
     elif missing:
@@ -86,15 +91,16 @@ def _check(claim: Claim) -> Check:
         reason = doubts[0].reason
     elif faults or coverage < LexicalChecker.threshold:
         reason = "its words occur in the transcript, but no one passage says this"
+    elif reserved := reservation(claim, clauses, passages):
+        reason = reserved
     else:
-        reason = "the transcript says this in much the same words"
-    passages = sorted({index for reading in readings for index in reading.passages})
+        reason, is_doubtful = "the transcript says this in much the same words", False
     return Check(
         score=round(score, 6),
         reason=reason,
         evidence=[claim.evidence.passages[i].id for i in passages],
         is_contradicted=bool(contradictions),
-        is_doubtful=bool(missing or faults),
+        is_doubtful=is_doubtful,
     )
 
 
@@ -201,7 +207,7 @@ class _Comparison:
         for term in counted:
             credit, passage = self._credit(term)
             earned.append(term.weight * credit)
-            if term.weight > 0.5 and credit <= _CREDIT_ELSEWHERE:
+            if term.weight > 0.5 and credit <= _CREDIT_ELSEWHERE and term.text.casefold() not in known.FILLERS:
                 missing.append(term.text)
             if passage is not None:
                 passages.add(passage)
@@ -253,7 +259,11 @@ class _Comparison:
         # `Can't we ship?` and `I don't know if we ship` deny nothing.
         is_plain = not theirs.is_question and not theirs.words & (known.HEDGES | {"know", "sure"})
         if claim_negates and not evidence_negates:
-            yield _Fault(_CONTRADICTED, "the notes deny this, but the transcript states it", is_plain)
+            reason = "the notes put this in the negative, but the transcript does not"
+            if _CONTRAST.search(self._claim.text):
+                rejected = next(term.text for term in ours.terms if term.is_negated and term.key in shared)
+                reason = f"the notes choose something else over {quote(rejected)}, but the transcript does not"
+            yield _Fault(_CONTRADICTED, reason, is_plain)
         if evidence_negates and not claim_negates:
             yield _Fault(_CONTRADICTED, "the notes state this, but the transcript denies it", is_plain)
         for term in ours.terms:
@@ -305,7 +315,10 @@ class _Comparison:
                     continue
                 for shared, other in pairwise(theirs[::direction]):
                     if shared.key == beside.key and other.kind == "word" and other.key not in self._claim_keys:
-                        yield _Fault(_DOUBTED, f"the closest passage does not say {quote(term.text)}")
+                        reason = f"the closest passage does not say {quote(term.text)}"
+                        if term.text.casefold() in known.FILLERS:
+                            reason = "the closest passage puts this in other words"
+                        yield _Fault(_DOUBTED, reason)
 
     def _names(self) -> Iterator[_Fault]:
         """Names that the anchor lacks, unless the anchor's speaker bears the name."""

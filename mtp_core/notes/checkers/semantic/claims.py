@@ -77,7 +77,12 @@ class SentenceChecker:
                 continue
             ours = self._entailment.support(source, sentence)
             if theirs - ours >= rival.least_lead:
-                return self._contradicted(min(support, ours - theirs), rival.reason, best)
+                check = self._contradicted(min(support, ours - theirs), rival.reason, best)
+                if rival.replaced_speaker and rival.replaced_speaker in self._transcript.speakers_around(
+                    lines[0].passage
+                ):
+                    return replace(check, is_contradicted=False, reason=f"{check.reason}, who speaks right beside it")
+                return check
         return None
 
     def _retraction(self, sentence: str, support: float, best: list[int]) -> Check | None:

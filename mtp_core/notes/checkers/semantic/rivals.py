@@ -30,6 +30,8 @@ class Rival(NamedTuple):
     """The log-odds that it needs. The models lean to no."""
     least_lead: float = 1
     """By how much it must beat the claim."""
+    replaced_speaker: str | None = None
+    """The key of the claim's speaker, who may still be right if they speak beside the passage."""
 
 
 def rivals(claim: str, lines: Sequence[Line], reader: Reader, *, is_supported: bool) -> Iterator[Rival]:
@@ -53,13 +55,15 @@ def _other_speaker(claim: str, lines: Sequence[Line], reader: Reader) -> Iterato
         return
     speakers = [line.speaker for line in lines]
     for other in filter(None, dict.fromkeys([*mentioned[:1], lines[0].speaker])):
-        reason = f"the transcript has this from {quote(other)}, not from {quote(named[0].text)}"
+        reason = f"the closest passage names {quote(other)}, not {quote(named[0].text)}"
+        if other == lines[0].speaker:
+            reason = f"the closest passage is spoken by {quote(other)}, not by {quote(named[0].text)}"
         if reader.key_of(other) in {term.key for term in reader.terms(claim)}:
             continue
-        rival = Rival(reader.with_first_speaker(claim, other), reason)
+        rival = Rival(reader.with_first_speaker(claim, other), reason, replaced_speaker=named[0].key)
         if other == lines[0].speaker and _OFFER.search(lines[0].text) and named[0].text not in speakers:
             # Someone else takes it on in so many words, so the models need only agree.
-            rival = rival._replace(least_support=-1.5, least_lead=0.3)
+            rival = rival._replace(least_support=-1.5, least_lead=0.3, replaced_speaker=None)
         yield rival
 
 
@@ -91,7 +95,9 @@ def _other_way_round(claim: str) -> Iterator[Rival]:
 
 def _other_polarity(claim: str, ours: list[Term], said: list[Term]) -> Iterator[Rival]:
     if _NEGATION.search(claim):
-        yield Rival(_NEGATION.sub("", claim, count=1), "the notes deny this, but the transcript states it")
+        yield Rival(
+            _NEGATION.sub("", claim, count=1), "the notes put this in the negative, but the transcript does not"
+        )
     elif {term.key for term in said if term.is_negated} & {term.key for term in ours}:
         denied = _AUXILIARY.sub(r"\g<0> not", claim, count=1)
         if denied == claim:

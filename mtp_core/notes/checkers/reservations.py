@@ -1,0 +1,113 @@
+"""Why a claim may be false although the transcript has all its words. This changes no score."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from mtp_core.base.wording import quote
+from mtp_core.notes import vocabulary as known
+from mtp_core.notes.checkers import Claim
+from mtp_core.notes.evidence import IndexedTranscript, Said
+from mtp_core.notes.terms import LIGHT_WEIGHT, Clause, Term, with_digits
+
+_MOST_TERMS_BETWEEN = 4
+_SENTENCES_OF_A_REPLY = 2
+_WORDS_OF_A_SHORT_REPLY = 2
+_UNITS = frozenset({"percent", "dollar", "euro", "pound", "yen"})
+_TAKING_BACK = frozenset("scratch scrap instead cancel canceled cancelled postpone postponed correction".split())
+_END_OF_A_CHANGE = re.compile(r"(?i)\b(from|to) [$€£]?(\d+(?:[.,:]\d+)*|\w+day\b)")
+
+_Wanted = list[tuple[int, Term]]
+"""The terms of a sentence, each with the number of its clause."""
+
+
+def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str | None:
+    """None if each sentence was said in this order in one of the passages, and nothing later changes it."""
+    evidence = claim.evidence
+    for _, sentence in groupby(clauses, key=lambda clause: clause.sentence):
+        wanted = [(number, term) for number, clause in enumerate(sentence) for term in _telling(clause.terms)]
+        places = [place for passage in passages for place in _places(wanted, evidence, passage)]
+        if not places:
+            return "the transcript has these words, but not together and in this order"
+        start = max(places)
+        if _has_ends_swapped(claim.text, evidence.passages[evidence.said[start].passage].text):
+            return "the transcript has `from` and `to` the other way round"
+        if change := _later_change([term for _, term in wanted], evidence.said[start:]):
+            return change
+    return None
+
+
+def _telling(terms: list[Term]) -> list[Term]:
+    return [
+        term
+        for term in terms
+        if (term.weight > LIGHT_WEIGHT or term.kind == "number") and term.text.casefold() not in known.FILLERS
+    ]
+
+
+def _places(wanted: _Wanted, evidence: IndexedTranscript, passage: int) -> Iterator[int]:
+    """The clauses from which the passage has the terms in order, close together, and no clause in two sentences."""
+    speaker = evidence.reader.key_of(evidence.passages[passage].speaker)
+    # Speakers say `I`, and not their names.
+    wanted = [(clause, term) for clause, term in wanted if term.key != speaker]
+    if not wanted:
+        return
+    spoken = [
+        (position, said.clause.sentence, term.key)
+        for position, said in enumerate(evidence.said)
+        if said.passage == passage
+        for term in _telling(said.clause.terms)
+    ]
+    previous_clause, first = wanted[0]
+    start_by_end = {index: position for index, (position, _, key) in enumerate(spoken) if key == first.key}
+    for clause, term in wanted[1:]:
+        # A full name is one term for each of its parts, and the transcript may have only one part.
+        reached = {
+            end: start for end, start in start_by_end.items() if term.key[0] == "@" and spoken[end][2] == term.key
+        }
+        for end, start in start_by_end.items():
+            for index in range(end + 1, min(end + _MOST_TERMS_BETWEEN + 2, len(spoken))):
+                _, sentence, key = spoken[index]
+                if key == term.key and (clause != previous_clause or sentence == spoken[end][1]):
+                    reached[index] = start
+        start_by_end, previous_clause = reached, clause
+    yield from start_by_end.values()
+
+
+def _has_ends_swapped(claimed: str, said: str) -> bool:
+    """`From 2 to 4` has the order of `to 2 from 4`."""
+    ours, theirs = (set(_END_OF_A_CHANGE.findall(with_digits(text).lower())) for text in (claimed, said))
+    return bool({value for _, value in ours - theirs} & {value for _, value in theirs - ours})
+
+
+def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
+    """`onwards` starts at the claim's source. A citation does not hide what follows it."""
+    keys = {term.key for term in terms}
+    subject = {term.key for term in terms if _is_subject(term)}
+    kinds = {term.kind for term in terms if _is_value(term)}
+    is_denial = any(term.is_negated for term in terms)
+    for distance, (_, parts) in enumerate(groupby(onwards, key=lambda said: (said.passage, said.clause.sentence))):
+        clauses = [said.clause for said in parts]
+        said = [term for clause in clauses for term in clause.terms]
+        topic = {term.key for term in said if _is_subject(term)}
+        # `Make that three` names no subject.
+        is_short_reply = distance <= _SENTENCES_OF_A_REPLY and len(topic) <= _WORDS_OF_A_SHORT_REPLY
+        if not topic & subject and not is_short_reply:
+            continue
+        for term in said:
+            is_comparable = term.kind in kinds or (bool(kinds) and term.weight == 1 and bool(topic & subject))
+            if _is_value(term) and is_comparable and term.key not in keys:
+                return f"this was said, but the transcript goes on to say {quote(term.text)}, which may replace it"
+        shared = [term for term in said if term.key in subject]
+        is_reversed = len(topic & subject) >= min(2, len(subject)) and any(t.is_negated for t in shared) != is_denial
+        if distance and ((shared and is_reversed) or any(clause.words & _TAKING_BACK for clause in clauses)):
+            return "this was said, but later words may take it back"
+    return None
+
+
+def _is_value(term: Term) -> bool:
+    return term.kind in ("number", "date")
+
+
+def _is_subject(term: Term) -> bool:
+    return not _is_value(term) and term.weight > LIGHT_WEIGHT and term.key not in _UNITS and term.key[0] != "@"
