@@ -13,9 +13,17 @@ ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests/samples"
 SHARED = ROOT.parent / "shared"
 REPORT_NAME = "meeting-transcription-proof-report.json"
-DELETE = object()
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared, with the cases and corpora, is absent")
+
+
+class _Delete:
+    def __repr__(self):
+        # An address in a test's id would differ between the workers that share the tests.
+        return "DELETE"
+
+
+DELETE = _Delete()
 
 
 def load(path):
