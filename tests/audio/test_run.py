@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -87,7 +88,8 @@ def test_a_good_system_gets_a_good_result_and_a_bad_one_a_bad_result(run):
     assert "Running: 6 of 6 done" in outcome.err
     page = Path("run/result.html").read_text()
     assert page.count("data:audio/mpeg;base64,") == 1
-    assert "<del>friday</del> <ins>banana</ins>" in page.partition("data:audio")[2].partition("<details")[0]
+    beside_the_clip = page.partition("data:audio")[2].partition("<details")[0]
+    assert re.search(r"<del[^>]*>friday</del> <ins[^>]*>banana</ins>", beside_the_clip)
 
     shutil.move("run", "moved")
     shutil.rmtree("suite")

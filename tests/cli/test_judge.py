@@ -231,7 +231,7 @@ def test_a_set_is_compared_only_on_the_same_meetings_references_and_model(judged
     against = "--metrics", "rubrics", "--baseline", "before.json"
     assert "larger" in judged(*against, summary="set.jsonl", code=1)["gates"][0]["message"]
     write({"meeting": "mon"})
-    assert "signature" in run("judge", "set.jsonl", *JUDGE, *against).err
+    assert "the baseline has other references" in run("judge", "set.jsonl", *JUDGE, *against).err
     write({"meeting": "mon", "system": "a"}, {"meeting": "mon", "system": "b", "transcript": "call.vtt"})
     assert "different references" in run("judge", "set.jsonl", *JUDGE).err
     Path("set/mon/outputs").mkdir(parents=True)

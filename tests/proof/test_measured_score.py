@@ -158,7 +158,7 @@ def test_one_word_and_five_events_stand_beside_the_headline(example):
     assert "latency rests on only 1 event pair" in caveats(report)
     assert number(report, "p95_end_to_end_latency_ms")["interval"] is None
     first_screen = mtp.render_html(mtp.write_report(example, "out")).partition('id="quality"')[0]
-    assert "Good, but on little data" in first_screen
+    assert not re.search(r'headline good|good">\s*<b>Transcription', first_screen)
     assert "only 1 word" in first_screen
 
 

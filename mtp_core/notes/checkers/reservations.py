@@ -63,7 +63,7 @@ def _places(wanted: _Wanted, evidence: IndexedTranscript, passage: int) -> Itera
     for clause, term in wanted[1:]:
         # A full name is one term for each of its parts, and the transcript may have only one part.
         reached = {
-            end: start for end, start in start_by_end.items() if term.key[0] == "@" and spoken[end][2] == term.key
+            end: start for end, start in start_by_end.items() if term.key.startswith("@") and spoken[end][2] == term.key
         }
         for end, start in start_by_end.items():
             for index in range(end + 1, min(end + _MOST_TERMS_BETWEEN + 2, len(spoken))):
