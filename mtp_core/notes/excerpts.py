@@ -31,7 +31,7 @@ def _sharing_words(item: Item, evidence: IndexedTranscript) -> list[tuple[int, s
     """The best sentence of each span, best first. One word in common is chance, unless the row has few."""
 
     def topic(text: str) -> set[str]:
-        return {term.key for term in evidence.reader.terms(text) if term.weight >= 0.5 and term.key[0] != "@"}
+        return {term.key for term in evidence.reader.terms(text) if term.weight >= 0.5 and not term.key.startswith("@")}
 
     wanted = topic(item.note.text)
     needed = max(min(2, len(wanted) - 1), 1, len(wanted) // 4)

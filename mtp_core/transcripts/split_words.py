@@ -1,4 +1,4 @@
-"""Joining the words that whisper.cpp cuts into tokens with its option max-len. A token that opens a word has a space."""
+"""Joining the words that whisper.cpp cuts into tokens in short segments. A token that opens a word has a space."""
 
 import re
 from collections.abc import Sequence

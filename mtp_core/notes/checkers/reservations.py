@@ -110,4 +110,6 @@ def _is_value(term: Term) -> bool:
 
 
 def _is_subject(term: Term) -> bool:
-    return not _is_value(term) and term.weight > LIGHT_WEIGHT and term.key not in _UNITS and term.key[0] != "@"
+    return (
+        not _is_value(term) and term.weight > LIGHT_WEIGHT and term.key not in _UNITS and not term.key.startswith("@")
+    )
