@@ -30,6 +30,10 @@ class Bootstrap(Document):
     """
     What was resampled: each source recording with all its copies. Where this is absent, each recording was drawn alone.
     """
+    draws: Literal["indexes"] | None = None
+    """
+    `indexes` if each resample was drawn as indexes of sources. Where this is absent, it was one multinomial draw.
+    """
 
 
 class Excerpt(Document):

@@ -129,7 +129,7 @@ def _mean(scores: list[float], first_scores: list[float]) -> _Mean:
     """With its bootstrap interval, and its paired difference from the first system's mean."""
     import numpy as np
 
-    from mtp_core.metrics.bootstrap import spreads
+    from mtp_core.metrics.bootstrap import Resampling, spreads
 
     if not scores:
         return _Mean(None, None, None)
@@ -138,7 +138,7 @@ def _mean(scores: list[float], first_scores: list[float]) -> _Mean:
     first_counts = None
     if first_scores:
         first_counts = np.array([(score, 1) for score in first_scores], float)
-    (spread,) = spreads([(counts, first_counts)], seed=0)
+    (spread,) = spreads([(counts, first_counts)], Resampling(seed=0))
     against_first: Difference | None = None
     if first_scores:
         against_first = {

@@ -5,7 +5,7 @@ rate whose denominators are all 1.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,17 @@ from mtp_core.metrics.assignment import Array
 
 RESAMPLES = 10_000
 
+Draws = Literal["multinomial", "indexes"]
+"""Two ways to draw from one distribution. `indexes` is several times as fast, and gives other resamples for a seed."""
+
+_MOST_FOR_MULTINOMIAL = 100
 _CELLS_AT_ONCE = 2**21
 _TIE = 1e-12
+
+
+class Resampling(NamedTuple):
+    seed: int
+    draws: Draws = "multinomial"
 
 
 class Spread(NamedTuple):
@@ -26,8 +35,15 @@ class Spread(NamedTuple):
     p_value: float | None = None
 
 
+def draws_for(recordings: int) -> Draws:
+    """A small corpus gains little from `indexes`, so it keeps the intervals that earlier releases gave."""
+    if recordings > _MOST_FOR_MULTINOMIAL:
+        return "indexes"
+    return "multinomial"
+
+
 def spreads(
-    series: Sequence[tuple[Array, Array | None]], seed: int, *, has_own_totals: Sequence[bool] = ()
+    series: Sequence[tuple[Array, Array | None]], resampling: Resampling, *, has_own_totals: Sequence[bool] = ()
 ) -> list[Spread]:
     """The spread of each series of counts, and of its difference from the counts that it is paired with, if any.
 
@@ -37,7 +53,7 @@ def spreads(
     if not series or len(series[0][0]) < 2:
         return [Spread() for _ in series]
     every_series = [counts for pair in series for counts in pair if counts is not None]
-    resampled = iter(_resampled_rates(np.stack(every_series, axis=1), seed).T)
+    resampled = iter(_resampled_rates(np.stack(every_series, axis=1), resampling).T)
     results = []
     for index, (counts, paired_counts) in enumerate(series):
         rates = next(resampled)
@@ -48,7 +64,7 @@ def spreads(
             tested = paired_counts, counts
             if has_own_totals and has_own_totals[index]:
                 tested = _as_shares_of_the_errors(paired_counts), _as_shares_of_the_errors(counts)
-            p_value = paired_p_value(*tested, seed)
+            p_value = paired_p_value(*tested, resampling.seed)
             results.append(Spread(interval(rates), interval(differences), p_value))
     return results
 
@@ -76,10 +92,19 @@ def resampled_rows(groups: Array, resamples: int, seed: int) -> Iterator[Array]:
 
 def interval(samples: Array) -> list[float] | None:
     """The middle 95 %. A resample of silent recordings alone has no rate, and is left out."""
-    samples = samples[~np.isnan(samples)]
+    samples = np.sort(samples[~np.isnan(samples)])
     if not len(samples):
         return None
-    return [round(edge, 9) for edge in np.quantile(samples, [0.025, 0.975]).tolist()]
+    return [round(_quantile(samples, share), 9) for share in (0.025, 0.975)]
+
+
+def _quantile(in_order: Array, share: float) -> float:
+    """`np.quantile` to the last bit, without its import of `numpy.ma`, which takes longer than a small bootstrap."""
+    index, fraction = divmod(share * (len(in_order) - 1), 1)
+    below, above = in_order.take([int(index), int(index) + 1], mode="clip")
+    if fraction < 0.5:
+        return float(below + (above - below) * fraction)
+    return float(above - (above - below) * (1 - fraction))
 
 
 def paired_p_value(first: Array, second: Array, seed: int) -> float:
@@ -101,14 +126,23 @@ def paired_p_value(first: Array, second: Array, seed: int) -> float:
     return float(np.mean(~(differences < observed - _TIE)))
 
 
-def _resampled_rates(counts: Array, seed: int) -> Array:
+def _resampled_rates(counts: Array, resampling: Resampling) -> Array:
     """The pooled rates, by resample and series. `counts` is by recording, series, and numerator then denominator."""
     size = len(counts)
-    random = np.random.default_rng(seed)
-    chances = np.full(size, 1 / size)
     flat = counts.reshape(size, -1)
-    sums = [random.multinomial(size, chances, height) @ flat for height in _batch_heights(size)]
+    sums = [batch @ flat for batch in _times_drawn(size, resampling)]
     return _rates(np.concatenate(sums).reshape(RESAMPLES, -1, 2))
+
+
+def _times_drawn(size: int, resampling: Resampling) -> Iterator[Array]:
+    """Batches with a row for each resample, which says how often it has each recording."""
+    random = np.random.default_rng(resampling.seed)
+    for height in _batch_heights(size):
+        if resampling.draws == "multinomial":
+            yield random.multinomial(size, np.full(size, 1 / size), height)
+        else:
+            indexes = random.integers(size, size=(height, size))
+            yield np.array([np.bincount(row, minlength=size) for row in indexes], float)
 
 
 def _batch_heights(recordings: int) -> list[int]:

@@ -5,6 +5,7 @@ import hashlib
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing
+from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.copying import copied_words
 from mtp_core.notes.excerpts import excerpts, quotes
@@ -56,7 +57,7 @@ def notes_result(
         "source_grounding": rates["source_grounding"],
         "notes_factuality": rates["notes_factuality"],
         "action_item_extraction": rates["action_item_extraction"],
-        "metrics": pooled_with_statistics(scores, first, seed=0),
+        "metrics": pooled_with_statistics(scores, first, Resampling(seed=0)),
         "ranges": ranges(judged),
         "copied": _copied(judged),
         "meetings": {id_: _rates(metrics) for id_, metrics in scores.recordings.items()},

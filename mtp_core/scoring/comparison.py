@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
-from mtp_core.base.wording import quote
-from mtp_core.metrics.bootstrap import RESAMPLES
+from mtp_core.base.wording import check_choice, quote
+from mtp_core.metrics.bootstrap import RESAMPLES, Draws, Resampling
 from mtp_core.results.choices import (
     ENOUGH_MEETINGS,
     SystemNames,
@@ -23,9 +24,8 @@ from mtp_core.scoring.errors.written_errors import error_changes
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
-from mtp_core.scoring.statistics import pooled_with_statistics, sources_of, tags_with_statistics
+from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, sources_of, tags_with_statistics
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.score_result import Explanation, ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
 
 
@@ -40,6 +40,7 @@ def compare(
     against: str | None = None,
     shared_meetings: bool = False,
     seed: int = 0,
+    draws: Draws | None = None,
 ) -> ScoreResult:
     """The systems' scores with their intervals, each tested against the first, and the gates: a `score_result`.
 
@@ -54,6 +55,8 @@ def compare(
         against: The system that the others are compared with. It comes first in the result.
         shared_meetings: If the baseline has other meetings, compare on those that both have.
         seed: The seed of the resampling.
+        draws: How the resamples are drawn: `multinomial`, or the faster `indexes`. By default, `indexes` for more
+            than 100 source recordings.
 
     Raises:
         UsageError: Two results cannot be compared, as their settings or their references differ.
@@ -74,6 +77,8 @@ def compare(
     gates, shared = limit_gates(gated, at_most or {}, at_least or {}, SCORERS), None
     missing = []
     if baseline is not None:
+        from mtp_core.validation.validator import valid_value
+
         earlier = valid_value(baseline, SCORE_RESULT)["systems"]
         against_baseline, shared = baseline_gates(gated, earlier, tolerance, shared_meetings=shared_meetings)
         gates += against_baseline
@@ -84,16 +89,22 @@ def compare(
     findings += [_finding(systems[0], notice) for notice in missing]
     if shared:
         findings.append(_finding(gated[0], shared_meetings_notice(shared)))
+    resampling = resampling_for(systems[0], seed)
+    if draws is not None:
+        check_choice("kind of draws", draws, get_args(Draws))
+        resampling = Resampling(seed, draws)
     has_errors = any(finding["severity"] == "error" for finding in findings)
     result: ScoreResult = {
         "kind": "mtp.score_result.v1",
         "mtp_version": __version__,
         "passed": all(gate["passed"] for gate in gates) and not has_errors,
         "bootstrap": {"seed": seed, "resamples": RESAMPLES, "unit": "source"},
-        "systems": [_system_scores(system, systems[0], seed) for system in systems],
+        "systems": [_system_scores(system, systems[0], resampling) for system in systems],
         "gates": gates,
         "findings": findings,
     }
+    if resampling.draws == "indexes":
+        result["bootstrap"]["draws"] = "indexes"
     if gate_systems:
         result["gate_systems"] = [system.name for system in gated]
     if shared:
@@ -112,15 +123,15 @@ def _finding(system: Scores, notice: Notice) -> ScoreFinding:
     }
 
 
-def _system_scores(system: Scores, first: Scores, seed: int) -> SystemScores:
+def _system_scores(system: Scores, first: Scores, resampling: Resampling) -> SystemScores:
     scores: SystemScores = {
         "name": system.name,
         "reference_digest": system.reference_digest,
         "reference_digests": system.reference_digests,
-        "metrics": pooled_with_statistics(system, first, seed),
+        "metrics": pooled_with_statistics(system, first, resampling),
         "left_out": {metric_id: score.reason or "" for metric_id, score in system.left_out.items()},
         "recordings": {recording: _as_dicts(scores) for recording, scores in system.recordings.items()},
-        "tags": tags_with_statistics(system, first, seed),
+        "tags": tags_with_statistics(system, first, resampling),
         "worst_conditions": _worst_conditions(system),
         "inputs": system.inputs,
         "recipe": system.recipe,

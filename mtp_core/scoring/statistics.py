@@ -12,7 +12,7 @@ import numpy as np
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.bootstrap import Spread, spreads
+from mtp_core.metrics.bootstrap import Resampling, Spread, draws_for, spreads
 from mtp_core.results.conditions import clean_tag_for
 from mtp_core.scoring.scores import Score, Scores
 from mtp_models.dicts.score_result import Difference, ScoresByMetric
@@ -31,15 +31,19 @@ def sources_of(system: Scores, recordings: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(_source_of(system, recording) for recording in recordings))
 
 
-def pooled_with_statistics(system: Scores, first: Scores, seed: int) -> ScoresByMetric:
+def resampling_for(system: Scores, seed: int) -> Resampling:
+    return Resampling(seed, draws_for(len(sources_of(system, system.recordings))))
+
+
+def pooled_with_statistics(system: Scores, first: Scores, resampling: Resampling) -> ScoresByMetric:
     """Each pooled score with its interval, and its comparison with the first system."""
     first_group = None
     if system is not first:
         first_group = _Group(first, list(first.recordings), first.metrics)
-    return _with_statistics(_Group(system, list(system.recordings), system.metrics), first_group, seed)
+    return _with_statistics(_Group(system, list(system.recordings), system.metrics), first_group, resampling)
 
 
-def tags_with_statistics(system: Scores, first: Scores, seed: int) -> dict[str, ScoresByMetric]:
+def tags_with_statistics(system: Scores, first: Scores, resampling: Resampling) -> dict[str, ScoresByMetric]:
     """As `pooled_with_statistics`, for each tag. A tag is also compared with its clean counterpart."""
     groups = _groups_by_tag(system)
     first_groups = {}
@@ -47,10 +51,10 @@ def tags_with_statistics(system: Scores, first: Scores, seed: int) -> dict[str, 
         first_groups = _groups_by_tag(first)
     tags = {}
     for tag, group in groups.items():
-        tags[tag] = _with_statistics(group, first_groups.get(tag), seed)
+        tags[tag] = _with_statistics(group, first_groups.get(tag), resampling)
         against_clean = {}
         if clean_tag := clean_tag_for(tag, groups):
-            against_clean = _against_clean(group, groups[clean_tag], seed)
+            against_clean = _against_clean(group, groups[clean_tag], resampling)
         for metric_id, score in tags[tag].items():
             score["against_clean"] = against_clean.get(metric_id)
     return tags
@@ -64,7 +68,7 @@ def _groups_by_tag(system: Scores) -> dict[str, _Group]:
     return groups
 
 
-def _with_statistics(group: _Group, first: _Group | None, seed: int) -> ScoresByMetric:
+def _with_statistics(group: _Group, first: _Group | None, resampling: Resampling) -> ScoresByMetric:
     scores = {metric_id: score.to_dict() for metric_id, score in group.scores.items()}
     for score in scores.values():
         score["interval"] = None
@@ -77,14 +81,15 @@ def _with_statistics(group: _Group, first: _Group | None, seed: int) -> ScoresBy
         if first and _is_comparable(group, first, metric_id):
             first_counts = _counts(first, metric_id, sources)
         series.append((_counts(group, metric_id, sources), first_counts))
-    for metric_id, (_, first_counts), spread in zip(rated, series, _spreads(rated, series, seed), strict=True):
+    found = _spreads(rated, series, resampling)
+    for metric_id, (_, first_counts), spread in zip(rated, series, found, strict=True):
         scores[metric_id]["interval"] = spread.interval
         if first and first_counts is not None:
             scores[metric_id]["against_first"] = _difference(group.scores[metric_id], first.scores[metric_id], spread)
     return scores
 
 
-def _against_clean(group: _Group, clean: _Group, seed: int) -> dict[str, Difference]:
+def _against_clean(group: _Group, clean: _Group, resampling: Resampling) -> dict[str, Difference]:
     """A source that only one of the two groups has counts as nothing in the other."""
     rated = [
         metric_id
@@ -96,15 +101,17 @@ def _against_clean(group: _Group, clean: _Group, seed: int) -> dict[str, Differe
     if len(sources) > 1 and len(clean_sources) > 1:
         both = list(dict.fromkeys(sources + clean_sources))
         series = [(_counts(group, metric_id, both), _counts(clean, metric_id, both)) for metric_id in rated]
-        found = _spreads(rated, series, seed)
+        found = _spreads(rated, series, resampling)
     return {
         metric_id: _difference(group.scores[metric_id], clean.scores[metric_id], spread)
         for metric_id, spread in zip(rated, found, strict=True)
     }
 
 
-def _spreads(metric_ids: list[str], series: Sequence[tuple[Array, Array | None]], seed: int) -> list[Spread]:
-    return spreads(series, seed, has_own_totals=[metric_id == "keyword_precision" for metric_id in metric_ids])
+def _spreads(
+    metric_ids: list[str], series: Sequence[tuple[Array, Array | None]], resampling: Resampling
+) -> list[Spread]:
+    return spreads(series, resampling, has_own_totals=[metric_id == "keyword_precision" for metric_id in metric_ids])
 
 
 def _difference(score: Score, other: Score, spread: Spread) -> Difference:

@@ -121,3 +121,11 @@ def test_a_result_that_resampled_each_copy_alone_still_verifies(run):
     assert not mtp.verify("result.json")["passed"]
     change("result.json", {"/mtp_version": "0.1.0", "/bootstrap": {"seed": 0, "resamples": 10_000}})
     assert mtp.verify("result.json")["changes"] == []
+
+
+@pytest.mark.parametrize(("sources", "draws"), [(100, None), (101, "indexes")])
+def test_only_many_sources_are_drawn_as_indexes(run, sources, draws):
+    write_pairs({"a": {"clean": 1, "babble:5": 5}}, sources=sources)
+    run("score", "--pairs", "pairs.csv", "--metric", "wer", "-o", "result.json")
+    assert load("result.json")["bootstrap"].get("draws") == draws
+    assert mtp.verify("result.json")["passed"]

@@ -24,6 +24,10 @@ class Bootstrap(TypedDict):
     """
     What was resampled: each source recording with all its copies. Where this is absent, each recording was drawn alone.
     """
+    draws: NotRequired[Literal["indexes"]]
+    """
+    `indexes` if each resample was drawn as indexes of sources. Where this is absent, it was one multinomial draw.
+    """
 
 
 class Excerpt(TypedDict):

@@ -55,7 +55,8 @@ class RunComparer:
             found.faults.append(Fault("not-recomputed", path, f"stays declared: {regression.reason}"))
         if scores and earlier_scores:
             both = [replace(earlier_scores, name="baseline"), replace(scores, name=id_)]
-            found.results[id_] = self._evidence.portable(compare(both))
+            # A stored report has the digest of this result, so its intervals must not change with the release.
+            found.results[id_] = self._evidence.portable(compare(both, draws="multinomial"))
 
     def _route_run(self, names: list[str], place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:
         source = self._evidence.settings(*place)

@@ -13,7 +13,7 @@ from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import counted, quote
 from mtp_core.metrics.bases import basis_of
-from mtp_core.metrics.bootstrap import spreads
+from mtp_core.metrics.bootstrap import Resampling, spreads
 from mtp_core.proof.recompute.corpora import choose_system
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION, SPEECH
@@ -57,7 +57,7 @@ def resource_values(evidence: EvidenceReader, source: JsonPath, system: SystemSc
     values = dict.fromkeys(RESOURCE_METRICS, Value(reason=resources["reason"] or "the run did not measure it"))
     for name, counts in ("real_time_factor", wall_by_audio), ("cpu_percent", cpu_by_wall):
         if total := math.fsum(seconds for _, seconds in counts):
-            (spread,) = spreads([(np.array(counts), None)], seed=0)
+            (spread,) = spreads([(np.array(counts), None)], Resampling(seed=0))
             note = "by resampling the items" if spread.interval else "a single item has no interval"
             ratio = math.fsum(amount for amount, _ in counts) / total
             values[name] = measured(

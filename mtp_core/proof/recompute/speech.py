@@ -23,7 +23,7 @@ from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.registry import KEYWORD_METRICS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings
-from mtp_core.scoring.statistics import pooled_with_statistics, tags_with_statistics
+from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, tags_with_statistics
 from mtp_core.scoring.support import names_nobody
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
@@ -169,8 +169,10 @@ def _score(
     with_names = scores
     if NAME_ACCURACY in names:
         with_names = _with_name_accuracy(scores, corpus, scorer.settings)
-    by_stressor = {value_of(tag): values_of(rates) for tag, rates in tags_with_statistics(scores, scores, 0).items()}
-    values = values_of(pooled_with_statistics(with_names, with_names, 0))
+    resampling = resampling_for(scores, seed=0)
+    by_tag = tags_with_statistics(scores, scores, resampling)
+    by_stressor = {value_of(tag): values_of(rates) for tag, rates in by_tag.items()}
+    values = values_of(pooled_with_statistics(with_names, with_names, resampling))
     return ScoredTranscript(values, by_stressor, scorer, corpus, scores)
 
 

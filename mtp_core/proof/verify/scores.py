@@ -21,11 +21,12 @@ def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:
 
 
 def _score_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) -> ScoreResult:
+    bootstrap = saved.value["bootstrap"]
     scores = []
     for system, recipe in zip(saved.systems, recipes, strict=True):
         scorer, corpus = corpus_of_recipe(system["name"], cast(ScoreRecipe, recipe))
-        if "unit" not in saved.value["bootstrap"] and earlier_release_of(saved.value):
+        if "unit" not in bootstrap and earlier_release_of(saved.value):
             # That release resampled each recording alone, copies or not.
             corpus = replace(corpus, pairs=[replace(pair, source=None) for pair in corpus.pairs])
         scores.append(scorer.score(corpus))
-    return compare(scores, seed=int(saved.value["bootstrap"]["seed"]), **limits)
+    return compare(scores, seed=int(bootstrap["seed"]), draws=bootstrap.get("draws", "multinomial"), **limits)
