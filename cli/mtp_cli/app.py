@@ -5,6 +5,7 @@ Nothing else is imported until `main` runs, so that Ctrl-C during start-up is as
 
 import atexit
 import gc
+import os
 import sys
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest of this module.
@@ -18,9 +19,7 @@ _INTERRUPTED = 130
 
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
-        # The process is ours. Scanning what the imports made would take a quarter of a short run.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        _tune_process()
     try:
         from mtp_core.base.flags import naming_flags
 
@@ -28,6 +27,16 @@ def main(arguments: list[str] | None = None) -> None:
             _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+
+
+def _tune_process() -> None:
+    """Settings that are only ours to make when the process is the command."""
+    # The imports make about 200,000 objects. Scanning them would take a quarter of a short run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    if sys.argv[1:2] == ["score"]:
+        # numpy's idle threads spin. Other commands need them, or start programs that would inherit this.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _run(arguments: list[str]) -> None:

@@ -86,10 +86,10 @@ def keep_results(output: Path | None, results: Iterable[Path]) -> None:
 
 def read_baseline(path: Path | None, *contracts: str) -> Any:
     """A file that is no baseline means that the command cannot run, not that a gate failed."""
-    from mtp_core.validation.validator import valid_value
-
     if not path:
         return None
+    from mtp_core.validation.validator import valid_value
+
     try:
         return valid_value(path, *contracts)
     except InvalidDocument as error:

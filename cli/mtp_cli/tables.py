@@ -1,12 +1,12 @@
 """Tables and progress bars. Every cell is shown as text, never as markup."""
 
-import io
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from mtp_cli.console import note
@@ -15,7 +15,7 @@ from mtp_core.base.wording import printable
 
 MISSING = "–"
 
-_UNLIMITED = 10_000
+_GAP = "   "
 
 
 @dataclass(frozen=True)
@@ -70,19 +70,18 @@ def as_text(tables: Sequence[Table]) -> str:
 
 
 def _grid_lines(table: Table) -> list[str]:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
+    from rich.cells import cell_len
 
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in table.header:
-        grid.add_column(Text(printable(heading)))
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
-    page = io.StringIO()
-    Console(file=page, width=_UNLIMITED, color_system=None, legacy_windows=False).print(grid)
-    return [line.rstrip() for line in page.getvalue().splitlines()]
+    rows = [list(map(printable, row)) for row in (table.header, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+
+    def line(cells: list[str]) -> str:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=False))
+        return _GAP.join(padded).rstrip()
+
+    header, *body = map(line, rows)
+    rule = "─" * (sum(widths) + len(_GAP) * (len(widths) - 1))
+    return [header, rule, *body]
 
 
 def as_markdown(tables: Sequence[Table]) -> str:
