@@ -6,6 +6,8 @@ holds whichever pairs are forbidden, and it can be computed with a few operation
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -33,27 +35,39 @@ class TimedStream:
 
     def gain(self, ids: Array, opens: Array, closes: Array) -> int:
         """The best gain with these reference tokens."""
+        return self.gains(np.zeros(len(ids), np.int64), ids, opens, closes).get(0, 0)
+
+    def gains(self, speakers: Array, ids: Array, opens: Array, closes: Array) -> dict[int, int]:
+        """The best gain with each reference speaker who is ever near. The tokens are sorted by speaker."""
         times = self._sorted_times
         inside = times.searchsorted(closes, "left") - times.searchsorted(opens, "right")
         (near,) = (inside > 0).nonzero()
-        if not near.size:
-            return 0
-        first, last = self.window(opens[near], closes[near])
-        gapped = {
-            row: self._bits_within(first[row], last[row], opens[near[row]], closes[near[row]])
-            for row in (last - first != inside[near]).nonzero()[0].tolist()
+        speakers, opens, closes = speakers[near], opens[near], closes[near]
+        first, last = self.window(opens, closes)
+        gapped = [0] * len(near)
+        for row in (last - first != inside[near]).nonzero()[0].tolist():
+            gapped[row] = self._bits_within(first[row], last[row], opens[row], closes[row])
+        # Each speaker is shifted to a separate range, so one running minimum serves them all.
+        shift = speakers * len(times)
+        floors = np.minimum.accumulate((first + shift)[::-1])[::-1] - shift
+        rows = zip(ids[near].tolist(), *(2 * np.array([first, last, floors])).tolist(), gapped, strict=True)
+        return {
+            speaker: self._gain_of(islice(rows, count))
+            for speaker, count in enumerate(np.bincount(speakers).tolist())
+            if count
         }
-        floors = np.minimum.accumulate(first[::-1])[::-1]
-        rows = zip(ids[near].tolist(), (2 * first).tolist(), (2 * last).tolist(), (2 * floors).tolist(), strict=True)
+
+    def _gain_of(self, rows: Iterable[tuple[int, ...]]) -> int:
+        """A row has a word, its window, the lowest start of a window to come, and the window's bits if it has gaps."""
         bits_of = self._word_bits()
         # A zero bit is a symbol that the subsequence has used. Bits below `base` are final, and have been counted.
         free, base, gain = -1, 0, 0
-        for row, (word, low, high, floor) in enumerate(rows):
+        for word, low, high, floor, gapped in rows:
             if (settled := floor - base) > _SETTLED_BITS:
                 gain += (~free & ((1 << settled) - 1)).bit_count()
                 free, base = free >> settled, floor
-            if row in gapped:
-                allowed = gapped[row] << (low - base)
+            if gapped:
+                allowed = gapped << (low - base)
             else:
                 allowed = (1 << (high - base)) - (1 << (low - base))
             hits = free & (allowed // 3)  # 0b1111 // 3 is 0b0101: the marks.
@@ -84,6 +98,10 @@ def timed_streams(hypothesis: Tokens) -> list[TimedStream]:
 def timed_stream_gains(reference: Tokens, hypothesis: Tokens, collar: int) -> Array:
     """The time-constrained gain of each reference speaker with each hypothesis speaker."""
     opens, closes = reference.intervals(collar)
-    rows = [(reference.ids[stream], opens[stream], closes[stream]) for stream in reference.streams]
-    gains = [[column.gain(*row) for row in rows] for column in timed_streams(hypothesis)]
-    return np.array(gains, np.int64).reshape(len(hypothesis.streams), len(rows)).T
+    order = reference.speaker.argsort(kind="stable")
+    tokens = reference.speaker[order], reference.ids[order], opens[order], closes[order]
+    gains = np.zeros((len(reference.speech.labels), len(hypothesis.speech.labels)), np.int64)
+    for column, stream in enumerate(timed_streams(hypothesis)):
+        for row, gain in stream.gains(*tokens).items():
+            gains[row, column] = gain
+    return gains

@@ -150,13 +150,14 @@ class Tokens:
 
     def intervals(self, collar: int) -> tuple[Array, Array]:
         """Each token's share of its segment by characters, widened by the collar on each side."""
-        return self._time_at(0, -collar), self._time_at(2, collar)
+        opens, closes = self._time_at(np.array([[0], [2]]), np.array([[-collar], [collar]]))
+        return opens, closes
 
     def midpoints(self) -> Array:
         return self._time_at(1, 0)
 
-    def _time_at(self, halves: int, shift: int) -> Array:
-        """Each token's start, middle or end, for `halves` of 0, 1 or 2, plus `shift`."""
+    def _time_at(self, halves: Array | int, shift: Array | int) -> Array:
+        """Each token's start, middle or end, for `halves` of 0, 1 or 2, plus `shift`. Columns give a row each."""
         lengths = np.fromiter(map(len, self.texts), np.int64, len(self))
         before = np.concatenate([[0], lengths.cumsum()])
         ends = self._sizes.cumsum()

@@ -31,7 +31,7 @@ class Side:
 
     @property
     def lacks_speakers(self) -> bool:
-        return list(self.speech.labels) == [None]
+        return len(self.speech.labels) == 1 and self.speech.labels[0] is None
 
     @property
     def is_silent(self) -> bool:
