@@ -47,7 +47,7 @@ def diarization(folder, scratch):
         "DER, against spy-der", lambda: mtp.score(*ours, metrics=["der"]), lambda: spyder.DER(*turns), at_least=3
     )
     yield faster("DER, against pyannote.metrics", lambda: mtp.score(*ours, metrics=["der"]), pyannote, at_least=100)
-    for title, count, target in ("DER, against `spyder`", 1, 0.25), ("DER of ten copies, against `spyder`", 10, 0.7):
+    for title, count, target in ("DER, against `spyder`", 1, 0.5), ("DER of ten copies, against `spyder`", 10, 1):
         copied = list(copies(files, scratch, count))
         yield whole(title, process("mtp", "score", *copied, "--metric", "der"), process("spyder", *copied), target)
 
@@ -66,7 +66,7 @@ def words(folder, scratch):
         yield faster(
             peer, lambda name=name: mtp.score(*ours, metrics=[name], normalize="none"), theirs, at_least=target
         )
-    for title, count, target in ("WER, against `jiwer`", 1, 0.25), ("WER of ten copies, against `jiwer`", 10, 0.8):
+    for title, count, target in ("WER, against `jiwer`", 1, 0.35), ("WER of ten copies, against `jiwer`", 10, 1.1):
         plain = [scratch / "reference.txt", scratch / "hypothesis.txt"]
         for path, lines in zip(plain, texts, strict=True):
             path.write_text("\n".join(lines * count))
@@ -104,7 +104,7 @@ def scale(scratch):
     yield growth(name, *best_times(*commands, rounds=3), "s")
     short = meetings(scratch, recordings=10_000, segments=3)
     yield cpu_limit("WER of 10,000 recordings of 30 words", process("mtp", "score", *short, "--metric", "wer"), 10)
-    yield cpu_limit("The default metrics of the same recordings", process("mtp", "score", *short), 25)
+    yield cpu_limit("The default metrics of the same recordings", process("mtp", "score", *short), 15)
 
 
 def rows(scratch):

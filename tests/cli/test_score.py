@@ -1,10 +1,13 @@
 import csv
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import mtp_core as mtp
+from mtp_cli.tables import Table, as_text
 
 FILES = {
     "ref.stm": "m 1 Ann 0 2 one two three\nm 1 Bo 2 4 four five\n",
@@ -135,3 +138,17 @@ def test_a_result_with_estimates_serves_as_its_own_baseline(run):
     assert run("score", "ref.stm", "otter.txt", "-o", "base.json").code == 0
     assert run("score", "ref.stm", "otter.txt", "--baseline", "base.json").code == 0
     assert run("score", "ref.stm", "otter.txt", "--baseline", "base.json", "--metric", "der").code == 1
+
+
+def test_a_table_of_scores_imports_nothing_that_it_does_not_use():
+    Path("two.stm").write_text("a 1 Ann 0 2 one two\nb 1 Ann 0 2 three\n")
+    command = [sys.executable, "-X", "importtime", "-m", "mtp_cli", "score", "two.stm", "two.stm"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "polars" in imported
+    assert not imported & {"numpy.ma", "rich.console", "scipy", "jiwer", "mtp_core.validation.validator"}
+
+
+def test_wide_characters_keep_the_columns_of_a_table():
+    table = Table(["Name", "Rate"], [["日本語", "1"], ["é", "22"]])
+    assert as_text([table]).splitlines() == ["Name     Rate", "─" * 13, "日本語   1", "é        22"]
