@@ -60,10 +60,12 @@ _DATE_WORDS = frozenset(
     morning afternoon evening noon
     """.split()
 ).union(known.DAYS, known.MONTHS)
+# `Plan for next week` and `Prepare the next release` do not say when they are due.
+_NO_OBJECT = "".join(rf"(?<!\b{word}\s)" for word in "the our their his her a of for to from until about in at".split())
 _DUE = re.compile(
     rf"(?i),?\s\(?(?:(?:by|before|due(?: on| by)?|on)\s+"
     rf"((?:the |this )?(?:\d{{1,2}}\s)?(?:{_WHEN})\b[\w ,/:-]{{0,20}}?)"
-    r"|(today|tomorrow|next (?!steps?\b)\w+))\)?\.?$"
+    rf"|{_NO_OBJECT}(today|tomorrow|next (?!steps?\b)\w+))\)?\.?$"
 )
 
 

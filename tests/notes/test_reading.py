@@ -28,7 +28,13 @@ def test_the_ways_of_writing_a_task(line):
     assert (task.text, task.owner, task.due) == ("send the plan", "Mina", "Monday")
 
 
-@pytest.mark.parametrize("line", ["Talk to finance", "Cut costs by half", "Send to Omar", "Work on marketing"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Talk to finance", "Cut costs by half", "Send to Omar", "Work on marketing"),
+        *("Build a prototype for the next meeting", "Prepare our next release", "Move the review to tomorrow"),
+    ],
+)
 def test_a_task_with_no_owner_and_no_date(line):
     task = task_of(line)
     assert (task.text, task.owner, task.due) == (line, None, None)
