@@ -48,6 +48,13 @@ def _semantic_checker(models: str, *, may_download: bool) -> SemanticChecker:
     return SemanticChecker(names or DEFAULT_MODELS, may_download=may_download)
 
 
+def why_it_may_differ(name: str) -> str | None:
+    """Why the checker of this name may not repeat an honest number from another machine."""
+    if name.partition(":")[0] == "semantic":
+        return "the `semantic` checker's scores differ a little between kinds of processor, which can change a verdict"
+    return None
+
+
 def checker_at_hand(name: str, threshold: float | None) -> Checker:
     """The checker that a document names. A document must not start a download, or a paid request."""
     if name == "lexical":

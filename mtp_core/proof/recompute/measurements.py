@@ -15,6 +15,7 @@ from mtp_core.measuring.voice import measure_voice
 from mtp_core.metrics.bases import basis_of, f1_basis, share_basis
 from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
+from mtp_core.notes.checkers.choice import why_it_may_differ
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Values, measured, signature
@@ -57,12 +58,12 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
         originals += files_of(reference)
     evidence.warn_if_copied(originals, files_of(notes), generated)
     files = evidence.names(notes, transcript, reference)
-    values = {
-        name: measured(name, score["rate"], score["signature"], files, score["reason"], _notes_basis(name, score))
-        for name, score in result["metrics"].items()
-    }
-    for name, unclear in result["ranges"].items():
-        values[name] = replace(values[name], range=unclear)
+    values = {}
+    for name, score in result["metrics"].items():
+        value = measured(name, score["rate"], score["signature"], files, score["reason"], _notes_basis(name, score))
+        values[name] = replace(
+            value, range=result["ranges"].get(name), why_it_may_differ=why_it_may_differ(checker.name)
+        )
     return values, result
 
 

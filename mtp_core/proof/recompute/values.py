@@ -42,6 +42,8 @@ class Value:
     range: ScoreRange | None = None
     is_recorded: bool = False
     """Whether it is taken from what `mtp run` recorded, and cannot be computed again."""
+    why_it_may_differ: str | None = None
+    """From an honest value that was computed on another machine."""
 
 
 Values = dict[str, Value]
@@ -138,6 +140,8 @@ def mismatch(declared: Any, found: Value) -> str | None:
     message = f"is declared as {quote(declared)}, but is {quote(found.value)} when recomputed from {source}"
     if found.reason:
         message += f" ({found.reason})"
+    if found.why_it_may_differ:
+        message += f"; {found.why_it_may_differ}"
     return message
 
 
