@@ -79,14 +79,6 @@ class IndexedTranscript:
                     shared[position] += weight
         return nlargest(_CANDIDATES, shared.items(), key=lambda found: (found[1], -found[0]))
 
-    def speakers_around(self, passage: int) -> set[str | None]:
-        """Who speaks in the passage's turn and in the turns on each side, as keys. A turn may be several passages."""
-        speaker = self.passages[passage].speaker
-        speakers = {speaker}
-        for side in reversed(self.passages[:passage]), iter(self.passages[passage:]):
-            speakers.add(next((other.speaker for other in side if other.speaker != speaker), speaker))
-        return set(map(self.reader.key_of, speakers))
-
     def cited(self, within: Collection[int] | None) -> list[Passage]:
         if within is None:
             return self.passages

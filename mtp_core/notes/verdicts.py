@@ -11,6 +11,7 @@ from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.dates import spoken_forms
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import Matching, RowsToMatch, may_be_same_due, same_due, same_owner, same_people
+from mtp_core.notes.ownership import may_have_taken_on
 from mtp_core.notes.rows import ACTIONS, MEMORY, Note, Notes
 from mtp_models.dicts.notes_result import NotesItem
 
@@ -139,7 +140,6 @@ class Meeting:
                 yield _Outcome(verdict, _best(checks, spellings, None, threshold), by_citation)
 
     def _with_owner_in_doubt(self, item: Item, matching: Matching) -> Item:
-        """One person often raises a task and the next takes it on, so the closest passage does not settle the owner."""
         note, evidence = item.note, self.evidence
         if item.verdict != "wrong_owner" or not item.is_sure or not note.owner:
             return item
@@ -148,7 +148,7 @@ class Meeting:
         owners = {term.key for term in evidence.reader.terms(note.owner)}
         if counterpart and same_people(note, counterpart, evidence.reader):
             doubt = f"the reference also gives the task to {quote(note.owner)}"
-        elif any(owners & evidence.speakers_around(passage) for passage in passages):
+        elif any(may_have_taken_on(evidence, passage, owner) for passage in passages for owner in owners):
             doubt = f"{quote(note.owner)} speaks at that point, and may have taken the task on"
         else:
             return item

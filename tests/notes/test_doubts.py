@@ -77,6 +77,22 @@ def test_an_owner_who_is_beside_the_evidence_or_in_the_reference_is_not_surely_w
     assert (item["verdict"], item["certainty"]) == ("wrong_owner", certainty)
 
 
+@pytest.mark.parametrize(
+    ("said", "certainty"),
+    [
+        ("Omar: The weather is lovely.\nMina: I will send the budget.", "sure"),
+        ("Mina: I will send the budget.\nOmar: Okay, thanks.", "sure"),
+        ("Omar: I can do the next one.\nMina: I will send the budget.", "unclear"),
+        ("Mina: I will send the budget.\nOmar: The file is open on my laptop anyway.", "unclear"),
+        ("Mina: I will send the budget. Or could you?\nOmar: Okay.", "unclear"),
+    ],
+    ids=range(5),
+)
+def test_only_an_offer_or_a_reply_puts_the_owner_in_doubt(said, certainty):
+    item = item_of(said, {"action_items": [{"text": "send the budget", "owner": "Omar"}]})
+    assert (item["verdict"], item["certainty"]) == ("wrong_owner", certainty)
+
+
 def test_reasons_speak_of_what_the_notes_say():
     said = "Mina: I compared monthly and annual plans. I recommend annual billing rather than monthly,"
     said += " at 96 dollars a year."

@@ -69,14 +69,30 @@ def test_a_paraphrase_is_supported(checker, said, claim):
             "The case will be metal.",
             "taken back",
         ),
+        ("Mina: Churn went from four percent to two percent.", "Churn went from 2% to 4%.", "the other way round"),
+        ("Mina: It works out at ninety six dollars a year.", "It costs $96 a month.", "say otherwise"),
+        ("Mina: The rest of the meeting is in private. It is in the public interest.", "The meeting is public.", "say"),
+        ("Omar: Hello.\nMina: I would go with annual billing.", "Omar recommended annual billing.", "by `Mina`"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_a_contradiction_is_sure(checker, said, claim, why):
     item = item_of(checker, said, claim)
     assert (item["verdict"], item["certainty"]) == ("unsupported", "sure")
     assert why in item["reason"]
     assert {excerpt["speaker"] for excerpt in item["excerpts"]} == {"Mina"}
+
+
+def test_an_answer_is_read_with_its_question(checker):
+    said = "Mina: How large is the support backlog?\nOmar: We are at three hundred and forty."
+    item = item_of(checker, said, "The support backlog is 430.")
+    assert (item["certainty"], item["reason"]) == ("sure", "the transcript says `340` where the notes say `430`")
+
+
+def test_a_passage_that_only_shares_a_topic_is_not_quoted(checker):
+    said = "Mina: Voice control has not come up in any of our focus groups.\nOmar: Good to know."
+    item = item_of(checker, said, "Mina will run a focus group with teenagers in Paris.")
+    assert (item["verdict"], item["certainty"], item["excerpts"]) == ("unsupported", "unclear", [])
 
 
 def test_a_retraction_spares_the_new_plan_and_other_topics(checker):
@@ -88,6 +104,12 @@ def test_a_retraction_spares_the_new_plan_and_other_topics(checker):
 def test_whoever_answers_a_question_is_not_surely_the_wrong_person(checker):
     said = "Tom: Do we need legal approval for the new refund policy?\nDana: I don't know yet. I'll ask legal tomorrow."
     item = item_of(checker, said, "Dana will ask legal about the refund policy.")
+    assert (item["verdict"], item["certainty"]) != ("unsupported", "sure")
+
+
+def test_a_statement_is_not_surely_that_of_whoever_asked_for_it(checker):
+    said = "Tom: Some say that the new law makes things clearer for parents. Do you agree?\nDana: I do, very much."
+    item = item_of(checker, said, "Dana thought that the new law makes things clearer for parents.")
     assert (item["verdict"], item["certainty"]) != ("unsupported", "sure")
 
 
@@ -121,10 +143,10 @@ def test_rows_match_by_meaning(checker):
 def test_the_conversion_agrees_with_the_original_and_repeats(checker):
     prompt = 'A: We chose plastic over metal.\n\nBased on the paragraph above can we conclude that "They picked plastic"? Yes or No?'  # noqa: E501
     model = LanguageModel(MODEL, may_download=False)
-    first = model._infer(prompt)
+    first = model._infer(prompt, ("Yes", "No"))
     # These are the logits of the published weights in Transformers. Rounding to 8 bits moves them by up to 0.7.
     assert first == pytest.approx([1.6, -2.09], abs=0.8)
-    assert model._infer(prompt) == first
+    assert model._infer(prompt, ("Yes", "No")) == first
 
 
 def test_a_result_verifies_and_never_starts_a_download(checker, run, monkeypatch, tmp_path):
@@ -133,6 +155,11 @@ def test_a_result_verifies_and_never_starts_a_download(checker, run, monkeypatch
     command = ["notes", "notes.json", "--transcript", "said.txt", "--checker", "semantic", "--model", MODEL]
     assert run(*command, "-o", "result.json").code == 0
     assert (load("result.json")["checker"], run("verify", "result.json").code) == (f"semantic:{MODEL}", 0)
+
+    save(Path("edited.json"), load("result.json"))
+    change("edited.json", {"/items/0/score": 0.501})
+    edited = run("verify", "edited.json")
+    assert (edited.code, "kinds of processor" in edited.out) == (1, True)
 
     import huggingface_hub
 
@@ -156,7 +183,7 @@ import sys
 sys.modules["torch"] = sys.modules["transformers"] = None
 import mtp_core.notes.checkers.semantic.conversion
 from mtp_core.notes.checkers.semantic.models import LanguageModel
-assert len(LanguageModel({MODEL!r}, may_download=False)._infer("Is snow white?")) == 2
+assert len(LanguageModel({MODEL!r}, may_download=False)._infer("Is snow white?", ("Yes", "No"))) == 2
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

@@ -8,9 +8,10 @@ from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
 from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance
 from mtp_core.notes.checkers.semantic.models import Embedder
-from mtp_core.notes.checkers.semantic.retrieval import Retriever, in_digits
+from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever, in_digits
 from mtp_core.notes.checkers.semantic.rivals import rivals
 from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.ownership import answers, may_have_taken_on
 
 # How much a line bears on a claim, as `Retriever.ranked` gives it.
 _ON_TOPIC = 0.45
@@ -19,6 +20,10 @@ _MOST_LINES_SHOWN = 3
 _LINES_OF_A_REPLY = 4
 _NOT_MENTIONED = -1.0
 """The log-odds of a claim whose owner or date the passages lack."""
+_CLEARLY_NO = -1.0
+"""The log-odds below which the models are asked whether the passages deny the claim."""
+_CLEAR_STANCE = 0.75
+_TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 _TAKES_THAT_BACK = re.compile(
     r"(?i)\b(?:(?:scratch|scrap|forget|cancel|strike) (?:that|it|what I said)(?=[,.!;]|$)|take (?:that|it) back)"
 )
@@ -45,9 +50,7 @@ class SentenceChecker:
         source = retriever.text(places)
         if not self._entailment.can_read(sentence) or not self._entailment.can_read(source):
             return Check(score=None, reason="the model cannot read this: it is too long, or not in Latin script")
-        ranked = retriever.ranked(sentence, places)
-        least = max(_ON_TOPIC, _NEARLY_THE_BEST * ranked[0][1])
-        best = [place for place, bearing in ranked[:_MOST_LINES_SHOWN] if bearing >= least]
+        best = self._best_lines(sentence, places)
         support = self._entailment.support(source, as_statement(sentence))
         check = self._answer(support, "the transcript says this", best)
         if support < 0 and best:
@@ -60,6 +63,8 @@ class SentenceChecker:
             return fault
         if best and (fault := self._retraction(sentence, support, best)):
             return fault
+        if best and support < _CLEARLY_NO:
+            return self._denied_or_not_said(sentence, support, best, places) or check
         if support < 0:
             return check
         if missing := self._missing(subject or "", places):
@@ -67,6 +72,23 @@ class SentenceChecker:
         if missing := missing or self._missing(sentence, places):
             return replace(check, is_doubtful=True, reason=f"the passages on this do not mention {listing(missing)}")
         return check
+
+    def _best_lines(self, sentence: str, places: list[int]) -> list[int]:
+        """The lines that bear most on the claim, best first. A question comes with its answer."""
+        ranked = self._retriever.ranked(sentence, places)
+        least = max(_ON_TOPIC, _NEARLY_THE_BEST * ranked[0][1])
+        best = [place for place, bearing in ranked if bearing >= least]
+        if best and self._retriever.lines[best[0]].text.endswith("?") and best[0] + 1 in places:
+            best.insert(1, best[0] + 1)
+        return list(dict.fromkeys(best))[:_MOST_LINES_SHOWN]
+
+    def _denied_or_not_said(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
+        stance = self._entailment.stance(self._retriever.text(self._around(best, places)), sentence)
+        if stance.denies >= _CLEAR_STANCE:
+            return self._contradicted(support, "the closest passages say otherwise", best)
+        if stance.is_silent >= _CLEAR_STANCE:
+            return self._answer(support, "no passage was found that says this, or says otherwise", [])
+        return None
 
     def _contradiction(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
         lines = [self._retriever.lines[place] for place in best]
@@ -78,12 +100,20 @@ class SentenceChecker:
             ours = self._entailment.support(source, sentence)
             if theirs - ours >= rival.least_lead:
                 check = self._contradicted(min(support, ours - theirs), rival.reason, best)
-                if rival.replaced_speaker and rival.replaced_speaker in self._transcript.speakers_around(
-                    lines[0].passage
-                ):
-                    return replace(check, is_contradicted=False, reason=f"{check.reason}, who speaks right beside it")
+                if rival.replaced_speaker and self._may_be_theirs(sentence, rival.replaced_speaker, lines):
+                    return replace(check, is_contradicted=False, reason=f"{check.reason}, who speaks on this too")
                 return check
         return None
+
+    def _may_be_theirs(self, sentence: str, person: str, lines: list[Line]) -> bool:
+        transcript = self._transcript
+        if _TASK.search(sentence):
+            return may_have_taken_on(transcript, lines[0].passage, person)
+        # A question often has more of a topic's words than its answer.
+        return any(
+            transcript.reader.key_of(line.speaker) == person or answers(transcript, line.passage, person)
+            for line in lines
+        )
 
     def _retraction(self, sentence: str, support: float, best: list[int]) -> Check | None:
         """Later words that take the claim back, anywhere in the meeting. A citation does not hide them."""

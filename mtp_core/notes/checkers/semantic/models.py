@@ -24,7 +24,6 @@ _REVISIONS = {
     _EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9",
 }
 _WEIGHTS = "model.safetensors"
-_ANSWERS = ("Yes", "No")
 _MOST_TOKENS = 2_048
 _MOST_TOKENS_TO_EMBED = 256
 
@@ -49,18 +48,19 @@ class LanguageModel:
         unknown = self._tokenizer.token_to_id("<unk>")
         return is_latin and 4 * sum(id_ == unknown for id_ in ids) < len(ids) <= _MOST_TOKENS // 2
 
-    def logits(self, prompt: str) -> list[float]:
-        """Of `Yes` and of `No`, as the first word of the answer."""
-        return remembered(f"{self._identity}\n{prompt}", partial(self._infer, prompt))
+    def logits(self, prompt: str, answers: Sequence[str]) -> list[float]:
+        """Of each answer's first token, as the first of the reply."""
+        question = "\n".join([self._identity, *answers, prompt])
+        return remembered(question, partial(self._infer, prompt, answers))
 
-    def _infer(self, prompt: str) -> list[float]:
+    def _infer(self, prompt: str, answers: Sequence[str]) -> list[float]:
         # One prompt at a time: in a batch, an answer would depend a little on the other prompts.
         tokens = [self._tokenizer.id_to_token(id_) for id_ in self._tokenizer.encode(prompt).ids]
         (result,) = self._translator.translate_batch(
             [tokens], beam_size=1, max_input_length=0, max_decoding_length=1, return_logits_vocab=True
         )
         logits = np.array(result.logits[0][0]).ravel()
-        return [float(logits[self._tokenizer.encode(word).ids[0]]) for word in _ANSWERS]
+        return [float(logits[self._tokenizer.encode(answer).ids[0]]) for answer in answers]
 
     @cached_property
     def _translator(self) -> Any:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mtp_core.base.wording import quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers.semantic.retrieval import Line, in_digits
+from mtp_core.notes.ownership import is_offer, is_request
 from mtp_core.notes.terms import OPPOSITES, Reader, Term, exclude_each_other
 
 _MOST_VALUES = 2
@@ -18,8 +19,8 @@ _PREFERENCE = re.compile(
     r"\b([\w-]+)(,? (?:over|rather than|instead of|not) (?:the |an? )?)((?:[\w-]+ ){0,2}[\w-]+)(?=[,.;]|$)"
 )
 _COMPARISON = re.compile(r"\b([\w-]+)( than (?:in|on|at|for|with) )([\w-]+)")
+_CHANGE = re.compile(r"(?<=\bfrom )(\S*\d\S*(?: percent)?)( to )(\S*\d[^\s,.]*(?: percent)?)")
 _NEGATION = re.compile(r"(?i)\b(?:(?:do|does|did) not|not|never|no) |(?<=can)not\b|(?<!wo)(?<!ca)n't\b")
-_OFFER = re.compile(r"(?i)\b(?:I(?:'ll| will| can| could| shall|(?:'m| am) (?:going to|gonna))(?!'t| not)|let me)\b")
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|will|would|should|can|could)\b")
 
 
@@ -31,7 +32,7 @@ class Rival(NamedTuple):
     least_lead: float = 1
     """By how much it must beat the claim."""
     replaced_speaker: str | None = None
-    """The key of the claim's speaker, who may still be right if they speak beside the passage."""
+    """The key of the claim's speaker, who may still be right by what they say beside the passage."""
 
 
 def rivals(claim: str, lines: Sequence[Line], reader: Reader, *, is_supported: bool) -> Iterator[Rival]:
@@ -51,7 +52,8 @@ def _other_speaker(claim: str, lines: Sequence[Line], reader: Reader) -> Iterato
     if not named or not lines:
         return
     mentioned = [term.text for term in reader.terms(lines[0].text) if term.key.startswith("@")]
-    if named[0].text in (*mentioned, lines[0].speaker):
+    asks_someone_else = bool(mentioned) and is_request(lines[0].text)
+    if named[0].text in mentioned or (named[0].text == lines[0].speaker and not asks_someone_else):
         return
     speakers = [line.speaker for line in lines]
     for other in filter(None, dict.fromkeys([*mentioned[:1], lines[0].speaker])):
@@ -61,7 +63,7 @@ def _other_speaker(claim: str, lines: Sequence[Line], reader: Reader) -> Iterato
         if reader.key_of(other) in {term.key for term in reader.terms(claim)}:
             continue
         rival = Rival(reader.with_first_speaker(claim, other), reason, replaced_speaker=named[0].key)
-        if other == lines[0].speaker and _OFFER.search(lines[0].text) and named[0].text not in speakers:
+        if other == lines[0].speaker and is_offer(lines[0].text) and named[0].text not in speakers:
             # Someone else takes it on in so many words, so the models need only agree.
             rival = rival._replace(least_support=-1.5, least_lead=0.3, replaced_speaker=None)
         yield rival
@@ -83,11 +85,12 @@ def _other_values(claim: str, ours: list[Term], said: list[Term]) -> Iterator[Ri
 def _are_rivals(term: Term, other: Term) -> bool:
     if term.kind == "word":
         return other.key in OPPOSITES.get(term.key, ())
-    return exclude_each_other(term, other)
+    # A code such as `TA118` is not compared with a plain number.
+    return exclude_each_other(term, other) and term.text[0].isalpha() == other.text[0].isalpha()
 
 
 def _other_way_round(claim: str) -> Iterator[Rival]:
-    match = _COMPARISON.search(claim) or _PREFERENCE.search(claim)
+    match = _COMPARISON.search(claim) or _PREFERENCE.search(claim) or _CHANGE.search(claim)
     if match and match[1].lower() not in known.FUNCTION_WORDS:
         changed = claim[: match.start()] + match[3] + match[2] + match[1] + claim[match.end() :]
         yield Rival(changed, f"the transcript has {quote(match[1])} and {quote(match[3])} the other way round")
