@@ -18,9 +18,11 @@ _LONGEST_LINE = 60
 _WORDS_IN_A_STRETCH = 30
 _WORTH_OF_SHARED_WORDS = 0.6
 _MARKER = re.compile(r"\{\w+\}")
-_FILLER = re.compile(r"(?<![\w-])(?:[Uu]h+|[Uu]m+|[Ee]rm?|[Mm]m+ ?- ?hmm|[Hh]m+|Mm+)(?![\w-])(?: ?[,.])?")
+_FILLER = re.compile(r"(?<![\w-])(?:[Uu]h+|[Uu]m+|[Ee]h|[Ee]rm?|[Mm]m+ ?- ?hmm|[Hh]m+|Mm+)(?![\w-])(?: ?[,.])?")
 _SPELLED = re.compile(r"\b(?:[A-Z]_)+")
 _REPEATED = re.compile(r"(?i)\b((?:[a-z']+ ){1,3})\1+")
+# Text that was taken from a page can lose the unbreakable spaces around a number.
+_LOST_SPACE = re.compile(r"\b[A-Za-z][a-z]{2,}(?=\d)|\b(?:at|of|to|by|in|on)(?=\d)|\d(?=[a-z]{4})")
 _STRAY_LETTER = re.compile(r"(?<!\S)[b-hj-w] (?=[a-zI])")
 _INTRODUCTION = re.compile(r"\b(?:I'm|I am|[Mm]y name is|[Mm]y name's) ([A-Z][a-z]+)\b(?=[,.]| and\b)")
 _NUMBER_WORDS = re.compile(
@@ -140,7 +142,7 @@ def _shared(weights: dict[str, float], keys: frozenset[str]) -> float:
 def _cleaned(text: str) -> str:
     text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), _FILLER.sub(" ", _MARKER.sub(" ", text)))
     text = re.sub(r" (?=[,.?!;:](?!\d)|'(?:s|m|d|re|ve|ll)\b|n't\b)", "", " ".join(text.split()))
-    text = _REPEATED.sub(_said_once, _STRAY_LETTER.sub("", text))
+    text = _REPEATED.sub(_said_once, _STRAY_LETTER.sub("", _LOST_SPACE.sub(r"\g<0> ", text)))
     return re.sub(r",(?=[,.?])|^[,.] ?", "", text)
 
 
