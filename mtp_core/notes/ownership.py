@@ -8,7 +8,7 @@ from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.notes.terms import Reader
 
 _OFFER = re.compile(
-    r"(?i)\b(?:I ?(?:'ll| will| can| could| shall|(?:'m| am) (?:going to|gonna|on it))(?! ?'t| not)"
+    r"(?i)\b(?:I ?(?:'ll| will| can| could| shall|(?:'m| am) (?:going to|gonna|happy to|on it))(?! ?'t| not)"
     r"|let me|will do|(?:it|that) (?:with|to) me)\b"
 )
 _REQUEST = re.compile(r"(?i)[?？؟]|\bplease\b")

@@ -172,11 +172,14 @@ class Meeting:
         )
         if not item.is_supported or note.section != ACTIONS or item.has_same_details:
             return item
+        # A reference that gives no owner or date does not contradict one.
         if not has_owner:
             reason = _reference_has("owner", counterpart.owner)
-            return replace(item, verdict="wrong_owner", reason=reason, is_sure=not may_have_owner)
+            return replace(
+                item, verdict="wrong_owner", reason=reason, is_sure=bool(counterpart.owner) and not may_have_owner
+            )
         reason = _reference_has("date", counterpart.due)
-        return replace(item, verdict="wrong_date", reason=reason, is_sure=not may_have_due)
+        return replace(item, verdict="wrong_date", reason=reason, is_sure=bool(counterpart.due) and not may_have_due)
 
     def _with_citations(self, item: Item, by_citation: Check | None, threshold: float) -> Item:
         if unknown := [id_ for id_ in item.note.cited if id_ not in self.evidence.index_of]:

@@ -93,6 +93,14 @@ def test_only_an_offer_or_a_reply_puts_the_owner_in_doubt(said, certainty):
     assert (item["verdict"], item["certainty"]) == ("wrong_owner", certainty)
 
 
+@pytest.mark.parametrize(("wanted", "verdict"), [({"owner": "Mina"}, "wrong_date"), ({"due": "Friday"}, "wrong_owner")])
+def test_a_reference_that_lacks_a_detail_does_not_surely_contradict_it(wanted, verdict):
+    task = {"text": "send the budget", "owner": "Mina", "due": "Friday"}
+    reference = {"action_items": [{"text": "send the budget", **wanted}]}
+    item = item_of("Mina: I will send the budget by Friday.", {"action_items": [task]}, reference=reference)
+    assert (item["verdict"], item["certainty"]) == (verdict, "unclear")
+
+
 def test_reasons_speak_of_what_the_notes_say():
     said = "Mina: I compared monthly and annual plans. I recommend annual billing rather than monthly,"
     said += " at 96 dollars a year."

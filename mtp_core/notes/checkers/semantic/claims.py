@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 from functools import cached_property
+from statistics import fmean
 
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
-from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance
+from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance, log_odds
 from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever, in_digits
 from mtp_core.notes.checkers.semantic.rivals import rivals
@@ -20,9 +21,13 @@ _MOST_LINES_SHOWN = 3
 _LINES_OF_A_REPLY = 4
 _NOT_MENTIONED = -1.0
 """The log-odds of a claim whose owner or date the passages lack."""
-_CLEARLY_NO = -1.0
-"""The log-odds below which the models are asked whether the passages deny the claim."""
-_CLEAR_STANCE = 0.75
+# These are log-odds of support.
+_NEARLY_YES = -0.75
+_NO = -1.0
+_FIRM_NO = -2.0
+# These are chances of a stance.
+_CLEAR = 0.75
+_LIKELY = 0.5
 _TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 _TAKES_THAT_BACK = re.compile(
     r"(?i)\b(?:(?:scratch|scrap|forget|cancel|strike) (?:that|it|what I said)(?=[,.!;]|$)|take (?:that|it) back)"
@@ -52,19 +57,14 @@ class SentenceChecker:
             return Check(score=None, reason="the model cannot read this: it is too long, or not in Latin script")
         best = self._best_lines(sentence, places)
         support = self._entailment.support(source, as_statement(sentence))
-        check = self._answer(support, "the transcript says this", best)
-        if support < 0 and best:
-            check = replace(check, reason="the closest passages do not clearly say this")
-        elif support < 0:
-            check = replace(check, reason="no passage on this topic was found")
         if sentence.endswith("?"):
-            return check
-        if best and (fault := self._contradiction(sentence, support, best, places)):
+            return self._by_support(support, best)
+        if best and (fault := self._fault(sentence, support, best, places)):
             return fault
-        if best and (fault := self._retraction(sentence, support, best)):
-            return fault
-        if best and support < _CLEARLY_NO:
-            return self._denied_or_not_said(sentence, support, best, places) or check
+        if _NEARLY_YES < support < 0:
+            # The models lean to no where a claim sums up, so a narrow no is asked again in other words.
+            support = fmean([support, log_odds(self._entailment.stance(source, sentence).confirms)])
+        check = self._by_support(support, best)
         if support < 0:
             return check
         if missing := self._missing(subject or "", places):
@@ -72,6 +72,22 @@ class SentenceChecker:
         if missing := missing or self._missing(sentence, places):
             return replace(check, is_doubtful=True, reason=f"the passages on this do not mention {listing(missing)}")
         return check
+
+    def _by_support(self, support: float, best: list[int]) -> Check:
+        if support >= 0:
+            return self._answer(support, "the transcript says this", best)
+        if best:
+            return self._answer(support, "the closest passages do not clearly say this", best)
+        return self._answer(support, "no passage on this topic was found", best)
+
+    def _fault(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
+        """What is wrong with the claim, in the most exact words that can be found."""
+        nearby = self._retriever.text(self._around(best, places))
+        return (
+            self._wrong_detail(sentence, support, best, nearby)
+            or self._retraction(sentence, support, best)
+            or self._denied_or_not_said(sentence, support, best, nearby)
+        )
 
     def _best_lines(self, sentence: str, places: list[int]) -> list[int]:
         """The lines that bear most on the claim, best first. A question comes with its answer."""
@@ -82,17 +98,18 @@ class SentenceChecker:
             best.insert(1, best[0] + 1)
         return list(dict.fromkeys(best))[:_MOST_LINES_SHOWN]
 
-    def _denied_or_not_said(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
-        stance = self._entailment.stance(self._retriever.text(self._around(best, places)), sentence)
-        if stance.denies >= _CLEAR_STANCE:
+    def _denied_or_not_said(self, sentence: str, support: float, best: list[int], source: str) -> Check | None:
+        if support >= _NO:
+            return None
+        stance = self._entailment.stance(source, sentence)
+        if stance.denies >= _CLEAR or (stance.denies >= _LIKELY and support < _FIRM_NO):
             return self._contradicted(support, "the closest passages say otherwise", best)
-        if stance.is_silent >= _CLEAR_STANCE:
+        if stance.is_silent >= _CLEAR:
             return self._answer(support, "no passage was found that says this, or says otherwise", [])
         return None
 
-    def _contradiction(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
+    def _wrong_detail(self, sentence: str, support: float, best: list[int], source: str) -> Check | None:
         lines = [self._retriever.lines[place] for place in best]
-        source = self._retriever.text(self._around(best, places))
         for rival in rivals(sentence, lines, self._transcript.reader, is_supported=support >= 0):
             theirs = self._entailment.support(source, rival.claim)
             if theirs < rival.least_support:

@@ -48,5 +48,9 @@ def as_statement(text: str) -> str:
     return text
 
 
-def chance(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds))
+def chance(support: float) -> float:
+    return 1 / (1 + math.exp(-support))
+
+
+def log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))

@@ -51,19 +51,22 @@ def _other_speaker(claim: str, lines: Sequence[Line], reader: Reader) -> Iterato
     named = [term for term in reader.terms(claim)[:1] if term.key.startswith("@")]
     if not named or not lines:
         return
-    mentioned = [term.text for term in reader.terms(lines[0].text) if term.key.startswith("@")]
-    asks_someone_else = bool(mentioned) and is_request(lines[0].text)
-    if named[0].text in mentioned or (named[0].text == lines[0].speaker and not asks_someone_else):
+    claimed, closest = named[0], lines[0]
+    mentioned = [term.text for term in reader.terms(closest.text) if term.key.startswith("@")]
+    asks_someone_else = bool(mentioned) and is_request(closest.text)
+    if claimed.text in mentioned or (claimed.text == closest.speaker and not asks_someone_else):
         return
-    speakers = [line.speaker for line in lines]
-    for other in filter(None, dict.fromkeys([*mentioned[:1], lines[0].speaker])):
-        reason = f"the closest passage names {quote(other)}, not {quote(named[0].text)}"
-        if other == lines[0].speaker:
-            reason = f"the closest passage is spoken by {quote(other)}, not by {quote(named[0].text)}"
-        if reader.key_of(other) in {term.key for term in reader.terms(claim)}:
+    reasons = {name: f"the closest passage names {quote(name)}, not {quote(claimed.text)}" for name in mentioned[:1]}
+    offering = [line.speaker for line in lines if is_offer(line.text)]
+    for speaker in filter(None, [closest.speaker, *offering[:1]]):
+        reasons[speaker] = f"the closest passage is spoken by {quote(speaker)}, not by {quote(claimed.text)}"
+    in_the_claim = {term.key for term in reader.terms(claim)}
+    is_absent = all(line.speaker != claimed.text for line in lines)
+    for other, reason in reasons.items():
+        if reader.key_of(other) in in_the_claim:
             continue
-        rival = Rival(reader.with_first_speaker(claim, other), reason, replaced_speaker=named[0].key)
-        if other == lines[0].speaker and is_offer(lines[0].text) and named[0].text not in speakers:
+        rival = Rival(reader.with_first_speaker(claim, other), reason, replaced_speaker=claimed.key)
+        if other == closest.speaker and is_offer(closest.text) and is_absent:
             # Someone else takes it on in so many words, so the models need only agree.
             rival = rival._replace(least_support=-1.5, least_lead=0.3, replaced_speaker=None)
         yield rival
