@@ -43,7 +43,8 @@ def in_a_products_style(checker):
 
 def from_qmsum(name, checker):
     case = load(MEETINGS / f"{name}.json")
-    turns = load(corpus(f"qmsum/data/ALL/test/{name}.json"))["meeting_transcripts"]
+    meeting = name.removesuffix("-2")
+    turns = load(corpus(f"qmsum/data/ALL/test/{meeting}.json"))["meeting_transcripts"]
     said = [{"speaker": turn["speaker"], "text": turn["content"]} for turn in turns]
     true = mtp.score_notes(case["notes"], said, reference=case["reference"], checker=checker)
     planted = {}

@@ -113,6 +113,15 @@ def test_a_statement_is_not_surely_that_of_whoever_asked_for_it(checker):
     assert (item["verdict"], item["certainty"]) != ("unsupported", "sure")
 
 
+def test_a_label_with_a_role_is_the_same_person(checker):
+    said = (
+        "Omar Aziz (Sales): Hello.\nOmar Aziz: Lovely day.\nLena: It is.\n"
+        "Mina Park (Finance): Hello.\nMina Park: I would go with annual billing."
+    )
+    item = item_of(checker, said, "Omar Aziz recommended annual billing.")
+    assert item["reason"] == "the closest passage is spoken by `Mina Park`, not by `Omar Aziz`"
+
+
 def test_what_is_merely_not_said_is_unclear(checker):
     said = "Mina: We will use kinetic charging."
     solar, party = (item_of(checker, said, claim) for claim in ("We will use solar charging.", "Lunch is free."))

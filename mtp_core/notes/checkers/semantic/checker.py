@@ -40,7 +40,7 @@ class SemanticChecker:
         checks = []
         for claim in claims:
             if claim.evidence not in meetings:
-                meetings[claim.evidence] = SentenceChecker(claim.evidence, *self._loaded)
+                meetings[claim.evidence] = SentenceChecker(_with_one_label_each(claim.evidence), *self._loaded)
             checks.append(_weakest_sentence(claim, meetings[claim.evidence]))
             if progress:
                 progress(len(checks), len(claims))
@@ -55,6 +55,18 @@ class SemanticChecker:
             require_extra("semantic", module, "the `semantic` checker")
         embedder = Embedder(may_download=self.may_download)
         return Entailment([LanguageModel(name, may_download=self.may_download) for name in self.models]), embedder
+
+
+def _with_one_label_each(transcript: IndexedTranscript) -> IndexedTranscript:
+    """`Mina Park (Sales)` is `Mina Park`, if both speak. A name that two labels share would name neither."""
+    labels = transcript.reader.speakers
+    bare = {label: label.partition(" (")[0] for label in labels}
+    passages = []
+    for passage in transcript.passages:
+        if passage.speaker and bare[passage.speaker] in labels:
+            passage = passage._replace(speaker=bare[passage.speaker])
+        passages.append(passage)
+    return IndexedTranscript(passages)
 
 
 def _weakest_sentence(claim: Claim, checker: SentenceChecker) -> Check:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
-from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance, log_odds
+from mtp_core.notes.checkers.semantic.entailment import CLEAR, Entailment, as_statement, chance, log_odds
 from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever, in_digits
 from mtp_core.notes.checkers.semantic.rivals import rivals
@@ -25,8 +25,6 @@ _NOT_MENTIONED = -1.0
 _NEARLY_YES = -0.75
 _NO = -1.0
 _FIRM_NO = -2.0
-# These are chances of a stance.
-_CLEAR = 0.75
 _LIKELY = 0.5
 _TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 _TAKES_THAT_BACK = re.compile(
@@ -102,9 +100,9 @@ class SentenceChecker:
         if support >= _NO:
             return None
         stance = self._entailment.stance(source, sentence)
-        if stance.denies >= _CLEAR or (stance.denies >= _LIKELY and support < _FIRM_NO):
+        if stance.denies >= CLEAR or (stance.denies >= _LIKELY and support < _FIRM_NO):
             return self._contradicted(support, "the closest passages say otherwise", best)
-        if stance.is_silent >= _CLEAR:
+        if stance.is_silent >= CLEAR:
             return self._answer(support, "no passage was found that says this, or says otherwise", [])
         return None
 

@@ -13,6 +13,9 @@ from mtp_core.notes.checkers.semantic.models import LanguageModel
 _QUESTION = '{source}\n\nBased on the paragraph above can we conclude that "{claim}"?'
 _OPTIONS = ("Yes", "It's impossible to say", "No")
 
+CLEAR = 0.75
+"""The chance from which a stance is taken as the models' answer."""
+
 
 class Stance(NamedTuple):
     """The chances of what a text does with a claim. They add up to 1."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtp_core.metrics.assignment import best_pairs
-from mtp_core.notes.checkers.semantic.entailment import Entailment, as_statement, chance
+from mtp_core.notes.checkers.semantic.entailment import CLEAR, Entailment, as_statement, chance
 from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.checkers.semantic.retrieval import in_digits
 from mtp_core.notes.matching import Matching, RowsToMatch, match_by_words, same_due, same_people
@@ -31,13 +31,27 @@ class RowMatcher:
         for wanted in set(rows.reference) - set(pairs.values()):
             # A task that stands for another task cannot stand for this one too.
             free = [row for row in generated if row not in pairs or row.section not in (ACTIONS, MEMORY)]
-            if near := self._proposed(wanted, free):
-                support = self._entailment.support(" ".join(map(_in_full, near)), _in_full(wanted))
-                if support >= _LEAST_SUPPORT:
-                    covered.add(wanted)
-                elif support > _CLEARLY_NOT:
-                    unclear.add(wanted)
+            is_said = self._is_said(wanted, self._proposed(wanted, free))
+            if is_said:
+                covered.add(wanted)
+            elif is_said is None:
+                unclear.add(wanted)
         return Matching(pairs, frozenset(covered), frozenset(unclear), is_by_meaning=True)
+
+    def _is_said(self, wanted: Note, rows: list[Note]) -> bool | None:
+        """Whether these rows together say it. None if the models cannot tell."""
+        if not rows:
+            return False
+        source, claim = " ".join(map(_in_full, rows)), _in_full(wanted)
+        support = self._entailment.support(source, claim)
+        if not _CLEARLY_NOT < support < _LEAST_SUPPORT:
+            return support >= _LEAST_SUPPORT
+        stance = self._entailment.stance(source, claim)
+        if stance.confirms >= CLEAR:
+            return True
+        if stance.is_silent >= CLEAR:
+            return False
+        return None
 
     def _pairs(self, generated: list[Note], reference: list[Note], reader: Reader) -> dict[Note, Note]:
         gain = np.zeros((len(generated), len(reference)))
