@@ -89,6 +89,16 @@ def test_an_answer_is_read_with_its_question(checker):
     assert (item["certainty"], item["reason"]) == ("sure", "the transcript says `340` where the notes say `430`")
 
 
+def test_each_clause_of_a_long_sentence_finds_its_own_passage(checker):
+    said = (
+        f"Mina: We sold ninety units.\n{SMALL_TALK}Omar: The new office in Leeds opens next spring, near the station."
+    )
+    item = item_of(
+        checker, said, "The team sold 40 units, and the new office in Leeds opens next spring near the station."
+    )
+    assert (item["certainty"], item["reason"]) == ("sure", "the transcript says `90` where the notes say `40`")
+
+
 def test_a_passage_that_only_shares_a_topic_is_not_quoted(checker):
     said = "Mina: Voice control has not come up in any of our focus groups.\nOmar: Good to know."
     item = item_of(checker, said, "Mina will run a focus group with teenagers in Paris.")

@@ -26,6 +26,10 @@ _NEARLY_YES = -0.75
 _NO = -1.0
 _FIRM_NO = -2.0
 _LIKELY = 0.5
+_BETWEEN_CLAUSES = re.compile(
+    r", (?:and|but|while|though|although|so|as|which) |,? (?:because|since|so that|and that) |[;:] | and (?=[a-z]+ed )"
+)
+_WORDS_OF_A_CLAUSE = 4
 _TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 _TAKES_THAT_BACK = re.compile(
     r"(?i)\b(?:(?:scratch|scrap|forget|cancel|strike) (?:that|it|what I said)(?=[,.!;]|$)|take (?:that|it) back)"
@@ -57,7 +61,10 @@ class SentenceChecker:
         support = self._entailment.support(source, as_statement(sentence))
         if sentence.endswith("?"):
             return self._by_support(support, best)
-        if best and (fault := self._fault(sentence, support, best, places)):
+        fault = self._fault(sentence, support, best, places)
+        if support < 0 and not (fault and fault.is_contradicted):
+            fault = self._contradicted_clause(sentence, support, cited) or fault
+        if fault:
             return fault
         if _NEARLY_YES < support < 0:
             # The models lean to no where a claim sums up, so a narrow no is asked again in other words.
@@ -80,12 +87,25 @@ class SentenceChecker:
 
     def _fault(self, sentence: str, support: float, best: list[int], places: list[int]) -> Check | None:
         """What is wrong with the claim, in the most exact words that can be found."""
+        if not best:
+            return None
         nearby = self._retriever.text(self._around(best, places))
         return (
             self._wrong_detail(sentence, support, best, nearby)
             or self._retraction(sentence, support, best)
             or self._denied_or_not_said(sentence, support, best, nearby)
         )
+
+    def _contradicted_clause(self, sentence: str, support: float, cited: frozenset[int] | None) -> Check | None:
+        """The models overlook one wrong detail in a long sentence, and each clause may have a passage of its own."""
+        retriever = self._retriever
+        for clause in _clauses(sentence):
+            places = retriever.evidence(clause, retriever.within(cited))
+            if best := self._best_lines(clause, places):
+                fault = self._wrong_detail(clause, support, best, retriever.text(self._around(best, places)))
+                if fault and fault.is_contradicted:
+                    return fault
+        return None
 
     def _best_lines(self, sentence: str, places: list[int]) -> list[int]:
         """The lines that bear most on the claim, best first. A question comes with its answer."""
@@ -190,3 +210,9 @@ class SentenceChecker:
             evidence=list(dict.fromkeys(passages[lines[place].passage].id for place in best)),
             excerpts=[(lines[place].passage, lines[place].text) for place in best],
         )
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Those that can be checked alone. A simple sentence has none."""
+    parts = _BETWEEN_CLAUSES.split(sentence.rstrip("."))
+    return [f"{part}." for part in parts if len(parts) > 1 and len(part.split()) >= _WORDS_OF_A_CLAUSE]

@@ -128,6 +128,7 @@ class Retriever:
 def in_digits(text: str) -> str:
     """The models do not know that `twenty five` is `25`."""
     text = re.sub(r"(?<!and a )\bhalf (?:an )?hour\b", "30 minutes", text)
+    text = re.sub(r"\btwice\b", "2 times", text)
     if not _NUMBER_WORDS.search(text.lower()):
         return text
     text = re.sub(r"(?<=\d)0{6}\b", " million", re.sub(r"(?<=\d)0{9}\b", " billion", with_digits(text)))

@@ -19,7 +19,6 @@ _PREFERENCE = re.compile(
     r"\b([\w-]+)(,? (?:over|rather than|instead of|not) (?:the |an? )?)((?:[\w-]+ ){0,2}[\w-]+)(?=[,.;]|$)"
 )
 _COMPARISON = re.compile(r"\b([\w-]+)( than (?:in|on|at|for|with) )([\w-]+)")
-_CHANGE = re.compile(r"(?<=\bfrom )(\S*\d\S*(?: percent)?)( to )(\S*\d[^\s,.]*(?: percent)?)")
 _NEGATION = re.compile(r"(?i)\b(?:(?:do|does|did) not|not|never|no) |(?<=can)not\b|(?<!wo)(?<!ca)n't\b")
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|will|would|should|can|could)\b")
 
@@ -41,6 +40,8 @@ def rivals(claim: str, lines: Sequence[Line], reader: Reader, *, is_supported: b
     said = [term for line in lines for term in reader.terms(in_digits(line.text))]
     yield from _other_values(claim, ours, said)
     yield from _other_way_round(claim)
+    if not is_supported:
+        yield from _numbers_exchanged(claim, ours)
     # The models notice a negation by themselves, so here it only confirms their no.
     if not is_supported:
         yield from _other_polarity(claim, ours, said)
@@ -81,8 +82,18 @@ def _other_values(claim: str, ours: list[Term], said: list[Term]) -> Iterator[Ri
         others = {other.key: other for other in said if other.key not in our_keys and _are_rivals(term, other)}
         for other in list(others.values())[:_MOST_VALUES]:
             changed = re.sub(rf"(?<!\w){re.escape(term.text)}(?!\w)", other.text, claim, count=1)
-            if changed != claim:
-                yield Rival(changed, f"the transcript says {quote(other.text)} where the notes say {quote(term.text)}")
+            if changed == claim:
+                continue
+            rival = Rival(changed, f"the transcript says {quote(other.text)} where the notes say {quote(term.text)}")
+            if term.kind == "number" and _what_it_counts(term, ours) == _what_it_counts(other, said) != "":
+                # Two numbers of one thing cannot both be right, so the models need only agree.
+                rival = rival._replace(least_support=-3, least_lead=0.3)
+            yield rival
+
+
+def _what_it_counts(number: Term, terms: list[Term]) -> str:
+    """The key of the next word: `seconds` for both numbers of `5 or 10 seconds`."""
+    return next((term.key for term in terms[terms.index(number) :] if term.kind != "number"), "")
 
 
 def _are_rivals(term: Term, other: Term) -> bool:
@@ -93,10 +104,19 @@ def _are_rivals(term: Term, other: Term) -> bool:
 
 
 def _other_way_round(claim: str) -> Iterator[Rival]:
-    match = _COMPARISON.search(claim) or _PREFERENCE.search(claim) or _CHANGE.search(claim)
+    match = _COMPARISON.search(claim) or _PREFERENCE.search(claim)
     if match and match[1].lower() not in known.FUNCTION_WORDS:
         changed = claim[: match.start()] + match[3] + match[2] + match[1] + claim[match.end() :]
         yield Rival(changed, f"the transcript has {quote(match[1])} and {quote(match[3])} the other way round")
+
+
+def _numbers_exchanged(claim: str, ours: list[Term]) -> Iterator[Rival]:
+    numbers = list(dict.fromkeys(term.text for term in ours if term.kind == "number" and term.weight == 1))
+    if len(numbers) == 2:
+        first, second = numbers
+        either = rf"(?<![\w.])(?:{re.escape(first)}|{re.escape(second)})(?!\w|[.,]\d)"
+        changed = re.sub(either, lambda number: {first: second, second: first}[number[0]], claim)
+        yield Rival(changed, f"the transcript has {quote(first)} and {quote(second)} the other way round")
 
 
 def _other_polarity(claim: str, ours: list[Term], said: list[Term]) -> Iterator[Rival]:
