@@ -13,7 +13,11 @@ from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.terms import sentences, with_digits
 
 MOST_WORDS = 300
+ON_TOPIC = 0.45
+"""How much a line must bear on a claim, as `Retriever.ranked` gives it."""
 
+_NEARLY_THE_BEST = 0.75
+_MOST_BEST_LINES = 3
 _LONGEST_LINE = 60
 _WORDS_IN_A_STRETCH = 30
 _WORTH_OF_SHARED_WORDS = 0.6
@@ -83,13 +87,25 @@ class Retriever:
         return sorted(chosen)
 
     def ranked(self, claim: str, places: Sequence[int]) -> list[tuple[int, float]]:
-        """The lines with how much each bears on the claim, best first. From about 0.45, a line is on its topic."""
+        """The lines with how much each bears on the claim, best first."""
         closeness = self._embedder.similarities(claim, [self.lines[place].text for place in places])
         weights = self._weights(claim)
         scores = [
             near + _shared(weights, self.lines[place].keys) for place, near in zip(places, closeness, strict=True)
         ]
         return sorted(zip(places, scores, strict=True), key=lambda pair: -pair[1])
+
+    def best(self, claim: str, places: list[int]) -> list[int]:
+        """The lines that bear most on the claim, best first. A question comes with its answer."""
+        ranked = self.ranked(claim, places)
+        least = max(ON_TOPIC, _NEARLY_THE_BEST * ranked[0][1])
+        best = [place for place, bearing in ranked if bearing >= least]
+        if best and self.lines[best[0]].text.endswith("?") and best[0] + 1 in places:
+            best.insert(1, best[0] + 1)
+        return list(dict.fromkeys(best))[:_MOST_BEST_LINES]
+
+    def text_around(self, best: list[int], places: list[int]) -> str:
+        return self.text([place for place in places if any(abs(place - near) <= 1 for near in best)])
 
     def text(self, places: Sequence[int]) -> str:
         """As turns, each with its speaker."""

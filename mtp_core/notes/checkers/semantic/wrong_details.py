@@ -1,0 +1,64 @@
+"""One detail of a claim that the transcript gives otherwise, found by setting the claim against its rivals."""
+
+import re
+
+from mtp_core.notes.checkers.semantic.entailment import Entailment
+from mtp_core.notes.checkers.semantic.findings import Finding, contradiction
+from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever
+from mtp_core.notes.checkers.semantic.rivals import rivals
+from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.ownership import answers, may_have_taken_on
+
+_BETWEEN_CLAUSES = re.compile(
+    r", (?:and|but|while|though|although|so|as|which) |,? (?:because|since|so that|and that) |[;:] | and (?=[a-z]+ed )"
+)
+_WORDS_OF_A_CLAUSE = 4
+_TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
+
+
+class WrongDetails:
+    def __init__(self, transcript: IndexedTranscript, retriever: Retriever, entailment: Entailment) -> None:
+        self._transcript, self._retriever, self._entailment = transcript, retriever, entailment
+
+    def find(self, sentence: str, support: float, best: list[int], source: str) -> Finding | None:
+        """`source` is the text around the best lines."""
+        lines = [self._retriever.lines[place] for place in best]
+        for rival in rivals(sentence, lines, self._transcript.reader, is_supported=support >= 0):
+            theirs = self._entailment.support(source, rival.claim)
+            if theirs < rival.least_support:
+                continue
+            lead = theirs - self._entailment.support(source, sentence)
+            if lead < rival.least_lead:
+                continue
+            found = contradiction(min(support, -lead), rival.reason, best)
+            if rival.replaced_speaker and self._may_be_theirs(sentence, rival.replaced_speaker, lines):
+                return found._replace(is_contradicted=False, reason=f"{found.reason}, who speaks on this too")
+            return found
+        return None
+
+    def find_in_a_clause(self, sentence: str, support: float, citable: list[int]) -> Finding | None:
+        """The models overlook a detail in a long sentence, and each clause may have a passage of its own."""
+        retriever = self._retriever
+        for clause in _clauses(sentence):
+            places = retriever.evidence(clause, citable)
+            if best := retriever.best(clause, places):
+                found = self.find(clause, support, best, retriever.text_around(best, places))
+                if found and found.is_contradicted:
+                    return found
+        return None
+
+    def _may_be_theirs(self, sentence: str, person: str, lines: list[Line]) -> bool:
+        transcript = self._transcript
+        if _TASK.search(sentence):
+            return may_have_taken_on(transcript, lines[0].passage, person)
+        # A question often has more of a topic's words than its answer.
+        return any(
+            transcript.reader.key_of(line.speaker) == person or answers(transcript, line.passage, person)
+            for line in lines
+        )
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Those that can be checked alone. A simple sentence has none."""
+    parts = _BETWEEN_CLAUSES.split(sentence.rstrip("."))
+    return [f"{part}." for part in parts if len(parts) > 1 and len(part.split()) >= _WORDS_OF_A_CLAUSE]
