@@ -45,6 +45,10 @@ class FrameSpan(NamedTuple):
     words: Sequence[Word] = ()
 
 
+def evenly_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
 @dataclass
 class Draft:
     source: Source
@@ -67,6 +71,7 @@ class Draft:
     """Whether the times count from the first speech, because the file does not say when the recording began."""
     synthetic: set[str] = field(default_factory=set)
     """The recordings whose speech the file marks as synthetic."""
+    _spellings: dict[str, str] = field(default_factory=dict)
     _remarks: list[tuple[Severity, str, Place, str]] = field(default_factory=list)
 
     def add(
@@ -93,9 +98,17 @@ class Draft:
             raise Damage(f"this ends at {seconds_text(end)} s, before it starts at {seconds_text(start)} s")
         if not text.isascii() and (visible := without_direction_marks(text)) != text:
             text, words = visible, [word._replace(text=without_direction_marks(word.text)) for word in words]
-        text = " ".join(text.split())
+        text = evenly_spaced(text)
         if text or (keep_wordless and end != start):
-            self.spans.append(FrameSpan(recording, speaker or None, start, end, text, timing, id, words))
+            self.spans.append(
+                FrameSpan(recording, self._as_first_spelled(speaker), start, end, text, timing, id, words)
+            )
+
+    def _as_first_spelled(self, speaker: str | None) -> str | None:
+        """A second or a no-break space, as editing leaves it, must not make a second speaker."""
+        if not speaker:
+            return None
+        return self._spellings.setdefault(evenly_spaced(speaker), speaker)
 
     def damage(self, place: Place, message: str, rule: str = "damaged") -> None:
         self._remarks.append(("error", rule, place, message))

@@ -166,3 +166,25 @@ def test_audacitys_labels():
     assert rules(read("1.0\t2.0\tAnn\thi\n")) == ["maybe-name"]
     with pytest.raises(mtp.InvalidInput, match="is not a label"):
         read("1.0\t2.0\thi\n2.0\t3.0\tthere\n3.0 so\n")
+
+
+@pytest.mark.parametrize("edited", ["Ann\u00a0Lee", "Ann  Lee", "Ann\u00a0 Lee", "Ann Lee\u00a0", "Ann Lee\u202f"])
+@pytest.mark.parametrize(
+    ("name", "head", "turn"),
+    [
+        ("a.txt", "", "{speaker}: We ship the kiln.\n"),
+        ("a.txt", "", "[00:00:0{second}] {speaker}: We ship the kiln.\n"),
+        ("a.vtt", "WEBVTT\n\n", "00:00:0{second}.000 --> 00:00:0{second}.900\n<v {speaker}>We ship the kiln.\n\n"),
+        ("a.csv", "speaker,start,end,text\n", "{speaker},{second},{second}.9,We ship the kiln.\n"),
+    ],
+)
+def test_other_spaces_in_a_name_make_no_second_speaker(name, head, turn, edited):
+    speakers = ["Ann Lee", "Bo", edited, "Bo"]
+    turns = "".join(turn.format(second=second, speaker=speaker) for second, speaker in enumerate(speakers))
+    assert said(read(head + turns, name)) == [("Ann Lee", "We ship the kiln."), ("Bo", "We ship the kiln.")] * 2
+
+
+def test_an_artifacts_speakers_stay_two_if_their_names_differ_only_in_spaces(tmp_path):
+    file = tmp_path / "artifact.json"
+    mtp.write_transcript(vtt("<v Ann Lee>We ship.", "<v Bo Yu>Fine."), file)
+    assert mtp.read_transcript(file.read_bytes().replace(b"Bo Yu", b"Ann  Lee")).frame["speaker"].n_unique() == 2

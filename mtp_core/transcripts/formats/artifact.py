@@ -5,7 +5,7 @@ from typing import cast
 
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.draft import Draft, Word, evenly_spaced
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.json_rows import Row, read_words, roots
 from mtp_core.transcripts.source import Source
@@ -78,10 +78,10 @@ def _report_contract_errors(artifact: Row) -> set[JsonPath]:
 def _labels(speakers: list[Row]) -> dict[str | None, str | None]:
     """Each voice's name, else its id. Two voices with one name stay two."""
     shown = {row.label("id"): row.child("name").label("displayName") or row.label("id") for row in speakers}
-    uses = Counter(shown.values())
+    uses = Counter(evenly_spaced(name or "") for name in shown.values())
     labels: dict[str | None, str | None] = {}
     for id_, name in shown.items():
-        if uses[name] > 1:
+        if uses[evenly_spaced(name or "")] > 1:
             name = f"{name} ({id_})"
         if id_:
             labels[id_] = name
