@@ -14,6 +14,7 @@ _PRODUCT = (
     r"(?: (?:ai|notetaker|assistant)){0,2}"
 )
 _NOTES = r"(?:ai |meeting |full )?(?:notes?|summary|summaries|recap|transcript|minutes|content|recording|meeting|call)"
+_GREETING = r"(?:hi|hello|dear) [^,.!]{1,40}"
 _NOTICE = re.compile(
     "|".join(
         [
@@ -31,11 +32,12 @@ _NOTICE = re.compile(
             r"this editable transcript was|transcription ended after|we.ve updated the \w+ section using your feedback",
             r"let us know what you think\W*(?:helpful|$)|(?:©|copyright ©?) ?\d{4}|unsubscribe\W*$",
             r"you(?: are|.re)? receiv(?:ed|ing) this (?:e-?mail|message)|thank you for (?:choosing|using) \w+\W*$",
-            rf"(?:(?:sure|certainly)\W+)?here(?: is| are|.s) (?:the|your|a) (?:\w+ )?(?:{_NOTES}|json)\b[^.:]*[.:]?$",
+            rf"(?:(?:sure|certainly|{_GREETING})\W+)?"
+            rf"here(?: is| are|.s) (?:the|your|a) (?:\w+ )?(?:{_NOTES}|json)\b[^.:]*[.:]?$",
             rf"sent from my \w+$|(?:get|try) (?:your own )?{_PRODUCT}(?: (?:at|for) (?:free|{_PRODUCT}))\W*$",
             r"let me know if you(?: need|.d like| would like| want)",
             rf"(?:the )?{_PRODUCT}(?: team)?$|(?:best|thanks|thank you|(?:best |kind )?regards|sincerely|cheers),$",
-            r"(?:hi|hello|dear) [^,.]{1,40},$",
+            rf"{_GREETING},$",
         ]
     )
 )

@@ -151,7 +151,7 @@ Next Steps
     "below a table": "# Tasks\nTask | Who\n-|-\nOrder the hinges | Bram Visser\nSummary\nThe kiln needs a new door.",
     "underlined": "Notes\n=====\nThe kiln needs a new door.\n---\nTo do\n-----\n1) Order the hinges (Bram Visser)",
     "fenced Markdown": "```md\nThe kiln needs a new door.\n# Tasks\n- [Bram Visser] Order the hinges\n```",
-    "fenced JSON": """Here are the meeting notes:
+    "fenced JSON": """Hi Odile, here are the meeting notes:
 ```json
 {"summary": ["The kiln needs a new door."], "actionItems": [{"text": "Order the hinges", "owner": "Bram Visser"}]}
 ```
