@@ -4,7 +4,7 @@ from collections import Counter
 
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY
 from mtp_core.notes.tally import JudgedMeetings, Tally, counted_tallies, tallies
-from mtp_core.notes.verdicts import Item, key_of
+from mtp_core.notes.verdicts import Item, Meeting, key_of
 from mtp_models.dicts.notes_result import ScoreRange
 
 _F1_SECTIONS = {
@@ -21,7 +21,7 @@ _Unclear = Counter[bool]
 
 def ranges(judged: JudgedMeetings) -> dict[str, ScoreRange]:
     """For each score that has a rate and unclear rows."""
-    meetings = [(tallies(meeting, items), _unclear(items)) for meeting, items in judged]
+    meetings = [(tallies(meeting, items), _unclear(meeting, items)) for meeting, items in judged]
     found = {}
     for metric in meetings[0][0]:
         counted = counted_tallies([counts[metric] for counts, _ in meetings])
@@ -40,7 +40,7 @@ def _range(counted: list[Tally], unclear: _Unclear, *, worth: int) -> ScoreRange
     }
 
 
-def _unclear(items: list[Item]) -> dict[str, _Unclear]:
+def _unclear(meeting: Meeting, items: list[Item]) -> dict[str, _Unclear]:
     rows = [item for item in items if item.verdict != "omitted"]
     doubtful = [item for item in rows if not item.is_support_sure]
     omitted = [item for item in items if item.verdict == "omitted" and not item.is_sure]
@@ -51,10 +51,12 @@ def _unclear(items: list[Item]) -> dict[str, _Unclear]:
         "source_grounding": Counter(bool(item.is_grounded) for item in rows if not item.is_grounding_sure),
         "omission_rate": Counter(True for _ in omitted),
     }
+    surely_omitted = {item.note for item in items if item.verdict == "omitted" and item.is_sure}
+    may_be_matched = set(meeting.reference_rows) - {item.counterpart for item in rows} - surely_omitted
     for metric, section in _F1_SECTIONS.items():
         distinct = {key_of(item.note): item for item in rows if item.note.section == section}.values()
         unmatched = sum(item.counterpart is None for item in distinct)
-        possible = min(unmatched, sum(item.note.section == section for item in omitted))
+        possible = min(unmatched, sum(row.section == section for row in may_be_matched))
         if metric != "action_item_extraction":
             possible += sum(item.may_have_same_details and not item.has_same_details for item in distinct)
         unclear[metric] = Counter([False] * possible)

@@ -170,16 +170,14 @@ class Meeting:
             has_same_details=has_owner and has_due,
             may_have_same_details=may_have_owner and may_have_due,
         )
-        if not item.is_supported or note.section != ACTIONS or item.has_same_details:
+        if note.section != ACTIONS or item.has_same_details:
             return item
         # A reference that gives no owner or date does not contradict one.
         if not has_owner:
-            reason = _reference_has("owner", counterpart.owner)
-            return replace(
-                item, verdict="wrong_owner", reason=reason, is_sure=bool(counterpart.owner) and not may_have_owner
-            )
-        reason = _reference_has("date", counterpart.due)
-        return replace(item, verdict="wrong_date", reason=reason, is_sure=bool(counterpart.due) and not may_have_due)
+            is_sure = bool(counterpart.owner) and not may_have_owner
+            return _with_wrong_detail(item, "wrong_owner", _reference_has("owner", counterpart.owner), is_sure)
+        is_sure = bool(counterpart.due) and not may_have_due
+        return _with_wrong_detail(item, "wrong_date", _reference_has("date", counterpart.due), is_sure)
 
     def _with_citations(self, item: Item, by_citation: Check | None, threshold: float) -> Item:
         if unknown := [id_ for id_ in item.note.cited if id_ not in self.evidence.index_of]:
@@ -220,6 +218,13 @@ def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) 
         is_sure=is_sure,
         is_support_sure=is_sure,
     )
+
+
+def _with_wrong_detail(item: Item, verdict: Verdict, reason: str, is_sure: bool) -> Item:
+    """The reference finds a fault in a supported task, or settles one that the transcript left unclear."""
+    if item.is_supported or (is_sure and item.verdict == verdict and not item.is_sure):
+        return replace(item, verdict=verdict, reason=reason, is_sure=is_sure)
+    return item
 
 
 def _omitted(row: Note, matching: Matching) -> Item:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
+from mtp_core.notes.checkers.lexical import LexicalChecker
+from mtp_core.notes.matching import Matching
 
 
 def item_of(said, notes, **options):
@@ -66,9 +68,9 @@ def test_what_was_said_and_stands_is_sure(claim):
 
 @pytest.mark.parametrize(
     ("owner", "in_reference", "certainty"),
-    [("Omar", "Mina", "unclear"), ("Lena", "Mina", "sure"), ("Lena", "Lena", "unclear")],
+    [("Omar", None, "unclear"), ("Omar", "Mina", "sure"), ("Lena", "Mina", "sure"), ("Lena", "Lena", "unclear")],
 )
-def test_an_owner_who_is_beside_the_evidence_or_in_the_reference_is_not_surely_wrong(owner, in_reference, certainty):
+def test_the_reference_settles_or_raises_a_doubt_of_the_owner(owner, in_reference, certainty):
     said = "Lena: Hello.\nTom: Hello.\nMina: I will send the budget.\nMina: Good.\nOmar: Leave it with me."
     notes, reference = (
         {"action_items": [{"text": "send the budget", "owner": name}]} for name in (owner, in_reference)
@@ -99,6 +101,16 @@ def test_a_reference_that_lacks_a_detail_does_not_surely_contradict_it(wanted, v
     reference = {"action_items": [{"text": "send the budget", **wanted}]}
     item = item_of("Mina: I will send the budget by Friday.", {"action_items": [task]}, reference=reference)
     assert (item["verdict"], item["certainty"]) == (verdict, "unclear")
+
+
+def test_a_row_that_is_said_but_has_no_pair_gives_its_score_a_range():
+    class Covering(LexicalChecker):
+        def match_rows(self, meetings):
+            return [Matching(covered=frozenset(rows.reference), is_by_meaning=True) for rows in meetings]
+
+    notes, reference = ({"action_items": [text]} for text in ("release a fix", "patch the crash"))
+    result = mtp.score_notes(notes, b"Mina: I will release a fix.", reference=reference, checker=Covering())
+    assert result["ranges"]["action_item_extraction"] == {"low": 0, "high": 1, "unclear_rows": 1}
 
 
 def test_reasons_speak_of_what_the_notes_say():
