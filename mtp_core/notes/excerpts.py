@@ -1,5 +1,7 @@
 """The words of the transcript that are shown beside a verdict."""
 
+from operator import itemgetter
+
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.terms import sentences
 from mtp_core.notes.verdicts import Item
@@ -24,7 +26,7 @@ def excerpts(item: Item, evidence: IndexedTranscript) -> list[Quote]:
     found = item.excerpts
     if found is None:
         found = _sharing_words(item, evidence)
-    return [_quote(evidence, index, text) for index, text in sorted(found[:_MOST_EXCERPTS])]
+    return [_quote(evidence, index, text) for index, text in sorted(found[:_MOST_EXCERPTS], key=itemgetter(0))]
 
 
 def _sharing_words(item: Item, evidence: IndexedTranscript) -> list[tuple[int, str]]:

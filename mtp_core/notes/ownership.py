@@ -13,6 +13,7 @@ _OFFER = re.compile(
 )
 _REQUEST = re.compile(r"(?i)[?？؟]|\bplease\b")
 _TERMS_OF_A_NOD = 1
+_TURNS_UNTIL_AN_OFFER = 3
 
 
 def is_offer(text: str) -> bool:
@@ -31,8 +32,11 @@ def may_have_taken_on(evidence: IndexedTranscript, index: int, person: str) -> b
     passage, reader = evidence.passages[index], evidence.reader
     if reader.key_of(passage.speaker) == person:
         return is_offer(passage.text) or not is_request(passage.text)
-    before = _next_turn(reversed(evidence.passages[: index + 1]), person, reader)
-    reply = _next_turn(evidence.passages[index:], person, reader)
+    soon_after = _turns_after(evidence.passages[index:], person, reader, _TURNS_UNTIL_AN_OFFER)
+    if is_offer(soon_after) and not is_offer(passage.text):
+        return True
+    before = _turns_after(reversed(evidence.passages[: index + 1]), person, reader)
+    reply = _turns_after(evidence.passages[index:], person, reader)
     is_more_than_a_nod = len(reader.terms(reply)) > _TERMS_OF_A_NOD
     return is_offer(before) or is_offer(reply) or is_more_than_a_nod or answers(evidence, index, person)
 
@@ -40,13 +44,10 @@ def may_have_taken_on(evidence: IndexedTranscript, index: int, person: str) -> b
 def answers(evidence: IndexedTranscript, index: int, person: str) -> bool:
     """Whether the passage asks something, and the person speaks next."""
     onwards = evidence.passages[index:]
-    return is_request(onwards[0].text) and bool(_next_turn(onwards, person, evidence.reader))
+    return is_request(onwards[0].text) and bool(_turns_after(onwards, person, evidence.reader))
 
 
-def _next_turn(onwards: Iterable[Passage], person: str, reader: Reader) -> str:
-    """The words of the turn after that of the first passage, if it is the person's."""
-    turns = groupby(onwards, key=lambda passage: reader.key_of(passage.speaker))
-    for speaker, turn in islice(turns, 1, 2):
-        if speaker == person:
-            return " ".join(passage.text for passage in turn)
-    return ""
+def _turns_after(onwards: Iterable[Passage], person: str, reader: Reader, count: int = 1) -> str:
+    """What the person says in the `count` turns after that of the first passage."""
+    turns = islice(groupby(onwards, key=lambda passage: reader.key_of(passage.speaker)), 1, 1 + count)
+    return " ".join(passage.text for speaker, turn in turns if speaker == person for passage in turn)

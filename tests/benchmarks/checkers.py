@@ -18,7 +18,13 @@ from tests.support import load
 MEETINGS = Path(__file__).parents[1] / "notes/meetings"
 NOTES = ("ES2004a", *sorted(file.stem for file in MEETINGS.glob("*.json")))
 LABELS = ("meeting_sentences", "meeting_edits")
-FIGURES = ("true rows supported", "true rows surely unsupported", "errors surely caught", "wrongly omitted")
+FIGURES = (
+    "true rows supported",
+    "true rows surely supported",
+    "true rows surely unsupported",
+    "errors surely caught",
+    "wrongly omitted",
+)
 
 
 def written_rows(result):
@@ -65,6 +71,7 @@ def counts(true, errors, dropped):
     caught = [item for item in (*errors, dropped) if item and item["verdict"] != "supported"]
     return [
         (len(rows) - len(faults), len(rows)),
+        (sum(item["certainty"] == "sure" for item in rows if item not in faults), len(rows)),
         (sum(item["certainty"] == "sure" for item in faults), len(rows)),
         (sum(item["certainty"] == "sure" for item in caught), len(errors) + 1),
         (len(omitted_rows(true)), true["details"]["reference_items"]),

@@ -11,6 +11,7 @@ import pytest
 import mtp_core as mtp
 from mtp_core.notes.checkers.choice import checker_at_hand, choose_checker
 from mtp_core.notes.checkers.semantic import answers
+from mtp_core.notes.checkers.semantic.entailment import Entailment, Stance
 from mtp_core.notes.checkers.semantic.models import LanguageModel
 from mtp_core.notes.checkers.semantic.retrieval import in_digits
 from tests.support import change, load, save
@@ -121,6 +122,27 @@ def test_a_statement_is_not_surely_that_of_whoever_asked_for_it(checker):
     said = "Tom: Some say that the new law makes things clearer for parents. Do you agree?\nDana: I do, very much."
     item = item_of(checker, said, "Dana thought that the new law makes things clearer for parents.")
     assert (item["verdict"], item["certainty"]) != ("unsupported", "sure")
+
+
+def test_raising_a_problem_is_not_taking_it_on(checker):
+    said = "Tom: We must update the help article.\nPriya: True.\nMarcus: I will do it."
+    raiser, volunteer = (item_of(checker, said, f"{name} will update the help article.") for name in ("Tom", "Marcus"))
+    assert raiser["verdict"] == "unsupported"
+    assert "`Marcus` offers" in raiser["reason"]
+    assert (volunteer["verdict"], volunteer["certainty"]) != ("unsupported", "sure")
+
+
+def test_a_narrow_no_that_passes_when_asked_again_is_never_sure(checker, monkeypatch):
+    monkeypatch.setattr(Entailment, "support", lambda *_: -0.5)
+    monkeypatch.setattr(Entailment, "stance", lambda *_: Stance(confirms=0.98, is_silent=0.01, denies=0.01))
+    item = item_of(checker, "Mina: We chose plastic.", "The team picked plastic.")
+    assert (item["verdict"], item["certainty"], item["score"]) == ("supported", "unclear", 0.5)
+
+
+def test_quotes_are_in_the_order_of_speech(checker):
+    item = item_of(checker, "Mina: We launch on Friday. Scratch that. Monday is better.", "The launch is on Friday.")
+    quoted = [excerpt["text"] for excerpt in item["excerpts"]]
+    assert quoted == ["We launch on Friday.", "Scratch that.", "Monday is better."]
 
 
 def test_a_label_with_a_role_is_the_same_person(checker):

@@ -1,7 +1,5 @@
 """Checking one sentence against one meeting."""
 
-from statistics import fmean
-
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
 from mtp_core.notes.checkers.semantic.entailment import CLEAR, Entailment, as_statement, chance, log_odds
@@ -44,10 +42,15 @@ class SentenceChecker:
             fault = self._wrong_details.find_in_a_clause(sentence, support, citable) or fault
         if fault:
             return self._as_check(fault)
-        if _NARROW_NO < support < 0:
-            # The models lean to no where a claim sums up, so they are asked again in other words.
-            support = fmean([support, log_odds(self._entailment.stance(source, sentence).confirms)])
-        return self._as_check(self._with_doubts(_by_support(support, best), sentence, subject, source))
+        found = _by_support(support, best)
+        if self._passes_when_asked_again(sentence, support, source):
+            # True summaries and natural errors are both common here, so it gets the lowest passing score.
+            found = Finding(0, "the transcript seems to say this, though not clearly", best, is_doubtful=True)
+        return self._as_check(self._with_doubts(found, sentence, subject, source))
+
+    def _passes_when_asked_again(self, sentence: str, support: float, source: str) -> bool:
+        """The models lean to no where a claim sums up, so a narrow no is put to them in other words."""
+        return _NARROW_NO < support < 0 <= support + log_odds(self._entailment.stance(source, sentence).confirms)
 
     def _fault(self, sentence: str, support: float, best: list[int], places: list[int]) -> Finding | None:
         """What is wrong with the claim, in the most exact words that can be found."""
@@ -58,6 +61,7 @@ class SentenceChecker:
             self._wrong_details.find(sentence, support, best, nearby)
             or self._retractions.find(sentence, support, best)
             or self._denied_or_not_said(sentence, support, best, nearby)
+            or self._wrong_details.find_another_owner(sentence, support, best)
         )
 
     def _denied_or_not_said(self, sentence: str, support: float, best: list[int], source: str) -> Finding | None:
@@ -87,14 +91,14 @@ class SentenceChecker:
         return [term.text for term in details if term.weight == 1 and term.key not in said]
 
     def _as_check(self, found: Finding) -> Check:
-        lines = [self._retriever.lines[place] for place in found.places]
+        lines, passages = self._retriever.lines, self._transcript.passages
         return Check(
             score=round(chance(found.support), 3),
             reason=found.reason,
-            evidence=list(dict.fromkeys(self._transcript.passages[line.passage].id for line in lines)),
+            evidence=list(dict.fromkeys(passages[lines[place].passage].id for place in found.places)),
             is_contradicted=found.is_contradicted,
             is_doubtful=found.is_doubtful,
-            excerpts=[(line.passage, line.text) for line in lines],
+            excerpts=[(lines[place].passage, lines[place].text) for place in sorted(found.places)],
         )
 
 

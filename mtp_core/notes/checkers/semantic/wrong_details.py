@@ -2,17 +2,20 @@
 
 import re
 
+from mtp_core.base.wording import quote
 from mtp_core.notes.checkers.semantic.entailment import Entailment
 from mtp_core.notes.checkers.semantic.findings import Finding, contradiction
 from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever
 from mtp_core.notes.checkers.semantic.rivals import rivals
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.ownership import answers, may_have_taken_on
+from mtp_core.notes.ownership import answers, is_offer, may_have_taken_on
 
 _BETWEEN_CLAUSES = re.compile(
     r", (?:and|but|while|though|although|so|as|which) |,? (?:because|since|so that|and that) |[;:] | and (?=[a-z]+ed )"
 )
 _WORDS_OF_A_CLAUSE = 4
+_LINES_UNTIL_AN_OFFER = 8
+_LEAST_SUPPORT_OF_AN_OFFER = -0.5
 _TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 
 
@@ -46,6 +49,33 @@ class WrongDetails:
                 if found and found.is_contradicted:
                     return found
         return None
+
+    def find_another_owner(self, sentence: str, support: float, best: list[int]) -> Finding | None:
+        """The models give a task to whoever raised it, though another person takes it on a little later."""
+        reader, lines = self._transcript.reader, self._retriever.lines
+        owner = next(iter(reader.terms(sentence)), None)
+        if not owner or not owner.key.startswith("@") or not _TASK.search(sentence):
+            return None
+        discussion = range(best[0], min(best[0] + _LINES_UNTIL_AN_OFFER, len(lines)))
+        offer = next((place for place in discussion if is_offer(lines[place].text)), None)
+        if offer is None or any(self._may_point_to(lines[place], owner.key) for place in {*best, *discussion}):
+            return None
+        if not (volunteer := lines[offer].speaker):
+            return None
+        source = self._retriever.text(range(best[0], min(offer + 2, len(lines))))
+        theirs = self._entailment.support(source, reader.with_first_speaker(sentence, volunteer))
+        lead = theirs - self._entailment.support(source, sentence)
+        if theirs < _LEAST_SUPPORT_OF_AN_OFFER or lead <= 0:
+            return None
+        reason = f"{quote(volunteer)} offers to do something at that point, and {quote(owner.text)} does not"
+        return Finding(min(support, -lead), reason, list(dict.fromkeys([offer, best[0]])), is_doubtful=True)
+
+    def _may_point_to(self, line: Line, person: str) -> bool:
+        """Whether the person makes an offer in this line, or is named in it."""
+        reader = self._transcript.reader
+        if reader.key_of(line.speaker) == person:
+            return is_offer(line.text)
+        return any(term.key == person for term in reader.terms(line.text))
 
     def _may_be_theirs(self, sentence: str, person: str, lines: list[Line]) -> bool:
         transcript = self._transcript
