@@ -11,4 +11,7 @@ def require_extra(extra: str, module: str, purpose: str) -> None:
     except ModuleNotFoundError:
         is_installed = False
     if not is_installed:
-        raise UsageError(f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install -e '.[{extra}]'`")
+        raise UsageError(
+            f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install -e '.[{extra}]'`;"
+            f" elsewhere, `pip install 'mtp[{extra}] @ git+URL_OF_REPOSITORY'`"
+        )
