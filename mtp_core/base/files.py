@@ -127,25 +127,29 @@ def clear_stale_scratch(folder: Path) -> None:
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace the file in one step, so that a reader or a crash never meets half of it."""
     if isinstance(content, str):
-        content = content.encode()
-    if Path(path).is_char_device() or Path(path).is_fifo():
-        Path(path).write_bytes(content)
-        return
-    target = real_path(path)
-    scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
+        # A file's name that is not UTF-8 reaches Python with surrogates.
+        content = content.encode(errors="backslashreplace")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        clear_stale_scratch(target.parent)
-        try:
-            with scratch.open("xb") as stream:
-                stream.write(content)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.is_file():
-                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        if Path(path).is_char_device() or Path(path).is_fifo():
+            Path(path).write_bytes(content)
+        else:
+            _replace_with(real_path(path), content)
     except OSError as error:
         # The caller knows the target, not the scratch file.
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+def _replace_with(target: Path, content: bytes) -> None:
+    scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    clear_stale_scratch(target.parent)
+    try:
+        with scratch.open("xb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.is_file():
+            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)

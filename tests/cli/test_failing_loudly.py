@@ -47,6 +47,21 @@ def test_a_full_device_means_that_the_command_could_not_run(arguments):
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+def test_a_full_device_is_named():
+    done = start("import", MEETING, "--to", "stm", "--output", "/dev/full")
+    assert (done.returncode, done.stderr) == (2, b"error: /dev/full: no space left on device\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("suffix", ["csv", "md", "xml", "html", "json", "txt"])
+def test_a_result_is_saved_for_a_file_whose_name_is_not_utf8(tmp_path, suffix):
+    hypothesis, result = tmp_path / os.fsdecode(b"caf\xe9.stm"), tmp_path / f"result.{suffix}"
+    hypothesis.write_bytes(MEETING.read_bytes())
+    assert start("score", MEETING, hypothesis, "--max", "wer=0", "--output", result).returncode == 0
+    assert "caf" in result.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(("argument", "code"), [(MOCK_MANIFEST, 0), (MEETING, 1), ("--help", 0)])
 def test_a_reader_that_leaves_does_not_change_the_verdict(argument, code):
     reader, writer = os.pipe()
