@@ -41,7 +41,7 @@ planted: .venv/.has-test
 bench: .venv/.has-bench build/audiomentations/.installed
 	$(BIN)/python -m tests.benchmarks $(SUITES)
 
-# How often a checker of notes is right. `semantic` downloads 4 GB, and takes about 25 minutes of one core.
+# How often a checker of notes is right. `semantic` downloads 4 GB, and takes about an hour of one core.
 checkers: .venv/.has-test
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.checkers $(or $(CHECKER),semantic) $(SETS)
 
