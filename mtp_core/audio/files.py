@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -192,9 +192,11 @@ def _decode_lossless(sound: "SoundFile", path: PathLike) -> Iterator[tuple[Sampl
 def _open_container(path: PathLike) -> "InputContainer":
     import av
 
+    # av 18 refuses a tag that is not UTF-8 unless it is told otherwise. av 19 takes any tag, and has no such argument.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
         # With only this protocol, a playlist that poses as a sound file cannot reach the network.
-        container = av.open(os.path.abspath(path), options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        container = av.open(os.path.abspath(path), "r", options={"protocol_whitelist": "file"}, **lenient)
     except av.FFmpegError:
         message = "is not audio, or is cut short; give WAV, FLAC, MP3, M4A, Ogg or a video with sound"
         raise audio_error(path, "audio-unreadable", message) from None

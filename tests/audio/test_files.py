@@ -24,6 +24,7 @@ SOUND = voice(3, rate=48000).astype(np.float32)
 def encode(path, *, starts_at_s=0):
     """SOUND in the right channel of a stereo file. An MP4 has a picture too."""
     with av.open(path, "w", options={"movflags": "faststart"}) as container:
+        container.metadata["title"] = "Caf?"
         sound = container.add_stream(CODECS[path.name], rate=48000, layout="stereo")
         if path.suffix == ".mp4":
             video = container.add_stream("mpeg4", rate=1, width=16, height=16)
@@ -49,6 +50,15 @@ def test_each_format_is_mixed_down_and_in_time(tmp_path, name):
     assert lag_ms(samples, SOUND[::3]) < 1
     assert samples.std() == pytest.approx(SOUND.std() / 2, rel=0.1)
     assert duration_of(tmp_path / name) == pytest.approx(3, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["call.m4a", "call.mp3", "call.webm"])
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path, name):
+    content = (path := encode(tmp_path / name)).read_bytes()
+    assert b"Caf?" in content
+    path.write_bytes(content.replace(b"Caf?", "Café".encode("latin-1")))
+    assert duration_of(path) == pytest.approx(3, abs=0.03)
+    assert not is_synthetic(path)
 
 
 def test_sound_that_starts_after_the_picture_keeps_its_place(tmp_path):
