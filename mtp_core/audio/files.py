@@ -196,7 +196,7 @@ def _open_container(path: PathLike) -> "InputContainer":
     lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
         # With only this protocol, a playlist that poses as a sound file cannot reach the network.
-        container = av.open(os.path.abspath(path), "r", options={"protocol_whitelist": "file"}, **lenient)
+        container: InputContainer = av.open(os.path.abspath(path), options={"protocol_whitelist": "file"}, **lenient)
     except av.FFmpegError:
         message = "is not audio, or is cut short; give WAV, FLAC, MP3, M4A, Ogg or a video with sound"
         raise audio_error(path, "audio-unreadable", message) from None
