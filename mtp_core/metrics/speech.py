@@ -29,6 +29,13 @@ class Speech:
     """For some segments, the words with their own times. These stand in for the segment's text."""
     choices: dict[int, Sequence[Choice]] = field(default_factory=dict)
     """For some segments, the alternative wordings. Scoring settles them before a metric sees the speech."""
+    word_turns: "Speech | None" = None
+    """Where words have times: the turns that they make up, with no text."""
+
+    @property
+    def turns(self) -> "Speech":
+        """When each speaker talks, for the time metrics."""
+        return self.word_turns or self
 
 
 def named_pairs(
@@ -41,4 +48,7 @@ def renamed(speech: Speech, names: Mapping[str | None, str]) -> Speech:
     """Two speakers who get one name become one."""
     given = [names.get(label, label) for label in speech.labels]
     labels = list(dict.fromkeys(given))
-    return replace(speech, labels=labels, speaker=np.array([*map(labels.index, given)], np.int64)[speech.speaker])
+    speaker = np.array([*map(labels.index, given)], np.int64)[speech.speaker]
+    return replace(
+        speech, labels=labels, speaker=speaker, word_turns=speech.word_turns and renamed(speech.word_turns, names)
+    )
