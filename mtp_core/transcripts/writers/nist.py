@@ -4,17 +4,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+import polars as pl
+
 from mtp_core.transcripts.alternations import alternations_text, may_alternate
 from mtp_core.transcripts.formats.nist import ABSENT, ESTIMATE_COMMENT, IGNORE_MARKER, NO_LABELS
 from mtp_core.transcripts.nist_marks import NistMarks, SpanKey, Stretch
 from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import seconds_text
 from mtp_core.transcripts.transcript import Transcript, origins_of, synthetic_recordings
+from mtp_core.transcripts.word_turns import word_turns
 
 
 def rttm(transcript: Transcript) -> str:
     names, lines, heard = renamed(transcript), [], set()
-    for recording, speaker, start, end in transcript.frame.select("recording", "speaker", "start", "end").iter_rows():
+    turns = word_turns(transcript.frame)
+    if turns is None:
+        turns = transcript.frame.select("recording", "speaker", "start", "end")
+    for recording, speaker, start, end in turns.iter_rows():
         onset = max(start, 0)
         if end > onset:
             heard.add(recording)
@@ -72,7 +78,8 @@ def _stm_words(text: str) -> str:
 
 def renamed(transcript: Transcript) -> dict[str, str]:
     """A replacement for each id or name that is not a valid field. Distinct labels stay distinct."""
-    labels = sorted({*transcript.recordings, *transcript.frame["speaker"].drop_nulls().unique()})
+    speakers = transcript.frame["speaker"], transcript.frame["words"].explode().struct["speaker"]
+    labels = sorted({*transcript.recordings, *pl.concat(speakers).drop_nulls().unique()})
     taken, names = {*labels, ABSENT}, {}
     for label in labels:
         field = re.sub(r"[\s\0\ufeff]|^(?=[;#\[{])", "_", label)
