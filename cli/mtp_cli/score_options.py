@@ -11,7 +11,8 @@ import typer
 from mtp_cli.console import note
 from mtp_cli.options import completer
 from mtp_cli.result_options import GateOptions
-from mtp_core.base.wording import printable
+from mtp_core.base.errors import UsageError
+from mtp_core.base.wording import printable, quote
 from mtp_core.results.metrics import METRICS
 
 if TYPE_CHECKING:
@@ -39,6 +40,10 @@ CollarTotal = Annotated[
     float, typer.Option(metavar="S", help="The whole width of DER's collar: the usual 0.25 s a side is 0.5.")
 ]
 SkipOverlap = Annotated[bool, typer.Option("--skip-overlap", help="Leave overlapping speech out of DER.")]
+MaxPause = Annotated[
+    str,
+    typer.Option(metavar="S|off", help="In DER, a longer pause between words is silence; off scores whole spans."),
+]
 Uem = Annotated[Path | None, typer.Option(metavar="FILE", help="The regions that DER and JER score.")]
 WordCollar = Annotated[float, typer.Option(metavar="S", help="The collar of tcpWER and tcORC-WER, a side.")]
 OptionalWords = Annotated[
@@ -98,3 +103,12 @@ def worker_pool(jobs: int) -> Iterator[Executor | None]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def max_pause_seconds(given: str) -> float | None:
+    if given == "off":
+        return None
+    try:
+        return float(given)
+    except ValueError:
+        raise UsageError(f"`--max-pause` takes seconds or `off`, not {quote(given)}") from None

@@ -246,6 +246,10 @@ class SpeechSource(Document):
     """
     Leave overlap out of DER. By default false.
     """
+    max_pause_s: Annotated[float | None, Field(ge=0.0)] = None
+    """
+    A longer pause between timed words is silence. By default 0.75; null scores spans whole.
+    """
     uem: BundlePath | None = None
     """
     The regions that the time metrics score.

@@ -168,6 +168,10 @@ class ScoreOptions(Document):
     """
     Whether overlap was left out.
     """
+    max_pause_s: NonNegative | None = None
+    """
+    A longer pause between timed words was silence. If it is absent, spans were scored whole.
+    """
     word_collar_s: NonNegative
     """
     The collar of the timed word metrics.

@@ -95,14 +95,14 @@ def has_timeline(pair: Pair) -> bool:
 
 def _lane_groups(pair: Pair, recording: Recording) -> dict[str, list[_Lane]]:
     """A speaker of the hypothesis has the colour and the rank of the reference speaker that DER pairs them with."""
-    reference_rank = {label: index for index, label in enumerate(pair.reference.speech.labels)}
+    reference_rank = {label: index for index, label in enumerate(pair.reference.speech.turns.labels)}
     mapping = recording.timeline.diarization_errors().mapping or ()
     hypothesis_rank = {hypothesis: reference_rank[reference] for reference, hypothesis in mapping}
     errors = recording.timeline.errors_in_time()
     return {
-        "Reference": _speaker_lanes(pair.reference.speech, reference_rank),
+        "Reference": _speaker_lanes(pair.reference.speech.turns, reference_rank),
         "Errors": [_Lane(_ERROR_LABELS[kind], kind, _in_seconds(stretches)) for kind, stretches in errors.items()],
-        "Hypothesis": _speaker_lanes(pair.hypothesis.speech, hypothesis_rank),
+        "Hypothesis": _speaker_lanes(pair.hypothesis.speech.turns, hypothesis_rank),
     }
 
 

@@ -40,6 +40,7 @@ class Timeline:
         collar_total: int = 0,
         skip_overlap: bool = False,
     ) -> None:
+        reference, hypothesis = reference.turns, hypothesis.turns
         self._sides = reference, hypothesis
         reference_speakers, reference_times = _lasting_turns(reference)
         hypothesis_speakers, hypothesis_times = _lasting_turns(hypothesis)

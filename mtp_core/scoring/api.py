@@ -19,6 +19,7 @@ class ScoringOptions(TypedDict, total=False):
     unit: str
     collar_total_s: float
     skip_overlap: bool
+    max_pause_s: float | None
     uem: TranscriptSource | None
     word_collar_s: float
     optional_words: bool
@@ -52,6 +53,8 @@ def score(
         unit: `word` (the default), or `char` for scripts that put no spaces between words.
         collar_total_s: The whole width of the time that is not scored around each reference boundary; default 0.
         skip_overlap: Score no time in which two reference speakers talk.
+        max_pause_s: In time metrics, a longer pause between timed words is silence; default 0.75. With None, each span
+            is speech from its start to its end.
         uem: The regions that DER, JER and attribution score: a UEM file, or its Transcript. By default, all time.
         word_collar_s: How far apart two words may be in tcpWER and tcORC-WER; default 5.
         optional_words: A word in round brackets, such as `(um)`, may be left out with no error, as in `sclite -D`.
@@ -81,8 +84,8 @@ def score_pairs(
         lenient: Go on past damage in a transcript.
         encoding: The encoding of files that are not Unicode.
         options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `optional_words`, `keywords`, `explain`, `alignment`, `cross_check`, `executor` and
-            `progress`.
+            `word_collar_s`, `optional_words`, `keywords`, `explain`, `alignment`, `cross_check`, `executor`,
+            `max_pause_s` and `progress`.
     """
     scoring = plan(**known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)

@@ -77,7 +77,7 @@ def _jiwer(metric_id: str, recording: Recording) -> _PeerCounts:
 
 def _pyannote(metric_id: str, pair: Pair, settings: ScoreSettings) -> list[_PeerCounts]:
     """pyannote's own answer, then its answer under each of mtp's conventions that can make a difference."""
-    reference, hypothesis = _annotation(pair.reference.speech), _annotation(pair.hypothesis.speech)
+    reference, hypothesis = _annotation(pair.reference.speech.turns), _annotation(pair.hypothesis.speech.turns)
     scored = _timeline(pair.regions)
     if pair.regions is None:
         scored.add((reference.get_timeline() | hypothesis.get_timeline()).extent())

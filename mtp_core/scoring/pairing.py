@@ -17,6 +17,7 @@ from mtp_core.scoring.pair import Pair, Side
 from mtp_core.transcripts.alternations import alternations_text
 from mtp_core.transcripts.nist_marks import Choice, NistMarks, Phrase, SpanMarks
 from mtp_core.transcripts.transcript import Transcript, origins_of
+from mtp_core.transcripts.word_turns import word_turns
 
 T = TypeVar("T")
 
@@ -83,15 +84,17 @@ def is_one_recording(transcript: Transcript) -> bool:
 
 
 def sides_of(
-    transcript: Transcript, *, with_text: bool, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
+    transcript: Transcript,
+    *,
+    with_text: bool,
+    offset: int | None = None,
+    speaker_map: Mapping[str, str] | None = None,
+    max_pause: int | None = None,
 ) -> dict[str, Side]:
     if transcript.format == "uem":
         raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as `--uem`")
     frame = transcript.frame
-    speakers = frame["speaker"]
-    labels = speakers.drop_nulls().unique().sort().to_list()
-    codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(len(labels)).to_numpy()
-    labels.append(None)
+    labels, codes = _coded(frame["speaker"])
     start = frame["start"].fill_null(0).to_numpy() + (offset or 0)
     end = frame["end"].fill_null(0).to_numpy() + (offset or 0)
     is_untimed = (frame["timing"] == "none").to_numpy()
@@ -102,6 +105,7 @@ def sides_of(
         texts = frame["text"].to_list()
         has_word_times = bool(frame["words"].list.len().sum())
     rows_by_recording = _rows_by_recording(frame)
+    turns = _word_turns(frame, max_pause, offset or 0)
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
         rows = rows_by_recording.get(id_, slice(0, 0))
@@ -121,6 +125,7 @@ def sides_of(
                 texts=texts[rows],
                 words=word_times,
                 choices=_choices(span_marks, offset or 0),
+                word_turns=turns.get(id_),
             ),
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
@@ -200,6 +205,26 @@ def _choices(span_marks: list[SpanMarks], offset: int) -> dict[int, Sequence[Cho
         for index, marks in enumerate(span_marks)
         if marks.choices
     }
+
+
+def _word_turns(frame: pl.DataFrame, max_pause: int | None, offset: int) -> dict[str, Speech]:
+    if max_pause is None or (turns := word_turns(frame, max_pause)) is None:
+        return {}
+    labels, codes = _coded(turns["speaker"])
+    start, end = (turns[column].fill_null(0).to_numpy() + offset for column in ("start", "end"))
+    by_recording = {}
+    for id_, rows in _rows_by_recording(turns).items():
+        heard, speaker = np.unique(codes[rows], return_inverse=True)
+        names = [labels[code] for code in heard.tolist()]
+        by_recording[id_] = Speech(labels=names, speaker=speaker, start=start[rows], end=end[rows])
+    return by_recording
+
+
+def _coded(speakers: pl.Series) -> tuple[list[str | None], Array]:
+    """The labels in order, with None last, and each row's index into them."""
+    labels = speakers.drop_nulls().unique().sort().to_list()
+    codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(len(labels)).to_numpy()
+    return [*labels, None], codes
 
 
 def _word_times(frame: pl.DataFrame, offset: int) -> dict[int, list[TimedText]]:

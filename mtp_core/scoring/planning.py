@@ -40,6 +40,7 @@ from mtp_core.scoring.settings import ScoreSettings, microseconds, seconds_or_no
 from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_transcript, transcript_or_prose
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, digests_of
+from mtp_core.transcripts.word_turns import MAX_PAUSE
 from mtp_models.dicts.score_result import ScoreOptions, ScoreRecipe
 
 
@@ -65,8 +66,8 @@ class ScoringPlan:
         offset = None
         if offset_s is not None:
             offset = microseconds("the offset", offset_s, may_be_negative=True)
-        said = sides_of(reference, with_text=self.scorer.reads_words)
-        heard = sides_of(hypothesis, with_text=self.scorer.reads_words, offset=offset, speaker_map=speaker_map)
+        said = self._sides(reference)
+        heard = self._sides(hypothesis, offset, speaker_map)
         if len(said) == len(heard) == 1 and is_one_recording(reference) and is_one_recording(hypothesis):
             heard = dict(zip(said, heard.values(), strict=True))
 
@@ -139,9 +140,14 @@ class ScoringPlan:
     def _only_side(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
     ) -> Side:
-        sides = sides_of(transcript, with_text=self.scorer.reads_words, offset=offset, speaker_map=speaker_map)
-        (side,) = sides.values()
+        (side,) = self._sides(transcript, offset, speaker_map).values()
         return side
+
+    def _sides(
+        self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
+    ) -> dict[str, Side]:
+        with_text, max_pause = self.scorer.reads_words, self.scorer.settings.max_pause
+        return sides_of(transcript, with_text=with_text, offset=offset, speaker_map=speaker_map, max_pause=max_pause)
 
     @property
     def _is_uem_repeatable(self) -> bool:
@@ -192,6 +198,8 @@ class ScoringPlan:
             "explain": settings.explain,
             "cross_check": settings.cross_check,
         }
+        if settings.max_pause is not None:
+            options["max_pause_s"] = settings.max_pause / SECOND
         if settings.optional_words:
             options["optional_words"] = True
         # The settings have checked `normalize` and `unit` against their choices.
@@ -238,6 +246,7 @@ def plan(
     unit: str = "word",
     collar_total_s: float = 0,
     skip_overlap: bool = False,
+    max_pause_s: float | None = MAX_PAUSE / SECOND,
     uem: TranscriptSource | None = None,
     word_collar_s: float = 5,
     optional_words: bool = False,
@@ -259,6 +268,7 @@ def plan(
         unit=unit,
         collar_total=microseconds("the collar", collar_total_s),
         skip_overlap=skip_overlap,
+        max_pause=None if max_pause_s is None else microseconds("the longest pause", max_pause_s),
         word_collar=microseconds("the word collar", word_collar_s),
         optional_words=optional_words,
         region=region_digest(regions),
@@ -283,6 +293,7 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corp
     options: JsonObject = {
         key: value for key, value in recipe["options"].items() if key in ScoreOptions.__annotations__
     }
+    options.setdefault("max_pause_s", None)
     if recipe["uem"]:
         options["uem"] = read_again(recipe["uem"])
     if keywords := recipe.get("keywords"):

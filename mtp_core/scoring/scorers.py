@@ -59,6 +59,8 @@ class Scorer:
             if not self.scores_all_time:
                 overlap = "skipped" if settings.skip_overlap else "scored"
                 parts += [f"collar_total:{_seconds(settings.collar_total)}", f"overlap:{overlap}"]
+            if settings.max_pause is not None:
+                parts.append(f"max_pause:{_seconds(settings.max_pause)}")
             parts.append(f"region:{settings.region}")
         return signature_of(metric_id, *parts)
 

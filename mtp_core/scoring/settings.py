@@ -23,6 +23,8 @@ class ScoreSettings:
     word_collar: int
     region: str
     """`all`, or a digest of the UEM."""
+    max_pause: int | None = None
+    """The longest pause between timed words that is speech. With None, spans are scored as they are written."""
     optional_words: bool = False
     explain: bool = False
     cross_check: bool = False

@@ -237,6 +237,10 @@ class SpeechSource(TypedDict):
     """
     Leave overlap out of DER. By default false.
     """
+    max_pause_s: NotRequired[float | None]
+    """
+    A longer pause between timed words is silence. By default 0.75; null scores spans whole.
+    """
     uem: NotRequired[BundlePath]
     """
     The regions that the time metrics score.

@@ -162,6 +162,10 @@ class ScoreOptions(TypedDict):
     """
     Whether overlap was left out.
     """
+    max_pause_s: NotRequired[NonNegative]
+    """
+    A longer pause between timed words was silence. If it is absent, spans were scored whole.
+    """
     word_collar_s: NonNegative
     """
     The collar of the timed word metrics.

@@ -16,11 +16,15 @@ from mtp_core.scoring.registry import KEYWORD_METRICS
 from mtp_core.scoring.statistics import sources_of
 from mtp_core.scoring.support import is_unspaced
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
+from mtp_core.transcripts.times import SECOND
+from mtp_core.transcripts.word_turns import MAX_PAUSE
 
 # With five recordings or fewer, no difference between two products can be significant.
 _ENOUGH_RECORDINGS = 6
 _ENOUGH_SPEECH = {"word": 1_000, "character": 2_000, "second": 600}
 # NIST's usual collar is 0.5 s in all, and meeteval's word collar is 5 s.
+_USUAL_PAUSE_S = MAX_PAUSE / SECOND
+_LONGEST_PAUSE_S = 1
 _WIDEST_COLLAR_S = 1
 _USUAL_WORD_COLLAR_S = 5
 _WIDEST_WORD_COLLAR_S = 30
@@ -109,6 +113,10 @@ def _check_settings(evidence: EvidenceReader, pairs: list[Pair]) -> None:
         tell("collar_total_s", message, is_lenient=collar > _WIDEST_COLLAR_S)
     if speech.get("skip_overlap"):
         tell("skip_overlap", "DER leaves out the time in which people talk at once", is_lenient=False)
+    pause = speech.get("max_pause_s", _USUAL_PAUSE_S)
+    if pause != _USUAL_PAUSE_S and pause is not None:
+        message = f"DER takes a pause of up to {pause:g} s between words for speech"
+        tell("max_pause_s", message, is_lenient=pause > _LONGEST_PAUSE_S)
     if speech.get("optional_words"):
         tell("optional_words", "a word in round brackets may be left out with no error", is_lenient=False)
     if (word_collar := speech.get("word_collar_s", 0)) > _USUAL_WORD_COLLAR_S:

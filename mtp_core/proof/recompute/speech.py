@@ -31,7 +31,15 @@ from mtp_models.dicts.score_result import MetricScore
 
 NAME_ACCURACY = "speaker_name_accuracy"
 ANONYMOUS = "the transcript has anonymous labels, not names; give a `speaker_map`"
-SCORING_OPTIONS = ("normalize", "unit", "collar_total_s", "skip_overlap", "word_collar_s", "optional_words")
+SCORING_OPTIONS = (
+    "normalize",
+    "unit",
+    "collar_total_s",
+    "skip_overlap",
+    "max_pause_s",
+    "word_collar_s",
+    "optional_words",
+)
 
 _TRANSCRIPT_OPTIONS = ("offset_s", "speaker_map")
 _USE_SPEAKER_NAMES = ("sa_wer", NAME_ACCURACY)
@@ -70,7 +78,9 @@ class TranscriptScorer:
         else:
             corpus = replace(corpus, pairs=[replace(pair, tags=()) for pair in corpus.pairs])
         files = evidence.names(evidence.path(*SPEECH, "pairs"), uem)
-        score = partial(_score, names, scoring.scorer, corpus, {}, files, evidence.names(self._keywords()))
+        score = partial(
+            _score, names, self._scorer(scoring, corpus), corpus, {}, files, evidence.names(self._keywords())
+        )
         scored = evidence.remembered((names, source), score)
         # A run's record shows that a missing or empty transcript is what the system gave, and was not left out.
         harmless = []
@@ -100,7 +110,9 @@ class TranscriptScorer:
         corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, said, heard, **options))
         if hypothesis == (*SPEECH, "hypothesis"):
             corpus = with_stressors(evidence, corpus)
-        score = partial(_score, names, scoring.scorer, corpus, options, files, evidence.names(self._keywords()))
+        score = partial(
+            _score, names, self._scorer(scoring, corpus), corpus, options, files, evidence.names(self._keywords())
+        )
         scored = evidence.remembered(key, score)
         self._pass_on(scored, hypothesis)
         return scored
@@ -120,6 +132,13 @@ class TranscriptScorer:
         else:
             metrics = [metric for metric in metrics if metric not in KEYWORD_METRICS]
         return plan(metrics=metrics, uem=uem, **options)
+
+    def _scorer(self, scoring: ScoringPlan, corpus: Corpus) -> CorpusScorer:
+        """The signature leaves out a longest pause that the manifest does not name and that bears on no word."""
+        has_words = any(side.speech.word_turns for pair in corpus.pairs for side in (pair.reference, pair.hypothesis))
+        if has_words or self._evidence.settings(*SPEECH, "max_pause_s") is not None:
+            return scoring.scorer
+        return replace(scoring.scorer, settings=replace(scoring.scorer.settings, max_pause=None))
 
     def _keywords(self) -> Path | None:
         if self._evidence.settings(*SPEECH, "keywords"):
