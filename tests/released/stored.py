@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,12 @@ import tarfile
 import time
 from pathlib import Path
 
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
 import mtp_core as mtp
 from mtp_fixtures import FOLDER, MOCK_MANIFEST
+from tests.audio.sounds import write_voice
 from tests.judging.provider import Provider, verdict
 
 # A journal's keys hold the endpoint, so the mock provider has to be at the same address in every run.
@@ -59,7 +64,22 @@ COMMANDS = {
     "dataset_list": "dataset list --format json",
     "dataset": "dataset prepare qmsum --source qmsum -o out/dataset",
     "dataset_score": "dataset score out/dataset answers.jsonl --provider-mode acme --format json",
+    "keywords": f"{_SYSTEMS} --keywords names.txt --normalize english --explain -o out/keywords/result.json",
+    "changes": "compare out/score/result.json out/every_metric/result.json --format json",
+    "history": "history out/score/result.json out/every_metric/result.json --format json",
+    "planted": "calibrate --plant meeting/golden_notes.md --transcript meeting/ref.stm --format json",
+    "webrtc": "qoe call.jsonl -o out/webrtc/result.json --format json",
+    "synth": "synth script.txt -o out/synth",
+    "suite": "stress calls --reference calls.stm --condition noise:20 --condition telephone -o out/suite",
+    "run": "run out/suite --system 'acme=sh acme.sh {audio}' --system 'other=sh other.sh {audio}' --max wer=0.6"
+    " -o out/run",
+    "failed_run": "run out/suite --system 'flaky=sh flaky.sh {audio}' -o out/failed_run",
+    "paired": "measure latency bundle/measurements/events.csv --format json",
+    "scoped": "init out/scoped --from out/run out/notes/result.json out/webrtc/result.json out/paired/printed.json",
+    "signed": "report out/scoped/manifest.json -o out/signed --require-verified --max wer=0.5 --sign key.pem",
+    "signed_verification": "verify out/signed --key public.pem --format json",
 }
+_FIND_FAULTS = ("validation", "fill", "failed_run")
 
 
 class PinnedProvider(Provider):
@@ -87,6 +107,7 @@ def write_archive(archive, folder):
         _write_inputs(folder)
         with PinnedProvider():
             runs = {name: _run(name, command, folder) for name, command in COMMANDS.items()}
+        (folder / "key.pem").unlink()
         with tarfile.open(archive, "w:xz") as tar:
             for file in sorted(filter(Path.is_file, folder.rglob("*"))):
                 entry = tarfile.TarInfo(file.relative_to(folder).as_posix())
@@ -99,10 +120,9 @@ def write_archive(archive, folder):
 
 
 def _run(name, command, folder):
-    arguments = [sys.executable, "-m", "mtp_cli", *command.split()]
+    arguments = [sys.executable, "-m", "mtp_cli", *shlex.split(command)]
     done = subprocess.run(arguments, cwd=folder, env=os.environ | PROVIDER_ENVIRONMENT, capture_output=True)
-    # These two are meant to find faults.
-    if done.returncode != 0 and name not in ("validation", "fill"):
+    if done.returncode != 0 and name not in _FIND_FAULTS:
         raise RuntimeError(f"mtp {command}: {done.stdout.decode()}{done.stderr.decode()}")
     keep_printed(folder / "out" / name, command, done.stdout.decode())
     return {"command": command, "exit_code": done.returncode}
@@ -123,6 +143,51 @@ def _write_inputs(folder):
     _copy(MOCK_MANIFEST, folder / "mock/manifest.json")
     _write_test_set(folder)
     _write_labelled_data(folder)
+    _write_products(folder)
+    _write_call(folder / "call.jsonl")
+    write_keys(folder)
+    (folder / "names.txt").write_text("Omar\npayment tests\n", encoding="utf-8")
+    (folder / "script.txt").write_text("Maya: Ready?\nTom: Yes.\n", encoding="utf-8")
+
+
+def write_keys(folder):
+    """The same throwaway key each time, so that the archive need not hold it."""
+    key, pem = Ed25519PrivateKey.from_private_bytes(bytes(32)), serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    public = key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
+    (folder / "key.pem").write_bytes(private)
+    (folder / "public.pem").write_bytes(public)
+
+
+def _write_products(folder):
+    """Two short calls, and products that know them by name."""
+    said = {"monday": "the tests still fail", "friday": "we ship the build"}
+    for seed, name in enumerate(said):
+        write_voice(folder / f"calls/{name}.wav", 1.2, seed=seed)
+    lines = [f"{name} 1 Ann 0.1 1.1 {words}\n" for name, words in said.items()]
+    (folder / "calls.stm").write_text("".join(lines), encoding="utf-8")
+    answer = """\
+case "$1" in *monday*) words="{monday}";; *) words="{friday}";; esac
+case "$1" in *noise*) words="$words now";; *telephone*) words="so $words"; {on_telephone};; esac
+printf 'WEBVTT\\n\\n00:00.100 --> 00:01.000\\n<v Ann>%s\\n' "$words"
+"""
+    products = {
+        "acme": {"monday": "the test still fail", "friday": "we ship the build", "on_telephone": "true"},
+        "other": {"monday": "the test will fail", "friday": "we skip the build", "on_telephone": "true"},
+        "flaky": said | {"on_telephone": "echo out of memory >&2; exit 3"},
+    }
+    for name, behaviour in products.items():
+        (folder / f"{name}.sh").write_text(answer.format(**behaviour), encoding="utf-8")
+
+
+def _write_call(path):
+    def sample(second):
+        stream = {"id": "I", "type": "inbound-rtp", "kind": "audio", "ssrc": 1, "jitter": 0.004}
+        per_second = {"packetsReceived": 49, "packetsLost": 1, "bytesReceived": 4000, "totalSamplesReceived": 48000}
+        counters = {name: count * second for name, count in (per_second | {"concealedSamples": 960}).items()}
+        return [stream | counters | {"timestamp": 1_772_445_600_000 + 1000 * second}]
+
+    _write_rows(path, *map(sample, range(20)))
 
 
 def _write_test_set(folder):
