@@ -18,6 +18,8 @@ PathLike = str | os.PathLike[str]
 MAX_BYTES = 256 * 2**20
 TOO_LARGE = f"is larger than the limit of {MAX_BYTES // 2**20} MiB; split it"
 
+_ANYONE = 0o666
+_OWNER = 0o600
 _LONGEST_NAME = 200
 _STALE_AFTER_S = 3600
 
@@ -124,7 +126,26 @@ def clear_stale_scratch(folder: Path) -> None:
                 scratch.unlink()
 
 
-def write_atomically(path: PathLike, content: str | bytes) -> None:
+def permissions_of(*sources: PathLike) -> int:
+    """Those for a file that is made from the sources: only who may read them all may read it."""
+    permissions = _ANYONE
+    for source in sources:
+        permissions &= os.stat(source).st_mode | _OWNER
+    return permissions
+
+
+def create_file(path: PathLike, permissions: int = _ANYONE) -> IO[bytes]:
+    """A new file, which is never more open than this, not even for a moment. The umask applies too."""
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, permissions))
+
+
+def copy_file(source: PathLike, target: PathLike) -> None:
+    """The copy is a new file, and as private as its source."""
+    with open(source, "rb") as original, create_file(target, permissions_of(source)) as copy:
+        shutil.copyfileobj(original, copy)
+
+
+def write_atomically(path: PathLike, content: str | bytes, permissions: int = _ANYONE) -> None:
     """Replace the file in one step, so that a reader or a crash never meets half of it."""
     if isinstance(content, str):
         # A file's name that is not UTF-8 reaches Python with surrogates.
@@ -133,23 +154,23 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
         if Path(path).is_char_device() or Path(path).is_fifo():
             Path(path).write_bytes(content)
         else:
-            _replace_with(real_path(path), content)
+            _replace_with(real_path(path), content, permissions)
     except OSError as error:
         # The caller knows the target, not the scratch file.
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
-def _replace_with(target: Path, content: bytes) -> None:
+def _replace_with(target: Path, content: bytes, permissions: int) -> None:
     scratch = target.with_name(f".mtp-{os.urandom(8).hex()}.tmp")
     target.parent.mkdir(parents=True, exist_ok=True)
     clear_stale_scratch(target.parent)
     try:
-        with scratch.open("xb") as stream:
+        with create_file(scratch, permissions) as stream:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
         if target.is_file():
-            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            scratch.chmod(stat.S_IMODE(target.stat().st_mode) & (permissions | ~_ANYONE))
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)

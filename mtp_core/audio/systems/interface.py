@@ -34,7 +34,15 @@ class Transcription:
 
 
 class SystemFailed(Exception):
-    """The system gave no transcript for this audio. The message says why."""
+    """The system gave no transcript for this audio.
+
+    The message is in mtp's words, and is saved and shared. `detail` has the system's own words, which may hold a
+    secret, so it goes only to the terminal and the private log.
+    """
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
 
 
 class System(Protocol):
