@@ -27,6 +27,8 @@ def show_verification(result: Verification, name: str) -> None:
         checked += ", the page matches"
     elif result["page"] == "figures":
         checked += ", the page's figures match (its other text was not checked)"
+    elif result["page"] == "earlier":
+        checked += "; an earlier release drew the page, so only a signature vouches for it (`mtp html` draws it anew)"
     if result["verified"] is False:
         checked += "; the report itself is not `verified`"
     elif any(addition["name"] == "/verified" for addition in result["additions"]):
@@ -52,7 +54,7 @@ def _show_release(result: Verification) -> None:
         if result["changes"] and result["made_by"] not in (None, result["mtp_version"]):
             echo(f"it says that mtp {version} made it, and this is {result['mtp_version']}; try that release", "yellow")
         return
-    echo(f"an earlier release made this: mtp {version}, by the document's own word; it is held to that release's rules")
+    echo(f"an earlier release made this: mtp {version}, by the document's own word")
     kinds = {change["what"] for change in result["changes"]}
     # A corrected reader may also refuse a file that it once misread.
     if result["files"] and "file" not in kinds and kinds & {"value", "finding", "unchecked"}:

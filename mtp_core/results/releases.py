@@ -2,15 +2,17 @@
 
 `released/VERSION.json` records what a release wrote. `members` gives the members of each object, by contract and by
 the object's place, where `*` is any row or key and the first match counts. An object that is not listed has its
-user's keys, such as recording ids. `report_numbers` gives the last step of each name in a report's `numbers`,
-and `never_recomputed` those that the release only took as declared. `rules` gives its rule ids, and `page_titles` the
-metric behind each title on its report page.
+user's keys, such as recording ids. `rules` gives its rule ids.
+
+Only a report of 0.1 is held to its own release's rules, so only that record has the rest. `report_numbers` gives the
+last step of each name in a report's `numbers`, `never_recomputed` those that the release only took as declared, and
+`page_titles` the metric behind each title on its report page.
 """
 
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,10 +27,10 @@ _RECORDS = Path(__file__).parent / "released"
 @dataclass(frozen=True)
 class Release:
     members: dict[str, dict[str, str]]
-    report_numbers: dict[str, str]
-    never_recomputed: str
     rules: str
-    page_titles: dict[str, str]
+    report_numbers: dict[str, str] = field(default_factory=dict)
+    never_recomputed: str = ""
+    page_titles: dict[str, str] = field(default_factory=dict)
 
     def later_member(self, contract: str, place: JsonPath, member: str) -> str | None:
         """Its pointer, with `*` for any row or key, if the release did not write this member."""

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shlex
 import shutil
 import tarfile
 from importlib import import_module
@@ -11,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_models.proof_manifest import ProofManifest
-from tests.released.stored import PROVIDER_ENVIRONMENT, PinnedProvider, keep_printed
+from mtp_models.proof_manifest import ProofManifest, ScopedManifest
+from tests.released.stored import PROVIDER_ENVIRONMENT, PinnedProvider, keep_printed, write_keys
 from tests.support import DELETE, REPORT_NAME, change, load
 
 RELEASES = {file.parent.name: load(file) for file in sorted(Path(__file__).parent.glob("*/runs.json"))}
@@ -46,7 +47,27 @@ DOCUMENTS = {
     "verification": ["out/verification/*.json"],
     "validation_result": ["out/validation/*.json"],
 }
+SINCE_0_2 = {
+    "audio_suite": ["out/suite/suite.json", "out/synth/suite.json"],
+    "run_attempt": ["out/*run/outputs/*/*/attempt.json"],
+    "score_result": ["out/*run/result.json", "out/keywords/*.json"],
+    "proof_manifest": ["out/scoped/manifest.json"],
+    "proof_report": [f"out/signed/{REPORT_NAME}"],
+    "proof_envelope": ["out/signed/*.dsse.json"],
+    "verification": ["out/signed_verification/*.json"],
+    "vc_network_qoe": ["out/webrtc/*.json"],
+    "result_changes": ["out/changes/*.json"],
+    "result_history": ["out/history/*.json"],
+    "planted_calibration": ["out/planted/*.json"],
+}
+STORED_DOCUMENTS = [
+    (version, contract, patterns)
+    for version in RELEASES
+    for contract, patterns in [*DOCUMENTS.items(), *(SINCE_0_2.items() if version != "0.1.0" else ())]
+]
 RESULTS = {
+    **{name: f"out/{name}/result.json" for name in ("keywords", "webrtc", "run", "failed_run")},
+    "signed": f"out/signed/{REPORT_NAME}",
     **{name: f"out/{name}/result.json" for name in ("score", "every_metric", "pairs", "notes", "notes_comparison")},
     "qoe": "out/qoe/result.json",
     "judge": "out/judge/overall.json",
@@ -65,10 +86,16 @@ SHOWN_ON_PAGE = {
     "judge_comparison": "acme",
     "report": "offline_mode",
     "mock_report": "mocked_plumbing",
+    "keywords": "payment tests",
+    "webrtc": "call",
+    "run": "telephone",
+    "failed_run": "flaky",
+    "signed": "Verified",
 }
 
 # The values of these keys are times, or sentences that a release may reword.
 TIMES = {"generated_at_unix", "created_at", "seconds"}
+TIMES |= {"wall_seconds", "cpu_seconds", "peak_memory_mb", "real_time_factor"}
 SENTENCES = {"message", "reason", "reasons", "remarks", "missing", "not_verified_reasons", "not_publishable_reasons"}
 
 
@@ -97,8 +124,12 @@ def pinned_provider(monkeypatch):
         yield server
 
 
+def in_each_release(names):
+    return pytest.mark.parametrize(("version", "name"), [run for run in RUNS if run[1] in names.split()])
+
+
 def arguments_of(version, name):
-    return RELEASES[version][name]["command"].split()
+    return shlex.split(RELEASES[version][name]["command"])
 
 
 def documents_in(file):
@@ -140,24 +171,24 @@ def blanked(value):
     return value is not None
 
 
-def neutral(documents, version, folder):
+def neutral(documents, folder):
     text = json.dumps(documents).replace(json.dumps(str(folder))[1:-1], "FOLDER")
-    return json.loads(re.sub(rf'(mtp[: ]|"mtp_version": "){re.escape(version)}', r"\1VERSION", text))
+    return json.loads(re.sub(r'(mtp[: ]|"mtp_version": ")[0-9]+\.[0-9]+\.[0-9]+', r"\1VERSION", text))
 
 
-@every_release
-@pytest.mark.parametrize("contract", DOCUMENTS)
-def test_it_is_valid_and_loads_whole(unpacked, version, contract):
+@pytest.mark.parametrize(("version", "contract", "patterns"), STORED_DOCUMENTS)
+def test_it_is_valid_and_loads_whole(unpacked, version, contract, patterns):
     model_name = {"vc_network_qoe": "NetworkQoeContract"}.get(contract, contract.title().replace("_", ""))
     model = getattr(import_module(f"mtp_models.{contract}"), model_name)
-    for pattern in DOCUMENTS[contract]:
+    for pattern in patterns:
         files = sorted((unpacked / version).glob(pattern))
         assert files, pattern
         for file in files:
             for document in documents_in(file):
                 result = mtp.validate(document, base_dir=file.parent, recompute=False)
                 assert (result.contract, result.findings) == (contract, [])
-                assert model.model_validate(document).to_document() == document
+                its_model = ScopedManifest if contract == "proof_manifest" and "claims" in document else model
+                assert its_model.model_validate(document).to_document() == document
 
 
 @pytest.fixture
@@ -179,20 +210,25 @@ def test_the_manifest_is_recomputed_with_no_warning(unpacked, version, without_c
     assert ProofManifest.model_validate(load(path)) == mtp.load_manifest(path, recompute=False)
 
 
-@every_release
-@pytest.mark.parametrize(
-    "name", ["report", "mock_report", "score", "every_metric", "pairs", "notes", "notes_comparison"]
-)
+@in_each_release("report mock_report score every_metric pairs notes notes_comparison keywords run failed_run signed")
 def test_it_passes_verify(stored, run, name):
     outcome = run("verify", RESULTS[name], "--format", "json")
     verification = json.loads(outcome.out)
     assert (outcome.code, verification["changes"]) == (0, [])
     assert verification["numbers"] > 0 or name == "mock_report"
-    assert verification["verified"] or name != "report"
+    assert verification["verified"] or name not in ("report", "signed")
 
 
-@every_release
-@pytest.mark.parametrize("name", ["score", "pairs", "notes", "notes_comparison", "judge", "judge_comparison", "qoe"])
+@in_each_release("signed")
+def test_its_signature_holds_and_vouches_for_its_page(stored, run, name):
+    outcome = run("verify", RESULTS[name], "--key", "public.pem")
+    assert (outcome.code, "signature: valid" in outcome.out, "only a signature vouches" in outcome.out) == (0, 1, 1)
+    page = Path(RESULTS[name]).with_suffix(".html")
+    page.write_bytes(page.read_bytes().replace(b"29.2", b"2.92"))
+    assert run("verify", RESULTS[name], "--key", "public.pem").code == 1
+
+
+@in_each_release("score pairs notes notes_comparison judge judge_comparison qoe keywords webrtc run")
 def test_it_serves_as_a_baseline(stored, run, pinned_provider, version, name):
     outcome = run(*arguments_of(version, name), "--baseline", stored / RESULTS[name])
     assert outcome.code == 0, outcome.err
@@ -205,12 +241,11 @@ def count_gates(result):
     return sum(len(part.get("gates", ())) for part in parts) + len(result.get("comparisons", ()))
 
 
-@every_release
-@pytest.mark.parametrize(("name", "shown"), SHOWN_ON_PAGE.items())
-def test_it_gets_its_page(stored, run, name, shown):
+@in_each_release(" ".join(SHOWN_ON_PAGE))
+def test_it_gets_its_page(stored, run, name):
     outcome = run("html", RESULTS[name], "-o", "page.html")
     assert (outcome.code, outcome.err) == (0, "")
-    assert shown in Path("page.html").read_text(encoding="utf-8")
+    assert SHOWN_ON_PAGE[name] in Path("page.html").read_text(encoding="utf-8")
 
 
 @every_release
@@ -235,24 +270,26 @@ def test_a_prepared_data_set_can_be_prepared_again(stored, run, version):
     assert run(*arguments_of(version, "dataset")).code == 0
 
 
-@pytest.mark.parametrize(("version", "name"), RUNS)
+# A verification says whether the release that checks is the one that wrote. `test_it_passes_verify` covers those.
+@pytest.mark.parametrize(("version", "name"), [run for run in RUNS if not run[1].endswith("verification")])
 def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, version, name):
     """Inputs are the release's: `adversarial check` reads its cases, and `fill` must leave its results as they are."""
     command, output = RELEASES[version][name]["command"], Path("out", name)
     if command.startswith("judge"):
         request.getfixturevalue("pinned_provider")
     request.getfixturevalue("without_corrections")
+    write_keys(tmp_path)
     shutil.rmtree(output)
-    outcome = run(*command.split())
+    outcome = run(*shlex.split(command))
     assert outcome.code == RELEASES[version][name]["exit_code"], outcome.err
     keep_printed(output, command, outcome.out)
     first_folder = Path(load(stored / REPORT)["manifest_path"]).parents[1]
     for file in filter(Path.is_file, (stored / output).rglob("*")):
         fresh = file.relative_to(stored)
         assert fresh.is_file()
-        if file.suffix in (".json", ".jsonl"):
-            then = neutral(documents_in(file), version, first_folder)
-            now = neutral(documents_in(fresh), mtp.__version__, tmp_path.resolve())
+        if file.suffix in (".json", ".jsonl") and not file.name.endswith(".dsse.json"):
+            then = neutral(documents_in(file), first_folder)
+            now = neutral(documents_in(fresh), tmp_path.resolve())
             assert list(losses(then, now)) == [], fresh
         elif command.startswith("import"):
             assert mtp.read_transcript(file, format=name).frame.equals(mtp.read_transcript(fresh).frame)

@@ -183,9 +183,9 @@ class Verification(TypedDict):
     """
     What differs, or could not be rechecked.
     """
-    page: NotRequired[Literal["drawn_again", "figures", "skipped", "absent"]]
+    page: NotRequired[Literal["drawn_again", "figures", "earlier", "skipped", "absent"]]
     """
-    How the page beside a report or a run's result was checked. `drawn_again`: in full. `figures`: an earlier release drew it, so only its figures and verdicts were. `skipped`: the document itself does not hold.
+    How the page beside a report or a run's result was checked. `drawn_again`: in full. `figures`: 0.1 drew it, so only its figures and verdicts were. `earlier`: another earlier release drew it, so only a signature vouches for it. `skipped`: the document itself does not hold.
     """
     signature: NotRequired[Literal["valid", "invalid", "unchecked", "absent"]]
     """

@@ -14,7 +14,7 @@ from mtp_core.proof.verify.page_text import earlier_page_fault, texts_of
 from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved
 
-PageStatus = Literal["drawn_again", "figures", "skipped", "absent"]
+PageStatus = Literal["drawn_again", "figures", "earlier", "skipped", "absent"]
 
 
 def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageStatus:
@@ -32,7 +32,9 @@ def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageSta
     drawn = render_page([saved], PageOptions(bundle=bundle, later_warnings=recheck.later_warnings), rename={})
     if stored == drawn:
         return "drawn_again"
-    if is_report and (release := earlier_release_of(saved.value)):
+    if release := earlier_release_of(saved.value):
+        if not (is_report and release.page_titles):
+            return "earlier"
         if fault := earlier_page_fault(stored, saved.value, release):
             recheck.add("file", saved.page.name, fault)
         return "figures"

@@ -129,7 +129,7 @@ def _limits(gates: list[JsonObject], name: str) -> dict[str, float]:
 def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> None:
     report = saved.value
     fresh: JsonObject = dict(rebuilt)
-    if release := earlier_release_of(report):
+    if (release := earlier_release_of(report)) and release.report_numbers:
         fresh = as_its_release_made_it(recheck, fresh, report, release)
     fresh = recheck.without_later_members(fresh, saved)
     recheck.compare(report, fresh, (), [*_DIGESTS, *_TIME_AND_PLACE])
