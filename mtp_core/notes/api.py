@@ -246,7 +246,7 @@ def _by_meeting(
         raise UsageError("give folders for all the notes and the reference, or files for all")
     found: dict[str, Notes] = {}
     for file in visible_files(Path(source)):
-        if file.stem.lower() == "readme":
+        if is_about_the_folder(file):
             continue
         id_ = file.relative_to(source).with_suffix("").as_posix()
         about = f"{printable(str(file))}: the meeting {quote(id_)}"
@@ -256,6 +256,11 @@ def _by_meeting(
             raise DataError(f"{about} has no transcript; those are {listing(list(meetings)[:10])}")
         found[id_] = read_notes(file, headings)
     return found
+
+
+def is_about_the_folder(file: Path) -> bool:
+    """Whether a file in a folder of notes is skipped."""
+    return file.stem.lower() == "readme"
 
 
 def _earlier_systems(baseline: DocumentSource | None) -> list[EarlierSystem]:

@@ -1,14 +1,19 @@
 """A scoped bundle that is being put together from results."""
 
 import os
+import shutil
+import stat
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import files_of, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable, quote
-from mtp_core.results.recipes import locate_inputs
+from mtp_core.results.recipes import Located, locate_inputs
 from mtp_models.dicts.proof_manifest import Claim
 
 
@@ -16,6 +21,8 @@ from mtp_models.dicts.proof_manifest import Claim
 class SavedResult:
     value: JsonObject
     file: Path
+    files_read: set[Path] = field(default_factory=set)
+    """The files that the command read, as far as they were located. No other file may enter a bundle."""
 
     def refusal(self, message: str) -> DataError:
         return DataError(f"{printable(str(self.file))}: {message}")
@@ -24,17 +31,43 @@ class SavedResult:
         """The recipe, with the paths at which its inputs are now."""
         if not recipe:
             raise self.refusal("it does not say which files it was made from; make it again with the command")
-        located = locate_inputs(recipe, self.file.parent, None)
-        for name, change in located.changed_files():
-            raise self.refusal(f"its input {printable(name)} {change}")
-        return located.recipe
+        return self._unchanged(locate_inputs(recipe, self.file.parent, None)).recipe
+
+    def located_tree(self, recorded: str, digests: Mapping[str, str]) -> Path:
+        """Where a file or a folder is now. `digests` has the files that were read, by their paths below the folder."""
+        # A path such as `.` exists anywhere, so the folder is known by a file in it.
+        first = next(iter(digests), "")
+        is_file = list(digests) == [PurePath(recorded).name]
+        name = recorded if is_file else str(PurePath(recorded, first))
+        file = Path(self.located({"reference": name, "files": {name: digests.get(first, "")}})["reference"])
+        if is_file:
+            return file
+        folder = file
+        for _ in PurePath(first).parts:
+            folder = folder.parent
+        self._unchanged(Located({"files": digests}, {name: folder / name for name in digests}))
+        return folder
 
     def input(self, recorded: str) -> Path:
-        """Where an input is now, for a result that has no digests of its inputs."""
+        """Where a file is now, for a result that has no digests of its inputs."""
         path = Path(self.located({"reference": recorded, "files": {}})["reference"])
-        if not os.path.exists(path):
+        if not os.path.isfile(path):
             raise self.refusal(f"its input {printable(recorded)} is missing")
+        self.files_read.add(real_path(path))
         return path
+
+    def _unchanged(self, located: Located) -> Located:
+        for name, change in located.changed_files():
+            raise self.refusal(f"its input {printable(name)} {change}")
+        self.files_read.update(map(real_path, located.files.values()))
+        return located
+
+
+class DraftFile(NamedTuple):
+    source: Path
+    """The file that it comes from, and whose permissions it gets."""
+    content: bytes | None = None
+    """None for a plain copy."""
 
 
 @dataclass
@@ -44,13 +77,15 @@ class DraftBundle:
     systems: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     recompute: JsonObject = field(default_factory=dict)
-    files: dict[str, Path | bytes] = field(default_factory=dict)
-    """By its name in the bundle: the file to copy, or its content."""
+    files: dict[str, DraftFile] = field(default_factory=dict)
+    """By their names in the bundle."""
     optional_metrics: list[str] = field(default_factory=list)
     """Those that no claim brings, so that the manifest must declare them."""
     expected: dict[str, tuple[float, SavedResult]] = field(default_factory=dict)
     """What the results say of each metric. The bundle must give the same."""
     _copied: dict[tuple[Path, str], str] = field(default_factory=dict)
+    _folders: dict[Path, Path] = field(default_factory=dict)
+    """By its name in the bundle: the folder that it is a copy of."""
     _taken: set[str] = field(default_factory=set)
 
     def add_source(self, name: str, source: object, result: SavedResult) -> None:
@@ -78,16 +113,36 @@ class DraftBundle:
             raise UsageError(f"{printable(str(result.file))}: {message}")
         return systems[names.index(self.product)], [system for system in systems if system["name"] != self.product]
 
-    def copy(self, source: str | Path, folder: str) -> str:
-        """Copy a file or a folder once, and return its name in the bundle. It keeps its name, which may be an id."""
-        path = Path(os.path.abspath(source))
-        key = real_path(path), path.name
+    def copy(self, source: str | Path, folder: str, result: SavedResult) -> str:
+        """Copy what the result read of a file or a folder, and return its name in the bundle."""
+        path = Path(source)
+        # It keeps its name, which may be an id. `.` and `..` have none of their own.
+        own_name = real_path(path).name if path.name in ("", "..") else path.name
+        key = real_path(path), own_name
         if key not in self._copied:
-            name = self._free_name(folder, path.name)
-            self._copied[key] = name
-            for file in files_of(path):
-                self.files[Path(name, file.relative_to(path)).as_posix()] = file
-        return self._copied[key]
+            self._copied[key] = self._free_name(folder, own_name or "files")
+        name = self._copied[key]
+        for file in files_of(path):
+            if file == path or real_path(file) in result.files_read:
+                below = file.relative_to(path)
+                self.files[Path(name, below).as_posix()] = DraftFile(file)
+                self._folders |= {Path(name, parent): path / parent for parent in below.parents}
+        return name
+
+    def write_files(self, bundle: Path) -> None:
+        """Like `cp`, this gives a copy no permission that its source lacks."""
+        for name, source in sorted(self._folders.items()):
+            (bundle / name).mkdir(_permissions(source) | stat.S_IRWXU, parents=True, exist_ok=True)
+        for file_name, file in self.files.items():
+            target = bundle / file_name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            mode = _permissions(file.source) & 0o666
+            with open(target, "xb", opener=partial(os.open, mode=mode)) as copy:
+                if file.content is None:
+                    with file.source.open("rb") as original:
+                        shutil.copyfileobj(original, copy)
+                else:
+                    copy.write(file.content)
 
     def _free_name(self, folder: str, file_name: str) -> str:
         name, number = f"{folder}/{file_name}", 1
@@ -96,3 +151,7 @@ class DraftBundle:
             name = f"{folder}/{number}/{file_name}"
         self._taken.add(name.casefold())
         return name
+
+
+def _permissions(path: Path) -> int:
+    return path.stat().st_mode & 0o777

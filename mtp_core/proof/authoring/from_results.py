@@ -2,14 +2,16 @@
 
 import math
 import os
-import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import PathLike, file_names, json_text, write_atomically
+from mtp_core.base.files import PathLike, file_names, files_of, json_text, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import check_choice, printable, quote
+from mtp_core.events.qa import review_logs
+from mtp_core.notes.api import is_about_the_folder
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, SavedResult
 from mtp_core.proof.authoring.filling import fill_manifest
@@ -33,12 +35,7 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
         _ADD_RESULT[contract](draft, result)
     if system and draft.systems:
         check_choice("system", system, dict.fromkeys(draft.systems))
-    for name, content in draft.files.items():
-        if isinstance(content, bytes):
-            write_atomically(folder / name, content)
-        else:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(content, folder / name)
+    draft.write_files(folder)
     claims = [claim for claim in CLAIMS if claim in draft.claims]
     manifest = folder / MANIFEST_NAME
     document = scoped_manifest(draft.product or default_product, claims, draft.recompute)
@@ -81,21 +78,29 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     recipe = result.located(product.get("recipe"))
     folders = file_names(system["name"] for system in (product, *others))
     source = {
-        "generated": draft.copy(recipe["generated"], f"notes/systems/{folders[product['name']]}"),
-        "transcript": draft.copy(recipe["transcript"]["path"], "notes/transcript"),
+        "generated": _copy_notes(draft, recipe["generated"], f"notes/systems/{folders[product['name']]}", result),
+        "transcript": draft.copy(recipe["transcript"]["path"], "notes/transcript", result),
         "checker": checker,
     }
     if recipe["reference"]:
-        source["reference"] = draft.copy(recipe["reference"], "notes/reference")
+        source["reference"] = _copy_notes(draft, recipe["reference"], "notes/reference", result)
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
     source |= {name: recipe[name] for name in ("headings", "date") if name in recipe}
     draft.add_source("notes", source, result)
     for other in others:
         generated = result.located(other.get("recipe"))["generated"]
-        draft.baseline(other["name"])["notes"] = draft.copy(generated, f"notes/systems/{folders[other['name']]}")
+        folder = f"notes/systems/{folders[other['name']]}"
+        draft.baseline(other["name"])["notes"] = _copy_notes(draft, generated, folder, result)
     draft.claims.append("notes")
     draft.expect({name: score["rate"] for name, score in product["metrics"].items()}, result)
+
+
+def _copy_notes(draft: DraftBundle, source: str, folder: str, result: SavedResult) -> str:
+    if os.path.isdir(source):
+        # A recipe has the digests of the skipped files too.
+        result.files_read.difference_update(map(real_path, filter(is_about_the_folder, files_of(Path(source)))))
+    return draft.copy(source, folder, result)
 
 
 def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
@@ -106,7 +111,7 @@ def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
     def copies(role: str) -> list[str]:
         if role not in recipe["inputs"]:
             raise result.refusal(f"its `recipe` names no `{role}`")
-        return [draft.copy(result.input(path), f"measurements/{role}") for path in recipe["inputs"][role]]
+        return [draft.copy(result.input(path), f"measurements/{role}", result) for path in recipe["inputs"][role]]
 
     source: JsonObject = {}
     if measure == "latency":
@@ -132,7 +137,8 @@ def _add_calls(draft: DraftBundle, result: SavedResult) -> None:
     recipe = result.value.get("recipe")
     if not recipe:
         raise result.refusal("it does not name its files; make it again with `mtp qoe`")
-    source = {"calls": draft.copy(result.input(recipe["path"]), "network")}
+    digests = {name: digest for run in result.value["runs"] for name, digest in run["files"].items()}
+    source = {"calls": draft.copy(result.located_tree(recipe["path"], digests), "network", result)}
     source |= {name: recipe[name] for name in ("columns", "units", "flow", "scenario") if recipe[name]}
     draft.add_source("network", source, result)
     draft.claims.append("network")
@@ -140,9 +146,17 @@ def _add_calls(draft: DraftBundle, result: SavedResult) -> None:
 
 
 def _add_logs(draft: DraftBundle, result: SavedResult) -> None:
-    logs = [draft.copy(result.input(file["path"] or ""), "logs") for file in result.value["files"]]
+    files = [result.input(file["path"] or "") for file in result.value["files"]]
+    # The result has no digests, and another log may have the same name.
+    if _verdicts(review_logs(files)) != _verdicts(result.value):
+        raise result.refusal("its logs now give other verdicts; make it again")
+    logs = [draft.copy(file, "logs", result) for file in files]
     draft.recompute["logs"] = list(dict.fromkeys([*draft.recompute.get("logs", ()), *logs]))
     draft.claims.append("privacy")
+
+
+def _verdicts(result: Mapping[str, Any]) -> dict[str, str]:
+    return {row["flow"]: row["machine_verdict"] for row in result["qa_review_checklist"]}
 
 
 _ADD_RESULT: dict[str, Callable[[DraftBundle, SavedResult], None]] = {

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from pathlib import Path
+from copy import deepcopy
+from pathlib import Path, PureWindowsPath
 
-from mtp_core.audio.suite import SUITE_NAME, read_suite
-from mtp_core.base.files import file_names
+from mtp_core.audio.suite import SUITE_NAME
+from mtp_core.base.files import file_names, json_text
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
-from mtp_core.proof.authoring.draft_bundle import DraftBundle, SavedResult
+from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
+from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
 from mtp_core.scoring.errors.keyword_list import read_keywords
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
@@ -18,6 +20,8 @@ from mtp_models.dicts.proof_manifest import Claim
 
 _PAIRS = "speech/pairs.csv"
 _KEYWORDS = "speech/keywords.txt"
+_RUN = "run/result.json"
+_FAILED = "it gave no transcript"
 _CLAIMS: dict[str, tuple[Claim, str]] = {
     "wer": ("transcription", "wer"),
     "der": ("diarization", "der"),
@@ -33,30 +37,32 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
     speech: JsonObject = {}
     draft.add_source("speech", speech, result)
     if recipe["pairs"]:
-        _add_pairs(draft, recipe["pairs"])
         speech |= {"pairs": _PAIRS, "system": product["name"]}
         for other in others:
             result.located(other.get("recipe"))
             draft.baseline(other["name"])["system"] = other["name"]
+        _add_pairs(draft, recipe["pairs"], result)
     else:
         folders = file_names(system["name"] for system in (product, *others))
-        speech["reference"] = draft.copy(recipe["reference"]["path"], "speech/reference")
-        speech |= _transcript(draft, recipe, folders[product["name"]])
+        speech["reference"] = draft.copy(recipe["reference"]["path"], "speech/reference", result)
+        speech |= _transcript(draft, recipe, folders[product["name"]], result)
         for other in others:
-            source = _transcript(draft, result.located(other.get("recipe")), folders[other["name"]])
+            source = _transcript(draft, result.located(other.get("recipe")), folders[other["name"]], result)
             draft.baseline(other["name"]).update(source)
     speech |= {name: recipe["options"][name] for name in SCORING_OPTIONS if name in recipe["options"]}
     if encoding := (recipe["pairs"] or recipe["hypothesis"])["encoding"]:
         speech["encoding"] = encoding
     if recipe["uem"]:
-        speech["uem"] = draft.copy(recipe["uem"]["path"], "speech")
+        speech["uem"] = draft.copy(recipe["uem"]["path"], "speech", result)
     if keywords := recipe.get("keywords"):
-        _add_keywords(draft, speech, read_keywords(keywords["path"], keywords["encoding"]).lines)
+        lines = read_keywords(keywords["path"], keywords["encoding"]).lines
+        _add_keywords(draft, speech, lines, Path(keywords["path"]))
     elif "keywords" in recipe["options"]:
-        _add_keywords(draft, speech, recipe["options"]["keywords"])
+        _add_keywords(draft, speech, recipe["options"]["keywords"], result.file)
     if "run" in result.value:
-        draft.add_source("run", {"result": draft.copy(result.file, "run")}, result)
-        _add_audio(draft, speech, result)
+        draft.add_source("run", {"result": _RUN}, result)
+        draft.files[_RUN] = DraftFile(result.file, json_text(_record_of_run(result.value)).encode())
+        _add_audio(draft, speech, product["attempts"], result)
 
 
 def _add_claims(draft: DraftBundle, product: JsonObject, result: SavedResult) -> None:
@@ -90,14 +96,14 @@ def _optional_rates(product: JsonObject) -> JsonObject:
     }
 
 
-def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str]) -> None:
+def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str], source: Path) -> None:
     """The list is written anew, since its encoding need not be the transcripts'."""
-    draft.files[_KEYWORDS] = "".join(f"{keyword}\n" for keyword in keywords).encode()
+    draft.files[_KEYWORDS] = DraftFile(source, "".join(f"{keyword}\n" for keyword in keywords).encode())
     speech["keywords"] = _KEYWORDS
 
 
-def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str) -> JsonObject:
-    source = {"hypothesis": draft.copy(recipe["hypothesis"]["path"], f"speech/transcripts/{folder}")}
+def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str, result: SavedResult) -> JsonObject:
+    source = {"hypothesis": draft.copy(recipe["hypothesis"]["path"], f"speech/transcripts/{folder}", result)}
     if recipe["offset_s"] is not None:
         source["offset_s"] = recipe["offset_s"]
     if recipe["speaker_map"]:
@@ -105,7 +111,7 @@ def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str) -> JsonObje
     return source
 
 
-def _add_pairs(draft: DraftBundle, pairs: JsonObject) -> None:
+def _add_pairs(draft: DraftBundle, pairs: JsonObject, result: SavedResult) -> None:
     """The pairs file is written anew, since its paths may lead anywhere."""
     rows = read_pairs(pairs["path"], pairs["encoding"])
     systems, meetings = file_names(row.system for row in rows), file_names(row.meeting for row in rows)
@@ -113,15 +119,16 @@ def _add_pairs(draft: DraftBundle, pairs: JsonObject) -> None:
     for row in rows:
         cells: JsonObject = {"meeting": row.meeting, "system": row.system, "reference": None, "hypothesis": None}
         if row.reference:
-            cells["reference"] = draft.copy(row.reference, "speech/reference")
+            cells["reference"] = draft.copy(row.reference, "speech/reference", result)
         if row.hypothesis:
             folder = f"speech/transcripts/{systems[row.system]}/{meetings[row.meeting]}"
-            cells["hypothesis"] = draft.copy(row.hypothesis, folder)
+            cells["hypothesis"] = draft.copy(row.hypothesis, folder, result)
         for side in "reference", "hypothesis":
             cells[side] = (cells[side] or "").removeprefix("speech/")
         table.append(cells | _optional_cells(row))
     header = list(dict.fromkeys(column for cells in table for column in cells))
-    draft.files[_PAIRS] = csv_text(header, [[cells.get(column) for column in header] for cells in table]).encode()
+    text = csv_text(header, [[cells.get(column) for column in header] for cells in table])
+    draft.files[_PAIRS] = DraftFile(Path(pairs["path"]), text.encode())
 
 
 def _optional_cells(row: PairRow) -> JsonObject:
@@ -137,13 +144,29 @@ def _optional_cells(row: PairRow) -> JsonObject:
     return cells | dict(tag.split("=", 1) for tag in row.tags if "=" in tag)
 
 
-def _add_audio(draft: DraftBundle, speech: JsonObject, result: SavedResult) -> None:
+def _record_of_run(result: JsonObject) -> JsonObject:
+    """The result without what speaks of the machine that made it: paths, and what a failing system printed."""
+    record = deepcopy(result)
+    record["findings"] = []
+    record["run"] |= {"suite": "", "excerpts": []}
+    for system in record["systems"]:
+        system["recipe"] = None
+        for inputs in system["inputs"].values():
+            inputs |= {side: PureWindowsPath(inputs[side]).name for side in ("reference", "hypothesis") if inputs[side]}
+        for failure in system["failures"]:
+            failure["reason"] = _FAILED
+        for attempt in system["attempts"].values():
+            if attempt["failure"]:
+                attempt["failure"] = _FAILED
+    return record
+
+
+def _add_audio(draft: DraftBundle, speech: JsonObject, attempts: JsonObject, result: SavedResult) -> None:
     """A run that was moved away from its suite gives a bundle without audio, and the report says so."""
     suite_file = result.file.parent / result.value["run"]["suite"] / SUITE_NAME
     if not suite_file.is_file():
         return
-    folder, suite = read_suite(suite_file)
-    names = file_names(item["id"] for item in suite["items"])
-    for item in suite["items"]:
-        draft.files[f"audio/{names[item['id']]}{Path(item['audio']).suffix}"] = folder / item["audio"]
+    names = file_names(sorted(attempts))
+    for item, file in heard_audio(suite_file, attempts).items():
+        draft.files[f"audio/{names[item]}{file.suffix}"] = DraftFile(file)
     speech["audio"] = "audio"

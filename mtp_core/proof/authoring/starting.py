@@ -3,6 +3,7 @@
 import filecmp
 import os
 import re
+import stat
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -91,7 +92,9 @@ def _move_into(folder: Path, built: Path) -> None:
         # A file with these very bytes may be left by a run that was killed.
         if os.path.lexists(file) and not (file.is_file() and filecmp.cmp(file, built / name, shallow=False)):
             raise UsageError(f"{printable(str(file))} already exists; give a new folder")
+    for source in sorted(filter(Path.is_dir, built.rglob("*"))):
+        (folder / source.relative_to(built)).mkdir(stat.S_IMODE(source.stat().st_mode), parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     # The manifest comes last, so that a bundle that has one is whole.
     for name in sorted(names, key=lambda name: name == Path(MANIFEST_NAME)):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (built / name).replace(folder / name)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mtp_core.audio.running.resources import total_resources
+from mtp_core.audio.suite import read_suite
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath
@@ -104,6 +105,16 @@ def check_conditions(evidence: EvidenceReader, system: SystemScores) -> None:
     if changed:
         which = describe_recordings(sorted(set(changed)))
         evidence.add_finding("run-mismatch", RUN, f"the condition or the source of {which} is not the run's")
+
+
+def heard_audio(suite_path: Path, attempts: Mapping[str, RunAttempt]) -> dict[str, Path]:
+    """The file of each item that was attempted. Raises DataError unless the suite still has that very audio."""
+    folder, suite = read_suite(suite_path)
+    files = {item["id"]: folder / item["audio"] for item in suite["items"] if item["id"] in attempts}
+    for item, attempt in attempts.items():
+        if item not in files or not files[item].is_file() or file_digest(files[item]) != attempt["audio_sha256"]:
+            raise DataError(f"the suite no longer has the audio that the run heard for {quote(item)}")
+    return files
 
 
 def _is_recorded_output(attempt: RunAttempt | None, path: str | None) -> bool:

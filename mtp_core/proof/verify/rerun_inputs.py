@@ -1,15 +1,14 @@
 """The audio and the stored transcripts behind a report or a run, for running its systems again."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from mtp_core.audio.suite import SUITE_NAME, read_suite
+from mtp_core.audio.suite import SUITE_NAME
 from mtp_core.base.errors import DataError
-from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.validate import check_fully
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
@@ -60,7 +59,7 @@ def inputs_of_run(saved: Saved, bundle: Path | None) -> RerunInputs:
     for system in saved.systems:
         recipe = locate_inputs(system["recipe"], saved.folder, bundle).recipe
         systems[system["name"]] = StoredSystem(*corpus_of_recipe(system["name"], cast(ScoreRecipe, recipe)))
-    return RerunInputs(systems, dict(_heard_audio(saved, _suite_folder(saved, bundle))))
+    return RerunInputs(systems, heard_audio(_suite_folder(saved, bundle), saved.systems[0]["attempts"]))
 
 
 def _suite_folder(saved: Saved, bundle: Path | None) -> Path:
@@ -69,12 +68,3 @@ def _suite_folder(saved: Saved, bundle: Path | None) -> Path:
         if (folder / recorded / SUITE_NAME).is_file():
             return folder / recorded
     raise DataError(f"the suite is not at {quote(recorded)}, from the run's folder; put it back there")
-
-
-def _heard_audio(saved: Saved, suite_folder: Path) -> Iterator[tuple[str, Path]]:
-    folder, suite = read_suite(suite_folder)
-    files: Mapping[str, Path] = {item["id"]: real_path(folder / item["audio"]) for item in suite["items"]}
-    for item, attempt in saved.systems[0]["attempts"].items():
-        if item not in files or not files[item].is_file() or file_digest(files[item]) != attempt["audio_sha256"]:
-            raise DataError(f"the suite no longer has the audio that the run heard for {quote(item)}")
-        yield item, files[item]
