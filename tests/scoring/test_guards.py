@@ -30,7 +30,6 @@ def guards(result):
         (segments(LINES, 2000), "speech-rate"),
         (segments(LINES, 0.002), "speech-rate"),
         (segments(LINES * 2000, 200), "speech-rate"),
-        (segments([LINES[0]] * 4), "repeated-text"),
         (segments([line for line in LINES * 500 for _ in range(2)]), "repeated-text"),
         (segments([" ".join(LINES[n : n + 2]) for n in range(4)], 4), "repeated-text"),
         (segments(["the kiln needs", "the kiln needs a new", LINES[0]]), "repeated-text"),
@@ -44,7 +43,6 @@ def guards(result):
                 "Ann - ",
                 "00:0{} ",
                 "<spk:{}> ",
-                "Ann Lee ",
             )
         ),
     ],

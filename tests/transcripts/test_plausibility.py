@@ -1,0 +1,57 @@
+"""The guard finds misreadings, and leaves a bad recogniser to be scored."""
+
+import pytest
+
+from tests.transcripts.samples import read
+
+LINES = ["the kiln needs a new door", "I can order one today", "ask about hinges too", "they cost very little"]
+LOOP = "thank you for watching "
+
+
+def rules(texts, seconds=2, speakers="a"):
+    rows = [
+        {"speaker": speakers[n % len(speakers)], "start": n * seconds + 0.0, "end": (n + 1) * seconds, "text": text}
+        for n, text in enumerate(texts)
+    ]
+    return [finding.rule for finding in read(rows).findings]
+
+
+@pytest.mark.parametrize(
+    ("texts", "seconds"),
+    [
+        ([LOOP] * 4, 2),
+        (LINES + [LOOP] * 2000, 2),
+        ([LOOP] * 200, 0.02),
+        ([LOOP * 100], 2),
+        ([LOOP * (50 + n) for n in range(20)], 2),
+        ([(LOOP * 9)[6 * n : 6 * n + 69].partition(" ")[2].rpartition(" ")[0] for n in range(20)], 4),
+        ([line for line in LINES for _ in range(8)], 2),
+        (["you"] * 120, 30),
+        (["hello"], 1800),
+        (["Subtitles By the community"] * 9, 2),
+        (["仓库明天开门钥匙在抽屉里" * (2 + n) for n in range(6)], 5),
+    ],
+)
+def test_a_loop_is_no_misreading(texts, seconds):
+    assert rules(texts, seconds) == []
+
+
+@pytest.mark.parametrize(
+    "opening", ["[Music] ", "[NOISE] ", "<unk> ", "{vocalsound} ", "(%hesitation) ", "*laughs* ", ">> ", "Hey Siri "]
+)
+def test_a_sound_or_a_wake_word_is_no_label(opening):
+    assert rules([opening + line for line in LINES]) == []
+
+
+def test_people_may_repeat_each_other():
+    assert rules([line for line in LINES for _ in "ab"], speakers="ab") == []
+
+
+@pytest.mark.parametrize("labels", [("Ann Lee ", "Bo Chan "), ("[ann]: ", "[bo]: "), ("[speaker_a] ", "[speaker_b] ")])
+def test_names_among_the_words(labels):
+    assert rules([labels[n % 2] + line for n, line in enumerate(LINES)]) == ["label-in-speech"]
+
+
+@pytest.mark.parametrize("seconds", [0.002, 0.03, 200, 2000])
+def test_another_unit_shows_beside_a_loop(seconds):
+    assert rules(LINES + [LOOP] * 40, seconds) == ["speech-rate"]
