@@ -26,6 +26,7 @@ from mtp_cli.score_options import (
     CrossCheck,
     Explain,
     Keywords,
+    MaxPause,
     Metrics,
     Normalize,
     OptionalWords,
@@ -35,6 +36,7 @@ from mtp_cli.score_options import (
     Uem,
     Unit,
     WordCollar,
+    max_pause_seconds,
     metrics_to_compute,
 )
 from mtp_cli.system_options import BaseUrl, Language, by_name
@@ -71,6 +73,7 @@ def run(
     unit: Unit = "word",
     collar_total: CollarTotal = 0,
     skip_overlap: SkipOverlap = False,
+    max_pause: MaxPause = "0.75",
     uem: Uem = None,
     word_collar: WordCollar = 5,
     optional_words: OptionalWords = False,
@@ -110,6 +113,7 @@ def run(
                 unit=unit,
                 collar_total_s=collar_total,
                 skip_overlap=skip_overlap,
+                max_pause_s=max_pause_seconds(max_pause),
                 uem=uem,
                 word_collar_s=word_collar,
                 optional_words=optional_words,
