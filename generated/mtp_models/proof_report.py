@@ -496,11 +496,11 @@ class ProofReport(Document):
     """
     score: Annotated[float | None, Field(ge=0.0, le=1.0)]
     """
-    1 in the mock lane; the lowest declared quality in the real lane; `measured_score` in the scoped lane.
+    1 in the mock lane; the lowest quality, declared or measured, in the real lane; `measured_score` in the scoped lane.
     """
     publishable: bool
     """
-    True in the real lane when every route passes, unless it is an example. Neither the score nor a warning bears on it.
+    True in the real lane when every route passes, unless it is an example or a quality is overstated. Neither the score nor another warning bears on it.
     """
     generated_at_unix: Count
     """
@@ -508,7 +508,7 @@ class ProofReport(Document):
     """
     manifest_path: str
     """
-    Absolute path of the manifest, links resolved.
+    Absolute path of the manifest, links resolved. In the scoped lane, its path from the working directory, or only its name.
     """
     provider_mode: str
     """
@@ -628,7 +628,7 @@ class ProofReport(Document):
     """
     manifest_from_report: str | None = None
     """
-    In a saved report: the manifest's path from the report's folder.
+    In a saved report: the manifest's path from the report's folder. The scoped lane leaves it out if it would pass the root.
     """
     not_publishable_reasons: list[str] | None = None
     """

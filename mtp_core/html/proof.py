@@ -11,7 +11,7 @@ from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS, QUALITIES, RESOURCE
 from mtp_core.results.conditions import CLEAN
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE, declared_score
 
 _HEADINGS = {
     "VoiceMetrics": "Speech and speakers",
@@ -40,7 +40,10 @@ _LATEST_TIME = 2**37
 def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
     report, contract = saved.value, get_contract(MANIFEST)
     numbers = _numbers_by_place(report)
-    metrics = {name: number for (section, _, name), number in numbers.items() if section == "metrics"}
+    top = headline(report, _metrics_among(numbers))
+    if options.problems:
+        numbers = {place: _as_only_stated(number) for place, number in numbers.items()}
+    metrics = _metrics_among(numbers)
     groups = _claim_groups(metrics) if report["lane"] == SCOPED_LANE else _metric_groups(report)
     shown = []
     for names in groups.values():
@@ -52,7 +55,8 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "made": made.strftime("%Y-%m-%d %H:%M UTC"),
         "numbers": numbers,
         "metrics": metrics,
-        "headline": headline(report, metrics),
+        "headline": top,
+        "declared_score": declared_score(report["metrics"]) if report["lane"] == REAL_LANE else None,
         "problems": options.problems,
         "recomputed": statuses["recomputed"],
         "recorded": statuses["recorded"],
@@ -81,6 +85,18 @@ def _numbers_by_place(report: JsonObject) -> dict[tuple[str, str | None, str], J
     for number in report.get("numbers", ()):
         numbers[number["section"], number["row"], number["name"]] = number
     return numbers
+
+
+def _metrics_among(numbers: dict[tuple[str, str | None, str], JsonObject]) -> dict[str, JsonObject]:
+    return {name: number for (section, _, name), number in numbers.items() if section == "metrics"}
+
+
+def _as_only_stated(number: JsonObject) -> JsonObject:
+    """In a report that does not hold, the word `recomputed` is a claim like any other."""
+    if number["status"] == "declared":
+        return number
+    stated = number["recomputed"] if number["declared"] is None else number["declared"]
+    return number | {"status": "declared", "declared": stated}
 
 
 def _rows_of(numbers: Iterable[tuple[str, str | None, str]], section: str) -> list[str | None]:

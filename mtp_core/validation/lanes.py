@@ -1,6 +1,7 @@
 """The lanes of a proof manifest, and which of them a manifest means."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from mtp_core.validation.contracts import MANIFEST, get_contract, lists_claims
@@ -15,6 +16,11 @@ def is_real_provider(name: str | None) -> bool:
     """Stricter than the real lane, which only warns of a name that sounds like a stand-in."""
     provider = get_contract(MANIFEST).definition("RealProvider")
     return not any(re.search(part["not"]["pattern"], name or "") for part in (provider, *provider["allOf"]))
+
+
+def declared_score(metrics: Mapping[str, Any]) -> float:
+    """The lowest quality that a manifest of the real lane declares."""
+    return min(float(metrics[name]) for name in get_contract(MANIFEST).vocabulary("QualityMetrics"))
 
 
 def infer_lane(manifest: Any) -> str:

@@ -63,13 +63,15 @@ def test_the_example_passes_every_gate_as_a_real_product(example, run):
         "speaker_identity_quality": pytest.approx(1 - metrics["speaker_attributed_wer"]),
         "consent_retention_quality": 1,
     }
-    assert (report["score"], report["measured_score"]) == (0.88, min(report["measured_quality"].values()))
+    assert report["score"] == report["measured_score"] == min(report["measured_quality"].values()) < 0.88
+    assert "Its maker declares 88.0" in mtp.render_html("out")
 
 
 def test_a_product_that_hears_only_bananas_fails(example, run):
     rewrite_product(text=bananas)
     report = filled_report(example, {"/example": DELETE}, min_score=0.8)
-    assert (report["score"], report["publishable"]) == (0.88, True)
+    assert (report["score"], report["publishable"]) == (0, False)
+    assert "`transcript_quality` is declared as" in " ".join(report["not_publishable_reasons"])
     assert (report["measured_score"], report["verified"], report["gates"][0]["passed"]) == (0, False, False)
     assert rules(report) == ["quality-overstated"] * 2
     assert run("report", example, "-o", "out", *GATES).code == 1
@@ -83,6 +85,7 @@ def test_a_quality_may_be_five_points_above_the_measured_one(example, declared, 
     report = filled_report(example, {"/metrics/transcript_quality": declared}, min_score=0.8)
     assert rules(report) == expected
     assert report["gates"][0]["passed"] == (declared > 0.8)
+    assert report["score"] == min(declared, report["measured_score"])
 
 
 def test_the_worst_rate_of_voice_profiles_lowers_identity(example):

@@ -1,5 +1,6 @@
 import hashlib
 import os
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,38 @@ def test_the_input_is_never_removed(bundle):
     with pytest.raises(mtp.UsageError):
         mtp.write_report(target, target.parent)
     assert target.exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("real", "mock", 2),
+        ("scoped", "mock", 2),
+        ("example", "mock", 2),
+        ("real", "example", 2),
+        ("real", "scoped", 2),
+        ("scoped", "real", 2),
+        ("mock", "mock", 0),
+        ("mock", "real", 0),
+        ("scoped", "scoped", 0),
+    ],
+)
+def test_a_report_replaces_only_one_of_its_kind(bundle, run, old, new, code):
+    Path("events.csv").write_text("id,event,time_ms\n1,speech_end,0\n1,final_transcript,300\n")
+    scoped = {"product": "Acme", "claims": ["latency"], "recompute": {"latency": {"events": "events.csv"}}}
+    manifests = {
+        "mock": [],
+        "real": [bundle],
+        "example": [save(Path("example.json"), load(bundle) | {"example": True})],
+        "scoped": [save(Path("scoped.json"), scoped)],
+    }
+    assert run("report", *manifests[old], "-o", "out").code == 0
+    before = Path("out", REPORT_NAME).read_bytes()
+    assert run("report", *manifests[new], "-o", "out").code == code
+    assert code == 0 or Path("out", REPORT_NAME).read_bytes() == before
+
+
+@pytest.mark.parametrize("content", ["my notes", MOCK_MANIFEST.read_text()], ids=["text", "a manifest"])
+def test_another_file_with_the_reports_name_stays(bundle, run, content):
+    Path(REPORT_NAME).write_text(content)
+    assert (run("report", bundle, "-o", ".").code, Path(REPORT_NAME).read_text()) == (2, content)

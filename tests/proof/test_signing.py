@@ -9,15 +9,17 @@ import shutil
 import socket
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import mtp_core as mtp
-from tests.support import DELETE, REPORT_NAME, change, load
+from tests.support import DELETE, REPORT_NAME, change, load, save
 
 REPORT = Path("out", REPORT_NAME)
 PAGE = REPORT.with_suffix(".html")
 ENVELOPE = REPORT.with_suffix(".dsse.json")
+SUPERSEDED = REPORT.with_suffix(".superseded.json")
 P256 = "genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256"
 GOOD_KEYS = {
     "ed25519": "genpkey -algorithm ed25519",
@@ -158,14 +160,52 @@ def test_the_signature_holds_after_a_move(signed, tmp_path, tmp_path_factory):
     assert faults(copy / "out", key=signed) == ("valid", [])
 
 
-def test_an_unsigned_report_removes_the_last_envelope(signed, bundle):
-    assert "signer" not in mtp.write_report(bundle, "out")
+def test_an_unsigned_report_sets_the_signed_one_aside_until_the_next_is_signed(signed, bundle, keys, run):
+    assert SUPERSEDED.name in run("report", bundle, "-o", "out").err
     assert (ENVELOPE.exists(), faults()) == (False, ("absent", []))
+    assert run("verify", SUPERSEDED, "--key", signed).code == 0
+    mtp.write_report(bundle, "out", sign=keys / "sec1.pem")
+    assert sorted(Path("out").iterdir()) == sorted([REPORT, PAGE, ENVELOPE])
 
 
-def test_an_invalid_manifest_removes_the_envelope_too(signed, bundle, run):
+def test_an_invalid_manifest_leaves_no_report_and_loses_no_signature(signed, bundle, run):
+    before = bundle.read_bytes()
     assert run("report", change(bundle, {"/metrics": DELETE}), "-o", "out").code == 1
-    assert list(Path("out").iterdir()) == []
+    assert run("verify", "out").code == 2
+    bundle.write_bytes(before)
+    assert run("verify", SUPERSEDED, "--key", signed).code == 0
+
+
+def test_another_manifest_that_is_invalid_leaves_the_signed_report(signed, run):
+    Path("other.json").write_text("{}")
+    assert run("report", "other.json", "-o", "out").code == 1
+    assert faults(key=signed) == ("valid", [])
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_write_that_fails_leaves_the_signed_report(signed, bundle, keys, monkeypatch, error):
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, None, error]))
+    with pytest.raises(type(error)):
+        mtp.write_report(bundle, "out", sign=keys / "sec1.pem")
+    assert (faults(key=signed), len(os.listdir("out"))) == (("valid", []), 3)
+
+
+def test_the_mock_does_not_replace_a_signed_mock(keys, run):
+    assert run("report", "-o", "out", "--sign", keys / "sec1.pem").code == 0
+    assert (run("report", "-o", "out").code, ENVELOPE.exists()) == (2, True)
+
+
+@pytest.mark.parametrize("output", ["bundle/report", "elsewhere"])
+def test_a_scoped_proof_holds_no_absolute_path(example, keys, run, tmp_path, output):
+    speech = load(example)["recompute"]["speech"]
+    save(example, {"product": "Acme", "claims": ["transcription"], "recompute": {"speech": speech}})
+    assert run("report", tmp_path / example, "-o", tmp_path / output, "--sign", keys / "sec1.pem").code == 0
+    texts = [file.read_text(encoding="utf-8") for file in Path(output).iterdir()]
+    texts.append(base64.b64decode(load(Path(output, ENVELOPE.name))["payload"]).decode())
+    assert [text for text in texts if tmp_path.name in text] == []
+    assert run("verify", shutil.move(output, "moved"), "--key", keys / "sec1.pub").code == 0
+    os.chdir("/")
+    assert mtp.build_report(tmp_path / example)["manifest_path"] == "manifest.json"
 
 
 @pytest.mark.parametrize(
@@ -216,11 +256,46 @@ def test_a_key_may_come_through_windows_or_a_mail(signed, encoding):
     assert faults(key="pasted.pem") == ("valid", [])
 
 
-def test_a_private_key_in_the_bundle_is_pointed_out(bundle, keys, run):
-    assert "private key is inside" not in run("report", bundle, "-o", "out", "--sign", keys / "sec1.pem").err
-    assert (
-        "private key is inside" in run("report", bundle, "-o", "out", "--sign", shutil.copy(keys / "sec1.pem", ".")).err
-    )
+def der_of(name, *options):
+    command = ["openssl", *options, "-in", name]
+    return lambda keys: subprocess.run(command, cwd=keys, check=True, capture_output=True).stdout
+
+
+STRAY_KEYS = {
+    **{name: lambda keys, name=name: (keys / f"{name}.pem").read_bytes() for name in GOOD_KEYS | OTHER_KEYS},
+    "utf-16": lambda keys: (keys / "ed25519.pem").read_text().encode("utf-16"),
+    "in a log": lambda keys: json.dumps({"env": (keys / "ed25519.pem").read_text()}).encode(),
+    "between two blocks": lambda keys: b"." * (2**22 - 20) + (keys / "ed25519.pem").read_bytes(),
+    "ed25519 in DER": der_of("ed25519.pem", "pkey", "-outform", "DER"),
+    "rsa in DER": der_of("rsa.pem", "rsa", "-traditional", "-outform", "DER"),
+    "encrypted DER": der_of("sec1.pem", "pkcs8", "-topk8", "-passout", "pass:secret", "-outform", "DER"),
+    "pkcs12": der_of("sec1.pem", "pkcs12", "-export", "-nocerts", "-passout", "pass:secret"),
+    "jwk": lambda keys: json.dumps({"kty": "OKP", "crv": "Ed25519", "d": "A" * 43}).encode(),
+    "putty": lambda keys: b"PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\n" + b"A" * 48,
+}
+
+
+@pytest.mark.parametrize("name", STRAY_KEYS)
+def test_a_bundle_with_a_private_key_is_not_signed(signed, bundle, keys, run, name):
+    Path(".hidden").mkdir()
+    Path(".hidden/notes.txt").write_bytes(STRAY_KEYS[name](keys))
+    outcome = run("report", bundle, "-o", "out", "--sign", keys / "sec1.pem")
+    assert (outcome.code, "notes.txt holds a private key" in outcome.err) == (2, True)
+    assert faults(key=signed) == ("valid", [])
+
+
+def test_a_link_to_a_key_counts(bundle, keys, run):
+    Path("keys").symlink_to(keys)
+    assert run("report", bundle, "-o", "out", "--sign", keys / "sec1.pem").code == 2
+
+
+def test_public_keys_and_talk_of_keys_may_stay(bundle, keys, run):
+    for file in *keys.glob("*.pub"), *keys.glob("*.der"):
+        shutil.copy(file, ".")
+    Path("README.md").write_text("-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n" + "ab" * 32)
+    Path("loop").symlink_to(".")
+    os.mkfifo("pipe")
+    assert run("report", bundle, "-o", "out", "--sign", keys / "sec1.pem").code == 0
 
 
 def test_html_does_not_replace_a_signed_page_with_another(signed, run):

@@ -1,5 +1,6 @@
 """`mtp report`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +13,7 @@ from mtp_cli.options import Lane, Recompute, Strict, metric_limits
 from mtp_cli.report_output import note_outcome
 from mtp_core.base.files import json_text, real_path
 from mtp_core.base.wording import printable
+from mtp_core.proof.report.replacing import SUPERSEDED_NAME
 from mtp_core.proof.signing.envelope import envelope_beside
 from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_fixtures import MOCK_MANIFEST
@@ -54,25 +56,30 @@ def run(
     if manifest is None:
         manifest = MOCK_MANIFEST
         note("no manifest was given, so this reports on the bundled mock")
-    report = mtp_core.write_report(
-        manifest,
-        output,
-        lane=lane,
-        strict=strict,
-        recompute=recompute,
-        require_publishable=require_publishable,
-        require_verified=require_verified,
-        min_score=min_score,
-        at_most=metric_limits("--max", at_most),
-        at_least=metric_limits("--min", at_least),
-        sign=sign,
-    )
+    try:
+        report = mtp_core.write_report(
+            manifest,
+            output,
+            lane=lane,
+            strict=strict,
+            recompute=recompute,
+            require_publishable=require_publishable,
+            require_verified=require_verified,
+            min_score=min_score,
+            at_most=metric_limits("--max", at_most),
+            at_least=metric_limits("--min", at_least),
+            sign=sign,
+        )
+    finally:
+        if os.path.isfile(output / SUPERSEDED_NAME):
+            note(printable(f"the last signed report is kept as {output / SUPERSEDED_NAME}"), "yellow")
     note_findings(report["warnings"], str(manifest))
     note_outcome(report)
     note(printable(f"page: {output / PAGE_NAME}"))
     if sign:
         note(printable(f"signature: {envelope_beside(output / REPORT_NAME)}"))
-        _warn_if_handed_over(sign, [real_path(manifest).parent, real_path(output)])
+        if real_path(sign).is_relative_to(real_path(output)):
+            note(printable(f"warning: the private key is inside {output}; share only the report's files"), "yellow")
     if output_format == "json":
         echo(json_text(report, sort_keys=True))
     elif output_format in CI_FORMATS:
@@ -81,10 +88,3 @@ def run(
         echo(printable(str(output / REPORT_NAME)))
     if not all(gate["passed"] for gate in report["gates"]):
         raise typer.Exit(FAILED)
-
-
-def _warn_if_handed_over(key: Path, folders: list[Path]) -> None:
-    for folder in folders:
-        if real_path(key).is_relative_to(folder):
-            note(printable(f"warning: the private key is inside {folder}; take it out before you share that"), "yellow")
-            return

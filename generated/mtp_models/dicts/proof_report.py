@@ -488,11 +488,11 @@ class ProofReport(TypedDict):
     """
     score: float | None
     """
-    1 in the mock lane; the lowest declared quality in the real lane; `measured_score` in the scoped lane.
+    1 in the mock lane; the lowest quality, declared or measured, in the real lane; `measured_score` in the scoped lane.
     """
     publishable: bool
     """
-    True in the real lane when every route passes, unless it is an example. Neither the score nor a warning bears on it.
+    True in the real lane when every route passes, unless it is an example or a quality is overstated. Neither the score nor another warning bears on it.
     """
     generated_at_unix: Count
     """
@@ -500,7 +500,7 @@ class ProofReport(TypedDict):
     """
     manifest_path: str
     """
-    Absolute path of the manifest, links resolved.
+    Absolute path of the manifest, links resolved. In the scoped lane, its path from the working directory, or only its name.
     """
     provider_mode: str
     """
@@ -620,7 +620,7 @@ class ProofReport(TypedDict):
     """
     manifest_from_report: NotRequired[str]
     """
-    In a saved report: the manifest's path from the report's folder.
+    In a saved report: the manifest's path from the report's folder. The scoped lane leaves it out if it would pass the root.
     """
     not_publishable_reasons: NotRequired[list[str]]
     """

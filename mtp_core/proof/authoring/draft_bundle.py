@@ -1,16 +1,14 @@
 """A scoped bundle that is being put together from results."""
 
 import os
-import shutil
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import files_of, real_path
+from mtp_core.base.files import copy_file, files_of, permissions_of, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.results.recipes import Located, locate_inputs
@@ -130,19 +128,16 @@ class DraftBundle:
         return name
 
     def write_files(self, bundle: Path) -> None:
-        """Like `cp`, this gives a copy no permission that its source lacks."""
+        """Each file and folder is as private as its source."""
         for name, source in sorted(self._folders.items()):
-            (bundle / name).mkdir(_permissions(source) | stat.S_IRWXU, parents=True, exist_ok=True)
+            (bundle / name).mkdir(stat.S_IMODE(source.stat().st_mode) | stat.S_IRWXU, parents=True, exist_ok=True)
         for file_name, file in self.files.items():
             target = bundle / file_name
             target.parent.mkdir(parents=True, exist_ok=True)
-            mode = _permissions(file.source) & 0o666
-            with open(target, "xb", opener=partial(os.open, mode=mode)) as copy:
-                if file.content is None:
-                    with file.source.open("rb") as original:
-                        shutil.copyfileobj(original, copy)
-                else:
-                    copy.write(file.content)
+            if file.content is None:
+                copy_file(file.source, target)
+            else:
+                write_atomically(target, file.content, permissions_of(file.source))
 
     def _free_name(self, folder: str, file_name: str) -> str:
         name, number = f"{folder}/{file_name}", 1
@@ -151,7 +146,3 @@ class DraftBundle:
             name = f"{folder}/{number}/{file_name}"
         self._taken.add(name.casefold())
         return name
-
-
-def _permissions(path: Path) -> int:
-    return path.stat().st_mode & 0o777

@@ -50,6 +50,7 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
             source = _transcript(draft, result.located(other.get("recipe")), folders[other["name"]], result)
             draft.baseline(other["name"]).update(source)
     speech |= {name: recipe["options"][name] for name in SCORING_OPTIONS if name in recipe["options"]}
+    speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
     if encoding := (recipe["pairs"] or recipe["hypothesis"])["encoding"]:
         speech["encoding"] = encoding
     if recipe["uem"]:

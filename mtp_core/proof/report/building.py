@@ -1,6 +1,7 @@
 """Building the proof report."""
 
 import hashlib
+import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,12 +16,11 @@ from mtp_core.proof.report.gates import check_limits, flag_gate, limit_gates, sc
 from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
 from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
 from mtp_core.proof.report.numbers import numbers_of
-from mtp_core.proof.report.verdicts import not_publishable_reasons, not_verified_reasons
+from mtp_core.proof.report.verdicts import OVERSTATED, not_publishable_reasons, not_verified_reasons
 from mtp_core.proof.validate import check_fully
-from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.findings import InvalidDocument, ValidationResult
-from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
+from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE, declared_score
 from mtp_models.dicts.proof_manifest import Lane
 from mtp_models.dicts.proof_report import ProofReport
 
@@ -74,6 +74,16 @@ def build_report(
     return report
 
 
+def path_from(folder: PathLike, file: PathLike, *, may_pass_root: bool) -> str | None:
+    """None if there is no such path. One that passes the root spells out the file's absolute path."""
+    start, end = real_path(folder), real_path(file)
+    # On Windows there is no path from one drive to another.
+    shared_parts = 1 if may_pass_root else 2
+    if start.parts[:shared_parts] != end.parts[:shared_parts]:
+        return None
+    return Path(os.path.relpath(end, start)).as_posix()
+
+
 def _report_of(
     path: PathLike, document: Document, validation: ValidationResult, recomputation: Recomputation
 ) -> ProofReport:
@@ -96,8 +106,10 @@ def _report_of(
     report["lane"] = lane
     add_measured_quality(report, recomputation)
     if lane == REAL_LANE:
-        report["score"] = min(content["metrics"][name] for name in get_contract(MANIFEST).vocabulary("QualityMetrics"))
-        report["publishable"] = report["parity_matrix_summary"]["publishable"] and not is_example
+        measured = [quality.value for quality in found.quality.values() if quality.value is not None]
+        report["score"] = min([declared_score(report["metrics"]), *measured])
+        is_overstated = any(warning.rule == OVERSTATED for warning in validation.warnings)
+        report["publishable"] = report["parity_matrix_summary"]["publishable"] and not (is_example or is_overstated)
     elif lane == SCOPED_LANE:
         report["score"] = report["measured_score"]
         report["publishable"] = False
@@ -108,6 +120,8 @@ def _report_of(
     report["example"] = is_example
     report["generated_at_unix"] = int(time.time())
     report["manifest_path"] = str(real_path(path))
+    if lane == SCOPED_LANE:
+        report["manifest_path"] = path_from(os.curdir, path, may_pass_root=False) or real_path(path).name
     report["mtp_version"] = __version__
     report["manifest_sha256"] = hashlib.sha256(document.data).hexdigest()
     report["evidence_digests"] = {kind: digest_of(file) for kind, file in evidence.items()}

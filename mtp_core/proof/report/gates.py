@@ -35,23 +35,17 @@ def flag_gate(report: ProofReport, flag: Literal["publishable", "verified"]) -> 
 
 
 def score_gate(report: ProofReport, found: Recomputed, minimum: float) -> ReportGate:
-    """On the lower of the declared and the measured score."""
-    qualities = {name: quality.value for name, quality in found.quality.items() if quality.value is not None}
-    # A quality that cannot be measured leaves `measured_score` null, but must not hide a bad one beside it.
-    measured = min(qualities.values(), default=None)
-    declared = report["score"]
     gate: ReportGate = {"name": "min_score", "minimum": minimum, "passed": False, "message": ""}
     if report["lane"] == MOCK_LANE:
         gate["message"] = "the mock lane's score is always 1 and measures nothing, so it meets no minimum"
         return gate
-    if declared is None:
+    if report["score"] is None:
         gate["message"] = (
             f"there is no score, so it meets no minimum: {report['not_measured_reasons']['measured_score']}"
         )
         return gate
-    score, kind = declared, "declared"
-    if measured is not None and measured <= declared:
-        score, kind = measured, "measured"
+    score = report["score"]
+    kind = "measured" if any(quality.value == score for quality in found.quality.values()) else "declared"
     gate["passed"] = at_least(minimum).allows(score)
     verb = "meets" if gate["passed"] else "is below"
     gate["message"] = f"the {kind} score {score:g} {verb} the minimum of {minimum:g}{_limits_of_score(report)}"

@@ -8,6 +8,8 @@ from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport
 
+OVERSTATED = "quality-overstated"
+
 
 def not_verified_reasons(report: ProofReport) -> Iterator[str]:
     if report["lane"] == MOCK_LANE:
@@ -42,6 +44,9 @@ def not_publishable_reasons(report: ProofReport) -> Iterator[str]:
     if report["lane"] == MOCK_LANE:
         yield "the mocked_plumbing lane checks the shape only, and is never publishable"
         return
+    for warning in report["warnings"]:
+        if warning["rule"] == OVERSTATED:
+            yield f"{quote(warning['pointer'].rpartition('/')[2])} {warning['message']}"
     for route in report["parity_matrix"]:
         if route["status"] == "skip":
             yield f"the route {quote(route['id'])} was skipped: {quote(route['skip_reason'])}"

@@ -1,21 +1,20 @@
 """Saving the proof report, its page and its signature."""
 
 import hashlib
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
-from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
-from mtp_core.base.json_values import value_at
-from mtp_core.base.wording import quote
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike, json_text, real_path
+from mtp_core.base.wording import printable, quote
 from mtp_core.html.view import SHOWN_KINDS, PageOptions
-from mtp_core.proof.report.building import build_report
+from mtp_core.proof.report.building import build_report, path_from
+from mtp_core.proof.report.replacing import LastReport, files_of_report
 from mtp_core.proof.signing.envelope import envelope_beside, sealed, statement_of
+from mtp_core.proof.signing.stray_keys import private_keys_in
 from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_core.results.saved import read_saved
-from mtp_core.validation.documents import read_document
+from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport
 from mtp_models.dicts.proof_statement import ProofStatement, SignedFiles
 
@@ -38,7 +37,8 @@ def write_report(
     """Build the report, save it and its HTML page in the folder `output`, and return it.
 
     An earlier report there is removed even if the manifest is invalid, so that no failure leaves an old success
-    behind. It stays if only the call is at fault, as with a mistyped path, a bad key or an unknown metric.
+    behind. It stays if only the call is at fault, as with a mistyped path, a bad key or an unknown metric. A signed
+    report is renamed instead, unless a signed one replaces it. A real report of another lane is never replaced.
 
     Args:
         manifest: The manifest's path.
@@ -54,16 +54,17 @@ def write_report(
         at_least: For some metrics, the lowest recomputed value that passes.
         page: Write the HTML page too.
         sign: The PEM file of a private key, P-256 or Ed25519. A DSSE envelope is then saved beside the report.
+            The manifest's folder must hold no private key.
     """
     report_file = Path(output, REPORT_NAME)
-    if real_path(manifest) in map(real_path, _files_beside(report_file)):
+    if real_path(manifest) in map(real_path, files_of_report(report_file)):
         raise UsageError(f"{quote(str(manifest))} is where the report goes; give the manifest's path")
-    key = None
+    last, key = LastReport(output), None
     if sign is not None:
         from mtp_core.proof.signing.keys import read_private_key  # Only signing needs `cryptography`.
 
         key = read_private_key(sign)
-    with _replacing(report_file, manifest):
+    try:
         report = build_report(
             manifest,
             lane=lane,
@@ -75,47 +76,30 @@ def write_report(
             at_most=at_most,
             at_least=at_least,
         )
-    with suppress(ValueError):  # On Windows there is no path from one drive to another.
-        report["manifest_from_report"] = Path(os.path.relpath(real_path(manifest), real_path(output))).as_posix()
+    except (DataError, OSError) as error:
+        # A path that leads nowhere is a slip, unless the last report's own manifest is gone.
+        if isinstance(error, DataError) or last.is_of(manifest):
+            last.withdraw(manifest)
+        raise
+    if path := path_from(output, manifest, may_pass_root=report["lane"] != SCOPED_LANE):
+        report["manifest_from_report"] = path
     if key:
+        _refuse_private_keys(real_path(manifest).parent)
         report["signer"] = key.signer
+    last.check_replaceable_by(report, manifest)
     contents = {REPORT_NAME: json_text(report, sort_keys=True).encode()}
     if page:
         contents[PAGE_NAME] = _page_of(contents[REPORT_NAME])
     if key:
         contents[envelope_beside(report_file).name] = json_text(sealed(_statement(report, contents), key)).encode()
-    for name, content in contents.items():
-        write_atomically(Path(output, name), content)
+    last.replace_with(contents)
     return report
 
 
-def _files_beside(report_file: Path) -> list[Path]:
-    return [envelope_beside(report_file), report_file.with_name(PAGE_NAME), report_file]
-
-
-@contextmanager
-def _replacing(report_file: Path, manifest: PathLike) -> Iterator[None]:
-    """Remove the last report once the block has ended, unless it ended because of a slip in the call."""
-    is_slip = False
-    try:
-        yield
-    except UsageError:
-        is_slip = True
-        raise
-    except OSError:
-        # If the last report's own manifest is gone, the path is right and that report is stale.
-        is_slip = not _is_report_of(report_file, manifest)
-        raise
-    finally:
-        if not is_slip:
-            for file in _files_beside(report_file):
-                real_path(file).unlink(missing_ok=True)
-
-
-def _is_report_of(report_file: Path, manifest: PathLike) -> bool:
-    return report_file.is_file() and (
-        value_at(read_document(report_file).value, ("manifest_path",)) == str(real_path(manifest))
-    )
+def _refuse_private_keys(bundle: Path) -> None:
+    if key := next(private_keys_in(bundle), None):
+        message = f"{printable(str(key))} holds a private key, which would be handed over with the proof"
+        raise UsageError(f"{message}; move it out of the manifest's folder")
 
 
 def _page_of(report_json: bytes) -> bytes:

@@ -18,6 +18,7 @@ from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import InvalidDocument
+from mtp_core.validation.lanes import REAL_LANE, declared_score
 from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport
 
 _DIGESTS = ("manifest_sha256", "evidence_digests", "file_digests")
@@ -129,6 +130,8 @@ def _limits(gates: list[JsonObject], name: str) -> dict[str, float]:
 def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> None:
     report = saved.value
     fresh: JsonObject = dict(rebuilt)
+    if earlier_release_of(report) and fresh["lane"] == REAL_LANE:
+        fresh["score"] = declared_score(fresh["metrics"])  # Before 0.3, a measured quality did not lower it.
     if (release := earlier_release_of(report)) and release.report_numbers:
         fresh = as_its_release_made_it(recheck, fresh, report, release)
     fresh = recheck.without_later_members(fresh, saved)
