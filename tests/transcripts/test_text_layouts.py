@@ -108,10 +108,10 @@ def test_the_remarks_of_fathom_are_no_speech():
     transcript = read(
         "0:01 - Ann Lee (Kiln Co)\n  Shall we\n"
         "  ACTION ITEM: Order a door - WATCH: https://example.invalid/1?timestamp=2.9  start?\n"
-        "  9:30 - Bo\n\n1:00:03 - Bo\n  SCREEN SHARING: Bo started screen sharing - WATCH: https://example.invalid/1\n"
+        "  9:30 - or so.\n\n1:00:03 - Bo\n  SCREEN SHARING: Bo started screen sharing - WATCH: https://example.invalid/1\n"
         "  Yes, go.\n\n1:00:09 - Bo\n  Now.\n\n1:00:12 - Bo\n  Yes.\n"
     )
-    assert said(transcript)[:2] == [("Ann Lee (Kiln Co)", "Shall we start? 9:30 - Bo"), ("Bo", "Yes, go.")]
+    assert said(transcript)[:2] == [("Ann Lee (Kiln Co)", "Shall we start? 9:30 - or so."), ("Bo", "Yes, go.")]
 
 
 @pytest.mark.parametrize(

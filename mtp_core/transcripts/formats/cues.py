@@ -1,25 +1,21 @@
-"""WebVTT (Zoom, Teams, WhisperX), SRT, SBV, and the time ranges of Teams' older Word export."""
+"""WebVTT (Zoom, Teams, WhisperX), SRT and SBV."""
 
 import re
-from collections import Counter
-from itertools import pairwise
 
 from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, WEBEX_ID, Syntax, cue_ids, read_cues
 from mtp_core.transcripts.cue_text import read_speech
 from mtp_core.transcripts.draft import Draft, Timing
-from mtp_core.transcripts.labels import is_speaker, looks_like_name
+from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.repeated_captions import said_once
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
-from mtp_core.transcripts.times import is_unpadded
 
 WEBVTT = Syntax(timing=ARROW_TIMING, example="00:00:01.500 --> 00:00:04.000", is_webvtt=True)
 ESTIMATE_NOTE = "NOTE mtp:timing=estimated"
 
 _SRT = Syntax(timing=ARROW_TIMING, example="00:00:01,500 --> 00:00:04,000", has_numbers=True)
 _SBV = Syntax(timing=COMMA_TIMING, example="0:00:01.500,0:00:04.000")
-_RANGES = Syntax(timing=ARROW_TIMING, example="0:0:1.500 --> 0:0:4.0")
 _HEADER = re.compile(r"WEBVTT(?:\s|$)")
 _NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk)[ _-]?(?:\d+|[a-z])", re.IGNORECASE)
 _ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]\d+\s*[-–—]+>")
@@ -34,23 +30,6 @@ def detect_vtt(source: Source) -> bool:
     if "," in source.head[first]:
         return False
     return source.suffix == ".vtt" or any(line.startswith(("<v ", "<v.")) for line in source.head)
-
-
-def detect_ranges(source: Source) -> bool:
-    """Cues with no header and no numbers, whose first line is a name."""
-    head = source.head
-    marks = [i for i, line in enumerate(head) if ARROW_TIMING.fullmatch(line) and _ANY_TIMING.match(line)]
-    if not marks or "," in head[marks[0]] or all(head[mark - 1].isdecimal() for mark in marks):
-        return False
-    # Only a cue of two lines or more has room for a name above its speech.
-    first_lines = [head[mark + 1] for mark, next_mark in pairwise([*marks, len(head)]) if next_mark - mark > 2]
-    if not first_lines:
-        return False
-    if any(is_unpadded(head[mark].split()[0]) for mark in marks):
-        return not any(": " in line for line in first_lines)
-    if len(first_lines) == 1 and not source.is_docx:
-        return False
-    return len(first_lines) >= len(marks) - 1 and all(map(_is_name_line, first_lines))
 
 
 def detect_srt(source: Source) -> bool:
@@ -80,21 +59,6 @@ def read_sbv(draft: Draft) -> None:
     _add_cues(draft, _SBV)
     if any(span.speaker for span in draft.spans):
         draft.warn(1, "maybe-chat", "an SBV file beside a Meet recording may hold the chat; check that this is speech")
-
-
-def read_ranges(draft: Draft) -> None:
-    cues = read_cues(draft, _RANGES)
-    named = Counter(cue.body[0] for cue in cues if len(cue.body) > 1)
-    names = {name for name, count in named.items() if is_speaker(name, count) and (count > 1 or _is_name_line(name))}
-    for cue in cues:
-        if cue.body and cue.body[0] in names:
-            draft.add(cue.body[0], cue.start, cue.end, " ".join(cue.body[1:]))
-        else:
-            draft.add(None, cue.start, cue.end, " ".join(cue.body))
-
-
-def _is_name_line(line: str) -> bool:
-    return looks_like_name(line) and ": " not in line and (" " in line or not line.endswith((".", ",")))
 
 
 def _add_cues(draft: Draft, syntax: Syntax, *, names_carry_on: bool = False, timing: Timing = "exact") -> None:
