@@ -1,5 +1,6 @@
 """The flags that say how transcripts are scored."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from mtp_core.base.wording import printable, quote
 from mtp_core.results.metrics import METRICS
 
 if TYPE_CHECKING:
+    from mtp_core.scoring.api import ScoringOptions
     from mtp_models.dicts.score_result import ScoreResult
 
 SPEECH_METRICS = [metric.id for metric in METRICS.values() if metric.scorer]
@@ -30,24 +32,39 @@ Metrics = Annotated[
     ),
 ]
 Normalize = Annotated[
-    Literal["basic", "english", "none", "whisper_english"],
+    Literal["auto", "basic", "english", "none", "whisper_english"] | None,
     typer.Option(
-        help="What counts as the same word. For English, `english` forgives style.",
+        help="What counts as the same word. By default the baseline's, or auto: english for English, else basic."
     ),
 ]
-Unit = Annotated[Literal["word", "char"], typer.Option(help="char suits scripts without spaces.")]
+Unit = Annotated[
+    Literal["word", "char", "mixed"] | None,
+    typer.Option(help="mixed counts words, but characters in scripts without spaces; auto chooses it for them."),
+]
+Equivalences = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Spellings that count as the same, in lines such as Kubernetes = k8s."),
+]
 CollarTotal = Annotated[
     float, typer.Option(metavar="S", help="The whole width of DER's collar: the usual 0.25 s a side is 0.5.")
 ]
 SkipOverlap = Annotated[bool, typer.Option("--skip-overlap", help="Leave overlapping speech out of DER.")]
 MaxPause = Annotated[
-    str,
-    typer.Option(metavar="S|off", help="In DER, a longer pause between words is silence; off scores whole spans."),
+    str | None,
+    typer.Option(
+        metavar="S|off", help="In DER, a longer pause between words is silence: 0.75. off scores whole spans."
+    ),
 ]
 Uem = Annotated[Path | None, typer.Option(metavar="FILE", help="The regions that DER and JER score.")]
 WordCollar = Annotated[float, typer.Option(metavar="S", help="The collar of tcpWER and tcORC-WER, a side.")]
 OptionalWords = Annotated[
     bool, typer.Option("--optional-words", help="A word in round brackets may be left out, as with sclite -D.")
+]
+HypothesisAlternatives = Annotated[
+    bool,
+    typer.Option(
+        "--hypothesis-alternatives", help="Take the best of a hypothesis's { a / b }, as sclite does, not the first."
+    ),
 ]
 Keywords = Annotated[
     Path | None,
@@ -105,10 +122,19 @@ def worker_pool(jobs: int) -> Iterator[Executor | None]:
         pool.shutdown(cancel_futures=True)
 
 
-def max_pause_seconds(given: str) -> float | None:
-    if given == "off":
-        return None
+def is_zero_offset(given: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?0+(?:[.,:]0*)* ?s?", given.strip()))
+
+
+def max_pause_option(given: str | None) -> "ScoringOptions":
+    """Empty without the flag, so that a baseline can supply its own."""
+    if given is None:
+        return {}
     try:
-        return float(given)
+        return {"max_pause_s": None if given == "off" else float(given)}
     except ValueError:
         raise UsageError(f"`--max-pause` takes seconds or `off`, not {quote(given)}") from None
+
+
+def max_pause_seconds(given: str | None) -> float | None:
+    return max_pause_option(given or "0.75")["max_pause_s"]

@@ -1,7 +1,7 @@
 """A score result as text, Markdown, CSV or JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.error_summary import summary
@@ -12,8 +12,9 @@ from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.conditions import CLEAN, condition_tags, value_of
+from mtp_core.results.coverage import coverage_remark, shift_remark
 from mtp_core.results.metrics import METRICS
-from mtp_models.dicts.score_result import MetricScore, ScoreResult, ScoresByMetric, SystemScores
+from mtp_models.dicts.score_result import MetricScore, RecordingInputs, ScoreResult, ScoresByMetric, SystemScores
 
 _CSV_HEADER = (
     *("system", "scope", "key", "metric", "rate", "errors", "total", "is_estimate", "is_upper_bound", "reason"),
@@ -88,7 +89,7 @@ def _tables(systems: list[SystemScores], *, per_recording: bool) -> list[Table]:
         tables += _by_group("Tag", {system["name"]: system["tags"] for system in systems}, titles)
     tables += _by_condition(systems, titles)
     if per_recording:
-        tables += _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles)
+        tables += _by_recording(systems, titles)
     tables += _resources(systems)
     for system in systems:
         tables += error_tables(system)
@@ -115,7 +116,8 @@ def _one_system(system: SystemScores, titles: dict[str, str]) -> Table:
     for metric_id, title in titles.items():
         score = system["metrics"][metric_id]
         parts = ", ".join(f"{_count(count)} {kind.replace('_', ' ')}" for kind, count in score["parts"].items())
-        rows.append([title, _rate_and_interval(score), _count(score["errors"]), _count(score["total"]), parts])
+        rate = _with_part(_rate_and_interval(score), system["inputs"].values())
+        rows.append([title, rate, _count(score["errors"]), _count(score["total"]), parts])
     heading = f"{system['name']}, {counted(len(system['recordings']), 'recording')}"
     return Table(["Metric", "Rate", "Errors", "Total", "Of which"], rows, heading)
 
@@ -123,7 +125,8 @@ def _one_system(system: SystemScores, titles: dict[str, str]) -> Table:
 def _side_by_side(systems: list[SystemScores], titles: dict[str, str]) -> Table:
     rows = []
     for metric_id, title in titles.items():
-        rows.append([title, *(_rate_and_interval(system["metrics"].get(metric_id)) for system in systems)])
+        rates = [_rate_and_interval(system["metrics"].get(metric_id)) for system in systems]
+        rows.append([title, *map(_with_part, rates, (system["inputs"].values() for system in systems))])
     return Table(["Metric", *(system["name"] for system in systems)], rows)
 
 
@@ -154,6 +157,18 @@ def _by_group(
             rows.append([key, system, *(_rate(scores.get(metric_id)) for metric_id in titles)])
     if rows:
         yield Table([heading, "System", *titles.values()], rows)
+
+
+def _by_recording(systems: list[SystemScores], titles: dict[str, str]) -> Iterator[Table]:
+    remarks = {}
+    for system in systems:
+        for key, inputs in system["inputs"].items():
+            remarks[key, system["name"]] = "; ".join(filter(None, (coverage_remark([inputs]), shift_remark([inputs]))))
+    for table in _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles):
+        if any(remarks.values()):
+            yield Table([*table.header, "Note"], [[*row, remarks.get((row[0], row[1]), "")] for row in table.rows])
+        else:
+            yield table
 
 
 def _by_condition(systems: list[SystemScores], titles: dict[str, str]) -> Iterator[Table]:
@@ -202,6 +217,8 @@ def _footnotes(systems: list[SystemScores]) -> Iterator[str]:
             yield meaning
     yield from _missing_metrics(systems)
     for system in systems:
+        if remark := shift_remark(system["inputs"].values()):
+            yield f"{system['name']}: {remark}, to the reference's clock; --offset 0 turns that off"
         yield from _cross_check(system)
     if settings := dict.fromkeys(part for score in scores for part in score["signature"].split("|")[1:]):
         version_last = sorted(settings, key=lambda part: part.startswith("mtp:"))
@@ -244,6 +261,12 @@ def _rate_and_interval(score: MetricScore | None) -> str:
     if not score:
         return MISSING
     return _rate(score) + interval_text(score["interval"], 100)
+
+
+def _with_part(rate: str, recordings: Iterable[RecordingInputs]) -> str:
+    if rate != MISSING and (remark := coverage_remark(recordings)):
+        return f"{rate}, {remark}"
+    return rate
 
 
 def _count(value: float | None) -> str:

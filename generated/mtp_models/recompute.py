@@ -20,6 +20,9 @@ The path of a file or a folder, from the manifest's folder and inside it.
 """
 
 
+Equivalence = TypeAliasType("Equivalence", Annotated[list[Text], Field(min_length=2)])
+
+
 class NotesSource(Document):
     """
     As for `mtp notes`.
@@ -230,13 +233,29 @@ class SpeechSource(Document):
     """
     The product's transcript.
     """
-    normalize: Literal["basic", "english", "none", "whisper_english"] | None = None
+    normalize: Literal["auto", "basic", "english", "none", "whisper_english"] | None = None
     """
     What counts as the same word. By default `basic`.
     """
-    unit: Literal["word", "char"] | None = None
+    unit: Literal["word", "char", "mixed"] | None = None
     """
-    The token of the word metrics. By default `word`.
+    The token of the word metrics. By default `word`, or with `auto` the one that suits the script.
+    """
+    equivalences: list[Equivalence] | None = None
+    """
+    Groups of spellings that count as the same, such as `[["Kubernetes", "k8s"]]`.
+    """
+    hypothesis_alternatives: bool | None = None
+    """
+    Take the best of a transcript's alternatives, and not the first. It is a lenient setting. By default false.
+    """
+    find_offsets: bool | None = None
+    """
+    Move a transcript whose words show another clock, unless `mtp run` fed its system. By default true.
+    """
+    lenient: bool | None = None
+    """
+    Score a transcript that seems misread. If one does, it is a lenient setting. By default false.
     """
     collar_total_s: NonNegative | None = None
     """
@@ -261,6 +280,10 @@ class SpeechSource(Document):
     offset_s: int | float | None = None
     """
     Seconds to add to the transcript's times.
+    """
+    format: Text | None = None
+    """
+    The format of the transcript, as `--from` gives it. By default it is detected.
     """
     speaker_map: SpeakerMap | None = None
     """
@@ -335,6 +358,10 @@ class BaselineSource(Document):
     offset_s: int | float | None = None
     """
     Seconds to add to the transcript's times.
+    """
+    format: Text | None = None
+    """
+    The format of the transcript, as `--from` gives it. By default it is detected.
     """
     speaker_map: SpeakerMap | None = None
     """

@@ -9,7 +9,7 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
-from .common import Count, NonNegative, Sha256, Text
+from .common import Count, NonNegative, Ratio, Sha256, Text
 from .run_attempt import RunAttempt
 
 
@@ -143,6 +143,9 @@ class Difference(Document):
     """
 
 
+Equivalence = TypeAliasType("Equivalence", Annotated[list[str], Field(min_length=2)])
+
+
 class ScoreOptions(Document):
     """
     The options of `score` that bear on its result.
@@ -152,13 +155,29 @@ class ScoreOptions(Document):
     """
     The metrics that were asked for.
     """
-    normalize: Literal["basic", "english", "none", "whisper_english"]
+    normalize: Literal["auto", "basic", "english", "none", "whisper_english"]
     """
-    What counts as the same word. By default `basic`.
+    What counted as the same word. It is `auto` only if the recordings differ in language.
     """
-    unit: Literal["word", "char"]
+    unit: Literal["word", "char", "mixed"]
     """
-    The token of the word metrics. By default `word`.
+    The token of the word metrics. `mixed` is a word, but a character in a script without spaces.
+    """
+    equivalences: list[Equivalence] | None = None
+    """
+    The groups of spellings that counted as the same, if there were any.
+    """
+    hypothesis_alternatives: bool | None = None
+    """
+    Whether the best of a hypothesis's alternatives was taken. It is present only when true.
+    """
+    find_offsets: bool | None = None
+    """
+    Whether a hypothesis on another clock was moved to the reference's. It is present only when true.
+    """
+    lenient: bool | None = None
+    """
+    Whether a file that seems misread was scored. It is present only when true.
     """
     collar_total_s: NonNegative
     """
@@ -217,30 +236,26 @@ class InputFile(Document):
     """
 
 
-class RecordingInputs(Document):
+class CoveredPart(Document):
     """
-    The sources of one recording.
+    The part of a reference that a hypothesis covers. The rest counts as missed.
     """
 
-    reference: str | None
+    start_share: Ratio
     """
-    The file; null if the reference lacks the recording.
+    The share of the speech before it.
     """
-    hypothesis: str | None
+    end_share: Ratio
     """
-    The file; null if the hypothesis lacks the recording.
+    The share of the speech up to its end.
     """
-    offset_s: float | None
+    start_s: float | None
     """
-    The seconds that were added to the hypothesis.
+    Its start; null if the reference has no times.
     """
-    tags: list[str]
+    end_s: float | None
     """
-    The recording's tags.
-    """
-    source_recording: str | None = None
-    """
-    The recording that this is a copy of, or its own id.
+    Its end; null if the reference has no times.
     """
 
 
@@ -643,6 +658,41 @@ class ScoreRecipe(Document):
     files: dict[str, Sha256]
     """
     The SHA-256 of each file that was read, by its path as it was given.
+    """
+
+
+class RecordingInputs(Document):
+    """
+    The sources of one recording.
+    """
+
+    reference: str | None
+    """
+    The file; null if the reference lacks the recording.
+    """
+    hypothesis: str | None
+    """
+    The file; null if the hypothesis lacks the recording.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    tags: list[str]
+    """
+    The recording's tags.
+    """
+    source_recording: str | None = None
+    """
+    The recording that this is a copy of, or its own id.
+    """
+    is_offset_found: bool | None = None
+    """
+    Whether `offset_s` was found from the words. It is present only when true.
+    """
+    covered: CoveredPart | None = None
+    """
+    Present if the hypothesis covers only part of the reference.
     """
 
 

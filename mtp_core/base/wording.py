@@ -68,6 +68,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s"
 
 
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(abs(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    sign = "−" if seconds <= -1 else ""
+    if hours:
+        return f"{sign}{hours}:{minute:02}:{second:02}"
+    return f"{sign}{minute}:{second:02}"
+
+
 def closest(word: object, candidates: Collection[str]) -> str | None:
     """The candidate that `word` probably misspells, if there is one."""
     if not isinstance(word, str) or len(word) > _LONGEST_QUOTE or len(candidates) > _MOST_CANDIDATES:

@@ -25,7 +25,7 @@ from mtp_models.dicts.score_result import ScoreRecipe
 
 _HEADLINE = ("wer", "cpwer", "der")
 # Real transcripts nearly always give these warnings. They are folded away, so that the scores come first.
-_MINOR_RULES = ("self-overlap", "style-errors", "zero-length")
+_MINOR_RULES = ("self-overlap", "zero-length")
 
 
 def _prepare(saved: Saved, options: PageOptions) -> JsonObject:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.wording import clock as clock
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.metrics import find_metric, get_metric
 
@@ -143,15 +144,6 @@ def direction(metric_id: str) -> str:
     if metric := find_metric(str(metric_id)):
         return f"{metric.better} is better"
     return ""
-
-
-def clock(seconds: float) -> str:
-    minutes, second = divmod(int(abs(seconds)), 60)
-    hours, minute = divmod(minutes, 60)
-    sign = "−" if seconds <= -1 else ""
-    if hours:
-        return f"{sign}{hours}:{minute:02}:{second:02}"
-    return f"{sign}{minute}:{second:02}"
 
 
 @lru_cache(maxsize=1024)

@@ -2,13 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mtp_core.metrics.assignment import Array
-from mtp_core.transcripts.nist_marks import Choice
+from mtp_core.transcripts.nist_marks import Choice, Phrase
 
 TimedText = tuple[str, int, int]
+
+
+class Pieces(NamedTuple):
+    """The smallest timed pieces of speech: words where they have times, else segments."""
+
+    texts: Sequence[str]
+    segments: Array
+    start: Array
+    end: Array
 
 
 def _none() -> Array:
@@ -36,6 +47,41 @@ class Speech:
     def turns(self) -> "Speech":
         """When each speaker talks, for the time metrics."""
         return self.word_turns or self
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        if not self.words:
+            return Pieces(self.texts, np.arange(len(self.texts)), self.start, self.end)
+        wholes = zip(self.texts, self.start.tolist(), self.end.tolist(), strict=True)
+        by_segment = [self.words.get(index, [whole]) for index, whole in enumerate(wholes)]
+        pieces = [piece for segment in by_segment for piece in segment]
+        segments = np.arange(len(by_segment)).repeat([len(segment) for segment in by_segment])
+        start, end = (np.array([piece[edge] for piece in pieces], np.int64) for edge in (1, 2))
+        return Pieces([piece[0] for piece in pieces], segments, start, end)
+
+
+def shifted(speech: Speech, offset: int) -> Speech:
+    def moved(phrase: Phrase) -> Phrase:
+        if phrase.start is None or phrase.end is None:
+            return phrase
+        return Phrase(phrase.text, phrase.start + offset, phrase.end + offset)
+
+    if not offset:
+        return speech
+    return replace(
+        speech,
+        start=speech.start + offset,
+        end=speech.end + offset,
+        words={
+            index: [(text, start + offset, end + offset) for text, start, end in words]
+            for index, words in speech.words.items()
+        },
+        choices={
+            index: [[list(map(moved, alternative)) for alternative in choice] for choice in choices]
+            for index, choices in speech.choices.items()
+        },
+        word_turns=speech.word_turns and shifted(speech.word_turns, offset),
+    )
 
 
 def named_pairs(

@@ -1,40 +1,41 @@
 """Speech as the tokens that word metrics compare, each with its segment, speaker and time."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count, pairwise
-from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.equivalences import CommonSpellings, Equivalences, common_spellings
 from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
-from mtp_core.metrics.speech import Speech, TimedText
+from mtp_core.metrics.speech import Pieces, Speech
+from mtp_core.metrics.unspaced import mixed_text, mixed_words, with_spaced_marks
 
 _FAST_CODES = 256
-
-
-class _Pieces(NamedTuple):
-    """The smallest timed pieces of speech: words where they have times, else segments."""
-
-    texts: Sequence[str]
-    segments: Array
-    start: Array
-    end: Array
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     normalize: str
     unit: str
+    """`word`, `char`, or `mixed`: words, but characters in the scripts that have no spaces."""
+    equivalences: Equivalences = ()
     by_speaker: bool = True
     """Whether a normaliser that needs running text gets each speaker's apart, or everyone's together as in WER."""
 
+    @property
+    def reads_across_words(self) -> bool:
+        return self.normalize in READS_ACROSS_WORDS or bool(self.equivalences)
+
     def __call__(self, text: str) -> list[str]:
-        return self._split(NORMALIZERS[self.normalize](text))
+        tokens = self._normalized(text)
+        if not self.equivalences:
+            return tokens
+        return self._respelled([tokens], np.zeros(1, np.int64))[0]
 
     def both(self, reference: str, hypothesis: str) -> tuple[list[str], list[str]]:
         """The tokens of two running texts."""
@@ -48,26 +49,63 @@ class Tokenizer:
         self, reference: Sequence[str], hypothesis: Sequence[str], *speakers: Array
     ) -> tuple[list[list[str]], list[list[str]]]:
         """The tokens of each text of each side. Under `english`, those of the hypothesis depend on the reference."""
-        if self.normalize != "english":
-            return self.each(reference, speakers[0]), self.each(hypothesis, speakers[1])
-        from mtp_core.metrics.english_style.streams import Lines, words_by_line
-
         if not self.by_speaker:
             speakers = tuple(map(np.zeros_like, speakers))
-        sides = words_by_line(Lines(reference, speakers[0].tolist()), Lines(hypothesis, speakers[1].tolist()))
-        said, heard = ([self._split(" ".join(words)) for words in side] for side in sides)
-        return said, heard
+        if self.normalize == "english":
+            from mtp_core.metrics.english_style.streams import Lines, words_by_line
 
-    def each(self, texts: Sequence[str], speakers: Array) -> list[list[str]]:
+            sides = words_by_line(Lines(reference, speakers[0].tolist()), Lines(hypothesis, speakers[1].tolist()))
+            said, heard = ([self.split(" ".join(words)) for words in side] for side in sides)
+        else:
+            said, heard = self._each(reference, speakers[0]), self._each(hypothesis, speakers[1])
+        return self._respelled(said, speakers[0]), self._respelled(heard, speakers[1])
+
+    def split(self, text: str) -> list[str]:
+        if self.unit == "char":
+            return list("".join(text.split()))
+        if self.unit == "mixed":
+            return mixed_words(text)
+        return text.split()
+
+    def join(self, tokens: Iterable[str]) -> str:
+        if self.unit == "char":
+            return "".join(tokens)
+        if self.unit == "mixed":
+            return mixed_text(tokens)
+        return " ".join(tokens)
+
+    def _normalized(self, text: str) -> list[str]:
+        return self.split(self._normalized_text(text))
+
+    def _normalized_text(self, text: str) -> str:
+        if self.unit == "mixed" and self.normalize == "basic":
+            text = with_spaced_marks(text)
+        return NORMALIZERS[self.normalize](text)
+
+    def _respelled(self, by_text: list[list[str]], speakers: Array) -> list[list[str]]:
+        """With one spelling for each of the user's equivalences. A phrase may run over several texts of a speaker."""
+        if not self.equivalences:
+            return by_text
+        respelled: list[list[str]] = [[] for _ in by_text]
+        for speaker in np.unique(speakers):
+            positions = np.flatnonzero(speakers == speaker).tolist()
+            tokens = [token for position in positions for token in by_text[position]]
+            owners = [position for position in positions for _ in by_text[position]]
+            for index, token in self._spellings.apply(tokens):
+                respelled[owners[index]].append(token)
+        return respelled
+
+    @cached_property
+    def _spellings(self) -> CommonSpellings:
+        return common_spellings(self.equivalences, replace(self, equivalences=(), by_speaker=True))
+
+    def _each(self, texts: Sequence[str], speakers: Array) -> list[list[str]]:
         """The tokens of each text."""
         if not texts:
             return []
         if self.normalize not in READS_ACROSS_WORDS:
             # One call on the joined texts is much faster than a call for each.
-            normalized = NORMALIZERS[self.normalize]("\n".join(texts))
-            return list(map(self._split, normalized.split("\n")))
-        if not self.by_speaker:
-            speakers = np.zeros_like(speakers)
+            return list(map(self.split, self._normalized_text("\n".join(texts)).split("\n")))
         tokens: list[list[str]] = [[] for _ in texts]
         for speaker in np.unique(speakers):
             positions = np.flatnonzero(speakers == speaker).tolist()
@@ -77,8 +115,8 @@ class Tokenizer:
 
     def _as_running_text(self, texts: list[str]) -> list[tuple[int, str]]:
         """The tokens of the joined texts. Each is traced to its text by aligning with the texts taken one by one."""
-        running = self("\n".join(texts))
-        apart = [(index, token) for index, text in enumerate(texts) for token in self(text)] or [(0, "")]
+        running = self._normalized("\n".join(texts))
+        apart = [(index, token) for index, text in enumerate(texts) for token in self._normalized(text)] or [(0, "")]
         traced = []
         for step in Levenshtein.opcodes(*encode([token for _, token in apart], running)):
             last = max(step.src_end - 1, 0)
@@ -86,11 +124,6 @@ class Tokenizer:
                 text_index, _ = apart[min(step.src_start + offset, last)]
                 traced.append((text_index, token))
         return traced
-
-    def _split(self, text: str) -> list[str]:
-        if self.unit == "char":
-            return list("".join(text.split()))
-        return text.split()
 
 
 def encode(*sides: list[str]) -> list[str]:
@@ -114,13 +147,13 @@ def _as_codes(ids: Array) -> str:
 
 
 def running_text(speech: Speech) -> str:
-    return "\n".join(_pieces(speech).texts)
+    return "\n".join(speech.pieces.texts)
 
 
 class Tokens:
     """One side's tokens in start order."""
 
-    def __init__(self, speech: Speech, pieces: _Pieces, by_piece: list[list[str]]) -> None:
+    def __init__(self, speech: Speech, pieces: Pieces, by_piece: list[list[str]]) -> None:
         self.speech = speech
         self.pieces = pieces
         _, segments, self._start, self._end = pieces
@@ -172,19 +205,10 @@ class Tokens:
 
 def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tuple[Tokens, Tokens]:
     """Both sides, in one vocabulary."""
-    said, heard = _pieces(reference), _pieces(hypothesis)
+    said, heard = reference.pieces, hypothesis.pieces
     speakers = reference.speaker[said.segments], hypothesis.speaker[heard.segments]
     said_tokens, heard_tokens = tokenizer.each_of_both(said.texts, heard.texts, *speakers)
     sides = Tokens(reference, said, said_tokens), Tokens(hypothesis, heard, heard_tokens)
     for side, codes in zip(sides, encode(*(side.texts for side in sides)), strict=True):
         side.ids = _as_ids(codes)
     return sides
-
-
-def _pieces(speech: Speech) -> _Pieces:
-    if not speech.words:
-        return _Pieces(speech.texts, np.arange(len(speech.texts)), speech.start, speech.end)
-    wholes: list[TimedText] = list(zip(speech.texts, speech.start.tolist(), speech.end.tolist(), strict=True))
-    pieces = [(index, piece) for index, whole in enumerate(wholes) for piece in speech.words.get(index, [whole])]
-    numbers = np.array([(index, start, end) for index, (_, start, end) in pieces], np.int64).reshape(-1, 3)
-    return _Pieces([text for _, (text, _, _) in pieces], numbers[:, 0], numbers[:, 1], numbers[:, 2])

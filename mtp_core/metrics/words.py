@@ -35,9 +35,9 @@ def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
     return Counts(errors=len(steps), total=len(reference), parts=parts)
 
 
-def character_errors(reference: list[str], hypothesis: list[str], separator: str = " ") -> Counts:
+def character_errors(reference: str, hypothesis: str) -> Counts:
     """CER. The errors are not split by kind, which would take twice as long as the distance."""
-    said, heard = (unicodedata.normalize("NFC", separator.join(side)) for side in (reference, hypothesis))
+    said, heard = (unicodedata.normalize("NFC", side) for side in (reference, hypothesis))
     return Counts(errors=Levenshtein.distance(said, heard, score_hint=_hint(said)), total=len(said))
 
 

@@ -34,26 +34,21 @@ class _Word(NamedTuple):
 
 def written_forms(tokens: Tokens, tokenizer: Tokenizer) -> list[Written]:
     """One for each token."""
-    words = list(_written_words(tokens, tokenizer.unit))
-    separator = " "
-    if tokenizer.unit == "char":
-        separator = ""
+    words = list(_written_words(tokens, tokenizer))
     forms = []
     for first, last, count in _merged(_sources(tokens, words, cache(tokenizer))):
-        text = separator.join(word.text for word in words[first : last + 1])
+        text = tokenizer.join(word.text for word in words[first : last + 1])
         is_whole_piece = words[first].is_first and words[last].is_last
         end = max(words[first].end, words[last].end)
         forms += [Written(text, first, words[first].start, end, is_whole_piece)] * count
     return forms
 
 
-def _written_words(tokens: Tokens, unit: str) -> Iterator[_Word]:
+def _written_words(tokens: Tokens, tokenizer: Tokenizer) -> Iterator[_Word]:
     """Each word has a share of its piece's time, by its length."""
     texts, _, starts, ends = tokens.pieces
     for piece, (text, start, end) in enumerate(zip(texts, starts.tolist(), ends.tolist(), strict=True)):
-        words = text.split()
-        if unit == "char":
-            words = list("".join(words))
+        words = tokenizer.split(text)
         length, done = sum(map(len, words)), 0
         for word in words:
             before, done = done, done + len(word)

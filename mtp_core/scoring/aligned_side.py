@@ -62,6 +62,4 @@ class AlignedSide:
     def as_written(self, positions: list[int]) -> str:
         """The text of some tokens. A word that gave several tokens is written once."""
         forms = {self.written[position].position: self.written[position].text for position in positions}
-        if self._tokenizer.unit == "char":
-            return "".join(forms.values())
-        return " ".join(forms.values())
+        return self._tokenizer.join(forms.values())

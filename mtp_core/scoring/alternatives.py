@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mtp_core.base.errors import DataError
 from mtp_core.base.wording import quote
 from mtp_core.metrics.choices import Alternative, best_alternatives
+from mtp_core.metrics.english_style.vocabulary import FILLERS
 from mtp_core.metrics.speech import Speech
 from mtp_core.transcripts.nist_marks import Choice, Phrase
 
@@ -63,6 +64,24 @@ class _OpenSide:
 
 def has_choices(speech: Speech, *, optional_words: bool) -> bool:
     return bool(speech.choices) or (optional_words and any(map(_OPTIONAL_WORD.search, speech.texts)))
+
+
+def with_one_guess(hypothesis: Speech, *, optional_words: bool) -> Speech:
+    """Only the first of its alternatives. Only a hesitation stays optional, or `(hall) (kiln)` would be two guesses."""
+    if not has_choices(hypothesis, optional_words=optional_words):
+        return hypothesis
+    parts = list(_parts(hypothesis, optional_words=False))
+    if optional_words:
+        for part in parts:
+            phrases = part.alternatives[0]
+            part.alternatives = [[phrase._replace(text=_OPTIONAL_WORD.sub(_guess, phrase.text)) for phrase in phrases]]
+    return _OpenSide(hypothesis, parts).settled()
+
+
+def _guess(optional: re.Match[str]) -> str:
+    word = optional[1]
+    is_hesitation = word.lower() in FILLERS or word.startswith(("%", "-")) or word.endswith("-")
+    return optional[0] if is_hesitation else word
 
 
 class WordingChooser:

@@ -1,28 +1,35 @@
 """`score` and `score_pairs`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from typing import TypedDict, Unpack
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict, Unpack
 
 from mtp_core.base.files import PathLike
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice
+from mtp_core.scoring.corpus import Corpus
+from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.errors.keyword_list import KeywordSource
-from mtp_core.scoring.planning import plan
+from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.scores import Scores
-from mtp_core.transcripts.reading import TranscriptSource
+from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
 
 
 class ScoringOptions(TypedDict, total=False):
     metrics: Iterable[str] | None
-    normalize: str
-    unit: str
+    normalize: str | None
+    unit: str | None
+    equivalences: EquivalenceSource | None
     collar_total_s: float
     skip_overlap: bool
     max_pause_s: float | None
     uem: TranscriptSource | None
     word_collar_s: float
     optional_words: bool
+    hypothesis_alternatives: bool
+    find_offsets: bool
     keywords: KeywordSource | None
     explain: bool
     alignment: bool
@@ -38,6 +45,7 @@ def score(
     name: str | None = None,
     offset_s: float | None = None,
     speaker_map: Mapping[str, str] | None = None,
+    lenient: bool = False,
     **options: Unpack[ScoringOptions],
 ) -> Scores:
     """Score one system against a reference.
@@ -46,11 +54,15 @@ def score(
         reference: A Transcript, or anything that `read_transcript` takes. Bytes may be plain text.
         hypothesis: The same. Recordings pair by id; two files with one recording each pair whatever their ids.
         name: The system's name. By default, the stem of the hypothesis's file.
-        offset_s: Seconds to add to every time of the hypothesis.
+        offset_s: Seconds to add to every time of the hypothesis. By default, the shift that the words show, if any.
         speaker_map: The true names of the hypothesis's speakers. Only `sa_wer` uses them.
+        lenient: Score a transcript that seems misread, as it was read.
         metrics: The metrics' names. By default, or with `default` among them, the cheap ones that the inputs support.
-        normalize: `basic` (the default), `english`, `none` or `whisper_english`.
-        unit: `word` (the default), or `char` for scripts that put no spaces between words.
+        normalize: `auto` (the default), `basic`, `english`, `none` or `whisper_english`. `auto` is `english` for an
+            English reference, and otherwise `basic`.
+        unit: `word`, `char`, or `mixed`: words, but characters in scripts that have no spaces. By default `word`, or
+            `mixed` where `auto` finds such a script.
+        equivalences: Spellings that count as the same: a file with lines such as `Kubernetes = k8s`, or the groups.
         collar_total_s: The whole width of the time that is not scored around each reference boundary; default 0.
         skip_overlap: Score no time in which two reference speakers talk.
         max_pause_s: In time metrics, a longer pause between timed words is silence; default 0.75. With None, each span
@@ -58,6 +70,8 @@ def score(
         uem: The regions that DER, JER and attribution score: a UEM file, or its Transcript. By default, all time.
         word_collar_s: How far apart two words may be in tcpWER and tcORC-WER; default 5.
         optional_words: A word in round brackets, such as `(um)`, may be left out with no error, as in `sclite -D`.
+        hypothesis_alternatives: Take the best of a hypothesis's alternatives, as sclite does, and not the first.
+        find_offsets: Move a hypothesis whose words show a constant shift of 2 s or more; default true.
         keywords: A file with a name or a phrase on each line, or a list of them. It adds the keyword metrics.
         explain: Say where the word errors are. To the default metrics it adds those of numbers, negations and the like.
         alignment: Keep the word alignment as the frame `Scores.alignment`, as `explain` does too.
@@ -69,9 +83,17 @@ def score(
         DataError: A transcript is damaged, or the hypothesis has a recording that the reference lacks.
         UsageError: An option has no such value.
     """
-    scoring = plan(**known_options(options))
-    corpus = scoring.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s, speaker_map=speaker_map)
-    return scoring.scorer.score(corpus)
+    scoring = plan(lenient=lenient, **known_options(options))
+    said, heard = transcript_or_prose(reference), transcript_or_prose(hypothesis)
+    corpus_of = partial(
+        ScoringPlan.corpus_of_transcripts,
+        reference=said,
+        hypothesis=heard,
+        name=name,
+        offset_s=offset_s,
+        speaker_map=speaker_map,
+    )
+    return _scored(scoring, corpus_of(scoring), corpus_of)
 
 
 def score_pairs(
@@ -81,15 +103,36 @@ def score_pairs(
 
     Args:
         path: A CSV file with the columns `meeting`, `system`, `reference` and `hypothesis`.
-        lenient: Go on past damage in a transcript.
+        lenient: Go on past damage in a transcript, and score one that seems misread.
         encoding: The encoding of files that are not Unicode.
-        options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `optional_words`, `keywords`, `explain`, `alignment`, `cross_check`, `executor`,
-            `max_pause_s` and `progress`.
+        options: As for `score`: `metrics`, `normalize`, `unit`, `equivalences`, `collar_total_s`, `skip_overlap`,
+            `max_pause_s`, `uem`, `word_collar_s`, `optional_words`, `hypothesis_alternatives`, `find_offsets`,
+            `keywords`, `explain`, `alignment`, `cross_check`, `executor` and `progress`.
     """
     scoring = plan(**known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)
-    return [scoring.scorer.score(corpus) for corpus in corpora]
+    read_again = partial(_corpus_of_system, path=path, lenient=lenient, encoding=encoding)
+    return [_scored(scoring, corpus, partial(read_again, system=corpus.name)) for corpus in corpora]
+
+
+def _corpus_of_system(
+    scoring: ScoringPlan, *, path: PathLike, system: str, lenient: bool, encoding: str | None
+) -> Corpus:
+    (corpus,) = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding, systems=[system])
+    return corpus
+
+
+def _scored(scoring: ScoringPlan, corpus: Corpus, corpus_of: Callable[[ScoringPlan], Corpus]) -> Scores:
+    """`compare` meets the baseline only later, when the caller's executor may be closed."""
+    later = replace(scoring, scorer=replace(scoring.scorer, executor=None, progress=None))
+    return replace(scoring.scorer.score(corpus), _like_baseline=partial(_like_baseline, later, corpus_of))
+
+
+def _like_baseline(
+    scoring: ScoringPlan, corpus_of: Callable[[ScoringPlan], Corpus], baseline: Mapping[str, Any]
+) -> Scores:
+    scoring = scoring.following(baseline)
+    return scoring.scorer.score(corpus_of(scoring))
 
 
 def known_options(options: ScoringOptions) -> ScoringOptions:

@@ -20,6 +20,7 @@ from mtp_core.results.choices import (
 )
 from mtp_core.results.conditions import worst_condition
 from mtp_core.results.metrics import get_metric
+from mtp_core.scoring.baseline_settings import like_baseline
 from mtp_core.scoring.errors.written_errors import error_changes
 from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
 from mtp_core.scoring.registry import SCORERS
@@ -49,7 +50,7 @@ def compare(
         at_most: For some metrics, the highest rate that passes. `wer@babble:5` names a metric in one condition.
         at_least: For some metrics, the lowest rate that passes.
         baseline: An earlier result, or its path. No rate, pooled or of a tag, may be worse than it was by more
-            than `tolerance`.
+            than `tolerance`. Its normaliser, unit, equivalences and longest pause serve, unless `score` was given any.
         tolerance: A difference of rates: 0.005 is half a percentage point.
         gate_systems: The name of the only system that is gated, or several names. By default, all are gated.
         against: The system that the others are compared with. It comes first in the result.
@@ -71,18 +72,21 @@ def compare(
     if len({system.reference_digest for system in systems}) > 1:
         raise UsageError("these systems were scored on different references")
     check_has_baseline(baseline, shared_meetings=shared_meetings)
+    earlier = None
+    if baseline is not None:
+        from mtp_core.validation.validator import valid_value
+
+        earlier = valid_value(baseline, SCORE_RESULT)
+        systems = [like_baseline(system, earlier) for system in systems]
     by_name = {system.name: system for system in systems}
     systems = [by_name[name] for name in in_order_of_comparison(by_name, against)]
     gated = [by_name[name] for name in gated_systems([system.name for system in systems], gate_systems)]
     gates, shared = limit_gates(gated, at_most or {}, at_least or {}, SCORERS), None
     missing = []
-    if baseline is not None:
-        from mtp_core.validation.validator import valid_value
-
-        earlier = valid_value(baseline, SCORE_RESULT)["systems"]
-        against_baseline, shared = baseline_gates(gated, earlier, tolerance, shared_meetings=shared_meetings)
+    if earlier is not None:
+        against_baseline, shared = baseline_gates(gated, earlier["systems"], tolerance, shared_meetings=shared_meetings)
         gates += against_baseline
-        missing = missing_systems_notices(by_name, [system["name"] for system in earlier])
+        missing = missing_systems_notices(by_name, [system["name"] for system in earlier["systems"]])
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import polars as pl
@@ -14,17 +14,20 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
 from mtp_core.metrics.counts import Counts, pooled
 from mtp_core.results.metrics import METRICS
+from mtp_core.scoring.clocks import clock_notices
 from mtp_core.scoring.counting import RecordingCounts, count_errors
 from mtp_core.scoring.cross_check import PEERS
+from mtp_core.scoring.equivalence_list import equivalence_notices
+from mtp_core.scoring.errors.keyword_list import keyword_notices
 from mtp_core.scoring.errors.keywords import keyword_scores
 from mtp_core.scoring.explanation import summarise
+from mtp_core.scoring.misreadings import may_be_misread, why_spoiled
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
-from mtp_core.scoring.settings import ScoreSettings, seconds_or_none
+from mtp_core.scoring.settings import AUTO, ScoreSettings, seconds_or_none
 from mtp_core.scoring.shared_meetings import digest_of_reference
-from mtp_core.scoring.style_notice import style_notices
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_models.dicts.score_result import KeywordScore, RecordingInputs, ScoreRecipe
 
@@ -42,6 +45,8 @@ class Corpus:
     findings: list[Notice]
     reference_digest: str
     recipe: ScoreRecipe | None
+    is_lenient: bool = False
+    """Whether a file that seems misread is scored all the same."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +59,8 @@ class _Selection:
     """Those that were named but cannot be computed, each with its reason."""
     left_out: dict[str, str]
     """The default ones that are not computed, each with its reason."""
+    spoiled: list[str]
+    """Those of the refused ones that only a misread file stands in the way of."""
 
     @property
     def computed(self) -> list[str]:
@@ -74,28 +81,36 @@ class CorpusScorer:
         return self.with_defaults or any(SCORERS[metric_id].reads_words for metric_id in self.named)
 
     def score(self, corpus: Corpus) -> Scores:
-        selection = self._select_metrics(corpus.pairs)
+        selection = self._select_metrics(corpus)
         counted = self._count(corpus.pairs, selection.computed)
         by_tag: dict[str, _Counted] = {}
         for pair, counts in counted:
             for tag in pair.tags:
                 by_tag.setdefault(tag, []).append((pair, counts))
         checks = [check for _, counts in counted for check in counts.checks]
+        signatures, variants = self._signatures_of(corpus.pairs), self._variants(corpus.pairs)
+        reads_times = any(SCORERS[metric_id].reads_times for metric_id in selection.computed)
         return Scores(
             name=corpus.name,
             reference_digest=corpus.reference_digest,
-            reference_digests={pair.recording: digest_of_reference(pair) for pair in corpus.pairs},
+            reference_digests={
+                pair.recording: digest_of_reference(pair, with_words=self.reads_words) for pair in corpus.pairs
+            },
             recipe=corpus.recipe,
             metrics=self._pool(counted, selection),
-            left_out={metric_id: self._no_score(metric_id, why) for metric_id, why in selection.left_out.items()},
+            left_out={
+                metric_id: Score(signature=signatures[metric_id], reason=why)
+                for metric_id, why in selection.left_out.items()
+            },
             recordings={pair.recording: self._pool([(pair, counts)], selection) for pair, counts in counted},
             tags={tag: self._pool(by_tag[tag], selection) for tag in sorted(by_tag)},
             inputs={pair.recording: _inputs(pair) for pair in corpus.pairs},
             findings=[
                 *corpus.findings,
+                *dict.fromkeys(notice for settings in variants for notice in _list_notices(settings)),
                 *_refusals(selection),
-                *caveats(corpus.pairs, selection.computed, self.settings),
-                *style_notices(corpus.pairs, selection.computed, self.settings),
+                *clock_notices(corpus.pairs, reads_times=reads_times),
+                *caveats(corpus.pairs, selection.computed, self.settings_for(corpus.pairs)),
                 *_remarks(counted, selection.computed),
                 *_disagreements(counted),
             ],
@@ -105,27 +120,43 @@ class CorpusScorer:
             alignment=_joined_alignments(counted),
         )
 
+    def settings_for(self, pairs: list[Pair]) -> ScoreSettings:
+        """With what was chosen in place of `auto`, as far as the recordings agree."""
+        first, *others = self._variants(pairs)
+        return replace(first, normalize=AUTO) if others else first
+
+    def _variants(self, pairs: list[Pair]) -> list[ScoreSettings]:
+        """The settings of the recordings, which can differ only in their normaliser."""
+        by_normalizer = {settings.normalize: settings for settings in map(self.settings.of, pairs)}
+        return [by_normalizer[name] for name in sorted(by_normalizer)] or [self.settings]
+
     def _keyword_scores(self, counted: _Counted, metric_ids: list[str]) -> list[KeywordScore] | None:
         if not any(metric_id in KEYWORD_METRICS for metric_id in metric_ids):
             return None
-        return keyword_scores(self.settings.keywords, (counts.keywords for _, counts in counted))
+        variants = self._variants([pair for pair, _ in counted])
+        keywords = {keyword.text: keyword for settings in variants for keyword in settings.keywords}
+        return keyword_scores(list(keywords.values()), (counts.keywords for _, counts in counted))
 
     def _is_default(self, metric_id: str) -> bool:
         added_by = SCORERS[metric_id].added_by
         return self.with_defaults and (added_by is None or (added_by == "explain" and self.settings.explain))
 
-    def _select_metrics(self, pairs: list[Pair]) -> _Selection:
-        selection = _Selection(listed=[], refused={}, left_out={})
-        for metric_id in SCORERS:
+    def _select_metrics(self, corpus: Corpus) -> _Selection:
+        selection = _Selection(listed=[], refused={}, left_out={}, spoiled=[])
+        suspects = [] if corpus.is_lenient else list(filter(may_be_misread, corpus.pairs))
+        for metric_id, scorer in SCORERS.items():
             if metric_id in self.named:
-                selection.listed.append(metric_id)
-                if reason := why_impossible(metric_id, pairs):
+                if reason := why_impossible(metric_id, corpus.pairs):
                     selection.refused[metric_id] = reason
-            elif self._is_default(metric_id):
-                if reason := why_left_out(metric_id, pairs):
-                    selection.left_out[metric_id] = reason
-                else:
-                    selection.listed.append(metric_id)
+            elif not self._is_default(metric_id):
+                continue
+            elif reason := why_left_out(metric_id, corpus.pairs):
+                selection.left_out[metric_id] = reason
+                continue
+            selection.listed.append(metric_id)
+            if metric_id not in selection.refused and (reason := why_spoiled(scorer, suspects)):
+                selection.refused[metric_id] = reason
+                selection.spoiled.append(metric_id)
         return selection
 
     def _count(self, pairs: list[Pair], metric_ids: list[str]) -> _Counted:
@@ -144,17 +175,17 @@ class CorpusScorer:
         return counted
 
     def _pool(self, counted: _Counted, selection: _Selection) -> dict[str, Score]:
-        scores = {}
+        scores, signatures = {}, self._signatures_of([pair for pair, _ in counted])
         for metric_id in selection.listed:
             if metric_id in selection.refused:
-                scores[metric_id] = self._no_score(metric_id, selection.refused[metric_id])
+                scores[metric_id] = Score(signature=signatures[metric_id], reason=selection.refused[metric_id])
             else:
                 total = pooled(recording.counts[metric_id] for _, recording in counted)
                 is_estimate = any(SCORERS[metric_id].is_estimate(pair) for pair, _ in counted)
-                scores[metric_id] = self._score_of(metric_id, total, is_estimate)
+                scores[metric_id] = self._score_of(metric_id, total, signatures[metric_id], is_estimate)
         return scores
 
-    def _score_of(self, metric_id: str, counts: Counts, is_estimate: bool) -> Score:
+    def _score_of(self, metric_id: str, counts: Counts, signature: str, is_estimate: bool) -> Score:
         scorer = SCORERS[metric_id]
         higher_is_better = METRICS[metric_id].higher_is_better
         rate, reason = None, None
@@ -169,7 +200,7 @@ class CorpusScorer:
             errors=counts.errors,
             total=counts.total,
             higher_is_better=higher_is_better,
-            signature=self._signatures[metric_id],
+            signature=signature,
             parts=counts.parts,
             mapping=counts.mapping,
             is_estimate=is_estimate,
@@ -177,12 +208,19 @@ class CorpusScorer:
             reason=reason,
         )
 
-    def _no_score(self, metric_id: str, reason: str) -> Score:
-        return Score(signature=self._signatures[metric_id], reason=reason)
+    def _signatures_of(self, pairs: list[Pair]) -> dict[str, str]:
+        variants = self._variants(pairs)
+        key = variants[0].unit, tuple(settings.normalize for settings in variants)
+        if key not in self._signatures:
+            self._signatures[key] = {
+                name: scorer.signature(name, variants[0], key[1]) for name, scorer in SCORERS.items()
+            }
+        return self._signatures[key]
 
     @cached_property
-    def _signatures(self) -> dict[str, str]:
-        return {metric_id: scorer.signature(metric_id, self.settings) for metric_id, scorer in SCORERS.items()}
+    def _signatures(self) -> dict[tuple[str, tuple[str, ...]], dict[str, str]]:
+        """By unit and normalisers, and then by metric."""
+        return {}
 
 
 def choose_metrics(metrics: Iterable[str] | None, *, has_keywords: bool = False) -> tuple[list[str], bool]:
@@ -209,18 +247,36 @@ def _joined_alignments(counted: _Counted) -> pl.DataFrame | None:
 
 
 def _inputs(pair: Pair) -> RecordingInputs:
-    return {
+    inputs: RecordingInputs = {
         "reference": pair.reference.path,
         "hypothesis": pair.hypothesis.path,
-        "offset_s": seconds_or_none(pair.hypothesis.offset),
+        "offset_s": seconds_or_none(pair.hypothesis.applied_offset),
         "tags": list(pair.tags),
         "source_recording": pair.source or pair.recording,
     }
+    if pair.hypothesis.found_offset:
+        inputs["is_offset_found"] = True
+    if pair.covered:
+        inputs["covered"] = pair.covered
+    return inputs
+
+
+def _list_notices(settings: ScoreSettings) -> Iterator[Notice]:
+    if settings.keyword_list:
+        yield from keyword_notices(settings.keyword_list, settings.tokenizer)
+    yield from equivalence_notices(settings.tokenizer)
 
 
 def _refusals(selection: _Selection) -> Iterator[Notice]:
+    spoiled: dict[str, list[str]] = {}
     for metric_id, reason in selection.refused.items():
-        yield Notice(severity="error", rule="not-computed", message=f"{metric_id} was not computed: {reason}")
+        if metric_id in selection.spoiled:
+            spoiled.setdefault(reason, []).append(metric_id)
+        else:
+            yield Notice(severity="error", rule="not-computed", message=f"{metric_id} was not computed: {reason}")
+    for reason, metric_ids in spoiled.items():
+        message = f"no {', '.join(metric_ids)}: {reason}. If the file was read rightly, give `--lenient`"
+        yield Notice(severity="error", rule="not-computed", message=message)
     if not selection.listed:
         yield Notice(severity="error", rule="not-computed", message="these inputs support no metric")
 

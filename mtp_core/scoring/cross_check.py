@@ -65,7 +65,7 @@ def _jiwer(metric_id: str, recording: Recording) -> _PeerCounts:
         said, heard = (" ".join(words) for words in recording.words)
         result: Any = jiwer.process_words(said, heard)
     else:
-        texts = (recording.settings.token_separator.join(words) for words in recording.words)
+        texts = map(recording.tokenizer.join, recording.words)
         said, heard = (unicodedata.normalize("NFC", text) for text in texts)
         result = jiwer.process_characters(said, heard)
     missed = result.substitutions + result.deletions

@@ -1,11 +1,14 @@
 """One recording's reference and hypothesis, ready to be scored anywhere."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from mtp_core.base.notices import Notice
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech
 from mtp_core.transcripts.nist_marks import NistMarks
+from mtp_models.dicts.score_result import CoveredPart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +21,14 @@ class Side:
     lacks_times: bool = False
     has_estimates: bool = False
     has_clock_times: bool = False
+    findings: Sequence[Notice] = ()
+    """What its reader said of the file."""
     offset: int | None = None
+    """What the user had added to its times."""
+    found_offset: int | None = None
+    """What was added because the words show another clock."""
+    keeps_its_clock: bool = False
+    """If so, no offset is looked for."""
     names: dict[str | None, str] = field(default_factory=dict)
     """The speaker map."""
     marks: NistMarks = field(default_factory=NistMarks)
@@ -26,8 +36,8 @@ class Side:
     """Each segment's channel, if there are several and the words are scored."""
 
     @property
-    def named_speakers(self) -> list[str]:
-        return [self.names.get(label, label) for label in self.speech.labels if label is not None]
+    def applied_offset(self) -> int | None:
+        return self.found_offset or self.offset
 
     @property
     def lacks_speakers(self) -> bool:
@@ -48,18 +58,52 @@ class Pair:
     tags: tuple[str, ...] = ()
     source: str | None = None
     """The recording that this is a copy of, if it is one."""
+    is_english: bool = False
+    has_unspaced_script: bool = False
+    """These two are of the reference, and are only looked for under `auto`."""
+    covered: CoveredPart | None = None
+    """Set if the hypothesis covers only part of the reference."""
+    has_other_time_unit: bool = False
+    has_unsteady_clock: bool = False
+
+    @property
+    def true_names(self) -> dict[str | None, str]:
+        """What the hypothesis calls each of its speakers, after the speaker map. The reference's spelling wins."""
+        mapped, known = self.hypothesis.names, self.reference.speech.labels
+        names: dict[str | None, str] = {}
+        for label in self.hypothesis.speech.labels:
+            if label is not None:
+                name = mapped.get(spelled_like(label, mapped), label)
+                names[label] = spelled_like(name, known)
+        return names
 
     @property
     def has_unknown_offset(self) -> bool:
         """Whether a side counts from its first speech, and nobody has said when that was."""
-        if self.reference.is_silent or self.hypothesis.is_silent or self.hypothesis.offset is not None:
+        if self.reference.is_silent or self.hypothesis.is_silent or self.hypothesis.applied_offset is not None:
             return False
         return self.reference.has_clock_times or self.hypothesis.has_clock_times
 
     @property
+    def has_estimates(self) -> bool:
+        return self.reference.has_estimates or self.hypothesis.has_estimates
+
+    @property
     def has_guessed_times(self) -> bool:
-        return self.reference.has_estimates or self.hypothesis.has_estimates or self.has_unknown_offset
+        return self.has_estimates or self.has_unknown_offset
 
     @property
     def lacks_times(self) -> bool:
         return self.reference.lacks_times or self.hypothesis.lacks_times
+
+
+def spelled_like(name: str, known: Collection[str | None]) -> str:
+    """The one known name that differs only in case, spaces or encoding, as `ANN LEE` and `Ann_Lee` do; or itself."""
+    if name in known:
+        return name
+    alike = [other for other in known if other is not None and _folded(other) == _folded(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
+def _folded(name: str) -> list[str]:
+    return unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()

@@ -2,8 +2,10 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -12,10 +14,10 @@ import polars as pl
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.speech import Speech, TimedText
+from mtp_core.metrics.speech import Speech, TimedText, shifted
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.transcripts.alternations import alternations_text
-from mtp_core.transcripts.nist_marks import Choice, NistMarks, Phrase, SpanMarks
+from mtp_core.transcripts.nist_marks import NistMarks
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.transcripts.word_turns import word_turns
 
@@ -95,38 +97,41 @@ def sides_of(
         raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as `--uem`")
     frame = transcript.frame
     labels, codes = _coded(frame["speaker"])
-    start = frame["start"].fill_null(0).to_numpy() + (offset or 0)
-    end = frame["end"].fill_null(0).to_numpy() + (offset or 0)
+    start = frame["start"].fill_null(0).to_numpy()
+    end = frame["end"].fill_null(0).to_numpy()
     is_untimed = (frame["timing"] == "none").to_numpy()
     is_estimated = (frame["timing"] == "estimated").to_numpy()
     has_text = (frame["text"] != "").to_numpy()
-    texts, has_word_times = [], False
+    texts, word_times = [], []
     if with_text:
         texts = frame["text"].to_list()
-        has_word_times = bool(frame["words"].list.len().sum())
+        if frame["words"].list.len().sum():
+            word_times = _word_times(frame)
+    findings = defaultdict(list)
+    for finding in transcript.findings:
+        findings[finding.path].append(finding)
     rows_by_recording = _rows_by_recording(frame)
-    turns = _word_turns(frame, max_pause, offset or 0)
+    turns = _word_turns(frame, max_pause)
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
         rows = rows_by_recording.get(id_, slice(0, 0))
         speaker_codes = np.flatnonzero(np.bincount(codes[rows]))
-        word_times = {}
-        if has_word_times:
-            word_times = _word_times(frame[rows], offset or 0)
         span_marks = []
         if with_text and origin.nist_marks.spans:
             span_marks = list(origin.nist_marks.of_spans(frame[rows].select("speaker", "start", "end", "text").rows()))
+        speech = Speech(
+            labels=[labels[code] for code in speaker_codes.tolist()],
+            speaker=np.searchsorted(speaker_codes, codes[rows]),
+            start=start[rows],
+            end=end[rows],
+            texts=texts[rows],
+            words={index: words for index, words in enumerate(word_times[rows]) if words},
+            choices={index: marks.choices for index, marks in enumerate(span_marks) if marks.choices},
+            word_turns=turns.get(id_),
+        )
         sides[id_] = Side(
-            speech=Speech(
-                labels=[labels[code] for code in speaker_codes.tolist()],
-                speaker=np.searchsorted(speaker_codes, codes[rows]),
-                start=start[rows],
-                end=end[rows],
-                texts=texts[rows],
-                words=word_times,
-                choices=_choices(span_marks, offset or 0),
-                word_turns=turns.get(id_),
-            ),
+            speech=shifted(speech, offset or 0),
+            findings=findings[origin.path],
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
             lacks_words=id_ in rows_by_recording and not has_text[rows].any(),
@@ -194,24 +199,11 @@ def _rows_by_recording(frame: pl.DataFrame) -> dict[str, slice]:
     return rows
 
 
-def _choices(span_marks: list[SpanMarks], offset: int) -> dict[int, Sequence[Choice]]:
-    def shifted(phrase: Phrase) -> Phrase:
-        if phrase.start is None or phrase.end is None:
-            return phrase
-        return Phrase(phrase.text, phrase.start + offset, phrase.end + offset)
-
-    return {
-        index: [[list(map(shifted, alternative)) for alternative in choice] for choice in marks.choices]
-        for index, marks in enumerate(span_marks)
-        if marks.choices
-    }
-
-
-def _word_turns(frame: pl.DataFrame, max_pause: int | None, offset: int) -> dict[str, Speech]:
+def _word_turns(frame: pl.DataFrame, max_pause: int | None) -> dict[str, Speech]:
     if max_pause is None or (turns := word_turns(frame, max_pause)) is None:
         return {}
     labels, codes = _coded(turns["speaker"])
-    start, end = (turns[column].fill_null(0).to_numpy() + offset for column in ("start", "end"))
+    start, end = (turns[column].fill_null(0).to_numpy() for column in ("start", "end"))
     by_recording = {}
     for id_, rows in _rows_by_recording(turns).items():
         heard, speaker = np.unique(codes[rows], return_inverse=True)
@@ -227,10 +219,14 @@ def _coded(speakers: pl.Series) -> tuple[list[str | None], Array]:
     return [*labels, None], codes
 
 
-def _word_times(frame: pl.DataFrame, offset: int) -> dict[int, list[TimedText]]:
-    """The words of each span that they spell out in full. Elsewhere the span's own times must serve."""
-    return {
-        index: [(word["text"], word["start"] + offset, word["end"] + offset) for word in words]
-        for index, (text, words) in enumerate(frame.select("text", "words").iter_rows())
-        if words and " ".join(word["text"] for word in words) == text
-    }
+def _word_times(frame: pl.DataFrame) -> list[list[TimedText] | None]:
+    """For each span, its words if they spell it out in full. Elsewhere the span's own times must serve."""
+    counts = frame["words"].list.len().fill_null(0)
+    words = frame["words"].filter(counts > 0).explode().struct.unnest()
+    texts, starts, ends = (words[column].to_list() for column in ("text", "start", "end"))
+    timed = list(zip(texts, starts, ends, strict=True))
+    edges = pairwise([0, *counts.cum_sum().to_list()])
+    return [
+        timed[first:last] if first < last and " ".join(texts[first:last]) == text else None
+        for text, (first, last) in zip(frame["text"].to_list(), edges, strict=True)
+    ]

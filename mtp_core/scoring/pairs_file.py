@@ -25,6 +25,8 @@ _COLUMNS = {
     "tags": ("tags", "tag"),
 }
 _RULE = "pairs-file"
+NO_OFFSET = "none"
+"""In the column `offset`: none is looked for. Unlike 0, it does not say where a file with clock times starts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,7 @@ class PairRow:
     reference: Path | None
     hypothesis: Path | None
     offset: int | None
+    keeps_its_clock: bool
     speaker_map: dict[str, str]
     tags: list[str]
     source: str | None
@@ -152,13 +155,15 @@ def _row(line: int, cells: dict[str, str], folder: Path, within: Path | None) ->
     speaker_map, map_file = cells.get("speaker_map", ""), None
     if within and _names_a_file(speaker_map):
         map_file = _file(speaker_map, folder, within)
+    keeps_its_clock = cells.get("offset", "").lower() == NO_OFFSET
     return PairRow(
         line=line,
         meeting=cells["meeting"],
         system=cells["system"],
         reference=reference,
         hypothesis=hypothesis,
-        offset=read_offset(cells["offset"]) if cells.get("offset") else None,
+        offset=read_offset(cells["offset"]) if cells.get("offset") and not keeps_its_clock else None,
+        keeps_its_clock=keeps_its_clock,
         speaker_map=read_speaker_map(speaker_map, folder),
         tags=tags,
         source=cells.get("source_recording") or None,

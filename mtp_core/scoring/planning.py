@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import cast
+from types import EllipsisType
+from typing import Any, cast
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, real_path
@@ -14,16 +15,18 @@ from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.metrics.language import are_english
+from mtp_core.metrics.unspaced import has_unspaced_script
+from mtp_core.scoring.baseline_settings import settings_of
+from mtp_core.scoring.clocks import placed
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
+from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
 from mtp_core.scoring.errors.keyword_list import (
-    KeywordList,
     KeywordSource,
-    keyword_notices,
     normalized_keywords,
     read_keywords,
 )
-from mtp_core.scoring.pair import Pair, Side
+from mtp_core.scoring.pair import Pair, Side, spelled_like
 from mtp_core.scoring.pairing import (
     describe_recordings,
     is_one_recording,
@@ -36,7 +39,7 @@ from mtp_core.scoring.pairing import (
     with_regions,
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
-from mtp_core.scoring.settings import ScoreSettings, microseconds, seconds_or_none
+from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
 from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_transcript, transcript_or_prose
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, digests_of
@@ -49,9 +52,16 @@ class ScoringPlan:
     scorer: CorpusScorer
     uem: Transcript | None
     regions: dict[str, Array] | None
-    keywords: KeywordList | None
-    findings: list[Notice]
-    """About the options, so every corpus has them."""
+    is_lenient: bool
+    open_settings: frozenset[str]
+    """Those that the caller left to mtp. A baseline supplies its own."""
+
+    def following(self, baseline: Mapping[str, Any] | None) -> "ScoringPlan":
+        """With the settings of an earlier result in place of the open ones, so that the two can be compared."""
+        if baseline is None:
+            return self
+        earlier = {name: value for name, value in settings_of(baseline).items() if name in self.open_settings}
+        return replace(self, scorer=replace(self.scorer, settings=replace(self.scorer.settings, **earlier)))
 
     def corpus_of_transcripts(
         self,
@@ -71,7 +81,13 @@ class ScoringPlan:
         if len(said) == len(heard) == 1 and is_one_recording(reference) and is_one_recording(hypothesis):
             heard = dict(zip(said, heard.values(), strict=True))
 
-        recipe = self._recipe([reference, hypothesis])
+        # A transcript that was read leniently is scored leniently.
+        files = input_file(reference), input_file(hypothesis)
+        is_lenient = self.is_lenient or any(file and file["lenient"] for file in files)
+        pairs = self._examined(pair_up(said, heard, self.regions))
+        pairs = self._placed(with_regions(pairs, self.regions, stretches_of(reference.unscored)))
+
+        recipe = self._recipe([reference, hypothesis], pairs, is_lenient=is_lenient)
         recipe["reference"] = input_file(reference)
         recipe["hypothesis"] = input_file(hypothesis)
         recipe["offset_s"] = seconds_or_none(offset)
@@ -79,12 +95,12 @@ class ScoringPlan:
         is_repeatable = recipe["reference"] and recipe["hypothesis"] and self._is_uem_repeatable
         return Corpus(
             name=name or PurePath(hypothesis.path).stem or hypothesis.path,
-            pairs=with_regions(pair_up(said, heard, self.regions), self.regions, stretches_of(reference.unscored)),
+            pairs=pairs,
+            is_lenient=is_lenient,
             findings=[
                 *reference.findings,
                 *hypothesis.findings,
                 *_unused_labels(speaker_map, hypothesis),
-                *self.findings,
             ],
             reference_digest=reference_digest([reference]),
             recipe=recipe if is_repeatable else None,
@@ -108,6 +124,18 @@ class ScoringPlan:
             tags[row.meeting].update(row.tags)
 
         sources = _sources(rows, references)
+        unheard = [
+            Pair(
+                recording=meeting,
+                reference=said[meeting],
+                hypothesis=Side(),
+                tags=tuple(sorted(tags[meeting])),
+                source=sources[meeting],
+            )
+            for meeting in meetings
+        ]
+        unheard = with_regions(self._examined(unheard), self.regions, unscored)
+        is_lenient = self.is_lenient or lenient
 
         for system in systems or dict.fromkeys(row.system for row in rows):
             heard = {}
@@ -116,26 +144,35 @@ class ScoringPlan:
             for row in rows:
                 if row.system == system and row.hypothesis:
                     hypothesis = files.recording(row.hypothesis, row)
-                    heard[row.meeting] = self._only_side(hypothesis, row.offset, row.speaker_map)
+                    side = self._only_side(hypothesis, row.offset, row.speaker_map)
+                    heard[row.meeting] = replace(side, keeps_its_clock=row.keeps_its_clock)
                     transcripts.append(hypothesis)
                     findings += [*hypothesis.findings, *_unused_labels(row.speaker_map, hypothesis)]
-            pairs = [
-                Pair(
-                    recording=meeting,
-                    reference=said[meeting],
-                    hypothesis=heard.get(meeting, Side()),
-                    tags=tuple(sorted(tags[meeting])),
-                    source=sources[meeting],
-                )
-                for meeting in meetings
-            ]
+            pairs = self._placed([replace(pair, hypothesis=heard.get(pair.recording, Side())) for pair in unheard])
             yield Corpus(
                 name=system,
-                pairs=with_regions(pairs, self.regions, unscored),
-                findings=list(dict.fromkeys([*findings, *self.findings])),
+                pairs=pairs,
+                is_lenient=is_lenient,
+                findings=list(dict.fromkeys(findings)),
                 reference_digest=reference_digest(references[meeting] for meeting in meetings),
-                recipe=self._recipe_of_pairs(files, transcripts),
+                recipe=self._recipe_of_pairs(files, self._recipe(transcripts, pairs, is_lenient=is_lenient)),
             )
+
+    def _examined(self, pairs: list[Pair]) -> list[Pair]:
+        """With the language and the script of each reference, if the settings depend on them."""
+        settings = self.scorer.settings
+        if not self.scorer.reads_words or AUTO not in (settings.normalize, settings.unit):
+            return pairs
+        references = [pair.reference.speech.texts for pair in pairs]
+        # One unit serves all recordings, since `mixed` counts other scripts by the word.
+        is_unspaced = any(has_unspaced_script(" ".join(texts)) for texts in references)
+        return [
+            replace(pair, is_english=is_english, has_unspaced_script=is_unspaced)
+            for pair, is_english in zip(pairs, are_english(references), strict=True)
+        ]
+
+    def _placed(self, pairs: list[Pair]) -> list[Pair]:
+        return [placed(pair, finds_offset=self.scorer.settings.finds_offsets) for pair in pairs]
 
     def _only_side(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
@@ -146,22 +183,22 @@ class ScoringPlan:
     def _sides(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
     ) -> dict[str, Side]:
-        with_text, max_pause = self.scorer.reads_words, self.scorer.settings.max_pause
-        return sides_of(transcript, with_text=with_text, offset=offset, speaker_map=speaker_map, max_pause=max_pause)
+        # Time metrics need the words too, which show the clocks.
+        max_pause = self.scorer.settings.max_pause
+        return sides_of(transcript, with_text=True, offset=offset, speaker_map=speaker_map, max_pause=max_pause)
 
     @property
     def _is_uem_repeatable(self) -> bool:
         return self.uem is None or input_file(self.uem) is not None
 
-    def _recipe_of_pairs(self, files: "_ListedFiles", transcripts: list[Transcript]) -> ScoreRecipe | None:
-        recipe = self._recipe(transcripts)
+    def _recipe_of_pairs(self, files: "_ListedFiles", recipe: ScoreRecipe) -> ScoreRecipe | None:
         recipe["pairs"] = input_file(files.pairs_path, lenient=files.lenient, encoding=files.encoding)
         if not (recipe["pairs"] and self._is_uem_repeatable):
             return None
         recipe["files"][os.fspath(files.pairs_path)] = file_digest(files.pairs_path)
         return recipe
 
-    def _recipe(self, transcripts: list[Transcript]) -> ScoreRecipe:
+    def _recipe(self, transcripts: list[Transcript], pairs: list[Pair], *, is_lenient: bool) -> ScoreRecipe:
         """The options and the digests. The caller adds where the transcripts came from."""
         recipe: ScoreRecipe = {
             "reference": None,
@@ -170,21 +207,21 @@ class ScoringPlan:
             "uem": None,
             "offset_s": None,
             "speaker_map": {},
-            "options": self._options(),
+            "options": self._options(self.scorer.settings_for(pairs), is_lenient=is_lenient),
             "files": digests_of(*transcripts),
         }
         if self.uem:
             recipe["uem"] = input_file(self.uem)
             recipe["files"] |= digests_of(self.uem)
-        if self.keywords and self.keywords.file:
-            recipe["keywords"] = self.keywords.file
-            recipe["files"][self.keywords.file["path"]] = self.keywords.sha256
-        elif self.keywords:
-            recipe["options"]["keywords"] = list(self.keywords.lines)
+        keywords = self.scorer.settings.keyword_list
+        if keywords and keywords.file:
+            recipe["keywords"] = keywords.file
+            recipe["files"][keywords.file["path"]] = keywords.sha256
+        elif keywords:
+            recipe["options"]["keywords"] = list(keywords.lines)
         return recipe
 
-    def _options(self) -> ScoreOptions:
-        settings = self.scorer.settings
+    def _options(self, settings: ScoreSettings, *, is_lenient: bool) -> ScoreOptions:
         metrics = list(self.scorer.named)
         if self.scorer.with_defaults:
             metrics.insert(0, DEFAULT)
@@ -200,8 +237,15 @@ class ScoringPlan:
         }
         if settings.max_pause is not None:
             options["max_pause_s"] = settings.max_pause / SECOND
-        if settings.optional_words:
-            options["optional_words"] = True
+        switches = {
+            "optional_words": settings.optional_words,
+            "hypothesis_alternatives": settings.hypothesis_alternatives,
+            "find_offsets": settings.finds_offsets,
+            "lenient": is_lenient,
+        }
+        options |= {name: True for name, is_on in switches.items() if is_on}
+        if settings.equivalences:
+            options["equivalences"] = list(map(list, settings.equivalences))
         # The settings have checked `normalize` and `unit` against their choices.
         return cast(ScoreOptions, options)
 
@@ -242,14 +286,18 @@ def _sources(rows: list[PairRow], references: Mapping[str, Transcript]) -> dict[
 def plan(
     *,
     metrics: Iterable[str] | None = None,
-    normalize: str = "basic",
-    unit: str = "word",
+    normalize: str | None = None,
+    unit: str | None = None,
+    equivalences: EquivalenceSource | None = None,
     collar_total_s: float = 0,
     skip_overlap: bool = False,
-    max_pause_s: float | None = MAX_PAUSE / SECOND,
+    max_pause_s: float | EllipsisType | None = ...,
     uem: TranscriptSource | None = None,
     word_collar_s: float = 5,
     optional_words: bool = False,
+    hypothesis_alternatives: bool = False,
+    find_offsets: bool = True,
+    lenient: bool = False,
     keywords: KeywordSource | None = None,
     explain: bool = False,
     alignment: bool = False,
@@ -257,15 +305,29 @@ def plan(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> ScoringPlan:
-    """Check the options of `score`, and read the UEM and the keywords."""
+    """Check the options of `score`, and read the UEM, the keywords and the equivalences."""
     named, with_defaults = choose_metrics(metrics, has_keywords=keywords is not None)
     regions = None
     if uem is not None:
         uem = _read_uem(uem)
         regions = stretches_of(uem.frame)
+    open_settings = {name for name, given in (("normalize", normalize), ("unit", unit)) if given is None}
+    if equivalences is None:
+        open_settings.add("equivalences")
+    if max_pause_s is ...:
+        open_settings.add("max_pause")
+        max_pause_s = MAX_PAUSE / SECOND
+    if normalize is None:
+        normalize = AUTO
+    if unit is None:
+        unit = AUTO if normalize == AUTO else "word"
     settings = ScoreSettings(
         normalize=normalize,
         unit=unit,
+        equivalences=() if equivalences is None else read_equivalences(equivalences),
+        keyword_list=None if keywords is None else read_keywords(keywords),
+        hypothesis_alternatives=hypothesis_alternatives,
+        finds_offsets=find_offsets,
         collar_total=microseconds("the collar", collar_total_s),
         skip_overlap=skip_overlap,
         max_pause=None if max_pause_s is None else microseconds("the longest pause", max_pause_s),
@@ -276,15 +338,12 @@ def plan(
         cross_check=cross_check,
         keeps_alignment=alignment,
     )
-    keyword_list, findings = None, []
-    if keywords is not None:
-        keyword_list, tokenizer = read_keywords(keywords), Tokenizer(normalize, unit)
-        settings = replace(settings, keywords=normalized_keywords(keyword_list, tokenizer))
-        findings = list(keyword_notices(keyword_list, tokenizer))
+    if settings.keyword_list:
+        normalized_keywords(settings.keyword_list, settings.tokenizer)  # Refuses a useless list before any work.
     scorer = CorpusScorer(
         settings=settings, named=named, with_defaults=with_defaults, executor=executor, progress=progress
     )
-    return ScoringPlan(scorer, uem, regions, keyword_list, findings)
+    return ScoringPlan(scorer, uem, regions, lenient, frozenset(open_settings))
 
 
 def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corpus]:
@@ -293,7 +352,7 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corp
     options: JsonObject = {
         key: value for key, value in recipe["options"].items() if key in ScoreOptions.__annotations__
     }
-    options.setdefault("max_pause_s", None)
+    options = {"max_pause_s": None, "find_offsets": False} | options
     if recipe["uem"]:
         options["uem"] = read_again(recipe["uem"])
     if keywords := recipe.get("keywords"):
@@ -324,6 +383,9 @@ def _read_uem(source: TranscriptSource) -> Transcript:
 
 
 def _unused_labels(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> Iterator[Notice]:
-    if unused := [str(label) for label in speaker_map or () if str(label) not in hypothesis.frame["speaker"]]:
+    if not speaker_map:
+        return
+    labels = hypothesis.frame["speaker"].unique().to_list()
+    if unused := [str(label) for label in speaker_map if spelled_like(str(label), labels) not in labels]:
         message = f"the speaker map names {listing(unused)}, who never speak"
         yield Notice(rule="speaker-map", path=hypothesis.path, message=message)

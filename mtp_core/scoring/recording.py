@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from mtp_core.metrics.counts import Counts
-from mtp_core.metrics.normalizers import READS_ACROSS_WORDS
 from mtp_core.metrics.operations import operations_of, with_most_matches
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech
@@ -13,7 +12,7 @@ from mtp_core.metrics.turns import Timeline
 from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word_errors
 from mtp_core.scoring.aligned_side import AlignedSide
 from mtp_core.scoring.alignment import Alignment
-from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices
+from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices, with_one_guess
 from mtp_core.scoring.errors.far_apart import without_far_substitutions
 from mtp_core.scoring.errors.keywords import KeywordTally, tally_keywords
 from mtp_core.scoring.pair import Pair
@@ -26,8 +25,8 @@ class Recording:
 
     def __init__(self, pair: Pair, settings: ScoreSettings) -> None:
         self.pair = pair
-        self.settings = settings
-        self.tokenizer = Tokenizer(settings.normalize, settings.unit)
+        self.settings = settings.of(pair)
+        self.tokenizer = self.settings.tokenizer
 
     @cached_property
     def words(self) -> tuple[list[str], list[str]]:
@@ -44,7 +43,7 @@ class Recording:
     @cached_property
     def wer_tokens(self) -> tuple[Tokens, Tokens]:
         """Like `tokens`, but exactly the words that WER counts."""
-        if self.settings.normalize not in READS_ACROSS_WORDS and self._chooser is None:
+        if not self.tokenizer.reads_across_words and self._chooser is None:
             return self.tokens
         reference, hypothesis, _ = self.wording
         return tokenize(reference, hypothesis, replace(self.tokenizer, by_speaker=False))
@@ -125,7 +124,7 @@ class Recording:
         if not any(has_choices(side, optional_words=optional_words) for side in self._scored_speech):
             return None
         chooser = WordingChooser(*self._scored_speech, self.tokenizer, optional_words=optional_words)
-        if self.settings.normalize not in READS_ACROSS_WORDS:
+        if not self.tokenizer.reads_across_words:
             return chooser
         # An alternative can cut a phrase such as `five dollars` that the normaliser joins. Plain words still match.
         plain_words = Tokenizer("basic", self.settings.unit)
@@ -138,4 +137,7 @@ class Recording:
 
     @cached_property
     def _scored_speech(self) -> tuple[Speech, Speech]:
-        return self.pair.reference.speech, scored_hypothesis(self.pair)
+        hypothesis = scored_hypothesis(self.pair)
+        if not self.settings.hypothesis_alternatives:
+            hypothesis = with_one_guess(hypothesis, optional_words=self.settings.optional_words)
+        return self.pair.reference.speech, hypothesis

@@ -1,6 +1,6 @@
 """How each speech metric is counted in one recording, and what it needs of the transcripts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,6 +10,7 @@ from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.timed_words import timed_stream_gains
 from mtp_core.metrics.wder import word_diarization_errors
+from mtp_core.scoring.equivalence_list import equivalences_digest
 from mtp_core.scoring.errors.keyword_list import keywords_digest
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
@@ -44,17 +45,24 @@ class Scorer:
             return pair.reference.has_estimates
         return self.reads_times and pair.has_guessed_times
 
-    def signature(self, metric_id: str, settings: ScoreSettings) -> str:
-        """Holds only the settings that bear on this metric, so that the others do not keep two results apart."""
+    def signature(self, metric_id: str, settings: ScoreSettings, normalizers: Iterable[str] = ()) -> str:
+        """Holds only the settings that bear on this metric, so that the others do not keep two results apart.
+
+        `normalizers` are those of the recordings, where they differ.
+        """
         parts = []
         if self.reads_words:
-            parts += [f"normalize:{settings.normalize}", f"unit:{settings.unit}"]
+            parts += [f"normalize:{'+'.join(sorted(normalizers)) or settings.normalize}", f"unit:{settings.unit}"]
+            if settings.equivalences:
+                parts.append(f"equivalences:{equivalences_digest(settings.equivalences)}")
             if self.added_by == "keywords":
                 parts.append(f"keywords:{keywords_digest(settings.keywords)}")
             if self.reads_times and self.has_word_collar:
                 parts.append(f"word_collar:{_seconds(settings.word_collar)}")
             if settings.optional_words:
                 parts.append("optional_words:yes")
+            if settings.hypothesis_alternatives:
+                parts.append("hypothesis_alternatives:yes")
         else:
             if not self.scores_all_time:
                 overlap = "skipped" if settings.skip_overlap else "scored"
@@ -85,12 +93,12 @@ def _wer(recording: Recording) -> Counts:
 
 
 def _cer(recording: Recording) -> Counts:
-    counts = words.character_errors(*recording.words, separator=recording.settings.token_separator)
+    counts = words.character_errors(*map(recording.tokenizer.join, recording.words))
     return _with_correct(counts, recording.omitted_characters)
 
 
 def _sa_wer(recording: Recording) -> Counts:
-    return words.speaker_attributed_errors(*recording.tokens, recording.pair.hypothesis.names)
+    return words.speaker_attributed_errors(*recording.tokens, recording.pair.true_names)
 
 
 def _cpwer(recording: Recording) -> Counts:

@@ -1,7 +1,8 @@
 """One system's scores."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
@@ -82,6 +83,8 @@ class Scores:
     """With `keywords`: each keyword's counts, the most missed first."""
     alignment: pl.DataFrame | None = field(default=None, repr=False, compare=False)
     """With `alignment` or `explain`: a row for each aligned word."""
+    _like_baseline: "Callable[[Mapping[str, Any]], Scores] | None" = field(default=None, repr=False, compare=False)
+    """Scores again, with the settings of a baseline in place of those that the caller left open."""
 
     def __getitem__(self, metric: str) -> Score:
         return self.left_out.get(metric) or self.metrics[metric]

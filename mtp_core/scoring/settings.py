@@ -1,15 +1,20 @@
 """The settings that bear on a score."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
+from mtp_core.metrics.equivalences import Equivalences
 from mtp_core.metrics.normalizers import NORMALIZERS
-from mtp_core.scoring.errors.keyword_list import Keyword
+from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.scoring.errors.keyword_list import Keyword, KeywordList, normalized_keywords
+from mtp_core.scoring.pair import Pair
 from mtp_core.transcripts.times import LATEST, SECOND
 
-UNITS = ("word", "char")
+AUTO = "auto"
+UNITS = ("word", "char", "mixed")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +23,7 @@ class ScoreSettings:
 
     normalize: str
     unit: str
+    """Either may be `auto`, which `of` settles for each recording."""
     collar_total: int
     skip_overlap: bool
     word_collar: int
@@ -25,19 +31,52 @@ class ScoreSettings:
     """`all`, or a digest of the UEM."""
     max_pause: int | None = None
     """The longest pause between timed words that is speech. With None, spans are scored as they are written."""
+    equivalences: Equivalences = ()
     optional_words: bool = False
+    hypothesis_alternatives: bool = False
+    finds_offsets: bool = False
     explain: bool = False
     cross_check: bool = False
-    keywords: tuple[Keyword, ...] = ()
+    keyword_list: KeywordList | None = None
     keeps_alignment: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("normaliser", self.normalize, NORMALIZERS)
-        check_choice("unit", self.unit, UNITS)
+        check_choice("normaliser", self.normalize, [AUTO, *NORMALIZERS])
+        if self.unit != AUTO:
+            check_choice("unit", self.unit, UNITS)
+
+    def of(self, pair: Pair) -> "ScoreSettings":
+        """With the normaliser and the unit that suit the recording's reference, in place of `auto`."""
+        return self._by_language[pair.is_english, pair.has_unspaced_script]
+
+    @cached_property
+    def _by_language(self) -> dict[tuple[bool, bool], "ScoreSettings"]:
+        settled = {}
+        for is_english in False, True:
+            for is_unspaced in False, True:
+                normalize, unit = self.normalize, self.unit
+                if normalize == AUTO:
+                    normalize = "english" if is_english and unit != "char" else "basic"
+                if unit == AUTO:
+                    unit = "mixed" if is_unspaced else "word"
+                settled[is_english, is_unspaced] = replace(self, normalize=normalize, unit=unit)
+        return settled
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """While the language is open, that of any language."""
+        normalize, unit = self.normalize.replace(AUTO, "basic"), self.unit.replace(AUTO, "mixed")
+        return Tokenizer(normalize, unit, self.equivalences)
+
+    @cached_property
+    def keywords(self) -> tuple[Keyword, ...]:
+        if self.keyword_list is None:
+            return ()
+        return normalized_keywords(self.keyword_list, self.tokenizer)
 
     @property
     def token_separator(self) -> str:
-        return " " if self.unit == "word" else ""
+        return "" if self.unit == "char" else " "
 
 
 def microseconds(what: str, seconds: float, *, may_be_negative: bool = False) -> int:

@@ -18,7 +18,7 @@ from mtp_models.dicts.score_result import SharedMeetings
 _ByMeeting = Mapping[str, Mapping[str, Score]]
 
 
-def digest_of_reference(pair: Pair) -> str:
+def digest_of_reference(pair: Pair, *, with_words: bool) -> str:
     """A digest of the turns and the scored time, and after it one of the words, if any metric read them."""
     speech = pair.reference.speech
     turns = hashlib.sha256(ascii(list(speech.labels)).encode())
@@ -26,7 +26,7 @@ def digest_of_reference(pair: Pair) -> str:
         turns.update(b"|")
         if array is not None:
             turns.update(array.astype("<i8").tobytes())
-    if not speech.texts:
+    if not (with_words and speech.texts):
         return turns.hexdigest()[:16]
     words = "\n".join([*speech.texts, ascii(speech.choices)]).encode(errors="surrogatepass")
     return f"{turns.hexdigest()[:16]}-{hashlib.sha256(words).hexdigest()[:16]}"
@@ -94,7 +94,9 @@ def _pooled(whole: Mapping[str, Score], by_meeting: _ByMeeting, meetings: Sequen
     for metric_id, score in whole.items():
         absent = Score(signature=score.signature, reason="a meeting has no counts")
         parts = [by_meeting[meeting].get(metric_id, absent) for meeting in meetings]
-        pooled[metric_id] = _pooled_score(metric_id, score.signature, parts)
+        # Where meetings differ in language, the chosen ones may all have one normaliser.
+        signature, *others = {part.signature or score.signature for part in parts}
+        pooled[metric_id] = _pooled_score(metric_id, score.signature if others else signature, parts)
     return pooled
 
 

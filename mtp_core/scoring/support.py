@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Collection, Iterator
 
 from mtp_core.base.notices import Notice
-from mtp_core.base.wording import printable
+from mtp_core.base.wording import listing, printable, suggestion
+from mtp_core.metrics.unspaced import UNSPACED
+from mtp_core.scoring.misreadings import has_other_time_scale
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import ScoreSettings
 
 _ANONYMOUS = re.compile(r"(?:(?:speaker|spk|spkr|ch|s)[\s_-]*)?(?:\d+|[a-z])", re.IGNORECASE)
-_TIME_SCALE = 100
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
@@ -52,7 +52,7 @@ def sides_share_names(pairs: list[Pair]) -> bool:
     """Whether at least half of the hypothesis's speakers have a real name that the reference has too."""
     claimed, shared = 0, 0
     for pair in pairs:
-        for name in pair.hypothesis.named_speakers:
+        for name in pair.true_names.values():
             claimed += 1
             if name in pair.reference.speech.labels and not _ANONYMOUS.fullmatch(name):
                 shared += 1
@@ -63,7 +63,7 @@ def names_nobody(pairs: list[Pair]) -> bool:
     """Whether the hypothesis has speech, but only labels such as `SPEAKER_01` that the reference does not use."""
     if all(pair.hypothesis.is_silent for pair in pairs) or any(map(_has_a_shared_name, pairs)):
         return False
-    return all(_ANONYMOUS.fullmatch(name) for pair in pairs for name in pair.hypothesis.named_speakers)
+    return all(_ANONYMOUS.fullmatch(name) for pair in pairs for name in pair.true_names.values())
 
 
 def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSettings) -> Iterator[Notice]:
@@ -91,8 +91,8 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
     )
     yield from warn(
         "time-scale",
-        _has_other_time_scale,
-        f"in {{}} one side runs {_TIME_SCALE} times as long as the other, or more; check the unit of its times",
+        has_other_time_scale,
+        "in {} one side runs many times as long as the other; check the unit of its times",
     )
     if scorers:
         yield from warn(
@@ -123,6 +123,7 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
             lambda pair: pair.hypothesis.path and not _has_a_shared_name(pair),
             "no name is on both sides in {}, so sa_wer counts every word; give a speaker map, or use cpwer",
         )
+    yield from _unknown_names(pairs)
     if reads_words:
         yield from warn(
             "unscored-and-untimed",
@@ -133,12 +134,12 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
         yield from warn(
             "unspaced-script",
             lambda pair: is_unspaced(pair.reference),
-            "the script of {} puts no spaces between words; give `--unit char`",
+            "the script of {} puts no spaces between words; give `--unit mixed`",
         )
     if any(scorer.reads_times for scorer in scorers):
         yield from warn(
             "estimated-times",
-            lambda pair: pair.reference.has_estimates or pair.hypothesis.has_estimates,
+            lambda pair: pair.has_estimates,
             "some times of {} are estimated, and so are the metrics that use them",
         )
         yield from warn(
@@ -161,6 +162,20 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
         yield Notice(rule="uem-and-words", message="the UEM limits only DER, JER and attribution; all words are scored")
 
 
+def _unknown_names(pairs: list[Pair]) -> Iterator[Notice]:
+    """A slip in a speaker map makes every word of that speaker two errors."""
+    for pair in pairs:
+        if not pair.hypothesis.names or pair.reference.is_silent:
+            continue
+        known = [label for label in pair.reference.speech.labels if label is not None]
+        given = set(pair.hypothesis.names.values()).intersection(pair.true_names.values())
+        if unknown := sorted(given.difference(known)):
+            advice = suggestion(unknown[0], known, otherwise="`sa_wer` counts their words as errors")
+            where = describe_recordings([pair.recording])
+            message = f"the speaker map gives {listing(unknown)}, whom the reference of {where} lacks; {advice}"
+            yield Notice(rule="unknown-name", message=message)
+
+
 def _first_file(sides: list[Side], test: Callable[[Side], bool]) -> str | None:
     for side in sides:
         if test(side):
@@ -169,7 +184,7 @@ def _first_file(sides: list[Side], test: Callable[[Side], bool]) -> str | None:
 
 
 def _has_a_shared_name(pair: Pair) -> bool:
-    return not set(pair.hypothesis.named_speakers).isdisjoint(pair.reference.named_speakers)
+    return not set(pair.true_names.values()).isdisjoint(pair.reference.speech.labels)
 
 
 def _has_several_channels(pair: Pair) -> bool:
@@ -178,23 +193,10 @@ def _has_several_channels(pair: Pair) -> bool:
     return min(counts) > 0 and max(counts) > 1
 
 
-def _has_other_time_scale(pair: Pair) -> bool:
-    if pair.lacks_times or pair.reference.is_silent or pair.hypothesis.is_silent:
-        return False
-    reference, hypothesis = pair.reference.speech, pair.hypothesis.speech
-    said, heard = (int(side.end.max() - side.start.min()) for side in (reference, hypothesis))
-    if pair.regions is not None:
-        said = max(said, int(reference.end.max()))  # With a UEM, the reference may be an excerpt.
-    if heard >= _TIME_SCALE * said > 0:
-        return True
-    # A hypothesis is also short when the system stopped early, but then it has few segments too.
-    return said >= _TIME_SCALE * heard > 0 and 2 * len(hypothesis.start) > len(reference.start) > 1
-
-
 def _has_empty_turns(side: Side) -> bool:
     return bool((side.speech.start == side.speech.end).any())
 
 
 def is_unspaced(side: Side) -> bool:
     sample = " ".join(side.speech.texts[:20])[:2000]
-    return not sample.isascii() and len(_UNSPACED.findall(sample)) > 3 * (sample.count(" ") + 1)
+    return not sample.isascii() and len(UNSPACED.findall(sample)) > 3 * (sample.count(" ") + 1)

@@ -47,7 +47,7 @@ def test_who_is_better(metric, difference, p_value, is_estimate, expected):
 
 
 def test_the_list_has_every_error_that_was_counted(tmp_path):
-    scores = mtp.score(*long_meeting(tmp_path, 1), metrics=["wer"])
+    scores = mtp.score(*long_meeting(tmp_path, 1), metrics=["wer"], normalize="basic")
     assert len(errors_of(mtp.render_html(mtp.compare(scores)))) == scores["wer"].errors
 
 

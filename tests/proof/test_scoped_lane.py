@@ -113,7 +113,7 @@ def test_several_results_make_one_bundle(saved, run):
     report = mtp.build_report(MANIFEST)
     assert (report["product"], report["verified"]) == ("open_source", True)
     assert report["claims"] == ["transcription", "diarization", "latency", "privacy"]
-    assert numbers(report, "baselines")["product", "wer"] == 0.083333
+    assert numbers(report, "baselines")["product", "wer"] == 0.088785
     assert report["score"] == report["measured_score"] == min(1 - report["metrics"][name] for name in ("wer", "der"))
 
 

@@ -49,7 +49,7 @@ def test_keywords_give_precision_recall_and_f1():
 @pytest.mark.parametrize(
     ("reference", "hypothesis", "keyword", "options", "wanted"),
     [
-        ("see Ann Lee now", "see Ann uh Lee now", "Ann Lee", {}, (1, 1)),
+        ("see Ann Lee now", "see Ann the Lee now", "Ann Lee", {}, (1, 1)),
         ("so ask Ann", "so Ann please", "Ann", {}, (0, 1)),  # Two substitutions would cost the same.
         ("Ann is in the big room", "is in the big room Ann", "Ann", {}, (1, 1)),
         ("the annual plan", "the annual plan", "Ann", {}, (0, 0)),

@@ -77,9 +77,9 @@ def test_the_warnings_reach_the_user(run, tmp_path):
     (tmp_path / "hyp.json").write_text(json.dumps(segments(LINES, 2000)))
     assert "hyp.json: warning: the times give 0.14 words a minute" in run("import", "hyp.json").err
     outcome = run("score", "ref.json", "hyp.json")
-    assert outcome.code == 0
+    assert outcome.code == 1
     assert "words a minute" in outcome.err
-    assert "100 times as long" in outcome.err
+    assert "many times as long" in outcome.err
 
 
 @needs_shared

@@ -68,7 +68,9 @@ def test_there_is_no_limit_on_speakers():
 def test_characters_as_the_unit():
     sides = [("A", 0, 1, "我们明天开会。"), ("B", 1, 2, "好")], [("x", 0, 1, "我们 今天 开会"), ("y", 1, 2, "好")]
     assert [scored(*sides, name, unit="char").rate for name in ("wer", "cer", "cpwer")] == [1 / 7] * 3
-    assert "unspaced-script" in [f.rule for f in mtp.score(seglst(*sides[0][:1]), seglst(*sides[1])).findings]
+    assert "unspaced-script" in [
+        f.rule for f in mtp.score(seglst(*sides[0][:1]), seglst(*sides[1]), unit="word").findings
+    ]
 
 
 @pytest.mark.parametrize("metric", ["wer", "cpwer", "tcpwer", "tcorcwer"])

@@ -38,7 +38,8 @@ def ctm(words, channel="A", start=0):
 
 
 def score(reference, hypothesis, **options):
-    return mtp.score(read(reference, "m.stm"), read(hypothesis), **options)
+    as_in_sclite = {"normalize": "basic", "hypothesis_alternatives": True}
+    return mtp.score(read(reference, "m.stm"), read(hypothesis), **as_in_sclite | options)
 
 
 def counts(scores, metric="wer"):
@@ -141,7 +142,7 @@ def test_the_option_is_recorded_only_when_used_and_verifies(run, tmp_path):
     (tmp_path / "ref.stm").write_text(stm("we (um) go"))
     (tmp_path / "hyp.ctm").write_text(ctm("we go"))
     for flags, errors in ([], 1), (["--optional-words"], 0):
-        assert run("score", "ref.stm", "hyp.ctm", *flags, "-o", "result.json").code == 0
+        assert run("score", "ref.stm", "hyp.ctm", "--normalize", "basic", *flags, "-o", "result.json").code == 0
         (system,) = load(tmp_path / "result.json")["systems"]
         assert system["metrics"]["wer"]["errors"] == errors
         assert ("optional_words" in system["metrics"]["wer"]["signature"]) == bool(flags)

@@ -1,4 +1,4 @@
-"""`basic`, `whisper_english`, and the warning that style explains much of a WER."""
+"""`basic` and `whisper_english`."""
 
 import itertools
 
@@ -6,7 +6,6 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.metrics.normalizers import basic, whisper_english
-from mtp_core.metrics.style import sample_style
 from tests.support import SHARED, needs_shared
 
 
@@ -78,50 +77,9 @@ def test_whisper_english_keeps_the_speech_between_distant_brackets():
     assert whisper_english("a < b\n" + "we ship\n" * 50 + ">> yes").count("we ship") == 50
 
 
-SAID = "We don't think that the fee of twenty five dollars is, um, fair to you and the twelve others."
-STYLED = "we do not think that the fee of $25 is fair to you and the 12 others"
-MISHEARD = "we won't sink that a flea of twenty nine dollars is um far to you and the twelve mothers"
-
-
-def style_warnings(reference, hypothesis, **options):
-    sides = ([{"id": "1", "text": text}] for text in (reference, hypothesis))
-    return [notice.message for notice in mtp.score(*sides, **options).findings if notice.rule == "style-errors"]
-
-
-def test_a_wer_that_is_mostly_style_is_pointed_out():
-    (message,) = style_warnings(SAID, STYLED)
-    assert "about 100 %" in message
-    assert 'normalize="english"' in message
-
-
-def test_there_is_no_style_warning_where_english_would_not_help():
-    assert not style_warnings(SAID, MISHEARD)
-    assert not style_warnings(SAID, "")
-    assert not style_warnings("", STYLED)
-    assert not style_warnings(SAID, STYLED, normalize="english")
-    assert not style_warnings(SAID, STYLED, normalize="none")
-    assert not style_warnings(SAID, STYLED, metrics=["cer"])
-    assert not style_warnings("er kommt um acht " * 9, "kommt acht " * 9)
-
-
-@pytest.mark.parametrize("change_case", [str, str.upper])
-@pytest.mark.parametrize("recordings", [1, 7, 3000])
-def test_the_sample_is_small_and_spread_over_the_corpus(recordings, change_case):
-    names = ["".join(letters) for letters in itertools.product("bcdfg", repeat=5)][:3000]
-    said = [f"and then {name} said that the fee is twenty five dollars" for name in names]
-    heard = said[:1500] + [text.replace("twenty five dollars", "$25") for text in said[1500:]]
-    heard = list(map(change_case, heard))
-    size = -(-3000 // recordings)
-    sample = sample_style([(said[n : n + size], heard[n : n + size]) for n in range(0, 3000, size)])
-    assert 400 <= sample.basic.total < 6000
-    assert sample.basic.errors / sample.basic.total == pytest.approx(1.5 / 11, rel=0.1)
-    assert sample.english.errors == 0
-
-
 @needs_shared
 def test_english_forgives_style_in_a_real_call():
     folder = SHARED / "data/transcripts/earnings21-raw"
     sides = folder / "ref.txt", folder / "hyp-rev-kaldi.ctm"
     plain, forgiving = (mtp.score(*sides, metrics=["wer"], normalize=name) for name in ("basic", "english"))
     assert forgiving["wer"].rate < 0.75 * plain["wer"].rate
-    assert "style-errors" in [notice.rule for notice in plain.findings]

@@ -1,5 +1,6 @@
 """`mtp score`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,7 +38,9 @@ from mtp_cli.score_options import (
     AlignmentFile,
     CollarTotal,
     CrossCheck,
+    Equivalences,
     Explain,
+    HypothesisAlternatives,
     Keywords,
     MaxPause,
     Metrics,
@@ -49,7 +52,8 @@ from mtp_cli.score_options import (
     Uem,
     Unit,
     WordCollar,
-    max_pause_seconds,
+    is_zero_offset,
+    max_pause_option,
     metrics_to_compute,
     worker_pool,
 )
@@ -60,7 +64,6 @@ from mtp_core.base.wording import check_choice, printable
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import ScoringOptions
-    from mtp_core.scoring.errors.keyword_list import KeywordList
 
 
 def run(
@@ -72,16 +75,22 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="A CSV file of meeting, system, reference and hypothesis.")
     ] = None,
     metric: Metrics = None,
-    normalize: Normalize = "basic",
-    unit: Unit = "word",
+    normalize: Normalize = None,
+    unit: Unit = None,
+    equivalences: Equivalences = None,
     collar_total: CollarTotal = 0,
     skip_overlap: SkipOverlap = False,
-    max_pause: MaxPause = "0.75",
+    max_pause: MaxPause = None,
     uem: Uem = None,
     word_collar: WordCollar = 5,
     optional_words: OptionalWords = False,
+    hypothesis_alternatives: HypothesisAlternatives = False,
     offset: Annotated[
-        list[str] | None, typer.Option(metavar="[SYSTEM=]S", help="Seconds to add to a hypothesis's times.")
+        list[str] | None,
+        typer.Option(
+            metavar="[SYSTEM=]S",
+            help="Seconds to add to a hypothesis's times. By default, the shift that its words show; 0 for none.",
+        ),
     ] = None,
     at_most: AtMost = None,
     at_least: AtLeast = None,
@@ -101,7 +110,9 @@ def run(
     ] = 1,
     source_format: Annotated[
         str | None,
-        typer.Option("--from", metavar="FORMAT", autocompletion=completer(transcript_formats), help="Of every input."),
+        typer.Option(
+            "--from", metavar="FORMAT", autocompletion=completer(transcript_formats), help="Of every hypothesis."
+        ),
     ] = None,
     lenient: Lenient = False,
     encoding: Encoding = None,
@@ -109,13 +120,21 @@ def run(
     output: Output = None,
 ) -> None:
     """Measure transcripts against a reference, compare them, and gate on the result."""
+    from mtp_core.scoring.equivalence_list import read_equivalences
+    from mtp_core.scoring.errors.keyword_list import read_keywords
+    from mtp_core.scoring.planning import plan
+
     files = files or []
+    # A bare 0 needs no system's name: it keeps every clock as it is.
+    keeps_clocks = len(files) != 2 and any(map(is_zero_offset, offset or []))
+    if keeps_clocks:
+        offset = [text for text in offset or [] if not is_zero_offset(text)]
     if (pairs and (files or offset or source_format)) or (not pairs and len(files) < 2):
         raise UsageError(
-            "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or `--offset`"
+            "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or an `--offset` but 0"
         )
     for destination in output, alignment:
-        keep_inputs(destination, [*files, pairs, uem, keywords, baseline])
+        keep_inputs(destination, [*files, pairs, uem, keywords, equivalences, baseline])
     if alignment:
         check_alignment_path(alignment, output)
     gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
@@ -124,31 +143,34 @@ def run(
             "metrics": metrics_to_compute(metric, gates),
             "normalize": normalize,
             "unit": unit,
+            "equivalences": equivalences and read_equivalences(equivalences, encoding),
             "collar_total_s": collar_total,
             "skip_overlap": skip_overlap,
-            "max_pause_s": max_pause_seconds(max_pause),
             "uem": uem,
             "word_collar_s": word_collar,
             "optional_words": optional_words,
-            "keywords": _keywords(keywords, encoding),
+            "hypothesis_alternatives": hypothesis_alternatives,
+            "find_offsets": not keeps_clocks,
+            "keywords": keywords and read_keywords(keywords, encoding),
             "explain": explain,
             "alignment": alignment is not None,
             "cross_check": cross_check,
             "executor": executor,
             "progress": progress,
         }
+        options |= max_pause_option(max_pause)
+        scoring = plan(lenient=lenient, **options).following(gates["baseline"])
         if pairs:
-            systems = mtp_core.score_pairs(pairs, lenient=lenient, encoding=encoding, **options)
+            corpora = scoring.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
         else:
             offsets = _offsets(offset or [], system_names(files[1:]))
-            reference, *hypotheses = (
-                mtp_core.read_transcript(file, format=source_format, lenient=lenient, encoding=encoding)
-                for file in files
-            )
-            systems = [
-                mtp_core.score(reference, hypothesis, name=name, offset_s=offset_s, **options)
+            read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
+            reference, hypotheses = read(files[0]), [read(file, format=source_format) for file in files[1:]]
+            corpora = (
+                scoring.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s)
                 for hypothesis, (name, offset_s) in zip(hypotheses, offsets.items(), strict=True)
-            ]
+            )
+        systems = [scoring.scorer.score(corpus) for corpus in corpora]
     for system in systems:
         for inputs in system.inputs.values():
             for destination in output, alignment:
@@ -169,15 +191,6 @@ def run(
     note_remarks(result)
     if not result["passed"]:
         raise typer.Exit(FAILED)
-
-
-def _keywords(path: Path | None, encoding: str | None) -> "KeywordList | None":
-    """Read once for all systems, since the file may be a pipe."""
-    from mtp_core.scoring.errors.keyword_list import read_keywords
-
-    if path is None:
-        return None
-    return read_keywords(path, encoding)
 
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:

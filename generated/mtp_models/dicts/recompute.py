@@ -221,13 +221,29 @@ class SpeechSource(TypedDict):
     """
     The product's transcript.
     """
-    normalize: NotRequired[Literal["basic", "english", "none", "whisper_english"]]
+    normalize: NotRequired[Literal["auto", "basic", "english", "none", "whisper_english"]]
     """
     What counts as the same word. By default `basic`.
     """
-    unit: NotRequired[Literal["word", "char"]]
+    unit: NotRequired[Literal["word", "char", "mixed"]]
     """
-    The token of the word metrics. By default `word`.
+    The token of the word metrics. By default `word`, or with `auto` the one that suits the script.
+    """
+    equivalences: NotRequired[list[list[Text]]]
+    """
+    Groups of spellings that count as the same, such as `[["Kubernetes", "k8s"]]`.
+    """
+    hypothesis_alternatives: NotRequired[bool]
+    """
+    Take the best of a transcript's alternatives, and not the first. It is a lenient setting. By default false.
+    """
+    find_offsets: NotRequired[bool]
+    """
+    Move a transcript whose words show another clock, unless `mtp run` fed its system. By default true.
+    """
+    lenient: NotRequired[bool]
+    """
+    Score a transcript that seems misread. If one does, it is a lenient setting. By default false.
     """
     collar_total_s: NotRequired[NonNegative]
     """
@@ -252,6 +268,10 @@ class SpeechSource(TypedDict):
     offset_s: NotRequired[float]
     """
     Seconds to add to the transcript's times.
+    """
+    format: NotRequired[Text]
+    """
+    The format of the transcript, as `--from` gives it. By default it is detected.
     """
     speaker_map: NotRequired[SpeakerMap]
     """
@@ -326,6 +346,10 @@ class BaselineSource(TypedDict):
     offset_s: NotRequired[float]
     """
     Seconds to add to the transcript's times.
+    """
+    format: NotRequired[Text]
+    """
+    The format of the transcript, as `--from` gives it. By default it is detected.
     """
     speaker_map: NotRequired[SpeakerMap]
     """

@@ -3,7 +3,7 @@
 
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
-from .common import Count, NonNegative, Sha256, Text
+from .common import Count, NonNegative, Ratio, Sha256, Text
 from .run_attempt import RunAttempt
 
 
@@ -146,13 +146,29 @@ class ScoreOptions(TypedDict):
     """
     The metrics that were asked for.
     """
-    normalize: Literal["basic", "english", "none", "whisper_english"]
+    normalize: Literal["auto", "basic", "english", "none", "whisper_english"]
     """
-    What counts as the same word. By default `basic`.
+    What counted as the same word. It is `auto` only if the recordings differ in language.
     """
-    unit: Literal["word", "char"]
+    unit: Literal["word", "char", "mixed"]
     """
-    The token of the word metrics. By default `word`.
+    The token of the word metrics. `mixed` is a word, but a character in a script without spaces.
+    """
+    equivalences: NotRequired[list[list[str]]]
+    """
+    The groups of spellings that counted as the same, if there were any.
+    """
+    hypothesis_alternatives: NotRequired[bool]
+    """
+    Whether the best of a hypothesis's alternatives was taken. It is present only when true.
+    """
+    find_offsets: NotRequired[bool]
+    """
+    Whether a hypothesis on another clock was moved to the reference's. It is present only when true.
+    """
+    lenient: NotRequired[bool]
+    """
+    Whether a file that seems misread was scored. It is present only when true.
     """
     collar_total_s: NonNegative
     """
@@ -211,30 +227,26 @@ class InputFile(TypedDict):
     """
 
 
-class RecordingInputs(TypedDict):
+class CoveredPart(TypedDict):
     """
-    The sources of one recording.
+    The part of a reference that a hypothesis covers. The rest counts as missed.
     """
 
-    reference: str | None
+    start_share: Ratio
     """
-    The file; null if the reference lacks the recording.
+    The share of the speech before it.
     """
-    hypothesis: str | None
+    end_share: Ratio
     """
-    The file; null if the hypothesis lacks the recording.
+    The share of the speech up to its end.
     """
-    offset_s: float | None
+    start_s: float | None
     """
-    The seconds that were added to the hypothesis.
+    Its start; null if the reference has no times.
     """
-    tags: list[str]
+    end_s: float | None
     """
-    The recording's tags.
-    """
-    source_recording: NotRequired[str]
-    """
-    The recording that this is a copy of, or its own id.
+    Its end; null if the reference has no times.
     """
 
 
@@ -637,6 +649,41 @@ class ScoreRecipe(TypedDict):
     files: dict[str, Sha256]
     """
     The SHA-256 of each file that was read, by its path as it was given.
+    """
+
+
+class RecordingInputs(TypedDict):
+    """
+    The sources of one recording.
+    """
+
+    reference: str | None
+    """
+    The file; null if the reference lacks the recording.
+    """
+    hypothesis: str | None
+    """
+    The file; null if the hypothesis lacks the recording.
+    """
+    offset_s: float | None
+    """
+    The seconds that were added to the hypothesis.
+    """
+    tags: list[str]
+    """
+    The recording's tags.
+    """
+    source_recording: NotRequired[str]
+    """
+    The recording that this is a copy of, or its own id.
+    """
+    is_offset_found: NotRequired[bool]
+    """
+    Whether `offset_s` was found from the words. It is present only when true.
+    """
+    covered: NotRequired[CoveredPart]
+    """
+    Present if the hypothesis covers only part of the reference.
     """
 
 

@@ -1,8 +1,12 @@
 """What the numbers rest on. What empties a number is a warning; what a reader must merely know is a caveat."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mtp_core.base.wording import counted, quote
+from mtp_core.metrics.counts import pooled
+from mtp_core.metrics.words import word_errors
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.proof.recompute.declared import speech_metrics
@@ -10,9 +14,12 @@ from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION, SPEECH
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_core.results.claims import CLAIMED_METRICS, ENOUGH_CASES
+from mtp_core.results.coverage import coverage_remark, shift_remark
 from mtp_core.results.metrics import METRICS, get_metric
+from mtp_core.scoring.misreadings import why_spoiled
 from mtp_core.scoring.pair import Pair
-from mtp_core.scoring.registry import KEYWORD_METRICS
+from mtp_core.scoring.recording import Recording
+from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.statistics import sources_of
 from mtp_core.scoring.support import is_unspaced
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
@@ -28,6 +35,8 @@ _LONGEST_PAUSE_S = 1
 _WIDEST_COLLAR_S = 1
 _USUAL_WORD_COLLAR_S = 5
 _WIDEST_WORD_COLLAR_S = 30
+_MOST_FORGIVEN_SHARE = 0.05
+_FEW_ERRORS = 5
 
 
 def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
@@ -41,6 +50,7 @@ def check_speech(evidence: EvidenceReader, product: ScoredTranscript) -> None:
         evidence.caveat("synthetic", SYNTHETIC_MESSAGE)
     _check_size(evidence, product.values, len(pairs), sources)
     _check_settings(evidence, pairs)
+    _check_readings(evidence, product)
     _check_uem(evidence, pairs)
     _check_sample_counts(evidence, len(pairs))
     if "speaker_attributed_wer" in product.values and any(pair.hypothesis.names for pair in pairs):
@@ -122,9 +132,38 @@ def _check_settings(evidence: EvidenceReader, pairs: list[Pair]) -> None:
     if (word_collar := speech.get("word_collar_s", 0)) > _USUAL_WORD_COLLAR_S:
         message = f"a word counts as in time if it is within {word_collar:g} s"
         tell("word_collar_s", message, is_lenient=word_collar > _WIDEST_WORD_COLLAR_S)
+    if speech.get("hypothesis_alternatives"):
+        message = "where the transcript offers alternatives, the best one counts, so it may guess many times"
+        tell("hypothesis_alternatives", message, is_lenient=True)
     if speech.get("unit") == "char":
         message = "with `unit: char`, WER counts characters and not words"
         tell("unit", message, is_lenient=not any(is_unspaced(pair.reference) for pair in pairs))
+
+
+def _check_readings(evidence: EvidenceReader, product: ScoredTranscript) -> None:
+    """What was made of the transcripts before they were counted."""
+    pairs, settings = product.corpus.pairs, product.scorer.settings
+    if product.corpus.is_lenient:
+        for reason in filter(None, (why_spoiled(SCORERS[name], pairs) for name in product.scores.metrics)):
+            evidence.add_finding("lenient-setting", (*SPEECH, "lenient"), evidence.portable(reason))
+    if remark := shift_remark(product.scores.inputs.values()):
+        evidence.caveat("settings", f"the transcript is on another clock than the reference, and has its {remark}")
+    if remark := coverage_remark(product.scores.inputs.values()):
+        evidence.caveat("scope", f"the transcript {remark}, and the rest counts as missed")
+    if not (settings.equivalences and product.scorer.reads_words):
+        return
+    own, plain = (
+        pooled(word_errors(*Recording(pair, variant).words) for pair in pairs)
+        for variant in (settings, replace(settings, equivalences=()))
+    )
+    forgiven = round(plain.errors - own.errors)
+    message = (
+        f"the author's equivalences of spelling forgive {counted(max(forgiven, 0), 'word error')} of {plain.errors:,}"
+    )
+    if forgiven > max(_MOST_FORGIVEN_SHARE * plain.total, _FEW_ERRORS):
+        evidence.add_finding("lenient-setting", (*SPEECH, "equivalences"), message)
+    else:
+        evidence.caveat("settings", message)
 
 
 def _check_uem(evidence: EvidenceReader, pairs: list[Pair]) -> None:

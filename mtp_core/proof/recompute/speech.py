@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.metrics.bases import basis_of
 from mtp_core.metrics.counts import pooled
 from mtp_core.metrics.speech import renamed
 from mtp_core.proof.recompute.corpora import pairs_corpus, with_speaker_maps, with_stressors
 from mtp_core.proof.recompute.declared import computed_as
-from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.places import SPEECH
+from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
+from mtp_core.proof.recompute.places import SECTION, SPEECH
+from mtp_core.proof.recompute.runs import RUN, system_of_run
 from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
 from mtp_core.results.conditions import value_of
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
@@ -27,6 +29,7 @@ from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, 
 from mtp_core.scoring.support import names_nobody
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
+from mtp_core.transcripts.times import SECOND
 from mtp_models.dicts.score_result import MetricScore
 
 NAME_ACCURACY = "speaker_name_accuracy"
@@ -39,6 +42,10 @@ SCORING_OPTIONS = (
     "max_pause_s",
     "word_collar_s",
     "optional_words",
+    "equivalences",
+    "hypothesis_alternatives",
+    "find_offsets",
+    "lenient",
 )
 
 _TRANSCRIPT_OPTIONS = ("offset_s", "speaker_map")
@@ -71,16 +78,14 @@ class TranscriptScorer:
         """The system of the pairs file that is named in the source at that place."""
         evidence = self._evidence
         uem = self._uem()
-        scoring = self._plan(names, uem)
+        scoring = self._plan(names, uem, was_fed=self._was_fed(source))
         corpus = pairs_corpus(evidence, scoring, source)
         if source == SPEECH:
             corpus = with_stressors(evidence, corpus)
         else:
             corpus = replace(corpus, pairs=[replace(pair, tags=()) for pair in corpus.pairs])
         files = evidence.names(evidence.path(*SPEECH, "pairs"), uem)
-        score = partial(
-            _score, names, self._scorer(scoring, corpus), corpus, {}, files, evidence.names(self._keywords())
-        )
+        score = partial(self._score, names, scoring, corpus, {}, files)
         scored = evidence.remembered((names, source), score)
         # A run's record shows that a missing or empty transcript is what the system gave, and was not left out.
         harmless = []
@@ -92,7 +97,7 @@ class TranscriptScorer:
     def score(
         self, names: Sequence[str], reference: JsonPath, hypothesis: JsonPath, source: JsonObject
     ) -> ScoredTranscript:
-        """`reference` and `hypothesis` are places in the manifest. `source` may have an offset and a speaker map."""
+        """`reference` and `hypothesis` are places in the manifest. `source` may have a format, an offset and a map."""
         evidence = self._evidence
         reference_file = evidence.path(*reference, may_be_folder=True)
         hypothesis_file = evidence.path(*hypothesis, may_be_folder=True)
@@ -102,29 +107,42 @@ class TranscriptScorer:
             uem = self._uem()
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
         encoding = evidence.settings(*SPEECH, "encoding")
-        scoring = self._plan(names, uem)
+        was_fed = self._was_fed(hypothesis[:-1])
+        scoring = self._plan(names, uem, was_fed=was_fed)
         said = evidence.once(read_transcript, reference_file, encoding=encoding)
-        heard = evidence.once(read_transcript, hypothesis_file, encoding=encoding)
+        heard = evidence.once(read_transcript, hypothesis_file, format=source.get("format"), encoding=encoding)
         files = evidence.names(reference_file, hypothesis_file, uem)
-        key = names, reference_file, hypothesis_file, uem, options
+        key = names, reference_file, hypothesis_file, uem, options, was_fed, source.get("format")
         corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, said, heard, **options))
         if hypothesis == (*SPEECH, "hypothesis"):
             corpus = with_stressors(evidence, corpus)
-        score = partial(
-            _score, names, self._scorer(scoring, corpus), corpus, options, files, evidence.names(self._keywords())
-        )
+        score = partial(self._score, names, scoring, corpus, options, files)
         scored = evidence.remembered(key, score)
         self._pass_on(scored, hypothesis)
         return scored
+
+    def _was_fed(self, source: JsonPath) -> bool:
+        """Whether the manifest's run played the audio to this system, whose times then count as they are."""
+        evidence = self._evidence
+        if not evidence.declared(*RUN, "result") or source[:2] not in (SPEECH, (SECTION, "baselines")):
+            return False
+        name = None if source == SPEECH else evidence.settings(*source, "system") or str(source[-1])
+        try:
+            system = evidence.remembered(("run", name), partial(system_of_run, evidence, RUN, name))
+        except (Unusable, MtpError, OSError):
+            return False  # The check of the run reports it.
+        return any(attempt["wall_seconds"] is not None for attempt in system["attempts"].values())
 
     def _uem(self) -> Path | None:
         if self._evidence.settings(*SPEECH, "uem"):
             return self._evidence.path(*SPEECH, "uem")
         return None
 
-    def _plan(self, names: Sequence[str], uem: Path | None) -> ScoringPlan:
+    def _plan(self, names: Sequence[str], uem: Path | None, *, was_fed: bool) -> ScoringPlan:
         speech = self._evidence.settings(*SPEECH) or {}
-        options = {key: speech[key] for key in SCORING_OPTIONS if key in speech}
+        options: JsonObject = {"normalize": "basic"} | {key: speech[key] for key in SCORING_OPTIONS if key in speech}
+        if was_fed:
+            options["find_offsets"] = False
         metrics = [computed_as(name) for name in names if name != NAME_ACCURACY]
         keywords = self._keywords()
         if keywords and any(metric in KEYWORD_METRICS for metric in metrics):
@@ -133,12 +151,11 @@ class TranscriptScorer:
             metrics = [metric for metric in metrics if metric not in KEYWORD_METRICS]
         return plan(metrics=metrics, uem=uem, **options)
 
-    def _scorer(self, scoring: ScoringPlan, corpus: Corpus) -> CorpusScorer:
-        """The signature leaves out a longest pause that the manifest does not name and that bears on no word."""
-        has_words = any(side.speech.word_turns for pair in corpus.pairs for side in (pair.reference, pair.hypothesis))
-        if has_words or self._evidence.settings(*SPEECH, "max_pause_s") is not None:
-            return scoring.scorer
-        return replace(scoring.scorer, settings=replace(scoring.scorer.settings, max_pause=None))
+    def _score(
+        self, names: Sequence[str], scoring: ScoringPlan, corpus: Corpus, options: JsonObject, files: tuple[str, ...]
+    ) -> ScoredTranscript:
+        named = {"max_pause_s": self._evidence.settings(*SPEECH, "max_pause_s"), **options}
+        return _score(names, scoring.scorer, corpus, named, files, self._evidence.names(self._keywords()))
 
     def _keywords(self) -> Path | None:
         if self._evidence.settings(*SPEECH, "keywords"):
@@ -166,6 +183,7 @@ def _score(
     files: tuple[str, ...],
     keyword_files: tuple[str, ...],
 ) -> ScoredTranscript:
+    scorer = replace(scorer, settings=scorer.settings_for(corpus.pairs))
     scores = scorer.score(corpus)
     is_anonymous = names_nobody(corpus.pairs)
 
@@ -178,7 +196,7 @@ def _score(
             elif metric == "sa_wer" and is_anonymous and rates[metric]["rate"] is not None:
                 values[name] = Value(reason=ANONYMOUS)
             else:
-                signature = _full_signature(rates[metric]["signature"], metric, options)
+                signature = _full_signature(rates[metric]["signature"], metric, options, corpus)
                 sources = files
                 if metric in KEYWORD_METRICS:
                     sources += keyword_files
@@ -212,12 +230,18 @@ def _value_of(name: str, score: MetricScore, signature: str, files: tuple[str, .
     return measured(name, rate, signature, files, reason, basis_of(score["total"] or 0, unit, note, score["interval"]))
 
 
-def _full_signature(signature: str, metric: str, options: JsonObject) -> str:
+def _full_signature(signature: str, metric: str, options: JsonObject, corpus: Corpus) -> str:
     """A score's signature leaves out the offset and the speaker map, but a reader of a report must know of both."""
     settings, _, version = signature.rpartition("|")
-    parts = [settings]
+    parts = settings.split("|")
+    has_word_times = any(side.speech.word_turns for pair in corpus.pairs for side in (pair.reference, pair.hypothesis))
+    if options["max_pause_s"] is None and not has_word_times:
+        # The manifest does not name the longest pause, and it bears on nothing.
+        parts = [part for part in parts if not part.startswith("max_pause:")]
     if options.get("offset_s"):
         parts.append(f"offset_s:{options['offset_s']:g}")
+    if found := sorted({pair.hypothesis.found_offset for pair in corpus.pairs if pair.hypothesis.found_offset}):
+        parts.append(f"found_offset_s:{found[0] / SECOND:g}" + (f"..{found[-1] / SECOND:g}" if found[1:] else ""))
     if options.get("speaker_map") and metric in _USE_SPEAKER_NAMES:
         digest = hashlib.sha256(ascii(sorted(options["speaker_map"].items())).encode()).hexdigest()
         parts.append(f"speaker_map:{digest[:8]}")
@@ -234,7 +258,7 @@ def _with_name_accuracy(scores: Scores, corpus: Corpus, settings: ScoreSettings)
         return replace(scores, metrics=scores.metrics | {NAME_ACCURACY: replace(blank, reason=der.reason)})
     errors, recordings = [], {}
     for pair in corpus.pairs:
-        named = replace(pair.hypothesis, speech=renamed(pair.hypothesis.speech, pair.hypothesis.names))
+        named = replace(pair.hypothesis, speech=renamed(pair.hypothesis.speech, pair.true_names))
         counts = Recording(replace(pair, hypothesis=named), settings).timeline.naming_errors()
         errors.append(counts)
         accuracy = replace(blank, errors=counts.errors, total=counts.total)

@@ -24,9 +24,7 @@ _DER_STARTS = (
     rb"\x02\x01[\x00\x01]\x30.\x06",  # PKCS #8: a version and an algorithm.
     rb"\x02\x01\x00\x02[\x81\x82]",  # PKCS #1: a version and a modulus.
     rb"\x02\x01\x01\x04[\x18-\x42]",  # SEC 1: a version and the key.
-    rb"\x30"
-    + _LENGTH
-    + rb"\x06.\x2a\x86\x48\x86\xf7\x0d\x01[\x05\x0c]",  # Encrypted PKCS #8: a cipher.
+    rb"\x30" + _LENGTH + rb"\x06.\x2a\x86\x48\x86\xf7\x0d\x01[\x05\x0c]",  # Encrypted PKCS #8: a cipher.
     rb"\x02\x01\x03\x30" + _LENGTH + rb"\x06\x09",  # PKCS #12: a version and a content type.
 )
 _DER = re.compile(rb"\x30%b(?:%b)" % (_LENGTH, b"|".join(_DER_STARTS)), re.DOTALL)

@@ -1,0 +1,168 @@
+"""A hypothesis that counts its time from another moment than the reference, or covers only part of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import counted
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.speech import Speech, shifted
+from mtp_core.results.coverage import describe_part
+from mtp_core.scoring.landmarks import Landmarks
+from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.transcripts.times import SECOND
+from mtp_models.dicts.score_result import CoveredPart
+
+_FEWEST_LANDMARKS = 20
+_FEWEST_CHARACTERS = 100
+_FEWEST_TIMES = 4
+"""Of those that each file gives."""
+_LEAST_OFFSET = 2 * SECOND
+_MOST_DOUBT = 3 * SECOND
+_JITTER = SECOND
+"""How far a product's time for a word may lie from the reference's, on one clock."""
+_LEAST_AGREEMENT = 0.7
+_STRETCHES = 8
+_OTHER_UNIT = 8
+"""No clock drifts by such a factor."""
+
+_LEAST_MISSING_SHARE = 0.05
+_LEAST_MISSING_LETTERS = 80
+_LEAST_MISSING_TIME = 30 * SECOND
+_LANDMARKS_AT_AN_END = 9
+
+
+def placed(pair: Pair, *, finds_offset: bool) -> Pair:
+    """The pair with its hypothesis on the reference's clock, and with the part that the hypothesis covers."""
+    reference, hypothesis = pair.reference, pair.hypothesis
+    if reference.is_silent or hypothesis.is_silent:
+        return pair
+    if reference.lacks_words or hypothesis.lacks_words:
+        return replace(pair, covered=_part_by_times(pair))
+    if min(sum(map(len, side.speech.texts)) for side in (reference, hypothesis)) < _FEWEST_CHARACTERS:
+        return pair
+    landmarks = Landmarks(reference.speech, hypothesis.speech)
+    if 2 * len(landmarks) < _FEWEST_LANDMARKS:
+        return pair
+    pair = replace(pair, covered=_part_by_words(landmarks, is_timed=not reference.lacks_times))
+    if pair.lacks_times or not _shows_clocks(landmarks):
+        return pair
+    if not pair.has_estimates and _has_other_unit(landmarks):
+        return replace(pair, has_other_time_unit=True)
+    if not finds_offset or hypothesis.offset is not None or hypothesis.keeps_its_clock:
+        return pair
+    return _on_one_clock(pair, landmarks)
+
+
+def _shows_clocks(landmarks: Landmarks) -> bool:
+    pieces = (np.count_nonzero(np.bincount(side.piece)) for side in (landmarks.said, landmarks.heard))
+    return len(landmarks) >= _FEWEST_LANDMARKS and bool(min(pieces) >= _FEWEST_TIMES - 1)
+
+
+def _has_other_unit(landmarks: Landmarks) -> bool:
+    tenth = len(landmarks) // 10
+    shorter, longer = sorted(np.ptp(np.sort(side.time)[tenth:-tenth]) for side in (landmarks.said, landmarks.heard))
+    return bool(longer >= _OTHER_UNIT * shorter > 0)
+
+
+def _on_one_clock(pair: Pair, landmarks: Landmarks) -> Pair:
+    gaps = _surest_gaps(landmarks)
+    if len(gaps) < _FEWEST_TIMES:
+        return pair
+    offset = 1000 * round(float(np.median(gaps)) / 1000)
+    if abs(offset) < _LEAST_OFFSET or (not pair.has_estimates and _ends_agree(landmarks, offset)):
+        return pair
+    if not _is_constant(gaps, offset):
+        return replace(pair, has_unsteady_clock=not pair.has_estimates)
+    moved = replace(pair.hypothesis, speech=shifted(pair.hypothesis.speech, offset), found_offset=offset)
+    return replace(pair, hypothesis=moved)
+
+
+def _surest_gaps(landmarks: Landmarks) -> Array:
+    """How much later the reference has some landmarks: if they suffice, only those whose times both files give."""
+    gaps, doubt = landmarks.said.time - landmarks.heard.time, landmarks.said.doubt + landmarks.heard.doubt
+    is_near = doubt <= _MOST_DOUBT
+    exact: Array = gaps[doubt == 0]
+    near: Array = gaps[is_near]
+    # A few exact times in a long recording may all be chance, or all lie in one stretch.
+    return exact if len(exact) >= max(_FEWEST_TIMES, len(near) / 50) else near
+
+
+def _ends_agree(landmarks: Landmarks, offset: int) -> bool:
+    """A product that opens each segment with the silence before it starts early, but on the same clock."""
+    said, heard = landmarks.said, landmarks.heard
+    letters_left = (
+        letters.edges[places.piece + 1] - places.position
+        for letters, places in ((landmarks.reference, said), (landmarks.hypothesis, heard))
+    )
+    end_together = np.equal(*letters_left)
+    gaps = (landmarks.reference.pieces.end[said.piece] - landmarks.hypothesis.pieces.end[heard.piece])[end_together]
+    return len(gaps) >= _FEWEST_TIMES and bool(abs(np.median(gaps)) < min(abs(offset) / 2, _JITTER))
+
+
+def _is_constant(gaps: Array, offset: int) -> bool:
+    """Most landmarks must agree, and so must all stretches of the recording."""
+    if np.mean(abs(gaps - offset) <= _JITTER) < _LEAST_AGREEMENT:
+        return False
+    stretches = np.array_split(gaps, min(max(len(gaps) // 3, 2), _STRETCHES))
+    noise = np.median(abs(np.diff(gaps)))
+    return bool(np.ptp([np.median(stretch) for stretch in stretches]) <= min(_JITTER / 2 + noise, _JITTER))
+
+
+def _part_by_words(landmarks: Landmarks, *, is_timed: bool) -> CoveredPart | None:
+    """The hypothesis's words outside its landmarks are taken to cover as many words of the reference."""
+    total, leads = landmarks.reference.count, landmarks.said.position - landmarks.heard.position
+    count = min(_LANDMARKS_AT_AN_END, len(landmarks))
+    start = int(np.sort(leads[:count])[count // 2])
+    end = int(np.sort(leads[-count:])[count // 2]) + landmarks.hypothesis.count
+    least = max(_LEAST_MISSING_SHARE * total, _LEAST_MISSING_LETTERS)
+    if max(start, total - end) < least or end <= max(start, 0):
+        return None
+    start, end = (
+        start if start >= _LEAST_MISSING_LETTERS else 0,
+        end if total - end >= _LEAST_MISSING_LETTERS else total,
+    )
+    times = landmarks.reference.places(np.array([start, end - 0.01])).time
+    return _part(start / total, end / total, times if is_timed else None)
+
+
+def _part_by_times(pair: Pair) -> CoveredPart | None:
+    if pair.lacks_times or pair.has_unknown_offset or pair.regions is not None:
+        return None
+    said, heard = pair.reference.speech, pair.hypothesis.speech
+    times = np.array([heard.start.min(), heard.end.max()]).clip(said.start.min(), said.end.max())
+    start, end, total = (_speech_before(said, time) for time in (*times, said.end.max()))
+    if max(start, total - end) < max(_LEAST_MISSING_SHARE * total, _LEAST_MISSING_TIME) or end <= start:
+        return None
+    return _part(start / total, end / total, times)
+
+
+def _speech_before(speech: Speech, time: int) -> int:
+    return int((np.minimum(speech.end, time) - speech.start).clip(min=0).sum())
+
+
+def _part(start_share: float, end_share: float, times: Array | None) -> CoveredPart:
+    start_s = end_s = None
+    if times is not None:
+        start_s, end_s = (round(float(time) / SECOND, 1) for time in times)
+    return {"start_share": round(start_share, 3), "end_share": round(end_share, 3), "start_s": start_s, "end_s": end_s}
+
+
+def clock_notices(pairs: list[Pair], *, reads_times: bool) -> Iterator[Notice]:
+    if offsets := {pair.recording: pair.hypothesis.found_offset for pair in pairs if pair.hypothesis.found_offset}:
+        low, high = (f"{extreme(offsets.values()) / SECOND:+g} s" for extreme in (min, max))
+        amount = low if low == high else f"{low} to {high}"
+        message = f"the words show another clock in {describe_recordings(offsets)}, so the times are moved by {amount}"
+        yield Notice(rule="clock-shift", message=message)
+    if reads_times and (ids := [pair.recording for pair in pairs if pair.has_unsteady_clock]):
+        message = f"the times of {describe_recordings(ids)} are off by an amount that varies, and are scored as written"
+        yield Notice(rule="unsteady-clock", message=message)
+    if parts := {pair.recording: pair.covered for pair in pairs if pair.covered}:
+        (recording, part), *others = parts.items()
+        message = f"the hypothesis covers only {describe_part(part)} of {describe_recordings([recording])}"
+        if others:
+            message += f", and only part of {counted(len(others), 'other')}"
+        yield Notice(rule="partial-hypothesis", message=f"{message}; the rest counts as missed")
