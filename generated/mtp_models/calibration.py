@@ -7,6 +7,7 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
+from .judge_overall import RunFinding
 
 
 class Intervals(Document):
@@ -147,4 +148,8 @@ class Calibration(Document):
     rows: list[CalibrationRow]
     """
     Each row, in order.
+    """
+    findings: list[RunFinding] | None = None
+    """
+    Warnings about the judge.
     """

@@ -74,6 +74,10 @@ class JudgeJournal(Document):
     """
     The reply to that request.
     """
+    served_model: dict[str, str] | None = None
+    """
+    What the server's `/models` said of the model that was loaded, such as its `id` and `size`.
+    """
     batch_id: str | None = None
     """
     The provider's id of a batch.

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from mtp_core.base.credentials import ANTHROPIC, AZURE, GEMINI, OPENAI, OPENAI_URL, Vendor
+
 DEFAULT_CONCURRENCY = 8
 
 _CHAT = "chat:ChatEngine"
@@ -15,13 +17,14 @@ class EngineSpec:
     """Its class, as `module:name` in `engines`. It is imported on first use, as the SDKs are slow to load."""
     sdk: str = "openai"
     """The module that it needs from the `judge` extra."""
-    key_variable: str | None = None
-    """The environment variable that holds the API key."""
+    vendor: Vendor | None = None
+    """The environment variable that holds the API key, and the hosts that get it."""
+    key_header: str = "authorization"
     url_variable: str | None = None
     """The environment variable that can replace the base URL."""
     default_url: str | None = None
-    is_sdk_provider: bool = False
-    """Whether the SDK is this provider's own. Only then are the SDK's default URL and account headers used."""
+    sdk_url: str | None = None
+    """The SDK's default URL, if the SDK is this provider's own. Only then are the SDK's account headers sent."""
     default_path: str = ""
     """Is appended to a base URL that names only a host."""
     sdk_url_suffix: str = ""
@@ -42,25 +45,26 @@ class EngineSpec:
 
 ENGINES = {
     "openai": EngineSpec(
-        key_variable="OPENAI_API_KEY",
+        vendor=OPENAI,
         url_variable="OPENAI_BASE_URL",
-        is_sdk_provider=True,
+        sdk_url=OPENAI_URL,
         optional_parts=_OPENAI_PARTS,
         warms_cache=True,
     ),
     "anthropic": EngineSpec(
         implementation="messages:MessagesEngine",
         sdk="anthropic",
-        key_variable="ANTHROPIC_API_KEY",
+        vendor=ANTHROPIC,
+        key_header="x-api-key",
         url_variable="ANTHROPIC_BASE_URL",
-        is_sdk_provider=True,
+        sdk_url="https://api.anthropic.com",
         sdk_url_suffix="/v1",
         optional_parts=("json_schema",),
         takes_sampling=False,
         warms_cache=True,
     ),
     "azure": EngineSpec(
-        key_variable="AZURE_OPENAI_API_KEY",
+        vendor=AZURE,
         url_variable="AZURE_OPENAI_ENDPOINT",
         default_path="/openai/v1",
         optional_parts=_OPENAI_PARTS,
@@ -68,14 +72,13 @@ ENGINES = {
         description="Azure OpenAI, with a deployment's name as the model",
     ),
     "gemini": EngineSpec(
-        key_variable="GEMINI_API_KEY",
+        vendor=GEMINI,
         default_url="https://generativelanguage.googleapis.com/v1beta/openai",
         default_path="/v1beta/openai",
         optional_parts=("json_schema", "json_object", "max_completion_tokens"),
         has_batches=False,
     ),
     "local": EngineSpec(
-        key_variable="MTP_LOCAL_API_KEY",
         default_url="http://127.0.0.1:8080/v1",
         default_path="/v1",
         is_local=True,

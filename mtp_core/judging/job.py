@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from mtp_core.base.credentials import shareable_url
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, listing
@@ -124,13 +125,14 @@ class JudgeJob:
         score, reason = overall_score(metrics)
         models = sorted({result["model_used"] for result in results if result["model_used"]})
         findings = case.findings + _warnings(results, models, has_unchecked_context=has_unchecked_context)
+        endpoint = endpoint_of(self.settings)
         overall: JudgeOverall = {
             "kind": "mtp.judge_overall.v1",
             "mtp_version": __version__,
             "meeting": case.meeting,
             "system": case.system,
             "engine": self.settings.engine_name,
-            "endpoint": endpoint_of(self.settings),
+            "endpoint": endpoint and shareable_url(endpoint),
             "models_used": models,
             "signature": self.signature([case]),
             "overall_score": score,

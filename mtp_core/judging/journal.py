@@ -12,6 +12,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable
 from mtp_core.judging.exchange import Reply, TokenUsage, total_usage
+from mtp_core.judging.served_model import ServedModel
 from mtp_core.validation.validator import check_against
 from mtp_models.dicts.judge_journal import JournalReply, JudgeJournal
 
@@ -29,6 +30,11 @@ class Journal:
         self.open_batches: dict[str, list[str]] = {}
         self.batch_fallbacks: dict[str, frozenset[str]] = {}
         self.findings: list[Notice] = []
+        self.is_kept = folder is not None
+        self.unconfirmed: set[str] = set()
+        """The requests whose earlier reply may be another model's."""
+        self._served = ServedModel()
+        self._earlier: list[JudgeJournal] = []
         self._file: BinaryIO | None = None
         if folder is None:
             return
@@ -47,15 +53,34 @@ class Journal:
             if not line.strip():
                 continue
             if check_against(line, _CONTRACT):
-                self._apply(json.loads(line))
+                self._earlier.append(json.loads(line))
+                self._apply(self._earlier[-1])
             else:
                 message = "skipped a damaged line; if it held a reply, that is asked for again"
                 self.findings.append(Notice(rule="journal", path=str(path), line=number, message=message))
         if self._file and data and not data.endswith(b"\n"):
             self._file.write(b"\n")  # An interrupted run left half a line.
 
+    def keep_to(self, served: ServedModel) -> None:
+        """Set aside the replies of other models, which stay in the file, and mark new replies as this model's."""
+        self._served = served
+        self.replies.clear()
+        for entry in self._earlier:
+            if entry["event"] != "reply":
+                continue
+            is_same = served.gave(entry["reply"]["model"], entry.get("served_model"))
+            if is_same is None:
+                self.unconfirmed.add(entry["key"])
+                self._apply(entry)
+            elif is_same:
+                self.unconfirmed.discard(entry["key"])
+                self._apply(entry)
+
     def add_reply(self, key: str, reply: Reply) -> None:
-        self._add({"kind": _KIND, "event": "reply", "key": key, "reply": _entry_of(reply)})
+        entry: JudgeJournal = {"kind": _KIND, "event": "reply", "key": key, "reply": _entry_of(reply)}
+        if self._served.traits:
+            entry["served_model"] = self._served.traits
+        self._add(entry)
 
     def add_batch(self, batch_id: str, keys: list[str], fallbacks: frozenset[str]) -> None:
         self._add({"kind": _KIND, "event": "batch", "batch_id": batch_id, "keys": keys, "fallbacks": sorted(fallbacks)})

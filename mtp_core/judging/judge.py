@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Coroutine, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from contextlib import aclosing, closing
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Literal, TypedDict, Unpack
 
+from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, real_path
@@ -15,7 +15,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.judging.case_sets import is_test_set, list_test_set
 from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
-from mtp_core.judging.engines.endpoints import endpoint_of, key_of
+from mtp_core.judging.engines.endpoints import access_of, endpoint_of
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.gates import NO_TOLERANCE, RunResult, prepare_gates
 from mtp_core.judging.job import JudgeJob
@@ -31,8 +31,6 @@ from mtp_core.transcripts.reading import TranscriptSource
 from mtp_core.transcripts.texts import TextSource
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.judge_plan import JudgePlan
-
-T = TypeVar("T")
 
 
 class Material(TypedDict, total=False):
@@ -64,7 +62,8 @@ class Judge(JudgeSettings):
         engine: `openai`, `anthropic`, `azure`, `gemini` or `local`, whose API key is read from the environment; or an
             Engine of your own.
         model: The model's name.
-        base_url: The endpoint, in place of the engine's default.
+        base_url: The endpoint, in place of the engine's default. A host that is not the vendor's gets only the key in
+            `MTP_API_KEY_<HOST>`.
         allow_remote: Lets the `local` engine reach another machine.
         metrics: The rubrics: files, folders, `builtin:summary` or `builtin:transcript`.
         weights: Metrics' weights by name, in place of those in the rubrics.
@@ -140,7 +139,7 @@ class Judge(JudgeSettings):
             against=against,
             shared_meetings=shared_meetings,
         )
-        key_of(self)  # Refuses a missing key before any result is cleared.
+        access_of(self)  # Refuses a missing key before any result is cleared.
         if output and isinstance(baseline, str | os.PathLike) and real_path(baseline).is_relative_to(real_path(output)):
             raise UsageError("the baseline is inside the output folder, where this run would replace it; copy it out")
         folders = case_folders(job.cases, is_set=is_set)
@@ -219,22 +218,6 @@ def _outcome(
     if is_scored:
         return "gate_failed"
     return "unscored"
-
-
-def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine from synchronous code, even where an event loop is running, as in a notebook."""
-    if not _is_in_event_loop():
-        return asyncio.run(work)
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()
-
-
-def _is_in_event_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
 
 
 def _case_sources(summary: TextSource | TranscriptSource, material: Material) -> list[CaseSources]:

@@ -14,13 +14,14 @@ from typing import Any
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.judging.batches import Batches, Outcome
-from mtp_core.judging.engines.endpoints import endpoint_of, server_of
+from mtp_core.judging.engines.endpoints import access_of, endpoint_of, server_of
 from mtp_core.judging.engines.opening import open_engine
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.fallbacks import refused_part
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.protocol import Engine, OpenEngine
 from mtp_core.judging.retry_policy import RetryPolicy
+from mtp_core.judging.served_model import served_model
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.shared_state import shared_state
 from mtp_core.judging.sizes import Server, estimated_tokens, why_cut
@@ -28,6 +29,10 @@ from mtp_core.judging.verdict_schema import scoring_schema
 from mtp_core.judging.verdicts import fault_of
 
 _SHORTEST_CACHED_PROMPT = 1_024
+_UNCHECKED_MODEL = (
+    "earlier replies were reused, though the server's `/models` does not show that their model is still loaded; "
+    "if it has changed, use a new folder"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,21 +82,28 @@ class Runner:
         self._reasons: dict[str, str | None] = {}
         """For each request that is settled: why it has no usable reply, or None."""
         self._total = 0
+        self._knows_model = False
+        self.reuse_warnings: list[Notice] = []
 
     @property
     def findings(self) -> list[Notice]:
+        findings = [*self.reuse_warnings, *self._remarks]
         if self.policy.stop:
-            return [*self._remarks, self.policy.stop]
-        return list(self._remarks)
+            findings.append(self.policy.stop)
+        return findings
 
     async def ask(self, requests: list[Request], *, batch: bool = False) -> list[Answer]:
         keys = [request_key(self._settings, request) for request in requests]
         new = self._pending(dict(zip(keys, requests, strict=True)))
         self._total += len(new)
+        if not self._knows_model:
+            await self._check_model()
         for key, request in new.items():
             if is_answered(self._journal, key, request, self._server):
                 self._shared.fallbacks |= self._journal.replies[key][-1].fallbacks
                 self._settle(key, None)
+                if key in self._journal.unconfirmed:
+                    self.reuse_warnings = [Notice(rule="unchecked-model", message=_UNCHECKED_MODEL)]
             elif (limit := self._settings.context_tokens) and (size := estimated_tokens(request)) > limit:
                 self._settle(key, f"the prompt has about {size:,} tokens, more than {limit:,}, and is never shortened")
         if not self.policy.stop and self._pending(new):
@@ -100,7 +112,7 @@ class Runner:
                 async with asyncio.timeout_at(self._deadline):
                     await self._work(self._engine, new, batch=batch)
             except TimeoutError:
-                self.policy.end("deadline", f"the deadline of {self._settings.deadline_s:g} s passed")
+                self._end_at_deadline()
             except Failure as failure:
                 self.policy.end("provider", str(failure))
         unasked = "the run stopped first: "
@@ -113,6 +125,31 @@ class Runner:
     async def aclose(self) -> None:
         if self._engine:
             await self._engine.close()
+
+    async def _check_model(self) -> None:
+        """Only at a vendor does a model's name say which model answers."""
+        self._knows_model = True
+        if not self._journal.is_kept or self._is_at_vendor or (access := access_of(self._settings)) is None:
+            return
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                self._journal.keep_to(await self.policy.call(partial(served_model, self._settings, access)))
+        except TimeoutError:
+            self._end_at_deadline()
+        except Failure as failure:
+            if self._journal.replies:
+                self.policy.end("provider", str(failure))
+        if self.policy.stop:
+            self._journal.replies.clear()  # A server that is loading may well be loading another model.
+
+    @property
+    def _is_at_vendor(self) -> bool:
+        # Told without the key, which a run that only reuses replies does not need.
+        url, vendor = endpoint_of(self._settings), self._settings.spec.vendor
+        return url is None or bool(vendor and vendor.owns(url))
+
+    def _end_at_deadline(self) -> None:
+        self.policy.end("deadline", f"the deadline of {self._settings.deadline_s:g} s passed")
 
     async def _work(self, engine: OpenEngine, requests: dict[str, Request], *, batch: bool) -> None:
         batches = Batches(engine, self._journal, self.policy)

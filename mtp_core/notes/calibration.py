@@ -9,6 +9,7 @@ import numpy as np
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice, counted
@@ -16,7 +17,7 @@ from mtp_core.metrics.assignment import Array
 from mtp_core.notes import agreement
 from mtp_core.notes.agreement import Estimate
 from mtp_core.notes.checkers import Check, Claim
-from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, warnings_of
 from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.notes.labels import Labelled, read_labels
 from mtp_core.transcripts.labels import split_prefix
@@ -61,8 +62,9 @@ def calibrate(
         evidence = cache(_evidence)
         checks = chosen.check([Claim(text=row.text, evidence=evidence(row.source)) for row in rows], progress)
         checker_name, threshold = chosen.name, chosen.threshold
+        findings = warnings_of(chosen)
     else:
-        checks = _by_rubric(checker, metric, rows, journal, progress)
+        checks, findings = _by_rubric(checker, metric, rows, journal, progress)
         checker_name, threshold = f"{chosen.name}:{metric}", threshold or _TOP_TWO_BANDS
     scores = np.array([check.score for check in checks])
     if unscored := sum(check.score is None for check in checks):
@@ -102,6 +104,7 @@ def calibrate(
             {"id": row.id, "score": check.score, "label": float(np.mean(row.ratings)), "reason": check.reason}
             for row, check in zip(rows, checks, strict=True)
         ],
+        "findings": [notice.to_dict() for notice in dict.fromkeys(findings)],
     }
 
 
@@ -152,7 +155,7 @@ def _evidence(source: str) -> IndexedTranscript:
 
 def _by_rubric(
     judge: CheckerChoice, metric: str, rows: list[Labelled], journal: PathLike | None, progress: Progress | None
-) -> list[Check]:
+) -> tuple[list[Check], list[Notice]]:
     from mtp_core.judging.cases import Case
     from mtp_core.judging.judge import Judge
     from mtp_core.judging.rubrics import load_rubrics
@@ -169,4 +172,5 @@ def _by_rubric(
         if row.reference and uses_golden_notes:
             references["golden_notes"] = row.reference
         cases.append(Case(meeting="", system="", text=row.text, references=references))
-    return score_by_rubric(judge, rubrics[metric], cases, journal, progress)
+    findings: list[Notice] = []
+    return score_by_rubric(judge, rubrics[metric], cases, journal, progress, findings), findings

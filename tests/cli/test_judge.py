@@ -208,6 +208,7 @@ def test_misuse_is_refused_before_any_request(run, provider, name, content, argu
 
 def test_a_missing_key_is_named(run, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("OPENAI_BASE_URL")
     code, _, err = run("judge", "notes.md", *JUDGE)
     assert (code, "OPENAI_API_KEY" in err) == (2, True)
 

@@ -15,6 +15,7 @@ class Say:
     input_tokens: int | None = None
     finish_reason: str | None = None
     usage: dict = field(default_factory=dict)
+    members: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -51,6 +52,8 @@ class Provider(ThreadingHTTPServer):
         """Gives a Say or a Fail for the user's message. In a batch it may give `expired`, or None to lose the line."""
         self.refuse = lambda body: None
         """Gives a Fail for a request whose form this server does not take."""
+        self.pages, self.pages_asked = {}, []
+        """What GET gives at each of these paths: JSON, or a Fail."""
         self.most_queued, self.paths = None, []
         """A batch of more requests than `most_queued` fails whole."""
         self.delay, self.has_batches, self.batch_status = 0, True, "completed"
@@ -96,7 +99,7 @@ def _answer(act, body, is_openai):
         choice = {"index": 0, "message": message, "finish_reason": "length" if act.stop == "cut" else "stop"}
         choice["finish_reason"] = act.finish_reason or choice["finish_reason"]
         usage = {"prompt_tokens": tokens, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 4}}
-        return 200, {"model": "model-1", "choices": [choice], "usage": usage | act.usage}
+        return 200, {"model": "model-1", "choices": [choice], "usage": usage | act.usage, **act.members}
     return 200, {
         "model": "model-1",
         "content": [{"type": "thinking", "thinking": "{}", "signature": ""}, {"type": "text", "text": act.text}],
@@ -133,6 +136,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, {"id": str(len(server.batches) - 1)})
 
     def do_GET(self):
+        if self.path.endswith(("/models", "/props", "/api/ps")):
+            self.server.pages_asked.append(self.path)
+            page = self.server.pages.get(self.path, Fail(404))
+            self._send(*(_answer(page, None, True) if isinstance(page, Fail) else (200, page)))
+            return
         server, id_ = self.server, re.search(r"/(\d+)", self.path.removeprefix("/v1"))[1]
         if self.path.endswith(("/content", "/results")):
             rows = [self._line(*row) for row in server.batches[int(id_)] if row[2]]

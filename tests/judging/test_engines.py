@@ -231,4 +231,9 @@ def test_a_real_llama_server(tmp_path):
     assert {(result["model_used"], result["usage"]["input_tokens"] > 50) for result in results} == {
         ("smollm2-135m", True)
     }
+    entry = json.loads((tmp_path / "out/journal.jsonl").read_text().splitlines()[0])
+    assert {"id", "size", "n_params", "file"} <= entry["served_model"].keys()
+    again = real.run(SUMMARY, output=tmp_path / "out")
+    assert again["new_replies"] <= len(results) - len(scored) + 1
+    assert "unchecked-model" not in [finding["rule"] for finding in again["findings"]]
     assert "too long" in real.run(SUMMARY, transcript=LONG_TRANSCRIPT)["metrics"]["clear"]["reason"]

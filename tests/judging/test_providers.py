@@ -119,8 +119,11 @@ def test_the_shared_prefix_is_marked_and_its_write_is_priced(provider):
     ("engine", "variable", "path"),
     [("azure", "AZURE_OPENAI_API_KEY", "/openai/v1"), ("gemini", "GEMINI_API_KEY", "/v1beta/openai")],
 )
-def test_azure_and_gemini_get_their_own_key_and_nothing_of_openai(provider, monkeypatch, engine, variable, path):
-    monkeypatch.setenv(variable, "their-own-key")
+def test_azure_and_gemini_at_another_address_get_its_key_and_nothing_of_a_vendor(
+    provider, monkeypatch, engine, variable, path
+):
+    monkeypatch.setenv(variable, "secret-of-the-vendor")
+    monkeypatch.setenv("MTP_API_KEY_127_0_0_1", "their-own-key")
     monkeypatch.setenv("OPENAI_ORG_ID", "secret-org")
     provider.play = lambda _: verdict(70, usage={"prompt_tokens": 300, "total_tokens": 400})
     result = run(provider, engine)

@@ -105,6 +105,7 @@ def run(
         echo(json_text(result))
     else:
         echo(_as_text(result))
+    note_remarks(result)
     if any(row["score"] is None for row in result["rows"]):
         raise typer.Exit(FAILED)
 

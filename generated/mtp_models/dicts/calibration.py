@@ -1,9 +1,10 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
+from .judge_overall import RunFinding
 
 
 class Intervals(TypedDict):
@@ -144,4 +145,8 @@ class Calibration(TypedDict):
     rows: list[CalibrationRow]
     """
     Each row, in order.
+    """
+    findings: NotRequired[list[RunFinding]]
+    """
+    Warnings about the judge.
     """

@@ -71,6 +71,10 @@ class JudgeJournal(TypedDict):
     """
     The reply to that request.
     """
+    served_model: NotRequired[dict[str, str]]
+    """
+    What the server's `/models` said of the model that was loaded, such as its `id` and `size`.
+    """
     batch_id: NotRequired[str]
     """
     The provider's id of a batch.

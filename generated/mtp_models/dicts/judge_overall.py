@@ -122,7 +122,7 @@ class JudgeOverall(TypedDict):
     """
     endpoint: str | None
     """
-    The base URL; null for the provider's own.
+    The base URL, without any part of its path that could be a token; null for the provider's own.
     """
     models_used: list[str]
     """

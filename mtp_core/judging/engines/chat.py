@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,9 +10,10 @@ import httpx2
 import openai
 from openai.types import BatchError
 
+from mtp_core.base.credentials import Access, without_keys
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging import fallbacks
-from mtp_core.judging.engines.endpoints import key_of, without_keys
+from mtp_core.judging.engines.endpoints import client_for
 from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, status_failure, translated
 from mtp_core.judging.exchange import BatchTooLarge, Failure, NoSuchRoute, Rejected, Reply, Request, Stop, TokenUsage
 from mtp_core.judging.settings import JudgeSettings
@@ -25,29 +27,24 @@ _STOPS: dict[str, Stop] = {
 }
 _QUEUE_IS_FULL = re.compile("token_limit_exceeded|enqueued token", re.IGNORECASE)
 _ROUTE: Literal["/v1/chat/completions"] = "/v1/chat/completions"
-_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
 
 
 class ChatEngine:
-    def __init__(self, settings: JudgeSettings, url: str | None) -> None:
-        self._settings = settings
-        self._key = key_of(settings)
-        http = httpx2.AsyncClient(
-            follow_redirects=False,
-            trust_env=not settings.spec.is_local,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-        )
-        if not settings.spec.is_sdk_provider:
-            http.event_hooks["request"].append(self._drop_account_headers)
-        timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
+    def __init__(self, settings: JudgeSettings, access: Access) -> None:
+        self._settings, self._access = settings, access
+        self._http = http = client_for(settings, access)
         self._client = openai.AsyncOpenAI(
-            api_key=self._key, base_url=url, http_client=http, timeout=timeout, max_retries=0
+            api_key=access.sent_key, base_url=access.url, http_client=http, timeout=http.timeout, max_retries=0
         )
 
     async def complete(self, request: Request) -> Reply:
-        with translated(openai):
+        with translated(openai, self._access):
             response = await self._client.chat.completions.with_raw_response.create(**self._body(request))
-            return _reply(response.http_response.json())
+            body = response.http_response.json()
+            reply = _reply(body)
+        if reply.usage and body.get("system_fingerprint") == "fp_ollama":
+            await self._check_context(body.get("model"), reply.usage)
+        return reply
 
     async def submit(self, requests: dict[str, Request]) -> str | None:
         if not self._settings.spec.has_batches:
@@ -57,7 +54,7 @@ class ChatEngine:
             for key, request in requests.items()
         )
         try:
-            with translated(openai):
+            with translated(openai, self._access):
                 file = await self._client.files.create(
                     file=("requests.jsonl", "\n".join(lines).encode()), purpose="batch"
                 )
@@ -75,7 +72,7 @@ class ChatEngine:
             raise
 
     async def collect(self, batch_id: str) -> dict[str, Reply | Failure] | None:
-        with translated(openai):
+        with translated(openai, self._access):
             batch = await self._client.batches.retrieve(batch_id)
             if batch.status not in ("completed", "failed", "expired", "cancelled"):
                 return None
@@ -90,6 +87,15 @@ class ChatEngine:
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def _check_context(self, model: Any, usage: TokenUsage) -> None:
+        """Ollama drops the start of a prompt that does not fit, and only its own API gives the context's length."""
+        with suppress(httpx2.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+            response = await self._http.get(f"{self._access.url.removesuffix('/v1')}/api/ps")
+            for loaded in response.json()["models"]:
+                is_it = loaded["name"].casefold() in (model.casefold(), f"{model.casefold()}:latest")
+                if is_it and 0 < (length := loaded["context_length"]) <= usage.input_tokens + usage.output_tokens:
+                    raise Failure("request", f"the server cut the prompt to {length:,} tokens; enlarge its context")
 
     def _body(self, request: Request) -> JsonObject:
         settings = self._settings
@@ -119,13 +125,6 @@ class ChatEngine:
         if settings.seed is not None:
             body["seed"] = settings.seed + request.repeat  # One seed for all would hide the spread.
         return body
-
-    async def _drop_account_headers(self, request: httpx2.Request) -> None:
-        """The SDK adds OpenAI's organisation, project and other headers from the environment."""
-        for name in list(request.headers):
-            if name not in _PLAIN_HEADERS and not name.startswith("x-stainless"):
-                del request.headers[name]
-        request.headers["authorization"] = f"Bearer {self._key}"
 
 
 def _user_content(request: Request, parts: set[str]) -> str | list[JsonObject]:

@@ -1,17 +1,20 @@
-"""Where requests go, and with which key."""
+"""Where a judge's requests go, and with which key."""
 
-import ipaddress
 import os
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from mtp_core.base.errors import ProviderError, UsageError
+from mtp_core.base.credentials import LOCAL_KEY_VARIABLE, Access, access_to, check_url, is_loopback
+from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote
-from mtp_core.judging.engine_table import ENGINES
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.sizes import Server
 
-_SHORTEST_SECRET = 8
-_CLOUD_HOSTS = ("api.openai.com", "api.anthropic.com")
+if TYPE_CHECKING:
+    import httpx2
+
+_MOST_REPLY_BYTES = 8 * 2**20
+_MOST_BATCH_BYTES = 512 * 2**20
 
 
 def endpoint_of(settings: JudgeSettings) -> str | None:
@@ -22,14 +25,12 @@ def endpoint_of(settings: JudgeSettings) -> str | None:
         url = os.environ.get(spec.url_variable)
     url = url or spec.default_url
     if not url:
-        if spec.url_variable and not spec.is_sdk_provider:
+        if spec.url_variable and not spec.sdk_url:
             raise UsageError(f"the `{settings.engine}` engine needs `--base-url`, or its URL in {spec.url_variable}")
         return None
-    if not _is_plain_url(url):
-        # The URL is not repeated, as it may hold a secret.
-        raise UsageError("the base URL must be like `http://127.0.0.1:8080/v1`, with no user, password or query")
+    check_url(url)
     parts = urlsplit(url)
-    if spec.is_local and not settings.allow_remote and not _is_loopback(parts.hostname or ""):
+    if spec.is_local and not settings.allow_remote and not is_loopback(url):
         advice = f"`--allow-remote` lets `{settings.engine}` send texts there"
         raise UsageError(f"{quote(parts.hostname)} is not this machine; {advice}")
     url = url.rstrip("/")
@@ -39,48 +40,38 @@ def endpoint_of(settings: JudgeSettings) -> str | None:
 
 
 def server_of(settings: JudgeSettings) -> Server:
-    if settings.spec.is_local:
+    spec, url = settings.spec, endpoint_of(settings)
+    if spec.is_local:
         return "local"
-    url = endpoint_of(settings)
-    if settings.spec.is_sdk_provider and url and urlsplit(url).hostname not in _CLOUD_HOSTS:
+    if spec.sdk_url and spec.vendor and url and not spec.vendor.owns(url):
         return "unknown"
     return "cloud"
 
 
-def key_of(settings: JudgeSettings) -> str:
+def access_of(settings: JudgeSettings) -> Access | None:
+    """The address with its key, or None for an engine of the user's."""
     spec = settings.spec
-    variable = spec.key_variable
-    if variable is None:
-        return "none"
-    key = os.environ.get(variable, "").strip()
-    if not key and not spec.is_local:
-        raise ProviderError(f"the `{settings.engine}` engine needs its key in {variable}")
-    if not (key.isascii() and key.isprintable()):
-        raise ProviderError(f"{variable} holds a character that no key has")
-    return key or "none"
+    url = endpoint_of(settings) or spec.sdk_url
+    if url is None:
+        return None
+    return access_to(url, spec.vendor, LOCAL_KEY_VARIABLE if spec.is_local else None)
 
 
-def without_keys(text: str) -> str:
-    """Mask API keys, which servers repeat in their errors. Lone surrogates, which cannot be saved, go too."""
-    for spec in ENGINES.values():
-        key = os.environ.get(spec.key_variable or "", "").strip()
-        if len(key) >= _SHORTEST_SECRET:
-            text = text.replace(key, "[key]")
-    return text.encode(errors="replace").decode()
+def client_for(settings: JudgeSettings, access: Access, **options: Any) -> "httpx2.AsyncClient":
+    from mtp_core.base.http_client import guarded_client
+
+    return guarded_client(
+        access,
+        timeout_s=settings.timeout_s,
+        most_bytes=_most_bytes,
+        key_header=settings.spec.key_header,
+        sends_account_headers=bool(settings.spec.sdk_url),
+        use_proxy=not settings.spec.is_local,
+        **options,
+    )
 
 
-def _is_plain_url(url: str) -> bool:
-    if any(mark in url for mark in "@?#\\ ") or not url.isprintable():
-        return False
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _most_bytes(url: "httpx2.URL") -> int:
+    if url.path.endswith(("/content", "/results")):
+        return _MOST_BATCH_BYTES
+    return _MOST_REPLY_BYTES

@@ -10,7 +10,8 @@ from typing import Any
 
 import httpx2
 
-from mtp_core.judging.engines.endpoints import without_keys
+from mtp_core.base.credentials import Access, without_keys
+from mtp_core.base.http_client import ReplyTooLarge
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Rejected
 
 # Gemini names a daily quota like `GenerateRequestsPerDayPerProjectPerModel`.
@@ -35,16 +36,21 @@ _LONGEST_MESSAGE = 300
 
 
 @contextmanager
-def translated(sdk: Any) -> Iterator[None]:
+def translated(sdk: Any, access: Access | None = None) -> Iterator[None]:
     """Raise an SDK's exceptions as Failures. Both SDKs have the same family of exceptions."""
     try:
         yield
     except sdk.APIStatusError as error:
-        raise status_failure(error.status_code, error.body or error.response.text, error.response.headers) from None
+        failure = status_failure(error.status_code, error.body or error.response.text, error.response.headers)
+        if access and error.status_code in (401, 403):
+            failure = Failure(failure.kind, f"{failure}; {access.advice}", failure.wait)
+        raise failure from None
     except (sdk.APIConnectionError, httpx2.HTTPError) as error:
         cause = error
         if not isinstance(error, httpx2.HTTPError):
             cause = error.__cause__ or error
+        if isinstance(cause, ReplyTooLarge):
+            raise Failure("request", str(cause)) from None
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             raise Failure("unreachable", f"cannot connect to the server: {error_text(cause) or 'timed out'}") from None
         if isinstance(error, sdk.APITimeoutError):

@@ -3,10 +3,10 @@
 from typing import Any
 
 import anthropic
-import httpx2
 
+from mtp_core.base.credentials import Access, without_keys
 from mtp_core.base.json_values import JsonObject
-from mtp_core.judging.engines.endpoints import key_of, without_keys
+from mtp_core.judging.engines.endpoints import client_for
 from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, translated
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Stop, TokenUsage
 from mtp_core.judging.fallbacks import JSON_SCHEMA
@@ -22,15 +22,18 @@ _STOPS: dict[str, Stop] = {
 
 
 class MessagesEngine:
-    def __init__(self, settings: JudgeSettings, url: str | None) -> None:
-        self._settings = settings
+    def __init__(self, settings: JudgeSettings, access: Access) -> None:
+        self._settings, self._access = settings, access
+        # The SDK's class keeps an idle connection alive while a long reply is written.
+        http = client_for(settings, access, client_class=anthropic.DefaultAsyncHttpxClient)
         # Given with each request, a timeout also lifts the SDK's limit on `max_tokens` without streaming.
-        self._timeout = httpx2.Timeout(settings.timeout_s, connect=min(settings.timeout_s, 10))
-        http = anthropic.DefaultAsyncHttpxClient(follow_redirects=False)
-        self._client = anthropic.AsyncAnthropic(api_key=key_of(settings), base_url=url, http_client=http, max_retries=0)
+        self._timeout = http.timeout
+        self._client = anthropic.AsyncAnthropic(
+            api_key=access.sent_key, base_url=access.url, http_client=http, max_retries=0
+        )
 
     async def complete(self, request: Request) -> Reply:
-        with translated(anthropic):
+        with translated(anthropic, self._access):
             response = await self._client.messages.with_raw_response.create(
                 **self._body(request), timeout=self._timeout
             )
@@ -39,13 +42,13 @@ class MessagesEngine:
     async def submit(self, requests: dict[str, Request]) -> str | None:
         lines: Any = [{"custom_id": key, "params": self._body(request)} for key, request in requests.items()]
         try:
-            with translated(anthropic):
+            with translated(anthropic, self._access):
                 return (await self._client.messages.batches.create(requests=lines, timeout=self._timeout)).id
         except NoSuchRoute:
             return None
 
     async def collect(self, batch_id: str) -> dict[str, Reply | Failure] | None:
-        with translated(anthropic):
+        with translated(anthropic, self._access):
             batches = self._client.messages.batches
             if (await batches.retrieve(batch_id, timeout=self._timeout)).processing_status != "ended":
                 return None

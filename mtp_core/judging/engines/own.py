@@ -4,8 +4,8 @@ import asyncio
 import inspect
 from dataclasses import replace
 
+from mtp_core.base.credentials import without_keys
 from mtp_core.base.errors import UsageError
-from mtp_core.judging.engines.endpoints import without_keys
 from mtp_core.judging.exchange import Failure, Reply, Request
 from mtp_core.judging.protocol import BatchEngine, Engine
 

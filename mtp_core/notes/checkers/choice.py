@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
@@ -69,3 +70,12 @@ def checker_at_hand(name: str, threshold: float | None) -> Checker:
         raise UsageError(f"the checker {quote(name)} cannot be run again from here")
     checker.load()
     return choose_checker(checker, threshold)
+
+
+def warnings_of(checker: Checker) -> list[Notice]:
+    """What a judge's checks so far gave cause to say."""
+    from mtp_core.notes.checkers.judge import JudgeChecker
+
+    if isinstance(checker, JudgeChecker):
+        return checker.account.findings
+    return []

@@ -212,12 +212,20 @@ def _mean(answers: list[Answer]) -> Check:
 
 
 def score_by_rubric(
-    judge: Judge, rubric: Rubric, cases: list[Case], journal: PathLike | None, progress: Progress | None = None
+    judge: Judge,
+    rubric: Rubric,
+    cases: list[Case],
+    journal: PathLike | None,
+    progress: Progress | None = None,
+    findings: list[Notice] | None = None,
 ) -> list[Check]:
-    """Each case's score from 0 to 1, by the same prompts that `mtp judge` sends."""
+    """Each case's score from 0 to 1, by the same prompts that `mtp judge` sends. Warnings go to `findings`."""
     system = read_prompt(judge.system_prompt, "system.txt")
     job = JudgeJob(settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt="")
-    answers = iter(ask(judge, job.requests, journal, progress))
+    all_answers, warnings = ask(judge, job.requests, journal, progress)
+    if findings is not None:
+        findings += warnings
+    answers = iter(all_answers)
     checks = []
     for case, questions in zip(cases, job.questions, strict=True):
         if questions:

@@ -4,6 +4,7 @@ from contextlib import aclosing, closing
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import ProviderError
 from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
@@ -11,7 +12,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.judging.engines.endpoints import server_of
 from mtp_core.judging.exchange import Reply, Request, TokenUsage
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.judge import Judge, run_to_end
+from mtp_core.judging.judge import Judge
 from mtp_core.judging.results import cost_of
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
 from mtp_core.judging.sizes import estimated_tokens
@@ -20,14 +21,16 @@ from mtp_models.dicts.judge_plan import JudgePlan
 
 def ask(
     judge: Judge, requests: list[Request], journal: PathLike | None, progress: Progress | None = None
-) -> list[Answer]:
-    async def work() -> list[Answer]:
+) -> tuple[list[Answer], list[Notice]]:
+    """The answers, and the warning if replies were reused that may be another model's."""
+
+    async def work() -> tuple[list[Answer], list[Notice]]:
         with closing(Journal(journal)) as kept:
             async with aclosing(Runner(judge, kept, progress)) as runner:
                 answers = await runner.ask(requests, batch=judge.batch)
         if (stop := runner.policy.stop) and stop.rule == "provider":
             raise ProviderError(f"the judge cannot be used: {stop.message}")
-        return answers
+        return answers, runner.reuse_warnings
 
     return run_to_end(work())
 
@@ -47,7 +50,8 @@ class Account:
         self.asked |= requests
         if self.is_dry_run or not requests:
             return {request: self._from_journal(request) for request in requests}
-        answers = ask(self.judge, list(requests), self.journal, progress)
+        answers, warnings = ask(self.judge, list(requests), self.journal, progress)
+        self.findings += warnings
         self.replies += [reply for answer in answers for reply in answer.replies]
         return dict(zip(requests, answers, strict=True))
 
