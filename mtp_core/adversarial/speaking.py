@@ -31,4 +31,5 @@ def sound_of(timeline: str, seed: int, *, has_similar_voices: bool) -> Samples:
             index, semitones = choices[len(voices)]
             voices[row["speaker"]] = Voice(find_model(DEFAULT_VOICES[index]), semitones)
         sounds.append((start_ms, synthesiser.speak_within(row["text"], voices[row["speaker"]], length)))
-    return mixed(sounds)
+    mix = mixed(sorted(sounds, key=lambda sound: sound[0]))
+    return mix.read(0, mix.length)

@@ -1,14 +1,18 @@
 """Reading any sound file as mono samples, and writing WAV or FLAC. Long files pass through in blocks."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mtp_core.audio.mixdown import Mixdown
+from mtp_core.audio.parts import Damaged, Part, PartReader, is_joined_mp4, is_unknown_size, parts_of
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike
@@ -29,12 +33,17 @@ _BLOCK = 2**17
 _WRITTEN_FORMATS = {".wav": "WAV", ".flac": "FLAC"}
 # libsndfile reads a cut file without complaint, and only its log tells.
 _CUT_CHUNK = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
-# A program that writes to a pipe cannot know the size, and declares about 2 or 4 GiB.
-_UNKNOWN_SIZES = (range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 2**32))
 _UNKNOWN_FRAMES = 2**62
 _LENGTH_TOLERANCE_S = 0.25
 _SHORTEST_GAP_S = 0.05
 _LONGEST_GAP_S = 3600
+_HOUR_S = 3600
+_LONGEST_S = 12 * _HOUR_S
+_FEWEST_BYTES_PER_S = 40
+"""Beyond an hour. Opus needs 750 for speech, so a smaller file is nearly all digital silence."""
+_SAMPLE_RATES = range(4000, 768001)
+_MOST_CHANNELS = 64
+_MOST_PARTS = 20_000
 
 
 def require_audio() -> None:
@@ -61,49 +70,56 @@ def read_audio(path: PathLike, sample_rate: int, start_s: float = 0, end_s: floa
     return np.concatenate(parts)
 
 
-def audio_blocks(path: PathLike, sample_rate: int) -> Iterator[Samples]:
-    """The whole file as mono blocks. Raises InvalidInput if it is empty, cut, damaged or not audio."""
+def audio_blocks(path: PathLike, sample_rate: int, findings: list[Notice] | None = None) -> Iterator[Samples]:
+    """The whole file as mono blocks. Raises InvalidInput if it is empty, cut, damaged, over a limit or not audio.
+
+    Args:
+        path: The file.
+        sample_rate: Of the blocks.
+        findings: Gets a warning if a channel had to be inverted.
+    """
     require_audio()
+    is_empty, has_inverted = True, False
+    for (rate, channels), pieces in itertools.groupby(_decoded(path), lambda piece: (piece[1], len(piece[0]))):
+        is_empty = False
+        mixdown = Mixdown(channels, rate)
+        blocks = _regrouped(map(itemgetter(0), pieces), rate)
+        yield from resampled((mixdown.mixed(_finite(block, path)) for block in blocks), rate, sample_rate)
+        has_inverted = has_inverted or mixdown.has_inverted
+    if is_empty:
+        raise audio_error(path, "audio-empty", "is empty, or is not audio: no sound could be read from it")
+    if has_inverted and findings is not None:
+        message = "its channels have opposite polarity and would cancel, so one was inverted before they were mixed"
+        findings.append(Notice(rule="opposite-channels", path=os.fspath(path), message=message))
+
+
+def resampled(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:
+    """The blocks at another rate, with no delay."""
     import soxr
 
-    resampler, file_rate = None, None
-    for block, rate in _decoded(path):
-        if file_rate is None:
-            file_rate = rate
-            if rate != sample_rate:
-                resampler = soxr.ResampleStream(rate, sample_rate, 1, dtype="float32")
-        if rate != file_rate:
-            raise audio_error(path, "audio-damaged", "changes its sample rate midway; convert it to one rate")
-        if not np.isfinite(block).all():
-            raise audio_error(path, "audio-damaged", "has samples that are not finite numbers; export it again")
-        if resampler is not None:
-            block = resampler.resample_chunk(block)
-        yield block
-    if file_rate is None:
-        raise audio_error(path, "audio-empty", "is empty, or is not audio: no sound could be read from it")
-    if resampler is not None:
-        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+    if from_rate == to_rate:
+        yield from blocks
+        return
+    stream = soxr.ResampleStream(from_rate, to_rate, 1, dtype="float32")
+    for block in blocks:
+        yield stream.resample_chunk(block)
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
 def duration_of(path: PathLike) -> float:
     """The file's length in seconds. Formats other than WAV, FLAC and AIFF are decoded to find it."""
     require_audio()
-    sound = _open_lossless(path)
-    if sound is None:
-        return sum(len(block) / rate for block, rate in _decoded(path))
-    with sound:
-        return float(sound.frames / sound.samplerate)
+    lengths = [sound.frames / sound.samplerate for sound in _lossless_sounds(path)]
+    return float(sum(lengths or (block.shape[1] / rate for block, rate in _decode_container(path))))
 
 
 def is_synthetic(path: PathLike) -> bool:
     """Whether `write_audio` marked the file as synthetic speech."""
     require_audio()
-    sound = _open_lossless(path)
-    if sound is not None:
-        with sound:
-            return SYNTHETIC_COMMENT in sound.comment
-    with _open_container(path) as container:
-        tags = [*container.metadata.values(), *container.streams.audio[0].metadata.values()]
+    tags = [sound.comment for sound in _lossless_sounds(path)]
+    if not tags:
+        with _open_container(path) as container:
+            tags = [*container.metadata.values(), *container.streams.audio[0].metadata.values()]
     return any(SYNTHETIC_COMMENT in tag for tag in tags)
 
 
@@ -143,50 +159,118 @@ def to_pcm16(samples: Samples) -> NDArray[np.int16]:
 
 
 def _decoded(path: PathLike) -> Iterator[tuple[Samples, int]]:
-    """Mono blocks at the file's rate, each with that rate."""
-    sound = _open_lossless(path)
-    if sound is None:
-        return _decode_container(path)
-    return _decode_lossless(sound, path)
+    """Blocks with a row for each channel, each with its rate."""
+    is_lossless = False
+    for sound in _lossless_sounds(path):
+        is_lossless = True
+        yield from _decode_lossless(sound, path)
+    if not is_lossless:
+        yield from _decode_container(path)
 
 
-def _open_lossless(path: PathLike) -> "SoundFile | None":
-    """The open file, or None if it is left to FFmpeg, which knows the start-up delay of each lossy codec."""
+def _regrouped(pieces: Iterable[Samples], least_frames: int) -> Iterator[Samples]:
+    """A codec's frames are too short to compare channels in."""
+    waiting: list[Samples] = []
+    frames = 0
+    for piece in pieces:
+        if not waiting and piece.shape[1] >= least_frames:
+            yield piece
+            continue
+        waiting.append(piece)
+        frames += piece.shape[1]
+        if frames >= least_frames:
+            yield np.concatenate(waiting, axis=1)
+            waiting, frames = [], 0
+    if waiting:
+        yield np.concatenate(waiting, axis=1)
+
+
+def _finite(block: Samples, path: PathLike) -> Samples:
+    if not np.isfinite(block).all():
+        raise audio_error(path, "audio-damaged", "has samples that are not finite numbers; export it again")
+    return block
+
+
+def _check_form(path: PathLike, rate: int, channels: int) -> None:
+    if rate not in _SAMPLE_RATES:
+        limits = f"{_SAMPLE_RATES[0]:,} to {_SAMPLE_RATES[-1]:,}"
+        raise audio_error(path, "input-limit", f"has a sample rate of {rate:,} Hz, outside the limits of {limits}")
+    if channels > _MOST_CHANNELS:
+        raise audio_error(path, "input-limit", f"has {channels} channels, and the limit is {_MOST_CHANNELS}")
+
+
+def _check_length(path: PathLike, seconds: float) -> None:
+    if seconds > _LONGEST_S:
+        raise audio_error(path, "input-limit", f"lasts over the limit of {_LONGEST_S // _HOUR_S} hours; split it")
+    if seconds > _HOUR_S and (size := os.path.getsize(path)) < seconds * _FEWEST_BYTES_PER_S:
+        message = (
+            f"unpacks to over {seconds / _HOUR_S:.1f} hours from {size:,} bytes, too few to hold speech; "
+            f"beyond an hour, the limit is {_FEWEST_BYTES_PER_S} bytes for each second; cut out its silence"
+        )
+        raise audio_error(path, "input-limit", message)
+
+
+def _lossless_sounds(path: PathLike) -> Iterator["SoundFile"]:
+    """Each part of the file, open until the next is taken.
+
+    There are none if the file is left to FFmpeg, which knows the start-up delay of each lossy codec.
+    """
+    with open(path, "rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        if not size:
+            raise audio_error(path, "audio-empty", "is empty (0 bytes)")
+        try:
+            parts = list(itertools.islice(parts_of(stream), _MOST_PARTS + 1))
+        except Damaged as symptom:
+            raise _cut(path, str(symptom)) from None
+        if len(parts) > _MOST_PARTS:
+            raise audio_error(path, "input-limit", f"is joined from more than the limit of {_MOST_PARTS:,} files")
+        seconds = 0.0
+        for part in parts:
+            sound = _open_part(stream, part, is_plain=part == Part(0, size))
+            if sound is None and len(parts) == 1:
+                return
+            if sound is None:
+                raise _cut(path, f"it is several files joined, and the one after {seconds:.1f} s cannot be read")
+            with sound:
+                _check_whole(sound, path)
+                _check_form(path, sound.samplerate, sound.channels)
+                seconds += sound.frames / sound.samplerate
+                _check_length(path, seconds)
+                yield sound
+
+
+def _open_part(stream: BinaryIO, part: Part, *, is_plain: bool) -> "SoundFile | None":
     import soundfile
 
-    with open(path, "rb") as stream:
-        start = stream.read(4)
-    if not start:
-        raise audio_error(path, "audio-empty", "is empty (0 bytes)")
-    if start not in (b"RIFF", b"RF64", b"fLaC", b"FORM"):
-        return None
     try:
-        sound = soundfile.SoundFile(Path(path))
+        sound = soundfile.SoundFile(os.fsencode(stream.name) if is_plain else PartReader(stream, part))
     except soundfile.LibsndfileError:
         return None
     if sound.frames > _UNKNOWN_FRAMES:
         sound.close()
         return None
-    for declared, present in _CUT_CHUNK.findall(sound.extra_info):
-        if int(declared) > int(present) + 1 and not any(int(declared) in sizes for sizes in _UNKNOWN_SIZES):
-            sound.close()
-            raise _cut(path, f"it has {int(present):,} of the {int(declared):,} bytes of sound that it declares")
     return sound
+
+
+def _check_whole(sound: "SoundFile", path: PathLike) -> None:
+    for declared, present in _CUT_CHUNK.findall(sound.extra_info):
+        if int(declared) > int(present) + 1 and not is_unknown_size(int(declared)):
+            raise _cut(path, f"it has {int(present):,} of the {int(declared):,} bytes of sound that it declares")
 
 
 def _decode_lossless(sound: "SoundFile", path: PathLike) -> Iterator[tuple[Samples, int]]:
     import soundfile
 
     frames = 0
-    with sound:
-        try:
-            while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
-                frames += len(block)
-                yield _mixed_down(block.T), sound.samplerate
-        except soundfile.LibsndfileError:
-            pass  # The count below reports it.
-        if frames < sound.frames:
-            raise _cut(path, f"it cannot be read to the end of its {sound.frames / sound.samplerate:.1f} s")
+    try:
+        while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
+            frames += len(block)
+            yield block.T, sound.samplerate
+    except soundfile.LibsndfileError:
+        pass  # The count below reports it.
+    if frames < sound.frames:
+        raise _cut(path, f"it cannot be read to the end of its {sound.frames / sound.samplerate:.1f} s")
 
 
 def _open_container(path: PathLike) -> "InputContainer":
@@ -209,29 +293,38 @@ def _open_container(path: PathLike) -> "InputContainer":
 def _decode_container(path: PathLike) -> Iterator[tuple[Samples, int]]:
     import av
 
-    with _open_container(path) as container:
+    with _open_container(path) as container, open(path, "rb") as stream:
+        if "mp4" in container.format.name and is_joined_mp4(stream):
+            message = "is more than one file, joined end to end, and those after the first cannot be read; split it"
+            raise audio_error(path, "audio-damaged", message)
         to_float = av.AudioResampler(format="fltp")
         origin_s = (container.start_time or 0) / av.time_base
         position_s = 0.0
         try:
             for frame in container.decode(container.streams.audio[0]):
+                rate, channels = frame.sample_rate, frame.layout.nb_channels
+                _check_form(path, rate, channels)
                 # A player is silent where the track starts after the picture, or pauses. The reference's times agree.
                 gap_s = 0.0
                 if frame.time is not None:
                     gap_s = frame.time - origin_s - position_s
                 if gap_s > _LONGEST_GAP_S:
                     raise _cut(path, f"its clock jumps by {gap_s:.0f} s after {position_s:.1f} s")
+                _check_length(path, position_s + gap_s)
                 if gap_s > _SHORTEST_GAP_S:
-                    yield np.zeros(round(gap_s * frame.sample_rate), np.float32), frame.sample_rate
+                    for missing in range(round(gap_s * rate), 0, -_BLOCK):
+                        yield np.zeros((channels, min(missing, _BLOCK)), np.float32), rate
                     position_s += gap_s
                 for converted in to_float.resample(frame):
                     position_s += converted.samples / converted.sample_rate
-                    yield _mixed_down(np.asarray(converted.to_ndarray(), np.float32)), converted.sample_rate
+                    yield np.asarray(converted.to_ndarray(), np.float32), converted.sample_rate
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, InvalidInput):
                 raise
             raise _cut(path, f"it cannot be decoded after {position_s:.1f} s") from None
         declared_s = _declared_seconds(container)
+        if declared_s > origin_s:
+            declared_s -= origin_s  # A piece of a live stream keeps the stream's clock, and may declare when it ends.
         if position_s < declared_s - _LENGTH_TOLERANCE_S:
             raise _cut(path, f"it has {position_s:.1f} s of the {declared_s:.1f} s that it declares")
         if container.format.name == "ogg" and not _has_last_ogg_page(path):
@@ -262,14 +355,6 @@ def _has_last_ogg_page(path: PathLike) -> bool:
         return False
     header_size = 27 + page[26]
     return len(page) >= header_size + sum(page[27:header_size])
-
-
-def _mixed_down(channels: Samples) -> Samples:
-    mono: Samples = channels[0]
-    # Faster than `mean`, which is slow across interleaved channels.
-    for channel in channels[1:]:
-        mono = mono + channel
-    return mono / np.float32(len(channels))
 
 
 def _cut(path: PathLike, symptom: str) -> InvalidInput:

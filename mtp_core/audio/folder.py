@@ -1,12 +1,55 @@
 """The suite's folder: replacing an earlier suite without touching anything that mtp did not write."""
 
-from collections.abc import Iterable
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mtp_core.audio.suite import SUITE_NAME, read_suite
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import file_digest, real_path, visible_files
+from mtp_core.base.files import file_digest, permissions_of, real_path, visible_files
+from mtp_core.base.locking import locked
 from mtp_core.base.wording import printable
+
+_STAGING_PREFIX = ".mtp-"
+_STAGING_PATTERN = _STAGING_PREFIX + "[a-z0-9_]" * 8
+"""What `tempfile` makes of the prefix."""
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+@contextmanager
+def staged(folder: Path, command: str) -> Iterator[Path]:
+    """A hidden folder in which to make a suite. It replaces the earlier suite only when the block has ended well."""
+    with locked(folder):
+        # The lock shows that no run is using these.
+        for left_behind in folder.glob(_STAGING_PATTERN):
+            shutil.rmtree(left_behind, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=_STAGING_PREFIX, dir=folder) as name:
+            staging = Path(name)
+
+            def clean_up_and_end(number: int) -> None:
+                shutil.rmtree(staging, ignore_errors=True)
+                signal.signal(number, signal.SIG_DFL)
+                os.kill(os.getpid(), number)
+
+            with _on_ending_signal(clean_up_and_end):
+                yield staging
+                moves, outdated = _plan_moves(staging, folder, earlier_files(folder, command))
+            # Half a suite must not replace another, so here a signal waits.
+            received: list[int] = []
+            with _on_ending_signal(received.append):
+                _move_in(moves, outdated)
+            for number in received:
+                clean_up_and_end(number)
+
+
+def keep_private(file: Path, sources: Iterable[Path]) -> None:
+    """Let only those read the file who may read all that it was made from."""
+    file.chmod(file.stat().st_mode & permissions_of(*filter(Path.is_file, sources)))
 
 
 def earlier_files(folder: Path, command: str) -> dict[Path, str | None]:
@@ -33,16 +76,35 @@ def keep_inputs(inputs: Iterable[Path], earlier: dict[Path, str | None]) -> None
             raise UsageError(f"{printable(str(path))} is part of the suite that would be replaced; use another folder")
 
 
-def move_in(staging: Path, folder: Path, earlier: dict[Path, str | None]) -> None:
-    """Move a finished suite into the folder, and remove the earlier suite's files that nobody has changed."""
+@contextmanager
+def _on_ending_signal(handle: Callable[[int], None]) -> Iterator[None]:
+    """Handle the signals that would end the process with no clean-up. A handler of the caller's stays."""
+    taken = []
+    if threading.current_thread() is threading.main_thread():
+        taken = [number for number in _ENDING_SIGNALS if signal.getsignal(number) is signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, lambda received, _: handle(received))
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _plan_moves(staging: Path, folder: Path, earlier: dict[Path, str | None]) -> tuple[dict[Path, Path], set[Path]]:
+    """Each file's target, with the suite's own file last, and the earlier suite's files that nobody has changed."""
     replaceable = {path for path, digest in earlier.items() if path.is_file() and file_digest(path) == digest}
     moves = {file: folder / file.relative_to(staging) for file in visible_files(staging) if file.name != SUITE_NAME}
     for file, target in moves.items():
         if target.exists() and real_path(target) not in replaceable and file_digest(target) != file_digest(file):
             raise UsageError(f"{printable(str(target))} is not as mtp wrote it; move it, or write to another folder")
+    outdated = replaceable - set(map(real_path, moves.values()))
+    return moves | {staging / SUITE_NAME: folder / SUITE_NAME}, outdated
+
+
+def _move_in(moves: dict[Path, Path], outdated: set[Path]) -> None:
     for file, target in moves.items():
         target.parent.mkdir(exist_ok=True)
         file.replace(target)
-    (staging / SUITE_NAME).replace(folder / SUITE_NAME)
-    for path in replaceable - set(map(real_path, moves.values())):
+    for path in outdated:
         path.unlink()

@@ -54,7 +54,8 @@ def stress(*conditions, output="suite", **options):
 
 
 def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
+    files = [file for file in Path(folder).rglob("*") if file.is_file() and file.name != ".mtp.lock"]
+    return {file.relative_to(folder): file.read_bytes() for file in files}
 
 
 def digests(suite):
@@ -262,3 +263,11 @@ def test_sound_in_temporary_files_gives_the_same_bytes(monkeypatch):
     in_memory = stress(*conditions)
     monkeypatch.setattr(track, "_MOST_IN_MEMORY", RATE)
     assert digests(stress(*conditions, output="on_disk")) == digests(in_memory)
+
+
+def test_by_default_no_talker_is_added_where_its_words_have_no_place():
+    Path("a.txt").write_text("we ship on friday")
+    suite = mtp.stress("audio/a.wav", "a.txt", output="suite")
+    assert [item["condition"] for item in suite["items"]] == suite["settings"]["conditions"]
+    assert (len(suite["items"]), len({item["reference"] for item in suite["items"]})) == (13, 1)
+    assert "no-overlap" in [finding["rule"] for finding in suite["findings"]]

@@ -128,7 +128,7 @@ def test_a_failure_leaves_the_earlier_suite(spoken, run, script, code, message):
     Path("bad.txt").write_text(script)
     outcome = run("synth", "bad.txt", "-o", "out", "--voice", VOICES[0])
     assert (outcome.code, message in outcome.err) == (code, True), outcome.err
-    assert sorted(path.name for path in Path("out").iterdir()) == ["audio", "reference", "suite.json"]
+    assert {path.name for path in Path("out").iterdir()} - {".mtp.lock"} == {"audio", "reference", "suite.json"}
     assert load("out/suite.json") == load(spoken / "suite.json")
 
 

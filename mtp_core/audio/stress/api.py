@@ -1,19 +1,18 @@
 """`stress`: from recordings and their references to a suite."""
 
-import tempfile
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
 from mtp_core.audio.files import require_audio
-from mtp_core.audio.folder import earlier_files, keep_inputs, move_in
+from mtp_core.audio.folder import earlier_files, keep_inputs, keep_private, staged
 from mtp_core.audio.stress import inputs
 from mtp_core.audio.stress.building import Plan, make_items
 from mtp_core.audio.stress.conditions import ConditionStep, default_conditions, parse_condition
 from mtp_core.audio.stress.references import follows_audio
 from mtp_core.audio.stress.scene import Materials
-from mtp_core.audio.suite import describe_input, item_id, write_suite
+from mtp_core.audio.suite import SUITE_NAME, describe_input, item_id, write_suite
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.notices import Notice
@@ -78,34 +77,38 @@ def stress(
     files = {kind: inputs.sound_files(Path(path), earlier) for kind, path in given.items() if path is not None}
     for paths in [recording.path for recording in recordings], *files.values():
         keep_inputs(paths, earlier)
-    load = lru_cache(_CACHED_SOUNDS)(partial(inputs.load_sound, sample_rate=sample_rate))
+    load = lru_cache(_CACHED_SOUNDS)(partial(inputs.load_sound, sample_rate=sample_rate, findings=findings))
     materials = Materials(sample_rate=sample_rate, recordings=recordings, files=files, load=load)
-    plan = Plan(conditions=steps, seed=seed, audio_format=audio_format, materials=materials)
+    plans = {}
+    for recording in recordings:
+        own_steps = steps
+        if conditions is None and not follows_audio(recording.reference):
+            own_steps = _without_overlap(steps, recording, findings)
+        plans[recording] = Plan(conditions=own_steps, seed=seed, audio_format=audio_format, materials=materials)
+    total = sum(len(plan.conditions) for plan in plans.values())
 
-    folder.mkdir(parents=True, exist_ok=True)
-    # The suite is made aside, so that a failure leaves an earlier one whole.
-    with tempfile.TemporaryDirectory(prefix=".mtp-", dir=folder) as staging:
+    with staged(folder, _COMMAND) as staging:
         items: list[SuiteItem] = []
-        for recording in recordings:
-            for item in make_items(recording, plan, Path(staging)):
+        for recording, plan in plans.items():
+            for item in make_items(recording, plan, staging):
                 items.append(item)
                 if progress is not None:
-                    progress(len(items), len(recordings) * len(steps))
+                    progress(len(items), total)
         suite = write_suite(
             staging,
             items,
             settings={
                 "command": _COMMAND,
-                "conditions": list(steps),
+                "conditions": [name for name in steps if any(name in plan.conditions for plan in plans.values())],
                 "seed": seed,
                 "sample_rate": sample_rate,
                 "audio_format": audio_format,
             },
             inputs=_inputs_of(materials),
             libraries=_libraries(),
-            findings=[*findings, *_assumptions(materials)],
+            findings=[*dict.fromkeys(findings), *_assumptions(materials)],
         )
-        move_in(Path(staging), folder, earlier)
+        keep_private(staging / SUITE_NAME, [staging / item["audio"] for item in items])
     return suite
 
 
@@ -115,6 +118,15 @@ def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool
     if conditions is None:
         conditions = default_conditions(has_responses=has_responses)
     return {condition: parse_condition(condition, has_responses=has_responses) for condition in [CLEAN, *conditions]}
+
+
+def _without_overlap(
+    conditions: dict[str, list[ConditionStep]], recording: inputs.SourceRecording, findings: list[Notice]
+) -> dict[str, list[ConditionStep]]:
+    """Without times, a second talker's words have no place among the first's, so a perfect transcript scores badly."""
+    message = f"has no times for {quote(recording.id)} that a second talker could be fitted to, so none is added"
+    findings.append(Notice(rule="no-overlap", path=origins_of(recording.reference)[0].path, message=message))
+    return {name: steps for name, steps in conditions.items() if all(step.kind != "overlap" for step in steps)}
 
 
 def _read_recordings(

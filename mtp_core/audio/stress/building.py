@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mtp_core.audio.files import write_blocks
+from mtp_core.audio.folder import keep_private
 from mtp_core.audio.stress.conditions import ConditionStep
 from mtp_core.audio.stress.inputs import SourceRecording, check_fit
 from mtp_core.audio.stress.references import reference_file
@@ -33,7 +34,7 @@ def make_items(recording: SourceRecording, plan: Plan, folder: Path) -> Iterator
     track = plan.materials.load(recording.path)
     check_fit(recording, track, rate)
     clean, clean_scale = _within_full_scale(track)
-    shared_reference = _write_reference(recording, folder, safe_stem(recording.id))
+    shared_reference = _write_reference(recording, folder, safe_stem(recording.id), recording.files)
     for condition, steps in plan.conditions.items():
         id_ = item_id(recording.id, condition)
         scene = Scene(
@@ -43,6 +44,7 @@ def make_items(recording: SourceRecording, plan: Plan, folder: Path) -> Iterator
             track=clean,
             reference=recording.reference,
             is_synthetic=recording.is_synthetic,
+            sources=recording.files,
         )
         scale, made = 1.0, []
         for step in steps:
@@ -51,9 +53,10 @@ def make_items(recording: SourceRecording, plan: Plan, folder: Path) -> Iterator
             scale *= factor
         audio = f"audio/{id_}.{plan.audio_format}"
         write_blocks(folder / audio, scene.track.blocks(), rate, is_synthetic=scene.is_synthetic)
+        keep_private(folder / audio, scene.sources)
         reference = shared_reference
         if scene.reference is not recording.reference or scene.is_synthetic != recording.is_synthetic:
-            reference = _write_reference(scene, folder, id_)
+            reference = _write_reference(scene, folder, id_, scene.sources)
         yield {
             "id": id_,
             "source": recording.id,
@@ -82,9 +85,10 @@ def _within_full_scale(track: Track) -> tuple[Track, float]:
     return track.scaled(factor), factor
 
 
-def _write_reference(holder: SourceRecording | Scene, folder: Path, stem: str) -> str:
+def _write_reference(holder: SourceRecording | Scene, folder: Path, stem: str, sources: set[Path]) -> str:
     suffix, content = reference_file(holder.reference, is_synthetic=holder.is_synthetic)
     path = f"references/{stem}{suffix}"
     (folder / path).parent.mkdir(exist_ok=True)
     (folder / path).write_bytes(content)
+    keep_private(folder / path, sources)
     return path

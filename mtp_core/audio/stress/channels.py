@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from mtp_core.audio.files import Samples, to_pcm16
+from mtp_core.audio.files import Samples, resampled, to_pcm16
 from mtp_core.audio.stress.scene import Details, Scene
-from mtp_core.audio.stress.track import Track, resampled
+from mtp_core.audio.stress.track import Track
 
 if TYPE_CHECKING:
     from av import AudioCodecContext

@@ -34,6 +34,11 @@ class SourceRecording:
     reference: Transcript
     is_synthetic: bool
 
+    @property
+    def files(self) -> set[Path]:
+        """Those of the sound and of the reference."""
+        return {self.path, *(Path(origin.path) for origin in origins_of(self.reference))}
+
 
 def sound_files(path: Path, skipped: Collection[Path] = ()) -> list[Path]:
     """The file itself, or the sound files below a folder."""
@@ -103,12 +108,12 @@ def clean_recordings(path: Path) -> list[SourceRecording]:
     return recordings
 
 
-def load_sound(path: Path, sample_rate: int) -> Track:
+def load_sound(path: Path, sample_rate: int, findings: list[Notice]) -> Track:
     """The file's sound. Raises InvalidInput if it is damaged or silent."""
-    track = Track(audio_blocks(path, sample_rate))
+    track = Track(audio_blocks(path, sample_rate, findings))
     # Lossy codecs and dither leave a few steps of 16 bits in silence.
     if track.peak < 4 / 32768:
-        raise audio_error(path, "audio-silent", "is silent, or its channels cancel each other when they are mixed")
+        raise audio_error(path, "audio-silent", "is silent")
     return track
 
 

@@ -73,6 +73,7 @@ def _add_files(scene: Scene, snr_db: float, kind: str, layers: list[list[Path]])
                 added = added.plus(layer, math.sqrt((first_power or power) / power))
     add_at_snr(scene, added, snr_db)
     scene.materials.used.update((kind, file) for file in played)
+    scene.sources |= played
     scene.is_synthetic = scene.is_synthetic or any(map(is_synthetic, played))
     return {"snr_db": snr_db, "files": sorted(file.name for file in played)}
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mtp_core.audio.files import Samples
+from mtp_core.audio.files import Samples, resampled
 from mtp_core.audio.stress.inputs import SourceRecording
 from mtp_core.audio.stress.mixing import add_at_snr
 from mtp_core.audio.stress.references import follows_audio, has_words, to_samples, without_times
 from mtp_core.audio.stress.scene import Details, Scene
-from mtp_core.audio.stress.track import Stretch, Track, merged, resampled
+from mtp_core.audio.stress.track import Stretch, Track, merged
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.frame import span_frame
 from mtp_core.transcripts.times import MILLISECOND, SECOND
@@ -60,6 +60,7 @@ def add_talker(scene: Scene, snr_db: float) -> Details:
         reference = without_times(reference)
         untimed = [span._replace(start=None, end=None, timing="none", words=()) for span in added]
         scene.reference = replace(reference, frame=span_frame([*spans_of(reference), *untimed]))
+    scene.sources |= talker.recording.files
     scene.is_synthetic = scene.is_synthetic or talker.recording.is_synthetic
     origin = "another recording"
     if talker.recording is scene.recording:

@@ -51,6 +51,7 @@ def apply_response(scene: Scene) -> Details:
     if sound.length > _LONGEST_RESPONSE_S * scene.sample_rate:
         raise audio_error(file, "input-limit", f"lasts over {_LONGEST_RESPONSE_S} s, so it is no impulse response")
     scene.materials.used.add(("room", file))
+    scene.sources.add(file)
     response = sound.read(0, sound.length)
     # The direct sound is the first strong peak; a reflection can be stronger still.
     delay = int(np.argmax(np.abs(response) >= np.abs(response).max() / 2))

@@ -38,6 +38,8 @@ class Scene:
     track: Track
     reference: Transcript
     is_synthetic: bool
+    sources: set[Path]
+    """Every file whose sound or words are in the item."""
 
     @property
     def sample_rate(self) -> int:

@@ -1,6 +1,7 @@
 """Sound of any length in little memory, and the block-wise operations on it."""
 
 import math
+import os
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -49,7 +50,11 @@ class Track:
             if self._file is None:
                 self._file = TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
-            self._file.writelines(kept.data for kept in self._kept)
+            for kept in self._kept:
+                if kept.any():
+                    self._file.write(kept.data)
+                else:
+                    self._file.seek(kept.nbytes, os.SEEK_CUR)  # A hole reads as silence, and takes no space.
             self._kept, self._starts = [], []
 
     def read(self, start: int, end: int) -> Samples:
@@ -100,19 +105,6 @@ class Track:
         for start in range(delay - history, self.length + delay - history, size - history):
             filtered = np.fft.irfft(np.fft.rfft(self.read(start, start + size)) * spectrum, size)
             yield filtered[history:].astype(np.float32)
-
-
-def resampled(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:
-    """The blocks at another rate, with no delay."""
-    import soxr
-
-    if from_rate == to_rate:
-        yield from blocks
-        return
-    stream = soxr.ResampleStream(from_rate, to_rate, 1, dtype="float32")
-    for block in blocks:
-        yield stream.resample_chunk(block)
-    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
 def merged(stretches: Iterable[Stretch], longest_gap: int = 0) -> list[Stretch]:

@@ -1,16 +1,17 @@
 """`synth`: from scripts to a suite of synthetic meetings."""
 
-import tempfile
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from mtp_core.audio.files import write_audio
-from mtp_core.audio.folder import earlier_files, keep_inputs, move_in
-from mtp_core.audio.suite import describe_input, safe_stem, write_suite
+from mtp_core.audio.files import write_blocks
+from mtp_core.audio.folder import earlier_files, keep_inputs, keep_private, staged
+from mtp_core.audio.suite import SUITE_NAME, describe_input, safe_stem, write_suite
 from mtp_core.audio.synth.meeting import SpokenTurn, cast, mixed, perform, written_out
 from mtp_core.audio.synth.reading import read_scripts
+from mtp_core.audio.synth.script import Script
 from mtp_core.audio.synth.voices import DEFAULT_VOICES, SAMPLE_RATE, Voice, find_model, require_synth
 from mtp_core.base.files import PathLike, file_digest, write_atomically
 from mtp_core.base.notices import Notice
@@ -67,21 +68,15 @@ def synth(
         plans.append((as_spoken, speakers))
         findings += warnings
 
-    folder.mkdir(parents=True, exist_ok=True)
-    # The suite is made aside, so that a failure leaves an earlier one whole.
-    with tempfile.TemporaryDirectory(prefix=".mtp-", dir=folder) as staging:
-        items = []
-        done, total = 0, sum(len(as_spoken.lines) for as_spoken, _ in plans)
-        models: set[Path] = set()
-        for as_spoken, speakers in plans:
-            turns = []
-            for turn in perform(as_spoken, speakers, seed):
-                turns.append(turn)
-                done += 1
-                if progress is not None:
-                    progress(done, total)
-            items.append(_write_item(Path(staging), as_spoken.id, turns, speakers))
-            models.update(voice.model.path for voice in speakers.values())
+    done, total = itertools.count(1), sum(len(as_spoken.lines) for as_spoken, _ in plans)
+
+    def count_turn() -> None:
+        if progress is not None:
+            progress(next(done), total)
+
+    with staged(folder, _COMMAND) as staging:
+        items = [_write_item(staging, as_spoken, speakers, seed, count_turn) for as_spoken, speakers in plans]
+        models = {voice.model.path for _, speakers in plans for voice in speakers.values()}
         inputs = [describe_input("script", path) for path in dict.fromkeys(script.path for script in scripts)]
         suite = write_suite(
             staging,
@@ -91,17 +86,27 @@ def synth(
             libraries={name: version(name) for name in _LIBRARIES},
             findings=[*findings, Notice(rule=SYNTHETIC_RULE, message=SYNTHETIC_MESSAGE)],
         )
-        move_in(Path(staging), folder, earlier)
+        keep_private(staging / SUITE_NAME, [script.path for script in scripts])
     return suite
 
 
-def _write_item(folder: Path, source: str, turns: list[SpokenTurn], speakers: dict[str, Voice]) -> SuiteItem:
+def _write_item(
+    folder: Path, script: Script, speakers: dict[str, Voice], seed: int, count_turn: Callable[[], None]
+) -> SuiteItem:
+    turns = []
+
+    def keep(turn: SpokenTurn) -> None:
+        turns.append(turn)
+        count_turn()
+
     # The reference has the audio file's id, so that the two folders pair as any others do.
-    id_ = safe_stem(source)
+    id_ = safe_stem(script.id)
     audio, reference = f"audio/{id_}.wav", f"reference/{id_}.seglst.json"
-    samples = mixed([(turn.start_ms, turn.samples) for turn in turns])
-    write_audio(folder / audio, samples, SAMPLE_RATE, is_synthetic=True)
+    mix = mixed(perform(script, speakers, seed, keep))
+    write_blocks(folder / audio, mix.blocks(), SAMPLE_RATE, is_synthetic=True)
     write_atomically(folder / reference, _seglst(id_, turns))
+    for file in audio, reference:
+        keep_private(folder / file, [script.path])
     voices = {
         speaker: {"voice": voice.model.path.stem, "semitones": voice.semitones, "pace": voice.pace}
         for speaker, voice in speakers.items()
@@ -114,7 +119,7 @@ def _write_item(folder: Path, source: str, turns: list[SpokenTurn], speakers: di
         "reference": reference,
         "sha256": file_digest(folder / audio),
         "reference_sha256": file_digest(folder / reference),
-        "duration_s": len(samples) / SAMPLE_RATE,
+        "duration_s": mix.length / SAMPLE_RATE,
         "synthetic": True,
         "details": {"speakers": voices},
     }

@@ -1,14 +1,16 @@
 """From a script to a meeting: a voice for each speaker, and a time for each turn."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from mtp_core.audio.files import FULL_SCALE, Samples
+from mtp_core.audio.files import Samples
+from mtp_core.audio.stress.track import Track
 from mtp_core.audio.synth.script import Line, Script
 from mtp_core.audio.synth.spelling import spoken_form, without_tags, without_unspeakable
 from mtp_core.audio.synth.voices import SAMPLE_RATE, Synthesiser, Voice, VoiceModel, derived_seed
@@ -26,6 +28,7 @@ _SEMITONES = (0, -2, 2, -4, 4, -1, 1, -3, 3)
 _PACES = (1, 0.95, 1.06, 0.9, 1.12)
 _GAP_MS = (250, 550)
 _BREATH_MS = 100
+_MOST_WORDS_IN_MEMORY = 1000
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,7 @@ class SpokenTurn:
     speaker: str
     text: str
     start_ms: int
-    samples: Samples
-
-    @property
-    def end_ms(self) -> int:
-        return self.start_ms + len(self.samples) // SAMPLES_PER_MS
+    end_ms: int
 
 
 def cast(script: Script, names: Sequence[str], find: Callable[[str, Path], VoiceModel]) -> dict[str, Voice]:
@@ -90,8 +89,10 @@ def written_out(script: Script, voices: dict[str, Voice]) -> tuple[Script, list[
     return replace(script, lines=lines), list(dict.fromkeys(warnings))
 
 
-def perform(script: Script, voices: dict[str, Voice], seed: int) -> Iterator[SpokenTurn]:
-    """Speak each line. Nobody interrupts themselves, or a turn before its first word."""
+def perform(
+    script: Script, voices: dict[str, Voice], seed: int, on_turn: Callable[[SpokenTurn], None]
+) -> Iterator[tuple[int, Samples]]:
+    """Speak each line, as sounds for `mixed`. Nobody interrupts themselves, or a turn before its first word."""
     seed = derived_seed(seed, script.id)
     synthesiser, rng = Synthesiser(seed), Random(seed)
     free_from_ms: dict[str, int] = {}
@@ -101,21 +102,42 @@ def perform(script: Script, voices: dict[str, Voice], seed: int) -> Iterator[Spo
         if line.gap_s is not None:
             gap_ms = round(line.gap_s * 1000)
         start_ms = max(latest_end_ms + gap_ms, earliest_ms, free_from_ms.get(line.speaker, 0))
-        turn = SpokenTurn(line.speaker, line.text, start_ms, synthesiser.speak(line.text, voices[line.speaker]))
-        free_from_ms[line.speaker] = turn.end_ms + _BREATH_MS
-        earliest_ms = start_ms + _BREATH_MS
-        latest_end_ms = max(latest_end_ms, turn.end_ms)
-        yield turn
+        piece_ms = end_ms = start_ms
+        for piece in _pieces(line.text):
+            samples = synthesiser.speak(piece, voices[line.speaker])
+            yield piece_ms, samples
+            earliest_ms, end_ms = piece_ms + _BREATH_MS, piece_ms + len(samples) // SAMPLES_PER_MS
+            piece_ms = end_ms + _BREATH_MS
+        free_from_ms[line.speaker] = end_ms + _BREATH_MS
+        latest_end_ms = max(latest_end_ms, end_ms)
+        on_turn(SpokenTurn(line.speaker, line.text, start_ms, end_ms))
 
 
-def mixed(sounds: Sequence[tuple[int, Samples]]) -> Samples:
-    """The sum of the sounds, each from its start in milliseconds. A mix that would clip is scaled down as a whole."""
-    length = max((start_ms + MARGIN_MS) * SAMPLES_PER_MS + len(samples) for start_ms, samples in sounds)
-    mix = np.zeros(length, np.float32)
-    for start_ms, samples in sounds:
-        start = start_ms * SAMPLES_PER_MS
-        mix[start : start + len(samples)] += samples
-    peak = max(mix.max(), -mix.min())
-    if peak > FULL_SCALE:
-        mix *= 0.99 / peak
+def _pieces(text: str) -> list[str]:
+    """A long turn in even parts of some minutes, so that no more than that is in memory."""
+    words = text.split()
+    count = math.ceil(len(words) / _MOST_WORDS_IN_MEMORY)
+    return [" ".join(words[len(words) * n // count : len(words) * (n + 1) // count]) for n in range(count)]
+
+
+def mixed(sounds: Iterable[tuple[int, Samples]]) -> Track:
+    """The sum of the sounds, each from its start in milliseconds. A mix that would clip is scaled down as a whole.
+
+    The sounds come in the order of their starts, so that none has to be kept once the next has started.
+    """
+    mix = Track(_summed(sounds))
+    if mix.peak > 1:
+        return mix.scaled(0.99 / mix.peak)
     return mix
+
+
+def _summed(sounds: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
+    position, sounding = 0, np.zeros(0, np.float32)
+    for start_ms, samples in sounds:
+        finished = start_ms * SAMPLES_PER_MS - position
+        sounding = np.pad(sounding, (0, max(0, finished + len(samples) - len(sounding))))
+        yield sounding[:finished].copy()
+        position, sounding = position + finished, sounding[finished:]
+        sounding[: len(samples)] += samples
+    yield sounding
+    yield np.zeros(MARGIN_MS * SAMPLES_PER_MS, np.float32)
