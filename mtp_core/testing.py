@@ -12,12 +12,13 @@ __all__ = ["assert_passes"]
 _MOST_FAILURES = 20
 
 
-def assert_passes(result: DocumentSource | ValidationResult) -> None:
+def assert_passes(result: DocumentSource | ValidationResult, *, quote: bool = False) -> None:
     """Raise an AssertionError that names each failed gate, its value and the worst rows behind it.
 
     Args:
         result: Any result or report with gates: what the library returned, its path, or its output folder. An error
             in the result fails too, as it does the command.
+        quote: Quote the worst rows of notes, and a judge's comments. By default they are only named.
 
     Raises:
         DataError: It is no result of mtp.
@@ -26,7 +27,7 @@ def assert_passes(result: DocumentSource | ValidationResult) -> None:
     __tracebackhide__ = True  # pytest then shows the caller's line.
     if _is_scores(result) or (isinstance(result, list | tuple) and any(map(_is_scores, result))):
         raise UsageError('scores have no gates; wrap them first, as in `mtp.compare(scores, at_most={"wer": 0.15})`')
-    outcome = read_outcome(result, "tested")
+    outcome = read_outcome(result, "tested", quote=quote)
     if outcome.passed:
         return
     failures = outcome.failures

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import real_path, write_atomically
+from mtp_core.base.files import real_path
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
+from mtp_core.results.replacing import save_output
 
 if TYPE_CHECKING:
     from mtp_core.scoring.scores import Scores
@@ -31,8 +32,8 @@ def write_alignment(path: Path, systems: Sequence["Scores"]) -> None:
         frames.append(system.alignment.select(pl.lit(system.name).alias("system"), pl.all()))
     frame = pl.concat(frames)
     if path.suffix.lower() == ".csv":
-        write_atomically(path, csv_text(frame.columns, frame.iter_rows()))
+        save_output(path, csv_text(frame.columns, frame.iter_rows()))
     else:
         stream = io.BytesIO()
         frame.write_parquet(stream)
-        write_atomically(path, stream.getvalue())
+        save_output(path, stream.getvalue())

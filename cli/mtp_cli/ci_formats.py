@@ -1,11 +1,9 @@
 """`--format junit` and `--format github`, for every command with gates."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtp_cli.console import without_workflow_commands
-from mtp_core.base.files import real_path
 from mtp_core.base.wording import counted, printable
 
 if TYPE_CHECKING:
@@ -14,11 +12,11 @@ if TYPE_CHECKING:
 CI_FORMATS = ("junit", "github")
 
 
-def render_for_ci(contract: str, result: Mapping[str, Any], output_format: str) -> str:
+def render_for_ci(contract: str, result: Mapping[str, Any], output_format: str, *, quote: bool = False) -> str:
     from mtp_core.results.junit import junit_xml
     from mtp_core.results.outcomes import outcome_of
 
-    outcome = outcome_of(contract, result)
+    outcome = outcome_of(contract, result, quote=quote)
     if output_format == "junit":
         return junit_xml(outcome)
     return "".join(f"{line}\n" for line in _workflow_commands(outcome))
@@ -47,8 +45,7 @@ def _workflow_commands(outcome: "Outcome") -> Iterator[str]:
         title = notice.rule
         if system and not notice.path:
             title = f"{system}: {notice.rule}"
-        file = _from_workspace(notice.path)
-        annotations.append(annotation(notice.severity, notice.message, title=title, file=file, line=notice.line))
+        annotations.append(annotation(notice.severity, notice.message, title=title, file=notice.path, line=notice.line))
     yield from dict.fromkeys(annotations)
     for gate in outcome.gates:
         if gate.passed:
@@ -58,13 +55,6 @@ def _workflow_commands(outcome: "Outcome") -> Iterator[str]:
         yield log_line(f"{outcome.command} passed, with {gates}")
     else:
         yield log_line(f"{outcome.command} failed {len(outcome.failures)} of {gates}")
-
-
-def _from_workspace(path: str | None) -> str | None:
-    """A report has absolute paths, and GitHub finds a file by its path in the repository."""
-    if path and Path(path).is_relative_to(here := real_path(".")):
-        return Path(path).relative_to(here).as_posix()
-    return path
 
 
 def _data(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from mtp_core.base.files import real_path
-from mtp_core.results.recipes import with_paths_from
+from mtp_core.results.paths import with_paths_from
 
 Result = TypeVar("Result", bound=Mapping[str, Any])
 
@@ -18,7 +18,7 @@ def as_saved(result: Result, output: Path | None) -> Result:
     """The result for `output`, or else for the file that stdout is redirected to."""
     file = output or _file_behind_stdout()
     if file is None or file.is_char_device() or file.is_fifo():
-        return result
+        return cast(Result, with_paths_from(None, result))
     return cast(Result, with_paths_from(real_path(file).parent, result))
 
 

@@ -127,3 +127,7 @@ Recompute = Annotated[
     bool, typer.Option("--recompute/--no-recompute", help="Recompute a manifest's numbers from its evidence.")
 ]
 Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the files are now, if they were moved.")]
+Quote = Annotated[
+    bool,
+    typer.Option("--quote", help="Let JUnit, annotations and comments quote the meeting. By default they name rows."),
+]

@@ -112,6 +112,10 @@ class ResultChanges(Document):
     """
     How many gates the new result has.
     """
+    resumed: list[str] | None = None
+    """
+    If the new result is of a resumed run: for each system, how many transcripts it kept.
+    """
     newly_failing: list[ChangedGate]
     """
     Gates that fail, and passed or were absent before.

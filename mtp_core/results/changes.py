@@ -7,14 +7,15 @@ from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
 
 
-def compare_results(old: DocumentSource, new: DocumentSource) -> ResultChanges:
+def compare_results(old: DocumentSource, new: DocumentSource, *, quote: bool = False) -> ResultChanges:
     """Tell which gates newly fail, which were fixed, and how each metric moved. Nothing is measured or gated again.
 
     Args:
         old: An earlier result or report with gates: its path, its output folder, or its JSON.
         new: A later one, of the same command.
+        quote: Quote the worst rows of notes, and a judge's comments. By default they are only named.
     """
-    before, now = side_by_side([read_outcome(old, "compared"), read_outcome(new, "compared")])
+    before, now = side_by_side([read_outcome(old, "compared"), read_outcome(new, "compared", quote=quote)])
     old_gates = {(gate.system, gate.name): gate for gate in before.checks}
     new_gates = {(gate.system, gate.name): gate for gate in now.checks}
     changes: ResultChanges = {
@@ -30,6 +31,7 @@ def compare_results(old: DocumentSource, new: DocumentSource) -> ResultChanges:
         "still_failing": [],
         "no_longer_checked": [],
         "metrics": [],
+        "resumed": [f"{system}: {notice.message}" for system, notice in now.findings if notice.rule == "resumed-run"],
     }
     for key, gate in new_gates.items():
         earlier = old_gates.get(key)

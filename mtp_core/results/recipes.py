@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any
 
 from mtp_core.base.files import file_digest, real_path, visible_entries
 from mtp_core.base.json_values import JsonObject
@@ -26,7 +25,7 @@ class Located:
 
     def paths(self) -> list[PurePath]:
         """Where the inputs are now, and the files in them."""
-        return [*_recorded_inputs(self.recipe).values(), *self.files.values()]
+        return [*recorded_inputs(self.recipe).values(), *self.files.values()]
 
     def changed_files(self) -> Iterator[tuple[str, str]]:
         """The path of each file that is not as it was, and what became of it."""
@@ -43,31 +42,13 @@ def describe_change(recorded: str, current: str) -> str:
     return f"has changed: its SHA-256 was {recorded[:12]}…, and is {current[:12]}…"
 
 
-def with_paths_from(folder: Path, result: Mapping[str, Any]) -> JsonObject:
-    """The result as it is saved in the folder: each recipe also says how to reach its inputs from there."""
-    if "systems" in result:
-        return {**result, "systems": [with_paths_from(folder, system) for system in result["systems"]]}
-    recipe = result["recipe"]
-    if not recipe:
-        return dict(result)
-    paths = {}
-    inputs = _recorded_inputs(recipe)
-    for key, given in inputs.items():
-        with suppress(ValueError):  # On Windows there is no path from one drive to another.
-            # A link keeps its own name, which may be the recording's id.
-            paths[key] = PurePath(os.path.relpath(real_path(given.parent) / given.name, real_path(folder)))
-    if paths == inputs:
-        return dict(result)
-    return {**result, "recipe": {**recipe, "from_result": {key: path.as_posix() for key, path in paths.items()}}}
-
-
 def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path | None) -> Located:
     """Look in the bundle if one is given; else where the result says that they are, and then near the result."""
-    inputs = _recorded_inputs(recipe)
+    inputs = recorded_inputs(recipe)
     from_result = {key: PurePath(path) for key, path in recipe.get("from_result", {}).items() if key in inputs}
     if bundle:
         places = {key: _find_in(bundle, path, from_result.get(key, path)) for key, path in inputs.items()}
-        return _located(recipe, places)
+        return _located(recipe, places, result_folder)
     places = _likely_places(inputs, result_folder)
     if result_folder:
         for key, path in from_result.items():
@@ -75,13 +56,13 @@ def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path |
                 places[key] = Path(place)
     if not all(map(os.path.exists, places.values())) and (found := _search_folders(recipe, result_folder)):
         return found
-    return _located(recipe, places)
+    return _located(recipe, places, result_folder)
 
 
-def _located(recipe: JsonObject, places: Mapping[str, Path]) -> Located:
+def _located(recipe: JsonObject, places: Mapping[str, Path], result_folder: Path | None) -> Located:
     moved = dict(recipe)
     new_places: dict[PurePath, Path] = {}
-    for key, recorded in _recorded_inputs(recipe).items():
+    for key, recorded in recorded_inputs(recipe).items():
         found = places[key]
         if isinstance(recipe[key], str):
             moved[key] = str(found)
@@ -91,7 +72,7 @@ def _located(recipe: JsonObject, places: Mapping[str, Path]) -> Located:
             new_places[recorded.parent] = found.parent
         else:
             new_places[recorded] = found
-    return Located(moved, {name: _relocated(PurePath(name), new_places) for name in recipe["files"]})
+    return Located(moved, {name: _relocated(PurePath(name), new_places, result_folder) for name in recipe["files"]})
 
 
 def _likely_places(inputs: Mapping[str, PurePath], result_folder: Path | None) -> dict[str, Path]:
@@ -105,13 +86,13 @@ def _likely_places(inputs: Mapping[str, PurePath], result_folder: Path | None) -
 
 def _search_folders(recipe: JsonObject, result_folder: Path | None) -> Located | None:
     """A result that went through a pipe does not know where it was saved, so its working directory is searched for."""
-    inputs = _recorded_inputs(recipe)
+    inputs = recorded_inputs(recipe)
     if result_folder is None or all(path.is_absolute() for path in inputs.values()):
         return None
     for folder in islice(_folders_around(result_folder), _MOST_FOLDERS_SEARCHED):
         places = {key: folder / path for key, path in inputs.items()}
         if all(map(os.path.exists, places.values())):
-            located = _located(recipe, places)
+            located = _located(recipe, places, folder)
             # Another meeting may have files of the same names.
             if not any(located.changed_files()):
                 return located
@@ -131,7 +112,7 @@ def _folders_around(folder: Path) -> Iterator[Path]:
         level = below
 
 
-def _recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
+def recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
     inputs = {}
     for key in _INPUTS:
         entry = recipe.get(key)
@@ -173,8 +154,9 @@ def _first_existing(paths: list[Path]) -> Path | None:
     return next((path for path in paths if os.path.isfile(path) or os.path.isdir(path)), None)
 
 
-def _relocated(file: PurePath, new_places: dict[PurePath, Path]) -> Path:
+def _relocated(file: PurePath, new_places: dict[PurePath, Path], result_folder: Path | None) -> Path:
     for old_place in (file, *file.parents):
         if old_place in new_places:
             return new_places[old_place] / file.relative_to(old_place)
-    return Path(file)
+    # A pairs file may name files anywhere.
+    return _first_existing([(result_folder or Path()) / file]) or Path(file)

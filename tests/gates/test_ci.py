@@ -83,8 +83,10 @@ def test_a_failed_assertion_names_the_gate_the_value_and_the_worst_rows(run):
     write_notes("mon", notes=True)
     for limits in {"at_most": {"hallucination_rate": 0}}, {"at_least": {"summary_factuality": 1}}:
         with pytest.raises(AssertionError, match="400 giraffes") as failure:
-            assert_passes(mtp.score_notes("notes", "talks", **limits))
+            assert_passes(mtp.score_notes("notes", "talks", **limits), quote=True)
         assert "blue release" not in str(failure.value)
+        with pytest.raises(AssertionError, match=r"\n    summary claims, row 2: unsupported$"):
+            assert_passes(mtp.score_notes("notes", "talks", **limits))
 
 
 def test_nothing_passes_by_being_something_else(run):

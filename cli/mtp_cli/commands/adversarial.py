@@ -10,8 +10,9 @@ from mtp_cli import tables
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import GateFormat, Rows, completer, keep_inputs
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
+from mtp_core.results.replacing import save_output
 from mtp_models.dicts.adversarial_result import AdversarialResult
 from mtp_models.dicts.proof_manifest import AdversarialClass
 
@@ -59,9 +60,9 @@ def check(
         keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*")])
     result = mtp_core.check_scenarios(cases, outputs, classes=classes or None)
     if rows:
-        write_atomically(rows, json_text(result["adversarial_cases"]))
+        save_output(rows, json_text(result["adversarial_cases"]))
     if junit:
-        write_atomically(junit, render_for_ci("adversarial_result", result, "junit"))
+        save_output(junit, render_for_ci("adversarial_result", result, "junit"))
     if output_format == "json":
         echo(json_text(result))
     elif output_format in CI_FORMATS:

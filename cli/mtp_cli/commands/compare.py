@@ -8,10 +8,11 @@ import typer
 
 import mtp_core
 from mtp_cli.console import FAILED, echo
-from mtp_cli.options import keep_results
+from mtp_cli.options import Quote, keep_results
 from mtp_cli.tables import MISSING, Table, as_markdown, number_text
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted
+from mtp_core.results.replacing import save_output
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
 
 _MOST_ROWS = 10
@@ -23,16 +24,18 @@ def run(
     new: Annotated[Path, typer.Argument(metavar="NEW", help="A later one, of the same command.")],
     output_format: Annotated[Literal["markdown", "json"], typer.Option("--format", help="What to print.")] = "markdown",
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save it here.")] = None,
+    quote: Quote = False,
 ) -> None:
     """Write a comment for a pull request: the verdict, what newly fails, and what was fixed. Fails if NEW does."""
     keep_results(output, [old, new])
-    changes = mtp_core.compare_results(old, new)
+    changes = mtp_core.compare_results(old, new, quote=quote)
     if output_format == "json":
         content = json_text(changes)
     else:
-        content = as_markdown([Table([], [], _verdict(changes)), *_gate_tables(changes), _metric_table(changes)])
+        verdict = Table([], [], _verdict(changes), changes["resumed"])
+        content = as_markdown([verdict, *_gate_tables(changes), _metric_table(changes)])
     if output:
-        write_atomically(output, content)
+        save_output(output, content)
     echo(content)
     if not changes["passed"]:
         raise typer.Exit(FAILED)

@@ -10,9 +10,10 @@ import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import keep_results
 from mtp_cli.tables import Table, as_markdown, as_text, number_text
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import check_choice
+from mtp_core.results.replacing import save_output
 from mtp_models.dicts.result_history import HistoryEntry, HistoryPoint, HistorySeries, ResultHistory
 
 _METRICS_IN_A_TABLE = 5
@@ -41,7 +42,7 @@ def run(
         check_choice("suffix", output.suffix.lower(), _SUFFIXES)
     history = mtp_core.result_history(results, metrics=metric)
     if output:
-        write_atomically(output, _rendered(history, _SUFFIXES[output.suffix.lower()]))
+        save_output(output, _rendered(history, _SUFFIXES[output.suffix.lower()]))
     echo(_rendered(history, output_format))
 
 

@@ -8,9 +8,9 @@ import typer
 from mtp_cli.console import echo, note
 from mtp_cli.options import Bundle, keep_inputs, keyed_values
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import write_atomically
 from mtp_core.base.wording import printable
 from mtp_core.proof.signing.envelope import envelope_beside
+from mtp_core.results.replacing import save_output
 
 
 def run(
@@ -38,13 +38,10 @@ def run(
 
     page = checked_page(results, rename=dict(keyed_values("--rename", rename)), bundle=bundle, recordings=recordings)
     output = output or _default_output(results)
-    # A page is drawn from transcripts that are not named here, so only another page may be replaced.
-    if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{printable(str(output))} exists, and is no page; write to another file")
     keep_inputs(output, results)
     if output.is_file() and envelope_beside(output).is_file() and output.read_bytes() != page.html.encode():
         raise UsageError(f"{printable(str(output))} is the page of a signed report; write to another file, with `-o`")
-    write_atomically(output, page.html)
+    save_output(output, page.html)
     for result, problems in zip(results, page.problems, strict=True):
         if problems:
             note(

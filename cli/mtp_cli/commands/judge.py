@@ -8,7 +8,7 @@ import typer
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
 from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge
-from mtp_cli.options import keyed_numbers
+from mtp_cli.options import Quote, keyed_numbers
 from mtp_cli.result_options import Against, GateSystems, SharedMeetings
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
@@ -92,6 +92,7 @@ def run(
     output_format: Annotated[
         Literal["text", "json", "markdown", "junit", "github"], typer.Option("--format", help="What to print.")
     ] = "text",
+    quote: Quote = False,
 ) -> None:
     """Have an LLM score a summary or a transcript by rubrics."""
     from mtp_cli import tables
@@ -158,7 +159,7 @@ def run(
     except KeyboardInterrupt:
         note("stopped; the same command resumes", "yellow")
         raise typer.Exit(_INTERRUPTED) from None
-    _show(result, output_format)
+    _show(result, output_format, quote=quote)
     note_remarks(result)
     if any(finding["rule"] == "provider" for finding in result["findings"]):
         raise typer.Exit(CANNOT_RUN)
@@ -173,14 +174,14 @@ def _if_given(context: typer.Context, option: str, value: float) -> float | None
     return value
 
 
-def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str) -> None:
+def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str, *, quote: bool = False) -> None:
     from mtp_cli import judge_output, tables
 
     if output_format == "json":
         echo(json_text(result))
     elif output_format in CI_FORMATS:
         contract = "judge_comparison" if "cases" in result else "judge_overall"
-        echo(render_for_ci(contract, result, output_format))
+        echo(render_for_ci(contract, result, output_format, quote=quote))
     elif output_format == "markdown":
         echo(tables.as_markdown(judge_output.tables(result)))
     else:

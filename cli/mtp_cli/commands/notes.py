@@ -13,7 +13,7 @@ from mtp_cli.console import FAILED, echo, note_remarks, note_score_rows
 from mtp_cli.destination import as_saved
 from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, ManifestRows, Model
-from mtp_cli.options import keep_inputs, keyed_numbers
+from mtp_cli.options import Quote, keep_inputs, keyed_numbers
 from mtp_cli.result_options import (
     Against,
     AtLeast,
@@ -30,7 +30,8 @@ from mtp_cli.result_options import (
     system_names,
 )
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
+from mtp_core.results.replacing import save_output
 
 if TYPE_CHECKING:
     from mtp_core.notes.checkers import Checker
@@ -75,6 +76,7 @@ def run(
     manifest_rows: ManifestRows = None,
     output_format: ResultFormat = None,
     output: Output = None,
+    quote: Quote = False,
 ) -> None:
     """Check each row of generated notes against the transcript, and score them."""
     from mtp_cli import tables
@@ -115,8 +117,8 @@ def run(
         return
     saved = as_saved(comparison, output)
     if output:
-        write_atomically(output, _rendered(saved, saved_format(output_format, output)))
-    echo(_rendered(saved, printed_format(output_format, output)))
+        save_output(output, _rendered(saved, saved_format(output_format, output), quote=quote))
+    echo(_rendered(saved, printed_format(output_format, output), quote=quote))
     for result in results:
         note_remarks(result)
     if manifest_rows and all(finding["severity"] != "error" for finding in results[0]["findings"]):
@@ -148,7 +150,7 @@ def _rendered_plan(plan: "JudgePlan", output_format: str | None) -> str:
     return tables.as_text(judge_output.tables(plan))
 
 
-def _rendered(comparison: "NotesComparison", output_format: str) -> str:
+def _rendered(comparison: "NotesComparison", output_format: str, *, quote: bool) -> str:
     from mtp_cli import notes_output, tables
 
     results = comparison["systems"]
@@ -157,7 +159,7 @@ def _rendered(comparison: "NotesComparison", output_format: str) -> str:
             return json_text(results[0])
         return json_text(comparison)
     if output_format in CI_FORMATS:
-        return render_for_ci("notes_comparison", comparison, output_format)
+        return render_for_ci("notes_comparison", comparison, output_format, quote=quote)
     if output_format == "csv":
         return notes_output.csv(results)
     if output_format == "markdown":

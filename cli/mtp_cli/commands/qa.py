@@ -9,8 +9,10 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_findings
+from mtp_cli.destination import as_saved
 from mtp_cli.options import GateFormat, Rows, keep_inputs
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
+from mtp_core.results.replacing import save_output
 
 
 def run(
@@ -24,9 +26,9 @@ def run(
     result = mtp_core.review_logs(logs, surface=surface)
     checklist = result["qa_review_checklist"]
     if rows:
-        write_atomically(rows, json_text(checklist))
+        save_output(rows, json_text(as_saved(result, rows)["qa_review_checklist"]))
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     elif output_format in CI_FORMATS:
         echo(render_for_ci("qa_result", result, output_format))
     else:

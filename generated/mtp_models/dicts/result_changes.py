@@ -1,7 +1,7 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
 
@@ -108,6 +108,10 @@ class ResultChanges(TypedDict):
     gates: Count
     """
     How many gates the new result has.
+    """
+    resumed: NotRequired[list[str]]
+    """
+    If the new result is of a resumed run: for each system, how many transcripts it kept.
     """
     newly_failing: list[ChangedGate]
     """

@@ -1,8 +1,11 @@
 """Any result's gates and metrics in one shape, for what treats all kinds alike: CI formats, comparisons and tests."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
+from pathlib import Path
 from typing import Any
 
 from mtp_core.base.errors import UsageError
@@ -10,6 +13,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted, listing
 from mtp_core.results.kinds import KINDS
 from mtp_core.results.metrics import find_metric
+from mtp_core.results.paths import without_outer_folders
 from mtp_core.results.saved import read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.findings import ValidationResult
@@ -30,6 +34,8 @@ class Gate:
     """What was held to the limit, if the result records it."""
     worst_rows: Sequence[str] = ()
     """Of a failed gate: the recordings, meetings or rows to look at first."""
+    quotes: Sequence[str] = ()
+    """For each of those rows, what it says. They quote the meeting, so they are shown only on request."""
     is_error: bool = False
     """An error fails a result as a gate does, but is only there for as long as it fails."""
 
@@ -63,6 +69,8 @@ class Outcome:
     """Each with the system that it is about, or with an empty string."""
     properties: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By system, what a test reporter should show beside its gates."""
+    names: Collection[str] | None = None
+    """If its findings may quote a meeting: the ids that they may show all the same."""
 
     @property
     def checks(self) -> list[Gate]:
@@ -91,19 +99,48 @@ class Outcome:
         return list(dict.fromkeys(value.system for value in self.values))
 
 
-def outcome_of(contract: str, result: Mapping[str, Any]) -> Outcome:
-    """The outcome of a result that is valid under the contract."""
+def outcome_of(contract: str, result: Mapping[str, Any], *, quote: bool = False) -> Outcome:
+    """The outcome of a result that is valid under the contract. It is made to be shared, so it only names rows."""
     read: Callable[[Mapping[str, Any]], Outcome] = pkgutil.resolve_name(f"{__name__}.{KINDS[contract].outcome}")
-    outcome = read(result)
+    # GitHub finds a file by its path in the repository.
+    outcome = read(without_outer_folders(result, workspace=Path()))
+    outcome = _with_quotes(outcome) if quote else _without_quotes(outcome)
     return replace(outcome, passed=not outcome.failures)
 
 
-def read_outcome(source: DocumentSource | ValidationResult, purpose: str) -> Outcome:
+def _with_quotes(outcome: Outcome) -> Outcome:
+    gates = []
+    for gate in outcome.gates:
+        rows = zip_longest(gate.worst_rows, gate.quotes)
+        gates.append(replace(gate, worst_rows=[": ".join(filter(None, parts)) for parts in rows]))
+    return replace(outcome, gates=gates)
+
+
+def _without_quotes(outcome: Outcome) -> Outcome:
+    """A finding has its file and line, which name the place."""
+    if outcome.names is None:
+        return outcome
+    names = {*outcome.names, *outcome.systems}
+
+    def shown(quoted: re.Match[str]) -> str:
+        text = quoted[1]
+        if text in names or text.startswith(("--", "{", "mtp ")) or find_metric(text):
+            return quoted[0]
+        return "`…`"
+
+    findings = [
+        (system, replace(notice, message=re.sub("`([^`]*)`", shown, notice.message)))
+        for system, notice in outcome.findings
+    ]
+    return replace(outcome, findings=findings)
+
+
+def read_outcome(source: DocumentSource | ValidationResult, purpose: str, *, quote: bool = False) -> Outcome:
     """`purpose` ends the sentence that refuses another document: "... can be compared"."""
     if isinstance(source, ValidationResult):
         return outcome_of("validation_result", {"valid": source.valid, "files": [source.to_dict()]})
     saved = read_saved(source, [kind for kind in KINDS.values() if kind.outcome], purpose)
-    return outcome_of(saved.kind.contract, saved.value)
+    return outcome_of(saved.kind.contract, saved.value, quote=quote)
 
 
 def side_by_side(outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -127,8 +164,8 @@ def _renamed(outcome: Outcome, names: Mapping[str, str]) -> Outcome:
     )
 
 
-def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str], value: float | None) -> Gate:
-    """A saved `ScoreGate`. `worst_rows` is read only if it failed."""
+def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str | tuple[str, str]], value: float | None) -> Gate:
+    """A saved `ScoreGate`. `worst_rows` is read only if it failed. A pair is a row's name and its quote."""
     is_ceiling = row["kind"] == "max"
     if row["kind"] == "baseline" and (metric := find_metric(row["metric"].partition("@")[0])):
         is_ceiling = not metric.higher_is_better
@@ -143,7 +180,8 @@ def gate_of(row: Mapping[str, Any], worst_rows: Iterable[str], value: float | No
     )
     if gate.passed:
         return gate
-    return replace(gate, worst_rows=list(worst_rows)[:WORST_ROWS])
+    rows = [(row, "") if isinstance(row, str) else row for row in islice(worst_rows, WORST_ROWS)]
+    return replace(gate, worst_rows=[name for name, _ in rows], quotes=[quote for _, quote in rows])
 
 
 def notice_of(finding: Mapping[str, Any]) -> Notice:

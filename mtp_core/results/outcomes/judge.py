@@ -29,7 +29,9 @@ def of_test_set(result: _Json) -> Outcome:
     return _outcome(result, systems, gates)
 
 
-def _gate(result: _Json, systems: Mapping[str, _Json], gate: _Json, worst_rows: Iterable[str]) -> Gate:
+def _gate(
+    result: _Json, systems: Mapping[str, _Json], gate: _Json, worst_rows: Iterable[str | tuple[str, str]]
+) -> Gate:
     system = systems.get(gate["system"], {})
     score = system.get("metrics", {}).get(gate["metric"], {}).get("score")
     if gate["metric"] == _OVERALL:
@@ -53,19 +55,22 @@ def _outcome(result: _Json, systems: Mapping[str, _Json], gates: Iterable[Gate])
         if system["overall_score"] is None:
             message = f"there is no overall score: {system['reason']}"
             findings.append((name, Notice(severity="error", rule="unscored", message=message)))
-    return Outcome(command="judge", passed=result["passed"], gates=list(gates), values=values, findings=findings)
+    names = {*(case["meeting"] for case in result.get("cases", ())), *(value.metric for value in values)}
+    return Outcome(
+        command="judge", passed=result["passed"], gates=list(gates), values=values, findings=findings, names=names
+    )
 
 
-def _worst_metrics(result: _Json, gated: str) -> Iterator[str]:
+def _worst_metrics(result: _Json, gated: str) -> Iterator[tuple[str, str]]:
     metrics = [(name, metric) for name, metric in result["metrics"].items() if gated in (_OVERALL, name)]
     for name, metric in sorted(metrics, key=lambda entry: entry[1]["score"] or 0):
         if metric["status"] == "unscored":
-            yield f"{name}: unscored: {metric['reason']}"
+            yield f"{name}: unscored", metric["reason"]
         elif metric["score"] is not None:
-            row = f"{name} {metric['score']:.6g}: {textwrap.shorten(metric['comment'] or '', _LONGEST_COMMENT)}"
+            comment = textwrap.shorten(metric["comment"] or "", _LONGEST_COMMENT)
             if metric["example"] and metric["example_found"]:
-                row += f" Example: {quote(metric['example'])}"
-            yield row
+                comment += f" Example: {quote(metric['example'])}"
+            yield f"{name} {metric['score']:.6g}", comment
 
 
 def _worst_meetings(result: _Json, gate: _Json) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The outcomes of `score`, `run` and `notes`."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -28,6 +29,7 @@ def of_scores(result: _Json) -> Outcome:
         gates=[gate_of(gate, _worst_recordings(result, gate), _gated_rate(result, gate)) for gate in result["gates"]],
         values=[value for system in result["systems"] for value in _values(system, audio)],
         findings=[(finding["system"], notice_of(finding)) for finding in result["findings"]],
+        names={recording for system in result["systems"] for recording in system["inputs"]},
     )
 
 
@@ -43,6 +45,7 @@ def of_notes(result: _Json) -> Outcome:
         ],
         values=[value for system in systems for value in _values(system)],
         findings=[(system["name"], notice_of(finding)) for system in systems for finding in system["findings"]],
+        names={meeting for system in systems for meeting in system["meetings"]},
     )
 
 
@@ -104,14 +107,23 @@ def _share_of_errors(score: _Json) -> float:
     return float(score["errors"] / score["total"])
 
 
-def _worst_items(system: _Json, gate: _Json) -> Iterator[str]:
-    items = [item for item in system["items"] if _is_under(gate, item["meeting"], system)]
-    for item in sorted(items, key=lambda item: item["score"] or 0):
-        if fault := _fault_of(item, gate["metric"]):
-            row = f"{quote(item['text'])}: {fault}"
-            if len(system["meetings"]) > 1:
-                row = f"{item['meeting']}: {row}"
-            yield row
+def _worst_items(system: _Json, gate: _Json) -> Iterator[tuple[str, str]]:
+    for name, item in sorted(_named_items(system), key=lambda entry: entry[1]["score"] or 0):
+        if _is_under(gate, item["meeting"], system) and (fault := _fault_of(item, gate["metric"])):
+            yield f"{name}: {fault}", f"{quote(item['text'])}: {item['reason']}"
+
+
+def _named_items(system: _Json) -> Iterator[tuple[str, _Json]]:
+    """Each row with a name that quotes nothing, such as `action items, row 2`."""
+    seen: Counter[str] = Counter()
+    for item in system["items"]:
+        place = item["section"].replace("_", " ")
+        if len(system["meetings"]) > 1:
+            place = f"{item['meeting']}: {place}"
+        # An omitted row is the reference's, and the result does not say where it stands there.
+        place += ", omission" if item["verdict"] == "omitted" else ", row"
+        seen[place] += 1
+        yield f"{place} {seen[place]}", item
 
 
 def _fault_of(item: _Json, metric_id: str) -> str | None:
@@ -131,4 +143,4 @@ def _fault_of(item: _Json, metric_id: str) -> str | None:
         counts = item["verdict"] != "supported"
     if not counts:
         return None
-    return f"{item['verdict'].replace('_', ' ')}: {item['reason']}"
+    return str(item["verdict"]).replace("_", " ")
