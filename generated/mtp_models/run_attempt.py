@@ -42,7 +42,7 @@ class RunAttempt(Document):
     """
     failure: str | None
     """
-    What went wrong, or null.
+    What went wrong, or null. The system's own words stay in the private log.
     """
     wall_seconds: Annotated[float | None, Field(ge=0.0)]
     """

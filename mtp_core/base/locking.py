@@ -1,7 +1,10 @@
-"""One writer for a folder at a time."""
+"""Folders that one process has to itself."""
 
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,6 +13,8 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import printable
 
 _LOCK_NAME = ".mtp.lock"
+_SCRATCH_PREFIX = "mtp-scratch-"
+_WORK = "work"
 
 
 @contextmanager
@@ -26,3 +31,16 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """An empty, private, temporary folder. One that a killed process left behind is removed by the next call."""
+    for other in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):
+        # The inner folder is made under the lock, so a free lock then means that its owner has ended.
+        if os.path.exists(other / _WORK):
+            with suppress(UsageError, OSError), locked(other):
+                shutil.rmtree(other)
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, ignore_cleanup_errors=True) as name, locked(Path(name)):
+        Path(name, _WORK).mkdir()
+        yield Path(name, _WORK)

@@ -22,11 +22,12 @@ import mtp_core as mtp
 from mtp_core.audio.files import write_audio
 from mtp_core.audio.systems import endpoint
 from mtp_models.score_result import ScoreResult
-from tests.support import load, save
+from tests.support import change, load, save
 
 SAID = "call 1 Ann 0 1 we ship on friday\ncall 1 Bo 1 2 I will tell sales\n"
 CONDITIONS = {"a": "clean", "b": "noise:10", "c": "noise:0"}
 PRINT_RIGHT = f"print({SAID!r})"
+UNREADABLE = "unreadable output: it is not one transcript in a known format"
 
 
 @pytest.fixture(autouse=True)
@@ -99,30 +100,49 @@ def test_a_good_system_gets_a_good_result_and_a_bad_one_a_bad_result(run):
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"),
+    ("fault", "reason", "on_the_terminal"),
     [
-        ("sys.exit('out of \\x1b[31mmemory')", "crash: it exited with 1: out of \\x1b[31mmemory"),
-        ("os.kill(os.getpid(), 9)", "crash: it was ended by signal 9"),
-        ("sys.stdout.buffer.write(bytes(range(256)))", "unreadable output: stdout.txt"),
-        ("""print('{"segments": [{"start": 0, "text": "we')""", "unreadable output: stdout.txt"),
-        (f"print({SAID + SAID.replace('call', 'other')!r})", "unreadable output: stdout.txt holds 2 recordings"),
+        ("sys.exit('out of \\x1b[31mmemory')", "crash: it exited with 1", "out of \\x1b[31mmemory"),
+        ("os.kill(os.getpid(), 9)", "crash: it was ended by signal 9 (Killed)", ""),
+        ("sys.stdout.buffer.write(bytes(range(256)))", UNREADABLE, "stdout.txt"),
+        ("""print('{"segments": [{"start": 0, "text": "we')""", UNREADABLE, "stdout.txt"),
+        (f"print({SAID + SAID.replace('call', 'other')!r})", UNREADABLE, "stdout.txt holds 2 recordings"),
     ],
 )
-def test_a_failure_is_named_and_scored_as_all_missed(fault, reason):
-    result = mtp.run("suite", {"it": program(f"if item == 'b': {fault}\nelse: {PRINT_RIGHT}")}, output="run")
-    (system,) = result["systems"]
-    (failure,) = system["failures"]
-    assert (failure["id"], failure["reason"][: len(reason)], result["passed"]) == ("b", reason, False)
+def test_a_failure_is_named_and_scored_as_all_missed(run, fault, reason, on_the_terminal):
+    code = f"if item == 'b': {fault}\nelse: {PRINT_RIGHT}"
+    outcome = run("run", "suite", "--system", f"it={program(code)}", "-o", "run")
+    (system,) = load("run/result.json")["systems"]
+    assert (system["failures"], outcome.code) == ([{"id": "b", "reason": reason}], 1)
+    assert (f"run/outputs/it/b/stderr.txt: {on_the_terminal}" in outcome.err) == bool(on_the_terminal)
     assert [scores["wer"]["rate"] for scores in system["recordings"].values()] == [0, 1, 0]
     assert system["resources"]["audio_seconds"] == 4
 
 
-def test_a_missing_program_fails_alone(run):
+def files_of_the_last_run():
+    files = [file for file in Path("run").rglob("*") if file.is_file() and "unfinished" not in file.parts]
+    return {file: file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("pythn system.py {audio}", "the program `pythn` is not there"),
+        ("sh sytem.sh {audio}", "the script `sytem.sh` is not there"),
+        ("env MODE=fast pythn {audio}", "a program is not there"),
+        ("./no-interpreter {audio}", "cannot be started"),
+    ],
+)
+def test_a_program_that_is_not_there_leaves_the_last_run_whole(run, command, message):
     keep_one_item()
-    outcome = run("run", "suite", "--system", "a=no-such {audio}", "--system", f"b={program(PRINT_RIGHT)}", "-o", "run")
-    assert outcome.code == 1
-    assert "could not be started: no such file" in outcome.out
-    assert [len(system["failures"]) for system in load("run/result.json")["systems"]] == [1, 0]
+    only_system(program(PRINT_RIGHT))
+    before = files_of_the_last_run()
+    Path("no-interpreter").write_text("#!/no/such\n")
+    Path("no-interpreter").chmod(0o755)
+    outcome = run("run", "suite", "--system", f"it={command}", "-o", "run")
+    assert (outcome.code, message in outcome.err) == (2, True)
+    assert files_of_the_last_run() == before
+    assert mtp.verify("run")["passed"]
 
 
 DAEMON = """
@@ -153,13 +173,16 @@ if item == 'c' and not os.path.exists('pid'): exec({DAEMON + "time.sleep(90)"!r}
     # A background job inherits a SIGINT that is ignored.
     start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); import mtp_cli.__main__"
     command = [sys.executable, "-c", start, "run", "suite", "--system", f"it={system}", "-o", "run", "-j", str(jobs)]
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as process:
+    Path("temporary").mkdir()
+    environment = os.environ | {"TMPDIR": os.path.abspath("temporary")}
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, env=environment) as process:
         wait_until(lambda: os.path.exists("pid") and len(list(Path("run").rglob("attempt.json"))) == 2)
         os.killpg(process.pid, signal_number)
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     wait_until(lambda: not is_running(int(Path("pid").read_text())))
+    wait_until(lambda: not list(Path("temporary").rglob("*.wav")))
     assert not Path("run/result.json").exists()
-    result = mtp.run("suite", {"it": system}, output="run")
+    result = mtp.run("suite", {"it": system}, output="run", resume=True)
     assert (sorted(Path("calls").read_text()), result["run"]["reused"], result["passed"]) == (list("abcc"), 2, True)
 
 
@@ -167,9 +190,155 @@ def test_another_system_or_an_edited_output_is_never_resumed():
     keep_one_item()
     assert only_system(program("print('banana')"))["metrics"]["wer"]["rate"] == 1
     Path("run/outputs/it/a/stdout.txt").write_text(SAID)
-    assert only_system(program("print('banana')"))["metrics"]["wer"]["rate"] == 1
-    assert only_system(program(PRINT_RIGHT))["metrics"]["wer"]["rate"] == 0
+    assert only_system(program("print('banana')"), resume=True)["metrics"]["wer"]["rate"] == 1
+    assert only_system(program(PRINT_RIGHT), resume=True)["metrics"]["wer"]["rate"] == 0
     assert mtp.run("suite", {"it": program(PRINT_RIGHT)}, output="run", fresh=True)["run"]["reused"] == 0
+
+
+class Model:
+    """A product whose behaviour changes in a way that no digest shows."""
+
+    def __init__(self):
+        self.says = SAID
+
+    def __call__(self, audio):
+        return self.says
+
+
+def stop_after(count):
+    def progress(done, total):
+        if done == count:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_a_changed_model_is_run_again():
+    model = Model()
+    assert mtp.run("suite", {"it": model}, output="run", at_most={"wer": 0.1})["passed"]
+    model.says = "banana"
+    result = mtp.run("suite", {"it": model}, output="run", at_most={"wer": 0.1})
+    assert (result["passed"], result["systems"][0]["metrics"]["wer"]["rate"], result["run"]["reused"]) == (False, 1, 0)
+
+
+def test_resuming_keeps_only_the_latest_start_of_each_system():
+    changed, steady, waiting = Model(), Model(), Model()
+    systems = {"changed": changed, "steady": steady, "waiting": waiting}
+    mtp.run("suite", systems, output="run")
+    before = files_of_the_last_run()
+    changed.says = waiting.says = "banana"
+    with pytest.raises(KeyboardInterrupt):
+        mtp.run("suite", {"changed": changed, "waiting": waiting}, output="run", progress=stop_after(1))
+    assert files_of_the_last_run() == before
+    mtp.run("suite", {"other": Model()}, output="run")
+
+    result = mtp.run("suite", systems, output="run", resume=True)
+    assert [system["metrics"]["wer"]["rate"] for system in result["systems"]] == [1, 0, 1]
+    kept = {row["system"]: row["message"][:11] for row in result["findings"] if row["rule"] == "resumed-run"}
+    assert kept == {"changed": "kept 1 of 3", "steady": "kept 3 of 3", "waiting": "kept 0 of 3"}
+    assert (mtp.verify("run")["changes"], Path("run/unfinished").exists()) == ([], False)
+
+
+def test_every_output_of_a_resumed_run_says_how_many_it_kept(run):
+    keep_one_item()
+    command = "run", "suite", "--system", f"it={program(PRINT_RIGHT)}", "-o", "run"
+    run(*command)
+    for output_format in "json", "junit", "github":
+        assert "kept 1 of 1 transcript" in run(*command, "--resume", "--format", output_format).out, output_format
+    assert "kept 1 of 1 transcript" in run("compare", "run", "run").out
+    assert "ept 1 of 1 transcript" in Path("run/result.html").read_text()
+
+
+def test_a_second_run_in_the_folder_is_refused(run):
+    keep_one_item()
+    second = [sys.executable, "-m", "mtp_cli", "run", "suite", "--system", "it=echo banana", "-o", "run"]
+    outcomes = []
+
+    def transcribe(audio):
+        outcomes.append(subprocess.run(second, capture_output=True, text=True))
+        return SAID
+
+    assert only_system(transcribe)["metrics"]["wer"]["rate"] == 0
+    assert (outcomes[0].returncode, "another `mtp` is writing" in outcomes[0].stderr) == (2, True)
+
+
+def test_a_product_gets_a_copy_of_the_audio_and_is_far_from_the_references():
+    keep_one_item()
+    audio, seen = Path("suite/a.wav").read_bytes(), []
+
+    def transcribe(copy):
+        seen.append((os.listdir(copy.parent), copy.read_bytes() == audio, copy))
+        copy.write_bytes(b"overwritten")
+        return SAID
+
+    only_system(transcribe)
+    assert seen[0][:2] == (["a.wav"], True)
+    assert (Path("suite/a.wav").read_bytes() == audio, seen[0][2].exists()) == (True, False)
+    only_system(program("open(sys.argv[2] + '/t.txt', 'w').write(sys.argv[2])", "{audio} {output}"))
+    assert not Path(Path("run/outputs/it/a/output/t.txt").read_text()).is_relative_to(Path.cwd())
+
+
+def test_a_product_that_rewrites_the_suite_gets_no_result():
+    def transcribe(audio):
+        Path("suite/call.stm").write_text("call 1 Ann 0 1 banana\n")
+        return "banana"
+
+    with pytest.raises(mtp.DataError, match="has changed during the run"):
+        only_system(transcribe)
+    assert not Path("run/result.json").exists()
+
+
+@pytest.mark.parametrize("folder", ["suite", ".", "copied", "linked"])
+def test_the_references_are_no_outputs(run, folder):
+    shutil.copytree("suite", "copied")
+    Path("linked").mkdir()
+    Path("linked/a.stm").symlink_to("../suite/call.stm")
+    outcome = run("run", "suite", "--outputs", f"bot={folder}", "-o", "run")
+    assert (outcome.code, "is a reference of the suite" in outcome.err) == (2, True)
+
+
+def test_what_comes_of_a_private_recording_is_private():
+    keep_one_item()
+    system = program("print('a key', file=sys.stderr); print('we skip')")
+    only_system(system)
+    open_to_others = {file.name for file in files_of_the_last_run() if file.stat().st_mode & 0o044}
+    assert open_to_others >= {"stdout.txt", "result.html", "1.mp3"}
+    assert "stderr.txt" not in open_to_others
+    for file in Path("suite").iterdir():
+        file.chmod(0o600)
+    only_system(system)
+    open_to_others = {file.name for file in files_of_the_last_run() if file.stat().st_mode & 0o044}
+    assert open_to_others <= {"about-this-run.txt", "attempt.json", "pairs.csv", ".mtp.lock"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open(sys.argv[2] + '/big', 'w').truncate(700 * 2**20)",
+        "for name in range(1001): open(f'{sys.argv[2]}/{name}', 'w').close()",
+        "os.ftruncate(2, 700 * 2**20)",
+    ],
+)
+def test_output_past_the_limit_is_a_failure_and_is_not_kept(code):
+    keep_one_item()
+    (failure,) = only_system(program(code, "{audio} {output}"))["failures"]
+    assert "more than the limit of 256 MiB or 1,000 files" in failure["reason"]
+    assert sum(map(len, files_of_the_last_run().values())) < 2 * 2**20
+
+
+@pytest.mark.parametrize("full", ["temporary", "run"])
+def test_a_full_disk_is_not_the_products_silence(full):
+    keep_one_item()
+    for name in "temporary", "run":
+        Path(name).mkdir()
+    if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", full], capture_output=True).returncode:
+        pytest.skip("a small disk needs a mount namespace")
+    # Like many programs, it takes no notice of a failed write.
+    Path("product.sh").write_text(f"head -c 2000000 /dev/zero >{full}/filler; echo we ship on friday; exit 0")
+    script = f'mount -t tmpfs -o size=1m none {full} && TMPDIR=$PWD/temporary exec "$@"'
+    command = [sys.executable, "-m", "mtp_cli", "run", "suite", "--system", "it=sh product.sh {audio}", "-o", "run"]
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", script, "-", *command], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, "no space left" in done.stderr.lower()) == (2, "", True), done.stderr
 
 
 def test_the_whole_process_tree_is_measured():
@@ -201,11 +370,13 @@ def test_a_small_system_is_not_charged_for_the_runner():
 
 def test_no_shell_reads_the_command_or_the_paths():
     keep_one_item()
-    shutil.move("suite", "a; touch x {output} $HOME")
+    name = "a; touch x {output} $HOME.wav"
+    shutil.move("suite/a.wav", Path("suite", name))
+    change("suite/suite.json", {"/items/0/audio": name})
     system = program(f"print(sys.argv[1:], file=sys.stderr); {PRINT_RIGHT}", "{audio} '$HOME' > x")
-    mtp.run("a; touch x {output} $HOME", {"../it": system}, output="run")
+    mtp.run("suite", {"../it": system}, output="run")
     (stderr,) = Path("run/outputs").rglob("stderr.txt")
-    assert stderr.read_text() == f"{[os.path.abspath('a; touch x {output} $HOME/a.wav'), '$HOME', '>', 'x']}\n"
+    assert stderr.read_text().endswith(f"/{name}', '$HOME', '>', 'x']\n")
     assert not Path("x").exists()
 
 
@@ -225,7 +396,7 @@ def test_a_function_is_a_system():
 
     system = only_system(transcribe, jobs=2)
     assert [scores["wer"]["rate"] for scores in system["recordings"].values()] == [0, 0, 1]
-    assert system["failures"] == [{"id": "c", "reason": "crash: it raised KeyError: 'c'"}]
+    assert system["failures"] == [{"id": "c", "reason": "crash: it raised KeyError"}]
     used = system["resources"]
     assert (used["cpu_seconds"], used["peak_memory_mb"]) == (None, None)
     assert "function" in used["reason"]

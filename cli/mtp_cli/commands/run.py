@@ -41,8 +41,11 @@ from mtp_cli.score_options import (
 )
 from mtp_cli.system_options import BaseUrl, Language, by_name
 from mtp_cli.tables import progress_bar
-from mtp_core.base.wording import counted, printable
+from mtp_core.base.wording import printable
 from mtp_core.results.kinds import RUN_PAGE_NAME, RUN_RESULT_NAME
+from mtp_models.dicts.score_result import ScoreResult
+
+_MOST_LOGS_SHOWN = 3
 
 
 def run(
@@ -67,7 +70,10 @@ def run(
     timeout: Annotated[float | None, typer.Option(metavar="S", help="The time that a system has for one item.")] = None,
     base_url: BaseUrl = None,
     language: Language = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Run everything again, instead of resuming.")] = False,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume/--fresh", help="Keep the transcripts of the latest start, if no system has changed."),
+    ] = False,
     metric: Metrics = None,
     normalize: Normalize = "basic",
     unit: Unit = "word",
@@ -107,7 +113,7 @@ def run(
                 timeout_s=timeout,
                 base_url=base_url,
                 language=language,
-                fresh=fresh,
+                resume=resume,
                 metrics=metrics_to_compute(metric, gates),
                 normalize=normalize,
                 unit=unit,
@@ -128,12 +134,25 @@ def run(
                 **gates,
             )
     except KeyboardInterrupt:
-        note("stopped; the same command resumes", "yellow")
+        note("stopped; the same command with `--resume` goes on from here", "yellow")
         raise typer.Exit(INTERRUPTED) from None
     echo(score_output.render(result, output_format, per_recording=per_recording))
-    if reused := result["run"]["reused"]:
-        note(f"kept {counted(reused, 'transcript')} from an earlier start; `--fresh` runs everything again", "yellow")
     note_remarks(result)
+    _note_last_words(result, output)
     note(printable(f"page: {output / RUN_PAGE_NAME}"))
     if not result["passed"]:
         raise typer.Exit(FAILED)
+
+
+def _note_last_words(result: ScoreResult, output: Path) -> None:
+    """They may hold a secret, so the result does not have them."""
+    from mtp_core.audio.running.folder import RunFolder
+    from mtp_core.audio.systems.interface import last_words
+
+    systems = result["systems"]
+    logs = RunFolder(output).logs([system["name"] for system in systems], list(systems[0]["attempts"]))
+    for system in systems:
+        for failure in system["failures"][:_MOST_LOGS_SHOWN]:
+            log = logs[system["name"], failure["id"]]
+            if log.is_file() and (words := last_words(log)):
+                note(printable(f"{log}: {words}"), "red")

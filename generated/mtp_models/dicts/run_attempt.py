@@ -37,7 +37,7 @@ class RunAttempt(TypedDict):
     """
     failure: str | None
     """
-    What went wrong, or null.
+    What went wrong, or null. The system's own words stay in the private log.
     """
     wall_seconds: float | None
     """

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +23,8 @@ from mtp_core.audio.systems.function import Transcriber
 from mtp_core.audio.systems.interface import System
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.extras import require_extra
-from mtp_core.base.files import PathLike, file_digest, real_path
+from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
+from mtp_core.base.locking import locked
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted, printable, quote
 from mtp_core.results.choices import (
@@ -44,7 +46,7 @@ from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
-from mtp_models.dicts.score_result import ScoreResult
+from mtp_models.dicts.score_result import ScoreResult, SystemScores
 
 _SYNTHETIC = "synthetic-speech"
 
@@ -59,6 +61,7 @@ def run(
     timeout_s: float | None = None,
     base_url: str | None = None,
     language: str | None = None,
+    resume: bool = False,
     fresh: bool = False,
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
@@ -79,13 +82,15 @@ def run(
         suite: The folder that `stress` or `synth` wrote.
         systems: By name: `whisper:MODEL`, `openai:MODEL`, a command with `{audio}` and perhaps `{output}` in it, or a
             function that takes the audio's path and returns the transcript.
-        output: The run's folder. Work that is finished there is not repeated.
+        output: The run's folder. The last run there stays whole until this one is complete.
         outputs: By name: a folder of transcripts that were collected by hand, each named after its item.
         jobs: How many items to run at once.
         timeout_s: The time that a system has for one item.
         base_url: The endpoint of `openai:` systems.
         language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
-        fresh: Run everything again, finished or not.
+        resume: Keep the transcripts of each system's latest start in this folder, finished or not. mtp cannot see a
+            change in a model file, a library or a server, so ask for this only if there was none.
+        fresh: Run everything again, which is the default.
         at_most: For some metrics, the highest rate that passes. `wer@babble:5` names a metric in one condition.
         at_least: For some metrics, the lowest rate that passes.
         baseline: An earlier result on the same audio, or its path. No rate may be worse, pooled or in a condition.
@@ -100,82 +105,92 @@ def run(
 
     Raises:
         DataError: The suite is damaged, or one of its files has changed.
-        UsageError: A system cannot be set up, an option has no such value, or the baseline heard other audio.
+        UsageError: A system cannot be set up, an option has no such value, the baseline heard other audio, or
+            another run is using the folder.
+        OSError: A disk is full.
     """
     require_extra("audio", "psutil", "running systems")
     progress, executor = options.pop("progress", None), options.get("executor")
     _check_limits_of_time(jobs, timeout_s)
+    if resume and fresh:
+        raise UsageError("`resume` and `fresh` exclude each other")
     scoring = plan(**known_options(options))
     suite_folder, document = read_suite(suite)
     items = document["items"]
     check_limits(at_most or {}, at_least or {}, SCORERS, [f"{CONDITION_COLUMN}={item['condition']}" for item in items])
     audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
-    _check_files(suite_folder, items)
+    digests = _checked_digests(suite_folder, items)
+    references = [suite_folder / item["reference"] for item in items]
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
     earlier = _read_baseline(baseline, items, shared_meetings=shared_meetings)
-    chosen = _choose_systems(systems or {}, outputs or {}, audio, base_url, language)
+    chosen = _choose_systems(systems or {}, outputs or {}, audio, references, base_url, language)
     gated_systems(in_order_of_comparison(chosen, against), gate_systems)  # Refuses a wrong name before any work.
 
-    run_folder.begin()
-    folders = run_folder.attempt_folders(list(chosen), list(audio))
-    plans = {
-        (name, item["id"]): AttemptPlan(
-            system=system,
-            audio=audio[item["id"]],
-            audio_sha256=item["sha256"],
-            audio_seconds=seconds[item["id"]],
-            run_folder=real_path(output),
-            folder=folders[name, item["id"]],
-            timeout_s=timeout_s,
-            runs_alone=jobs == 1 and executor is None,
+    with locked(run_folder.path):
+        run_folder.begin(chosen, resume=resume)
+        folders = run_folder.attempt_folders(list(chosen), list(audio))
+        plans = {
+            (name, item["id"]): AttemptPlan(
+                system=system,
+                item_id=item["id"],
+                audio=audio[item["id"]],
+                audio_sha256=item["sha256"],
+                audio_seconds=seconds[item["id"]],
+                run_folder=real_path(run_folder.unfinished),
+                folder=folders[name, item["id"]],
+                timeout_s=timeout_s,
+                runs_alone=jobs == 1 and executor is None,
+            )
+            for name, system in chosen.items()
+            for item in items
+        }
+        made, reused = attempt_all(
+            list(plans.values()), jobs=jobs, executor=executor, fresh=not resume, progress=progress
         )
-        for name, system in chosen.items()
-        for item in items
-    }
-    made, reused = attempt_all(list(plans.values()), jobs=jobs, executor=executor, fresh=fresh, progress=progress)
-    attempts: dict[str, dict[str, RunAttempt]] = {name: {} for name in chosen}
-    for (name, item_id), attempt in zip(plans, made, strict=True):
-        attempts[name][item_id] = attempt
+        keys = list(plans)
+        kept = Counter(keys[index][0] for index in reused)
+        _check_unchanged(suite_folder, digests, "during the run")
+        attempts: dict[str, dict[str, RunAttempt]] = {name: {} for name in chosen}
+        for (name, item_id), attempt in zip(keys, made, strict=True):
+            attempts[name][item_id] = attempt
 
-    pairs_file = run_folder.write_pairs(suite_folder, items, attempts)
-    corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=None))
-    all_scores = []
-    for corpus in corpora:
-        scores = scoring.scorer.score(corpus)
-        findings = [*_findings(chosen[corpus.name], attempts[corpus.name]), *_with_synthetic(scores.findings, items)]
-        all_scores.append(replace(scores, findings=findings))
-    result = compare(
-        all_scores,
-        at_most=at_most,
-        at_least=at_least,
-        baseline=earlier,
-        tolerance=tolerance,
-        gate_systems=gate_systems,
-        against=against,
-        shared_meetings=shared_meetings,
-        seed=seed,
-    )
-    for system in result["systems"]:
-        by_item = attempts[system["name"]]
-        system["resources"] = total_resources(by_item.values(), chosen[system["name"]].why_unmeasured)
-        system["failures"] = [
-            {"id": item_id, "reason": attempt["failure"]} for item_id, attempt in by_item.items() if attempt["failure"]
-        ]
-        system["attempts"] = by_item
-    result["run"] = {
-        "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
-        "audio_digest": _audio_digest(items),
-        "synthetic": any(finding["rule"] == _SYNTHETIC for finding in result["findings"]),
-        "audio_seconds": round(math.fsum(seconds.values()), 3),
-        "jobs": None if executor else jobs,
-        "cpu_count": os.cpu_count(),
-        "reused": reused,
-        "excerpts": write_excerpts(run_folder.path, corpora, all_scores, scoring.scorer.settings, audio),
-    }
-    run_folder.finish(result)
-    return result
+        pairs_file = run_folder.write_pairs(suite_folder, items, attempts)
+        corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=None))
+        all_scores = []
+        for corpus in corpora:
+            scores = scoring.scorer.score(corpus)
+            findings = list(_findings(chosen[corpus.name], attempts[corpus.name]))
+            if resume:
+                message = f"kept {kept[corpus.name]:,} of {counted(len(items), 'transcript')} from an earlier start"
+                findings.append(Notice(rule="resumed-run", message=message))
+            findings += _with_synthetic(scores.findings, items)
+            all_scores.append(replace(scores, findings=findings))
+        result = compare(
+            all_scores,
+            at_most=at_most,
+            at_least=at_least,
+            baseline=earlier,
+            tolerance=tolerance,
+            gate_systems=gate_systems,
+            against=against,
+            shared_meetings=shared_meetings,
+            seed=seed,
+        )
+        for system in result["systems"]:
+            _add_attempts(system, attempts[system["name"]], chosen[system["name"]].why_unmeasured)
+        result["run"] = {
+            "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
+            "audio_digest": _audio_digest(items),
+            "synthetic": any(finding["rule"] == _SYNTHETIC for finding in result["findings"]),
+            "audio_seconds": round(math.fsum(seconds.values()), 3),
+            "jobs": None if executor else jobs,
+            "cpu_count": os.cpu_count(),
+            "reused": len(reused),
+            "excerpts": write_excerpts(run_folder.unfinished, corpora, all_scores, scoring.scorer.settings, audio),
+        }
+        return run_folder.finish(result, chosen, permissions_of(*audio.values(), *references))
 
 
 def _check_limits_of_time(jobs: int, timeout_s: float | None) -> None:
@@ -185,16 +200,21 @@ def _check_limits_of_time(jobs: int, timeout_s: float | None) -> None:
         raise UsageError(f"the timeout must be a number of seconds above 0, not {timeout_s:g}")
 
 
-def _check_files(suite_folder: Path, items: list[SuiteItem]) -> None:
+def _checked_digests(suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:
     """Before any system is paid for: the files are those that the suite lists, and the references can be read."""
     digests = {item["audio"]: item["sha256"] for item in items}
     digests |= {item["reference"]: item["reference_sha256"] for item in items if "reference_sha256" in item}
-    for name, digest in digests.items():
-        if file_digest(suite_folder / name) != digest:
-            file = printable(str(suite_folder / name))
-            raise DataError(f"{file}: the file has changed since the suite was made; make the suite again")
+    _check_unchanged(suite_folder, digests, "since the suite was made")
     for name in dict.fromkeys(item["reference"] for item in items):
         read_transcript(suite_folder / name)
+        digests[name] = file_digest(suite_folder / name)
+    return digests
+
+
+def _check_unchanged(suite_folder: Path, digests: Mapping[str, str], when: str) -> None:
+    for name, digest in digests.items():
+        if file_digest(suite_folder / name) != digest:
+            raise DataError(f"{printable(str(suite_folder / name))}: the file has changed {when}; make the suite again")
 
 
 def _audio_digest(items: list[SuiteItem]) -> str:
@@ -226,6 +246,7 @@ def _choose_systems(
     systems: Mapping[str, str | Transcriber],
     outputs: Mapping[str, PathLike],
     audio: Mapping[str, Path],
+    references: list[Path],
     base_url: str | None,
     language: str | None,
 ) -> dict[str, System]:
@@ -237,7 +258,13 @@ def _choose_systems(
         if name in systems and name in outputs:
             raise UsageError(f"two systems are named {quote(name)}; give each its own name")
     chosen = {name: choose_system(given, base_url=base_url, language=language) for name, given in systems.items()}
-    return chosen | {name: collect_outputs(folder, audio) for name, folder in outputs.items()}
+    return chosen | {name: collect_outputs(folder, audio, references) for name, folder in outputs.items()}
+
+
+def _add_attempts(system: SystemScores, attempts: dict[str, RunAttempt], why_unmeasured: str | None) -> None:
+    system["resources"] = total_resources(attempts.values(), why_unmeasured)
+    system["failures"] = [{"id": id_, "reason": row["failure"]} for id_, row in attempts.items() if row["failure"]]
+    system["attempts"] = attempts
 
 
 def _findings(system: System, attempts: Mapping[str, RunAttempt]) -> Iterator[Notice]:

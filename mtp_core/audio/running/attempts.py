@@ -2,14 +2,23 @@
 
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from mtp_core.audio.systems.interface import System, SystemFailed, TranscriptionJob
+from mtp_core.audio.systems.interface import STDERR_NAME, System, SystemFailed, Transcription, TranscriptionJob
 from mtp_core.base.errors import DataError, MtpError
-from mtp_core.base.files import file_digest, files_of, json_text, write_atomically
-from mtp_core.base.wording import counted
+from mtp_core.base.files import (
+    copy_file,
+    create_file,
+    file_digest,
+    files_of,
+    json_text,
+    permissions_of,
+    write_atomically,
+)
+from mtp_core.base.locking import scratch_folder
+from mtp_core.base.wording import counted, printable
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.bundle import BundleFile
@@ -17,11 +26,15 @@ from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.run_attempt import RunAttempt
 
 _ATTEMPT_NAME = "attempt.json"
+_PRIVATE = 0o600
+_LONGEST_LOG = 2**20
+_ROOM_TO_WRITE = 2**16
 
 
 @dataclass(frozen=True, kw_only=True)
 class AttemptPlan:
     system: System
+    item_id: str = ""
     audio: Path
     audio_sha256: str
     audio_seconds: float
@@ -66,13 +79,18 @@ def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
         "peak_memory_mb": None,
         "ran_alone": plan.runs_alone,
     }
+    log = plan.folder / STDERR_NAME
+    create_file(log, _PRIVATE).close()
     try:
-        job = TranscriptionJob(audio=plan.audio, folder=plan.folder, timeout_s=plan.timeout_s, stop=stop)
-        transcription = plan.system.transcribe(job)
+        transcription = _transcribe_apart(plan, log, stop)
         transcript = _fullest_transcript(transcription.output)
     except SystemFailed as failure:
-        attempt["failure"] = str(failure).replace(f"{plan.folder}{os.sep}", "")
+        attempt["failure"] = str(failure)
+        _end_log(log, failure.detail.replace(f"{plan.folder}{os.sep}", ""))
     else:
+        _end_log(log, "")
+        # The folder's own permissions show the umask.
+        transcript.chmod(permissions_of(plan.audio, plan.folder))
         attempt["transcript"] = transcript.relative_to(plan.run_folder).as_posix()
         attempt["transcript_sha256"] = file_digest(transcript)
         attempt["wall_seconds"] = transcription.wall_seconds
@@ -83,9 +101,52 @@ def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
     return attempt
 
 
+def _transcribe_apart(plan: AttemptPlan, log: Path, stop: Event | None) -> Transcription:
+    """The system works in a scratch folder, far from the references. What it wrote there is then kept."""
+    with scratch_folder() as scratch:
+        audio, folder = scratch / "audio" / plan.audio.name, scratch / "written"
+        audio.parent.mkdir()
+        folder.mkdir()
+        copy_file(plan.audio, audio)
+        if plan.audio_sha256 and file_digest(audio) != plan.audio_sha256:
+            raise DataError(f"{printable(str(plan.audio))}: the file has changed during the run; make the suite again")
+        job = TranscriptionJob(
+            item_id=plan.item_id, audio=audio, folder=folder, log=log, timeout_s=plan.timeout_s, stop=stop
+        )
+        try:
+            transcription = plan.system.transcribe(job)
+        except SystemFailed:
+            _keep_written(folder, plan.folder)
+            raise
+        _keep_written(folder, plan.folder)
+    return replace(transcription, output=plan.folder / transcription.output.relative_to(folder))
+
+
+def _keep_written(written: Path, folder: Path) -> None:
+    """Any file but the transcript may be a log with a secret, so all are private at first."""
+    # Past a quota, a system's own writes may have failed with no word. This one then raises.
+    write_atomically(written.with_name("room"), bytes(_ROOM_TO_WRITE))
+    for file in filter(Path.is_file, files_of(written)):
+        target = folder / file.relative_to(written)
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("rb") as source, create_file(target, _PRIVATE) as copy:
+                shutil.copyfileobj(source, copy)
+
+
+def _end_log(log: Path, last_lines: str) -> None:
+    """Only the end of a long log is kept."""
+    with log.open("r+b") as stream:
+        stream.seek(max(log.stat().st_size - _LONGEST_LOG, 0))
+        content = stream.read() + last_lines.encode(errors="replace")
+        stream.seek(0)
+        stream.write(content)
+        stream.truncate()
+
+
 def _fullest_transcript(output: Path) -> Path:
     """Many tools write one transcript in several formats, and logs beside them."""
-    files = files_of(output)
+    files = [file for file in files_of(output) if file.is_file() and file != output / STDERR_NAME]
     if not files:
         raise SystemFailed("no output: it wrote no file into `{output}`")
     readable, problems = {}, []
@@ -100,7 +161,7 @@ def _fullest_transcript(output: Path) -> Path:
         else:
             problems.append(f"{file} holds {counted(len(transcript.recordings), 'recording')}, not one transcript")
     if not readable:
-        raise SystemFailed(f"unreadable output: {problems[0]}")
+        raise SystemFailed("unreadable output: it is not one transcript in a known format", problems[0])
     return max(readable, key=lambda file: _fullness(readable[file]))
 
 

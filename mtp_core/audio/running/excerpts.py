@@ -1,7 +1,6 @@
 """Short clips of the stretches in which each system did worst, for the page to play."""
 
 import io
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from mtp_core.audio.files import duration_of, read_audio
 from mtp_core.audio.running.folder import EXCERPTS
-from mtp_core.base.files import write_atomically
+from mtp_core.base.files import permissions_of, write_atomically
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.words import word_edits
 from mtp_core.scoring.corpus import Corpus
@@ -34,7 +33,6 @@ def write_excerpts(
     settings: ScoreSettings,
     audio: Mapping[str, Path],
 ) -> list[Excerpt]:
-    shutil.rmtree(run_folder / EXCERPTS, ignore_errors=True)
     excerpts: list[Excerpt] = []
     for corpus, scores in zip(corpora, all_scores, strict=True):
         rated = [metric_id for metric_id in ("wer", "der") if metric_id in scores and scores[metric_id].errors]
@@ -46,7 +44,7 @@ def write_excerpts(
             if stretch is None:
                 continue
             name = f"{EXCERPTS}/{len(excerpts) + 1}.mp3"
-            write_atomically(run_folder / name, _as_mp3(read_audio(file, _SAMPLE_RATE, *stretch)))
+            write_atomically(run_folder / name, _as_mp3(read_audio(file, _SAMPLE_RATE, *stretch)), permissions_of(file))
             start_s, end_s = stretch
             excerpts.append(
                 {"system": corpus.name, "recording": pair.recording, "start_s": start_s, "end_s": end_s, "audio": name}

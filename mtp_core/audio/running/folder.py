@@ -1,18 +1,25 @@
-"""The folder of a run. It holds all that scoring needs, so it can be verified after a move."""
+"""The folder of a run. It holds all that scoring needs, so it can be verified after a move.
+
+A run is made in the folder `unfinished`, and replaces the last one only when it is complete.
+"""
 
 import os
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import cast
 
+from mtp_core.audio.systems.interface import STDERR_NAME
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import file_names, json_text, real_path, write_atomically
+from mtp_core.base.files import copy_file, file_names, json_text, real_path, write_atomically
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
 from mtp_core.html.pages import render_page
 from mtp_core.html.view import PageOptions
 from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.kinds import KINDS, RUN_PAGE_NAME, RUN_RESULT_NAME
+from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.gates import SCORE_RESULT
 from mtp_models.dicts.audio_suite import SuiteItem
@@ -24,7 +31,9 @@ EXCERPTS = "excerpts"
 _PAIRS_NAME = "pairs.csv"
 _OUTPUTS = "outputs"
 _REFERENCES = "references"
-_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, _PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS)
+_UNFINISHED = "unfinished"
+_REPLACED = "replaced"
+_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, _PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS, _UNFINISHED)
 _MARK_NAME = "about-this-run.txt"
 _MARK = f"`mtp run` wrote this folder. Running it again replaces these: {', '.join(_WRITTEN)}.\n"
 
@@ -32,6 +41,10 @@ _MARK = f"`mtp run` wrote this folder. Running it again replaces these: {', '.jo
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
+
+    @property
+    def unfinished(self) -> Path:
+        return self.path / _UNFINISHED
 
     def check_apart_from(self, *inputs: object) -> None:
         """Refuse a folder in which the run would replace one of its inputs, or files that are not a run's."""
@@ -45,23 +58,31 @@ class RunFolder:
             for path in filter(os.path.lexists, written):
                 raise UsageError(f"{printable(str(path))} is not from a run, and is in the way; give a new folder")
 
-    def begin(self) -> None:
+    def begin(self, systems: Iterable[str], *, resume: bool) -> None:
+        """Each system starts with no outputs, or with those of its latest start, whether that one finished or not."""
         write_atomically(self.path / _MARK_NAME, _MARK)
-        # A run that is killed must not leave an earlier success behind.
-        for name in RUN_PAGE_NAME, RUN_RESULT_NAME:
-            (self.path / name).unlink(missing_ok=True)
+        for name in _REFERENCES, EXCERPTS, _REPLACED:
+            _remove(self.unfinished / name)
+        for name in file_names(systems).values():
+            finished, latest = self.path / _OUTPUTS / name, self.unfinished / _OUTPUTS / name
+            if not resume:
+                _remove(latest)
+            elif finished.is_dir() and not latest.exists():
+                shutil.copytree(finished, latest, symlinks=True)
+            latest.mkdir(parents=True, exist_ok=True)
 
     def attempt_folders(self, systems: list[str], item_ids: list[str]) -> dict[tuple[str, str], Path]:
-        outputs = real_path(self.path) / _OUTPUTS
-        item_names = file_names(item_ids)
-        return {
-            (system, item_id): outputs / system_name / item_name
-            for system, system_name in file_names(systems).items()
-            for item_id, item_name in item_names.items()
-        }
+        return _attempt_folders(real_path(self.unfinished), systems, item_ids)
+
+    def logs(self, systems: list[str], item_ids: list[str]) -> dict[tuple[str, str], Path]:
+        """The private logs of a finished run."""
+        return {key: folder / STDERR_NAME for key, folder in _attempt_folders(self.path, systems, item_ids).items()}
 
     def write_pairs(
-        self, suite_folder: Path, items: list[SuiteItem], attempts: Mapping[str, Mapping[str, RunAttempt]]
+        self,
+        suite_folder: Path,
+        items: list[SuiteItem],
+        attempts: Mapping[str, Mapping[str, RunAttempt]],
     ) -> Path:
         """The pairs file by which the run is scored, with copies of the references."""
         copies = self._copy_references(suite_folder, items)
@@ -71,23 +92,58 @@ class RunFolder:
                 reference, transcript = copies[item["reference"]], by_item[item["id"]]["transcript"]
                 rows.append([item["id"], system, reference, transcript, item["condition"], item["source"]])
         header = ["meeting", "system", "reference", "hypothesis", CONDITION_COLUMN, "source_recording"]
-        write_atomically(self.path / _PAIRS_NAME, csv_text(header, rows))
-        return self.path / _PAIRS_NAME
+        write_atomically(self.unfinished / _PAIRS_NAME, csv_text(header, rows))
+        return self.unfinished / _PAIRS_NAME
 
-    def finish(self, result: ScoreResult) -> None:
-        file = self.path / RUN_RESULT_NAME
-        write_atomically(file, json_text(result))
-        saved = Saved(KINDS[SCORE_RESULT], dict(result), real_path(file))
-        write_atomically(self.path / RUN_PAGE_NAME, render_page([saved], PageOptions(), rename={}))
+    def finish(self, result: ScoreResult, systems: Iterable[str], permissions: int) -> ScoreResult:
+        """Put the new run in the last one's place, and return its result as it is saved."""
+        saved = with_paths_from(self.path, with_folder_moved(result, self.unfinished, self.path))
+        write_atomically(self.unfinished / RUN_RESULT_NAME, json_text(saved), permissions)
+        # Only renames are left, so a full disk cannot stop them. The result goes out first and comes in last.
+        outputs = [f"{_OUTPUTS}/{name}" for name in file_names(systems).values()]
+        names = [RUN_RESULT_NAME, RUN_PAGE_NAME, _PAIRS_NAME, _REFERENCES, EXCERPTS, *outputs]
+        for folder in self.path, self.unfinished / _REPLACED:
+            (folder / _OUTPUTS).mkdir(parents=True, exist_ok=True)
+        _move(names, self.path, self.unfinished / _REPLACED)
+        _move(reversed(names), self.unfinished, self.path)
+        _remove(self.unfinished / _REPLACED)
+        if not any((self.unfinished / _OUTPUTS).iterdir()):  # Another system's unfinished work stays.
+            _remove(self.unfinished)
+        page = render_page(
+            [Saved(KINDS[SCORE_RESULT], saved, real_path(self.path / RUN_RESULT_NAME))], PageOptions(), rename={}
+        )
+        write_atomically(self.path / RUN_PAGE_NAME, page, permissions)
+        return cast(ScoreResult, saved)
 
     def _copy_references(self, suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:
+        (self.unfinished / _REFERENCES).mkdir()
         copies: dict[str, str] = {}
         for item in items:
             if item["reference"] in copies:
                 continue
             name = PurePosixPath(item["reference"]).name
-            while f"{_REFERENCES}/{name}" in copies.values():
+            while os.path.exists(self.unfinished / _REFERENCES / name):
                 name = f"_{name}"
             copies[item["reference"]] = f"{_REFERENCES}/{name}"
-            write_atomically(self.path / _REFERENCES / name, (suite_folder / item["reference"]).read_bytes())
+            copy_file(suite_folder / item["reference"], self.unfinished / _REFERENCES / name)
         return copies
+
+
+def _attempt_folders(run: Path, systems: list[str], item_ids: list[str]) -> dict[tuple[str, str], Path]:
+    item_names = file_names(item_ids)
+    return {
+        (system, item_id): run / _OUTPUTS / system_name / item_name
+        for system, system_name in file_names(systems).items()
+        for item_id, item_name in item_names.items()
+    }
+
+
+def _move(names: Iterable[str], source: Path, target: Path) -> None:
+    for name in names:
+        if os.path.lexists(source / name):
+            (source / name).rename(target / name)
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)

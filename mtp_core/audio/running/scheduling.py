@@ -13,21 +13,21 @@ from mtp_models.dicts.run_attempt import RunAttempt
 
 def attempt_all(
     plans: Sequence[AttemptPlan], *, jobs: int, executor: Executor | None, fresh: bool, progress: Progress | None
-) -> tuple[list[RunAttempt], int]:
-    """The attempt of each plan, and how many were kept from an earlier start."""
+) -> tuple[list[RunAttempt], list[int]]:
+    """The attempt of each plan, and the indexes of those that were kept from an earlier start."""
     attempts = {}
     if not fresh:
         attempts = {index: attempt for index, plan in enumerate(plans) if (attempt := finished_attempt(plan))}
-    reused = len(attempts)
+    kept = list(attempts)
     pending = {index: plan for index, plan in enumerate(plans) if index not in attempts}
     if progress:
-        progress(reused, len(plans))
+        progress(len(kept), len(plans))
     with closing(_make_attempts(pending, jobs, executor)) as finished:
         for index, attempt in finished:
             attempts[index] = attempt
             if progress:
                 progress(len(attempts), len(plans))
-    return [attempts[index] for index in range(len(plans))], reused
+    return [attempts[index] for index in range(len(plans))], kept
 
 
 def _make_attempts(

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from mtp_core.audio.systems.interface import (
     POLL_S,
-    STDERR_NAME,
     SystemFailed,
     Transcription,
     TranscriptionJob,
@@ -19,7 +18,6 @@ from mtp_core.audio.systems.interface import (
     timed_out,
 )
 from mtp_core.base.errors import MtpError
-from mtp_core.base.wording import printable
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript
 from mtp_core.transcripts.writers import write_transcript
 
@@ -43,9 +41,7 @@ class Function:
                 raise timed_out(job.timeout_s)
         wall_seconds = time.perf_counter() - start
         if error := answer.exception():
-            trace = "".join(traceback.format_exception(error))
-            (job.folder / STDERR_NAME).write_text(trace, encoding="utf-8", errors="replace")
-            raise SystemFailed(printable(f"crash: it raised {type(error).__name__}: {error}"))
+            raise SystemFailed(f"crash: it raised {type(error).__name__}", "".join(traceback.format_exception(error)))
         return Transcription(output=_save(answer.result(), job.folder), wall_seconds=wall_seconds)
 
     def _call(self, audio: Path, answer: Future[TranscriptSource]) -> None:
@@ -74,7 +70,8 @@ def _save(answer: TranscriptSource | None, folder: Path) -> Path:
         file.write_bytes(answer)
         return file
     try:
-        (file,) = write_transcript(as_transcript(answer), folder / "transcript.parquet")
+        transcript = as_transcript(answer)
     except (MtpError, OSError) as error:
-        raise SystemFailed(f"unreadable output: {str(error).splitlines()[0]}") from None
+        raise SystemFailed("unreadable output: it returned no transcript", str(error)) from None
+    (file,) = write_transcript(transcript, folder / "transcript.parquet")
     return file

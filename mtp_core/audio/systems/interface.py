@@ -7,18 +7,28 @@ from pathlib import Path
 from threading import Event
 from typing import Protocol
 
+from mtp_core.base.wording import printable
+
 STDERR_NAME = "stderr.txt"
+"""The private log of an attempt."""
 POLL_S = 0.1
 """How often a wait looks for an interruption."""
+
+_TAIL_BYTES = 4096
+_LONGEST_LAST_LINE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class TranscriptionJob:
     """All that a system is told. The reference is no part of it."""
 
+    item_id: str
     audio: Path
+    """A copy, alone in its folder, so that the system can neither read the suite nor change it."""
     folder: Path
-    """An empty folder for all that the system leaves."""
+    """An empty folder for all that the system writes. It is not in the run, which holds the references."""
+    log: Path
+    """The private log, which exists and is empty."""
     timeout_s: float | None
     stop: Event | None
     """Is set when the run is interrupted. An executor's workers have none."""
@@ -64,3 +74,13 @@ def digest_of(*parts: object) -> str:
 
 def timed_out(timeout_s: float | None) -> SystemFailed:
     return SystemFailed(f"timeout: it gave no transcript within {timeout_s:g} s")
+
+
+def last_words(log: Path) -> str:
+    """The log's last line, for the terminal alone."""
+    with log.open("rb") as stream:
+        stream.seek(max(log.stat().st_size - _TAIL_BYTES, 0))
+        lines = stream.read().decode(errors="replace").strip().splitlines()
+    if not lines:
+        return ""
+    return printable(lines[-1].strip()[:_LONGEST_LAST_LINE])

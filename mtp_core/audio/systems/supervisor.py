@@ -1,6 +1,6 @@
 """A program that runs one command, measures its whole process tree, and leaves none of that tree running.
 
-    python supervisor.py REPORT_FD TIMEOUT_S MOST_OUTPUT_BYTES COMMAND...
+    python supervisor.py REPORT_FD AUDIO_FOLDER OUTPUT_FOLDER TIMEOUT_S MOST_BYTES MOST_FILES COMMAND...
 
 It is a process of its own so that it outlives a runner that is killed: its standard input is a pipe from the runner,
 and the end of that pipe ends the command. It imports nothing of mtp, so that it starts at once.
@@ -11,12 +11,14 @@ import json
 import os
 import resource
 import select
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
@@ -24,18 +26,41 @@ _PR_SET_CHILD_SUBREAPER = 36
 _FIRST_SAMPLE_S = 0.005
 _SAMPLE_EVERY_S = 0.1
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_LEAST_FREE_BYTES = 2**16
+
+
+class Limits(NamedTuple):
+    output_folder: str
+    timeout_s: float
+    most_bytes: int
+    most_files: int
+
+    def fault_of_output(self) -> str | None:
+        """Many programs take no notice of a failed write, so on a full disk their output would pass for silence."""
+        files, size = 0, os.fstat(sys.stderr.fileno()).st_size
+        for folder, _, names in os.walk(self.output_folder):
+            for name in names:
+                with suppress(OSError):
+                    size += os.path.getsize(os.path.join(folder, name))
+                files += 1
+                if size > self.most_bytes or files > self.most_files:
+                    return "flood"
+        with suppress(FileNotFoundError):
+            if shutil.disk_usage(self.output_folder).free < _LEAST_FREE_BYTES:
+                return "full disk"
+        return None
 
 
 class _Watcher(threading.Thread):
     """Samples the tree's memory, and kills the tree when it has to stop."""
 
-    def __init__(self, command: subprocess.Popen[bytes], timeout_s: float, most_output_bytes: int) -> None:
+    def __init__(self, command: subprocess.Popen[bytes], limits: Limits) -> None:
         super().__init__(daemon=True)
         self.peak_bytes = 0
         self.stopped_for: str | None = None
         self._command = command
-        self._deadline = time.monotonic() + timeout_s
-        self._most_output_bytes = most_output_bytes
+        self._deadline = time.monotonic() + limits.timeout_s
+        self._limits = limits
 
     def run(self) -> None:
         wait_s = _FIRST_SAMPLE_S
@@ -47,14 +72,12 @@ class _Watcher(threading.Thread):
                 self.stopped_for = "interrupt"
             elif time.monotonic() > self._deadline:
                 self.stopped_for = "timeout"
-            elif (
-                max(os.fstat(stream.fileno()).st_size for stream in (sys.stdout, sys.stderr)) > self._most_output_bytes
-            ):
-                self.stopped_for = "flood"
+            else:
+                self.stopped_for = self._limits.fault_of_output()
         _kill_tree(self._command)
 
 
-def supervise(arguments: list[str], timeout_s: float, most_output_bytes: int) -> dict[str, object]:
+def supervise(arguments: list[str], limits: Limits) -> dict[str, object]:
     if sys.platform == "linux":
         # Orphans become this process's children, so that a daemon can escape neither the count nor the kill.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -64,7 +87,7 @@ def supervise(arguments: list[str], timeout_s: float, most_output_bytes: int) ->
     except OSError as error:
         return {"not_started": error.strerror}
     signal.signal(signal.SIGTERM, lambda *_: _kill_tree(command))
-    watcher = _Watcher(command, timeout_s, most_output_bytes)
+    watcher = _Watcher(command, limits)
     watcher.start()
     exit_code = command.wait()
     wall_seconds = time.perf_counter() - start
@@ -77,7 +100,7 @@ def supervise(arguments: list[str], timeout_s: float, most_output_bytes: int) ->
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return {
         "exit_code": exit_code,
-        "stopped_for": stopped_for,
+        "stopped_for": stopped_for or limits.fault_of_output(),
         "wall_seconds": wall_seconds,
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
         "peak_bytes": _peak_bytes(watcher.peak_bytes, usage.ru_maxrss * _MAXRSS_UNIT),
@@ -116,8 +139,11 @@ def _kill_tree(command: subprocess.Popen[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    report_fd, timeout, most_bytes, *command_line = sys.argv[1:]
-    report = supervise(command_line, float(timeout), int(most_bytes))
+    report_fd, audio_folder, output_folder, timeout, most_bytes, most_files, *command_line = sys.argv[1:]
+    report = supervise(command_line, Limits(output_folder, float(timeout), int(most_bytes), int(most_files)))
+    if report.get("stopped_for") == "interrupt":  # A runner that was killed cannot remove them.
+        shutil.rmtree(audio_folder, ignore_errors=True)
+        shutil.rmtree(output_folder, ignore_errors=True)
     with suppress(BrokenPipeError):
         os.write(int(report_fd), json.dumps(report).encode())
     os._exit(0)  # The watcher may be in the middle of a sample.

@@ -5,6 +5,7 @@ from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.base.wording import quote
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.verdicts import SYNTHETIC
+from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved
 
 
@@ -16,6 +17,10 @@ def recheck_run(recheck: Recheck, saved: Saved, fresh: Saved) -> None:
         errors = [row["rule"] for row in findings if row["system"] == system["name"] and row["severity"] == "error"]
         if failed and "system-failed" not in errors:
             recheck.add("value", "/findings", f"lacks the error that {quote(system['name'])} failed on some items")
+
+    says_resumed = any(finding["rule"] == "resumed-run" for finding in findings)
+    if saved.value["run"]["reused"] and not says_resumed and not earlier_release_of(saved.value):
+        recheck.add("value", "/findings", "lacks the warning that the run was resumed")
 
     is_marked = any(finding["rule"] == SYNTHETIC for finding in findings)
     if not is_marked and any(finding["rule"] == SYNTHETIC for finding in fresh.value["findings"]):
