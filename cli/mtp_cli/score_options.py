@@ -134,7 +134,3 @@ def max_pause_option(given: str | None) -> "ScoringOptions":
         return {"max_pause_s": None if given == "off" else float(given)}
     except ValueError:
         raise UsageError(f"`--max-pause` takes seconds or `off`, not {quote(given)}") from None
-
-
-def max_pause_seconds(given: str | None) -> float | None:
-    return max_pause_option(given or "0.75")["max_pause_s"]

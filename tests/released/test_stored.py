@@ -99,6 +99,15 @@ TIMES |= {"wall_seconds", "cpu_seconds", "peak_memory_mb", "real_time_factor"}
 SENTENCES = {"message", "reason", "reasons", "remarks", "missing", "not_verified_reasons", "not_publishable_reasons"}
 
 
+# The upgrade notes give these flags, which restore the numbers of 0.1 and 0.2.
+EARLIER_DEFAULTS = ["--normalize", "basic", "--max-pause", "off"]
+# By command: the members that the upgrade notes list as changed.
+CORRECTED = {
+    "report": r"/0/(score|gates/1/(value|passed)) ",
+    "signed": r"/0/manifest_path ",
+}
+
+
 @pytest.fixture(scope="session")
 def unpacked(tmp_path_factory):
     """A folder with each release's files, which no test changes."""
@@ -280,7 +289,8 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
     request.getfixturevalue("without_corrections")
     write_keys(tmp_path)
     shutil.rmtree(output)
-    outcome = run(*shlex.split(command))
+    verb, *arguments = shlex.split(command)
+    outcome = run(verb, *(EARLIER_DEFAULTS if verb in ("score", "run") else ()), *arguments)
     assert outcome.code == RELEASES[version][name]["exit_code"], outcome.err
     keep_printed(output, command, outcome.out)
     first_folder = Path(load(stored / REPORT)["manifest_path"]).parents[1]
@@ -290,7 +300,8 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
         if file.suffix in (".json", ".jsonl") and not file.name.endswith(".dsse.json"):
             then = neutral(documents_in(file), first_folder)
             now = neutral(documents_in(fresh), tmp_path.resolve())
-            assert list(losses(then, now)) == [], fresh
+            lost = [loss for loss in losses(then, now) if not re.match(CORRECTED.get(name, "$"), loss)]
+            assert not lost, (fresh, lost[:8])
         elif command.startswith("import"):
             assert mtp.read_transcript(file, format=name).frame.equals(mtp.read_transcript(fresh).frame)
 

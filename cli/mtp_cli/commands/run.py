@@ -1,7 +1,7 @@
 """`mtp run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -24,7 +24,9 @@ from mtp_cli.result_options import (
 from mtp_cli.score_options import (
     CollarTotal,
     CrossCheck,
+    Equivalences,
     Explain,
+    HypothesisAlternatives,
     Keywords,
     MaxPause,
     Metrics,
@@ -36,14 +38,19 @@ from mtp_cli.score_options import (
     Uem,
     Unit,
     WordCollar,
-    max_pause_seconds,
+    is_zero_offset,
+    max_pause_option,
     metrics_to_compute,
 )
 from mtp_cli.system_options import BaseUrl, Language, by_name
 from mtp_cli.tables import progress_bar
+from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import printable
 from mtp_core.results.kinds import RUN_PAGE_NAME, RUN_RESULT_NAME
 from mtp_models.dicts.score_result import ScoreResult
+
+if TYPE_CHECKING:
+    from mtp_core.scoring.api import ScoringOptions
 
 _MOST_LOGS_SHOWN = 3
 
@@ -75,14 +82,20 @@ def run(
         typer.Option("--resume/--fresh", help="Keep the transcripts of the latest start, if no system has changed."),
     ] = False,
     metric: Metrics = None,
-    normalize: Normalize = "basic",
-    unit: Unit = "word",
+    normalize: Normalize = None,
+    unit: Unit = None,
+    equivalences: Equivalences = None,
     collar_total: CollarTotal = 0,
     skip_overlap: SkipOverlap = False,
-    max_pause: MaxPause = "0.75",
+    max_pause: MaxPause = None,
     uem: Uem = None,
     word_collar: WordCollar = 5,
     optional_words: OptionalWords = False,
+    hypothesis_alternatives: HypothesisAlternatives = False,
+    offset: Annotated[
+        str | None, typer.Option(metavar="0", help="Keep the times of --outputs, even if they show another clock.")
+    ] = None,
+    lenient: Annotated[bool, typer.Option("--lenient", help="Score a transcript that seems misread.")] = False,
     at_most: AtMost = None,
     at_least: AtLeast = None,
     baseline: Baseline = None,
@@ -100,10 +113,30 @@ def run(
     """Run products on a suite of audio, and score them in each condition."""
     if baseline and baseline.is_dir():
         baseline = baseline / RUN_RESULT_NAME
-    keep_inputs(output / RUN_RESULT_NAME, [baseline, keywords])
+    keep_inputs(output / RUN_RESULT_NAME, [baseline, keywords, equivalences])
+    if offset is not None and not is_zero_offset(offset):
+        raise UsageError("a run takes only `--offset 0`; for another, give `mtp score` a pairs file")
     gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
     try:
         with progress_bar("Running", also_in_logs=True) as progress:
+            options: ScoringOptions = {
+                "metrics": metrics_to_compute(metric, gates),
+                "normalize": normalize,
+                "unit": unit,
+                "equivalences": equivalences,
+                "collar_total_s": collar_total,
+                "skip_overlap": skip_overlap,
+                "uem": uem,
+                "word_collar_s": word_collar,
+                "optional_words": optional_words,
+                "hypothesis_alternatives": hypothesis_alternatives,
+                "find_offsets": offset is None,
+                "keywords": keywords,
+                "explain": explain,
+                "cross_check": cross_check,
+                "progress": progress,
+            }
+            options |= max_pause_option(max_pause)
             result = mtp_core.run(
                 suite,
                 by_name("--system", system),
@@ -114,24 +147,13 @@ def run(
                 base_url=base_url,
                 language=language,
                 resume=resume,
-                metrics=metrics_to_compute(metric, gates),
-                normalize=normalize,
-                unit=unit,
-                collar_total_s=collar_total,
-                skip_overlap=skip_overlap,
-                max_pause_s=max_pause_seconds(max_pause),
-                uem=uem,
-                word_collar_s=word_collar,
-                optional_words=optional_words,
-                keywords=keywords,
-                explain=explain,
-                cross_check=cross_check,
+                lenient=lenient,
                 seed=seed,
-                progress=progress,
                 gate_systems=gate_systems,
                 against=against,
                 shared_meetings=shared_meetings,
                 **gates,
+                **options,
             )
     except KeyboardInterrupt:
         note("stopped; the same command with `--resume` goes on from here", "yellow")

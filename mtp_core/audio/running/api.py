@@ -71,6 +71,7 @@ def run(
     against: str | None = None,
     shared_meetings: bool = False,
     seed: int = 0,
+    lenient: bool = False,
     **options: Unpack[ScoringOptions],
 ) -> ScoreResult:
     """Run each system on each item of a suite, score the transcripts, and save the result with its page.
@@ -99,9 +100,11 @@ def run(
         against: The system that the others are compared with. It comes first in the result.
         shared_meetings: If the baseline has other items, compare on those that both have.
         seed: The seed of the resampling.
-        options: As for `score`: `metrics`, `normalize`, `unit`, `collar_total_s`, `skip_overlap`, `uem`,
-            `word_collar_s`, `optional_words`, `keywords`, `explain` and `cross_check`. `executor` runs the items in
-            place of `jobs`, and its workers must see the same files. `progress` counts the items.
+        lenient: Score a transcript that seems misread, as it was read.
+        options: As for `score`: `metrics`, `normalize`, `unit`, `equivalences`, `collar_total_s`, `skip_overlap`,
+            `max_pause_s`, `uem`, `word_collar_s`, `optional_words`, `hypothesis_alternatives`, `keywords`, `explain`
+            and `cross_check`. `find_offsets` bears only on `outputs`. `executor` runs the items in place of `jobs`,
+            and its workers must see the same files. `progress` counts the items.
 
     Raises:
         DataError: The suite is damaged, or one of its files has changed.
@@ -114,7 +117,7 @@ def run(
     _check_limits_of_time(jobs, timeout_s)
     if resume and fresh:
         raise UsageError("`resume` and `fresh` exclude each other")
-    scoring = plan(**known_options(options))
+    scoring = plan(lenient=lenient, **known_options(options))
     suite_folder, document = read_suite(suite)
     items = document["items"]
     check_limits(at_most or {}, at_least or {}, SCORERS, [f"{CONDITION_COLUMN}={item['condition']}" for item in items])
@@ -125,6 +128,7 @@ def run(
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
     earlier = _read_baseline(baseline, items, shared_meetings=shared_meetings)
+    scoring = scoring.following(earlier)
     chosen = _choose_systems(systems or {}, outputs or {}, audio, references, base_url, language)
     gated_systems(in_order_of_comparison(chosen, against), gate_systems)  # Refuses a wrong name before any work.
 
@@ -156,7 +160,7 @@ def run(
         for (name, item_id), attempt in zip(keys, made, strict=True):
             attempts[name][item_id] = attempt
 
-        pairs_file = run_folder.write_pairs(suite_folder, items, attempts)
+        pairs_file = run_folder.write_pairs(suite_folder, items, attempts, fed=systems or ())
         corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=None))
         all_scores = []
         for corpus in corpora:

@@ -5,7 +5,7 @@ A run is made in the folder `unfinished`, and replaces the last one only when it
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import cast
@@ -22,6 +22,7 @@ from mtp_core.results.kinds import KINDS, RUN_PAGE_NAME, RUN_RESULT_NAME
 from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.gates import SCORE_RESULT
+from mtp_core.scoring.pairs_file import NO_OFFSET
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import ScoreResult
@@ -83,15 +84,21 @@ class RunFolder:
         suite_folder: Path,
         items: list[SuiteItem],
         attempts: Mapping[str, Mapping[str, RunAttempt]],
+        *,
+        fed: Collection[str],
     ) -> Path:
-        """The pairs file by which the run is scored, with copies of the references."""
+        """The pairs file by which the run is scored, with copies of the references.
+
+        The `fed` systems heard the audio from its start, so times that are late are their own fault.
+        """
         copies = self._copy_references(suite_folder, items)
         rows = []
         for system, by_item in attempts.items():
+            offset = NO_OFFSET if system in fed else None
             for item in items:
                 reference, transcript = copies[item["reference"]], by_item[item["id"]]["transcript"]
-                rows.append([item["id"], system, reference, transcript, item["condition"], item["source"]])
-        header = ["meeting", "system", "reference", "hypothesis", CONDITION_COLUMN, "source_recording"]
+                rows.append([item["id"], system, reference, transcript, item["condition"], item["source"], offset])
+        header = ["meeting", "system", "reference", "hypothesis", CONDITION_COLUMN, "source_recording", "offset"]
         write_atomically(self.unfinished / _PAIRS_NAME, csv_text(header, rows))
         return self.unfinished / _PAIRS_NAME
 
