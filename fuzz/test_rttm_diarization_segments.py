@@ -40,7 +40,8 @@ def test_speech_opens_no_cue_and_no_tag(format_, rows):
 @pytest.mark.parametrize("format_", ["rttm", "stm"])
 @given(corpora)
 def test_a_name_adds_no_field_and_stays_distinct(format_, rows):
-    transcript = read(rows)
+    # Spans of single words would be joined into turns.
+    transcript = read([row | {"words": f"{row['words']} more"} for row in rows])
     again = written_and_read(transcript, format_)
     assert [groups(again, name) for name in ("recording", "speaker")] == [
         groups(transcript, n) for n in ("recording", "speaker")

@@ -1,7 +1,8 @@
 """`write_transcript` and `format_transcript`: a Transcript in another format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from pathlib import Path, PurePath
 
 from mtp_core.base.errors import DataError, UsageError
@@ -9,7 +10,11 @@ from mtp_core.base.files import PathLike, file_names, write_atomically
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted, printable
-from mtp_core.transcripts.transcript import Transcript, origins_of, synthetic_recordings
+from mtp_core.transcripts.draft import FrameSpan
+from mtp_core.transcripts.frame import span_frame
+from mtp_core.transcripts.recognition import extent
+from mtp_core.transcripts.transcript import Transcript, origins_of, spans_of, synthetic_recordings
+from mtp_core.transcripts.word_turns import MAX_PAUSE
 from mtp_core.transcripts.writers import cues, nist, structured
 
 
@@ -93,10 +98,36 @@ def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes
     if "several" not in holds and format != "artifact" and len(transcript.recordings) > 1:
         count = counted(len(transcript.recordings), "recording")
         raise UsageError(f"{format.upper()} holds one recording, not {count}; give `-o FOLDER` or `--recording ID`")
+    if "text" in holds and "words" not in holds:
+        transcript = _cut_at_pauses(transcript)
     content = WRITERS[format].write(transcript)
     if isinstance(content, str):
         return content.encode()
     return content
+
+
+def _cut_at_pauses(transcript: Transcript) -> Transcript:
+    """Without the times of its words, a span would be speech from its start to its end."""
+    # NIST's marks belong to the spans as they are.
+    has_marks = any(origin.nist_marks.spans for origin in origins_of(transcript))
+    if has_marks or not transcript.frame["words"].list.len().sum():
+        return transcript
+    return replace(transcript, frame=span_frame([part for span in spans_of(transcript) for part in _parts(span)]))
+
+
+def _parts(span: FrameSpan) -> list[FrameSpan]:
+    """The span whole, unless it has a long pause and a timed word for each of its words."""
+    words, texts = span.words, span.text.split()
+    reached = list(accumulate((word.end or 0 for word in words), max))
+    cuts = [index for index in range(1, len(words)) if (words[index].start or 0) - reached[index - 1] > MAX_PAUSE]
+    if not cuts or len(words) != len(texts):
+        return [span]
+    parts = []
+    for first, last in pairwise([0, *cuts, len(words)]):
+        start, end = extent(words[first:last])
+        text, id_ = " ".join(texts[first:last]), None if first else span.id
+        parts.append(span._replace(start=start, end=end, text=text, id=id_, words=words[first:last]))
+    return parts
 
 
 def write_transcript(transcript: Transcript, path: PathLike, *, format: str | None = None) -> list[Path]:
