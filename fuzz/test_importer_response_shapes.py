@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from fuzz.transcripts import artifacts_or_located_error, spliced
 from tests.support import DELETE, edited
+from tests.transcripts.more_samples import MORE_JSON, UTTERANCE_LISTS
 from tests.transcripts.samples import VENDOR_JSON, read
 
-RESPONSES = [content for _, content, _ in VENDOR_JSON.values()]
+RESPONSES = [content for _, content, _ in (VENDOR_JSON | MORE_JSON).values()]
 RESPONSES.append(read(VENDOR_JSON["amazon"][1]).to_artifact())
 ODD_VALUES = [
     DELETE,
@@ -37,6 +38,8 @@ ODD_VALUES = [
 def pointers(value, pointer=""):
     items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for step, item in items:
+        if "/" in str(step):
+            continue  # `edited` cannot name such a key.
         yield f"{pointer}/{step}"
         yield from pointers(item, f"{pointer}/{step}")
 
@@ -60,3 +63,8 @@ def test_a_mangled_response(response, lenient):
 @given(st.data(), st.sampled_from(RESPONSES))
 def test_a_response_with_broken_bytes(data, response):
     artifacts_or_located_error(data.draw(spliced(json.dumps(response).encode())), name="call.json")
+
+
+@given(st.data(), st.sampled_from([content for _, content in UTTERANCE_LISTS.values()]), st.booleans())
+def test_a_list_of_utterances_with_broken_bytes(data, content, lenient):
+    artifacts_or_located_error(data.draw(spliced(content.encode())), name="text", lenient=lenient)

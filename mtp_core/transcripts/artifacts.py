@@ -36,6 +36,8 @@ class Origin:
     nist_marks: NistMarks = field(default_factory=NistMarks)
     artifact: MeetingArtifact | None = None
     """The whole document, if the file is a meeting artifact."""
+    reference: Sequence[FrameSpan] | None = None
+    """What was said, if the file has that beside a system's text."""
 
 
 def build_artifact(recording: str, spans: Sequence[FrameSpan], origin: Origin) -> MeetingArtifact:

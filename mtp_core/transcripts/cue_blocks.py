@@ -12,7 +12,7 @@ from mtp_core.transcripts.times import CLOCK, Damage, read_clock
 
 ARROW_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s+(.*))?")
 COMMA_TIMING = re.compile(r"(\d+:\d+:\d+\.\d+)\s*,\s*(\d+:\d+:\d+\.\d+)()")
-WEBEX_ID = re.compile(r'\d+\s+"(.*)"(?:\s+\([^()]*\))?')
+WEBEX_ID = re.compile(r'\d+\s+"(.*)"(?:\s+\(([^()]*)\))?')
 
 _PRECISE_TIME = r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*"
 _BROKEN_TIMING = re.compile(rf"{_PRECISE_TIME}\s*(?:[-–—]+\s*(?:>|&gt;)|→)|\d+:\d+:\d+\.\d+,\S*$")

@@ -4,6 +4,7 @@ import re
 
 from mtp_core.base.notices import InvalidInput, refusal
 from mtp_core.base.wording import listing, quote
+from mtp_core.transcripts.failures import UNFINISHED_STATUS
 from mtp_core.transcripts.formats import FORMATS, JSON, whisper
 from mtp_core.transcripts.json_paths import values_at
 from mtp_core.transcripts.lookalikes import is_lookalike
@@ -12,9 +13,6 @@ from mtp_core.transcripts.source import Source
 _ADVICE = "name the format with `--from`, which for prose is `--from text`"
 # TOML's tables and a wiki's links open like a JSON list of lists.
 _DOUBLE_BRACKET = re.compile(r"\s*\[\[[A-Za-z_][^\n]*\]\]")
-_JOB_STATUS = re.compile(
-    r"queued|waiting|notstarted|processing|running|in_progress|failed|error|rejected", re.IGNORECASE
-)
 
 
 def detect_format(source: Source) -> str:
@@ -69,7 +67,7 @@ def _unknown_json(source: Source, resembled: str | None) -> InvalidInput:
     if members.keys() & {"id", "self", "text"}:
         statuses.append(members.get("status"))
     for status in statuses:
-        if isinstance(status, str) and _JOB_STATUS.fullmatch(status):
+        if isinstance(status, str) and UNFINISHED_STATUS.fullmatch(status):
             message = f"the job's status is {quote(status)}, so it holds no transcript"
             return refusal(source.path, "unfinished", message)
     shape = "JSON"

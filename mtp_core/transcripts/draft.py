@@ -1,5 +1,6 @@
 """What a reader fills in: the spans of one file, and what was wrong with it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -71,6 +72,10 @@ class Draft:
     """Whether the times count from the first speech, because the file does not say when the recording began."""
     synthetic: set[str] = field(default_factory=set)
     """The recordings whose speech the file marks as synthetic."""
+    references: dict[str, list[FrameSpan]] = field(default_factory=dict)
+    """By recording: what was said, where the file has that beside a system's text."""
+    _people: dict[int, str] = field(default_factory=dict)
+    """By a span's index: the platform's id for its speaker."""
     _spellings: dict[str, str] = field(default_factory=dict)
     _remarks: list[tuple[Severity, str, Place, str]] = field(default_factory=list)
 
@@ -86,8 +91,12 @@ class Draft:
         id: str | None = None,
         words: Sequence[Word] = (),
         keep_wordless: bool = False,
+        person: str | None = None,
     ) -> None:
-        """Record a span, unless it holds no speech. An end of None is estimated later."""
+        """Record a span, unless it holds no speech. An end of None is estimated later.
+
+        `person` is the platform's id for the speaker, whose name others may have too.
+        """
         recording = recording or self.recording
         self.recordings[recording] = None
         if start is None or timing == "none":
@@ -100,6 +109,8 @@ class Draft:
             text, words = visible, [word._replace(text=without_direction_marks(word.text)) for word in words]
         text = evenly_spaced(text)
         if text or (keep_wordless and end != start):
+            if person and speaker:
+                self._people[len(self.spans)] = person
             self.spans.append(
                 FrameSpan(recording, self._as_first_spelled(speaker), start, end, text, timing, id, words)
             )
@@ -109,6 +120,17 @@ class Draft:
         if not speaker:
             return None
         return self._spellings.setdefault(evenly_spaced(speaker), speaker)
+
+    def tell_namesakes_apart(self) -> None:
+        """People who share a name in a recording become `Name (id)`."""
+        people = {(self.spans[index].recording, self.spans[index].speaker, id_) for index, id_ in self._people.items()}
+        uses = Counter((recording, name) for recording, name, _ in people)
+        for index, person in self._people.items():
+            span = self.spans[index]
+            if uses[span.recording, span.speaker] > 1:
+                label = f"{span.speaker} ({person})"
+                words = [word._replace(speaker=label) for word in span.words]
+                self.spans[index] = span._replace(speaker=label, words=words)
 
     def damage(self, place: Place, message: str, rule: str = "damaged") -> None:
         self._remarks.append(("error", rule, place, message))

@@ -144,22 +144,6 @@ def add_runs(draft: Draft, words: Iterable[Word], recording: str | None = None) 
         draft.add(speaker, start, end, " ".join(word.text for word in run), recording=recording, words=run)
 
 
-def add_channels(draft: Draft, channels: list[list[Word]], recording: str | None = None) -> None:
-    """Channels are heard together, so their words take turns by time."""
-    if len(channels) == 1:
-        add_runs(draft, channels[0], recording)
-        return
-    timeline, time = [], 0
-    for channel, words in enumerate(channels):
-        for word in words:
-            if word.start is not None:
-                time = word.start
-            timeline.append((time, channel, word))
-    timeline.sort(key=lambda entry: entry[0])
-    for _, run in groupby(timeline, key=lambda entry: entry[1]):
-        add_runs(draft, (word for _, _, word in run), recording)
-
-
 def add_whole_text(row: Row, key: str, recording: str | None = None) -> None:
     """A result that lists no segments or words may still hold its text."""
     if not row.draft.spans and row.get(key) is not None:

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from mtp_core.base.wording import quote
+from mtp_core.transcripts.copied_channels import copied_channels
 from mtp_core.transcripts.draft import Draft, Place, Timing, Word
 from mtp_core.transcripts.json_rows import Row
 from mtp_core.transcripts.times import SECOND, Damage, read_clock, read_number
@@ -23,6 +24,8 @@ class Phrase(NamedTuple):
     words: Sequence[Word] = ()
     channel: str | None = None
     timing: Timing = "exact"
+    person: str | None = None
+    """The platform's id for the speaker."""
 
 
 class Token(NamedTuple):
@@ -35,14 +38,41 @@ class Token(NamedTuple):
 def add_phrases(draft: Draft, phrases: Iterable[Phrase], recording: str | None = None) -> None:
     """One span for each phrase."""
     spoken = [phrase for phrase in phrases if phrase.text.strip()]
-    labels = _labels({(phrase.channel, phrase.speaker) for phrase in spoken})
+    _add_spans(draft, without_copied_channels(draft, spoken), recording)
+
+
+def _add_spans(draft: Draft, spoken: list[Phrase], recording: str | None = None) -> None:
+    voices = {(phrase.channel, word.speaker) for phrase in spoken for word in phrase.words if word.speaker}
+    labels = _labels(voices | {(phrase.channel, phrase.speaker) for phrase in spoken})
     for phrase in spoken:
         speaker = labels[phrase.channel, phrase.speaker]
-        words = [word._replace(speaker=speaker) for word in phrase.words]
+        words = [_said_by(word, labels[phrase.channel, word.speaker or phrase.speaker]) for word in phrase.words]
         with draft.at(phrase.place):
             draft.add(
-                speaker, phrase.start, phrase.end, phrase.text, recording=recording, timing=phrase.timing, words=words
+                speaker,
+                phrase.start,
+                phrase.end,
+                phrase.text,
+                recording=recording,
+                timing=phrase.timing,
+                words=words,
+                person=phrase.person,
             )
+
+
+def add_tokens(draft: Draft, tokens: Sequence[Token]) -> None:
+    """One span for each run of tokens by one speaker."""
+    if len({token.channel for token in tokens}) > 1:
+        copies = copied_channels(draft, ((channel, word.text, word.start, word.end) for word, channel, _ in tokens))
+        tokens = [token for token in tokens if token.channel not in copies]
+    _add_spans(draft, [phrase for phrase in runs(tokens) if phrase.text.strip()])
+
+
+def without_copied_channels(draft: Draft, phrases: list[Phrase]) -> list[Phrase]:
+    if len({phrase.channel for phrase in phrases}) < 2:
+        return phrases
+    copies = copied_channels(draft, ((phrase.channel, phrase.text, phrase.start, phrase.end) for phrase in phrases))
+    return [phrase for phrase in phrases if phrase.channel not in copies]
 
 
 def runs(tokens: Sequence[Token], place: Place = ()) -> list[Phrase]:
@@ -98,6 +128,12 @@ def decimal_time(value: Any) -> int:
     if clock.startswith("-") or (fraction and not fraction.isdecimal()):
         raise Damage(f"{quote(value)} is not a time; write it like `01:02:03.5`")
     return read_clock(clock) + round(float(f"0.{fraction}") * SECOND)
+
+
+def _said_by(word: Word, speaker: str | None) -> Word:
+    if word.speaker == speaker:
+        return word
+    return word._replace(speaker=speaker)
 
 
 def _voice(token: Token) -> Voice:

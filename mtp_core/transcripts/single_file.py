@@ -10,6 +10,7 @@ from mtp_core.base.notices import Notice, refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
+from mtp_core.transcripts.failures import check_job
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import REGION, span_frame
 from mtp_core.transcripts.non_speech import without_non_speech
@@ -34,12 +35,15 @@ def read_file(
     draft = Draft(source, stem.encode(errors="replace").decode().strip() or "transcript", lenient)
     with draft.at(1):
         FORMATS[format].read(draft)
+    draft.tell_namesakes_apart()
     if format not in _READ_AS_WRITTEN:
         draft.spans = without_non_speech(draft.spans)
     if not data.strip():
         draft.warn(1, "cut-short", "the file is empty, and is read as silence")
     if FORMATS[format].media_type == JSON:
         _report_json_faults(draft)
+        if format != "artifact":
+            check_job(draft)
     findings = [*draft.notices(), *implausibilities(draft.spans or draft.frame_spans, path)]
     frame = draft.frame
     if frame is None:
@@ -51,6 +55,8 @@ def read_file(
         origins[recording] = replace(origin, artifact=artifact)
     for recording, marks in draft.nist_marks.items():
         origins[recording] = replace(origin, nist_marks=marks)
+    for recording, said in draft.references.items():
+        origins[recording] = replace(origin, reference=said)
     if synthetic := draft.synthetic.intersection(recordings):
         findings.append(Notice(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
         for recording in synthetic:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from mtp_core.transcripts.draft import Draft, FrameSpan
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no space before a word.
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+UNSPACED_CHARACTERS = "\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+UNSPACED = re.compile(f"[{UNSPACED_CHARACTERS}]")
 _MOST_TOKENS_IN_A_WORD = 8
 
 
@@ -34,7 +35,7 @@ def are_tokens(spans: Sequence[FrameSpan]) -> bool:
 def _continues(before: FrameSpan, span: FrameSpan, written: str) -> bool:
     if not span.text or not written.startswith(span.text[0]) or before.recording != span.recording:
         return False
-    if _UNSPACED.search(before.text[-1:] + span.text[0]):
+    if UNSPACED.search(before.text[-1:] + span.text[0]):
         return False
     if " " in span.text:
         return before.speaker == span.speaker and not span.text[0].isupper()

@@ -10,6 +10,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
 from mtp_core.transcripts.draft import FrameSpan, Word
+from mtp_core.transcripts.frame import span_frame
 from mtp_models.dicts.meeting_artifact import MeetingArtifact
 from mtp_models.dicts.score_result import InputFile
 
@@ -90,6 +91,16 @@ def with_id(transcript: Transcript, recording: str) -> Transcript:
         _origins={recording: origin},
         _input=None,
     )
+
+
+def as_reference(transcript: Transcript) -> Transcript:
+    """A file with both what was said and a system's text gives the first as a reference, and else the second."""
+    said = {id_: spans for id_ in transcript.recordings if (spans := transcript._origins[id_].reference) is not None}
+    if not said:
+        return transcript
+    references = span_frame([span._replace(recording=id_) for id_, spans in said.items() for span in spans])
+    others = transcript.frame.filter(~pl.col("recording").is_in(list(said)))
+    return replace(transcript, frame=pl.concat([references, others]).sort("recording", maintain_order=True))
 
 
 def origins_of(transcript: Transcript) -> list[Origin]:

@@ -105,6 +105,7 @@ def ibm(words):
 LAYOUTS = {
     "amazon": lambda w: {"results": {"items": items(w, "pronunciation", "speaker_label")}},
     "assemblyai": lambda w: {"audio_url": "a", "utterances": segments(w, 1000, time=int, word="text")},
+    "assemblyai sentences": lambda w: {"audio_duration": 9, "sentences": segments(w, 6, time=int, word="text")},
     "azure": azure,
     "csv": lambda w: lines(w, "{s},{e},{who},{t}", "start,end,speaker,text\n"),
     "ctm": lambda w: lines(w, "m 1 {s} {d} {t} 1 lex {who}"),
@@ -125,6 +126,12 @@ LAYOUTS = {
     "rev-nlp": lambda w: lines(w, "{t}|{who}|{s}|{e}", "token|speaker|ts|endTs\n"),
     "rows": lambda w: listed(w, "text", "start", "end", "speaker"),
     "seglst": lambda w: listed(w, "words", "start_time", "end_time", "speaker", session_id="m"),
+    "soniox": lambda w: {
+        "tokens": listed(
+            [piece for t, s, e, who in w for piece in ((f" {t[:2]}", s, s + 50, who), (t[2:], s + 60, e, who))],
+            *("text", "start_ms", "end_ms", "speaker", int),
+        )
+    },
     "speechmatics": lambda w: {"results": items(w, "word", "speaker")},
     "stm": lambda w: lines(w, "m 1 s{who} {s} {e} {t}"),
     "transformers": lambda w: {
@@ -193,6 +200,12 @@ def test_the_longest_pause_is_a_setting(options, errors, named):
     der = mtp.score(REFERENCE, PAUSED, metrics=["der"], **options)["der"]
     assert der.errors == pytest.approx(errors)
     assert der.signature.startswith(f"der|collar_total:0|overlap:scored|{named}region:all|")
+
+
+@pytest.mark.parametrize("format", ["stm", "seglst", "csv", "vtt", "srt"])
+def test_a_format_without_word_times_is_written_without_the_long_pauses(format):
+    written = mtp.read_transcript(mtp.format_transcript(mtp.read_transcript(PAUSED), format))
+    assert written.frame.select("start", "end").rows() == [(0, 1_000_000), (11_000_000, 12_000_000)]
 
 
 def test_an_offset_moves_the_words():

@@ -118,6 +118,23 @@ _SENTENCES = [
 ]
 
 # Name: format, content, spans.
+SONIOX_TOKENS = [
+    {"text": text, "start_ms": start, "end_ms": end, "speaker": str(int(start >= 3000)), "confidence": 0.9}
+    for text, start, end in [
+        *(("Sh", 1000, 1200), ("all", 1200, 1400), (" ", 1400, 1400), ("we", 1400, 2000), (" start", 2000, 2500)),
+        *(("?", 2700, 2760), ("Yes", 3000, 3500), (",", 3500, 3500), (" go", 3500, 4020), (".", 4020, 4100)),
+    ]
+]
+
+
+def assemblyai_passage(words):
+    timed = [
+        {"text": w, "start": round(a * 1e3), "end": round(b * 1e3), "speaker": "AB"[who]} for w, a, b, who in words
+    ]
+    text = " ".join(word["text"] for word in timed)
+    return {"text": text, "start": timed[0]["start"], "end": timed[-1]["end"], "confidence": 0.9, "words": timed}
+
+
 MORE_JSON = {
     "google": ("google", {"results": GOOGLE_RESULTS}, relabelled(None, None)),
     "google-diarized": (
@@ -248,6 +265,59 @@ MORE_JSON = {
         ],
         [ANN, BO],
     ),
+    "soniox": ("soniox", {"id": "1", "text": "", "tokens": SONIOX_TOKENS}, relabelled("0", "1")),
+    "soniox-tokens": ("soniox", SONIOX_TOKENS, relabelled("0", "1")),
+    "soniox-stream": (
+        "soniox",
+        [
+            {"tokens": [SONIOX_TOKENS[0] | {"is_final": False}], "final_audio_proc_ms": 0},
+            {"tokens": [token | {"is_final": True} for token in SONIOX_TOKENS], "final_audio_proc_ms": 4020},
+            {"tokens": [{"text": "Ja", "is_final": True, "translation_status": "translation"}, {"text": "<end>"}]},
+            {"tokens": [], "finished": True},
+        ],
+        relabelled("0", "1"),
+    ),
+    "teams-json": (
+        "teams-json",
+        {
+            "entries": [
+                {
+                    "text": text,
+                    "speakerId": f"{start}@tenant",
+                    "speakerDisplayName": name,
+                    "startOffset": f"00:00:{start:010.7f}",
+                    "endOffset": f"00:00:{end:010.7f}",
+                }
+                for name, start, end, text in TURNS
+            ]
+        },
+        [ANN, BO],
+    ),
+    "meetily": (
+        "meetily",
+        {
+            "segments": [
+                {"text": text, "audio_start_time": start, "audio_end_time": end, "display_time": "18:00:02"}
+                for _, start, end, text in TURNS
+            ],
+            "total_segments": 2,
+        },
+        relabelled(None, None),
+    ),
+    "assemblyai-sentences": (
+        "assemblyai",
+        {"id": "1", "sentences": [assemblyai_passage(words_of(who)) | {"speaker": "AB"[who]} for who in (0, 1)]},
+        relabelled("A", "B"),
+    ),
+    "assemblyai-paragraphs": ("assemblyai", {"paragraphs": [assemblyai_passage(WORDS)]}, relabelled("A", "B")),
+    "nemo-manifest": (
+        "rows",
+        [
+            {"audio_filepath": "a/call.wav", "offset": start, "duration": end - start, "text": "no", "pred_text": text}
+            for _, start, end, text in TURNS
+        ],
+        relabelled(None, None),
+    ),
     "qmsum": (
         "qmsum",
         {"topic_list": [], "meeting_transcripts": [{"speaker": name, "content": text} for name, _, _, text in TURNS]},
@@ -292,6 +362,28 @@ MORE_TEXT = {
         "Detecting language using up to the first 30 seconds. Use `--language` to specify the language\n"
         "Detected language: English\n[00:01.000 --> 00:02.500]  Shall we start?\n[00:03.000 --> 00:04.020]  Yes, go.\n",
         relabelled(None, None),
+    ),
+}
+UTTERANCE_LISTS = {
+    "kaldi": ("kaldi", "ann_001 Shall we start?\nbo_002 Yes, go.\n"),
+    "trn": ("trn", "Shall we start? (ann_001)\nYes, go. (bo_002)\n"),
+    "common-voice": (
+        "csv",
+        "client_id\tpath\tsentence\tage\nc1\tann_001.mp3\tShall we start?\t\nc2\tbo_002.mp3\tYes, go.\t\n",
+    ),
+    "metadata.csv": (
+        "csv",
+        'file_name,transcription\ndata/ann_001.flac,Shall we start?\ndata/bo_002.flac,"Yes, go."\n',
+    ),
+    "metadata.jsonl": (
+        "rows",
+        '{"file_name": "ann_001.wav", "sentence": "Shall we start?"}\n'
+        '{"file_name": "bo_002.wav", "sentence": "Yes, go."}\n',
+    ),
+    "nemo": (
+        "rows",
+        '{"audio_filepath": "C:\\\\a\\\\ann_001.wav", "pred_text": "Shall we start?"}\n'
+        '{"audio_filepath": "C:\\\\a\\\\bo_002.wav", "pred_text": "Yes, go."}\n',
     ),
 }
 MORE_SAMPLES = MORE_JSON | MORE_TEXT

@@ -6,7 +6,7 @@ import mtp_core as mtp
 from mtp_core.transcripts.formats import FORMATS
 from tests.support import SAMPLES as SAMPLE_FOLDER
 from tests.support import SHARED, load, needs_shared, shared_cases
-from tests.transcripts.more_samples import MORE_SAMPLES
+from tests.transcripts.more_samples import MORE_SAMPLES, UTTERANCE_LISTS
 from tests.transcripts.samples import ANY, SAMPLES, TEXT_FILES, VENDOR_JSON, matches, read, spans
 
 CUE = "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\n"
@@ -23,8 +23,8 @@ def test_each_format_is_detected_by_content_and_gives_a_clean_artifact(name):
 
 
 def test_every_format_has_a_sample():
-    samples = [*SAMPLES.values(), *MORE_SAMPLES.values()]
-    assert {format_ for format_, _, _ in samples} | {"artifact", "parquet"} == FORMATS.keys()
+    samples = [*SAMPLES.values(), *MORE_SAMPLES.values(), *UTTERANCE_LISTS.values()]
+    assert {format_ for format_, *_ in samples} | {"artifact", "parquet"} == FORMATS.keys()
 
 
 SAVED = {

@@ -1,10 +1,9 @@
 """Amazon Transcribe's result file."""
 
-from collections import defaultdict
-
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_rows import Row, add_channels, add_whole_text, root
+from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.json_rows import Row, add_whole_text, root
+from mtp_core.transcripts.recognition import Token, add_tokens, with_punctuation
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
 
@@ -34,11 +33,10 @@ def read(draft: Draft) -> None:
     # Only the lists of the channels say, in every version, which channel a word was on.
     if not any(channel.get("items") for channel in channels):
         channels = [results]
-    words_by_channel: dict[str | None, list[Word]] = defaultdict(list)
+    tokens = []
     for channel in channels:
-        label = channel.label("channel_label")
-        words_by_channel[label] += _words(channel.rows("items"), speakers, label)
-    add_channels(draft, list(words_by_channel.values()))
+        tokens += _tokens(channel.rows("items"), speakers, channel.label("channel_label"))
+    add_tokens(draft, tokens)
     if not draft.spans:
         for transcript in results.rows("transcripts")[:1]:
             add_whole_text(transcript, "transcript")
@@ -53,8 +51,8 @@ def _speakers_by_start(results: Row) -> dict[int, str | None]:
     return speakers
 
 
-def _words(items: list[Row], speakers: dict[int, str | None], channel: str | None) -> list[Word]:
-    words: list[Word] = []
+def _tokens(items: list[Row], speakers: dict[int, str | None], channel: str | None) -> list[Token]:
+    tokens: list[Token] = []
     opening = ""
     for item in items:
         with item.draft.at(item.path):
@@ -63,15 +61,14 @@ def _words(items: list[Row], speakers: dict[int, str | None], channel: str | Non
             text = alternatives[0].text("content").strip()
             if item.get("type") != "punctuation":
                 speaker = item.label("speaker_label") or speakers.get(item.time("start_time"))
+                heard_on = item.label("channel_label") or channel
                 merged = Row(item.draft, alternatives[0].members | item.members)
-                word = merged.word(
-                    opening + text, "start_time", "end_time", speaker or item.label("channel_label") or channel
-                )
+                word = merged.word(opening + text, "start_time", "end_time", speaker or heard_on)
                 if word.text:
-                    words.append(word)
+                    tokens.append(Token(word, heard_on))
                 opening = ""
-            elif words and text not in ("¿", "¡"):
-                words[-1] = words[-1]._replace(text=words[-1].text + text)
+            elif tokens and text not in ("¿", "¡"):
+                tokens[-1] = with_punctuation(tokens[-1], text)
             else:
                 opening += text
-    return words
+    return tokens

@@ -63,12 +63,12 @@ def read_sbv(draft: Draft) -> None:
 
 def _add_cues(draft: Draft, syntax: Syntax, *, names_carry_on: bool = False, timing: Timing = "exact") -> None:
     cues = said_once(draft, read_cues(draft, syntax))
-    speakers = {}
-    if syntax.is_webvtt:
-        speakers = _speakers_in_ids(cue_ids(draft.source.lines, cues))
+    ids = cue_ids(draft.source.lines, cues) if syntax.is_webvtt else {}
+    speakers = _speakers_in_ids(ids)
+    people = {line: match[2] for line, id_ in ids.items() if (match := WEBEX_ID.fullmatch(id_))}
     speech = read_speech(draft, cues, names_carry_on=names_carry_on, speakers_by_line=speakers, splits_cues=True)
     for cue, speaker, text in speech:
-        draft.add(speaker, cue.start, cue.end, text, timing=timing)
+        draft.add(speaker, cue.start, cue.end, text, timing=timing, person=people.get(cue.line))
     if are_tokens(draft.spans):
         lines = [*draft.source.text.split("\n"), ""]
         join_split_words(draft, [lines[part.cue.line] for part in speech])

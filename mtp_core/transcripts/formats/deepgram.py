@@ -1,10 +1,9 @@
 """Deepgram's response for a recording."""
 
-from collections import Counter
-
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_rows import Row, add_channels, read_words, root
+from mtp_core.transcripts.json_rows import Row, read_words, root
+from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, add_tokens
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
 
@@ -32,52 +31,28 @@ def read(draft: Draft) -> None:
 
 
 def _read_utterances(draft: Draft, utterances: list[Row]) -> None:
-    is_by_channel = _needs_channels([(str(row.get("channel")), row.get("speaker")) for row in utterances])
+    phrases = []
     for row in utterances:
         with draft.at(row.path):
-            channel = row.label("channel") if is_by_channel else None
-            words = [_on_channel(word, channel) for word in read_words(row.rows("words"), _word)]
-            speaker = _speaker(row.label("speaker"), channel)
-            draft.add(speaker, row.time("start"), row.time("end"), row.text("transcript"), words=words)
+            start, end, words = row.time("start"), row.time("end"), read_words(row.rows("words"), _word)
+            text = row.text("transcript")
+            phrases.append(Phrase(row.path, row.label("speaker"), start, end, text, words, row.label("channel")))
+    add_phrases(draft, phrases)
 
 
 def _read_channels(draft: Draft, channels: list[Row]) -> None:
-    heard = []
+    tokens, untimed = [], []
     for index, channel in enumerate(channels):
         with draft.at(channel.path):
             if not (alternatives := channel.rows("alternatives")):
                 raise Damage("`alternatives` is missing")
-            words = read_words(alternatives[0].rows("words"), _word)
-            heard.append(words)
-            if not alternatives[0].get("words"):
-                speaker = None
-                if len(channels) > 1:
-                    speaker = _speaker(None, str(index))
-                draft.add(speaker, None, None, alternatives[0].text("transcript"))
-    if _needs_channels([(str(index), word.speaker) for index, words in enumerate(heard) for word in words]):
-        heard = [[_on_channel(word, str(index)) for word in words] for index, words in enumerate(heard)]
-    add_channels(draft, heard)
+            best = alternatives[0]
+            tokens += [Token(word, str(index)) for word in read_words(best.rows("words"), _word)]
+            if not best.get("words"):
+                untimed.append(Phrase(channel.path, None, None, None, best.text("transcript"), channel=str(index)))
+    add_phrases(draft, untimed)
+    add_tokens(draft, tokens)
 
 
 def _word(row: Row) -> Word:
     return row.word(row.text("punctuated_word", "word"), "start", "end", row.label("speaker"))
-
-
-def _needs_channels(voices: list[tuple[str, object]]) -> bool:
-    """Without diarization each channel is a speaker. With it, one number on two channels is two people."""
-    if all(speaker is None for _, speaker in voices):
-        return len({channel for channel, _ in voices}) > 1
-    distinct = {(channel, str(speaker)) for channel, speaker in voices if speaker is not None}
-    return any(count > 1 for count in Counter(speaker for _, speaker in distinct).values())
-
-
-def _speaker(number: str | None, channel: str | None) -> str | None:
-    if number and channel:
-        return f"ch_{channel}/{number}"
-    if channel:
-        return f"ch_{channel}"
-    return number
-
-
-def _on_channel(word: Word, channel: str | None) -> Word:
-    return word._replace(speaker=_speaker(word.speaker, channel))

@@ -4,7 +4,7 @@ from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_paths import has_any, values_at
 from mtp_core.transcripts.json_rows import Row, root
-from mtp_core.transcripts.recognition import Token, add_phrases, runs
+from mtp_core.transcripts.recognition import Token, add_tokens
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
 
@@ -34,7 +34,7 @@ def read(draft: Draft) -> None:
     tokens = []
     for index, channel in enumerate(channels):
         tokens += _tokens(channel, channel.label("channel_index") or str(index))
-    add_phrases(draft, runs(tokens))
+    add_tokens(draft, tokens)
     if not any(channel.get("words") for channel in channels):
         for channel in channels:
             if channel.get("text") is not None:

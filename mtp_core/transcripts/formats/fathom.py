@@ -19,4 +19,5 @@ def read_api(draft: Draft) -> None:
     for row in response.rows("transcript"):
         with draft.at(row.path):
             speaker = row.child("speaker").label("display_name")
-            draft.add(speaker, decimal_time(row.need("timestamp")), None, row.text("text"))
+            email = row.child("speaker").label("matched_calendar_invitee_email")
+            draft.add(speaker, decimal_time(row.need("timestamp")), None, row.text("text"), person=email)

@@ -56,4 +56,5 @@ def _read_sentences(sentences: list[Row], recording: str) -> None:
             if row.get("end_time", "endTime") is not None:
                 end = decimal_time(row.get("end_time", "endTime"))
             speaker = row.label("speaker_name", "speaker_id")
-            row.draft.add(speaker, start, end, row.text("text", "sentence", "raw_text"), recording=recording)
+            text = row.text("text", "sentence", "raw_text")
+            row.draft.add(speaker, start, end, text, recording=recording, person=row.label("speaker_id"))

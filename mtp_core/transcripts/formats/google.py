@@ -19,6 +19,7 @@ from mtp_core.transcripts.recognition import (
     final_results,
     runs,
     timed_word,
+    without_copied_channels,
 )
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
@@ -117,8 +118,14 @@ def _phrases(results: list[Row]) -> list[Phrase]:
                 phrases.append(phrase)
     if not any(map(_has_speakers, phrases)):
         return phrases
+    phrases = without_copied_channels(results[0].draft, [_spelled_out(phrase) for phrase in phrases])
     tokens = [Token(word, phrase.channel, gaps.get(phrase.channel, " ")) for phrase in phrases for word in phrase.words]
     return runs(tokens) + [phrase for phrase in phrases if not phrase.words]
+
+
+def _spelled_out(phrase: Phrase) -> Phrase:
+    """A diarized result's transcript may cover only the last of its words."""
+    return phrase._replace(text=" ".join(word.text for word in phrase.words) or phrase.text)
 
 
 def _phrase(result: Row, ends: dict[str | None, int]) -> Phrase:

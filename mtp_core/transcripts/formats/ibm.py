@@ -4,6 +4,7 @@ from typing import Any
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.failures import report_stop
 from mtp_core.transcripts.json_paths import has_any
 from mtp_core.transcripts.json_rows import Row, roots
 from mtp_core.transcripts.recognition import (
@@ -37,6 +38,9 @@ def read(draft: Draft) -> None:
     responses = roots(draft)
     if _is_response(draft.source.members.get("results")):
         responses = responses[0].rows("results")
+    for response in responses:
+        if response.path and (cause := response.get("error")):
+            report_stop(response, cause)
     if not any(response.get("results") is not None for response in responses):
         raise Damage("`results` is missing")
     speakers = _speakers_by_start(responses)

@@ -17,6 +17,7 @@ def detect(source: Source) -> bool:
 
 def read(draft: Draft) -> None:
     phrases = []
+    ids_by_email: dict[str, str | None] = {}
     for turn in final_results(rows_of(draft, draft.source.json), lambda turn: turn.get("is_final") is not False):
         with draft.at(turn.path):
             turn.need("words")
@@ -27,8 +28,18 @@ def read(draft: Draft) -> None:
             if words and words[-1].end is None:
                 end = None
             text = " ".join(word.text for word in words)
-            phrases.append(Phrase(turn.path, speaker, start, end, text, [word for word in words if _is_timed(word)]))
+            timed = [word for word in words if _is_timed(word)]
+            phrases.append(Phrase(turn.path, speaker, start, end, text, timed, person=_person(turn, ids_by_email)))
     add_phrases(draft, phrases)
+
+
+def _person(turn: Row, ids_by_email: dict[str, str | None]) -> str | None:
+    """Two participants with one email address are one person, who joined twice."""
+    participant = turn.child("participant")
+    id_ = participant.label("id") or turn.label("speaker_id")
+    if email := participant.label("email"):
+        return ids_by_email.setdefault(email, id_)
+    return id_
 
 
 def _word(row: Row) -> Word:

@@ -2,6 +2,7 @@
 
 from mtp_core.base.wording import counted
 from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.formats.speechmatics import UNKNOWN_SPEAKER
 from mtp_core.transcripts.json_paths import has_any
 from mtp_core.transcripts.json_rows import Row, read_confidence, root
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, decimal_time, extent, runs, timed_word
@@ -45,7 +46,8 @@ def _phrase(monologue: Row) -> Phrase:
                 is_open = True
             pieces.append(value)
     speaker = monologue.child("speaker_info").label("display_name") or monologue.label("speaker_name", "speaker")
-    return Phrase(monologue.path, speaker, *extent(words), "".join(pieces), words)
+    person = monologue.child("speaker_info").label("id") or monologue.label("speaker")
+    return Phrase(monologue.path, speaker, *extent(words), "".join(pieces), words, person=person)
 
 
 def _word(element: Row, text: str) -> Word:
@@ -74,7 +76,7 @@ def read_nlp(draft: Draft) -> None:
 
 def _nlp_word(cells: dict[str, str]) -> Word:
     text = cells.get("prepunctuation", "") + cells["token"] + cells.get("punctuation", "")
-    speaker = cells["speaker"] or None
+    speaker = None if cells["speaker"] in ("", UNKNOWN_SPEAKER) else cells["speaker"]
     if not cells.get("ts") or not cells.get("endTs"):
         return Word(text, None, None, speaker)
     confidence = read_confidence(cells.get("confidence"))

@@ -1,14 +1,16 @@
-"""A JSON list of `{id, text}` rows, with speakers and times where they are given."""
+"""A JSON list of `{id, text}` rows, with speakers and times where they are given; or of utterances and their audio."""
 
 import re
+from typing import Any
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Timing
-from mtp_core.transcripts.json_rows import Row, rows_of
+from mtp_core.transcripts.json_rows import Row, roots, rows_of
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.time_units import correct_milliseconds
-from mtp_core.transcripts.times import MILLISECOND, SECOND
+from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage
+from mtp_core.transcripts.utterances import Utterance, UtteranceKeys, add_utterances, is_audio_path, utterance_keys
 
 _TIME_KEYS = (
     ("startMs", "endMs", MILLISECOND),
@@ -19,6 +21,7 @@ _TIME_KEYS = (
 # A number under these keys could count anything, so only a time like `00:01:02` is read.
 _CLOCK_KEYS = (("ts", "end_ts"), ("start_ts", "end_ts"), ("startTime", "endTime"), ("timestamp", "end_timestamp"))
 _CLOCK = re.compile(r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d+)?")
+_RECORDING_KEYS = ("recording", "session_id", "recording_id")
 _NAME_KEYS = ("speaker_name", "speakerName", "speakerLabel", "username", "user_name", "userName")
 _LIKE_A_SPEAKER = re.compile(r"speaker|spk|participant|user|author|talker|^(?:name|who|role|person)$", re.IGNORECASE)
 _LIKE_A_TIME = re.compile(r"start|begin|offset|^time(?:stamps?)?$|^ts$", re.IGNORECASE)
@@ -26,31 +29,81 @@ _LIKE_A_TIME = re.compile(r"start|begin|offset|^time(?:stamps?)?$|^ts$", re.IGNO
 
 def detect(source: Source) -> bool:
     is_lhotse = source.has_rows_with("recording_id", "start", "duration")
-    return source.has_rows_with("text") or is_lhotse or (source.is_json and source.json == [])
+    if source.has_rows_with("text") or is_lhotse or (source.is_json and source.json == []):
+        return True
+    try:
+        return source.is_json and _utterance_keys(source.json) is not None
+    except Damage:
+        return True
 
 
 def read(draft: Draft) -> None:
-    rows = rows_of(draft, draft.source.json)
-    for row in rows:
-        with draft.at(row.path):
-            speaker = row.label("speakerId", "speaker_id", "speaker", "speaker_label") or _name(row)
-            recording = row.label("recording", "session_id", "recording_id")
-            timing = stated_timing(row.get("timing"))
-            if "recording_id" in row.members and "duration" in row.members and row.get("text") is None:
-                # Lhotse leaves out the text of a turn that is only for diarization.
-                draft.add(speaker, *_times(row), "", recording=recording, id=row.label("id"), keep_wordless=True)
-                continue
-            draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
+    keys = _utterance_keys(draft.source.json)
+    rows = roots(draft) if keys else rows_of(draft, draft.source.json)
+    if keys:
+        _read_utterances(draft, rows, keys)
+    else:
+        _read_spans(draft, rows)
     if all(map(_may_count_milliseconds, rows)):
         correct_milliseconds(draft)
+    if keys:
+        return
     if not any(span.speaker for span in draft.spans):
         _warn_of_unread_key(rows, _LIKE_A_SPEAKER, "if it names the speaker, call it `speaker`")
     if all(span.start is None for span in draft.spans) and not any(row.get("timing") for row in rows):
         _warn_of_unread_key(rows, _LIKE_A_TIME, "if it is a time, give `start` and `end` in seconds")
 
 
-def _name(row: Row) -> str | None:
-    return row.label(*(key for key in _NAME_KEYS if isinstance(row.members.get(key), str)))
+def _read_spans(draft: Draft, rows: list[Row]) -> None:
+    for row in rows:
+        with draft.at(row.path):
+            speaker, recording = _speaker(row), row.label(*_RECORDING_KEYS)
+            timing = stated_timing(row.get("timing"))
+            if "recording_id" in row.members and "duration" in row.members and row.get("text") is None:
+                # Lhotse leaves out the text of a turn that is only for diarization.
+                draft.add(speaker, *_times(row), "", recording=recording, id=row.label("id"), keep_wordless=True)
+                continue
+            draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
+
+
+def _utterance_keys(json: Any) -> UtteranceKeys | None:
+    """One program wrote the rows, so the first rows show their keys. JSON Lines with one line are an object."""
+    rows = [row for row in (json[:200] if isinstance(json, list) else [json]) if isinstance(row, dict)]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    if isinstance(json, dict) and "audio_filepath" not in keys:
+        return None
+    found = utterance_keys(keys, [key for key in keys if any(is_audio_path(_path(row.get(key))) for row in rows[:10])])
+    if found and found.text == "text" and keys.keys() & _RECORDING_KEYS:
+        return None
+    return found
+
+
+def _path(audio: object) -> object:
+    """Hugging Face's audio column is an object."""
+    if isinstance(audio, dict):
+        return audio.get("path")
+    return audio
+
+
+def _read_utterances(draft: Draft, rows: list[Row], keys: UtteranceKeys) -> None:
+    utterances = []
+    for row in rows:
+        with draft.at(row.path):
+            audio = (
+                row.child(keys.audio).text("path") if isinstance(row.get(keys.audio), dict) else row.text(keys.audio)
+            )
+            start, end = _times(row)
+            if start is None and row.get("offset") is not None and row.get("duration") is not None:
+                start, end = row.time("offset"), row.time("offset") + row.time("duration")
+            reference = row.text(keys.reference) if keys.reference and row.get(keys.reference) is not None else None
+            text = row.text(keys.text)
+            utterances.append(Utterance(row.path, audio, text, reference, _speaker(row), start, end, row.label("id")))
+    add_utterances(draft, utterances, may_be_clips=not any("offset" in row.members for row in rows))
+
+
+def _speaker(row: Row) -> str | None:
+    names = (key for key in _NAME_KEYS if isinstance(row.members.get(key), str))
+    return row.label("speakerId", "speaker_id", "speaker", "speaker_label") or row.label(*names)
 
 
 def _warn_of_unread_key(rows: list[Row], pattern: re.Pattern[str], advice: str) -> None:

@@ -4,22 +4,23 @@ from bisect import bisect_right
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.failures import report_stop
 from mtp_core.transcripts.json_paths import has_any, values_at
 from mtp_core.transcripts.json_rows import Row, read_confidence, read_words, roots
 from mtp_core.transcripts.recognition import (
     Token,
-    add_phrases,
+    add_tokens,
     best_alternative,
     final_results,
-    runs,
     timed_word,
     with_punctuation,
 )
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
 
-_UNKNOWN_SPEAKER = "UU"
+UNKNOWN_SPEAKER = "UU"
 _PARTIAL = "AddPartialTranscript"
+_STREAM_MESSAGES = ("RecognitionStarted", "AddTranscript", _PARTIAL, "EndOfTranscript")
 _OLD_PUNCTUATION = (".", ",", "?", "!")
 
 
@@ -27,7 +28,7 @@ def detect(source: Source) -> bool:
     members = source.members
     if {"job", "format"} <= members.keys() and members.get("results", members.get("words")) == []:
         return True  # Silence.
-    if any(message in ("AddTranscript", _PARTIAL, "EndOfTranscript") for message in values_at(source.json, "message")):
+    if any(message in _STREAM_MESSAGES for message in values_at(source.json, "message")):
         return True
     is_old = has_any(members, "words/name") and has_any(members, "words/time")
     return is_old or has_any(source.json, "results/alternatives/content")
@@ -36,8 +37,9 @@ def detect(source: Source) -> bool:
 def read(draft: Draft) -> None:
     messages = roots(draft)
     if len(messages) == 1 and "words" in messages[0].members:
-        add_phrases(draft, runs(_old_tokens(messages[0])))
+        add_tokens(draft, _old_tokens(messages[0]))
         return
+    _report_stops(messages)
     delimiter = _word_delimiter(draft)
     messages = [message for message in messages if "results" in message.members or "message" not in message.members]
     tokens = _Tokens(delimiter)
@@ -46,7 +48,19 @@ def read(draft: Draft) -> None:
         for result in message.rows("results"):
             with draft.at(result.path):
                 tokens.take(result, result.label("channel") or message.label("channel"))
-    add_phrases(draft, runs([token for channel in tokens.by_channel.values() for token in channel]))
+    add_tokens(draft, [token for channel in tokens.by_channel.values() for token in channel])
+
+
+def _report_stops(messages: list[Row]) -> None:
+    """After the warning of its limit, the service ignores the audio, and ends the stream as if it were whole."""
+    for message in messages:
+        if message.get("message") == "Error" or message.get("type") == "duration_limit_exceeded":
+            report_stop(message, message.get("reason", "type"))
+            return
+    kinds = [message.get("message") for message in messages]
+    if "RecognitionStarted" in kinds and "EndOfTranscript" not in kinds and kinds[-1] != _PARTIAL:
+        text = "the stream has no `EndOfTranscript`, so its last words may be missing"
+        messages[-1].draft.warn(messages[-1].path, "cut-short", text)
 
 
 def _word_delimiter(draft: Draft) -> str:
@@ -122,6 +136,6 @@ def _old_word(row: Row) -> Word:
 
 def _speaker(row: Row, key: str) -> str | None:
     label = row.label(key)
-    if label == _UNKNOWN_SPEAKER:
+    if label == UNKNOWN_SPEAKER:
         return None
     return label

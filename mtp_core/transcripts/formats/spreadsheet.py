@@ -1,7 +1,9 @@
-"""CSV and TSV with a header row: what `--to csv` writes, or a transcript typed into a spreadsheet."""
+"""CSV and TSV with a header row: what `--to csv` writes, or a transcript typed into a spreadsheet, or utterances."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from mtp_core.base.tables import CsvTable, find_table
 from mtp_core.base.wording import quote
@@ -12,6 +14,16 @@ from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.synthetic import SYNTHETIC_KEY
 from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, read_number
+from mtp_core.transcripts.utterances import (
+    AUDIO_KEYS,
+    AUDIO_SUFFIX,
+    PREDICTION_KEYS,
+    SPEECH_KEYS,
+    Utterance,
+    add_utterances,
+    is_audio_path,
+    utterance_keys,
+)
 
 _COLUMNS = {
     "recording": ("recording", "sessionid", "meeting"),
@@ -25,6 +37,14 @@ _COLUMNS = {
     "id": ("id",),
     SYNTHETIC_KEY: ("syntheticspeech",),
 }
+_UTTERANCE_COLUMNS = {
+    **_COLUMNS,
+    "recording": (*_COLUMNS["recording"], "recordingid"),
+    **{key: (key,) for key in (*AUDIO_KEYS, *SPEECH_KEYS, *PREDICTION_KEYS)},
+    "text": ("text", "words", "speech", "utterance"),
+}
+_OPENING = 20_000
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _OTHER_HEADINGS = {"recording_id": "recording"}
 _WHISPER_COLUMNS = (["start", "end", "text"], ["start", "end", "speaker", "text"])
 
@@ -32,6 +52,8 @@ _WHISPER_COLUMNS = (["start", "end", "text"], ["start", "end", "speaker", "text"
 def detect(source: Source) -> bool:
     if source.is_json:
         return False
+    if _utterance_table(source):
+        return True
     table = _table(source)
     if table is None:
         return False
@@ -39,10 +61,16 @@ def detect(source: Source) -> bool:
         return True
     # Under another name, speech that holds `text` and a comma must not pass for a header.
     is_first = not any(source.lines[: table.header_line - 1])
+    # People put a space after a comma, so such a header needs a row of as many cells below it.
+    if ", " in source.head[0] and not any(line.count(",") >= len(table.columns) - 1 for line in source.head[1:2]):
+        return False
     return is_first and sum(name in _COLUMNS for name in table.columns) >= max(2, len(table.columns) - 1)
 
 
 def read(draft: Draft) -> None:
+    if listed := _utterance_table(draft.source):
+        _read_utterances(draft, listed)
+        return
     table = _table(draft.source)
     if table is None:
         message = "no header row names a `text` column; the others are `speaker`, `start`, `end` and `recording`"
@@ -55,9 +83,7 @@ def read(draft: Draft) -> None:
     recording = next(filter(None, (cells.get("recording", "").strip() for _, cells in rows)), None)
     for line, cells in rows:
         with draft.at(line):
-            start, end = (_time(cells, name, table.delimiter, is_whisper=is_whisper) for name in ("start", "end"))
-            if start is None and end is not None:
-                raise Damage("the row has an end but no start")
+            start, end = _times(cells, table.delimiter, is_whisper=is_whisper)
             speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
             if speaker == "?" and table.columns in _WHISPER_COLUMNS:
                 speaker = None
@@ -82,6 +108,57 @@ def read(draft: Draft) -> None:
         correct_milliseconds(draft)
 
 
+def _utterance_table(source: Source) -> CsvTable | None:
+    """A table with a column of audio files, and none of recordings."""
+    opening = source.text[:_OPENING]
+    if not AUDIO_SUFFIX.search(opening):
+        return None
+    for key in (*SPEECH_KEYS, *PREDICTION_KEYS):
+        if find_table(opening, _UTTERANCE_COLUMNS, required=(key,)):
+            table = find_table(source.text, _UTTERANCE_COLUMNS, required=(key,))
+            if table and "recording" not in table.columns and _audio_columns(table):
+                return table
+    return None
+
+
+def _audio_columns(table: CsvTable) -> list[str]:
+    rows = [cells for _, cells in islice(_utterance_rows(table, lambda line, fault: None), 10)]
+    return [name for name in table.columns if name in AUDIO_KEYS and any(is_audio_path(row[name]) for row in rows)]
+
+
+def _utterance_rows(table: CsvTable, report: Callable[[int, str], None]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Common Voice quotes nothing, so a sentence may open with a quotation mark. A spreadsheet doubles such marks."""
+    if table.delimiter != "\t" or table.body.startswith('"'):
+        yield from table.rows(report)
+        return
+    for line, cells in table.rows(report, is_quoted=False):
+        yield line, {name: _unquoted(cell) for name, cell in cells.items()}
+
+
+def _unquoted(cell: str) -> str:
+    if '""' in cell and _QUOTED.fullmatch(cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def _read_utterances(draft: Draft, table: CsvTable) -> None:
+    keys = utterance_keys(table.columns, _audio_columns(table))
+    assert keys  # The table was found by these columns.
+    rows = list(_utterance_rows(table, draft.damage))
+    utterances = []
+    for line, cells in rows:
+        with draft.at(line):
+            if "." not in cells[keys.audio]:
+                raise Damage("the row names no audio file")
+            start, end = _times(cells, table.delimiter, is_whisper=False)
+            speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
+            reference = cells[keys.reference] if keys.reference else None
+            utterances.append(Utterance(line, cells[keys.audio], cells[keys.text], reference, speaker, start, end, id_))
+    add_utterances(draft, utterances, may_be_clips=True)
+    if _names_no_unit(table) and all(_has_whole_times(cells) for _, cells in rows):
+        correct_milliseconds(draft)
+
+
 def _names_no_unit(table: CsvTable) -> bool:
     """A `timing` column shows that mtp wrote the file, in seconds."""
     return not {"start_ms", "end_ms", "timing"}.intersection(table.columns)
@@ -100,6 +177,13 @@ def _is_whisper_tsv(table: CsvTable) -> bool:
     """Whisper's TSV has the usual column names, but counts milliseconds and quotes nothing."""
     has_its_columns = table.columns in _WHISPER_COLUMNS
     return table.delimiter == "\t" and has_its_columns and bool(re.search(r"(?m)^\d+\t\d{3,}\t", table.body))
+
+
+def _times(cells: dict[str, str], delimiter: str, *, is_whisper: bool) -> tuple[int | None, int | None]:
+    start, end = (_time(cells, name, delimiter, is_whisper=is_whisper) for name in ("start", "end"))
+    if start is None and end is not None:
+        raise Damage("the row has an end but no start")
+    return start, end
 
 
 def _time(cells: dict[str, str], name: str, delimiter: str, *, is_whisper: bool) -> int | None:
