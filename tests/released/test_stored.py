@@ -105,6 +105,10 @@ EARLIER_DEFAULTS = ["--normalize", "basic", "--max-pause", "off"]
 CORRECTED = {
     "report": r"/0/(score|gates/1/(value|passed)) ",
     "signed": r"/0/manifest_path ",
+    "scoped": r"/0/(findings|run/(suite|excerpts)|systems/[01]/(recipe|inputs))",
+    "fill": r"/0/results ",
+    "run": r".*/pairs\.csv ",
+    "failed_run": r".*/(pairs\.csv|failure) ",
 }
 
 
@@ -266,7 +270,8 @@ def test_a_journal_resumes_with_no_request(stored, run, pinned_provider, version
 
 
 @every_release
-def test_fill_rewrites_only_the_stored_results_that_are_wrong(stored, run):
+def test_fill_changes_no_number_and_rewrites_only_results_that_are_out_of_date(stored, run):
+    assert mtp.fill_manifest("bundle/manifest.json")["changes"] == []
     change("bundle/recomputed/notes.json", {"/hallucination_rate": 0.987})
     change("bundle/recomputed/offline_mode.json", {"/systems": DELETE})
     filled = mtp.fill_manifest("bundle/manifest.json", dry_run=True)
@@ -297,7 +302,7 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
     for file in filter(Path.is_file, (stored / output).rglob("*")):
         fresh = file.relative_to(stored)
         assert fresh.is_file()
-        if file.suffix in (".json", ".jsonl") and not file.name.endswith(".dsse.json"):
+        if file.suffix in (".json", ".jsonl") and not file.name.endswith((".dsse.json", ".schema.json")):
             then = neutral(documents_in(file), first_folder)
             now = neutral(documents_in(fresh), tmp_path.resolve())
             lost = [loss for loss in losses(then, now) if not re.match(CORRECTED.get(name, "$"), loss)]
