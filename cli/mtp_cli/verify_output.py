@@ -83,7 +83,10 @@ def _show_signature(result: Verification) -> None:
 def _show_rerun(rerun: Rerun) -> None:
     count = f"{len(rerun['recordings']):,} of {counted(rerun['stored_recordings'], 'recording')}"
     echo(printable(f"ran {quote(rerun['system'])} again on {count}: {rerun['unchanged']:,} came out as stored"))
-    if rerun["failures"] or rerun["unchanged"] == len(rerun["recordings"]):
+    recovered = len(rerun.get("recovered", ()))
+    if recovered:
+        echo(f"  it gave a transcript of {counted(recovered, 'recording')} on which it is stored as failing", "yellow")
+    if rerun["failures"] or rerun["unchanged"] + recovered == len(rerun["recordings"]):
         return
     if rerun["varying"]:
         echo(f"  it is not deterministic: {counted(rerun['varying'], 'recording')} differed between two new passes")

@@ -56,7 +56,11 @@ class RerunRate(Document):
     """
     passed: bool
     """
-    Whether they are no further apart.
+    Whether they are no further apart, and the sample rules out a gap of 3 points beyond the tolerance.
+    """
+    recordings_needed: Count | None = None
+    """
+    Only if the sample cannot decide: about how many recordings would.
     """
 
 
@@ -126,6 +130,10 @@ class Rerun(Document):
     varying: Count
     """
     How many differed between the two new passes.
+    """
+    recovered: list[str] | None = None
+    """
+    Those that are stored as failures, and gave a transcript. They are not compared.
     """
     failures: dict[str, str]
     """

@@ -112,14 +112,64 @@ def test_the_tolerance_can_be_raised():
 
 
 def test_a_system_that_varies_is_allowed_its_own_variation():
-    row = rerun("run", "moody", unsteady(0.2, seed=1), tolerance=0)
+    row = rerun("run", "moody", unsteady(0.2, seed=1), tolerance=0.07)
     assert (row["passed"], row["unchanged"], row["varying"]) == (True, 0, 4)
     assert 0.25 < row["words"]["varying"] < 0.4  # Two passes differ in 2 * 0.2 * 0.8 of the words.
-    assert 0.04 < row["rates"][0]["allowed"] < 0.1
+    assert 0.04 < row["rates"][0]["allowed"] - 0.07 < 0.1
 
 
 def test_varying_does_not_excuse_stored_transcripts_that_are_too_good():
     assert not rerun("run", "ours", unsteady(0.3, seed=1))["passed"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_recording_of_a_system_that_varies_bears_nothing_out(seed):
+    assert not rerun("run", "ours", unsteady(0.2, seed), sample=1)["passed"]
+
+
+def test_a_sample_that_cannot_decide_says_how_many_it_needs():
+    result = mtp.verify("run", rerun={"moody": unsteady(0.2, seed=1)})
+    needed = max(row["recordings_needed"] for row in result["reruns"][0]["rates"] if not row["passed"])
+    (fault,) = result["changes"]
+    assert 12 <= needed <= 40
+    assert fault["message"].endswith(f"it needs about {needed} recordings; there are only 4")
+
+
+def test_a_deterministic_system_holds_on_one_recording():
+    assert rerun("out", "ours", steady(range(10)), sample=1)["passed"]
+
+
+def crashing_on(items):
+    sounds = [Path(f"suite/{item}.wav").read_bytes() for item in items]
+    return lambda audio: b"\0" if audio.read_bytes() in sounds else transcript(range(10)).encode()
+
+
+@pytest.mark.parametrize(
+    ("items", "name", "sample", "recovered", "passed"),
+    [
+        ("b", "ours", None, "b", True),
+        ("b", "theirs", None, "b", True),
+        ("abc", "ours", 1, "", True),
+        (ITEMS, "ours", None, ITEMS, True),
+        (ITEMS, "theirs", None, ITEMS, False),
+    ],
+)
+def test_a_recorded_crash_may_succeed(items, name, sample, recovered, passed):
+    mtp.run("suite", dict.fromkeys(["ours", "theirs"], crashing_on(items)), output="crashed")
+    row = rerun("crashed", name, steady(range(10)), sample=sample)
+    assert (row["recovered"], row["passed"]) == (list(recovered), passed)
+
+
+def test_a_recorded_crash_excuses_no_other_transcript():
+    mtp.run("suite", {"ours": crashing_on("abc")}, output="crashed")
+    assert not rerun("crashed", "ours", steady(range(40)), sample=1)["passed"]
+
+
+def test_a_proof_with_only_some_of_its_audio_is_not_verified_and_cannot_be_run_again():
+    Path("bundle/audio/b.wav").unlink()
+    report = mtp.write_report("bundle/manifest.json", "out")
+    assert [warning["rule"] for warning in report["warnings"]] == ["evidence-incomplete"]
+    assert changed("out", rerun={"ours": steady(range(10))}) == [("unchecked", "")]
 
 
 def test_a_crash_does_not_hold(run):

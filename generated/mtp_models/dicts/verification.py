@@ -53,7 +53,11 @@ class RerunRate(TypedDict):
     """
     passed: bool
     """
-    Whether they are no further apart.
+    Whether they are no further apart, and the sample rules out a gap of 3 points beyond the tolerance.
+    """
+    recordings_needed: NotRequired[Count]
+    """
+    Only if the sample cannot decide: about how many recordings would.
     """
 
 
@@ -123,6 +127,10 @@ class Rerun(TypedDict):
     varying: Count
     """
     How many differed between the two new passes.
+    """
+    recovered: NotRequired[list[str]]
+    """
+    Those that are stored as failures, and gave a transcript. They are not compared.
     """
     failures: dict[str, str]
     """

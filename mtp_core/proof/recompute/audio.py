@@ -25,7 +25,8 @@ def check_audio(evidence: EvidenceReader, pairs: list[Pair]) -> None:
     if evidence.settings(*SPEECH, "audio"):
         evidence.found.audio = _by_recording(evidence.path(*SPEECH, "audio", may_be_folder=True), list(spans))
         if lacking := [recording for recording in spans if recording not in evidence.found.audio]:
-            evidence.caveat("audio", f"there is no audio for {describe_recordings(lacking)}")
+            message = f"there is no audio for {describe_recordings(lacking)}, so nobody can run the product there again"
+            evidence.add_finding("evidence-incomplete", (*SPEECH, "audio"), message)
         _check_lengths(evidence, (*SPEECH, "audio"), {file: spans[id_] for id_, file in evidence.found.audio.items()})
     sample = evidence.declared("evidence", "audio")
     # Other rules report evidence that cannot be read.

@@ -4,20 +4,29 @@ from dataclasses import replace
 
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
-from mtp_core.notes.checkers import Checker
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.declared import computed_as, route_metrics, speech_metrics
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
-from mtp_core.proof.recompute.runs import resource_values, system_of_run
-from mtp_core.proof.recompute.speech import NAME_ACCURACY, TranscriptScorer
-from mtp_core.proof.recompute.values import REGRESSION_TOLERANCE, Value, Values, complement, is_regression, signature
+from mtp_core.proof.recompute.product import ProductMeasurer
+from mtp_core.proof.recompute.reuse import EARLIER_RELEASES, ROUTES, SYSTEMS
+from mtp_core.proof.recompute.runs import has_recorded, resource_values, system_of_run
+from mtp_core.proof.recompute.speech import NAME_ACCURACY
+from mtp_core.proof.recompute.values import (
+    REGRESSION_TOLERANCE,
+    ScoredTranscript,
+    Value,
+    Values,
+    complement,
+    is_regression,
+    signature,
+)
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.comparison import compare
-from mtp_core.scoring.scores import Scores
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import Fault
+from mtp_models.dicts.score_result import SystemScores
 
 _BASELINE_METRICS = [name for name in get_contract(MANIFEST).vocabulary("BaselineMetric") if name in METRICS]
 _BASELINE_SPEECH = [*speech_metrics(_BASELINE_METRICS), NAME_ACCURACY]
@@ -26,47 +35,66 @@ _NO_REFERENCE = "neither this source nor `speech` names a `reference`"
 
 
 class RunComparer:
-    def __init__(
-        self, evidence: EvidenceReader, transcripts: TranscriptScorer, checker: Checker, product: dict[str, Values]
-    ) -> None:
+    def __init__(self, evidence: EvidenceReader, measurer: ProductMeasurer, product: dict[str, Values]) -> None:
         """`product` has the values of each source of `recompute` that could be used."""
         self._evidence = evidence
-        self._transcripts = transcripts
-        self._checker = checker
+        self._transcripts = measurer.transcripts
+        self._checker = measurer.checker
+        self._reuse = measurer.reuse
         self._product = product
 
     def route(self, row: JsonPath, id_: str) -> None:
         place, found = (SECTION, "routes", id_), self._evidence.found
         names = route_metrics(self._evidence, row)
-        current, scores = self._route_run(names, place, place)
+        current, scored = self._route_run(names, place, place)
         for name, value in current.items():
             found.values[*row, "metrics", name] = value
+        system = None
         if "run" in self._evidence.settings(*place):
             run = (*place, "run")
-            resources = resource_values(self._evidence, run, system_of_run(self._evidence, run))
+            system = system_of_run(self._evidence, run)
+            resources = resource_values(self._evidence, run, system)
             for name in "cpu_percent", "memory_mb":
                 found.values[*row, "metrics", name] = resources[name]
+        self._check_reuse_in_route(place, quote(id_), scored, system)
         if "baseline" not in self._evidence.settings(*place):
             return
-        earlier, earlier_scores = self._route_run(names, (*place, "baseline"), place)
+        earlier, earlier_scored = self._route_run(names, (*place, "baseline"), place)
         regression, path = self._regression(current, earlier), (*row, "baseline", "regression")
         found.values[path] = regression
         if regression.value is None:
             found.faults.append(Fault("not-recomputed", path, f"stays declared: {regression.reason}"))
-        if scores and earlier_scores:
-            both = [replace(earlier_scores, name="baseline"), replace(scores, name=id_)]
+        if scored and earlier_scored:
+            both = [replace(earlier_scored.scores, name="baseline"), replace(scored.scores, name=id_)]
             # A stored report has the digest of this result, so its intervals must not change with the release.
             found.results[id_] = self._evidence.portable(compare(both, draws="multinomial"))
 
-    def _route_run(self, names: list[str], place: JsonPath, route: JsonPath) -> tuple[Values, Scores | None]:
+    def _check_reuse_in_route(
+        self, place: JsonPath, owner: str, scored: ScoredTranscript | None, system: SystemScores | None
+    ) -> None:
+        source, record = self._evidence.settings(*place), None
+        if system:
+            record = repr(system["attempts"])
+            self._reuse.claim((ROUTES, record), owner, (*place, "run"), "run")
+        if scored:
+            if not (system and has_recorded(system, scored.corpus)):
+                record = None
+            self._reuse.transcripts(ROUTES, owner, (*place, "hypothesis"), scored.corpus.pairs, record)
+        if "events" in source:
+            self._reuse.files(ROUTES, owner, (*place, "events"), "events")
+        for member in "hypothesis", "events":
+            if member in source and member in source.get("baseline", ()):
+                self._reuse.earlier_release((*place, "baseline", member), (*place, member))
+
+    def _route_run(self, names: list[str], place: JsonPath, route: JsonPath) -> tuple[Values, ScoredTranscript | None]:
         source = self._evidence.settings(*place)
         values: Values = {}
-        scores = None
+        scored = None
         if "hypothesis" in source:
             if reference := self._reference_for(route):
                 hypothesis = (*place, "hypothesis")
                 scored = self._transcripts.score(speech_metrics(names), reference, hypothesis, source)
-                values, scores = dict(scored.values), scored.scores
+                values = dict(scored.values)
             else:
                 self._evidence.refuse((*route, "reference"), _NO_REFERENCE)
         if "events" in source:
@@ -75,7 +103,7 @@ class RunComparer:
             for name in METRICS:
                 if name in names and computed_as(name) in timings:
                     values[name] = timings[computed_as(name)]
-        return values, scores
+        return values, scored
 
     def baseline(self, row: JsonPath, id_: str) -> None:
         evidence, place = self._evidence, (SECTION, "baselines", id_)
@@ -83,16 +111,24 @@ class RunComparer:
         wanted = [name for name in evidence.settings(*row, "metrics") if name]
         product, other = self._product_notes_and_events(), {}
         reference = self._reference_for(place)
+        is_earlier_release = evidence.declared(*row, "comparison_type") == "internal_baseline"
+        group = EARLIER_RELEASES if is_earlier_release else SYSTEMS
         if reference and any(name in _BASELINE_SPEECH for name in wanted):
             artifact = (*row, "eliza_artifact")
             settings = self._product_settings(artifact, reference)
             product |= self._transcripts.score(_BASELINE_SPEECH, reference, artifact, settings).values
-            other = self._transcripts.score(_BASELINE_SPEECH, reference, (*row, "baseline_artifact"), source).values
+            theirs = (*row, "baseline_artifact")
+            scored = self._transcripts.score(_BASELINE_SPEECH, reference, theirs, source)
+            other = dict(scored.values)
+            if is_earlier_release:
+                self._reuse.earlier_release(theirs, artifact)
+            self._reuse.transcripts(group, quote(id_), theirs, scored.corpus.pairs)
         if "notes" in source and evidence.settings(SECTION, "notes"):
             notes, _ = notes_values(evidence, (*place, "notes"), self._checker)
             other |= _under_baseline_names(notes)
         if "events" in source:
             other |= _under_baseline_names(latency_values(evidence, (*place, "events")))
+        self._reuse.baseline_files(group, quote(id_), place)
 
         declared = evidence.declared(*row, "computed_metrics") or {}
         for name in dict.fromkeys([*wanted, *declared]):

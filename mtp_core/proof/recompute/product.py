@@ -15,13 +15,16 @@ from mtp_core.proof.recompute.measurements import (
     notes_values,
     voice_values,
 )
-from mtp_core.proof.recompute.places import SECTION
+from mtp_core.proof.recompute.places import SECTION, SPEECH
+from mtp_core.proof.recompute.reuse import SYSTEMS, ReuseCheck, check_notes_differ, check_recordings
 from mtp_core.proof.recompute.runs import RUN, check_against_run, check_conditions, resource_values, system_of_run
 from mtp_core.proof.recompute.soundness import check_cases, check_notes, check_speech
 from mtp_core.proof.recompute.speech import TranscriptScorer
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_core.proof.recompute.verdicts import qa_values
+from mtp_models.dicts.score_result import SystemScores
 
+_PRODUCT = "the product"
 _LABELS = {
     "notes": "notes",
     "latency": "latency",
@@ -35,6 +38,8 @@ class ProductMeasurer:
     def __init__(self, evidence: EvidenceReader) -> None:
         self._evidence = evidence
         self._speech: ScoredTranscript | None = None
+        self._run: SystemScores | None = None
+        self.reuse = ReuseCheck(evidence)
         self.transcripts = TranscriptScorer(evidence)
         notes = evidence.declared(SECTION, "notes") or {}
         # A model that is not on this machine is no fault of the evidence, so this may raise.
@@ -60,7 +65,19 @@ class ProductMeasurer:
                 evidence.found.product |= values
                 if source in _LABELS:
                     check_cases(evidence, _LABELS[source], values)
+        evidence.attempt((SECTION,), partial(self._check_reuse, by_source))
         return by_source
+
+    def _check_reuse(self, sources: Collection[str]) -> None:
+        if self._speech:
+            pairs = self._speech.corpus.pairs
+            check_recordings(self._evidence, pairs, self._run)
+            self.reuse.transcripts(SYSTEMS, _PRODUCT, SPEECH, pairs, self._run["name"] if self._run else None)
+        if "notes" in sources:
+            check_notes_differ(self._evidence, (SECTION, "notes", "generated"))
+            self.reuse.files(SYSTEMS, _PRODUCT, (SECTION, "notes", "generated"), "notes")
+        if "latency" in sources:
+            self.reuse.files(SYSTEMS, _PRODUCT, (SECTION, "latency", "events"), "events")
 
     def _measure_speech(self, names: Sequence[str]) -> Values:
         found = self._evidence.found
@@ -80,7 +97,7 @@ class ProductMeasurer:
         return values
 
     def _measure_resources(self) -> Values:
-        system = system_of_run(self._evidence, RUN)
+        self._run = system = system_of_run(self._evidence, RUN)
         if self._speech:
             check_against_run(self._evidence, system, self._speech.corpus)
             check_conditions(self._evidence, system)

@@ -107,6 +107,12 @@ def check_conditions(evidence: EvidenceReader, system: SystemScores) -> None:
         evidence.add_finding("run-mismatch", RUN, f"the condition or the source of {which} is not the run's")
 
 
+def has_recorded(system: SystemScores, corpus: Corpus) -> bool:
+    """Whether each transcript of the corpus is one that the run recorded of this system."""
+    recorded = {attempt["transcript_sha256"] for attempt in system["attempts"].values()}
+    return all(file_digest(pair.hypothesis.path) in recorded for pair in corpus.pairs if pair.hypothesis.path)
+
+
 def heard_audio(suite_path: Path, attempts: Mapping[str, RunAttempt]) -> dict[str, Path]:
     """The file of each item that was attempted. Raises DataError unless the suite still has that very audio."""
     folder, suite = read_suite(suite_path)

@@ -11,6 +11,7 @@ from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import QA_ROWS, SECTION, SPEECH
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
+from mtp_core.proof.recompute.reuse import SYSTEMS
 from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
 from mtp_core.proof.recompute.values import Value, Values
 from mtp_core.results.claims import CLAIMS, RESOURCE_METRICS
@@ -124,6 +125,7 @@ class _Claims:
             values |= notes_values(evidence, (*place, "notes"), self._measurer.checker)[0]
         if "latency" in product and "events" in source:
             values |= latency_values(evidence, (*place, "events"))
+        self._measurer.reuse.baseline_files(SYSTEMS, quote(name), place)
         for metric, value in values.items():
             if ("metrics", metric) in self._found.values:
                 self._found.report_only["baselines", name, metric] = value
@@ -144,9 +146,11 @@ class _Claims:
             )
             return {}
         self._found.speech.setdefault(name, scored)
+        name_in_run = source.get("system", name) if has_run else None
+        self._measurer.reuse.transcripts(SYSTEMS, quote(name), place, scored.corpus.pairs, name_in_run)
         if not has_run:
             return scored.values
-        system = system_of_run(evidence, RUN, source.get("system", name))
+        system = system_of_run(evidence, RUN, name_in_run)
         check_against_run(evidence, system, scored.corpus)
         return scored.values | resource_values(evidence, RUN, system)
 

@@ -43,7 +43,7 @@ class _Sections:
         self._place_qa_verdicts()
         if "adversarial" in self._sources:
             evidence.attempt((SECTION, "adversarial"), partial(recompute_adversarial_verdicts, self._subject, evidence))
-        comparer = RunComparer(evidence, measurer.transcripts, measurer.checker, by_source)
+        comparer = RunComparer(evidence, measurer, by_source)
         self._for_each_row("datasets", self._dataset)
         self._for_each_row("routes", comparer.route, condition="IsActive")
         self._for_each_row("baselines", comparer.baseline, condition="WasRun")

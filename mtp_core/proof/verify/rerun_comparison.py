@@ -1,12 +1,14 @@
 """Whether a system's new transcripts bear out its stored ones, though it may not be deterministic.
 
-Two new passes show how much the system varies by itself. A stored rate may lie that much further from theirs.
+Two new passes show how much the system varies by itself. A stored rate may lie that much further from theirs. But a
+wide allowance would let any rate through, so a sample bears a rate out only if it also rules out a large gap.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from mtp_core.metrics.student import t_quantile
 from mtp_core.metrics.words import word_edits
 from mtp_core.results.gates import at_most
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
@@ -18,6 +20,8 @@ from mtp_models.dicts.verification import RerunRate, RerunWords
 
 _HEADLINE = ("wer", "cpwer", "sa_wer", "der")
 _STANDARD_ERRORS = 2
+_LARGE_GAP = 0.03
+"""Beyond the tolerance. A stored rate that is this far off passes at most once in 40 times, on any sample."""
 # Other hardware rounds otherwise, and so changes some words of a system that is deterministic on each machine.
 _WORDS_OF_OTHER_HARDWARE = 0.1
 
@@ -90,17 +94,32 @@ def compare_rates(stored: Pass, first: Pass, second: Pass, tolerance: float) -> 
         rates = [rate for again in (first, second) if (rate := again.scores[metric_id].rate) is not None]
         if len(rates) == 2:
             row["rerun"] = mean = math.fsum(rates) / 2
-            row["allowed"] += _STANDARD_ERRORS * _standard_error(metric_id, first, second, score.total)
+            noise = _noise(metric_id, first, second, score.total)
+            row["allowed"] += noise
             # A stored rate that is too bad counts too: it would flatter the product that it is a baseline of.
-            row["passed"] = at_most(row["allowed"]).allows(abs(mean - score.rate))
+            gap, large_gap = abs(mean - score.rate), tolerance + _LARGE_GAP
+            if at_most(row["allowed"]).allows(gap):
+                row["passed"] = at_most(large_gap).allows(gap + noise)
+                if not row["passed"]:
+                    row["recordings_needed"] = _recordings_needed(len(first.words), noise, large_gap)
         yield row
 
 
-def _standard_error(metric_id: str, first: Pass, second: Pass, total: float) -> float:
-    """Of the difference between the rates of two passes, with recordings taken as independent."""
+def _recordings_needed(sampled: int, noise: float, large_gap: float) -> int:
+    """For an honest rate to pass 19 times in 20: its own gap and the noise must then each be half of a large gap."""
+    return max(math.ceil(sampled * (2 * noise / large_gap) ** 2), 2 * sampled)
+
+
+def _noise(metric_id: str, first: Pass, second: Pass, total: float) -> float:
+    """How far, 19 times in 20, a third pass is from the mean of these two. Recordings are taken as independent."""
     differences = [first.errors(name, metric_id) - second.errors(name, metric_id) for name in first.words]
-    observed = math.hypot(*differences) / total
-    if not SCORERS[metric_id].reads_words:
-        return observed
-    # Few recordings can have equal errors by chance, though each word that varies may add one or take one away.
-    return max(observed, math.sqrt(first.edits_to(second)) / max(first.word_count, second.word_count, 1))
+    between_passes = math.hypot(*differences) / total
+    # Few recordings can have equal errors by chance.
+    if SCORERS[metric_id].reads_words:
+        # Each word that varies may add an error or take one away.
+        by_words = math.sqrt(first.edits_to(second)) / max(first.word_count, second.word_count, 1)
+        spread = _STANDARD_ERRORS * max(between_passes, by_words)
+    else:
+        spread = t_quantile(len(differences), 0.975) * between_passes
+    # With a variance of 1 for a pass, that between two is 2, and that between one and the mean of two others 1.5.
+    return spread * math.sqrt(1.5 / 2)

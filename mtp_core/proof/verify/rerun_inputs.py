@@ -13,6 +13,7 @@ from mtp_core.proof.validate import check_fully
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
+from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.validation.documents import read_document
 from mtp_models.dicts.score_result import ScoreRecipe
@@ -49,6 +50,9 @@ def inputs_of_report(saved: Saved, manifest: Path) -> RerunInputs:
         raise DataError("the manifest names no transcripts under `recompute`")
     if not found.audio:
         raise DataError("the manifest does not say which audio belongs to which recording")
+    recordings = {pair.recording for scored in found.speech.values() for pair in scored.corpus.pairs}
+    if lacking := sorted(recordings - found.audio.keys()):
+        raise DataError(f"the bundle has no audio for {describe_recordings(lacking)}")
     systems = {name: StoredSystem(scored.scorer, scored.corpus) for name, scored in found.speech.items()}
     return RerunInputs(systems, found.audio)
 

@@ -73,17 +73,51 @@ def rerun_systems(recheck: Recheck, saved: Saved, bundle: Path | None, plan: Rer
     reruns = []
     for name, system in plan.systems.items():
         rerun = _rerun(name, system, stored[name], inputs.audio, plan)
-        for fault in _faults(rerun):
+        is_baseline = stored[name] is not next(iter(inputs.systems.values()))
+        faults = list(_faults(rerun, stored[name].corpus.pairs, is_baseline=is_baseline))
+        rerun["passed"] = not faults
+        for fault in faults:
             recheck.add("rerun", name, fault)
         reruns.append(rerun)
     return reruns
 
 
 def _rerun(name: str, system: System, stored: StoredSystem, audio: Mapping[str, Path], plan: RerunPlan) -> Rerun:
-    pairs = [pair for pair in stored.corpus.pairs if pair.recording in audio]
-    if plan.sample and plan.sample < len(pairs):
-        # Not seeded, since a maker who knew the sample would need to be honest only there.
-        pairs = sorted(random.SystemRandom().sample(pairs, plan.sample), key=lambda pair: pair.recording)
+    pairs = [pair for pair in stored.corpus.pairs if pair.hypothesis.path]
+    crashed = [pair for pair in stored.corpus.pairs if not pair.hypothesis.path]
+    if plan.sample:
+        pairs = _sample_of(pairs, plan.sample)
+        crashed = _sample_of(crashed, plan.sample - len(pairs))
+    rerun: Rerun = {
+        "system": name,
+        "passed": False,
+        "recordings": sorted(pair.recording for pair in (*pairs, *crashed)),
+        "stored_recordings": len(stored.corpus.pairs),
+        "unchanged": 0,
+        "varying": 0,
+        "recovered": [],
+        "failures": {},
+        "words": None,
+        "rates": [],
+    }
+    if pairs:
+        _compare(rerun, system, stored, pairs, audio, plan)
+    if crashed:
+        # A crash may come and go, and leaves no transcript to bear out.
+        heard, _ = _transcribe(system, crashed, audio, plan)
+        rerun["recovered"] = [recording for recording, pair in heard.items() if pair.hypothesis.path]
+        rerun["unchanged"] += len(crashed) - len(rerun["recovered"])
+    return rerun
+
+
+def _sample_of(pairs: list[Pair], size: int) -> list[Pair]:
+    # Not seeded, since a maker who knew the sample would need to be honest only there.
+    return sorted(random.SystemRandom().sample(pairs, min(size, len(pairs))), key=lambda pair: pair.recording)
+
+
+def _compare(
+    rerun: Rerun, system: System, stored: StoredSystem, pairs: list[Pair], audio: Mapping[str, Path], plan: RerunPlan
+) -> None:
     scorer = comparing_scorer(stored.scorer, stored.corpus)
     corpus = replace(stored.corpus, pairs=pairs)
     before = scored_pass(scorer, corpus)
@@ -95,19 +129,11 @@ def _rerun(name: str, system: System, stored: StoredSystem, audio: Mapping[str, 
         heard_again, failures = _transcribe(system, differing, audio, plan)
         second = scored_pass(scorer, replace(corpus, pairs=list((heard | heard_again).values())))
 
-    rerun: Rerun = {
-        "system": name,
-        "passed": False,
-        "recordings": [pair.recording for pair in pairs],
-        "stored_recordings": len(stored.corpus.pairs),
-        "unchanged": len(pairs) - len(differing),
-        "varying": sum(first.differs_on(pair.recording, second) for pair in differing),
-        "failures": failures,
-        "words": compare_words(before, first, second, plan.tolerance),
-        "rates": list(compare_rates(before, first, second, plan.tolerance)),
-    }
-    rerun["passed"] = not any(_faults(rerun))
-    return rerun
+    rerun["unchanged"] = len(pairs) - len(differing)
+    rerun["varying"] = sum(first.differs_on(pair.recording, second) for pair in differing)
+    rerun["failures"] = failures
+    rerun["words"] = compare_words(before, first, second, plan.tolerance)
+    rerun["rates"] = list(compare_rates(before, first, second, plan.tolerance))
 
 
 def _transcribe(
@@ -149,7 +175,13 @@ def _read_like(stored: Side, file: Path) -> Side:
     return side
 
 
-def _faults(rerun: Rerun) -> Iterator[str]:
+def _faults(rerun: Rerun, pairs: list[Pair], *, is_baseline: bool) -> Iterator[str]:
+    transcripts = sum(bool(pair.hypothesis.path) for pair in pairs)
+    if not transcripts:
+        # That cannot flatter the product, unless it is said of another system.
+        if is_baseline and rerun["recovered"]:
+            yield "it is stored as failing on every recording, but gives transcripts when run again"
+        return
     if rerun["failures"]:
         recording, reason = next(iter(rerun["failures"].items()))
         yield f"failed on {counted(len(rerun['failures']), 'recording')}; the first is {quote(recording)}: {reason}"
@@ -160,7 +192,10 @@ def _faults(rerun: Rerun) -> Iterator[str]:
         stored = f"{row['metric']} is {row['stored']:.1%} as stored"
         if row["rerun"] is None:
             yield f"{stored}, but the new transcripts give none"
-        elif not row["passed"]:
+        elif not row["passed"] and "recordings_needed" not in row:
             yield f"{stored}, but {row['rerun']:.1%} when run again; {100 * row['allowed']:.1f} points are allowed"
     if (words := rerun["words"]) and not words["passed"]:
         yield f"{words['changed']:.1%} of the words are not the stored ones; {words['allowed']:.1%} are allowed"
+    if needed := max((row.get("recordings_needed", 0) for row in rerun["rates"]), default=0):
+        advice = "run that many" if needed <= transcripts else f"there are only {transcripts:,}"
+        yield f"the system varies too much for this sample to decide: it needs about {needed:,} recordings; {advice}"
