@@ -84,9 +84,8 @@ def test_the_same_command_bears_the_transcripts_out_and_another_does_not(run, sa
 
 def test_the_system_gets_the_bundles_audio_and_leaves_nothing_there():
     heard, before = [], sorted(Path("bundle").rglob("*"))
-    rerun("out", "product", lambda audio: heard.append(audio) or transcript(range(10)).encode())
-    assert [audio.read_bytes() for audio in heard] == [Path(f"suite/{name}.wav").read_bytes() for name in ITEMS]
-    assert all(audio.is_relative_to(Path("bundle").resolve()) for audio in heard)
+    rerun("out", "product", lambda audio: heard.append(audio.read_bytes()) or transcript(range(10)).encode())
+    assert heard == [Path(f"suite/{name}.wav").read_bytes() for name in ITEMS]
     assert sorted(Path("bundle").rglob("*")) == before
 
 
@@ -170,6 +169,16 @@ def test_a_proof_with_only_some_of_its_audio_is_not_verified_and_cannot_be_run_a
     report = mtp.write_report("bundle/manifest.json", "out")
     assert [warning["rule"] for warning in report["warnings"]] == ["evidence-incomplete"]
     assert changed("out", rerun={"ours": steady(range(10))}) == [("unchecked", "")]
+
+
+def test_what_a_failing_system_printed_is_for_the_terminal_alone(run):
+    outcome = run("verify", "out", "--rerun", "ours=sh -c 'echo a-secret >&2; exit 3' {audio}", "--format", "json")
+    assert (outcome.code, "a-secret" in outcome.out, "a-secret" in outcome.err) == (1, False, True)
+
+
+def test_a_proof_says_that_its_run_was_resumed():
+    report = mtp.build_report(change("bundle/run/result.json", {"/run/reused": 3}).parents[1] / "manifest.json")
+    assert any("kept 3 transcripts" in caveat["message"] for caveat in report["caveats"])
 
 
 def test_a_crash_does_not_hold(run):

@@ -70,6 +70,16 @@ def test_one_sound_for_two_recordings(files, seed, tag, expected):
     assert reused(scoped(speech)) == ["/recompute/speech/audio"] * expected
 
 
+@pytest.mark.parametrize("samples", [0, 16_000])
+def test_silence_in_place_of_some_audio_is_not_verified(files, samples):
+    sound("audio/m0.wav", 0)
+    Path("audio/m1.wav").touch()
+    if samples:
+        write_audio(Path("audio/m1.wav"), np.zeros(samples, "f"), 8_000)
+    report = mtp.build_report(scoped(pairs(("heard.stm", "clean"), ("other.stm", "noise")) | {"audio": "audio"}))
+    assert "evidence-incomplete" in [warning["rule"] for warning in report["warnings"]]
+
+
 @pytest.mark.parametrize(("seed", "with_audio", "expected"), [(1, True, 0), (1, False, 0), (0, True, 1), (0, False, 1)])
 def test_a_run_may_give_one_transcript_twice_but_not_play_one_sound_twice(files, seed, with_audio, expected):
     items = []

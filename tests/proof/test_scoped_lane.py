@@ -148,7 +148,7 @@ def test_a_bundle_that_differs_from_its_run_is_not_verified(finished_run, trick)
     elif trick == "mend a transcript":
         next(Path("proof/speech/transcripts/good/c").iterdir()).write_text(SAID + "\n")
     else:
-        shutil.copy("proof/audio/a.wav", "proof/audio/c.wav")
+        write_audio(Path("proof/audio/c.wav"), np.linspace(-0.1, 0.1, 32_000, dtype="f"), 16_000)
     assert {finding["rule"] for finding in mtp.fill_manifest(MANIFEST)["findings"]} == {"run-mismatch"}
 
 

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo
+from mtp_cli.console import FAILED, echo, note
 from mtp_cli.options import Bundle, TextOrJson, fraction
 from mtp_cli.system_options import BaseUrl, Language, by_name
 from mtp_cli.tables import progress_bar
 from mtp_cli.verify_output import note_cautions, show_verification
 from mtp_core.base.files import json_text
+from mtp_core.base.wording import quote
 
 
 def run(
@@ -42,6 +43,7 @@ def run(
     output_format: TextOrJson = "text",
 ) -> None:
     """Recheck the files, the numbers, the page and the signature of a report or a result, and name what changed."""
+    last_words: dict[str, str] = {}
     with ExitStack() as stack:
         progress = None
         if rerun:
@@ -57,11 +59,14 @@ def run(
             base_url=base_url,
             language=language,
             progress=progress,
+            on_failure=last_words.__setitem__,
         )
     if output_format == "json":
         echo(json_text(result))
     else:
         show_verification(result, str(report))
     note_cautions(result)
+    if said := next((item for item in last_words.items() if item[1]), None):
+        note(f"the last words of the system on {quote(said[0])}: {said[1]}", "yellow")
     if not result["passed"]:
         raise typer.Exit(FAILED)

@@ -13,7 +13,7 @@ from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedR
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
 from mtp_core.scoring.errors.keyword_list import read_keywords
-from mtp_core.scoring.pairs_file import PairRow, read_pairs
+from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_models.dicts.proof_manifest import Claim
@@ -51,6 +51,7 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
             draft.baseline(other["name"]).update(source)
     speech |= {name: recipe["options"][name] for name in SCORING_OPTIONS if name in recipe["options"]}
     speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
+    speech.setdefault("find_offsets", False)
     if encoding := (recipe["pairs"] or recipe["hypothesis"])["encoding"]:
         speech["encoding"] = encoding
     if recipe["uem"]:
@@ -105,6 +106,8 @@ def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str
 
 def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str, result: SavedResult) -> JsonObject:
     source = {"hypothesis": draft.copy(recipe["hypothesis"]["path"], f"speech/transcripts/{folder}", result)}
+    if recipe["hypothesis"]["format"]:
+        source["format"] = recipe["hypothesis"]["format"]
     if recipe["offset_s"] is not None:
         source["offset_s"] = recipe["offset_s"]
     if recipe["speaker_map"]:
@@ -136,6 +139,8 @@ def _optional_cells(row: PairRow) -> JsonObject:
     cells: JsonObject = {}
     if row.offset is not None:
         cells["offset"] = seconds_or_none(row.offset)
+    elif row.keeps_its_clock:
+        cells["offset"] = NO_OFFSET
     if row.speaker_map:
         cells["speaker_map"] = json.dumps(row.speaker_map, ensure_ascii=False)
     if row.source:

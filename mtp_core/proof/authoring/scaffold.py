@@ -67,7 +67,7 @@ def scoped_manifest(product: str | None, claims: Sequence[Claim], recompute: Jso
 
 def _blank_source(name: str) -> Any:
     if name == "speech":  # Its contract requires these only where there is no `pairs`.
-        return {"reference": None, "hypothesis": None}
+        return {"reference": None, "hypothesis": None, "normalize": "auto"}
     return _blank(get_contract(MANIFEST).definition("Recompute")["properties"][name])
 
 

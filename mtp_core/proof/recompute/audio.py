@@ -63,10 +63,13 @@ def _check_lengths(evidence: EvidenceReader, place: JsonPath, speech_seconds: di
     if unknown := [file for file, seconds in lengths.items() if seconds is None]:
         name = quote(evidence.names(unknown[0])[0])
         evidence.caveat("audio", f"the length of {name} cannot be read, so it may not be the recording")
-    if silent := [file for file in lengths if _is_silence(file)]:
-        evidence.caveat(
-            "audio", f"{quote(evidence.names(silent[0])[0])} is digital silence, so it is not the recording"
-        )
+    if silent := sorted(filter(_is_silence, lengths), key=lambda file: not speech_seconds[file]):
+        message = f"{quote(evidence.names(silent[0])[0])} is digital silence, so it is not the recording"
+        # Only silence is like no audio at all. Silence for some speech leaves out the audio of just that.
+        if len(silent) < len(lengths) and speech_seconds[silent[0]]:
+            evidence.add_finding("evidence-incomplete", place, message)
+        else:
+            evidence.caveat("audio", message)
     short = [
         (file, seconds)
         for file, seconds in lengths.items()
@@ -83,6 +86,8 @@ def _check_lengths(evidence: EvidenceReader, place: JsonPath, speech_seconds: di
 
 def _is_silence(file: Path) -> bool:
     """For uncompressed audio: after the header, every sample is the same."""
+    if not file.stat().st_size:
+        return True
     with file.open("rb") as stream:
         stream.seek(_HEADER_BYTES)
         block = stream.read(_BLOCK_BYTES)

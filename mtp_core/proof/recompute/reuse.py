@@ -133,7 +133,7 @@ def _content_of(sides: Sequence[Side]) -> Hashable:
 
 
 def _speech_of(side: Side) -> Hashable:
-    speech, offset = side.speech, side.offset or 0
+    speech, offset = side.speech, side.applied_offset or 0
     order: dict[int, int] = {}
     speakers = tuple(order.setdefault(speaker, len(order)) for speaker in speech.speaker.tolist())
     return tuple(speech.texts), speakers, (speech.start - offset).tobytes(), (speech.end - offset).tobytes()

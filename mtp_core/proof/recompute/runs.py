@@ -37,6 +37,9 @@ def system_of_run(evidence: EvidenceReader, source: JsonPath, name: str | None =
     systems: dict[str, SystemScores] = {system["name"]: system for system in result["systems"] if "attempts" in system}
     if not systems:
         raise DataError(f"{quote(evidence.settings(*source, 'result'))} is a result of `mtp score`, not of `mtp run`")
+    if kept := result.get("run", {}).get("reused"):
+        message = f"the run was resumed, and kept {counted(kept, 'transcript')} that an earlier build may have made"
+        evidence.caveat("settings", message)
     if name is None:
         name = choose_system(evidence, (*source, "system"), list(systems), evidence.settings(*SPEECH, "system"))
     elif name not in systems:

@@ -34,6 +34,7 @@ def verify(
     base_url: str | None = None,
     language: str | None = None,
     progress: Progress | None = None,
+    on_failure: Callable[[str, str], None] | None = None,
 ) -> Verification:
     """Check a proof report, or a result of `score`, `run` or `notes`, against its files.
 
@@ -49,6 +50,8 @@ def verify(
         base_url: The endpoint of `openai:` systems.
         language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
         progress: Is called with the number of recordings that are done, and of all that are being run.
+        on_failure: Is called with a recording on which a system failed, and the last line that it printed. That line
+            may hold a secret, so the result leaves it out.
 
     Raises:
         InvalidDocument: It is damaged. Whatever else differs is a row in `changes`.
@@ -68,7 +71,12 @@ def verify(
             raise UsageError("only a proof report and a result of `mtp run` have audio to run a system on")
         systems = reruns.choose_systems(rerun, base_url=base_url, language=language)
         plan = reruns.RerunPlan(
-            systems=systems, sample=sample, tolerance=tolerance, timeout_s=timeout_s, progress=progress
+            systems=systems,
+            sample=sample,
+            tolerance=tolerance,
+            timeout_s=timeout_s,
+            progress=progress,
+            on_failure=on_failure,
         )
     elif sample is not None:
         raise UsageError("a sample needs a system to run again; give `--rerun`")

@@ -2,18 +2,16 @@
 
 import math
 import random
-import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtp_core.audio.running.attempts import AttemptPlan
 from mtp_core.audio.running.scheduling import attempt_all
 from mtp_core.audio.systems.choice import choose_system
-from mtp_core.audio.systems.command import Command
 from mtp_core.audio.systems.function import Transcriber
-from mtp_core.audio.systems.interface import System
+from mtp_core.audio.systems.interface import STDERR_NAME, System, last_words
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import real_path
@@ -23,6 +21,7 @@ from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.rerun_comparison import compare_rates, compare_words, comparing_scorer, scored_pass
 from mtp_core.proof.verify.rerun_inputs import StoredSystem, inputs_of_report, inputs_of_run
 from mtp_core.results.saved import Saved
+from mtp_core.scoring.corpus import CorpusScorer
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import sides_of
 from mtp_core.transcripts.reading import read_transcript
@@ -36,6 +35,7 @@ class RerunPlan:
     tolerance: float
     timeout_s: float | None
     progress: Progress | None
+    on_failure: Callable[[str, str], None] | None
 
     def __post_init__(self) -> None:
         if self.sample is not None and self.sample < 1:
@@ -50,12 +50,7 @@ def choose_systems(
     given: Mapping[str, str | Transcriber], *, base_url: str | None, language: str | None
 ) -> dict[str, System]:
     require_extra("audio", "psutil", "running a system again")
-    systems = {name: choose_system(system, base_url=base_url, language=language) for name, system in given.items()}
-    for system in systems.values():
-        # A slip of the person who verifies is no fault of the proof.
-        if isinstance(system, Command) and not shutil.which(system.arguments[0]):
-            raise UsageError(f"the program {quote(system.arguments[0])} was not found, or cannot be run")
-    return systems
+    return {name: choose_system(system, base_url=base_url, language=language) for name, system in given.items()}
 
 
 def rerun_systems(recheck: Recheck, saved: Saved, bundle: Path | None, plan: RerunPlan) -> list[Rerun]:
@@ -104,7 +99,7 @@ def _rerun(name: str, system: System, stored: StoredSystem, audio: Mapping[str, 
         _compare(rerun, system, stored, pairs, audio, plan)
     if crashed:
         # A crash may come and go, and leaves no transcript to bear out.
-        heard, _ = _transcribe(system, crashed, audio, plan)
+        heard, _ = _transcribe(system, stored, crashed, audio, plan)
         rerun["recovered"] = [recording for recording, pair in heard.items() if pair.hypothesis.path]
         rerun["unchanged"] += len(crashed) - len(rerun["recovered"])
     return rerun
@@ -122,11 +117,11 @@ def _compare(
     corpus = replace(stored.corpus, pairs=pairs)
     before = scored_pass(scorer, corpus)
 
-    heard, failures = _transcribe(system, pairs, audio, plan)
+    heard, failures = _transcribe(system, stored, pairs, audio, plan)
     first = second = scored_pass(scorer, replace(corpus, pairs=list(heard.values())))
     differing = [pair for pair in pairs if before.differs_on(pair.recording, first)]
     if differing and not failures:
-        heard_again, failures = _transcribe(system, differing, audio, plan)
+        heard_again, failures = _transcribe(system, stored, differing, audio, plan)
         second = scored_pass(scorer, replace(corpus, pairs=list((heard | heard_again).values())))
 
     rerun["unchanged"] = len(pairs) - len(differing)
@@ -137,7 +132,7 @@ def _compare(
 
 
 def _transcribe(
-    system: System, pairs: list[Pair], audio: Mapping[str, Path], plan: RerunPlan
+    system: System, stored: StoredSystem, pairs: list[Pair], audio: Mapping[str, Path], plan: RerunPlan
 ) -> tuple[dict[str, Pair], dict[str, str]]:
     """By recording: its pair with the new transcript; and why there is none, where a stored one is."""
     heard, failures = {}, {}
@@ -147,6 +142,7 @@ def _transcribe(
             # The digest and the length serve only to resume a run, and these attempts are not kept.
             AttemptPlan(
                 system=system,
+                item_id=pair.recording,
                 audio=real_path(audio[pair.recording]),
                 audio_sha256="",
                 audio_seconds=0,
@@ -158,20 +154,25 @@ def _transcribe(
             for index, pair in enumerate(pairs)
         ]
         attempts, _ = attempt_all(plans, jobs=1, executor=None, fresh=True, progress=plan.progress)
-        for pair, attempt in zip(pairs, attempts, strict=True):
+        for pair, attempt, its_plan in zip(pairs, attempts, plans, strict=True):
             hypothesis = Side()
             if attempt["transcript"]:
-                hypothesis = _read_like(pair.hypothesis, folder / attempt["transcript"])
+                hypothesis = _read_like(pair.hypothesis, folder / attempt["transcript"], stored.scorer)
             elif pair.hypothesis.path:
                 failures[pair.recording] = str(attempt["failure"])
+                if plan.on_failure:
+                    plan.on_failure(pair.recording, last_words(its_plan.folder / STDERR_NAME))
             heard[pair.recording] = replace(pair, hypothesis=hypothesis)
     return heard, failures
 
 
-def _read_like(stored: Side, file: Path) -> Side:
+def _read_like(stored: Side, file: Path, scorer: CorpusScorer) -> Side:
     """With the offset and the speaker map of the stored transcript."""
     names = {str(label): name for label, name in stored.names.items()}
-    (side,) = sides_of(read_transcript(file), with_text=True, offset=stored.offset, speaker_map=names).values()
+    transcript, max_pause = read_transcript(file), scorer.settings.max_pause
+    (side,) = sides_of(
+        transcript, with_text=True, offset=stored.offset, speaker_map=names, max_pause=max_pause
+    ).values()
     return side
 
 
