@@ -23,6 +23,8 @@ TRANSITIONS: dict[str, dict[str, dict[str, str]]] = {
 }
 
 _FROM_A_PROFILE = {"voice_profile_match", "recurring_meeting_memory"}
+# These go against what a user said of a voice, so they fail the flow that tests it.
+_AGAINST_THE_USER = {"correction-overridden", "deleted-profile-used", "enrolment-without-consent"}
 
 
 class _Name(NamedTuple):
@@ -49,7 +51,7 @@ class ProfileReplay:
 
     def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
         if fault := self._forbidden(event):
-            yield Breach(position, *fault)
+            yield _breach(position, *fault)
             return
         for member, moves in TRANSITIONS[event["event"]].items():
             if (id_ := event.get(member)) is not None:
@@ -58,10 +60,7 @@ class ProfileReplay:
         if event["event"] != "recognized":
             self._people_by_name_part = None
         for rule, message in self._apply(position, event):
-            if rule == "correction-overridden":
-                yield Breach(position, rule, message, (SPEAKER_CORRECTION,))
-            else:
-                yield Breach(position, rule, message)
+            yield _breach(position, rule, message)
 
     def finish(self) -> Iterator[Breach]:
         return iter(())
@@ -152,6 +151,12 @@ class ProfileReplay:
         if not fitting:
             return 0
         return len(set.intersection(*fitting))
+
+
+def _breach(position: int, rule: str, message: str) -> Breach:
+    if rule in _AGAINST_THE_USER:
+        return Breach(position, rule, message, (SPEAKER_CORRECTION,))
+    return Breach(position, rule, message)
 
 
 def _wrong_state(event_name: str, id_: str, state: str) -> tuple[str, str]:

@@ -202,7 +202,14 @@ def test_a_breach_in_one_log_fails_its_flows_whatever_the_others_show(steps, fai
 
 
 def test_a_breach_outside_the_five_flows_leaves_its_log_unable_to_pass_one():
-    assert verdicts(CAPTURE, SPEAKERS, [enrol("a", "Ada", consent=False)])["speaker_correction"] == "needs_human"
+    assert verdicts(CAPTURE, SPEAKERS, [seen("never enrolled")])["speaker_correction"] == "needs_human"
+
+
+@pytest.mark.parametrize(
+    "steps", [[ADA, {"event": "deleted", "profile": "a"}, seen("a")], [enrol("a", "Ada", consent=False)]]
+)
+def test_a_voice_that_is_used_against_its_owners_will_fails(steps):
+    assert verdicts(CAPTURE, SPEAKERS, steps)["speaker_correction"] == "fail"
 
 
 def test_a_restart_does_not_settle_a_promise_to_delete():
