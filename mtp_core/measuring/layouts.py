@@ -38,6 +38,8 @@ class Layout:
     """Every cell as text, with its line."""
     typed: pl.LazyFrame | None = None
     """The same cells in the contract's types. This is much faster, but fails on any unusual cell."""
+    widths: pl.LazyFrame | None = None
+    """For CSV, the `width` of each line in cells. Only that tells a cell that is missing from one that is empty."""
     comma_is_decimal: bool = False
     findings: list[Notice] = field(default_factory=list)
     unmet_renames: list[str] = field(default_factory=list)
@@ -122,10 +124,23 @@ def _csv_layout(
     text_schema = dict.fromkeys(names, pl.String())
     typed_schema = text_schema | {name: columns[name].csv_dtype for name in names if name in columns}
     comma_is_decimal = delimiter == ";"
+    lines = pl.scan_csv(
+        source,
+        has_header=False,
+        separator="\0",
+        quote_char=None,
+        skip_lines=skipped,
+        schema={"text": pl.String},
+        glob=False,
+        encoding="utf8-lossy",
+        truncate_ragged_lines=True,
+        raise_if_empty=False,
+    ).with_row_index(LINE, skipped + 1)
     return Layout(
         headings=names,
         text=scan(text_schema),
         typed=None if comma_is_decimal or _has_lone_quote(source, delimiter) else scan(typed_schema),
+        widths=lines.select(LINE, width=pl.col("text").str.count_matches(delimiter, literal=True) + 1),
         comma_is_decimal=comma_is_decimal,
         findings=findings,
         unmet_renames=unmet,

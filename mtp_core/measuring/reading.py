@@ -55,6 +55,7 @@ def read_table(
     keep: Sequence[pl.Expr] = (),
     may_lack_header: bool = False,
     is_only_table: bool = False,
+    needs_whole_rows: bool = False,
 ) -> LoadedTable:
     """Read and check a table.
 
@@ -65,6 +66,7 @@ def read_table(
         keep: If given, only these columns are held in memory.
         may_lack_header: A file with no header has its columns in the contract's order.
         is_only_table: The file must have every heading in `renames`, as there is no other table they could be for.
+        needs_whole_rows: An empty cell has a meaning, so a row that was cut short must not pass for one that has some.
     """
     refuse_after_fork()
     path, columns, renames = os.fspath(path), columns_of(row_type), renames or {}
@@ -76,6 +78,8 @@ def read_table(
         table = LoadedTable(frame.drop(_FAULT), path, layout.headings, layout.findings + rename_warnings)
         if frame[_FAULT].any():
             _refuse_lines(table, layout, columns, frame.filter(_FAULT)[LINE].head(_MOST_REPORTED))
+        if needs_whole_rows:
+            _refuse_cut_rows(table, layout)
     except _POLARS_ERRORS as error:
         if not path.lower().endswith(".parquet") and (line := line_of_stray_quote(path)):
             raise refusal(path, "damaged", "a quotation mark here does not enclose a whole cell", line) from None
@@ -168,6 +172,19 @@ def _refuse_lines(table: LoadedTable, layout: Layout, columns: Mapping[str, Colu
         return "the row has more cells than the header"
 
     table.refuse(layout.text.with_columns(**flags).filter(pl.col(LINE).is_in(lines.to_list())).collect(), message)
+
+
+def _refuse_cut_rows(table: LoadedTable, layout: Layout) -> None:
+    """A row is cut if it is shorter than the header and than most rows. Some programs leave a column out of all."""
+    read = [name for name in layout.headings if name in table.frame.columns]
+    if layout.widths is None or not any(table.frame[name].has_nulls() for name in read):
+        return
+    rows = layout.widths.collect().join(table.frame.select(LINE), on=LINE)
+    usual = pl.col("width").quantile(0.5, "higher").clip(upper_bound=layout.headings.index(EXTRA_CELLS))
+    table.refuse(
+        rows.with_columns(usual=usual.cast(pl.Int64)).filter(pl.col("width") < pl.col("usual")),
+        lambda row: f"the row is cut off after {row['width']} of {row['usual']} cells; complete it, or delete it",
+    )
 
 
 def fingerprint(*parts: pl.Expr) -> pl.Expr:

@@ -86,6 +86,19 @@ def test_a_cut_off_row(run):
     assert run("qoe", RUN).err.startswith(f"{AFTER}:9: `size`")
 
 
+@pytest.mark.parametrize("cut", ["200", "200,", "200,3,10"])
+def test_a_video_row_that_is_cut_in_mid_file_is_no_unreadable_frame(run, cut):
+    edit(RUN / "qoe.csv", "200,3,100,0.9,inf,0.5", cut)
+    code, _, err = run("qoe", RUN)
+    assert (code, err.startswith(f"{RUN / 'qoe.csv'}:4: the row is cut off")) == (1, True)
+
+
+@pytest.mark.parametrize("header", ["timestamp,qr_code_data,latency", "timestamp,qr_code_data,latency,vmaf"])
+def test_a_whole_row_without_a_frame_is_unreadable(header):
+    (RUN / "qoe.csv").write_text(f"Call 1\n{header}\n0,1,5\n\n100,,\n200,2,5\n300,3,5\n")
+    assert only_run()["counts"]["unreadable_rows"] == 1
+
+
 def test_a_baseline_gates_under_the_same_conditions_only(run):
     assert run("qoe", "tree", "-o", "base.json").code == 0
     assert run("qoe", "tree", "--baseline", "tree").code == 0
