@@ -65,7 +65,7 @@ def test_every_event_is_paired_or_reported(delays, data):
         measured(lambda folder: mtp.measure_latency(folder / "e.csv"), e=rows),
         [own for own in delays if own is not None],
     )
-    assert result["metrics"]["barge_in_latency_ms"] == pytest.approx(fmean(known) if known else None)
+    assert result["metrics"]["barge_in_latency_ms"] == pytest.approx(None if None in delays else fmean(delays))
     assert len(result["unpaired"]) == (delays.count(None) if known else 0)
 
 

@@ -133,6 +133,10 @@ class Measurement(Document):
     """
     Latency: each event that has no partner.
     """
+    lenient: bool | None = None
+    """
+    Latency: true if each end was paired with the latest start, and missing replies were left out.
+    """
     findings: list[RunFinding]
     """
     What the reader should know.

@@ -1,5 +1,6 @@
 """Metrics as they are reported: a number, or null with its reason."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -24,7 +25,7 @@ class MetricBlock:
     bases: dict[str, MetricBasis] = field(default_factory=dict)
 
     def set(self, name: str, value: float | None, reason: str) -> None:
-        if value is None:
+        if value is None or not math.isfinite(value):
             self.set_missing(name, reason)
         else:
             self.metrics[name] = round(value, 9)

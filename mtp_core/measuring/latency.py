@@ -1,5 +1,6 @@
 """Latencies and failure rates, from timestamped events."""
 
+import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
@@ -29,34 +30,58 @@ _SCOPE = ("session", "id")
 _OUTCOMES = ["success", "failure"]
 _PERCENTILES = (50, 95)
 _EVENT = pl.col("event")
+_NEXT_IS_IN_SCOPE = pl.all_horizontal(pl.col(name).shift(-1) == pl.col(name) for name in _SCOPE)
+# A turn's transcript may come in parts, and is final with the last. Any other wait is over at its first end.
+_COMES_IN_PARTS = "final_transcript"
 
 
-def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = None) -> Measurement:
+def measure_latency(
+    events: PathLike, *, columns: Mapping[str, str] | None = None, lenient: bool = False
+) -> Measurement:
     """Measure latencies and the rates of failures, retries and dropouts, and list the events that have no partner.
 
     Args:
         events: A table with an `event` and its time in each row.
         columns: For a column's usual name, its heading in the file.
+        lenient: Pair each end with the latest start, and leave out what has no partner. This flatters a slow system.
     """
     table = read_table(events, "EventRow", columns, is_only_table=True)
     frame = _in_time_order(table)
     block = MetricBlock()
     unpaired: list[UnpairedEvent] = []
     paired_lines: list[pl.Series] = []
+    unanswered: list[tuple[int, int]] = []
+    doubts: list[str] = []
     for name, (start, end) in LATENCIES.items():
-        pairs = _pair(frame, start, [end])
-        is_end_logged = end in frame["event"]
-        _set_latency(block, name, pairs, is_end_logged=is_end_logged)
+        steps = frame.filter(_EVENT.is_in([start, end]))
+        is_end_logged = end in steps["event"]
+        if end == _COMES_IN_PARTS and not lenient:
+            is_part = (_EVENT == end) & (_EVENT.shift(-1) == end) & _NEXT_IS_IN_SCOPE & (pl.col("id") != "")
+            paired_lines.append(steps.filter(is_part)["line"])
+            steps = steps.filter(~is_part.fill_null(False))
+        pairs = _pair(steps, start, [end])
+        waits_ms = pairs["elapsed"] / 1000
+        block.counts[f"{name.removesuffix('_ms')}_pairs"] = waits_ms.count()
         paired_lines.append(pairs["end_line"].drop_nulls())
         if is_end_logged:
             unpaired += _starts_without_end(pairs, start, end)
+        if not waits_ms.count():
+            _set_latency(block, name, waits_ms.clear(), _why_no_pair(pairs, start, end, is_end_logged=is_end_logged))
+        elif not lenient and (doubt := _doubt_about(steps, pairs, start, end)):
+            _set_latency(block, name, waits_ms.clear(), doubt)
+            doubts.append(doubt)
+        else:
+            unanswered.append((waits_ms.null_count(), len(waits_ms)))
+            reason = f"{waits_ms.null_count():,} of {len(waits_ms):,} `{start}` events got no `{end}`"
+            _set_latency(block, name, waits_ms.drop_nulls() if lenient else waits_ms, reason)
+    _set_unanswered_rate(block, unanswered, doubts)
 
     frame = _without_retried_failures(frame)
     requests = _pair(frame, "request", _OUTCOMES)
     if frame["event"].is_in([*_OUTCOMES, "retry"]).any():
         unpaired += _starts_without_end(requests, "request", "success or failure")
     retries = _retries_of_finished(frame, requests)
-    _set_request_rates(block, frame, requests, retries)
+    _set_request_rates(block, frame, requests, retries, lenient=lenient)
     paired_lines += [requests["end_line"].drop_nulls(), retries["line"]]
     unpaired += _ends_without_start(frame, pl.concat(paired_lines))
     _set_dropout_rate(block, table)
@@ -66,10 +91,12 @@ def measure_latency(events: PathLike, *, columns: Mapping[str, str] | None = Non
     block.counts |= {"events": table.frame.height, "unpaired_events": unpaired_count}
     findings = list(table.findings)
     if unpaired:
-        message = f"{counted(unpaired_count, 'event')} could not be paired; the slowest cases may be among them"
+        message = f"{counted(unpaired_count, 'event')} could not be paired"
         findings.append(Notice(rule="unpaired", path=table.path, line=unpaired[0]["line"], message=message))
     result = block.to_measurement("latency", findings)
     result["unpaired"] = unpaired
+    if lenient:
+        result["lenient"] = True
     return result
 
 
@@ -112,8 +139,7 @@ def _parse_iso(text: str | None) -> datetime | None:
 
 def _pair(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
     """Each start, with the end that follows it before any other start of its session and id, or else with nulls."""
-    next_is_in_scope = pl.all_horizontal(pl.col(name).shift(-1) == pl.col(name) for name in _SCOPE)
-    if_paired = pl.when(_EVENT.shift(-1).is_in(ends) & next_is_in_scope)
+    if_paired = pl.when(_EVENT.shift(-1).is_in(ends) & _NEXT_IS_IN_SCOPE)
     return (
         frame.filter(_EVENT.is_in([start, *ends]))
         .with_columns(
@@ -125,22 +151,51 @@ def _pair(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
     )
 
 
-def _set_latency(block: MetricBlock, name: str, pairs: pl.DataFrame, *, is_end_logged: bool) -> None:
-    start, end = LATENCIES[name]
+def _why_no_pair(pairs: pl.DataFrame, start: str, end: str, *, is_end_logged: bool) -> str:
     if pairs.is_empty():
-        reason = f"there is no `{start}` event"
-    elif not is_end_logged:
-        reason = f"there is no `{end}` event"
-    else:
-        reason = f"no `{start}` is followed by `{end}`"
-    complete = pairs.drop_nulls("end_line")
-    milliseconds = complete["elapsed"] / 1000
-    block.set_mean(name, milliseconds, reason, percentiles=_PERCENTILES)
-    in_order = milliseconds.sort().to_numpy()
-    block.bases[name] = mean_basis(in_order, "event pair")
+        return f"there is no `{start}` event"
+    if not is_end_logged:
+        return f"there is no `{end}` event"
+    return f"no `{start}` is followed by `{end}` with the same `session` and `id`"
+
+
+def _doubt_about(steps: pl.DataFrame, pairs: pl.DataFrame, start: str, end: str) -> str | None:
+    """Why the order of the events does not tell which start an end belongs to. A late end looks like a prompt one."""
+    advice = "give the events of each turn their own `id`"
+    is_open = pl.col("end_line").is_null()
+    overtaken = pairs.filter(is_open, ~is_open.shift(-1), _NEXT_IS_IN_SCOPE)
+    if overtaken.height:
+        return f"the `{start}` of line {overtaken['line'].min()!s} is followed by another before any `{end}`; {advice}"
+    # A spare end is usual: a greeting has no `speech_end`. Beside a spare start, it shows that the pairs are shifted.
+    suspects = pairs if end == _COMES_IN_PARTS else pairs.filter(is_open)
+    ends = steps.filter(event=end, id="").join(suspects, on=_SCOPE, how="semi")
+    spare = ends.join(pairs, left_on="line", right_on="end_line", how="anti")
+    if spare.height:
+        return f"the `{end}` of line {spare['line'].min()!s} has no `{start}` of its own; {advice}"
+    return None
+
+
+def _set_latency(block: MetricBlock, name: str, waits_ms: pl.Series, reason: str) -> None:
+    """A null is a wait that never ended. It leaves no mean, and no percentile that reaches it."""
+    waits_ms = waits_ms.fill_null(math.inf)
+    block.set_mean(name, waits_ms, reason, percentiles=_PERCENTILES)
+    in_order = waits_ms.sort().to_numpy()
+    if block.metrics[name] is not None:
+        block.bases[name] = mean_basis(in_order, "event pair")
     for percent in _PERCENTILES:
-        block.bases[f"p{percent}_{name}"] = percentile_basis(in_order, percent, "event pair")
-    block.counts[f"{name.removesuffix('_ms')}_pairs"] = complete.height
+        basis = percentile_basis(in_order, percent, "event pair")
+        if math.inf in (basis["interval"] or ()):
+            basis = basis_of(len(in_order), "event pair", "it may reach the replies that never came")
+        block.bases[f"p{percent}_{name}"] = basis
+
+
+def _set_unanswered_rate(block: MetricBlock, counts: list[tuple[int, int]], doubts: list[str]) -> None:
+    """`counts` has the unanswered starts and all starts of each latency. Pooling them would hide the worst."""
+    if doubts:
+        block.set_missing("unanswered_rate", doubts[0])
+        return
+    unanswered, starts = max(counts, key=lambda count: (count[0] / count[1], count[1]), default=(0, 0))
+    block.set_share("unanswered_rate", unanswered, starts, "event", "no latency has a pair of events")
 
 
 def _starts_without_end(pairs: pl.DataFrame, start: str, end: str) -> list[UnpairedEvent]:
@@ -174,14 +229,20 @@ def _retries_of_finished(frame: pl.DataFrame, requests: pl.DataFrame) -> pl.Data
     return frame.filter(_EVENT == "retry", pl.col("request_line").is_in(finished_lines))
 
 
-def _set_request_rates(block: MetricBlock, frame: pl.DataFrame, requests: pl.DataFrame, retries: pl.DataFrame) -> None:
+def _set_request_rates(
+    block: MetricBlock, frame: pl.DataFrame, requests: pl.DataFrame, retries: pl.DataFrame, *, lenient: bool
+) -> None:
     finished = requests.drop_nulls("end_line")
     failures = int((finished["end"] == "failure").sum())
     outcomes = frame["event"].is_in(_OUTCOMES).sum()
     total, reason = finished.height, "no `request` ends in `success` or `failure`"
     if total and requests.height > total and outcomes > total:
         total, reason = 0, "both requests and outcomes are left unpaired; give requests that overlap an `id` each"
-    block.set_share("failure_rate", failures, total, "request", reason)
+    unfinished = requests.height - total if total and not lenient else 0
+    if unfinished and "success" not in frame["event"]:
+        block.set_missing("failure_rate", f"no `success` is logged, and {unfinished:,} of the requests have no outcome")
+    else:
+        block.set_share("failure_rate", failures + unfinished, total + unfinished, "request", reason)
     block.set_share("retry_rate", retries["request_line"].n_unique(), total, "request", reason)
     block.set_ratio("retry_count", retries.height, total, reason)
     per_request = retries["request_line"].unique_counts().cast(pl.Float64).sort().to_numpy()

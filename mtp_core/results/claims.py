@@ -28,6 +28,7 @@ _NOTES = _names("""
 _LATENCY = _names("""
     p95_end_to_end_latency_ms p95_final_transcript_latency_ms end_to_end_latency_ms final_transcript_latency_ms
     end_of_turn_latency_ms barge_in_latency_ms ttfa_ms first_note_latency_ms failure_rate retry_rate dropout_rate
+    unanswered_rate
 """)
 _AUDIO_VISUAL = _names("""
     active_speaker_f1 audio_video_association_accuracy active_speaker_map active_speaker_accuracy face_count_accuracy
@@ -36,7 +37,7 @@ _AUDIO_VISUAL = _names("""
 """)
 _NETWORK = _names("""
     packet_loss_rate rebuffer_ratio concealed_audio_ratio outbound_packet_loss_rate one_way_latency_ms
-    round_trip_time_ms jitter_ms throughput_kbps vmaf ssim psnr_db
+    round_trip_time_ms jitter_ms throughput_kbps vmaf ssim psnr_db outage_ratio
 """)
 
 CLAIMS: dict[Claim, ClaimMeasure] = {

@@ -106,10 +106,7 @@ def test_the_worked_latency_example(measured):
         "dropout_rate": 0.05,
     }
     assert wanted.items() <= result["metrics"].items()
-    assert [tuple(own.values()) for own in result["unpaired"]] == [
-        (12, "speech_end", "audio_start"),
-        (14, "request", "audio_start"),
-    ]
+    assert result["unpaired"] == []
 
 
 def test_events_pair_in_time_and_within_their_session(measured):
@@ -123,7 +120,7 @@ def test_events_pair_in_time_and_within_their_session(measured):
     Path("events.csv").write_text(
         "session,event,at\n" + "\n".join(row.replace(",00:", ",2026-03-02T09:00:") for row in rows)
     )
-    result = measured("latency", "events.csv")
+    result = measured("latency", "events.csv", "--lenient")
     assert (result["metrics"]["end_of_turn_latency_ms"], [own["line"] for own in result["unpaired"]]) == (
         250,
         [2, 3, 4],

@@ -39,11 +39,15 @@ def av(
 def latency(
     events: Annotated[Path, typer.Argument(help="A table of event and time_ms.")],
     column: Columns = None,
+    lenient: Annotated[
+        bool, typer.Option("--lenient", help="Pair each end with the latest start, and leave out missing replies.")
+    ] = False,
     output_format: TextOrJson = "text",
 ) -> None:
     """Latencies, and the rates of failures, retries and dropouts."""
     columns = dict(keyed_values("--column", column))
-    _show(mtp_core.measure_latency(events, columns=columns), output_format, columns, events=[events])
+    result = mtp_core.measure_latency(events, columns=columns, lenient=lenient)
+    _show(result, output_format, columns, events=[events])
 
 
 @app.command()

@@ -124,6 +124,10 @@ class Measurement(TypedDict):
     """
     Latency: each event that has no partner.
     """
+    lenient: NotRequired[bool]
+    """
+    Latency: true if each end was paired with the latest start, and missing replies were left out.
+    """
     findings: list[RunFinding]
     """
     What the reader should know.
