@@ -36,6 +36,10 @@ class QoeRecipe(Document):
     """
     The packets that count, if they were chosen.
     """
+    as_logged: bool | None = None
+    """
+    True if the browser's counts were left as they are.
+    """
     app: str | None
     """
     The app, if it was given.
@@ -58,6 +62,21 @@ class QoeFreeze(Document):
     end_s: int | float
     """
     When the next one did, or the log ended.
+    """
+
+
+class QoeOutage(Document):
+    """
+    A time in which what was sent did not arrive, in seconds from the first snapshot.
+    """
+
+    start_s: int | float
+    """
+    The last snapshot at which a packet was new.
+    """
+    end_s: int | float
+    """
+    When packets came again, or the end of the log.
     """
 
 
@@ -267,7 +286,7 @@ class QoeAdapter(Document):
 
 class QoeVideo(Document):
     """
-    The video of a captured call in time.
+    The video of a call in time. For WebRTC, times count from the first snapshot, and `start_s` is null.
     """
 
     start_s: float | None
@@ -280,7 +299,7 @@ class QoeVideo(Document):
     """
     freezes: list[QoeFreeze]
     """
-    Each freeze that `rebuffer_ratio` or `edge_freeze_ratio` counts, in order.
+    Each freeze that `rebuffer_ratio` counts, in order.
     """
 
 
@@ -397,7 +416,11 @@ class QoeRun(Document):
     """
     video: QoeVideo | None = None
     """
-    For a capture whose frames have times: when the video ran and froze.
+    Where frames or snapshots have times: when the video ran and froze.
+    """
+    outages: list[QoeOutage] | None = None
+    """
+    For WebRTC: each time in which a stream was cut off, in order.
     """
     outbound: QoeDirection
     """

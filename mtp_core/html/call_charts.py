@@ -35,6 +35,8 @@ class CallCharts:
             (freeze["start_s"] + self.video_start_s, freeze["end_s"] + self.video_start_s)
             for freeze in self._video.get("freezes", ())
         ]
+        self.outages = [(outage["start_s"], outage["end_s"]) for outage in run.get("outages", ())]
+        self.bands = self.freezes + self.outages
 
     def charts(self) -> list[Chart]:
         packets_end = max(
@@ -45,7 +47,7 @@ class CallCharts:
             charts = [*self._packet_charts(packets_end, []), *self._video_charts(video_end)]
         else:
             end = max(packets_end, video_end)
-            charts = [*self._packet_charts(end, self.freezes), *self._video_charts(end)]
+            charts = [*self._packet_charts(end, self.bands), *self._video_charts(end)]
         return [chart for chart in charts if chart]
 
     def _packet_charts(self, end: float, bands: list[tuple[float, float]]) -> Iterator[Chart | None]:
@@ -78,7 +80,7 @@ class CallCharts:
                 lines.append(
                     Line(f"p95: {quantity(p95, name)}", "unpaired dashed", [(times[0], p95), (times[-1], p95)])
                 )
-            yield line_chart(title(name), lines, is_clock=is_clock, end=end if is_clock else 0, bands=self.freezes)
+            yield line_chart(title(name), lines, is_clock=is_clock, end=end if is_clock else 0, bands=self.bands)
 
 
 def _with_gaps(points: list[tuple[float, float | None]]) -> list[tuple[float, float | None]]:

@@ -6,6 +6,8 @@ from mtp_core.base.json_values import JsonObject
 
 # For each metric: its ideal value, and one that is plainly poor.
 _IDEAL_AND_POOR = {
+    "dropped_call_count": (0, 0.02),
+    "outage_ratio": (0, 0.02),
     "rebuffer_ratio": (0, 0.02),
     "edge_freeze_ratio": (0, 0.02),
     "pause_ratio": (0, 0.02),

@@ -12,10 +12,10 @@ from mtp_core.html.view import PageOptions, View
 from mtp_core.results.saved import Saved
 
 _MOST_CHARTED = 24
-_MOST_FREEZES_LISTED = 5
+_MOST_NAMED_FIRST = 5
 _SHOWN = (
     *("throughput_kbps", "packet_loss_rate", "one_way_latency_ms", "p95_one_way_latency_ms"),
-    *("rebuffer_ratio", "edge_freeze_ratio"),
+    *("dropped_call_count", "outage_ratio", "rebuffer_ratio", "edge_freeze_ratio"),
     *("outbound_packet_loss_rate", "jitter_ms", "round_trip_time_ms", "concealed_audio_ratio"),
     *("freeze_count", "pause_ratio", "ssim", "psnr_db", "vif", "vmaf"),
     *(f"vif_scale_{scale}" for scale in range(4)),
@@ -33,24 +33,35 @@ def _prepare(saved: Saved, _: PageOptions) -> JsonObject:
         "calls": calls,
         "columns": [name for name in _SHOWN if any(call.run["metrics"].get(name) is not None for call in calls)],
         "names": _SHOWN,
-        "charted": [(call.run, _in_time(call.run), _streams(call.run)) for call in calls[:_MOST_CHARTED]],
+        "charted": [_charted(call.run) for call in calls[:_MOST_CHARTED]],
         "left_out": len(calls[_MOST_CHARTED:]),
     }
 
 
-def _in_time(run: JsonObject) -> JsonObject:
+def _charted(run: JsonObject) -> tuple[JsonObject, JsonObject, JsonObject | None]:
     call = CallCharts(run)
-    longest = sorted(call.freezes, key=lambda freeze: freeze[0] - freeze[1])[:_MOST_FREEZES_LISTED]
-    return {
+    faults = {"freeze": call.freezes, "outage": call.outages}
+    in_time = {
         "charts": call.charts(),
         "has_two_clocks": call.has_two_clocks,
         "video_start_s": call.video_start_s,
-        "freeze_count": len(call.freezes),
-        "longest_freezes": longest,
+        "faults": [(noun, spans, _longest(spans)) for noun, spans in faults.items() if spans],
+        "band_label": _band_label(call),
     }
+    return run, in_time, _streams(run, call.bands)
 
 
-def _streams(run: JsonObject) -> JsonObject | None:
+def _longest(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    return sorted(spans, key=lambda span: span[0] - span[1])[:_MOST_NAMED_FIRST]
+
+
+def _band_label(call: CallCharts) -> str:
+    if not call.outages:
+        return "Video frozen"
+    return "Video frozen, or an outage" if call.freezes else "Outage"
+
+
+def _streams(run: JsonObject, bands: list[tuple[float, float]]) -> JsonObject | None:
     """The table of a WebRTC call's streams, and a chart for each metric with a line for each stream."""
     streams = run.get("streams")
     if not streams:
@@ -62,7 +73,11 @@ def _streams(run: JsonObject) -> JsonObject | None:
         for name, values in stream["series"]["scores"].items():
             points = list(zip(stream["series"]["at"], values, strict=False))
             lines_by_metric[name].append(Line(_stream_name(stream), f"voice{number}", points))
-    charts = [line_chart(f"{title(name)} of each stream", lines) for name, lines in lines_by_metric.items()]
+    end = max((end for _, end in bands), default=0)
+    charts = [
+        line_chart(f"{title(name)} of each stream", lines, end=end, bands=bands)
+        for name, lines in lines_by_metric.items()
+    ]
     return {
         "rows": [(_stream_name(stream), stream["metrics"]) for stream in streams],
         "columns": [name for name in _SHOWN if any(stream["metrics"].get(name) is not None for stream in streams)],

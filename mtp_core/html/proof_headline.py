@@ -31,12 +31,18 @@ _READINGS = {
     "active_speaker_f1": _Reading("is the F1 score for seeing who speaks", 0.85, 0.7),
     "audio_video_association_accuracy": _Reading("of speech is tied to the right face", 0.85, 0.7),
     "failure_rate": _Reading("of requests fail", 0.01, 0.05),
+    "unanswered_rate": _Reading("of replies never came", 0.01, 0.05),
     "dropout_rate": _Reading("of the audio is dropped", 0.01, 0.05),
     "qa_pass_rate": _Reading("of the privacy checks pass", 1, 1),
     "packet_loss_rate": _Reading("of packets are lost in the worst call", 0.01, 0.05),
     "outbound_packet_loss_rate": _Reading("of sent packets are lost in the worst call", 0.01, 0.05),
     "concealed_audio_ratio": _Reading("of the worst call's audio is filled in for gaps", 0.02, 0.1),
     "rebuffer_ratio": _Reading("of the worst call's video is frozen", 0.01, 0.05),
+    "outage_ratio": _Reading("of the worst call is cut off", 0.01, 0.05),
+    "dropped_call_count": _Reading("call or more died, and did not come back", 0, 0),
+    # ITU-T G.114: up to 150 ms one way goes unnoticed, and over 400 ms is unacceptable.
+    "one_way_latency_ms": _Reading("is the worst call's delay, one way", 150, 400),
+    "round_trip_time_ms": _Reading("is the worst call's round trip", 300, 800),
 }
 _CONDITIONS = {
     "noise": "noise {} dB below the speech",

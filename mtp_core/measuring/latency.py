@@ -56,7 +56,7 @@ def measure_latency(
         steps = frame.filter(_EVENT.is_in([start, end]))
         is_end_logged = end in steps["event"]
         if end == _COMES_IN_PARTS and not lenient:
-            is_part = (_EVENT == end) & (_EVENT.shift(-1) == end) & _NEXT_IS_IN_SCOPE & (pl.col("id") != "")
+            is_part = (end == _EVENT) & (_EVENT.shift(-1) == end) & _NEXT_IS_IN_SCOPE & (pl.col("id") != "")
             paired_lines.append(steps.filter(is_part)["line"])
             steps = steps.filter(~is_part.fill_null(False))
         pairs = _pair(steps, start, [end])

@@ -37,7 +37,7 @@ _AUDIO_VISUAL = _names("""
 """)
 _NETWORK = _names("""
     packet_loss_rate rebuffer_ratio concealed_audio_ratio outbound_packet_loss_rate one_way_latency_ms
-    round_trip_time_ms jitter_ms throughput_kbps vmaf ssim psnr_db outage_ratio
+    round_trip_time_ms jitter_ms throughput_kbps vmaf ssim psnr_db outage_ratio dropped_call_count
 """)
 
 CLAIMS: dict[Claim, ClaimMeasure] = {

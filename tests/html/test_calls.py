@@ -39,7 +39,8 @@ def test_the_freezes_are_those_that_the_ratios_count(tmp_path):
     (folder / "qoe.csv").write_text("timestamp,qr_code_data\n" + "\n".join(f"{time},{frame}" for time, frame in rows))
     (run,) = mtp.measure_qoe(folder)["runs"]
     assert [tuple(freeze.values()) for freeze in run["video"]["freezes"]] == [(0, 2), (6.9, 8), (8.1, 10)]
-    assert (run["metrics"]["rebuffer_ratio"], run["metrics"]["edge_freeze_ratio"]) == pytest.approx((1.1 / 8.1, 0.39))
+    assert (run["metrics"]["rebuffer_ratio"], run["metrics"]["edge_freeze_ratio"]) == pytest.approx((0.5, 0.39))
+    assert mtp.measure_qoe(folder, as_logged=True)["runs"][0]["metrics"]["rebuffer_ratio"] == pytest.approx(1.1 / 8.1)
 
 
 def test_a_result_without_the_optional_members_shows_a_freeze_as_a_gap(tmp_path):

@@ -16,6 +16,8 @@ FLAGS = [
     "--autoplay-policy=no-user-gesture-required",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
 ]
 # A page that may use the camera gets plain addresses as candidates, so nothing is announced by mDNS.
 OPEN = """async sendsMedia => {
@@ -37,6 +39,11 @@ CONNECT = """async ([answer, port]) => {
     if (answer) await connection.setRemoteDescription({type: "answer", sdp: answer});
     await connection.addIceCandidate({sdpMLineIndex: 0, candidate: `candidate:1 1 udp 1 127.0.0.1 ${port} typ host`});
 }"""
+DETACH = """() => {
+    window.tracks = connection.getSenders().map(sender => sender.track);
+    return Promise.all(connection.getSenders().map(sender => sender.replaceTrack(null)));
+}"""
+ATTACH = "() => Promise.all(connection.getSenders().map((sender, n) => sender.replaceTrack(tracks[n])))"
 REPORT = "async () => [...(await connection.getStats()).values()]"
 
 
@@ -110,6 +117,12 @@ class Call:
             self.pages["callee"].wait_for_timeout(500)
             for name, page in self.pages.items():
                 self.reports[name].append(page.evaluate(REPORT))
+
+    def turn_off(self, seconds):
+        """The caller detaches its microphone and its camera for a while."""
+        self.pages["caller"].evaluate(DETACH)
+        self.talk(seconds)
+        self.pages["caller"].evaluate(ATTACH)
 
     def save_log(self, name, path):
         path.write_text("".join(json.dumps(report) + "\n" for report in self.reports[name]))

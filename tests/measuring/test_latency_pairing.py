@@ -1,5 +1,6 @@
 """A slow system, or one that drops replies, never gets the better latency."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,7 @@ def latencies(result):
 def test_late_replies_need_an_id():
     result = measured(write_turns([3200] * 30, with_ids=False))
     assert (latencies(result), result["metrics"]["unanswered_rate"]) == ([None] * 3, None)
-    assert "line 2 " in result["missing"][FINAL] and "`id`" in result["missing"][FINAL]
+    assert re.search("line 2 .* `id`", result["missing"][FINAL])
     assert latencies(measured("events.csv", lenient=True)) == [200] * 3
     assert latencies(measured(write_turns([3200] * 30, with_ids=True))) == [3200] * 3
 

@@ -185,7 +185,8 @@ def test_a_freeze_at_either_edge_fails_the_gate(frames, share):
     (RUN / "qoe.csv").write_text("timestamp,qr_code_data\n" + frames)
     result = mtp.measure_qoe(RUN, baseline=baseline)
     assert [(own["metric"], own["value"]) for own in result["comparisons"] if not own["passed"]] == [
-        ("edge_freeze_ratio", share)
+        ("rebuffer_ratio", share),
+        ("edge_freeze_ratio", share),
     ]
 
 
@@ -198,6 +199,12 @@ def test_what_cannot_be_true_is_null():
     assert "swapped" in missing["packet_loss_rate"]
     assert "clocks" in missing["one_way_latency_ms"]
     assert "--unit timestamp=s" in missing["rebuffer_ratio"]
+
+
+def test_a_latency_in_seconds_is_no_fast_call():
+    (RUN / "qoe.csv").write_text("timestamp,qr_code_data,latency\n0,1,1.5\n100,2,1.5\n200,3,1.5\n")
+    assert "--unit latency=s" in only_run()["missing"]["one_way_latency_ms"]
+    assert mtp.measure_qoe(RUN, units={"latency": "s"})["runs"][0]["metrics"]["one_way_latency_ms"] == 1500
 
 
 def test_what_is_not_compared_is_named():

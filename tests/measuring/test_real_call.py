@@ -1,4 +1,4 @@
-"""One real call, which is good at first, then loses packets, and at last dies."""
+"""One real call. It is good at first, is muted, loses packets, freezes for 12 s, and at last dies."""
 
 import shutil
 from types import SimpleNamespace
@@ -7,6 +7,8 @@ import pytest
 
 import mtp_core as mtp
 from tests.measuring.browser_call import browser_call
+from tests.measuring.test_grades import proved
+from tests.support import load
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the `browser` extra is not installed")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
@@ -19,6 +21,13 @@ def call(tmp_path_factory):
     with playwright.sync_playwright() as driver, browser_call(driver, folder) as call:
         call.talk(3)
         files.good = call.save_log("callee", folder / "good.jsonl")
+        call.turn_off(3)
+        call.talk(2)
+        files.muted = call.save_log("callee", folder / "muted.jsonl")
+        call.talk(12, loss=1)
+        call.talk(4)
+        files.frozen = call.save_log("callee", folder / "frozen.jsonl")
+        files.dropped, files.forwarded = call.link.dropped, call.link.forwarded
         call.talk(3, loss=0.3)
         call.talk(1, loss=1)
         call.talk(2)
@@ -26,13 +35,13 @@ def call(tmp_path_factory):
         files.sender = call.save_log("caller", folder / "sender.jsonl")
         files.dump = call.save_dump("#dump-click-target", folder)
         files.last_report = call.reports["callee"][-1]
-        call.talk(3, loss=1)
+        call.talk(5, loss=1)
         files.dead = call.save_log("callee", folder / "dead.jsonl")
     return files
 
 
-def only_run(path):
-    result = mtp.measure_qoe(path)
+def only_run(path, **options):
+    result = mtp.measure_qoe(path, **options)
     assert mtp.validate(result).findings == []
     (run,) = result["runs"]
     return run
@@ -45,10 +54,32 @@ def test_a_good_call_loses_nothing(call):
     assert None not in [metrics[name] for name in ("jitter_ms", "round_trip_time_ms", "concealed_audio_ratio")]
 
 
+def test_a_muted_call_is_no_outage(call):
+    metrics = only_run(call.muted)["metrics"]
+    assert (metrics["packet_loss_rate"], metrics["outage_ratio"]) == (0, 0)
+    # A busy machine adds a little of both.
+    logged = only_run(call.muted, as_logged=True)["metrics"]
+    assert all(metrics[name] < logged[name] - 0.1 for name in ("concealed_audio_ratio", "rebuffer_ratio"))
+
+
+def test_a_freeze_of_12_seconds_through_to_its_proof(call, run):
+    assert run("qoe", call.frozen, "--max", "rebuffer_ratio=5%", "-o", "call.json").code == 1
+    (measured,) = load("call.json")["runs"]
+    true_loss = call.dropped / (call.dropped + call.forwarded)
+    assert measured["metrics"]["packet_loss_rate"] == pytest.approx(true_loss, abs=0.05)
+    (outage,) = measured["outages"]
+    freeze = max(measured["video"]["freezes"], key=lambda own: own["end_s"] - own["start_s"])
+    assert freeze["end_s"] - freeze["start_s"] > 11.5
+    assert freeze["start_s"] == pytest.approx(outage["start_s"], abs=1.5)
+    assert '<path class="band"' in mtp.render_html("call.json")
+    report = proved(run, "call.json", "--max", "packet_loss_rate=5%", "--max", "rebuffer_ratio=5%")
+    assert (report.code, report.gates, report.grade) == (1, [False, False], "Network: poor")
+
+
 def test_the_log_gives_the_browsers_own_counts(call):
     inbound = {stats["kind"]: stats for stats in call.last_report if stats["type"] == "inbound-rtp"}
     lost, received = (sum(stats[name] for stats in inbound.values()) for name in ("packetsLost", "packetsReceived"))
-    metrics = only_run(call.bad)["metrics"]
+    metrics = only_run(call.bad, as_logged=True)["metrics"]
     assert metrics["packet_loss_rate"] == pytest.approx(lost / (lost + received))
     assert metrics["freeze_count"] == inbound["video"]["freezeCount"]
 
@@ -74,6 +105,7 @@ def test_the_sender_hears_of_the_loss(call):
 
 
 def test_a_call_that_dies_or_ends_early(call):
-    assert only_run(call.dead)["metrics"]["edge_freeze_ratio"] > 0
+    metrics = only_run(call.dead)["metrics"]
+    assert (metrics["edge_freeze_ratio"] > 0, metrics["dropped_call_count"]) == (True, 1)
     result = mtp.measure_qoe(call.good, baseline=call.bad)
     assert "call_duration_s" in [row["metric"] for row in result["comparisons"] if not row["passed"]]

@@ -201,6 +201,7 @@ def test_a_dump_that_has_lost_its_start_keeps_its_counts_and_warns():
     )
     call = measured(dump)
     assert (call["metrics"]["packet_loss_rate"], call["rules"]) == (0.1, ["incomplete-stats"])
+    assert call["metrics"]["call_duration_s"] is None
 
 
 def test_each_stream_and_its_series():
@@ -295,8 +296,9 @@ def test_a_receiver_takes_the_round_trip_time_of_the_pair_in_use():
 def test_freezes_that_the_browser_does_not_count():
     video = steady(4, framesDecoded=[0, 30, 30, 30, 30], totalFreezesDuration=0)
     call = measured(log_of(video))
-    assert (call["metrics"]["rebuffer_ratio"], call["metrics"]["edge_freeze_ratio"]) == (0, 0.75)
-    assert call["rules"] == ["frozen-edge"]
+    assert (call["metrics"]["rebuffer_ratio"], call["metrics"]["edge_freeze_ratio"]) == (0.75, 0.75)
+    logged = measured(log_of(video), as_logged=True)
+    assert (logged["metrics"]["rebuffer_ratio"], logged["rules"]) == (0, ["frozen-edge"])
     assert measured(log_of(steady(4, framesDecoded=0)))["metrics"]["edge_freeze_ratio"] == 1
 
 
@@ -404,7 +406,7 @@ def failures(path, baseline):
         ('"concealedSamples": 3840', '"concealedSamples": 9000', ["concealed_audio_ratio"]),
         ('"packetsLost": 2, "jitter"', '"packetsLost": 9, "jitter"', ["outbound_packet_loss_rate"]),
         ('"totalFreezesDuration": 0.5', '"totalFreezesDuration": 1', ["rebuffer_ratio"]),
-        ('"totalPausesDuration": 0', '"totalPausesDuration": 1', ["pause_ratio"]),
+        ('"totalPausesDuration": 0', '"totalPausesDuration": 1', ["rebuffer_ratio", "pause_ratio"]),
     ],
 )
 def test_a_baseline_notices_each_metric(old, new, failed):
@@ -418,7 +420,8 @@ def test_a_call_that_ends_early_though_its_log_and_its_sending_go_on():
     Path("whole.json").write_text(log_of(steady(60), sending))
     Path("dead.json").write_text(log_of(dying, sending))
     Path("short.json").write_text(log_of(steady(20)))
-    assert failures("dead.json", "whole.json") == failures("short.json", "whole.json") == ["call_duration_s"]
+    assert failures("short.json", "whole.json") == ["call_duration_s"]
+    assert {"packet_loss_rate", "outage_ratio", "call_duration_s"} < set(failures("dead.json", "whole.json"))
     assert failures("whole.json", "short.json") == []
 
 
@@ -434,7 +437,7 @@ def test_the_table_and_the_page(run):
     Path("call.jsonl").write_text(LOG.read_text().replace("IT01V22", "<b>\\u001b"))
     code, out, _ = run("qoe", "call.jsonl", "--baseline", LOG, "--max", "jitter_ms=1", "-o", "result.json")
     assert code == 1
-    assert re.search(r"<b>\\x1b +inbound video +1000 +0.045 +12 +1 +0.125\n", out)
+    assert re.search(r"<b>\\x1b +inbound video +1000 +0.045 +12 +1 +0.125 +0\n", out)
     page = mtp.render_html("result.json")
     assert all(text in page for text in ("Gate failed", "No worse than the baseline", "&lt;b&gt;\\x1b"))
     assert "<b>" not in page

@@ -27,6 +27,7 @@ _STREAM_HEADINGS = {
     "concealed_audio_ratio": "Concealed",
     "freeze_count": "Freezes",
     "rebuffer_ratio": "Frozen",
+    "outage_ratio": "Outage",
 }
 
 
@@ -46,6 +47,9 @@ def run(
         Literal["all", "udp", "rtp"] | None,
         typer.Option(help="The packets that count: all, or rtp beside background traffic."),
     ] = None,
+    as_logged: Annotated[
+        bool, typer.Option("--as-logged", help="Count as a browser does, which misses outages and long freezes.")
+    ] = False,
     app: Annotated[str | None, typer.Option(metavar="NAME", help="In place of the folders' names.")] = None,
     scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Likewise, such as constant_bandwidth.")] = None,
     at_most: Annotated[
@@ -78,6 +82,7 @@ def run(
             columns=dict(keyed_values("--column", column)),
             units=dict(keyed_values("--unit", unit)),
             flow=flow,
+            as_logged=as_logged,
             app=app,
             scenario=scenario,
             at_most=_limits("--max", at_most),

@@ -30,6 +30,10 @@ class QoeRecipe(TypedDict):
     """
     The packets that count, if they were chosen.
     """
+    as_logged: NotRequired[bool]
+    """
+    True if the browser's counts were left as they are.
+    """
     app: str | None
     """
     The app, if it was given.
@@ -52,6 +56,21 @@ class QoeFreeze(TypedDict):
     end_s: float
     """
     When the next one did, or the log ended.
+    """
+
+
+class QoeOutage(TypedDict):
+    """
+    A time in which what was sent did not arrive, in seconds from the first snapshot.
+    """
+
+    start_s: float
+    """
+    The last snapshot at which a packet was new.
+    """
+    end_s: float
+    """
+    When packets came again, or the end of the log.
     """
 
 
@@ -260,7 +279,7 @@ class QoeAdapter(TypedDict):
 
 class QoeVideo(TypedDict):
     """
-    The video of a captured call in time.
+    The video of a call in time. For WebRTC, times count from the first snapshot, and `start_s` is null.
     """
 
     start_s: float | None
@@ -273,7 +292,7 @@ class QoeVideo(TypedDict):
     """
     freezes: list[QoeFreeze]
     """
-    Each freeze that `rebuffer_ratio` or `edge_freeze_ratio` counts, in order.
+    Each freeze that `rebuffer_ratio` counts, in order.
     """
 
 
@@ -390,7 +409,11 @@ class QoeRun(TypedDict):
     """
     video: NotRequired[QoeVideo]
     """
-    For a capture whose frames have times: when the video ran and froze.
+    Where frames or snapshots have times: when the video ran and froze.
+    """
+    outages: NotRequired[list[QoeOutage]]
+    """
+    For WebRTC: each time in which a stream was cut off, in order.
     """
     outbound: QoeDirection
     """

@@ -18,6 +18,7 @@ from mtp_models.dicts.vc_network_qoe import QoeComparison, QoeRun
 _ALSO_GATED = (
     *("vmaf", *(f"vif_scale_{scale}" for scale in range(4)), "edge_freeze_ratio", "pause_ratio"),
     *("outbound_packet_loss_rate", "jitter_ms", "round_trip_time_ms", "concealed_audio_ratio"),
+    *("outage_ratio", "dropped_call_count"),
 )
 
 

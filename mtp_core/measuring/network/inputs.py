@@ -12,7 +12,7 @@ from mtp_core.measuring.network.video_logs import is_video_log
 from mtp_core.measuring.network.webrtc.files import is_webrtc_stats
 
 _VIDEO_LOG_SUFFIXES = (".log", ".json", ".txt")
-_STATS_SUFFIXES = (*_VIDEO_LOG_SUFFIXES, ".jsonl", ".ndjson", ".gz")
+_STATS_SUFFIXES = (*_VIDEO_LOG_SUFFIXES, ".jsonl", ".ndjson", ".gz", "")
 _EMPTY_REPORT = "`JSON.stringify(report)` gives `{}`, so write `[...report.values()]`"
 
 

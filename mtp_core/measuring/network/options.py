@@ -18,6 +18,7 @@ class QoeOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     flow: str | None = None
+    as_logged: bool = False
 
     def __post_init__(self) -> None:
         for name in self.columns:

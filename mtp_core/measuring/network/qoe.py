@@ -47,6 +47,7 @@ def measure_qoe(
     columns: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
     flow: str | None = None,
+    as_logged: bool = False,
     app: str | None = None,
     scenario: str | None = None,
     at_most: Mapping[str, float] | None = None,
@@ -65,6 +66,8 @@ def measure_qoe(
         columns: For a column's usual name, its heading in these files.
         units: For `time`, `timestamp` or `latency`: `s`, `ms`, `us` or `ns`.
         flow: The packets that count: `all`, `udp` or `rtp`. By default all, but only RTP beside background traffic.
+        as_logged: Count as a browser does: no outage, pause or frozen edge in the loss and the freezes, an idle
+            sender as a fault, and both ends of a stream in the throughput.
         app: The app's name. By default, the folders' names give it.
         scenario: The network scenario. By default, the folders' names give it.
         at_most: For a metric, the highest value that every run may have, in the metric's unit.
@@ -79,13 +82,15 @@ def measure_qoe(
     """
     refuse_after_fork()
     root = Path(path)
-    options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow)
+    options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow, as_logged=as_logged)
     if not 0 <= tolerance <= 1:
         raise UsageError(f"the tolerance is a share from 0 to 1, not {tolerance:g}")
     check_limits(at_most or {}, at_least or {})
     choices.check_has_baseline(baseline, shared_meetings=shared_meetings)
     if isinstance(baseline, str | os.PathLike) and holds_measurements(Path(baseline)):
-        baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
+        baseline = measure_qoe(
+            baseline, columns=columns, units=units, flow=flow, as_logged=as_logged, progress=progress
+        )
     baseline_runs = None
     if baseline is not None:
         baseline_runs = valid_value(baseline, NETWORK_QOE).get("runs", [])
@@ -94,7 +99,8 @@ def measure_qoe(
     measured = _measure_runs(root, options, app, scenario, findings, progress)
     result = cast(NetworkQoeContract, shipped_document(NETWORK_QOE))
     revision = sha256_of_texts(json.dumps(run.hashes, sort_keys=True) for run in measured)
-    config_sha256 = sha256_of_texts([json.dumps([result["adapters"][0], asdict(options)], sort_keys=True)])
+    settings = {name: value for name, value in asdict(options).items() if value is not False}
+    config_sha256 = sha256_of_texts([json.dumps([result["adapters"][0], settings], sort_keys=True)])
     runs = [run.to_dict(folder_of(root), f"sha256:{revision}", config_sha256) for run in measured]
 
     result["runs"] = runs
@@ -118,6 +124,8 @@ def measure_qoe(
     result["recipe"] = QoeRecipe(
         path=str(root), columns=dict(options.columns), units=dict(options.units), flow=flow, app=app, scenario=scenario
     )
+    if as_logged:
+        result["recipe"]["as_logged"] = True
     result["findings"] = [finding.to_dict() for finding in findings]
     return result
 

@@ -20,7 +20,7 @@ from mtp_core.measuring.network.video_logs import measure_log
 from mtp_core.measuring.network.webrtc.call import measure_call
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeRun, QoeStream
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeOutage, QoeRun, QoeStream
 
 
 class FileHashes(TypedDict):
@@ -47,6 +47,7 @@ class MeasuredRun:
     files: dict[Path, str]
     """The SHA-256 of each file that was read."""
     streams: list[QoeStream] | None = None
+    outages: list[QoeOutage] | None = None
 
     def to_dict(self, folder: Path, source_revision: str, adapter_config_sha256: str) -> QoeRun:
         """Files are named by their paths below `folder`."""
@@ -70,6 +71,8 @@ class MeasuredRun:
             run["video"] = self.block.video
         if self.streams is not None:
             run["streams"] = self.streams
+        if self.outages is not None:
+            run["outages"] = self.outages
         return run
 
 
@@ -120,6 +123,7 @@ def measure_webrtc(name: RunName, path: Path, options: QoeOptions, findings: lis
         hashes={**_file_hashes(name, {}), "webrtc_stats_sha256": digest},
         files={path: digest},
         streams=call.streams,
+        outages=call.outages,
     )
 
 

@@ -25,6 +25,7 @@ _GAPS_AVERAGED = 30
 _FREEZE_FACTOR = 3
 _FREEZE_MARGIN_US = 150_000
 _SHORTEST_GAP_US = 1_000
+_SHORTEST_LATENCY_MS = 5
 _MOST_POINTS = 300
 _TOO_FEW_FRAMES = "it needs three frames, each with a `timestamp`"
 
@@ -94,7 +95,8 @@ def measure_video(
         if 0 < scored < frames.height / 2:
             message = f"only {scored} of {frames.height} distinct frames have a `{column}`"
             findings.append(Notice(rule="few-scores", path=str(path), message=message))
-    if edge_us := _set_freezes(block, frames["timestamp"], rows["timestamp"][-1]):
+    edge_us = _set_freezes(block, frames["timestamp"], rows["timestamp"][-1], as_logged=options.as_logged)
+    if edge_us and options.as_logged:
         message = f"the call starts or ends frozen, for {edge_us / 1e6:g} s, which `rebuffer_ratio` does not count"
         findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
     if block.video:
@@ -121,6 +123,9 @@ def _set_latency(block: MetricBlock, latencies_ms: pl.Series) -> None:
     if latencies_ms.sum() < 0:
         latencies_ms = latencies_ms.clear()
         reason = "frames arrive before they are sent; are the two clocks in step?"
+    elif latencies_ms.sum() < latencies_ms.count() * _SHORTEST_LATENCY_MS:
+        latencies_ms = latencies_ms.clear()
+        reason = "no video arrives in under 5 ms; `--unit latency=s` gives another unit"
     block.set_mean("one_way_latency_ms", latencies_ms, reason, percentiles=(50, 95, 99))
 
 
@@ -132,7 +137,7 @@ def _set_scores(block: MetricBlock, frames: pl.DataFrame) -> None:
         block.set_mean(name, frames[column].filter(frames[column].is_finite()), reason, percentiles=(5, 50))
 
 
-def _set_freezes(block: VideoBlock, times: pl.Series, end: int | None) -> int:
+def _set_freezes(block: VideoBlock, times: pl.Series, end: int | None, *, as_logged: bool) -> int:
     """Set the duration and both freeze ratios, and return the microseconds that the call was frozen at its edges.
 
     WebRTC's definition misses two freezes: the first gap, which has no earlier gap to be compared with, and the time
@@ -154,7 +159,12 @@ def _set_freezes(block: VideoBlock, times: pl.Series, end: int | None) -> int:
         is_frozen_edge = _is_freeze(edges, usual_gaps)
         edge_us = int(edges.filter(is_frozen_edge).sum())
         block.video = _video_in_time([*times, end], [is_frozen_edge[0], *is_freeze[1:], is_frozen_edge[1]])
-        block.set_ratio("rebuffer_ratio", int(freezes.sum()), duration, _TOO_FEW_FRAMES)
+        frozen_us, watched_us = int(freezes.sum()), duration
+        if not as_logged:
+            frozen_us += edge_us
+            watched_us += tail if is_frozen_edge[1] else 0
+            block.counts["freezes"] += int(is_frozen_edge.sum())
+        block.set_ratio("rebuffer_ratio", frozen_us, watched_us, _TOO_FEW_FRAMES)
         block.set_ratio("edge_freeze_ratio", edge_us, duration + tail, _TOO_FEW_FRAMES)
         block.set("video_duration_s", duration / 1e6, "")
         return edge_us

@@ -8,6 +8,7 @@ from typing import Any
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import files_of
 from mtp_core.base.json_values import JsonPath
+from mtp_core.base.wording import quote
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
 from mtp_core.measuring.network.qoe import measure_qoe
@@ -118,6 +119,10 @@ def network_values(evidence: EvidenceReader) -> Values:
     options = {key: settings[key] for key in ("columns", "units", "flow", "scenario") if key in settings}
     result = evidence.once(measure_qoe, calls, **options)
     evidence.pass_on(result["findings"], (*place, "calls"))
+    for run in result["runs"]:
+        if run["source"] == "webrtc" and all(value is None for value in run["metrics"].values()):
+            message = f"{quote(run['capture_id'])} has no number, and may be the worst call"
+            evidence.add_finding("evidence-incomplete", (*place, "calls"), message)
     values = {}
     for name, (worst, count) in worst_of_calls(result["runs"]).items():
         method = signature(name, of="worst_call", flow=options.get("flow", "default"))

@@ -1,6 +1,6 @@
 """Measuring one file of WebRTC statistics as one call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtp_core.base.notices import Notice
@@ -9,10 +9,13 @@ from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
 from mtp_core.measuring.network.video import VideoBlock
 from mtp_core.measuring.network.webrtc import checks, pooling
 from mtp_core.measuring.network.webrtc.files import read_stats
+from mtp_core.measuring.network.webrtc.freezes import picture_of
+from mtp_core.measuring.network.webrtc.outages import with_outages
 from mtp_core.measuring.network.webrtc.series import call_series, per_second
+from mtp_core.measuring.network.webrtc.spans import Span, joined
 from mtp_core.measuring.network.webrtc.stats import Sample
 from mtp_core.measuring.network.webrtc.streams import Direction, Stream, ice_round_trip_times_ms, streams_of
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeStream, QualitySeries
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeFreeze, QoeOutage, QoeStream, QoeVideo, QualitySeries
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,7 @@ class WebrtcCall:
     outbound: QoeDirection
     inbound: QoeDirection
     streams: list[QoeStream]
+    outages: list[QoeOutage]
 
 
 def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> WebrtcCall:
@@ -28,24 +32,43 @@ def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> Web
     unit_s = None
     if "timestamp" in options.units:
         unit_s = options.microseconds_in("timestamp") / 1e6
-    objects, is_timed = read_stats(path, unit_s, findings)
+    objects, is_timed, has_start = read_stats(path, unit_s, findings)
+    if not options.as_logged:
+        for stats_object in objects:
+            stats_object.hold_while_disconnected()
     streams = streams_of(objects)
     checks.refuse_impossible_streams(streams, str(path))
-    findings += checks.warnings_about(streams, str(path))
     if is_timed and (warning := checks.warning_about_times(streams, str(path))):
         findings.append(warning)
         is_timed = False
-    call = _Call(streams, is_timed)
+    if is_timed and not options.as_logged:
+        streams = with_outages(streams)
+    findings += checks.warnings_about(streams, str(path))
+    streams = [
+        replace(stream, picture=picture_of(stream, is_timed=is_timed, as_logged=options.as_logged))
+        for stream in streams
+    ]
+    call = _Call(streams, is_timed=is_timed, as_logged=options.as_logged)
     outbound, inbound = call.direction("outbound"), call.direction("inbound")
     block = call.whole(outbound, ice_round_trip_times_ms(objects))
-    if block.metrics["edge_freeze_ratio"]:
+    if not has_start and not options.as_logged:
+        for name in "call_duration_s", "video_duration_s":
+            block.set_missing(name, "the dump has lost the call's start; log `getStats()` for a long call")
+    if options.as_logged and block.metrics["edge_freeze_ratio"]:
         message = "video stands still at the start or the end of the call, which `rebuffer_ratio` does not count"
         findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
-    return WebrtcCall(block=block, outbound=outbound, inbound=inbound, streams=[call.one(stream) for stream in streams])
+    return WebrtcCall(
+        block=block,
+        outbound=outbound,
+        inbound=inbound,
+        streams=[call.one(stream) for stream in streams],
+        outages=call.outages(),
+    )
 
 
 class _Call:
-    def __init__(self, streams: list[Stream], is_timed: bool) -> None:
+    def __init__(self, streams: list[Stream], *, is_timed: bool, as_logged: bool) -> None:
+        self._as_logged = as_logged
         self._streams = streams
         self._is_timed = is_timed
         times = [time for stream in streams for time in stream.sampled_span() or ()]
@@ -56,7 +79,7 @@ class _Call:
         """What this side received, but for the throughput, which is that of both directions."""
         inbound = self._going("inbound")
         block = VideoBlock(counts={"streams": len(self._streams)})
-        pooling.set_throughput(block, self._streams, is_timed=self._is_timed)
+        pooling.set_throughput(block, self._streams if self._as_logged else self._each_once(), is_timed=self._is_timed)
         pooling.set_loss(block, inbound)
         pooling.set_jitter(block, inbound)
         if not inbound:
@@ -67,9 +90,11 @@ class _Call:
         round_trip_times = _round_trip_times(self._streams) or ice_round_trip_times
         pooling.set_round_trip_time(block, round_trip_times)
         pooling.set_concealment(block, inbound)
-        pooling.set_freezes(block, inbound, is_timed=self._is_timed)
+        pooling.set_freezes(block, inbound, as_logged=self._as_logged)
+        self._set_outage(block, self._streams)
+        pooling.set_dropped(block, self._streams)
         # A side goes on sending to a call that is dead, so only what it receives shows the end.
-        media = [stream for stream in inbound if stream.has("packets") and stream.total("packets")] or self._streams
+        media = [stream for stream in inbound if _carried_packets(stream)] or self._streams
         video = [stream for stream in media if stream.kind == "video"]
         pooling.set_duration(block, "call_duration_s", media, is_timed=self._is_timed)
         pooling.set_duration(block, "video_duration_s", video, is_timed=self._is_timed)
@@ -78,7 +103,15 @@ class _Call:
             for name in "throughput_kbps", "packet_loss_rate", "frames_per_second":
                 series["scores"].pop(name, None)
             block.quality = series
+        if self._has_series and any(stream.kind == "video" for stream in inbound):
+            stills = sorted(still for stream in inbound if stream.picture for still in stream.picture.stills)
+            freezes = [QoeFreeze(start_s=start, end_s=end) for start, end in map(self._from_start, stills)]
+            block.video = QoeVideo(start_s=None, duration_s=round(self._end - self._start, 3), freezes=freezes)
         return block
+
+    def outages(self) -> list[QoeOutage]:
+        spans = joined(outage for stream in self._streams for outage in stream.outages)
+        return [QoeOutage(start_s=start, end_s=end) for start, end in map(self._from_start, spans)]
 
     def direction(self, direction: Direction) -> QoeDirection:
         streams = self._going(direction)
@@ -98,7 +131,8 @@ class _Call:
         elif stream.kind == "audio":
             pooling.set_concealment(block, [stream])
         elif stream.kind == "video":
-            pooling.set_freezes(block, [stream], is_timed=self._is_timed)
+            pooling.set_freezes(block, [stream], as_logged=self._as_logged)
+        self._set_outage(block, [stream])
         pooling.set_duration(block, "call_duration_s", [stream], is_timed=self._is_timed)
         return QoeStream(
             connection=stream.connection or None,
@@ -110,6 +144,21 @@ class _Call:
             missing=block.missing,
             series=self._series([stream], stream.round_trip_time_ms),
         )
+
+    def _each_once(self) -> list[Stream]:
+        """A file with both ends of a call has each stream twice. What arrived counts."""
+        received = {(stream.ssrc, stream.kind) for stream in self._going("inbound") if stream.ssrc}
+        sent = [stream for stream in self._going("outbound") if (stream.ssrc, stream.kind) not in received]
+        return self._going("inbound") + sent
+
+    def _set_outage(self, block: MetricBlock, streams: list[Stream]) -> None:
+        if self._as_logged:
+            block.set_missing("outage_ratio", "a browser does not count outages")
+        else:
+            pooling.set_outage(block, streams, is_timed=self._is_timed)
+
+    def _from_start(self, span: Span) -> Span:
+        return Span(round(max(span.start - self._start, 0), 3), round(span.end - self._start, 3))
 
     def _going(self, direction: Direction) -> list[Stream]:
         return [stream for stream in self._streams if stream.direction == direction]
@@ -125,6 +174,10 @@ class _Call:
         if not self._has_series:
             return None
         return call_series(streams, round_trip_times, self._start, self._end)
+
+
+def _carried_packets(stream: Stream) -> bool:
+    return stream.has("packets") and stream.total("packets") > 0
 
 
 def _no_stream(direction: Direction) -> str:

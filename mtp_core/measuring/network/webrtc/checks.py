@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mtp_core.base.notices import InvalidInput, Notice
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.network.options import LONGEST_CALL_S
+from mtp_core.measuring.network.webrtc.spans import covered_s
 from mtp_core.measuring.network.webrtc.streams import Stream
 
 # No stream restarts this often, but two connections that take turns under one id seem to.
@@ -12,9 +13,6 @@ _MOST_RESTARTS = 2
 _MOST_RESTARTS_PER_SAMPLE = 1 / 4
 # Chrome gives the same report again for 50 ms, so no log has new ones as often as this.
 _SHORTEST_POLL_S = 0.02
-# Packets in flight explain a small difference between what was sent and what was counted.
-_MOST_UNCOUNTED_PACKETS = 10
-_MOST_UNCOUNTED_SHARE = 0.01
 
 
 def refuse_impossible_streams(streams: list[Stream], path: str) -> None:
@@ -42,17 +40,21 @@ def warnings_about(streams: list[Stream], path: str) -> Iterator[Notice]:
         if stream.restarts:
             message = f"{_name(stream)} has {counted(len(stream.restarts), 'restart')}; its counts are added up"
             yield Notice(rule="counter-restart", path=path, message=message)
-        if stream.direction == "outbound":
-            continue
-        if not stream.has("packets", "lost"):
+        if stream.direction == "inbound" and not stream.has("packets", "lost"):
             message = f"{_name(stream)} lacks `packetsReceived` or `packetsLost`, so the loss leaves it out"
             yield Notice(rule="incomplete-stats", path=path, message=message)
-        elif uncounted := _uncounted_packets(stream):
+        elif stream.uncounted_packets:
             message = (
-                f"at least {uncounted:,} packets of {_name(stream)} were sent, and were counted neither as received "
-                "nor as lost, so the true loss is higher"
+                f"about {stream.uncounted_packets:,} packets of {_name(stream)} were lost in an outage that "
+                "`packetsLost` leaves out; the loss counts them"
             )
             yield Notice(rule="uncounted-loss", path=path, message=message)
+        if stream.unexplained:
+            message = (
+                f"{_name(stream)} received nothing for {covered_s(stream.unexplained):.0f} s while other streams did, "
+                "and has no `remote-outbound-rtp` to tell whether it was turned off; the browser's counts stand"
+            )
+            yield Notice(rule="incomplete-stats", path=path, message=message)
 
 
 def warning_about_times(streams: list[Stream], path: str) -> Notice | None:
@@ -73,27 +75,6 @@ def _is_two_streams(stream: Stream) -> bool:
     has_two_samples_at_each_time = len(set(times)) <= len(times) / 2
     restarts_often = len(stream.restarts) > max(_MOST_RESTARTS, _MOST_RESTARTS_PER_SAMPLE * len(times))
     return has_two_samples_at_each_time or restarts_often
-
-
-def _uncounted_packets(stream: Stream) -> int:
-    """Chrome takes a long gap in the sequence numbers for a new start, and then does not count the gap as lost.
-
-    The sender's first and last reports are compared with the receiver's samples just outside them.
-    """
-    start, end = stream.span("packets")
-    reports = [report for report in stream.packets_sent if start <= report.time <= end]
-    if not reports:
-        return 0
-    sent = reports[-1].value - reports[0].value
-    uncounted = sent
-    for counter in "packets", "lost":
-        totals = stream.totals[counter]
-        before = next((sample for sample in reversed(totals) if sample.time <= reports[0].time), totals[0])
-        after = next((sample for sample in totals if sample.time >= reports[-1].time), totals[-1])
-        uncounted -= after.value - before.value
-    if uncounted <= max(_MOST_UNCOUNTED_PACKETS, _MOST_UNCOUNTED_SHARE * sent):
-        return 0
-    return round(uncounted)
 
 
 def _name(stream: Stream) -> str:

@@ -62,13 +62,14 @@ def _read_dump(dump: dict[str, Any], path: str, findings: list[Notice]) -> CallS
     except Damage as damage:
         raise InvalidInput([Notice(severity="error", rule="damaged", path=path, message=str(damage))]) from None
     streams = [stats_object for stats_object in objects if stats_object.type in STREAM_TYPES]
-    if any(len(samples) == SAMPLES_KEPT for stream in streams for samples in stream.numbers.values()):
+    is_full = any(len(samples) == SAMPLES_KEPT for stream in streams for samples in stream.numbers.values())
+    if is_full:
         message = (
             f"Chrome keeps only the last {SAMPLES_KEPT:,} samples, so throughput, jitter, round-trip time and "
-            "durations may cover only the end of the call"
+            "outages may cover only the end of the call"
         )
         findings.append(Notice(rule="incomplete-stats", path=path, message=message))
-    return CallStats(objects)
+    return CallStats(objects, has_start=not is_full)
 
 
 def _unpacked(path: Path) -> bytes:

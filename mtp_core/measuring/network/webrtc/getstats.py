@@ -11,6 +11,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import refusal
 from mtp_core.base.wording import quote
 from mtp_core.measuring.network.webrtc import stats
+from mtp_core.measuring.network.webrtc.rtcstats import ReportHistory, is_report_event
 from mtp_core.measuring.network.webrtc.stats import CallStats, StatsObject, read_time
 from mtp_core.transcripts.times import Damage
 
@@ -85,6 +86,7 @@ class _Finder:
     def __init__(self, path: str) -> None:
         self._path = path
         self._stream_ids: set[str] = set()
+        self._histories: dict[str, ReportHistory] = defaultdict(ReportHistory)
 
     def entries_in(self, value: object, place: _Place, key: str | None = None) -> Iterator[_Entry]:
         """`key` is what the value is filed under, in an object or in an entry of a Map."""
@@ -109,7 +111,14 @@ class _Finder:
         if len(items) == 2 and isinstance(items[0], str) and isinstance(items[1], dict):
             yield from self.entries_in(items[1], place, items[0])
             return
-        # An event of Chrome's rtcstats dump is `["getStats", CONNECTION, REPORT, TIME]`.
+        if is_report_event(items):
+            connection = str(items[1])
+            try:
+                report = self._histories[connection].whole_report(items)
+            except Damage as damage:
+                raise refusal(self._path, "damaged", str(damage), place.line) from None
+            yield from self.entries_in(report, _inside(place, connection, {}))
+            return
         if len(items) > 2 and items[0] in ("getStats", "getstats"):
             place = _inside(place, str(items[1]), {})
         for item in items:
@@ -127,7 +136,7 @@ class _Finder:
         return _Entry(place, stats_id, kept)
 
     def _refuse_differences(self, members: JsonObject, place: _Place, key: str | None) -> None:
-        """Some collectors write only what changed. Skipping those reports would measure only the call's start."""
+        """Only rtcstats' way to write changes is known. Skipping other changes would measure only the call's start."""
         stats_id = str(members.get("id", key))
         if stats_id in self._stream_ids and "type" not in members and members.keys() & stats.COUNTERS:
             message = f"{quote(stats_id)} has no `type`; if the log holds only changes, expand it to whole reports"

@@ -1,6 +1,7 @@
 """The dump of `chrome://webrtc-internals`: for each connection, a series for each member of each stats object."""
 
 import json
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -30,17 +31,51 @@ _TYPES_BY_ID = {
 }
 # `startTime` and `endTime` are cut to whole milliseconds.
 _ROUNDING_S = 0.0015
+_CONNECTED, _LOST, _CLOSED = ("connected", "completed"), ("disconnected", "failed"), ("close", "closed")
+# A dump may be saved from a tab that was left open for days.
+_LONGEST_LOST_S = 3_600
 
 
 def read_dump(dump: JsonObject) -> list[StatsObject]:
     objects = []
-    for name, connection in _object(dump["PeerConnections"], "`PeerConnections`").items():
+    connections = _object(dump["PeerConnections"], "`PeerConnections`")
+    for name, connection in connections.items():
         place = f"the connection {quote(name)}"
         all_series = _object(_object(connection, place).get("stats", {}), f"`stats` of {place}")
         for stats_id, members in _series_by_object(all_series).items():
             if stats_object := _read_object(name, stats_id, members):
                 objects.append(stats_object)
+    _mark_lost_connections(objects, connections, dump.get("timestamp"))
     return objects
+
+
+def _mark_lost_connections(objects: list[StatsObject], connections: JsonObject, saved_at: object) -> None:
+    """A lost connection is out until it is closed, another takes its place, or the dump is saved."""
+    events = {name: _events(connection) for name, connection in connections.items()}
+    connected_at = [time for log in events.values() for time, event in log if event in _CONNECTED]
+    for name, log in events.items():
+        last_connected = max((time for time, event in log if event in _CONNECTED), default=math.inf)
+        lost_at = next((time for time, event in log if event in _LOST and time > last_connected), None)
+        if lost_at is None:
+            continue
+        ends = [time for time in connected_at if time > lost_at] + [time for time, event in log if event in _CLOSED]
+        last_known = read_time(saved_at) if isinstance(saved_at, int | float) else log[-1][0]
+        for stats_object in objects:
+            if stats_object.connection == name:
+                stats_object.disconnected_until = min(*ends, last_known, lost_at + _LONGEST_LOST_S)
+
+
+def _events(connection: JsonObject) -> list[tuple[float, str]]:
+    """The time and the name of each. A change of the connection's state is named by the new state."""
+    log = connection.get("updateLog")
+    events = []
+    for entry in log if isinstance(log, list) else ():
+        if isinstance(entry, dict) and isinstance(entry.get("timestamp"), int | float):
+            name = str(entry.get("type"))
+            if name.endswith("connectionstatechange"):
+                name = str(entry.get("value")).strip('"')
+            events.append((read_time(entry["timestamp"]), name))
+    return events
 
 
 def _series_by_object(all_series: JsonObject) -> dict[str, dict[str, JsonObject]]:

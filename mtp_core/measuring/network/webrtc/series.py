@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtp_core.measuring.network.webrtc.spans import joined
 from mtp_core.measuring.network.webrtc.stats import Sample
 from mtp_core.measuring.network.webrtc.streams import Stream
 from mtp_core.metrics.assignment import Array
@@ -70,7 +71,7 @@ def _over_time(streams: list[Stream], stretches: Stretches) -> dict[str, Array]:
     offered = gained("packets", "lost")
     if any(stream.direction == "inbound" for stream in streams):
         offered = offered + lost
-    freezes = [_backdated(stream.totals["frozen_s"]) for stream in streams if stream.has("frozen_s")]
+    freezes = [_seconds_frozen(stream) for stream in streams if stream.picture and stream.picture.seconds]
     frozen_s = _sum([_gains(totals, stretches) for totals in freezes], stretches)
     observed_s = _sum([_observed_s(totals, stretches) for totals in freezes], stretches)
     return {
@@ -101,13 +102,14 @@ def _rates(totals: list[Sample], stretches: Stretches) -> Array:
     return _ratios(_gains(totals, stretches), _observed_s(totals, stretches))
 
 
-def _backdated(frozen_s: list[Sample]) -> list[Sample]:
-    """A freeze is counted when it ends. Move it back over the time that it lasted."""
-    moved = [frozen_s[-1]]
-    for time, value in reversed(frozen_s[:-1]):
-        later = moved[-1]
-        moved.append(Sample(time, max(value, later.value - (later.time - time))))
-    return moved[::-1]
+def _seconds_frozen(stream: Stream) -> list[Sample]:
+    """A running total that rises while the picture stands still."""
+    start, end = stream.sampled_span() or (0, 0)
+    totals = [Sample(start, 0)]
+    for still in joined(stream.picture.stills if stream.picture else ()):
+        before = Sample(max(still.start, start), totals[-1].value)
+        totals += [before, Sample(still.end, before.value + still.end - before.time)]
+    return [*totals, Sample(max(end, totals[-1].time), totals[-1].value)]
 
 
 def _means(samples: list[Sample], stretches: Stretches) -> Array:

@@ -23,12 +23,16 @@ READ_TYPES = (*STREAM_TYPES, *REMOTE_TYPES, CANDIDATE_PAIR, TRANSPORT, TRACK)
 COUNTERS = (
     *("packetsReceived", "packetsSent", "bytesReceived", "bytesSent", "concealedSamples", "totalSamplesReceived"),
     *("framesDecoded", "freezeCount", "totalFreezesDuration", "totalPausesDuration", "totalInterFrameDelay"),
+    *("framesReceived", "responsesReceived"),
 )
 _NUMBERS = {
     *COUNTERS,
     *("packetsLost", "jitter", "roundTripTime", "currentRoundTripTime", "googJitterReceived", "googRtt"),
 }
-_LABELS = {"kind", "mediaType", "ssrc", "trackId", "localId", "selectedCandidatePairId", "selected", "nominated"}
+_LABELS = {
+    *("kind", "mediaType", "ssrc", "trackId", "localId", "contentType"),
+    *("selectedCandidatePairId", "selected", "nominated", "dtlsState"),
+}
 READ_MEMBERS = _NUMBERS | _LABELS
 
 _LARGEST = 2**63
@@ -49,6 +53,8 @@ class StatsObject:
     type: str
     numbers: dict[str, list[Sample]] = field(default_factory=lambda: defaultdict(list))
     labels: dict[str, list[tuple[float, str]]] = field(default_factory=lambda: defaultdict(list))
+    disconnected_until: float | None = None
+    """For a connection that was lost for good: when it was given up."""
 
     def add(self, member: str, time: float, value: object) -> None:
         """Keep a value of one of READ_MEMBERS. Null and NaN mean that the browser had none."""
@@ -58,6 +64,18 @@ class StatsObject:
             self.labels[member].append((time, _label_text(value)))
         else:
             self.numbers[member].append(Sample(time, self._number(member, value)))
+
+    def hold_while_disconnected(self) -> None:
+        """Chrome takes no samples of a connection that is lost. Its counters and labels stay as they were."""
+        end = self.disconnected_until
+        if end is None or self.type in REMOTE_TYPES:
+            return
+        for member, samples in self.numbers.items():
+            if samples and samples[-1].time < end and member in (*COUNTERS, "packetsLost"):
+                samples.append(Sample(end, samples[-1].value))
+        for labels in self.labels.values():
+            if labels and labels[-1][0] < end:
+                labels.append((end, labels[-1][1]))
 
     def label(self, member: str) -> str | None:
         """The latest value."""
@@ -81,6 +99,8 @@ class CallStats(NamedTuple):
     objects: list[StatsObject]
     is_timed: bool = True
     """False if the file has no timestamps. A sample's time is then the number of its snapshot."""
+    has_start: bool = True
+    """False if the oldest samples were dropped."""
 
 
 def read_time(value: object, unit_s: float | None = None) -> float:

@@ -1,17 +1,20 @@
 """From stats objects to RTP streams, whose counters run on across restarts."""
 
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 from mtp_core.measuring.network.webrtc import stats
+from mtp_core.measuring.network.webrtc.spans import Span, flat_spans, until_resumed
 from mtp_core.measuring.network.webrtc.stats import Sample, StatsObject
 
 Direction = Literal["inbound", "outbound"]
+StillKind = Literal["freeze", "pause", "edge"]
 
 _INBOUND_COUNTERS = {
     "packets": "packetsReceived",
@@ -19,6 +22,7 @@ _INBOUND_COUNTERS = {
     "concealed_samples": "concealedSamples",
     "audio_samples": "totalSamplesReceived",
     "frames": "framesDecoded",
+    "frames_received": "framesReceived",
     "freezes": "freezeCount",
     "frozen_s": "totalFreezesDuration",
     "paused_s": "totalPausesDuration",
@@ -27,6 +31,38 @@ _INBOUND_COUNTERS = {
 _OUTBOUND_COUNTERS = {"packets": "packetsSent", "bytes": "bytesSent"}
 # The objects of one report differ a little in their times.
 _SAME_REPORT_S = 0.05
+_SIGNS_OF_LIFE = ("bytesReceived", "packetsReceived", "responsesReceived")
+_SSRC_IN_ID = re.compile(r"(?:[IO]T\w+[AV]|Stream_|^ssrc_)(\d+)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """What a connection heard of the other side, apart from its media."""
+
+    heard: list[Sample]
+    """A running count of the samples in which anything had arrived. Empty if the file does not tell."""
+    quiet: list[Span]
+    """When that count stood still."""
+    closed: list[Span]
+    """After either side hung up."""
+    receiver_reports: list[float]
+    """When each arrived."""
+
+
+@dataclass(kw_only=True)
+class Picture:
+    """How long the picture of an inbound stream stood still."""
+
+    played_s: float
+    seconds: dict[StillKind, float] = field(default_factory=dict)
+    """Only the kinds that the file tells of."""
+    count: int | None = None
+    stills: list[Span] = field(default_factory=list)
+
+    def add(self, stills: list[Span], *, is_counted: bool) -> None:
+        self.stills += stills
+        if stills and not is_counted:
+            self.count = (self.count or 0) + len(stills)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +71,8 @@ class Stream:
     id: str
     direction: Direction
     kind: str | None
+    ssrc: str | None
+    link: Link
     totals: dict[str, list[Sample]]
     """The running total of each counter that the stream has, from the stream's start."""
     jitter_ms: list[Sample]
@@ -43,6 +81,15 @@ class Stream:
     """For an inbound stream: the running total that its sender reported."""
     restarts: list[float]
     """The time of the last sample before each restart."""
+    screen_shares: list[Span]
+    outages: list[Span] = field(default_factory=list)
+    idle: list[Span] = field(default_factory=list)
+    """When its sender sent nothing."""
+    unexplained: list[Span] = field(default_factory=list)
+    """When it received nothing, and the file does not tell why."""
+    uncounted_packets: int = 0
+    """The lost packets that the browser did not count. They are in `totals`."""
+    picture: Picture | None = None
 
     def has(self, *counters: str) -> bool:
         return all(counter in self.totals for counter in counters)
@@ -54,17 +101,17 @@ class Stream:
         """What was counted between the first sample and the last."""
         return self.total(counter) - self.totals[counter][0].value
 
-    def span(self, counter: str) -> tuple[float, float]:
-        return self.totals[counter][0].time, self.totals[counter][-1].time
+    def span(self, counter: str) -> Span:
+        return Span(self.totals[counter][0].time, self.totals[counter][-1].time)
 
-    def rising_span(self, counter: str) -> tuple[float, float] | None:
+    def rising_span(self, counter: str) -> Span | None:
         """From the sample before the counter first rose to the sample at which it last did."""
         rises = [(before, after) for before, after in pairwise(self.totals[counter]) if after.value > before.value]
         if not rises:
             return None
-        return rises[0][0].time, rises[-1][1].time
+        return Span(rises[0][0].time, rises[-1][1].time)
 
-    def sampled_span(self) -> tuple[float, float] | None:
+    def sampled_span(self) -> Span | None:
         """From its first sample to its last. The other side's reports are left out, as they may have its clock."""
         for counter in self.totals:
             if counter != "lost" or self.direction == "inbound":
@@ -78,17 +125,18 @@ def streams_of(objects: list[StatsObject]) -> list[Stream]:
         tracks = {track.id: track for track in members if track.type == stats.TRACK}
         receiver_reports = [report for report in members if report.type == stats.REMOTE_INBOUND]
         sender_reports = [report for report in members if report.type == stats.REMOTE_OUTBOUND]
+        link = _link_of(members)
         # The legacy objects describe the same streams as the standard ones.
         has_standard_streams = any(member.type in (stats.INBOUND, stats.OUTBOUND) for member in members)
         for member in members:
             if member.type == stats.INBOUND:
                 # Older browsers count freezes and concealment on the track.
                 track = tracks.pop(member.label("trackId") or "", None)
-                streams.append(_stream(member, "inbound", track, _remote_report(member, sender_reports)))
+                streams.append(_stream(member, "inbound", link, track, _remote_report(member, sender_reports)))
             elif member.type == stats.OUTBOUND:
-                streams.append(_stream(member, "outbound", _remote_report(member, receiver_reports)))
+                streams.append(_stream(member, "outbound", link, _remote_report(member, receiver_reports)))
             elif member.type == stats.LEGACY_STREAM and not has_standard_streams:
-                streams.append(_legacy_stream(member))
+                streams.append(_legacy_stream(member, link))
     return [stream for stream in streams if stream.totals or stream.jitter_ms]
 
 
@@ -108,6 +156,39 @@ def _by_connection(objects: list[StatsObject]) -> list[list[StatsObject]]:
     for stats_object in objects:
         groups[stats_object.connection].append(stats_object)
     return list(groups.values())
+
+
+def _link_of(members: list[StatsObject]) -> Link:
+    steps: set[tuple[float, bool]] = set()
+    closed: list[Span] = []
+    reported_at: set[float] = set()
+    for member in members:
+        if member.type in (stats.TRANSPORT, stats.CANDIDATE_PAIR):
+            for counter in _SIGNS_OF_LIFE:
+                for before, after in pairwise(member.numbers.get(counter, ())):
+                    # A rise is put first among the samples of its report, so that the others add no quiet time.
+                    has_risen = after.value > before.value
+                    steps.add((after.time - has_risen * _SAME_REPORT_S, has_risen))
+            closed += _spans_labelled(member.labels.get("dtlsState", []), "closed")
+        elif member.type == stats.REMOTE_INBOUND:
+            reported_at.update(sample.time for sample in member.numbers.get("packetsLost", ()))
+    in_order = sorted(steps)
+    counts = accumulate(int(has_risen) for _, has_risen in in_order)
+    heard = [Sample(time, count) for (time, _), count in zip(in_order, counts, strict=True) if count]
+    quiet = until_resumed(flat_spans(heard, 1), heard)
+    return Link(heard=heard, quiet=quiet, closed=closed, receiver_reports=sorted(reported_at))
+
+
+def _spans_labelled(labels: list[tuple[float, str]], wanted: str, samples: Iterable[Sample] = ()) -> list[Span]:
+    """`samples` has the times of all reports, for a member that is left out when it has its usual value."""
+    if not any(value == wanted for _, value in labels):
+        return []
+    by_time = {sample.time: "" for sample in samples} | dict(labels)
+    return [
+        span
+        for span in flat_spans([Sample(time, value == wanted) for time, value in sorted(by_time.items())], 0)
+        if by_time[span.start] == wanted
+    ]
 
 
 def _pairs_in_use(members: list[StatsObject]) -> Iterator[tuple[StatsObject, float, float]]:
@@ -140,17 +221,21 @@ def _remote_report(local: StatsObject, reports: list[StatsObject]) -> StatsObjec
     return None
 
 
-def _legacy_stream(legacy: StatsObject) -> Stream:
+def _legacy_stream(legacy: StatsObject, link: Link) -> Stream:
     """The `ssrc` objects of Chrome's callback API have their times in milliseconds."""
     for old, new in ("googJitterReceived", "jitter"), ("googRtt", "roundTripTime"):
         legacy.numbers[new] = _gauge(legacy.numbers.get(old, []), 1 / 1000)
     if legacy.id.endswith("_send") or "packetsSent" in legacy.numbers:
-        return _stream(legacy, "outbound")
-    return _stream(legacy, "inbound")
+        return _stream(legacy, "outbound", link)
+    return _stream(legacy, "inbound", link)
 
 
 def _stream(
-    rtp: StatsObject, direction: Direction, companion: StatsObject | None = None, sender: StatsObject | None = None
+    rtp: StatsObject,
+    direction: Direction,
+    link: Link,
+    companion: StatsObject | None = None,
+    sender: StatsObject | None = None,
 ) -> Stream:
     """`companion` supplies the members that the stream's own object lacks."""
     numbers = dict(rtp.numbers)
@@ -176,12 +261,15 @@ def _stream(
         id=rtp.id,
         direction=direction,
         kind=_kind(rtp, numbers),
+        ssrc=rtp.label("ssrc") or next(iter(_SSRC_IN_ID.findall(rtp.id)), None),
+        link=link,
         totals={name: samples for name, samples in totals.items() if samples},
         jitter_ms=jitter_ms,
         # Some browsers give 0 until the first measurement.
         round_trip_time_ms=[sample for sample in _gauge(numbers.get("roundTripTime", []), 1000) if sample.value],
         packets_sent=packets_sent,
         restarts=restarts,
+        screen_shares=_spans_labelled(rtp.labels.get("contentType", []), "screenshare", packets),
     )
 
 

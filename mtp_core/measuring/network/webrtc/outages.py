@@ -1,0 +1,274 @@
+"""Telling an outage from a sender that had nothing to send, and correcting the browser's counters for both.
+
+A browser counts a loss only when the next packet arrives, and Chrome takes a long gap in the sequence numbers for a
+new start. So an outage is missing from `packetsLost`. A muted microphone, in turn, is counted as concealed audio.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mtp_core.measuring.network.webrtc.spans import (
+    Span,
+    flat_spans,
+    gain,
+    joined,
+    poll_at,
+    rate_while_rising,
+    until_resumed,
+    value_at,
+)
+from mtp_core.measuring.network.webrtc.stats import Sample
+from mtp_core.measuring.network.webrtc.streams import Stream
+
+# In silence, Opus with DTX still sends a packet every 0.4 s.
+_SHORTEST_STALL_S = 1.5
+# RTCP reports come at most 7.5 s apart, and so do the answers to ICE's checks.
+_SHORTEST_SILENCE_S = 8
+_SHORTEST_LAST_SILENCE_S = 5
+# RFC 8083 takes a path for dead after three intervals without a receiver's report.
+_SHORTEST_UNREPORTED_S = 15
+# As many packets may be in flight.
+_FEW_PACKETS = 10
+# Chrome counts a gap of up to 450 video packets. A smaller shortfall is padding, which not every browser counts.
+_FEWEST_UNCOUNTED_VIDEO_PACKETS = 400
+
+_Cause = Literal["outage", "idle", "unknown"]
+
+
+class _Addition(NamedTuple):
+    """What a counter should have gained in a span, and did not."""
+
+    span: Span
+    amount: float
+
+
+def with_outages(streams: list[Stream]) -> list[Stream]:
+    """The streams with their stalls, and with totals that count an outage and leave out an idle sender."""
+    corrected = []
+    for stream in streams:
+        if not stream.has("packets"):
+            corrected.append(stream)
+        elif stream.direction == "inbound":
+            corrected.append(_Inbound(stream, streams).corrected())
+        else:
+            corrected.append(_corrected_outbound(stream))
+    return corrected
+
+
+class _Inbound:
+    def __init__(self, stream: Stream, streams: list[Stream]) -> None:
+        self._stream = stream
+        self._others = [other for other in streams if other.direction == "inbound" and other.has("packets")]
+        self._packets = stream.totals["packets"]
+        self._lost = stream.totals.get("lost") or [Sample(0, 0)]
+        self._stalls = flat_spans(self._packets, _SHORTEST_STALL_S)
+        self._reports = self._fresh_reports()
+        self._reported = Span(self._reports[0].time, self._reports[-1].time) if self._reports else Span(0, 0)
+        self._shortfalls = list(self._reported_shortfalls())
+
+    def corrected(self) -> Stream:
+        by_cause: dict[_Cause, list[Span]] = {"outage": [], "idle": [], "unknown": []}
+        for stall in self._stalls:
+            for part in self._parts_of(stall):
+                by_cause[self._cause_of(part)].append(part)
+        outages = joined(until_resumed(by_cause["outage"], self._packets))
+        idle = joined(part.widened(self._packets) for part in by_cause["idle"])
+        idle = [part for span in idle for part in span.without(outages)]
+        totals = dict(self._stream.totals)
+        uncounted = [*self._shortfalls, *self._estimated_losses(outages)]
+        if self._stream.has("lost"):
+            totals["lost"] = _with_additions(totals["lost"], uncounted)
+        if self._stream.has("concealed_samples", "audio_samples"):
+            totals |= _corrected_audio(totals["concealed_samples"], totals["audio_samples"], outages, idle)
+        return replace(
+            self._stream,
+            totals=totals,
+            outages=outages,
+            idle=idle,
+            unexplained=by_cause["unknown"],
+            uncounted_packets=round(sum(addition.amount for addition in uncounted)),
+        )
+
+    def _counted(self, span: Span) -> float:
+        return gain(self._packets, span) + gain(self._lost, span)
+
+    def _fresh_reports(self) -> list[Sample]:
+        """The sender's reports, each once. Some logs repeat the last report under the time of every snapshot."""
+        start, end = self._stream.span("packets")
+        reports = [report for report in dict.fromkeys(self._stream.packets_sent) if start <= report.time <= end]
+        repeats = [Span(one.time, next_.time) for one, next_ in pairwise(reports) if one.value == next_.value]
+        if any(gain(self._packets, span) > self._margin(span) for span in joined(repeats)):
+            repeated_at = {span.end for span in repeats}
+            return [report for report in reports if report.time not in repeated_at]
+        return reports
+
+    def _margin(self, span: Span) -> float:
+        """Reports arrive between two samples, so what had been counted by then is known only roughly."""
+        polls = (poll_at(self._packets, time) for time in span)
+        return max(sum(gain(self._packets, poll) for poll in polls) / 2, _FEW_PACKETS)
+
+    def _reported_shortfalls(self) -> Iterator[_Addition]:
+        """The packets that the sender reported, and that were counted neither as received nor as lost."""
+        stalls = joined(stall.widened(self._packets) for stall in self._stalls)
+        between_stalls = [
+            report for report in self._reports[1:-1] if not any(start < report.time < end for start, end in stalls)
+        ]
+        for earlier, later in pairwise([*self._reports[:1], *between_stalls, *self._reports[1:][-1:]]):
+            span = Span(earlier.time, later.time)
+            shortfall = later.value - earlier.value - self._counted(span)
+            if shortfall <= _FEW_PACKETS or shortfall <= self._margin(span):
+                continue
+            within = [stall for stall in self._stalls if span.overlap(stall) and not self._is_reported_idle(stall)]
+            for stall in within:
+                part = Span(max(stall.start, span.start), min(stall.end, span.end))
+                yield _Addition(part, shortfall * part.length / sum(map(span.overlap, within)))
+            if not within and (self._stream.kind != "video" or shortfall >= _FEWEST_UNCOUNTED_VIDEO_PACKETS):
+                yield _Addition(span, shortfall)
+
+    def _is_reported_idle(self, stall: Span) -> bool:
+        """Whether a report from well within the stall shows that nothing was missed in it."""
+        reports = [report for report in self._reports if report.time <= stall.end]
+        if len(reports) < 2 or reports[-1].time < stall.start + 1:
+            return False
+        last = reports[-1]
+        first = next(report for report in reports if report.time >= stall.start)
+        if last.time - first.time < 1:
+            first = reports[max(reports.index(first) - 1, 0)]
+        span = Span(first.time, last.time)
+        return last.value - first.value - self._counted(span) <= self._margin(span)
+
+    def _parts_of(self, stall: Span) -> list[Span]:
+        """A stall may change its cause: the network fails during a mute, or somebody hangs up on a dead call."""
+        cuts = [stall.start]
+        for time in sorted(time for span in (*_silences(self._stream), *self._stream.link.closed) for time in span):
+            if cuts[-1] + _SHORTEST_STALL_S <= time <= stall.end - _SHORTEST_STALL_S:
+                cuts.append(time)
+        return [Span(start, end) for start, end in pairwise([*cuts, stall.end])]
+
+    def _cause_of(self, stall: Span) -> _Cause:
+        link = self._stream.link
+        if _is_mostly_in(stall, link.closed):
+            return "idle"
+        is_missed = stall.overlaps(addition.span for addition in self._shortfalls) and not self._is_reported_idle(stall)
+        if is_missed or self._was_counted_as_lost(stall):
+            return "outage"
+        if not value_at(self._packets, stall.end):
+            return "idle"  # The sender has yet to start.
+        if _is_mostly_in(stall, _silences(self._stream)):
+            return "outage"
+        if stall.overlap(self._reported) >= 1 or self._played_comfort_noise(stall):
+            return "idle"
+        # What arrives just after a stall's start may have been under way when the network failed.
+        late = Span(max(stall.start + stall.length / 2, stall.end - _SHORTEST_SILENCE_S), stall.end)
+        flowing = [other for other in self._others if gain(other.totals["packets"], late) >= 1]
+        is_heard = bool(link.heard) and gain(link.heard, late) > 0
+        if not is_heard and not any(other.connection == self._stream.connection for other in flowing):
+            return "outage"
+        if self._reports:
+            return "idle"  # Its reports would have come through, so the sender has stopped the stream.
+        return "unknown" if flowing else "outage"
+
+    def _was_counted_as_lost(self, stall: Span) -> bool:
+        around = stall.widened(self._packets)
+        return gain(self._lost, around) > max(gain(self._packets, around) / 2, _FEW_PACKETS)
+
+    def _played_comfort_noise(self, stall: Span) -> bool:
+        """A receiver conceals nothing if the sender has announced silence."""
+        if not self._stream.has("concealed_samples", "audio_samples"):
+            return False
+        totals = self._stream.totals
+        return gain(totals["concealed_samples"], stall) < gain(totals["audio_samples"], stall) / 2
+
+    def _estimated_losses(self, outages: list[Span]) -> Iterator[_Addition]:
+        """Where no report tells what was sent in an outage, the stream's usual rate does."""
+        for outage in outages:
+            if self._was_counted_as_lost(outage):
+                continue
+            for part in outage.widened(self._packets).without([self._reported]):
+                if part.overlap(outage):
+                    due = rate_while_rising(self._packets) * part.length
+                    yield _Addition(part, max(due - self._counted(part), 0))
+
+
+def _corrected_audio(
+    concealed: list[Sample], played: list[Sample], outages: list[Span], idle: list[Span]
+) -> dict[str, list[Sample]]:
+    """An outage is concealed from end to end, even if playing stopped. An idle sender's time does not count."""
+    sample_rate = rate_while_rising(played)
+    excused = [
+        _Addition(Span(before.time, after.time), before.value - after.value)
+        for before, after in pairwise(concealed)
+        if after.value > before.value and _is_mostly_in(Span(before.time, after.time), idle)
+    ]
+    corrected = {}
+    for counter, totals in ("concealed_samples", concealed), ("audio_samples", played):
+        unplayed = [
+            _Addition(outage, sample_rate * outage.length - gain(totals, outage))
+            for outage in outages
+            if gain(totals, outage) < sample_rate * outage.length / 2
+        ]
+        corrected[counter] = _with_additions(totals, [*excused, *unplayed])
+    return corrected
+
+
+def _corrected_outbound(stream: Stream) -> Stream:
+    """A sender learns of an outage only from the silence of the other side."""
+    packets, link = stream.totals["packets"], stream.link
+    start, end = stream.span("packets")
+    reported_at = [time for time in link.receiver_reports if start <= time <= end]
+    unreported = [Span(earlier, later) for earlier, later in pairwise([*reported_at, end])]
+    over = [Span(-np.inf, start), *link.closed, Span(end, np.inf)]
+    silences = [part for silence in _silences(stream) for part in silence.without(over)]
+    outages = [span for span in silences if span.length >= _SHORTEST_STALL_S and gain(packets, span) > _FEW_PACKETS]
+    # Nobody reports on a stream that is not sent. A silence has the more exact times, as reports are seconds apart.
+    not_sending = [*over, *flat_spans(packets, _SHORTEST_STALL_S)]
+    for span in unreported:
+        if span.length >= _SHORTEST_UNREPORTED_S and not span.overlaps(silences):
+            outages += [part for part in span.without(not_sending) if part.length >= _SHORTEST_UNREPORTED_S]
+    if not outages or not stream.has("lost"):
+        return replace(stream, outages=sorted(outages))
+    lost = stream.totals["lost"]
+    uncounted = [
+        _Addition(outage, gain(packets, outage))
+        for outage in outages
+        if gain(lost, outage.widened(lost)) <= _FEW_PACKETS
+    ]
+    return replace(
+        stream,
+        totals=stream.totals | {"lost": _with_additions(lost, uncounted)},
+        outages=sorted(outages),
+        uncounted_packets=round(sum(addition.amount for addition in uncounted)),
+    )
+
+
+def _silences(stream: Stream) -> list[Span]:
+    """When nothing at all came from the other side. Chrome's samples may stop before the last is long enough."""
+    quiet = stream.link.quiet
+    silences = [span for span in quiet if span.length >= _SHORTEST_SILENCE_S]
+    if quiet and quiet[-1].end == stream.link.heard[-1].time and quiet[-1] not in silences:
+        usual_s = max((span.length for span in quiet[:-1]), default=0)
+        if quiet[-1].length >= max(2 * usual_s, _SHORTEST_LAST_SILENCE_S):
+            silences.append(quiet[-1])
+    return silences
+
+
+def _is_mostly_in(span: Span, others: list[Span]) -> bool:
+    return sum(map(span.overlap, others)) > span.length / 2
+
+
+def _with_additions(totals: list[Sample], additions: list[_Addition]) -> list[Sample]:
+    """Each addition is spread evenly over its span."""
+    if not additions:
+        return totals
+    known_times, known_values = zip(*totals, strict=True)
+    times = np.union1d(known_times, [time for addition in additions for time in addition.span])
+    steps = np.zeros(len(times))
+    for span, amount in additions:
+        first, last = np.searchsorted(times, span)
+        steps[first + 1 : last + 1] += amount * np.diff(times[first : last + 1]) / span.length
+    values = np.maximum(np.interp(times, known_times, known_values) + steps.cumsum(), 0).round(6)
+    return list(map(Sample, times.tolist(), values.tolist()))
