@@ -84,7 +84,7 @@ class MeasureRecipe(Document):
 
     inputs: dict[str, InputsAdditionalProperty]
     """
-    The absolute paths of `events`, `trials`, or `truth` and `predictions`.
+    The paths of `events`, `trials`, or `truth` and `predictions`.
     """
     columns: dict[str, str]
     """

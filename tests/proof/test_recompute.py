@@ -265,7 +265,10 @@ def test_a_meeting_that_a_baseline_lacks_cannot_hide_a_regression(example):
 def test_latencies_of_the_answered_turns_alone_are_not_verified(example):
     events = Path("bundle/measurements/events.csv")
     events.write_text("".join(own for own in events.open() if not own.startswith(("1,audio_start", "2,audio_start"))))
-    assert filled(example, {}) == [("evidence-incomplete", "/recompute/latency/events")]
+    assert filled(example, {}) == [
+        ("not-recomputed", "/metrics/p95_end_to_end_latency_ms"),
+        ("evidence-incomplete", "/recompute/latency/events"),
+    ]
 
 
 def test_a_reference_is_not_its_own_hypothesis(example):

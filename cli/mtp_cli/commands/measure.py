@@ -8,6 +8,7 @@ import typer
 import mtp_core
 from mtp_cli import tables
 from mtp_cli.console import echo, note_remarks
+from mtp_cli.destination import as_saved
 from mtp_cli.options import Columns, TextOrJson, keyed_values
 from mtp_core.base.files import json_text
 from mtp_models.dicts.measurement import Measurement
@@ -66,7 +67,7 @@ def _show(result: Measurement, output_format: str, columns: dict[str, str], **in
     paths = {role: [str(file.absolute()) for file in files] for role, files in inputs.items()}
     result["recipe"] = {"inputs": paths, "columns": columns}
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     else:
         echo(tables.as_text([_table(result)]))
     note_remarks(result)

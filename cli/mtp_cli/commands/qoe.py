@@ -10,12 +10,14 @@ import mtp_core
 from mtp_cli import tables
 from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
 from mtp_cli.console import FAILED, echo, note_remarks
+from mtp_cli.destination import as_saved
 from mtp_cli.options import Columns, GateFormat, fraction, keep_inputs, keyed_numbers, keyed_values, read_baseline
 from mtp_cli.result_options import Against, GateSystems, Output, SharedMeetings
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
 from mtp_core.base.wording import check_choice
 from mtp_core.results.metrics import METRICS
+from mtp_core.results.replacing import save_output
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun, QoeStream
 
 _HIDDEN_BY_DEFAULT = ("p5_", "p50_", "p99_")
@@ -99,11 +101,11 @@ def run(
     if output:
         keep_inputs(output, [path / name for run in result["runs"] for name in run["files"]])
         if output_format == "junit" and output.suffix.lower() != ".json":
-            write_atomically(output, render_for_ci("vc_network_qoe", result, "junit"))
+            save_output(output, render_for_ci("vc_network_qoe", result, "junit"))
         else:
-            write_atomically(output, json_text(result))
+            save_output(output, json_text(as_saved(result, output)))
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     elif output_format in CI_FORMATS:
         echo(render_for_ci("vc_network_qoe", result, output_format))
     else:

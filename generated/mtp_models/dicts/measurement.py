@@ -75,7 +75,7 @@ class MeasureRecipe(TypedDict):
 
     inputs: dict[str, list[str]]
     """
-    The absolute paths of `events`, `trials`, or `truth` and `predictions`.
+    The paths of `events`, `trials`, or `truth` and `predictions`.
     """
     columns: dict[str, str]
     """
