@@ -132,6 +132,8 @@ def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> No
     fresh: JsonObject = dict(rebuilt)
     if earlier_release_of(report) and fresh["lane"] == REAL_LANE:
         fresh["score"] = declared_score(fresh["metrics"])  # Before 0.3, a measured quality did not lower it.
+    if earlier_release_of(report):
+        fresh["numbers"] = [number for number in fresh["numbers"] if not _is_later_and_spotless(number)]
     if (release := earlier_release_of(report)) and release.report_numbers:
         fresh = as_its_release_made_it(recheck, fresh, report, release)
     fresh = recheck.without_later_members(fresh, saved)
@@ -143,6 +145,12 @@ def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> No
         for name in sorted({digest["path"] for digest in digests_in(fresh)} - recheck.files):
             recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
     _count_numbers(recheck, fresh)
+
+
+def _is_later_and_spotless(number: JsonObject) -> bool:
+    """Before 0.3, a report had no row for these. A row that shows a fault is a correction, and must not be hidden."""
+    is_later = number["name"] in ("unanswered_rate", "outage_ratio", "dropped_call_count")
+    return is_later and not number["recomputed"] and number.get("declared") is None
 
 
 def _count_numbers(recheck: Recheck, fresh: Mapping[str, Any]) -> None:
