@@ -79,6 +79,8 @@ def _left_out(text: str, span: _Stretch, words: Sequence[tuple[str, int, int]]) 
     for word, start, end in words:
         found = text.find(word, position)
         if found < 0:
+            if 2 * sum(len(word) for word, _, _ in words) < len(text):
+                yield span  # So few words cannot show where the speech is.
             return
         if found > position:
             length = min(longest_duration(text[position:found]), start - before)

@@ -233,6 +233,12 @@ def test_a_remark_in_a_pause_ends_the_turn_and_one_over_the_words_does_not():
     assert (scores["der"].errors, scores["der"].total) == (0, 2.3)
 
 
+def test_a_few_stray_words_do_not_stand_for_their_span():
+    segment = {"text": "we can ship it today", "start": 1, "end": 3, "speaker": "a"}
+    hypothesis = {"segments": [segment | {"words": [{"word": "chip", "start": 2, "end": 2.2}]}]}
+    assert mtp.score(b"m 1 a 1 3 we can ship it today", hypothesis, metrics=["der"])["der"].errors == 0
+
+
 def test_a_word_that_was_not_aligned_is_no_silence():
     words = [{"word": "In", "start": 1, "end": 1.2}, {"word": "2014,"}, {"word": "yes", "start": 2.4, "end": 3}]
     hypothesis = {"segments": [{"text": "In 2014, yes", "start": 1, "end": 3, "speaker": "a", "words": words}]}

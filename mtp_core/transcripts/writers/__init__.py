@@ -6,13 +6,16 @@ from itertools import accumulate, pairwise
 from pathlib import Path, PurePath
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import PathLike, file_names, write_atomically
+from mtp_core.base.files import PathLike, file_names, read_limited, write_atomically
 from mtp_core.base.forking import refuse_after_fork
-from mtp_core.base.notices import Notice
-from mtp_core.base.wording import check_choice, counted, printable
+from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.wording import check_choice, counted, printable, quote
+from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import FrameSpan
+from mtp_core.transcripts.formats import FORMATS
 from mtp_core.transcripts.frame import span_frame
 from mtp_core.transcripts.recognition import extent
+from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.transcript import Transcript, origins_of, spans_of, synthetic_recordings
 from mtp_core.transcripts.word_turns import MAX_PAUSE
 from mtp_core.transcripts.writers import cues, nist, structured
@@ -156,11 +159,29 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
     sources = {Path(origin.path).resolve() for origin in origins_of(transcript)}
     if overwritten := [file for file in files if file.resolve() in sources]:
         raise UsageError(f"{printable(str(overwritten[0]))} is the input; write to another file")
+    if others := [file for file in files if not _may_replace(file, format)]:
+        advice = "remove it, or write to another file"
+        raise UsageError(f"{printable(str(others[0]))} exists, and is not a transcript in {quote(format)}; {advice}")
     # Format everything first, so that a recording that cannot be written leaves no files behind.
     contents = {file: format_transcript(part, format) for file, part in files.items()}
     for file, content in contents.items():
         write_atomically(file, content)
     return list(files)
+
+
+def _may_replace(file: Path, format: str) -> bool:
+    """Only an earlier transcript of the same format. Its content must show that, and not its suffix alone."""
+    if not file.is_file():
+        return True
+    with file.open("rb") as stream:
+        data = read_limited(stream)
+    if data is None:
+        return False
+    source = Source(data, str(file))
+    try:
+        return not data.strip() or (detect_format(source) == format and FORMATS[format].detect(source))
+    except InvalidInput:
+        return False
 
 
 def format_for(path: PathLike) -> str:
