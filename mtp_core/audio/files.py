@@ -84,7 +84,7 @@ def audio_blocks(path: PathLike, sample_rate: int, findings: list[Notice] | None
         is_empty = False
         mixdown = Mixdown(channels, rate)
         blocks = _regrouped(map(itemgetter(0), pieces), rate)
-        yield from resampled((mixdown.mixed(_finite(block, path)) for block in blocks), rate, sample_rate)
+        yield from resampled((_finite(mixdown.mixed(block), path) for block in blocks), rate, sample_rate)
         has_inverted = has_inverted or mixdown.has_inverted
     if is_empty:
         raise audio_error(path, "audio-empty", "is empty, or is not audio: no sound could be read from it")

@@ -18,32 +18,36 @@ class Mixdown:
         self._window = round(_WINDOW_S * sample_rate)
         self.has_inverted = False
         self._signs = np.ones(channels, np.float32)
-        self._fade = np.linspace(0, 1, round(_FADE_S * sample_rate), dtype=np.float32)
+        self._ones = np.ones(2 * self._window, np.float32)
+        self._fade = np.linspace(-1, 1, round(_FADE_S * sample_rate), dtype=np.float32)
 
+    @np.errstate(invalid="ignore", over="ignore")  # The reader refuses a mix that is not finite.
     def mixed(self, channels: NDArray[np.float32]) -> NDArray[np.float32]:
         """The next block, which has a row for each channel."""
-        mono: NDArray[np.float32] = channels[0]
         if len(channels) == 1:
-            return mono
+            return channels.ravel()
+        mono = np.array(channels[0])
+        windows = max(1, len(mono) // self._window)
         for index in range(1, len(channels)):
             channel = np.array(channels[index])
-            for start in range(0, len(channel), self._window):
-                self._align(index, channel[start : start + self._window], mono[start : start + self._window])
-            mono = mono + channel
-        return mono / np.float32(len(channels))
+            for window in zip(np.array_split(channel, windows), np.array_split(mono, windows), strict=True):
+                self._align(index, *window)
+            mono += channel
+        mono /= np.float32(len(channels))
+        return mono
 
     def _align(self, index: int, channel: NDArray[np.float32], others: NDArray[np.float32]) -> None:
         if self._signs[index] < 0:
             channel *= -1
-        shared = float(channel @ others)
-        if shared >= 0:
-            return
-        apart = float(channel.var() + others.var())
-        # Without the means, since opposite offsets are no sound.
-        together = 2 * (shared / len(channel) - float(channel.mean() * others.mean()))
+        count = len(channel)
+        if count < self._window / 2:
+            return  # In so few samples, two talkers can be opposite by chance.
+        # Powers without the means, since an offset is no sound. Dot products are several times faster than `var`.
+        own_mean, others_mean = (float(samples @ self._ones[:count]) / count for samples in (channel, others))
+        apart = float(channel @ channel + others @ others) / count - own_mean**2 - others_mean**2
+        together = 2 * (float(channel @ others) / count - own_mean * others_mean)
         if apart - together > _CANCELLED * (apart + together) and apart > _QUIETEST_POWER:
             self._signs[index] *= -1
             self.has_inverted = True
-            fade = self._fade[: len(channel)]
-            channel[: len(fade)] *= 2 * fade - 1
+            channel[: len(self._fade)] *= self._fade
             channel *= -1

@@ -112,6 +112,15 @@ def test_other_channels_are_averaged(saved, right):
     assert np.allclose(read_audio(saved(content_of(channels)), RATE), channels.mean(axis=1), atol=1e-4)
 
 
+@pytest.mark.parametrize("file_format", ["WAV", "AU"], ids=["libsndfile", "FFmpeg"])
+def test_two_talkers_are_never_taken_for_opposite_channels(saved, file_format):
+    channels = np.stack([voice(60, rate=8000), voice(60, rate=8000, seed=2, pitch_hz=180)], axis=1)
+    channels[-20:, 1] = -channels[-20:, 0]
+    for length in len(channels), 4020:
+        samples = read_audio(saved(content_of(channels[-length:], file_format, rate=8000)), 8000)
+        assert np.allclose(samples, channels[-length:].mean(axis=1), atol=1e-4)
+
+
 def test_the_suite_says_that_a_channel_was_inverted(saved, tmp_path):
     path = saved(content_of(np.outer(SPEECH, (1, -1))))
     suite = mtp.stress(path, b"call 1 ann 0 3 we ship\n", output=tmp_path / "suite", conditions=[])
