@@ -10,6 +10,7 @@ from mtp_core.base.files import PathLike, file_digest, json_text, real_path, wri
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import quote
+from mtp_core.results.paths import without_outer_folders
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
 
@@ -58,7 +59,7 @@ def write_suite(
         "inputs": list(inputs),
         "libraries": dict(libraries),
         "items": list(items),
-        "findings": [notice.to_dict() for notice in findings],
+        "findings": without_outer_folders({"findings": [notice.to_dict() for notice in findings]})["findings"],
     }
     valid_value(suite, _CONTRACT)
     write_atomically(Path(folder, SUITE_NAME), json_text(suite))

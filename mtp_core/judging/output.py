@@ -13,6 +13,7 @@ from mtp_core.judging.gates import RunResult
 from mtp_core.judging.job import Judged
 from mtp_core.judging.journal import JOURNAL_NAME
 from mtp_core.results.kinds import OVERALL_NAME
+from mtp_core.results.paths import with_paths_from
 from mtp_core.validation.contracts import kind_of
 
 
@@ -47,8 +48,10 @@ def write_results(output: Path, folders: list[Path], judged_cases: list[Judged],
                 name += f".{result['repeat']}"
             write_atomically(output / folder / f"{name}.json", json_text(result))
         if judged.overall is not run:
-            write_atomically(output / folder / OVERALL_NAME, json_text(judged.overall))
-    write_atomically(output / OVERALL_NAME, json_text(run))
+            write_atomically(
+                output / folder / OVERALL_NAME, json_text(with_paths_from(output / folder, judged.overall))
+            )
+    write_atomically(output / OVERALL_NAME, json_text(with_paths_from(output, run)))
 
 
 def _earlier_folders(output: Path) -> list[Path]:

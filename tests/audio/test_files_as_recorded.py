@@ -125,6 +125,7 @@ def test_the_suite_says_that_a_channel_was_inverted(saved, tmp_path):
     path = saved(content_of(np.outer(SPEECH, (1, -1))))
     suite = mtp.stress(path, b"call 1 ann 0 3 we ship\n", output=tmp_path / "suite", conditions=[])
     assert [finding["rule"] for finding in suite["findings"]] == ["opposite-channels"]
+    assert suite["findings"][0]["path"] == "call.wav"
     assert Made(tmp_path / "suite", suite).sound("clean").std() == pytest.approx(SPEECH.std(), rel=0.05)
 
 

@@ -115,3 +115,12 @@ def test_score_takes_plain_text_and_a_string_is_still_a_path():
     assert mtp.score(b"send the plan today", b"")["wer"].rate == 1
     with pytest.raises(FileNotFoundError):
         mtp.score("send the plan today", b"send")
+
+
+def test_no_result_names_an_absolute_path(provider, run, tmp_path):
+    (tmp_path / "set/monday").mkdir(parents=True)
+    (tmp_path / "set/monday/acme.md").write_text("Ann sends the plan.")
+    (tmp_path / "set/monday/transcript.stm").write_text(";;mtp:speech=synthetic m\nm 1 Ann 0 2 I will send it\n")
+    printed = run("judge", tmp_path / "set", "--engine", "openai", "--model", "m", "-o", "out", "--format", "json").out
+    texts = [printed, *(file.read_text() for file in tmp_path.glob("out/**/overall.json"))]
+    assert [("transcript.stm" in text, str(tmp_path) in text) for text in texts] == [(True, False)] * 3

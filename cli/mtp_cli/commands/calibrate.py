@@ -9,6 +9,7 @@ import typer
 import mtp_core
 from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
 from mtp_cli.console import FAILED, echo, note_remarks
+from mtp_cli.destination import as_saved
 from mtp_cli.heading_option import Heading, headings_of
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
 from mtp_cli.options import TextOrJson
@@ -102,7 +103,7 @@ def run(
             progress=progress,
         )
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     else:
         echo(_as_text(result))
     note_remarks(result)
@@ -114,7 +115,7 @@ def _show_planted(result: "PlantedCalibration", output_format: str) -> None:
     from mtp_cli import planted_output
 
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     else:
         echo(planted_output.as_text(result))
     note_remarks(result)

@@ -12,7 +12,7 @@ from mtp_cli.console import FAILED, echo, note
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
 from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import json_text, write_atomically
+from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
 from mtp_models.dicts.dataset_list import DatasetTerms
 from mtp_models.dicts.dataset_lock import DatasetLock
@@ -108,7 +108,9 @@ def score(
             progress=progress,
         )
     if output:
-        write_atomically(output, json_text(result))
+        from mtp_core.results.replacing import save_output
+
+        save_output(output, json_text(result))
     if output_format == "json":
         echo(json_text(result))
     else:

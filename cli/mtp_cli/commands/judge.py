@@ -176,9 +176,10 @@ def _if_given(context: typer.Context, option: str, value: float) -> float | None
 
 def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str, *, quote: bool = False) -> None:
     from mtp_cli import judge_output, tables
+    from mtp_cli.destination import as_saved
 
     if output_format == "json":
-        echo(json_text(result))
+        echo(json_text(as_saved(result, None)))
     elif output_format in CI_FORMATS:
         contract = "judge_comparison" if "cases" in result else "judge_overall"
         echo(render_for_ci(contract, result, output_format, quote=quote))
