@@ -8,6 +8,7 @@ from mtp_models._base import Document
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
+from .judge_overall import RunFinding
 
 
 class DatasetMetric(Document):
@@ -120,6 +121,10 @@ class DatasetScore(Document):
     publishable: bool
     """
     Whether there is no reason against it.
+    """
+    findings: list[RunFinding] | None = None
+    """
+    Warnings about the judge.
     """
     not_publishable_reasons: list[str]
     """

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
 from mtp_core.metrics.basic import without_punctuation
@@ -86,6 +87,8 @@ class TextMetrics:
     judge: "Judge | None"
     journal: Path | None
     progress: Progress | None
+    findings: list[Notice] = field(default_factory=list)
+    """The judge's warnings so far."""
 
     def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:
         @cache
@@ -153,7 +156,7 @@ class TextMetrics:
         checks = None
         if self.judge is not None:
             prompt = Rubric(name="", text=rubric.strip())
-            checks = iter(score_by_rubric(self.judge, prompt, cases, self.journal, self.progress))
+            checks = iter(score_by_rubric(self.judge, prompt, cases, self.journal, self.progress, self.findings))
         tallies = []
         for question in questions:
             if isinstance(question, MetricTally):

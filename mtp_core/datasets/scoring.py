@@ -14,7 +14,7 @@ from mtp_core.datasets.catalog import adapter_of
 from mtp_core.datasets.measures import MetricTally, TextMetrics, tally_speech
 from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.checkers.choice import choose_checker
+from mtp_core.notes.checkers.choice import choose_checker, warnings_of
 from mtp_core.results.metrics import get_metric
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
@@ -86,6 +86,7 @@ def score_dataset(
         for index, scenario in enumerate(scenarios)
     ]
     failures, successes = _worst_and_best(scenario_scores)
+    warnings = [*text_metrics.findings, *warnings_of(text_metrics.checker)]
     result = DatasetScore(
         kind="mtp.dataset_score.v1",
         mtp_version=__version__,
@@ -101,6 +102,7 @@ def score_dataset(
         reviewer=valid_review["reviewer"] if valid_review else None,
         publishable=False,
         not_publishable_reasons=[],
+        findings=[notice.to_dict() for notice in dict.fromkeys(warnings)],
     )
     result["not_publishable_reasons"] = _not_publishable_reasons(result, valid_review)
     result["publishable"] = not result["not_publishable_reasons"]

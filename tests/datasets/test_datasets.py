@@ -220,3 +220,11 @@ def test_the_real_zoomgroupstats():
         0,
         pytest.approx(3 * 2658.961),
     )
+
+
+def test_a_score_says_when_it_reused_replies_of_an_unknown_model(provider):
+    prepared("qmsum", "copy")
+    outputs = [{"id": id_, "summary": "The battery costs 4 euros.", "answers": ["The battery."]} for id_ in IDS]
+    options = {"judge": mtp.Judge(engine="openai", model="m"), "journal": "journal"}
+    runs = [scored(outputs, **options)[0] for _ in range(2)]
+    assert [[finding["rule"] for finding in run["findings"]] for run in runs] == [[], ["unchecked-model"]]

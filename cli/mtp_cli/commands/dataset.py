@@ -8,7 +8,7 @@ import typer
 import mtp_core
 from mtp_cli import tables
 from mtp_cli.checker_options import CheckerName, Journal
-from mtp_cli.console import FAILED, echo, note
+from mtp_cli.console import FAILED, echo, note, note_remarks
 from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
 from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
@@ -115,6 +115,7 @@ def score(
         echo(json_text(result))
     else:
         echo(tables.as_text([_table(result)]))
+    note_remarks(result)
     for reason in result["not_publishable_reasons"]:
         note(printable(f"not publishable: {reason}"), "yellow")
     is_complete = all(scenario["has_output"] for scenario in result["scenarios"])

@@ -1,10 +1,11 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
+from .judge_overall import RunFinding
 
 
 class DatasetMetric(TypedDict):
@@ -117,6 +118,10 @@ class DatasetScore(TypedDict):
     publishable: bool
     """
     Whether there is no reason against it.
+    """
+    findings: NotRequired[list[RunFinding]]
+    """
+    Warnings about the judge.
     """
     not_publishable_reasons: list[str]
     """
