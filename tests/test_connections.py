@@ -72,10 +72,14 @@ def network(monkeypatch):
     return requests
 
 
+def job_with(**limits):
+    return TranscriptionJob(item_id="call", audio=Path("call.wav"), folder=Path("out"), log=Path("log"), **limits)
+
+
 def call(client, url, timeout_s=30, **settings):
     """Everything that the call gives or writes, as text."""
     if client == "transcriber":
-        job = TranscriptionJob(audio=Path("call.wav"), folder=Path("out"), timeout_s=timeout_s, stop=None)
+        job = job_with(timeout_s=timeout_s, stop=None)
         try:
             return connect_endpoint("m", url, None).transcribe(job).output.read_text()
         except SystemFailed as failure:
@@ -246,7 +250,7 @@ def test_a_reply_that_drips_for_ever_times_out(client, start):
 
 def test_an_interrupted_run_does_not_wait_for_the_endpoint():
     stop = threading.Event()
-    job = TranscriptionJob(audio=Path("call.wav"), folder=Path("out"), timeout_s=None, stop=stop)
+    job = job_with(timeout_s=None, stop=stop)
     with serving(lambda _, ended: stop.set() or ended.wait()) as url, pytest.raises(SystemFailed, match="interrupted"):
         connect_endpoint("m", url, None).transcribe(job)
 
