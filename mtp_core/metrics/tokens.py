@@ -55,7 +55,9 @@ class Tokenizer:
             from mtp_core.metrics.english_style.streams import Lines, words_by_line
 
             sides = words_by_line(Lines(reference, speakers[0].tolist()), Lines(hypothesis, speakers[1].tolist()))
-            said, heard = ([self.split(" ".join(words)) for words in side] for side in sides)
+            said, heard = sides
+            if self.unit != "word":
+                said, heard = ([self.split(" ".join(words)) for words in side] for side in sides)
         else:
             said, heard = self._each(reference, speakers[0]), self._each(hypothesis, speakers[1])
         return self._respelled(said, speakers[0]), self._respelled(heard, speakers[1])

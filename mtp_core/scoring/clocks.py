@@ -17,7 +17,8 @@ from mtp_core.transcripts.times import SECOND
 from mtp_models.dicts.score_result import CoveredPart
 
 _FEWEST_LANDMARKS = 20
-_FEWEST_CHARACTERS = 100
+_FEWEST_CHARACTERS = 40
+_FEWEST_PIECES = 3
 _FEWEST_TIMES = 4
 """Of those that each file gives."""
 _LEAST_OFFSET = 2 * SECOND
@@ -42,7 +43,7 @@ def placed(pair: Pair, *, finds_offset: bool) -> Pair:
         return pair
     if reference.lacks_words or hypothesis.lacks_words:
         return replace(pair, covered=_part_by_times(pair))
-    if min(sum(map(len, side.speech.texts)) for side in (reference, hypothesis)) < _FEWEST_CHARACTERS:
+    if _is_too_short(pair):
         return pair
     landmarks = Landmarks(reference.speech, hypothesis.speech)
     if 2 * len(landmarks) < _FEWEST_LANDMARKS:
@@ -57,9 +58,20 @@ def placed(pair: Pair, *, finds_offset: bool) -> Pair:
     return _on_one_clock(pair, landmarks)
 
 
+def _is_too_short(pair: Pair) -> bool:
+    """Whether it can show neither a clock nor a missing part. This spares the search in sets of utterances."""
+    sides = pair.reference.speech, pair.hypothesis.speech
+    said, heard = (sum(map(len, side.texts)) for side in sides)
+    if min(said, heard) < _FEWEST_CHARACTERS:
+        return True
+    has_times = not pair.lacks_times and min(len(side.pieces.texts) for side in sides) >= _FEWEST_PIECES
+    # A tenth of the hypothesis may be punctuation that the reference lacks.
+    return not has_times and said - 0.9 * heard < _LEAST_MISSING_LETTERS
+
+
 def _shows_clocks(landmarks: Landmarks) -> bool:
     pieces = (np.count_nonzero(np.bincount(side.piece)) for side in (landmarks.said, landmarks.heard))
-    return len(landmarks) >= _FEWEST_LANDMARKS and bool(min(pieces) >= _FEWEST_TIMES - 1)
+    return len(landmarks) >= _FEWEST_LANDMARKS and bool(min(pieces) >= _FEWEST_PIECES)
 
 
 def _has_other_unit(landmarks: Landmarks) -> bool:

@@ -31,6 +31,8 @@ class Recording:
     @cached_property
     def words(self) -> tuple[list[str], list[str]]:
         """The normalised words, in the order of time."""
+        if self.settings.normalize == "english":  # It is too slow to run twice.
+            return self.wer_tokens[0].texts, self.wer_tokens[1].texts
         reference, hypothesis, _ = self.wording
         return self.tokenizer.both(running_text(reference), running_text(hypothesis))
 
@@ -43,7 +45,8 @@ class Recording:
     @cached_property
     def wer_tokens(self) -> tuple[Tokens, Tokens]:
         """Like `tokens`, but exactly the words that WER counts."""
-        if not self.tokenizer.reads_across_words and self._chooser is None:
+        has_one_stream = all(len(side.labels) < 2 for side in self._scored_speech)
+        if has_one_stream or (not self.tokenizer.reads_across_words and self._chooser is None):
             return self.tokens
         reference, hypothesis, _ = self.wording
         return tokenize(reference, hypothesis, replace(self.tokenizer, by_speaker=False))

@@ -29,6 +29,7 @@ _FRACTION_READINGS = {
     "3/4": ("0.75", "3 quarters", "3 fourths"),
 }
 _FIRST_WORDS = FIRST_WORDS | {*_SIGNS, *_CODES}
+_NOTABLE = _FIRST_WORDS | {"oh", "o"}
 _AMOUNT = re.compile(r"(?P<sign>-?)(?P<currency>[^\w.-]?)(?P<quantity>[0-9]+(?:\.[0-9]+)?)(?P<suffix>[%¢]?)")
 
 
@@ -39,6 +40,10 @@ def english_words(text: str) -> list[Word]:
     position = 0
     while position < len(scanned):
         word = scanned[position]
+        if word.text not in _NOTABLE and word.text[0].isalpha() and word.mark != "/":
+            words.append(word)
+            position += 1
+            continue
         if word.text == "oh" or word.text == "o":
             word.digits = "0"
         amount = None

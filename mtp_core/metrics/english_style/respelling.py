@@ -21,6 +21,8 @@ _MOST_CHARACTERS = 16
 _NEVER_PARTS = frozenset({"a", "no", "not"})
 """`a typical` is not `atypical`, and `not able` is not `notable`."""
 _SAME_WITH_NO = frozenset({"nobody", "noone"})
+_OPENING = 4
+"""The letters by which the parts of a compound are looked up."""
 _REACH = 12
 """How many words apart two spellings may be, counted from either end of a run of errors."""
 
@@ -84,21 +86,35 @@ def _respell_passage(reference: list[Word], hypothesis: list[Word]) -> list[Word
 
 def _equivalents(ones: list[Word], others: list[Word]) -> Iterator[tuple[_Span, _Span]]:
     """Each word of `ones` with each run of `others` that is another way to write it."""
-    texts = _texts(others)
-    by_initial = defaultdict(list)
-    for start, other in enumerate(others):
-        for initial in {other.text[0], _letters(other)[:1], other.digits[:1]}:
-            by_initial[initial].append(start)
+    by_opening = _starts_by_opening(others)
+    by_text: dict[str, list[int]] = defaultdict(list)
     shift = len(others) - len(ones)
     for position, word in enumerate(ones):
-        whole = _Span(position, position + 1)
+        if word.readings and not by_text:
+            for start, other in enumerate(others):
+                by_text[other.text].append(start)
         for reading in map(str.split, word.readings):
-            for start in _near(by_initial[reading[0][0]], position, position + shift):
-                if texts[start : start + len(reading)] == reading:
-                    yield whole, _Span(start, start + len(reading))
-        for start in _near(by_initial[word.text[0]], position, position + shift):
-            if count := _count_parts(word, others, start):
-                yield whole, _Span(start, start + count)
+            for start in _near(by_text[reading[0]], position, position + shift):
+                if _texts(others[start : start + len(reading)]) == reading:
+                    yield _Span(position, position + 1), _Span(start, start + len(reading))
+        if word.text[:2] in by_opening or word.text[:_OPENING] in by_opening:
+            starts = (by_opening.get(word.text[:length], []) for length in (2, _OPENING))
+            for start in sorted({start for some in starts for start in _near(some, position, position + shift)}):
+                if count := _count_parts(word, others, start):
+                    yield _Span(position, position + 1), _Span(start, start + count)
+
+
+def _starts_by_opening(words: list[Word]) -> dict[str, list[int]]:
+    """Where a compound or a string of digits may start, by the opening of what its first two parts spell."""
+    starts: dict[str, list[int]] = {}
+    letters = [word.text if word.text.isalpha() else _letters(word) for word in words]
+    for start in range(len(words) - 1):
+        if letters[start] and letters[start + 1]:
+            opening = letters[start] + letters[start + 1]
+            starts.setdefault(opening[:_OPENING] if len(opening) >= _OPENING else opening[:2], []).append(start)
+        if words[start].digits and words[start + 1].digits:
+            starts.setdefault((words[start].digits + words[start + 1].digits)[:2], []).append(start)
+    return starts
 
 
 def _near(positions: list[int], one: int, other: int) -> list[int]:

@@ -1,7 +1,7 @@
 """From text to words: case, accents, punctuation, contractions, spelling and fillers."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
@@ -22,6 +22,7 @@ _SOUND = regex.compile(
     regex.IGNORECASE | regex.VERBOSE,
 )
 _DETACHED_ENDING = regex.compile(r"(?<=\p{L})(\s+)(n't|'(?:s|d|m|re|ve|ll))\b", regex.IGNORECASE)
+_SPACE_BEFORE_ENDING = re.compile(r"'(?:(?<=\s')|(?<=\s[nN]'))")
 _ACCOUNTANTS_MINUS = regex.compile(r"(\p{Sc})\(([0-9][0-9,.]*)\)")
 _QUOTE_AFTER_DIGIT = regex.compile(r"""(?<=[0-9])(?:["”]|'(?!\p{L}))""")
 _OPENING_QUOTE = regex.compile(r"""(?<![\w.,?!])["“'](?=\S)""")
@@ -34,7 +35,6 @@ _TOKEN = regex.compile(
         | (?i:km/h|m/s)\b | (?<!\w)'(?i:cause|em)\b
         | \p{L}[\p{L}\p{M}]*(?:'\p{L}+)*
       )
-    | (?P<line>\n)
     | (?P<number>
           (?: [1-9][0-9]{0,2}(?:,[0-9]{2})*(?:,[0-9]{3})+(?![0-9]) | [0-9]+ | (?<![\w.])\.[0-9]+ )
           (?:[.:/][0-9]+)* (?:[eE][-+]?[0-9]+)? (?:(?i:st|nd|rd|th|'?s)\b)?
@@ -46,6 +46,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _UNITS_LIKE_FILLERS = ("mm", "MM", "Ah")
+_NEED_CONTEXT = vocabulary.FILLERS | {"cent", "dollar", "dollars"}
 
 
 def scan(text: str) -> list[Word]:
@@ -55,6 +56,9 @@ def scan(text: str) -> list[Word]:
     has_small_letters = not text.isupper()
     follows_filler = False
     for word in _words(_prepare(text)):
+        if not follows_filler and word.text not in _NEED_CONTEXT:
+            words.append(word)
+            continue
         if follows_filler:
             word.mark = word.mark.replace(",", "")
         is_filler = word.text in vocabulary.FILLERS or (follows_filler and word.text == "huh")
@@ -86,8 +90,12 @@ def _prepare(text: str) -> str:
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
     text = _APOSTROPHE.sub("'", text)
     text = _SOUND.sub(lambda sound: " " + "\n" * sound[0].count("\n"), text)
-    text = _DETACHED_ENDING.sub(r"\2\1", text)
-    text = _ACCOUNTANTS_MINUS.sub(r"−\1\2", text.replace("US$", "$"))
+    text = text.replace("US$", "$")
+    # These searches are slow, and most texts cannot match them.
+    if _SPACE_BEFORE_ENDING.search(text):
+        text = _DETACHED_ENDING.sub(r"\2\1", text)
+    if "(" in text:
+        text = _ACCOUNTANTS_MINUS.sub(r"−\1\2", text)
     prepared: str = _QUOTE_AFTER_DIGIT.sub(_feet_or_inches, text)
     return prepared
 
@@ -101,23 +109,34 @@ def _feet_or_inches(quote: "regex.Match[str]") -> str:
     return "′′"
 
 
-def _words(text: str) -> Iterator[Word]:
-    line, mark = 0, ""
-    for token in _TOKEN.finditer(text):
-        kind, written = token.lastgroup, token[0]
-        if kind == "line":
-            line += 1
-        elif kind == "mark":
-            mark += written
-        else:
-            if kind == "sign":
-                written = "−"
-            for normalised, readings in _spell_out(written):
-                yield Word(normalised, line, written, mark, readings)
+def _words(text: str) -> list[Word]:
+    words, mark = [], ""
+    for line, written_line in enumerate(text.split("\n")):
+        for parts, last_mark in map(_read_chunk, written_line.split()):
+            for normalised, written, own_mark, readings in parts:
+                words.append(Word(normalised, line, written, mark + own_mark, readings))
                 mark = ""
+            mark += last_mark
+    return words
 
 
 @lru_cache(maxsize=50_000)
+def _read_chunk(chunk: str) -> tuple[tuple[tuple[str, str, str, tuple[str, ...]], ...], str]:
+    """What stands between two spaces: the members of each word but its line, and the punctuation after the last."""
+    parts, mark = [], ""
+    for token in _TOKEN.finditer(chunk):
+        kind, written = token.lastgroup, token[0]
+        if kind == "mark":
+            mark += written
+            continue
+        if kind == "sign":
+            written = "−"
+        for normalised, readings in _spell_out(written):
+            parts.append((normalised, written, mark, readings))
+            mark = ""
+    return tuple(parts), mark
+
+
 def _spell_out(written: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """The words that one token stands for, each with its readings."""
     token = written.casefold()

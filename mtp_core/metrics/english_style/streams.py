@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.metrics.assignment import best_pairs
 from mtp_core.metrics.english_style.amounts import english_words
 from mtp_core.metrics.english_style.respelling import respell
@@ -22,6 +23,8 @@ class Lines(NamedTuple):
     speakers: Sequence[int]
 
 
+# Words hold no cycles, yet the collector would scan them again and again as they pile up.
+@garbage_collection_paused()
 def words_by_line(reference: Lines, hypothesis: Lines) -> tuple[list[list[str]], list[list[str]]]:
     """The normalised words of each line. A word that is made from several lines goes to the first of them."""
     said = _normalise_streams(reference)
@@ -50,7 +53,11 @@ def _respell_by_speaker(said: list[list[Word]], words: list[Word], speakers: Seq
     for word in words:
         by_speaker[speakers[word.line]].append(word)
     heard = list(by_speaker.values())
-    said_texts, heard_texts = ([[word.text for word in stream] for stream in side] for side in (said, heard))
+    # rapidfuzz compares strings much faster than lists.
+    codes: dict[str, str] = defaultdict(map(chr, count()).__next__)
+    said_texts, heard_texts = (
+        ["".join([codes[word.text] for word in stream]) for stream in side] for side in (said, heard)
+    )
     gains = np.zeros((len(said), len(heard)), np.int64)
     for row, column in np.ndindex(gains.shape):
         one, other = said_texts[row], heard_texts[column]
@@ -61,11 +68,13 @@ def _respell_by_speaker(said: list[list[Word]], words: list[Word], speakers: Seq
 
 
 def _in_order(streams: list[list[Word]]) -> list[Word]:
+    if len(streams) == 1:
+        return streams[0]
     return sorted(chain.from_iterable(streams), key=attrgetter("line"))
 
 
-def _by_line(words: list[Word], count: int) -> list[list[str]]:
-    lines: list[list[str]] = [[] for _ in range(count)]
+def _by_line(words: list[Word], length: int) -> list[list[str]]:
+    lines: list[list[str]] = [[] for _ in range(length)]
     for word in words:
         lines[word.line].append(word.text)
     return lines

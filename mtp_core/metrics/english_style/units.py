@@ -71,6 +71,10 @@ _SINGULARS = {name[:-1]: name for name in _NAMES.values() if name.endswith("s") 
 _SINGULARS |= {"foot": "feet", "inch": "inches", "degree": "degrees", "meter": "meters", "lbs": "lb"}
 # `second` is an ordinal too.
 del _SINGULARS["second"]
+_NAMES_IN_ANY_CASE = {
+    folded: tuple(name for short, name in _NAMES.items() if short.casefold() == folded)
+    for folded in map(str.casefold, _NAMES)
+}
 
 
 def spell_out_unit(word: Word) -> list[Word]:
@@ -79,6 +83,5 @@ def spell_out_unit(word: Word) -> list[Word]:
         # Case tells megabytes from megabits, and a transcript in one case does not.
         return [Word(text, word.line, word.written, word.mark) for text in _NAMES[word.written].split()]
     word.text = _SINGULARS.get(word.text, word.text)
-    names = tuple(name for short, name in _NAMES.items() if short.casefold() == word.text)
-    word.readings += names + _AMBIGUOUS.get(word.text, ())
+    word.readings += _NAMES_IN_ANY_CASE.get(word.text, ()) + _AMBIGUOUS.get(word.text, ())
     return [word]
