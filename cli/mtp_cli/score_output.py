@@ -12,13 +12,14 @@ from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.conditions import CLEAN, condition_tags, value_of
-from mtp_core.results.coverage import coverage_remark, shift_remark
+from mtp_core.results.coverage import coverage_remark, placement_note, shift_remark
 from mtp_core.results.metrics import METRICS
 from mtp_models.dicts.score_result import MetricScore, RecordingInputs, ScoreResult, ScoresByMetric, SystemScores
 
 _CSV_HEADER = (
     *("system", "scope", "key", "metric", "rate", "errors", "total", "is_estimate", "is_upper_bound", "reason"),
     *("signature", "interval_low", "interval_high", "difference", "difference_low", "difference_high", "p_value"),
+    "note",
 )
 _LEGEND = {
     "interval": "(low to high): the 95 % bootstrap interval over recordings",
@@ -36,6 +37,8 @@ def render(result: ScoreResult, output_format: Format, *, per_recording: bool) -
         return _csv(result)
     tables = [summary(system, system["explanation"]) for system in result["systems"] if system["explanation"]]
     tables += _tables(result["systems"], per_recording=per_recording)
+    if resumed := _resumed(result):
+        tables.append(Table([], [], notes=[f"{name}: {message}" for name, message in resumed.items()]))
     alignments = "".join(_alignments(result["systems"]))
     if output_format == "markdown":
         code_block = "".join(f"    {line}".rstrip() + "\n" for line in alignments.splitlines())
@@ -46,14 +49,28 @@ def render(result: ScoreResult, output_format: Format, *, per_recording: bool) -
 
 
 def _csv(result: ScoreResult) -> str:
-    rows = []
+    rows, resumed = [], _resumed(result)
     for system in result["systems"]:
         scopes = {"pooled": {"": system["metrics"]}, "tag": system["tags"], "recording": system["recordings"]}
         for scope, groups in scopes.items():
             for key, scores in groups.items():
+                inputs = [system["inputs"][name] for name in _recordings_in(system, scope, key)]
+                remarks = placement_note(inputs), resumed.get(system["name"])
+                note = "; ".join(filter(None, remarks))
                 for metric_id, score in scores.items():
-                    rows.append([system["name"], scope, key, metric_id, *_csv_cells(score)])
+                    rows.append([system["name"], scope, key, metric_id, *_csv_cells(score), note])
     return csv_text(_CSV_HEADER, rows)
+
+
+def _recordings_in(system: SystemScores, scope: str, key: str) -> list[str]:
+    if scope == "recording":
+        return [key] if key in system["inputs"] else []
+    return [name for name, inputs in system["inputs"].items() if scope == "pooled" or key in inputs["tags"]]
+
+
+def _resumed(result: ScoreResult) -> dict[str, str]:
+    """By system: what a resumed run kept from its earlier start."""
+    return {finding["system"]: finding["message"] for finding in result["findings"] if finding["rule"] == "resumed-run"}
 
 
 def _csv_cells(score: MetricScore) -> list[object]:
@@ -163,7 +180,7 @@ def _by_recording(systems: list[SystemScores], titles: dict[str, str]) -> Iterat
     remarks = {}
     for system in systems:
         for key, inputs in system["inputs"].items():
-            remarks[key, system["name"]] = "; ".join(filter(None, (coverage_remark([inputs]), shift_remark([inputs]))))
+            remarks[key, system["name"]] = placement_note([inputs])
     for table in _by_group("Recording", {system["name"]: system["recordings"] for system in systems}, titles):
         if any(remarks.values()):
             yield Table([*table.header, "Note"], [[*row, remarks.get((row[0], row[1]), "")] for row in table.rows])

@@ -105,5 +105,4 @@ VIEW = View(
     prepare=_prepare,
     summarise=_summarise,
     rows_naming_systems=_gates_and_findings,
-    rows_naming_files=_gates_and_findings,
 )

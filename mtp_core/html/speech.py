@@ -15,7 +15,8 @@ from mtp_core.html.overview import rate_cells
 from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.html.transcript_details import transcript_details
 from mtp_core.html.verdicts import verdicts
-from mtp_core.html.view import PageOptions, SystemSummary, View, gates_and_findings
+from mtp_core.html.view import PageOptions, SystemSummary, View
+from mtp_core.results.coverage import coverage_remark, placement_note
 from mtp_core.results.metrics import METRICS
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
@@ -47,6 +48,8 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "findings": [finding for finding in findings if not _is_minor(finding)],
         "minor_findings": [finding for finding in findings if _is_minor(finding)],
         "cards": cards,
+        "parts": {system["name"]: coverage_remark(system["inputs"].values()) for system in systems},
+        "notes": {system["name"]: _notes_by_recording(system) for system in systems},
         **_card_groups(cards),
         "scores": all_scores,
         "tops": tops,
@@ -56,6 +59,10 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "sources": len({inputs.get("source_recording", name) for name, inputs in systems[0]["inputs"].items()}),
         "details": [_details(system, saved, options) for system in systems],
     }
+
+
+def _notes_by_recording(system: JsonObject) -> dict[str, str]:
+    return {name: note for name, inputs in system["inputs"].items() if (note := placement_note([inputs]))}
 
 
 def _card_groups(cards: JsonObject) -> JsonObject:
@@ -127,18 +134,10 @@ def _summarise(saved: Saved) -> Iterator[SystemSummary]:
         yield SystemSummary("Speech", system["name"], rate_cells(system, _HEADLINE))
 
 
-def _rows_naming_files(saved: Saved) -> list[JsonObject]:
-    rows = gates_and_findings(saved)
-    for system in saved.systems:
-        rows += [system["left_out"], *system["metrics"].values()]
-    return rows
-
-
 VIEW = View(
     title="Transcript scores",
     template="score.html",
     prepare=_prepare,
     summarise=_summarise,
-    rows_naming_files=_rows_naming_files,
     uses_script=True,
 )

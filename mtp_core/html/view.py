@@ -59,8 +59,6 @@ class View:
     """For a page of several results: what this one adds to the table of systems."""
     rows_naming_systems: Callable[[Saved], list[JsonObject]] = gates_and_findings
     """The rows whose member `system` changes when a system is renamed."""
-    rows_naming_files: Callable[[Saved], list[JsonObject]] | None = None
-    """The rows whose sentences may hold the paths of input files."""
     uses_script: bool = False
     """Whether the page gets `page.js`, for sorting, search and zoom. It must read without it."""
 

@@ -1,6 +1,6 @@
 """What stands beside a rate: the part of a meeting that the hypothesis covers, and a clock that was moved."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from mtp_core.base.wording import clock, counted
 from mtp_models.dicts.score_result import CoveredPart, RecordingInputs
@@ -33,3 +33,7 @@ def shift_remark(recordings: Iterable[RecordingInputs]) -> str:
         return ""
     low, high = f"{min(offsets):+g} s", f"{max(offsets):+g} s"
     return f"times moved by {low if low == high else f'{low} to {high}'}"
+
+
+def placement_note(recordings: Collection[RecordingInputs]) -> str:
+    return "; ".join(filter(None, (coverage_remark(recordings), shift_remark(recordings))))

@@ -12,6 +12,7 @@ from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.equivalences import Equivalences
 from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.scoring.limits import MOST_EQUIVALENCES
 from mtp_core.transcripts.texts import TextSource, read_text
 
 EquivalenceSource: TypeAlias = TextSource | Mapping[str, str] | Iterable[Iterable[str]]
@@ -25,7 +26,7 @@ _MOST_LISTED = 5
 
 def read_equivalences(source: EquivalenceSource, encoding: str | None = None) -> Equivalences:
     if not isinstance(source, str | os.PathLike | bytes) and not hasattr(source, "read"):
-        return _given(source)
+        return _within_limit(_given(source), "<equivalences>")
     text, path, _ = read_text(cast(TextSource, source), encoding)
     groups, faults = [], []
     for number, line in enumerate(text.splitlines(), 1):
@@ -39,7 +40,13 @@ def read_equivalences(source: EquivalenceSource, encoding: str | None = None) ->
         raise InvalidInput(faults)
     if not groups:
         raise refusal(path, _RULE, "the file has no equivalences; write lines such as `Kubernetes = k8s`")
-    return tuple(groups)
+    return _within_limit(tuple(groups), path)
+
+
+def _within_limit(groups: Equivalences, path: str) -> Equivalences:
+    if (count := sum(map(len, groups))) > MOST_EQUIVALENCES:
+        raise refusal(path, "input-limit", f"there are {count:,} spellings, and the limit is {MOST_EQUIVALENCES:,}")
+    return groups
 
 
 def _spellings(line: str) -> list[str]:

@@ -1,8 +1,9 @@
 """One recording's reference and hypothesis, ready to be scored anywhere."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mtp_core.base.notices import Notice
 from mtp_core.metrics.assignment import Array
@@ -66,16 +67,13 @@ class Pair:
     has_other_time_unit: bool = False
     has_unsteady_clock: bool = False
 
-    @property
+    @cached_property
     def true_names(self) -> dict[str | None, str]:
         """What the hypothesis calls each of its speakers, after the speaker map. The reference's spelling wins."""
-        mapped, known = self.hypothesis.names, self.reference.speech.labels
-        names: dict[str | None, str] = {}
-        for label in self.hypothesis.speech.labels:
-            if label is not None:
-                name = mapped.get(spelled_like(label, mapped), label)
-                names[label] = spelled_like(name, known)
-        return names
+        mapped = self.hypothesis.names
+        as_mapped, as_known = speller(mapped), speller(self.reference.speech.labels)
+        labels = [label for label in self.hypothesis.speech.labels if label is not None]
+        return {label: as_known(mapped.get(as_mapped(label), label)) for label in labels}
 
     @property
     def has_unknown_offset(self) -> bool:
@@ -97,13 +95,18 @@ class Pair:
         return self.reference.lacks_times or self.hypothesis.lacks_times
 
 
-def spelled_like(name: str, known: Collection[str | None]) -> str:
-    """The one known name that differs only in case, spaces or encoding, as `ANN LEE` and `Ann_Lee` do; or itself."""
-    if name in known:
-        return name
-    alike = [other for other in known if other is not None and _folded(other) == _folded(name)]
-    return alike[0] if len(alike) == 1 else name
+def speller(known: Collection[str | None]) -> Callable[[str], str]:
+    """Maps a name to the known one that differs only in case, spaces or encoding, as `ANN LEE` and `Ann_Lee` do."""
+    alike: dict[str, list[str]] = {}
+    for name in filter(None, known):
+        alike.setdefault(_folded(name), []).append(name)
+
+    def spelled(name: str) -> str:
+        candidates = alike.get(_folded(name), ())
+        return candidates[0] if len(candidates) == 1 else name
+
+    return spelled
 
 
-def _folded(name: str) -> list[str]:
-    return unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -12,9 +12,11 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.notices import refusal
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText, shifted
+from mtp_core.scoring.limits import MOST_RECORDINGS
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.transcripts.alternations import alternations_text
 from mtp_core.transcripts.nist_marks import NistMarks
@@ -95,6 +97,7 @@ def sides_of(
 ) -> dict[str, Side]:
     if transcript.format == "uem":
         raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as `--uem`")
+    check_recording_count(transcript.path, len(transcript.recordings))
     frame = transcript.frame
     labels, codes = _coded(frame["speaker"])
     start = frame["start"].fill_null(0).to_numpy()
@@ -144,6 +147,12 @@ def sides_of(
             segment_channels=[marks.channel for marks in span_marks],
         )
     return sides
+
+
+def check_recording_count(path: str, count: int) -> None:
+    if count > MOST_RECORDINGS:
+        message = f"there are {count:,} recordings, and the limit is {MOST_RECORDINGS:,}; score them in parts"
+        raise refusal(path, "input-limit", message)
 
 
 def stretches_of(frame: pl.DataFrame) -> dict[str, Array]:

@@ -23,11 +23,12 @@ from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metric
 from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
 from mtp_core.scoring.errors.keyword_list import (
     KeywordSource,
-    normalized_keywords,
+    check_keywords,
     read_keywords,
 )
-from mtp_core.scoring.pair import Pair, Side, spelled_like
+from mtp_core.scoring.pair import Pair, Side, speller
 from mtp_core.scoring.pairing import (
+    check_recording_count,
     describe_recordings,
     is_one_recording,
     pair_up,
@@ -111,6 +112,7 @@ class ScoringPlan:
     ) -> Iterator[Corpus]:
         """The corpus of each of the systems; by default, of every system in the file."""
         rows = read_pairs(path, encoding)
+        check_recording_count(os.fspath(path), len({row.meeting for row in rows}))
         files = _ListedFiles(path, lenient=lenient, encoding=encoding)
         references = {row.meeting: files.recording(row.reference, row) for row in rows if row.reference}
         meetings = sorted(references)
@@ -339,7 +341,7 @@ def plan(
         keeps_alignment=alignment,
     )
     if settings.keyword_list:
-        normalized_keywords(settings.keyword_list, settings.tokenizer)  # Refuses a useless list before any work.
+        check_keywords(settings.keyword_list, settings.tokenizer)
     scorer = CorpusScorer(
         settings=settings, named=named, with_defaults=with_defaults, executor=executor, progress=progress
     )
@@ -385,7 +387,8 @@ def _read_uem(source: TranscriptSource) -> Transcript:
 def _unused_labels(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> Iterator[Notice]:
     if not speaker_map:
         return
-    labels = hypothesis.frame["speaker"].unique().to_list()
-    if unused := [str(label) for label in speaker_map if spelled_like(str(label), labels) not in labels]:
+    labels = set(hypothesis.frame["speaker"].unique())
+    as_labelled = speller(labels)
+    if unused := [str(label) for label in speaker_map if as_labelled(str(label)) not in labels]:
         message = f"the speaker map names {listing(unused)}, who never speak"
         yield Notice(rule="speaker-map", path=hypothesis.path, message=message)

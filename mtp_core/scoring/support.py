@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import listing, printable, suggestion
 from mtp_core.metrics.unspaced import UNSPACED
+from mtp_core.scoring.limits import MOST_SPEAKER_PAIRS, MOST_SPEAKERS
 from mtp_core.scoring.misreadings import has_other_time_scale
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
@@ -28,7 +29,18 @@ def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
     needs_speakers = scorer.reads_speakers or scorer.reads_reference_speakers
     if needs_speakers and (file := _first_file(references, lambda side: side.lacks_speakers)):
         return f"{file} names no speakers"
+    if (scorer.reads_speakers or scorer.is_slow) and (crowded := next(filter(_has_too_many_speakers, pairs), None)):
+        said, heard = len(crowded.reference.speech.labels), len(crowded.hypothesis.speech.labels)
+        return (
+            f"{describe_recordings([crowded.recording])} has {said:,} and {heard:,} speakers; "
+            f"the limits are {MOST_SPEAKERS:,} a side, and {MOST_SPEAKER_PAIRS:,} pairs"
+        )
     return None
+
+
+def _has_too_many_speakers(pair: Pair) -> bool:
+    said, heard = len(pair.reference.speech.labels), len(pair.hypothesis.speech.labels)
+    return max(said, heard) > MOST_SPEAKERS or said * heard > MOST_SPEAKER_PAIRS
 
 
 def why_left_out(metric_id: str, pairs: list[Pair]) -> str | None:

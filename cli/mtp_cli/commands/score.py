@@ -59,8 +59,8 @@ from mtp_cli.score_options import (
 )
 from mtp_cli.tables import progress_bar
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import write_atomically
 from mtp_core.base.wording import check_choice, printable
+from mtp_core.results.replacing import save_output
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import ScoringOptions
@@ -186,7 +186,7 @@ def run(
         write_alignment(alignment, systems)
     if output:
         content = score_output.render(result, saved_format(output_format, output), per_recording=per_recording)
-        write_atomically(output, content)
+        save_output(output, content)
     echo(score_output.render(result, printed_format(output_format, output), per_recording=per_recording))
     note_remarks(result)
     if not result["passed"]:

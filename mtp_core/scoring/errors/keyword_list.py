@@ -11,6 +11,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import listing
 from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.scoring.limits import MOST_KEYWORDS
 from mtp_core.transcripts.reading import input_file
 from mtp_core.transcripts.texts import TextSource, read_bytes
 from mtp_models.dicts.score_result import InputFile
@@ -66,14 +67,22 @@ def _tidied(lines: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
 
 
+def check_keywords(keywords: KeywordList, tokenizer: Tokenizer) -> None:
+    path = keywords.path or "<keywords>"
+    if len(keywords.lines) > MOST_KEYWORDS:
+        raise refusal(
+            path, "input-limit", f"there are {len(keywords.lines):,} keywords, and the limit is {MOST_KEYWORDS:,}"
+        )
+    if not any(map(tokenizer, keywords.lines)):
+        raise refusal(path, "keywords", "the normaliser leaves nothing of any keyword")
+
+
 def normalized_keywords(keywords: KeywordList, tokenizer: Tokenizer) -> tuple[Keyword, ...]:
     """Two spellings that the normaliser makes equal are one keyword."""
     texts: dict[tuple[str, ...], str] = {}
     for line in keywords.lines:
         if tokens := tuple(tokenizer(line)):
             texts.setdefault(tokens, line)
-    if not texts:
-        raise refusal(keywords.path or "<keywords>", "keywords", "the normaliser leaves nothing of any keyword")
     return tuple(Keyword(text, tokens) for tokens, text in texts.items())
 
 
