@@ -26,7 +26,7 @@ _ENGLISH = frozenset(
 _SHARED = frozenset(
     """
     a i in is to we on so no do me he be by at as an or for all was will also just like want over us am okay ok
-    um uh er eh ah oh hi ten six zero million dollars mr
+    um uh er eh ah oh hi ten six zero million dollars mr café cafés cliché fiancé fiancée naïve résumé
     """.split()
 )
 """Common in English, and as common in some other language."""

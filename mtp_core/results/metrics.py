@@ -46,7 +46,8 @@ _SPEECH = (
     Metric("wder", "Words given to the wrong speaker", "ratio", "lower", "WDER", "scorers:WDER"),
     Metric("der", "Diarization error rate", "ratio", "lower", "DER", "scorers:DER"),
     Metric("jer", "Jaccard error rate", "ratio", "lower", "JER", "scorers:JER"),
-    Metric("speaker_attribution_accuracy", "Attribution accuracy", "ratio", "higher", scorer="scorers:ATTRIBUTION"),
+    Metric("speaker_attribution_accuracy", "Attribution accuracy (ignores names)", "ratio", "higher",
+           scorer="scorers:ATTRIBUTION"),
     Metric("speaker_name_accuracy", "Speaker name accuracy", "ratio", "higher"),
 )
 _SPEECH_ERRORS = (

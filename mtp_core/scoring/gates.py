@@ -19,6 +19,7 @@ from mtp_models.dicts.score_result import MetricScore, ScoreGate, ScoresByMetric
 SCORE_RESULT = "score_result"
 
 _IMPLAUSIBLE_RATE = 5
+_LACKS_SPEECH = ("missing-hypothesis", "partial-hypothesis")
 _UEM_DIGEST = re.compile(r"(?<=uem-)[0-9a-f]+")
 
 
@@ -159,8 +160,8 @@ def _score_of(system: Scores, target: _Target) -> Score:
 def _why_no_gate_passes(system: Scores, target: _Target, score: Score, limit: Limit) -> str | None:
     if score.rate is None:
         return f"{target.name} has no rate: {score.reason}"
-    if target.metric_id == "wder" and any(finding.rule == "missing-hypothesis" for finding in system.findings):
-        return "wder cannot see the recordings that the hypothesis lacks, so it passes no gate"
+    if target.metric_id == "wder" and any(finding.rule in _LACKS_SPEECH for finding in system.findings):
+        return "wder cannot see the speech that the hypothesis lacks, so it passes no gate"
     if score.is_estimate:
         return f"{target.name} is only an estimate ({score.rate:.4f}), which passes no gate"
     if score.is_upper_bound and not limit.is_ceiling:

@@ -43,7 +43,7 @@ from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
 from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_transcript, transcript_or_prose
 from mtp_core.transcripts.times import SECOND
-from mtp_core.transcripts.transcript import Transcript, digests_of
+from mtp_core.transcripts.transcript import Transcript, as_reference, digests_of
 from mtp_core.transcripts.word_turns import MAX_PAUSE
 from mtp_models.dicts.score_result import ScoreOptions, ScoreRecipe
 
@@ -73,7 +73,7 @@ class ScoringPlan:
         offset_s: float | None = None,
         speaker_map: Mapping[str, str] | None = None,
     ) -> Corpus:
-        reference, hypothesis = transcript_or_prose(reference), transcript_or_prose(hypothesis)
+        reference, hypothesis = as_reference(transcript_or_prose(reference)), transcript_or_prose(hypothesis)
         offset = None
         if offset_s is not None:
             offset = microseconds("the offset", offset_s, may_be_negative=True)
@@ -114,7 +114,7 @@ class ScoringPlan:
         rows = read_pairs(path, encoding)
         check_recording_count(os.fspath(path), len({row.meeting for row in rows}))
         files = _ListedFiles(path, lenient=lenient, encoding=encoding)
-        references = {row.meeting: files.recording(row.reference, row) for row in rows if row.reference}
+        references = {row.meeting: as_reference(files.recording(row.reference, row)) for row in rows if row.reference}
         meetings = sorted(references)
         said = {meeting: self._only_side(references[meeting]) for meeting in meetings}
         unscored = {}

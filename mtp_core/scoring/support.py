@@ -140,7 +140,7 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
         yield from warn(
             "unscored-and-untimed",
             lambda pair: pair.unscored is not None and pair.hypothesis.lacks_times,
-            "the hypothesis of {} has no times, so its words in the time that the STM ignores count as insertions",
+            "the hypothesis of {} has no times, so the words that it adds where the STM ignores time are left out",
         )
     if reads_words and settings.unit == "word":
         yield from warn(

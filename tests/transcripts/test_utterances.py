@@ -5,7 +5,6 @@ import json
 import pytest
 
 import mtp_core as mtp
-from mtp_core.transcripts.transcript import as_reference
 from tests.transcripts.more_samples import UTTERANCE_LISTS
 from tests.transcripts.samples import read
 from tests.transcripts.test_formats import SAVED
@@ -61,7 +60,7 @@ PREDICTED = [
 def test_a_file_with_both_texts_serves_as_either_side(content):
     both = read(content)
     assert texts(both) == [("a", "one too")]
-    assert wer(as_reference(both), both) == (2, 3)
+    assert wer(both, both) == (2, 3)
 
 
 def test_the_texts_of_several_systems_are_refused():
