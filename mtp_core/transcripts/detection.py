@@ -11,16 +11,12 @@ from mtp_core.transcripts.lookalikes import is_lookalike
 from mtp_core.transcripts.source import Source
 
 _ADVICE = "name the format with `--from`, which for prose is `--from text`"
-# TOML's tables and a wiki's links open like a JSON list of lists.
-_DOUBLE_BRACKET = re.compile(r"\s*\[\[[A-Za-z_][^\n]*\]\]")
 
 
 def detect_format(source: Source) -> str:
     if FORMATS["parquet"].detect(source):
         return "parquet"
     whisper.decode_split_tokens(source)
-    if _DOUBLE_BRACKET.match(source.text):
-        raise _unknown(source, _ADVICE)
     resembled = None
     for name, format_ in FORMATS.items():
         if (format_.media_type == JSON) == source.is_json and format_.detect(source):

@@ -17,6 +17,11 @@ _PARTICLES = frozenset(
 )
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _BRACKETED_LABEL = re.compile(r"\[([^\[\]]+)\]:(?:\s|$)")
+# What people say before a colon.
+_LEAD_IN = re.compile(
+    r"Note|Warning|Reminder|Example|Remember|Look|Listen|First|Second|Third|Finally|Also|Again|So|Well|Okay|OK|Yes|No"
+    r"|Update|Important|Problem|Result|Tip|Quote|(?:Step|Option|Point|Number|Item) \d+"
+)
 _COLON = re.compile(r":(?:\s|$)")
 # Where this share of the texts has a label, a prefix that is not written like a name is one too.
 _NEARLY_ALL = 0.9
@@ -48,7 +53,7 @@ def split_prefix(text: str, longest: int = _LONGEST_NAME) -> Labelled:
 
 
 def is_speaker(name: str, count: int) -> bool:
-    return count > 1 or looks_like_name(name)
+    return count > 1 or (looks_like_name(name) and not _LEAD_IN.fullmatch(name))
 
 
 def split_labels(
@@ -120,7 +125,7 @@ def _names_by_layout(texts: Sequence[str], parts: list[Labelled], sure_names: se
             most_words = _MOST_WORDS_IN_A_SHORT_FILE
         names.update(name for name in set(prefixes) if len(_BRACKETS.sub(" ", name).split()) <= most_words)
         names.update(filter(_is_capitalised, set(prefixes)))
-    return names
+    return {name for name in names if not _LEAD_IN.fullmatch(name)}
 
 
 def _is_capitalised(prefix: str) -> bool:

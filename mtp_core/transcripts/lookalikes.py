@@ -67,7 +67,10 @@ _SURE_SIGNS: dict[str, Callable[[Any], bool]] = {
     "whisper-cpp": lambda json: has_any(json, "transcription/offsets"),
     "whisper": _is_whisper,
     "seglst": _is_seglst,
-    "rows": lambda json: any(has_number(json, key) for key in ("start", "startMs", "start_ms", "start_time")),
+    "rows": lambda json: (
+        any(has_number(json, key) for key in ("start", "startMs", "start_ms", "start_time"))
+        or has_any(json, "audio_filepath")
+    ),
 }
 
 

@@ -46,15 +46,19 @@ _REMARK = re.compile(
 _IN_WORDS = r"(?=\d)(?:(\d\d?) hours? ?)?(?:(\d\d?) minutes? ?)?(?:(\d\d?) seconds?)?"
 _PANEL_STAMP = re.compile(rf"{_IN_WORDS}(?<=[a-z])\d+:\d\d(?::\d\d)?")
 _PANEL_HEADER = re.compile(rf"(.{{0,80}}?)(?<!\S){_IN_WORDS}")
+_IN_UNITS = re.compile(r"\((?:(\d\d?)h ?)?(?:(\d\d?)m ?)?(\d\d?)s\):")
 _RULE = re.compile(r"(?:[-*_=] ?){3,}")
 _HEADING = re.compile(r"#{1,6}(?= )")
 TRANSCRIPT_HEADING = re.compile(
-    r"(?:#+ )?\W{0,6}(?:(?:full|meeting|call|raw) )?trans?[ck]ri(?:pt|ption|pción|ção|zione)\W{0,4}", re.IGNORECASE
+    r"(?:#+ )?\W{0,6}(?:(?:full|meeting|call|raw) )?trans?[ck]ri(?:pt|ption|pción|ção|zione)[^\w.?!]{0,4}",
+    re.IGNORECASE,
 )
 _FOOTER = re.compile(
     r"\W*(?:Transcri(?:bed|pt \w+)|Generated|Exported|Created|Powered|Recorded) (?:by|with|using|from|on) "
     r"(?:https?://|[A-Z\d]|\w+\.\w).{0,160}(?<![a-z][.?!])|\W*(?i:end of (?:the )?(?:transcript|recording|audio))\W*"
 )
+NOTES_TITLE = re.compile(r"\W*(?:Summary|Action [Ii]tems|Next [Ss]teps|Key [Pp]oints|Highlights|Notes)[:*]*")
+_FRONT_MATTER = re.compile(r"---\n(?:[a-z_-]+:.*\n(?:- .*\n)*)+---(?=\n)")
 _LONGEST_HEAD = 200
 _MOST_WORDS_IN_A_TITLE = 10
 _BELOW_HEADINGS = 7
@@ -69,6 +73,10 @@ def plain_lines(source: Source, size: int | None = None) -> list[Line]:
         for sign, pattern, replacement in _MARKUP:
             if sign in text:
                 text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    if "s):" in start:
+        text = _IN_UNITS.sub(lambda stamp: f"({_clock(*stamp.groups())}):", text)
     if "WATCH" in text:
         text = "\n".join(_REMARK.sub(" ", line) if "WATCH" in line else line for line in text.split("\n"))
     if text is not written:
@@ -97,10 +105,13 @@ def _without_panel_stamps(lines: list[Line]) -> list[Line]:
             name = header[1].strip()
             if kept and _PANEL_STAMP.fullmatch(kept[-1][1]):
                 del kept[-2 if name else -1 :]
-            hours, minutes, seconds = (int(field or 0) for field in header.groups()[1:])
-            line = f"{name}  {hours}:{minutes:02}:{seconds:02}".strip()
+            line = f"{name}  {_clock(*header.groups()[1:])}".strip()
         kept.append((number, line))
     return kept
+
+
+def _clock(*fields: str | None) -> str:
+    return ":".join(f"{int(field or 0):02}" for field in fields)
 
 
 def level(line: str) -> int:
@@ -140,7 +151,7 @@ def without_foot(draft: Draft, lines: list[Line], last_speech: int) -> list[Line
     for index in range(last_speech + 1, len(lines)):
         line = lines[index][1]
         is_chapter = (level(line) in chapters and not NOTES_HEADING.match(line)) or re.search(r"\d:\d\d", line)
-        if (level(line) and not is_chapter) or line == RULE or _FOOTER.fullmatch(line):
+        if (level(line) and not is_chapter) or line == RULE or _FOOTER.fullmatch(line) or NOTES_TITLE.fullmatch(line):
             # A link alone is surely the tool's own.
             if not re.fullmatch(r"Transcribed by (?:https?://)?\S+", line):
                 warn_of_skipped(draft, lines[index:], "loose-text", "a footer or notes")

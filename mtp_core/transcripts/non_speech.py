@@ -9,8 +9,21 @@ NON_SPEECH = re.compile(
       \[(?:BLANK_AUDIO|SPEAKER_TURN|_[A-Z]+_\d*)\]                  # whisper.cpp
     | [\[(](?i:inaudible|crosstalk|unintelligible|indiscernible|phonetic|foreign\slanguage)
       \s\d{1,3}(?::\d\d){1,2}(?:\.\d+)?[\])]                        # Rev's, with the time to listen at
+    | \(Transcribed\sby\sTurboScribe[^()]{0,80}\)                    # its watermark
     """,
     re.VERBOSE,
+)
+
+# Such as `[Music]`. It stays in the text, but names no speaker.
+SOUND = re.compile(
+    r"[(\[<{*_]+[\w ]*?(?:m[uú]si[ckq]|noise|laugh|applau|cough|silence|sound|audi[bo]|intelligible|crosstalk|singing"
+    r"|speaking|breath|\bunk\b|\bsil\b|音)[\w ]*[)\]>}*_]+",
+    re.IGNORECASE,
+)
+# The name of a tier, in Praat or ELAN, that holds an annotator's remarks.
+REMARKS_TIER = re.compile(
+    r"(?:.*[\W_])?(?:comments?|notes?|remarks?|translations?|gloss(?:es)?|gestures?|gaze|noises?|events?)(?:[\W_].*)?",
+    re.IGNORECASE,
 )
 
 

@@ -12,6 +12,7 @@ from itertools import pairwise
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import FrameSpan
+from mtp_core.transcripts.non_speech import SOUND
 from mtp_core.transcripts.times import SECOND
 
 # One program wrote the file, so a fault of layout runs through all of it and a sample finds it.
@@ -37,11 +38,8 @@ _LABEL = re.compile(
     )(?=\s*\S)""",
     re.VERBOSE,
 )
-# What recognisers and annotators put in brackets or stars for a sound, a doubt or a language.
-_SOUND = re.compile(
-    r"\W*(?:(?!speaker|spk)[a-z][a-z _'-]*|[\w ]*?(?i:music|musi[kq]|m[uú]sica|noise|laugh|applau|cough|silence|sound"
-    r"|audible|intelligible|crosstalk|singing|speaking|breath|unk\b|sil\b|音)[\w ]*)[^\w:]*"
-)
+# Recognisers and annotators mark sounds, doubts and languages in lower case.
+_LOWER_CASE_MARK = re.compile(r"\W+(?!speaker|spk)[a-z][a-z _'-]*[^\w:]*")
 _DIGITS = re.compile(r"\d+")
 # A word, or a character of a script that has no spaces.
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff]+|\w")
@@ -134,4 +132,4 @@ def _common_label(spans: list[FrameSpan]) -> str | None:
 
 
 def _is_sound(label: str) -> bool:
-    return label[0] in "([<{*_" and bool(_SOUND.fullmatch(label))
+    return label[0] in "([<{*_" and bool(_LOWER_CASE_MARK.fullmatch(label) or SOUND.fullmatch(label))

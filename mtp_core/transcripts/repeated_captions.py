@@ -1,8 +1,10 @@
-"""Captions that show each line several times: rolling ones, and those that highlight one word after another."""
+"""Captions that show each line several times: they roll, grow, or highlight one word after another."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from string import punctuation
+from typing import NamedTuple
 
 from mtp_core.transcripts.cue_blocks import Cue
 from mtp_core.transcripts.cue_text import TAG
@@ -15,6 +17,12 @@ _BLANK_LINE = re.compile(r"(?:</?(?:c|font)\b[^<>]*>|&nbsp;|\\h|\s)+")
 # YouTube holds a finished line for 10 ms before it rolls up. Converters round that to a frame.
 _LONGEST_HOLD = 50 * MILLISECOND
 _LONGEST_GAP = 100 * MILLISECOND
+_LONGEST_PAUSE = 2_000 * MILLISECOND
+_SAMPLE_SIZE = 30
+_LONGEST_OVERLAP = 200
+_LABEL = re.compile(r"(?:<v[ .][^<>]*>|[^\s:]{1,30}(?: [^\s:]{1,30}){0,3}: )?")
+# A word, or a character of a script that has no spaces.
+_WORD = re.compile(r"\s*(?:[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+)")
 
 
 def said_once(draft: Draft, cues: list[Cue]) -> list[Cue]:
@@ -24,6 +32,8 @@ def said_once(draft: Draft, cues: list[Cue]) -> list[Cue]:
         layout, kept = "roll, so that a cue repeats lines of the cue before", list(_new_lines(filled))
     elif _highlights_words(cues):
         layout, kept = "repeat a line for each highlighted word", list(_highlighted_lines(cues))
+    elif _rolls_by_words(cues[:_SAMPLE_SIZE]):
+        layout, kept = "grow or roll, so that a cue repeats words of the cue before", _new_words(cues)
     else:
         return cues
     draft.warn(cues[0].line, "repeated-captions", f"these captions {layout}; each line is read once")
@@ -141,3 +151,62 @@ def _is_brief(cue: Cue) -> bool:
 
 def _follows_at_once(before: Cue, cue: Cue) -> bool:
     return cue.start - before.end <= _LONGEST_GAP
+
+
+class _Caption(NamedTuple):
+    cue: Cue
+    label: str
+    words: list[str]
+    """Each with the space before it."""
+    keys: list[str]
+    """The words as they are compared. A live caption gains capitals and punctuation as it grows."""
+
+
+def _caption(cue: Cue) -> _Caption:
+    text = " ".join(cue.body)
+    label = _LABEL.findall(text)[0]
+    words = _WORD.findall(" " + TAG.sub("", text[len(label) :]))
+    return _Caption(cue, label, words, [word.strip(punctuation + " ").lower() for word in words])
+
+
+def _rolls_by_words(cues: list[Cue]) -> bool:
+    """Most cues must repeat words and bring new ones. A recogniser's loop brings none, and stays as it is."""
+    # A look at the letters rules out most files.
+    texts = [" ".join(cue.body).lower().rpartition(": ")[2] for cue in cues]
+    if 2 * sum(text[:4] in before or text.startswith(before[:-1]) for before, text in pairwise(texts)) < len(texts) - 1:
+        return False
+    pairs = list(pairwise(map(_caption, cues)))
+    rolled = sum(bool(_overlap(before, caption) and set(caption.keys) - set(before.keys)) for before, caption in pairs)
+    return rolled > 1 and 2 * rolled >= len(pairs)
+
+
+def _overlap(before: _Caption, caption: _Caption) -> int:
+    """How many words at the start stood at the end of the caption before. One in three may have been corrected."""
+    if before.label != caption.label or caption.cue.start - before.cue.end > _LONGEST_PAUSE:
+        return 0
+    old, new = before.keys, caption.keys
+    for count in range(min(len(old), len(new), _LONGEST_OVERLAP), len(old) > 1, -1):
+        if old[-count] == new[0]:
+            changed = sum(map(str.__ne__, old[-count:], new))
+            # Two sentences of one pattern differ in a word too, but the second need not be longer.
+            if not changed or (3 * changed <= count < len(new)):
+                return count
+    return 0
+
+
+def _new_words(cues: list[Cue]) -> list[Cue]:
+    """Each word stays with the cue that first showed it, spelled as the last cue shows it."""
+    captions = list(map(_caption, cues))
+    words = list(captions[0].words)
+    places = [0]
+    for before, caption in pairwise(captions):
+        places.append(len(words))
+        words[len(words) - _overlap(before, caption) :] = caption.words
+    kept: list[Cue] = []
+    for caption, (first, last) in zip(captions, pairwise([*places, len(words)]), strict=True):
+        cue = caption.cue._replace(body=[caption.label + "".join(words[first:last]).strip()])
+        if kept and last - first < len(caption.words) and cue.start < kept[-1].end < cue.end:
+            cue = cue._replace(start=kept[-1].end)
+        if first < last:
+            kept.append(cue)
+    return kept

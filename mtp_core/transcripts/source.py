@@ -13,6 +13,7 @@ from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
 
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|\Z)|\[\s*([\[{"\]]|\Z))')
+_JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.?)*"?|true|false|null|NaN|\d[eE]')
 _SAMPLE_SIZE = 200
 """How many lines or JSON rows format detection looks at."""
 
@@ -45,7 +46,12 @@ class Source:
 
     @cached_property
     def is_json(self) -> bool:
-        return bool(_JSON_START.match(self.text))
+        """Speech such as `[[laughs]] so` opens like JSON too, but has words outside quotes and no key."""
+        if not _JSON_START.match(self.text):
+            return False
+        start = self.text[:2_000]
+        has_key = self.suffix in (".json", ".jsonl") or re.search(r"""["']\s*:|\{\s*\w+:""", start)
+        return bool(has_key) or not re.search(r"[^\W\d]", _JSON_VALUE.sub("", start))
 
     @cached_property
     def json_text(self) -> str:

@@ -13,10 +13,14 @@ from mtp_core.transcripts.labels import looks_like_name, split_prefix
 _CHEVRONS = r"(?:>|&gt;){2,3}"
 _MARK = re.compile(rf"(?:{_CHEVRONS}|[-–—](?=\s*[^\W\d]))\s*")
 _BEFORE_CHEVRONS = re.compile(rf" (?={_CHEVRONS})")
+# Meet's captions have `(Ann)` above the speech, and a dash on a line of its own between two speakers.
+_NAME_LINE = re.compile(r"^(?:-\n)?\(([^\n]{1,64})\)\n", re.MULTILINE)
 
 
 def split_at_speakers(draft: Draft, cues: Sequence[Cue], texts: Sequence[str]) -> list[list[str]]:
     """Each cue's text, cut before each later name. The mark before a name is removed."""
+    if 2 * sum(text.startswith("(") and bool(_NAME_LINE.match(text)) for text in texts) > len(texts):
+        texts = [_NAME_LINE.sub(_as_marked_label, text) for text in texts]
     lines_by_cue = [_lines(text) for text in texts]
     counts = Counter(_name(line) for lines in lines_by_cue if len(lines) > 1 for line in lines[1:])
     if not any(counts) and not any(map(_MARK.match, texts)):
@@ -40,6 +44,10 @@ def split_at_speakers(draft: Draft, cues: Sequence[Cue], texts: Sequence[str]) -
                 parts[-1] += f"\n{line}"
         parts_by_cue.append(parts)
     return parts_by_cue
+
+
+def _as_marked_label(line: re.Match[str]) -> str:
+    return f">> {line[1]}: " if looks_like_name(line[1]) and not line[1].isupper() else line[0]
 
 
 def _lines(text: str) -> list[str]:

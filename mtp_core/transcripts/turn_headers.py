@@ -11,21 +11,26 @@ from functools import lru_cache
 
 from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.markup import DETAIL, Line
+from mtp_core.transcripts.non_speech import SOUND
 
 _CLOCK = r"\d{1,3}:(?:\d\d:\d\d(?:[:;]\d\d|[.,]\d{1,6})?|\d\d?:\d\d?\.\d{1,3}|\d\d(?:[.,]\d{1,6})?)"
 _SECONDS = r"(?<=\[)\d{1,5}\.\d{1,3}(?:s|(?= ?[-–>]{1,3} ?\d+\.\d))"
 STAMP = re.compile(
-    r"(?=[\[(<@\d])(?P<open>[\[(<]?)@?(?<![\d.])(?<!\d:)(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4},?[ T])?"
+    r"(?=[\[(<（【@\d])(?P<open>[\[(<（【]?)@?(?<![\d.])(?<!\d:)(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4},?[ T])?"
     rf"(?P<start>{_CLOCK}|{_SECONDS})(?:\s?(?P<half>[AP]M|[ap]m)\b)?"
-    rf"(?:\]?(?P<dash> *(?:--?>|[-–—→|\t]|to) *)\[?(?P<end>{_CLOCK}|\d{{1,5}}\.\d{{1,3}}s?(?=\])))?(?!:?\d)[\])>]?"
+    rf"(?:\]?(?P<dash> *(?:--?>|[-–—→|\t]|to) *)\[?(?P<end>{_CLOCK}|\d{{1,5}}\.\d{{1,3}}s?(?=\])))?(?!:?\d)[\])>）】]?"
 )
 _MAY_HOLD_STAMP = re.compile(r"[:\[]\d")
 # What stands between the parts: spaces, Markdown's marks, dashes and bars.
 _GAP = " \t\u00a0\u2002\u2003\u202f*_`#-–—|•·:：,"
-_BEFORE_SPEECH = re.compile(r"[*_`]{0,3}(?:\s*(?:[:：|]|[-–—](?!\S)))?(?:\*\*|[*_`]{1,3}(?!\S))?\s*(.*)")
+_BEFORE_SPEECH = re.compile(r"\]?[*_`]{0,3}(?:\s*(?:[:：|]|[-–—](?!\S)))?(?:\*\*|[*_`]{1,3}(?!\S))?\s*(.*)")
 _LABEL = re.compile(r"[^:：?!]{1,80}(?=：|:[^\d/]|:$)")
-_COLUMN = re.compile(r"\[[^\]]{1,80}\](?=\s)|(?i:speaker[ _]?\d+)(?= [^\s(])|[^:?!]{1,80}?(?=\*\*|\t|  | [-–—|] )")
-_NO_NAME = re.compile(r": |\d:\d\d|[?!。！？，…]$|^\S+\.$|^[\W_]*$")
+_COLUMN = re.compile(
+    r"[\[(<][^\])>]{1,80}[\])>](?=\s)|(?i:speaker[ _]?\d+)(?= [^\s(])|[^:?!\[]{1,80}?(?=\*\*|\t|  | [-–—|] |\] )"
+)
+_LIST_MARK = re.compile(r"(?:\d{1,5}[.)] )?[\W_]*")
+# A label, a time or the end of a sentence. `Ann L.` and `Acme Inc.` are names.
+_NO_NAME = re.compile(r":[*_]*\s|\d:\d\d|[?!。！？，…]$|(?:^[^\s.]+|[^\s.]{4}(?<!Corp))\.$|^[\W_]*$")
 _LONGEST_NAME = 160
 _MOST_WORDS_IN_AN_ODD_NAME = 3
 _SAMPLE_SIZE = 24
@@ -72,6 +77,8 @@ def _name_stamp(cut: _Cut, lines: list[Line]) -> Header | None:
 @lru_cache(maxsize=256)
 def _name_and_style(before: str, bracket: str, has_speech: bool) -> tuple[str, str]:
     name = before.strip(_GAP)
+    if name.startswith("[") and "]" not in name:
+        name = name[1:]  # `[Ann 01:02]`
     mark, _, gap = before.partition(name)
     if "\t" in gap or gap[-2:-1].isspace():
         gap = "  "
@@ -135,7 +142,7 @@ _ORDERS = (_name_stamp, _stamp_label, _stamp_name, _stamp_column, _name_above_st
 
 def find_headers(lines: list[Line], *, with_names: bool = True) -> list[Header]:
     cuts = [
-        _Cut(index, before := line[: stamp.start()], stamp, line[stamp.end() :], not before.strip(_GAP))
+        _Cut(index, before := line[: stamp.start()], stamp, line[stamp.end() :], _is_no_name(before))
         for index, (_, line) in enumerate(lines)
         if (":" in line or "[" in line) and _MAY_HOLD_STAMP.search(line) and (stamp := STAMP.search(line))
     ]
@@ -147,6 +154,11 @@ def find_headers(lines: list[Line], *, with_names: bool = True) -> list[Header]:
     if len(named) == len(cuts):
         return named
     return _with_nameless(named, cuts)
+
+
+def _is_no_name(before: str) -> bool:
+    """Whether only marks, a picture or the number in a list stand before a stamp."""
+    return not before or (not before[0].isalpha() and bool(_LIST_MARK.fullmatch(before)))
 
 
 def _merit(headers: list[Header]) -> int:
@@ -259,8 +271,9 @@ def split_label(line: str) -> tuple[str, str] | None:
 
 
 def _could_be_name(text: str) -> bool:
-    is_bracketed = text.startswith("[") and text.endswith("]")
-    return len(text) <= _LONGEST_NAME and (is_bracketed or not _NO_NAME.search(text))
+    if len(text) > _LONGEST_NAME or SOUND.fullmatch(text):
+        return False
+    return (text.startswith("[") and text.endswith("]")) or not _NO_NAME.search(text)
 
 
 @lru_cache(maxsize=256)

@@ -130,3 +130,9 @@ def test_deepgram_channels_are_speakers_without_diarization():
 
 def test_direction_marks_in_json_are_not_speech():
     assert starts(read([{"text": "\u200f שלום\u200e"}])) == [(None, None, "שלום")]
+
+
+def test_meets_notes_in_another_language_and_with_a_heading():
+    content = "00:00:00\nAnn: hola\nBo: vale\n## Parte dos\n00:01:00\nAnn: bien\n"
+    transcript = read(content + "La transcripción finalizó después de 00:01:30\nPuede contener errores.\n")
+    assert starts(transcript) == [("Ann", 0, "hola"), ("Bo", 0, "vale"), ("Ann", 60_000, "bien")]

@@ -163,7 +163,9 @@ def test_audacitys_labels():
     transcript = read("1,500000\t2,000000\tAnn: hi\n\\\t100.0\t200.0\n3,000000\t3,000000\tBo: hello\n")
     assert spans(transcript) == [("Ann", 1500, 2000, "hi"), ("Bo", 3000, 4500, "hello")]
     assert rules(read("1.0\t2.0\tAnn\n2.0\t3.0\tBo\n3.0\t4.0\tAnn\n")) == ["maybe-name"]
-    assert rules(read("1.0\t2.0\tAnn\thi\n")) == ["maybe-name"]
+    assert said(read("1.0\t2.0\tAnn\thi\n")) == [("Ann", "hi")]
+    with pytest.raises(mtp.InvalidInput, match="which column"):
+        read("1.0\t2.0\tAnn\thi\t0.9\n")
     with pytest.raises(mtp.InvalidInput, match="is not a label"):
         read("1.0\t2.0\thi\n2.0\t3.0\tthere\n3.0 so\n")
 

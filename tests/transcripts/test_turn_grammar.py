@@ -105,6 +105,16 @@ def turns(form):
         ("stamped-text", turns("00:00:{s}:12 - 00:00:59:00\n{n}\n{t}\n\n")),
         ("stamped-text", turns("[{short}.00s - 59.00s] {n}: {t}\n")),
         ("stamped-text", turns("{n}: {t} [00:{s}]\n")),
+        ("stamped-text", turns("{n}\n00:00:{s}.000 --> 00:00:59.000\n{t}\n\n")),
+        ("stamped-text", turns("[00:{s}.000 --> 00:59.000] {n}\n{t}\n")),
+        ("stamped-text", turns("{n} ({short}s):\n{t}\n\n")),
+        ("stamped-text", turns("{n}（00:00:{s}）：{t}\n")),
+        ("stamped-text", turns("[00:{s}] <{n}> {t}\n")),
+        ("stamped-text", turns("[{n} 00:{s}] {t}\n")),
+        ("stamped-text", turns("[00:{s} {n}] {t}\n")),
+        ("stamped-text", turns("{short}. [00:{s}] {n}: {t}\n")),
+        ("stamped-text", "---\ndate: 2026-04-09 18:00\n" + "tag: a\n" * 12 + "---\n" + turns("🎤 [00:{s}] {n}: {t}\n")),
+        ("otter", "Summary\n" + "They met.\n" * 15 + turns("{n}  0:{s}\n{t}\n\n") + "Action items:\n- Bo Chan: book"),
         ("stamped-text", turns("[00:00:{s}] **{n}** {t}\n")),
         ("stamped-text", "| Time | Speaker | Text |\n|---|---|---|\n" + turns("| 00:{s} | {n} | {t} |\n")),
         ("stamped-text", "Choir\n===\n\n" + turns("[00:00:{s}] Part {s}\n---\n\n[00:00:{s}] {n}: {t}\n\n")),
@@ -190,6 +200,14 @@ def test_a_date_makes_times_of_day():
             [(None, "WE NEED A HALL"), (None, "I WILL BOOK ONE"), (None, "THAT IS GOOD")],
         ),
         ("[00:01] Ann: a\n## One\n[00:05] Bo: b\n## Two\nc d", [("Ann", "a"), ("Bo", "b c d")]),
+        ("Ann  0:01\nTranscript\n\nBo  0:05\nAnn: yes\n3:1", [("Ann", "Transcript"), ("Bo", "Ann: yes 3:1")]),
+        ("Ann: Which?\nTranscript\nBo: Yes.\nAnn: So.", [("Ann", "Which? Transcript"), ("Bo", "Yes."), ("Ann", "So.")]),
+        ("0:00\nAnn: a\nBo: b\n1:00\nAnn: c\nBo: d", [("Ann", "a"), ("Bo", "b"), ("Ann", "c"), ("Bo", "d")]),
+        ("[00:01] [Music] La la.\n[00:05] [Music] Di da.", [(None, "[Music] La la."), (None, "[Music] Di da.")]),
+        ("Me: Hello.  Them: Hi.  Me: So.", [("Me", "Hello."), ("Them", "Hi."), ("Me", "So.")]),
+        ("Host: Ann Lee\nAnn: a\nBo: b\nAnn: c", [("Ann", "a"), ("Bo", "b"), ("Ann", "c")]),
+        ("Host: Welcome.\nAnn: a\nAnn: c", [("Host", "Welcome."), ("Ann", "a"), ("Ann", "c")]),
+        ("Owner  0:01\nHi.\n\nBo  0:05\nYo.\n\nOwner  0:09\nOK.", [("Owner", "Hi."), ("Bo", "Yo."), ("Owner", "OK.")]),
         ("[00:01] ANN: Stop - WATCH this.\n[00:05] BO: No.", [("ANN", "Stop - WATCH this."), ("BO", "No.")]),
         (
             "Ann  0:01\nHi.\n\nBo  0:05\nCreated by Ann last week.",
@@ -208,7 +226,17 @@ def test_what_is_speech(content, wanted):
 
 @pytest.mark.parametrize("file", ["a.txt", "a.md", "a.docx"])
 @pytest.mark.parametrize(
-    "form", ["{n}: {t}\n", "{n}:\n{t}\n", "- **{n}:** {t}\n", "{n}\n{t}\n\n", "**{n}**\n{t}\n", "### {n}\n{t}\n"]
+    "form",
+    [
+        "{n}: {t}\n",
+        "{n}:\n{t}\n",
+        "- **{n}:** {t}\n",
+        "{n}\n{t}\n\n",
+        "**{n}**\n{t}\n",
+        "### {n}\n{t}\n",
+        "{n}\t{t}\n",
+        "[{n}] {t}\n",
+    ],
 )
 @pytest.mark.parametrize("head", ["", "Choir committee\nDate: 9 April\n\n"])
 def test_names_without_stamps(head, form, file):
@@ -233,3 +261,8 @@ def test_names_without_stamps(head, form, file):
 )
 def test_prose_keeps_every_word(content):
     assert [text for *_, text in said(read(content))] == content.splitlines()
+
+
+def test_a_long_head_that_may_be_speech_is_not_skipped():
+    with pytest.raises(mtp.InvalidInput, match="belong to no turn"):
+        read("They met.\n" * 15 + turns("{n}  0:{s}\n{t}\n\n"))

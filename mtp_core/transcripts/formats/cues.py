@@ -9,6 +9,7 @@ from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.repeated_captions import said_once
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
+from mtp_core.transcripts.stamped_page import has_named_blocks
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 
 WEBVTT = Syntax(timing=ARROW_TIMING, example="00:00:01.500 --> 00:00:04.000", is_webvtt=True)
@@ -33,7 +34,7 @@ def detect_vtt(source: Source) -> bool:
 
 
 def detect_srt(source: Source) -> bool:
-    return any(map(_ANY_TIMING.match, source.head))
+    return any(map(_ANY_TIMING.match, source.head)) and not has_named_blocks(source)
 
 
 def detect_sbv(source: Source) -> bool:

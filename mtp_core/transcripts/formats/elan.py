@@ -7,6 +7,7 @@ from xml.parsers import expat
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Timing
+from mtp_core.transcripts.non_speech import REMARKS_TIER
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage, read_number
 
@@ -59,7 +60,8 @@ def _speech_tiers(draft: Draft, document: "_Document") -> list[tuple[_Element, _
     """For each speaker, the tier with the times and the tier with the words. Usually they are the same."""
     spoken = []
     for tier in document.tiers:
-        if not tier.get("PARENT_REF") and tier.get("LINGUISTIC_TYPE_REF") not in document.coded_types:
+        is_coded = tier.get("LINGUISTIC_TYPE_REF") in document.coded_types
+        if not (tier.get("PARENT_REF") or is_coded or REMARKS_TIER.fullmatch(tier.get("TIER_ID"))):
             worded = _worded_tier(tier, document.tiers)
             if _has_text(worded):
                 spoken.append((tier, worded))
@@ -67,6 +69,8 @@ def _speech_tiers(draft: Draft, document: "_Document") -> list[tuple[_Element, _
     for tier in document.tiers:
         if id(tier) not in used and _has_text(tier):
             reason = "its values come from a controlled vocabulary"
+            if REMARKS_TIER.fullmatch(tier.get("TIER_ID")):
+                reason = "its name says that it holds no speech"
             if parent := tier.get("PARENT_REF"):
                 reason = f"it annotates the tier {quote(parent)}"
             draft.warn(tier.line, "unknown-record", f"skipped the tier {quote(tier.get('TIER_ID'))}: {reason}")

@@ -8,7 +8,8 @@ from itertools import groupby
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.frame import longest_duration
 from mtp_core.transcripts.json_rows import roots
-from mtp_core.transcripts.labels import BOLD_NAME, Labelled, split_labels, split_prefix
+from mtp_core.transcripts.labels import BOLD_NAME, split_labels, split_prefix
+from mtp_core.transcripts.markup import RULE, level, plain_lines
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_clock
 
@@ -23,7 +24,7 @@ _WAVED_OFF = re.compile(r"[^\d:]+\d+:\d\d:\d\d[^\d:]*👋")
 _DISCLAIMER = re.compile(r"[*_]*This editable transcript was computer[ -]generated")
 _HEADING = re.compile(rf"{_MARKUP}(Attendees|Transcript)(?:\*\*)?(?:\s*\{{#[^}}]*\}})?")
 _LONGEST_HEAD = 12
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_ANY_CLOSING = re.compile(r"[^\d:]{8,60}\d\d:\d\d:\d\d[^\d:]{0,30}")
 
 
 @dataclass
@@ -63,22 +64,23 @@ def detect_notes(source: Source) -> bool:
     lines = [line for line in source.lines if line]
     if _is_transcript_document(lines):
         return True
-    stamps = [index for index, line in enumerate(lines) if _STAMP.fullmatch(line)]
+    stamps = [index for index, line in enumerate(lines) if len(line) < 60 and _STAMP.fullmatch(line)]
     if not stamps:
         return False
-    if any(map(_CLOSING.match, lines[stamps[-1] :])) or any(map(_TITLE.fullmatch, lines[: stamps[0]][-3:])):
+    if any(map(_CLOSING.match, lines[stamps[0] :])) or any(map(_TITLE.fullmatch, lines[: stamps[0]][-3:])):
         return True
-    named = [bool(split_prefix(_without_markdown(lines[i + 1]))[0]) for i in stamps if i + 1 < len(lines)]
-    return 2 * sum(named) > len(stamps) and (stamps[0] == 0 or len(stamps) > 1)
+    # With no sign of Meet, only blocks of several turns set it apart from other stamped text.
+    named = {index for index in range(stamps[0], len(lines)) if all(split_prefix(lines[index]))}
+    has_blocks = len(named) > len(stamps) and 2 * sum(index + 1 in named for index in stamps) > len(stamps)
+    return has_blocks and (stamps[0] == 0 or len(stamps) > 1)
 
 
 def read_notes(draft: Draft) -> None:
     spoken = _spoken_lines(draft)
     lines = [line for _, line in spoken]
+    labelled = split_labels(lines)
     if any(map(BOLD_NAME.match, lines)):
-        labelled = [_split_bold_name(line) for line in lines]
-    else:
-        labelled = split_labels(lines)
+        labelled = [split_prefix(line) if BOLD_NAME.match(line) else (None, line) for line in lines]
     stamps = [stamp for stamp, _ in spoken]
     times: list[tuple[int, int | None]] = [(stamp, None) for stamp in stamps]
     if _is_transcript_document([line for line in draft.source.lines if line]):
@@ -131,8 +133,11 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
     else:
         start = _end_of_notes(draft)
     spoken: list[tuple[int, str]] = []
-    for number, line in enumerate(lines[start:], start + 1):
-        if _CLOSING.match(line) or _is_meeting_end(line):
+    body = [(number, line) for number, line in plain_lines(draft.source) if number > start]
+    for number, line in body:
+        # In any language, the closing line has the meeting's length, and only the disclaimer follows it.
+        is_last = (number, line) in body[-2:] and _ANY_CLOSING.fullmatch(line)
+        if is_last or _CLOSING.match(line) or _is_meeting_end(line):
             if any(_STAMP.fullmatch(later) or _is_meeting_end(later) for later in lines[number:]):
                 draft.damage(number, "another transcript follows this closing line; give each its own file")
             return spoken
@@ -141,7 +146,7 @@ def _spoken_lines(draft: Draft) -> list[tuple[int, str]]:
                 stamp = read_clock(match[1])
         elif re.fullmatch(rf"{_MARKUP}\d+:\d*:[\d:]*", line):
             draft.damage(number, "this stamp is not whole; write it like `00:01:08`")
-        elif stamp is not None and line and line != "&nbsp;" and not _DISCLAIMER.match(line):
+        elif stamp is not None and line != RULE and not level(line) and not _DISCLAIMER.match(line):
             spoken.append((stamp, line))
     draft.warn(len(lines), "cut-short", "no line such as `Meeting ended after` closes the file; it may be cut short")
     return spoken
@@ -196,20 +201,3 @@ def _end_of_notes(draft: Draft) -> int:
     if early_turns and _TITLE.fullmatch(lines[title]):
         draft.damage(early_turns[0] + 1, "this turn stands before the first stamp; add one above it, like `00:00:00`")
     return max(first, title)
-
-
-def _split_bold_name(line: str) -> Labelled:
-    """The speaker and the speech of a Markdown line like `**Ann:** Hello`."""
-    if bold := BOLD_NAME.match(line):
-        return _unescaped(bold[1]), _unescaped(line[bold.end() :])
-    return None, _unescaped(line)
-
-
-def _without_markdown(line: str) -> str:
-    if bold := BOLD_NAME.match(line):
-        line = f"{bold[1]}: {line[bold.end() :]}"
-    return _unescaped(line)
-
-
-def _unescaped(markdown: str) -> str:
-    return _ESCAPE.sub(r"\1", markdown)

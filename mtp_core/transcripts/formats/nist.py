@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from mtp_core.base.notices import refusal
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.alternations import NOTHING, may_alternate, read_alternations
 from mtp_core.transcripts.ctm_words import ALT_TAGS, CtmWords
@@ -32,6 +33,11 @@ _CTM = re.compile(rf"{_START}(?:{_CTM_WORD}|\*\s+\*\s+(?:(?i:<ALT(?:_BEGIN|_END)
 _NOT_WORDS = ("non-lex", "misc", "noscore")
 _UEM = re.compile(rf"{_START}{_NUMBER}\s+{_NUMBER}$")
 _CHANNEL = re.compile(r"\S+\s+(?:\d+|[A-Z]\d?|<?NA>?)\s")
+_USUAL_CHANNELS = ("0", "1", "2", "A", "B", "NA", "<NA>")
+# A file's name, or a letter that is no word.
+_ID = re.compile(r"(?=\S*[^\W\d])\S*(?:\d|_|\w[-./]\w+[-./]|\w\.\w\w)\S*(?<![,.?!])|[b-z]")
+_COMMON_WORDS = frozenset("the of to in and or at by for from is was about point".split())
+_PADDED = re.compile(r"\d+\.(?:\d*0|\d{2,})")
 _STM_LABELS = re.compile(r"<(?:[oO]|NA|\S*,\S*)?>")
 _DECLARED_LABEL = re.compile(r';;\s*LABEL\s+"([^"]+)"')
 
@@ -209,15 +215,47 @@ def _sample(source: Source) -> list[str]:
 
 def _is_rttm(fields: list[str]) -> bool:
     is_typed = fields[0].upper() == "SPEAKER" or fields[0] in _OTHER_RTTM_TYPES
-    return is_typed and len(fields) >= 8 and sum(field in (ABSENT, "NA") for field in fields[3:]) >= 2
+    if not is_typed or len(fields) < 8 or sum(field in (ABSENT, "NA") for field in fields[3:]) < 2:
+        return False
+    return ABSENT in fields or fields[0].isupper() or bool(re.fullmatch(_NUMBER, fields[3]))
 
 
 def _share(source: Source, record: re.Pattern[str]) -> float:
     """The fraction of the first lines that are such a record."""
     lines = _sample(source)
-    # Prose can hold two numbers in a row, but not after a channel on most lines.
-    is_named = source.suffix in (".stm", ".ctm", ".uem")
-    return sum(bool(record.match(line) and (is_named or _CHANNEL.match(line))) for line in lines) / (len(lines) or 1)
+    if source.suffix in (".stm", ".ctm", ".uem"):
+        return sum(map(bool, map(record.match, lines))) / (len(lines) or 1)
+    # Prose can hold two numbers in a row, but seldom after a channel on most lines.
+    records = [line.split() for line in filter(_CHANNEL.match, lines) if record.match(line)]
+    if not records or 2 * len(records) < len(lines):
+        return 0
+    is_marked = source.head[0].startswith(";;")
+    return len(records) / len(lines) * (is_marked or _are_records(source, records, has_speaker=record is _STM))
+
+
+def _are_records(source: Source, rows: list[list[str]], *, has_speaker: bool) -> bool:
+    """`testing 1 2 3` has the columns of UEM, so a record needs a sign that a program wrote it."""
+    times = [(row[2 + has_speaker], row[3 + has_speaker]) for row in rows]
+    has_usual_channels = all(row[1] in _USUAL_CHANNELS for row in rows)
+    has_ids = all(_ID.fullmatch(row[0]) for row in rows)
+    is_one_recording = 2 * len({(row[0], row[1]) for row in rows}) <= len(rows)
+    has_fractions = any("." in start + end for start, end in times)
+    has_names = has_speaker and not any(re.fullmatch(_NUMBER, row[2]) for row in rows)
+    if is_one_recording and (has_fractions or has_names or (has_usual_channels and has_ids)):
+        return True
+    if not has_usual_channels:
+        return has_ids and has_fractions
+    is_padded = any(_PADDED.fullmatch(start) or _PADDED.fullmatch(end) for start, end in times)
+    is_from_start = times[0][0].partition(".")[0] == "0" and not rows[0][0].isdecimal()
+    if all(_COMMON_WORDS.intersection(row[:3]) for row in rows):
+        return False
+    if has_ids or is_padded or (is_from_start and (has_names or has_fractions)):
+        return True
+    is_forward = all(float(start) < float(end) for start, end in times if "*" not in start + end)
+    if (has_fractions or has_names) and (is_forward or not has_speaker) and rows[0][1] in ("1", "A"):
+        message = f"{quote(source.head[0])} may be speech, or a record of STM, CTM or UEM; say which with `--from`"
+        raise refusal(source.path, "unknown-format", f"{message}, which for prose is `--from text`")
+    return False
 
 
 def _each_record(draft: Draft, read: Callable[[int, list[str]], None]) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts import markup
@@ -16,155 +15,28 @@ from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.markup import RULE, Line
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.stamped_page import (
+    BROKEN_STAMP,
+    LONGEST_PREAMBLE,
+    Page,
+    is_chat,
+    is_notice,
+    page_of,
+    start_of,
+)
 from mtp_core.transcripts.times import HOUR, SECOND, Damage, read_clock
-from mtp_core.transcripts.turn_headers import STAMP, Header, find_headers, is_name, is_precise, seconds_at, split_label
+from mtp_core.transcripts.turn_headers import STAMP, Header, is_name, seconds_at, split_label
 
-_LONGEST_PREAMBLE = 12
-_SAMPLE_SIZE = 200
-_MOST_STAMPS_IN_A_TURN = 4
-_MOST_WORDS_IN_A_CHAPTER = 6
 _OUT_OF_ORDER = 60 * SECOND
 # Elsewhere, a stamp with no name goes on with the same speaker.
 _ALWAYS_NAMED = ("otter", "teams-turns", "teams-ranges", "zoom-captions", "zoom-log")
 
-_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|^(?:debug|info|warn|error)")
-_CHAT = re.compile(r"\d\d:\d\d:\d\d(?:\t[^\t]+:\t|\s+From\s.+\s[Tt]o\s.+:|\t\s?From\s.+:)")
-# Teams says who started and stopped the transcription, in the user's language.
-_NOTICE = re.compile(r"\**(.{1,80}?)\**\s(?:[a-zà-ÿ]+ ){1,3}[Tt]ran?s[ck]ri(?:p[tc]i|ç|zi)\w+(?: [a-z]+)?")
-_PRONOUNS = ("I", "We", "You", "He", "She", "They", "It", "Someone", "Who")
-_BROKEN_STAMP = re.compile(r"([^:]{0,80}?)[\[(@]?\d+:(?:[\d:]*$|\d*:[\d:.]*(?: ?-+>| )|[\w:]*[\])])")
 _IN_WORDS = re.compile(r"\d+\s?[^\d\s]+(?:(?: [^\d\s]+)? ?\d+\s?[^\d\s]+){0,2}")
 _FRAMES = re.compile(r"(?<=\d[:;]\d\d[:;]\d\d)[:;]\d\d")
 
 
-class _Page:
-    """The lines of a file's transcript, the headers among them, and the format that these show, if any."""
-
-    def __init__(self, source: Source, size: int | None = None) -> None:
-        self.head: list[Line] = []
-        lines = markup.plain_lines(source, size)
-        heading = markup.transcript_heading(lines)
-        if heading is not None and (lines[heading][1][0] in "#*" or len(find_headers(lines[:heading])) < 2):
-            self.head, lines = lines[:heading], lines[heading + 1 :]
-        self.lines, self.headers = lines, find_headers(lines)
-        named = [header for header in self.headers if header.name]
-        self.tool = _tool(self.head + lines[: named[0].first if named else _LONGEST_PREAMBLE])
-        self.format: str | None = None
-        if _is_chat(source):
-            self.format = "zoom-log"
-            return
-        if named and self._opens_early(named[0]) and (self.tool or self._is_dialogue(named[:_SAMPLE_SIZE])):
-            self.format = _format(named[0], self.tool)
-            return
-        nameless = find_headers(lines, with_names=False) if named else self.headers
-        if nameless and self._opens_early(nameless[0]) and self._is_monologue(nameless[:_SAMPLE_SIZE], source):
-            self.headers, self.format = nameless, _format(nameless[0], self.tool)
-        elif self.tool and not self.headers and len(lines) <= _LONGEST_PREAMBLE // 2 and source.is_docx:
-            self.format = self.tool  # Nobody spoke.
-
-    def _opens_early(self, header: Header) -> bool:
-        """Whether only a title, or a head that a rule sets apart, stands above. A list in notes cites times too."""
-        above = self.lines[header.first - 1][1] if header.first else ""
-        is_note = markup.NOTES_HEADING.match(above) and self.lines[header.first][1].startswith(("- ", "* "))
-        return not is_note and (header.first <= _LONGEST_PREAMBLE or above == RULE)
-
-    def _others(self, headers: list[Header]) -> dict[int, str]:
-        """The lines among and just below these headers, by index."""
-        taken = {index for header in headers for index in (header.first, header.last)}
-        end = min(headers[-1].last + _LONGEST_PREAMBLE, headers[0].first + 2 * _SAMPLE_SIZE, len(self.lines))
-        return {index: self.lines[index][1] for index in range(headers[0].first, end) if index not in taken}
-
-    def _is_dialogue(self, headers: list[Header]) -> bool:
-        """An agenda, a list of chapters and a log have times too, but no speech, or titles that never recur."""
-        headers = [header for header in headers if header.first < headers[0].first + _SAMPLE_SIZE]
-        first, others, names = headers[0], self._others(headers), {header.name for header in headers}
-        nameless = sum(not header.name and header.first in others for header in self.headers[:_SAMPLE_SIZE])
-        speech = {index for index, line in others.items() if not re.search(r"\d:\d\d[\])]$", line)}
-        labels = sum(map(_is_label, others.values()))
-        # In `Name: speech` text, a line may happen to look like a header, and so may each chapter's heading.
-        is_speech_below = len(headers) > 1 and not first.speech and (first.style[0] != "#" or len(names) < len(headers))
-        if (
-            2 * sum(bool(header.speech) or header.last + 1 in speech for header in headers) < len(headers)
-            or 2 * sum(bool(_LOG_LEVEL.search(name)) for name in names) >= len(names)
-            or (nameless > _MOST_STAMPS_IN_A_TURN * len(headers) and first.style[0] != "N")
-            or (labels >= len(headers) and not is_speech_below)
-        ):
-            return False
-        is_marked = is_precise(first.stamp) or bool(re.search(r"N:$|N  |N\*|[\[(]S|\|", first.style))
-        is_from_start = seconds_at(first.stamp) < 60
-        if "\n" in first.style and nameless >= len(names) == len(headers):
-            return self.lines[first.first][1].rstrip("*").endswith(":")  # Or else they are titles above a monologue.
-        if len(headers) == 1:
-            is_label = first.style.endswith(("N:", "  S")) or first.stamp.string.endswith(":") or first.name[0] == "["
-            is_alone = is_marked and not first.first and not nameless and (is_label or not others)
-            return is_name(first.name) and (is_alone or (is_from_start and (is_marked or "-" in first.style)))
-        if 4 * len(names) <= 3 * len(headers) and (len(names) > 1 or not first.speech):
-            return is_marked or is_from_start or all(map(is_name, names)) or 2 * len(names) <= len(headers)
-        if (
-            "\n" in first.style
-            and len(names) > 2
-            and any(name == name.upper() and name[-1].isalpha() for name in names)
-        ):
-            return False  # In capitals, or in a script that has none, any short line looks like a name.
-        is_labelled = first.style.endswith("N:") and all(len(name.split()) < 3 for name in names)
-        return (is_marked or is_from_start) and (is_labelled or all(map(is_name, names)))
-
-    def _is_monologue(self, headers: list[Header], source: Source) -> bool:
-        """Whether stamps with no names open speech, and not the titles of an agenda or the lines of a log."""
-        first, others = headers[0], self._others(headers)
-        if not first.stamp["open"] and not first.speech and not first.stamp["end"]:
-            return not first.first or len(headers) > 2
-        if _format(first, None) == "zoom-log":
-            return first.first < 3 and len(headers) >= len(others)
-        texts = [*filter(None, (header.speech for header in headers)), *others.values()]
-        chapters = sum(markup.is_title(text) and len(text.split()) <= _MOST_WORDS_IN_A_CHAPTER for text in texts)
-        return (
-            source.suffix in ("", ".txt", ".md", ".markdown", ".docx")
-            and seconds_at(first.stamp) < (3600 if is_precise(first.stamp) else 60)
-            and (len(headers) > 1 or not first.first)
-            and 2 * chapters < len(texts)
-            and sum(map(_is_label, texts)) < len(headers)
-        )
-
-
-def _tool(head: list[Line]) -> str | None:
-    """The format of a tool that signs the head of its export."""
-    for _, line in head:
-        if line.lstrip("[*").startswith("VIEW RECORDING"):
-            return "fathom"
-        if _is_notice(line, set()):
-            return "teams-turns"
-    return None
-
-
-def _format(first: Header, tool: str | None) -> str:
-    style, stamp = first.style, first.stamp
-    if stamp["end"]:
-        if style[0] == "S" and "-->" in stamp["dash"] and (first.last > first.first or not first.name):
-            return "teams-ranges" if first.name and not first.speech else "srt"
-        return "stamped-text"
-    if style == "N S" and first.name[0] + first.name[-1] == "[]" and is_precise(stamp):
-        return "zoom-captions"
-    # Named turns that begin in hour 0 count from the start of the recording, and not by the clock.
-    is_log = style == "S" or (style == "S N:" and not stamp["start"].startswith("00:"))
-    if is_log and re.match(r"\d\d:\d\d:\d\d\s", stamp.string):
-        return "zoom-log"
-    if style in ("S - N", "S – N"):
-        return tool or "fathom"
-    return tool or ("otter" if style in ("N  S", "S") and not first.speech else "stamped-text")
-
-
-_PAGES: WeakKeyDictionary[Source, _Page | None] = WeakKeyDictionary()
-"""The start of each file, which all the formats here ask about."""
-
-
 def _detect(name: str, source: Source) -> bool:
-    if source not in _PAGES:
-        head = "\n".join(source.head)
-        is_srt = "-->" in head and re.search(r"^\d+\n[\d:.,-]+ *-->", head, re.MULTILINE)
-        may_be_stamped = source.is_docx or re.search(r"[:\[]\d", head)
-        _PAGES[source] = _Page(source, _SAMPLE_SIZE * 2) if may_be_stamped and not is_srt else None
-    page = _PAGES[source]
+    page = start_of(source)
     return page is not None and page.format == name
 
 
@@ -175,21 +47,6 @@ detect_teams_ranges = partial(_detect, "teams-ranges")
 detect_teams_turns = partial(_detect, "teams-turns")
 detect_zoom_captions = partial(_detect, "zoom-captions")
 detect_zoom_log = partial(_detect, "zoom-log")
-
-
-def _is_chat(source: Source) -> bool:
-    head = source.head[:_LONGEST_PREAMBLE]
-    return bool(head) and 2 * sum(bool(_CHAT.match(line)) for line in head) >= len(head)
-
-
-def _is_label(line: str) -> bool:
-    return bool(":" in line and (label := split_label(line)) and is_name(label[0]) and "  " not in label[0])
-
-
-def _is_notice(line: str, names: set[str]) -> bool:
-    """Whoever starts or stops the transcription need not speak."""
-    notice = "ri" in line[-24:] and _NOTICE.fullmatch(line)
-    return bool(notice and (notice[1] in names or (is_name(notice[1]) and notice[1] not in _PRONOUNS)))
 
 
 @dataclass(slots=True)
@@ -204,16 +61,14 @@ class _Turn:
 
 
 def read_by_the_clock(draft: Draft) -> None:
-    if _is_chat(draft.source):
+    if is_chat(draft.source):
         raise draft.refusal(1, "not-speech", "this is a Zoom chat, which is not speech")
     draft.has_clock_times = True
     read(draft)
 
 
 def read(draft: Draft) -> None:
-    page = _PAGES.get(draft.source)
-    if not page or len(draft.source.lines) > _SAMPLE_SIZE * 2:
-        page = _Page(draft.source)
+    page = page_of(draft.source)
     if not page.headers:
         if page.lines and not page.format:
             raise draft.refusal(1, "unknown-format", "no line has a stamp, as in `[00:01:02] Name:` or `Name  1:02`")
@@ -222,6 +77,9 @@ def read(draft: Draft) -> None:
     turns = list(_turns(draft, page))
     _count_on(draft, turns)
     _drop_stray_lines(turns)
+    if len(turns) >= 2 * len(page.headers):
+        message = "the turns of a block all start at its stamp, so metrics that use times, such as DER, mean little"
+        draft.warn(1, "shared-stamp", message)
     turns = _without_chapters(draft, turns)
     speakers = {name: re.sub(r"^\[(.*)\]$|^[(<]([^()<>]*)[)>]$", r"\1\2", name) for name in {t.name for t in turns}}
     for turn, following in pairwise([*turns, _Turn(0, "", [], 24 * HOUR)]):
@@ -236,22 +94,22 @@ def read(draft: Draft) -> None:
             draft.damage(turn.line, str(damage))
 
 
-def _turns(draft: Draft, page: _Page) -> Iterator[_Turn]:
+def _turns(draft: Draft, page: Page) -> Iterator[_Turn]:
     names = {header.name for header in page.headers}
     start, lines = _without_head_and_foot(draft, page, names)
-    turn, has_labels = _Turn(0, "", []), False
+    turn, has_labels = _Turn(0, "", []), True
     for header in [*(header for header in page.headers if header.first < len(lines)), None]:
         for number, line in lines[start : header.first if header else None]:
-            if (line[0] in "#-" and markup.is_heading(line)) or (page.tool and turn.texts and _is_notice(line, names)):
+            if (line[0] in "#-" and markup.is_heading(line)) or (page.tool and turn.texts and is_notice(line, names)):
                 continue
             if line[0] == "*" and turn.texts and markup.is_heading(line):
                 markup.warn_of_skipped(draft, [(number, line)], "title", "a heading")
                 continue
             label = split_label(line) if ":" in line or "：" in line else None
             # Where speech stands below its header, a line such as `Question: why` is that speech.
-            if label and (label[0] in names or (has_labels and is_name(label[0]))):
+            if label and has_labels and (label[0] in names or is_name(label[0])):
                 yield (turn := _Turn(number, label[0], [label[1]], turn.start))
-            elif (":" in line or line[0] == "[") and _is_broken(line, names, page.headers[0]):
+            elif (":" in line or line[0] == "[") and _is_broken(draft, number, line, names, page.headers[0]):
                 model = quote(lines[page.headers[0].first][1])
                 draft.damage(number, f"{quote(line)} does not open with a whole header, as {model} does")
                 turn = _Turn(number, turn.name, [], turn.start)
@@ -269,12 +127,13 @@ def _turns(draft: Draft, page: _Page) -> Iterator[_Turn]:
                 draft.damage(turn.line, str(damage))
 
 
-def _without_head_and_foot(draft: Draft, page: _Page, names: set[str]) -> tuple[int, list[Line]]:
+def _without_head_and_foot(draft: Draft, page: Page, names: set[str]) -> tuple[int, list[Line]]:
     """The index of the first speech, and the lines up to the last."""
     lines, start, last = page.lines, page.headers[0].first, page.headers[-1]
     while start and (label := split_label(lines[start - 1][1])) and label[0] in names and lines[start - 1][1][0] != "-":
         start -= 1
-    if start > _LONGEST_PREAMBLE and not page.format:
+    is_head = any(line == RULE or markup.level(line) or markup.NOTES_TITLE.fullmatch(line) for _, line in lines[:start])
+    if start > LONGEST_PREAMBLE and not is_head:
         draft.damage(lines[0][0], f"{counted(start, 'line')} from {quote(lines[0][1])} on belong to no turn")
     elif not page.tool:
         markup.warn_of_skipped(draft, page.head if len(page.head) > 1 else [], "title", "headings and notes")
@@ -285,13 +144,15 @@ def _without_head_and_foot(draft: Draft, page: _Page, names: set[str]) -> tuple[
     return start, markup.without_foot(draft, lines, last.last + (not last.speech))
 
 
-def _is_broken(line: str, names: set[str], model: Header) -> bool:
+def _is_broken(draft: Draft, number: int, line: str, names: set[str], model: Header) -> bool:
     """Whether the line opens as the headers do, and then has a stamp that is cut short or mistyped."""
     if line[0] == "[" and "]" not in line:
         return model.stamp.string.startswith("[") and len(line.split()) <= 3
-    if not (broken := _BROKEN_STAMP.match(line)) or (STAMP.search(line) and "->" not in line):
+    if not (broken := BROKEN_STAMP.match(line)) or (STAMP.search(line) and "->" not in line):
         return False
     name = broken[1].strip(" \t*_#-–|")
+    if not name and line[0].isdecimal() and line.count(":") == 1:
+        return not draft.source.lines[number - 2]  # `3:1` may be a score.
     return not name or name in names or (is_name(name) and broken[1].endswith(("  ", "\t", "] ")))
 
 
@@ -380,5 +241,5 @@ def _says_start(line: str, start: int) -> bool:
 
 def _unless_stamp(start: int, end: int, stamp: re.Match[str]) -> str:
     """Some tools stamp a long turn every so often. A time in brackets that lies outside the turn was said."""
-    is_bracketed = stamp["open"] and stamp[0][-1] in "])"
+    is_bracketed = stamp["open"] and stamp[0][-1] in "])）】"
     return " " if is_bracketed and start - SECOND < seconds_at(stamp) * SECOND <= end else stamp[0]

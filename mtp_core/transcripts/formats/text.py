@@ -26,6 +26,7 @@ from mtp_core.transcripts.markup import (
     warn_of_skipped,
     without_foot,
 )
+from mtp_core.transcripts.non_speech import SOUND
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
 
@@ -38,6 +39,10 @@ _PASSING_STAMP = re.compile(r"[\[(#]\d\d?:\d\d:\d\d(?:[.,-]\d+)?[\])#]")
 _NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
 _WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _LIST_MARK = re.compile(r"^[-*] (?=\*\*|[^:]{1,40}: )")
+_COLUMN_LABEL = re.compile(r"\[([^\[\]]{1,40})\] |([^\t]{1,40})\t")
+# Granola's text may have all its turns on one line.
+_BEFORE_GRANOLA_LABEL = re.compile(r"  (?=(?:Me|Them): )")
+_ROLES = ("Host", "Chair", "Facilitator")
 _STAMPED_SHARE = 0.25
 _MOST_LINES_IN_A_TURN = 5
 _SAMPLE_SIZE = 200
@@ -109,7 +114,7 @@ def _dialogue(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     if len(lines) > _SAMPLE_SIZE and not _dialogue(lines[:_SAMPLE_SIZE])[1]:
         return [], []
     heading = transcript_heading(lines)
-    if heading is None or not (lines[heading][1][0] in "#*" or heading < _MOST_LINES_IN_A_TURN**2):
+    if heading is None or (lines[heading][1][0] not in "#*" and not all(_is_head(line) for _, line in lines[:heading])):
         heading = -1
     head, written = lines[: heading + 1], lines[heading + 1 :]
     lines = _with_plain_labels(written)
@@ -143,7 +148,15 @@ def _speaker(line: str) -> str | None:
 
 
 def _is_named(line: str, name: str) -> bool:
-    return (looks_like_name(name) or bool(BOLD_NAME.match(line))) and not DETAIL.fullmatch(name)
+    is_detail = DETAIL.fullmatch(name) or (
+        name in _ROLES and is_title(speech := split_prefix(line)[1]) and looks_like_name(speech)
+    )
+    return (looks_like_name(name) or bool(BOLD_NAME.match(line))) and not is_detail
+
+
+def _is_head(line: str) -> bool:
+    """Whether the line may stand above a plain `Transcript`, which could be a word that was said."""
+    return _is_detail(line) and not ((name := _speaker(line)) and _is_named(line, name) and " " not in name)
 
 
 def _is_detail(line: str) -> bool:
@@ -152,7 +165,14 @@ def _is_detail(line: str) -> bool:
 
 def _with_plain_labels(lines: list[Line]) -> list[Line]:
     """Without passing stamps and list marks, and with a colon after each name that has a line to itself."""
+    if lines and lines[0][1].startswith(("Me: ", "Them: ")):
+        lines = [(number, part.strip()) for number, line in lines for part in _BEFORE_GRANOLA_LABEL.split(line)]
     texts = [line for _, line in lines]
+    if _has_column_of_names(texts[:_SAMPLE_SIZE]):
+        texts = [
+            f"{label[1] or label[2]}: {line[label.end() :]}" if (label := _COLUMN_LABEL.match(line)) else line
+            for line in texts
+        ]
     for index, line in enumerate(texts):
         if ":" in line and (line[0] in "-*" or line.count(":") > 1):
             texts[index] = _LIST_MARK.sub("", _PASSING_STAMP.sub("", line).replace(" :", ":", 1).strip())
@@ -163,6 +183,13 @@ def _with_plain_labels(lines: list[Line]) -> list[Line]:
             if line in names or (_marks(line) in marks and _is_name_line(line) and not is_first_speech):
                 texts[index] = line.strip("#*_[] ") + ":"
     return [(number, text) for (number, _), text in zip(lines, texts, strict=True) if text]
+
+
+def _has_column_of_names(texts: list[str]) -> bool:
+    """`[Ann] speech`, or a tab after the name."""
+    labels = [label[0].strip() for label in map(_COLUMN_LABEL.match, texts) if label and ":" not in label[0]]
+    names = [name for name in labels if _is_name_line(name) and not (SOUND.fullmatch(name) or SPEAKER_TAG.match(name))]
+    return 2 * len(names) > len(texts) and 1 < len(set(names)) <= 0.75 * len(names)
 
 
 def _names_above_speech(texts: list[str]) -> set[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mtp_core.base.notices import InvalidInput
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.non_speech import REMARKS_TIER
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, runs
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
@@ -35,12 +36,15 @@ def read(draft: Draft) -> None:
     if not detect(draft.source):
         raise draft.refusal(1, "unknown-format", 'a TextGrid opens with `File type = "ooTextFile"` and its class')
     tiers = [tier for tier in _tiers(draft) if tier.intervals]
-    speakers = {tier.name for tier in tiers if tier.has_intervals and not _LEVEL.fullmatch(tier.name)}
+    names = {tier.name for tier in tiers if tier.has_intervals}
+    speakers = {name for name in names if not (_LEVEL.fullmatch(name) or REMARKS_TIER.fullmatch(name))}
     phrases = []
     for tier in tiers:
         level = _LEVEL.fullmatch(tier.name)
         if not tier.has_intervals:
             _warn_of_skipped(draft, tier, "it has points, not intervals")
+        elif REMARKS_TIER.fullmatch(tier.name):
+            _warn_of_skipped(draft, tier, "its name says that it holds no speech")
         elif not level:
             phrases += tier.intervals
         elif not level[2]:

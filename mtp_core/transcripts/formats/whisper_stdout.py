@@ -9,6 +9,7 @@ from mtp_core.transcripts.non_speech import NON_SPEECH
 from mtp_core.transcripts.recognition import Phrase, add_phrases, decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
+from mtp_core.transcripts.stamped_page import has_named_blocks
 from mtp_core.transcripts.times import SECOND, Damage
 
 # The example in faster-whisper's README prints `[1.00s -> 5.00s]`.
@@ -31,7 +32,9 @@ def detect(source: Source) -> bool:
         return True  # It heard no speech.
     segments = sum(bool(_SEGMENT.match(line)) for line in lines)
     has_chatter = len(lines) < len(head)
-    return segments > 0 and (has_chatter or 2 * segments >= len(lines) or bool(_SEGMENT.match(lines[-1])))
+    if not segments or (segments < len(lines) and not has_chatter and has_named_blocks(source)):
+        return False
+    return has_chatter or 2 * segments >= len(lines) or bool(_SEGMENT.match(lines[-1]))
 
 
 def _is_chatter(line: str) -> bool:
