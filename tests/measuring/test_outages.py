@@ -89,6 +89,13 @@ def test_a_loss_that_the_browser_counted_is_not_added_again():
         assert (call["metrics"]["packet_loss_rate"], call["metrics"]["outage_ratio"], call["rules"]) == (0.2, 0.2, [])
 
 
+def test_an_outage_whose_end_has_no_snapshots():
+    snapshots = log_of(audio(GAP, bytesReceived=counting(4000, GAP)), reports(1, counting(50), GAP)).splitlines(True)
+    call = measured("".join(snapshots[:27] + snapshots[33:]))
+    assert (spans(call["outages"]), call["metrics"]["packet_loss_rate"]) == ([GAP], 0.2)
+    assert [call["inbound"]["series"][30][name] for name in ("throughput_kbps", "packet_loss_rate")] == [0, 1]
+
+
 def test_an_outage_between_two_snapshots():
     snapshots = log_of(audio((23, 38)), reports(1, counting(50))).splitlines(keepends=True)
     assert measured("".join(snapshots[::10]))["metrics"]["packet_loss_rate"] == 0.25

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from mtp_core.measuring.network.webrtc.rtcstats import ReportHistory, is_report_
 from mtp_core.measuring.network.webrtc.stats import CallStats, StatsObject, read_time
 from mtp_core.transcripts.times import Damage
 
+_NUMBER = int | float
+_SCALAR = str | int | float
 # The members by which a log may give the time of a report, or its connection.
 _TIME_MEMBERS = ("timestamp", "time", "ts", "t", "at", "date")
 _CONNECTION_MEMBERS = (
@@ -96,7 +99,8 @@ class _Finder:
             self._refuse_differences(value, place, key)
             place = _inside(place, key, value)
             for name, member in value.items():
-                yield from self.entries_in(member, place, name)
+                if not isinstance(member, _NUMBER):
+                    yield from self.entries_in(member, place, name)
         elif isinstance(value, list):
             yield from self._entries_in_list(value, _inside(place, key, {}))
         elif isinstance(value, str) and value.startswith(("[", "{")) and '"type"' in value:
@@ -153,15 +157,20 @@ def _inside(place: _Place, key: str | None, members: JsonObject) -> _Place:
     if key:
         names.append(key)
     for name, value in members.items():
-        if not isinstance(value, str | int | float):
+        if not isinstance(value, _SCALAR):
             continue
-        if name.lower().replace("_", "") in _CONNECTION_MEMBERS:
+        if _names_a_connection(name):
             names.append(str(value))
         elif name in _TIME_MEMBERS:
             with suppress(Damage):
                 read_time(value)
                 time = value
     return _Place(place.line, tuple(names), time)
+
+
+@lru_cache(maxsize=1_024)
+def _names_a_connection(member: str) -> bool:
+    return member.lower().replace("_", "") in _CONNECTION_MEMBERS
 
 
 def _timestamps(entries: list[_Entry], path: str, unit_s: float | None) -> Iterator[float]:

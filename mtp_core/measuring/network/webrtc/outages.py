@@ -18,6 +18,7 @@ from mtp_core.measuring.network.webrtc.spans import (
     joined,
     poll_at,
     rate_while_rising,
+    samples_in,
     until_resumed,
     value_at,
 )
@@ -80,6 +81,8 @@ class _Inbound:
         idle = [part for span in idle for part in span.without(outages)]
         totals = dict(self._stream.totals)
         uncounted = [*self._shortfalls, *self._estimated_losses(outages)]
+        for counter in filter(self._stream.has, ("packets", "bytes")):
+            totals[counter] = _held_through(totals[counter], outages)
         if self._stream.has("lost"):
             totals["lost"] = _with_additions(totals["lost"], uncounted)
         if self._stream.has("concealed_samples", "audio_samples"):
@@ -113,16 +116,21 @@ class _Inbound:
 
     def _reported_shortfalls(self) -> Iterator[_Addition]:
         """The packets that the sender reported, and that were counted neither as received nor as lost."""
-        stalls = joined(stall.widened(self._packets) for stall in self._stalls)
-        between_stalls = [
-            report for report in self._reports[1:-1] if not any(start < report.time < end for start, end in stalls)
-        ]
+        stalled = [stall.widened(self._packets) for stall in self._stalls]
+        inside = {
+            report
+            for span in stalled
+            for place in samples_in(self._reports, span)
+            if (report := self._reports[place]).time not in span
+        }
+        between_stalls = [report for report in self._reports[1:-1] if report not in inside]
+        suspects = until_resumed([stall for stall in self._stalls if not self._is_reported_idle(stall)], self._packets)
         for earlier, later in pairwise([*self._reports[:1], *between_stalls, *self._reports[1:][-1:]]):
             span = Span(earlier.time, later.time)
             shortfall = later.value - earlier.value - self._counted(span)
             if shortfall <= _FEW_PACKETS or shortfall <= self._margin(span):
                 continue
-            within = [stall for stall in self._stalls if span.overlap(stall) and not self._is_reported_idle(stall)]
+            within = list(filter(span.overlap, suspects))
             for stall in within:
                 part = Span(max(stall.start, span.start), min(stall.end, span.end))
                 yield _Addition(part, shortfall * part.length / sum(map(span.overlap, within)))
@@ -131,13 +139,12 @@ class _Inbound:
 
     def _is_reported_idle(self, stall: Span) -> bool:
         """Whether a report from well within the stall shows that nothing was missed in it."""
-        reports = [report for report in self._reports if report.time <= stall.end]
-        if len(reports) < 2 or reports[-1].time < stall.start + 1:
+        inside = [self._reports[place] for place in samples_in(self._reports, stall)]
+        if not inside or inside[-1].time < stall.start + 1 or inside[-1] == self._reports[0]:
             return False
-        last = reports[-1]
-        first = next(report for report in reports if report.time >= stall.start)
+        first, last = inside[0], inside[-1]
         if last.time - first.time < 1:
-            first = reports[max(reports.index(first) - 1, 0)]
+            first = self._reports[max(samples_in(self._reports, stall).start - 1, 0)]
         span = Span(first.time, last.time)
         return last.value - first.value - self._counted(span) <= self._margin(span)
 
@@ -185,13 +192,13 @@ class _Inbound:
 
     def _estimated_losses(self, outages: list[Span]) -> Iterator[_Addition]:
         """Where no report tells what was sent in an outage, the stream's usual rate does."""
+        rate = rate_while_rising(self._packets) if outages else 0
         for outage in outages:
             if self._was_counted_as_lost(outage):
                 continue
             for part in outage.widened(self._packets).without([self._reported]):
                 if part.overlap(outage):
-                    due = rate_while_rising(self._packets) * part.length
-                    yield _Addition(part, max(due - self._counted(part), 0))
+                    yield _Addition(part, max(rate * part.length - self._counted(part), 0))
 
 
 def _corrected_audio(
@@ -258,6 +265,13 @@ def _silences(stream: Stream) -> list[Span]:
 
 def _is_mostly_in(span: Span, others: list[Span]) -> bool:
     return sum(map(span.overlap, others)) > span.length / 2
+
+
+def _held_through(totals: list[Sample], outages: list[Span]) -> list[Sample]:
+    """What came after an outage must not be spread over its end, which may lie long before the next sample."""
+    polls = [(poll_at(totals, outage.end), outage.end) for outage in outages]
+    held = [Sample(end, value_at(totals, poll.start)) for poll, end in polls if poll.start < end < poll.end]
+    return sorted([*totals, *held]) if held else totals
 
 
 def _with_additions(totals: list[Sample], additions: list[_Addition]) -> list[Sample]:

@@ -67,6 +67,11 @@ def flat_spans(totals: list[Sample], shortest_s: float) -> list[Span]:
     return spans
 
 
+def samples_in(totals: list[Sample], span: Span) -> range:
+    """Their places."""
+    return range(bisect_left(totals, span.start, key=_TIME), bisect_right(totals, span.end, key=_TIME))
+
+
 def value_at(totals: list[Sample], time: float) -> float:
     """What was gained between two samples is spread evenly between them."""
     place = bisect_right(totals, time, key=_TIME)
