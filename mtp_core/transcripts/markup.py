@@ -75,6 +75,8 @@ def plain_lines(source: Source, size: int | None = None) -> list[Line]:
                 text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
+    if "\x1b" in text:
+        text = re.sub(r"\x1b\[[\d;]*m", "", text)  # A terminal's colours.
     if "s):" in start:
         text = _IN_UNITS.sub(lambda stamp: f"({_clock(*stamp.groups())}):", text)
     if "WATCH" in text:

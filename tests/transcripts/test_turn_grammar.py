@@ -111,6 +111,7 @@ def turns(form):
         ("stamped-text", turns("{n}（00:00:{s}）：{t}\n")),
         ("stamped-text", turns("[00:{s}] <{n}> {t}\n")),
         ("stamped-text", turns("[{n} 00:{s}] {t}\n")),
+        ("stamped-text", turns("\x1b[32m[00:{s}] {n}:\x1b[0m {t}\n")),
         ("stamped-text", turns("[00:{s} {n}] {t}\n")),
         ("stamped-text", turns("{short}. [00:{s}] {n}: {t}\n")),
         ("stamped-text", "---\ndate: 2026-04-09 18:00\n" + "tag: a\n" * 12 + "---\n" + turns("🎤 [00:{s}] {n}: {t}\n")),
