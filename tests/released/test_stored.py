@@ -100,7 +100,13 @@ SENTENCES = {"message", "reason", "reasons", "remarks", "missing", "not_verified
 
 
 # The upgrade notes give these flags, which restore the numbers of 0.1 and 0.2.
-EARLIER_DEFAULTS = ["--normalize", "basic", "--max-pause", "off"]
+EARLIER_SCORES = "--normalize basic --max-pause off"
+EARLIER_DEFAULTS = {
+    "score": EARLIER_SCORES,
+    "run": EARLIER_SCORES,
+    "measure latency": "--lenient",
+    "qoe": "--as-logged",
+}
 # By command: the members that the upgrade notes list as changed.
 CORRECTED = {
     "report": r"/0/(score|gates/1/(value|passed)) ",
@@ -185,7 +191,7 @@ def blanked(value):
 
 
 def neutral(documents, folder):
-    text = json.dumps(documents).replace(json.dumps(str(folder))[1:-1], "FOLDER")
+    text = json.dumps(documents).replace(json.dumps(f"{folder}/")[1:-1], "")
     return json.loads(re.sub(r'(mtp[: ]|"mtp_version": ")[0-9]+\.[0-9]+\.[0-9]+', r"\1VERSION", text))
 
 
@@ -294,8 +300,8 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
     request.getfixturevalue("without_corrections")
     write_keys(tmp_path)
     shutil.rmtree(output)
-    verb, *arguments = shlex.split(command)
-    outcome = run(verb, *(EARLIER_DEFAULTS if verb in ("score", "run") else ()), *arguments)
+    verb = next((verb for verb in EARLIER_DEFAULTS if command.startswith(verb)), "")
+    outcome = run(*shlex.split(f"{verb} {EARLIER_DEFAULTS.get(verb, '')} {command.removeprefix(verb)}"))
     assert outcome.code == RELEASES[version][name]["exit_code"], outcome.err
     keep_printed(output, command, outcome.out)
     first_folder = Path(load(stored / REPORT)["manifest_path"]).parents[1]
