@@ -24,7 +24,8 @@ def playable_excerpts(
         turns = []
         if has_words:
             window_s = None if pair.reference.lacks_times else (excerpt["start_s"], excerpt["end_s"])
-            turns = list(diff_paragraphs(written_words(Recording(pair, settings)), settings.token_separator, window_s))
+            recording = Recording(pair, settings)
+            turns = list(diff_paragraphs(written_words(recording), recording.tokenizer, window_s))
         yield excerpt | {
             "turns": turns,
             "gap": settings.token_separator,

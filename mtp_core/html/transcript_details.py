@@ -28,7 +28,7 @@ def transcript_details(pairs: list[Pair], settings: ScoreSettings, count: int, *
                 errors[pair.recording] = rows
                 listed += len(rows)
             if is_drawn:
-                turns = list(diff_paragraphs(words, settings.token_separator))
+                turns = list(diff_paragraphs(words, recording.tokenizer))
         elif has_words:
             not_listed += 1
         if is_drawn:

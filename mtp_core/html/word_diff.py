@@ -8,6 +8,7 @@ import polars as pl
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.html.text import clock
+from mtp_core.metrics.tokens import Tokenizer
 from mtp_core.scoring.recording import Recording
 
 _WORDS_IN_A_PARAGRAPH = 60
@@ -59,7 +60,7 @@ def written_words(recording: Recording) -> pl.DataFrame:
 
 
 def diff_paragraphs(
-    words: pl.DataFrame, separator: str, window_s: tuple[float, float] | None = None
+    words: pl.DataFrame, tokenizer: Tokenizer, window_s: tuple[float, float] | None = None
 ) -> Iterator[JsonObject]:
     """A paragraph ends where the reference's speaker changes. `window_s` keeps only the words between two times."""
     if window_s:
@@ -68,7 +69,7 @@ def diff_paragraphs(
         turn = list(group)
         for first in range(0, len(turn), _WORDS_IN_A_PARAGRAPH):
             paragraph = turn[first : first + _WORDS_IN_A_PARAGRAPH]
-            yield {"speaker": speaker, "start": paragraph[0].start_s, "runs": list(_runs(paragraph, separator))}
+            yield {"speaker": speaker, "start": paragraph[0].start_s, "runs": list(_runs(paragraph, tokenizer))}
 
 
 def listed_errors(words: pl.DataFrame) -> list[tuple[str, str, str, str]]:
@@ -79,13 +80,13 @@ def listed_errors(words: pl.DataFrame) -> list[tuple[str, str, str, str]]:
     ]
 
 
-def _runs(words: list[_Word], separator: str) -> Iterator[tuple[str | None, str, str]]:
+def _runs(words: list[_Word], tokenizer: Tokenizer) -> Iterator[tuple[str | None, str, str]]:
     """Neighbours that are all right or all wrong, joined: a wrong run's time, what was said and what was heard."""
     for is_wrong, group in groupby(words, lambda word: word.is_wrong):
         run = list(group)
-        said = separator.join(word.said for word in run if word.said)
+        said = tokenizer.join(word.said for word in run if word.said)
         if is_wrong:
-            yield _time_of(run[0]), said, separator.join(word.heard for word in run if word.heard)
+            yield _time_of(run[0]), said, tokenizer.join(word.heard for word in run if word.heard)
         else:
             yield None, said, ""
 

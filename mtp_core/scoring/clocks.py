@@ -42,7 +42,8 @@ def placed(pair: Pair, *, finds_offset: bool) -> Pair:
     if reference.is_silent or hypothesis.is_silent:
         return pair
     if reference.lacks_words or hypothesis.lacks_words:
-        return replace(pair, covered=_part_by_times(pair))
+        part = _part_by_times(pair)
+        return replace(pair, covered=part) if part else pair
     if _is_too_short(pair):
         return pair
     landmarks = Landmarks(reference.speech, hypothesis.speech)
@@ -145,6 +146,8 @@ def _part_by_times(pair: Pair) -> CoveredPart | None:
     if pair.lacks_times or pair.has_unknown_offset or pair.regions is not None:
         return None
     said, heard = pair.reference.speech, pair.hypothesis.speech
+    if max(heard.start[0] - said.start[0], said.end.max() - heard.end.max()) < _LEAST_MISSING_TIME:
+        return None
     times = np.array([heard.start.min(), heard.end.max()]).clip(said.start.min(), said.end.max())
     start, end, total = (_speech_before(said, time) for time in (*times, said.end.max()))
     if max(start, total - end) < max(_LEAST_MISSING_SHARE * total, _LEAST_MISSING_TIME) or end <= start:

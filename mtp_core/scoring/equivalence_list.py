@@ -21,6 +21,8 @@ EquivalenceSource: TypeAlias = TextSource | Mapping[str, str] | Iterable[Iterabl
 _RULE = "equivalences"
 _SEPARATOR = re.compile(r"=>?|＝|\t")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)|^\s*#.*")
+_NO_SPELLING = re.compile(r"[\s,;]*|sep=.?")
+"""An empty row, or the line by which Excel names the separator."""
 _MOST_LISTED = 5
 
 
@@ -30,7 +32,8 @@ def read_equivalences(source: EquivalenceSource, encoding: str | None = None) ->
     text, path, _ = read_text(cast(TextSource, source), encoding)
     groups, faults = [], []
     for number, line in enumerate(text.splitlines(), 1):
-        if not (line := _COMMENT.sub("", line).strip()):
+        line = _COMMENT.sub("", line).strip()
+        if _NO_SPELLING.fullmatch(line):
             continue
         groups.append(_tidied(_spellings(line)))
         if len(groups[-1]) < 2 or line.startswith(("{", "[")):

@@ -34,7 +34,7 @@ class Side:
     """The speaker map."""
     marks: NistMarks = field(default_factory=NistMarks)
     segment_channels: Sequence[str] = ()
-    """Each segment's channel, if there are several and the words are scored."""
+    """Each segment's channel, if there are several."""
 
     @property
     def applied_offset(self) -> int | None:

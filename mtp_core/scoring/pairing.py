@@ -90,7 +90,6 @@ def is_one_recording(transcript: Transcript) -> bool:
 def sides_of(
     transcript: Transcript,
     *,
-    with_text: bool,
     offset: int | None = None,
     speaker_map: Mapping[str, str] | None = None,
     max_pause: int | None = None,
@@ -105,8 +104,8 @@ def sides_of(
     is_untimed = (frame["timing"] == "none").to_numpy()
     is_estimated = (frame["timing"] == "estimated").to_numpy()
     has_text = (frame["text"] != "").to_numpy()
-    texts, word_times = [], []
-    if with_text:
+    texts, word_times = [""] * len(frame), []
+    if has_text.any():
         texts = frame["text"].to_list()
         if frame["words"].list.len().sum():
             word_times = _word_times(frame)
@@ -120,7 +119,7 @@ def sides_of(
         rows = rows_by_recording.get(id_, slice(0, 0))
         speaker_codes = np.flatnonzero(np.bincount(codes[rows]))
         span_marks = []
-        if with_text and origin.nist_marks.spans:
+        if origin.nist_marks.spans:
             span_marks = list(origin.nist_marks.of_spans(frame[rows].select("speaker", "start", "end", "text").rows()))
         speech = Speech(
             labels=[labels[code] for code in speaker_codes.tolist()],

@@ -185,9 +185,8 @@ class ScoringPlan:
     def _sides(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
     ) -> dict[str, Side]:
-        # Time metrics need the words too, which show the clocks.
         max_pause = self.scorer.settings.max_pause
-        return sides_of(transcript, with_text=True, offset=offset, speaker_map=speaker_map, max_pause=max_pause)
+        return sides_of(transcript, offset=offset, speaker_map=speaker_map, max_pause=max_pause)
 
     @property
     def _is_uem_repeatable(self) -> bool:

@@ -90,6 +90,12 @@ def test_characters_of_an_unspaced_script_have_no_spaces_between_them():
     assert (cer.errors, cer.total) == (1, 9)
 
 
+def test_a_page_writes_unspaced_text_as_it_was(run):
+    Path("ref.txt").write_text("我们明天 review 这个计划", encoding="utf-8")
+    Path("hyp.txt").write_text("我们明天review那个计划", encoding="utf-8")
+    assert "我们明天review" in mtp.render_html(mtp.compare(mtp.score("ref.txt", "hyp.txt")))
+
+
 def test_explicit_settings_are_kept():
     assert wer("我们 review 计划", "", normalize="basic").total == wer("我们 review 计划", "", unit="word").total == 3
     assert wer("twenty five", "25", unit="char").errors == 10
@@ -151,7 +157,7 @@ def test_a_manifest_has_its_normaliser_written_out_and_means_basic_without(run, 
     [
         "Kubernetes = k8s",
         "\ufeff# ours\r\n\r\nKubernetes\tK8S  # the cluster\r\n",
-        '"Kubernetes",k8s,,',
+        'sep=,\n"Kubernetes",k8s,,\n,,,',
         "Kubernetes;k8s",
     ],
 )

@@ -170,9 +170,7 @@ def _read_like(stored: Side, file: Path, scorer: CorpusScorer) -> Side:
     """With the offset and the speaker map of the stored transcript."""
     names = {str(label): name for label, name in stored.names.items()}
     transcript, max_pause = read_transcript(file), scorer.settings.max_pause
-    (side,) = sides_of(
-        transcript, with_text=True, offset=stored.offset, speaker_map=names, max_pause=max_pause
-    ).values()
+    (side,) = sides_of(transcript, offset=stored.offset, speaker_map=names, max_pause=max_pause).values()
     return side
 
 
