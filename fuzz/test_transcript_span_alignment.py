@@ -1,5 +1,6 @@
 """On random meetings, the metrics equal brute force, jiwer and pyannote.metrics, and obey their laws."""
 
+from functools import partial
 from unittest.mock import patch
 
 import jiwer
@@ -12,8 +13,10 @@ from mtp_core.metrics import orc_exact
 from mtp_core.metrics.wder import aligned_pairs
 from mtp_core.scoring.registry import SCORERS
 from tests.scoring import meetings
-from tests.scoring.meetings import scored, seglst
+from tests.scoring.meetings import seglst
 
+# The oracles split at spaces.
+scored = partial(meetings.scored, normalize="basic")
 _WORDS = st.sampled_from(["a", "b", "cc", "dé", "明天"])
 
 
@@ -30,6 +33,7 @@ collars = st.sampled_from([0, 1, 5])
 
 
 def errors(reference, hypothesis, **options):
+    options = {"normalize": "basic"} | options
     scores = mtp.score(seglst(*reference), seglst(*hypothesis), metrics=SCORERS, keywords=["a", "a b"], **options)
     return {name: pytest.approx(scores[name].errors) if name == "jer" else scores[name].errors for name in scores}
 
@@ -85,7 +89,11 @@ def test_the_wder_alignment_breaks_ties_as_defined(reference, hypothesis, bits_k
     assert aligned_pairs(reference, hypothesis, bits_kept) == meetings.traced_pairs(reference, hypothesis)
 
 
-@given(references, st.sampled_from(["basic", "english", "none", "whisper_english"]), st.sampled_from(["word", "char"]))
+@given(
+    references,
+    st.sampled_from(["auto", "basic", "english", "none", "whisper_english"]),
+    st.sampled_from([None, "char", "mixed"]),
+)
 def test_a_transcript_against_itself_has_no_errors(reference, normalize, unit):
     assert errors(reference, reference, normalize=normalize, unit=unit) == dict.fromkeys(SCORERS, 0)
 

@@ -43,7 +43,7 @@ def test_a_gate_names_a_new_metric_in_one_condition(run):
 
 
 def test_explain_opens_with_a_summary_and_its_result_verifies(run):
-    outcome = run(*SCORE, "theirs.stm", "--explain", "-o", "result.json")
+    outcome = run(*SCORE, "theirs.stm", "--normalize", "basic", "--explain", "-o", "result.json")
     summary = outcome.out.partition("\nMetric")[0].splitlines()
     assert summary[0] == "ours: what goes wrong"
     assert len(summary) <= 24
@@ -75,14 +75,14 @@ def test_the_alignment_is_written_as_csv_or_parquet(run):
         assert run("score", "ref.stm", "ours.stm", "theirs.stm", "--alignment", name).code == 0
     frame = pl.read_parquet("words.parquet")
     assert frame.filter(system="ours").drop("system").equals(mtp.score("ref.stm", "ours.stm", alignment=True).alignment)
-    assert pl.read_csv("words.csv").shape == frame.shape == (32, 14)
+    assert pl.read_csv("words.csv").shape == frame.shape == (44, 14)
     assert "'=50" in Path("words.csv").read_text()
     assert run("score", "ref.stm", "ours.stm", "--alignment", "words.txt").code == 2
     assert run("score", "ref.stm", "ours.stm", "--metric", "der", "--alignment", "words.csv").code == 2
 
 
 def test_a_proof_carries_the_keywords_and_the_new_metrics(run):
-    run(*SCORE, "theirs.stm", "--explain", "-o", "result.json")
+    run(*SCORE, "theirs.stm", "--normalize", "basic", "--explain", "-o", "result.json")
     assert run("init", "proof", "--from", "result.json").code == 0
     manifest = Path("proof/manifest.json")
     metrics = load(manifest)["metrics"]

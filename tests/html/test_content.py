@@ -37,7 +37,7 @@ def test_declared_numbers_never_look_recomputed(bundle):
 
 
 def test_the_diff_has_exactly_the_errors_that_were_counted(tmp_path):
-    scores = mtp.score(*long_meeting(tmp_path), metrics=["wer", "der"])
+    scores = mtp.score(*long_meeting(tmp_path), metrics=["wer", "der"], normalize="basic")
     diff = mtp.render_html(mtp.compare(scores)).partition('class="diff"')[2]
     struck, added = (
         len(" ".join(re.findall(f"<{tag} title.*?>(.*?)</{tag}>", diff)).split()) for tag in ("del", "ins")

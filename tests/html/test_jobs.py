@@ -34,7 +34,9 @@ def two_vendors(folder):
         lines[name] += [f"m6 1 {speaker} 231 231 ok"]  # A turn of no length gives a minor warning.
     for name, rows in lines.items():
         (folder / f"{name}.stm").write_text("\n".join(rows), encoding="utf-8")
-    return mtp.compare([mtp.score(folder / "ref.stm", folder / f"{name}.stm") for name in ("poor", "good")])
+    return mtp.compare(
+        [mtp.score(folder / "ref.stm", folder / f"{name}.stm", normalize="basic") for name in ("poor", "good")]
+    )
 
 
 @pytest.fixture(scope="module")

@@ -54,7 +54,7 @@ def test_a_declared_optional_metric_is_recomputed(example, optional_cpwer):
     change(example, {"/metrics/cpwer": 0.9})
     assert located(mtp.validate(example)) == [("metric-mismatch", "/metrics/cpwer")]
     mtp.fill_manifest(example)
-    scores = mtp.score(Path("bundle/meeting/reference.stm"), Path("bundle/meeting/product.vtt"))
+    scores = mtp.score(Path("bundle/meeting/reference.stm"), Path("bundle/meeting/product.vtt"), normalize="basic")
     assert load(example)["metrics"]["cpwer"] == round(scores["cpwer"].rate, 6)
 
 
