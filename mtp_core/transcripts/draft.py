@@ -47,6 +47,9 @@ class FrameSpan(NamedTuple):
 
 
 def evenly_spaced(text: str) -> str:
+    # Most text is so already. The plain space is the only white space that is printable.
+    if "  " not in text and text.isprintable():
+        return text.strip()
     return " ".join(text.split())
 
 
@@ -119,7 +122,7 @@ class Draft:
         """A second or a no-break space, as editing leaves it, must not make a second speaker."""
         if not speaker:
             return None
-        return self._spellings.setdefault(evenly_spaced(speaker), speaker)
+        return self._spellings.get(speaker) or self._spellings.setdefault(evenly_spaced(speaker), speaker)
 
     def tell_namesakes_apart(self) -> None:
         """People who share a name in a recording become `Name (id)`."""

@@ -142,13 +142,18 @@ _ORDERS = (_name_stamp, _stamp_label, _stamp_name, _stamp_column, _name_above_st
 
 def find_headers(lines: list[Line], *, with_names: bool = True) -> list[Header]:
     cuts = [
-        _Cut(index, before := line[: stamp.start()], stamp, line[stamp.end() :], _is_no_name(before))
+        _Cut(index, before := line[: stamp.start()], stamp, line[stamp.end() :], not before or _is_no_name(before))
         for index, (_, line) in enumerate(lines)
-        if (":" in line or "[" in line) and _MAY_HOLD_STAMP.search(line) and (stamp := STAMP.search(line))
+        if (":" in line or "[" in line) and (stamp := _first_stamp(line))
     ]
     named: list[Header] = []
-    if with_names:
-        trials = {order: _named(order, lines, cuts[:_SAMPLE_SIZE]) for order in _ORDERS}
+    if with_names and cuts:
+        trials = {}
+        for order in _ORDERS:
+            trials[order] = found = _named(order, lines, cuts[:_SAMPLE_SIZE])
+            names = {header.name for header in found}
+            if len(found) == len(cuts[:_SAMPLE_SIZE]) >= 3 * len(names) and all(map(is_name, names)):
+                break  # No other order can explain more.
         order = max(trials, key=lambda order: _merit(trials[order]))
         named = _named(order, lines, cuts) if len(cuts) > _SAMPLE_SIZE else trials[order]
     if len(named) == len(cuts):
@@ -156,9 +161,15 @@ def find_headers(lines: list[Line], *, with_names: bool = True) -> list[Header]:
     return _with_nameless(named, cuts)
 
 
+def _first_stamp(line: str) -> re.Match[str] | None:
+    """A full search is slow, and most stamps open their line."""
+    return STAMP.match(line) or (_MAY_HOLD_STAMP.search(line) and STAMP.search(line))
+
+
+@lru_cache(maxsize=256)
 def _is_no_name(before: str) -> bool:
     """Whether only marks, a picture or the number in a list stand before a stamp."""
-    return not before or (not before[0].isalpha() and bool(_LIST_MARK.fullmatch(before)))
+    return not before[0].isalpha() and bool(_LIST_MARK.fullmatch(before))
 
 
 def _merit(headers: list[Header]) -> int:
@@ -260,7 +271,9 @@ def _opening(cut: _Cut) -> str:
 
 def _speech_in(rest: str) -> str:
     """The rest of a line, without what parts it from the name or the stamp."""
-    return rest and _BEFORE_SPEECH.findall(rest)[0]
+    if not rest or (rest[0] == " " and rest[1:2].isalnum()):
+        return rest[1:]
+    return str(_BEFORE_SPEECH.findall(rest)[0])
 
 
 def split_label(line: str) -> tuple[str, str] | None:

@@ -4,6 +4,7 @@ All are read by one grammar, in `turn_headers`. A format's name only says which 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -98,7 +99,7 @@ def _turns(draft: Draft, page: Page) -> Iterator[_Turn]:
     names = {header.name for header in page.headers}
     start, lines = _without_head_and_foot(draft, page, names)
     turn, has_labels = _Turn(0, "", []), True
-    for header in [*(header for header in page.headers if header.first < len(lines)), None]:
+    for header in [*page.headers[: bisect_left(page.headers, len(lines), key=lambda header: header.first)], None]:
         for number, line in lines[start : header.first if header else None]:
             if (line[0] in "#-" and markup.is_heading(line)) or (page.tool and turn.texts and is_notice(line, names)):
                 continue
@@ -117,8 +118,8 @@ def _turns(draft: Draft, page: Page) -> Iterator[_Turn]:
                 turn.texts.append(line)
         if header:
             name = header.name or ("" if page.format in _ALWAYS_NAMED else turn.name)
-            turn = _Turn(lines[header.first][0], name, [header.speech] if header.speech else [], turn.start)
-            turn.is_named = bool(header.name)
+            texts = [header.speech] if header.speech else []
+            turn = _Turn(lines[header.first][0], name, texts, turn.start, None, bool(header.name))
             start, has_labels = header.last + 1, bool(name and header.speech)
             try:
                 turn.start, turn.end = _times(header.stamp)
@@ -160,7 +161,7 @@ def _times(stamp: re.Match[str]) -> tuple[int, int | None]:
     start, end, half, date = stamp.group("start", "end", "half", "date")
     if not (end or half or date) and start[-3] == ":" and len(start) <= len("00:00:00"):
         return read_clock(start), None
-    if len(start) > len("0:00:00.00") and _FRAMES.search(start):
+    if start[-3] in ":;" and _FRAMES.search(start):
         # The file does not say how many frames make a second, so these times are only rough.
         start, end = _FRAMES.sub("", start), None
     if half or date:
