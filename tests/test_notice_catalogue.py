@@ -16,7 +16,7 @@ from tests.support import ROOT, load
 NOTICES = sources.notices().keys()
 HYPHENATED = re.compile(r"(?!x-)[a-z]+(-[a-z]+)+")
 # Words that stand beside notices, or where a rule id could, and are none.
-OTHER_WORDS = {*FORMATS, "commonmark", "off-screen", "piper-tts"}
+OTHER_WORDS = {*FORMATS, "commonmark", "non-lex", "off-screen", "piper-tts"}
 
 
 def called_name(call):
