@@ -112,6 +112,7 @@ CORRECTED = {
     "report": r"/0/(score|gates/1/(value|passed)) ",
     "signed": r"/0/manifest_path ",
     "scoped": r"/0/(findings|run/(suite|excerpts)|systems/[01]/(recipe|inputs))",
+    **dict.fromkeys(["qoe", "webrtc"], r".*/adapter_config_sha256 "),
     "fill": r"/0/results ",
     "run": r".*/pairs\.csv ",
     "failed_run": r".*/(pairs\.csv|failure) ",
