@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from mtp_core.proof.validate import validate as validate
     from mtp_core.proof.verify.api import verify as verify
     from mtp_core.results.changes import compare_results as compare_results
+    from mtp_core.results.frame import measurement_frame as measurement_frame
     from mtp_core.results.history import result_history as result_history
     from mtp_core.scoring.api import score as score
     from mtp_core.scoring.api import score_pairs as score_pairs
@@ -114,6 +115,7 @@ else:
         "proof.validate": ("load_artifact", "load_manifest", "validate"),
         "proof.verify.api": ("verify",),
         "results.changes": ("compare_results",),
+        "results.frame": ("measurement_frame",),
         "results.history": ("result_history",),
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),

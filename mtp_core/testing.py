@@ -2,7 +2,8 @@
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import counted, printable
-from mtp_core.results.outcomes import read_outcome
+from mtp_core.results.gates import sentence
+from mtp_core.results.outcome import heading_of, read_outcome, worst_rows_of
 from mtp_core.scoring.scores import Scores
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.findings import ValidationResult
@@ -33,8 +34,8 @@ def assert_passes(result: DocumentSource | ValidationResult, *, quote: bool = Fa
     failures = outcome.failures
     lines = [f"mtp {outcome.command} failed {len(failures)} of {counted(len(outcome.checks), 'gate')}"]
     for gate in failures[:_MOST_FAILURES]:
-        lines.append(f"  {gate.title}: {gate.message}")
-        lines += [f"    {row}" for row in gate.worst_rows]
+        lines.append(f"  {heading_of(gate)}: {sentence(gate)}")
+        lines += [f"    {row}" for row in worst_rows_of(gate)]
     if len(failures) > _MOST_FAILURES:
         lines.append(f"  and {len(failures) - _MOST_FAILURES:,} more")
     raise AssertionError("\n".join(map(printable, lines)))

@@ -7,16 +7,17 @@ from mtp_cli.console import without_workflow_commands
 from mtp_core.base.wording import counted, printable
 
 if TYPE_CHECKING:
-    from mtp_core.results.outcomes import Outcome
+    from mtp_core.results.outcome import Outcome
 
 CI_FORMATS = ("junit", "github")
 
 
 def render_for_ci(contract: str, result: Mapping[str, Any], output_format: str, *, quote: bool = False) -> str:
     from mtp_core.results.junit import junit_xml
-    from mtp_core.results.outcomes import outcome_of
+    from mtp_core.results.kinds import kind_of_result
+    from mtp_core.results.outcome import outcome_of
 
-    outcome = outcome_of(contract, result, quote=quote)
+    outcome = outcome_of(kind_of_result(contract, result), result, quote=quote)
     if output_format == "junit":
         return junit_xml(outcome)
     return "".join(f"{line}\n" for line in _workflow_commands(outcome))
@@ -37,19 +38,22 @@ def log_line(text: str) -> str:
 
 def _workflow_commands(outcome: "Outcome") -> Iterator[str]:
     """Failed gates come first, since GitHub shows only ten annotations of each severity for a step."""
+    from mtp_core.results.gates import sentence
+    from mtp_core.results.outcome import heading_of, worst_rows_of
+
     for gate in outcome.gates:
-        if not gate.passed:
-            yield annotation("error", gate.message, *gate.worst_rows, title=gate.title)
+        if not gate["passed"]:
+            yield annotation("error", sentence(gate), *worst_rows_of(gate), title=heading_of(gate))
     annotations = []
-    for system, notice in outcome.findings:
-        title = notice.rule
-        if system and not notice.path:
-            title = f"{system}: {notice.rule}"
-        annotations.append(annotation(notice.severity, notice.message, title=title, file=notice.path, line=notice.line))
+    for row in outcome.findings:
+        title = row["rule"]
+        if row.get("system") and not row["path"]:
+            title = f"{row['system']}: {title}"
+        annotations.append(annotation(row["severity"], row["message"], title=title, file=row["path"], line=row["line"]))
     yield from dict.fromkeys(annotations)
     for gate in outcome.gates:
-        if gate.passed:
-            yield log_line(f"passed: {gate.title}: {gate.message}")
+        if gate["passed"]:
+            yield log_line(f"passed: {heading_of(gate)}: {sentence(gate)}")
     gates = counted(len(outcome.checks), "gate")
     if outcome.passed:
         yield log_line(f"{outcome.command} passed, with {gates}")

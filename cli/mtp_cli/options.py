@@ -80,7 +80,7 @@ def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> Non
 
 def keep_results(output: Path | None, results: Iterable[Path]) -> None:
     """As `keep_inputs`, where an output folder may stand for the result in it."""
-    names = ["", *(kind.file_name for kind in KINDS.values() if kind.file_name)]
+    names = ["", *(kind.file_name for kind in KINDS if kind.file_name)]
     keep_inputs(output, [result / name for result in results for name in names])
 
 

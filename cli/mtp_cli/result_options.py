@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypedDict
 import typer
 
 from mtp_cli.ci_formats import CI_FORMATS
-from mtp_cli.options import fraction, keyed_values, read_baseline
+from mtp_cli.options import fraction, metric_limits, read_baseline
 from mtp_core.base.errors import UsageError
 
 Format = Literal["table", "text", "json", "csv", "markdown", "junit", "github"]
@@ -54,8 +54,8 @@ def gates_of(
     if tolerance is not None and baseline is None:
         raise UsageError("`--tolerance` needs `--baseline`")
     return {
-        "at_most": {name: fraction(value, below=2) for name, value in keyed_values("--max", at_most)},
-        "at_least": {name: fraction(value, below=2) for name, value in keyed_values("--min", at_least)},
+        "at_most": metric_limits("--max", at_most),
+        "at_least": metric_limits("--min", at_least),
         "baseline": read_baseline(baseline, *contracts),
         "tolerance": fraction(tolerance or "0", below=0.5),
     }

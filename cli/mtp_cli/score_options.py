@@ -9,18 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mtp_cli.console import note
 from mtp_cli.options import completer
 from mtp_cli.result_options import GateOptions
 from mtp_core.base.errors import UsageError
-from mtp_core.base.wording import printable, quote
-from mtp_core.results.metrics import METRICS
+from mtp_core.base.wording import quote
+from mtp_core.results.metrics import SPEECH, metrics_of
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import ScoringOptions
-    from mtp_models.dicts.score_result import ScoreResult
 
-SPEECH_METRICS = [metric.id for metric in METRICS.values() if metric.scorer]
+SPEECH_METRICS = list(metrics_of(SPEECH))
 
 Metrics = Annotated[
     list[str] | None,
@@ -86,24 +84,12 @@ Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the boo
 def metrics_to_compute(flags: list[str] | None, gates: GateOptions) -> list[str]:
     """The metrics that `--metric` names, and those that a gate needs."""
     metrics = [name.strip() for names in flags or ["default"] for name in names.split(",")]
-    metrics += [name.partition("@")[0] for name in (*gates["at_most"], *gates["at_least"])]
+    gated = [name.partition("@")[0] for name in (*gates["at_most"], *gates["at_least"])]
+    metrics += [name for name in gated if name in SPEECH_METRICS]
     if gates["baseline"] and not flags:
-        _drop_inexact_scores(gates["baseline"])
         for system in gates["baseline"]["systems"]:
             metrics += [metric_id for metric_id, score in system["metrics"].items() if score["rate"] is not None]
     return metrics
-
-
-def _drop_inexact_scores(baseline: "ScoreResult") -> None:
-    """An estimate or a bound would fail its gate whatever this run scores."""
-    for system in baseline["systems"]:
-        scores = system["metrics"]
-        inexact = [metric_id for metric_id, score in scores.items() if score["is_estimate"] or score["is_upper_bound"]]
-        if inexact:
-            warning = f"{system['name']}: warning: no gate on {', '.join(inexact)}, which the baseline only estimates"
-            note(printable(warning), "yellow")
-        for metric_id in inexact:
-            del scores[metric_id]
 
 
 @contextmanager

@@ -80,7 +80,7 @@ def _members(node: Schema) -> Iterator[str]:
 
 def _type(node: Schema) -> str:
     if values := node.get("enum") or node.get("x-enum"):
-        return ", ".join(f"`{value}`" for value in vocabulary(values) if value)
+        return ", ".join(f"`{value}`" for value in vocabulary([*filter(None, values)]))
     if "$ref" in node:
         contract, definition = sources.split(node["$ref"])
         return f"[{definition}]({contract}.md#{definition.lower()})"

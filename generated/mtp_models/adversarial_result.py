@@ -10,6 +10,7 @@ from mtp_models._base import Document
 
 from .common import Count, Text
 from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
+from .result import FindingRows, GateRows, MeasurementRows
 
 
 class CheckedCase(Document):
@@ -110,4 +111,16 @@ class AdversarialResult(Document):
     adversarial_cases: list[CheckedCase]
     """
     A manifest's row for each class, with its outcome.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    gates: GateRows | None = None
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: FindingRows | None = None
+    """
+    Errors and warnings.
     """

@@ -9,7 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document
 
 from .common import NonNegative, Sha256, Text
-from .judge_overall import RunFinding
+from .result import FindingRow
 
 
 class SuiteItem(Document):
@@ -107,7 +107,7 @@ class AudioSuite(Document):
     """
     One for each recording under each condition.
     """
-    findings: list[RunFinding] | None = None
+    findings: list[FindingRow] | None = None
     """
     What was skipped or assumed while it was made.
     """

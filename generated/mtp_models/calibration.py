@@ -7,7 +7,7 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
-from .judge_overall import RunFinding
+from .result import FindingRow
 
 
 class Intervals(Document):
@@ -149,7 +149,7 @@ class Calibration(Document):
     """
     Each row, in order.
     """
-    findings: list[RunFinding] | None = None
+    findings: list[FindingRow] | None = None
     """
     Warnings about the judge.
     """

@@ -8,7 +8,7 @@ from mtp_models._base import Document
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
-from .judge_overall import RunFinding
+from .result import FindingRows, GateRows, MeasurementRows
 
 
 class DatasetMetric(Document):
@@ -122,11 +122,23 @@ class DatasetScore(Document):
     """
     Whether there is no reason against it.
     """
-    findings: list[RunFinding] | None = None
-    """
-    Warnings about the judge.
-    """
     not_publishable_reasons: list[str]
     """
     Each reason.
+    """
+    passed: bool | None = None
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    gates: GateRows | None = None
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: FindingRows | None = None
+    """
+    Errors and warnings.
     """

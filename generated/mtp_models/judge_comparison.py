@@ -9,9 +9,10 @@ from pydantic import Field
 from mtp_models._base import Document
 
 from .common import Count
-from .judge_overall import RunFinding, RunOutcome
+from .judge_overall import RunOutcome
 from .judge_result import Usage
-from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import Difference, SharedMeetings, SystemNames
 
 
 class JudgedCase(Document):
@@ -176,7 +177,11 @@ class JudgeComparison(Document):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
     """

@@ -11,39 +11,12 @@ from mtp_models._base import Document
 
 from .common import Count, NonNegative
 from .judge_result import QuotedFault, Usage
-from .score_result import ScoreGate
+from .result import FindingRow, MeasurementRows, ScoreGate
 
 RunOutcome = TypeAliasType("RunOutcome", Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"])
 """
 `gate_failed` means that everything was scored. The last three mean that the judging is incomplete.
 """
-
-
-class RunFinding(Document):
-    """
-    A remark on a run.
-    """
-
-    severity: Literal["error", "warning"]
-    """
-    An error means that something was not done.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
-    """
 
 
 class JudgedMetric(Document):
@@ -186,7 +159,11 @@ class JudgeOverall(Document):
     """
     Each gate.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
     """

@@ -10,7 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count
-from .judge_overall import RunFinding
+from .result import FindingRow, GateRows, MeasurementRows
 
 
 class DetPoint(Document):
@@ -137,7 +137,7 @@ class Measurement(Document):
     """
     Latency: true if each end was paired with the latest start, and missing replies were left out.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
     """
@@ -148,4 +148,16 @@ class Measurement(Document):
     recipe: MeasureRecipe | None = None
     """
     From the command: the files and settings, for `mtp init --from`.
+    """
+    passed: bool | None = None
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    gates: GateRows | None = None
+    """
+    Every limit and check, with its verdict.
     """

@@ -9,6 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document
 
 from .notes_result import NotesResult
+from .result import FindingRows, GateRows, MeasurementRows
 from .score_result import SystemNames
 
 
@@ -32,4 +33,16 @@ class NotesComparison(Document):
     systems: Annotated[list[NotesResult], Field(min_length=1)]
     """
     Each system's result. The others are compared with the first.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    gates: GateRows | None = None
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: FindingRows | None = None
+    """
+    Errors and warnings.
     """

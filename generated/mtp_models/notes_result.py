@@ -7,9 +7,9 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count, Sha256, Text
-from .judge_overall import RunFinding
 from .judge_result import Usage
-from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import InputFile, ScoresByMetric, SharedMeetings
 
 
 class MeetingCounts(Document):
@@ -377,7 +377,11 @@ class NotesResult(Document):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
     """

@@ -7,8 +7,8 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
-from .judge_overall import RunFinding
 from .judge_result import Usage
+from .result import FindingRow
 
 
 class FlagCounts(Document):
@@ -173,7 +173,7 @@ class PlantedCalibration(Document):
     """
     With a judge: their price; null without prices or counts.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     Warnings about the notes, the transcript and the judge.
     """

@@ -26,6 +26,7 @@ from .proof_manifest import (
     Scenario,
     SpeakerOperation,
 )
+from .result import FindingRows, MeasurementRows
 
 
 class Signer(Document):
@@ -188,20 +189,20 @@ class EvidenceDigest(Document):
 
 class ReportGate(Document):
     """
-    A condition that the caller set.
+    A condition that the caller set. It has the members of a `ScoreGate` too.
     """
 
-    name: Literal["require_publishable", "require_verified", "min_score", "max", "min"]
+    name: Literal["require_publishable", "require_verified", "min_score", "max", "min", "baseline"]
     """
     The gate.
     """
     metric: str | None = None
     """
-    For `max` and `min`: the metric, as the caller named it.
+    The metric, as the caller named it. For any other gate, its name.
     """
-    limit: int | float | None = None
+    limit: float | None = None
     """
-    For `max` and `min`: the last value that passes.
+    The worst value that passes, or null if there is none.
     """
     minimum: int | float | None = None
     """
@@ -217,7 +218,7 @@ class ReportGate(Document):
     """
     value: float | None = None
     """
-    For `max` and `min`: the recomputed value, or null.
+    What was held to the limit, or null.
     """
 
 
@@ -681,4 +682,16 @@ class ProofReport(Document):
     warning_subjects: dict[str, str] | None = None
     """
     By a warning's pointer: the metric or the row that it is about, in words.
+    """
+    passed: bool | None = None
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    findings: FindingRows | None = None
+    """
+    Errors and warnings.
     """

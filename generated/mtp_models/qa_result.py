@@ -7,6 +7,7 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .proof_manifest import QaReview
+from .result import FindingRows, GateRows, MeasurementRows
 from .validation_result import FileResult
 
 
@@ -38,4 +39,16 @@ class QaResult(Document):
     files: list[FileResult]
     """
     The verdict on each log.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
+    """
+    gates: GateRows | None = None
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: FindingRows | None = None
+    """
+    Errors and warnings.
     """

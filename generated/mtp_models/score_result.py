@@ -10,6 +10,7 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import Count, NonNegative, Ratio, Sha256, Text
+from .result import FindingRow, MeasurementRows, ScoreGate
 from .run_attempt import RunAttempt
 
 
@@ -450,72 +451,6 @@ class SharedMeetings(Document):
     """
 
 
-class ScoreGate(Document):
-    """
-    One limit on one system's rate.
-    """
-
-    system: str
-    """
-    The system.
-    """
-    metric: str
-    """
-    The metric; in one condition, such as `wer@babble:5`.
-    """
-    tag: str | None = None
-    """
-    For a gate on one condition: its tag.
-    """
-    kind: Literal["max", "min", "baseline"]
-    """
-    Where the limit comes from.
-    """
-    limit: int | float
-    """
-    The worst rate that passes.
-    """
-    passed: bool
-    """
-    The verdict.
-    """
-    message: str
-    """
-    The verdict in words.
-    """
-
-
-class ScoreFinding(Document):
-    """
-    A remark on the inputs or the numbers.
-    """
-
-    system: str
-    """
-    The system.
-    """
-    severity: Literal["error", "warning"]
-    """
-    An error fails the run.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
-    """
-
-
 class RunRecord(Document):
     """
     The suite that the systems heard, and how they were run.
@@ -930,11 +865,15 @@ class ScoreResult(Document):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[ScoreFinding]
+    findings: list[FindingRow]
     """
     What the reader of these numbers should know.
     """
     run: RunRecord | None = None
     """
     In the result of `mtp run`: what was run.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
     """

@@ -11,8 +11,8 @@ from mtp_models._base import Document
 
 from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
-from .judge_overall import RunFinding
-from .score_result import ScoreGate, SharedMeetings, SystemNames
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import SharedMeetings, SystemNames
 
 
 class QoeRecipe(Document):
@@ -197,6 +197,10 @@ class QoeComparison(Document):
     baseline: float | None
     """
     The baseline's.
+    """
+    limit: float | None = None
+    """
+    The worst value that passes; null if that is infinite.
     """
     gates: bool
     """
@@ -497,7 +501,11 @@ class NetworkQoeContract(Document):
     """
     How to measure the runs again.
     """
-    findings: list[RunFinding] | None = None
+    findings: list[FindingRow] | None = None
     """
     What the reader should know.
+    """
+    measurements: MeasurementRows | None = None
+    """
+    Every number, as rows.
     """

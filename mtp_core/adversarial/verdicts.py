@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Unpack
 
 from mtp_core.adversarial.generating import CASE_NAME, SCENARIO, build, choose_classes
 from mtp_core.adversarial.outputs import Output
@@ -12,6 +13,8 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import ADVERSARIAL
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.adversarial_result import AdversarialResult, CheckedCase, InvariantCheck
 from mtp_models.dicts.adversarial_scenario import AdversarialScenario
@@ -19,14 +22,18 @@ from mtp_models.dicts.adversarial_scenario import AdversarialScenario
 _MOST_FAULTS = 5
 
 
-def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str] | None = None) -> AdversarialResult:
+def check_scenarios(
+    cases: PathLike, outputs: PathLike, *, classes: Iterable[str] | None = None, **gates: Unpack[GateOptions]
+) -> AdversarialResult:
     """Test a product's outputs against each invariant. Output that is missing, empty or unreadable fails.
 
     Args:
         cases: The folder that `generate_scenarios` wrote.
         outputs: A folder that holds the product's output, in one folder for each class.
         classes: The names of the classes to check. By default, all ten.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
+    gating = prepare_gates(ADVERSARIAL, **gates)
     if not Path(outputs).is_dir():
         raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(outputs))
     checks: list[InvariantCheck] = []
@@ -37,13 +44,14 @@ def check_scenarios(cases: PathLike, outputs: PathLike, *, classes: Iterable[str
         class_checks = list(check_output(scenario_class, Truth.from_dict(case["truth"]), output))
         checks += class_checks
         rows.append(_manifest_row(scenario_class, case, passed=all(check["passed"] for check in class_checks)))
-    return {
+    result: AdversarialResult = {
         "kind": "mtp.adversarial_result.v1",
         "mtp_version": __version__,
         "passed": all(row["passed"] for row in rows),
         "checks": checks,
         "adversarial_cases": rows,
     }
+    return gating.apply(result)
 
 
 def check_output(scenario_class: ScenarioClass, truth: Truth, output: Output) -> Iterator[InvariantCheck]:

@@ -6,7 +6,7 @@ from typing import Literal
 from mtp_core.base.errors import DataError
 from mtp_core.base.flags import for_the_caller
 from mtp_core.base.wording import printable
-from mtp_models.dicts.judge_overall import RunFinding
+from mtp_models.dicts.result import FindingRow
 
 Severity = Literal["error", "warning"]
 
@@ -26,7 +26,7 @@ class Notice:
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", for_the_caller(self.message))
 
-    def to_dict(self) -> RunFinding:
+    def to_dict(self) -> FindingRow:
         """The notice as a row of a result's `findings`."""
         return {
             "severity": self.severity,

@@ -136,7 +136,9 @@ def compare_to_baseline(
             "baseline": baseline[name],
             "improvement": round(improvement, 6),
             "lower_is_better": not metric.higher_is_better,
-            "passed": no_worse_than(baseline[name], metric, noise_threshold).allows(candidate[name]),
+            "passed": no_worse_than(baseline[name], noise_threshold, higher_is_better=metric.higher_is_better).allows(
+                candidate[name]
+            ),
         }
     return {
         "metrics": metrics,

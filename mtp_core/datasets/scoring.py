@@ -3,6 +3,8 @@
 import hashlib
 import json
 import math
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +17,9 @@ from mtp_core.datasets.measures import MetricTally, TextMetrics, tally_speech
 from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker, warnings_of
-from mtp_core.results.metrics import get_metric
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import DATASET
+from mtp_core.results.metrics import SPEECH, computed_as, get_metric, metrics_of
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.lanes import is_real_provider
@@ -34,7 +38,10 @@ def score_dataset(
     outputs: PathLike,
     *,
     reference: PathLike | None = None,
-    baseline: PathLike | None = None,
+    at_most: Mapping[str, float] | None = None,
+    at_least: Mapping[str, float] | None = None,
+    baseline: DocumentSource | None = None,
+    tolerance: float = 0,
     checker: "str | Checker | Judge" = "lexical",
     judge: "Judge | None" = None,
     journal: PathLike | None = None,
@@ -48,7 +55,11 @@ def score_dataset(
         prepared: The folder that `prepare_dataset` wrote.
         outputs: JSON Lines, with a `dataset_output` for each scenario.
         reference: The truth that the data set lacks, in the same form.
-        baseline: Another system's transcripts, in the same form. By default, the data set's transcripts.
+        at_most: For some metrics, the highest value that passes.
+        at_least: For some metrics, the lowest value that passes.
+        baseline: An earlier result, or its path; no value may be worse. A `.jsonl` file is another system's outputs,
+            whose transcripts stand beside these in place of the data set's own.
+        tolerance: How much worse than an earlier result still passes.
         checker: Checks the summary's claims, as in `score_notes`.
         judge: Scores the answers, and the topics and action items that have no reference.
         journal: A file that keeps the judge's replies, so that a second run does not ask for them again.
@@ -56,6 +67,10 @@ def score_dataset(
         review: A `dataset_review` of the scenarios that an earlier run listed, or its path.
         progress: Is called with the number of checks that are done, and the number of all checks.
     """
+    other_outputs = None
+    if isinstance(baseline, str | os.PathLike) and Path(baseline).suffix.lower() != ".json":
+        other_outputs, baseline = baseline, None
+    gating = prepare_gates(DATASET, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance)
     lock, rows = open_prepared(Path(prepared))
     scenarios = load_scenarios(Path(prepared), rows, outputs, reference)
     valid_review: DatasetReview | None = None
@@ -70,7 +85,7 @@ def score_dataset(
         progress=progress,
     )
     tallies: dict[str, list[MetricTally]] = {name: getattr(text_metrics, name)(scenarios) for name in text_names}
-    baseline_transcripts = _baseline_transcripts(scenarios, baseline)
+    baseline_transcripts = _baseline_transcripts(scenarios, other_outputs)
     baseline_values = {}
     for name, metric_id in speech_ids.items():
         tallies[name] = [tally_speech(metric_id, scenario, scenario.output.transcript) for scenario in scenarios]
@@ -106,15 +121,16 @@ def score_dataset(
     )
     result["not_publishable_reasons"] = _not_publishable_reasons(result, valid_review)
     result["publishable"] = not result["not_publishable_reasons"]
-    return result
+    result["passed"] = all(scenario["has_output"] for scenario in scenario_scores)
+    return gating.apply(result)
 
 
 def _split_metrics(names: list[str]) -> tuple[list[str], dict[str, str]]:
     """The metrics of text; and those that `mtp score` computes, each with its id there."""
     text_names, speech_ids = [], {}
     for name in names:
-        metric_id = get_metric(name).same_as or name
-        if get_metric(metric_id).scorer:
+        metric_id = computed_as(name)
+        if metric_id in metrics_of(SPEECH):
             speech_ids[name] = metric_id
         else:
             text_names.append(name)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
@@ -10,6 +10,8 @@ from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
 from mtp_core.events import breach
 from mtp_core.events.logs import Replay
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import QA
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, SPEAKER_LOG
 from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.findings import InvalidDocument, ValidationResult
@@ -44,22 +46,26 @@ class ReplayedLog(NamedTuple):
     replay: Replay
 
 
-def review_logs(logs: PathLike | bytes | Iterable[DocumentSource], *, surface: str = "unspecified") -> QaResult:
+def review_logs(
+    logs: PathLike | bytes | Iterable[DocumentSource], *, surface: str = "unspecified", **gates: Unpack[GateOptions]
+) -> QaResult:
     """Replay a product's logs, and give a manifest's row with a machine verdict for each QA flow.
 
     Args:
         logs: The path of a capture log or a speaker log; or a list of them, each as `validate` takes it.
         surface: Where the logs were taken, for the rows.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
 
     Raises:
         InvalidDocument: One of them is not a log. Damage inside a log is reported in `files` instead.
     """
+    gating = prepare_gates(QA, **gates)
     if isinstance(logs, str | os.PathLike | bytes):
         logs = [logs]
     sources = list(logs)
     if not sources or not surface.strip():
         raise UsageError("give at least one log, and a surface that is not blank")
-    return review([replay_log(source) for source in sources], surface)
+    return gating.apply(review([replay_log(source) for source in sources], surface))
 
 
 def replay_log(source: DocumentSource, name: str | None = None, contract: str | None = None) -> ReplayedLog:

@@ -10,7 +10,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.results.kinds import KINDS, ResultKind
 from mtp_core.results.saved import Saved
 
-SHOWN_KINDS = [kind for kind in KINDS.values() if kind.view]
+SHOWN_KINDS = [kind for kind in KINDS if kind.view]
 
 
 @dataclass(frozen=True, kw_only=True)

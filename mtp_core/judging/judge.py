@@ -17,9 +17,10 @@ from mtp_core.judging.case_sets import is_test_set, list_test_set
 from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
 from mtp_core.judging.engines.endpoints import access_of, endpoint_of
 from mtp_core.judging.exchange import Request
-from mtp_core.judging.gates import NO_TOLERANCE, RunResult, prepare_gates
+from mtp_core.judging.gates import apply_gates, check_gates, metrics_of
 from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.journal import Journal
+from mtp_core.judging.measurements import OVERALL, RunResult
 from mtp_core.judging.output import case_folders, clear_results, write_results
 from mtp_core.judging.plan import plan_of
 from mtp_core.judging.rubrics import REFERENCES, load_rubrics, read_prompt
@@ -27,6 +28,9 @@ from mtp_core.judging.runner import Runner
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.systems import comparison_of
 from mtp_core.results.choices import SystemNames
+from mtp_core.results.gates import conclude
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import JUDGED_SET, JUDGED_TEXT
 from mtp_core.transcripts.reading import TranscriptSource
 from mtp_core.transcripts.texts import TextSource
 from mtp_core.validation.documents import DocumentSource
@@ -45,6 +49,8 @@ class Material(TypedDict, total=False):
 class RunOptions(Material, total=False):
     output: PathLike | None
     min_score: float | Mapping[str, float] | None
+    at_most: Mapping[str, float] | None
+    at_least: Mapping[str, float] | None
     baseline: DocumentSource | None
     tolerance: float | None
     gate_systems: SystemNames
@@ -101,8 +107,10 @@ class Judge(JudgeSettings):
         *,
         output: PathLike | None = None,
         min_score: float | Mapping[str, float] | None = None,
+        at_most: Mapping[str, float] | None = None,
+        at_least: Mapping[str, float] | None = None,
         baseline: DocumentSource | None = None,
-        tolerance: float | None = NO_TOLERANCE,
+        tolerance: float | None = None,
         gate_systems: SystemNames = None,
         against: str | None = None,
         shared_meetings: bool = False,
@@ -118,6 +126,8 @@ class Judge(JudgeSettings):
             summary: The text to judge; or a test set, which is a folder, a `.jsonl` file or a list of its rows.
             output: The folder for the results. A later run with the same folder pays for nothing twice.
             min_score: The lowest overall score that passes; or, by name, that of `overall` and of any metric.
+            at_most: Is refused for every metric of a judge, as higher is better.
+            at_least: The same as `min_score` by name.
             baseline: An earlier result, or its path.
             tolerance: By how many points the overall score and each metric may be lower than the baseline's. By
                 default, as many as the spread of the repeats explains; without repeats, none.
@@ -129,16 +139,19 @@ class Judge(JudgeSettings):
         """
         job = await asyncio.to_thread(self._job, summary, material)
         is_set = is_test_set(summary)
-        gates = prepare_gates(
-            job,
-            min_score,
-            baseline,
-            tolerance,
-            is_set=is_set,
+        if min_score is not None and not isinstance(min_score, Mapping):
+            min_score = {OVERALL: min_score}
+        gating = prepare_gates(
+            JUDGED_SET if is_set else JUDGED_TEXT,
+            metrics=metrics_of(job),
+            at_most=at_most,
+            at_least={**(min_score or {}), **(at_least or {})},
+            baseline=baseline,
+            tolerance=tolerance,
             gate_systems=gate_systems,
-            against=against,
             shared_meetings=shared_meetings,
         )
+        check_gates(job, gating, against)
         access_of(self)  # Refuses a missing key before any result is cleared.
         if output and isinstance(baseline, str | os.PathLike) and real_path(baseline).is_relative_to(real_path(output)):
             raise UsageError("the baseline is inside the output folder, where this run would replace it; copy it out")
@@ -151,10 +164,12 @@ class Judge(JudgeSettings):
             result: RunResult = judged_cases[0].overall
             if is_set:
                 result = comparison_of(job, judged_cases, folders, against)
-            gates.apply_to(result)
-            if runner.policy.stop or not all(gate["passed"] for gate in result["gates"]):
+                for judged in judged_cases:
+                    conclude(JUDGED_TEXT.measures, judged.overall)
+            if runner.policy.stop:
                 result["passed"] = False
             result["findings"] += [notice.to_dict() for notice in (*journal.findings, *runner.findings)]
+            apply_gates(gating, result, {rubric.name: rubric.weight for rubric in job.rubrics})
             result["new_replies"] = runner.new_replies
             result["fallbacks"] = sorted({part for judged in judged_cases for part in judged.overall["fallbacks"]})
             result["outcome"] = _outcome(result, runner.policy.stop)

@@ -9,9 +9,9 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mtp_core.judging.measurements import OVERALL
 from mtp_core.metrics.student import t_quantile
 
-OVERALL = "overall"
 FALSE_ALARM_RATE = 0.05
 
 # These three are in points.

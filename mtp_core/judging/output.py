@@ -9,9 +9,9 @@ from mtp_core.base.files import file_names, json_text, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
 from mtp_core.judging.cases import Case
-from mtp_core.judging.gates import RunResult
 from mtp_core.judging.job import Judged
 from mtp_core.judging.journal import JOURNAL_NAME
+from mtp_core.judging.measurements import RunResult
 from mtp_core.results.kinds import OVERALL_NAME
 from mtp_core.results.paths import with_paths_from
 from mtp_core.validation.contracts import kind_of

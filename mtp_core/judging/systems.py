@@ -12,7 +12,8 @@ from mtp_core.judging.job import Judged, JudgeJob
 from mtp_core.judging.results import total_cost
 from mtp_core.results.choices import few_meetings_notices, in_order_of_comparison
 from mtp_models.dicts.judge_comparison import JudgeComparison, JudgedCase, JudgedSystem, MeanMetric
-from mtp_models.dicts.judge_overall import JudgeOverall, RunFinding
+from mtp_models.dicts.judge_overall import JudgeOverall
+from mtp_models.dicts.result import FindingRow
 from mtp_models.dicts.score_result import Difference
 
 
@@ -65,7 +66,7 @@ def _case_row(case: JudgeOverall, folder: Path) -> JudgedCase:
     }
 
 
-def _merged_findings(cases: list[JudgeOverall]) -> list[RunFinding]:
+def _merged_findings(cases: list[JudgeOverall]) -> list[FindingRow]:
     """A count of invented examples names its case. Any other finding is given once for the whole set."""
     merged = {}
     for case in cases:

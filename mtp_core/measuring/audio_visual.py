@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,8 @@ from mtp_core.measuring.layouts import find_layout
 from mtp_core.measuring.reading import LoadedTable, fingerprint, nearest_integer, read_table
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bases import basis_of, f1_basis
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import MEASURE
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_models.dicts.measurement import Measurement
 
@@ -39,6 +42,7 @@ def measure_av(
     *,
     threshold: float = 0.5,
     columns: Mapping[str, str] | None = None,
+    **gates: Unpack[GateOptions],
 ) -> Measurement:
     """Measure how well a system detects active speakers, faces, off-screen speech and room feeds.
 
@@ -47,7 +51,9 @@ def measure_av(
         predictions: Files of the same kinds, as the system predicted them.
         threshold: The lowest score of a face that counts as speaking.
         columns: For a column's usual name, its heading in these files.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
+    gating = prepare_gates(MEASURE, **gates)
     if not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
     true_tables = _read_tables(truth, columns or {})
@@ -69,7 +75,7 @@ def measure_av(
     findings = []
     for table in *true_tables.values(), *predicted_tables.values():
         findings += table.findings
-    return block.to_measurement("av", findings, threshold)
+    return gating.apply(block.to_measurement("av", findings, threshold))
 
 
 def average_precision(scores: Array, positives: Array) -> float | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,8 @@ from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import LoadedTable, read_table
 from mtp_core.metrics.bases import basis_of, mean_basis, percentile_basis
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import MEASURE
 from mtp_models.dicts.measurement import Measurement, UnpairedEvent
 
 # Each latency runs from the first event to the second.
@@ -36,7 +39,7 @@ _COMES_IN_PARTS = "final_transcript"
 
 
 def measure_latency(
-    events: PathLike, *, columns: Mapping[str, str] | None = None, lenient: bool = False
+    events: PathLike, *, columns: Mapping[str, str] | None = None, lenient: bool = False, **gates: Unpack[GateOptions]
 ) -> Measurement:
     """Measure latencies and the rates of failures, retries and dropouts, and list the events that have no partner.
 
@@ -44,7 +47,9 @@ def measure_latency(
         events: A table with an `event` and its time in each row.
         columns: For a column's usual name, its heading in the file.
         lenient: Pair each end with the latest start, and leave out what has no partner. This flatters a slow system.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
+    gating = prepare_gates(MEASURE, **gates)
     table = read_table(events, "EventRow", columns, is_only_table=True)
     frame = _in_time_order(table)
     block = MetricBlock()
@@ -97,7 +102,7 @@ def measure_latency(
     result["unpaired"] = unpaired
     if lenient:
         result["lenient"] = True
-    return result
+    return gating.apply(result)
 
 
 def _in_time_order(table: LoadedTable) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,8 @@ from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import read_table
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bases import basis_of
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import MEASURE
 from mtp_models.dicts.measurement import DetPoint, Measurement
 
 _GENUINE = ["genuine", "target", "true", "1"]
@@ -20,7 +23,11 @@ _MOST_POINTS = 1_000
 
 
 def measure_voice(
-    trials: PathLike, *, threshold: float | None = None, columns: Mapping[str, str] | None = None
+    trials: PathLike,
+    *,
+    threshold: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    **gates: Unpack[GateOptions],
 ) -> Measurement:
     """Measure how well voice profiles tell genuine speakers from impostors.
 
@@ -28,7 +35,9 @@ def measure_voice(
         trials: A table with a `label` and a `score` for each trial.
         threshold: The lowest score that is accepted. The false accept and false reject rates need it.
         columns: For a column's usual name, its heading in the file.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
+    gating = prepare_gates(MEASURE, **gates)
     if threshold is not None and not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
     table = read_table(trials, "TrialRow", columns, is_only_table=True)
@@ -55,7 +64,7 @@ def measure_voice(
     block.bases["equal_error_rate"] = basis_of(table.frame.height, "trial", "it is a point on a curve")
     result = block.to_measurement("voice", findings, threshold)
     result["det_curve"] = curve
-    return result
+    return gating.apply(result)
 
 
 def _set_error_rates(block: MetricBlock, genuine: Array, impostors: Array, threshold: float | None) -> None:

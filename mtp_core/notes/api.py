@@ -22,22 +22,21 @@ from mtp_core.notes.results import notes_result, scores_of
 from mtp_core.notes.rows import Notes
 from mtp_core.notes.tally import judge_meetings
 from mtp_core.notes.verdicts import Meeting
+from mtp_core.results import metrics
 from mtp_core.results.choices import (
     SystemNames,
-    check_has_baseline,
+    baseline_of,
     few_meetings_notices,
     gated_systems,
     in_order_of_comparison,
     missing_systems_notices,
-    shared_meetings_notice,
 )
-from mtp_core.results.gates import baseline_of
-from mtp_core.results.metrics import METRICS
-from mtp_core.scoring.gates import EarlierSystem, baseline_gates, limit_gates
+from mtp_core.results.gates import conclude
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import NOTES, NOTES_COMPARISON
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, is_by_meeting, one_transcript
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.notes_comparison import NotesComparison
 from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 
@@ -116,14 +115,20 @@ def compare_notes(
     """
     if not systems:
         raise UsageError("give at least one system's notes")
-    check_has_baseline(baseline, shared_meetings=shared_meetings)
+    gating = prepare_gates(
+        NOTES,
+        metrics=metrics.metrics_of(metrics.NOTES),
+        at_most=at_most,
+        at_least=at_least,
+        baseline=baseline,
+        tolerance=tolerance,
+        shared_meetings=shared_meetings,
+    )
     systems = {name: systems[name] for name in in_order_of_comparison(systems, against)}
     gated = gated_systems(systems, gate_systems)
     chosen = choose_checker(checker, threshold, journal)
     held_on = meeting_day(date)
-    earlier = _earlier_systems(baseline)
-    at_most, at_least = at_most or {}, at_least or {}
-    _check_directions(at_most, at_least)
+    earlier = {system["name"]: system for system in gating.baseline.systems} if gating.baseline else {}
     all_notes = (*systems.values(), reference)
     is_corpus = any(map(_is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
     if is_corpus:
@@ -139,23 +144,12 @@ def compare_notes(
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
     all_scores = [scores_of(name, judged[name], chosen) for name in systems]
-    earlier_by_name = {system["name"]: system for system in earlier}
     results = []
     for scores in all_scores:
-        gates, shared = [], None
-        if scores.name in gated:
-            gates = limit_gates([scores], at_most, at_least, scores.metrics)
+        result = notes_result(scores, all_scores[0], judged[scores.name], chosen)
         if scores.name in gated and earlier:
-            against_baseline, shared = baseline_gates([scores], earlier, tolerance, shared_meetings=shared_meetings)
-            gates += against_baseline
-        result = notes_result(scores, all_scores[0], judged[scores.name], chosen, gates)
-        if scores.name in gated and earlier:
-            for error in emptied_notes_errors(result, baseline_of(scores.name, earlier_by_name)):
-                result["findings"].append(error.to_dict())
-                result["passed"] = False
-        if shared:
-            result["shared_meetings"] = shared
-            result["findings"].append(shared_meetings_notice(shared).to_dict())
+            errors = emptied_notes_errors(result, baseline_of(scores.name, earlier))
+            result["findings"] += [error.to_dict() for error in errors]
         result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
         if headings and result["recipe"]:
             result["recipe"]["headings"] = dict(headings)
@@ -164,12 +158,14 @@ def compare_notes(
         results.append(result)
     _add_spending(results, chosen)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
-    results[0]["findings"] += [notice.to_dict() for notice in missing_systems_notices(systems, earlier_by_name)]
-    comparison: NotesComparison = {
-        "kind": "mtp.notes_comparison.v1",
-        "passed": all(result["passed"] for result in results),
-        "systems": results,
-    }
+    results[0]["findings"] += [notice.to_dict() for notice in missing_systems_notices(systems, earlier)]
+    for result in results:
+        if result["name"] in gated:
+            gating.apply(result)
+        else:
+            conclude(NOTES.measures, result)
+    comparison: NotesComparison = {"kind": "mtp.notes_comparison.v1", "passed": True, "systems": results}
+    conclude(NOTES_COMPARISON.measures, comparison)
     if gate_systems:
         comparison["gate_systems"] = gated
     return comparison
@@ -189,16 +185,6 @@ def _add_spending(results: list[NotesResult], checker: Checker) -> None:
             result["usage"] = total_usage(account.replies)
             result["cost"] = total_cost(account.replies, checker.judge.prices)
             result["findings"] += [notice.to_dict() for notice in dict.fromkeys(account.findings)]
-
-
-def _check_directions(at_most: Mapping[str, float], at_least: Mapping[str, float]) -> None:
-    lower_is_better = {metric.id for metric in METRICS.values() if not metric.higher_is_better}
-    for metric_id in at_most:
-        if metric_id not in lower_is_better:
-            raise UsageError(f"a maximum on {quote(metric_id)} gates the wrong way, or names no score")
-    for metric_id in at_least:
-        if metric_id in lower_is_better:
-            raise UsageError(f"a minimum on {quote(metric_id)} gates the wrong way, or names no score")
 
 
 def _is_folder(source: object) -> TypeGuard[PathLike]:
@@ -261,13 +247,6 @@ def _by_meeting(
 def is_about_the_folder(file: Path) -> bool:
     """Whether a file in a folder of notes is skipped."""
     return file.stem.lower() == "readme"
-
-
-def _earlier_systems(baseline: DocumentSource | None) -> list[EarlierSystem]:
-    if baseline is None:
-        return []
-    document = valid_value(baseline, "notes_result", "notes_comparison")
-    return list(document.get("systems", [document]))
 
 
 def _recipe(

@@ -62,7 +62,7 @@ def _with_outcome(options: PageOptions, saved: Saved) -> PageOptions:
     if saved.kind.contract != "proof_report":
         return options
     try:
-        recheck = recheck_report(saved, options.bundle)
+        recheck = recheck_report(saved._replace(value=saved.stored or saved.value), options.bundle)
         recheck_signature(recheck, saved, key=None, with_page=False)
     except MtpError as error:
         return replace(options, problems=[f"it could not be checked: {error}"])

@@ -1,14 +1,15 @@
 """Which systems are gated, which is the one to beat, and which meetings a baseline is compared on."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeAlias, TypeVar
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
-from mtp_core.base.wording import check_choice, counted, listing
+from mtp_core.base.wording import check_choice, counted, listing, quote
 from mtp_models.dicts.score_result import SharedMeetings
 
 SystemNames: TypeAlias = str | Sequence[str] | None
+T = TypeVar("T")
 
 ENOUGH_MEETINGS = 6  # With five, no paired test can reach p = 0.05.
 OFFER_SHARED_MEETINGS = "if meetings were added or removed, `shared_meetings` compares on those that both have"
@@ -35,9 +36,13 @@ def in_order_of_comparison(names: Collection[str], against: str | None) -> list[
     return [against, *(name for name in names if name != against)]
 
 
-def check_has_baseline(baseline: object, *, shared_meetings: bool) -> None:
-    if shared_meetings and baseline is None:
-        raise UsageError("`shared_meetings` needs a baseline")
+def baseline_of(system: str, earlier_systems: Mapping[str, T]) -> T:
+    """The system of that name in a baseline. A baseline with one system serves any name."""
+    if system in earlier_systems:
+        return earlier_systems[system]
+    if len(earlier_systems) != 1:
+        raise UsageError(f"the baseline has no system {quote(system)}, only {_some(list(earlier_systems))}")
+    return next(iter(earlier_systems.values()))
 
 
 def share_meetings(now: Iterable[str], earlier: Iterable[str], noun: str = "meeting") -> SharedMeetings:

@@ -7,8 +7,11 @@ from pathlib import Path
 from mtp_core.base.errors import UsageError
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice
-from mtp_core.results.outcomes import Value, read_outcome, side_by_side
+from mtp_core.results.gates import name_of
+from mtp_core.results.measurements import are_alike
+from mtp_core.results.outcome import read_outcome, side_by_side
 from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.result import MeasurementRow
 from mtp_models.dicts.result_history import HistoryPoint, HistorySeries, ResultHistory
 
 
@@ -20,7 +23,7 @@ def result_history(
     Args:
         results: Results or reports of one command, the oldest first: paths, output folders or JSON. In a mapping,
             each has its label. Otherwise the labels come from the paths.
-        metrics: Only these metrics. By default, all.
+        metrics: Only these metrics; `wer@babble:5` names one in a condition. By default, all that are pooled.
     """
     if isinstance(results, str | os.PathLike) or not results:
         raise UsageError("give a list of results, with at least one")
@@ -29,16 +32,17 @@ def result_history(
     else:
         labels, sources = _labels(results), list(results)
     outcomes = side_by_side([read_outcome(source, "put in a history") for source in sources])
-    values: dict[tuple[str, str], dict[int, Value]] = {}
+    values: dict[tuple[str, str], dict[int, MeasurementRow]] = {}
     for index, outcome in enumerate(outcomes):
-        for value in outcome.values:
-            if value.value is not None:
-                values.setdefault((value.system, value.metric), {})[index] = value
+        for row in outcome.measurements:
+            if row["value"] is not None:
+                values.setdefault((row["system"], name_of(row)), {})[index] = row
     if isinstance(metrics, str):
         metrics = [metrics]
     for metric in metrics or ():
         check_choice("metric", metric, dict.fromkeys(name for _, name in values) or ["(none)"])
-    chosen = [by_result for (_, metric), by_result in values.items() if not metrics or metric in metrics]
+    metrics = metrics or {name for _, name in values if "@" not in name}
+    chosen = [by_result for (_, name), by_result in values.items() if name in metrics]
     return {
         "kind": "mtp.result_history.v1",
         "mtp_version": __version__,
@@ -51,16 +55,16 @@ def result_history(
     }
 
 
-def _series(by_result: Mapping[int, Value], length: int) -> HistorySeries:
+def _series(by_result: Mapping[int, MeasurementRow], length: int) -> HistorySeries:
     points: list[HistoryPoint] = [{"value": None, "caveat": None, "is_break": False} for _ in range(length)]
     previous = next(iter(by_result.values()))
-    for index, value in by_result.items():
-        points[index] = {"value": value.value, "caveat": value.caveat, "is_break": value.basis != previous.basis}
-        previous = value
+    for index, row in by_result.items():
+        points[index] = {"value": row["value"], "caveat": row["caveat"], "is_break": not are_alike(row, previous)}
+        previous = row
     return {
-        "system": previous.system,
-        "metric": previous.metric,
-        "higher_is_better": previous.higher_is_better,
+        "system": previous["system"],
+        "metric": name_of(previous),
+        "higher_is_better": previous["higher_is_better"],
         "points": points,
     }
 

@@ -1,11 +1,16 @@
-"""The table of result kinds: how each is laid out, and what shows it, verifies it and reads its gates.
+"""The table of result kinds: how each is laid out, and what measures, shows and verifies it.
 
-A new kind is its contract, its view and one line here. Views and verifiers are in higher layers, and some import
-polars, so the table names them by import path and loads them on use.
+A new kind is its contract, its `Measures` and one line here. Those are in higher layers, and some import polars, so
+the table names them by import path and loads them on use.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from mtp_core.results.measurements import Measures
 
 REPORT_NAME = "meeting-transcription-proof-report.json"
 PAGE_NAME = "meeting-transcription-proof-report.html"
@@ -14,11 +19,14 @@ RUN_RESULT_NAME = "result.json"
 RUN_PAGE_NAME = "result.html"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ResultKind:
     contract: str
-    systems: Literal["none", "one", "list"]
+    command: str
+    systems: Literal["none", "one", "list"] = "none"
     """`one`: the result is itself a system. `list`: it has the member `systems`."""
+    measured_by: str | None = None
+    """Its `Measures`, as `module:name` below `mtp_core`."""
     view: str | None = None
     """Its `View`, as `module:name` below `mtp_core.html`."""
     verifier: str | None = None
@@ -27,38 +35,93 @@ class ResultKind:
     """The member that holds a system's name."""
     file_name: str | None = None
     """Its name in a command's output folder. That folder can then stand for it."""
-    outcome: str | None = None
-    """What reads its gates and metrics as an `Outcome`, as `module:name` below `mtp_core.results.outcomes`."""
+    baselines: tuple[str, ...] = ()
+    """The contracts of other results that can be its baseline."""
+    widest_tolerance: float = 1
+    quotes_meetings: bool = False
+    """Whether its findings may quote what was said."""
+
+    @property
+    def measures(self) -> "Measures[Any]":
+        measures: Measures[Any] = pkgutil.resolve_name(f"mtp_core.{self.measured_by}")
+        return measures
 
 
-_KINDS = (
-    ResultKind(
-        "proof_report",
-        "none",
-        "proof:VIEW",
-        "reports:recheck_report",
-        file_name=REPORT_NAME,
-        outcome="reports:of_report",
-    ),
-    ResultKind(
-        "score_result",
-        "list",
-        "speech:VIEW",
-        "scores:recheck_scores",
-        file_name=RUN_RESULT_NAME,
-        outcome="rates:of_scores",
-    ),
-    ResultKind("notes_result", "one", "notes:VIEW", "notes:recheck_notes", outcome="rates:of_notes"),
-    ResultKind("notes_comparison", "list", "notes:VIEW", "notes:recheck_notes", outcome="rates:of_notes"),
-    ResultKind(
-        "judge_overall", "one", "judge:TEXT_VIEW", name_member="system", file_name=OVERALL_NAME, outcome="judge:of_text"
-    ),
-    ResultKind("judge_comparison", "list", "judge:TEST_SET_VIEW", outcome="judge:of_test_set"),
-    ResultKind("vc_network_qoe", "none", "calls:VIEW", outcome="calls:of_calls"),
-    ResultKind("qa_result", "none", outcome="verdicts:of_qa"),
-    ResultKind("adversarial_result", "none", outcome="verdicts:of_adversarial"),
-    ResultKind("validation_result", "none", outcome="verdicts:of_validation"),
-    ResultKind("result_history", "none", "history:VIEW"),
+REPORT = ResultKind(
+    contract="proof_report",
+    command="report",
+    measured_by="proof.report.measurements:REPORT",
+    view="proof:VIEW",
+    verifier="reports:recheck_report",
+    file_name=REPORT_NAME,
 )
+SCORE = ResultKind(
+    contract="score_result",
+    command="score",
+    systems="list",
+    measured_by="scoring.measurements:SCORES",
+    view="speech:VIEW",
+    verifier="scores:recheck_scores",
+    quotes_meetings=True,
+)
+RUN = replace(SCORE, command="run", measured_by="audio.running.measurements:RUN", file_name=RUN_RESULT_NAME)
+NOTES = ResultKind(
+    contract="notes_result",
+    command="notes",
+    systems="one",
+    measured_by="notes.measurements:NOTES",
+    view="notes:VIEW",
+    verifier="notes:recheck_notes",
+    baselines=("notes_comparison",),
+    quotes_meetings=True,
+)
+NOTES_COMPARISON = replace(
+    NOTES,
+    contract="notes_comparison",
+    systems="list",
+    measured_by="notes.measurements:COMPARISON",
+    baselines=("notes_result",),
+)
+JUDGED_TEXT = ResultKind(
+    contract="judge_overall",
+    command="judge",
+    systems="one",
+    measured_by="judging.measurements:TEXT",
+    view="judge:TEXT_VIEW",
+    name_member="system",
+    file_name=OVERALL_NAME,
+    widest_tolerance=100,
+    quotes_meetings=True,
+)
+JUDGED_SET = replace(
+    JUDGED_TEXT,
+    contract="judge_comparison",
+    systems="list",
+    measured_by="judging.measurements:TEST_SET",
+    view="judge:TEST_SET_VIEW",
+    name_member="name",
+)
+QOE = ResultKind(
+    contract="vc_network_qoe", command="qoe", measured_by="measuring.network.measurements:CALLS", view="calls:VIEW"
+)
+MEASURE = ResultKind(contract="measurement", command="measure", measured_by="measuring.measurements:MEASURE")
+QA = ResultKind(contract="qa_result", command="qa", measured_by="results.checked:QA")
+ADVERSARIAL = ResultKind(
+    contract="adversarial_result", command="adversarial", measured_by="results.checked:ADVERSARIAL"
+)
+VALIDATION = ResultKind(contract="validation_result", command="validate", measured_by="results.checked:VALIDATION")
+DATASET = ResultKind(contract="dataset_score", command="dataset", measured_by="datasets.measurements:DATASET")
+HISTORY = ResultKind(contract="result_history", command="history", view="history:VIEW")
 
-KINDS = {kind.contract: kind for kind in _KINDS}
+KINDS = (
+    *(REPORT, SCORE, RUN, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
+    *(QOE, MEASURE, QA, ADVERSARIAL, VALIDATION, DATASET, HISTORY),
+)
+MEASURED_KINDS = [kind for kind in KINDS if kind.measured_by]
+
+
+def kind_of_result(contract: str, result: Mapping[str, Any]) -> ResultKind:
+    """A run is saved as a score result with more members, so that whatever reads scores reads it too."""
+    if contract == RUN.contract and "run" in result:
+        return RUN
+    return next(kind for kind in KINDS if kind.contract == contract)

@@ -8,6 +8,7 @@ from pathlib import Path
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import read_limited, write_atomically
 from mtp_core.base.wording import printable
+from mtp_core.results.kinds import KINDS, kind_of_result
 from mtp_core.validation.contracts import detect_contract
 
 # What only mtp writes, by the kind of text. The first match counts.
@@ -20,7 +21,6 @@ _MARKS = {
     "table of notes": r"^(- )?Checker: [^\n]*mtp calibrate",
     "history": r"\A([^\n]*\n){0,2}(\| )?Result [ |]+Verdict ",
 }
-_SAME_KIND = {"notes_comparison": "notes_result"}
 
 
 def save_output(path: Path, content: str | bytes) -> None:
@@ -52,9 +52,9 @@ def _kind_of(content: bytes) -> str | None:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return f"rows of {list(value[0])[:3]}"
     contract = detect_contract(value)
-    if contract == "score_result" and "run" in value:
-        return "run"
-    return _SAME_KIND.get(contract or "", contract)
+    if any(kind.contract == contract for kind in KINDS):
+        return kind_of_result(str(contract), value).command
+    return contract
 
 
 def _columns_of(content: bytes) -> list[str]:

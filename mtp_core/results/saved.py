@@ -10,18 +10,34 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable
-from mtp_core.results.kinds import KINDS, REPORT_NAME, ResultKind
+from mtp_core.results.kinds import KINDS, REPORT_NAME, ResultKind, kind_of_result
+from mtp_core.results.migration import migrate
 from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.validator import check_document, value_if_valid
 from mtp_models.dicts.proof_report import EvidenceDigest
+from mtp_models.dicts.result import FindingRow, MeasurementRow, ScoreGate
 
 
 class Saved(NamedTuple):
-    """A report or a result that is valid under its contract."""
+    """A report or a result that is valid under its contract, with all the members that this release writes."""
 
     kind: ResultKind
     value: JsonObject
     file: Path | None
+    stored: JsonObject | None = None
+    """As it is in the file, if it was read."""
+
+    @property
+    def measurements(self) -> list[MeasurementRow]:
+        return list(self.value["measurements"])
+
+    @property
+    def gates(self) -> list[ScoreGate]:
+        return list(self.value["gates"])
+
+    @property
+    def findings(self) -> list[FindingRow]:
+        return list(self.value["findings"])
 
     @property
     def folder(self) -> Path | None:
@@ -50,17 +66,23 @@ def read_saved(source: DocumentSource, kinds: Sequence[ResultKind], purpose: str
     document = read_document(source)
     validation = check_document(document, contract=None, lane=None)
     name = printable(document.name or "this")
-    contracts = [kind.contract for kind in kinds]
+    contracts = dict.fromkeys(kind.contract for kind in kinds)
     if not validation.contract and not document.failure:
         raise DataError(f"{name}: this is no report or result of mtp")
     if validation.contract and validation.contract not in contracts:
         raise UsageError(f"{name} is a `{validation.contract}`; only a {listing(contracts, 'or')} can be {purpose}")
     value = value_if_valid(document, validation)
-    return Saved(KINDS[str(validation.contract)], value, document.file)
+    kind = kind_of_result(str(validation.contract), value)
+    return Saved(kind, migrate(kind, value), document.file, value)
+
+
+def read_baseline(source: DocumentSource, kind: ResultKind) -> Saved:
+    kinds = [other for other in KINDS if other.contract in (kind.contract, *kind.baselines)]
+    return read_saved(source, kinds, f"the baseline of `mtp {kind.command}`")
 
 
 def _result_in(folder: PathLike) -> Path:
-    for kind in KINDS.values():
+    for kind in KINDS:
         if kind.file_name and os.path.isfile(Path(folder, kind.file_name)):
             return Path(folder, kind.file_name)
     advice = "give the output folder of a command"

@@ -12,22 +12,19 @@ from mtp_core.metrics.bootstrap import RESAMPLES, Draws, Resampling
 from mtp_core.results.choices import (
     ENOUGH_MEETINGS,
     SystemNames,
-    check_has_baseline,
-    gated_systems,
     in_order_of_comparison,
-    missing_systems_notices,
-    shared_meetings_notice,
 )
 from mtp_core.results.conditions import worst_condition
-from mtp_core.results.metrics import get_metric
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import SCORE
+from mtp_core.results.metrics import SPEECH, get_metric, metrics_of
 from mtp_core.scoring.baseline_settings import like_baseline
 from mtp_core.scoring.errors.written_errors import error_changes
-from mtp_core.scoring.gates import SCORE_RESULT, baseline_gates, limit_gates
-from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, sources_of, tags_with_statistics
 from mtp_core.validation.documents import DocumentSource
-from mtp_models.dicts.score_result import Explanation, ScoreFinding, ScoreResult, ScoresByMetric, SystemScores
+from mtp_models.dicts.result import FindingRow
+from mtp_models.dicts.score_result import Explanation, ScoreResult, ScoresByMetric, SystemScores
 
 
 def compare(
@@ -62,69 +59,57 @@ def compare(
     Raises:
         UsageError: Two results cannot be compared, as their settings or their references differ.
     """
-    if isinstance(systems, Scores):
-        systems = [systems]
-    systems = list(systems)
+    gating = prepare_gates(
+        SCORE,
+        metrics=metrics_of(SPEECH),
+        at_most=at_most,
+        at_least=at_least,
+        baseline=baseline,
+        tolerance=tolerance,
+        gate_systems=gate_systems,
+        shared_meetings=shared_meetings,
+    )
+    systems = [systems] if isinstance(systems, Scores) else list(systems)
+    if gating.baseline:
+        systems = [like_baseline(system, gating.baseline.value) for system in systems]
+    return gating.apply(side_by_side(systems, against=against, seed=seed, draws=draws))
+
+
+def side_by_side(
+    systems: Sequence[Scores], *, against: str | None = None, seed: int = 0, draws: Draws | None = None
+) -> ScoreResult:
+    """The details of a result, which has no measurements and no gates yet."""
     if not systems or seed < 0:
         raise UsageError("give at least one system, and a seed of 0 or more")
     if twice := [name for name, count in Counter(system.name for system in systems).items() if count > 1]:
         raise UsageError(f"two systems are named {quote(twice[0])}; give each its own `name`")
     if len({system.reference_digest for system in systems}) > 1:
         raise UsageError("these systems were scored on different references")
-    check_has_baseline(baseline, shared_meetings=shared_meetings)
-    earlier = None
-    if baseline is not None:
-        from mtp_core.validation.validator import valid_value
-
-        earlier = valid_value(baseline, SCORE_RESULT)
-        systems = [like_baseline(system, earlier) for system in systems]
     by_name = {system.name: system for system in systems}
     systems = [by_name[name] for name in in_order_of_comparison(by_name, against)]
-    gated = [by_name[name] for name in gated_systems([system.name for system in systems], gate_systems)]
-    gates, shared = limit_gates(gated, at_most or {}, at_least or {}, SCORERS), None
-    missing = []
-    if earlier is not None:
-        against_baseline, shared = baseline_gates(gated, earlier["systems"], tolerance, shared_meetings=shared_meetings)
-        gates += against_baseline
-        missing = missing_systems_notices(by_name, [system["name"] for system in earlier["systems"]])
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
-    findings += [_finding(systems[0], notice) for notice in missing]
-    if shared:
-        findings.append(_finding(gated[0], shared_meetings_notice(shared)))
     resampling = resampling_for(systems[0], seed)
     if draws is not None:
         check_choice("kind of draws", draws, get_args(Draws))
         resampling = Resampling(seed, draws)
-    has_errors = any(finding["severity"] == "error" for finding in findings)
     result: ScoreResult = {
         "kind": "mtp.score_result.v1",
         "mtp_version": __version__,
-        "passed": all(gate["passed"] for gate in gates) and not has_errors,
+        "passed": True,
         "bootstrap": {"seed": seed, "resamples": RESAMPLES, "unit": "source"},
         "systems": [_system_scores(system, systems[0], resampling) for system in systems],
-        "gates": gates,
+        "gates": [],
         "findings": findings,
     }
     if resampling.draws == "indexes":
         result["bootstrap"]["draws"] = "indexes"
-    if gate_systems:
-        result["gate_systems"] = [system.name for system in gated]
-    if shared:
-        result["shared_meetings"] = shared
     return result
 
 
-def _finding(system: Scores, notice: Notice) -> ScoreFinding:
-    return {
-        "system": system.name,
-        "severity": notice.severity,
-        "rule": notice.rule,
-        "path": notice.path,
-        "line": notice.line,
-        "message": notice.message,
-    }
+def _finding(system: Scores, notice: Notice) -> FindingRow:
+    return {"system": system.name, **notice.to_dict()}
 
 
 def _system_scores(system: Scores, first: Scores, resampling: Resampling) -> SystemScores:

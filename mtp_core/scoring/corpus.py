@@ -22,12 +22,11 @@ from mtp_core.scoring.errors.keyword_list import keyword_notices
 from mtp_core.scoring.errors.keywords import keyword_scores
 from mtp_core.scoring.explanation import summarise
 from mtp_core.scoring.misreadings import may_be_misread, why_spoiled
-from mtp_core.scoring.pair import Pair
+from mtp_core.scoring.pair import Pair, digest_of_reference
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import AUTO, ScoreSettings, seconds_or_none
-from mtp_core.scoring.shared_meetings import digest_of_reference
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_models.dicts.score_result import KeywordScore, RecordingInputs, ScoreRecipe
 

@@ -1,5 +1,6 @@
 """One recording's reference and hypothesis, ready to be scored anywhere."""
 
+import hashlib
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -110,3 +111,17 @@ def speller(known: Collection[str | None]) -> Callable[[str], str]:
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def digest_of_reference(pair: Pair, *, with_words: bool) -> str:
+    """A digest of the turns and the scored time, and after it one of the words, if any metric read them."""
+    speech = pair.reference.speech
+    turns = hashlib.sha256(ascii(list(speech.labels)).encode())
+    for array in speech.speaker, speech.start, speech.end, pair.regions, pair.unscored:
+        turns.update(b"|")
+        if array is not None:
+            turns.update(array.astype("<i8").tobytes())
+    if not (with_words and speech.texts):
+        return turns.hexdigest()[:16]
+    words = "\n".join([*speech.texts, ascii(speech.choices)]).encode(errors="surrogatepass")
+    return f"{turns.hexdigest()[:16]}-{hashlib.sha256(words).hexdigest()[:16]}"

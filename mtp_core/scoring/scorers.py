@@ -148,4 +148,4 @@ TCORCWER = Scorer(_by_speaker(_tcorcwer), reads_words=True, reads_times=True, is
 WDER = Scorer(_wder, reads_words=True, reads_speakers=True, empty_reason="no words are aligned")
 DER = Scorer(_der, reads_times=True, reads_speakers=True)
 JER = Scorer(_jer, reads_times=True, reads_speakers=True, scores_all_time=True)
-ATTRIBUTION = Scorer(_attribution, reads_times=True, reads_speakers=True)
+SPEAKER_ATTRIBUTION_ACCURACY = Scorer(_attribution, reads_times=True, reads_speakers=True)

@@ -228,7 +228,7 @@ def test_a_set_is_compared_only_on_the_same_meetings_references_and_model(judged
 
     write({"meeting": "mon"}, {"meeting": "tue"})
     before = judged("--metrics", "rubrics", summary="set.jsonl")
-    Path("before.json").write_text(json.dumps(before | {"models_used": ["larger"]}))
+    Path("before.json").write_text(json.dumps(before).replace(before["models_used"][0], "larger"))
     against = "--metrics", "rubrics", "--baseline", "before.json"
     assert "larger" in judged(*against, summary="set.jsonl", code=1)["gates"][0]["message"]
     write({"meeting": "mon"})

@@ -43,7 +43,7 @@ def test_the_table_compares_systems_and_says_what_is_left_out(run):
         ("--max wer=19%", 1),
         ("--max tcorcwer=0.2 --metric der", 0),
         ("--min speaker_attribution_accuracy=1", 0),
-        ("--min wer=0.3", 1),
+        ("--min wer=0.3", 2),
         ("--max wer=15", 2),
         ("--max wer=nan", 2),
         ("--max wre=0.1", 2),

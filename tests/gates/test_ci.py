@@ -11,7 +11,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_cli.ci_formats import render_for_ci
-from mtp_core.results.kinds import KINDS
+from mtp_core.results.kinds import MEASURED_KINDS
 from mtp_core.testing import assert_passes
 from mtp_fixtures import FOLDER
 from tests.gates.meetings import write_meeting, write_notes
@@ -35,6 +35,8 @@ STORED = {
     "judge_comparison": "out/judge_comparison",
     "vc_network_qoe": "out/qoe/result.json",
     "proof_report": f"out/report/{REPORT_NAME}",
+    "measurement": "out/latency/printed.json",
+    "dataset_score": "out/dataset_score/printed.json",
     "qa_result": "out/qa/printed.json",
     "adversarial_result": "out/adversarial/printed.json",
     "validation_result": "out/validation/printed.json",
@@ -184,7 +186,7 @@ def released(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("contract", [kind.contract for kind in KINDS.values() if kind.outcome])
+@pytest.mark.parametrize("contract", sorted({kind.contract for kind in MEASURED_KINDS}))
 def test_every_kind_that_the_release_stored_is_taken(run, released, contract):
     stored = released / STORED[contract]
     changes = json.loads(run("compare", stored, stored, "--format", "json").out)

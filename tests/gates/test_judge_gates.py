@@ -3,12 +3,16 @@
 import random
 import re
 import statistics
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import mtp_core as mtp
-from mtp_core.judging.gates import JudgeGates
+from mtp_core.judging.gates import apply_gates
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import JUDGED_SET
+from mtp_core.results.saved import Saved
 from mtp_core.testing import assert_passes
 from tests.judging.provider import Fail, verdict
 from tests.support import load, save
@@ -34,25 +38,42 @@ def in_three_metrics(rng, metric):
 
 
 def simulated(rng, noise, repeats, meetings, drop):
-    """A test set's result, as far as the gates read it."""
     cases = []
     for meeting in range(meetings):
         true = dict.fromkeys(METRICS, 70 + meeting) | {METRICS[0]: 70 + meeting - drop}
         scores = {name: [true[name] + noise(rng, name) for _ in range(repeats)] for name in METRICS}
         cases.append({"meeting": str(meeting), "system": "it", "scores": scores})
-    means = {name: statistics.fmean(score for case in cases for score in case["scores"][name]) for name in METRICS}
-    metrics = {name: {"score": mean} for name, mean in means.items()}
-    system = {"name": "it", "overall_score": statistics.fmean(means.values()), "metrics": metrics}
-    return {"kind": "mtp.judge_comparison.v1", "systems": [system], "cases": cases, "models_used": ["m"]}
+    return result_of(cases)
+
+
+def result_of(cases):
+    """A test set's result, as far as the gates read it."""
+    names = cases[0]["scores"]
+    means = {name: statistics.fmean(score for case in cases for score in case["scores"][name]) for name in names}
+    metrics = {name: {"score": mean, "status": "scored"} for name, mean in means.items()}
+    system = {"name": "it", "overall_score": statistics.fmean(means.values()), "reason": None, "metrics": metrics}
+    cases = [case | {"overall_score": 0} for case in cases]
+    return {
+        "kind": "mtp.judge_comparison.v1",
+        "systems": [system],
+        "cases": cases,
+        "models_used": ["m"],
+        "signature": "",
+    }
+
+
+def apply_baseline(result, baseline):
+    earlier = Saved(JUDGED_SET, baseline | {"measurements": list(JUDGED_SET.measures.rows(baseline))}, None)
+    weights = dict.fromkeys(result["systems"][0]["metrics"], 1)
+    apply_gates(replace(prepare_gates(JUDGED_SET), baseline=earlier), result, weights)
 
 
 def failure_rate(noise, *, repeats=5, meetings=1, drop=0, runs=RUNS):
     """With a drop, only the gate on the metric that dropped counts."""
     rng, failures = random.Random(18), 0
-    options = {"floors": {}, "tolerance": None, "gated": ["it"], "is_gated_by_choice": False, "shared": None}
     for _ in range(runs):
         baseline, result = (simulated(rng, noise, repeats, meetings, points) for points in (0, drop))
-        JudgeGates(baseline=baseline, weights=dict.fromkeys(METRICS, 1), **options).apply_to(result)
+        apply_baseline(result, baseline)
         failures += any(not gate["passed"] for gate in result["gates"] if not drop or gate["metric"] == METRICS[0])
     return failures / runs
 
@@ -88,15 +109,10 @@ def gates_between(before, now):
 
     def result(repeats):
         scores = dict.fromkeys(METRICS[:3], [82] * len(next(iter(now.values())))) | repeats
-        metrics = {name: {"score": statistics.fmean(values)} for name, values in scores.items()}
-        overall = statistics.fmean(metric["score"] for metric in metrics.values())
-        systems = [{"name": "it", "overall_score": overall, "metrics": metrics}]
-        cases = [{"meeting": "a", "system": "it", "scores": scores}]
-        return {"kind": "mtp.judge_comparison.v1", "systems": systems, "cases": cases, "models_used": ["m"]}
+        return result_of([{"meeting": "a", "system": "it", "scores": scores}])
 
     new = result(now)
-    options = {"floors": {}, "tolerance": None, "gated": ["it"], "is_gated_by_choice": False, "shared": None}
-    JudgeGates(baseline=result(before), weights=dict.fromkeys(METRICS[:3], 1), **options).apply_to(new)
+    apply_baseline(new, result(before))
     return {gate["metric"]: gate for gate in new["gates"]}
 
 
@@ -160,7 +176,7 @@ def test_the_repeats_set_the_tolerance_unless_one_is_given(judge):
     Path("notes.md").write_text("tone=76/80/84 truth=73/77/81")
     code, _, err = judge("notes.md", "new", *against)
     # t(0.05 / 3 gates; 4 degrees of freedom) = 3.186, times 4 * sqrt(2 / 3).
-    assert (code, "was 80 in the baseline; the judge's noise allows a loss of 10.4 points" in err) == (0, True)
+    assert (code, "truth is 77; the baseline allows at least 69.59" in err) == (0, True)
     assert judge("notes.md", "new", *against, "--tolerance", "0").code == 1
     library = mtp.Judge(engine="openai", model="m", metrics="rubrics", repeats=3)
     options = {"output": "new", "baseline": "old/overall.json"}
@@ -209,7 +225,7 @@ def test_a_test_set_is_compared_on_its_shared_meetings(judge, provider):
     write_case("tue", ours="tone=60 truth=50")
     code, out, _ = judge("set", "new", *shared, "--format", "github")
     assert code == 1
-    assert "truth is 65; the baseline asks for 70%0Atue: truth 50%0Amon: truth 80\n" in out
+    assert "truth is 65; the baseline allows at least 70%0Atue: truth 50%0Amon: truth 80\n" in out
 
     Path("set/mon/golden_notes.md").write_text("Other notes.")
     assert "for `mon`, the baseline has other references" in judge("set", "new", *shared).err

@@ -16,7 +16,7 @@ from mtp_cli.result_options import Against, GateSystems, Output, SharedMeetings
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import check_choice
-from mtp_core.results.metrics import METRICS
+from mtp_core.results.metrics import METRICS, SPEECH, metrics_of
 from mtp_core.results.replacing import save_output
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun, QoeStream
 
@@ -118,8 +118,7 @@ def run(
 def _refuse_speech_metrics(names: list[str]) -> None:
     from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 
-    speech_metrics = {metric.id for metric in METRICS.values() if metric.scorer}
-    speech_metrics |= {"transcript_word_error_rate", "diarization_error_rate"}
+    speech_metrics = {*metrics_of(SPEECH), "transcript_word_error_rate", "diarization_error_rate"}
     if any(name.lower() in speech_metrics for name in names):
         raise UsageError(NO_AUDIO)
 

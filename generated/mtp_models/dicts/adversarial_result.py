@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Text
 from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
+from .result import FindingRows, GateRows, MeasurementRows
 
 CheckedCase = TypedDict(
     "CheckedCase",
@@ -59,4 +60,16 @@ class AdversarialResult(TypedDict):
     adversarial_cases: list[CheckedCase]
     """
     A manifest's row for each class, with its outcome.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    gates: NotRequired[GateRows]
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    Errors and warnings.
     """

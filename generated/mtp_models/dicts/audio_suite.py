@@ -4,7 +4,7 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 from .common import NonNegative, Sha256, Text
-from .judge_overall import RunFinding
+from .result import FindingRow
 
 
 class SuiteItem(TypedDict):
@@ -102,7 +102,7 @@ class AudioSuite(TypedDict):
     """
     One for each recording under each condition.
     """
-    findings: NotRequired[list[RunFinding]]
+    findings: NotRequired[list[FindingRow]]
     """
     What was skipped or assumed while it was made.
     """

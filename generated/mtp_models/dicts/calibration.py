@@ -4,7 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
-from .judge_overall import RunFinding
+from .result import FindingRow
 
 
 class Intervals(TypedDict):
@@ -146,7 +146,7 @@ class Calibration(TypedDict):
     """
     Each row, in order.
     """
-    findings: NotRequired[list[RunFinding]]
+    findings: NotRequired[list[FindingRow]]
     """
     Warnings about the judge.
     """

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
-from .judge_overall import RunFinding
+from .result import FindingRows, GateRows, MeasurementRows
 
 
 class DatasetMetric(TypedDict):
@@ -119,11 +119,23 @@ class DatasetScore(TypedDict):
     """
     Whether there is no reason against it.
     """
-    findings: NotRequired[list[RunFinding]]
-    """
-    Warnings about the judge.
-    """
     not_publishable_reasons: list[str]
     """
     Each reason.
+    """
+    passed: NotRequired[bool]
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    gates: NotRequired[GateRows]
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    Errors and warnings.
     """

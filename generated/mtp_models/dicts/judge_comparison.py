@@ -4,9 +4,10 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
-from .judge_overall import RunFinding, RunOutcome
+from .judge_overall import RunOutcome
 from .judge_result import Usage
-from .score_result import Difference, ScoreGate, SharedMeetings, SystemNames
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import Difference, SharedMeetings, SystemNames
 
 
 class JudgedCase(TypedDict):
@@ -171,7 +172,11 @@ class JudgeComparison(TypedDict):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
     """

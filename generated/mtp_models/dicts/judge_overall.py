@@ -5,39 +5,12 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, NonNegative
 from .judge_result import QuotedFault, Usage
-from .score_result import ScoreGate
+from .result import FindingRow, MeasurementRows, ScoreGate
 
 RunOutcome: TypeAlias = Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"]
 """
 `gate_failed` means that everything was scored. The last three mean that the judging is incomplete.
 """
-
-
-class RunFinding(TypedDict):
-    """
-    A remark on a run.
-    """
-
-    severity: Literal["error", "warning"]
-    """
-    An error means that something was not done.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
-    """
 
 
 class JudgedMetric(TypedDict):
@@ -180,7 +153,11 @@ class JudgeOverall(TypedDict):
     """
     Each gate.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
     """

@@ -4,7 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
-from .judge_overall import RunFinding
+from .result import FindingRow, GateRows, MeasurementRows
 
 
 class DetPoint(TypedDict):
@@ -128,7 +128,7 @@ class Measurement(TypedDict):
     """
     Latency: true if each end was paired with the latest start, and missing replies were left out.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
     """
@@ -139,4 +139,16 @@ class Measurement(TypedDict):
     recipe: NotRequired[MeasureRecipe]
     """
     From the command: the files and settings, for `mtp init --from`.
+    """
+    passed: NotRequired[bool]
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    gates: NotRequired[GateRows]
+    """
+    Every limit and check, with its verdict.
     """

@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .notes_result import NotesResult
+from .result import FindingRows, GateRows, MeasurementRows
 from .score_result import SystemNames
 
 
@@ -27,4 +28,16 @@ class NotesComparison(TypedDict):
     systems: list[NotesResult]
     """
     Each system's result. The others are compared with the first.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    gates: NotRequired[GateRows]
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    Errors and warnings.
     """

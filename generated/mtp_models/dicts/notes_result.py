@@ -4,9 +4,9 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count, Sha256, Text
-from .judge_overall import RunFinding
 from .judge_result import Usage
-from .score_result import InputFile, ScoreGate, ScoresByMetric, SharedMeetings
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import InputFile, ScoresByMetric, SharedMeetings
 
 
 class MeetingCounts(TypedDict):
@@ -374,7 +374,11 @@ class NotesResult(TypedDict):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     What the reader should know.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
     """

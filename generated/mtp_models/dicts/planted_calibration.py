@@ -4,8 +4,8 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
-from .judge_overall import RunFinding
 from .judge_result import Usage
+from .result import FindingRow
 
 
 class FlagCounts(TypedDict):
@@ -170,7 +170,7 @@ class PlantedCalibration(TypedDict):
     """
     With a judge: their price; null without prices or counts.
     """
-    findings: list[RunFinding]
+    findings: list[FindingRow]
     """
     Warnings about the notes, the transcript and the judge.
     """

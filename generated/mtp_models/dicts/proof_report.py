@@ -20,6 +20,7 @@ from .proof_manifest import (
     Scenario,
     SpeakerOperation,
 )
+from .result import FindingRows, MeasurementRows
 
 
 class Signer(TypedDict):
@@ -182,20 +183,20 @@ class EvidenceDigest(TypedDict):
 
 class ReportGate(TypedDict):
     """
-    A condition that the caller set.
+    A condition that the caller set. It has the members of a `ScoreGate` too.
     """
 
-    name: Literal["require_publishable", "require_verified", "min_score", "max", "min"]
+    name: Literal["require_publishable", "require_verified", "min_score", "max", "min", "baseline"]
     """
     The gate.
     """
     metric: NotRequired[str]
     """
-    For `max` and `min`: the metric, as the caller named it.
+    The metric, as the caller named it. For any other gate, its name.
     """
-    limit: NotRequired[float]
+    limit: NotRequired[float | None]
     """
-    For `max` and `min`: the last value that passes.
+    The worst value that passes, or null if there is none.
     """
     minimum: NotRequired[float]
     """
@@ -211,7 +212,7 @@ class ReportGate(TypedDict):
     """
     value: NotRequired[float | None]
     """
-    For `max` and `min`: the recomputed value, or null.
+    What was held to the limit, or null.
     """
 
 
@@ -673,4 +674,16 @@ class ProofReport(TypedDict):
     warning_subjects: NotRequired[dict[str, str]]
     """
     By a warning's pointer: the metric or the row that it is about, in words.
+    """
+    passed: NotRequired[bool]
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    Errors and warnings.
     """

@@ -1,9 +1,10 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .proof_manifest import QaReview
+from .result import FindingRows, GateRows, MeasurementRows
 from .validation_result import FileResult
 
 
@@ -35,4 +36,16 @@ class QaResult(TypedDict):
     files: list[FileResult]
     """
     The verdict on each log.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
+    """
+    gates: NotRequired[GateRows]
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    Errors and warnings.
     """

@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, NonNegative, Ratio, Sha256, Text
+from .result import FindingRow, MeasurementRows, ScoreGate
 from .run_attempt import RunAttempt
 
 
@@ -441,72 +442,6 @@ class SharedMeetings(TypedDict):
     """
 
 
-class ScoreGate(TypedDict):
-    """
-    One limit on one system's rate.
-    """
-
-    system: str
-    """
-    The system.
-    """
-    metric: str
-    """
-    The metric; in one condition, such as `wer@babble:5`.
-    """
-    tag: NotRequired[str]
-    """
-    For a gate on one condition: its tag.
-    """
-    kind: Literal["max", "min", "baseline"]
-    """
-    Where the limit comes from.
-    """
-    limit: float
-    """
-    The worst rate that passes.
-    """
-    passed: bool
-    """
-    The verdict.
-    """
-    message: str
-    """
-    The verdict in words.
-    """
-
-
-class ScoreFinding(TypedDict):
-    """
-    A remark on the inputs or the numbers.
-    """
-
-    system: str
-    """
-    The system.
-    """
-    severity: Literal["error", "warning"]
-    """
-    An error fails the run.
-    """
-    rule: str
-    """
-    Its stable id.
-    """
-    path: str | None
-    """
-    The file, if it is about one.
-    """
-    line: int | None
-    """
-    The line in that file.
-    """
-    message: str
-    """
-    The remark.
-    """
-
-
 class RunRecord(TypedDict):
     """
     The suite that the systems heard, and how they were run.
@@ -921,11 +856,15 @@ class ScoreResult(TypedDict):
     """
     Present if the baseline has other meetings.
     """
-    findings: list[ScoreFinding]
+    findings: list[FindingRow]
     """
     What the reader of these numbers should know.
     """
     run: NotRequired[RunRecord]
     """
     In the result of `mtp run`: what was run.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
     """

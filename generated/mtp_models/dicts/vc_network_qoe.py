@@ -5,8 +5,8 @@ from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
-from .judge_overall import RunFinding
-from .score_result import ScoreGate, SharedMeetings, SystemNames
+from .result import FindingRow, MeasurementRows, ScoreGate
+from .score_result import SharedMeetings, SystemNames
 
 
 class QoeRecipe(TypedDict):
@@ -191,6 +191,10 @@ class QoeComparison(TypedDict):
     baseline: float | None
     """
     The baseline's.
+    """
+    limit: NotRequired[float | None]
+    """
+    The worst value that passes; null if that is infinite.
     """
     gates: bool
     """
@@ -490,7 +494,11 @@ class NetworkQoeContract(TypedDict):
     """
     How to measure the runs again.
     """
-    findings: NotRequired[list[RunFinding]]
+    findings: NotRequired[list[FindingRow]]
     """
     What the reader should know.
+    """
+    measurements: NotRequired[MeasurementRows]
+    """
+    Every number, as rows.
     """

@@ -13,7 +13,7 @@ from mtp_core.audio.files import duration_of
 from mtp_core.audio.running.attempts import AttemptPlan
 from mtp_core.audio.running.excerpts import write_excerpts
 from mtp_core.audio.running.folder import RunFolder
-from mtp_core.audio.running.resources import total_resources
+from mtp_core.audio.running.measurements import total_resources
 from mtp_core.audio.running.scheduling import attempt_all
 from mtp_core.audio.suite import read_suite
 from mtp_core.audio.systems.choice import choose_system
@@ -27,23 +27,22 @@ from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
 from mtp_core.base.locking import locked
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted, printable, quote
+from mtp_core.results import metrics
 from mtp_core.results.choices import (
     OFFER_SHARED_MEETINGS,
     SystemNames,
-    check_has_baseline,
-    gated_systems,
     in_order_of_comparison,
     share_meetings,
 )
 from mtp_core.results.conditions import CONDITION_COLUMN
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import RUN
+from mtp_core.results.saved import Saved
 from mtp_core.scoring.api import ScoringOptions, known_options
-from mtp_core.scoring.comparison import compare
-from mtp_core.scoring.gates import SCORE_RESULT, check_limits
+from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
-from mtp_core.scoring.registry import SCORERS
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import ScoreResult, SystemScores
@@ -92,7 +91,8 @@ def run(
         resume: Keep the transcripts of each system's latest start in this folder, finished or not. mtp cannot see a
             change in a model file, a library or a server, so ask for this only if there was none.
         fresh: Run everything again, which is the default.
-        at_most: For some metrics, the highest rate that passes. `wer@babble:5` names a metric in one condition.
+        at_most: For some metrics, the highest value that passes. `wer@babble:5` names a metric in one condition.
+            `real_time_factor`, `cpu_seconds` and `peak_memory_mb` are metrics too.
         at_least: For some metrics, the lowest rate that passes.
         baseline: An earlier result on the same audio, or its path. No rate may be worse, pooled or in a condition.
         tolerance: How much worse than the baseline still passes, as a difference of rates.
@@ -120,17 +120,28 @@ def run(
     scoring = plan(lenient=lenient, **known_options(options))
     suite_folder, document = read_suite(suite)
     items = document["items"]
-    check_limits(at_most or {}, at_least or {}, SCORERS, [f"{CONDITION_COLUMN}={item['condition']}" for item in items])
+    gating = prepare_gates(
+        RUN,
+        metrics=metrics.metrics_of(metrics.SPEECH, metrics.RUN),
+        at_most=at_most,
+        at_least=at_least,
+        baseline=baseline,
+        tolerance=tolerance,
+        gate_systems=gate_systems,
+        shared_meetings=shared_meetings,
+    )
+    gating.check_scopes([f"{CONDITION_COLUMN}={item['condition']}" for item in items])
     audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
     digests = _checked_digests(suite_folder, items)
     references = [suite_folder / item["reference"] for item in items]
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
-    earlier = _read_baseline(baseline, items, shared_meetings=shared_meetings)
-    scoring = scoring.following(earlier)
+    if gating.baseline:
+        _check_same_audio(gating.baseline, items, shared_meetings=shared_meetings)
+        scoring = scoring.following(gating.baseline.value)
     chosen = _choose_systems(systems or {}, outputs or {}, audio, references, base_url, language)
-    gated_systems(in_order_of_comparison(chosen, against), gate_systems)  # Refuses a wrong name before any work.
+    gating.gated(in_order_of_comparison(chosen, against))  # Refuses a wrong name before any work.
 
     with locked(run_folder.path):
         run_folder.begin(chosen, resume=resume)
@@ -171,17 +182,7 @@ def run(
                 findings.append(Notice(rule="resumed-run", message=message))
             findings += _with_synthetic(scores.findings, items)
             all_scores.append(replace(scores, findings=findings))
-        result = compare(
-            all_scores,
-            at_most=at_most,
-            at_least=at_least,
-            baseline=earlier,
-            tolerance=tolerance,
-            gate_systems=gate_systems,
-            against=against,
-            shared_meetings=shared_meetings,
-            seed=seed,
-        )
+        result = side_by_side(all_scores, against=against, seed=seed)
         for system in result["systems"]:
             _add_attempts(system, attempts[system["name"]], chosen[system["name"]].why_unmeasured)
         result["run"] = {
@@ -194,6 +195,7 @@ def run(
             "reused": len(reused),
             "excerpts": write_excerpts(run_folder.unfinished, corpora, all_scores, scoring.scorer.settings, audio),
         }
+        gating.apply(result)
         return run_folder.finish(result, chosen, permissions_of(*audio.values(), *references))
 
 
@@ -226,15 +228,10 @@ def _audio_digest(items: list[SuiteItem]) -> str:
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
-def _read_baseline(
-    baseline: DocumentSource | None, items: list[SuiteItem], *, shared_meetings: bool
-) -> ScoreResult | None:
-    check_has_baseline(baseline, shared_meetings=shared_meetings)
-    if baseline is None:
-        return None
-    earlier: ScoreResult = valid_value(baseline, SCORE_RESULT)
-    if "run" not in earlier or earlier["run"]["audio_digest"] == _audio_digest(items):
-        return earlier
+def _check_same_audio(baseline: Saved, items: list[SuiteItem], *, shared_meetings: bool) -> None:
+    earlier = baseline.value
+    if baseline.kind is not RUN or earlier["run"]["audio_digest"] == _audio_digest(items):
+        return
     advice = "make both suites with the same conditions and seed"
     if not shared_meetings:
         raise UsageError(f"the baseline was run on other audio; {advice}; {OFFER_SHARED_MEETINGS}")
@@ -243,7 +240,6 @@ def _read_baseline(
     for item_id in share_meetings(digests, attempts)["compared"]:
         if attempts[item_id]["audio_sha256"] != digests[item_id]:
             raise UsageError(f"the baseline was run on other audio for {quote(item_id)}; {advice}")
-    return earlier
 
 
 def _choose_systems(

@@ -18,10 +18,9 @@ from mtp_core.base.wording import printable
 from mtp_core.html.pages import render_page
 from mtp_core.html.view import PageOptions
 from mtp_core.results.conditions import CONDITION_COLUMN
-from mtp_core.results.kinds import KINDS, RUN_PAGE_NAME, RUN_RESULT_NAME
+from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_RESULT_NAME
 from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
-from mtp_core.scoring.gates import SCORE_RESULT
 from mtp_core.scoring.pairs_file import NO_OFFSET
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
@@ -116,9 +115,7 @@ class RunFolder:
         _remove(self.unfinished / _REPLACED)
         if not any((self.unfinished / _OUTPUTS).iterdir()):  # Another system's unfinished work stays.
             _remove(self.unfinished)
-        page = render_page(
-            [Saved(KINDS[SCORE_RESULT], saved, real_path(self.path / RUN_RESULT_NAME))], PageOptions(), rename={}
-        )
+        page = render_page([Saved(RUN, saved, real_path(self.path / RUN_RESULT_NAME))], PageOptions(), rename={})
         write_atomically(self.path / RUN_PAGE_NAME, page, permissions)
         return cast(ScoreResult, saved)
 

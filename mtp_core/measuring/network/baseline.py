@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from mtp_core.base.wording import printable
 from mtp_core.measuring.network.lengths import compare_lengths
+from mtp_core.measuring.network.measurements import limit_from, value_of
 from mtp_core.results.choices import share_meetings
-from mtp_core.results.gates import no_worse_than
-from mtp_core.results.metrics import get_metric
+from mtp_core.results.gates import finite
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
 from mtp_models.dicts.score_result import SharedMeetings
@@ -136,23 +136,24 @@ def _compare_group(
         for metric in *get_contract(NETWORK_QOE).vocabulary("QoeMetric"), *_ALSO_GATED:
             value, baseline_value = _means(runs, baseline_runs, metric)
             if baseline_value is not None:
-                outcomes.append((metric, value, baseline_value, _passes(metric, value, baseline_value, tolerance)))
+                outcomes.append((metric, value, baseline_value, limit_from(metric, baseline_value, tolerance)))
             elif value is not None and gates:
                 left_out.append(f"the baseline has no `{metric}` for {setup._replace(app=baseline_app)}")
         # Lengths alone say nothing of quality, so they must not make a comparison pass.
         if outcomes:
             outcomes += compare_lengths(runs, baseline_runs, tolerance)
-        for metric, value, baseline_value, passed in outcomes:
+        for metric, value, baseline_value, limit in outcomes:
             comparison = QoeComparison(
                 app=setup.app,
                 scenario=setup.scenario,
                 conditions=setup.conditions,
                 baseline_app=baseline_app,
                 metric=metric,
-                value=_null_if_infinite(value),
-                baseline=_null_if_infinite(baseline_value),
+                value=finite(value),
+                baseline=finite(baseline_value),
+                limit=finite(limit.value),
                 gates=gates,
-                passed=passed,
+                passed=limit.allows(value),
             )
             comparisons.append(comparison)
     if not any(comparison["gates"] for comparison in comparisons):
@@ -172,12 +173,6 @@ def _failed_for_no_baseline(setup: _Setup) -> QoeComparison:
         gates=True,
         passed=False,
     )
-
-
-def _passes(metric: str, value: float | None, baseline: float, tolerance: float) -> bool:
-    """`tolerance` is a share of the baseline. Only lossless video passes a lossless baseline."""
-    margin = 0.0 if baseline == math.inf else tolerance * abs(baseline)
-    return no_worse_than(baseline, get_metric(metric), margin).allows(value)
 
 
 def _setup_of(run: QoeRun) -> _Setup:
@@ -231,17 +226,3 @@ def _mean(runs: list[QoeRun], metric: str) -> float | None:
     if not finite:
         return math.inf
     return fmean(finite)
-
-
-def value_of(run: QoeRun, metric: str) -> float | None:
-    """The PSNR of lossless video is infinite, and is stored as null."""
-    value = run["metrics"].get(metric)
-    if value is None and metric == "psnr_db" and run["counts"].get("infinite_psnr_frames"):
-        return math.inf
-    return value
-
-
-def _null_if_infinite(value: float | None) -> float | None:
-    if value == math.inf:
-        return None
-    return value

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtp_core.results.gates import at_least
+from mtp_core.results.gates import Limit, at_least
 from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeRun
 
 # No two calls are stopped at quite the same moment. A call may be shorter by the lesser of these two.
@@ -15,7 +15,7 @@ class LengthOutcome(NamedTuple):
     metric: str
     value: float | None
     baseline: float
-    passed: bool
+    limit: Limit
 
 
 def compare_lengths(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float) -> Iterator[LengthOutcome]:
@@ -38,9 +38,9 @@ def compare_lengths(runs: list[QoeRun], baseline: list[QoeRun], tolerance: float
             if not wanted or (length is None and may_lack_it):
                 continue
             limit = at_least(wanted - _margin(metric, wanted, tolerance))
-            outcomes.append(LengthOutcome(metric, length, wanted, limit.allows(length)))
+            outcomes.append(LengthOutcome(metric, length, wanted, limit))
         if outcomes:
-            yield min(outcomes, key=lambda outcome: (outcome.passed, (outcome.value or 0) / outcome.baseline))
+            yield min(outcomes, key=lambda it: (it.limit.allows(it.value), (it.value or 0) / it.baseline))
 
 
 def _margin(metric: str, baseline: float, tolerance: float) -> float:

@@ -22,7 +22,7 @@ from mtp_core.measuring.network.baseline import (
     with_losses_on_shared_calls,
 )
 from mtp_core.measuring.network.inputs import find_inputs, folder_of
-from mtp_core.measuring.network.limits import check_limits, limit_gates
+from mtp_core.measuring.network.measurements import CALLS
 from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.network.runs import (
     MeasuredRun,
@@ -35,10 +35,15 @@ from mtp_core.measuring.network.vcapurdue import RunName, name_of
 from mtp_core.measuring.network.video_logs import is_video_log
 from mtp_core.measuring.network.webrtc.files import is_webrtc_stats
 from mtp_core.results import choices
+from mtp_core.results.gates import conclude
+from mtp_core.results.gating import Gating, prepare_gates
+from mtp_core.results.kinds import QOE
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.shipped import NETWORK_QOE, shipped_document
-from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.result import ScoreGate
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeRecipe, QoeRun
+
+_LOGS = ("ffmpeg", "libvmaf")
 
 
 def measure_qoe(
@@ -83,17 +88,12 @@ def measure_qoe(
     refuse_after_fork()
     root = Path(path)
     options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow, as_logged=as_logged)
-    if not 0 <= tolerance <= 1:
-        raise UsageError(f"the tolerance is a share from 0 to 1, not {tolerance:g}")
-    check_limits(at_most or {}, at_least or {})
-    choices.check_has_baseline(baseline, shared_meetings=shared_meetings)
     if isinstance(baseline, str | os.PathLike) and holds_measurements(Path(baseline)):
-        baseline = measure_qoe(
-            baseline, columns=columns, units=units, flow=flow, as_logged=as_logged, progress=progress
-        )
-    baseline_runs = None
-    if baseline is not None:
-        baseline_runs = valid_value(baseline, NETWORK_QOE).get("runs", [])
+        baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
+    gating = prepare_gates(
+        QOE, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance, shared_meetings=shared_meetings
+    )
+    baseline_runs = gating.baseline.value["runs"] if gating.baseline else None
 
     findings: list[Notice] = []
     measured = _measure_runs(root, options, app, scenario, findings, progress)
@@ -118,16 +118,26 @@ def measure_qoe(
             findings.append(choices.missing_systems_notice(missing))
     elif against is not None:
         result["comparisons"] = compare_with_app(runs, against)
-    result["gates"] = limit_gates(gated, at_most or {}, at_least or {})
-    verdicts = [comparison["passed"] for comparison in result["comparisons"] if comparison["gates"]]
-    result["passed"] = all(verdicts) and all(gate["passed"] for gate in result["gates"])
     result["recipe"] = QoeRecipe(
         path=str(root), columns=dict(options.columns), units=dict(options.units), flow=flow, app=app, scenario=scenario
     )
     if as_logged:
         result["recipe"]["as_logged"] = True
     result["findings"] = [finding.to_dict() for finding in findings]
+    conclude(CALLS, result, _limit_gates(gating, result, gated))
     return result
+
+
+def _limit_gates(gating: Gating, result: NetworkQoeContract, gated: list[QoeRun]) -> list[ScoreGate]:
+    """Each video log holds only one kind of score, so another run may supply the metric."""
+    sources = {run["hashes"]["row_id"]: run["source"] for run in gated}
+    gates = gating.limit_gates(list(CALLS.rows(result)), list(sources))
+    measured = {gate["metric"] for gate in gates if gate["reason"] is None}
+    return [
+        gate
+        for gate in gates
+        if not (gate["reason"] and gate["metric"] in measured and sources[gate["system"]] in _LOGS)
+    ]
 
 
 def holds_measurements(baseline: Path) -> bool:

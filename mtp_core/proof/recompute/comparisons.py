@@ -5,7 +5,7 @@ from dataclasses import replace
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.checksums import checksum_like
-from mtp_core.proof.recompute.declared import computed_as, route_metrics, speech_metrics
+from mtp_core.proof.recompute.declared import route_metrics, speech_metrics
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
@@ -22,7 +22,7 @@ from mtp_core.proof.recompute.values import (
     is_regression,
     signature,
 )
-from mtp_core.results.metrics import METRICS
+from mtp_core.results.metrics import METRICS, computed_as
 from mtp_core.scoring.comparison import compare
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import Fault

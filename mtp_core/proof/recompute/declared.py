@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mtp_core.base.json_values import JsonPath
 from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.results.metrics import METRICS, get_metric
+from mtp_core.results.metrics import METRICS, SPEECH, computed_as, metrics_of
 from mtp_core.validation.contracts import MANIFEST, get_contract
 
 
@@ -23,11 +23,6 @@ def route_metrics(evidence: EvidenceReader, row: JsonPath) -> list[str]:
     return [name for name in metrics if name in definition["required"] or evidence.is_declared(*row, "metrics", name)]
 
 
-def computed_as(name: str) -> str:
-    """The id under which a scorer gives the metric that the manifest has under this name."""
-    return get_metric(name).same_as or name
-
-
 def speech_metrics(names: Iterable[str]) -> list[str]:
     """Those that `mtp score` computes."""
-    return [name for name in names if get_metric(computed_as(name)).scorer]
+    return [name for name in names if computed_as(name) in metrics_of(SPEECH)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtp_core.audio.running.resources import total_resources
+from mtp_core.audio.running.measurements import total_resources
 from mtp_core.audio.suite import read_suite
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
@@ -19,9 +19,9 @@ from mtp_core.proof.recompute.corpora import choose_system
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION, SPEECH
 from mtp_core.proof.recompute.values import Value, Values, measured, signature
+from mtp_core.results import kinds
 from mtp_core.results.claims import RESOURCE_METRICS
 from mtp_core.scoring.corpus import Corpus
-from mtp_core.scoring.gates import SCORE_RESULT
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.pairs_file import read_pairs
 from mtp_core.validation.validator import valid_value
@@ -33,7 +33,7 @@ RUN = (SECTION, "run")
 
 def system_of_run(evidence: EvidenceReader, source: JsonPath, name: str | None = None) -> SystemScores:
     """The system of that name; by default, the one that the source at that place names."""
-    result = valid_value(evidence.path(*source, "result"), SCORE_RESULT)
+    result = valid_value(evidence.path(*source, "result"), kinds.RUN.contract)
     systems: dict[str, SystemScores] = {system["name"]: system for system in result["systems"] if "attempts" in system}
     if not systems:
         raise DataError(f"{quote(evidence.settings(*source, 'result'))} is a result of `mtp score`, not of `mtp run`")

@@ -8,7 +8,7 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.citations import stale_citations
 from mtp_core.proof.recompute.comparisons import RunComparer
-from mtp_core.proof.recompute.declared import computed_as, headline_metrics, speech_metrics
+from mtp_core.proof.recompute.declared import headline_metrics, speech_metrics
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
@@ -16,7 +16,7 @@ from mtp_core.proof.recompute.quality import measured_qualities
 from mtp_core.proof.recompute.values import Value, Values, signature
 from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts
 from mtp_core.results.gates import at_least, at_most
-from mtp_core.results.metrics import get_metric
+from mtp_core.results.metrics import computed_as, get_metric
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject

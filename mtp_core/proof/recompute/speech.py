@@ -12,12 +12,12 @@ from mtp_core.metrics.bases import basis_of
 from mtp_core.metrics.counts import pooled
 from mtp_core.metrics.speech import renamed
 from mtp_core.proof.recompute.corpora import pairs_corpus, with_speaker_maps, with_stressors
-from mtp_core.proof.recompute.declared import computed_as
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
 from mtp_core.proof.recompute.places import SECTION, SPEECH
 from mtp_core.proof.recompute.runs import RUN, system_of_run
 from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
 from mtp_core.results.conditions import value_of
+from mtp_core.results.metrics import computed_as
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
 from mtp_core.scoring.errors.keyword_list import read_keywords
 from mtp_core.scoring.planning import ScoringPlan, plan

@@ -123,7 +123,7 @@ def is_regression(name: str, current: float, earlier: float, tolerance: float) -
     metric = get_metric(name)
     if metric.unit != "ratio":
         tolerance *= earlier
-    return not no_worse_than(earlier, metric, tolerance).allows(current)
+    return not no_worse_than(earlier, tolerance, higher_is_better=metric.higher_is_better).allows(current)
 
 
 def mismatch(declared: Any, found: Value) -> str | None:

@@ -12,13 +12,17 @@ from mtp_core.base.flags import naming_flags
 from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
-from mtp_core.proof.report.gates import check_limits, flag_gate, limit_gates, score_gate
+from mtp_core.proof.report.gates import check_min_score, flag_gate, name_gates, score_gate
 from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
+from mtp_core.proof.report.measurements import unlisted_rows
 from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
 from mtp_core.proof.report.numbers import numbers_of
 from mtp_core.proof.report.verdicts import OVERSTATED, not_publishable_reasons, not_verified_reasons
 from mtp_core.proof.validate import check_fully
-from mtp_core.validation.documents import Document, read_document
+from mtp_core.results.gating import prepare_gates
+from mtp_core.results.kinds import REPORT
+from mtp_core.results.metrics import get_metric
+from mtp_core.validation.documents import Document, DocumentSource, read_document
 from mtp_core.validation.findings import InvalidDocument, ValidationResult
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE, declared_score
 from mtp_models.dicts.proof_manifest import Lane
@@ -38,6 +42,8 @@ def build_report(
     min_score: float | None = None,
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
+    baseline: DocumentSource | None = None,
+    tolerance: float = 0,
 ) -> ProofReport:
     """The report of the manifest at a path. A failed gate is a row in `gates`, and raises nothing.
 
@@ -52,12 +58,19 @@ def build_report(
         at_most: For some metrics, the highest recomputed value that passes. `wer@babble` names a metric in one
             condition or on one route.
         at_least: For some metrics, the lowest recomputed value that passes.
+        baseline: An earlier report, or its path. No recomputed value may be worse.
+        tolerance: How much worse still passes: a difference for rates, and a share of the baseline for other units.
 
     Raises:
         InvalidDocument: The manifest is not valid in the lane, or a number in it is not the recomputed one.
     """
-    at_most, at_least = at_most or {}, at_least or {}
-    check_limits(min_score, at_most, at_least)
+    check_min_score(min_score)
+    # A metric that was not recomputed fails its gate, so any metric may be named.
+    named = [name.partition("@")[0] for name in (*(at_most or ()), *(at_least or ()))]
+    metrics = {name: get_metric(name) for name in named}
+    gating = prepare_gates(
+        REPORT, metrics=metrics, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance
+    )
     document, recomputation = read_document(Path(manifest)), Recomputation(recompute)
     result = check_fully(document, recomputation, lane=lane, strict=strict)
     if not result.valid:
@@ -70,7 +83,7 @@ def build_report(
         gates.append(flag_gate(report, "verified"))
     if min_score is not None:
         gates.append(score_gate(report, recomputation.found, min_score))
-    report["gates"] = [*gates, *limit_gates(report, recomputation.found, at_most, at_least)]
+    name_gates(gating.apply(report, gates, more_rows=unlisted_rows(report, recomputation.found)))
     return report
 
 

@@ -14,6 +14,7 @@ from mtp_core.proof.signing.envelope import envelope_beside, sealed, statement_o
 from mtp_core.proof.signing.stray_keys import private_keys_in
 from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_core.results.saved import read_saved
+from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport
 from mtp_models.dicts.proof_statement import ProofStatement, SignedFiles
@@ -31,6 +32,8 @@ def write_report(
     min_score: float | None = None,
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
+    baseline: DocumentSource | None = None,
+    tolerance: float = 0,
     page: bool = True,
     sign: PathLike | None = None,
 ) -> ProofReport:
@@ -52,6 +55,8 @@ def write_report(
         at_most: For some metrics, the highest recomputed value that passes. `wer@babble` names a metric in one
             condition or on one route.
         at_least: For some metrics, the lowest recomputed value that passes.
+        baseline: An earlier report, or its path. No recomputed value may be worse.
+        tolerance: How much worse still passes: a difference for rates, and a share of the baseline for other units.
         page: Write the HTML page too.
         sign: The PEM file of a private key, P-256 or Ed25519. A DSSE envelope is then saved beside the report.
             The manifest's folder must hold no private key.
@@ -75,6 +80,8 @@ def write_report(
             min_score=min_score,
             at_most=at_most,
             at_least=at_least,
+            baseline=baseline,
+            tolerance=tolerance,
         )
     except (DataError, OSError) as error:
         # A path that leads nowhere is a slip, unless the last report's own manifest is gone.

@@ -12,7 +12,7 @@ from mtp_core.base.version import __version__
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.pages import PageStatus, recheck_page
 from mtp_core.proof.verify.signatures import SignatureStatus, recheck_signature
-from mtp_core.results.kinds import KINDS
+from mtp_core.results.kinds import KINDS, RUN
 from mtp_core.results.releases import earlier_release_of, version_of
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
@@ -62,12 +62,13 @@ def verify(
         from mtp_core.proof.signing.keys import read_public_key  # Only a key needs `cryptography`.
 
         public_key = read_public_key(key)
-    document = read_saved(saved, [kind for kind in KINDS.values() if kind.verifier], "verified")
+    document = read_saved(saved, [kind for kind in KINDS if kind.verifier], "verified")
+    migrated, document = document, document._replace(value=document.stored or {})
     plan = None
     if rerun:
         from mtp_core.proof.verify import reruns  # Only a rerun needs the runner.
 
-        if document.kind.contract != "proof_report" and "run" not in document.value:
+        if document.kind.contract != "proof_report" and document.kind is not RUN:
             raise UsageError("only a proof report and a result of `mtp run` have audio to run a system on")
         systems = reruns.choose_systems(rerun, base_url=base_url, language=language)
         plan = reruns.RerunPlan(
@@ -83,7 +84,7 @@ def verify(
 
     verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
     recheck = verifier(document, folder)
-    page = recheck_page(recheck, document, folder)
+    page = recheck_page(recheck, migrated, folder)
     signature = recheck_signature(recheck, document, public_key)
     compared = []
     if plan:

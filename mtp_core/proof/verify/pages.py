@@ -11,6 +11,7 @@ from mtp_core.base.wording import quote
 from mtp_core.html.view import PageOptions
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.page_text import earlier_page_fault, texts_of
+from mtp_core.results.kinds import RUN
 from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved
 
@@ -20,7 +21,7 @@ PageStatus = Literal["drawn_again", "figures", "earlier", "skipped", "absent"]
 def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageStatus:
     """The page of any other result is drawn later, with options that the result does not record."""
     is_report = saved.kind.contract == "proof_report"
-    if not (saved.file and (is_report or "run" in saved.value) and os.path.isfile(saved.page)):
+    if not (saved.file and (is_report or saved.kind is RUN) and os.path.isfile(saved.page)):
         return "absent"
     # Drawn from a changed document, the page would differ though it is the one that is right.
     if recheck.changes:

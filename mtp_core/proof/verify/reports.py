@@ -22,7 +22,7 @@ from mtp_core.validation.lanes import REAL_LANE, declared_score
 from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport
 
 _DIGESTS = ("manifest_sha256", "evidence_digests", "file_digests")
-_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files")
+_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files", "findings")
 _SINCE_RECOMPUTATION = ("verified", "example", "recomputation", "numbers", "file_digests", "manifest_from_report")
 
 

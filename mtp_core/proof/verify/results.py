@@ -10,6 +10,7 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.proof.verify.runs import recheck_run
 from mtp_core.proof.verify.verdicts import Limits, limits_of, recheck_verdicts
+from mtp_core.results.kinds import RUN
 from mtp_core.results.recipes import Located, locate_inputs
 from mtp_core.results.saved import Saved
 
@@ -40,7 +41,7 @@ def recheck_result(saved: Saved, bundle: Path | None, run_again: RunAgain) -> Re
     if saved.kind.systems == "list":
         recheck.require_members(saved.value, fresh.value, (), "result")
     recheck_verdicts(recheck, saved, fresh, [path for located in inputs for path in located.paths()])
-    if "run" in saved.value:
+    if saved.kind is RUN:
         recheck_run(recheck, saved, fresh)
     return recheck
 

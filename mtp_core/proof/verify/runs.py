@@ -1,6 +1,6 @@
 """Rechecking what a result of `mtp run` has beyond its scores."""
 
-from mtp_core.audio.running.resources import total_resources
+from mtp_core.audio.running.measurements import total_resources
 from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
 from mtp_core.base.wording import quote
 from mtp_core.proof.verify.changes import Recheck

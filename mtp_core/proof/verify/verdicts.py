@@ -12,15 +12,15 @@ from mtp_core.proof.verify.changes import Recheck, describe_difference
 from mtp_core.proof.verify.figures import stray_figure
 from mtp_core.results.choices import shared_meetings_notice
 from mtp_core.results.gates import Limit
+from mtp_core.results.kinds import RUN
 from mtp_core.results.metrics import get_metric
 from mtp_core.results.releases import Release, earlier_release_of
 from mtp_core.results.saved import Saved
-from mtp_core.scoring.shared_meetings import meetings_of, saved_on_meetings
 
 SYNTHETIC = "synthetic-speech"
 
 # Only the baseline shows these, and a result does not keep its baseline.
-_ABOUT_THE_BASELINE = ("missing-system", "emptied-notes")
+_ABOUT_THE_BASELINE = ("missing-system", "emptied-notes", "not-compared")
 
 
 class Limits(TypedDict):
@@ -45,7 +45,7 @@ def recheck_verdicts(recheck: Recheck, saved: Saved, fresh: Saved, inputs: Seque
         systems={system["name"]: system for system in fresh.systems},
         release=earlier_release_of(saved.value),
         input_names={path.name for path in inputs if path.name},
-        is_run="run" in saved.value,
+        is_run=saved.kind is RUN,
     )
     outcomes = {}
     for (path, holder), (_, fresh_holder) in zip(_holders(saved), _holders(fresh), strict=True):
@@ -91,7 +91,7 @@ class _Verdicts:
 
     def on_shared_meetings(self, shared: JsonObject, path: JsonPath) -> "_Verdicts":
         system = next(iter(self.systems.values()))
-        if sorted([*shared["compared"], *shared["new"]]) != sorted(meetings_of(system)):
+        if sorted([*shared["compared"], *shared["new"]]) != sorted(system.get("recordings") or system["meetings"]):
             self.recheck.add("value", pointer_to(path), "does not list the meetings of this result")
             return self
         return replace(self, shared=shared["compared"])
@@ -146,8 +146,8 @@ class _Verdicts:
 
     def _score_of(self, gate: JsonObject) -> JsonObject:
         system = self.systems.get(gate["system"], {})
-        if system and self.shared is not None and gate["kind"] == "baseline":
-            system = saved_on_meetings(system, self.shared)
+        if self.shared is not None and gate["kind"] == "baseline":
+            return {"rate": gate.get("value"), "is_estimate": False}
         scores = system.get("metrics", {})
         if "tag" in gate:
             scores = system.get("tags", {}).get(gate["tag"], {})

@@ -1,10 +1,16 @@
-"""What a system used, over all the items that it transcribed."""
+"""What a run measures beside its scores: the time and the memory that each system used."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
 
+from mtp_core.results import metrics
+from mtp_core.results.measurements import measurement
+from mtp_core.scoring.measurements import SCORES
+from mtp_models.dicts.result import MeasurementRow
 from mtp_models.dicts.run_attempt import RunAttempt
-from mtp_models.dicts.score_result import Resources
+from mtp_models.dicts.score_result import Resources, ScoreResult
 
 _SIDE_BY_SIDE = "items ran side by side (`--jobs` or an executor), so they may have slowed each other down"
 
@@ -35,3 +41,20 @@ def total_resources(attempts: Collection[RunAttempt], why_unmeasured: str | None
     if memory:
         resources["peak_memory_mb"] = round(max(memory), 1)
     return resources
+
+
+def _rows(result: ScoreResult) -> Iterator[MeasurementRow]:
+    audio = result["run"]["audio_digest"][:16]
+    for row in SCORES.rows(result):
+        yield row | {"data": f"{row['data']} {audio}"} if row["data"] else row
+    for system in result["systems"]:
+        used: dict[str, Any] = dict(system.get("resources", {}))
+        timing = "side_by_side" if used.get("timing_caveat") else "alone"
+        for metric in metrics.metrics_of(metrics.RUN):
+            signature = f"{metric}|timing:{timing}"
+            yield measurement(
+                system["name"], metric, used.get(metric), reason=used.get("reason"), signature=signature, data=audio
+            )
+
+
+RUN = replace(SCORES, rows=_rows)

@@ -1,0 +1,220 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
+
+from mtp_models._base import Document
+
+Ends = TypeAliasType("Ends", Annotated[list[int | float] | None, Field(min_length=2)])
+"""
+The low end and the high end.
+"""
+
+
+class WorstRow(Document):
+    """
+    One of the things behind a failed gate.
+    """
+
+    name: str
+    """
+    Its name and its fault. This quotes no meeting.
+    """
+    quote: str | None = None
+    """
+    What it says. CI formats and comments show this only on request.
+    """
+
+
+class FindingRow(Document):
+    """
+    A remark on the inputs or the numbers.
+    """
+
+    system: str | None = None
+    """
+    The system, if it is about one.
+    """
+    severity: Literal["error", "warning"]
+    """
+    An error fails the result.
+    """
+    rule: str
+    """
+    Its stable id.
+    """
+    path: str | None
+    """
+    The file, if it is about one.
+    """
+    line: int | None
+    """
+    The line in that file.
+    """
+    message: str
+    """
+    The remark.
+    """
+
+
+FindingRows = TypeAliasType("FindingRows", list[FindingRow])
+"""
+A row for each finding.
+"""
+
+
+class MeasurementRow(Document):
+    """
+    One metric of one system, on all its data or on a part.
+    """
+
+    system: str
+    """
+    The system; for `qoe`, the call.
+    """
+    metric: str
+    """
+    An id from the table of metrics, or the name of a judge's rubric.
+    """
+    scope: str
+    """
+    `all`, or the tag of a part, such as `condition=babble:5`.
+    """
+    value: float | None
+    """
+    In the metric's unit; null if there is none.
+    """
+    reason: str | None
+    """
+    Why there is no value, or null.
+    """
+    interval: Ends
+    """
+    The 95 % interval, or null.
+    """
+    range: Ends
+    """
+    The lowest and the highest value that the cases which could not be decided allow, or null.
+    """
+    errors: float | None
+    """
+    How many of `total` are wrong, or null.
+    """
+    total: float | None
+    """
+    The words, seconds, rows or cases that it rests on, or null.
+    """
+    higher_is_better: bool
+    """
+    The metric's direction.
+    """
+    caveat: Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None
+    """
+    Null for an exact measurement. Any other value passes no gate, save that an upper bound can pass a maximum.
+    """
+    signature: str
+    """
+    The method and its settings. Only like is compared with like.
+    """
+    data: str
+    """
+    Equal for two values that were measured on the same references, audio or network conditions.
+    """
+
+
+class ScoreGate(Document):
+    """
+    One limit on one measurement, or one check that is met or not.
+    """
+
+    system: str
+    """
+    The system.
+    """
+    metric: str
+    """
+    The metric; in one condition, such as `wer@babble:5`. For a check, its name.
+    """
+    scope: str | None = None
+    """
+    The scope of the measurement.
+    """
+    tag: str | None = None
+    """
+    The same, for a gate on one condition.
+    """
+    kind: Literal["max", "min", "baseline", "check"]
+    """
+    Where the limit comes from. A `check` is a rule of the command itself.
+    """
+    limit: float | None
+    """
+    The worst value that passes, or null if there is none.
+    """
+    value: float | None = None
+    """
+    What was held to the limit, or null.
+    """
+    higher_is_better: bool | None = None
+    """
+    Whether the limit is a minimum.
+    """
+    on_shared_meetings: bool | None = None
+    """
+    Whether the value and the limit are of only the meetings that the baseline has too.
+    """
+    reason: str | None = None
+    """
+    Why it fails whatever the limit, or null. For a check, what was found.
+    """
+    passed: bool
+    """
+    The verdict.
+    """
+    message: str
+    """
+    The verdict in words, made from the other members.
+    """
+    worst_rows: list[WorstRow] | None = None
+    """
+    Of a failed gate: the recordings, meetings or rows to look at first.
+    """
+
+
+MeasurementRows = TypeAliasType("MeasurementRows", list[MeasurementRow])
+"""
+A row for each system, metric and scope.
+"""
+
+
+GateRows = TypeAliasType("GateRows", list[ScoreGate])
+"""
+A row for each gate.
+"""
+
+
+class Result(Document):
+    """
+    The members that every command that measures writes, beside the details of its own kind.
+    """
+
+    passed: bool
+    """
+    Whether every gate passes and no finding is an error.
+    """
+    measurements: MeasurementRows
+    """
+    Every number.
+    """
+    gates: GateRows
+    """
+    Every limit and check, with its verdict.
+    """
+    findings: FindingRows
+    """
+    Errors and warnings.
+    """

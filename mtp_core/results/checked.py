@@ -1,0 +1,82 @@
+"""The measurements of the commands that only check: `validate`, `qa` and `adversarial check`."""
+
+from collections.abc import Iterator, Sequence
+
+from mtp_core.base.notices import Notice
+from mtp_core.results.gates import check
+from mtp_core.results.measurements import Measures, described, pass_rate
+from mtp_models.dicts.adversarial_result import AdversarialResult
+from mtp_models.dicts.common import Finding
+from mtp_models.dicts.qa_result import QaResult
+from mtp_models.dicts.result import FindingRow, ScoreGate, WorstRow
+from mtp_models.dicts.validation_result import FileResult, ValidationResult
+
+
+def located(finding: Finding, path: str | None) -> FindingRow:
+    """A finding in a JSON document."""
+    message = ": ".join(filter(None, (finding["pointer"], finding["message"])))
+    return {
+        "severity": finding["severity"],
+        "rule": finding["rule"],
+        "path": path,
+        "line": finding["line"],
+        "message": message,
+    }
+
+
+def _findings_in(files: Sequence[FileResult]) -> Iterator[FindingRow]:
+    for file in files:
+        for finding in file["findings"]:
+            yield {"system": file["path"] or "", **located(finding, file["path"])}
+
+
+def _errors_in(file: FileResult) -> list[str]:
+    errors = [row for row in _findings_in([file]) if row["severity"] == "error"]
+    return [f"{described(error)} ({error['rule']})" for error in errors]
+
+
+def _valid_files(result: ValidationResult) -> Iterator[ScoreGate]:
+    for file in result["files"]:
+        errors = _errors_in(file)
+        yield check(file["path"] or "", "valid", passed=not errors, found=next(iter(errors), "it has no error"))
+
+
+def _other_errors(result: ValidationResult, gate: ScoreGate) -> Iterator[WorstRow]:
+    file = next(file for file in result["files"] if (file["path"] or "") == gate["system"])
+    return ({"name": error} for error in _errors_in(file)[1:])
+
+
+def _flows(result: QaResult) -> Iterator[ScoreGate]:
+    for row in result["qa_review_checklist"]:
+        found = f"{row['machine_verdict']}: {result['reasons'].get(row['flow'], '')}"
+        yield check("", row["flow"], passed=row["machine_verdict"] == "pass", found=found)
+
+
+def _invariants(result: AdversarialResult) -> Iterator[ScoreGate]:
+    for row in result["checks"]:
+        yield check(row["class"], row["invariant"], passed=row["passed"], found=row["message"])
+
+
+def _synthetic_cases(result: AdversarialResult) -> Iterator[FindingRow]:
+    for case in result["adversarial_cases"]:
+        if case.get("synthetic_speech"):
+            notice = Notice(rule="synthetic-speech", message="the scenario's speech is synthetic")
+            yield {"system": case["class"], **notice.to_dict()}
+
+
+VALIDATION = Measures[ValidationResult](
+    rows=lambda result: [pass_rate("valid_file_rate", _valid_files(result))],
+    checks=_valid_files,
+    findings=lambda result: (row for row in _findings_in(result["files"]) if row["severity"] == "warning"),
+    worst_rows=_other_errors,
+)
+QA = Measures[QaResult](
+    rows=lambda result: [pass_rate("qa_pass_rate", _flows(result))],
+    checks=_flows,
+    findings=lambda result: _findings_in(result["files"]),
+)
+ADVERSARIAL = Measures[AdversarialResult](
+    rows=lambda result: [pass_rate("invariant_pass_rate", _invariants(result))],
+    checks=_invariants,
+    findings=_synthetic_cases,
+)
