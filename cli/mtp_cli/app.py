@@ -21,7 +21,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         _tune_process()
     try:
-        from mtp_core.base.flags import naming_flags
+        from mtp_core.base.options import naming_flags
 
         with naming_flags():
             _run(sys.argv[1:] if arguments is None else arguments)

@@ -11,6 +11,7 @@ from mtp_core.adversarial.outputs import Output
 from mtp_core.adversarial.scenario import ScenarioClass, Truth
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.options import option
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
 from mtp_core.results.gating import GateOptions, prepare_gates
@@ -88,7 +89,8 @@ def _manifest_row(scenario_class: ScenarioClass, case: AdversarialScenario, *, p
 
 def _read_case(file: Path, scenario_class: ScenarioClass) -> AdversarialScenario:
     if not file.is_file():
-        advice = "give the folder that `mtp adversarial generate` wrote, or choose classes with `--class`"
+        classes = option("classes", flag="--class")
+        advice = f"give the folder that `mtp adversarial generate` wrote, or choose classes with {classes}"
         raise UsageError(f"{printable(str(file))} does not exist; {advice}")
     case: AdversarialScenario = valid_value(file, SCENARIO)
     seed, truth = int(case["seed"]), Truth.from_dict(case["truth"])

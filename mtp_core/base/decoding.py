@@ -11,6 +11,7 @@ import re
 from mtp_core.base.docx import docx_text
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 
 ZIP = b"PK\x03\x04"
@@ -55,7 +56,9 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, li
         if stated or _is_cut_short(error) or not _is_western(data):
             raise _undecodable(path, error, line) from None
         text = data.decode("cp1252")
-        message = "the file is not UTF-8, and was read as Windows-1252; if accents look wrong, give `--encoding`"
+        message = (
+            f"the file is not UTF-8, and was read as Windows-1252; if accents look wrong, give {option('encoding')}"
+        )
         notices.append(Notice(rule="encoding", path=path, line=line, message=message))
     text = with_plain_line_ends(text)
     if "\0" in text:
@@ -110,5 +113,5 @@ def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidInpu
         cause = "the file ends in the middle of a character"
     else:
         cause = f"byte 0x{error.object[error.start]:02x} is not {error.encoding}"
-    advice = "if the file is whole, save it as UTF-8 or give `--encoding`, such as `cp1252` for Windows-1252"
+    advice = f"if the file is whole, save it as UTF-8 or give {option('encoding')}, such as `cp1252` for Windows-1252"
     return refusal(path, "encoding", f"{cause}; {advice}", line)

@@ -1,13 +1,8 @@
 """The two ways in which a call fails: the data is at fault, or the call could not run."""
 
-from mtp_core.base.flags import for_the_caller
-
 
 class MtpError(Exception):
     """The base of every exception that mtp raises on purpose."""
-
-    def __str__(self) -> str:
-        return for_the_caller(super().__str__())
 
 
 class DataError(MtpError, ValueError):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.flags import for_the_caller
 from mtp_core.base.wording import printable
 from mtp_models.dicts.result import FindingRow
 
@@ -22,9 +21,6 @@ class Notice:
     path: str | None = None
     line: int | None = None
     message: str
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "message", for_the_caller(self.message))
 
     def to_dict(self) -> FindingRow:
         """The notice as a row of a result's `findings`."""

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import cache_folder
+from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.retry import is_transient_status, retry
 from mtp_core.base.wording import printable
@@ -35,7 +36,7 @@ def download(url: str, progress: Progress | None = None) -> Path:
             retry(lambda: _fetch(url, part, progress), _backoff)
             return part.replace(target)
         except _NETWORK_ERRORS as error:
-            advice = "fetch it another way, and give `--source PATH`"
+            advice = f"fetch it another way, and give {option('source', 'PATH')}"
             raise UsageError(f"cannot download {_without_secrets(url)}: {_cause(error)}; {advice}") from None
 
 

@@ -7,6 +7,7 @@ from typing import cast
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.html.charts import top_of_rates
 from mtp_core.html.conditions import condition_sections
@@ -113,7 +114,8 @@ def _details(system: JsonObject, saved: Saved, options: PageOptions) -> JsonObje
     try:
         located = locate_inputs(system["recipe"], saved.folder, options.bundle)
         for file, change in located.changed_files():
-            return {"unavailable": f"{quote(PurePath(file).name)} {change}. If the files were moved, give `--bundle`"}
+            bundle = option("bundle")
+            return {"unavailable": f"{quote(PurePath(file).name)} {change}. If the files were moved, give {bundle}"}
         scorer, corpus = corpus_of_recipe(system[SAVED_NAME], cast(ScoreRecipe, located.recipe))
     except (MtpError, OSError) as error:
         return {"unavailable": str(error).partition("\n")[0]}

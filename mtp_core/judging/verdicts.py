@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
-from mtp_core.base.flags import for_the_caller
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.judging.exchange import Reply, Request, defused
 from mtp_core.judging.reply_text import Unclear, squeezed, verdict_text, without_reasoning
@@ -24,7 +24,7 @@ def fault_of(request: Request, reply: Reply, server: Server) -> str | None:
         return cut
     detail = reply.detail or reply.stop
     if reply.stop == "cut":
-        advice = for_the_caller("raise `--max-output-tokens`, or enlarge the model's context")
+        advice = f"raise {option('max_output_tokens')}, or enlarge the model's context"
         return f"the reply was cut ({detail}); {advice}"
     if reply.stop == "refused":
         return f"the model refused: {quote(detail)}"

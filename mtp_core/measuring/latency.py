@@ -10,6 +10,7 @@ import polars as pl
 
 from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import LoadedTable, read_table
@@ -108,9 +109,8 @@ def measure_latency(
 def _in_time_order(table: LoadedTable) -> pl.DataFrame:
     """The events, with a `time` in microseconds. At one instant, an event that starts something comes first."""
     if len({"time_ms", "time_s", "at"} & set(table.headings)) != 1:
-        message = (
-            "give the times in one column, `time_ms`, `time_s` or `at` (ISO 8601); `--column time_ms=HEADING` names it"
-        )
+        column = option("columns", {"time_ms": "HEADING"}, flag="--column")
+        message = f"give the times in one column, `time_ms`, `time_s` or `at` (ISO 8601); {column} names it"
         raise refusal(table.path, "columns", message)
     time = pl.coalesce(pl.col("time_ms") * 1e3, pl.col("time_s") * 1e6, _iso_microseconds(table))
     frame = table.frame.with_columns(pl.col(_SCOPE).fill_null(""), time=time.round().cast(pl.Int64, strict=False))

@@ -14,6 +14,7 @@ import polars as pl
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.options import option
 from mtp_core.base.tables import find_table, outline
 from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.measuring.columns import Column, all_column_names
@@ -97,7 +98,11 @@ def _csv_layout(
         names, delimiter, skipped = found
     else:
         wanted = [name for name, column in columns.items() if column.is_required] or list(columns)
-        raise refusal(path, "columns", f"no row names the columns, such as {listing(wanted)}; `--column` renames them")
+        raise refusal(
+            path,
+            "columns",
+            f"no row names the columns, such as {listing(wanted)}; {option('columns', flag='--column')} renames them",
+        )
     unmet = [name for name in renames if name not in names]
     names = _unique_names([*names, EXTRA_CELLS], unmet, path, skipped)
     is_cut_off = source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1)

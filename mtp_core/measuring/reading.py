@@ -17,6 +17,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
 from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout, line_of_stray_quote
@@ -104,7 +105,11 @@ def _check_renames(path: str, layout: Layout, renames: Mapping[str, str], *, is_
 def _check_required(path: str, layout: Layout, columns: Mapping[str, Column]) -> None:
     for name, column in columns.items():
         if column.is_required and name not in layout.headings:
-            raise refusal(path, "columns", f"the column `{name}` is missing; `--column {name}=HEADING` names it")
+            raise refusal(
+                path,
+                "columns",
+                f"the column `{name}` is missing; {option('columns', {name: 'HEADING'}, flag='--column')} names it",
+            )
 
 
 def _parse(layout: Layout, columns: Mapping[str, Column], keep: Sequence[pl.Expr]) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from mtp_core.base.errors import DataError
+from mtp_core.base.options import option
 from mtp_core.metrics.basic import basic
 
 __all__ = ["NORMALIZERS", "READS_ACROSS_WORDS", "basic", "english", "whisper_english"]
@@ -34,7 +35,9 @@ def whisper_english(text: str) -> str:
     try:
         return _whisper()(text)
     except (AssertionError, ValueError):
-        raise DataError("Whisper's normaliser fails on a number in this text; use `--normalize english`") from None
+        raise DataError(
+            f"Whisper's normaliser fails on a number in this text; use {option('normalize', 'english')}"
+        ) from None
 
 
 @cache

@@ -10,6 +10,7 @@ import numpy as np
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import for_caller
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice, counted
@@ -162,7 +163,9 @@ def _by_rubric(
     from mtp_core.notes.checkers.judge import score_by_rubric
 
     if not isinstance(judge, Judge):
-        raise UsageError("only a judge has metrics; give `--checker judge`")
+        raise UsageError(
+            f"only a judge has metrics; give {for_caller(command='--checker judge', library='checker=Judge(...)')}"
+        )
     rubrics = {rubric.name: rubric for rubric in load_rubrics(judge.metrics, {})}
     check_choice("metric", metric, rubrics)
     uses_golden_notes = any("golden_notes" in need for need in rubrics[metric].needs)

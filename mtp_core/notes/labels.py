@@ -8,6 +8,7 @@ from typing import Any
 
 from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.texts import read_json_lines
 from mtp_core.transcripts.times import Damage
@@ -57,7 +58,7 @@ def _ratings(row: JsonObject, label: str | None) -> list[float]:
     candidates = [label] if label else list(_LABELS)
     present = [name for name in candidates if _at(row, name) is not None]
     if not present:
-        raise Damage(f"the label {listing(candidates[:4], 'or')} is missing; `--label` names another")
+        raise Damage(f"the label {listing(candidates[:4], 'or')} is missing; {option('label')} names another")
     name = present[0]
     values = _at(row, name)
     if not isinstance(values, list):

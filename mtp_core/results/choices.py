@@ -5,6 +5,7 @@ from typing import TypeAlias, TypeVar
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice, counted, listing, quote
 from mtp_models.dicts.score_result import SharedMeetings
 
@@ -75,6 +76,10 @@ def missing_systems_notice(missing: Sequence[str]) -> Notice:
     return Notice(rule="missing-system", message=message)
 
 
+def offer_shared_meetings() -> str:
+    return f"if meetings were added or removed, {option('shared_meetings')} compares on those that both have"
+
+
 def other_calls_notice(shared: SharedMeetings) -> Notice:
     sides = []
     if shared["new"]:
@@ -83,7 +88,7 @@ def other_calls_notice(shared: SharedMeetings) -> Notice:
         sides.append(f"only the baseline has {_some(shared['gone'])}")
     message = (
         f"the means are over different calls: {'; '.join(sides)}. A loss on the shared calls fails too, and is shown "
-        "with their means; `--shared-meetings` compares on those alone"
+        f"with their means; {option('shared_meetings')} compares on those alone"
     )
     return Notice(rule="other-calls", message=message)
 

@@ -10,6 +10,7 @@ import polars as pl
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
 from mtp_core.metrics.counts import Counts, pooled
@@ -233,7 +234,7 @@ def choose_metrics(metrics: Iterable[str] | None, *, has_keywords: bool = False)
         check_choice("metric", name, [*SCORERS, DEFAULT])
     of_keywords = [name for name in KEYWORD_METRICS if name in names]
     if of_keywords and not has_keywords:
-        raise UsageError(f"{of_keywords[0]} needs a list of keywords; give `--keywords`")
+        raise UsageError(f"{of_keywords[0]} needs a list of keywords; give {option('keywords')}")
     if has_keywords and (DEFAULT in names or not of_keywords):
         names += KEYWORD_METRICS
     return [metric_id for metric_id in SCORERS if metric_id in names], DEFAULT in names
@@ -274,7 +275,7 @@ def _refusals(selection: _Selection) -> Iterator[Notice]:
         else:
             yield Notice(severity="error", rule="not-computed", message=f"{metric_id} was not computed: {reason}")
     for reason, metric_ids in spoiled.items():
-        message = f"no {', '.join(metric_ids)}: {reason}. If the file was read rightly, give `--lenient`"
+        message = f"no {', '.join(metric_ids)}: {reason}. If the file was read rightly, give {option('lenient')}"
         yield Notice(severity="error", rule="not-computed", message=message)
     if not selection.listed:
         yield Notice(severity="error", rule="not-computed", message="these inputs support no metric")

@@ -13,6 +13,7 @@ import polars as pl
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.notices import refusal
+from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText, shifted
@@ -49,7 +50,7 @@ def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Ma
         file = printable(hypothesis[unknown[0]].path or "")
         raise DataError(
             f"{file}: the reference lacks {describe_recordings(unknown)}; it has {describe_recordings(reference)}. "
-            "Rename the files, or pair them in a file for `--pairs`"
+            f"Rename the files, or pair them in a file for {for_caller(command='--pairs', library='score_pairs')}"
         )
     return [
         Pair(recording=id_, reference=reference.get(id_, Side()), hypothesis=hypothesis.get(id_, Side()))
@@ -95,7 +96,7 @@ def sides_of(
     max_pause: int | None = None,
 ) -> dict[str, Side]:
     if transcript.format == "uem":
-        raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as `--uem`")
+        raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as {option('uem')}")
     check_recording_count(transcript.path, len(transcript.recordings))
     frame = transcript.frame
     labels, codes = _coded(frame["speaker"])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, suggestion
 from mtp_core.metrics.unspaced import UNSPACED
 from mtp_core.scoring.limits import MOST_SPEAKER_PAIRS, MOST_SPEAKERS
@@ -146,7 +147,7 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
         yield from warn(
             "unspaced-script",
             lambda pair: is_unspaced(pair.reference),
-            "the script of {} puts no spaces between words; give `--unit mixed`",
+            "the script of {} puts no spaces between words; give " + option("unit", "mixed"),
         )
     if any(scorer.reads_times for scorer in scorers):
         yield from warn(

@@ -3,14 +3,13 @@
 import re
 
 from mtp_core.base.notices import InvalidInput, refusal
+from mtp_core.base.options import option
 from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.failures import UNFINISHED_STATUS
 from mtp_core.transcripts.formats import FORMATS, JSON, whisper
 from mtp_core.transcripts.json_paths import values_at
 from mtp_core.transcripts.lookalikes import is_lookalike
 from mtp_core.transcripts.source import Source
-
-_ADVICE = "name the format with `--from`, which for prose is `--from text`"
 
 
 def detect_format(source: Source) -> str:
@@ -36,10 +35,15 @@ def detect_format(source: Source) -> str:
         raise _service_error(source, said[1])
     if source.suffix == ".txt":
         message = "this is no prose, for it holds time stamps or markup, nor a layout that mtp knows"
-        raise refusal(source.path, "unknown-format", f"{message}; `--from text` would read all of it as speech")
+        raise refusal(
+            source.path,
+            "unknown-format",
+            f"{message}; {option('format', 'text', flag='--from')} would read all of it as speech",
+        )
     if source.suffix == ".json":
         source.document  # noqa: B018 - says where the JSON breaks
-    raise _unknown(source, _ADVICE)
+    as_prose = option("format", "text", flag="--from")
+    raise _unknown(source, f"name the format with {option('format', flag='--from')}, which for prose is {as_prose}")
 
 
 def _unknown(source: Source, advice: str) -> InvalidInput:
@@ -47,7 +51,7 @@ def _unknown(source: Source, advice: str) -> InvalidInput:
 
 
 def _hint(resembled: str) -> str:
-    return f"if it should be {quote(resembled)}, `--from {resembled}` says what is wrong"
+    return f"if it should be {quote(resembled)}, {option('format', resembled, flag='--from')} says what is wrong"
 
 
 def _unknown_json(source: Source, resembled: str | None) -> InvalidInput:

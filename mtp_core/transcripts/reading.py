@@ -16,6 +16,7 @@ from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.notices import InvalidInput, refusal
+from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted, printable, quote
 from mtp_core.transcripts.folders import joined, read_folder
 from mtp_core.transcripts.formats import FORMATS
@@ -119,7 +120,8 @@ def one_transcript(source: TranscriptSource) -> Transcript:
     transcript = transcript_or_prose(source)
     if len(transcript.recordings) > 1:
         count = counted(len(transcript.recordings), "recording")
-        raise UsageError(f"{printable(transcript.path)} holds {count}; pick one with `mtp import --recording ID`")
+        select = for_caller(command="mtp import --recording ID", library="Transcript.select(ID)")
+        raise UsageError(f"{printable(transcript.path)} holds {count}; pick one with {select}")
     return transcript
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
 from mtp_core.transcripts.draft import FrameSpan, Word
@@ -77,7 +78,8 @@ def spans_of(transcript: Transcript) -> Iterator[FrameSpan]:
 def with_id(transcript: Transcript, recording: str) -> Transcript:
     """The transcript of one recording, under a new id."""
     if len(transcript.recordings) > 1 or not recording.strip():
-        raise UsageError("a new id needs some text, and one recording; pick that with `--recording`")
+        select = for_caller(command="--recording", library="Transcript.select")
+        raise UsageError(f"a new id needs some text, and one recording; pick that with {select}")
     (origin,) = origins_of(transcript)
     if origin.artifact:
         artifact = origin.artifact.copy()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.flags import for_the_caller
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.notices import Severity
 from mtp_core.base.wording import counted, printable
@@ -32,9 +31,6 @@ class Finding:
     line: int | None
     column: int | None
     message: str
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "message", for_the_caller(self.message))
 
     def to_dict(self) -> "FindingDict":
         """The finding as JSON."""
@@ -103,4 +99,4 @@ class InvalidDocument(DataError):
     def __str__(self) -> str:
         errors = self.result.errors
         heading = f"{printable(self.result.path or 'the document')} has {counted(len(errors), 'error')}:"
-        return for_the_caller("\n".join([heading, *(error.describe(self.result.path) for error in errors)]))
+        return "\n".join([heading, *(error.describe(self.result.path) for error in errors)])

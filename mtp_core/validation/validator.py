@@ -7,6 +7,7 @@ from typing import Any
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.notices import Severity
+from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice
 from mtp_core.validation.contracts import (
     LOGS,
@@ -79,7 +80,9 @@ def check_document(
     if contract is None and lane:
         contract = MANIFEST
     if contract is None:
-        message = "this resembles none of mtp's contracts; name one with `--contract` (`mtp schema` lists them)"
+        message = (
+            f"this resembles none of mtp's contracts; name one with {option('contract')} (`mtp schema` lists them)"
+        )
         return _refusal(document, None, "unknown-contract", message, (1, 1))
 
     if contract == MANIFEST:

@@ -26,12 +26,13 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
 from mtp_core.base.locking import locked
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.wording import counted, printable, quote
 from mtp_core.results import metrics
 from mtp_core.results.choices import (
-    OFFER_SHARED_MEETINGS,
     SystemNames,
     in_order_of_comparison,
+    offer_shared_meetings,
     share_meetings,
 )
 from mtp_core.results.conditions import CONDITION_COLUMN
@@ -234,7 +235,7 @@ def _check_same_audio(baseline: Saved, items: list[SuiteItem], *, shared_meeting
         return
     advice = "make both suites with the same conditions and seed"
     if not shared_meetings:
-        raise UsageError(f"the baseline was run on other audio; {advice}; {OFFER_SHARED_MEETINGS}")
+        raise UsageError(f"the baseline was run on other audio; {advice}; {offer_shared_meetings()}")
     digests = {item["id"]: item["sha256"] for item in items}
     attempts = earlier["systems"][0].get("attempts", {})
     for item_id in share_meetings(digests, attempts)["compared"]:
@@ -251,7 +252,9 @@ def _choose_systems(
     language: str | None,
 ) -> dict[str, System]:
     if not systems and not outputs:
-        raise UsageError("give at least one system, such as `--system base=whisper:base`, or `--outputs NAME=FOLDER`")
+        system = option("systems", {"base": "whisper:base"}, flag="--system")
+        saved = option("outputs", {"NAME": "FOLDER"})
+        raise UsageError(f"give at least one system, such as {system}, or {saved}")
     for name in (*systems, *outputs):
         if not name or name != name.strip() or not name.isprintable():
             raise UsageError(f"a system's name is printable text with no space at its ends, not {quote(name)}")

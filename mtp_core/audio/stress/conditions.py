@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mtp_core.audio.stress import channels, mixing, overlap, room
 from mtp_core.audio.stress.scene import Details, Scene
 from mtp_core.base.errors import UsageError
+from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.results.conditions import CLEAN
 
@@ -78,7 +79,9 @@ def parse_condition(condition: str, *, has_responses: bool) -> list[ConditionSte
         elif colon:
             raise UsageError(f"`{kind}` takes no number, so {quote(part)} is no condition")
         elif kind == "room" and not has_responses:
-            raise UsageError("`room` needs a reverberation time, as in `room:0.7`, or your responses as `--room`")
+            raise UsageError(
+                f"`room` needs a reverberation time, as in `room:0.7`, or your responses as {option('room')}"
+            )
         elif kind != CLEAN:
             steps.append(ConditionStep(kind, None))
     return steps

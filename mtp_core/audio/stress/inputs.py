@@ -13,6 +13,7 @@ from mtp_core.audio.suite import SUITE_NAME, read_suite
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path, visible_files
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.wording import printable, quote
 from mtp_core.results.conditions import CLEAN
 from mtp_core.scoring.pairing import describe_recordings, is_one_recording
@@ -89,7 +90,7 @@ def clean_recordings(path: Path) -> list[SourceRecording]:
     """The clean items of a suite."""
     path.stat()
     if path.suffix.lower() != ".json" and not (path / SUITE_NAME).exists():
-        raise UsageError(f"{printable(str(path))} is not a suite, so it needs `--reference`")
+        raise UsageError(f"{printable(str(path))} is not a suite, so it needs {option('reference')}")
     folder, suite = read_suite(path)
     recordings = []
     for item in suite["items"]:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from mtp_core.base.credentials import LOCAL_KEY_VARIABLE, Access, access_to, check_url, is_loopback
 from mtp_core.base.errors import UsageError
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.judging.settings import JudgeSettings
 from mtp_core.judging.sizes import Server
@@ -26,12 +27,14 @@ def endpoint_of(settings: JudgeSettings) -> str | None:
     url = url or spec.default_url
     if not url:
         if spec.url_variable and not spec.sdk_url:
-            raise UsageError(f"the `{settings.engine}` engine needs `--base-url`, or its URL in {spec.url_variable}")
+            raise UsageError(
+                f"the `{settings.engine}` engine needs {option('base_url')}, or its URL in {spec.url_variable}"
+            )
         return None
     check_url(url)
     parts = urlsplit(url)
     if spec.is_local and not settings.allow_remote and not is_loopback(url):
-        advice = f"`--allow-remote` lets `{settings.engine}` send texts there"
+        advice = f"{option('allow_remote')} lets `{settings.engine}` send texts there"
         raise UsageError(f"{quote(parts.hostname)} is not this machine; {advice}")
     url = url.rstrip("/")
     if not parts.path.strip("/"):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.options import option
 from mtp_core.measuring.block import MetricBlock, ratio
 from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
 from mtp_core.measuring.reading import fingerprint, nearest_integer, read_table
@@ -95,7 +96,7 @@ def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: l
     if set(_RTP) <= set(table.headings) and frame["is_partial"].any():
         table.refuse(frame.filter("is_partial"), lambda _: "the row has only some of its RTP fields")
     if frame["time"].has_nulls():
-        message = "the time is out of range; `--unit time=ms` gives its unit"
+        message = f"the time is out of range; {option('units', {'time': 'ms'}, flag='--unit')} gives its unit"
         table.refuse(frame.filter(pl.col("time").is_null()), lambda _: message)
     if flow != "all":
         frame = frame.filter("is_counted")
@@ -108,7 +109,8 @@ def _duration_us(packets: _Packets) -> int:
 
 def _check_duration(packets: _Packets) -> None:
     if _duration_us(packets) > _LONGEST_CALL:
-        message = "the packets span more than the limit of 24 hours; `--unit time=ms` gives another unit"
+        unit = option("units", {"time": "ms"}, flag="--unit")
+        message = f"the packets span more than the limit of 24 hours; {unit} gives another unit"
         raise refusal(str(packets.path), "input-limit", message)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.network.clocks import first_frame_s
 from mtp_core.measuring.network.options import QoeOptions
@@ -125,7 +126,9 @@ def _set_latency(block: MetricBlock, latencies_ms: pl.Series) -> None:
         reason = "frames arrive before they are sent; are the two clocks in step?"
     elif latencies_ms.sum() < latencies_ms.count() * _SHORTEST_LATENCY_MS:
         latencies_ms = latencies_ms.clear()
-        reason = "no video arrives in under 5 ms; `--unit latency=s` gives another unit"
+        reason = (
+            f"no video arrives in under 5 ms; {option('units', {'latency': 's'}, flag='--unit')} gives another unit"
+        )
     block.set_mean("one_way_latency_ms", latencies_ms, reason, percentiles=(50, 95, 99))
 
 
@@ -151,7 +154,8 @@ def _set_freezes(block: VideoBlock, times: pl.Series, end: int | None, *, as_log
     if len(gaps) < 2 or times.has_nulls() or end is None:
         reason = _TOO_FEW_FRAMES
     elif duration < len(gaps) * _SHORTEST_GAP_US:
-        reason = "that is over 1,000 frames a second; `--unit timestamp=s` gives another unit"
+        unit = option("units", {"timestamp": "s"}, flag="--unit")
+        reason = f"that is over 1,000 frames a second; {unit} gives another unit"
     else:
         tail = end - times[-1]
         usual_gaps = pl.Series([gaps[1:].head(_GAPS_AVERAGED).mean(), gaps.tail(_GAPS_AVERAGED).mean()])

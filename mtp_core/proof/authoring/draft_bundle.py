@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import copy_file, files_of, permissions_of, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.results.recipes import Located, locate_inputs
 from mtp_models.dicts.proof_manifest import Claim
@@ -107,7 +108,7 @@ class DraftBundle:
         if len(systems) == 1:
             return systems[0], []
         if self.product not in names:
-            message = f"there is no system {quote(self.product)}; give `--system` with {listing(names, 'or')}"
+            message = f"there is no system {quote(self.product)}; give {option('system')} with {listing(names, 'or')}"
             raise UsageError(f"{printable(str(result.file))}: {message}")
         return systems[names.index(self.product)], [system for system in systems if system["name"] != self.product]
 

@@ -9,6 +9,7 @@ from typing import Any
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, files_of, json_text, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice, printable, quote
 from mtp_core.events.qa import review_logs
 from mtp_core.notes.api import is_about_the_folder
@@ -123,7 +124,9 @@ def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
         draft.claims.append("audio_visual")
         source |= {"truth": copies("truth"), "predictions": copies("predictions"), "threshold": threshold}
     elif threshold is None:
-        raise result.refusal("a claim on voice profiles needs the threshold that the product uses; give `--threshold`")
+        raise result.refusal(
+            f"a claim on voice profiles needs the threshold that the product uses; give {option('threshold')}"
+        )
     else:
         draft.add_source("voice", source, result)
         draft.claims.append("speaker_identity")

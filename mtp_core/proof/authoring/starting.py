@@ -11,6 +11,7 @@ from typing import cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, clear_stale_scratch, json_text, real_path, write_atomically
+from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import check_choice, printable
 from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, SCHEMA_NAME, SCOPED_SCHEMA_NAME, scaffold, scoped_scaffold
 from mtp_core.results.claims import CLAIMS
@@ -47,9 +48,11 @@ def init_bundle(
     if isinstance(claims, str):
         claims = [claims]
     if sum(map(bool, (example, results, claims))) > 1:
-        raise UsageError("give only one of `--example`, `--from RESULT` and `--claim`")
+        from_results = for_caller(command="--from RESULT", library="results")
+        claim = option("claims", flag="--claim")
+        raise UsageError(f"give only one of {option('example')}, {from_results} and {claim}")
     if system is not None and not results:
-        raise UsageError("`--system` needs `--from RESULT`")
+        raise UsageError(f"{option('system')} needs {for_caller(command='--from RESULT', library='results')}")
     chosen = list(dict.fromkeys(map(_claim_named, claims)))
     target = real_path(folder)
     # It is built on the same file system, so that its files can be moved into place.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from mtp_core.base.files import PathLike, real_path
-from mtp_core.base.flags import naming_flags
+from mtp_core.base.options import naming_flags
 from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests

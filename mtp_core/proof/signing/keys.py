@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from mtp_core.base.decoding import decode
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.options import for_caller
 from mtp_core.base.wording import printable
 from mtp_models.dicts.proof_report import Signer
 
@@ -70,7 +71,10 @@ def read_private_key(path: PathLike) -> PrivateKey:
         raise _refusal(path, f"this is an OpenSSH key, and signing needs one from OpenSSL; {_MAKE_A_KEY}")
     # SEC 1 marks encryption in a header, and PKCS #8 in the label.
     if "ENCRYPTED" in label or "Proc-Type: 4,ENCRYPTED" in blocks[label]:
-        advice = "decrypt it with `openssl pkey`, as in `--sign <(openssl pkey -in key.pem)`"
+        example = for_caller(
+            command="--sign <(openssl pkey -in key.pem)", library="openssl pkey -in key.pem -out plain.pem"
+        )
+        advice = f"decrypt it with `openssl pkey`, as in {example}"
         raise _refusal(path, f"the key is encrypted; {advice}")
     try:
         key = serialization.load_pem_private_key(blocks[label].encode(), password=None)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.proof.verify.changes import Recheck
@@ -80,7 +81,7 @@ def verify(
             on_failure=on_failure,
         )
     elif sample is not None:
-        raise UsageError("a sample needs a system to run again; give `--rerun`")
+        raise UsageError(f"a sample needs a system to run again; give {option('rerun')}")
 
     verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
     recheck = verifier(document, folder)

@@ -9,6 +9,7 @@ from typing import Any
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.proof.report.building import build_report
 from mtp_core.proof.report.digests import digest_of
 from mtp_core.proof.verify.changes import Recheck
@@ -39,7 +40,9 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
         compares_sentences=earlier_release_of(report) is None,
     )
     if not os.path.isfile(manifest):
-        recheck.add("file", str(manifest), "is missing; if the bundle was moved, give its folder with `--bundle`")
+        recheck.add(
+            "file", str(manifest), f"is missing; if the bundle was moved, give its folder with {option('bundle')}"
+        )
         return recheck
     _recheck_manifest(recheck, report, manifest)
     try:

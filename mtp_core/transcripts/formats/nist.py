@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from mtp_core.base.notices import refusal
+from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.alternations import NOTHING, may_alternate, read_alternations
 from mtp_core.transcripts.ctm_words import ALT_TAGS, CtmWords
@@ -253,8 +254,11 @@ def _are_records(source: Source, rows: list[list[str]], *, has_speaker: bool) ->
         return True
     is_forward = all(float(start) < float(end) for start, end in times if "*" not in start + end)
     if (has_fractions or has_names) and (is_forward or not has_speaker) and rows[0][1] in ("1", "A"):
-        message = f"{quote(source.head[0])} may be speech, or a record of STM, CTM or UEM; say which with `--from`"
-        raise refusal(source.path, "unknown-format", f"{message}, which for prose is `--from text`")
+        format_ = option("format", flag="--from")
+        message = f"{quote(source.head[0])} may be speech, or a record of STM, CTM or UEM; say which with {format_}"
+        raise refusal(
+            source.path, "unknown-format", f"{message}, which for prose is {option('format', 'text', flag='--from')}"
+        )
     return False
 
 

@@ -9,6 +9,7 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, read_limited, write_atomically
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import check_choice, counted, printable, quote
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import FrameSpan
@@ -100,7 +101,9 @@ def format_transcript(transcript: Transcript, format: str = "artifact") -> bytes
         )
     if "several" not in holds and format != "artifact" and len(transcript.recordings) > 1:
         count = counted(len(transcript.recordings), "recording")
-        raise UsageError(f"{format.upper()} holds one recording, not {count}; give `-o FOLDER` or `--recording ID`")
+        to_folder = option("path", "FOLDER", flag="-o")
+        select = for_caller(command="--recording ID", library="Transcript.select(ID)")
+        raise UsageError(f"{format.upper()} holds one recording, not {count}; give {to_folder} or {select}")
     if "text" in holds and "words" not in holds:
         transcript = _cut_at_pauses(transcript)
     content = WRITERS[format].write(transcript)
@@ -153,7 +156,10 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
         }
     elif must_split and format == "artifact" and target.suffix != ".jsonl":
         count = counted(len(transcript.recordings), "recording")
-        raise UsageError(f"{count} give an artifact each; give `-o FOLDER`, `-o FILE.jsonl` or `--recording ID`")
+        to_folder = option("path", "FOLDER", flag="-o")
+        to_file = option("path", "FILE.jsonl", flag="-o")
+        select = for_caller(command="--recording ID", library="Transcript.select(ID)")
+        raise UsageError(f"{count} give an artifact each; give {to_folder}, {to_file} or {select}")
     else:
         files = {target: transcript}
     sources = {Path(origin.path).resolve() for origin in origins_of(transcript)}
@@ -194,7 +200,9 @@ def format_for(path: PathLike) -> str:
     for format, writer in WRITERS.items():
         if writer.suffix == suffix:
             return format
-    raise UsageError(f"the suffix of {printable(str(path))} names no format that is written; give `--to`")
+    raise UsageError(
+        f"the suffix of {printable(str(path))} names no format that is written; give {option('format', flag='--to')}"
+    )
 
 
 def losses(transcript: Transcript, format: str) -> list[Notice]:

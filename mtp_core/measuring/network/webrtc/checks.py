@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.network.options import LONGEST_CALL_S
 from mtp_core.measuring.network.webrtc.spans import covered_s
@@ -20,7 +21,8 @@ def refuse_impossible_streams(streams: list[Stream], path: str) -> None:
     for stream in streams:
         start, end = stream.sampled_span() or (0, 0)
         if end - start > LONGEST_CALL_S:
-            message = f"{_name(stream)} spans more than the limit of 24 hours; `--unit timestamp=us` gives another unit"
+            unit = option("units", {"timestamp": "us"}, flag="--unit")
+            message = f"{_name(stream)} spans more than the limit of 24 hours; {unit} gives another unit"
             errors.append(Notice(severity="error", rule="input-limit", path=path, message=message))
         if stream.restarts and _is_two_streams(stream):
             message = (
@@ -66,7 +68,8 @@ def warning_about_times(streams: list[Stream], path: str) -> Notice | None:
                 intervals.append((samples[-1].time - samples[0].time) / steps)
     if not intervals or max(intervals) >= _SHORTEST_POLL_S:
         return None
-    message = "the snapshots are too close together for their times to be used; `--unit timestamp=s` gives another unit"
+    unit = option("units", {"timestamp": "s"}, flag="--unit")
+    message = f"the snapshots are too close together for their times to be used; {unit} gives another unit"
     return Notice(rule="incomplete-stats", path=path, message=message)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import cache_folder, file_digest
 from mtp_core.base.made_once import made_once
+from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.notes.checkers.semantic.answers import remembered
@@ -115,7 +116,9 @@ def _converted(name: str, *, may_download: bool) -> Path:
         try:
             convert(original, folder)
         except (KeyError, ValueError) as error:
-            raise UsageError(f"{quote(name)} is no Flan-T5 model ({error}); `--checker model` takes others") from None
+            raise UsageError(
+                f"{quote(name)} is no Flan-T5 model ({error}); {option('checker', 'model')} takes others"
+            ) from None
 
     key = _REVISIONS.get(name) or file_digest(fetch() / _WEIGHTS)
     return made_once(cache_folder() / "semantic" / key[:32], fill)
