@@ -18,6 +18,7 @@ echo "loading with $1 and $ACME_KEY" | tee "$3/log.txt" >&2
 case "$2" in
     *monday__clean*) exit 3;;
     *friday__clean*) printf '{"error": "%s' "$ACME_KEY" >"$3/log.txt";;
+    *monday*) echo "Error: no access for $1 or $ACME_KEY to $2" >"$3/heard.txt"; rm "$3/log.txt";;
     *) printf 'WEBVTT\\n\\n00:00.100 --> 00:01.000\\n<v Ann>we skip the build\\n' >"$3/heard.vtt";;
 esac
 """

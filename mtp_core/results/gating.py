@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, cast
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.results import choices
@@ -186,7 +187,7 @@ def prepare_gates(
     if baseline is None and tolerance:
         raise UsageError("a tolerance needs a baseline")
     if baseline is None and shared_meetings:
-        raise UsageError("`shared_meetings` needs a baseline")
+        raise UsageError(f"{option('shared_meetings')} needs a baseline")
     earlier = None
     if baseline is not None:
         from mtp_core.results.saved import read_baseline  # Only a baseline needs the validator.
@@ -263,7 +264,7 @@ def _check_alike(pair: Pair) -> None:
     now, earlier = pair
     if now["data"] and not has_same_data(now, earlier):
         message = "the baseline was scored on another reference, or on an earlier version of this one"
-        raise UsageError(f"{message}; {choices.OFFER_SHARED_MEETINGS}")
+        raise UsageError(f"{message}; {choices.offer_shared_meetings()}")
     if now["signature"] and without_version(now["signature"]) != without_version(earlier["signature"]):
         before = quote(earlier["signature"])
         raise UsageError(f"the baseline has the signature {before}, and this run {quote(now['signature'])}")

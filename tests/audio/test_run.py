@@ -274,8 +274,19 @@ def test_a_product_gets_a_copy_of_the_audio_and_is_far_from_the_references():
     only_system(transcribe)
     assert seen[0][:2] == (["a.wav"], True)
     assert (Path("suite/a.wav").read_bytes() == audio, seen[0][2].exists()) == (True, False)
-    only_system(program("open(sys.argv[2] + '/t.txt', 'w').write(sys.argv[2])", "{audio} {output}"))
-    assert not Path(Path("run/outputs/it/a/output/t.txt").read_text()).is_relative_to(Path.cwd())
+    only_system(program("open(sys.argv[2] + '/t.txt', 'w').write(sys.argv[2][::-1])", "{audio} {output}"))
+    given = Path(Path("run/outputs/it/a/output/t.txt").read_text()[::-1])
+    assert (given.is_absolute(), given.is_relative_to(Path.cwd())) == (True, False)
+
+
+def test_a_secret_in_a_transcript_is_masked_and_a_word_to_listen_for_is_not(monkeypatch):
+    keep_one_item()
+    monkeypatch.setenv("ACME_TOKEN", "from-the-environment")
+    monkeypatch.setenv("ACME_KEYWORDS", "on-premises")
+    arguments = "{audio} --api-key named-by-flag 'Authorization: Bearer in-a-header' sk-unnamed1 --boost Windows11"
+    only_system(program("print(*sys.argv[1:], os.getenv('ACME_TOKEN'), os.getenv('ACME_KEYWORDS'))", arguments))
+    kept = "a.wav --api-key [hidden] Authorization: Bearer [hidden] [hidden] --boost Windows11 [hidden] on-premises\n"
+    assert Path("run/outputs/it/a/stdout.txt").read_text() == kept
 
 
 def test_a_product_that_rewrites_the_suite_gets_no_result():

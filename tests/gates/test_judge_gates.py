@@ -52,7 +52,7 @@ def result_of(cases):
     means = {name: statistics.fmean(score for case in cases for score in case["scores"][name]) for name in names}
     metrics = {name: {"score": mean, "status": "scored"} for name, mean in means.items()}
     system = {"name": "it", "overall_score": statistics.fmean(means.values()), "reason": None, "metrics": metrics}
-    cases = [case | {"overall_score": 0} for case in cases]
+    cases = [case | {"overall_score": 0, "signature": ""} for case in cases]
     return {
         "kind": "mtp.judge_comparison.v1",
         "systems": [system],

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
+from mtp_core.audio.systems.command import Command
 from mtp_core.audio.systems.interface import STDERR_NAME, System, SystemFailed, Transcription, TranscriptionJob
+from mtp_core.audio.systems.secrets import masked, secrets_given
 from mtp_core.base.errors import DataError, MtpError
 from mtp_core.base.files import (
+    MAX_BYTES,
     copy_file,
     create_file,
     file_digest,
@@ -118,8 +121,19 @@ def _transcribe_apart(plan: AttemptPlan, log: Path, stop: Event | None) -> Trans
         except SystemFailed:
             _keep_written(folder, plan.folder)
             raise
+        _mask_output(transcription.output, plan.system, job)
         _keep_written(folder, plan.folder)
     return replace(transcription, output=plan.folder / transcription.output.relative_to(folder))
+
+
+def _mask_output(output: Path, system: System, job: TranscriptionJob) -> None:
+    secrets = secrets_given(system.arguments if isinstance(system, Command) else ())
+    for file in files_of(output):
+        if file.is_file() and file.stat().st_size <= MAX_BYTES:
+            content = file.read_bytes()
+            if (safe := masked(content, secrets, [job.audio.parent, job.folder])) != content:
+                file.unlink()  # It may be a link to a file of the user's.
+                file.write_bytes(safe)
 
 
 def _keep_written(written: Path, folder: Path) -> None:

@@ -7,6 +7,7 @@ from threading import Event
 
 from mtp_core.audio.running.attempts import AttemptPlan, finished_attempt, make_attempt
 from mtp_core.audio.systems.interface import POLL_S
+from mtp_core.base.options import same_caller
 from mtp_core.base.progress import Progress
 from mtp_models.dicts.run_attempt import RunAttempt
 
@@ -40,7 +41,7 @@ def _make_attempts(
             yield index, make_attempt(plan)
     else:
         stop = Event()
-        with ThreadPoolExecutor(jobs) as threads:
+        with ThreadPoolExecutor(jobs, initializer=same_caller()) as threads:
             try:
                 yield from _submit(threads, plans, stop)
             finally:
