@@ -38,7 +38,7 @@ BUGS = {
     ),
     "capture_source_state_machine": (
         "audio is allowed in a pause",
-        "events/capture_table.py",
+        "events/capture.py",
         '_needs("capture", "running")',
         '_needs("capture", "running", "paused")',
     ),

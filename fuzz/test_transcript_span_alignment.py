@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from mtp_core.metrics import orc_exact
+from mtp_core.metrics import orc
 from mtp_core.metrics.wder import aligned_pairs
 from mtp_core.scoring.registry import SCORERS
 from tests.scoring import meetings
@@ -76,7 +76,7 @@ def test_long_streams_that_overlap_themselves(reference, hypothesis, collar):
 @given(references, hypotheses, collars)
 def test_the_greedy_search_gives_a_marked_upper_bound(reference, hypothesis, collar):
     exact = errors(reference, hypothesis, word_collar_s=collar)
-    with patch.object(orc_exact, "MOST_CELLS", -1):
+    with patch.object(orc, "MOST_EXACT_CELLS", -1):
         for name, ceiling in ("orcwer", "cpwer"), ("tcorcwer", "tcpwer"):
             greedy = scored(reference, hypothesis, name, word_collar_s=collar)
             assert exact[name] <= greedy.errors <= exact[ceiling if greedy.is_upper_bound else name]

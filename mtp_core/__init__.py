@@ -30,12 +30,12 @@ if TYPE_CHECKING:
     from mtp_core.datasets.preparing import prepare_dataset as prepare_dataset
     from mtp_core.datasets.scoring import score_dataset as score_dataset
     from mtp_core.events.qa import review_logs as review_logs
+    from mtp_core.judging.exchange import Engine as Engine
     from mtp_core.judging.exchange import Failure as Failure
     from mtp_core.judging.exchange import Reply as Reply
     from mtp_core.judging.exchange import Request as Request
     from mtp_core.judging.exchange import TokenUsage as TokenUsage
     from mtp_core.judging.judge import Judge as Judge
-    from mtp_core.judging.protocol import Engine as Engine
     from mtp_core.judging.rubrics import copy_prompts as copy_prompts
     from mtp_core.measuring.audio_visual import measure_av as measure_av
     from mtp_core.measuring.latency import measure_latency as measure_latency
@@ -95,9 +95,8 @@ else:
         "datasets.preparing": ("prepare_dataset",),
         "datasets.scoring": ("score_dataset",),
         "events.qa": ("review_logs",),
-        "judging.exchange": ("Failure", "Reply", "Request", "TokenUsage"),
+        "judging.exchange": ("Engine", "Failure", "Reply", "Request", "TokenUsage"),
         "judging.judge": ("Judge",),
-        "judging.protocol": ("Engine",),
         "judging.rubrics": ("copy_prompts",),
         "measuring.audio_visual": ("measure_av",),
         "measuring.latency": ("measure_latency",),

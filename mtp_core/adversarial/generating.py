@@ -1,14 +1,24 @@
-"""Writing the scenarios of a seed."""
+"""Writing the scenarios of a seed, and the sound of those that need it."""
 
+import csv
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from random import Random
 
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
-from mtp_core.adversarial.speaking import sound_of
 from mtp_core.audio.files import Samples, write_audio
-from mtp_core.audio.synth.voices import SAMPLE_RATE
+from mtp_core.audio.synth.backgrounds import background
+from mtp_core.audio.synth.meeting import SAMPLES_PER_MS, mixed
+from mtp_core.audio.synth.voices import (
+    DEFAULT_VOICES,
+    SAMPLE_RATE,
+    Synthesiser,
+    Voice,
+    derived_seed,
+    find_model,
+    require_synth,
+)
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, json_text, write_atomically
 from mtp_core.base.wording import check_choice, printable
@@ -25,6 +35,10 @@ _SYNTHETIC = f"The speech in `{_AUDIO}` is synthetic, so the outcome may not hol
 _NEEDS_AUDIO = (
     "This scenario is about sound, and holds none. It gives the timeline; the audio that follows it is yours to supply."
 )
+
+# The place in DEFAULT_VOICES, and the shift in semitones, of each speaker's voice.
+_SIMILAR_VOICES = ((0, -1.5), (0, 0.0), (0, 1.5))
+_DISTINCT_VOICES = ((0, 0.0), (1, 0.0), (1, 4.0))
 
 
 def generate_scenarios(
@@ -151,3 +165,26 @@ def _instructions(case: AdversarialScenario) -> str:
         "\n".join(f"- `{id_}`: {statement}" for id_, statement in case["invariants"].items()),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+def sound_of(timeline: str, seed: int, *, has_similar_voices: bool) -> Samples:
+    """The mix of what a `timeline.csv` lists."""
+    require_synth()
+    choices = _DISTINCT_VOICES
+    if has_similar_voices:
+        choices = _SIMILAR_VOICES
+    synthesiser = Synthesiser(derived_seed(seed))
+    voices: dict[str, Voice] = {}
+    sounds = []
+    for row in csv.DictReader(timeline.splitlines()):
+        start_ms, end_ms = round(float(row["start_s"]) * 1000), round(float(row["end_s"]) * 1000)
+        length = (end_ms - start_ms) * SAMPLES_PER_MS
+        if row["sound"] != "speech":
+            sounds.append((start_ms, background(row["sound"], length, derived_seed(seed, start_ms))))
+            continue
+        if row["speaker"] not in voices:
+            index, semitones = choices[len(voices)]
+            voices[row["speaker"]] = Voice(find_model(DEFAULT_VOICES[index]), semitones)
+        sounds.append((start_ms, synthesiser.speak_within(row["text"], voices[row["speaker"]], length)))
+    mix = mixed(sorted(sounds, key=lambda sound: sound[0]))
+    return mix.read(0, mix.length)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from mtp_core.audio.joined_files import Damaged, Part, PartReader, is_joined_mp4, is_unknown_size, parts_of
 from mtp_core.audio.mixdown import Mixdown
-from mtp_core.audio.parts import Damaged, Part, PartReader, is_joined_mp4, is_unknown_size, parts_of
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike

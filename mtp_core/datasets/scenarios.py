@@ -10,8 +10,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import outline
 from mtp_core.base.wording import closest, printable, quote, suggestion
-from mtp_core.datasets.preparing import LOCK, LOCK_NAME, SCENARIOS_NAME
-from mtp_core.datasets.qoe_preparing import RESULT_NAME
+from mtp_core.datasets.preparing import LOCK, LOCK_NAME, RESULT_NAME, SCENARIOS_NAME
 from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.transcripts.reading import one_transcript

@@ -13,7 +13,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, listing
 from mtp_core.datasets.catalog import adapter_of
-from mtp_core.datasets.measures import MetricTally, TextMetrics, tally_speech
+from mtp_core.datasets.metrics import MetricTally, TextMetrics, tally_speech
 from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker, warnings_of

@@ -11,9 +11,8 @@ from functools import partial
 from typing import NamedTuple
 
 from mtp_core.judging import retry_policy
-from mtp_core.judging.exchange import BatchTooLarge, Failure, NoSuchRoute, Reply, Request
+from mtp_core.judging.exchange import BatchEngine, BatchTooLarge, Failure, NoSuchRoute, Reply, Request
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.protocol import BatchEngine
 from mtp_core.judging.retry_policy import RetryPolicy
 from mtp_core.judging.sizes import estimated_tokens
 

@@ -33,7 +33,7 @@ class EngineSpec:
     """A local engine needs no key, and stays on this machine unless `allow_remote` is set."""
     concurrency: int = DEFAULT_CONCURRENCY
     optional_parts: tuple[str, ...] = ()
-    """The parts in `fallbacks.py` that a request has until the server refuses them."""
+    """The parts in `exchange.py` that a request has until the server refuses them."""
     has_batches: bool = True
     takes_sampling: bool = True
     """Whether it takes a temperature and a seed."""

@@ -1,17 +1,22 @@
-"""What is sent to a model and what comes back, in terms that every engine shares."""
+"""What an engine is sent and what it gives back, in terms that all engines share."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal, Self, get_args
+from functools import cache
+from typing import Any, Literal, Protocol, Self, get_args, runtime_checkable
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.wording import check_choice
-from mtp_core.judging.verdict_schema import wire_schema
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import check_choice, listing
+from mtp_core.validation.contracts import load_schema
 from mtp_models.dicts.judge_result import Usage
+
+VERDICT = "judge_verdict"
 
 # DeepSeek writes its tokens with a full-width bar, U+FF5C.
 _LOOKS_LIKE_A_FENCE = re.compile(
@@ -22,6 +27,54 @@ _BRACKETED_TOKEN = re.compile(
 )
 
 Stop = Literal["complete", "cut", "refused", "other"]
+
+# The parts of a request that are left out when a server refuses them. A temperature or a seed never is.
+JSON_SCHEMA = "json_schema"
+"""In its place go JSON mode, if the API has it, and the schema as a part of the prompt."""
+JSON_MODE = "json_object"
+STORE = "store"
+NEW_OUTPUT_CAP = "max_completion_tokens"
+"""In its place goes `max_tokens`."""
+CACHE_MARK = "prompt_cache_breakpoint"
+
+_FORMAT = r"(?:response|output).?(?:format|schema|config|mime)|json.?(?:schema|object|mode)|structured.output"
+_UNKNOWN = r"unsupported|not supported|unknown|unrecognized|unexpected|extra|not (?:permitted|allowed)"
+_REFUSALS = {
+    CACHE_MARK: r"prompt_cache",
+    STORE: r"\bstore\b",
+    NEW_OUTPUT_CAP: rf"\A(?=.*max_completion_tokens)(?=.*(?:{_UNKNOWN}))",
+    JSON_SCHEMA: _FORMAT,
+    JSON_MODE: _FORMAT,
+}
+
+
+@cache
+def wire_schema() -> JsonObject:
+    """The contract in the subset that every provider takes: all members required, and no bounds."""
+    contract = load_schema(VERDICT)
+    return _strict_object(contract, contract["$defs"])
+
+
+@cache
+def scoring_schema() -> JsonObject:
+    """The part of the schema that can change a score. A model writes `faults` last, when the score is given."""
+    members = {name: member for name, member in wire_schema()["properties"].items() if name != "faults"}
+    return wire_schema() | {"properties": members, "required": list(members)}
+
+
+def schema_in_words() -> str:
+    """The end of a prompt for a server that takes no schema."""
+    return f"\n\nReply with one JSON object that follows this JSON Schema:\n{json.dumps(wire_schema())}"
+
+
+def _strict_object(schema: JsonObject, definitions: JsonObject) -> JsonObject:
+    members = {}
+    for name, member in schema["properties"].items():
+        members[name] = {"type": member["type"], "description": member["description"]}
+        if "items" in member:
+            item = definitions[member["items"]["$ref"].rpartition("/")[2]]
+            members[name]["items"] = _strict_object(item, definitions)
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,3 +216,51 @@ def total_usage(replies: Iterable[Reply]) -> Usage | None:
             return None
         total += reply.usage
     return total.to_dict()
+
+
+@runtime_checkable
+class Engine(Protocol):
+    """A way to ask a model, for `Judge(engine=...)`. The judge adds the retries, the limits and the journal.
+
+    Results and the journal know an engine by its attribute `name`, or else by its class's name.
+    """
+
+    async def complete(self, request: Request) -> Reply:
+        """Ask once, and raise Failure if no reply comes.
+
+        Args:
+            request: What to ask.
+        """
+
+
+@runtime_checkable
+class BatchEngine(Engine, Protocol):
+    async def submit(self, requests: dict[str, Request]) -> str | None:
+        """The id of a new batch, or None if this endpoint has no batch API."""
+
+    async def collect(self, batch_id: str) -> dict[str, Reply | Failure] | None:
+        """The outcome of each request that the provider accounts for, or None while the batch runs."""
+
+
+class OpenEngine(BatchEngine, Protocol):
+    """An engine as one run holds it."""
+
+    async def close(self) -> None: ...
+
+
+def refused_part(failure: Failure, sent: Iterable[str]) -> str | None:
+    """Which of the optional parts that were sent to try without, or None if that would not help."""
+    if not isinstance(failure, Rejected):
+        return None
+    sent = set(sent)
+    for part, refusal in _REFUSALS.items():
+        if part in sent and re.search(refusal, failure.said, re.IGNORECASE | re.DOTALL):
+            return part
+    # The mark turns the message from a string into a list, which servers refuse in many different words.
+    if CACHE_MARK in sent and failure.kind == "request":
+        return CACHE_MARK
+    return None
+
+
+def fallback_notice(parts: list[str]) -> Notice:
+    return Notice(rule="fallback", message=f"the server refuses {listing(parts)}, so the requests went without")

@@ -13,20 +13,18 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, real_path
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
-from mtp_core.judging.case_sets import is_test_set, list_test_set
-from mtp_core.judging.cases import JUDGED, CaseSources, load_cases
+from mtp_core.judging.cases import JUDGED, CaseSources, is_test_set, list_test_set, load_cases
+from mtp_core.judging.comparison import comparison_of
 from mtp_core.judging.engines.endpoints import access_of, endpoint_of
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.gates import apply_gates, check_gates, metrics_of
-from mtp_core.judging.job import JudgeJob
+from mtp_core.judging.job import JudgeJob, plan_of
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.measurements import OVERALL, RunResult
 from mtp_core.judging.output import case_folders, clear_results, write_results
-from mtp_core.judging.plan import plan_of
 from mtp_core.judging.rubrics import REFERENCES, load_rubrics, read_prompt
 from mtp_core.judging.runner import Runner
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.systems import comparison_of
 from mtp_core.results.choices import SystemNames
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import prepare_gates

@@ -3,10 +3,13 @@
 import asyncio
 import hashlib
 import json
+import threading
 import time
-from collections import Counter
+import weakref
+from collections import Counter, deque
 from collections.abc import Coroutine, Iterable
-from dataclasses import dataclass, replace
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -16,16 +19,12 @@ from mtp_core.base.progress import Progress
 from mtp_core.judging.batches import Batches, Outcome
 from mtp_core.judging.engines.endpoints import access_of, endpoint_of, server_of
 from mtp_core.judging.engines.opening import open_engine
-from mtp_core.judging.exchange import Failure, Reply, Request
-from mtp_core.judging.fallbacks import refused_part
+from mtp_core.judging.exchange import Engine, Failure, OpenEngine, Reply, Request, refused_part, scoring_schema
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.protocol import Engine, OpenEngine
 from mtp_core.judging.retry_policy import RetryPolicy
 from mtp_core.judging.served_model import served_model
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.shared_state import shared_state
 from mtp_core.judging.sizes import Server, estimated_tokens, why_cut
-from mtp_core.judging.verdict_schema import scoring_schema
 from mtp_core.judging.verdicts import fault_of
 
 _SHORTEST_CACHED_PROMPT = 1_024
@@ -33,6 +32,61 @@ _UNCHECKED_MODEL = (
     "earlier replies were reused, though the server's `/models` does not show that their model is still loaded; "
     "if it has changed, use a new folder"
 )
+
+
+class Slots:
+    """A first-come semaphore. That of asyncio works in one event loop, and each `Judge.run` has its own loop."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._free = count
+        self._waiting: deque[Future[None]] = deque()
+        self._lock = threading.Lock()
+
+    async def __aenter__(self) -> None:
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return
+            turn: Future[None] = Future()
+            self._waiting.append(turn)
+        try:
+            await asyncio.wrap_future(turn)
+        except asyncio.CancelledError:
+            if not turn.cancel():
+                self._release()  # The slot was handed over just before the cancellation.
+            raise
+
+    async def __aexit__(self, *_: object) -> None:
+        self._release()
+
+    def _release(self) -> None:
+        with self._lock:
+            while self._waiting:
+                turn = self._waiting.popleft()
+                if turn.set_running_or_notify_cancel():
+                    turn.set_result(None)
+                    return
+            self._free += 1
+
+
+@dataclass
+class SharedState:
+    slots: Slots
+    fallbacks: set[str] = field(default_factory=set)
+    """The parts of a request that the server is known to refuse."""
+
+
+# Kept outside the judge, so that a judge can still be compared, copied and pickled.
+_STATES: dict[int, SharedState] = {}
+
+
+def shared_state(judge: JudgeSettings) -> SharedState:
+    fresh = SharedState(Slots(judge.concurrency or judge.spec.concurrency))
+    state = _STATES.setdefault(id(judge), fresh)
+    if state is fresh:
+        weakref.finalize(judge, _STATES.pop, id(judge))
+    return state
 
 
 @dataclass(frozen=True, kw_only=True)

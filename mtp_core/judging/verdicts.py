@@ -8,10 +8,9 @@ from functools import lru_cache
 
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
-from mtp_core.judging.exchange import Reply, Request, defused
+from mtp_core.judging.exchange import VERDICT, Reply, Request, defused
 from mtp_core.judging.reply_text import Unclear, squeezed, verdict_text, without_reasoning
 from mtp_core.judging.sizes import Server, why_cut
-from mtp_core.judging.verdict_schema import CONTRACT
 from mtp_core.validation.validator import check_against
 from mtp_models.dicts.judge_verdict import JudgeVerdict
 
@@ -43,7 +42,7 @@ def _fault_of_verdict(request: Request, text: str) -> str | None:
     except Unclear as error:
         return f"the reply is ambiguous: {error}"
     # Warnings count too: a repeated `score` has no one value. A damaged list of faults leaves the score sound.
-    for finding in check_against(verdict.encode(), CONTRACT).findings:
+    for finding in check_against(verdict.encode(), VERDICT).findings:
         if not finding.pointer.startswith("/faults"):
             return f"the reply is invalid: {finding.pointer} {finding.message}".replace(":  ", ": ")
     has_prose = without_reasoning(text).strip("`").removeprefix("json").strip() != verdict
@@ -56,7 +55,7 @@ def verdict_of(reply: Reply) -> JudgeVerdict:
     """The verdict in a reply that has no fault. It has `faults` only if the reply gave a valid list."""
     given = json.loads(verdict_text(reply.text))
     verdict: JudgeVerdict = {"score": int(given["score"]), "comment": given["comment"], "example": given["example"]}
-    if "faults" in given and check_against(given, CONTRACT):
+    if "faults" in given and check_against(given, VERDICT):
         verdict["faults"] = [{"comment": fault["comment"], "quote": fault["quote"]} for fault in given["faults"]]
     return verdict
 

@@ -15,10 +15,10 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import refusal
 from mtp_core.base.wording import quote
-from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout
 from mtp_core.measuring.reading import LoadedTable, fingerprint, nearest_integer, read_table
+from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bases import basis_of, f1_basis
 from mtp_core.results.gating import GateOptions, prepare_gates

@@ -12,8 +12,8 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
-from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import LoadedTable, read_table
+from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.bases import basis_of, mean_basis, percentile_basis
 from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import MEASURE

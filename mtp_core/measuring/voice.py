@@ -10,8 +10,8 @@ import polars as pl
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.notices import Notice
-from mtp_core.measuring.block import MetricBlock
 from mtp_core.measuring.reading import read_table
+from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bases import basis_of
 from mtp_core.results.gating import GateOptions, prepare_gates

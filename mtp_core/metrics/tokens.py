@@ -1,21 +1,56 @@
 """Speech as the tokens that word metrics compare, each with its segment, speaker and time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, count, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.equivalences import CommonSpellings, Equivalences, common_spellings
+from mtp_core.metrics.language import mixed_text, mixed_words, with_spaced_marks
 from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
 from mtp_core.metrics.speech import Pieces, Speech
-from mtp_core.metrics.unspaced import mixed_text, mixed_words, with_spaced_marks
+
+Equivalences = tuple[tuple[str, ...], ...]
+"""Groups of spellings, as they were written."""
+_Phrase = tuple[str, ...]
 
 _FAST_CODES = 256
+
+
+class CommonSpellings:
+    def __init__(self, common: Mapping[_Phrase, _Phrase]) -> None:
+        self._common = common
+        self._lengths: dict[str, list[int]] = defaultdict(list)
+        for first, length in sorted({(phrase[0], len(phrase)) for phrase in common}, reverse=True):
+            self._lengths[first].append(length)
+
+    def apply(self, tokens: list[str]) -> Iterator[tuple[int, str]]:
+        """The new tokens, each with the position of the old one that it starts from. The longest phrase wins."""
+        position = 0
+        while position < len(tokens):
+            phrases = (
+                tuple(tokens[position : position + length]) for length in self._lengths.get(tokens[position], ())
+            )
+            phrase = next((phrase for phrase in phrases if phrase in self._common), (tokens[position],))
+            for offset, token in enumerate(self._common.get(phrase, phrase)):
+                yield position + min(offset, len(phrase) - 1), token
+            position += len(phrase)
+
+
+@lru_cache(maxsize=8)
+def common_spellings(equivalences: Equivalences, tokenize: Callable[[str], list[str]]) -> CommonSpellings:
+    """Each spelling becomes the first of its group. Groups that share a spelling are one group."""
+    groups: dict[_Phrase, list[_Phrase]] = {}
+    for spellings in equivalences:
+        phrases = [phrase for spelling in spellings if (phrase := tuple(tokenize(spelling)))]
+        earlier = [member for phrase in phrases for member in groups.get(phrase, ())]
+        group = list(dict.fromkeys([*earlier, *phrases]))
+        groups |= dict.fromkeys(group, group)
+    return CommonSpellings({phrase: group[0] for phrase, group in groups.items()})
 
 
 @dataclass(frozen=True)
@@ -52,7 +87,7 @@ class Tokenizer:
         if not self.by_speaker:
             speakers = tuple(map(np.zeros_like, speakers))
         if self.normalize == "english":
-            from mtp_core.metrics.english_style.streams import Lines, words_by_line
+            from mtp_core.metrics.english_style.respelling import Lines, words_by_line
 
             sides = words_by_line(Lines(reference, speakers[0].tolist()), Lines(hypothesis, speakers[1].tolist()))
             said, heard = sides

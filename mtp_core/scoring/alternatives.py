@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.wording import quote
-from mtp_core.metrics.choices import Alternative, best_alternatives
+from mtp_core.metrics.alternatives import Alternative, best_alternatives
 from mtp_core.metrics.english_style.vocabulary import FILLERS
 from mtp_core.metrics.speech import Speech
 from mtp_core.transcripts.nist_marks import Choice, Phrase

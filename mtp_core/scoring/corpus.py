@@ -16,22 +16,65 @@ from mtp_core.base.wording import check_choice, listing
 from mtp_core.metrics.counts import Counts, pooled
 from mtp_core.results.metrics import METRICS
 from mtp_core.scoring.clocks import clock_notices
-from mtp_core.scoring.counting import RecordingCounts, count_errors
-from mtp_core.scoring.cross_check import PEERS
+from mtp_core.scoring.cross_check import PEERS, cross_check
 from mtp_core.scoring.equivalence_list import equivalence_notices
-from mtp_core.scoring.errors.keyword_list import keyword_notices
-from mtp_core.scoring.errors.keywords import keyword_scores
-from mtp_core.scoring.explanation import summarise
+from mtp_core.scoring.errors.keyword_list import KeywordTally, keyword_notices, keyword_scores
+from mtp_core.scoring.explanation import WordErrorDetails, explain, summarise
 from mtp_core.scoring.misreadings import may_be_misread, why_spoiled
 from mtp_core.scoring.pair import Pair, digest_of_reference
 from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import AUTO, ScoreSettings, seconds_or_none
 from mtp_core.scoring.support import caveats, why_impossible, why_left_out
-from mtp_models.dicts.score_result import KeywordScore, RecordingInputs, ScoreRecipe
+from mtp_models.dicts.score_result import KeywordScore, PeerCheck, RecordingInputs, ScoreRecipe
 
 DEFAULT = "default"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordingCounts:
+    counts: dict[str, Counts]
+    """By metric."""
+    self_overlap: list[str]
+    """The sides on which one speaker's turns overlap each other."""
+    explanation: WordErrorDetails | None
+    checks: list[PeerCheck]
+    keywords: dict[str, KeywordTally]
+    alignment: pl.DataFrame | None
+
+
+def count_errors(pair: Pair, metric_ids: list[str], settings: ScoreSettings) -> RecordingCounts:
+    recording = Recording(pair, settings)
+    counts = {metric_id: SCORERS[metric_id].count(recording) for metric_id in metric_ids}
+    reads_words = [SCORERS[metric_id].reads_words for metric_id in metric_ids]
+
+    self_overlap = []
+    if not all(reads_words):
+        sides = {"reference": recording.timeline.reference, "hypothesis": recording.timeline.hypothesis}
+        self_overlap = [side for side, turns in sides.items() if turns.had_overlap]
+    explanation = None
+    if settings.explain and any(reads_words):
+        explanation = explain(recording)
+    checks = []
+    if settings.cross_check:
+        checks = cross_check(recording, counts)
+    keywords = {}
+    if any(SCORERS[metric_id].added_by == "keywords" for metric_id in metric_ids):
+        keywords = recording.keyword_tallies
+    alignment = None
+    if (settings.explain or settings.keeps_alignment) and any(reads_words):
+        alignment = recording.alignment.frame
+    return RecordingCounts(
+        counts=counts,
+        self_overlap=self_overlap,
+        explanation=explanation,
+        checks=checks,
+        keywords=keywords,
+        alignment=alignment,
+    )
+
 
 _Counted = list[tuple[Pair, RecordingCounts]]
 

@@ -10,14 +10,14 @@ from typing import TypeAlias, cast
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import listing, quote
-from mtp_core.metrics.equivalences import Equivalences
-from mtp_core.metrics.tokens import Tokenizer
-from mtp_core.scoring.limits import MOST_EQUIVALENCES
+from mtp_core.metrics.tokens import Equivalences, Tokenizer
 from mtp_core.transcripts.texts import TextSource, read_text
 
 EquivalenceSource: TypeAlias = TextSource | Mapping[str, str] | Iterable[Iterable[str]]
 """A file; groups of spellings; or a mapping of spellings to the ones that they stand for. A string is a path."""
 
+MOST_EQUIVALENCES = 20_000
+"""Spellings, in all groups."""
 _RULE = "equivalences"
 _SEPARATOR = re.compile(r"=>?|＝|\t")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)|^\s*#.*")

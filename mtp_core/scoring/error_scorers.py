@@ -5,22 +5,23 @@ from dataclasses import replace
 from typing import Literal
 
 from mtp_core.metrics.counts import Counts
-from mtp_core.scoring.errors import classes, keywords, stretches
-from mtp_core.scoring.errors.overlap import errors_by_overlap
+from mtp_core.scoring.errors import classes, stretches
+from mtp_core.scoring.errors.classes import errors_by_overlap
+from mtp_core.scoring.errors.keyword_list import f1_errors, precision_errors, recall_errors
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.scorers import Scorer
 
 
 def _keyword_precision(recording: Recording) -> Counts:
-    return keywords.precision_errors(recording.keyword_tallies)
+    return precision_errors(recording.keyword_tallies)
 
 
 def _keyword_recall(recording: Recording) -> Counts:
-    return keywords.recall_errors(recording.keyword_tallies)
+    return recall_errors(recording.keyword_tallies)
 
 
 def _keyword_f1(recording: Recording) -> Counts:
-    return keywords.f1_errors(recording.keyword_tallies)
+    return f1_errors(recording.keyword_tallies)
 
 
 def _numbers(recording: Recording) -> Counts:

@@ -1,18 +1,17 @@
 """Where the word errors are: the alignment, the commonest confusions, each speaker's errors, and wrong stretches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from mtp_core.metrics.tokens import Tokens
+from mtp_core.metrics.word_classes import is_placeholder
 from mtp_core.scoring.errors import classes
-from mtp_core.scoring.errors.speakers import pooled_speakers
-from mtp_core.scoring.errors.spellings import Spellings
 from mtp_core.scoring.errors.stretches import stretches_of
-from mtp_core.scoring.errors.written_errors import written_errors
+from mtp_core.scoring.errors.written_errors import Spellings, written_errors
 from mtp_core.scoring.recording import Recording
-from mtp_models.dicts.score_result import Explanation, Stretch
+from mtp_models.dicts.score_result import Explanation, PooledSpeaker, SpeakerErrors, Stretch
 
 _KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
 _MOST_CONFUSIONS = 20
@@ -107,3 +106,30 @@ def summarise(recordings: Sequence[WordErrorDetails]) -> Explanation | None:
     }
     explanation["stretches"] = sorted(total.stretches, key=lambda stretch: -stretch["words"])
     return explanation
+
+
+def pooled_speakers(rows: Iterable[SpeakerErrors]) -> list[PooledSpeaker]:
+    """The most errors first. A label such as `SPEAKER_01` is another person in each recording, so it is not pooled."""
+    totals: dict[tuple[str | None, str | None], Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        recording = None
+        if is_placeholder(row["speaker"]):
+            recording = row["recording"]
+        errors = row["substitutions"] + row["deletions"] + row["insertions"]
+        totals[row["speaker"], recording].update(recordings=1, words=row["words"], errors=errors)
+    pooled: list[PooledSpeaker] = []
+    for (speaker, recording), total in totals.items():
+        rate = None
+        if total["words"]:
+            rate = total["errors"] / total["words"]
+        pooled.append(
+            {
+                "speaker": speaker,
+                "recording": recording,
+                "recordings": total["recordings"],
+                "words": total["words"],
+                "errors": total["errors"],
+                "rate": rate,
+            }
+        )
+    return sorted(pooled, key=lambda row: -row["errors"])

@@ -17,7 +17,6 @@ from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, TimedText, shifted
-from mtp_core.scoring.limits import MOST_RECORDINGS
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.transcripts.alternations import alternations_text
 from mtp_core.transcripts.nist_marks import NistMarks
@@ -26,6 +25,8 @@ from mtp_core.transcripts.word_turns import word_turns
 
 T = TypeVar("T")
 
+# Past this, scoring would take many minutes or gigabytes.
+MOST_RECORDINGS = 100_000
 _MOST_LISTED = 10
 
 

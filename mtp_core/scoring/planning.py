@@ -15,17 +15,12 @@ from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.language import are_english
-from mtp_core.metrics.unspaced import has_unspaced_script
+from mtp_core.metrics.language import are_english, has_unspaced_script
 from mtp_core.scoring.baseline_settings import settings_of
 from mtp_core.scoring.clocks import placed
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
 from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
-from mtp_core.scoring.errors.keyword_list import (
-    KeywordSource,
-    check_keywords,
-    read_keywords,
-)
+from mtp_core.scoring.errors.keyword_list import KeywordSource, check_keywords, read_keywords
 from mtp_core.scoring.pair import Pair, Side, speller
 from mtp_core.scoring.pairing import (
     check_recording_count,

@@ -4,17 +4,20 @@ from dataclasses import replace
 from functools import cached_property
 
 from mtp_core.metrics.counts import Counts
-from mtp_core.metrics.operations import operations_of, with_most_matches
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, Tokens, running_text, tokenize
 from mtp_core.metrics.turns import Timeline
-from mtp_core.metrics.words import errors_under_best_pairing, stream_gains, word_errors
-from mtp_core.scoring.aligned_side import AlignedSide
-from mtp_core.scoring.alignment import Alignment
+from mtp_core.metrics.words import (
+    errors_under_best_pairing,
+    operations_of,
+    stream_gains,
+    with_most_matches,
+    word_errors,
+)
+from mtp_core.scoring.alignment import AlignedSide, Alignment, without_far_substitutions
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices, with_one_guess
-from mtp_core.scoring.errors.far_apart import without_far_substitutions
-from mtp_core.scoring.errors.keywords import KeywordTally, tally_keywords
+from mtp_core.scoring.errors.keyword_list import KeywordTally, tally_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.unscored_words import scored_hypothesis

@@ -6,14 +6,17 @@ from collections.abc import Callable, Collection, Iterator
 from mtp_core.base.notices import Notice
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, suggestion
-from mtp_core.metrics.unspaced import UNSPACED
-from mtp_core.scoring.limits import MOST_SPEAKER_PAIRS, MOST_SPEAKERS
+from mtp_core.metrics.language import UNSPACED
 from mtp_core.scoring.misreadings import has_other_time_scale
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.registry import SCORERS
 from mtp_core.scoring.settings import ScoreSettings
 
+MOST_SPEAKERS = 5_000
+"""On one side of a recording. A bad product may open a new speaker for each segment, and must get its bad rate."""
+MOST_SPEAKER_PAIRS = 4_000_000
+"""The speakers of one side times those of the other, since each is compared with each."""
 _ANONYMOUS = re.compile(r"(?:(?:speaker|spk|spkr|ch|s)[\s_-]*)?(?:\d+|[a-z])", re.IGNORECASE)
 
 

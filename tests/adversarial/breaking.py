@@ -4,7 +4,7 @@ import json
 from itertools import pairwise
 
 from mtp_core.adversarial.classes import CLASSES
-from mtp_core.adversarial.documents import artifact_of, names_of, seglst
+from mtp_core.adversarial.material import artifact_of, names_of, seglst
 from mtp_core.adversarial.outputs import Output
 from mtp_core.adversarial.scenario import ScriptedTurn
 from mtp_core.adversarial.verdicts import check_output

@@ -8,8 +8,8 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.adversarial.classes import CLASSES
-from mtp_core.adversarial.documents import seglst
 from mtp_core.adversarial.generating import build
+from mtp_core.adversarial.material import seglst
 from mtp_core.adversarial.scenario import ScriptedTurn
 from mtp_core.validation.contracts import get_contract
 from tests.adversarial.breaking import BREAKERS, broken_by, failed, person

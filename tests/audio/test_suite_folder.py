@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 import mtp_core as mtp
-from mtp_core.audio import folder
 from mtp_core.audio.stress import track
 from mtp_core.audio.synth.voices import Synthesiser
 from tests.audio.sounds import RATE, write_voice
@@ -101,10 +100,10 @@ def test_the_next_run_clears_what_a_killed_run_left_but_not_a_live_ones():
 
 
 def test_a_signal_waits_until_the_whole_suite_is_in_place():
-    program = f"""
-import os, signal, mtp_core as mtp, {folder.__name__} as folder
-move_in = folder._move_in
-folder._move_in = lambda *plan: (os.kill(os.getpid(), signal.SIGTERM), move_in(*plan))
+    program = """
+import os, signal, mtp_core as mtp, mtp_core.audio.suite as suite
+move_in = suite._move_in
+suite._move_in = lambda *plan: (os.kill(os.getpid(), signal.SIGTERM), move_in(*plan))
 mtp.stress("calls", "ref.stm", output="suite", conditions=[])
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGTERM

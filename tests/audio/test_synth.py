@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import mtp_core as mtp
-from mtp_core.adversarial.speaking import sound_of
+from mtp_core.adversarial.generating import sound_of
 from mtp_core.audio.files import is_synthetic
 from mtp_core.audio.synth.backgrounds import background
 from mtp_core.audio.synth.voices import find_model

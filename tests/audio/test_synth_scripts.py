@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.audio.synth.reading import read_scripts
+from mtp_core.audio.synth.scripts import read_scripts
 from mtp_core.audio.synth.spelling import spoken_form, without_tags
 from mtp_core.transcripts.times import Damage
 

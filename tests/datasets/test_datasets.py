@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.datasets import download
+from mtp_core.datasets import copies
 from mtp_core.datasets.catalog import adapter_of
 from tests.judging.provider import verdict
 from tests.support import SHARED, load, needs_shared
@@ -33,7 +33,7 @@ IDS = ["qmsum-p0-ES1-general-0", "qmsum-p0-ES1-specific-0"]
 def copy(run, monkeypatch, tmp_path):
     monkeypatch.setenv("MTP_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "FIRST_WAIT_S", 0)
+    monkeypatch.setattr(copies, "FIRST_WAIT_S", 0)
     Path("copy/data/ALL/test").mkdir(parents=True)
     Path("copy/data/ALL/test/ES1.json").write_text(json.dumps(QMSUM))
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import mtp_core as mtp
-from mtp_core.events import capture_table, profiles
+from mtp_core.events import capture, profiles
 from mtp_core.validation.contracts import get_contract
 from mtp_fixtures import FOLDER
 from tests.support import ROOT, edited, load, located, mock_manifest
@@ -229,7 +229,7 @@ def test_a_log_of_one_slip_is_still_known_for_a_log():
 def test_the_tables_and_the_manual_have_every_event():
     page = (ROOT / "docs/events.md").read_text()
     for table, contract, names in [
-        (capture_table.TRANSITIONS, "capture_log", "CaptureEventName"),
+        (capture.TRANSITIONS, "capture_log", "CaptureEventName"),
         (profiles.TRANSITIONS, "speaker_log", "SpeakerEventName"),
     ]:
         assert sorted(table) == sorted(get_contract(contract).vocabulary(names))

@@ -6,7 +6,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import mtp_core as mtp
-from mtp_core.metrics.operations import CORRECT, DELETION, INSERTION, operations_of, with_most_matches
+from mtp_core.metrics.words import CORRECT, DELETION, INSERTION, operations_of, with_most_matches
 from tests.support import SHARED, needs_shared
 
 SENTENCE = "we agreed to move the launch to spring after the audit"
@@ -173,7 +173,7 @@ def test_an_invented_stretch_does_not_hide_a_dropped_one(start, rest, lost):
 
 
 def test_a_stretch_too_long_to_align_again_is_still_dropped(monkeypatch):
-    monkeypatch.setattr("mtp_core.scoring.errors.far_apart._MOST_CELLS", 1)
+    monkeypatch.setattr("mtp_core.scoring.alignment._MOST_REALIGNED_CELLS", 1)
     hypothesis = stm(GREETING, ("P", 10, 13, "Thanks for watching my channel."))
     assert counts("dropped_word_rate", stm(GREETING, REQUEST), hypothesis) == (11, 16)
 

@@ -10,8 +10,8 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import mtp_core as mtp
-from mtp_core.metrics import choices
-from mtp_core.metrics.choices import Alternative, best_alternatives
+from mtp_core.metrics import alternatives
+from mtp_core.metrics.alternatives import Alternative, best_alternatives
 from mtp_core.transcripts.writers import losses
 from tests.support import load
 from tests.transcripts.samples import read, spans
@@ -101,7 +101,7 @@ def test_sclite_counts_the_same(tmp_path, reference, hypothesis, optional_words,
 
 @pytest.mark.parametrize("cells_kept", [1, 2**22])
 def test_no_other_choice_has_fewer_errors(monkeypatch, cells_kept):
-    monkeypatch.setattr(choices, "_CELLS_KEPT", cells_kept)
+    monkeypatch.setattr(alternatives, "_CELLS_KEPT", cells_kept)
     chance = random.Random(0)
 
     def side():

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import mtp_core as mtp
-from mtp_core.metrics import orc_greedy, wder
-from mtp_core.metrics.orc_problem import OrcProblem
-from mtp_core.metrics.orc_untimed import UntimedSweep
+from mtp_core.metrics import orc, wder
+from mtp_core.metrics.orc import OrcProblem, UntimedSweep
 from mtp_core.metrics.speech import Speech
 from mtp_core.metrics.tokens import Tokenizer, tokenize
 from mtp_core.transcripts.formats import nist
@@ -57,7 +56,7 @@ def test_the_sweep_on_bits_moves_the_same_segments():
     for _ in range(100):
         problem = OrcProblem(*tokenize(speech(), speech(), Tokenizer("none", "word")), None)
         choice = np.array(dice.choices(range(4), k=len(problem.edges) - 1))
-        assert UntimedSweep(problem)(choice).tolist() == orc_greedy._sweep(problem, choice).tolist()
+        assert UntimedSweep(problem)(choice).tolist() == orc._sweep(problem, choice).tolist()
 
 
 @pytest.mark.parametrize(

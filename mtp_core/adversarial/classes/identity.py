@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from random import Random
 
 from mtp_core.adversarial import listening
-from mtp_core.adversarial.documents import artifact_of, names_of, roster, seglst
-from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
+from mtp_core.adversarial.material import artifact_of, draw_people, names_of, roster, seglst, small_talk, timed_turns
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Person, Scenario, ScenarioClass, Truth
 from mtp_core.base.files import json_text

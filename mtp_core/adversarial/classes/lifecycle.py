@@ -9,8 +9,18 @@ from itertools import pairwise
 from random import Random
 
 from mtp_core.adversarial import listening
-from mtp_core.adversarial.documents import artifact_of, json_lines, names_of, timeline, written_as
-from mtp_core.adversarial.material import DAYS, WORK, draw_people, small_talk, timed_turns
+from mtp_core.adversarial.material import (
+    DAYS,
+    WORK,
+    artifact_of,
+    draw_people,
+    json_lines,
+    names_of,
+    small_talk,
+    timed_turns,
+    timeline,
+    written_as,
+)
 from mtp_core.adversarial.outputs import EVENTS, TRANSCRIPT, WHOLE_ARTIFACT, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, ScriptedTurn, Stretch, Truth
 from mtp_core.base.files import json_text

@@ -5,8 +5,7 @@ from functools import partial
 from random import Random
 from typing import cast
 
-from mtp_core.adversarial.documents import artifact_of, names_of
-from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
+from mtp_core.adversarial.material import artifact_of, draw_people, names_of, small_talk, timed_turns
 from mtp_core.adversarial.outputs import VERDICTS, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Truth
 from mtp_core.base.files import json_text

@@ -6,8 +6,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from mtp_core.adversarial import listening
-from mtp_core.adversarial.documents import timeline, written_as
-from mtp_core.adversarial.material import draw_people, small_talk, timed_turns
+from mtp_core.adversarial.material import draw_people, small_talk, timed_turns, timeline, written_as
 from mtp_core.adversarial.outputs import TRANSCRIPT, Output
 from mtp_core.adversarial.scenario import Invariant, Scenario, ScenarioClass, Stretch, Truth
 from mtp_core.base.wording import quote

@@ -5,9 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from random import Random
 
-from mtp_core.adversarial.documents import names_of, roster, written_as
 from mtp_core.adversarial.listening import stems
-from mtp_core.adversarial.material import DAYS, ERRANDS, WORK, draw_people, small_talk, timed_turns
+from mtp_core.adversarial.material import (
+    DAYS,
+    ERRANDS,
+    WORK,
+    draw_people,
+    names_of,
+    roster,
+    small_talk,
+    timed_turns,
+    written_as,
+)
 from mtp_core.adversarial.outputs import NOTES, Output
 from mtp_core.adversarial.scenario import Invariant, Remark, Scenario, ScenarioClass, Truth
 from mtp_core.base.files import json_text

@@ -1,21 +1,36 @@
 """`stress`: from recordings and their references to a suite."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
-from mtp_core.audio.files import require_audio
-from mtp_core.audio.folder import earlier_files, keep_inputs, keep_private, staged
+import numpy as np
+
+from mtp_core.audio.files import require_audio, write_blocks
 from mtp_core.audio.stress import inputs
-from mtp_core.audio.stress.building import Plan, make_items
 from mtp_core.audio.stress.conditions import ConditionStep, default_conditions, parse_condition
-from mtp_core.audio.stress.references import follows_audio
-from mtp_core.audio.stress.scene import Materials
-from mtp_core.audio.suite import SUITE_NAME, describe_input, item_id, write_suite
+from mtp_core.audio.stress.inputs import Materials, Scene, SourceRecording, check_fit
+from mtp_core.audio.stress.references import follows_audio, reference_file
+from mtp_core.audio.stress.track import Track
+from mtp_core.audio.suite import (
+    SUITE_NAME,
+    describe_input,
+    earlier_files,
+    item_id,
+    keep_inputs,
+    keep_private,
+    safe_stem,
+    staged,
+    write_suite,
+)
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.files import PathLike, file_digest, real_path
 from mtp_core.base.notices import Notice
+from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, printable, quote
 from mtp_core.results.conditions import CLEAN
@@ -26,6 +41,80 @@ from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
 _COMMAND = "stress"
 _SAMPLE_RATES = range(8000, 48001)
 _CACHED_SOUNDS = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    conditions: dict[str, list[ConditionStep]]
+    seed: int
+    audio_format: str
+    materials: Materials
+
+
+def make_items(recording: SourceRecording, plan: Plan, folder: Path) -> Iterator[SuiteItem]:
+    """Write the recording under each condition."""
+    rate = plan.materials.sample_rate
+    track = plan.materials.load(recording.path)
+    check_fit(recording, track, rate)
+    clean, clean_scale = _within_full_scale(track)
+    shared_reference = _write_reference(recording, folder, safe_stem(recording.id), recording.files)
+    for condition, steps in plan.conditions.items():
+        id_ = item_id(recording.id, condition)
+        scene = Scene(
+            recording=recording,
+            materials=plan.materials,
+            rng=_generator(plan.seed, recording.id, condition),
+            track=clean,
+            reference=recording.reference,
+            is_synthetic=recording.is_synthetic,
+            sources=recording.files,
+        )
+        scale, made = 1.0, []
+        for step in steps:
+            made.append({"kind": step.kind, **step.apply(scene)})
+            scene.track, factor = _within_full_scale(scene.track)
+            scale *= factor
+        audio = f"audio/{id_}.{plan.audio_format}"
+        write_blocks(folder / audio, scene.track.blocks(), rate, is_synthetic=scene.is_synthetic)
+        keep_private(folder / audio, scene.sources)
+        reference = shared_reference
+        if scene.reference is not recording.reference or scene.is_synthetic != recording.is_synthetic:
+            reference = _write_reference(scene, folder, id_, scene.sources)
+        yield {
+            "id": id_,
+            "source": recording.id,
+            "condition": condition,
+            "audio": audio,
+            "reference": reference,
+            "sha256": file_digest(folder / audio),
+            "reference_sha256": file_digest(folder / reference),
+            "duration_s": scene.track.length / rate,
+            "synthetic": scene.is_synthetic,
+            "details": {"scale": clean_scale * scale, "steps": made},
+        }
+
+
+def _generator(seed: int, source: str, condition: str) -> np.random.Generator:
+    digest = hashlib.sha256(json.dumps([seed, source, condition]).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def _within_full_scale(track: Track) -> tuple[Track, float]:
+    """The track, scaled down as a whole if it would clip, and the factor."""
+    if track.peak <= 1:
+        return track, 1.0
+    # A little room, so that the one highest sample does not look clipped.
+    factor = 0.99 / track.peak
+    return track.scaled(factor), factor
+
+
+def _write_reference(holder: SourceRecording | Scene, folder: Path, stem: str, sources: set[Path]) -> str:
+    suffix, content = reference_file(holder.reference, is_synthetic=holder.is_synthetic)
+    path = f"references/{stem}{suffix}"
+    (folder / path).parent.mkdir(exist_ok=True)
+    (folder / path).write_bytes(content)
+    keep_private(folder / path, sources)
+    return path
 
 
 def stress(
@@ -162,7 +251,7 @@ def _assumptions(materials: Materials) -> list[Notice]:
     used_kinds = {kind for kind, _ in materials.used}
     for kind in materials.files:
         if kind not in used_kinds:
-            notices.append(Notice(rule="unused-sounds", message=f"no condition used the files of `--{kind}`"))
+            notices.append(Notice(rule="unused-sounds", message=f"no condition used the files of {option(kind)}"))
     return notices
 
 

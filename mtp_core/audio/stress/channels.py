@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtp_core.audio.files import Samples, resampled, to_pcm16
-from mtp_core.audio.stress.scene import Details, Scene
+from mtp_core.audio.stress.inputs import Details, Scene
 from mtp_core.audio.stress.track import Track
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mtp_core.audio.stress import channels, mixing, overlap, room
-from mtp_core.audio.stress.scene import Details, Scene
+from mtp_core.audio.stress.inputs import Details, Scene
 from mtp_core.base.errors import UsageError
 from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice, quote

@@ -1,14 +1,15 @@
-"""What a suite is made from: recordings paired with their references, and the user's sounds."""
+"""What a condition works on: recordings paired with their references, and the user's sounds."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from mtp_core.audio.files import audio_blocks, audio_error, is_synthetic
 from mtp_core.audio.stress.references import follows_audio, is_marked_synthetic, speech_stretches
-from mtp_core.audio.stress.track import Track
+from mtp_core.audio.stress.track import Stretch, Track
 from mtp_core.audio.suite import SUITE_NAME, read_suite
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path, visible_files
@@ -26,6 +27,9 @@ SILENT_POWER = 1e-9
 
 _SOUND_SUFFIXES = ".wav .flac .mp3 .m4a .aac .ogg .oga .opus .aif .aiff .wma .sph .mp4 .m4v .mov .mkv .webm".split()
 _REFERENCE_OVERHANG_S = 0.5
+
+Details = dict[str, object]
+"""What a condition really made."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,3 +143,38 @@ def check_fit(recording: SourceRecording, track: Track, sample_rate: int) -> Non
 def _recording(path: Path, reference: Transcript, is_listed_synthetic: bool = False) -> SourceRecording:
     is_marked = is_listed_synthetic or is_marked_synthetic(reference) or is_synthetic(path)
     return SourceRecording(reference.recordings[0], path, reference, is_marked)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Materials:
+    """What every item of a suite can draw on."""
+
+    sample_rate: int
+    recordings: list[SourceRecording]
+    files: dict[str, list[Path]]
+    """The user's sounds, by the kind of condition that they are for."""
+    load: Callable[[Path], Track]
+    used: set[tuple[str, Path]] = field(default_factory=set)
+    """The kind and path of each of the user's sounds that is in the suite."""
+
+
+@dataclass(kw_only=True)
+class Scene:
+    """One item while it is made. A condition replaces `track`, and `reference` too if it adds speech."""
+
+    recording: SourceRecording
+    materials: Materials
+    rng: np.random.Generator
+    track: Track
+    reference: Transcript
+    is_synthetic: bool
+    sources: set[Path]
+    """Every file whose sound or words are in the item."""
+
+    @property
+    def sample_rate(self) -> int:
+        return self.materials.sample_rate
+
+    @property
+    def speech(self) -> list[Stretch]:
+        return speech_stretches(self.reference, self.sample_rate, self.track.length)

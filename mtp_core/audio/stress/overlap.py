@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mtp_core.audio.files import Samples, resampled
-from mtp_core.audio.stress.inputs import SourceRecording
+from mtp_core.audio.stress.inputs import Details, Scene, SourceRecording
 from mtp_core.audio.stress.mixing import add_at_snr
 from mtp_core.audio.stress.references import follows_audio, has_words, to_samples, without_times
-from mtp_core.audio.stress.scene import Details, Scene
 from mtp_core.audio.stress.track import Stretch, Track, merged
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.frame import span_frame

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtp_core.audio.files import Samples, audio_error
-from mtp_core.audio.stress.scene import Details, Scene
+from mtp_core.audio.stress.inputs import Details, Scene
 
 _SPEED_OF_SOUND = 343
 _SMALLEST_ROOM_M, _LARGEST_ROOM_M = (6, 5, 2.8), (9, 7, 3.4)

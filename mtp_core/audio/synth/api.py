@@ -7,11 +7,18 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mtp_core.audio.files import write_blocks
-from mtp_core.audio.folder import earlier_files, keep_inputs, keep_private, staged
-from mtp_core.audio.suite import SUITE_NAME, describe_input, safe_stem, write_suite
+from mtp_core.audio.suite import (
+    SUITE_NAME,
+    describe_input,
+    earlier_files,
+    keep_inputs,
+    keep_private,
+    safe_stem,
+    staged,
+    write_suite,
+)
 from mtp_core.audio.synth.meeting import SpokenTurn, cast, mixed, perform, written_out
-from mtp_core.audio.synth.reading import read_scripts
-from mtp_core.audio.synth.script import Script
+from mtp_core.audio.synth.scripts import Script, read_scripts
 from mtp_core.audio.synth.voices import DEFAULT_VOICES, SAMPLE_RATE, Voice, find_model, require_synth
 from mtp_core.base.files import PathLike, file_digest, write_atomically
 from mtp_core.base.notices import Notice

@@ -11,7 +11,7 @@ import numpy as np
 
 from mtp_core.audio.files import Samples
 from mtp_core.audio.stress.track import Track
-from mtp_core.audio.synth.script import Line, Script
+from mtp_core.audio.synth.scripts import Line, Script
 from mtp_core.audio.synth.spelling import spoken_form, without_tags, without_unspeakable
 from mtp_core.audio.synth.voices import SAMPLE_RATE, Synthesiser, Voice, VoiceModel, derived_seed
 from mtp_core.base.errors import UsageError

@@ -12,12 +12,26 @@ from openai.types import BatchError
 
 from mtp_core.base.credentials import Access, without_keys
 from mtp_core.base.json_values import JsonObject
-from mtp_core.judging import fallbacks
 from mtp_core.judging.engines.endpoints import client_for
 from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, status_failure, translated
-from mtp_core.judging.exchange import BatchTooLarge, Failure, NoSuchRoute, Rejected, Reply, Request, Stop, TokenUsage
+from mtp_core.judging.exchange import (
+    CACHE_MARK,
+    JSON_MODE,
+    JSON_SCHEMA,
+    NEW_OUTPUT_CAP,
+    STORE,
+    BatchTooLarge,
+    Failure,
+    NoSuchRoute,
+    Rejected,
+    Reply,
+    Request,
+    Stop,
+    TokenUsage,
+    schema_in_words,
+    wire_schema,
+)
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.verdict_schema import schema_in_words, wire_schema
 
 # Compatible servers pass on the words of the model's own API. An unknown word is never taken for a complete reply.
 _STOPS: dict[str, Stop] = {
@@ -106,19 +120,19 @@ class ChatEngine:
         ]
         body: JsonObject = {"model": settings.model, "messages": messages}
         # Ollama knows only the old name of the cap, and OpenAI's reasoning models only the new.
-        if fallbacks.NEW_OUTPUT_CAP in parts:
+        if NEW_OUTPUT_CAP in parts:
             body["max_completion_tokens"] = settings.max_output_tokens
         else:
             body["max_tokens"] = settings.max_output_tokens
-        if fallbacks.STORE in parts:
+        if STORE in parts:
             body["store"] = False
-        if fallbacks.CACHE_MARK in parts:
+        if CACHE_MARK in parts:
             # The default mode would also pay to cache the end of each prompt, which no other prompt shares.
             body["prompt_cache_options"] = {"mode": "explicit"}
-        if request.wants_verdict and fallbacks.JSON_SCHEMA in parts:
+        if request.wants_verdict and JSON_SCHEMA in parts:
             schema = {"name": "verdict", "strict": True, "schema": wire_schema()}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        elif request.wants_verdict and fallbacks.JSON_MODE in parts:
+        elif request.wants_verdict and JSON_MODE in parts:
             body["response_format"] = {"type": "json_object"}
         if settings.temperature is not None:
             body["temperature"] = settings.temperature
@@ -129,9 +143,9 @@ class ChatEngine:
 
 def _user_content(request: Request, parts: set[str]) -> str | list[JsonObject]:
     question = request.question
-    if request.wants_verdict and fallbacks.JSON_SCHEMA not in parts:
+    if request.wants_verdict and JSON_SCHEMA not in parts:
         question += schema_in_words()
-    if not request.wants_verdict or fallbacks.CACHE_MARK not in parts:
+    if not request.wants_verdict or CACHE_MARK not in parts:
         return request.context + question
     shared = {"type": "text", "text": request.context, "prompt_cache_breakpoint": {"mode": "explicit"}}
     return [shared, {"type": "text", "text": question}]

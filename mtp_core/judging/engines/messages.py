@@ -8,10 +8,18 @@ from mtp_core.base.credentials import Access, without_keys
 from mtp_core.base.json_values import JsonObject
 from mtp_core.judging.engines.endpoints import client_for
 from mtp_core.judging.engines.failures import error_text, line_failure, model_named_in, translated
-from mtp_core.judging.exchange import Failure, NoSuchRoute, Reply, Request, Stop, TokenUsage
-from mtp_core.judging.fallbacks import JSON_SCHEMA
+from mtp_core.judging.exchange import (
+    JSON_SCHEMA,
+    Failure,
+    NoSuchRoute,
+    Reply,
+    Request,
+    Stop,
+    TokenUsage,
+    schema_in_words,
+    wire_schema,
+)
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.verdict_schema import schema_in_words, wire_schema
 
 _STOPS: dict[str, Stop] = {
     "end_turn": "complete",

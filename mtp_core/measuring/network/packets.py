@@ -8,9 +8,9 @@ import polars as pl
 
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.options import option
-from mtp_core.measuring.block import MetricBlock, ratio
 from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
 from mtp_core.measuring.reading import fingerprint, nearest_integer, read_table
+from mtp_core.measuring.reported_metrics import MetricBlock, ratio
 from mtp_core.metrics.assignment import Array
 from mtp_core.transcripts.times import SECOND
 from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeSecond

@@ -9,15 +9,15 @@ from typing import Literal, NotRequired, TypedDict
 
 from mtp_core.base.files import file_digest
 from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.options import same_caller
 from mtp_core.base.wording import printable
-from mtp_core.measuring.block import MetricBlock
-from mtp_core.measuring.network.clocks import packet_span_s
 from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.network.packets import measure_direction
 from mtp_core.measuring.network.vcapurdue import BUFFER_LOGS, TRAFFIC, VIDEO, RunName
-from mtp_core.measuring.network.video import VideoBlock, measure_video
+from mtp_core.measuring.network.video import VideoBlock, measure_video, packet_span_s
 from mtp_core.measuring.network.video_logs import measure_log
 from mtp_core.measuring.network.webrtc.call import measure_call
+from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
 from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeOutage, QoeRun, QoeStream
@@ -90,7 +90,7 @@ def measure_capture(
         return measure_direction(before, after, options, flow, warnings), warnings
 
     # Hashing and matching each keep only one core busy.
-    with ThreadPoolExecutor(3) as threads:
+    with ThreadPoolExecutor(3, initializer=same_caller()) as threads:
         digests = threads.submit(_file_digests, files)
         (outbound, outbound_warnings), (inbound, inbound_warnings) = threads.map(measure, ["outbound", "inbound"])
     findings += outbound_warnings + inbound_warnings

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 
-from mtp_core.metrics.english_style.word import Word
+from mtp_core.metrics.english_style.vocabulary import Word
 
 _UP_TO_NINETEEN = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen""".split()

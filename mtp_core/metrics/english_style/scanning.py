@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import regex
 
-from mtp_core.metrics.characters import standard_characters
+from mtp_core.metrics.basic import standard_characters
 from mtp_core.metrics.english_style import vocabulary
 from mtp_core.metrics.english_style.numbers import is_number_word
-from mtp_core.metrics.english_style.word import Word
+from mtp_core.metrics.english_style.vocabulary import Word
 
 _ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
 _APOSTROPHE = regex.compile(r"[’‘ʼ`]")

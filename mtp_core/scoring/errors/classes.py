@@ -1,4 +1,4 @@
-"""The errors in one class of words: numbers, negations, or the speakers' names."""
+"""The errors in one class of words: numbers, negations, the speakers' names, or words that were said in overlap."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,15 +8,16 @@ import numpy as np
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
-from mtp_core.metrics.operations import CORRECT, counts_before, runs_of
-from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.metrics.tokens import Tokenizer, Tokens
 from mtp_core.metrics.word_classes import is_negation, is_number, names_in
-from mtp_core.scoring.aligned_side import AlignedSide
-from mtp_core.scoring.alignment import Alignment
-from mtp_core.scoring.errors.keywords import occurrences
-from mtp_core.scoring.errors.spellings import Spellings
+from mtp_core.metrics.words import CORRECT, DELETION, INSERTION, SUBSTITUTION, counts_before, runs_of
+from mtp_core.scoring.alignment import AlignedSide, Alignment
+from mtp_core.scoring.errors.keyword_list import occurrences
+from mtp_core.scoring.errors.written_errors import Spellings
 
 _MOST_ROWS_QUOTED = 4
+
+_KINDS = {"substitutions": SUBSTITUTION, "deletions": DELETION, "insertions": INSERTION}
 
 
 class _Mistake(NamedTuple):
@@ -131,3 +132,26 @@ def _is_name(side: AlignedSide, phrases: set[tuple[str, ...]]) -> Array:
         if not (has_capitals and side.written[start].text.islower()):
             is_name[start : start + len(phrase)] = True
     return is_name
+
+
+def is_covered(times: Array, starts: Array, ends: Array) -> Array:
+    """Whether each time lies in one of the stretches, which may overlap."""
+    covered: Array = np.searchsorted(np.sort(starts), times, "right") > np.searchsorted(np.sort(ends), times, "right")
+    return covered
+
+
+def errors_by_overlap(alignment: Alignment, *, in_overlap: bool) -> Counts:
+    """An insertion goes with the word before it. Only the reference's times count, so all systems share a total."""
+    is_row_in_overlap = np.append(_is_in_overlap(alignment.reference.tokens), False)[alignment.last_said]
+    operations = alignment.operation[is_row_in_overlap == in_overlap]
+    parts: dict[str, float] = {kind: int(np.sum(operations == operation)) for kind, operation in _KINDS.items()}
+    return Counts(errors=sum(parts.values()), total=int(np.sum(operations != INSERTION)), parts=parts)
+
+
+def _is_in_overlap(reference: Tokens) -> Array:
+    speech, middles = reference.speech, reference.midpoints()
+    is_in_overlap = np.zeros(len(reference), bool)
+    for speaker, stream in enumerate(reference.streams):
+        others = speech.speaker != speaker
+        is_in_overlap[stream] = is_covered(middles[stream], speech.start[others], speech.end[others])
+    return is_in_overlap

@@ -8,11 +8,9 @@ import numpy as np
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.counts import Counts
-from mtp_core.metrics.operations import CORRECT, DELETION, INSERTION, runs_of
-from mtp_core.scoring.aligned_side import AlignedSide
-from mtp_core.scoring.alignment import Alignment
-from mtp_core.scoring.errors.overlap import is_covered
-from mtp_core.scoring.word_times import NO_TIMING
+from mtp_core.metrics.words import CORRECT, DELETION, INSERTION, runs_of
+from mtp_core.scoring.alignment import NO_TIMING, AlignedSide, Alignment
+from mtp_core.scoring.errors.classes import is_covered
 from mtp_core.transcripts.times import SECOND
 from mtp_models.dicts.score_result import Stretch
 

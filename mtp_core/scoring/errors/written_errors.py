@@ -1,14 +1,44 @@
-"""Errors as they were written, from the frame of an alignment: one system's, and what a second system changed."""
+"""Errors as they were written: one system's, and what a second system changed."""
+
+import re
+from collections import Counter, defaultdict
 
 import polars as pl
 from rapidfuzz.distance import Levenshtein
 
-from mtp_core.scoring.errors.spellings import Spellings
-from mtp_models.dicts.score_result import ErrorChanges
+from mtp_models.dicts.score_result import Confusion, ErrorChanges
+
+_AROUND_A_WORD = re.compile(r"^[\"“„«¿¡]+|[\"”».,;:!?…。，、！？]+$")
 
 _MOST_LISTED = 20
 _SIDES = ("reference", "hypothesis")
 _IS_WRONG = pl.col("operation") != "correct"
+
+
+class Spellings:
+    """Counts of what was said and what was heard. Each is shown in its commonest spelling."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+
+    def add(self, said: str, heard: str, count: int = 1) -> None:
+        """Either text may be empty."""
+        bare = _AROUND_A_WORD.sub("", said) or said, _AROUND_A_WORD.sub("", heard) or heard
+        key = bare[0].casefold(), bare[1].casefold()
+        if key[0] == key[1]:  # With no normaliser, the case or the punctuation is the error.
+            key = bare = said, heard
+        self._spellings[key][bare] += count
+
+    def update(self, other: "Spellings") -> None:
+        for key, spellings in other._spellings.items():
+            self._spellings[key].update(spellings)
+
+    def commonest(self, most: int) -> list[Confusion]:
+        rows: list[Confusion] = []
+        for spellings in sorted(self._spellings.values(), key=Counter.total, reverse=True)[:most]:
+            (((said, heard), _),) = spellings.most_common(1)
+            rows.append({"reference": said or None, "hypothesis": heard or None, "count": spellings.total()})
+        return rows
 
 
 def written_errors(frame: pl.DataFrame, separator: str) -> Spellings:
