@@ -16,7 +16,7 @@ from tests.support import ROOT, load
 NOTICES = sources.notices().keys()
 HYPHENATED = re.compile(r"(?!x-)[a-z]+(-[a-z]+)+")
 # Words that stand beside notices, or where a rule id could, and are none.
-OTHER_WORDS = {*FORMATS, "commonmark", "non-lex", "off-screen", "piper-tts"}
+OTHER_WORDS = {*FORMATS, "commonmark", "meeting-transcription-proof", "non-lex", "off-screen", "piper-tts"}
 
 
 def called_name(call):
@@ -66,7 +66,7 @@ def rule_ids(programs):
         for call in calls:
             arguments = [constants.get(ast.unparse(given), given) for given in rule_arguments(call, positions)]
             found.update(text for text in texts(arguments) if re.fullmatch("[a-z-]+", text))
-        if {"Notice", "refusal"} & set(map(called_name, calls)):
+        if {"Finding", "Notice", "refusal"} & set(map(called_name, calls)):
             found.update(filter(HYPHENATED.fullmatch, texts(nodes)))
     return found
 

@@ -44,23 +44,31 @@ class Finding(Document):
     One fault or warning, and its place.
     """
 
+    system: str | None = None
+    """
+    The system, if it is about one.
+    """
     severity: Literal["error", "warning"]
     """
-    An error makes the input invalid; a warning does not.
+    An error makes the input invalid, or fails the result; a warning does not.
     """
     rule: Text
     """
     The stable id of the rule.
     """
-    pointer: str
+    path: str | None = None
+    """
+    The file; null if it is about none, or about the document that was validated.
+    """
+    pointer: str | None = None
     """
     RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
     """
     line: int | None
     """
-    Line in the file, from 1; null when there is no file.
+    Line in the file, from 1; null when it is not known.
     """
-    column: int | None
+    column: int | None = None
     """
     Column in characters, from 1; null when it is not known.
     """

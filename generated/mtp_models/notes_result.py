@@ -207,6 +207,10 @@ class NotesRecipe(Document):
     """
     The day of the meeting, as YYYY-MM-DD, if it was given.
     """
+    encoding: str | None = None
+    """
+    The encoding of notes that are not Unicode, if it was given.
+    """
     from_result: dict[str, str] | None = None
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.

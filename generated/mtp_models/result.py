@@ -9,6 +9,8 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
+from .common import Text
+
 Ends = TypeAliasType("Ends", Annotated[list[int | float] | None, Field(min_length=2)])
 """
 The low end and the high end.
@@ -32,7 +34,7 @@ class WorstRow(Document):
 
 class FindingRow(Document):
     """
-    A remark on the inputs or the numbers.
+    A finding, as a row of a result.
     """
 
     system: str | None = None
@@ -41,23 +43,31 @@ class FindingRow(Document):
     """
     severity: Literal["error", "warning"]
     """
-    An error fails the result.
+    An error makes the input invalid, or fails the result; a warning does not.
     """
-    rule: str
+    rule: Text
     """
-    Its stable id.
+    The stable id of the rule.
     """
-    path: str | None
+    path: str | None = None
     """
-    The file, if it is about one.
+    The file; null if it is about none, or about the document that was validated.
+    """
+    pointer: str | None = None
+    """
+    RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
     """
     line: int | None
     """
-    The line in that file.
+    Line in the file, from 1; null when it is not known.
+    """
+    column: int | None = None
+    """
+    Column in characters, from 1; null when it is not known.
     """
     message: str
     """
-    The remark.
+    What is wrong and how to mend it. The wording may change between releases.
     """
 
 

@@ -1,27 +1,22 @@
-"""From the bytes of a text file or a Word document to text with LF line ends.
-
-Unicode is read as it is, and plainly Western text as Windows-1252 with a warning. Anything else needs its encoding
-stated. charset-normalizer cannot stand in, even when limited to these encodings: it accepts UTF-8 that is cut short or
-mixed with Windows-1252 as other text, and takes some short names, such as `Ñuño`, for UTF-16.
-"""
+"""From the bytes of a text file or a Word document to text with LF line ends. No encoding is ever guessed."""
 
 import codecs
 import re
+from contextlib import suppress
 
-from mtp_core.base.docx import docx_text
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.notices import Finding, refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 
 ZIP = b"PK\x03\x04"
 
 _BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
 }
 _OTHER_DOCUMENTS = {
     b"%PDF-": "a PDF",
@@ -29,42 +24,83 @@ _OTHER_DOCUMENTS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office document",
     b"\x1f\x8b": "compressed with gzip",
 }
-# Signs of another encoding: a run of letters beyond ASCII, or a symbol inside a word.
-_NOT_WESTERN = re.compile(
-    r"[\xc0-\xff]{4}|[A-Za-z\xc0-\xff][\xa1-\xa9\xac\xaf\xb1-\xb3\xb6\xb8\xb9\xbc-\xbf†‡ˆ‰ƒ][a-z]"
-)
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_BINARY = "the file is binary, or damaged, or UTF-16 without a byte-order mark"
+# Read as UTF-8, Latin text in UTF-16 is full of zeros. Greek, Cyrillic, Arabic or Thai has another control character.
+_UNMARKED_ALPHABET = re.compile(r".?([\x01-\x08\x0e]).\1.\1", re.DOTALL)
 # A file that went through text mode twice on Windows ends its lines with CR CR LF.
 _LINE_END = re.compile(r"\r\r?\n|\r")
 
 
-def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, list[Notice]]:
-    """The text, and a warning if its encoding had to be assumed."""
+class Undecodable(Exception):
+    """The bytes are no text. `before` is the text up to the fault."""
+
+    def __init__(self, cause: str, before: str) -> None:
+        super().__init__(cause)
+        self.cause, self.before = cause, before
+
+
+def file_text(data: bytes, path: str, encoding: str | None = None) -> str:
+    """The text of a user's file. `encoding` is that of a file that is not UTF-8 and has no byte-order mark."""
     if data.startswith(ZIP):
-        return docx_text(data, path), []
+        from mtp_core.base.docx import docx_text, read_docx
+
+        return docx_text(read_docx(data, path))
     for start, kind in _OTHER_DOCUMENTS.items():
         if data.startswith(start):
             raise refusal(path, "unknown-format", f"the file is {kind}; save it as plain text or DOCX")
-    stated = _encoding_by_mark(data) or encoding or _unmarked_utf16(data)
-    notices = []
     try:
-        text = data.decode(stated or "utf-8")
-    except LookupError:
-        raise UsageError(f"unknown encoding {quote(stated)}; try `cp1252`, `cp1251` or `shift_jis`") from None
+        return with_plain_line_ends(strict_text(data, encoding))
+    except Undecodable as error:
+        advice = "if it is whole, save it as UTF-8"
+        if not marked_encoding(data):
+            example = "utf-16-le" if b"\0" in data else "cp1252"
+            advice += f", or name its encoding, as in {option('encoding', example)}"
+        line = with_plain_line_ends(error.before).count("\n") + 1
+        raise refusal(path, "encoding", f"{error.cause}; {advice}", line) from None
+
+
+def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, list[Finding]]:
+    return file_text(data, path, encoding), []
+
+
+def strict_text(data: bytes, encoding: str | None = None) -> str:
+    """The text without its byte-order mark. Raises Undecodable."""
+    check_encoding(encoding)
+    stated = marked_encoding(data)
+    if encoding and not stated:
+        # One command reads several files, and a vendor's JSON is UTF-8 whatever the reference was saved in.
+        with suppress(Undecodable):
+            if not (data.isascii() and b"\x1b" in data):  # ISO-2022 is ASCII with escapes.
+                return strict_text(data)
+    stated = stated or encoding or "UTF-8"
+    try:
+        text = data.decode(stated)
     except UnicodeDecodeError as error:
-        line = with_plain_line_ends(error.object[: error.start].decode(error.encoding, "replace")).count("\n") + 1
-        if stated or _is_cut_short(error) or not _is_western(data):
-            raise _undecodable(path, error, line) from None
-        text = data.decode("cp1252")
-        message = (
-            f"the file is not UTF-8, and was read as Windows-1252; if accents look wrong, give {option('encoding')}"
-        )
-        notices.append(Notice(rule="encoding", path=path, line=line, message=message))
-    text = with_plain_line_ends(text)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise refusal(path, "encoding", "the file holds binary data, so it is damaged or is no text", line)
-    return text, notices
+        cause = f"byte 0x{error.object[error.start]:02x} is not {stated}"
+        if error.reason in ("unexpected end of data", "truncated data"):
+            cause += ", or the file is cut short in the middle of a character"
+        if _is_binary(data[:4096].decode(stated, "replace")):
+            cause = _BINARY
+        raise Undecodable(cause, data[: error.start].decode(stated, "replace").removeprefix("\ufeff")) from None
+    if _is_binary(text):
+        raise Undecodable(_BINARY, text[: max(text.find("\0"), 0)])
+    return text.removeprefix("\ufeff")
+
+
+def _is_binary(text: str) -> bool:
+    return "\0" in text or bool(_UNMARKED_ALPHABET.match(text))
+
+
+def marked_encoding(data: bytes) -> str | None:
+    """The encoding that the byte-order mark names, if there is a mark."""
+    return next((encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding {quote(encoding)}; try `cp1252`, `cp1251` or `shift_jis`") from None
 
 
 def with_plain_line_ends(text: str) -> str:
@@ -72,46 +108,3 @@ def with_plain_line_ends(text: str) -> str:
         text = _LINE_END.sub("\n", text)
     # Joined files have a byte-order mark at each joint, and DOS tools end a file with Ctrl-Z.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
-
-
-def _encoding_by_mark(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    return None
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Latin text in UTF-16 has a zero in every other byte, and their side gives the byte order."""
-    start = data[:64]
-    even_zeros, odd_zeros = start[0::2].count(0), start[1::2].count(0)
-    if even_zeros > len(start) / 4 and not odd_zeros:
-        return "utf-16-be"
-    if odd_zeros > len(start) / 4 and not even_zeros:
-        return "utf-16-le"
-    return None
-
-
-def _is_western(data: bytes) -> bool:
-    """Whether the bytes are Windows-1252, with no sign of UTF-8 or of another code page."""
-    if _UTF8_SEQUENCE.search(data):
-        return False
-    try:
-        return not _NOT_WESTERN.search(data.decode("cp1252"))
-    except UnicodeDecodeError:
-        return False
-
-
-def _is_cut_short(error: UnicodeDecodeError) -> bool:
-    return error.reason in ("unexpected end of data", "truncated data")
-
-
-def _undecodable(path: str, error: UnicodeDecodeError, line: int) -> InvalidInput:
-    if error.encoding == "utf-8" and b"\0" in error.object[:4096]:
-        return refusal(path, "encoding", "the file is binary, not text")
-    if _is_cut_short(error):
-        cause = "the file ends in the middle of a character"
-    else:
-        cause = f"byte 0x{error.object[error.start]:02x} is not {error.encoding}"
-    advice = f"if the file is whole, save it as UTF-8 or give {option('encoding')}, such as `cp1252` for Windows-1252"
-    return refusal(path, "encoding", f"{cause}; {advice}", line)

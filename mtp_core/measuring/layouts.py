@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from mtp_core.base.decoding import ZIP
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.options import option
@@ -27,7 +28,6 @@ EXTRA_CELLS = "cells past the header"
 _HEAD_BYTES = 65_536
 _QUOTED_CELL = re.compile(rb'(?<![^,;\t|])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
 _PARQUET_MAGIC = b"PAR1"
-_ZIP_MAGIC = b"PK\3\4"
 _SET_ASIDE = " (set aside)"
 
 
@@ -48,7 +48,12 @@ class Layout:
 
 
 def find_layout(
-    path: str, columns: Mapping[str, Column], renames: Mapping[str, str], *, headerless_order: list[str] | None
+    path: str,
+    columns: Mapping[str, Column],
+    renames: Mapping[str, str],
+    *,
+    headerless_order: list[str] | None,
+    encoding: str | None = None,
 ) -> Layout:
     """Match a file's headings to `columns`. `headerless_order` gives the columns of a file that has no header."""
     for name in renames:
@@ -61,8 +66,8 @@ def find_layout(
     if head.startswith(_PARQUET_MAGIC):
         return _named_layout(path, _parquet(path), columns, renames)
     if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-        return _named_layout(path, _json_lines(path), columns, renames)
-    return _csv_layout(path, head, columns, renames, headerless_order)
+        return _named_layout(path, _json_lines(path, encoding), columns, renames)
+    return _csv_layout(path, head, columns, renames, headerless_order, encoding)
 
 
 def _named_layout(path: str, cells: pl.LazyFrame, columns: Mapping[str, Column], renames: Mapping[str, str]) -> Layout:
@@ -84,12 +89,12 @@ def _csv_layout(
     columns: Mapping[str, Column],
     renames: Mapping[str, str],
     headerless_order: list[str] | None,
+    encoding: str | None,
 ) -> Layout:
     source: str | bytes = path
     findings: list[Notice] = []
-    if not _is_plain_utf8(head):
-        text, _, findings = read_text(path)
-        source = text.encode()
+    if encoding or not _is_plain_utf8(head):
+        source = read_text(path, encoding).text.encode()
         head = source[:_HEAD_BYTES]
     start = head.decode("utf-8-sig", "ignore").replace("\r\n", "\n")
     if table := find_table(start, _spellings(columns, renames), required=()):
@@ -105,7 +110,7 @@ def _csv_layout(
         )
     unmet = [name for name in renames if name not in names]
     names = _unique_names([*names, EXTRA_CELLS], unmet, path, skipped)
-    is_cut_off = source == path and _ends_in_a_cut_row(path, delimiter, len(names) - 1)
+    is_cut_off = _ends_in_a_cut_row(source, delimiter, len(names) - 1)
     if is_cut_off:
         findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
 
@@ -117,7 +122,6 @@ def _csv_layout(
             skip_lines=skipped,
             schema=dict(schema),
             glob=False,
-            encoding="utf8-lossy",
             truncate_ragged_lines=True,
             missing_columns="insert",
             raise_if_empty=False,
@@ -137,7 +141,6 @@ def _csv_layout(
         skip_lines=skipped,
         schema={"text": pl.String},
         glob=False,
-        encoding="utf8-lossy",
         truncate_ragged_lines=True,
         raise_if_empty=False,
     ).with_row_index(LINE, skipped + 1)
@@ -190,7 +193,7 @@ def _is_plain_utf8(head: bytes) -> bool:
         return False
     # The head may end in the middle of a CRLF, so its last bytes are not looked at.
     has_lone_carriage_return = b"\r" in head[:-1].replace(b"\r\n", b"")[:-1]
-    return not (b"\0" in head or has_lone_carriage_return or head.startswith(_ZIP_MAGIC))
+    return not (b"\0" in head or has_lone_carriage_return or head.startswith(ZIP))
 
 
 def _find_headerless(text: str, names: list[str]) -> tuple[list[str], str, int] | None:
@@ -221,9 +224,9 @@ def _unique_names(names: list[str], unmet_renames: list[str], path: str, line: i
     return unique
 
 
-def _ends_in_a_cut_row(path: str, delimiter: str, width: int) -> bool:
-    with open(path, "rb") as file:
-        file.seek(max(os.path.getsize(path) - 4_096, 0))
+def _ends_in_a_cut_row(source: str | bytes, delimiter: str, width: int) -> bool:
+    with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 4_096, 0))
         last = file.read().rpartition(b"\n")[2]
     return bool(last.strip(b" \r\x1a")) and last.count(delimiter.encode()) < width - 1
 
@@ -234,8 +237,8 @@ def _parquet(path: str) -> pl.LazyFrame:
     return frame.select(pl.col(flat).cast(pl.String)).with_row_index("\0", 1)
 
 
-def _json_lines(path: str) -> pl.LazyFrame:
-    rows = read_json_lines(path, "damaged", lambda line, row: (line, row))
+def _json_lines(path: str, encoding: str | None) -> pl.LazyFrame:
+    rows = read_json_lines(path, "damaged", lambda line, row: (line, row), encoding)
     names: JsonObject = {}
     for _, row in rows:
         names.update(row)

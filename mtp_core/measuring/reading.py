@@ -21,6 +21,7 @@ from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
 from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout, line_of_stray_quote
+from mtp_core.transcripts.texts import read_text
 
 # The names of working columns.
 _FAULT = "is wrong"
@@ -53,6 +54,7 @@ def read_table(
     row_type: str,
     renames: Mapping[str, str] | None = None,
     *,
+    encoding: str | None = None,
     keep: Sequence[pl.Expr] = (),
     may_lack_header: bool = False,
     is_only_table: bool = False,
@@ -64,6 +66,7 @@ def read_table(
         path: A CSV, JSON Lines or Parquet file.
         row_type: A definition in the `measure_tables` contract.
         renames: For a column's usual name, its heading in the file.
+        encoding: The encoding of a file that is not Unicode.
         keep: If given, only these columns are held in memory.
         may_lack_header: A file with no header has its columns in the contract's order.
         is_only_table: The file must have every heading in `renames`, as there is no other table they could be for.
@@ -72,7 +75,8 @@ def read_table(
     refuse_after_fork()
     path, columns, renames = os.fspath(path), columns_of(row_type), renames or {}
     try:
-        layout = find_layout(path, columns, renames, headerless_order=list(columns) if may_lack_header else None)
+        headerless_order = list(columns) if may_lack_header else None
+        layout = find_layout(path, columns, renames, headerless_order=headerless_order, encoding=encoding)
         rename_warnings = _check_renames(path, layout, renames, is_only_table=is_only_table)
         _check_required(path, layout, columns)
         frame = _parse(layout, columns, keep)
@@ -82,6 +86,8 @@ def read_table(
         if needs_whole_rows:
             _refuse_cut_rows(table, layout)
     except _POLARS_ERRORS as error:
+        if "invalid utf" in str(error).lower() and not path.lower().endswith(".parquet"):
+            read_text(path, encoding)  # Unlike polars, this names the line and the fix.
         if not path.lower().endswith(".parquet") and (line := line_of_stray_quote(path)):
             raise refusal(path, "damaged", "a quotation mark here does not enclose a whole cell", line) from None
         first_line = str(error).partition("\n")[0]

@@ -2,8 +2,9 @@
 
 import datetime
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import TypedDict, TypeGuard, Unpack, cast
 
@@ -41,12 +42,14 @@ from mtp_models.dicts.notes_comparison import NotesComparison
 from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 
 _ONLY_MEETING = "meeting"
+_NotesReader = Callable[[NotesSource], Notes]
 
 
 class NotesOptions(TypedDict, total=False):
     reference: NotesSource | None
     headings: HeadingMeanings | None
     date: datetime.date | str | None
+    encoding: str | None
     checker: CheckerChoice
     threshold: float | None
     journal: PathLike | None
@@ -65,7 +68,7 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
         generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes.
         options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
-            `baseline`, `tolerance`, `shared_meetings`, `headings`, `date` and `progress`.
+            `baseline`, `tolerance`, `shared_meetings`, `headings`, `date`, `encoding` and `progress`.
     """
     name = "notes"
     if isinstance(generated, str | os.PathLike):
@@ -80,6 +83,7 @@ def compare_notes(
     reference: NotesSource | None = None,
     headings: HeadingMeanings | None = None,
     date: datetime.date | str | None = None,
+    encoding: str | None = None,
     checker: CheckerChoice = "lexical",
     threshold: float | None = None,
     journal: PathLike | None = None,
@@ -101,6 +105,7 @@ def compare_notes(
         reference: The true notes, like a system's.
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
         date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
+        encoding: The encoding of files that are not Unicode.
         checker: `lexical`, `semantic`, `semantic:NAME`, `model`, `model:NAME`, a Judge or a Checker.
         threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
@@ -132,12 +137,13 @@ def compare_notes(
     all_notes = (*systems.values(), reference)
     is_corpus = any(map(_is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
     if is_corpus:
-        parsed = as_transcript(transcript)
+        parsed = as_transcript(transcript, encoding)
         evidence = {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
     else:
-        parsed = one_transcript(transcript)
+        parsed = one_transcript(transcript, encoding)
         evidence = {_ONLY_MEETING: evidence_of(parsed)}
-    meetings = _meetings(systems, reference, evidence, headings, is_corpus=is_corpus)
+    read = partial(read_notes, headings=headings, encoding=encoding)
+    meetings = _meetings(systems, reference, evidence, read, is_corpus=is_corpus)
     if held_on and len(evidence) > 1:
         raise UsageError("a date is that of one meeting; score the meetings one by one, or give no date")
     every_meeting = [replace(meeting, held_on=held_on) for of_system in meetings.values() for meeting in of_system]
@@ -155,6 +161,8 @@ def compare_notes(
             result["recipe"]["headings"] = dict(headings)
         if held_on and result["recipe"]:
             result["recipe"]["date"] = held_on.isoformat()
+        if encoding and result["recipe"]:
+            result["recipe"]["encoding"] = encoding
         results.append(result)
     _add_spending(results, chosen)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
@@ -195,14 +203,14 @@ def _meetings(
     systems: Mapping[str, NotesSource],
     reference: NotesSource | None,
     evidence: Mapping[str, IndexedTranscript],
-    headings: HeadingMeanings | None,
+    read: _NotesReader,
     *,
     is_corpus: bool,
 ) -> dict[str, list[Meeting]]:
     """For each system, its notes of every meeting beside the transcript and the reference."""
     truth = {}
     if reference is not None:
-        truth = _by_meeting(reference, evidence, headings, is_corpus=is_corpus)
+        truth = _by_meeting(reference, evidence, read, is_corpus=is_corpus)
         if lacking := [id_ for id_ in evidence if id_ not in truth]:
             message = f"there is no reference for {listing(lacking[:10])}"
             if _is_folder(reference):
@@ -210,7 +218,7 @@ def _meetings(
             raise DataError(message)
     meetings = {}
     for name, source in systems.items():
-        notes = _by_meeting(source, evidence, headings, is_corpus=is_corpus)
+        notes = _by_meeting(source, evidence, read, is_corpus=is_corpus)
         meetings[name] = [
             Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
             for id_ in evidence
@@ -219,15 +227,15 @@ def _meetings(
 
 
 def _by_meeting(
-    source: NotesSource, meetings: Mapping[str, IndexedTranscript], headings: HeadingMeanings | None, *, is_corpus: bool
+    source: NotesSource, meetings: Mapping[str, IndexedTranscript], read: _NotesReader, *, is_corpus: bool
 ) -> dict[str, Notes]:
     if not is_corpus:
-        return {_ONLY_MEETING: read_notes(source, headings)}
+        return {_ONLY_MEETING: read(source)}
     if isinstance(source, Mapping):
         for id_ in source:
             if id_ not in meetings:
                 raise DataError(f"the meeting {quote(id_)} has no transcript; those are {listing(list(meetings)[:10])}")
-        return {id_: read_notes(cast(NotesSource, notes), headings) for id_, notes in source.items()}
+        return {id_: read(cast(NotesSource, notes)) for id_, notes in source.items()}
     if not _is_folder(source):
         raise UsageError("give folders for all the notes and the reference, or files for all")
     found: dict[str, Notes] = {}
@@ -240,7 +248,7 @@ def _by_meeting(
             raise DataError(f"{about} has another file here")
         if id_ not in meetings:
             raise DataError(f"{about} has no transcript; those are {listing(list(meetings)[:10])}")
-        found[id_] = read_notes(file, headings)
+        found[id_] = read(file)
     return found
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.options import for_caller
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
@@ -39,6 +39,7 @@ def calibrate(
     threshold: float | None = None,
     journal: PathLike | None = None,
     seed: int = 0,
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
     """Score each labelled row, and measure the agreement: a `calibration`.
@@ -52,9 +53,10 @@ def calibrate(
         threshold: In place of the checker's own.
         journal: With a Judge: the folder that keeps what was paid for.
         seed: The seed of the bootstrap.
+        encoding: The encoding of a file that is not Unicode.
         progress: Is called with the number of checks that are done, and of all checks.
     """
-    rows, chosen = read_labels(labels, label), choose_checker(checker, threshold, journal)
+    rows, chosen = read_labels(labels, label, encoding), choose_checker(checker, threshold, journal)
     lowest, highest = min(min(row.ratings) for row in rows), max(max(row.ratings) for row in rows)
     if scale and not (scale[0] <= lowest and highest <= scale[1] and scale[0] < scale[1]):
         raise UsageError(f"the labels run from {lowest:g} to {highest:g}, which is not within that scale")
@@ -156,7 +158,7 @@ def _evidence(source: str) -> IndexedTranscript:
 
 def _by_rubric(
     judge: CheckerChoice, metric: str, rows: list[Labelled], journal: PathLike | None, progress: Progress | None
-) -> tuple[list[Check], list[Notice]]:
+) -> tuple[list[Check], list[Finding]]:
     from mtp_core.judging.cases import Case
     from mtp_core.judging.judge import Judge
     from mtp_core.judging.rubrics import load_rubrics
@@ -175,5 +177,5 @@ def _by_rubric(
         if row.reference and uses_golden_notes:
             references["golden_notes"] = row.reference
         cases.append(Case(meeting="", system="", text=row.text, references=references))
-    findings: list[Notice] = []
+    findings: list[Finding] = []
     return score_by_rubric(judge, rubrics[metric], cases, journal, progress, findings), findings

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import quote
 
 
-def emptied_notes_errors(result: Mapping[str, Any], earlier: Mapping[str, Any]) -> list[Notice]:
+def emptied_notes_errors(result: Mapping[str, Any], earlier: Mapping[str, Any]) -> list[Finding]:
     """Both are one system's result of `notes`."""
     emptied = _meetings_with_rows(earlier) - _meetings_with_rows(result)
     errors = []
     for meeting in result["meetings"]:
         if meeting in emptied:
             message = f"the notes of {quote(meeting)} are empty or missing, and the baseline's had rows"
-            errors.append(Notice(severity="error", rule="emptied-notes", message=message))
+            errors.append(Finding(severity="error", rule="emptied-notes", message=message))
     return errors
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.notices import Finding, refusal
 from mtp_core.notes.terms import Clause, Reader, Term, sentences
 
 _CANDIDATES = 40
@@ -32,7 +32,7 @@ class Said(NamedTuple):
 
 class IndexedTranscript:
     def __init__(
-        self, passages: Iterable[Passage], findings: Iterable[Notice] = (), starts_s: Mapping[int, float] | None = None
+        self, passages: Iterable[Passage], findings: Iterable[Finding] = (), starts_s: Mapping[int, float] | None = None
     ) -> None:
         self.passages, self.findings = list(passages), list(findings)
         self.starts_s = starts_s or {}

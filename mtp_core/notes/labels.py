@@ -27,7 +27,7 @@ class Labelled:
     reference: str | None
 
 
-def read_labels(path: PathLike, label: str | None) -> list[Labelled]:
+def read_labels(path: PathLike, label: str | None, encoding: str | None) -> list[Labelled]:
     seen: set[str] = set()
 
     def read(line: int, row: JsonObject) -> list[Labelled]:
@@ -38,7 +38,7 @@ def read_labels(path: PathLike, label: str | None) -> list[Labelled]:
             seen.add(labelled.id)
         return found
 
-    return list(chain.from_iterable(read_json_lines(path, "labels", read)))
+    return list(chain.from_iterable(read_json_lines(path, "labels", read, encoding)))
 
 
 def _labelled(row: JsonObject, id_: str, label: str | None) -> Iterator[Labelled]:

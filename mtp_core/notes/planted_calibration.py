@@ -22,7 +22,7 @@ from mtp_core.notes.reading import NotesSource, read_notes
 from mtp_core.notes.rows import Note, Notes
 from mtp_core.notes.tally import judge_meetings, rate
 from mtp_core.notes.verdicts import Item, Meeting
-from mtp_core.transcripts.reading import TranscriptSource
+from mtp_core.transcripts.reading import TranscriptSource, one_transcript
 from mtp_models.dicts.planted_calibration import CheckedRow, FlagCounts, PlantedCalibration, PlantedError
 
 PER_KIND = 10
@@ -39,6 +39,7 @@ def calibrate_planted(
     threshold: float | None = None,
     journal: PathLike | None = None,
     seed: int = 0,
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> PlantedCalibration:
     """Plant errors in notes that you trust, and count those that a checker catches: a `planted_calibration`.
@@ -53,12 +54,13 @@ def calibrate_planted(
         threshold: In place of the checker's own.
         journal: With a Judge: the folder that keeps what was paid for.
         seed: Chooses the errors. The same inputs and seed give every checker the same errors.
+        encoding: The encoding of files that are not Unicode.
         progress: Is called with the number of checks that are done, and of all checks.
     """
     if per_kind < 1:
         raise UsageError(f"plant at least 1 error of each kind, not {per_kind}")
     chosen = choose_checker(checker, threshold, journal)
-    trusted, evidence = read_notes(notes, headings), evidence_of(transcript)
+    trusted, evidence = read_notes(notes, headings, encoding), evidence_of(one_transcript(transcript, encoding))
     # Citations are left out, so that a verdict is about what the row says.
     rows = list(dict.fromkeys(replace(row, cited=()) for row in trusted.rows))
     if not rows:

@@ -16,14 +16,14 @@ NotesSource: TypeAlias = TextSource | Mapping[str, object] | Sequence[object] | 
 """A path, an open file, bytes, parsed JSON or a generated model. A string is always a path."""
 
 
-def read_notes(source: NotesSource, headings: HeadingMeanings | None = None) -> Notes:
+def read_notes(source: NotesSource, headings: HeadingMeanings | None = None, encoding: str | None = None) -> Notes:
     known = Headings(headings)
     content: Any = source
     if hasattr(content, "to_document"):
         content = content.to_document()
     if isinstance(content, Mapping | list):
         content = json.dumps(content, indent=1).encode()
-    draft = Draft(Source(*read_bytes(content)), recording="")
+    draft = Draft(Source(*read_bytes(content), encoding), recording="")
     if draft.source.is_docx:
         return _word_notes(draft, known)
     return _text_notes(draft, known)
@@ -32,7 +32,7 @@ def read_notes(source: NotesSource, headings: HeadingMeanings | None = None) -> 
 def _word_notes(draft: Draft, headings: Headings) -> Notes:
     from mtp_core.notes.word import word_lines
 
-    lines = word_lines(draft.source.data, draft.source.path, headings)
+    lines = word_lines(draft.source.word_document, headings)
     if lines is None:
         draft.warn(1, "unknown-section", "the document's styles and tables cannot be read, so it is read as plain text")
     if lines is None or (lines and lines[0].text.startswith(("{", "#", "```"))):

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing
 from mtp_core.metrics.bootstrap import Resampling
@@ -71,7 +71,7 @@ def _pooled(meetings: list[dict[str, Tally]], checker: Checker) -> dict[str, Sco
     return {id_: _score(id_, counted_tallies([counts[id_] for counts in meetings]), checker) for id_ in meetings[0]}
 
 
-def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], pooled: dict[str, Score]) -> list[Notice]:
+def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], pooled: dict[str, Score]) -> list[Finding]:
     """Empty the counts that a pooled score leaves out, so that its interval does so too."""
     findings = []
     for metric, score in pooled.items():
@@ -80,7 +80,7 @@ def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], pooled: dict[st
             for id_ in lacking:
                 by_meeting[id_][metric] = by_meeting[id_][metric]._replace(total=0)
             message = f"`{metric}` leaves out {listing(lacking[:10])}, where the reference lacks its section"
-            findings.append(Notice(rule="partial-reference", message=message))
+            findings.append(Finding(rule="partial-reference", message=message))
     return findings
 
 
@@ -107,7 +107,7 @@ def _score(metric_id: str, counts: list[Tally], checker: Checker) -> Score:
     )
 
 
-def _findings(judged: JudgedMeetings) -> list[Notice]:
+def _findings(judged: JudgedMeetings) -> list[Finding]:
     findings = []
     for meeting, _ in judged:
         findings += meeting.generated.findings
@@ -116,12 +116,12 @@ def _findings(judged: JudgedMeetings) -> list[Notice]:
         findings += meeting.evidence.findings
     if missing := [meeting.id for meeting, _ in judged if meeting.generated.path is None]:
         message = f"there are no notes for {listing(missing[:10])}"
-        findings.append(Notice(severity="error", rule="missing-notes", message=message))
+        findings.append(Finding(severity="error", rule="missing-notes", message=message))
     if silent := [meeting.id for meeting, _ in judged if meeting.generated.path and not meeting.generated.rows]:
         message = f"the notes of {listing(silent[:10])} say nothing, which only a reference counts against them"
-        findings.append(Notice(rule="empty-notes", message=message))
+        findings.append(Finding(rule="empty-notes", message=message))
     if any(item.verdict == "unscored" for _, items in judged for item in items):
-        findings.append(Notice(severity="error", rule="unscored", message="the checker gave no answer for some rows"))
+        findings.append(Finding(severity="error", rule="unscored", message="the checker gave no answer for some rows"))
     return list(dict.fromkeys(findings))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import closest, listing, quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import Row
@@ -47,7 +47,7 @@ class Notes:
     sections: frozenset[str] = frozenset()
     """Those that are present. An empty one says that there was nothing; an absent one says nothing."""
     path: str | None = None
-    findings: list[Notice] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
 
 def stated(value: str | None) -> str | None:

@@ -1,31 +1,25 @@
 """A Word document as lines with their layout."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import mammoth.docx
 from mammoth import documents
 
-from mtp_core.base.docx import text_parts
 from mtp_core.notes.headings import Headings
 from mtp_core.notes.lines import Line, Run, with_text
 
 # Word stores the English names of its own styles, whatever language it shows.
 _HEADING_STYLE = re.compile(r"(?i)heading ?([1-9])|title")
 _LIST_STYLE = re.compile(r"(?i)list ?(?:bullet|number|paragraph) ?([1-9])?")
-_FAILURES = (ValueError, LookupError, AttributeError, TypeError, OSError, RecursionError)
 
 
-def word_lines(data: bytes, path: str, headings: Headings) -> list[Line] | None:
-    """A line's number counts paragraphs. None if the document's layout cannot be made out."""
-    archive = io.BytesIO(text_parts(data, path))
-    reader = _Reader(headings)
+def word_lines(document: Any, headings: Headings) -> list[Line] | None:
+    """The lines of mammoth's tree. A line's number counts paragraphs. None if the layout cannot be made out."""
     try:
-        return list(reader.lines(mammoth.docx.read(archive).value))
-    except _FAILURES:
+        return list(_Reader(headings).lines(document))
+    except (ValueError, TypeError, RecursionError):
         return None
 
 

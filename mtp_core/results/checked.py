@@ -15,13 +15,7 @@ from mtp_models.dicts.validation_result import FileResult, ValidationResult
 def located(finding: Finding, path: str | None) -> FindingRow:
     """A finding in a JSON document."""
     message = ": ".join(filter(None, (finding["pointer"], finding["message"])))
-    return {
-        "severity": finding["severity"],
-        "rule": finding["rule"],
-        "path": path,
-        "line": finding["line"],
-        "message": message,
-    }
+    return {**finding, "path": path, "message": message}
 
 
 def _findings_in(files: Sequence[FileResult]) -> Iterator[FindingRow]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import InvalidInput, Notice, Severity, refusal
+from mtp_core.base.notices import Finding, InvalidInput, Severity, refusal
 from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.transcripts.nist_marks import NistMarks
 from mtp_core.transcripts.source import Source
@@ -154,7 +154,7 @@ class Draft:
         except Damage as damage:
             self.damage(place, str(damage))
 
-    def notices(self) -> list[Notice]:
+    def notices(self) -> list[Finding]:
         """The warnings in file order. Damage raises, unless the reading is lenient: then it is listed too."""
         lines = self._lines([place for _, _, place, _ in self._remarks])
         notices = []
@@ -166,10 +166,10 @@ class Draft:
                 if rule != "partial":
                     message = f"skipped: {message}"
             path = self.source.path
-            notices.append(Notice(severity=severity, rule=rule, path=path, line=lines[place], message=message))
+            notices.append(Finding(severity=severity, rule=rule, path=path, line=lines[place], message=message))
         if errors := [notice for notice in notices if notice.severity == "error"]:
             raise InvalidInput(errors)
-        return self.source.notices + notices
+        return notices
 
     def _lines(self, places: list[Place]) -> dict[Place, int]:
         """The line number of each place."""

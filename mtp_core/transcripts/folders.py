@@ -8,7 +8,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import read_limited, visible_files
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.formats import FORMATS
@@ -24,7 +24,7 @@ FileReader = Callable[[bytes | None, str, str], Transcript]
 
 def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     parts: list[Transcript] = []
-    findings: list[Notice] = []
+    findings: list[Finding] = []
     for file in visible_files(folder):
         try:
             parts.append(_read_member(folder, file, read))
@@ -33,7 +33,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     if any(part.format != "uem" for part in parts):
         for part in parts:
             if part.format == "uem":
-                findings.append(_as_skipped(Notice(rule="not-speech", path=part.path, message="a UEM is no speech")))
+                findings.append(_as_skipped(Finding(rule="not-speech", path=part.path, message="a UEM is no speech")))
         parts = [part for part in parts if part.format != "uem"]
     origins: dict[str, Origin] = {}
     for part in list(parts):
@@ -41,7 +41,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
             message = (
                 f"the recording {quote(twice[0])} is also in {printable(origins[twice[0]].path)}; keep it in one file"
             )
-            notice = Notice(severity="error", rule="duplicate-recording", path=part.path, line=1, message=message)
+            notice = Finding(severity="error", rule="duplicate-recording", path=part.path, line=1, message=message)
             if lenient:
                 notice = _as_skipped(notice)
             findings.append(notice)
@@ -55,7 +55,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     return joined(parts, str(folder), findings)
 
 
-def joined(parts: list[Transcript], path: str, findings: list[Notice]) -> Transcript:
+def joined(parts: list[Transcript], path: str, findings: list[Finding]) -> Transcript:
     """One corpus of transcripts that share no recording."""
     origins = {recording: origin for part in parts for recording, origin in part._origins.items()}
     findings = [*findings, *(notice for part in parts for notice in part.findings)]
@@ -82,7 +82,7 @@ def _read_member(folder: Path, file: Path, read: FileReader) -> Transcript:
         return read(read_limited(stream), str(file), recording)
 
 
-def _findings_of_unread(file: Path, error: InvalidInput, *, lenient: bool) -> list[Notice]:
+def _findings_of_unread(file: Path, error: InvalidInput, *, lenient: bool) -> list[Finding]:
     """Warnings for a file that is no transcript. A damaged transcript keeps its errors, unless `lenient`."""
     first = error.findings[0]
     if file.suffix.lower() not in _SUFFIXES and first.rule in ("unknown-format", "encoding"):
@@ -92,5 +92,5 @@ def _findings_of_unread(file: Path, error: InvalidInput, *, lenient: bool) -> li
     return error.findings
 
 
-def _as_skipped(notice: Notice) -> Notice:
+def _as_skipped(notice: Finding) -> Finding:
     return replace(notice, severity="warning", message=f"skipped the file: {notice.message}")

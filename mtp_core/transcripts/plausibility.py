@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.non_speech import SOUND
@@ -45,20 +45,20 @@ _DIGITS = re.compile(r"\d+")
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff]+|\w")
 
 
-def implausibilities(spans: Sequence[FrameSpan], path: str) -> Iterator[Notice]:
+def implausibilities(spans: Sequence[FrameSpan], path: str) -> Iterator[Finding]:
     runs = [[span for span in run if span.text] for run in _spread(spans)]
     # Each text counts once, so that a loop weighs no more than one turn.
     sample = list({span.text: span for run in runs for span in run}.values())
     if pace := _impossible_pace(sample):
         message = f"the times give {pace} words a minute, which cannot be speech; check their unit, and the text"
-        yield Notice(rule="speech-rate", path=path, message=message)
+        yield Finding(rule="speech-rate", path=path, message=message)
     repeats = [span for run in runs for span in _shown_again(run)]
     if len(repeats) >= _FEWEST_TURNS - 1 and 2 * len(repeats) >= sum(len(run) - 1 for run in runs if run):
         message = f"most turns repeat the one before, as {quote(repeats[0].text)} does; every repeat counts as speech"
-        yield Notice(rule="repeated-text", path=path, message=message)
+        yield Finding(rule="repeated-text", path=path, message=message)
     if label := _common_label(sample):
         message = f"most turns open with something like {quote(label)}, which counts as speech; remove it if it is not"
-        yield Notice(rule="label-in-speech", path=path, message=message)
+        yield Finding(rule="label-in-speech", path=path, message=message)
 
 
 def _spread(spans: Sequence[FrameSpan]) -> Iterator[list[FrameSpan]]:

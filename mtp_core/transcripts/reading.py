@@ -89,22 +89,23 @@ def read_again(file: InputFile) -> Transcript:
     return read_transcript(file["path"], format=file["format"], lenient=file["lenient"], encoding=file["encoding"])
 
 
-def as_transcript(source: TranscriptSource) -> Transcript:
+def as_transcript(source: TranscriptSource, encoding: str | None = None) -> Transcript:
     refuse_after_fork()
     if isinstance(source, Transcript):
         return source
-    return read_transcript(source)
+    return read_transcript(source, encoding=encoding)
 
 
-def transcript_or_prose(source: TranscriptSource) -> Transcript:
+def transcript_or_prose(source: TranscriptSource, encoding: str | None = None) -> Transcript:
     """As `as_transcript`, but data in memory and Markdown files are plain text when they are in no other format."""
     if isinstance(source, Transcript):
         return source
+    read = partial(read_transcript, encoding=encoding)
     if is_by_meeting(source):
-        return read_transcript(source)
+        return read(source)
     if isinstance(source, str | os.PathLike):
-        return _read_path(source)
-    return _read_data(source, os.path.basename(str(getattr(source, "name", "transcript"))), read_transcript)
+        return _read_path(source, read)
+    return _read_data(source, os.path.basename(str(getattr(source, "name", "transcript"))), read)
 
 
 def is_by_meeting(source: object) -> TypeGuard[Mapping[str, Any]]:
@@ -115,9 +116,9 @@ def is_by_meeting(source: object) -> TypeGuard[Mapping[str, Any]]:
     return any(isinstance(value, files) or hasattr(value, "read") for value in source.values())
 
 
-def one_transcript(source: TranscriptSource) -> Transcript:
+def one_transcript(source: TranscriptSource, encoding: str | None = None) -> Transcript:
     """The transcript of a single meeting, which may be prose."""
-    transcript = transcript_or_prose(source)
+    transcript = transcript_or_prose(source, encoding)
     if len(transcript.recordings) > 1:
         count = counted(len(transcript.recordings), "recording")
         select = for_caller(command="mtp import --recording ID", library="Transcript.select(ID)")
@@ -125,12 +126,12 @@ def one_transcript(source: TranscriptSource) -> Transcript:
     return transcript
 
 
-def _read_path(source: PathLike) -> Transcript:
+def _read_path(source: PathLike, read: Callable[..., Transcript]) -> Transcript:
     try:
-        return read_transcript(source)
+        return read(source)
     except InvalidInput as error:
         if error.findings[0].rule == "unknown-format" and os.fspath(source).endswith(".md"):
-            return read_transcript(source, format="text")
+            return read(source, format="text")
         raise
 
 

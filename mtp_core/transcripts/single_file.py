@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.notices import Finding, refusal
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
@@ -58,7 +58,7 @@ def read_file(
     for recording, said in draft.references.items():
         origins[recording] = replace(origin, reference=said)
     if synthetic := draft.synthetic.intersection(recordings):
-        findings.append(Notice(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
+        findings.append(Finding(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
         for recording in synthetic:
             origins[recording] = replace(origins[recording], is_synthetic=True)
     return Transcript(

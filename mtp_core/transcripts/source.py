@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from mtp_core.base.decoding import ZIP, decode
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.decoding import ZIP, file_text
+from mtp_core.base.notices import Finding, refusal
 from mtp_core.transcripts.direction_marks import without_direction_marks
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
@@ -23,12 +23,21 @@ class Source:
         self.data, self.path, self._encoding = data, path, encoding
         self.suffix = PurePath(path).suffix.lower()
         self.is_docx = data.startswith(ZIP)
-        self.notices: list[Notice] = []
+        self.notices: list[Finding] = []
 
     @cached_property
     def text(self) -> str:
-        text, self.notices = decode(self.data, self.path, self._encoding)
-        return text
+        if self.is_docx:
+            from mtp_core.base.docx import docx_text
+
+            return docx_text(self.word_document)
+        return file_text(self.data, self.path, self._encoding)
+
+    @cached_property
+    def word_document(self) -> Any:
+        from mtp_core.base.docx import read_docx
+
+        return read_docx(self.data, self.path)
 
     @cached_property
     def _visible_text(self) -> str:

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from mtp_core.base.decoding import decode
+from mtp_core.base.decoding import file_text
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.documents import ByteReader, read_document
 
@@ -22,13 +22,12 @@ TextSource: TypeAlias = PathLike | bytes | IO[Any] | ByteReader
 class Text(NamedTuple):
     text: str
     path: str
-    findings: list[Notice]
+    findings: list[Finding]
 
 
 def read_text(source: TextSource, encoding: str | None = None) -> Text:
     data, path = read_bytes(source)
-    text, findings = decode(data, path, encoding)
-    return Text(text, path, findings)
+    return Text(file_text(data, path, encoding), path, [])
 
 
 def _is_no_path(text: str) -> bool:
@@ -67,12 +66,14 @@ def named_stream(content: bytes, name: str) -> io.BytesIO:
     return stream
 
 
-def read_json_lines(source: TextSource, rule: str, read: Callable[[int, JsonObject], T]) -> list[T]:
+def read_json_lines(
+    source: TextSource, rule: str, read: Callable[[int, JsonObject], T], encoding: str | None = None
+) -> list[T]:
     """Call `read` with each line's number and object, and list the results.
 
     `read` raises Damage for a bad line. All bad lines are reported together, under the id `rule`.
     """
-    text, path, _ = read_text(source)
+    text, path, _ = read_text(source, encoding)
     rows, faults = [], []
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -80,7 +81,7 @@ def read_json_lines(source: TextSource, rule: str, read: Callable[[int, JsonObje
         try:
             rows.append(read(number, _json_object(line)))
         except Damage as damage:
-            faults.append(Notice(severity="error", rule=rule, path=path, line=number, message=str(damage)))
+            faults.append(Finding(severity="error", rule=rule, path=path, line=number, message=str(damage)))
     if faults:
         raise InvalidInput(faults)
     if not rows:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact
@@ -26,7 +26,7 @@ class Transcript:
     """Every recording's id, silent ones included."""
     unscored: pl.DataFrame = field(repr=False)
     """The time that an STM or RTTM file excludes from scoring: recording, start, end."""
-    findings: list[Notice]
+    findings: list[Finding]
     path: str
     format: str
     """The format's name, or `mixed` for a folder of several."""

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonPath
-from mtp_core.base.notices import Severity
+from mtp_core.base.notices import Finding as Finding
 from mtp_core.base.wording import counted, printable
 
 if TYPE_CHECKING:
-    from mtp_models.dicts.common import Finding as FindingDict
     from mtp_models.dicts.validation_result import FileResult
 
 
@@ -19,35 +18,6 @@ class Fault(NamedTuple):
     rule: str
     path: JsonPath
     message: str
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Finding:
-    """One mistake. `line` and `column` count from 1, and are None where there is no text."""
-
-    severity: Severity
-    rule: str
-    pointer: str
-    line: int | None
-    column: int | None
-    message: str
-
-    def to_dict(self) -> "FindingDict":
-        """The finding as JSON."""
-        return {
-            "severity": self.severity,
-            "rule": self.rule,
-            "pointer": self.pointer,
-            "line": self.line,
-            "column": self.column,
-            "message": self.message,
-        }
-
-    def describe(self, path: str | None = None) -> str:
-        """`file:line:column: severity rule pointer: message`, on one line. `path` is the file's name."""
-        place = ":".join(str(part) for part in (path, self.line, self.column) if part is not None)
-        label = f"{self.severity} {self.rule} {self.pointer}".rstrip()
-        return printable(": ".join(part for part in (place, label, self.message) if part))
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -10,6 +10,7 @@ from typing import Any
 
 import jiter
 
+from mtp_core.base.decoding import Undecodable, marked_encoding, strict_text
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.validation.findings import Fault
@@ -17,12 +18,6 @@ from mtp_core.validation.findings import Fault
 MAX_DEPTH = 200  # As in jiter, so that the two readers refuse the same documents.
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit"
 
-_WIDE_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-}
 _NUMBER_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")
 _LARGE_EXPONENT = re.compile(rb"0e\+?000++(?![\w.\"])")
 _CUT_TOKEN = re.compile(r"[\w.+\\-]{0,6}")
@@ -65,22 +60,14 @@ def _may_overflow(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> str:
-    for mark, encoding in _WIDE_MARKS.items():
-        if data.startswith(mark):
-            raise Unparsable("json-syntax", f"the file is {encoding}; save it as UTF-8")
-    if b"\0" in data[:1024]:
-        every_other_byte_is_zero = not data[0:64:2].strip(b"\0") or not data[1:64:2].strip(b"\0")
-        if every_other_byte_is_zero and data.strip(b"\0"):
-            raise Unparsable("json-syntax", "the file looks like UTF-16; save it as UTF-8")
-        raise Unparsable("json-syntax", "the file is binary, not JSON text")
+    """JSON is UTF-8 (RFC 8259), so a document takes no other encoding."""
+    if (marked := marked_encoding(data)) not in (None, "UTF-8"):
+        raise Unparsable("json-syntax", f"the file is {marked}; save it as UTF-8")
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode()
-        cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8 text"
-        if error.reason == "unexpected end of data":
-            cause = "the file ends in the middle of a character; it was probably cut short"
-        raise Unparsable("json-syntax", cause, before, len(before)) from None
+        return strict_text(data)
+    except Undecodable as error:
+        message = f"{error.cause}; if it is whole, save it as UTF-8"
+        raise Unparsable("json-syntax", message, error.before, len(error.before)) from None
 
 
 def parse_text(text: str) -> Parsed:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import Severity
+from mtp_core.base.notices import Finding, Severity
 from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice
 from mtp_core.validation.contracts import (
@@ -20,7 +20,7 @@ from mtp_core.validation.contracts import (
 )
 from mtp_core.validation.documents import Document, DocumentSource, as_json_lines, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
-from mtp_core.validation.findings import Fault, Finding, InvalidDocument, ValidationResult
+from mtp_core.validation.findings import Fault, InvalidDocument, ValidationResult
 from mtp_core.validation.lanes import LANES, infer_lane
 from mtp_core.validation.oddities import scrubbed
 from mtp_core.validation.positions import Lines
@@ -183,5 +183,5 @@ def _refusal(
     line = column = None
     if document.data is not None or document.name:
         line, column = place
-    finding = Finding(severity="error", rule=rule, pointer="", line=line, column=column, message=message)
+    finding = Finding(severity="error", rule=rule, line=line, column=column, message=message)
     return ValidationResult(path=document.name, contract=contract, lane=None, findings=[finding])

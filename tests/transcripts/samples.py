@@ -24,7 +24,8 @@ def docx(*paragraphs):
         return "<w:r><w:br/></w:r>".join(f"<w:r><w:t>{escape(line)}</w:t></w:r>" for line in paragraph.split("\n"))
 
     body = "".join(f"<w:p>{runs(paragraph)}</w:p>" for paragraph in paragraphs)
-    return zipped(f'<w:document xmlns:w="urn:word"><w:body>{body}</w:body></w:document>')
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    return zipped(f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>')
 
 
 def zipped(xml):

@@ -82,9 +82,9 @@ def test_damage_has_a_line_and_lenient_goes_on(content, line):
         (VENDOR_JSON["meet"][1] | {"nextPageToken": "x"}, "a.json", "not the last"),
         ('{"segments": [], "segments": []}', "a.json", "more than once"),
         ("00:01:02\tAnn:\thello\n", "a.txt", "chat"),
-        ("Привет, мир\n".encode("cp1251"), "a.txt", "give `encoding`"),
+        ("Привет, мир\n".encode("cp1251"), "a.txt", '`encoding="cp1252"`'),
         ("é and é".encode()[:-1], "a.txt", "middle of a character"),
-        ("José: yes\n".encode() + "João: no\n".encode("cp1252"), "a.txt", "is not utf-8"),
+        ("José: yes\n".encode() + "João: no\n".encode("cp1252"), "a.txt", "is not UTF-8"),
         (b"\x00\x01\xff\xfe" * 9, "a.txt", "binary"),
         (b"%PDF-1.7", "a.txt", "PDF"),
         (TEAMS_DOCX[:-30], "a.docx", "damaged"),
@@ -98,19 +98,6 @@ def test_what_cannot_be_read_names_its_cause(content, name, cause):
 
 def test_a_docx_that_unpacks_past_the_limit():
     assert refused(zipped(" " * (MAX_UNPACKED + 1)))[0].rule == "input-limit"
-
-
-def test_windows_1252_is_read_with_a_warning_and_other_encodings_by_name():
-    transcript = read("Zoë: it’s a café.\n".encode("cp1252"))
-    assert spans(transcript) == [("Zoë", None, None, "it’s a café.")]
-    assert [finding.rule for finding in transcript.findings] == ["encoding"]
-    assert spans(read("Привет\n".encode("cp1251"), encoding="cp1251"))[0][3] == "Привет"
-
-
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("name", ["Søren", "Ñuño", "Åsa"])
-def test_a_short_western_name_keeps_its_letters(name, encoding):
-    assert spans(read(name.encode(encoding)))[0][3] == name
 
 
 def test_a_stream_needs_only_a_read_method():

@@ -34,7 +34,6 @@ SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
-    "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
     "padded": lambda text: ("\n \n" + text.replace("\n", " \n") + "\n\n\x1a").encode(),
     "double-spaced": lambda text: text.replace("\n", "\n\n").encode(),
     "no-final-newline": lambda text: text.rstrip().encode(),

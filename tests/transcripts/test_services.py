@@ -226,7 +226,7 @@ def test_a_character_split_over_two_tokens_of_whisper_cpp():
     )
     for format_ in None, "whisper-cpp":
         assert spans(read(content % "仓".encode(), format=format_)) == [(None, 0, 900, "仓")]
-    with pytest.raises(mtp.InvalidTranscript, match="not utf-8"):
+    with pytest.raises(mtp.InvalidTranscript, match="not UTF-8"):
         read(content % "仓".encode()[:2] + "仓".encode())
 
 

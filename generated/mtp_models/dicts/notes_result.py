@@ -204,6 +204,10 @@ class NotesRecipe(TypedDict):
     """
     The day of the meeting, as YYYY-MM-DD, if it was given.
     """
+    encoding: NotRequired[str]
+    """
+    The encoding of notes that are not Unicode, if it was given.
+    """
     from_result: NotRequired[dict[str, str]]
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.

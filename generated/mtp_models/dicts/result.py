@@ -3,6 +3,8 @@
 
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
+from .common import Text
+
 Ends: TypeAlias = list[float] | None
 """
 The low end and the high end.
@@ -26,7 +28,7 @@ class WorstRow(TypedDict):
 
 class FindingRow(TypedDict):
     """
-    A remark on the inputs or the numbers.
+    A finding, as a row of a result.
     """
 
     system: NotRequired[str]
@@ -35,23 +37,31 @@ class FindingRow(TypedDict):
     """
     severity: Literal["error", "warning"]
     """
-    An error fails the result.
+    An error makes the input invalid, or fails the result; a warning does not.
     """
-    rule: str
+    rule: Text
     """
-    Its stable id.
+    The stable id of the rule.
     """
-    path: str | None
+    path: NotRequired[str | None]
     """
-    The file, if it is about one.
+    The file; null if it is about none, or about the document that was validated.
+    """
+    pointer: NotRequired[str]
+    """
+    RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
     """
     line: int | None
     """
-    The line in that file.
+    Line in the file, from 1; null when it is not known.
+    """
+    column: NotRequired[int | None]
+    """
+    Column in characters, from 1; null when it is not known.
     """
     message: str
     """
-    The remark.
+    What is wrong and how to mend it. The wording may change between releases.
     """
 
 

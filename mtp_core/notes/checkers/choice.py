@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker
@@ -72,7 +72,7 @@ def checker_at_hand(name: str, threshold: float | None) -> Checker:
     return choose_checker(checker, threshold)
 
 
-def warnings_of(checker: Checker) -> list[Notice]:
+def warnings_of(checker: Checker) -> list[Finding]:
     """What a judge's checks so far gave cause to say."""
     from mtp_core.notes.checkers.judge import JudgeChecker
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import counted
 from mtp_core.judging.cases import Case
@@ -146,7 +146,7 @@ class JudgeChecker:
         return [replace(request, repeat=number) for number in range(self.judge.repeats)]
 
     def _warn(self, message: str) -> None:
-        self.account.findings.append(Notice(rule="judge-fallback", message=message))
+        self.account.findings.append(Finding(rule="judge-fallback", message=message))
 
 
 def _text(answer: Answer) -> str:
@@ -217,7 +217,7 @@ def score_by_rubric(
     cases: list[Case],
     journal: PathLike | None,
     progress: Progress | None = None,
-    findings: list[Notice] | None = None,
+    findings: list[Finding] | None = None,
 ) -> list[Check]:
     """Each case's score from 0 to 1, by the same prompts that `mtp judge` sends. Warnings go to `findings`."""
     system = read_prompt(judge.system_prompt, "system.txt")

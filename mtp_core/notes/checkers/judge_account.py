@@ -7,7 +7,7 @@ from functools import cached_property
 from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import ProviderError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice
+from mtp_core.base.notices import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.judging.engines.endpoints import server_of
 from mtp_core.judging.exchange import Reply, Request, TokenUsage
@@ -21,10 +21,10 @@ from mtp_models.dicts.judge_plan import JudgePlan
 
 def ask(
     judge: Judge, requests: list[Request], journal: PathLike | None, progress: Progress | None = None
-) -> tuple[list[Answer], list[Notice]]:
+) -> tuple[list[Answer], list[Finding]]:
     """The answers, and the warning if replies were reused that may be another model's."""
 
-    async def work() -> tuple[list[Answer], list[Notice]]:
+    async def work() -> tuple[list[Answer], list[Finding]]:
         with closing(Journal(journal)) as kept:
             async with aclosing(Runner(judge, kept, progress)) as runner:
                 answers = await runner.ask(requests, batch=judge.batch)
@@ -44,7 +44,7 @@ class Account:
     asked: dict[Request, int] = field(default_factory=dict)
     """Each request, with the tokens that its reply is expected to have."""
     replies: list[Reply] = field(default_factory=list)
-    findings: list[Notice] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
     def ask(self, requests: dict[Request, int], progress: Progress | None = None) -> dict[Request, Answer]:
         self.asked |= requests

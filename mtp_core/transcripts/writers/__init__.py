@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, read_limited, write_atomically
 from mtp_core.base.forking import refuse_after_fork
-from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.notices import Finding, InvalidInput
 from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import check_choice, counted, printable, quote
 from mtp_core.transcripts.detection import detect_format
@@ -205,10 +205,10 @@ def format_for(path: PathLike) -> str:
     )
 
 
-def losses(transcript: Transcript, format: str) -> list[Notice]:
+def losses(transcript: Transcript, format: str) -> list[Finding]:
     """What the transcript has and the format cannot hold."""
     return [
-        Notice(rule="format-limit", message=f"{format} {message}")
+        Finding(rule="format-limit", message=f"{format} {message}")
         for name, (applies, message) in _LOSSES.items()
         if name not in WRITERS[format].holds and applies(transcript)
     ]

@@ -2,8 +2,8 @@
 
 from mtp_core.base.wording import listing
 from mtp_core.notes.checkers import Check
+from mtp_core.notes.checkers.semantic.assessment import Assessment, contradiction
 from mtp_core.notes.checkers.semantic.entailment import CLEAR, Entailment, as_statement, chance, log_odds
-from mtp_core.notes.checkers.semantic.findings import Finding, contradiction
 from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.checkers.semantic.retractions import Retractions
 from mtp_core.notes.checkers.semantic.retrieval import Retriever, in_digits
@@ -45,14 +45,14 @@ class SentenceChecker:
         found = _by_support(support, best)
         if self._passes_when_asked_again(sentence, support, source):
             # True summaries and natural errors are both common here, so it gets the lowest passing score.
-            found = Finding(0, "the transcript seems to say this, though not clearly", best, is_doubtful=True)
+            found = Assessment(0, "the transcript seems to say this, though not clearly", best, is_doubtful=True)
         return self._as_check(self._with_doubts(found, sentence, subject, source))
 
     def _passes_when_asked_again(self, sentence: str, support: float, source: str) -> bool:
         """The models lean to no where a claim sums up, so a narrow no is put to them in other words."""
         return _NARROW_NO < support < 0 <= support + log_odds(self._entailment.stance(source, sentence).confirms)
 
-    def _fault(self, sentence: str, support: float, best: list[int], places: list[int]) -> Finding | None:
+    def _fault(self, sentence: str, support: float, best: list[int], places: list[int]) -> Assessment | None:
         """What is wrong with the claim, in the most exact words that can be found."""
         if not best:
             return None
@@ -64,17 +64,17 @@ class SentenceChecker:
             or self._wrong_details.find_another_owner(sentence, support, best)
         )
 
-    def _denied_or_not_said(self, sentence: str, support: float, best: list[int], source: str) -> Finding | None:
+    def _denied_or_not_said(self, sentence: str, support: float, best: list[int], source: str) -> Assessment | None:
         if support >= _NO:
             return None
         stance = self._entailment.stance(source, sentence)
         if stance.denies >= CLEAR or (stance.denies >= 0.5 and support < _FIRM_NO):
             return contradiction(support, "the closest passages say otherwise", best)
         if stance.is_silent >= CLEAR:
-            return Finding(support, "no passage was found that says this, or says otherwise", [])
+            return Assessment(support, "no passage was found that says this, or says otherwise", [])
         return None
 
-    def _with_doubts(self, found: Finding, sentence: str, subject: str | None, source: str) -> Finding:
+    def _with_doubts(self, found: Assessment, sentence: str, subject: str | None, source: str) -> Assessment:
         """The models overlook a number, a date or a speaker that the passages lack."""
         if found.support < 0:
             return found
@@ -90,7 +90,7 @@ class SentenceChecker:
         details = [term for term in reader.terms(text) if term.kind in ("number", "date") or term.key.startswith("@")]
         return [term.text for term in details if term.weight == 1 and term.key not in said]
 
-    def _as_check(self, found: Finding) -> Check:
+    def _as_check(self, found: Assessment) -> Check:
         lines, passages = self._retriever.lines, self._transcript.passages
         return Check(
             score=round(chance(found.support), 3),
@@ -102,9 +102,9 @@ class SentenceChecker:
         )
 
 
-def _by_support(support: float, best: list[int]) -> Finding:
+def _by_support(support: float, best: list[int]) -> Assessment:
     if support >= 0:
-        return Finding(support, "the transcript says this", best)
+        return Assessment(support, "the transcript says this", best)
     if best:
-        return Finding(support, "the closest passages do not clearly say this", best)
-    return Finding(support, "no passage on this topic was found", best)
+        return Assessment(support, "the closest passages do not clearly say this", best)
+    return Assessment(support, "no passage on this topic was found", best)

@@ -2,8 +2,8 @@
 
 import re
 
+from mtp_core.notes.checkers.semantic.assessment import Assessment, contradiction
 from mtp_core.notes.checkers.semantic.entailment import Entailment
-from mtp_core.notes.checkers.semantic.findings import Finding, contradiction
 from mtp_core.notes.checkers.semantic.retrieval import ON_TOPIC, Retriever
 
 _LINES_OF_A_REPLY = 4
@@ -27,7 +27,7 @@ class Retractions:
             if _TAKES_THAT_BACK.search(line.text) or _CHANGES_THE_PLAN.search(line.text)
         ]
 
-    def find(self, sentence: str, support: float, best: list[int]) -> Finding | None:
+    def find(self, sentence: str, support: float, best: list[int]) -> Assessment | None:
         retriever, said_at = self._retriever, min(best)
 
         def support_of(*places: int) -> float:
@@ -44,7 +44,7 @@ class Retractions:
             if support_of(said_at) >= 0 and (is_direct or support_of(*shown) < 0):
                 return contradiction(min(support, support_of(*later)), "this was said, but later taken back", shown)
             if support >= 0:
-                return Finding(support, "later words may take this back", shown, is_doubtful=True)
+                return Assessment(support, "later words may take this back", shown, is_doubtful=True)
         return None
 
     def _takes_back(self, cue: int, said_at: int) -> bool:

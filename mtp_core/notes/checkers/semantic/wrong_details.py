@@ -3,8 +3,8 @@
 import re
 
 from mtp_core.base.wording import quote
+from mtp_core.notes.checkers.semantic.assessment import Assessment, contradiction
 from mtp_core.notes.checkers.semantic.entailment import Entailment
-from mtp_core.notes.checkers.semantic.findings import Finding, contradiction
 from mtp_core.notes.checkers.semantic.retrieval import Line, Retriever
 from mtp_core.notes.checkers.semantic.rivals import rivals
 from mtp_core.notes.evidence import IndexedTranscript
@@ -23,7 +23,7 @@ class WrongDetails:
     def __init__(self, transcript: IndexedTranscript, retriever: Retriever, entailment: Entailment) -> None:
         self._transcript, self._retriever, self._entailment = transcript, retriever, entailment
 
-    def find(self, sentence: str, support: float, best: list[int], source: str) -> Finding | None:
+    def find(self, sentence: str, support: float, best: list[int], source: str) -> Assessment | None:
         """`source` is the text around the best lines."""
         lines = [self._retriever.lines[place] for place in best]
         for rival in rivals(sentence, lines, self._transcript.reader, is_supported=support >= 0):
@@ -39,7 +39,7 @@ class WrongDetails:
             return found
         return None
 
-    def find_in_a_clause(self, sentence: str, support: float, citable: list[int]) -> Finding | None:
+    def find_in_a_clause(self, sentence: str, support: float, citable: list[int]) -> Assessment | None:
         """The models overlook a detail in a long sentence, and each clause may have a passage of its own."""
         retriever = self._retriever
         for clause in _clauses(sentence):
@@ -50,7 +50,7 @@ class WrongDetails:
                     return found
         return None
 
-    def find_another_owner(self, sentence: str, support: float, best: list[int]) -> Finding | None:
+    def find_another_owner(self, sentence: str, support: float, best: list[int]) -> Assessment | None:
         """The models give a task to whoever raised it, though another person takes it on a little later."""
         reader, lines = self._transcript.reader, self._retriever.lines
         owner = next(iter(reader.terms(sentence)), None)
@@ -68,7 +68,7 @@ class WrongDetails:
         if theirs < _LEAST_SUPPORT_OF_AN_OFFER or lead <= 0:
             return None
         reason = f"{quote(volunteer)} offers to do something at that point, and {quote(owner.text)} does not"
-        return Finding(min(support, -lead), reason, list(dict.fromkeys([offer, best[0]])), is_doubtful=True)
+        return Assessment(min(support, -lead), reason, list(dict.fromkeys([offer, best[0]])), is_doubtful=True)
 
     def _may_point_to(self, line: Line, person: str) -> bool:
         """Whether the person makes an offer in this line, or is named in it."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Finding(NamedTuple):
+class Assessment(NamedTuple):
     support: float
     """In log-odds. From 0, the sentence is supported."""
     reason: str
@@ -13,6 +13,6 @@ class Finding(NamedTuple):
     is_doubtful: bool = False
 
 
-def contradiction(support: float, reason: str, places: list[int]) -> Finding:
+def contradiction(support: float, reason: str, places: list[int]) -> Assessment:
     """It is doubtful too, in case a low threshold lets it pass."""
-    return Finding(support, reason, places, is_contradicted=True, is_doubtful=True)
+    return Assessment(support, reason, places, is_contradicted=True, is_doubtful=True)
