@@ -14,6 +14,11 @@ SPEECH = "Ann: we start now.\nZoë: the café opens on Friday.\n"
 NOTES = "## Decisions\n\n- The café opens on Friday.\n"
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def refusal_of(data, encoding=None):
     with pytest.raises(mtp.InvalidInput) as raised:
         file_text(data, "a.txt", encoding)

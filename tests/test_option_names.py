@@ -31,9 +31,8 @@ def test_a_pool_spells_as_its_caller_does():
 
 
 def test_a_value_that_resembles_a_flag_is_reported_as_it_was_given():
-    Path("call.txt").write_text("Some words.")
     with pytest.raises(mtp.UsageError, match="`--max`"):
-        mtp.score("call.txt", "call.txt", normalize="--max")
+        mtp.score(b"Some words.", b"Some words.", normalize="--max")
 
 
 def test_one_fault_is_worded_for_each_caller(run):
