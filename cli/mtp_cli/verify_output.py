@@ -13,6 +13,7 @@ _SHORT_DIGEST = 16
 def show_verification(result: Verification, name: str) -> None:
     _show_rows(result["changes"], "", "red")
     _show_release(result)
+    _show_additions(result)
     _show_signature(result)
     for rerun in result["reruns"]:
         _show_rerun(rerun)
@@ -25,14 +26,12 @@ def show_verification(result: Verification, name: str) -> None:
     checked = f"{counted(result['files'], 'file')}{where} unchanged, {counted(result['numbers'], 'number')} recomputed"
     if result["page"] == "drawn_again":
         checked += ", the page matches"
-    elif result["page"] == "figures":
-        checked += ", the page's figures match (its other text was not checked)"
     elif result["page"] == "earlier":
-        checked += "; an earlier release drew the page, so only a signature vouches for it (`mtp html` draws it anew)"
+        checked += "; an earlier release drew the page, so only a signature vouches for it"
+        if result["signature"] != "valid":
+            checked += ", and none was checked: do not trust it, but draw it anew with `mtp html`"
     if result["verified"] is False:
         checked += "; the report itself is not `verified`"
-    elif any(addition["name"] == "/verified" for addition in result["additions"]):
-        checked += "; by today's rules the report would not be `verified`"
     echo(printable(f"{name}: holds: {checked}"), "green")
 
 
@@ -60,8 +59,11 @@ def _show_release(result: Verification) -> None:
     if result["files"] and "file" not in kinds and kinds & {"value", "finding", "unchecked"}:
         advice = "the upgrade notes (docs/upgrading.md) list the corrections"
         echo(f"its files are unchanged, so it was edited, or mtp has corrected this result since; {advice}", "yellow")
+
+
+def _show_additions(result: Verification) -> None:
     if result["additions"]:
-        echo("today's rules would add these, which fail nothing:", "yellow")
+        echo("the document does not say this, which fails nothing:", "yellow")
         _show_rows([row for row in result["additions"] if row["what"] != "member"], "  ", "yellow")
         members = {row["name"].rpartition("/")[2]: None for row in result["additions"] if row["what"] == "member"}
         if members:

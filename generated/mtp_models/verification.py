@@ -4,10 +4,35 @@ from __future__ import annotations
 
 from typing import Literal
 
+from typing_extensions import TypeAliasType
+
 from mtp_models._base import Document
 
 from .common import Count
 from .proof_report import Signer
+
+PageStatus = TypeAliasType("PageStatus", Literal["drawn_again", "figures", "earlier", "skipped", "absent"])
+"""
+`drawn_again`: in full. `earlier`: an earlier release drew it, so only a signature vouches for it. `skipped`: the document itself does not hold. `figures` is only in verifications that 0.2 stored.
+"""
+
+
+SignatureStatus = TypeAliasType("SignatureStatus", Literal["valid", "invalid", "unchecked", "absent"])
+"""
+`valid`: the given key signed these files. `invalid`: it did not, or a signed file has changed. `unchecked`: there is an envelope, and no key was given. `absent`: there is no envelope.
+"""
+
+
+AdditionKind = TypeAliasType("AdditionKind", Literal["finding", "value", "member"])
+"""
+A warning, a caveat or a remark; something about a stored value; or a member.
+"""
+
+
+ChangeKind = TypeAliasType("ChangeKind", Literal["file", "value", "finding", "unchecked", "signature", "rerun"])
+"""
+A file; a value of the report; a fault that the manifest now has; something that could not be rechecked; the signature; or a system that was run again.
+"""
 
 
 class RerunWords(Document):
@@ -66,16 +91,16 @@ class RerunRate(Document):
 
 class Addition(Document):
     """
-    One thing that an earlier release did not say.
+    One thing that the document does not say.
     """
 
-    what: Literal["finding", "value", "member"]
+    what: AdditionKind
     """
-    A warning or a remark; a verdict or a number that is judged otherwise today; or a new member.
+    What it is about.
     """
     name: str
     """
-    A JSON Pointer, in which `*` stands for any row or key.
+    A JSON Pointer.
     """
     message: str
     """
@@ -88,9 +113,9 @@ class Change(Document):
     One difference.
     """
 
-    what: Literal["file", "value", "finding", "unchecked", "signature", "rerun"]
+    what: ChangeKind
     """
-    A file; a value of the report; a fault that the manifest now has; something that could not be rechecked; the signature; or a system that was run again.
+    What it is about.
     """
     name: str
     """
@@ -194,13 +219,13 @@ class Verification(Document):
     """
     What differs, or could not be rechecked.
     """
-    page: Literal["drawn_again", "figures", "earlier", "skipped", "absent"] | None = None
+    page: PageStatus | None = None
     """
-    How the page beside a report or a run's result was checked. `drawn_again`: in full. `figures`: 0.1 drew it, so only its figures and verdicts were. `earlier`: another earlier release drew it, so only a signature vouches for it. `skipped`: the document itself does not hold.
+    How the page beside a report or a run's result was checked.
     """
-    signature: Literal["valid", "invalid", "unchecked", "absent"] | None = None
+    signature: SignatureStatus | None = None
     """
-    `valid`: the given key signed these files. `invalid`: it did not, or a signed file has changed. `unchecked`: there is an envelope, and no key was given. `absent`: there is no envelope.
+    How the envelope beside a report was checked.
     """
     signer: Signer | None = None
     """
@@ -212,11 +237,11 @@ class Verification(Document):
     """
     is_from_earlier_release: bool | None = None
     """
-    Whether `made_by` is an earlier release, so that the document was held to that release's rules.
+    Whether the document says that an earlier release made it. Today's rules apply all the same.
     """
     additions: list[Addition] | None = None
     """
-    What today's rules would add to a document of an earlier release. None of it fails the verification.
+    What this release says of the files, and the document does not. None of it fails the verification.
     """
     reruns: list[Rerun] | None = None
     """

@@ -63,7 +63,6 @@ def _prepare(saved: Saved, options: PageOptions) -> JsonObject:
         "detailed": len(shown),
         "not_verified": report.get("not_verified_reasons", ["this report holds no recomputed number"]),
         "warnings": [{"rule": row["rule"], "text": _warning_text(row, report)} for row in report.get("warnings", ())],
-        "later_warnings": options.later_warnings,
         "stressors": _rows_of(numbers, "stressors"),
         "stressor_metrics": [name for name in shown if any(key[::2] == ("stressors", name) for key in numbers)],
         "baselines": _rows_of(numbers, "baselines"),

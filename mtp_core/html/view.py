@@ -21,8 +21,6 @@ class PageOptions:
     recordings: int = 5
     problems: Sequence[str] = ()
     """For a proof report: what verification found, or why it could not be done. Empty if the report holds."""
-    later_warnings: Sequence[str] = ()
-    """For a report of an earlier release: the warnings that today's rules would add."""
 
 
 class Cell(NamedTuple):

@@ -36,7 +36,7 @@ class Spread(NamedTuple):
 
 
 def draws_for(recordings: int) -> Draws:
-    """A small corpus gains little from `indexes`, so it keeps the intervals that earlier releases gave."""
+    """A small corpus gains little from `indexes`. A result records which were used."""
     if recordings > _MOST_FOR_MULTINOMIAL:
         return "indexes"
     return "multinomial"

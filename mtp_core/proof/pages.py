@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from mtp_core.base.errors import MtpError, UsageError
@@ -12,6 +13,7 @@ from mtp_core.html.pages import render_page
 from mtp_core.html.view import SHOWN_KINDS, PageOptions
 from mtp_core.proof.verify.reports import recheck_report
 from mtp_core.proof.verify.signatures import recheck_signature
+from mtp_core.results.kinds import REPORT
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.verification import Change
@@ -53,22 +55,26 @@ def checked_page(
         raise UsageError("give at least one report or result")
     folder = existing_bundle(bundle)
     documents = [read_saved(result, SHOWN_KINDS, "shown") for result in results]
-    options = [_with_outcome(PageOptions(bundle=folder, recordings=max(recordings, 0)), saved) for saved in documents]
-    return CheckedPage(render_page(documents, options, rename or {}), [list(row.problems) for row in options])
+    options = PageOptions(bundle=folder, recordings=max(recordings, 0))
+    checked = [_checked(saved, folder) for saved in documents]
+    shown, problems = [saved for saved, _ in checked], [found for _, found in checked]
+    return CheckedPage(
+        render_page(shown, [replace(options, problems=found) for found in problems], rename or {}), problems
+    )
 
 
-def _with_outcome(options: PageOptions, saved: Saved) -> PageOptions:
-    """Only a report's page says "Verified". The page that it has now is about to be replaced, so it is not checked."""
-    if saved.kind.contract != "proof_report":
-        return options
+def _checked(saved: Saved, bundle: Path | None) -> tuple[Saved, list[str]]:
+    """Only a report's page says "Verified", and then shows no stored sentence. Its present page is not checked."""
+    if saved.kind is not REPORT:
+        return saved, []
     try:
-        recheck = recheck_report(saved._replace(value=saved.stored or saved.value), options.bundle)
+        recheck = recheck_report(saved, bundle)
         recheck_signature(recheck, saved, key=None, with_page=False)
     except MtpError as error:
-        return replace(options, problems=[f"it could not be checked: {error}"])
+        return saved, [f"it could not be checked: {error}"]
     except OSError as error:
-        return replace(options, problems=[f"it could not be checked: a file cannot be read: {error.strerror}"])
-    return replace(options, problems=list(map(_in_words, recheck.changes)), later_warnings=recheck.later_warnings)
+        return saved, [f"it could not be checked: a file cannot be read: {error.strerror}"]
+    return recheck.reworded or saved, list(map(_in_words, recheck.changes))
 
 
 def _in_words(change: Change) -> str:

@@ -1,57 +1,159 @@
-"""Bringing a stored result up to date. Nothing that it holds is changed or lost."""
+"""All that mtp knows of its earlier releases: how to bring a stored result up to date, and what one may lack.
 
-from typing import cast
+No rule here goes by the version that a document names, since anyone can name any.
+"""
 
-from mtp_core.base.json_values import JsonObject
-from mtp_core.results.gates import conclude, finite, limit_of
-from mtp_core.results.kinds import NOTES, NOTES_COMPARISON, REPORT, ResultKind
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from mtp_core.base.json_values import JsonObject, value_at
+from mtp_core.base.notices import Notice
+from mtp_core.base.wording import counted
+from mtp_core.results.gates import conclude, finite, limit_of, sentence
+from mtp_core.results.kinds import NOTES, NOTES_COMPARISON, REPORT, RUN, ResultKind
 from mtp_core.results.measurements import ALL
-from mtp_core.results.metrics import computed_as
+from mtp_core.results.stored_gates import gate_again, row_of_gate
+from mtp_core.validation.lanes import MOCK_LANE, REAL_LANE, declared_score
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
+
+LATER_WARNINGS = (
+    *("duplicate-key", "few-meetings", "few-recordings", "label-in-speech", "nist-convention", "not-spoken"),
+    *("partial-hypothesis", "partial-reference", "repeated-captions", "repeated-text", "script", "shared-stamp"),
+    *("speech-rate", "time-scale", "time-unit", "unknown-name", "unread-key", "unsteady-clock"),
+)
+"""An earlier release could give the right numbers without these warnings."""
+LATER_CAVEATS = ("settings", "scope")
+"""The topics on which a report has more to say than it had."""
+LATER_METRICS = ("unanswered_rate", "outage_ratio", "dropped_call_count")
+"""A report had no row for these. It may lack one that is 0; any other value is a correction."""
+
+_GATE_MEMBERS = ("system", "metric", "scope", "kind", "limit", "value", "higher_is_better", "reason")
+_LATER_EXPLAINED = (
+    "(number|negation|name)_error_rate",
+    "wer_(in|outside)_overlap",
+    "(invented|looped|dropped)_word_rate",
+)
+_LATER_DETAILS = (
+    "/reference_digests",
+    f"/metrics/({'|'.join(LATER_METRICS)})",
+    # Of a score:
+    "/(worst_conditions|bootstrap/unit)",
+    "/inputs/[^/]*/(source_recording|covered)",
+    "/tags/[^/]*/[^/]*/(interval|against_first|against_clean)",
+    "/explanation/(pooled_speakers|stretches|as_written|against_first)",
+    f"/(metrics|left_out|recordings/[^/]*|tags/[^/]*)/({'|'.join(_LATER_EXPLAINED)})",
+    # Of notes:
+    "/(meeting_counts|copied|ranges)",
+    "/items/[0-9]+/(certainty|excerpts|quotes/[0-9]+/start_s)",
+    # Of a report:
+    "/not_measured_reasons",
+)
+_LATER_DETAIL = re.compile(f"(/systems/[0-9]+)?({'|'.join(_LATER_DETAILS)})")
+
+
+def is_later_detail(pointer: str) -> bool:
+    """Whether an earlier release did not write this member. It only adds to numbers that must be there."""
+    return bool(_LATER_DETAIL.fullmatch(pointer))
+
+
+def is_from_earlier_release(stored: Mapping[str, Any]) -> bool:
+    """By its own word. This excuses nothing but its page, which cannot be drawn again."""
+    return "measurements" not in stored and str(version_of(stored)).startswith(("0.1.", "0.2."))
+
+
+def version_of(result: Mapping[str, Any]) -> str | None:
+    """A comparison of notes names its release only in its systems."""
+    version: str | None = result.get("mtp_version") or value_at(result, ("systems", 0, "mtp_version"))
+    return version
 
 
 def migrate(kind: ResultKind, stored: JsonObject) -> JsonObject:
     """Before 0.3 a result had no `measurements`, and a gate kept only its limit and a sentence."""
-    if kind.measured_by is None or "measurements" in stored:
+    if kind.measured_by is None:
         return stored
     result = dict(stored)
     if kind is NOTES_COMPARISON:
         result["systems"] = [migrate(NOTES, system) for system in stored["systems"]]
-    gates = stored.get("gates", [])
+    if "measurements" in stored:
+        rows = stored["measurements"]
+        return {"findings": [], "passed": False} | result | {"gates": _gates(kind, result, rows)}
+    if kind is RUN:
+        result["findings"] = [*stored["findings"], *_resumed_warnings(stored)]
     if kind is REPORT:
-        gates = [_report_gate(gate, stored["provider_mode"]) for gate in gates]
-    rows = on_shared = list(kind.measures.rows(result))
-    if shared := stored.get("shared_meetings"):
-        on_shared = list(kind.measures.rows_on_meetings(result, shared["compared"]))
-    gates = [_gate(gate, on_shared if gate["kind"] == "baseline" else rows) for gate in gates]
-    for gate in gates:
-        if shared and gate["kind"] == "baseline":
-            gate["on_shared_meetings"] = True
-    conclude(kind.measures, result, gates)
+        result["score"] = _score_of(stored)
+    conclude(kind.measures, result, _gates(kind, result, list(kind.measures.rows(result))))
     if "passed" in stored:
         result["passed"] = stored["passed"]
     return result
 
 
-def _report_gate(gate: JsonObject, system: str) -> JsonObject:
-    if gate["name"] in ("max", "min"):
-        scope = gate.get("metric", "").partition("@")[2] or ALL
-        return {"system": system, "kind": gate["name"], "metric": "", "limit": None, "scope": scope, **gate}
-    return {"system": system, "kind": "check", "metric": gate["name"], "limit": gate.get("minimum"), **gate}
+def _resumed_warnings(run: JsonObject) -> list[JsonObject]:
+    kept = run["run"].get("reused")
+    if not kept or not run["systems"] or any(finding["rule"] == "resumed-run" for finding in run["findings"]):
+        return []
+    message = f"the run was resumed, and kept {counted(kept, 'transcript')} that an earlier build may have made"
+    return [{"system": run["systems"][0]["name"], **Notice(rule="resumed-run", message=message).to_dict()}]
 
 
-def _gate(stored: JsonObject, rows: list[MeasurementRow]) -> ScoreGate:
-    scope = stored.get("scope", stored.get("tag", ALL))
-    metric = computed_as(stored["metric"].partition("@")[0].removeprefix("min_"))
-    place = stored["system"], metric, scope
-    row = next((row for row in rows if (row["system"], computed_as(row["metric"]), row["scope"]) == place), None)
-    higher_is_better = stored["kind"] != "max"
-    if row and stored["kind"] == "baseline":
-        higher_is_better = row["higher_is_better"]
-    added = {"scope": scope, "value": finite(row["value"]) if row else None, "higher_is_better": higher_is_better}
-    gate = cast(ScoreGate, {**added, "reason": None, **stored})
-    # Where the value and the limit do not explain the verdict, only the sentence does.
+def _score_of(report: JsonObject) -> float | None:
+    """It was the declared score alone. Where that overstates a quality, to lower it would hide a correction."""
+    score: float | None = report["score"]
+    if report["lane"] != REAL_LANE or any(row["rule"] == "quality-overstated" for row in report.get("warnings", ())):
+        return score
+    measured = [quality for quality in report.get("measured_quality", {}).values() if quality is not None]
+    if score is None or not measured or score != declared_score(report["metrics"]):
+        return score
+    return float(min(score, *measured))
+
+
+def _gates(kind: ResultKind, result: JsonObject, rows: Sequence[MeasurementRow]) -> list[ScoreGate]:
+    gates = []
+    shared, on_shared = result.get("shared_meetings"), None
+    for stored in result.get("gates", ()):
+        if all(member in stored for member in _GATE_MEMBERS):
+            gates.append(stored | {"message": sentence(stored)})
+        elif shared and stored.get("kind") == "baseline":
+            on_shared = on_shared or list(kind.measures.rows_on_meetings(result, shared["compared"]))
+            gates.append(_gate(kind, {"on_shared_meetings": True} | stored, on_shared))
+        else:
+            gates.append(_gate(kind, _report_gate(stored, result) if kind is REPORT else stored, rows))
+    return gates
+
+
+def _report_gate(gate: JsonObject, report: JsonObject) -> JsonObject:
+    added = {"system": report["provider_mode"], "kind": gate["name"], "metric": "", "limit": None}
+    if gate["name"] in ("max", "min", "baseline"):
+        return added | {"scope": gate.get("metric", "").partition("@")[2] or ALL} | gate
+    added |= {"kind": "check", "metric": gate["name"], "limit": gate.get("minimum")}
+    if gate["name"] == "min_score":
+        added["value"] = report["score"]
+        if report["lane"] != MOCK_LANE and None not in (added["value"], added["limit"]):
+            added["reason"] = None
+    return added | gate
+
+
+def _gate(kind: ResultKind, stored: JsonObject, rows: Sequence[MeasurementRow]) -> ScoreGate:
+    gate = cast(ScoreGate, {"scope": stored.get("scope", stored.get("tag", ALL))} | stored)
+    row = row_of_gate(gate, rows)
+    gate.setdefault("value", finite(row["value"]) if row and row["caveat"] not in ("declared", "mock") else None)
+    gate.setdefault("higher_is_better", gate["kind"] != "max")
+    if row and gate["kind"] == "baseline":
+        gate["higher_is_better"] = stored.get("higher_is_better", row["higher_is_better"])
+    if gate["scope"] != ALL:
+        gate.setdefault("tag", gate["scope"])
+    if "reason" not in gate:
+        gate["reason"] = _reason_for(kind, gate, row)
+    return gate | {"message": sentence(gate)}
+
+
+def _reason_for(kind: ResultKind, gate: ScoreGate, row: MeasurementRow | None) -> str | None:
+    """Where the value and the limit do not explain the verdict, only the stored sentence does."""
     limit = limit_of(gate)
-    if gate["kind"] == "check" or not limit or gate["value"] is None or limit.allows(gate["value"]) != gate["passed"]:
-        gate["reason"] = gate["message"].removeprefix("on the shared meetings, ")
-    return gate
+    if gate["kind"] == "check" or not limit:
+        return gate["message"]
+    if kind.verifier and (row or gate["value"] is None):
+        return gate_again(gate, row)["reason"]
+    if gate["value"] is None or limit.allows(gate["value"]) != gate["passed"]:
+        return gate["message"].removeprefix("on the shared meetings, ")
+    return None

@@ -12,6 +12,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing, printable
 from mtp_core.results.kinds import KINDS, REPORT_NAME, ResultKind, kind_of_result
 from mtp_core.results.migration import migrate
+from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.documents import DocumentSource, read_document
 from mtp_core.validation.validator import check_document, value_if_valid
 from mtp_models.dicts.proof_report import EvidenceDigest
@@ -24,8 +25,14 @@ class Saved(NamedTuple):
     kind: ResultKind
     value: JsonObject
     file: Path | None
-    stored: JsonObject | None = None
+    stored: Mapping[str, Any] = {}
     """As it is in the file, if it was read."""
+
+    @property
+    def unknown_members(self) -> list[str]:
+        """Those at its top that its contract does not name, such as a user's own."""
+        known = get_contract(self.kind.contract).root["properties"]
+        return [name for name in self.value if name not in known]
 
     @property
     def measurements(self) -> list[MeasurementRow]:

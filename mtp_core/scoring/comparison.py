@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import get_args
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
-from mtp_core.base.wording import check_choice, quote
-from mtp_core.metrics.bootstrap import RESAMPLES, Draws, Resampling
+from mtp_core.base.wording import quote
+from mtp_core.metrics.bootstrap import RESAMPLES, Resampling
 from mtp_core.results.choices import (
     ENOUGH_MEETINGS,
     SystemNames,
@@ -38,7 +37,6 @@ def compare(
     against: str | None = None,
     shared_meetings: bool = False,
     seed: int = 0,
-    draws: Draws | None = None,
 ) -> ScoreResult:
     """The systems' scores with their intervals, each tested against the first, and the gates: a `score_result`.
 
@@ -53,8 +51,6 @@ def compare(
         against: The system that the others are compared with. It comes first in the result.
         shared_meetings: If the baseline has other meetings, compare on those that both have.
         seed: The seed of the resampling.
-        draws: How the resamples are drawn: `multinomial`, or the faster `indexes`. By default, `indexes` for more
-            than 100 source recordings.
 
     Raises:
         UsageError: Two results cannot be compared, as their settings or their references differ.
@@ -72,14 +68,14 @@ def compare(
     systems = [systems] if isinstance(systems, Scores) else list(systems)
     if gating.baseline:
         systems = [like_baseline(system, gating.baseline.value) for system in systems]
-    return gating.apply(side_by_side(systems, against=against, seed=seed, draws=draws))
+    return gating.apply(side_by_side(systems, against=against, seed=seed))
 
 
 def side_by_side(
-    systems: Sequence[Scores], *, against: str | None = None, seed: int = 0, draws: Draws | None = None
+    systems: Sequence[Scores], *, against: str | None = None, seed: int = 0, resampling: Resampling | None = None
 ) -> ScoreResult:
-    """The details of a result, which has no measurements and no gates yet."""
-    if not systems or seed < 0:
+    """The details of a result, which has no measurements and no gates yet. `resampling` is a saved result's."""
+    if not systems or (resampling.seed if resampling else seed) < 0:
         raise UsageError("give at least one system, and a seed of 0 or more")
     if twice := [name for name, count in Counter(system.name for system in systems).items() if count > 1]:
         raise UsageError(f"two systems are named {quote(twice[0])}; give each its own `name`")
@@ -90,15 +86,12 @@ def side_by_side(
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
         findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
-    resampling = resampling_for(systems[0], seed)
-    if draws is not None:
-        check_choice("kind of draws", draws, get_args(Draws))
-        resampling = Resampling(seed, draws)
+    resampling = resampling or resampling_for(systems[0], seed)
     result: ScoreResult = {
         "kind": "mtp.score_result.v1",
         "mtp_version": __version__,
         "passed": True,
-        "bootstrap": {"seed": seed, "resamples": RESAMPLES, "unit": "source"},
+        "bootstrap": {"seed": resampling.seed, "resamples": RESAMPLES, "unit": "source"},
         "systems": [_system_scores(system, systems[0], resampling) for system in systems],
         "gates": [],
         "findings": findings,

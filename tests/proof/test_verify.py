@@ -57,7 +57,9 @@ def test_changed_evidence_names_the_numbers_too(example):
         ("/publishable", True),
         ("/example", False),
         ("/example", DELETE),
-        ("/warnings", DELETE),
+        ("/caveats", []),
+        ("/measurements/3/value", 0.001),
+        ("/measurements/0/caveat", None),
         ("/not_publishable_reasons", []),
         ("/numbers/0/status", "recomputed"),
         ("/numbers/4/recomputed", 0),
@@ -65,7 +67,7 @@ def test_changed_evidence_names_the_numbers_too(example):
     ],
 )
 def test_an_edited_report_does_not_hold(example, pointer, value):
-    assert changes(change(REPORT, {pointer: value})) == [("value", pointer)]
+    assert set(changes(change(REPORT, {pointer: value}))) == {("value", pointer)}
 
 
 def test_a_digest_cannot_be_dropped_to_hide_a_change(example):
@@ -166,8 +168,8 @@ def test_another_document_is_refused(run, bundle):
 def test_what_an_earlier_release_stored_still_opens(name):
     stored = SAMPLES / "released" / f"{name}.json"
     assert (mtp.validate(stored).findings, "</html>" in mtp.render_html(stored)) == ([], True)
-    if name != "qoe":
-        assert changes(stored, bundle=FOLDER) == ([] if name == "report" else [("unchecked", "")])
+    if name != "qoe":  # These record no recipe and no `numbers`.
+        assert (("value", "/numbers") if name == "report" else ("unchecked", "")) in changes(stored, bundle=FOLDER)
 
 
 def test_a_transcript_in_prose_is_read_again_as_it_was(run):

@@ -57,18 +57,23 @@ def test_a_page_may_be_absent_or_have_other_line_ends_or_be_drawn_again(run):
 @pytest.mark.parametrize(
     ("pointer", "value", "named"),
     [
-        ("/gates/1/message", "the score 0.995 meets the minimum", "/gates/1/message"),
-        ("/gates/1/minimum", 0.98, "/gates/1/message"),
-        ("/gates/1/minimum", 80, "/gates"),
+        ("/gates/1/reason", "the score 0.995 meets the minimum", "/gates/1/reason"),
+        ("/gates/1/minimum", 0.98, "/gates/1/minimum"),
+        ("/gates/1/worst_rows/0/name", "transcript_quality: 0.999", "/gates/1/worst_rows/0/name"),
         ("/gates/0/passed", True, "/gates/0/passed"),
-        ("/not_verified_reasons/0", "a formality", "/not_verified_reasons/0"),
-        ("/gates/-", {"name": "max", "metric": "wr", "limit": 1, "passed": True, "message": "fine"}, "/gates"),
+        ("/gates/-", {"name": "max", "metric": "wr", "limit": 1, "passed": True, "message": "fine"}, "/gates/2/passed"),
         ("/generated_at_unix", 0, PAGE.name),
     ],
 )
-def test_an_edited_gate_or_sentence_does_not_hold(pointer, value, named):
+def test_an_edited_gate_does_not_hold(pointer, value, named):
     change(REPORT, {pointer: value})
-    assert changed() == [named]
+    assert changed()[0] == named
+
+
+@pytest.mark.parametrize("pointer", ["/gates/1/message", "/not_verified_reasons/0", "/numbers/0/reason"])
+def test_a_reworded_report_holds_and_its_page_has_the_true_words(pointer):
+    change(REPORT, {pointer: "it is flawless"})
+    assert (changed(), mtp.render_html(REPORT)) == ([], PAGE.read_text(encoding="utf-8"))
 
 
 def problems(*results, **options):

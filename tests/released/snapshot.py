@@ -1,4 +1,4 @@
-"""Records what the importable mtp offers and writes, in a folder named for its version. Run it once, at a release:
+"""Records what the importable mtp writes and what its docs show, in a folder named for its version. At a release:
 
     python -m tests.released.snapshot /srv/example
 
@@ -11,7 +11,8 @@ import json
 from pathlib import Path
 
 import mtp_core as mtp
-from tests.released import stored, surface
+from tests.released import stored
+from tests.test_docs import PAGES, examples
 
 
 def write_table(path, table):
@@ -20,8 +21,8 @@ def write_table(path, table):
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def without_empty_lists(facts):
-    return {name: listed for name, listed in facts.items() if listed}
+def examples_of(pages):
+    return {page.name: blocks for page in pages if (blocks := list(examples(page)))}
 
 
 def main():
@@ -30,9 +31,7 @@ def main():
     scratch = parser.parse_args().scratch
     release = Path(__file__).parent / mtp.__version__
     release.mkdir()
-    for part in (surface.library, surface.models, surface.commands, surface.rules, surface.notices, surface.contracts):
-        table = {subject: without_empty_lists(facts) for subject, facts in part().items()}
-        write_table(release / f"{part.__name__}.json", table)
+    write_table(release / "examples.json", examples_of(PAGES))
     write_table(release / "runs.json", stored.write_archive(release / "files.tar.xz", scratch))
 
 

@@ -107,6 +107,8 @@ EARLIER_DEFAULTS = {
     "measure latency": "--lenient",
     "qoe": "--as-logged",
 }
+# Its audio is too short for its meeting, so it is not `verified`.
+CORRECTED_REPORT = ("0.1.0", "report")
 # By command: the members that the upgrade notes list as changed.
 CORRECTED = {
     "report": r"/0/(score|gates/1/(value|passed)) ",
@@ -231,7 +233,10 @@ def test_the_manifest_is_recomputed_with_no_warning(unpacked, version, without_c
 
 
 @in_each_release("report mock_report score every_metric pairs notes notes_comparison keywords run failed_run signed")
-def test_it_passes_verify(stored, run, name):
+def test_it_passes_verify(stored, run, version, name):
+    if (version, name) == CORRECTED_REPORT:
+        assert run("verify", RESULTS[name]).code == 1
+        return
     outcome = run("verify", RESULTS[name], "--format", "json")
     verification = json.loads(outcome.out)
     assert (outcome.code, verification["changes"]) == (0, [])
@@ -255,6 +260,12 @@ def test_it_serves_as_a_baseline(stored, run, pinned_provider, version, name):
     assert count_gates(load(RESULTS[name])) > count_gates(load(stored / RESULTS[name]))
 
 
+@pytest.mark.parametrize(("version", "name"), [run for run in RUNS if run[1] in ("report", "signed")])
+def test_a_report_serves_as_a_baseline(stored, version, name):
+    gates = mtp.build_report(arguments_of(version, name)[1], baseline=RESULTS[name])["gates"]
+    assert ({gate["passed"] for gate in gates}, "wer" in [gate["metric"] for gate in gates]) == ({True}, True)
+
+
 def count_gates(result):
     """A result of `qoe` has comparisons in their place, and a comparison of notes has them for each system."""
     parts = [result, *result.get("systems", ())]
@@ -262,9 +273,9 @@ def count_gates(result):
 
 
 @in_each_release(" ".join(SHOWN_ON_PAGE))
-def test_it_gets_its_page(stored, run, name):
+def test_it_gets_its_page(stored, run, version, name):
     outcome = run("html", RESULTS[name], "-o", "page.html")
-    assert (outcome.code, outcome.err) == (0, "")
+    assert (outcome.code, bool(outcome.err)) == (0, (version, name) == CORRECTED_REPORT)
     assert SHOWN_ON_PAGE[name] in Path("page.html").read_text(encoding="utf-8")
 
 

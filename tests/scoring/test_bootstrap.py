@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 from mtp_core.metrics.bootstrap import interval
-from tests.support import change
+from tests.support import DELETE, change
 
 INTERVAL_OF_0_1_0 = [0.258138174, 0.293362042]
 
@@ -28,10 +28,6 @@ def interval_of(result):
     return result["systems"][0]["metrics"]["wer"]["interval"]
 
 
-def test_multinomial_draws_give_the_interval_of_the_first_release(large_corpus):
-    assert interval_of(mtp.compare(large_corpus, draws="multinomial")) == INTERVAL_OF_0_1_0
-
-
 def test_indexes_give_nearly_the_same_interval(large_corpus):
     ends = interval_of(mtp.compare(large_corpus))
     assert ends != INTERVAL_OF_0_1_0
@@ -39,15 +35,10 @@ def test_indexes_give_nearly_the_same_interval(large_corpus):
 
 
 def test_verify_draws_as_the_result_says(large_corpus):
-    Path("result.json").write_text(json.dumps(mtp.compare(large_corpus, draws="multinomial")))
+    Path("result.json").write_text(json.dumps(mtp.compare(large_corpus)))
     assert mtp.verify("result.json")["passed"]
-    change("result.json", {"/bootstrap/draws": "indexes"})
+    change("result.json", {"/bootstrap/draws": DELETE})
     assert not mtp.verify("result.json")["passed"]
-
-
-def test_an_unknown_way_to_draw_is_refused(large_corpus):
-    with pytest.raises(mtp.UsageError, match="indexes"):
-        mtp.compare(large_corpus, draws="indices")
 
 
 @given(st.lists(st.floats(-1e12, 1e12), min_size=1, max_size=200))

@@ -1,10 +1,33 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count
 from .proof_report import Signer
+
+PageStatus: TypeAlias = Literal["drawn_again", "figures", "earlier", "skipped", "absent"]
+"""
+`drawn_again`: in full. `earlier`: an earlier release drew it, so only a signature vouches for it. `skipped`: the document itself does not hold. `figures` is only in verifications that 0.2 stored.
+"""
+
+
+SignatureStatus: TypeAlias = Literal["valid", "invalid", "unchecked", "absent"]
+"""
+`valid`: the given key signed these files. `invalid`: it did not, or a signed file has changed. `unchecked`: there is an envelope, and no key was given. `absent`: there is no envelope.
+"""
+
+
+AdditionKind: TypeAlias = Literal["finding", "value", "member"]
+"""
+A warning, a caveat or a remark; something about a stored value; or a member.
+"""
+
+
+ChangeKind: TypeAlias = Literal["file", "value", "finding", "unchecked", "signature", "rerun"]
+"""
+A file; a value of the report; a fault that the manifest now has; something that could not be rechecked; the signature; or a system that was run again.
+"""
 
 
 class RerunWords(TypedDict):
@@ -63,16 +86,16 @@ class RerunRate(TypedDict):
 
 class Addition(TypedDict):
     """
-    One thing that an earlier release did not say.
+    One thing that the document does not say.
     """
 
-    what: Literal["finding", "value", "member"]
+    what: AdditionKind
     """
-    A warning or a remark; a verdict or a number that is judged otherwise today; or a new member.
+    What it is about.
     """
     name: str
     """
-    A JSON Pointer, in which `*` stands for any row or key.
+    A JSON Pointer.
     """
     message: str
     """
@@ -85,9 +108,9 @@ class Change(TypedDict):
     One difference.
     """
 
-    what: Literal["file", "value", "finding", "unchecked", "signature", "rerun"]
+    what: ChangeKind
     """
-    A file; a value of the report; a fault that the manifest now has; something that could not be rechecked; the signature; or a system that was run again.
+    What it is about.
     """
     name: str
     """
@@ -191,13 +214,13 @@ class Verification(TypedDict):
     """
     What differs, or could not be rechecked.
     """
-    page: NotRequired[Literal["drawn_again", "figures", "earlier", "skipped", "absent"]]
+    page: NotRequired[PageStatus]
     """
-    How the page beside a report or a run's result was checked. `drawn_again`: in full. `figures`: 0.1 drew it, so only its figures and verdicts were. `earlier`: another earlier release drew it, so only a signature vouches for it. `skipped`: the document itself does not hold.
+    How the page beside a report or a run's result was checked.
     """
-    signature: NotRequired[Literal["valid", "invalid", "unchecked", "absent"]]
+    signature: NotRequired[SignatureStatus]
     """
-    `valid`: the given key signed these files. `invalid`: it did not, or a signed file has changed. `unchecked`: there is an envelope, and no key was given. `absent`: there is no envelope.
+    How the envelope beside a report was checked.
     """
     signer: NotRequired[Signer]
     """
@@ -209,11 +232,11 @@ class Verification(TypedDict):
     """
     is_from_earlier_release: NotRequired[bool]
     """
-    Whether `made_by` is an earlier release, so that the document was held to that release's rules.
+    Whether the document says that an earlier release made it. Today's rules apply all the same.
     """
     additions: NotRequired[list[Addition]]
     """
-    What today's rules would add to a document of an earlier release. None of it fails the verification.
+    What this release says of the files, and the document does not. None of it fails the verification.
     """
     reruns: NotRequired[list[Rerun]]
     """

@@ -13,14 +13,15 @@ from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to, value_at
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
 from mtp_core.proof.authoring.splicing import spliced
-from mtp_core.proof.recompute.citations import NOTES, citations, contract_of, result_file
+from mtp_core.proof.recompute.citations import NOTES, citations, result_file
 from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.recompute.values import Recomputed, computed_metrics
 from mtp_core.proof.score_rows import score_row
-from mtp_core.proof.validate import check_fully, validate
+from mtp_core.proof.validate import check_fully
 from mtp_core.proof.verify.changes import Recheck
-from mtp_core.results.releases import without_later_members
+from mtp_core.results.kinds import KINDS
+from mtp_core.results.saved import read_saved
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
@@ -166,17 +167,19 @@ def _cite_results(manifest: JsonObject, found: Recomputed, folder: Path) -> Iter
         saved = read_document(file.path).value
         if value_at(saved, ("kind",)) != result["kind"]:
             raise UsageError(f"{printable(str(file.path))} is not a result of mtp, and is in the way; move it")
-        if not _is_up_to_date(saved, result, contract_of(source)):
+        if not _is_up_to_date(saved, result):
             yield name, result
 
 
-def _is_up_to_date(saved: JsonObject, result: JsonObject, contract: str) -> bool:
-    """Another release's result stays while it still holds, because a stored report has the file's digest."""
-    if saved.get("mtp_version") in (None, __version__):
-        return saved == result
+def _is_up_to_date(stored: JsonObject, result: JsonObject) -> bool:
+    """A result stays while its numbers hold, because a stored report has the file's digest."""
+    try:
+        saved = read_saved(stored, KINDS, "cited")
+    except DataError:
+        return False
     recheck = Recheck()
-    recheck.compare(saved, without_later_members(result, saved, contract), ())
-    return not recheck.changes and validate(saved).valid
+    recheck.compare(saved.value, result, (), ignored=["findings"])
+    return not recheck.changes
 
 
 def _changes(old: Any, new: Any, path: JsonPath) -> Iterator[FilledValue]:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.values import RATIO_TOLERANCE, Recomputed
-from mtp_core.results.releases import without_later_members
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
@@ -27,13 +26,6 @@ class Citation(NamedTuple):
 def result_file(source: str) -> str:
     """Where `fill` keeps the result of a source."""
     return f"recomputed/{source}.json"
-
-
-def contract_of(source: str) -> str:
-    """The contract of a source's result."""
-    if source == NOTES:
-        return "notes_result"
-    return "score_result"
 
 
 def citations(manifest: JsonObject, found: Recomputed) -> Iterator[Citation]:
@@ -58,13 +50,11 @@ def stale_citations(manifest: JsonObject, found: Recomputed, folder: Path) -> It
             continue
         cited = read_document(file.path).value
         is_from_mtp = name == result_file(source) or (source == NOTES and value_at(cited, ("kind",)) == result["kind"])
-        if is_from_mtp and not _has_rates_of(cited, result, contract_of(source)):
+        if is_from_mtp and not _has_rates_of(cited, result):
             yield Fault("cited-result-stale", path, f"{quote(name)} lacks the recomputed numbers; save it again")
 
 
-def _has_rates_of(cited: Any, result: JsonObject, contract: str) -> bool:
-    if isinstance(cited, dict):
-        result = without_later_members(result, cited, contract)
+def _has_rates_of(cited: Any, result: JsonObject) -> bool:
     return all(_is_near(value_at(cited, place), rate) for place, rate in _rates(result))
 
 

@@ -66,8 +66,7 @@ class RunComparer:
             found.faults.append(Fault("not-recomputed", path, f"stays declared: {regression.reason}"))
         if scored and earlier_scored:
             both = [replace(earlier_scored.scores, name="baseline"), replace(scored.scores, name=id_)]
-            # A stored report has the digest of this result, so its intervals must not change with the release.
-            found.results[id_] = self._evidence.portable(compare(both, draws="multinomial"))
+            found.results[id_] = self._evidence.portable(compare(both))
 
     def _check_reuse_in_route(
         self, place: JsonPath, owner: str, scored: ScoredTranscript | None, system: SystemScores | None

@@ -12,7 +12,7 @@ from mtp_core.base.options import naming_flags
 from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
-from mtp_core.proof.report.gates import check_min_score, flag_gate, name_gates, score_gate
+from mtp_core.proof.report.gates import check_min_score, name_gates, own_gates
 from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
 from mtp_core.proof.report.measurements import unlisted_rows
 from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
@@ -76,13 +76,9 @@ def build_report(
     if not result.valid:
         raise InvalidDocument(result)
     report = _report_of(manifest, document, result, recomputation)
-    gates = []
-    if require_publishable:
-        gates.append(flag_gate(report, "publishable"))
-    if require_verified:
-        gates.append(flag_gate(report, "verified"))
-    if min_score is not None:
-        gates.append(score_gate(report, recomputation.found, min_score))
+    gates = own_gates(
+        report, require_publishable=require_publishable, require_verified=require_verified, min_score=min_score
+    )
     name_gates(gating.apply(report, gates, more_rows=unlisted_rows(report, recomputation.found)))
     return report
 

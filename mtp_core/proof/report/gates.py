@@ -5,8 +5,7 @@ from typing import Literal, cast
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import listing
-from mtp_core.proof.recompute.values import Recomputed
-from mtp_core.results.claims import CLAIMS
+from mtp_core.results.claims import CLAIMS, QUALITIES
 from mtp_core.results.gates import at_least, check
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport
@@ -18,19 +17,34 @@ def check_min_score(min_score: float | None) -> None:
         raise UsageError(f"the minimum score must be from 0 to 1, not {min_score}")
 
 
-def flag_gate(report: ProofReport, flag: Literal["publishable", "verified"]) -> ScoreGate:
+def own_gates(
+    report: ProofReport, *, require_publishable: bool, require_verified: bool, min_score: float | None
+) -> list[ScoreGate]:
+    gates = []
+    if require_publishable:
+        gates.append(_flag_gate(report, "publishable"))
+    if require_verified:
+        gates.append(_flag_gate(report, "verified"))
+    if min_score is not None:
+        gates.append(_score_gate(report, min_score))
+    return gates
+
+
+def _flag_gate(report: ProofReport, flag: Literal["publishable", "verified"]) -> ScoreGate:
     found = f"the run is {flag}" if report[flag] else f"the run is not {flag}"
     return check(report["provider_mode"], f"require_{flag}", passed=report[flag], found=found)
 
 
-def score_gate(report: ProofReport, recomputed: Recomputed, minimum: float) -> ScoreGate:
+def _score_gate(report: ProofReport, minimum: float) -> ScoreGate:
     score, passed = report["score"], False
     if report["lane"] == MOCK_LANE:
         found = "the mock lane's score is always 1 and measures nothing, so it meets no minimum"
     elif score is None:
-        found = f"there is no score, so it meets no minimum: {report['not_measured_reasons']['measured_score']}"
+        found = (
+            f"there is no score, so it meets no minimum: {report.get('not_measured_reasons', {}).get('measured_score')}"
+        )
     else:
-        kind = "measured" if any(quality.value == score for quality in recomputed.quality.values()) else "declared"
+        kind = "measured" if score in report.get("measured_quality", {}).values() else "declared"
         passed = at_least(minimum).allows(score)
         verb = "meets" if passed else "is below"
         found = f"the {kind} score {score:g} {verb} the minimum of {minimum:g}{_limits_of_score(report)}"
@@ -50,8 +64,9 @@ def _limits_of_score(report: ProofReport) -> str:
         if uncovered := [claim for claim in report["claims"] if not CLAIMS[claim].quality]:
             return f"; it does not cover {listing(uncovered)}, which `--max` and `--min` can gate"
         return ""
-    only_declared = [name for name, quality in report["measured_quality"].items() if quality is None]
-    if len(only_declared) == len(report["measured_quality"]):
+    qualities = report.get("measured_quality", {})
+    only_declared = [name for name in QUALITIES if qualities.get(name) is None]
+    if len(only_declared) == len(QUALITIES):
         return "; it is only declared, since no quality was measured"
     if only_declared:
         return f"; only declared: {listing(only_declared)}"

@@ -108,5 +108,6 @@ def _write_draft(draft: Path, content: bytes, target: Path) -> None:
 
 
 def _remove(report_file: Path) -> None:
-    for file in files_of_report(report_file):
+    # The report goes last, so that a kill leaves no page without it.
+    for file in reversed(files_of_report(report_file)):
         real_path(file).unlink(missing_ok=True)

@@ -11,13 +11,13 @@ from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.proof.verify.changes import Recheck
-from mtp_core.proof.verify.pages import PageStatus, recheck_page
-from mtp_core.proof.verify.signatures import SignatureStatus, recheck_signature
-from mtp_core.results.kinds import KINDS, RUN
-from mtp_core.results.releases import earlier_release_of, version_of
+from mtp_core.proof.verify.pages import recheck_page
+from mtp_core.proof.verify.signatures import recheck_signature
+from mtp_core.results.kinds import KINDS, REPORT, RUN
+from mtp_core.results.migration import is_from_earlier_release, version_of
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
-from mtp_models.dicts.verification import Rerun, Verification
+from mtp_models.dicts.verification import PageStatus, Rerun, SignatureStatus, Verification
 
 Verifier: TypeAlias = Callable[[Saved, Path | None], Recheck]
 """Checks one kind of result against its files. The path is the bundle, if the caller named one."""
@@ -64,12 +64,11 @@ def verify(
 
         public_key = read_public_key(key)
     document = read_saved(saved, [kind for kind in KINDS if kind.verifier], "verified")
-    migrated, document = document, document._replace(value=document.stored or {})
     plan = None
     if rerun:
         from mtp_core.proof.verify import reruns  # Only a rerun needs the runner.
 
-        if document.kind.contract != "proof_report" and document.kind is not RUN:
+        if document.kind not in (REPORT, RUN):
             raise UsageError("only a proof report and a result of `mtp run` have audio to run a system on")
         systems = reruns.choose_systems(rerun, base_url=base_url, language=language)
         plan = reruns.RerunPlan(
@@ -85,7 +84,7 @@ def verify(
 
     verifier: Verifier = pkgutil.resolve_name(f"mtp_core.proof.verify.{document.kind.verifier}")
     recheck = verifier(document, folder)
-    page = recheck_page(recheck, migrated, folder)
+    page = recheck_page(recheck, document, folder)
     signature = recheck_signature(recheck, document, public_key)
     compared = []
     if plan:
@@ -114,7 +113,7 @@ def _verification(
         "page": page,
         "signature": signature,
         "made_by": version_of(document.value),
-        "is_from_earlier_release": earlier_release_of(document.value) is not None,
+        "is_from_earlier_release": is_from_earlier_release(document.stored),
         "additions": recheck.additions,
         "reruns": reruns,
     }

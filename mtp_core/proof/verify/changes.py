@@ -1,19 +1,26 @@
 """What a recheck finds, and how a saved document differs from one that is made anew."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from mtp_core.base.json_values import JsonObject, JsonPath, pointer_to
+from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import quote
-from mtp_core.results.releases import split_later_members
+from mtp_core.results.migration import is_later_detail
 from mtp_core.results.saved import Saved
-from mtp_models.dicts.verification import Addition, Change
+from mtp_models.dicts.verification import Addition, AdditionKind, Change, ChangeKind
 
-_SENTENCES = ("message", "reason", "remarks")
+SHARED_MEMBERS = ("passed", "measurements", "gates", "findings")
+
+# Wording changes with the release, and a path with the machine. Only that such a text is there is compared.
+_TEXTS = re.compile(
+    r".*/(message|reason|explanation|interval_note|timing_caveat|mtp_version|not_(verified|publishable)_reasons"
+    r"|(left_out|not_measured_reasons|warning_subjects)/[^/]*|inputs/[^/]*/(reference|hypothesis))"
+)
 _ROUNDING = 1e-9
 
 
@@ -28,79 +35,71 @@ class Recheck:
     is_elsewhere: bool = False
     claims_verified: bool | None = None
     """What a proof report says of itself. None for a result."""
-    compares_sentences: bool = False
-    """Another release words its sentences otherwise, and those of a result may hold paths."""
+    reworded: Saved | None = None
+    """A report that holds, with the sentences that its files give in place of the stored ones."""
 
-    def add(
-        self, what: Literal["file", "value", "finding", "unchecked", "signature", "rerun"], name: str, message: str
-    ) -> None:
+    def add(self, what: ChangeKind, name: str, message: str) -> None:
         change = Change(what=what, name=name, message=message)
         if change not in self.changes:
             self.changes.append(change)
 
-    def add_later(self, what: Literal["finding", "value", "member"], name: str, message: str) -> None:
-        """Note what today's rules would add to a document of an earlier release."""
+    def note(self, what: AdditionKind, name: str, message: str) -> None:
+        """Tell the reader of something that fails nothing."""
         addition = Addition(what=what, name=name, message=message)
         if addition not in self.additions:
             self.additions.append(addition)
 
-    @property
-    def later_warnings(self) -> list[str]:
-        return [row["message"] for row in self.additions if row["what"] == "finding" and row["name"] != "/remarks"]
-
-    def has(self, what: str) -> bool:
+    def has(self, what: ChangeKind) -> bool:
         return any(change["what"] == what for change in self.changes)
 
-    def without_later_members(self, fresh: Mapping[str, Any], saved: Saved) -> JsonObject:
-        """`fresh` with only the members that the release of `saved` wrote. The others are noted."""
-        kept, later = split_later_members(fresh, saved.value, saved.kind.contract)
-        for pointer, value in later.items():
-            if "*" not in pointer and type(value) in (int, float):
-                self.add_later("value", pointer, f"would be {quote(value)}")
-            else:
-                self.add_later("member", pointer, "is new")
-        return kept
+    def compare(
+        self, saved: Mapping[str, Any], fresh: Mapping[str, Any], path: JsonPath, ignored: Collection[str] = ()
+    ) -> None:
+        """Each member that either has, at any depth."""
+        for key in {**saved, **fresh}:
+            if key in ignored:
+                continue
+            if key in saved:
+                self._compare_values(saved[key], fresh.get(key), (*path, key))
+            elif is_later_detail(pointer := pointer_to((*path, key))):
+                self.note("member", pointer, "is new")
+            elif not _is_blank(fresh[key]):
+                self.add("value", pointer, "is missing")
 
-    def compare(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, ignored: Collection[str] = ()) -> None:
-        """Compare the members that both have. Below those, a member that either lacks is a difference."""
-        for key in saved:
-            if key in fresh and key not in ignored and self._is_compared(key):
-                self.changes += self._differences(saved[key], fresh[key], (*path, key))
-
-    def require_members(self, saved: JsonObject, fresh: JsonObject, path: JsonPath, noun: str) -> None:
-        for key in sorted(fresh.keys() - saved.keys()):
-            self.add("value", pointer_to((*path, key)), f"is missing from the {noun}")
-
-    def _is_compared(self, key: str) -> bool:
-        return key != "mtp_version" and (self.compares_sentences or key not in _SENTENCES)
-
-    def _differences(self, saved: Any, fresh: Any, path: JsonPath) -> Iterator[Change]:
-        if path[-1] == "left_out" and isinstance(saved, dict) and isinstance(fresh, dict):
-            # Its values are reasons, so only its keys count.
-            saved, fresh = dict.fromkeys(saved, "left out"), dict.fromkeys(fresh, "left out")
+    def _compare_values(self, saved: Any, fresh: Any, path: JsonPath) -> None:
         if isinstance(saved, dict) and isinstance(fresh, dict):
-            for key in filter(self._is_compared, saved | fresh):
-                if key not in saved and fresh[key] is None:
-                    yield Change(what="value", name=pointer_to((*path, key)), message="is missing")
-                else:
-                    yield from self._differences(saved.get(key), fresh.get(key), (*path, key))
+            self.compare(saved, fresh, path)
+        elif _is_same(saved, fresh, path):
+            return
         elif isinstance(saved, list) and isinstance(fresh, list) and len(saved) == len(fresh):
             for index, item in enumerate(saved):
-                yield from self._differences(item, fresh[index], (*path, index))
-        elif not _is_same(saved, fresh, path[-1]):
-            yield Change(what="value", name=pointer_to(path), message=describe_difference(saved, fresh))
+                self._compare_values(item, fresh[index], (*path, index))
+        else:
+            self.changes.append(Change(what="value", name=pointer_to(path), message=describe_difference(saved, fresh)))
 
 
 def describe_difference(saved: Any, fresh: Any) -> str:
     return f"is saved as {_shown(saved)}, but is {_shown(fresh)} when made again"
 
 
-def _is_same(saved: Any, fresh: Any, key: str | int) -> bool:
+def _is_same(saved: Any, fresh: Any, path: JsonPath) -> bool:
     if type(saved) in (int, float) and type(fresh) in (int, float):
         return math.isclose(saved, fresh, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
-    if key == "signature" and isinstance(saved, str) and isinstance(fresh, str):
-        return without_version(saved) == without_version(fresh)
-    return type(saved) is type(fresh) and bool(saved == fresh)
+    if type(saved) is not type(fresh):
+        return False
+    if saved == fresh and not isinstance(saved, list):
+        return True
+    if path[-1] == "signature":
+        return without_version(str(saved)) == without_version(str(fresh))
+    if isinstance(saved, str | list) and _TEXTS.fullmatch(pointer_to(path)):
+        return bool(saved) == bool(fresh)
+    return False
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(map(_is_blank, value.values()))
+    return value is None or value == []
 
 
 def _shown(value: Any) -> str:

@@ -5,27 +5,52 @@ from pathlib import Path
 from typing import Any
 
 from mtp_core.base.errors import MtpError
-from mtp_core.base.json_values import JsonObject
 from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand, why_it_may_differ
 from mtp_core.proof.verify.changes import Recheck
-from mtp_core.proof.verify.results import recheck_result
-from mtp_core.proof.verify.verdicts import Limits
+from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
+from mtp_core.proof.verify.rows import recheck_findings, recheck_lists
+from mtp_core.results.gates import conclude
+from mtp_core.results.kinds import NOTES
 from mtp_core.results.saved import Saved
 from mtp_core.transcripts.reading import read_again
+from mtp_models.dicts.notes_result import NotesRecipe
 from mtp_models.dicts.verification import Change
 
 
 def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
-    recheck = recheck_result(saved, bundle, _check_again)
-    if recheck.has("value") and not recheck.has("file") and (why := why_it_may_differ(saved.systems[0]["checker"])):
+    recheck = Recheck(bundle=bundle)
+    if fresh := recheck_details(recheck, saved, _check_again):
+        _recheck_systems(recheck, saved, fresh)
+    elif recheck.has("value") and not recheck.has("file") and (why := why_it_may_differ(saved.systems[0]["checker"])):
         # It goes first, since only the first changes are shown.
         message = f"the files are unchanged, so the result was edited, or made on another machine: {why}"
         recheck.changes.insert(0, Change(what="unchecked", name="", message=message))
     return recheck
 
 
-def _check_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) -> Mapping[str, Any]:
+def _recheck_systems(recheck: Recheck, saved: Saved, fresh: Saved) -> None:
+    """Each system of a comparison is a whole result, and the comparison repeats their rows."""
+    is_comparison = saved.kind.systems == "list"
+    asked = [gate for system in saved.systems for gate in system["gates"]]
+    for index, (system, again) in enumerate(zip(saved.systems, fresh.systems, strict=True)):
+        recheck_conclusions(
+            recheck,
+            NOTES,
+            system,
+            again["findings"],
+            asked=asked,
+            gate_systems=saved.value.get("gate_systems"),
+            path=("systems", index) if is_comparison else (),
+        )
+    if is_comparison and not recheck.changes:
+        expected = {"systems": saved.systems}
+        conclude(saved.kind.measures, expected)
+        recheck_lists(recheck, saved.value, expected, ())
+        recheck_findings(recheck, saved.findings, saved._replace(value=expected).findings, ("findings",), unseen=())
+
+
+def _check_again(saved: Saved, recipes: Sequence[NotesRecipe]) -> Mapping[str, Any]:
     """The systems of one result share their transcript, reference and checker."""
     systems, shared = saved.systems, recipes[0]
     if not shared["transcript"]:
@@ -42,8 +67,7 @@ def _check_again(saved: Saved, recipes: Sequence[JsonObject], limits: Limits) ->
         headings=shared.get("headings"),
         date=shared.get("date"),
         checker=checker,
-        **limits,
     )
     if saved.kind.systems == "one":
-        return dict(comparison["systems"][0])
+        return comparison["systems"][0]
     return comparison

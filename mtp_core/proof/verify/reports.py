@@ -1,34 +1,42 @@
 """Rechecking a proof report."""
 
+import json
 import os
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
+from typing import cast
 
-from mtp_core.base.errors import UsageError
-from mtp_core.base.files import file_digest, real_path
-from mtp_core.base.json_values import JsonObject
+from mtp_core.base.files import file_digest, json_text, real_path
 from mtp_core.base.options import option
 from mtp_core.proof.report.building import build_report
 from mtp_core.proof.report.digests import digest_of
-from mtp_core.proof.verify.changes import Recheck
-from mtp_core.proof.verify.earlier_reports import as_its_release_made_it
+from mtp_core.proof.report.gates import name_gates, own_gates
+from mtp_core.proof.verify.changes import SHARED_MEMBERS, Recheck
+from mtp_core.proof.verify.rows import gates_again, recheck_findings, recheck_lists, recheck_rows
+from mtp_core.results.gates import conclude
+from mtp_core.results.kinds import REPORT
+from mtp_core.results.migration import LATER_CAVEATS, LATER_METRICS
 from mtp_core.results.recipes import describe_change
-from mtp_core.results.releases import earlier_release_of
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import InvalidDocument
-from mtp_core.validation.lanes import REAL_LANE, declared_score
-from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport
+from mtp_models.dicts.common import Finding
+from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport, ReportNumber
+from mtp_models.dicts.result import ScoreGate
 
 _DIGESTS = ("manifest_sha256", "evidence_digests", "file_digests")
-_TIME_AND_PLACE = ("generated_at_unix", "manifest_path", "manifest_from_report", "evidence_files", "findings")
-_SINCE_RECOMPUTATION = ("verified", "example", "recomputation", "numbers", "file_digests", "manifest_from_report")
+_ITS_OWN_WORD = (
+    "generated_at_unix",
+    "mtp_version",
+    "signer",
+    "manifest_path",
+    "manifest_from_report",
+    "evidence_files",
+)
+_ROWS = ("numbers", "warnings", "caveats", "remarks")
 
 
 def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
-    report = saved.value
+    report = cast(ProofReport, saved.value)
     beside = _manifest_beside(saved)
     manifest = _manifest_in(bundle, report) or beside or Path(report["manifest_path"])
     folder = real_path(manifest).parent
@@ -37,7 +45,6 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
         manifest=manifest,
         is_elsewhere="manifest_from_report" in report and not bundle and not beside,
         claims_verified=report.get("verified", False),
-        compares_sentences=earlier_release_of(report) is None,
     )
     if not os.path.isfile(manifest):
         recheck.add(
@@ -46,13 +53,18 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
         return recheck
     _recheck_manifest(recheck, report, manifest)
     try:
-        fresh = _build_again(report, manifest)
+        fresh = build_report(manifest, lane=report["lane"], recompute=report.get("recomputation") != "skipped")
     except InvalidDocument as error:
         _recheck_files(recheck, report, folder, just_hashed=[])
         _add_errors(recheck, error)
         return recheck
     _recheck_files(recheck, report, folder, just_hashed=digests_in(fresh))
-    _recheck_content(recheck, saved, fresh)
+    _recheck_details(recheck, saved, fresh)
+    if not recheck.changes:
+        _recheck_conclusions(recheck, saved, fresh)
+    if not recheck.changes:
+        recheck.reworded = _reworded(saved, fresh)
+    _count_numbers(recheck, fresh)
     if fresh["recomputation"] == "skipped":
         # The numbers are recomputed even where the report's maker turned that off.
         try:
@@ -62,7 +74,7 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
     return recheck
 
 
-def _manifest_in(bundle: Path | None, report: JsonObject) -> Path | None:
+def _manifest_in(bundle: Path | None, report: ProofReport) -> Path | None:
     if bundle is None or bundle.is_file():
         return bundle
     # The report may come from another operating system.
@@ -81,7 +93,7 @@ def _manifest_beside(saved: Saved) -> Path | None:
     return None
 
 
-def _recheck_manifest(recheck: Recheck, report: JsonObject, manifest: Path) -> None:
+def _recheck_manifest(recheck: Recheck, report: ProofReport, manifest: Path) -> None:
     if "manifest_sha256" not in report or "evidence_digests" not in report:
         recheck.add("unchecked", "", "the report has no digests, so no change to a file can be seen; make it again")
     elif (current := file_digest(manifest)) != report["manifest_sha256"]:
@@ -89,7 +101,7 @@ def _recheck_manifest(recheck: Recheck, report: JsonObject, manifest: Path) -> N
     recheck.files.add(manifest.name)
 
 
-def _recheck_files(recheck: Recheck, report: JsonObject, bundle: Path, just_hashed: list[EvidenceDigest]) -> None:
+def _recheck_files(recheck: Recheck, report: ProofReport, bundle: Path, just_hashed: list[EvidenceDigest]) -> None:
     """Evidence can be hours of video, so no file in `just_hashed` is hashed again."""
     known = {digest["path"]: digest for digest in just_hashed}
     for recorded in digests_in(report):
@@ -109,52 +121,81 @@ def _add_errors(recheck: Recheck, error: InvalidDocument) -> None:
         recheck.add("finding", finding.pointer, f"{finding.rule}: {finding.message}")
 
 
-def _build_again(report: JsonObject, manifest: Path) -> ProofReport:
-    build = partial(build_report, manifest, lane=report["lane"], recompute=report.get("recomputation") != "skipped")
-    rows = report.get("gates", ())
-    gates = {gate["name"]: gate for gate in rows}
-    try:
-        return build(
-            require_publishable="require_publishable" in gates,
-            require_verified="require_verified" in gates,
-            min_score=gates.get("min_score", {}).get("minimum"),
-            at_most=_limits(rows, "max"),
-            at_least=_limits(rows, "min"),
-        )
-    except UsageError:
-        # No call could have set these gates. Left out, they show as a difference.
-        return build()
+def _recheck_details(recheck: Recheck, saved: Saved, fresh: ProofReport) -> None:
+    report = cast(ProofReport, saved.value)
+    recheck.compare(report, fresh, (), [*_DIGESTS, *_ITS_OWN_WORD, *_ROWS, *SHARED_MEMBERS, *saved.unknown_members])
+    for name in sorted({digest["path"] for digest in digests_in(fresh)} - recheck.files):
+        recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
+    if report["score"] != saved.stored["score"]:
+        recheck.note("value", "/score", f"is the declared {saved.stored['score']:g}; the score is {report['score']:g}")
+
+    stored = set(map(_number_name, report.get("numbers", ())))
+    numbers = [number for number in fresh["numbers"] if _number_name(number) in stored or not _may_be_absent(number)]
+    recheck_rows(recheck, report.get("numbers", []), numbers, ("numbers",), _number_name)
+    recheck_rows(recheck, report.get("warnings", []), fresh["warnings"], ("warnings",), _warning_name)
+    topics = {caveat["topic"] for caveat in report.get("caveats", ())}
+    for caveat in fresh["caveats"]:
+        if caveat["topic"] not in (*topics, *LATER_CAVEATS):
+            recheck.add("value", "/caveats", f"lacks the caveat that {caveat['message']}")
+        elif caveat not in report.get("caveats", ()):
+            recheck.note("finding", "/caveats", caveat["message"])
+    for remark in fresh["remarks"]:
+        if remark not in report.get("remarks", ()):
+            recheck.note("finding", "/remarks", remark)
 
 
-def _limits(gates: list[JsonObject], name: str) -> dict[str, float]:
-    return {gate["metric"]: gate["limit"] for gate in gates if gate["name"] == name and {"metric", "limit"} <= {*gate}}
+def _may_be_absent(number: ReportNumber) -> bool:
+    return number["name"] in LATER_METRICS and not number["recomputed"] and number["declared"] is None
 
 
-def _recheck_content(recheck: Recheck, saved: Saved, rebuilt: ProofReport) -> None:
-    report = saved.value
-    fresh: JsonObject = dict(rebuilt)
-    if earlier_release_of(report) and fresh["lane"] == REAL_LANE:
-        fresh["score"] = declared_score(fresh["metrics"])  # Before 0.3, a measured quality did not lower it.
-    if earlier_release_of(report):
-        fresh["numbers"] = [number for number in fresh["numbers"] if not _is_later_and_spotless(number)]
-    if (release := earlier_release_of(report)) and release.report_numbers:
-        fresh = as_its_release_made_it(recheck, fresh, report, release)
-    fresh = recheck.without_later_members(fresh, saved)
-    recheck.compare(report, fresh, (), [*_DIGESTS, *_TIME_AND_PLACE])
-
-    # Only a report from before recomputation may lack the members that came with it.
-    if fresh["recomputation"] == "done" or any(key in report for key in _SINCE_RECOMPUTATION):
-        recheck.require_members(report, fresh, (), "report")
-        for name in sorted({digest["path"] for digest in digests_in(fresh)} - recheck.files):
-            recheck.add("file", name, "is not in the report; it is new, or its digest was removed")
-    _count_numbers(recheck, fresh)
+def _number_name(number: ReportNumber) -> str:
+    return repr("/".join(filter(None, (number["section"], number["row"], number["name"]))))
 
 
-def _is_later_and_spotless(number: JsonObject) -> bool:
-    """Before 0.3, a report had no row for these. A row that shows a fault is a correction, and must not be hidden."""
-    is_later = number["name"] in ("unanswered_rate", "outage_ratio", "dropped_call_count")
-    return is_later and not number["recomputed"] and number.get("declared") is None
+def _warning_name(warning: Finding) -> str:
+    return f"the warning {warning['rule']!r} at {warning['pointer']!r}"
 
 
-def _count_numbers(recheck: Recheck, fresh: Mapping[str, Any]) -> None:
+def _recheck_conclusions(recheck: Recheck, saved: Saved, fresh: ProofReport) -> None:
+    report = cast(ProofReport, saved.value)
+    rows = list(REPORT.measures.rows(report))
+    # The evidence may give more than the manifest's metrics. A report need not list those.
+    listed = {(row["metric"], row["scope"]) for row in rows}
+    others = [row for row in fresh["measurements"] if (row["metric"], row["scope"]) not in listed]
+    stored = {(row["metric"], row["scope"]) for row in saved.measurements}
+
+    expected = cast(ProofReport, {**report, "passed": True, "findings": []})
+    gates = _own_gates_again(saved) + gates_again(
+        recheck, REPORT, saved.gates, [report["provider_mode"]], rows + others
+    )
+    conclude(
+        REPORT.measures, expected, gates, rows + [row for row in others if (row["metric"], row["scope"]) in stored]
+    )
+    name_gates(expected)
+    recheck_lists(recheck, report, expected, ())
+    recheck_findings(recheck, saved.findings, expected["findings"], ("findings",), unseen=())
+
+
+def _own_gates_again(saved: Saved) -> list[ScoreGate]:
+    checks = {gate["metric"]: gate for gate in saved.gates if gate["kind"] == "check"}
+    minimum = checks["min_score"]["limit"] if "min_score" in checks else None
+    gates = own_gates(
+        cast(ProofReport, saved.value),
+        require_publishable="require_publishable" in checks,
+        require_verified="require_verified" in checks,
+        min_score=minimum,
+    )
+    # With no reason, a gate is shown by its value and its limit.
+    for gate in gates:
+        if gate["value"] is not None and checks[gate["metric"]]["reason"] is None:
+            gate["reason"] = None
+    return gates
+
+
+def _reworded(saved: Saved, fresh: ProofReport) -> Saved:
+    kept = {member: saved.value[member] for member in (*_ITS_OWN_WORD, "gates", "passed") if member in saved.value}
+    return saved._replace(value=json.loads(json_text({**fresh, **kept}, sort_keys=True)))
+
+
+def _count_numbers(recheck: Recheck, fresh: ProofReport) -> None:
     recheck.numbers = sum(number["status"] == "recomputed" for number in fresh["numbers"])

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
@@ -12,11 +12,10 @@ from mtp_core.results.recipes import describe_change
 from mtp_core.results.saved import Saved
 from mtp_models.dicts.proof_envelope import ProofEnvelope
 from mtp_models.dicts.proof_statement import ProofStatement
+from mtp_models.dicts.verification import SignatureStatus
 
 if TYPE_CHECKING:
     from mtp_core.proof.signing.keys import PublicKey
-
-SignatureStatus = Literal["valid", "invalid", "unchecked", "absent"]
 
 _SHORT_DIGEST = 12
 

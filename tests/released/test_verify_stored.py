@@ -1,0 +1,125 @@
+"""`verify` on what earlier releases stored: an honest file holds, and naming a release excuses no edit."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import mtp_core as mtp
+from tests.support import DELETE, REPORT_NAME, change, load
+
+RELEASED = Path(__file__).parent
+SCORES = [f"special/{name}.json" for name in "many copies baseline word_times absolute wrong_way partial".split()]
+SCORE, NOTES, RUN = (f"out/{name}/result.json" for name in ("score", "notes", "run"))
+REPORT, SIGNED = (f"out/{name}/{REPORT_NAME}" for name in ("report", "signed"))
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    for archive in RELEASED.glob("*/*.tar.xz"):
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder / archive.parent.name, filter="data")
+    return folder
+
+
+@pytest.fixture
+def version():
+    return "0.2.0"
+
+
+@pytest.fixture
+def copy(unpacked, version, tmp_path, monkeypatch):
+    shutil.copytree(unpacked / version, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def changed(file):
+    return [row["name"] for row in mtp.verify(file)["changes"]]
+
+
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        *((version, name) for version in ("0.1.0", "0.2.0") for name in SCORES),
+        *(("0.2.0", f"special/{name}") for name in ("shared.json", "resumed")),
+    ],
+)
+def test_an_honest_result_holds(unpacked, version, name):
+    result = mtp.verify(unpacked / version / name)
+    assert (result["changes"], result["made_by"], result["is_from_earlier_release"]) == ([], version, True)
+    assert result["numbers"] > 0
+
+
+@pytest.mark.parametrize("name", ["resumed_report", "real_report"])
+def test_a_signed_proof_holds_with_its_failed_gates(unpacked, name):
+    result = mtp.verify(unpacked / "0.2.0/special" / name, key=unpacked / "0.2.0/public.pem")
+    assert (result["changes"], result["signature"], result["page"]) == ([], "valid", "earlier")
+    assert mtp.validate(result).findings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("0.1.0/special/copies.json", "intervals and p-values are too small"),
+        ("0.2.0/special/partial.json", "partial-hypothesis"),
+        ("0.2.0/special/resumed_report", "the run was resumed"),
+        ("0.2.0/special/real_report", "is the declared 0.88; the score is 0.861111"),
+        ("0.2.0/out/run", "only a signature vouches for it, and none was checked"),
+    ],
+)
+def test_verify_says_what_the_file_does_not(unpacked, run, name, words):
+    outcome = run("verify", unpacked / name)
+    assert (outcome.code, words in " ".join(outcome.out.split())) == (0, True)
+
+
+def test_a_report_whose_verdict_a_correction_turns_does_not_hold(unpacked, run):
+    assert "/verified" in changed(unpacked / "0.1.0" / REPORT)
+    assert "upgrading.md" in run("verify", unpacked / "0.1.0" / REPORT).out
+
+
+@pytest.mark.parametrize(
+    ("name", "pointer", "value"),
+    [
+        (REPORT, "/metrics/wer", 0.008),
+        (REPORT, "/score", 0.99),
+        (REPORT, "/example", DELETE),
+        (REPORT, "/measured_quality", DELETE),
+        (REPORT, "/caveats", []),
+        (REPORT, "/numbers/4/recomputed", 0.008),
+        (REPORT, "/numbers/0/status", "recomputed"),
+        (REPORT, "/gates/1/passed", False),
+        (SIGNED, "/gates/1/value", 0.008),
+        (SCORE, "/systems/0/metrics/wer/rate", 0.008),
+        (SCORE, "/systems/0/metrics/wer/interval", DELETE),
+        (SCORE, "/systems/0/metrics/der", DELETE),
+        (SCORE, "/systems/0/recordings/launch", DELETE),
+        (SCORE, "/gates/0/value", 0.008),
+        (SCORE, "/gates/0/reason", "wer is 0.008; the gate allows at most 0.5"),
+        (NOTES, "/omission_rate", 0.008),
+        (RUN, "/systems/0/resources/real_time_factor", 1e-6),
+    ],
+)
+def test_an_edited_file_does_not_hold(copy, name, pointer, value):
+    assert pointer in changed(change(name, {pointer: value}))
+
+
+@pytest.mark.parametrize(("name", "gate"), [(SCORE, 0), (REPORT, 1), (REPORT, 0)])
+def test_an_edited_sentence_fails_or_is_never_shown(copy, name, gate):
+    change(name, {f"/gates/{gate}/message": "it is 0.00123, which is flawless"})
+    assert changed(name) or "flawless" not in mtp.render_html(name)
+
+
+@pytest.mark.parametrize("claimed", ["0.1.0", "0.2.0"])
+def test_a_copy_of_the_reference_is_not_verified_by_naming_a_release(copy, claimed):
+    Path("copied.json").write_text(
+        json.dumps(mtp.compare(mtp.score("meeting/ref.stm", shutil.copy("meeting/ref.stm", "copy.stm"))))
+    )
+    mtp.write_report(mtp.init_bundle("copied", results="copied.json"), "copied_report", page=False)
+    report = Path("copied_report", REPORT_NAME)
+    assert [warning["rule"] for warning in load(report)["warnings"]] == ["evidence-copied"]
+    as_then = {"/mtp_version": claimed, "/measurements": DELETE, "/findings": DELETE, "/passed": DELETE}
+    change(report, as_then | {"/warnings": [], "/verified": True, "/not_verified_reasons": []})
+    assert {"/warnings", "/verified"} <= set(changed(report))
