@@ -2,16 +2,18 @@
 
 import io
 import os
-import re
 import sys
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
 from mtp_core import Finding
 from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable
+from mtp_core.views.annotations import without_workflow_commands
 
 FAILED = 1
 CANNOT_RUN = 2
@@ -59,32 +61,46 @@ def note(text: str, colour: str | None = None) -> None:
     _write(sys.stderr, without_workflow_commands(text), colour)
 
 
-def without_workflow_commands(text: str) -> str:
-    """GitHub obeys a line of a log that starts with `::`, and `##[` anywhere. A file's name may hold either."""
-    return re.sub(r"(?m)^(\s*):(?=:)", r"\1\\x3a", text).replace("##[", r"##\x5b")
-
-
 def note_findings(findings: Iterable[Mapping[str, Any]], path: str) -> None:
     for finding in findings:
         note(Finding(**finding).describe(path), SEVERITY_COLOURS[finding["severity"]])
 
 
 def note_remarks(result: Mapping[str, Any]) -> None:
-    """A result's findings and gates, each once."""
+    """A result's findings, each once."""
+    has_several_systems = len(result.get("systems", ())) > 1
     lines = {}
     for finding in result["findings"]:
         place = ":".join(str(finding[key]) for key in ("path", "line") if finding[key] is not None)
-        if not place and len(result.get("systems", ())) > 1 and finding["rule"] not in _ABOUT_ALL_SYSTEMS:
+        if not place and has_several_systems and finding["rule"] not in _ABOUT_ALL_SYSTEMS:
             place = finding.get("system")
         text = ": ".join(filter(None, [place, finding["severity"], finding["message"]]))
         lines[text] = SEVERITY_COLOURS[finding["severity"]]
-    for gate in result.get("gates", ()):
-        if gate["passed"]:
-            lines[f"gate passed: {gate['system']}: {gate['message']}"] = "green"
-        else:
-            lines[f"gate failed: {gate['system']}: {gate['message']}"] = "red"
     for text, colour in lines.items():
         note(printable(text), colour)
+
+
+@contextmanager
+def progress_bar(what: str, *, also_in_logs: bool = False) -> Iterator[Progress | None]:
+    """A bar on a terminal. Elsewhere there is none, or with `also_in_logs` a line for each step."""
+    if not sys.stderr.isatty():
+        yield partial(_log_progress, what) if also_in_logs else None
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn(what),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _log_progress(what: str, done: int, total: int) -> None:
+    note(f"{what}: {done:,} of {total:,} done")
 
 
 def note_score_rows(folder: Path, left_out: list[str]) -> None:
@@ -104,7 +120,7 @@ def describe_failure(error: Exception) -> str:
         return printable(f"error: {error}")
     if isinstance(error, DataError):
         return str(error)  # A fault in the data already starts with its file and place.
-    return f"error: {error}".replace("`shared_meetings`", "`--shared-meetings`")
+    return f"error: {error}"
 
 
 def file_problem(error: OSError) -> str:

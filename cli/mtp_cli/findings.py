@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote_from_bytes
 
-from mtp_cli.ci_formats import annotation, log_line, render_for_ci
 from mtp_cli.console import SEVERITY_COLOURS, echo
 from mtp_core import Finding, ValidationResult, __version__, list_contracts, load_schema
 from mtp_core.base.files import json_text
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted, printable
+from mtp_core.views.annotations import annotation, log_line, path_in_repository
 
 _RECOMPUTATION = {"done": "with recomputation", "skipped": "recomputation skipped"}
 
@@ -48,7 +48,10 @@ def _as_json(results: list[ValidationResult]) -> None:
 
 
 def _as_junit(results: list[ValidationResult]) -> None:
-    echo(render_for_ci("validation_result", _document(results), "junit"))
+    from mtp_core.results.kinds import VALIDATION
+    from mtp_core.views.ci import render_for_ci
+
+    echo(render_for_ci(VALIDATION, _document(results), "junit"))
 
 
 def _document(results: list[ValidationResult]) -> JsonObject:
@@ -57,9 +60,10 @@ def _document(results: list[ValidationResult]) -> JsonObject:
 
 def _as_github(results: list[ValidationResult]) -> None:
     for result in results:
+        file = path_in_repository(result.path) or result.path
         for finding in result.findings:
             text, line, column = _with_pointer(finding), finding.line, finding.column
-            echo(annotation(finding.severity, text, title=finding.rule, file=result.path, line=line, column=column))
+            echo(annotation(finding.severity, text, title=finding.rule, file=file, line=line, column=column))
         echo(log_line(_verdict(result)))
 
 

@@ -1,15 +1,19 @@
-"""The flags that choose a judge, for every command that can use one."""
+"""The flags that choose a judge or a checker of claims, for every command that can use one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import mtp_core
+from mtp_cli.console import echo
+from mtp_core.base.errors import UsageError
+from mtp_core.base.files import json_text
 from mtp_core.judging.engine_table import DEFAULT_CONCURRENCY, ENGINES, EngineName
 
 if TYPE_CHECKING:
     from mtp_core import Judge
+    from mtp_models.dicts.judge_plan import JudgePlan
 
 _DESCRIPTIONS = [f"{name} is {spec.description}." for name, spec in ENGINES.items() if spec.description]
 _URLS = [f"For {name}, {spec.default_url}." for name, spec in ENGINES.items() if spec.is_local]
@@ -30,6 +34,25 @@ ManifestRows = Annotated[
         metavar="DIR", help="Write generated_artifact_scores rows and their proof into this manifest's folder."
     ),
 ]
+CheckerName = Annotated[
+    Literal["lexical", "semantic", "model", "judge"],
+    typer.Option(
+        "--checker",
+        help="lexical needs nothing, and cannot tell a paraphrase; semantic reads for meaning with local models; "
+        "model is one local model in PyTorch; judge is an LLM.",
+    ),
+]
+Threshold = Annotated[float | None, typer.Option(metavar="X", help="The lowest score of a supported claim, up to 1.")]
+Journal = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keeps a judge's replies, so that a second run pays for none twice.")
+]
+Price = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KIND=X", help="A judge's price for a million tokens: input, output, cached_input, cache_write."
+    ),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Count a judge's requests and estimate their tokens and cost.")]
 
 
 def build_judge(config: Path | None, **flags: Any) -> "Judge":
@@ -37,3 +60,27 @@ def build_judge(config: Path | None, **flags: Any) -> "Judge":
     if config:
         return mtp_core.Judge.from_toml(config, **given)
     return mtp_core.Judge(**given)
+
+
+def build_checker(name: str, model: str | None, config: Path | None, **judge_flags: Any) -> "str | Judge":
+    if name == "judge":
+        return build_judge(config, model=model, **judge_flags)
+    if config or any(judge_flags.values()) or (model and name == "lexical"):
+        raise UsageError("the `lexical` checker takes no model, and only `--checker judge` takes a judge's options")
+    if model:
+        return f"{name}:{model}"
+    return name
+
+
+def show_plan(plan: "JudgePlan", output_format: str | None) -> None:
+    from mtp_core.views.judge import plan_table
+    from mtp_core.views.tables import as_markdown, as_text
+
+    if output_format == "json":
+        echo(json_text(plan))
+    elif output_format == "markdown":
+        echo(as_markdown([plan_table(plan)]))
+    elif output_format in (None, "table", "text"):
+        echo(as_text([plan_table(plan)]))
+    else:
+        raise UsageError(f"a dry run measures nothing, so it has no `--format {output_format}`")

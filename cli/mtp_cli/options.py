@@ -1,18 +1,41 @@
 """Options that several commands share."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import fields, is_dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from mtp_core import InvalidDocument
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.results.kinds import KINDS
-from mtp_core.results.metrics import get_metric
 from mtp_core.validation.lanes import LANES
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """A parameter whose type is a dataclass stands for its fields. typer has no groups of options."""
+    groups: dict[str, type] = {}
+    options: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            options += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            options.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    run.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
+    run.__annotations__ = {option.name: option.annotation for option in options}
+    return run
 
 
 def completer(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
@@ -43,6 +66,21 @@ def keyed_numbers(flag: str, given: list[str] | None, default_key: str | None = 
         raise UsageError(f"`{flag}` takes numbers, not {listing(given or ())}") from None
 
 
+def by_name(flag: str, given: list[str] | None) -> dict[str, str]:
+    """The name ends at the first `=`, since a command may have more."""
+    values: dict[str, str] = {}
+    for text in given or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value or name in values or "{audio}" in name:
+            raise UsageError(f"`{flag}` takes `NAME=VALUE`, once for each name, not {quote(text)}")
+        values[name] = value
+    return values
+
+
+def headings_of(options: list[str] | None) -> dict[str, str]:
+    return dict(keyed_values("--heading", options))
+
+
 def fraction(text: str, *, below: float) -> float:
     """`0.15` or `15%`. From `below` on, a bare number is more likely a percentage that lacks its sign."""
     try:
@@ -58,17 +96,6 @@ def fraction(text: str, *, below: float) -> float:
     return number
 
 
-def metric_limits(flag: str, given: list[str] | None) -> dict[str, float]:
-    """Each `METRIC=VALUE`, in the metric's unit. A ratio may be written as a percentage."""
-    limits = {}
-    for name, text in keyed_values(flag, given):
-        if get_metric(name.partition("@")[0]).unit == "ratio":
-            limits[name] = fraction(text, below=2)
-        else:
-            limits |= keyed_numbers(flag, [f"{name}={text}"])
-    return limits
-
-
 def keep_inputs(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
     """Refuse an output that would overwrite one of the inputs."""
     if not (output and output.exists()):
@@ -82,19 +109,6 @@ def keep_results(output: Path | None, results: Iterable[Path]) -> None:
     """As `keep_inputs`, where an output folder may stand for the result in it."""
     names = ["", *(kind.file_name for kind in KINDS if kind.file_name)]
     keep_inputs(output, [result / name for result in results for name in names])
-
-
-def read_baseline(path: Path | None, *contracts: str) -> Any:
-    """A file that is no baseline means that the command cannot run, not that a gate failed."""
-    if not path:
-        return None
-    from mtp_core.validation.validator import valid_value
-
-    try:
-        return valid_value(path, *contracts)
-    except InvalidDocument as error:
-        first = error.result.errors[0].describe(str(path))
-        raise UsageError(f"the baseline is no `{contracts[0]}`, as this command writes it: {first}") from None
 
 
 def transcript_formats() -> list[str]:
@@ -121,7 +135,6 @@ Columns = Annotated[
     typer.Option("--column", metavar="NAME=HEADING", help="A column's heading in your files. Repeatable."),
 ]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")]
-GateFormat = Annotated[Literal["text", "json", "junit", "github"], typer.Option("--format", help="What to print.")]
 Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the rows for a manifest here, as JSON.")]
 Recompute = Annotated[
     bool, typer.Option("--recompute/--no-recompute", help="Recompute a manifest's numbers from its evidence.")
@@ -130,4 +143,12 @@ Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the file
 Quote = Annotated[
     bool,
     typer.Option("--quote", help="Let JUnit, annotations and comments quote the meeting. By default they name rows."),
+]
+Heading = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TEXT=MEANING", help="A heading of your own, such as Aufgaben=action_items. Repeat for more."),
+]
+SystemUrl = Annotated[str | None, typer.Option(metavar="URL", help="The endpoint of openai: systems.")]
+Language = Annotated[
+    str | None, typer.Option(metavar="CODE", help="For whisper: and openai: systems. By default they detect it.")
 ]

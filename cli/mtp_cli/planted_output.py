@@ -1,6 +1,6 @@
 """The table of `mtp calibrate --plant`."""
 
-from mtp_cli import tables
+from mtp_core.views import tables, wording
 from mtp_models.dicts.planted_calibration import CheckedRow, FlagCounts, PlantedCalibration
 
 _MOST_ROWS_SHOWN = 5
@@ -39,7 +39,7 @@ def _cells(name: str, counts: FlagCounts) -> list[str]:
 
 def _percent(rate: float | None, interval: list[float] | None) -> str:
     if rate is None:
-        return tables.MISSING
+        return wording.MISSING
     return f"{100 * rate:.0f} %{tables.interval_text(interval, scale=100, digits=0)}"
 
 

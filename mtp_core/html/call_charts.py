@@ -6,7 +6,7 @@ from statistics import median
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.html.charts import Chart, Line, line_chart
-from mtp_core.html.text import quantity, title
+from mtp_core.views.wording import quantity, title
 
 _DIRECTION_STYLES = {"outbound": "voice0", "inbound": "voice1"}
 _LATENCY = "one_way_latency_ms"

@@ -7,9 +7,9 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.html.call_charts import CallCharts
 from mtp_core.html.call_order import worst_first
 from mtp_core.html.charts import Line, line_chart
-from mtp_core.html.text import title
 from mtp_core.html.view import PageOptions, View
 from mtp_core.results.saved import Saved
+from mtp_core.views.wording import title
 
 _MOST_CHARTED = 24
 _MOST_NAMED_FIRST = 5

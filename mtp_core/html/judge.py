@@ -1,13 +1,12 @@
 """What the pages of `mtp judge` show: that of one text, and that of a test set."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonObject
 from mtp_core.html.cards import metric_cards
-from mtp_core.html.view import Cell, PageOptions, SystemSummary, View, gates_and_findings
+from mtp_core.html.view import PageOptions, View
 from mtp_core.results.kinds import OVERALL_NAME
 from mtp_core.results.saved import Saved
 from mtp_core.validation.bundle import BundleFile
@@ -69,24 +68,7 @@ def _below_full_marks(case: JsonObject) -> list[tuple[str, JsonObject]]:
     return sorted(below, key=lambda entry: entry[1]["score"])
 
 
-def _summarise_text(saved: Saved) -> Iterator[SystemSummary]:
-    result = saved.value
-    cell = Cell(result["overall_score"], None, result["signature"])
-    yield SystemSummary("Judge", result["system"], {"overall_score": cell})
-
-
-def _summarise_test_set(saved: Saved) -> Iterator[SystemSummary]:
-    for system in saved.systems:
-        cell = Cell(system["overall_score"], system["interval"], saved.value["signature"])
-        yield SystemSummary("Judge", system["name"], {"overall_score": cell})
-
-
 TEXT_VIEW = View(
-    title="A language model's scores", template="judge.html", prepare=_prepare_text, summarise=_summarise_text
+    title="A language model's scores", template="judge.html", prepare=_prepare_text, overview_heading="Judge"
 )
-TEST_SET_VIEW = replace(
-    TEXT_VIEW,
-    prepare=_prepare_test_set,
-    summarise=_summarise_test_set,
-    rows_naming_systems=lambda saved: [*gates_and_findings(saved), *saved.value["cases"]],
-)
+TEST_SET_VIEW = replace(TEXT_VIEW, prepare=_prepare_test_set)

@@ -2,18 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.html.cards import metric_cards
-from mtp_core.html.overview import rate_cells
-from mtp_core.html.text import capitalised
-from mtp_core.html.view import PageOptions, SystemSummary, View
-from mtp_core.results.notes_wording import flagged, is_unclear, range_text, source_text, verdict_text
+from mtp_core.html.view import PageOptions, View
 from mtp_core.results.saved import Saved
+from mtp_core.views.notes import flagged, is_unclear, range_text, source_text, verdict_text
+from mtp_core.views.wording import capitalised
 from mtp_models.dicts.notes_result import NotesItem
 
-_HEADLINE = ("notes_factuality", "action_item_owner_date", "omission_rate")
 _MOST_FLAGGED = 500
 _LINE_MARK = re.compile(r"^ {0,3}(?:#{1,6}|[-*]) +(?=[^\d\s])", re.MULTILINE)
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((https?://[^()\s]{1,500})\)")
@@ -85,24 +82,9 @@ def _without_markdown(text: str) -> str:
     return text
 
 
-def _summarise(saved: Saved) -> Iterator[SystemSummary]:
-    for system in saved.systems:
-        # With a meeting's notes missing, a system is scored on fewer meetings than the others.
-        errors = [finding["message"] for finding in system["findings"] if finding["severity"] == "error"]
-        yield SystemSummary("Notes", system["name"], rate_cells(system, _HEADLINE, basis="".join(errors)))
-
-
-def _gates_and_findings(saved: Saved) -> list[JsonObject]:
-    rows = []
-    for system in saved.systems:
-        rows += system["gates"] + system["findings"]
-    return rows
-
-
 VIEW = View(
     title="Notes, checked against the transcript",
     template="notes.html",
     prepare=_prepare,
-    summarise=_summarise,
-    rows_naming_systems=_gates_and_findings,
+    overview_heading="Notes",
 )

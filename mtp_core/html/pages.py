@@ -11,14 +11,16 @@ from markupsafe import Markup
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.version import __version__
-from mtp_core.base.wording import counted
-from mtp_core.html import text
-from mtp_core.html.markdown import markdown
+from mtp_core.base.wording import clock, counted
+from mtp_core.html.markup import markdown, prose, visible
 from mtp_core.html.overview import overview
 from mtp_core.html.presenting import presentable
+from mtp_core.html.tables import number_columns, page_cell
 from mtp_core.html.verdicts import SIGNIFICANCE_LEVEL
 from mtp_core.html.view import PageOptions, view_of
+from mtp_core.results.gates import sentence
 from mtp_core.results.saved import Saved
+from mtp_core.views import wording
 
 
 def render_page(
@@ -66,15 +68,16 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mtp_core.html"),
         autoescape=True,
-        finalize=text.visible,
+        finalize=visible,
         undefined=jinja2.ChainableUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for write in text.prose, text.capitalised, text.number, text.percent, text.quantity, text.amount, text.clock:
+    for write in wording.capitalised, wording.number, wording.percent, wording.quantity, wording.amount, wording.signed:
         environment.filters[write.__name__] = write
-    for name in text.title, text.spelled_out, text.in_sentence, text.direction:
+    for name in wording.title, wording.spelled_out, wording.in_sentence, wording.direction:
         environment.filters[name.__name__] = name
-    environment.filters.update(counted=counted, markdown=markdown, signed=text.signed)
+    environment.filters.update(clock=clock, counted=counted, markdown=markdown, prose=prose, sentence=sentence)
+    environment.filters.update(number_columns=number_columns, page_cell=page_cell)
     environment.tests["significant"] = lambda p_value: p_value < SIGNIFICANCE_LEVEL
     return environment

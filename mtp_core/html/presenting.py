@@ -6,6 +6,7 @@ from copy import deepcopy
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.html.view import view_of
+from mtp_core.results.kinds import REPORT
 from mtp_core.results.paths import without_outer_folders
 from mtp_core.results.saved import Saved
 
@@ -21,27 +22,39 @@ def presentable(results: Sequence[Saved], rename: Mapping[str, str]) -> list[Sav
         check_choice("system", name, known or ["(none)"])
     shown = []
     for saved in results:
-        if saved.systems:
+        if _system_names(saved):
             saved = saved._replace(value=deepcopy(saved.value))
             _rename_systems(saved, rename)
         # A report's page finds the bundle by its path, and does not show it.
-        if saved.kind.contract != "proof_report":
+        if saved.kind is not REPORT:
             saved = saved._replace(value=without_outer_folders(saved.value))
         shown.append(saved)
     return shown
 
 
 def _system_names(saved: Saved) -> list[str]:
-    return [system[saved.kind.name_member] for system in saved.systems]
+    """Those that can be renamed: the systems of the table of systems."""
+    if saved.systems:
+        return [system[saved.kind.name_member] for system in saved.systems]
+    if view_of(saved.kind).overview_heading:
+        return list(dict.fromkeys(row["system"] for row in saved.measurements))
+    return []
 
 
 def _rename_systems(saved: Saved, rename: Mapping[str, str]) -> None:
     names = [rename.get(name, name) for name in _system_names(saved)]
-    for system, name in zip(saved.systems, names, strict=True):
-        if name and names.count(name) > 1:
-            raise UsageError(f"two systems of one result would both be {quote(name)}")
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise UsageError(f"two systems of one result would both be {quote(twice[0])}")
+    for system, name in zip(saved.systems, names, strict=False):
         system[SAVED_NAME] = system[saved.kind.name_member]
         system[saved.kind.name_member] = name
-    for row in view_of(saved.kind).rows_naming_systems(saved):
+    # A comparison of notes has each gate twice: in its own list, and in that of the system.
+    rows = {
+        id(row): row
+        for part in (saved.value, *saved.systems)
+        for member in ("measurements", "gates", "findings", "cases")
+        for row in part.get(member, ())
+    }
+    for row in rows.values():
         if isinstance(row.get("system"), str):
             row["system"] = rename.get(row["system"], row["system"])

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted
-from mtp_core.html import text
 from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS, ENOUGH_CASES, ClaimMeasure
 from mtp_core.results.conditions import CLEAN, worst_condition
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.views import wording
 
 
 class _Reading(NamedTuple):
@@ -111,7 +111,7 @@ def _tile_of(claim: ClaimMeasure, measured: dict[str, JsonObject]) -> Tile | Non
     if worst and claim is not CLAIMS["latency"]:
         return worst
     if names:
-        return Tile(claim.label, names[0], measured[names[0]], f"is the {text.in_sentence(names[0])}", None)
+        return Tile(claim.label, names[0], measured[names[0]], f"is the {wording.in_sentence(names[0])}", None)
     return None
 
 
@@ -144,7 +144,7 @@ def _amount_of_speech(report: JsonObject, measured: dict[str, JsonObject]) -> st
     parts = [counted(corpus["recordings"], "recording")]
     if corpus["sources"] < corpus["recordings"]:
         parts[0] = f"{corpus['recordings']:,} versions of {counted(corpus['sources'], 'recording')}"
-    parts += [text.amount(measured[name]) for name in ("wer", "der") if measured.get(name, {}).get("total")]
+    parts += [wording.amount(measured[name]) for name in ("wer", "der") if measured.get(name, {}).get("total")]
     if corpus["is_synthetic"]:
         parts.append("synthetic speech")
     return "; ".join(parts)

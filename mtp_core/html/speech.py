@@ -1,7 +1,6 @@
 """What the page of a score result shows. Its timelines and word diffs come from the transcripts, read again."""
 
 import math
-from collections.abc import Iterator
 from pathlib import PurePath
 from typing import cast
 
@@ -12,11 +11,10 @@ from mtp_core.base.wording import quote
 from mtp_core.html.charts import top_of_rates
 from mtp_core.html.conditions import condition_sections
 from mtp_core.html.excerpts import playable_excerpts
-from mtp_core.html.overview import rate_cells
 from mtp_core.html.presenting import SAVED_NAME
 from mtp_core.html.transcript_details import transcript_details
 from mtp_core.html.verdicts import verdicts
-from mtp_core.html.view import PageOptions, SystemSummary, View
+from mtp_core.html.view import PageOptions, View
 from mtp_core.results.coverage import coverage_remark, placement_note
 from mtp_core.results.metrics import METRICS
 from mtp_core.results.recipes import locate_inputs
@@ -25,7 +23,6 @@ from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.scoring.registry import SCORERS
 from mtp_models.dicts.score_result import ScoreRecipe
 
-_HEADLINE = ("wer", "cpwer", "der")
 # Real transcripts nearly always give these warnings. They are folded away, so that the scores come first.
 _MINOR_RULES = ("self-overlap", "zero-length")
 
@@ -131,15 +128,10 @@ def _details(system: JsonObject, saved: Saved, options: PageOptions) -> JsonObje
     }
 
 
-def _summarise(saved: Saved) -> Iterator[SystemSummary]:
-    for system in saved.systems:
-        yield SystemSummary("Speech", system["name"], rate_cells(system, _HEADLINE))
-
-
 VIEW = View(
     title="Transcript scores",
     template="score.html",
     prepare=_prepare,
-    summarise=_summarise,
+    overview_heading="Speech",
     uses_script=True,
 )

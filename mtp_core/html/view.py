@@ -1,10 +1,9 @@
 """What a kind of result must provide to be shown on a page."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.results.kinds import KINDS, ResultKind
@@ -23,40 +22,14 @@ class PageOptions:
     """For a proof report: what verification found, or why it could not be done. Empty if the report holds."""
 
 
-class Cell(NamedTuple):
-    """One number in the table of systems."""
-
-    value: float | None
-    interval: list[float] | None
-    basis: str
-    """Equal for two numbers that may be compared."""
-    is_exact: bool = True
-
-
-class SystemSummary(NamedTuple):
-    """One system's share of the table of systems."""
-
-    group: str
-    """The heading above its columns."""
-    system: str
-    cells: dict[str, Cell]
-    """By metric id."""
-
-
-def gates_and_findings(saved: Saved) -> list[JsonObject]:
-    return [*saved.value.get("gates", ()), *saved.value.get("findings", ())]
-
-
 @dataclass(frozen=True, kw_only=True)
 class View:
     title: str
     template: str
     """A file in `templates/`. It gets the result as `result`, and what `prepare` returns as `view`."""
     prepare: Callable[[Saved, PageOptions], JsonObject]
-    summarise: Callable[[Saved], Iterable[SystemSummary]] | None = None
-    """For a page of several results: what this one adds to the table of systems."""
-    rows_naming_systems: Callable[[Saved], list[JsonObject]] = gates_and_findings
-    """The rows whose member `system` changes when a system is renamed."""
+    overview_heading: str | None = None
+    """On a page of several results: the heading of its metrics in the table of systems, if they belong there."""
     uses_script: bool = False
     """Whether the page gets `page.js`, for sorting, search and zoom. It must read without it."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.html.text import clock
+from mtp_core.base.wording import clock
 from mtp_core.metrics.tokens import Tokenizer
 from mtp_core.scoring.recording import Recording
 

@@ -27,7 +27,13 @@ class ResultKind:
     """`one`: the result is itself a system. `list`: it has the member `systems`."""
     measured_by: str | None = None
     """Its `Measures`, as `module:name` below `mtp_core`."""
-    view: str | None = None
+    tables: str = "general:general_tables"
+    """The function that makes its tables, as `module:name` below `mtp_core.views`."""
+    detail_table: str | None = None
+    """Likewise, for the CSV that has a row for each recording or claim."""
+    lists_gates: bool = False
+    """Whether its tables show its gates already."""
+    view: str | None = "general:VIEW"
     """Its `View`, as `module:name` below `mtp_core.html`."""
     verifier: str | None = None
     """Its `Verifier`, as `module:name` below `mtp_core.proof.verify`."""
@@ -60,16 +66,26 @@ SCORE = ResultKind(
     command="score",
     systems="list",
     measured_by="scoring.measurements:SCORES",
+    tables="scores:score_tables",
+    detail_table="scores:detail_table",
     view="speech:VIEW",
     verifier="scores:recheck_scores",
     quotes_meetings=True,
 )
-RUN = replace(SCORE, command="run", measured_by="audio.running.measurements:RUN", file_name=RUN_RESULT_NAME)
+RUN = replace(
+    SCORE,
+    command="run",
+    measured_by="audio.running.measurements:RUN",
+    tables="scores:run_tables",
+    file_name=RUN_RESULT_NAME,
+)
 NOTES = ResultKind(
     contract="notes_result",
     command="notes",
     systems="one",
     measured_by="notes.measurements:NOTES",
+    tables="notes:notes_tables",
+    detail_table="notes:detail_table",
     view="notes:VIEW",
     verifier="notes:recheck_notes",
     baselines=("notes_comparison",),
@@ -87,6 +103,7 @@ JUDGED_TEXT = ResultKind(
     command="judge",
     systems="one",
     measured_by="judging.measurements:TEXT",
+    tables="judge:judge_tables",
     view="judge:TEXT_VIEW",
     name_member="system",
     file_name=OVERALL_NAME,
@@ -102,15 +119,41 @@ JUDGED_SET = replace(
     name_member="name",
 )
 QOE = ResultKind(
-    contract="vc_network_qoe", command="qoe", measured_by="measuring.network.measurements:CALLS", view="calls:VIEW"
+    contract="vc_network_qoe",
+    command="qoe",
+    measured_by="measuring.network.measurements:CALLS",
+    tables="calls:call_tables",
+    view="calls:VIEW",
 )
-MEASURE = ResultKind(contract="measurement", command="measure", measured_by="measuring.measurements:MEASURE")
-QA = ResultKind(contract="qa_result", command="qa", measured_by="results.checked:QA")
+MEASURE = ResultKind(
+    contract="measurement",
+    command="measure",
+    measured_by="measuring.measurements:MEASURE",
+    tables="general:measure_tables",
+)
+QA = ResultKind(
+    contract="qa_result",
+    command="qa",
+    measured_by="results.checked:QA",
+    tables="general:check_tables",
+    lists_gates=True,
+)
 ADVERSARIAL = ResultKind(
-    contract="adversarial_result", command="adversarial", measured_by="results.checked:ADVERSARIAL"
+    contract="adversarial_result",
+    command="adversarial",
+    measured_by="results.checked:ADVERSARIAL",
+    tables="general:adversarial_tables",
+    lists_gates=True,
 )
-VALIDATION = ResultKind(contract="validation_result", command="validate", measured_by="results.checked:VALIDATION")
-DATASET = ResultKind(contract="dataset_score", command="dataset", measured_by="datasets.measurements:DATASET")
+VALIDATION = ResultKind(
+    contract="validation_result", command="validate", measured_by="results.checked:VALIDATION", view=None
+)
+DATASET = ResultKind(
+    contract="dataset_score",
+    command="dataset",
+    measured_by="datasets.measurements:DATASET",
+    tables="general:dataset_tables",
+)
 HISTORY = ResultKind(contract="result_history", command="history", view="history:VIEW")
 
 KINDS = (

@@ -53,7 +53,7 @@ def outcome_of(kind: ResultKind, result: Mapping[str, Any], *, quote: bool = Fal
     gates, findings = result["gates"], result["findings"]
     if kind.quotes_meetings and not quote:
         names = {row[member] for row in result["measurements"] for member in ("system", "metric")}
-        if kind.measures.meetings:
+        if kind.measures.meetings and result["measurements"]:
             names |= set(kind.measures.meetings(result))
         findings = [finding | {"message": _unquoted(finding["message"], names)} for finding in findings]
         gates = [gate | {"worst_rows": [{"name": row["name"]} for row in gate.get("worst_rows", ())]} for gate in gates]

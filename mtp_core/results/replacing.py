@@ -19,6 +19,8 @@ _MARKS = {
     "comment": r"\A\*\*(Passed|Failed): mtp ",
     "table of scores": r"^(- )?Settings: [^\n]*mtp:[0-9]",
     "table of notes": r"^(- )?Checker: [^\n]*mtp calibrate",
+    "table of measurements": r"^(- )?Written by mtp [0-9][^\n]*\n\Z",
+    "CSV of a result": r"\Asystem,(metric,scope,value|scope,key,metric|meeting,section,text),",
     "history": r"\A([^\n]*\n){0,2}(\| )?Result [ |]+Verdict ",
 }
 

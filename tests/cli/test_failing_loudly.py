@@ -87,7 +87,7 @@ def test_ctrl_c_during_start_up_is_quiet(tmp_path):
 def test_csv_is_utf8_in_an_ascii_locale(tmp_path):
     (tmp_path / "ref.stm").write_text("Zoë 1 Ann 0 1 hello\n", encoding="utf-8")
     ascii_locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    arguments = "score", "ref.stm", "ref.stm", "--metric", "wer", "--format", "csv"
+    arguments = "score", "ref.stm", "ref.stm", "--metric", "wer", "--per-recording", "--format", "csv"
     assert "Zoë" in start(*arguments, stdout=subprocess.PIPE, cwd=tmp_path, environment=ascii_locale).stdout.decode()
 
 

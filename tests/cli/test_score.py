@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_cli.tables import Table, as_text
+from mtp_core.views.tables import Table, as_text
 
 FILES = {
     "ref.stm": "m 1 Ann 0 2 one two three\nm 1 Bo 2 4 four five\n",

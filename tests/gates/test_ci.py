@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 import pytest
 
 import mtp_core as mtp
-from mtp_cli.ci_formats import render_for_ci
-from mtp_core.results.kinds import MEASURED_KINDS
+from mtp_core.results.kinds import MEASURED_KINDS, SCORE
 from mtp_core.testing import assert_passes
+from mtp_core.views.ci import render_for_ci
 from mtp_fixtures import FOLDER
 from tests.gates.meetings import write_meeting, write_notes
 from tests.support import REPORT_NAME, ROOT, change, load, save
@@ -161,9 +161,9 @@ def test_users_text_stays_text(run):
     write_meeting("a", ours=3)
     name = "::stop-commands::x ##[error] <b>|[a](http://a.b) @team #12 100%,\n::error::\x1b\uffff é"
     result = scored(name, at_most={"wer": 0, "der": 1})
-    suite = ElementTree.fromstring(render_for_ci("score_result", result, "junit").encode("ascii"))[0]
+    suite = ElementTree.fromstring(render_for_ci(SCORE, result, "junit").encode("ascii"))[0]
     assert suite.get("name") == name.replace("\n", "\\n").replace("\x1b", "\\x1b").replace("\uffff", "\ufffd")
-    error, *others = render_for_ci("score_result", result, "github").splitlines()
+    error, *others = render_for_ci(SCORE, result, "github").splitlines()
     assert (error.count("::"), "100%25%2C" in error) == (2, True)
     assert [line.startswith("mtp: ") and "##[" not in line for line in others] == [True, True]
     save(Path("old.json"), scored(name))

@@ -6,7 +6,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.html.charts import Line, line_chart
-from mtp_core.html.text import number
+from mtp_core.views.wording import number
 from mtp_fixtures import FOLDER
 from tests.html.pages import long_meeting
 from tests.judging.provider import verdict
@@ -77,7 +77,7 @@ def test_one_table_joins_systems_and_marks_what_cannot_be_compared(meeting, prov
     table = text_of(mtp.render_html(*results, rename={"notes": "zoom"}).partition("<article>")[0])
     assert (table.count("zoom"), "70.0" in table, "†" in table) == (1, True, False)
     results.append(mtp.compare(mtp.score("ref.stm", "otter.txt", normalize="none")))
-    assert "WER&nbsp;↓†" in mtp.render_html(*results)
+    assert "WER †" in mtp.render_html(*results)
 
 
 def test_a_test_set_shows_each_case_from_its_folder(meeting, provider):

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.html.markdown import markdown
-from mtp_core.html.text import percent, quantity, signed
+from mtp_core.html.markup import markdown
 from mtp_core.html.verdicts import verdicts
+from mtp_core.views.wording import percent, quantity, signed
 from tests.html.pages import long_meeting
 
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 import mtp_core as mtp
-from mtp_cli.judge_output import tables
-from mtp_cli.tables import as_text
 from mtp_core.judging.exchange import defused, fenced
 from mtp_core.judging.verdicts import fault_of, verdict_of
+from mtp_core.views.judge import judge_tables
+from mtp_core.views.tables import TableOptions, as_text
 from tests.judging.provider import Say, verdict
 from tests.judging.test_engines import run
 from tests.support import load
@@ -100,4 +100,4 @@ def test_the_page_and_the_terminal_show_the_faults(provider):
     result = run(provider, "openai")
     page = mtp.render_html("out/overall.json")
     assert ("&lt;b&gt;No such date." in page, "Not in the texts" in page) == (True, True)
-    assert "“by Monday” (not in the texts)" in as_text(tables(result))
+    assert "“by Monday” (not in the texts)" in as_text(judge_tables(result, TableOptions()))

@@ -437,7 +437,7 @@ def test_the_table_and_the_page(run):
     Path("call.jsonl").write_text(LOG.read_text().replace("IT01V22", "<b>\\u001b"))
     code, out, _ = run("qoe", "call.jsonl", "--baseline", LOG, "--max", "jitter_ms=1", "-o", "result.json")
     assert code == 1
-    assert re.search(r"<b>\\x1b +inbound video +1000 +0.045 +12 +1 +0.125 +0\n", out)
+    assert re.search(r"<b>\\x1b +inbound video +1000 +4.50 % +12 +1 +12.50 % +0.00 %", out)
     page = mtp.render_html("result.json")
     assert all(text in page for text in ("Gate failed", "No worse than the baseline", "&lt;b&gt;\\x1b"))
     assert "<b>" not in page

@@ -157,7 +157,7 @@ def test_the_part_that_an_export_covers_stands_beside_the_rate(run, heard, part)
     table = run("score", *files, "-o", "result.json").out
     rate = f"{100 * (1 - len(heard) / 24):.2f} %"
     assert f"{rate}, covers only {part}" in next(line for line in table.splitlines() if line.startswith("WER"))
-    for text in run("score", *files, "--format", "csv").out, mtp.render_html("result.json"):
+    for text in run("score", *files, "--per-recording", "--format", "csv").out, mtp.render_html("result.json"):
         assert f"covers only {part}" in text
     assert run("score", *files, "--max", "wder=0.1").code == 1
 

@@ -92,7 +92,7 @@ def test_a_gate_can_name_a_condition(run, gate, code):
     outcome = run("score", "--pairs", "pairs.csv", "--max", gate)
     assert outcome.code == code
     assert ("did you mean `babble:5`" in outcome.err) == (code == 2)
-    assert ("Worst condition for a: babble:5, at 55.00 %" in outcome.out) == (code != 2)
+    assert ("a is worst in babble:5, at 55.00 %" in outcome.out) == (code != 2)
 
 
 def test_a_pooled_gain_does_not_hide_a_loss_in_one_condition(run):

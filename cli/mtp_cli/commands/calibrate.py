@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import mtp_core
-from mtp_cli.checker_options import CheckerName, Journal, Threshold, build_checker
-from mtp_cli.console import FAILED, echo, note_remarks
-from mtp_cli.destination import as_saved
-from mtp_cli.heading_option import Heading, headings_of
-from mtp_cli.judge_options import BaseUrl, Config, Engine, Model
-from mtp_cli.options import TextOrJson
+from mtp_cli.console import FAILED, echo, note_remarks, progress_bar
+from mtp_cli.judge_options import BaseUrl, CheckerName, Config, Engine, Journal, Model, Threshold, build_checker
+from mtp_cli.measuring import as_saved
+from mtp_cli.options import Heading, TextOrJson, headings_of
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted
@@ -58,13 +56,12 @@ def run(
     output_format: TextOrJson = "text",
 ) -> None:
     """Measure a checker or a judge against people's labels, or on errors planted in true notes."""
-    from mtp_cli import tables
 
     if plant and transcript and not (labels or metric or label or scale):
         from mtp_core.notes.planted_calibration import PER_KIND, calibrate_planted
 
         chosen = build_checker(checker, model, config, engine=engine, base_url=base_url)
-        with tables.progress_bar("Checking") as progress:
+        with progress_bar("Checking") as progress:
             planted = calibrate_planted(
                 plant,
                 transcript,
@@ -90,7 +87,7 @@ def run(
         rubric_files = [metric]
         metric = Path(metric).stem
     chosen = build_checker(checker, model, config, engine=engine, base_url=base_url, metrics=rubric_files)
-    with tables.progress_bar("Checking") as progress:
+    with progress_bar("Checking") as progress:
         result = mtp_core.calibrate(
             labels,
             checker=chosen,
@@ -124,7 +121,7 @@ def _show_planted(result: "PlantedCalibration", output_format: str) -> None:
 
 
 def _as_text(result: "Calibration") -> str:
-    from mtp_cli import tables
+    from mtp_core.views import tables
 
     # Each key of `intervals` names a figure at the top of the result.
     figures: Mapping[str, Any] = result

@@ -9,10 +9,11 @@ import typer
 import mtp_core
 from mtp_cli.console import FAILED, echo
 from mtp_cli.options import Quote, keep_results
-from mtp_cli.tables import MISSING, Table, as_markdown, number_text
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted
 from mtp_core.results.replacing import save_output
+from mtp_core.views.tables import Table, as_markdown, number_text
+from mtp_core.views.wording import MISSING
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
 
 _MOST_ROWS = 10

@@ -6,17 +6,25 @@ from typing import Annotated, cast
 import typer
 
 import mtp_core
-from mtp_cli import tables
-from mtp_cli.checker_options import CheckerName, Journal
-from mtp_cli.console import FAILED, echo, note, note_remarks
-from mtp_cli.judge_options import BaseUrl, Config, Engine, Model, build_judge
+from mtp_cli.console import echo, note, progress_bar
+from mtp_cli.judge_options import BaseUrl, CheckerName, Config, Engine, Journal, Model, build_judge
+from mtp_cli.measuring import (
+    FileOutput,
+    GateFlags,
+    Remark,
+    finish,
+    measuring_command,
+)
 from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
+from mtp_core.results.gates import check
+from mtp_core.results.kinds import (
+    DATASET,
+)
 from mtp_models.dicts.dataset_list import DatasetTerms
 from mtp_models.dicts.dataset_lock import DatasetLock
-from mtp_models.dicts.dataset_score import DatasetScore
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract
 
 app = typer.Typer(
@@ -46,7 +54,7 @@ def prepare(
     output_format: TextOrJson = "text",
 ) -> None:
     """Write a data set's meeting artifacts, scenario rows and lock file."""
-    with tables.progress_bar("MiB downloaded") as progress:
+    with progress_bar("MiB downloaded") as progress:
         prepared = mtp_core.prepare_dataset(name, output, source=source, rows=rows, progress=progress)
     dataset, count = _dataset_and_row_count(prepared)
     terms = next(terms for terms in mtp_core.list_datasets()["datasets"] if terms["dataset"] == dataset)
@@ -60,11 +68,12 @@ def prepare(
 
 
 @app.command()
+@measuring_command(DATASET)
 def score(
+    *,
     prepared: Annotated[Path, typer.Argument(metavar="DIR", help="What prepare wrote.")],
     outputs: Annotated[Path, typer.Argument(metavar="OUTPUTS.jsonl", help="The system's output for each scenario.")],
     reference: Annotated[Path | None, typer.Option(metavar="FILE", help="The truth that the data set lacks.")] = None,
-    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Another system's transcripts.")] = None,
     checker: CheckerName = "lexical",
     checker_model: Annotated[str | None, typer.Option(metavar="NAME", help="For --checker model or semantic.")] = None,
     engine: Engine = None,
@@ -77,13 +86,16 @@ def score(
         Path | None, typer.Option(metavar="FILE", help="A person's review of the listed scenarios.")
     ] = None,
     require_publishable: Annotated[bool, typer.Option("--require-publishable", help="Fail unless it is.")] = False,
-    output_format: TextOrJson = "text",
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the score JSON here.")
-    ] = None,
+    gate_flags: GateFlags,
+    output: FileOutput,
 ) -> None:
-    """Score a system's outputs by the contract's metrics."""
-    keep_inputs(output, [outputs, reference, baseline, review, prepared / "lock.json", prepared / "scenarios.jsonl"])
+    """Score a system's outputs by the contract's metrics.
+
+    The baseline may also be another system's OUTPUTS.jsonl, whose transcripts then stand beside these.
+    """
+    prepared_files = prepared / "lock.json", prepared / "scenarios.jsonl"
+    keep_inputs(output.file, [outputs, reference, gate_flags.baseline_file, review, *prepared_files])
+    gates = gate_flags.read(DATASET, is_data=lambda path: path.suffix.lower() != ".json" and not path.is_dir())
     if checker_model and checker not in ("model", "semantic"):
         raise UsageError("`--checker-model` needs `--checker model` or `--checker semantic`")
     judge = None
@@ -94,33 +106,25 @@ def score(
         chosen_checker = judge
     elif checker_model:
         chosen_checker = f"{checker}:{checker_model}"
-    with tables.progress_bar("Checking") as progress:
+    with progress_bar("Checking") as progress:
         result = mtp_core.score_dataset(
             prepared,
             outputs,
             reference=reference,
-            baseline=baseline,
             checker=chosen_checker,
             judge=judge,
             journal=journal,
             provider_mode=provider_mode,
             review=review,
             progress=progress,
+            **gates,
         )
-    if output:
-        from mtp_core.results.replacing import save_output
-
-        save_output(output, json_text(result))
-    if output_format == "json":
-        echo(json_text(result))
-    else:
-        echo(tables.as_text([_table(result)]))
-    note_remarks(result)
-    for reason in result["not_publishable_reasons"]:
-        note(printable(f"not publishable: {reason}"), "yellow")
-    is_complete = all(scenario["has_output"] for scenario in result["scenarios"])
-    if not is_complete or (require_publishable and not result["publishable"]):
-        raise typer.Exit(FAILED)
+    if require_publishable:
+        found = "the run is publishable" if result["publishable"] else "the run is not publishable"
+        result["gates"].append(check("", "require_publishable", passed=result["publishable"], found=found))
+        result["passed"] &= result["publishable"]
+    remarks = [Remark(f"not publishable: {reason}", "yellow") for reason in result["not_publishable_reasons"]]
+    finish(DATASET, result, output, remarks=remarks)
 
 
 def _dataset_and_row_count(prepared: DatasetLock | NetworkQoeContract) -> tuple[str, int]:
@@ -134,28 +138,3 @@ def _dataset_and_row_count(prepared: DatasetLock | NetworkQoeContract) -> tuple[
 def _terms_text(terms: DatasetTerms) -> str:
     lines = [f"Licence: {terms['license']}", terms["use"], f"Cite: {terms['citation']}", terms["caveat"]]
     return "\n  ".join([f"{terms['dataset']}: {counted(terms['row_count'], 'row')} from {terms['source_url']}", *lines])
-
-
-def _table(result: DatasetScore) -> tables.Table:
-    rows = [
-        [
-            name,
-            _rate_text(metric["value"]),
-            tables.number_text(metric["total"]),
-            _rate_text(metric["baseline"]),
-            metric["basis"] or metric["reason"] or "",
-        ]
-        for name, metric in result["metrics"].items()
-    ]
-    notes = []
-    for kind, ids in ("successes", result["successes"]), ("failures", result["failures"]):
-        if ids:
-            notes.append(f"To review, {kind}: {', '.join(ids)}")
-    notes.append(f"run_sha256: {result['run_sha256']}")
-    return tables.Table(["Metric", "Value", "Out of", "Baseline", "Against, or why not"], rows, notes=notes)
-
-
-def _rate_text(rate: float | None) -> str:
-    if rate is None:
-        return tables.MISSING
-    return f"{rate:.3f}"

@@ -9,11 +9,11 @@ import typer
 import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import keep_results
-from mtp_cli.tables import Table, as_markdown, as_text, number_text
 from mtp_core.base.files import json_text
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import check_choice
 from mtp_core.results.replacing import save_output
+from mtp_core.views.tables import Table, as_markdown, as_text, number_text
 from mtp_models.dicts.result_history import HistoryEntry, HistoryPoint, HistorySeries, ResultHistory
 
 _METRICS_IN_A_TABLE = 5

@@ -16,7 +16,7 @@ from mtp_core.results.replacing import save_output
 def run(
     results: Annotated[
         list[Path],
-        typer.Argument(metavar="RESULT...", help="A report, or JSON results of score, notes, judge or qoe."),
+        typer.Argument(metavar="RESULT...", help="A report or a JSON result, or its output folder."),
     ],
     output: Annotated[
         Path | None,

@@ -1,24 +1,26 @@
 """`mtp judge`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
-from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks, note_score_rows
-from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge
+from mtp_cli.console import INTERRUPTED, note, note_score_rows, progress_bar
+from mtp_cli.judge_options import BaseUrl, Concurrency, Config, Engine, ManifestRows, Model, build_judge, show_plan
+from mtp_cli.measuring import (
+    FolderOutput,
+    GateFlags,
+    SystemFlags,
+    finish,
+    measuring_command,
+)
 from mtp_cli.options import Quote, keyed_numbers
-from mtp_cli.result_options import Against, GateSystems, SharedMeetings
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import json_text
-
-if TYPE_CHECKING:
-    from mtp_models.dicts.judge_comparison import JudgeComparison
-    from mtp_models.dicts.judge_overall import JudgeOverall
-    from mtp_models.dicts.judge_plan import JudgePlan
-
-_INTERRUPTED = 130
+from mtp_core.base.wording import listing
+from mtp_core.results.kinds import (
+    JUDGED_SET,
+    JUDGED_TEXT,
+)
 
 
 def _file(help_: str) -> typer.models.OptionInfo:
@@ -26,14 +28,12 @@ def _file(help_: str) -> typer.models.OptionInfo:
     return option
 
 
+@measuring_command(JUDGED_TEXT)
 def run(
-    context: typer.Context,
+    *,
     summary: Annotated[
         Path, typer.Argument(help="The text to judge: text, Markdown or DOCX. Or a test set: a folder or .jsonl file.")
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="For the results. A run resumes from here.")
-    ] = None,
     engine: Engine = None,
     model: Model = None,
     base_url: BaseUrl = None,
@@ -77,25 +77,14 @@ def run(
         list[str] | None,
         typer.Option(metavar="[NAME=]X", help="Fail unless the overall score, or a metric, reaches X."),
     ] = None,
-    baseline: Annotated[Path | None, _file("Fail if any score is lower than in this overall.json.")] = None,
-    tolerance: Annotated[
-        float,
-        typer.Option(
-            metavar="POINTS", show_default=False, help="How much lower still passes. By default, the repeats' noise."
-        ),
-    ] = 0,
-    gate_systems: GateSystems = None,
-    against: Against = None,
-    shared_meetings: SharedMeetings = False,
     manifest_rows: ManifestRows = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
-    output_format: Annotated[
-        Literal["text", "json", "markdown", "junit", "github"], typer.Option("--format", help="What to print.")
-    ] = "text",
+    gate_flags: GateFlags,
+    choice: SystemFlags,
+    output: FolderOutput,
     quote: Quote = False,
 ) -> None:
     """Have an LLM score a summary or a transcript by rubrics."""
-    from mtp_cli import tables
 
     judge = build_judge(
         config,
@@ -127,63 +116,31 @@ def run(
     }
     if manifest_rows and (summary.is_dir() or summary.suffix == ".jsonl"):
         raise UsageError("`--manifest-rows` takes one text, not a test set")
-    if dry_run and output_format in CI_FORMATS:
-        raise UsageError(f"a dry run checks no gate, so it has no `--format {output_format}`")
     if dry_run:
-        _show(judge.plan(summary, output=output, **references), output_format)
+        show_plan(judge.plan(summary, output=output.folder, **references), output.output_format)
         return
-    if output is None:
-        raise UsageError("give `--output DIR`, where the results and all that is paid for are kept")
+    folder = output.required_folder()
+    gates = gate_flags.read(JUDGED_TEXT)
+    gates["baseline"] = gate_flags.baseline_file  # By its path, so that one in the output folder is refused.
     floors = keyed_numbers("--min-score", min_score, default_key="overall")
+    if twice := floors.keys() & gates["at_least"].keys():
+        raise UsageError(f"`--min-score` and `--min` both name {listing(sorted(twice))}")
+    gates["at_least"] |= floors
     try:
-        with tables.progress_bar("Judging") as progress:
-            result = judge.run(
-                summary,
-                output=output,
-                min_score=floors,
-                baseline=baseline,
-                tolerance=_if_given(context, "tolerance", tolerance),
-                gate_systems=gate_systems,
-                against=against,
-                shared_meetings=shared_meetings,
-                progress=progress,
-                **references,
-            )
+        with progress_bar("Judging") as progress:
+            result = judge.run(summary, output=folder, progress=progress, **vars(choice), **gates, **references)
         if manifest_rows and result["kind"] == "mtp.judge_overall.v1":
             from mtp_core.proof.score_rows import write_judge_rows
 
-            folder = manifest_rows / "judge-proof"
+            proof = manifest_rows / "judge-proof"
             requests = judge.requests(summary, **references)
-            left_out = write_judge_rows(folder, result, floors, journal=output, requests=requests, summary=summary)
-            note_score_rows(folder, left_out)
+            left_out = write_judge_rows(
+                proof, result, gates["at_least"], journal=folder, requests=requests, summary=summary
+            )
+            note_score_rows(proof, left_out)
     except KeyboardInterrupt:
         note("stopped; the same command resumes", "yellow")
-        raise typer.Exit(_INTERRUPTED) from None
-    _show(result, output_format, quote=quote)
-    note_remarks(result)
-    if any(finding["rule"] == "provider" for finding in result["findings"]):
-        raise typer.Exit(CANNOT_RUN)
-    if not result["passed"]:
-        raise typer.Exit(FAILED)
-
-
-def _if_given(context: typer.Context, option: str, value: float) -> float | None:
-    source = context.get_parameter_source(option)
-    if source is None or source.name == "DEFAULT":
-        return None
-    return value
-
-
-def _show(result: "JudgeOverall | JudgeComparison | JudgePlan", output_format: str, *, quote: bool = False) -> None:
-    from mtp_cli import judge_output, tables
-    from mtp_cli.destination import as_saved
-
-    if output_format == "json":
-        echo(json_text(as_saved(result, None)))
-    elif output_format in CI_FORMATS:
-        contract = "judge_comparison" if "cases" in result else "judge_overall"
-        echo(render_for_ci(contract, result, output_format, quote=quote))
-    elif output_format == "markdown":
-        echo(tables.as_markdown(judge_output.tables(result)))
-    else:
-        echo(tables.as_text(judge_output.tables(result)))
+        raise typer.Exit(INTERRUPTED) from None
+    kind = JUDGED_TEXT if result["kind"] == "mtp.judge_overall.v1" else JUDGED_SET
+    could_run = all(finding["rule"] != "provider" for finding in result["findings"])
+    finish(kind, result, output, quote=quote, could_run=could_run)

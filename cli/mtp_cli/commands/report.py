@@ -1,26 +1,39 @@
 """`mtp report`."""
 
 import os
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
 
 import mtp_core
-from mtp_cli.ci_formats import CI_FORMATS, render_for_ci
-from mtp_cli.console import FAILED, echo, note, note_findings
-from mtp_cli.options import Lane, Recompute, Strict, metric_limits
-from mtp_cli.report_output import note_outcome
-from mtp_core.base.files import json_text, real_path
-from mtp_core.base.wording import printable
+from mtp_cli.console import note
+from mtp_cli.measuring import (
+    FolderOutput,
+    GateFlags,
+    Remark,
+    finish,
+    measuring_command,
+)
+from mtp_cli.options import Lane, Recompute, Strict, keep_inputs
+from mtp_core.base.files import real_path
+from mtp_core.base.wording import printable, quote
 from mtp_core.proof.report.replacing import SUPERSEDED_NAME
 from mtp_core.proof.signing.envelope import envelope_beside
-from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
+from mtp_core.results.kinds import (
+    PAGE_NAME,
+    REPORT,
+    REPORT_NAME,
+)
+from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_fixtures import MOCK_MANIFEST
+from mtp_models.dicts.proof_report import ProofReport
 
 
+@measuring_command(REPORT)
 def run(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder that receives the report.")],
+    *,
     manifest: Annotated[
         Path | None, typer.Argument(help="The proof manifest. By default, the bundled mock manifest.")
     ] = None,
@@ -37,54 +50,85 @@ def run(
         float | None,
         typer.Option(metavar="X", help="Fail if the declared or the measured score is below X, from 0 to 1."),
     ] = None,
-    at_most: Annotated[
-        list[str] | None,
-        typer.Option("--max", metavar="METRIC=VALUE", help="Fail if it is recomputed as more, such as wer=15%."),
-    ] = None,
-    at_least: Annotated[
-        list[str] | None, typer.Option("--min", metavar="METRIC=VALUE", help="Fail if it is less. Both can repeat.")
-    ] = None,
     sign: Annotated[
         Path | None, typer.Option(metavar="KEY.pem", help="Sign the report with this private key: P-256 or Ed25519.")
     ] = None,
-    output_format: Annotated[
-        Literal["text", "json", "junit", "github"],
-        typer.Option("--format", help="Print the report's path, the report itself, or its gates."),
-    ] = "text",
+    gate_flags: GateFlags,
+    output: FolderOutput,
 ) -> None:
-    """Validate a proof manifest and write its report, as JSON and as a page."""
+    """Validate a proof manifest and write its report, as JSON and as a page.
+
+    Without `--format`, it prints the report's path. Gates take only recomputed numbers.
+    """
+    folder = output.required_folder()
+    keep_inputs(folder / REPORT_NAME, [gate_flags.baseline_file])
+    gates = gate_flags.read(REPORT)
     if manifest is None:
         manifest = MOCK_MANIFEST
         note("no manifest was given, so this reports on the bundled mock")
     try:
         report = mtp_core.write_report(
             manifest,
-            output,
+            folder,
             lane=lane,
             strict=strict,
             recompute=recompute,
             require_publishable=require_publishable,
             require_verified=require_verified,
             min_score=min_score,
-            at_most=metric_limits("--max", at_most),
-            at_least=metric_limits("--min", at_least),
             sign=sign,
+            **gates,
         )
     finally:
-        if os.path.isfile(output / SUPERSEDED_NAME):
-            note(printable(f"the last signed report is kept as {output / SUPERSEDED_NAME}"), "yellow")
-    note_findings(report["warnings"], str(manifest))
-    note_outcome(report)
-    note(printable(f"page: {output / PAGE_NAME}"))
+        if os.path.isfile(folder / SUPERSEDED_NAME):
+            note(printable(f"the last signed report is kept as {folder / SUPERSEDED_NAME}"), "yellow")
+    remarks = [*_remarks(report), Remark(f"page: {folder / PAGE_NAME}")]
     if sign:
-        note(printable(f"signature: {envelope_beside(output / REPORT_NAME)}"))
-        if real_path(sign).is_relative_to(real_path(output)):
-            note(printable(f"warning: the private key is inside {output}; share only the report's files"), "yellow")
-    if output_format == "json":
-        echo(json_text(report, sort_keys=True))
-    elif output_format in CI_FORMATS:
-        echo(render_for_ci("proof_report", report, output_format))
+        remarks.append(Remark(f"signature: {envelope_beside(folder / REPORT_NAME)}"))
+        if real_path(sign).is_relative_to(real_path(folder)):
+            remarks.append(
+                Remark(f"warning: the private key is inside {folder}; share only the report's files", "yellow")
+            )
+    finish(REPORT, report, output, text=str(folder / REPORT_NAME), remarks=remarks)
+
+
+def _remarks(report: ProofReport) -> Iterator[Remark]:
+    for remark in report["remarks"]:
+        yield Remark(f"remark: {remark}", "yellow")
+    yield Remark(_summary(report))
+    for caveat in report["caveats"]:
+        yield Remark(f"caveat: {caveat['message']}", "yellow")
+    if report["lane"] == SCOPED_LANE:
+        yield Remark(f"not claimed: {', '.join(report['not_claimed']) or 'nothing'}")
     else:
-        echo(printable(str(output / REPORT_NAME)))
-    if not all(gate["passed"] for gate in report["gates"]):
-        raise typer.Exit(FAILED)
+        for reason in report["not_publishable_reasons"]:
+            yield Remark(f"not publishable: {reason}", "yellow")
+    for reason in report["not_verified_reasons"]:
+        yield Remark(f"not verified: {reason}", "yellow")
+    comparisons: Sequence[Mapping[str, Any]] = report["baseline_comparisons"]
+    for row in comparisons:
+        worse = [name for name, metric in row.get("computed_metrics", {}).items() if metric["regression"]]
+        if worse and row["comparison_type"] == "internal_baseline":
+            yield Remark(f"regression against {quote(row['id'])}: {', '.join(worse)}", "yellow")
+
+
+def _summary(report: ProofReport) -> str:
+    parts = [f"lane {report['lane']}"]
+    if report["lane"] != SCOPED_LANE:
+        parts.append(f"score {report['score']}")
+    if report["measured_score"] is not None:
+        parts.append(f"measured score {report['measured_score']:.3g}")
+    elif report["lane"] != MOCK_LANE:
+        parts.append("no measured score")
+    if report["publishable"]:
+        parts.append("publishable")
+    if report["verified"]:
+        parts.append("verified")
+    if report["recomputation"] == "skipped":
+        parts.append("recomputation skipped")
+    else:
+        recomputed = sum(number["status"] == "recomputed" for number in report["numbers"])
+        parts.append(f"{recomputed} of {len(report['numbers'])} numbers recomputed")
+        if recorded := sum(number["status"] == "recorded" for number in report["numbers"]):
+            parts.append(f"{recorded} recorded by a run")
+    return ", ".join(parts)

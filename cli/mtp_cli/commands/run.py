@@ -1,65 +1,39 @@
 """`mtp run`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import mtp_core
-from mtp_cli import score_output
-from mtp_cli.console import FAILED, INTERRUPTED, echo, note, note_remarks
-from mtp_cli.options import keep_inputs
-from mtp_cli.result_options import (
-    FORMATS,
-    Against,
-    AtLeast,
-    AtMost,
-    Baseline,
-    Format,
-    GateSystems,
-    SharedMeetings,
-    Tolerance,
-    gates_of,
+from mtp_cli.console import INTERRUPTED, note, progress_bar
+from mtp_cli.measuring import (
+    FolderOutput,
+    GateFlags,
+    Remark,
+    SystemFlags,
+    finish,
+    measuring_command,
 )
-from mtp_cli.score_options import (
-    CollarTotal,
-    CrossCheck,
-    Equivalences,
-    Explain,
-    HypothesisAlternatives,
-    Keywords,
-    MaxPause,
-    Metrics,
-    Normalize,
-    OptionalWords,
-    PerRecording,
-    Seed,
-    SkipOverlap,
-    Uem,
-    Unit,
-    WordCollar,
-    is_zero_offset,
-    max_pause_option,
-    metrics_to_compute,
-)
-from mtp_cli.system_options import BaseUrl, Language, by_name
-from mtp_cli.tables import progress_bar
+from mtp_cli.options import Language, SystemUrl, by_name, keep_inputs
+from mtp_cli.score_options import ScoringFlags, is_zero_offset
 from mtp_core.base.errors import UsageError
-from mtp_core.base.wording import printable
-from mtp_core.results.kinds import RUN_PAGE_NAME, RUN_RESULT_NAME
+from mtp_core.results.kinds import (
+    RUN,
+    RUN_PAGE_NAME,
+    RUN_RESULT_NAME,
+)
+from mtp_core.views.tables import TableOptions
 from mtp_models.dicts.score_result import ScoreResult
-
-if TYPE_CHECKING:
-    from mtp_core.scoring.api import ScoringOptions
 
 _MOST_LOGS_SHOWN = 3
 
 
+@measuring_command(RUN)
 def run(
+    *,
     suite: Annotated[Path, typer.Argument(metavar="SUITE", help="The folder that `stress` or `synth` wrote.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="RUN", help="Receives the outputs, the result and its page.")
-    ],
     system: Annotated[
         list[str] | None,
         typer.Option(
@@ -75,72 +49,35 @@ def run(
         int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Items to run at once. Disturbs timing.")
     ] = 1,
     timeout: Annotated[float | None, typer.Option(metavar="S", help="The time that a system has for one item.")] = None,
-    base_url: BaseUrl = None,
+    base_url: SystemUrl = None,
     language: Language = None,
     resume: Annotated[
         bool,
         typer.Option("--resume/--fresh", help="Keep the transcripts of the latest start, if no system has changed."),
     ] = False,
-    metric: Metrics = None,
-    normalize: Normalize = None,
-    unit: Unit = None,
-    equivalences: Equivalences = None,
-    collar_total: CollarTotal = 0,
-    skip_overlap: SkipOverlap = False,
-    max_pause: MaxPause = None,
-    uem: Uem = None,
-    word_collar: WordCollar = 5,
-    optional_words: OptionalWords = False,
-    hypothesis_alternatives: HypothesisAlternatives = False,
+    scoring: ScoringFlags,
     offset: Annotated[
         str | None, typer.Option(metavar="0", help="Keep the times of --outputs, even if they show another clock.")
     ] = None,
     lenient: Annotated[bool, typer.Option("--lenient", help="Score a transcript that seems misread.")] = False,
-    at_most: AtMost = None,
-    at_least: AtLeast = None,
-    baseline: Baseline = None,
-    tolerance: Tolerance = None,
-    gate_systems: GateSystems = None,
-    against: Against = None,
-    shared_meetings: SharedMeetings = False,
-    keywords: Keywords = None,
-    explain: Explain = False,
-    cross_check: CrossCheck = False,
-    per_recording: PerRecording = False,
-    seed: Seed = 0,
-    output_format: Annotated[Format, typer.Option("--format", metavar=FORMATS, help="What to print.")] = "table",
+    gate_flags: GateFlags,
+    choice: SystemFlags,
+    output: FolderOutput,
 ) -> None:
     """Run products on a suite of audio, and score them in each condition."""
-    if baseline and baseline.is_dir():
-        baseline = baseline / RUN_RESULT_NAME
-    keep_inputs(output / RUN_RESULT_NAME, [baseline, keywords, equivalences])
+    folder = output.required_folder()
+    keep_inputs(folder / RUN_RESULT_NAME, [gate_flags.baseline_file, scoring.keywords, scoring.equivalences])
     if offset is not None and not is_zero_offset(offset):
         raise UsageError("a run takes only `--offset 0`; for another, give `mtp score` a pairs file")
-    gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
+    gates = gate_flags.read(RUN)
     try:
         with progress_bar("Running", also_in_logs=True) as progress:
-            options: ScoringOptions = {
-                "metrics": metrics_to_compute(metric, gates),
-                "normalize": normalize,
-                "unit": unit,
-                "equivalences": equivalences,
-                "collar_total_s": collar_total,
-                "skip_overlap": skip_overlap,
-                "uem": uem,
-                "word_collar_s": word_collar,
-                "optional_words": optional_words,
-                "hypothesis_alternatives": hypothesis_alternatives,
-                "find_offsets": offset is None,
-                "keywords": keywords,
-                "explain": explain,
-                "cross_check": cross_check,
-                "progress": progress,
-            }
-            options |= max_pause_option(max_pause)
+            options = scoring.options(gates)
+            options |= {"find_offsets": offset is None, "progress": progress}
             result = mtp_core.run(
                 suite,
                 by_name("--system", system),
-                output=output,
+                output=folder,
                 outputs=by_name("--outputs", outputs),
                 jobs=jobs,
                 timeout_s=timeout,
@@ -148,25 +85,19 @@ def run(
                 language=language,
                 resume=resume,
                 lenient=lenient,
-                seed=seed,
-                gate_systems=gate_systems,
-                against=against,
-                shared_meetings=shared_meetings,
+                seed=scoring.seed,
+                **vars(choice),
                 **gates,
                 **options,
             )
     except KeyboardInterrupt:
         note("stopped; the same command with `--resume` goes on from here", "yellow")
         raise typer.Exit(INTERRUPTED) from None
-    echo(score_output.render(result, output_format, per_recording=per_recording))
-    note_remarks(result)
-    _note_last_words(result, output)
-    note(printable(f"page: {output / RUN_PAGE_NAME}"))
-    if not result["passed"]:
-        raise typer.Exit(FAILED)
+    remarks = [*_last_words(result, folder), Remark(f"page: {folder / RUN_PAGE_NAME}")]
+    finish(RUN, result, output, TableOptions(in_detail=scoring.per_recording), remarks=remarks)
 
 
-def _note_last_words(result: ScoreResult, output: Path) -> None:
+def _last_words(result: ScoreResult, output: Path) -> Iterator[Remark]:
     """They may hold a secret, so the result does not have them."""
     from mtp_core.audio.running.folder import RunFolder
     from mtp_core.audio.systems.interface import last_words
@@ -177,4 +108,4 @@ def _note_last_words(result: ScoreResult, output: Path) -> None:
         for failure in system["failures"][:_MOST_LOGS_SHOWN]:
             log = logs[system["name"], failure["id"]]
             if log.is_file() and (words := last_words(log)):
-                note(printable(f"{log}: {words}"), "red")
+                yield Remark(f"{log}: {words}", "red")

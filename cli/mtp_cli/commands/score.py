@@ -1,5 +1,9 @@
 """`mtp score`."""
 
+import io
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,10 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import mtp_core
-from mtp_cli import score_output
-from mtp_cli.alignment_file import check_alignment_path, write_alignment
-from mtp_cli.console import FAILED, echo, note_remarks
-from mtp_cli.destination import as_saved
+from mtp_cli.console import progress_bar
+from mtp_cli.measuring import (
+    FileOutput,
+    GateFlags,
+    SystemFlags,
+    finish,
+    measuring_command,
+    system_names,
+)
 from mtp_cli.options import (
     Encoding,
     Lenient,
@@ -19,54 +28,25 @@ from mtp_cli.options import (
     keyed_values,
     transcript_formats,
 )
-from mtp_cli.result_options import (
-    Against,
-    AtLeast,
-    AtMost,
-    Baseline,
-    GateSystems,
-    Output,
-    ResultFormat,
-    SharedMeetings,
-    Tolerance,
-    gates_of,
-    printed_format,
-    saved_format,
-    system_names,
-)
-from mtp_cli.score_options import (
-    AlignmentFile,
-    CollarTotal,
-    CrossCheck,
-    Equivalences,
-    Explain,
-    HypothesisAlternatives,
-    Keywords,
-    MaxPause,
-    Metrics,
-    Normalize,
-    OptionalWords,
-    PerRecording,
-    Seed,
-    SkipOverlap,
-    Uem,
-    Unit,
-    WordCollar,
-    is_zero_offset,
-    max_pause_option,
-    metrics_to_compute,
-    worker_pool,
-)
-from mtp_cli.tables import progress_bar
+from mtp_cli.score_options import ScoringFlags, is_zero_offset
 from mtp_core.base.errors import UsageError
+from mtp_core.base.files import real_path
+from mtp_core.base.options import same_caller
+from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import check_choice, printable
+from mtp_core.results.kinds import (
+    SCORE,
+)
 from mtp_core.results.replacing import save_output
+from mtp_core.views.tables import TableOptions
 
 if TYPE_CHECKING:
-    from mtp_core.scoring.api import ScoringOptions
+    from mtp_core.scoring.scores import Scores
 
 
+@measuring_command(SCORE)
 def run(
+    *,
     files: Annotated[
         list[str] | None,
         typer.Argument(metavar="REF HYP...", help="The reference, then each system: a transcript or a folder."),
@@ -74,17 +54,7 @@ def run(
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV file of meeting, system, reference and hypothesis.")
     ] = None,
-    metric: Metrics = None,
-    normalize: Normalize = None,
-    unit: Unit = None,
-    equivalences: Equivalences = None,
-    collar_total: CollarTotal = 0,
-    skip_overlap: SkipOverlap = False,
-    max_pause: MaxPause = None,
-    uem: Uem = None,
-    word_collar: WordCollar = 5,
-    optional_words: OptionalWords = False,
-    hypothesis_alternatives: HypothesisAlternatives = False,
+    scoring: ScoringFlags,
     offset: Annotated[
         list[str] | None,
         typer.Option(
@@ -92,19 +62,9 @@ def run(
             help="Seconds to add to a hypothesis's times. By default, the shift that its words show; 0 for none.",
         ),
     ] = None,
-    at_most: AtMost = None,
-    at_least: AtLeast = None,
-    baseline: Baseline = None,
-    tolerance: Tolerance = None,
-    gate_systems: GateSystems = None,
-    against: Against = None,
-    shared_meetings: SharedMeetings = False,
-    keywords: Keywords = None,
-    explain: Explain = False,
-    alignment: AlignmentFile = None,
-    cross_check: CrossCheck = False,
-    per_recording: PerRecording = False,
-    seed: Seed = 0,
+    alignment: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each aligned word, as .csv or .parquet.")
+    ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Recordings to score at once.")
     ] = 1,
@@ -116,12 +76,11 @@ def run(
     ] = None,
     lenient: Lenient = False,
     encoding: Encoding = None,
-    output_format: ResultFormat = None,
-    output: Output = None,
+    gate_flags: GateFlags,
+    choice: SystemFlags,
+    output: FileOutput,
 ) -> None:
     """Measure transcripts against a reference, compare them, and gate on the result."""
-    from mtp_core.scoring.equivalence_list import read_equivalences
-    from mtp_core.scoring.errors.keyword_list import read_keywords
     from mtp_core.scoring.planning import plan
 
     files = files or []
@@ -133,64 +92,60 @@ def run(
         raise UsageError(
             "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or an `--offset` but 0"
         )
-    for destination in output, alignment:
-        keep_inputs(destination, [*files, pairs, uem, keywords, equivalences, baseline])
+    for destination in output.file, alignment:
+        keep_inputs(
+            destination, [*files, pairs, scoring.uem, scoring.keywords, scoring.equivalences, gate_flags.baseline_file]
+        )
     if alignment:
-        check_alignment_path(alignment, output)
-    gates = gates_of(at_most, at_least, baseline, tolerance, "score_result")
-    with worker_pool(jobs) as executor, progress_bar("Scoring") as progress:
-        options: ScoringOptions = {
-            "metrics": metrics_to_compute(metric, gates),
-            "normalize": normalize,
-            "unit": unit,
-            "equivalences": equivalences and read_equivalences(equivalences, encoding),
-            "collar_total_s": collar_total,
-            "skip_overlap": skip_overlap,
-            "uem": uem,
-            "word_collar_s": word_collar,
-            "optional_words": optional_words,
-            "hypothesis_alternatives": hypothesis_alternatives,
+        _check_alignment_path(alignment, output.file)
+    gates = gate_flags.read(SCORE)
+    with _worker_pool(jobs) as executor, progress_bar("Scoring") as progress:
+        options = scoring.options(gates, encoding)
+        options |= {
             "find_offsets": not keeps_clocks,
-            "keywords": keywords and read_keywords(keywords, encoding),
-            "explain": explain,
             "alignment": alignment is not None,
-            "cross_check": cross_check,
             "executor": executor,
             "progress": progress,
         }
-        options |= max_pause_option(max_pause)
-        scoring = plan(lenient=lenient, **options).following(gates["baseline"])
+        planned = plan(lenient=lenient, **options).following(gates["baseline"])
         if pairs:
-            corpora = scoring.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
+            corpora = planned.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
         else:
             offsets = _offsets(offset or [], system_names(files[1:]))
             read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
             reference, hypotheses = read(files[0]), [read(file, format=source_format) for file in files[1:]]
             corpora = (
-                scoring.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s)
+                planned.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s)
                 for hypothesis, (name, offset_s) in zip(hypotheses, offsets.items(), strict=True)
             )
-        systems = [scoring.scorer.score(corpus) for corpus in corpora]
-    for system in systems:
-        for inputs in system.inputs.values():
-            for destination in output, alignment:
-                keep_inputs(destination, [inputs["reference"], inputs["hypothesis"]])
-
-    result = as_saved(
-        mtp_core.compare(
-            systems, seed=seed, gate_systems=gate_systems, against=against, shared_meetings=shared_meetings, **gates
-        ),
-        output,
-    )
+        systems = [planned.scorer.score(corpus) for corpus in corpora]
+    inputs = [
+        path
+        for system in systems
+        for pair in system.inputs.values()
+        for path in (pair["reference"], pair["hypothesis"])
+    ]
+    keep_inputs(alignment, inputs)
+    result = mtp_core.compare(systems, seed=scoring.seed, **vars(choice), **gates)
     if alignment:
-        write_alignment(alignment, systems)
-    if output:
-        content = score_output.render(result, saved_format(output_format, output), per_recording=per_recording)
-        save_output(output, content)
-    echo(score_output.render(result, printed_format(output_format, output), per_recording=per_recording))
-    note_remarks(result)
-    if not result["passed"]:
-        raise typer.Exit(FAILED)
+        _write_alignment(alignment, systems)
+    finish(SCORE, result, output, TableOptions(in_detail=scoring.per_recording), inputs=inputs)
+
+
+@contextmanager
+def _worker_pool(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
+        yield None
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A forked process can inherit a lock that one of polars's threads holds.
+    pool = ProcessPoolExecutor(jobs, mp_context=get_context("spawn"), initializer=same_caller())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:
@@ -208,3 +163,27 @@ def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:
         except Damage as damage:
             raise UsageError(f"`--offset`: {damage}") from None
     return offsets
+
+
+def _check_alignment_path(path: Path, output: Path | None) -> None:
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise UsageError(f"`--alignment` writes a .csv or a .parquet file, and {printable(str(path))} is neither")
+    if output and real_path(output) == real_path(path):
+        raise UsageError("`--alignment` and `--output` name the same file")
+
+
+def _write_alignment(path: Path, systems: Sequence["Scores"]) -> None:
+    import polars as pl
+
+    frames = []
+    for system in systems:
+        if system.alignment is None:
+            raise UsageError(f"{printable(system.name)} has no alignment, as no metric of words was computed")
+        frames.append(system.alignment.select(pl.lit(system.name).alias("system"), pl.all()))
+    frame = pl.concat(frames)
+    if path.suffix.lower() == ".csv":
+        save_output(path, csv_text(frame.columns, frame.iter_rows()))
+    else:
+        stream = io.BytesIO()
+        frame.write_parquet(stream)
+        save_output(path, stream.getvalue())

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import mtp_core
-from mtp_cli import tables
-from mtp_cli.console import echo, note_remarks
+from mtp_cli.console import echo, note_remarks, progress_bar
 from mtp_cli.options import Encoding, Lenient, TextOrJson
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
@@ -42,7 +41,7 @@ def run(
     transcript = None
     if reference is not None:
         transcript = mtp_core.read_transcript(reference, lenient=lenient, encoding=encoding)
-    with tables.progress_bar("Writing audio") as progress:
+    with progress_bar("Writing audio") as progress:
         suite = mtp_core.stress(
             audio,
             transcript,

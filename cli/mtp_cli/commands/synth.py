@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 import mtp_core
-from mtp_cli import tables
-from mtp_cli.console import echo, note_remarks
+from mtp_cli.console import echo, note_remarks, progress_bar
 from mtp_cli.options import Encoding, TextOrJson
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
@@ -25,7 +24,7 @@ def run(
     output_format: TextOrJson = "text",
 ) -> None:
     """Speak a script with several voices, and write the audio with its exact reference."""
-    with tables.progress_bar("Speaking") as progress:
+    with progress_bar("Speaking") as progress:
         suite = mtp_core.synth(script, output=output, voices=voice, seed=seed, encoding=encoding, progress=progress)
     note_remarks(suite)
     if output_format == "json":

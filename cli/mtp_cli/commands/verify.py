@@ -7,10 +7,8 @@ from typing import Annotated
 import typer
 
 import mtp_core
-from mtp_cli.console import FAILED, echo, note
-from mtp_cli.options import Bundle, TextOrJson, fraction
-from mtp_cli.system_options import BaseUrl, Language, by_name
-from mtp_cli.tables import progress_bar
+from mtp_cli.console import FAILED, echo, note, progress_bar
+from mtp_cli.options import Bundle, Language, SystemUrl, TextOrJson, by_name, fraction
 from mtp_cli.verify_output import note_cautions, show_verification
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import quote
@@ -38,7 +36,7 @@ def run(
         str, typer.Option(metavar="RATE", help="How far a rate may move, beyond the system's own variation.")
     ] = "2%",
     timeout: Annotated[float | None, typer.Option(metavar="S", help="The time for one recording.")] = None,
-    base_url: BaseUrl = None,
+    base_url: SystemUrl = None,
     language: Language = None,
     output_format: TextOrJson = "text",
 ) -> None:

@@ -1,32 +1,33 @@
-"""A judge's documents as text."""
+"""The tables of `judge`, and of its dry run."""
 
 import textwrap
 
-from mtp_cli.tables import MISSING, Table, difference_text, interval_text
 from mtp_core.base.wording import counted
+from mtp_core.views.tables import Table, TableOptions, difference_text, interval_text
+from mtp_core.views.wording import MISSING
 from mtp_models.dicts.judge_comparison import JudgeComparison, MeanMetric
 from mtp_models.dicts.judge_overall import JudgedMetric, JudgeOverall
 from mtp_models.dicts.judge_plan import JudgePlan
+from mtp_models.dicts.notes_result import NotesResult
 
 _WIDTH = 110
 _SHOWN_BELOW = 90
 
 
-def tables(result: JudgeOverall | JudgeComparison | JudgePlan) -> list[Table]:
-    if result["kind"] == "mtp.judge_plan.v1":
-        return [_plan(result)]
+def judge_tables(result: JudgeOverall | JudgeComparison, _: TableOptions) -> list[Table]:
+    spending = Table(notes=[f"{spending_text(result)} Replies paid for in this run: {result['new_replies']:,}."])
     if result["kind"] == "mtp.judge_comparison.v1":
-        return [_systems(result), *_differences(result), _spending(result)]
-    return [*_one_text(result), _spending(result)]
+        return [_systems(result), *_differences(result), spending]
+    return [*_one_text(result), spending]
 
 
-def _spending(result: JudgeOverall | JudgeComparison) -> Table:
+def spending_text(result: JudgeOverall | JudgeComparison | NotesResult) -> str:
     spent = "not counted by the server"
     if usage := result["usage"]:
         spent = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out"
     if result["cost"] is not None:
         spent += f"; cost {result['cost']:.4f}"
-    return Table([], [], notes=[f"Tokens: {spent}. Replies paid for in this run: {result['new_replies']:,}."])
+    return f"Tokens: {spent}."
 
 
 def _one_text(result: JudgeOverall) -> list[Table]:
@@ -74,7 +75,7 @@ def _systems(result: JudgeComparison) -> Table:
     rows.append(["Overall", *overall])
     title = counted(len({case["meeting"] for case in result["cases"]}), "meeting")
     notes = [f"{system['name']}: {system['reason']}" for system in systems if system["reason"]]
-    return Table(["Metric", *(system["name"] for system in systems)], rows, title, notes)
+    return Table(["Metric", *(system["name"] for system in systems)], rows, title, notes, system_columns=len(systems))
 
 
 def _differences(result: JudgeComparison) -> list[Table]:
@@ -87,7 +88,8 @@ def _differences(result: JudgeComparison) -> list[Table]:
             differences = [system["metrics"][name].get("against_first") for system in others]
             rows.append([name, *(difference_text(difference, digits=1) for difference in differences)])
     rows.append(["Overall", *(difference_text(system["against_first"], digits=1) for system in others)])
-    return [Table(["Metric", *(system["name"] for system in others)], rows, f"Points against {first['name']}")]
+    names = [system["name"] for system in others]
+    return [Table(["Metric", *names], rows, f"Points against {first['name']}", system_columns=len(names))]
 
 
 def _cell(metric: MeanMetric) -> str:
@@ -98,7 +100,7 @@ def _cell(metric: MeanMetric) -> str:
     return _score(metric["score"])
 
 
-def _plan(plan: JudgePlan) -> Table:
+def plan_table(plan: JudgePlan) -> Table:
     cost = "give --price"
     if plan["estimated_cost"] is not None:
         cost = f"{plan['estimated_cost']:.4f}"

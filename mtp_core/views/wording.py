@@ -1,14 +1,11 @@
-"""How values are written on a page."""
+"""How numbers and the names of metrics are written for a reader."""
 
 import math
 import re
 from functools import lru_cache
 
-from markupsafe import Markup
-
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.wording import clock as clock
-from mtp_core.base.wording import counted, printable
+from mtp_core.base.wording import counted
 from mtp_core.results.metrics import find_metric, get_metric
 
 MISSING = "–"
@@ -33,25 +30,6 @@ _COMPOUNDS = re.compile(
     r"speaker_attributed|overlap_aware|barge_in|end_of_turn|end_to_end|one_way|off_screen|audio_video|visual_acoustic|"
     r"bot_free|far_field|on_device|self_consistency"
 )
-
-
-def visible(value: object) -> object:
-    """Users' text, before it is escaped, with its control characters spelled out so that none can reorder the page."""
-    if value is None:
-        return ""
-    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
-        return "\n".join(map(printable, re.split(r"\r?\n", value.replace("\t", " "))))
-    return value
-
-
-def prose(message: object) -> Markup:
-    """One of mtp's sentences, with what it puts in backticks set as code."""
-    sentence = str(visible(message))
-    if re.match(r"[a-z]+ ", sentence):
-        sentence = capitalised(sentence)
-    pieces = re.split(r"`([^`]*)`", sentence)
-    pieces[1::2] = [Markup("<code>{}</code>").format(code) for code in pieces[1::2]]
-    return Markup("").join(pieces)
 
 
 def number(value: object, digits: int | None = None) -> str:
@@ -100,12 +78,24 @@ def _decimals_of_percentage(size: float) -> int:
     return max(len(written.partition(".")[2].rstrip("0")), 1)
 
 
+def is_percentage(metric_id: str) -> bool:
+    metric = find_metric(metric_id)
+    return metric is not None and metric.unit == "ratio" and not any(name in metric_id for name in _NO_PERCENTAGES)
+
+
+def unit_metric(command: str, name: str) -> str:
+    """The metric whose unit a measurement has. A judge's rubric may have any name, and is in points."""
+    if command == "judge":
+        return "overall_score"
+    return name.partition("@")[0]
+
+
 def quantity(value: object, metric_id: str) -> str:
     """A metric's value with its unit. A rate is a percentage, as on the page of a score."""
     metric = find_metric(str(metric_id))
     if metric is None or type(value) not in (int, float):
         return number(value)
-    if metric.unit == "ratio" and not metric.id.startswith(_NO_PERCENTAGES):
+    if is_percentage(metric_id):
         return percent(value)
     if metric.unit == "count" and isinstance(value, int | float) and value % 1 == 0:
         return number(value, 0)

@@ -1,25 +1,29 @@
-"""The few lines with which `--explain` opens."""
+"""What `--keywords` and `--explain` found: a summary of a few lines, and the tables behind it."""
 
 from collections.abc import Iterator, Sequence
 
-from mtp_cli.tables import Table
 from mtp_core.base.wording import counted
+from mtp_core.views.tables import Cell, Figure, Table
+from mtp_core.views.wording import MISSING
 from mtp_models.dicts.score_result import Confusion, Explanation, KeywordScore, PooledSpeaker, Stretch, SystemScores
 
-STRETCH_LABELS = {"invented": "Invented", "loop": "Loops", "added": "Added", "dropped": "Dropped"}
+_STRETCH_LABELS = {"invented": "Invented", "loop": "Loops", "added": "Added", "dropped": "Dropped"}
 
 _WIDTH = 100
 _LONGEST_QUOTE = 28
 _ENOUGH_WORDS = 100
+_MOST_ROWS = 20
+_MOST_OF_A_CLASS = 10
+_MOST_MISHEARINGS = 3
 
 
 def summary(system: SystemScores, explanation: Explanation) -> Table:
     lines = [*_words(system, explanation), *_overlap(system), *_speakers(explanation.get("pooled_speakers", []))]
     lines += [*_stretches(explanation.get("stretches", [])), *_changes(explanation)]
-    return Table([], [], f"{system['name']}: what goes wrong", lines)
+    return Table(title=f"{system['name']}: what goes wrong", notes=lines)
 
 
-def time_text(seconds: float | None) -> str:
+def _time_text(seconds: float | None) -> str:
     if seconds is None:
         return "no time"
     minutes, second = divmod(int(abs(seconds)), 60)
@@ -30,7 +34,7 @@ def time_text(seconds: float | None) -> str:
     return text
 
 
-def speaker_text(row: PooledSpeaker) -> str:
+def _speaker_text(row: PooledSpeaker) -> str:
     name = row["speaker"] or "(unlabelled)"
     if row["recording"] is None:
         return name
@@ -115,17 +119,17 @@ def _speakers(rows: list[PooledSpeaker]) -> Iterator[str]:
     talkers = [row for row in rows if row["words"] >= _ENOUGH_WORDS] or [row for row in rows if row["words"]]
     talkers.sort(key=lambda row: -(row["rate"] or 0))
     if len(talkers) > 1 and talkers[0]["errors"]:
-        rates = [f"{_short(speaker_text(row))} {100 * (row['rate'] or 0):.1f} %" for row in talkers]
+        rates = [f"{_short(_speaker_text(row))} {100 * (row['rate'] or 0):.1f} %" for row in talkers]
         yield _line("Speakers", "the worst first", rates)
 
 
 def _stretches(stretches: list[Stretch]) -> Iterator[str]:
-    for kind, label in STRETCH_LABELS.items():
+    for kind, label in _STRETCH_LABELS.items():
         if found := [stretch for stretch in stretches if stretch["kind"] == kind]:
             words, longest = sum(stretch["words"] for stretch in found), found[0]
             place = f"recording {_short(longest['recording'])}"
             if longest["start_s"] is not None:
-                place += f" at {time_text(longest['start_s'])}"
+                place += f" at {_time_text(longest['start_s'])}"
             finding = f"{counted(words, 'word')} in {place}"
             if len(found) > 1:
                 finding = f"{counted(words, 'word')} in {len(found):,} places; the longest is in {place}"
@@ -145,3 +149,81 @@ def _whose(examples: list[str], place: str) -> str:
     if not examples:
         return ""
     return f". The errors {place}"
+
+
+def error_tables(system: SystemScores) -> Iterator[Table]:
+    if "keywords" in system:
+        yield _keyword_table(system["name"], system["keywords"])
+    if system["explanation"]:
+        yield from _explained(system["name"], system["explanation"])
+
+
+def _keyword_table(system: str, keywords: list[KeywordScore]) -> Table:
+    wrong = [row for row in keywords if row["hits"] < row["said"] or row["false_alarms"]]
+    rows: list[list[Cell]] = []
+    for row in wrong[:_MOST_ROWS]:
+        heard = [f"{other['text'] or '(deleted)'} ×{other['count']:,}" for other in row["heard_as"][:_MOST_MISHEARINGS]]
+        counts = row["said"], row["said"] - row["hits"], row["false_alarms"]
+        rows.append([row["keyword"], *counts, ", ".join(heard)])
+    notes = _more(len(wrong))
+    if unsaid := sum(row["said"] == 0 for row in keywords):
+        notes.append(f"Not in the reference: {unsaid:,} of {counted(len(keywords), 'keyword')}")
+    title = f"{system}: the most missed keywords"
+    if not rows:
+        title += ": none"
+    return Table(["Keyword", "Said", "Missed", "False alarms", "Heard as"], rows, title, notes)
+
+
+def _more(count: int) -> list[str]:
+    if count <= _MOST_ROWS:
+        return []
+    return [f"And {count - _MOST_ROWS:,} more, which `--format json` lists"]
+
+
+def _explained(system: str, explanation: Explanation) -> Iterator[Table]:
+    # A result of release 0.1.0 has only the normalised words.
+    written = explanation.get("as_written")
+    if not written:
+        yield _confusion_table(f"{system}: the commonest errors", explanation["confusions"])
+    else:
+        yield _confusion_table(f"{system}: the commonest errors", written["words"])
+        classes = {"numbers": written["numbers"], "negations": written["negations"], "names": written["names"]}
+        for name, rows in classes.items():
+            if rows:
+                yield _confusion_table(f"{system}: errors in {name}", rows[:_MOST_OF_A_CLASS])
+    if speakers := explanation.get("pooled_speakers"):
+        yield _speaker_table(system, speakers)
+    if stretches := explanation.get("stretches"):
+        yield _stretch_table(system, stretches)
+    if changes := explanation.get("against_first"):
+        other = changes["system"]
+        yield _confusion_table(f"{system}: the errors of {other} that it fixed", changes["most_fixed"])
+        yield _confusion_table(f"{system}: what it broke that {other} has right", changes["most_broken"])
+
+
+def _confusion_table(title: str, confusions: list[Confusion]) -> Table:
+    rows: list[list[Cell]] = [
+        [row["reference"] or "(inserted)", row["hypothesis"] or "(deleted)", row["count"]] for row in confusions
+    ]
+    if not rows:
+        title += ": none"
+    return Table(["Said", "Heard", "Times"], rows, title)
+
+
+def _speaker_table(system: str, speakers: list[PooledSpeaker]) -> Table:
+    rows: list[list[Cell]] = []
+    for row in speakers[:_MOST_ROWS]:
+        rows.append([_speaker_text(row), row["recordings"], row["words"], row["errors"], Figure(row["rate"], "wer")])
+    header = ["Speaker", "Recordings", "Words", "Errors", "WER"]
+    return Table(header, rows, f"{system}: errors by speaker", _more(len(speakers)))
+
+
+def _stretch_table(system: str, stretches: list[Stretch]) -> Table:
+    rows: list[list[Cell]] = []
+    for row in stretches[:_MOST_ROWS]:
+        time = MISSING
+        if row["start_s"] is not None:
+            time = f"{_time_text(row['start_s'])} to {_time_text(row['end_s'])}"
+        rows.append([row["kind"], row["recording"], time, row["words"], row["text"]])
+    header = ["Kind", "Recording", "Time", "Words", "Text"]
+    return Table(header, rows, f"{system}: invented and dropped speech", _more(len(stretches)))

@@ -1,5 +1,6 @@
-"""A model's Markdown as HTML. It gets emphasis, code, lists and tables, but no link, image or HTML of its own."""
+"""Text as HTML: users' text, mtp's own sentences, and a model's Markdown."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -7,10 +8,31 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from mtp_core.html.text import visible
+from mtp_core.base.wording import printable
+from mtp_core.views.wording import capitalised
+
+
+def visible(value: object) -> object:
+    """Users' text, before it is escaped, with its control characters spelled out so that none can reorder the page."""
+    if value is None:
+        return ""
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
+        return "\n".join(map(printable, re.split(r"\r?\n", value.replace("\t", " "))))
+    return value
+
+
+def prose(message: object) -> Markup:
+    """One of mtp's sentences, with what it puts in backticks set as code."""
+    sentence = str(visible(message))
+    if re.match(r"[a-z]+ ", sentence):
+        sentence = capitalised(sentence)
+    pieces = re.split(r"`([^`]*)`", sentence)
+    pieces[1::2] = [Markup("<code>{}</code>").format(code) for code in pieces[1::2]]
+    return Markup("").join(pieces)
 
 
 def markdown(text: object) -> Markup:
+    """It gets emphasis, code, lists and tables, but no link, image or HTML of its own."""
     parser = _parser()
     tokens = parser.parse(str(visible(text)))
     for token in tokens:

@@ -1,0 +1,154 @@
+"""The tables of `notes`, and how they and its page word a row's verdict."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Final
+
+from mtp_core.base.wording import clock, counted
+from mtp_core.results.metrics import get_metric
+from mtp_core.views.judge import spending_text
+from mtp_core.views.tables import Cell, Table, TableOptions, difference_text, interval_text
+from mtp_core.views.wording import MISSING
+from mtp_models.dicts.notes_comparison import NotesComparison
+from mtp_models.dicts.notes_result import NotesItem, NotesResult, Quote, ScoreRange
+
+_ITEM_FIELDS: Final = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
+_MOST_SHOWN = 50
+_SUSPICIONS = {
+    "wrong_owner": "cannot tell the owner",
+    "wrong_date": "cannot tell the date",
+    "bad_citation": "cannot tell the citation",
+    "omitted": "cannot tell if omitted",
+    "unscored": "unscored",
+}
+
+
+def notes_tables(result: NotesResult | NotesComparison, options: TableOptions) -> list[Table]:
+    results = _systems(result)
+    faults = [_faults(system, lists_all=options.in_detail) for system in results]
+    return [table for table in (*faults, _scores(results), _differences(results)) if table.rows]
+
+
+def _systems(result: NotesResult | NotesComparison) -> list[NotesResult]:
+    if result["kind"] == "mtp.notes_comparison.v1":
+        return result["systems"]
+    return [result]
+
+
+def _scores(results: list[NotesResult]) -> Table:
+    rows = []
+    for name in results[0]["metrics"]:
+        rows.append([name, get_metric(name).better, *(_cell(result, name) for result in results)])
+    rows.append(["copied from the transcript", "", *map(_copied, results)])
+    notes = _why_missing(results)
+    if any(result["ranges"] for result in results):
+        notes.append("In brackets: the score if every unclear row went one way, and if every one went the other.")
+    notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
+    if "usage" in results[0]:
+        notes.append(spending_text(results[0]))
+    names = [result["name"] for result in results]
+    return Table(["Score", "Better", *names], rows, notes=notes, system_columns=len(names))
+
+
+def _differences(results: list[NotesResult]) -> Table:
+    """One meeting gives no interval, and so no test."""
+    first, *others = results
+    rows = []
+    for name in first["metrics"]:
+        scores = [result["metrics"][name] for result in others]
+        if any(score["interval"] and score["against_first"] for score in scores):
+            rows.append([name, *(difference_text(score["against_first"], digits=3) for score in scores)])
+    names = [result["name"] for result in others]
+    return Table(["Score", *names], rows, f"Differences from {first['name']}", system_columns=len(names))
+
+
+def detail_table(result: NotesResult | NotesComparison) -> Table:
+    """Each row of the notes."""
+    rows: list[list[Cell]] = []
+    for system in _systems(result):
+        for item in system["items"]:
+            cells = [item[key] for key in _ITEM_FIELDS]
+            rows.append([system["name"], *cells, " ".join(item["evidence"]), item["certainty"]])
+    return Table(["system", *_ITEM_FIELDS, "evidence", "certainty"], rows)
+
+
+def _copied(result: NotesResult) -> str:
+    if result["copied"]["rate"] is None:
+        return MISSING
+    return f"{result['copied']['rate']:.3f}"
+
+
+def _cell(result: NotesResult, metric: str) -> str:
+    score = result["metrics"][metric]
+    if score["rate"] is None:
+        return MISSING
+    text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
+    if span := result["ranges"].get(metric):
+        text += f" ({range_text(span)})"
+    return text
+
+
+def _why_missing(results: list[NotesResult]) -> list[str]:
+    """One line for each reason, naming the metrics that have no rate because of it."""
+    metrics_by_reason: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        for name, score in result["metrics"].items():
+            if score["reason"] and name not in metrics_by_reason[score["reason"]]:
+                metrics_by_reason[score["reason"]].append(name)
+    return [f"No {', '.join(names)}: {reason}" for reason, names in metrics_by_reason.items()]
+
+
+def _faults(result: NotesResult, *, lists_all: bool) -> Table:
+    faults = result["items"] if lists_all else flagged(result["items"])
+    header = ["Meeting", "Verdict", "Row", "Why", "Evidence"]
+    rows = [
+        [
+            item["meeting"],
+            verdict_text(item),
+            _short(", ".join(filter(None, [item["text"], item["owner"], item["due"]]))),
+            _short(item["reason"], 70),
+            _short("; ".join(f"{source_text(quote)}: {quote['text']}" for quote in item["excerpts"]), 70),
+        ]
+        for item in faults[: None if lists_all else _MOST_SHOWN]
+    ]
+    if len(result["meetings"]) == 1:
+        header, rows = header[1:], [row[1:] for row in rows]
+    notes = []
+    if len(faults) > len(rows):
+        notes.append(f"and {len(faults) - len(rows):,} more; `--per-claim` lists every row")
+    return Table(header, rows, result["name"], notes, folded_columns=3)
+
+
+def _short(text: str, width: int = 60) -> str:
+    if " " not in text[:width]:
+        return text[:width]
+    return textwrap.shorten(text, width, placeholder="…")
+
+
+def range_text(span: ScoreRange) -> str:
+    """Such as `2 % to 71 %, 31 rows unclear`."""
+    return f"{100 * span['low']:.0f} % to {100 * span['high']:.0f} %, {counted(span['unclear_rows'], 'row')} unclear"
+
+
+def is_unclear(item: NotesItem) -> bool:
+    return item.get("certainty") == "unclear"
+
+
+def flagged(items: Iterable[NotesItem]) -> list[NotesItem]:
+    """The rows to look at: sure faults, and then the unclear rows."""
+    return sorted((item for item in items if item["verdict"] != "supported" or is_unclear(item)), key=is_unclear)
+
+
+def verdict_text(item: NotesItem) -> str:
+    if is_unclear(item):
+        return _SUSPICIONS.get(item["verdict"], "cannot tell")
+    return item["verdict"].replace("_", " ")
+
+
+def source_text(quote: Quote) -> str:
+    """Who said it and when, such as `Mina at 12:05`. With no time, the span's id stands in."""
+    start_s = quote.get("start_s")
+    if start_s is None:
+        return ", ".join(filter(None, [quote["speaker"], quote["id"]]))
+    return " at ".join(filter(None, [quote["speaker"], clock(max(start_s, 0))]))
