@@ -14,6 +14,29 @@ from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, Traini
 from .result import FindingRow, MeasurementRows, ScoreGate
 from .score_result import SharedMeetings, SystemNames
 
+PacketFlow = TypeAliasType("PacketFlow", Literal["all", "udp", "rtp"])
+"""
+The packets that count.
+"""
+
+
+StreamDirection = TypeAliasType("StreamDirection", Literal["inbound", "outbound"])
+"""
+Whether a stream is received or sent.
+"""
+
+
+SeriesAxis = TypeAliasType("SeriesAxis", Literal["second", "frame"])
+"""
+What the positions of a series count.
+"""
+
+
+RunSource = TypeAliasType("RunSource", Literal["capture", "ffmpeg", "libvmaf", "webrtc"])
+"""
+The kinds of input that a run is measured from.
+"""
+
 
 class QoeRecipe(Document):
     """
@@ -85,7 +108,7 @@ class QualitySeries(Document):
     The mean scores of up to 300 equal stretches.
     """
 
-    axis: Literal["second", "frame"]
+    axis: SeriesAxis
     """
     What `at` counts.
     """
@@ -320,7 +343,7 @@ class QoeStream(Document):
     """
     The id of its stats object.
     """
-    direction: Literal["inbound", "outbound"]
+    direction: StreamDirection
     """
     As the browser saw it.
     """
@@ -394,7 +417,7 @@ class QoeRun(Document):
     """
     The run's folder, or the log's file.
     """
-    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
+    source: RunSource
     """
     What was read. Video scores from different ones are not comparable.
     """

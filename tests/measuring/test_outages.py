@@ -260,3 +260,54 @@ def test_a_dump_of_changes_that_has_lost_its_start():
     Path("call").write_text("RTCStatsDump\n" + lines(list(only_changes(sample(), "jitsi"))[1:]))
     with pytest.raises(mtp.InvalidInput, match=r"call:2: .* has lost its start"):
         mtp.measure_qoe(".")
+
+
+def leaving(at, *streams, beside):
+    """The streams are in no report from that second on."""
+    return [
+        [*report[: len(streams) * (n < at)], report[-1]] for n, report in enumerate(zip(*streams, beside, strict=True))
+    ]
+
+
+def outage_and_drop(reports):
+    call = measured(lines(reports))
+    return call["metrics"]["outage_ratio"], call["metrics"]["dropped_call_count"]
+
+
+FAILING = stream("T", "transport", dtlsState=["connected"] * 7 + ["failed"] * 54)
+
+
+@pytest.mark.parametrize("every", [1, 6])
+@pytest.mark.parametrize("link", [transport(TO_THE_END), FAILING], ids=["silent", "failed"])
+def test_streams_that_leave_a_dead_connection(link, every):
+    call = measured(lines(leaving(7, audio((0, 0)), video((0, 0)), beside=link)[::every]))
+    assert faults(call) == pytest.approx([0.9, 0.9, 0.9, 1, 0.9], abs=0.02)
+    assert call["metrics"]["dropped_call_count"] == 1
+
+
+def test_a_sender_whose_connection_fails():
+    sending = stream("S", "outbound-rtp", ssrc=1, packetsSent=counting(50))
+    assert outage_and_drop(leaving(7, sending, beside=FAILING)) == (pytest.approx(0.9, abs=0.02), 1)
+
+
+@pytest.mark.parametrize("every", [1, 6])
+@pytest.mark.parametrize(
+    "link", [transport(), transport(TO_THE_END, closed_at=7), transport((30, 60))], ids=["lives", "closed", "later"]
+)
+def test_streams_that_end_are_no_outage(link, every):
+    assert outage_and_drop(leaving(7, audio((0, 0)), beside=link)[::every]) == (0, 0)
+
+
+def test_streams_that_return_under_new_names():
+    log = leaving(21, audio((0, 0)), beside=transport((20, 50)))
+    for report, new in zip(log[50:], audio((0, 50))[50:], strict=True):
+        report.append(new | {"id": "B", "ssrc": 5, "concealedSamples": 0})
+    assert outage_and_drop(log) == (pytest.approx(0.5), 0)
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(TO_THE_END, (0.9, 1)), (GAP, (0.2, 0))])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_timestamp_that_stops_with_the_packets(gap, expected, order):
+    times = [START + 1000 * (gap[0] if gap[0] < second <= gap[1] else second) for second in SECONDS]
+    log = zip(*[audio(gap, timestamp=times), transport(gap)][::order], strict=True)
+    assert outage_and_drop(log) == pytest.approx(expected, abs=0.01)

@@ -8,6 +8,29 @@ from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, Traini
 from .result import FindingRow, MeasurementRows, ScoreGate
 from .score_result import SharedMeetings, SystemNames
 
+PacketFlow: TypeAlias = Literal["all", "udp", "rtp"]
+"""
+The packets that count.
+"""
+
+
+StreamDirection: TypeAlias = Literal["inbound", "outbound"]
+"""
+Whether a stream is received or sent.
+"""
+
+
+SeriesAxis: TypeAlias = Literal["second", "frame"]
+"""
+What the positions of a series count.
+"""
+
+
+RunSource: TypeAlias = Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
+"""
+The kinds of input that a run is measured from.
+"""
+
 
 class QoeRecipe(TypedDict):
     """
@@ -79,7 +102,7 @@ class QualitySeries(TypedDict):
     The mean scores of up to 300 equal stretches.
     """
 
-    axis: Literal["second", "frame"]
+    axis: SeriesAxis
     """
     What `at` counts.
     """
@@ -313,7 +336,7 @@ class QoeStream(TypedDict):
     """
     The id of its stats object.
     """
-    direction: Literal["inbound", "outbound"]
+    direction: StreamDirection
     """
     As the browser saw it.
     """
@@ -387,7 +410,7 @@ class QoeRun(TypedDict):
     """
     The run's folder, or the log's file.
     """
-    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
+    source: RunSource
     """
     What was read. Video scores from different ones are not comparable.
     """

@@ -16,9 +16,17 @@ from mtp_core.measuring.network.webrtc.outages import with_outages
 from mtp_core.measuring.network.webrtc.pooling import call_series, per_second
 from mtp_core.measuring.network.webrtc.spans import Span, covered_s, joined
 from mtp_core.measuring.network.webrtc.stats import Sample
-from mtp_core.measuring.network.webrtc.streams import Direction, Stream, ice_round_trip_times_ms, streams_of
+from mtp_core.measuring.network.webrtc.streams import Stream, hold_lost_streams, ice_round_trip_times_ms, streams_of
 from mtp_core.measuring.reported_metrics import MetricBlock
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeFreeze, QoeOutage, QoeStream, QoeVideo, QualitySeries
+from mtp_models.dicts.vc_network_qoe import (
+    QoeDirection,
+    QoeFreeze,
+    QoeOutage,
+    QoeStream,
+    QoeVideo,
+    QualitySeries,
+    StreamDirection,
+)
 
 # No stream restarts this often, but two connections that take turns under one id seem to.
 _MOST_RESTARTS = 2
@@ -42,9 +50,8 @@ def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> Web
     if "timestamp" in options.units:
         unit_s = options.microseconds_in("timestamp") / 1e6
     objects, is_timed, has_start = read_stats(path, unit_s, findings)
-    if not options.as_logged:
-        for stats_object in objects:
-            stats_object.hold_while_disconnected()
+    if is_timed and not options.as_logged:
+        hold_lost_streams(objects)
     streams = streams_of(objects)
     refuse_impossible_streams(streams, str(path))
     if is_timed and (warning := warning_about_times(streams, str(path))):
@@ -122,7 +129,7 @@ class _Call:
         spans = joined(outage for stream in self._streams for outage in stream.outages)
         return [QoeOutage(start_s=start, end_s=end) for start, end in map(self._from_start, spans)]
 
-    def direction(self, direction: Direction) -> QoeDirection:
+    def direction(self, direction: StreamDirection) -> QoeDirection:
         streams = self._going(direction)
         block = self._network_block(streams)
         if not streams:
@@ -169,7 +176,7 @@ class _Call:
     def _from_start(self, span: Span) -> Span:
         return Span(round(max(span.start - self._start, 0), 3), round(span.end - self._start, 3))
 
-    def _going(self, direction: Direction) -> list[Stream]:
+    def _going(self, direction: StreamDirection) -> list[Stream]:
         return [stream for stream in self._streams if stream.direction == direction]
 
     def _network_block(self, streams: list[Stream]) -> MetricBlock:
@@ -189,7 +196,7 @@ def _carried_packets(stream: Stream) -> bool:
     return stream.has("packets") and stream.total("packets") > 0
 
 
-def _no_stream(direction: Direction) -> str:
+def _no_stream(direction: StreamDirection) -> str:
     return f"the file has no {direction} stream"
 
 

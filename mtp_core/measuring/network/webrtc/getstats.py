@@ -59,6 +59,8 @@ _MEMBERS = {
 
 _NUMBER = int | float
 _SCALAR = str | int | float
+# Logs may repeat a report, whose objects differ a little in their times.
+_SHORTEST_LAG_S = 0.5
 # The members by which a log may give the time of a report, or its connection.
 _TIME_MEMBERS = ("timestamp", "time", "ts", "t", "at", "date")
 _CONNECTION_MEMBERS = (
@@ -147,7 +149,7 @@ def read_log(values: Iterable[tuple[int, Any]], path: str, unit_s: float | None)
     entries = [entry for line, value in values for entry in finder.entries_in(value, _Place(line))]
     is_timed = all(entry.place.time is not None for entry in entries if entry.type in stats.STREAM_TYPES)
     if is_timed:
-        times = list(_timestamps(entries, path, unit_s))
+        times = list(_running_on(entries, _timestamps(entries, path, unit_s)))
     else:
         times = list(_snapshot_numbers(entries))
     has_several_connections = _share_an_id(entries, times)
@@ -265,6 +267,22 @@ def _timestamps(entries: list[_Entry], path: str, unit_s: float | None) -> Itera
                 time = read_time(entry.place.time, unit_s)
             except Damage as damage:
                 raise refusal(path, "damaged", f"the `timestamp` {damage}", entry.place.line) from None
+        yield time
+
+
+def _running_on(entries: list[_Entry], times: Iterable[float]) -> Iterator[float]:
+    """A stream's timestamp may stop with its packets. The stream then takes the time of the objects beside it."""
+    clocks: dict[tuple[str, ...], float] = {}
+    previous: dict[tuple[object, ...], tuple[object, ...]] = {}
+    for entry, time in zip(entries, times, strict=True):
+        names, stats_type = entry.place.names, entry.type
+        if stats_type not in stats.REMOTE_TYPES:
+            key = names, stats_type, entry.identity
+            state = time, entry.members.get("packetsReceived"), entry.members.get("packetsSent")
+            if previous.get(key) != state:
+                previous[key], clocks[names] = state, time
+            elif stats_type in stats.STREAM_TYPES and clocks[names] - time >= _SHORTEST_LAG_S:
+                time = clocks[names]
         yield time
 
 

@@ -23,13 +23,10 @@ from mtp_core.measuring.network.webrtc.spans import (
     value_at,
 )
 from mtp_core.measuring.network.webrtc.stats import Sample
-from mtp_core.measuring.network.webrtc.streams import Stream
+from mtp_core.measuring.network.webrtc.streams import SHORTEST_SILENCE_S, Stream
 
 # In silence, Opus with DTX still sends a packet every 0.4 s.
 _SHORTEST_STALL_S = 1.5
-# RTCP reports come at most 7.5 s apart, and so do the answers to ICE's checks.
-_SHORTEST_SILENCE_S = 8
-_SHORTEST_LAST_SILENCE_S = 5
 # RFC 8083 takes a path for dead after three intervals without a receiver's report.
 _SHORTEST_UNREPORTED_S = 15
 # As many packets may be in flight.
@@ -151,7 +148,7 @@ class _Inbound:
     def _parts_of(self, stall: Span) -> list[Span]:
         """A stall may change its cause: the network fails during a mute, or somebody hangs up on a dead call."""
         cuts = [stall.start]
-        for time in sorted(time for span in (*_silences(self._stream), *self._stream.link.closed) for time in span):
+        for time in sorted(time for span in (*self._stream.link.silences, *self._stream.link.closed) for time in span):
             if cuts[-1] + _SHORTEST_STALL_S <= time <= stall.end - _SHORTEST_STALL_S:
                 cuts.append(time)
         return [Span(start, end) for start, end in pairwise([*cuts, stall.end])]
@@ -165,12 +162,12 @@ class _Inbound:
             return "outage"
         if not value_at(self._packets, stall.end):
             return "idle"  # The sender has yet to start.
-        if _is_mostly_in(stall, _silences(self._stream)):
+        if _is_mostly_in(stall, self._stream.link.silences):
             return "outage"
         if stall.overlap(self._reported) >= 1 or self._played_comfort_noise(stall):
             return "idle"
         # What arrives just after a stall's start may have been under way when the network failed.
-        late = Span(max(stall.start + stall.length / 2, stall.end - _SHORTEST_SILENCE_S), stall.end)
+        late = Span(max(stall.start + stall.length / 2, stall.end - SHORTEST_SILENCE_S), stall.end)
         flowing = [other for other in self._others if gain(other.totals["packets"], late) >= 1]
         is_heard = bool(link.heard) and gain(link.heard, late) > 0
         if not is_heard and not any(other.connection == self._stream.connection for other in flowing):
@@ -229,15 +226,16 @@ def _corrected_outbound(stream: Stream) -> Stream:
     reported_at = [time for time in link.receiver_reports if start <= time <= end]
     unreported = [Span(earlier, later) for earlier, later in pairwise([*reported_at, end])]
     over = [Span(-np.inf, start), *link.closed, Span(end, np.inf)]
-    silences = [part for silence in _silences(stream) for part in silence.without(over)]
+    silences = [part for silence in link.silences for part in silence.without(over)]
     outages = [span for span in silences if span.length >= _SHORTEST_STALL_S and gain(packets, span) > _FEW_PACKETS]
     # Nobody reports on a stream that is not sent. A silence has the more exact times, as reports are seconds apart.
     not_sending = [*over, *flat_spans(packets, _SHORTEST_STALL_S)]
     for span in unreported:
         if span.length >= _SHORTEST_UNREPORTED_S and not span.overlaps(silences):
             outages += [part for part in span.without(not_sending) if part.length >= _SHORTEST_UNREPORTED_S]
+    outages = joined([*outages, *(part for span in link.failed for part in span.without(over))])
     if not outages or not stream.has("lost"):
-        return replace(stream, outages=sorted(outages))
+        return replace(stream, outages=outages)
     lost = stream.totals["lost"]
     uncounted = [
         _Addition(outage, gain(packets, outage))
@@ -247,20 +245,9 @@ def _corrected_outbound(stream: Stream) -> Stream:
     return replace(
         stream,
         totals=stream.totals | {"lost": _with_additions(lost, uncounted)},
-        outages=sorted(outages),
+        outages=outages,
         uncounted_packets=round(sum(addition.amount for addition in uncounted)),
     )
-
-
-def _silences(stream: Stream) -> list[Span]:
-    """When nothing at all came from the other side. Chrome's samples may stop before the last is long enough."""
-    quiet = stream.link.quiet
-    silences = [span for span in quiet if span.length >= _SHORTEST_SILENCE_S]
-    if quiet and quiet[-1].end == stream.link.heard[-1].time and quiet[-1] not in silences:
-        usual_s = max((span.length for span in quiet[:-1]), default=0)
-        if quiet[-1].length >= max(2 * usual_s, _SHORTEST_LAST_SILENCE_S):
-            silences.append(quiet[-1])
-    return silences
 
 
 def _is_mostly_in(span: Span, others: list[Span]) -> bool:

@@ -10,10 +10,10 @@ from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 from mtp_core.measuring.network.webrtc import stats
-from mtp_core.measuring.network.webrtc.spans import Span, flat_spans, until_resumed
+from mtp_core.measuring.network.webrtc.spans import Span, flat_spans, joined, until_resumed
 from mtp_core.measuring.network.webrtc.stats import Sample, StatsObject
+from mtp_models.dicts.vc_network_qoe import StreamDirection
 
-Direction = Literal["inbound", "outbound"]
 StillKind = Literal["freeze", "pause", "edge"]
 
 _INBOUND_COUNTERS = {
@@ -31,6 +31,11 @@ _INBOUND_COUNTERS = {
 _OUTBOUND_COUNTERS = {"packets": "packetsSent", "bytes": "bytesSent"}
 # The objects of one report differ a little in their times.
 _SAME_REPORT_S = 0.05
+# RTCP reports come at most 7.5 s apart, and so do the answers to ICE's checks.
+SHORTEST_SILENCE_S = 8
+_SHORTEST_LAST_SILENCE_S = 5
+# The objects of a connection that is being closed go one after another.
+_SHORTEST_LOSS_S = 3
 _SIGNS_OF_LIFE = ("bytesReceived", "packetsReceived", "responsesReceived")
 _SSRC_IN_ID = re.compile(r"(?:[IO]T\w+[AV]|Stream_|^ssrc_)(\d+)")
 
@@ -41,10 +46,14 @@ class Link:
 
     heard: list[Sample]
     """A running count of the samples in which anything had arrived. Empty if the file does not tell."""
-    quiet: list[Span]
-    """When that count stood still."""
+    silences: list[Span]
+    """When nothing at all came, for longer than on a connection that lives."""
+    failed: list[Span]
+    """When `dtlsState` said so."""
     closed: list[Span]
     """After either side hung up."""
+    polled_at: list[float]
+    """The times of its snapshots, in order."""
     receiver_reports: list[float]
     """When each arrived."""
 
@@ -69,7 +78,7 @@ class Picture:
 class Stream:
     connection: str
     id: str
-    direction: Direction
+    direction: StreamDirection
     kind: str | None
     ssrc: str | None
     link: Link
@@ -119,6 +128,29 @@ class Stream:
         return None
 
 
+def hold_lost_streams(objects: list[StatsObject]) -> None:
+    """A stream that leaves the reports as its connection dies is out, and has not ended. Its counters stand still."""
+    for members in _by_connection(objects):
+        link = _link_of(members)
+        for member in members:
+            packets = member.numbers.get("packetsReceived") or member.numbers.get("packetsSent")
+            if packets and member.type in stats.STREAM_TYPES and (end := _dead_until(link, packets[-1].time)):
+                member.disconnected_until = max(end, member.disconnected_until or end)
+    for stats_object in objects:
+        stats_object.hold_while_disconnected()
+
+
+def _dead_until(link: Link, last_sample: float) -> float | None:
+    """When the connection came back or was closed. None unless it was dead by the snapshot after this sample."""
+    since = last_sample + _SAME_REPORT_S
+    next_snapshot = next((time for time in link.polled_at if time > since), since)
+    for dead in joined([*link.silences, *link.failed]):
+        end = min([dead.end, *(span.start for span in link.closed if span.end > since)])
+        if dead.start <= next_snapshot + _SAME_REPORT_S and end - next_snapshot >= _SHORTEST_LOSS_S:
+            return end
+    return None
+
+
 def streams_of(objects: list[StatsObject]) -> list[Stream]:
     streams = []
     for members in _by_connection(objects):
@@ -161,6 +193,8 @@ def _by_connection(objects: list[StatsObject]) -> list[list[StatsObject]]:
 def _link_of(members: list[StatsObject]) -> Link:
     steps: set[tuple[float, bool]] = set()
     closed: list[Span] = []
+    failed: list[Span] = []
+    polled_at: set[float] = set()
     reported_at: set[float] = set()
     for member in members:
         if member.type in (stats.TRANSPORT, stats.CANDIDATE_PAIR):
@@ -169,14 +203,35 @@ def _link_of(members: list[StatsObject]) -> Link:
                     # A rise is put first among the samples of its report, so that the others add no quiet time.
                     has_risen = after.value > before.value
                     steps.add((after.time - has_risen * _SAME_REPORT_S, has_risen))
-            closed += _spans_labelled(member.labels.get("dtlsState", []), "closed")
+                    polled_at.add(after.time)
+            states = member.labels.get("dtlsState", [])
+            polled_at.update(time for time, _ in states)
+            closed += _spans_labelled(states, "closed")
+            failed += _spans_labelled(states, "failed")
         elif member.type == stats.REMOTE_INBOUND:
             reported_at.update(sample.time for sample in member.numbers.get("packetsLost", ()))
     in_order = sorted(steps)
     counts = accumulate(int(has_risen) for _, has_risen in in_order)
     heard = [Sample(time, count) for (time, _), count in zip(in_order, counts, strict=True) if count]
+    return Link(
+        heard=heard,
+        silences=_silences(heard),
+        failed=failed,
+        closed=closed,
+        polled_at=sorted(polled_at),
+        receiver_reports=sorted(reported_at),
+    )
+
+
+def _silences(heard: list[Sample]) -> list[Span]:
+    """Chrome's samples may stop before the last silence is long enough."""
     quiet = until_resumed(flat_spans(heard, 1), heard)
-    return Link(heard=heard, quiet=quiet, closed=closed, receiver_reports=sorted(reported_at))
+    silences = [span for span in quiet if span.length >= SHORTEST_SILENCE_S]
+    if quiet and quiet[-1].end == heard[-1].time and quiet[-1] not in silences:
+        usual_s = max((span.length for span in quiet[:-1]), default=0)
+        if quiet[-1].length >= max(2 * usual_s, _SHORTEST_LAST_SILENCE_S):
+            silences.append(quiet[-1])
+    return silences
 
 
 def _spans_labelled(labels: list[tuple[float, str]], wanted: str, samples: Iterable[Sample] = ()) -> list[Span]:
@@ -232,7 +287,7 @@ def _legacy_stream(legacy: StatsObject, link: Link) -> Stream:
 
 def _stream(
     rtp: StatsObject,
-    direction: Direction,
+    direction: StreamDirection,
     link: Link,
     companion: StatsObject | None = None,
     sender: StatsObject | None = None,
