@@ -1,7 +1,7 @@
 """Latencies and failure rates, from timestamped events."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Unpack
 
@@ -37,6 +37,9 @@ _EVENT = pl.col("event")
 _NEXT_IS_IN_SCOPE = pl.all_horizontal(pl.col(name).shift(-1) == pl.col(name) for name in _SCOPE)
 # A turn's transcript may come in parts, and is final with the last. Any other wait is over at its first end.
 _COMES_IN_PARTS = "final_transcript"
+# These may come before the annotated end of their turn. Sound that early may be a greeting, and no reply.
+_MAY_BE_EARLY = ("turn_detected", "final_transcript")
+_NO_REPLY = "turn_detected"
 
 
 def measure_latency(
@@ -58,9 +61,12 @@ def measure_latency(
     paired_lines: list[pl.Series] = []
     unanswered: list[tuple[int, int]] = []
     doubts: list[str] = []
+    answered: set[str] = set()
     for name, (start, end) in LATENCIES.items():
         steps = frame.filter(_EVENT.is_in([start, end]))
         is_end_logged = end in steps["event"]
+        if end in _MAY_BE_EARLY and not lenient:
+            steps = _with_early_ends_at_their_start(steps, start)
         if end == _COMES_IN_PARTS and not lenient:
             is_part = (end == _EVENT) & (_EVENT.shift(-1) == end) & _NEXT_IS_IN_SCOPE & (pl.col("id") != "")
             paired_lines.append(steps.filter(is_part)["line"])
@@ -69,6 +75,8 @@ def measure_latency(
         waits_ms = pairs["elapsed"] / 1000
         block.counts[f"{name.removesuffix('_ms')}_pairs"] = waits_ms.count()
         paired_lines.append(pairs["end_line"].drop_nulls())
+        if waits_ms.count() and end != _NO_REPLY:
+            answered.add(start)
         if is_end_logged:
             unpaired += _starts_without_end(pairs, start, end)
         if not waits_ms.count():
@@ -80,6 +88,8 @@ def measure_latency(
             unanswered.append((waits_ms.null_count(), len(waits_ms)))
             reason = f"{waits_ms.null_count():,} of {len(waits_ms):,} `{start}` events got no `{end}`"
             _set_latency(block, name, waits_ms.drop_nulls() if lenient else waits_ms, reason)
+    if not lenient:
+        doubts += _starts_with_no_reply(frame, answered)
     _set_unanswered_rate(block, unanswered, doubts)
 
     frame = _without_retried_failures(frame)
@@ -154,6 +164,26 @@ def _pair(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
         )
         .filter(event=start)
     )
+
+
+def _with_early_ends_at_their_start(steps: pl.DataFrame, start: str) -> pl.DataFrame:
+    """An `id` with one start, which comes after all its ends, was answered with no wait."""
+    is_start = start == _EVENT
+    is_late_start = is_start & ~_NEXT_IS_IN_SCOPE.fill_null(False) & _NEXT_IS_IN_SCOPE.shift(1) & (pl.col("id") != "")
+    if steps.filter(is_late_start).is_empty():
+        return steps
+    is_early = ((is_start.sum() == 1) & is_start.last()).over(_SCOPE) & (pl.col("id") != "")
+    time = pl.when(is_early).then(pl.col("time").last().over(_SCOPE)).otherwise("time")
+    return steps.with_columns(time=time).sort(*_SCOPE, "time", ~is_start, maintain_order=True)
+
+
+def _starts_with_no_reply(frame: pl.DataFrame, answered: set[str]) -> Iterator[str]:
+    """A product that never replies leaves the same log as a product whose replies are not logged."""
+    logged = set(frame["event"].unique())
+    if logged.intersection(_OUTCOMES):
+        answered = answered | {"request"}  # `failure_rate` accounts for each.
+    for start in sorted(logged.intersection(start for start, _ in LATENCIES.values()) - answered):
+        yield f"no `{start}` got a reply; log the replies, with the same `session` and `id`"
 
 
 def _why_no_pair(pairs: pl.DataFrame, start: str, end: str, *, is_end_logged: bool) -> str:

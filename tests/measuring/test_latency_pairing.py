@@ -88,3 +88,37 @@ def test_a_reply_that_never_came_is_an_endless_wait(missing, expected):
 )
 def test_a_request_that_never_ends_has_failed(events, rate):
     assert in_order(events)["metrics"]["failure_rate"] == rate
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        "speech_end turn_detected",
+        "audio_start speech_end turn_detected",
+        "speech_end final_transcript barge_in",
+        "speech_end final_transcript meeting_end",
+        "speech_end final_transcript request",
+    ],
+)
+def test_a_log_with_no_reply_passes_no_gate(events):
+    assert "got a reply" in in_order(events, id_="a")["missing"]["unanswered_rate"]
+    assert not measured("events.csv", at_most={"unanswered_rate": 0})["passed"]
+
+
+@pytest.mark.parametrize(
+    "events", ["speech_end turn_detected audio_start", "speech_end final_transcript request success"]
+)
+def test_one_kind_of_reply_is_enough(events):
+    assert in_order(events)["metrics"]["unanswered_rate"] == 0
+
+
+@pytest.mark.parametrize(("end", "name"), [("final_transcript", FINAL), ("turn_detected", "end_of_turn_latency_ms")])
+def test_an_early_end_is_no_wait(end, name):
+    result = measured(write_turns([300, -50, 300, -50], with_ids=True, end=end))
+    assert (result["metrics"][name], result["unpaired"]) == (150, [])
+
+
+def test_an_early_end_needs_an_id_of_its_own():
+    assert in_order("final_transcript final_transcript speech_end", id_="a")["metrics"]["unanswered_rate"] == 0
+    assert in_order("speech_end final_transcript speech_end", id_="call")["metrics"]["unanswered_rate"] == 0.5
+    assert in_order("final_transcript speech_end")["metrics"][FINAL] is None
