@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mtp_core.audio.joined_files import Damaged, Part, PartReader, is_joined_mp4, is_unknown_size, parts_of
+from mtp_core.audio.joined_files import Damaged, Part, PartReader, is_joined_container, is_unknown_size, parts_of
 from mtp_core.audio.mixdown import Mixdown
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
@@ -294,7 +294,7 @@ def _decode_container(path: PathLike) -> Iterator[tuple[Samples, int]]:
     import av
 
     with _open_container(path) as container, open(path, "rb") as stream:
-        if "mp4" in container.format.name and is_joined_mp4(stream):
+        if is_joined_container(stream, container.format.name):
             message = "is more than one file, joined end to end, and those after the first cannot be read; split it"
             raise audio_error(path, "audio-damaged", message)
         to_float = av.AudioResampler(format="fltp")

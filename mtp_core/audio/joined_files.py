@@ -13,8 +13,14 @@ from typing import Any, BinaryIO
 _HEADERS = {
     b"RIFF": re.compile(rb"RIFF.{4}WAVE[ -~]{4}", re.DOTALL),
     b"RF64": re.compile(rb"RF64.{4}WAVEds64", re.DOTALL),
-    b"FORM": re.compile(rb"FORM.{4}AIF[FC]", re.DOTALL),
+    b"FORM": re.compile(rb"FORM.{4}(?:AIF[FC]|8SVX|16SV)", re.DOTALL),
     b"fLaC": re.compile(rb"fLaC[\x00\x80]\x00\x00\x22"),
+}
+# CAF, Wave64 and VOC. These are left to FFmpeg, which stops at the end of the first file.
+_CONTAINER_HEADERS = {
+    b"caff": re.compile(rb"caff\x00\x01\x00\x00desc"),
+    b"riff": re.compile(rb"riff\x2e\x91\xcf\x11\xa5\xd6\x28\xdb"),
+    b"Crea": re.compile(rb"Creative Voice F"),
 }
 _HEADER_BYTES = 16
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][ -~]{3}")
@@ -52,15 +58,23 @@ def parts_of(stream: BinaryIO) -> Iterator[Part]:
         if magic == b"RIFF":
             part = _wav_part(stream, start, file_end)
         else:
-            part = Part(start, _next_header(stream, magic, start + 1, file_end))
+            part = Part(start, _next_header(stream, _HEADERS[magic], start + 1, file_end))
         if magic == b"RF64":
             part = _finished_rf64(stream, part)
         yield part
         start = part.end
 
 
-def is_joined_mp4(stream: BinaryIO) -> bool:
-    """Whether a second file starts among the boxes at the top (ISO 14496-12, section 4.2). FFmpeg would skip it."""
+def is_joined_container(stream: BinaryIO, format_name: str) -> bool:
+    """Whether a second file follows the first, where FFmpeg would skip it. `format_name` is FFmpeg's."""
+    if "mp4" in format_name:
+        return _is_joined_mp4(stream)
+    header, file_end = _CONTAINER_HEADERS.get(_read(stream, 0, 4)), os.fstat(stream.fileno()).st_size
+    return header is not None and _next_header(stream, header, 1, file_end) < file_end
+
+
+def _is_joined_mp4(stream: BinaryIO) -> bool:
+    """Whether a second file starts among the boxes at the top (ISO 14496-12, section 4.2)."""
     position, file_end = 0, os.fstat(stream.fileno()).st_size
     while position < file_end:
         box = _read(stream, position, 16)
@@ -133,12 +147,12 @@ def _wav_part(stream: BinaryIO, start: int, file_end: int) -> Part:
     elif not is_unknown_size(size):
         return Part(start, file_end)  # It is cut, which libsndfile's log tells.
     if size == 0 or is_unknown_size(size):
-        end = _next_header(stream, b"RIFF", sound_start, file_end)
+        end = _next_header(stream, _HEADERS[b"RIFF"], sound_start, file_end)
         if end - start >= 2**32:
             raise Damaged("it holds more than the 4 GiB that a WAV can declare")
         sizes = {4: end - start - 8, sound_start - start - 4: end - sound_start}
         return Part(start, end, tuple((offset, size.to_bytes(4, "little")) for offset, size in sizes.items()))
-    next_start = _next_header(stream, b"RIFF", sound_end, file_end)
+    next_start = _next_header(stream, _HEADERS[b"RIFF"], sound_end, file_end)
     # Where the file's own size covers them, the bytes are a tag whose length is wrong.
     file_size = _chunk_at(stream, start)[1]
     is_tag = _CHUNK_NAME.search(_read(stream, end, 5)) and end < start + file_size and not is_unknown_size(file_size)
@@ -160,7 +174,7 @@ def _after_tags(stream: BinaryIO, position: int, file_end: int) -> int:
         if not ahead or ahead.startswith(b"RIFF"):
             return start
         if ahead.startswith(_TAGS):
-            return _next_header(stream, b"RIFF", start, file_end)
+            return _next_header(stream, _HEADERS[b"RIFF"], start, file_end)
         name, size = _chunk_at(stream, start)
         if not _CHUNK_NAME.fullmatch(name) or start + 8 + size > file_end:
             break
@@ -172,11 +186,11 @@ def _is_padding(stream: BinaryIO, start: int, end: int) -> bool:
     return not any(_read(stream, at, min(_SCAN_BYTES, end - at)).strip(b"\0") for at in range(start, end, _SCAN_BYTES))
 
 
-def _next_header(stream: BinaryIO, magic: bytes, start: int, file_end: int) -> int:
+def _next_header(stream: BinaryIO, header: re.Pattern[bytes], start: int, file_end: int) -> int:
     """Where the next file of that format starts, or else the end."""
     for position in range(start, file_end, _SCAN_BYTES):
-        if header := _HEADERS[magic].search(_read(stream, position, _SCAN_BYTES + _HEADER_BYTES)):
-            return position + header.start()
+        if found := header.search(_read(stream, position, _SCAN_BYTES + _HEADER_BYTES)):
+            return position + found.start()
     return file_end
 
 

@@ -49,7 +49,9 @@ WHOLE = {
     "size 0, float": [declaring(0, content_of(SPEECH, subtype="FLOAT"))],
     "size 0, half a sample": [declaring(0, content_of(SPEECH)), b"\x01"],
     "size 0, RF64": [content_of(SPEECH, "RF64")[:20], bytes(24), content_of(SPEECH, "RF64")[44:]],
-    **{f"joined {name}": [content_of(part, name) for part in THIRDS] for name in ("WAV", "RF64", "FLAC", "AIFF")},
+    **{
+        f"joined {name}": [content_of(part, name) for part in THIRDS] for name in ("WAV", "RF64", "FLAC", "AIFF", "SVX")
+    },
     "joined, with tags": [content_of(part) + TAG for part in THIRDS],
     "joined, sizes 0": [declaring(0, content_of(part)) for part in THIRDS],
     "joined, sizes unknown": [declaring(2**32 - 1, content_of(part)) for part in THIRDS],
@@ -80,6 +82,14 @@ def test_sound_that_cannot_be_placed_is_never_dropped(saved, tmp_path):
     assert refusal_of(saved(content_of(SPEECH), content_of(SPEECH)[:9000])) == "audio-damaged"
     with pytest.raises(mtp.InvalidInput, match="joined"):
         read_audio(saved(encode(tmp_path / "call.m4a").read_bytes() * 2), RATE)
+
+
+@pytest.mark.parametrize("file_format", ["CAF", "W64", "VOC"])
+def test_joined_files_are_refused_where_only_the_first_can_be_read(saved, file_format):
+    content = content_of(SPEECH, file_format)
+    assert duration_of(saved(content)) == pytest.approx(3)
+    with pytest.raises(mtp.InvalidInput, match="joined"):
+        read_audio(saved(content, content), RATE)
 
 
 @pytest.mark.parametrize("starts_at_s", [1, 7200])
