@@ -53,8 +53,12 @@ def read_file(
     origins = dict.fromkeys(recordings, origin)
     for recording, artifact in draft.artifacts.items():
         origins[recording] = replace(origin, artifact=artifact)
+    # A file may hold a million recordings, and they usually share their marks.
+    by_marks: dict[int, Origin] = {}
     for recording, marks in draft.nist_marks.items():
-        origins[recording] = replace(origin, nist_marks=marks)
+        if id(marks) not in by_marks:
+            by_marks[id(marks)] = replace(origin, nist_marks=marks)
+        origins[recording] = by_marks[id(marks)]
     for recording, said in draft.references.items():
         origins[recording] = replace(origin, reference=said)
     if synthetic := draft.synthetic.intersection(recordings):
