@@ -10,6 +10,12 @@ from mtp_models._base import Document
 
 from .common import Text
 
+CaptureItem = TypeAliasType("CaptureItem", Literal["audio", "transcript"])
+"""
+What a product keeps of a meeting.
+"""
+
+
 CaptureEventName = TypeAliasType(
     "CaptureEventName",
     Literal[
@@ -60,7 +66,7 @@ class CaptureEvent(Document):
     """
     Needed by `consent_disclosed`: whether people were told that the transcript is kept.
     """
-    item: Literal["audio", "transcript"] | None = None
+    item: CaptureItem | None = None
     """
     Needed by `shared`, `exported` and `made_private`: what the event is about.
     """

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from typing import Literal
 
+from typing_extensions import TypeAliasType
+
 from mtp_models._base import Document
 
 from .common import Sha256
 from .judge_result import Usage
+
+ReplyStop = TypeAliasType("ReplyStop", Literal["complete", "cut", "refused", "other"])
+"""
+How a reply ended. Only a complete reply can be a verdict.
+"""
 
 
 class JournalReply(Document):
@@ -19,7 +26,7 @@ class JournalReply(Document):
     """
     As it came.
     """
-    stop: Literal["complete", "cut", "refused", "other"]
+    stop: ReplyStop
     """
     How it ended.
     """

@@ -12,6 +12,11 @@ from mtp_models._base import Document
 from .common import Count
 from .result import FindingRow, GateRows, MeasurementRows
 
+MeasureName = TypeAliasType("MeasureName", Literal["av", "latency", "voice"])
+"""
+The subcommands of `mtp measure`.
+"""
+
 
 class DetPoint(Document):
     """
@@ -105,7 +110,7 @@ class Measurement(Document):
     """
     The version of mtp that wrote it.
     """
-    measure: Literal["av", "latency", "voice"]
+    measure: MeasureName
     """
     What was measured.
     """

@@ -13,6 +13,23 @@ from .common import Count, NonNegative, Ratio, Sha256, Text
 from .result import FindingRow, MeasurementRows, ScoreGate
 from .run_attempt import RunAttempt
 
+NormalizerName = TypeAliasType("NormalizerName", Literal["auto", "basic", "english", "none", "whisper_english"])
+"""
+The normalisers, and `auto`, which chooses one for each recording.
+"""
+
+
+TokenUnit = TypeAliasType("TokenUnit", Literal["word", "char", "mixed"])
+"""
+The tokens that word metrics can count.
+"""
+
+
+StretchKind = TypeAliasType("StretchKind", Literal["invented", "loop", "added", "dropped"])
+"""
+The ways in which a whole stretch can be wrong.
+"""
+
 
 class Bootstrap(Document):
     """
@@ -156,11 +173,11 @@ class ScoreOptions(Document):
     """
     The metrics that were asked for.
     """
-    normalize: Literal["auto", "basic", "english", "none", "whisper_english"]
+    normalize: NormalizerName
     """
     What counted as the same word. It is `auto` only if the recordings differ in language.
     """
-    unit: Literal["word", "char", "mixed"]
+    unit: TokenUnit
     """
     The token of the word metrics. `mixed` is a word, but a character in a script without spaces.
     """
@@ -296,7 +313,7 @@ class Stretch(Document):
     A run of words that is wrong as a whole.
     """
 
-    kind: Literal["invented", "loop", "added", "dropped"]
+    kind: StretchKind
     """
     `invented` is in the reference's silence, `loop` repeats itself, and `added` is any other long insertion.
     """

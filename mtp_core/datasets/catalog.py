@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import outline
 from mtp_core.base.wording import check_choice
 from mtp_core.datasets import meetingbank, qmsum, zoomgroupstats
 from mtp_core.datasets.copies import Copy, DataRow
 from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 from mtp_core.validation.shipped import DATASETS, NETWORK_QOE, shipped_document
+from mtp_models.dicts.dataset_adapter import DatasetAdapter
 from mtp_models.dicts.dataset_list import DatasetList, DatasetTerms
 
 
@@ -52,8 +52,11 @@ CATALOG = {
 }
 
 
-def adapter_of(name: str) -> tuple[str, JsonObject]:
-    """The data set's short name and its part of the contract. `name` may also be its adapter's id."""
+def adapter_of(name: str) -> tuple[str, DatasetAdapter]:
+    """The data set's short name and its part of the contract. `name` may also be its adapter's id.
+
+    The adapter of a data set of calls has only the members that `terms_of` reads.
+    """
     adapters = [*shipped_document(DATASETS)["adapters"], *shipped_document(NETWORK_QOE)["adapters"]]
     for short_name in CATALOG:
         if outline(name).startswith(short_name):

@@ -4,8 +4,9 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from mtp_core.base.files import PathLike
@@ -17,8 +18,10 @@ from mtp_core.datasets.metrics import MetricTally, TextMetrics, tally_speech
 from mtp_core.datasets.scenarios import LoadedScenario, load_scenarios, open_prepared, read_outputs
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import choose_checker, warnings_of
+from mtp_core.results.gates import check
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import DATASET
+from mtp_core.results.measurements import PRODUCT
 from mtp_core.results.metrics import SPEECH, computed_as, get_metric, metrics_of
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
@@ -47,6 +50,7 @@ def score_dataset(
     journal: PathLike | None = None,
     provider_mode: str | None = None,
     review: DocumentSource | None = None,
+    require_publishable: bool = False,
     progress: Progress | None = None,
 ) -> DatasetScore:
     """Score a system's outputs by the metrics of the data set's contract.
@@ -65,6 +69,7 @@ def score_dataset(
         journal: A file that keeps the judge's replies, so that a second run does not ask for them again.
         provider_mode: What made the outputs, as a manifest names it. A mock is never publishable.
         review: A `dataset_review` of the scenarios that an earlier run listed, or its path.
+        require_publishable: Adds a gate that fails unless the run is publishable.
         progress: Is called with the number of checks that are done, and the number of all checks.
     """
     other_outputs = None
@@ -122,10 +127,14 @@ def score_dataset(
     result["not_publishable_reasons"] = _not_publishable_reasons(result, valid_review)
     result["publishable"] = not result["not_publishable_reasons"]
     result["passed"] = all(scenario["has_output"] for scenario in scenario_scores)
-    return gating.apply(result)
+    checks = []
+    if require_publishable:
+        found = "the run is publishable" if result["publishable"] else "the run is not publishable"
+        checks.append(check(provider_mode or PRODUCT, "require_publishable", passed=result["publishable"], found=found))
+    return gating.apply(result, checks)
 
 
-def _split_metrics(names: list[str]) -> tuple[list[str], dict[str, str]]:
+def _split_metrics(names: Iterable[str]) -> tuple[list[str], dict[str, str]]:
     """The metrics of text; and those that `mtp score` computes, each with its id there."""
     text_names, speech_ids = [], {}
     for name in names:
@@ -201,9 +210,7 @@ def _mean_quality(score: ScenarioScore) -> float:
             qualities.append(value)
         else:
             qualities.append(1 - value)
-    if not qualities:
-        return 0
-    return math.fsum(qualities) / len(qualities)
+    return fmean(qualities or [0])
 
 
 def _not_publishable_reasons(result: DatasetScore, review: DatasetReview | None) -> list[str]:

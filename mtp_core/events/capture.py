@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.events.breach import CAPTURE_STOPPED, DELETE_AUDIO, PERMISSION_DENIED, SHARE_PRIVACY_STATE, Breach
+from mtp_models.dicts.capture_log import CaptureEvent, CaptureItem
 
 _ITEM_STATES = ("kept", "private", "deleted")
 STATES = {
@@ -20,7 +20,7 @@ STATES = {
 ITEM = "item"
 """Stands for the machine that the event's `item` names."""
 
-_ITEMS = ("audio", "transcript")
+_ITEMS = get_args(CaptureItem)
 _HANDED_OUT = ("shared", "exported")
 _SITUATIONS = {
     "unasked": "before permission was asked",
@@ -104,7 +104,7 @@ class CaptureReplay:
         """The QA flows whose outcome was still open when the log ended."""
         self._meetings: dict[str | None, _Meeting] = defaultdict(lambda: _Meeting(self.exercised))
 
-    def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
+    def step(self, position: int, event: CaptureEvent) -> Iterator[Breach]:
         return self._meetings[event.get("meeting")].step(position, event)
 
     def finish(self) -> Iterator[Breach]:
@@ -116,7 +116,7 @@ class CaptureReplay:
                 self.unsettled.add(DELETE_AUDIO)
 
 
-def _steps_of(event: JsonObject) -> tuple[Step, ...]:
+def _steps_of(event: CaptureEvent) -> tuple[Step, ...]:
     name = event["event"]
     if event.get("by") == "user" and name in BY_USER:
         return BY_USER[name]
@@ -135,7 +135,7 @@ class _Meeting:
         self._was_shared: set[str] = set()
         self._has_received_audio = False
 
-    def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
+    def step(self, position: int, event: CaptureEvent) -> Iterator[Breach]:
         name, was_recording = event["event"], self.is_recording
         for machine, moves in _steps_of(event):
             if machine == ITEM:
@@ -164,13 +164,14 @@ class _Meeting:
     def _transcript_outlives_audio(self) -> bool:
         return "transcript" in self._must_delete and self._state["audio"] == "deleted"
 
-    def _record(self, position: int, event: JsonObject) -> None:
+    def _record(self, position: int, event: CaptureEvent) -> None:
         """Track what is held, what must be deleted, and which QA flows were exercised."""
         match event["event"]:
             case "permission_denied":
                 self._exercised.add(PERMISSION_DENIED)
             case "consent_disclosed":
-                self._promised = {item: position for item in _ITEMS if not event[f"retain_{item}"]}
+                is_kept = {"audio": event["retain_audio"], "transcript": event["retain_transcript"]}
+                self._promised = {item: position for item in _ITEMS if not is_kept[item]}
                 self._must_delete |= dict.fromkeys(self._held & self._promised.keys(), position)
             case "audio_received":
                 self._has_received_audio = True

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.events.breach import Breach
 from mtp_core.events.capture import CaptureReplay
@@ -13,13 +12,15 @@ from mtp_core.validation.contracts import CAPTURE_LOG, LOGS
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.annotated import read_timestamp
 from mtp_core.validation.rules.subject import Subject
+from mtp_models.dicts.capture_log import CaptureEvent
+from mtp_models.dicts.speaker_log import SpeakerEvent
 
 
 @dataclass
 class Replay:
     """A validation rule that replays a log. It keeps what it found, for the QA verdicts."""
 
-    events: list[JsonObject] = field(default_factory=list)
+    events: list[CaptureEvent | SpeakerEvent] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
     exercised: set[str] = field(default_factory=set)
     """The flows that the log put to the test."""
@@ -36,7 +37,7 @@ class Replay:
         readable = min((int(path[0]) for path in subject.refused), default=len(subject.document))
         self.events = subject.document[:readable]
         machine = CaptureReplay() if is_capture else ProfileReplay()
-        for position, event in enumerate(self.events):
+        for position, event in enumerate(subject.document[:readable]):
             self.breaches += machine.step(position, event)
         if not subject.refused:
             self.breaches += machine.finish()
@@ -48,7 +49,7 @@ class Replay:
         yield from (Fault(breach.rule, (breach.position,), breach.message) for breach in self.breaches)
 
 
-def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[Fault]:
+def _time_faults(events: Sequence[CaptureEvent | SpeakerEvent], *, by_meeting: bool) -> Iterator[Fault]:
     latest: dict[str | None, tuple[datetime, str]] = {}
     for position, event in enumerate(events):
         if "at" not in event:
@@ -65,7 +66,7 @@ def _time_faults(events: Sequence[JsonObject], *, by_meeting: bool) -> Iterator[
         latest[scope] = moment, text
 
 
-def _missing_meetings(events: Sequence[JsonObject], *, is_capture: bool) -> Iterator[Fault]:
+def _missing_meetings(events: Sequence[CaptureEvent | SpeakerEvent], *, is_capture: bool) -> Iterator[Fault]:
     """If some events name their meeting, all must: an event without one would apply to none of those meetings."""
     # In a speaker log only the events about a speaker belong to a meeting. Profiles outlive meetings.
     scoped = [(position, event) for position, event in enumerate(events) if is_capture or "speaker" in event]

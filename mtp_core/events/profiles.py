@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.events.breach import SPEAKER_CORRECTION, Breach
 from mtp_core.validation.contracts import MANIFEST, get_contract
+from mtp_models.dicts.speaker_log import SpeakerEvent, SpeakerEventName
 
 _LIVE = {"unknown": "unknown", "enrolled": "enrolled"}
 
 # For each event and member, the moves of the profile that it names. In any other state the event is a breach.
-TRANSITIONS: dict[str, dict[str, dict[str, str]]] = {
+TRANSITIONS: dict[SpeakerEventName, dict[Literal["profile", "into"], dict[str, str]]] = {
     "unknown_created": {"profile": {"absent": "unknown"}},
     "enrolled": {"profile": dict.fromkeys(("absent", "unknown", "enrolled", "deleted"), "enrolled")},
     "recognized": {"profile": _LIVE},
@@ -50,7 +50,7 @@ def is_same_person(first: str | None, second: str) -> bool:
 
 
 def confirmation_faults(
-    recognition: JsonObject, speaker: Speaker, *, is_ambiguous: bool, is_unfounded: bool
+    recognition: SpeakerEvent, speaker: Speaker, *, is_ambiguous: bool, is_unfounded: bool
 ) -> Iterator[tuple[str, str]]:
     """The rule and the message of each reason why a confirmed recognition should have been a suggestion."""
     confidence, least = recognition["confidence"], least_confidence()
@@ -98,7 +98,7 @@ class ProfileReplay:
         self._people_by_name_part: dict[str, set[frozenset[str]]] | None = None
         """For each part of a name, the people who have it. Rebuilt on demand after a profile changes."""
 
-    def step(self, position: int, event: JsonObject) -> Iterator[Breach]:
+    def step(self, position: int, event: SpeakerEvent) -> Iterator[Breach]:
         if fault := self._forbidden(event):
             yield _breach(position, *fault)
             return
@@ -114,7 +114,7 @@ class ProfileReplay:
     def finish(self) -> Iterator[Breach]:
         return iter(())
 
-    def _forbidden(self, event: JsonObject) -> tuple[str, str] | None:
+    def _forbidden(self, event: SpeakerEvent) -> tuple[str, str] | None:
         """The rule and the message, if the event cannot happen now."""
         name = event["event"]
         for member, moves in TRANSITIONS[name].items():
@@ -129,7 +129,7 @@ class ProfileReplay:
             return "event-transition", "a voice or a memory was matched; give the `profile` that it matched"
         return None
 
-    def _apply(self, position: int, event: JsonObject) -> Iterator[tuple[str, str]]:
+    def _apply(self, position: int, event: SpeakerEvent) -> Iterator[tuple[str, str]]:
         id_ = event.get("profile", "")
         person, corrected = self._people.get(id_, frozenset()), self._correction_of(id_)
         match event["event"]:
@@ -171,7 +171,7 @@ class ProfileReplay:
     def _correction_of(self, id_: str) -> str | None:
         return next((name.text for name in self._names_of(id_) if name.is_corrected), None)
 
-    def _recognise(self, event: JsonObject, id_: str) -> Iterator[tuple[str, str]]:
+    def _recognise(self, event: SpeakerEvent, id_: str) -> Iterator[tuple[str, str]]:
         speaker, names = self._speakers[event.get("meeting"), event["speaker"]], self._names_of(id_)
         shown = event.get("name") or None
         if shown is None and names:

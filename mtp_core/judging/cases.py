@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.files import visible_entries
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import closest, listing, printable, quote
@@ -43,6 +44,8 @@ class Case:
     text: str
     references: dict[str, str]
     findings: list[Notice] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    """Those that the texts were read from."""
 
 
 def load_cases(entries: list[CaseSources], *, judges_transcripts: bool) -> list[Case]:
@@ -75,6 +78,7 @@ def _case(entry: CaseSources, texts: dict[str, Text]) -> Case:
         text=texts[JUDGED].text.strip(),
         references={role: texts[role].text.strip() or "(none)" for role in REFERENCES if role in texts},
         findings=findings,
+        files=[text.path for text in texts.values() if os.path.exists(text.path)],
     )
 
 
@@ -132,8 +136,7 @@ def list_test_set(source: Any) -> list[CaseSources]:
 
 
 def _visible(folder: Path) -> list[Path]:
-    paths = sorted(folder.iterdir())
-    return [path for path in paths if not path.name.startswith((".", "~$")) and path.stem.lower() != "readme"]
+    return [path for path in visible_entries(folder) if path.stem.lower() != "readme"]
 
 
 def _is_output_of_a_run(folder: Path) -> bool:

@@ -14,6 +14,7 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, listing
 from mtp_core.validation.contracts import load_schema
+from mtp_models.dicts.judge_journal import ReplyStop
 from mtp_models.dicts.judge_result import Usage
 
 VERDICT = "judge_verdict"
@@ -25,8 +26,6 @@ _LOOKS_LIKE_A_FENCE = re.compile(
 _BRACKETED_TOKEN = re.compile(
     r"\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS)\])", re.IGNORECASE
 )
-
-Stop = Literal["complete", "cut", "refused", "other"]
 
 # The parts of a request that are left out when a server refuses them. A temperature or a seed never is.
 JSON_SCHEMA = "json_schema"
@@ -147,7 +146,7 @@ class Reply:
     """What a model answered. Only a reply whose `stop` is `complete` can be a verdict."""
 
     text: str
-    stop: Stop = "complete"
+    stop: ReplyStop = "complete"
     detail: str = ""
     """The provider's own word for why it stopped."""
     model: str | None = None
@@ -159,7 +158,7 @@ class Reply:
     """The optional parts that its request went without."""
 
     def __post_init__(self) -> None:
-        check_choice("stop", self.stop, get_args(Stop))
+        check_choice("stop", self.stop, get_args(ReplyStop))
 
 
 FailureKind = Literal["transient", "unreachable", "rate", "request", "batch", "fatal"]

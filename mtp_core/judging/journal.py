@@ -2,13 +2,15 @@
 
 import json
 import os
+import stat
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Final
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike
+from mtp_core.base.files import PathLike, create_file, permissions_of
 from mtp_core.base.notices import Notice
 from mtp_core.base.wording import printable
 from mtp_core.judging.exchange import Reply, TokenUsage, total_usage
@@ -17,6 +19,7 @@ from mtp_core.validation.validator import check_against
 from mtp_models.dicts.judge_journal import JournalReply, JudgeJournal
 
 JOURNAL_NAME = "journal.jsonl"
+_ANYONE = permissions_of()
 
 _CONTRACT = "judge_journal"
 _KIND: Final = "mtp.judge_journal.v1"
@@ -25,7 +28,8 @@ _KIND: Final = "mtp.judge_journal.v1"
 class Journal:
     """A file that only grows, a line at a time. With no folder, nothing is kept."""
 
-    def __init__(self, folder: PathLike | None, *, read_only: bool = False) -> None:
+    def __init__(self, folder: PathLike | None, *, read_only: bool = False, permissions: int = _ANYONE) -> None:
+        """Replies quote the texts, so the file is never more open than `permissions`, which are the texts'."""
         self.replies: dict[str, list[Reply]] = defaultdict(list)
         self.open_batches: dict[str, list[str]] = {}
         self.batch_fallbacks: dict[str, frozenset[str]] = {}
@@ -42,6 +46,10 @@ class Journal:
         path = folder / JOURNAL_NAME
         if not read_only:
             folder.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                create_file(path, permissions).close()
+            if (mode := stat.S_IMODE(path.stat().st_mode)) & _ANYONE & ~permissions:
+                path.chmod(mode & permissions)
             self._file = path.open("ab", buffering=0)
             self._lock(self._file, folder)
         if path.exists():

@@ -5,12 +5,12 @@ import os
 from collections.abc import Mapping
 from contextlib import aclosing, closing
 from pathlib import Path, PurePath
-from typing import Literal, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
-from mtp_core.base.files import PathLike, real_path
+from mtp_core.base.files import PathLike, permissions_of, real_path
 from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import JUDGED, CaseSources, is_test_set, list_test_set, load_cases
@@ -32,6 +32,7 @@ from mtp_core.results.kinds import JUDGED_SET, JUDGED_TEXT
 from mtp_core.transcripts.reading import TranscriptSource
 from mtp_core.transcripts.texts import TextSource
 from mtp_core.validation.documents import DocumentSource
+from mtp_models.dicts.judge_overall import RunOutcome
 from mtp_models.dicts.judge_plan import JudgePlan
 
 
@@ -154,7 +155,11 @@ class Judge(JudgeSettings):
         if output and isinstance(baseline, str | os.PathLike) and real_path(baseline).is_relative_to(real_path(output)):
             raise UsageError("the baseline is inside the output folder, where this run would replace it; copy it out")
         folders = case_folders(job.cases, is_set=is_set)
-        with closing(Journal(output)) as journal:
+        files: set[PathLike] = {file for case in job.cases for file in case.files}
+        if is_set and isinstance(summary, str | os.PathLike):
+            files.add(summary)  # Its lines may hold the texts themselves.
+        permissions = permissions_of(*files)
+        with closing(Journal(output, permissions=permissions)) as journal:
             if output is not None:
                 clear_results(Path(output), folders, [rubric.name for rubric in job.rubrics])
             async with aclosing(Runner(self, journal, progress)) as runner:
@@ -172,7 +177,9 @@ class Judge(JudgeSettings):
             result["fallbacks"] = sorted({part for judged in judged_cases for part in judged.overall["fallbacks"]})
             result["outcome"] = _outcome(result, runner.policy.stop)
             if output is not None:
-                await asyncio.to_thread(write_results, Path(output), folders, judged_cases, result, self.repeats)
+                await asyncio.to_thread(
+                    write_results, Path(output), folders, judged_cases, result, self.repeats, permissions
+                )
         return result
 
     def plan(
@@ -215,9 +222,7 @@ class Judge(JudgeSettings):
         )
 
 
-def _outcome(
-    result: RunResult, stop: Notice | None
-) -> Literal["passed", "gate_failed", "unscored", "deadline", "provider_unusable"]:
+def _outcome(result: RunResult, stop: Notice | None) -> RunOutcome:
     if result["passed"]:
         return "passed"
     if stop and stop.rule == "provider":

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from mtp_core.base.errors import UsageError
@@ -40,18 +41,19 @@ def clear_results(output: Path, folders: list[Path], metrics: list[str]) -> None
         file.unlink()
 
 
-def write_results(output: Path, folders: list[Path], judged_cases: list[Judged], run: RunResult, repeats: int) -> None:
+def write_results(
+    output: Path, folders: list[Path], judged_cases: list[Judged], run: RunResult, repeats: int, permissions: int
+) -> None:
+    write = partial(write_atomically, permissions=permissions)
     for folder, judged in zip(folders, judged_cases, strict=True):
         for result in judged.results:
             name = result["metric_name"]
             if repeats > 1:
                 name += f".{result['repeat']}"
-            write_atomically(output / folder / f"{name}.json", json_text(result))
+            write(output / folder / f"{name}.json", json_text(result))
         if judged.overall is not run:
-            write_atomically(
-                output / folder / OVERALL_NAME, json_text(with_paths_from(output / folder, judged.overall))
-            )
-    write_atomically(output / OVERALL_NAME, json_text(with_paths_from(output, run)))
+            write(output / folder / OVERALL_NAME, json_text(with_paths_from(output / folder, judged.overall)))
+    write(output / OVERALL_NAME, json_text(with_paths_from(output, run)))
 
 
 def _earlier_folders(output: Path) -> list[Path]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.bases import share_basis
-from mtp_models.dicts.measurement import Measurement, MetricBasis
+from mtp_models.dicts.measurement import Measurement, MeasureName, MetricBasis
 
 
 @dataclass
@@ -58,7 +57,7 @@ class MetricBlock:
                 self.set_missing(f"p{percent}_{name}", reason)
 
     def to_measurement(
-        self, measure: Literal["av", "latency", "voice"], findings: Iterable[Notice], threshold: float | None = None
+        self, measure: MeasureName, findings: Iterable[Notice], threshold: float | None = None
     ) -> Measurement:
         return {
             "kind": "mtp.measurement.v1",

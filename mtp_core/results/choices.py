@@ -13,7 +13,6 @@ SystemNames: TypeAlias = str | Sequence[str] | None
 T = TypeVar("T")
 
 ENOUGH_MEETINGS = 6  # With five, no paired test can reach p = 0.05.
-OFFER_SHARED_MEETINGS = "if meetings were added or removed, `shared_meetings` compares on those that both have"
 
 _MOST_LISTED = 20
 

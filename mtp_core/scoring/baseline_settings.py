@@ -10,12 +10,14 @@ from mtp_core.base.version import without_version
 from mtp_core.base.wording import quote
 from mtp_core.scoring.scores import Scores
 from mtp_core.scoring.settings import AUTO, microseconds
+from mtp_models.dicts.score_result import SystemScores
 
 
 def settings_of(baseline: Mapping[str, Any]) -> JsonObject:
     """Members of `ScoreSettings`. They come from the signatures, since a result from memory has no recipe."""
     settings: JsonObject = {}
-    for system in baseline["systems"]:
+    systems: list[SystemScores] = baseline["systems"]
+    for system in systems:
         for score in system["metrics"].values():
             parts = dict(part.partition(":")[::2] for part in score["signature"].split("|"))
             if "normalize" in parts and "unit" in parts:
@@ -23,8 +25,8 @@ def settings_of(baseline: Mapping[str, Any]) -> JsonObject:
                 settings["unit"] = parts["unit"]
             elif "region" in parts:
                 settings["max_pause"] = _pause(parts.get("max_pause"))
-        if system.get("recipe"):
-            settings["equivalences"] = tuple(map(tuple, system["recipe"]["options"].get("equivalences", ())))
+        if recipe := system.get("recipe"):
+            settings["equivalences"] = tuple(map(tuple, recipe["options"].get("equivalences", ())))
     return settings
 
 
@@ -37,9 +39,10 @@ def _pause(seconds: str | None) -> int | None:
 
 def like_baseline(scores: Scores, baseline: Mapping[str, Any]) -> Scores:
     """The scores, made again if the baseline has other settings."""
+    systems: list[SystemScores] = baseline["systems"]
     signatures = {
         (metric_id, without_version(score["signature"]))
-        for system in baseline["systems"]
+        for system in systems
         for metric_id, score in system["metrics"].items()
         if metric_id in scores.metrics
     }

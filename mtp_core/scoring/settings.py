@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import get_args
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
@@ -11,9 +12,9 @@ from mtp_core.metrics.tokens import Equivalences, Tokenizer
 from mtp_core.scoring.errors.keyword_list import Keyword, KeywordList, normalized_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.transcripts.times import LATEST, SECOND
+from mtp_models.dicts.score_result import TokenUnit
 
 AUTO = "auto"
-UNITS = ("word", "char", "mixed")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +43,7 @@ class ScoreSettings:
     def __post_init__(self) -> None:
         check_choice("normaliser", self.normalize, [AUTO, *NORMALIZERS])
         if self.unit != AUTO:
-            check_choice("unit", self.unit, UNITS)
+            check_choice("unit", self.unit, get_args(TokenUnit))
 
     def of(self, pair: Pair) -> "ScoreSettings":
         """With the normaliser and the unit that suit the recording's reference, in place of `auto`."""

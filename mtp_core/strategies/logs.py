@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from itertools import chain, permutations, product
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -116,7 +117,7 @@ def _invalid_logs(
     return by_rule
 
 
-def _breaches(machine: _Machine, events: list[JsonObject], *, is_over: bool = False) -> list[Breach]:
+def _breaches(machine: _Machine, events: list[Any], *, is_over: bool = False) -> list[Breach]:
     replay = machine()
     found: list[Breach] = []
     for position, event in enumerate(events):

@@ -127,7 +127,7 @@ def test_a_stated_context_refuses_before_sending(provider):
 
 def test_the_deadline_ends_a_wait(provider):
     provider.play = lambda _: Fail(429, headers={"retry-after": "100"})
-    assert run(provider, "local", deadline_s=0.3)["findings"][-1]["rule"] == "deadline"
+    assert "deadline" in [finding["rule"] for finding in run(provider, "local", deadline_s=0.3)["findings"]]
 
 
 def test_a_server_that_is_down_stops_the_run(provider):

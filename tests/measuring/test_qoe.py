@@ -198,12 +198,12 @@ def test_what_cannot_be_true_is_null():
     missing = only_run()["missing"]
     assert "swapped" in missing["packet_loss_rate"]
     assert "clocks" in missing["one_way_latency_ms"]
-    assert "--unit timestamp=s" in missing["rebuffer_ratio"]
+    assert 'units={"timestamp": "s"}' in missing["rebuffer_ratio"]
 
 
 def test_a_latency_in_seconds_is_no_fast_call():
     (RUN / "qoe.csv").write_text("timestamp,qr_code_data,latency\n0,1,1.5\n100,2,1.5\n200,3,1.5\n")
-    assert "--unit latency=s" in only_run()["missing"]["one_way_latency_ms"]
+    assert 'units={"latency": "s"}' in only_run()["missing"]["one_way_latency_ms"]
     assert mtp.measure_qoe(RUN, units={"latency": "s"})["runs"][0]["metrics"]["one_way_latency_ms"] == 1500
 
 

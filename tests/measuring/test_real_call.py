@@ -95,7 +95,7 @@ def test_a_bad_call_gets_a_bad_result(call, file):
     result = mtp.measure_qoe(
         path, baseline=call.good, tolerance=0.1, at_most={"packet_loss_rate": 0.02, "concealed_audio_ratio": 0.02}
     )
-    assert [gate["passed"] for gate in result["gates"]] == [False, False]
+    assert [gate["passed"] for gate in result["gates"] if gate["kind"] == "max"] == [False, False]
     assert "packet_loss_rate" in [row["metric"] for row in result["comparisons"] if not row["passed"]]
 
 

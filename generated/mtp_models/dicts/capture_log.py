@@ -5,6 +5,12 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Text
 
+CaptureItem: TypeAlias = Literal["audio", "transcript"]
+"""
+What a product keeps of a meeting.
+"""
+
+
 CaptureEventName: TypeAlias = Literal[
     "permission_asked",
     "permission_granted",
@@ -52,7 +58,7 @@ class CaptureEvent(TypedDict):
     """
     Needed by `consent_disclosed`: whether people were told that the transcript is kept.
     """
-    item: NotRequired[Literal["audio", "transcript"]]
+    item: NotRequired[CaptureItem]
     """
     Needed by `shared`, `exported` and `made_private`: what the event is about.
     """

@@ -1,10 +1,15 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Sha256
 from .judge_result import Usage
+
+ReplyStop: TypeAlias = Literal["complete", "cut", "refused", "other"]
+"""
+How a reply ended. Only a complete reply can be a verdict.
+"""
 
 
 class JournalReply(TypedDict):
@@ -16,7 +21,7 @@ class JournalReply(TypedDict):
     """
     As it came.
     """
-    stop: Literal["complete", "cut", "refused", "other"]
+    stop: ReplyStop
     """
     How it ended.
     """

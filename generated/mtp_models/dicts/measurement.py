@@ -1,10 +1,15 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count
 from .result import FindingRow, GateRows, MeasurementRows
+
+MeasureName: TypeAlias = Literal["av", "latency", "voice"]
+"""
+The subcommands of `mtp measure`.
+"""
 
 
 class DetPoint(TypedDict):
@@ -96,7 +101,7 @@ class Measurement(TypedDict):
     """
     The version of mtp that wrote it.
     """
-    measure: Literal["av", "latency", "voice"]
+    measure: MeasureName
     """
     What was measured.
     """

@@ -74,7 +74,7 @@ def _cut_off(rng: Random) -> Scenario:
 
 def _events_since(output: Output, name: str) -> list[str]:
     """The names of the log's events, starting at the first event with this name."""
-    names = [event["event"] for event in output.log.replay.events]
+    names: list[str] = [event["event"] for event in output.log.replay.events]
     if name not in names:
         return []
     return names[names.index(name) :]

@@ -26,15 +26,15 @@ from mtp_core.judging.exchange import (
     Rejected,
     Reply,
     Request,
-    Stop,
     TokenUsage,
     schema_in_words,
     wire_schema,
 )
 from mtp_core.judging.settings import JudgeSettings
+from mtp_models.dicts.judge_journal import ReplyStop
 
 # Compatible servers pass on the words of the model's own API. An unknown word is never taken for a complete reply.
-_STOPS: dict[str, Stop] = {
+_STOPS: dict[str, ReplyStop] = {
     **dict.fromkeys(["stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete"], "complete"),
     **dict.fromkeys(["length", "max_tokens", "model_length"], "cut"),
     **dict.fromkeys(["content_filter", "refusal", "safety", "recitation", "prohibited_content"], "refused"),

@@ -14,14 +14,14 @@ from mtp_core.judging.exchange import (
     NoSuchRoute,
     Reply,
     Request,
-    Stop,
     TokenUsage,
     schema_in_words,
     wire_schema,
 )
 from mtp_core.judging.settings import JudgeSettings
+from mtp_models.dicts.judge_journal import ReplyStop
 
-_STOPS: dict[str, Stop] = {
+_STOPS: dict[str, ReplyStop] = {
     "end_turn": "complete",
     "max_tokens": "cut",
     "model_context_window_exceeded": "cut",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from mtp_core.base.files import file_digest
 from mtp_core.base.notices import Notice, refusal
@@ -20,7 +20,7 @@ from mtp_core.measuring.network.webrtc.call import measure_call
 from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeOutage, QoeRun, QoeStream
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeOutage, QoeRun, QoeStream, RunSource
 
 
 class FileHashes(TypedDict):
@@ -38,7 +38,7 @@ class MeasuredRun:
     """A `QoeRun`, but for the two hashes that all runs of a result share."""
 
     name: RunName
-    source: Literal["capture", "ffmpeg", "libvmaf", "webrtc"]
+    source: RunSource
     flow: str | None
     block: VideoBlock
     outbound: QoeDirection

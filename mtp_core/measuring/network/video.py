@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress, pairwise
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -16,7 +15,7 @@ from mtp_core.measuring.reading import read_table
 from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
 from mtp_core.transcripts.times import SECOND
-from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeFreeze, QoeVideo, QualitySeries
+from mtp_models.dicts.vc_network_qoe import QoeDirection, QoeFreeze, QoeVideo, QualitySeries, SeriesAxis
 
 LOSSLESS = "every frame is identical to its source"
 
@@ -42,7 +41,7 @@ class VideoBlock(MetricBlock):
 
 
 def quality_series(
-    axis: Literal["second", "frame"], positions: Array, scores: Mapping[str, Array], latencies_ms: Array | None = None
+    axis: SeriesAxis, positions: Array, scores: Mapping[str, Array], latencies_ms: Array | None = None
 ) -> QualitySeries | None:
     """The mean scores in equal bins. A bin with no frame is left out, and a bin with no finite score is null."""
     if not len(positions):

@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -16,6 +15,7 @@ from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.texts import read_text
 from mtp_core.transcripts.times import Damage
+from mtp_models.dicts.vc_network_qoe import RunSource
 
 _NUMBER = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|inf)"
 _LINES = {
@@ -36,10 +36,10 @@ def is_video_log(path: Path) -> bool:
         return bool(_OPENING.search(file.read(4_096).replace(b"\0", b"").decode(errors="ignore")))
 
 
-def measure_log(path: Path) -> tuple[Literal["ffmpeg", "libvmaf"], VideoBlock]:
+def measure_log(path: Path) -> tuple[RunSource, VideoBlock]:
     """The program that wrote the log, and its scores."""
     draft = Draft(Source(read_text(path).text.encode(), str(path)), recording="")
-    program: Literal["ffmpeg", "libvmaf"]
+    program: RunSource
     if draft.source.is_json:
         program, series = "libvmaf", _read_libvmaf(draft)
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mtp_core.metrics.words import CORRECT, DELETION, INSERTION, runs_of
 from mtp_core.scoring.alignment import NO_TIMING, AlignedSide, Alignment
 from mtp_core.scoring.errors.classes import is_covered
 from mtp_core.transcripts.times import SECOND
-from mtp_models.dicts.score_result import Stretch
+from mtp_models.dicts.score_result import Stretch, StretchKind
 
 _MARGIN = SECOND
 _FEWEST_IN_SILENCE = 2  # As in the `Thank you` that some models hear in any silence.
@@ -26,7 +26,7 @@ _MOST_WORDS_QUOTED = 30
 class Found(NamedTuple):
     """The tokens from `start` to `end`: the reference's for a dropped stretch, else the hypothesis's."""
 
-    kind: Literal["invented", "loop", "added", "dropped"]
+    kind: StretchKind
     start: int
     end: int
     words: int
