@@ -100,3 +100,41 @@ def test_a_notice_is_a_finding_with_one_shape():
     (of_document,) = mtp.validate(b"{").findings
     assert of_document.to_dict().keys() == refusal_of(b"\xff").to_dict().keys()
     assert mtp.Finding(**of_document.to_dict()) == of_document
+
+
+def saved_as_cp1252(name, text):
+    Path(name).write_bytes(text.encode("cp1252"))
+    return name
+
+
+def test_a_score_reads_each_of_its_files_in_the_stated_encoding():
+    reference = saved_as_cp1252("ref.stm", "réunion 1 Zoë 0 2 the café opens\n")
+    Path("hyp.stm").write_text("réunion 1 Zoë 0 2 the caffè opens\n", encoding="utf-8")
+    options = {
+        "uem": saved_as_cp1252("all.uem", "réunion 1 0 2\n"),
+        "keywords": saved_as_cp1252("keywords.txt", "café\n"),
+        "equivalences": saved_as_cp1252("same.txt", "café = caffè\n"),
+        "metrics": ["wer", "sa_wer", "der"],
+        "encoding": "cp1252",
+    }
+    saved_as_cp1252("names.json", '{"Zoë": "Zoë"}')
+    saved_as_cp1252(
+        "pairs.csv", "meeting,system,reference,hypothesis,speaker_map\nréunion,é,ref.stm,hyp.stm,names.json"
+    )
+    for scores in mtp.score(reference, "hyp.stm", **options), *mtp.score_pairs("pairs.csv", **options):
+        assert [scores[metric].rate for metric in options["metrics"]] == [0, 0, 0]
+
+
+def test_measures_take_an_encoding():
+    events = saved_as_cp1252("events.csv", "event,durée\nspeech_end,0\nturn_detected,250\n")
+    latency = mtp.measure_latency(events, columns={"time_ms": "durée"}, encoding="cp1252")
+    assert 250 in latency["metrics"].values()
+    trials = saved_as_cp1252("trials.csv", "label,résultat\ngenuine,0.9\nimpostor,0.1\n")
+    assert mtp.measure_voice(trials, columns={"score": "résultat"}, encoding="cp1252")["counts"]["genuine_trials"] == 1
+
+
+def test_a_judge_takes_an_encoding():
+    judge = mtp.Judge(engine="local", model="any", encoding="cp1252")
+    request = judge.requests(saved_as_cp1252("notes.md", NOTES), transcript=saved_as_cp1252("call.txt", SPEECH))[0]
+    assert "The café opens" in request.context + request.question
+    assert "Zoë: the café" in request.context + request.question

@@ -91,6 +91,10 @@ class MeasureRecipe(Document):
     """
     The paths of `events`, `trials`, or `truth` and `predictions`.
     """
+    encoding: str | None = None
+    """
+    The encoding of files that are not Unicode, if it was given.
+    """
     columns: dict[str, str]
     """
     The headings that `--column` gave.

@@ -59,6 +59,10 @@ class QoeRecipe(Document):
     """
     The packets that count, if they were chosen.
     """
+    encoding: str | None = None
+    """
+    The encoding of files that are not Unicode, if it was given.
+    """
     as_logged: bool | None = None
     """
     True if the browser's counts were left as they are.

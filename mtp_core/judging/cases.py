@@ -48,7 +48,7 @@ class Case:
     """Those that the texts were read from."""
 
 
-def load_cases(entries: list[CaseSources], *, judges_transcripts: bool) -> list[Case]:
+def load_cases(entries: list[CaseSources], *, judges_transcripts: bool, encoding: str | None = None) -> list[Case]:
     # The systems of a meeting share its references, which are then read and held once.
     read_once = cache(_read)
     cases = []
@@ -57,9 +57,9 @@ def load_cases(entries: list[CaseSources], *, judges_transcripts: bool) -> list[
         for role, source in entry.sources.items():
             is_dialogue = role == "transcript" or (role == JUDGED and judges_transcripts)
             if isinstance(source, Hashable):
-                texts[role] = read_once(source, is_dialogue)
+                texts[role] = read_once(source, is_dialogue, encoding)
             else:
-                texts[role] = _read(source, is_dialogue)
+                texts[role] = _read(source, is_dialogue, encoding)
         cases.append(_case(entry, texts))
     _check_shared_references(cases)
     return cases
@@ -91,11 +91,11 @@ def _check_shared_references(cases: list[Case]) -> None:
             raise UsageError(f"{whose} have different references for {quote(case.meeting)}, so they cannot be compared")
 
 
-def _read(source: Any, is_dialogue: bool) -> Text:
+def _read(source: Any, is_dialogue: bool, encoding: str | None) -> Text:
     """A dialogue is a transcript in any format, written out with a line for each turn."""
     if not is_dialogue:
-        return read_text(source)
-    transcript = one_transcript(source)
+        return read_text(source, encoding)
+    transcript = one_transcript(source, encoding)
     lines: list[str] = []
     for speaker, turn in groupby(transcript.frame.select("speaker", "text").iter_rows(), key=lambda row: row[0]):
         texts = [text for _, text in turn if text]
@@ -116,7 +116,7 @@ def is_test_set(source: object) -> bool:
     return bool(keys & {JUDGED, f"{JUDGED}_text"}) or ("meeting" in keys and not keys & {"text", "words"})
 
 
-def list_test_set(source: Any) -> list[CaseSources]:
+def list_test_set(source: Any, encoding: str | None = None) -> list[CaseSources]:
     if isinstance(source, list | tuple):
         return _row_entries(source)
     path = Path(source)
@@ -126,7 +126,7 @@ def list_test_set(source: Any) -> list[CaseSources]:
             if folder.is_dir() and not _is_output_of_a_run(folder):
                 entries += _meeting_entries(folder)
     else:
-        entries = _line_entries(path)
+        entries = _line_entries(path, encoding)
     if not entries:
         raise UsageError(
             f"{printable(str(path))} holds no test set: that has a folder for each meeting, with `transcript.*` and a "
@@ -182,7 +182,7 @@ def _refuse_unclear_name(file: Path, role: str) -> None:
         raise refusal(str(file), "test-set", f"this could be a reference or a system's output; {advice}")
 
 
-def _line_entries(path: Path) -> list[CaseSources]:
+def _line_entries(path: Path, encoding: str | None) -> list[CaseSources]:
     first_lines: dict[tuple[str, str], int] = {}
 
     def read(number: int, row: JsonObject) -> CaseSources:
@@ -196,7 +196,7 @@ def _line_entries(path: Path) -> list[CaseSources]:
             raise Damage("; ".join(problems))
         return entry
 
-    return read_json_lines(path, "test-set", read)
+    return read_json_lines(path, "test-set", read, encoding)
 
 
 def _row_entries(rows: Sequence[object]) -> list[CaseSources]:

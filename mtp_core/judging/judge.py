@@ -74,6 +74,7 @@ class Judge(JudgeSettings):
         weights: Metrics' weights by name, in place of those in the rubrics.
         system_prompt: A file that replaces the built-in system prompt.
         overall_prompt: A file that replaces the built-in prompt of the assessment.
+        encoding: The encoding of texts, rubrics and prompts that are not Unicode.
         repeats: How many times each metric is asked for.
         unstable_above: The standard deviation of a metric's repeats above which the metric is flagged.
         retries: How often a refused, cut or invalid reply is asked for again.
@@ -208,17 +209,18 @@ class Judge(JudgeSettings):
         endpoint_of(self)  # Refuses a bad URL before anything is read.
         if unknown := material.keys() - set(REFERENCES):
             raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-        rubrics = load_rubrics(self.metrics, self.weights)
+        rubrics = load_rubrics(self.metrics, self.weights, self.encoding)
         judges_transcripts = any(rubric.judges == "transcript" for rubric in rubrics)
-        cases = load_cases(_case_sources(summary, material), judges_transcripts=judges_transcripts)
+        entries = _case_sources(summary, material, self.encoding)
+        cases = load_cases(entries, judges_transcripts=judges_transcripts, encoding=self.encoding)
         if all(rubric.lacks(case.references) for rubric in rubrics for case in cases):
             raise UsageError(f"no metric applies; for `{rubrics[0].name}`, {rubrics[0].lacks(cases[0].references)}")
         return JudgeJob(
             settings=self,
             rubrics=rubrics,
             cases=cases,
-            system_prompt=read_prompt(self.system_prompt, "system.txt"),
-            overall_prompt=read_prompt(self.overall_prompt, "overall.txt"),
+            system_prompt=read_prompt(self.system_prompt, "system.txt", self.encoding),
+            overall_prompt=read_prompt(self.overall_prompt, "overall.txt", self.encoding),
         )
 
 
@@ -238,12 +240,14 @@ def _outcome(result: RunResult, stop: Notice | None) -> RunOutcome:
     return "unscored"
 
 
-def _case_sources(summary: TextSource | TranscriptSource, material: Material) -> list[CaseSources]:
+def _case_sources(
+    summary: TextSource | TranscriptSource, material: Material, encoding: str | None
+) -> list[CaseSources]:
     references = {role: source for role, source in material.items() if source is not None}
     if is_test_set(summary):
         if references:
             raise UsageError("a test set holds its own references, so give none beside it")
-        return list_test_set(summary)
+        return list_test_set(summary, encoding)
     system = JUDGED
     if isinstance(summary, str | os.PathLike):
         system = PurePath(summary).stem

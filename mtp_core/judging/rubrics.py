@@ -39,7 +39,9 @@ class Rubric:
         return f"it needs {' and '.join(unmet)}"
 
 
-def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> list[Rubric]:
+def load_rubrics(
+    sources: Iterable[PathLike], weights: Mapping[str, float], encoding: str | None = None
+) -> list[Rubric]:
     files: dict[str, Path] = {}
     for source in sources:
         for file in _files(source):
@@ -51,7 +53,7 @@ def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> l
         raise UsageError(
             f"{printable(str(files['overall']))} cannot be a metric, as `overall.json` is the whole result"
         )
-    rubrics = {file.stem: _rubric(file) for file in files.values()}
+    rubrics = {file.stem: _rubric(file, encoding) for file in files.values()}
     for name, weight in weights.items():
         check_choice("metric", name, rubrics)
         rubrics[name] = replace(rubrics[name], weight=weight)
@@ -62,8 +64,8 @@ def load_rubrics(sources: Iterable[PathLike], weights: Mapping[str, float]) -> l
     return list(rubrics.values())
 
 
-def read_prompt(path: PathLike | None, built_in: str) -> str:
-    prompt = read_text(path or PROMPTS / built_in)
+def read_prompt(path: PathLike | None, built_in: str, encoding: str | None = None) -> str:
+    prompt = read_text(path or PROMPTS / built_in, encoding)
     if not prompt.text.strip():
         raise refusal(prompt.path, "rubric", "the prompt is empty")
     return prompt.text.strip()
@@ -98,10 +100,10 @@ def _files(source: PathLike) -> list[Path]:
     return files
 
 
-def _rubric(file: Path) -> Rubric:
+def _rubric(file: Path, encoding: str | None) -> Rubric:
     import yaml
 
-    text, path, _ = read_text(file)
+    text, path, _ = read_text(file, encoding)
     options: Any = {}
     if text.lstrip().startswith("---"):
         if not (match := _FRONT_MATTER.match(text)):

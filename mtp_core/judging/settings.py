@@ -62,6 +62,8 @@ class JudgeSettings(BaseModel):
     weights: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = {}
     system_prompt: Path | None = None
     overall_prompt: Path | None = None
+    encoding: str | None = None
+    """That of texts, rubrics and prompts that are not Unicode."""
     repeats: Annotated[int, Field(ge=1, le=1_000)] = 1
     unstable_above: NonNegativeFloat = 10
     """The standard deviation of a metric's repeats above which it is flagged."""

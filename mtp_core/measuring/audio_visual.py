@@ -42,6 +42,7 @@ def measure_av(
     *,
     threshold: float = 0.5,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     **gates: Unpack[GateOptions],
 ) -> Measurement:
     """Measure how well a system detects active speakers, faces, off-screen speech and room feeds.
@@ -51,13 +52,14 @@ def measure_av(
         predictions: Files of the same kinds, as the system predicted them.
         threshold: The lowest score of a face that counts as speaking.
         columns: For a column's usual name, its heading in these files.
+        encoding: The encoding of files that are not Unicode.
         gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
     gating = prepare_gates(MEASURE, **gates)
     if not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
-    true_tables = _read_tables(truth, columns or {})
-    predicted_tables = _read_tables(predictions, columns or {})
+    true_tables = _read_tables(truth, columns or {}, encoding)
+    predicted_tables = _read_tables(predictions, columns or {}, encoding)
     if true_tables.keys() != predicted_tables.keys():
         raise UsageError("the truth and the predictions must be of the same kinds: AVA rows, a frame table, or both")
     block = MetricBlock()
@@ -87,24 +89,30 @@ def average_precision(scores: Array, positives: Array) -> float | None:
     return float(np.maximum.accumulate(precision).mean())
 
 
-def _read_tables(paths: PathLike | Sequence[PathLike], renames: Mapping[str, str]) -> dict[str, LoadedTable]:
+def _read_tables(
+    paths: PathLike | Sequence[PathLike], renames: Mapping[str, str], encoding: str | None
+) -> dict[str, LoadedTable]:
     """The tables of one side, by row type."""
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
     tables: dict[str, LoadedTable] = {}
     for path in paths:
-        row_type = _detect_row_type(os.fspath(path), renames)
+        row_type = _detect_row_type(os.fspath(path), renames, encoding)
         if row_type in tables:
             raise UsageError("give at most one AVA file and one frame table for each side")
         keep = [pl.col(name) for name in columns_of(row_type) if name != "video_id"]
-        tables[row_type] = read_table(path, row_type, renames, keep=keep, may_lack_header=row_type == "AvaRow")
+        tables[row_type] = read_table(
+            path, row_type, renames, encoding=encoding, keep=keep, may_lack_header=row_type == "AvaRow"
+        )
     return tables
 
 
-def _detect_row_type(path: str, renames: Mapping[str, str]) -> str:
+def _detect_row_type(path: str, renames: Mapping[str, str], encoding: str | None) -> str:
     """`FrameRow` or `AvaRow`. A table with a column of personal data is refused."""
     columns = columns_of("AvaRow") | columns_of("FrameRow")
-    headings = find_layout(path, columns, renames, headerless_order=list(columns_of("AvaRow"))).headings
+    headings = find_layout(
+        path, columns, renames, headerless_order=list(columns_of("AvaRow")), encoding=encoding
+    ).headings
     for heading in headings:
         if _PERSONAL_HEADING.search(heading):
             message = f"remove the column {quote(heading)}: inputs hold track ids, and nothing about a person"

@@ -43,7 +43,12 @@ _NO_REPLY = "turn_detected"
 
 
 def measure_latency(
-    events: PathLike, *, columns: Mapping[str, str] | None = None, lenient: bool = False, **gates: Unpack[GateOptions]
+    events: PathLike,
+    *,
+    columns: Mapping[str, str] | None = None,
+    lenient: bool = False,
+    encoding: str | None = None,
+    **gates: Unpack[GateOptions],
 ) -> Measurement:
     """Measure latencies and the rates of failures, retries and dropouts, and list the events that have no partner.
 
@@ -51,10 +56,11 @@ def measure_latency(
         events: A table with an `event` and its time in each row.
         columns: For a column's usual name, its heading in the file.
         lenient: Pair each end with the latest start, and leave out what has no partner. This flatters a slow system.
+        encoding: The encoding of a file that is not Unicode.
         gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
     gating = prepare_gates(MEASURE, **gates)
-    table = read_table(events, "EventRow", columns, is_only_table=True)
+    table = read_table(events, "EventRow", columns, encoding=encoding, is_only_table=True)
     frame = _in_time_order(table)
     block = MetricBlock()
     unpaired: list[UnpairedEvent] = []

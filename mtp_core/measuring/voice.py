@@ -27,6 +27,7 @@ def measure_voice(
     *,
     threshold: float | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     **gates: Unpack[GateOptions],
 ) -> Measurement:
     """Measure how well voice profiles tell genuine speakers from impostors.
@@ -35,12 +36,13 @@ def measure_voice(
         trials: A table with a `label` and a `score` for each trial.
         threshold: The lowest score that is accepted. The false accept and false reject rates need it.
         columns: For a column's usual name, its heading in the file.
+        encoding: The encoding of a file that is not Unicode.
         gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
     gating = prepare_gates(MEASURE, **gates)
     if threshold is not None and not math.isfinite(threshold):
         raise UsageError(f"the threshold must be a number, not {threshold}")
-    table = read_table(trials, "TrialRow", columns, is_only_table=True)
+    table = read_table(trials, "TrialRow", columns, encoding=encoding, is_only_table=True)
     is_genuine = pl.col("label").is_in(_GENUINE)
     genuine = table.frame.filter(is_genuine)["score"].sort().to_numpy()
     impostors = table.frame.filter(~is_genuine)["score"].sort().to_numpy()

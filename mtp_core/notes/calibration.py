@@ -168,7 +168,7 @@ def _by_rubric(
         raise UsageError(
             f"only a judge has metrics; give {for_caller(command='--checker judge', library='checker=Judge(...)')}"
         )
-    rubrics = {rubric.name: rubric for rubric in load_rubrics(judge.metrics, {})}
+    rubrics = {rubric.name: rubric for rubric in load_rubrics(judge.metrics, {}, judge.encoding)}
     check_choice("metric", metric, rubrics)
     uses_golden_notes = any("golden_notes" in need for need in rubrics[metric].needs)
     cases = []

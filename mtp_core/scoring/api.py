@@ -46,6 +46,7 @@ def score(
     offset_s: float | None = None,
     speaker_map: Mapping[str, str] | None = None,
     lenient: bool = False,
+    encoding: str | None = None,
     **options: Unpack[ScoringOptions],
 ) -> Scores:
     """Score one system against a reference.
@@ -57,6 +58,7 @@ def score(
         offset_s: Seconds to add to every time of the hypothesis. By default, the shift that the words show, if any.
         speaker_map: The true names of the hypothesis's speakers. Only `sa_wer` uses them.
         lenient: Score a transcript that seems misread, as it was read.
+        encoding: The encoding of files that are not Unicode.
         metrics: The metrics' names. By default, or with `default` among them, the cheap ones that the inputs support.
         normalize: `auto` (the default), `basic`, `english`, `none` or `whisper_english`. `auto` is `english` for an
             English reference, and otherwise `basic`.
@@ -83,8 +85,8 @@ def score(
         DataError: A transcript is damaged, or the hypothesis has a recording that the reference lacks.
         UsageError: An option has no such value.
     """
-    scoring = plan(lenient=lenient, **known_options(options))
-    said, heard = transcript_or_prose(reference), transcript_or_prose(hypothesis)
+    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
+    said, heard = transcript_or_prose(reference, encoding), transcript_or_prose(hypothesis, encoding)
     corpus_of = partial(
         ScoringPlan.corpus_of_transcripts,
         reference=said,
@@ -109,7 +111,7 @@ def score_pairs(
             `max_pause_s`, `uem`, `word_collar_s`, `optional_words`, `hypothesis_alternatives`, `find_offsets`,
             `keywords`, `explain`, `alignment`, `cross_check`, `executor` and `progress`.
     """
-    scoring = plan(**known_options(options))
+    scoring = plan(encoding=encoding, **known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)
     read_again = partial(_corpus_of_system, path=path, lenient=lenient, encoding=encoding)
     return [_scored(scoring, corpus, partial(read_again, system=corpus.name)) for corpus in corpora]

@@ -63,7 +63,9 @@ def read_pairs(path: PathLike, encoding: str | None = None, *, within: Path | No
     for line, cells in table.rows(report):
         try:
             accepted.add(
-                _row(line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent, within)
+                _row(
+                    line, {column: cell.strip() for column, cell in cells.items()}, Path(path).parent, within, encoding
+                )
             )
         except Damage as damage:
             report(line, str(damage))
@@ -110,12 +112,14 @@ def _meant_column(heading: str) -> str | None:
     return closest(heading, ["offset"])
 
 
-def read_speaker_map(text: str, folder: Path) -> dict[str, str]:
+def read_speaker_map(text: str, folder: Path, encoding: str | None = None) -> dict[str, str]:
     """`spk_0=Ann Lee; spk_1=Bo`, a JSON object, or the path of a file that holds one."""
     try:
         if _names_a_file(text):
-            text = (folder / text).read_text(encoding="utf-8-sig").strip()
+            text = read_text(folder / text, encoding).text.strip()
         return _parse_speaker_map(text)
+    except InvalidInput as error:
+        raise Damage(str(error)) from None
     except (OSError, ValueError, AttributeError, RecursionError):
         raise Damage(f"{quote(text)} is no speaker map; write `spk_0=Ann; spk_1=Bo`, or name a JSON file") from None
 
@@ -144,7 +148,7 @@ def read_offset(text: str) -> int:
     return read_number(plain.replace(",", "."))
 
 
-def _row(line: int, cells: dict[str, str], folder: Path, within: Path | None) -> PairRow:
+def _row(line: int, cells: dict[str, str], folder: Path, within: Path | None, encoding: str | None) -> PairRow:
     if empty := [column for column in ("meeting", "system") if not cells[column]]:
         raise Damage(f"{listing(empty)} must not be empty")
     tags = [tag.strip() for tag in re.split("[;,|]", cells.get("tags", "")) if tag.strip()]
@@ -164,7 +168,7 @@ def _row(line: int, cells: dict[str, str], folder: Path, within: Path | None) ->
         hypothesis=hypothesis,
         offset=read_offset(cells["offset"]) if cells.get("offset") and not keeps_its_clock else None,
         keeps_its_clock=keeps_its_clock,
-        speaker_map=read_speaker_map(speaker_map, folder),
+        speaker_map=read_speaker_map(speaker_map, folder, encoding),
         tags=tags,
         source=cells.get("source_recording") or None,
         files=[file for file in (reference, hypothesis, map_file) if file],

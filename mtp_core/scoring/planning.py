@@ -294,6 +294,7 @@ def plan(
     hypothesis_alternatives: bool = False,
     find_offsets: bool = True,
     lenient: bool = False,
+    encoding: str | None = None,
     keywords: KeywordSource | None = None,
     explain: bool = False,
     alignment: bool = False,
@@ -305,7 +306,7 @@ def plan(
     named, with_defaults = choose_metrics(metrics, has_keywords=keywords is not None)
     regions = None
     if uem is not None:
-        uem = _read_uem(uem)
+        uem = _read_uem(uem, encoding)
         regions = stretches_of(uem.frame)
     open_settings = {name for name, given in (("normalize", normalize), ("unit", unit)) if given is None}
     if equivalences is None:
@@ -320,8 +321,8 @@ def plan(
     settings = ScoreSettings(
         normalize=normalize,
         unit=unit,
-        equivalences=() if equivalences is None else read_equivalences(equivalences),
-        keyword_list=None if keywords is None else read_keywords(keywords),
+        equivalences=() if equivalences is None else read_equivalences(equivalences, encoding),
+        keyword_list=None if keywords is None else read_keywords(keywords, encoding),
         hypothesis_alternatives=hypothesis_alternatives,
         finds_offsets=find_offsets,
         collar_total=microseconds("the collar", collar_total_s),
@@ -370,9 +371,9 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corp
     return scoring.scorer, corpus
 
 
-def _read_uem(source: TranscriptSource) -> Transcript:
+def _read_uem(source: TranscriptSource, encoding: str | None) -> Transcript:
     if not isinstance(source, Transcript):
-        return read_transcript(source, format="uem")
+        return read_transcript(source, format="uem", encoding=encoding)
     if source.format != "uem":
         raise UsageError(f"{printable(source.path)} is {source.format}, not a UEM")
     return source

@@ -33,7 +33,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 def turns_of(content, name="talk.txt", encoding="utf-8"):
     Path(name).write_bytes(content.encode(encoding))
-    (script,), _ = read_scripts(name, Path("out"), None)
+    (script,), _ = read_scripts(name, Path("out"), encoding)
     return [(line.speaker, line.text, line.gap_s, line.voice) for line in script.lines]
 
 

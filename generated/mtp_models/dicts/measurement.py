@@ -82,6 +82,10 @@ class MeasureRecipe(TypedDict):
     """
     The paths of `events`, `trials`, or `truth` and `predictions`.
     """
+    encoding: NotRequired[str]
+    """
+    The encoding of files that are not Unicode, if it was given.
+    """
     columns: dict[str, str]
     """
     The headings that `--column` gave.

@@ -53,6 +53,10 @@ class QoeRecipe(TypedDict):
     """
     The packets that count, if they were chosen.
     """
+    encoding: NotRequired[str]
+    """
+    The encoding of files that are not Unicode, if it was given.
+    """
     as_logged: NotRequired[bool]
     """
     True if the browser's counts were left as they are.

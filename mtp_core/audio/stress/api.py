@@ -35,7 +35,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, printable, quote
 from mtp_core.results.conditions import CLEAN
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript
-from mtp_core.transcripts.transcript import digests_of, origins_of
+from mtp_core.transcripts.transcript import Transcript, digests_of, origins_of
 from mtp_models.dicts.audio_suite import AudioSuite, SuiteInput, SuiteItem
 
 _COMMAND = "stress"
@@ -130,6 +130,7 @@ def stress(
     seed: int = 0,
     sample_rate: int = 16000,
     audio_format: str = "wav",
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> AudioSuite:
     """Write each recording under each condition, with its reference, and return the `suite.json`.
@@ -146,6 +147,7 @@ def stress(
         seed: The same seed gives the same bytes.
         sample_rate: Of the written audio, from 8,000 to 48,000 Hz.
         audio_format: `wav` or `flac`.
+        encoding: The encoding of a reference that is not Unicode.
         progress: Called with the number of finished items and the number of all items.
 
     Raises:
@@ -160,7 +162,8 @@ def stress(
     steps = _steps_by_condition(conditions, has_responses=room is not None)
     folder = Path(output)
     earlier = earlier_files(folder, _COMMAND)
-    recordings, findings = _read_recordings(Path(audio), reference, folder, earlier)
+    transcript = None if reference is None else as_transcript(reference, encoding)
+    recordings, findings = _read_recordings(Path(audio), transcript, folder, earlier)
     _check_ids(recordings, steps)
     given = {"noise": noise, "music": music, "babble": babble, "room": room}
     files = {kind: inputs.sound_files(Path(path), earlier) for kind, path in given.items() if path is not None}
@@ -219,11 +222,10 @@ def _without_overlap(
 
 
 def _read_recordings(
-    audio: Path, reference: TranscriptSource | None, folder: Path, earlier: dict[Path, str | None]
+    audio: Path, transcript: Transcript | None, folder: Path, earlier: dict[Path, str | None]
 ) -> tuple[list[inputs.SourceRecording], list[Notice]]:
-    if reference is None:
+    if transcript is None:
         return inputs.clean_recordings(audio), []
-    transcript = as_transcript(reference)
     if Path(transcript.path).is_dir() and real_path(folder).is_relative_to(real_path(transcript.path)):
         raise UsageError(f"{printable(str(folder))} is inside the folder of references; write the suite elsewhere")
     keep_inputs(map(Path, digests_of(transcript)), earlier)

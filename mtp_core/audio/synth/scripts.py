@@ -124,9 +124,9 @@ def _read_file(file: Path, id_: str, encoding: str | None) -> tuple[list[Script]
         raise refusal(str(file), "input-limit", f"the file {TOO_LARGE}")
     source = Source(data, str(file), encoding)
     if _is_plain_text(source):
-        return [Script(id=id_, path=file, lines=parse_lines(source.text, source.path))], source.notices
+        return [Script(id=id_, path=file, lines=parse_lines(source.text, source.path))], []
     if _is_json_script(source):
-        return [Script(id=id_, path=file, lines=_json_lines(source))], source.notices
+        return [Script(id=id_, path=file, lines=_json_lines(source))], []
     transcript = read_transcript(data, name=str(file), encoding=encoding)
     scripts = []
     for recording in transcript.recordings:

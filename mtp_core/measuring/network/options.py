@@ -20,6 +20,7 @@ class QoeOptions:
     units: Mapping[str, str] = field(default_factory=dict)
     flow: str | None = None
     as_logged: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for name in self.columns:

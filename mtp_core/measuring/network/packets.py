@@ -90,7 +90,7 @@ def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: l
         keep.append((pl.col("protocol") == _UDP).alias("is_counted"))
     elif flow == "rtp":
         keep.append(is_rtp.alias("is_counted"))
-    table = read_table(path, "PacketRow", options.columns, keep=keep)
+    table = read_table(path, "PacketRow", options.columns, encoding=options.encoding, keep=keep)
     findings += table.findings
     frame = table.frame
     if set(_RTP) <= set(table.headings) and frame["is_partial"].any():

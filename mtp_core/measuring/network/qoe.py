@@ -56,6 +56,7 @@ def measure_qoe(
     units: Mapping[str, str] | None = None,
     flow: str | None = None,
     as_logged: bool = False,
+    encoding: str | None = None,
     app: str | None = None,
     scenario: str | None = None,
     at_most: Mapping[str, float] | None = None,
@@ -76,6 +77,7 @@ def measure_qoe(
         flow: The packets that count: `all`, `udp` or `rtp`. By default all, but only RTP beside background traffic.
         as_logged: Count as a browser does: no outage, pause or frozen edge in the loss and the freezes, an idle
             sender as a fault, and both ends of a stream in the throughput.
+        encoding: The encoding of files that are not Unicode.
         app: The app's name. By default, the folders' names give it.
         scenario: The network scenario. By default, the folders' names give it.
         at_most: For a metric, the highest value that every run may have, in the metric's unit.
@@ -90,9 +92,9 @@ def measure_qoe(
     """
     refuse_after_fork()
     root = Path(path)
-    options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow, as_logged=as_logged)
+    options = QoeOptions(columns=columns or {}, units=units or {}, flow=flow, as_logged=as_logged, encoding=encoding)
     if isinstance(baseline, str | os.PathLike) and holds_measurements(Path(baseline)):
-        baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, progress=progress)
+        baseline = measure_qoe(baseline, columns=columns, units=units, flow=flow, encoding=encoding, progress=progress)
     gating = prepare_gates(
         QOE, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance, shared_meetings=shared_meetings
     )
@@ -102,7 +104,7 @@ def measure_qoe(
     measured = _measure_runs(root, options, app, scenario, findings, progress)
     result = cast(NetworkQoeContract, shipped_document(NETWORK_QOE))
     revision = sha256_of_texts(json.dumps(run.hashes, sort_keys=True) for run in measured)
-    settings = {name: value for name, value in asdict(options).items() if value is not False}
+    settings = {name: value for name, value in asdict(options).items() if value is not False and name != "encoding"}
     config_sha256 = sha256_of_texts([json.dumps([result["adapters"][0], settings], sort_keys=True)])
     runs = [run.to_dict(folder_of(root), f"sha256:{revision}", config_sha256) for run in measured]
 
@@ -126,6 +128,8 @@ def measure_qoe(
     )
     if as_logged:
         result["recipe"]["as_logged"] = True
+    if encoding:
+        result["recipe"]["encoding"] = encoding
     result["findings"] = [finding.to_dict() for finding in findings]
     conclude(CALLS, result, _limit_gates(gating, result, gated))
     return result

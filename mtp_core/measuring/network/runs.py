@@ -128,7 +128,7 @@ def measure_webrtc(name: RunName, path: Path, options: QoeOptions, findings: lis
 
 
 def measure_video_log(name: RunName, log: Path, options: QoeOptions) -> MeasuredRun:
-    source, block = measure_log(log)
+    source, block = measure_log(log, options.encoding)
     _set_others_missing(block, "this log does not hold it")
     digest = file_digest(log)
     return MeasuredRun(

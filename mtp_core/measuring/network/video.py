@@ -70,7 +70,7 @@ def measure_video(
     """Latency, picture quality and freezes. Warnings go into `findings`."""
     if path is None:
         return _unmeasured("there is no qoe.csv")
-    table = read_table(path, "VideoRow", options.columns, needs_whole_rows=True)
+    table = read_table(path, "VideoRow", options.columns, encoding=options.encoding, needs_whole_rows=True)
     if "qr_code_data" not in table.headings:
         return _unmeasured("no `qr_code_data` tells a new frame from a repeated one")
     findings += table.findings

@@ -13,7 +13,7 @@ from mtp_core.measuring.network.video import LOSSLESS, VideoBlock, quality_serie
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
-from mtp_core.transcripts.texts import read_text
+from mtp_core.transcripts.texts import read_bytes
 from mtp_core.transcripts.times import Damage
 from mtp_models.dicts.vc_network_qoe import RunSource
 
@@ -36,9 +36,9 @@ def is_video_log(path: Path) -> bool:
         return bool(_OPENING.search(file.read(4_096).replace(b"\0", b"").decode(errors="ignore")))
 
 
-def measure_log(path: Path) -> tuple[RunSource, VideoBlock]:
+def measure_log(path: Path, encoding: str | None = None) -> tuple[RunSource, VideoBlock]:
     """The program that wrote the log, and its scores."""
-    draft = Draft(Source(read_text(path).text.encode(), str(path)), recording="")
+    draft = Draft(Source(*read_bytes(path), encoding), recording="")
     program: RunSource
     if draft.source.is_json:
         program, series = "libvmaf", _read_libvmaf(draft)

@@ -127,7 +127,7 @@ class JudgeChecker:
     @cached_property
     def _system(self) -> str:
         if self.judge.system_prompt:
-            return f"{read_prompt(self.judge.system_prompt, 'system.txt')}\n\n{SYSTEM}"
+            return f"{read_prompt(self.judge.system_prompt, 'system.txt', self.judge.encoding)}\n\n{SYSTEM}"
         return SYSTEM
 
     def _parts(self, rows: list[_Listed]) -> list[list[_Listed]]:
@@ -137,7 +137,7 @@ class JudgeChecker:
 
     def _alone(self, claim: Claim) -> Request:
         return Request(
-            system=read_prompt(self.judge.system_prompt, "system.txt"),
+            system=read_prompt(self.judge.system_prompt, "system.txt", self.judge.encoding),
             context=fenced("transcript", "\n".join(map(str, claim.evidence.cited(claim.cited)))),
             question=fenced("judged_text", claim.text) + _RUBRIC,
         )
@@ -220,7 +220,7 @@ def score_by_rubric(
     findings: list[Finding] | None = None,
 ) -> list[Check]:
     """Each case's score from 0 to 1, by the same prompts that `mtp judge` sends. Warnings go to `findings`."""
-    system = read_prompt(judge.system_prompt, "system.txt")
+    system = read_prompt(judge.system_prompt, "system.txt", judge.encoding)
     job = JudgeJob(settings=judge, rubrics=[rubric], cases=cases, system_prompt=system, overall_prompt="")
     all_answers, warnings = ask(judge, job.requests, journal, progress)
     if findings is not None:

@@ -9,7 +9,7 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
-from mtp_core.base.decoding import decode
+from mtp_core.base.decoding import file_text
 from mtp_core.base.errors import UsageError
 from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.wording import listing
@@ -36,7 +36,6 @@ class KeywordList:
     file: InputFile | None = None
     """How to read it again, if it came from a file."""
     sha256: str = ""
-    findings: list[Notice] = field(default_factory=list)
 
 
 KeywordSource: TypeAlias = TextSource | Iterable[str] | KeywordList
@@ -55,14 +54,14 @@ def read_keywords(source: KeywordSource, encoding: str | None = None) -> Keyword
     if not isinstance(source, str | os.PathLike | bytes) and not hasattr(source, "read"):
         return _given_keywords(source)
     data, path = read_bytes(cast(TextSource, source))
-    text, findings = decode(data, path, encoding)
+    text = file_text(data, path, encoding)
     file = None
     if isinstance(source, str | os.PathLike):
         file = input_file(source, lenient=False, encoding=encoding)
     lines = _tidied(text.splitlines())
     if not lines:
         raise refusal(path, "keywords", "the file has no keywords; write a name or a phrase on each line")
-    return KeywordList(lines=lines, path=path, file=file, sha256=hashlib.sha256(data).hexdigest(), findings=findings)
+    return KeywordList(lines=lines, path=path, file=file, sha256=hashlib.sha256(data).hexdigest())
 
 
 def _given_keywords(source: object) -> KeywordList:
@@ -97,7 +96,6 @@ def normalized_keywords(keywords: KeywordList, tokenizer: Tokenizer) -> tuple[Ke
 
 
 def keyword_notices(keywords: KeywordList, tokenizer: Tokenizer) -> Iterator[Notice]:
-    yield from keywords.findings
     if empty := [line for line in keywords.lines if not tokenizer(line)]:
         message = f"the normaliser leaves nothing of {listing(empty[:_MOST_LISTED])}, so that cannot be a keyword"
         yield Notice(rule="empty-keyword", path=keywords.path, message=message)

@@ -49,7 +49,7 @@ def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> Web
     unit_s = None
     if "timestamp" in options.units:
         unit_s = options.microseconds_in("timestamp") / 1e6
-    objects, is_timed, has_start = read_stats(path, unit_s, findings)
+    objects, is_timed, has_start = read_stats(path, unit_s, options.encoding, findings)
     if is_timed and not options.as_logged:
         hold_lost_streams(objects)
     streams = streams_of(objects)

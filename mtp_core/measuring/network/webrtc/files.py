@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mtp_core.base.decoding import decode
+from mtp_core.base.decoding import file_text
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited
 from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.measuring.network.webrtc.getstats import read_log
@@ -40,10 +40,9 @@ def is_webrtc_stats(path: Path) -> bool:
     return bool(_OPENING.search(opening.replace(b"\0", b"")))
 
 
-def read_stats(path: Path, unit_s: float | None, findings: list[Notice]) -> CallStats:
+def read_stats(path: Path, unit_s: float | None, encoding: str | None, findings: list[Notice]) -> CallStats:
     """Read a dump of `webrtc-internals` or a log of `getStats()`. Warnings go into `findings`."""
-    text, warnings = decode(_unpacked(path), str(path))
-    findings += warnings
+    text = file_text(_unpacked(path), str(path), encoding)
     values = _json_values(text, str(path), findings)
     try:
         first = next(values, (1, None))
