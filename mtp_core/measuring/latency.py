@@ -174,7 +174,7 @@ def _pair(frame: pl.DataFrame, start: str, ends: list[str]) -> pl.DataFrame:
 
 def _with_early_ends_at_their_start(steps: pl.DataFrame, start: str) -> pl.DataFrame:
     """An `id` with one start, which comes after all its ends, was answered with no wait."""
-    is_start = start == _EVENT
+    is_start = _EVENT.eq(start)
     is_late_start = is_start & ~_NEXT_IS_IN_SCOPE.fill_null(False) & _NEXT_IS_IN_SCOPE.shift(1) & (pl.col("id") != "")
     if steps.filter(is_late_start).is_empty():
         return steps
