@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import mtp_core as mtp
 from mtp_core.metrics import orc
 from mtp_core.metrics.wder import aligned_pairs
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.scorers import SCORERS
 from tests.scoring import meetings
 from tests.scoring.meetings import seglst
 

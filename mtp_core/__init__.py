@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from mtp_core.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mtp_core.adversarial.checking import check_scenarios as check_scenarios
     from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
-    from mtp_core.adversarial.verdicts import check_scenarios as check_scenarios
     from mtp_core.audio.running.api import run as run
     from mtp_core.audio.stress.api import stress as stress
     from mtp_core.audio.synth.api import synth as synth
@@ -78,7 +78,7 @@ else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
         "adversarial.generating": ("generate_scenarios",),
-        "adversarial.verdicts": ("check_scenarios",),
+        "adversarial.checking": ("check_scenarios",),
         "audio.stress.api": ("stress",),
         "audio.running.api": ("run",),
         "audio.synth.api": ("synth",),

@@ -84,7 +84,7 @@ class ScoringFlags:
 
     def options(self, gates: Gates, encoding: str | None = None) -> "ScoringOptions":
         from mtp_core.scoring.equivalence_list import read_equivalences
-        from mtp_core.scoring.errors.keyword_list import read_keywords
+        from mtp_core.scoring.errors.keywords import read_keywords
 
         options: ScoringOptions = {
             "metrics": self._metrics_to_compute(gates),

@@ -20,7 +20,7 @@ from mtp_core.results.metrics import METRICS
 from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.planning import corpus_of_recipe
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.scorers import SCORERS
 from mtp_models.dicts.score_result import ScoreRecipe
 
 # Real transcripts nearly always give these warnings. They are folded away, so that the scores come first.

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from mtp_core.judging import retry_policy
 from mtp_core.judging.exchange import BatchEngine, BatchTooLarge, Failure, NoSuchRoute, Reply, Request
 from mtp_core.judging.journal import Journal
+from mtp_core.judging.prompt_size import estimated_tokens
 from mtp_core.judging.retry_policy import RetryPolicy
-from mtp_core.judging.sizes import estimated_tokens
 
 _LONGEST_POLL_S = 60
 _MOST_REQUESTS = 50_000

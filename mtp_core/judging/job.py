@@ -14,12 +14,12 @@ from mtp_core.judging.cases import Case
 from mtp_core.judging.engines.endpoints import endpoint_of, server_of
 from mtp_core.judging.exchange import Request, TokenUsage, fallback_notice, fenced, total_usage
 from mtp_core.judging.journal import Journal
-from mtp_core.judging.reply_text import without_reasoning
+from mtp_core.judging.prompt_size import cannot_be_checked, estimated_tokens
+from mtp_core.judging.replies import without_reasoning
 from mtp_core.judging.results import cost_of, metric_result, metric_summary, overall_score, total_cost
 from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.sizes import cannot_be_checked, estimated_tokens
 from mtp_models.dicts.judge_overall import JudgeOverall
 from mtp_models.dicts.judge_plan import JudgePlan
 from mtp_models.dicts.judge_result import JudgeResult

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Reply, Request, TokenUsage, total_usage
+from mtp_core.judging.replies import source_of, verdict_of
 from mtp_core.judging.rubrics import Rubric
 from mtp_core.judging.runner import Answer
 from mtp_core.judging.settings import Price
-from mtp_core.judging.verdicts import source_of, verdict_of
 from mtp_core.metrics.student import t_quantile
 from mtp_models.dicts.judge_overall import JudgedMetric
 from mtp_models.dicts.judge_result import JudgeResult, QuotedFault

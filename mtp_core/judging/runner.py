@@ -21,11 +21,11 @@ from mtp_core.judging.engines.endpoints import access_of, endpoint_of, server_of
 from mtp_core.judging.engines.opening import open_engine
 from mtp_core.judging.exchange import Engine, Failure, OpenEngine, Reply, Request, refused_part, scoring_schema
 from mtp_core.judging.journal import Journal
+from mtp_core.judging.prompt_size import Server, estimated_tokens, why_cut
+from mtp_core.judging.replies import fault_of
 from mtp_core.judging.retry_policy import RetryPolicy
 from mtp_core.judging.served_model import served_model
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.sizes import Server, estimated_tokens, why_cut
-from mtp_core.judging.verdicts import fault_of
 
 _SHORTEST_CACHED_PROMPT = 1_024
 _UNCHECKED_MODEL = (

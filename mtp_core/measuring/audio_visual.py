@@ -20,7 +20,7 @@ from mtp_core.measuring.layouts import find_layout
 from mtp_core.measuring.reading import LoadedTable, fingerprint, nearest_integer, read_table
 from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.bases import basis_of, f1_basis
+from mtp_core.metrics.intervals import basis_of, f1_basis
 from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import MEASURE
 from mtp_core.validation.contracts import MANIFEST, get_contract

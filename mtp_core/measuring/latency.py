@@ -14,7 +14,7 @@ from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.reading import LoadedTable, read_table
 from mtp_core.measuring.reported_metrics import MetricBlock
-from mtp_core.metrics.bases import basis_of, mean_basis, percentile_basis
+from mtp_core.metrics.intervals import basis_of, mean_basis, percentile_basis
 from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import MEASURE
 from mtp_models.dicts.measurement import Measurement, UnpairedEvent

@@ -10,7 +10,7 @@ import polars as pl
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.bases import share_basis
+from mtp_core.metrics.intervals import share_basis
 from mtp_models.dicts.measurement import Measurement, MeasureName, MetricBasis
 
 

@@ -13,7 +13,7 @@ from mtp_core.base.notices import Notice
 from mtp_core.measuring.reading import read_table
 from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.bases import basis_of
+from mtp_core.metrics.intervals import basis_of
 from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import MEASURE
 from mtp_models.dicts.measurement import DetPoint, Measurement

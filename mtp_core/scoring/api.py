@@ -11,7 +11,7 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice
 from mtp_core.scoring.corpus import Corpus
 from mtp_core.scoring.equivalence_list import EquivalenceSource
-from mtp_core.scoring.errors.keyword_list import KeywordSource
+from mtp_core.scoring.errors.keywords import KeywordSource
 from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.scores import Scores
 from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose

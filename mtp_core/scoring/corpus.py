@@ -15,19 +15,18 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
 from mtp_core.metrics.counts import Counts, pooled
 from mtp_core.results.metrics import METRICS
+from mtp_core.scoring.applicability import caveats, may_be_misread, why_impossible, why_left_out, why_spoiled
 from mtp_core.scoring.clocks import clock_notices
 from mtp_core.scoring.cross_check import PEERS, cross_check
 from mtp_core.scoring.equivalence_list import equivalence_notices
-from mtp_core.scoring.errors.keyword_list import KeywordTally, keyword_notices, keyword_scores
+from mtp_core.scoring.errors.keywords import KeywordTally, keyword_notices, keyword_scores
 from mtp_core.scoring.explanation import WordErrorDetails, explain, summarise
-from mtp_core.scoring.misreadings import may_be_misread, why_spoiled
 from mtp_core.scoring.pair import Pair, digest_of_reference
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
+from mtp_core.scoring.scorers import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import AUTO, ScoreSettings, seconds_or_none
-from mtp_core.scoring.support import caveats, why_impossible, why_left_out
 from mtp_models.dicts.score_result import KeywordScore, PeerCheck, RecordingInputs, ScoreRecipe
 
 DEFAULT = "default"

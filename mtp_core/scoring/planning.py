@@ -20,7 +20,7 @@ from mtp_core.scoring.baseline_settings import settings_of
 from mtp_core.scoring.clocks import placed
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
 from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
-from mtp_core.scoring.errors.keyword_list import KeywordSource, check_keywords, read_keywords
+from mtp_core.scoring.errors.keywords import KeywordSource, check_keywords, read_keywords
 from mtp_core.scoring.pair import Pair, Side, speller
 from mtp_core.scoring.pairing import (
     check_recording_count,

@@ -17,7 +17,7 @@ from mtp_core.metrics.words import (
 )
 from mtp_core.scoring.alignment import AlignedSide, Alignment, without_far_substitutions
 from mtp_core.scoring.alternatives import Wording, WordingChooser, has_choices, with_one_guess
-from mtp_core.scoring.errors.keyword_list import KeywordTally, tally_keywords
+from mtp_core.scoring.errors.keywords import KeywordTally, tally_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.unscored_words import scored_hypothesis

@@ -10,8 +10,12 @@ from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.timed_words import timed_stream_gains
 from mtp_core.metrics.wder import word_diarization_errors
+from mtp_core.results.metrics import SPEECH, metrics_of
+from mtp_core.scoring.alignment import Alignment
 from mtp_core.scoring.equivalence_list import equivalences_digest
-from mtp_core.scoring.errors.keyword_list import keywords_digest
+from mtp_core.scoring.errors import classes, stretches
+from mtp_core.scoring.errors.classes import errors_by_overlap
+from mtp_core.scoring.errors.keywords import KeywordTally, f1_errors, keywords_digest, precision_errors, recall_errors
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.settings import ScoreSettings
@@ -118,34 +122,76 @@ def _orcwer(recording: Recording) -> Counts:
     return counts
 
 
-def _tcorcwer(recording: Recording) -> Counts:
-    return recording.timed_orc_errors
+def _of_keywords(count: Callable[[dict[str, KeywordTally]], Counts], empty_reason: str) -> Scorer:
+    return Scorer(
+        lambda recording: count(recording.keyword_tallies),
+        reads_words=True,
+        added_by="keywords",
+        empty_reason=empty_reason,
+    )
 
 
-def _wder(recording: Recording) -> Counts:
-    return word_diarization_errors(*recording.wer_tokens)
+def _explaining(count: Callable[[Recording], Counts], empty_reason: str = Scorer.empty_reason) -> Scorer:
+    return Scorer(count, reads_words=True, added_by="explain", has_word_collar=False, empty_reason=empty_reason)
 
 
-def _der(recording: Recording) -> Counts:
-    return recording.timeline.diarization_errors()
+def _by_overlap(empty_reason: str, *, in_overlap: bool) -> Scorer:
+    scorer = _explaining(lambda recording: errors_by_overlap(recording.alignment, in_overlap=in_overlap), empty_reason)
+    return replace(scorer, reads_reference_times=True, reads_reference_speakers=True)
 
 
-def _jer(recording: Recording) -> Counts:
-    return recording.whole_timeline.jaccard_errors()
+def _of_stretches(find: Callable[[Alignment], Iterable[stretches.Found]]) -> Scorer:
+    return _explaining(
+        lambda recording: stretches.word_share(recording.timed_alignment, find(recording.timed_alignment))
+    )
 
 
-def _attribution(recording: Recording) -> Counts:
-    return recording.timeline.attribution_errors()
-
-
-WER = Scorer(_wer, reads_words=True)
-CER = Scorer(_cer, reads_words=True)
-SA_WER = Scorer(_by_speaker(_sa_wer), reads_words=True, reads_speakers=True)
-CPWER = Scorer(_by_speaker(_cpwer), reads_words=True, reads_speakers=True)
-TCPWER = Scorer(_by_speaker(_tcpwer), reads_words=True, reads_times=True, reads_speakers=True)
-ORCWER = Scorer(_by_speaker(_orcwer), reads_words=True, is_slow=True)
-TCORCWER = Scorer(_by_speaker(_tcorcwer), reads_words=True, reads_times=True, is_slow=True)
-WDER = Scorer(_wder, reads_words=True, reads_speakers=True, empty_reason="no words are aligned")
-DER = Scorer(_der, reads_times=True, reads_speakers=True)
-JER = Scorer(_jer, reads_times=True, reads_speakers=True, scores_all_time=True)
-SPEAKER_ATTRIBUTION_ACCURACY = Scorer(_attribution, reads_times=True, reads_speakers=True)
+_BY_METRIC = {
+    "wer": Scorer(_wer, reads_words=True),
+    "cer": Scorer(_cer, reads_words=True),
+    "sa_wer": Scorer(_by_speaker(_sa_wer), reads_words=True, reads_speakers=True),
+    "cpwer": Scorer(_by_speaker(_cpwer), reads_words=True, reads_speakers=True),
+    "tcpwer": Scorer(_by_speaker(_tcpwer), reads_words=True, reads_times=True, reads_speakers=True),
+    "orcwer": Scorer(_by_speaker(_orcwer), reads_words=True, is_slow=True),
+    "tcorcwer": Scorer(
+        _by_speaker(lambda recording: recording.timed_orc_errors), reads_words=True, reads_times=True, is_slow=True
+    ),
+    "wder": Scorer(
+        lambda recording: word_diarization_errors(*recording.wer_tokens),
+        reads_words=True,
+        reads_speakers=True,
+        empty_reason="no words are aligned",
+    ),
+    "der": Scorer(lambda recording: recording.timeline.diarization_errors(), reads_times=True, reads_speakers=True),
+    "jer": Scorer(
+        lambda recording: recording.whole_timeline.jaccard_errors(),
+        reads_times=True,
+        reads_speakers=True,
+        scores_all_time=True,
+    ),
+    "speaker_attribution_accuracy": Scorer(
+        lambda recording: recording.timeline.attribution_errors(), reads_times=True, reads_speakers=True
+    ),
+    "keyword_precision": _of_keywords(precision_errors, "the hypothesis has none of the keywords"),
+    "keyword_recall": _of_keywords(recall_errors, "the reference has none of the keywords"),
+    "keyword_f1": _of_keywords(f1_errors, "neither side has any of the keywords"),
+    "number_error_rate": _explaining(
+        lambda recording: classes.numbers(recording.closest_alignment).counts(), "the reference has no number"
+    ),
+    "negation_error_rate": _explaining(
+        lambda recording: classes.negations(recording.closest_alignment).counts(),
+        "the reference has no English negation",
+    ),
+    "name_error_rate": _explaining(
+        lambda recording: classes.names(recording.closest_alignment, recording.tokenizer).counts(),
+        "no speaker's name is spoken in the reference",
+    ),
+    "wer_in_overlap": _by_overlap("no speakers of the reference talk at once", in_overlap=True),
+    "wer_outside_overlap": _by_overlap("the reference has no word outside overlap", in_overlap=False),
+    "invented_word_rate": replace(_of_stretches(stretches.invented), reads_times=True),
+    "looped_word_rate": _of_stretches(stretches.loops),
+    "dropped_word_rate": _of_stretches(stretches.dropped),
+}
+SCORERS = {metric_id: _BY_METRIC[metric_id] for metric_id in metrics_of(SPEECH)}
+"""In the order of the contract's `SpeechMetrics`."""
+KEYWORD_METRICS = [metric_id for metric_id, scorer in SCORERS.items() if scorer.added_by == "keywords"]

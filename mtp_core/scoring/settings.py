@@ -9,7 +9,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
 from mtp_core.metrics.normalizers import NORMALIZERS
 from mtp_core.metrics.tokens import Equivalences, Tokenizer
-from mtp_core.scoring.errors.keyword_list import Keyword, KeywordList, normalized_keywords
+from mtp_core.scoring.errors.keywords import Keyword, KeywordList, normalized_keywords
 from mtp_core.scoring.pair import Pair
 from mtp_core.transcripts.times import LATEST, SECOND
 from mtp_models.dicts.score_result import TokenUnit

@@ -3,11 +3,11 @@
 import json
 from itertools import pairwise
 
+from mtp_core.adversarial.checking import check_output
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.material import artifact_of, names_of, seglst
 from mtp_core.adversarial.outputs import Output
 from mtp_core.adversarial.scenario import ScriptedTurn
-from mtp_core.adversarial.verdicts import check_output
 
 
 def failed(id_, scenario, files):

@@ -6,7 +6,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.judging.exchange import defused, fenced
-from mtp_core.judging.verdicts import fault_of, verdict_of
+from mtp_core.judging.replies import fault_of, verdict_of
 from mtp_core.views.judge import judge_tables
 from mtp_core.views.tables import TableOptions, as_text
 from tests.judging.provider import Say, verdict

@@ -11,8 +11,8 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.audio.files import write_audio
-from mtp_core.scoring import pairing, support
-from mtp_core.scoring.errors import keyword_list
+from mtp_core.scoring import applicability, pairing
+from mtp_core.scoring.errors import keywords
 from tests.scoring.meetings import seglst
 from tests.support import load, save
 
@@ -239,10 +239,10 @@ def test_from_names_the_format_of_the_hypotheses_only(run):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(support, "MOST_SPEAKER_PAIRS", 3)
+    monkeypatch.setattr(applicability, "MOST_SPEAKER_PAIRS", 3)
     scores = score(meeting(), metrics=["wer", "der", "orcwer"])
     assert [scores[name].rate for name in scores] == [0, None, None]
-    monkeypatch.setattr(keyword_list, "MOST_KEYWORDS", 1)
+    monkeypatch.setattr(keywords, "MOST_KEYWORDS", 1)
     with pytest.raises(mtp.InvalidInput, match="2 keywords, and the limit is 1"):
         score(meeting(), keywords=["kiln", "door"])
     monkeypatch.setattr(pairing, "MOST_RECORDINGS", 1)

@@ -6,7 +6,7 @@ from distributed import Client
 import mtp_core as mtp
 from mtp_core.metrics import words
 from mtp_core.metrics.counts import Counts
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.scorers import SCORERS
 from tests.scoring.meetings import seglst
 
 

@@ -8,8 +8,8 @@ from mtp_core.base.credentials import LOCAL_KEY_VARIABLE, Access, access_to, che
 from mtp_core.base.errors import UsageError
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
+from mtp_core.judging.prompt_size import Server
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.judging.sizes import Server
 
 if TYPE_CHECKING:
     import httpx2

@@ -15,9 +15,9 @@ from mtp_core.judging.cases import Case
 from mtp_core.judging.exchange import Request, fenced
 from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.judge import Judge
+from mtp_core.judging.replies import source_of, verdict_of
 from mtp_core.judging.rubrics import Rubric, read_prompt
 from mtp_core.judging.runner import Answer
-from mtp_core.judging.verdicts import source_of, verdict_of
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.judge_account import Account, ask
 from mtp_core.notes.checkers.judge_lists import (

@@ -13,9 +13,9 @@ from mtp_core.judging.engines.endpoints import server_of
 from mtp_core.judging.exchange import Reply, Request, TokenUsage
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.judge import Judge
+from mtp_core.judging.prompt_size import estimated_tokens
 from mtp_core.judging.results import cost_of
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
-from mtp_core.judging.sizes import estimated_tokens
 from mtp_models.dicts.judge_plan import JudgePlan
 
 

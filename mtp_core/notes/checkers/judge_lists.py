@@ -9,7 +9,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from mtp_core.judging.exchange import Request, fenced
-from mtp_core.judging.reply_text import without_reasoning
+from mtp_core.judging.replies import without_reasoning
 from mtp_core.notes.checkers import Claim
 from mtp_core.notes.rows import Note
 

@@ -12,9 +12,9 @@ from mtp_core.base.tables import csv_text
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
-from mtp_core.scoring.errors.keyword_list import read_keywords
+from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.scorers import SCORERS
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_models.dicts.proof_manifest import Claim
 

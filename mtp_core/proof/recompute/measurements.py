@@ -13,7 +13,7 @@ from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
 from mtp_core.measuring.network.qoe import measure_qoe
 from mtp_core.measuring.voice import measure_voice
-from mtp_core.metrics.bases import basis_of, f1_basis, share_basis
+from mtp_core.metrics.intervals import basis_of, f1_basis, share_basis
 from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import why_it_may_differ

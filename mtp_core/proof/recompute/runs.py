@@ -13,8 +13,8 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import counted, quote
-from mtp_core.metrics.bases import basis_of
 from mtp_core.metrics.bootstrap import Resampling, spreads
+from mtp_core.metrics.intervals import basis_of
 from mtp_core.proof.recompute.corpora import choose_system
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION, SPEECH

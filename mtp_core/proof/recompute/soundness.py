@@ -16,12 +16,11 @@ from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_core.results.claims import CLAIMED_METRICS, ENOUGH_CASES
 from mtp_core.results.coverage import coverage_remark, shift_remark
 from mtp_core.results.metrics import METRICS, get_metric
-from mtp_core.scoring.misreadings import why_spoiled
+from mtp_core.scoring.applicability import is_unspaced, why_spoiled
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.registry import KEYWORD_METRICS, SCORERS
+from mtp_core.scoring.scorers import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.statistics import sources_of
-from mtp_core.scoring.support import is_unspaced
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.word_turns import MAX_PAUSE

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonObject, JsonPath
-from mtp_core.metrics.bases import basis_of
 from mtp_core.metrics.counts import pooled
+from mtp_core.metrics.intervals import basis_of
 from mtp_core.metrics.speech import renamed
 from mtp_core.proof.recompute.corpora import pairs_corpus, with_speaker_maps, with_stressors
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
@@ -18,15 +18,15 @@ from mtp_core.proof.recompute.runs import RUN, system_of_run
 from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
 from mtp_core.results.conditions import value_of
 from mtp_core.results.metrics import computed_as
+from mtp_core.scoring.applicability import names_nobody
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
-from mtp_core.scoring.errors.keyword_list import read_keywords
+from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.registry import KEYWORD_METRICS
+from mtp_core.scoring.scorers import KEYWORD_METRICS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, tags_with_statistics
-from mtp_core.scoring.support import names_nobody
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
 from mtp_core.transcripts.times import SECOND

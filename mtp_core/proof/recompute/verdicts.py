@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from mtp_core.adversarial.verdicts import check_scenarios
+from mtp_core.adversarial.checking import check_scenarios
 from mtp_core.events.qa import replay_log, review
-from mtp_core.metrics.bases import basis_of
+from mtp_core.metrics.intervals import basis_of
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, SECTION
 from mtp_core.proof.recompute.values import Value, Values, measured, signature

@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from mtp_core.metrics.student import t_quantile
 from mtp_core.metrics.words import word_edits
 from mtp_core.results.gates import at_most
+from mtp_core.scoring.applicability import names_nobody
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.registry import SCORERS
+from mtp_core.scoring.scorers import SCORERS
 from mtp_core.scoring.scores import Scores
-from mtp_core.scoring.support import names_nobody
 from mtp_models.dicts.verification import RerunRate, RerunWords
 
 _HEADLINE = ("wer", "cpwer", "sa_wer", "der")

@@ -12,7 +12,7 @@ from mtp_core.metrics.tokens import Tokenizer, Tokens
 from mtp_core.metrics.word_classes import is_negation, is_number, names_in
 from mtp_core.metrics.words import CORRECT, DELETION, INSERTION, SUBSTITUTION, counts_before, runs_of
 from mtp_core.scoring.alignment import AlignedSide, Alignment
-from mtp_core.scoring.errors.keyword_list import occurrences
+from mtp_core.scoring.errors.keywords import occurrences
 from mtp_core.scoring.errors.written_errors import Spellings
 
 _MOST_ROWS_QUOTED = 4
