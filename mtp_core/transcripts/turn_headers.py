@@ -210,13 +210,16 @@ def _named(order: _Order, lines: list[Line], cuts: list[_Cut]) -> list[Header]:
             return 0
         is_short = len(header.name.split()) <= _MOST_WORDS_IN_AN_ODD_NAME
         may_be_odd = is_always_named and header.name[-1] != "."
+        has_speech = bool(header.speech) or header.last + 1 not in starts
         if "\n" in style:
-            has_speech = bool(header.speech) or header.last + 1 not in starts
             return min(count + (may_be_odd and is_short), 2 if has_speech or counts[header.name] else 0)
         if order is not _name_stamp:
             return count + (may_be_odd and (is_short or not header.speech))
         opens_paragraph = header is not found[0] and lines[header.first][0] - lines[header.first - 1][0] > 1
-        return count + (opens_paragraph or is_precise(header.stamp))
+        # Speech may end in a time, but not behind the bar, bracket or wide gap that all the headers have.
+        is_laid_out = is_usual and not style.startswith("N S") and has_speech and (is_short or not header.speech)
+        is_title = header is found[0] and not _is_between(None, header.stamp, found[1:2])
+        return count + (opens_paragraph or is_precise(header.stamp) or (is_laid_out and not is_title))
 
     scores = list(map(signs, found))
     headers: list[Header] = []

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from mtp_core.base.tables import outline
@@ -15,8 +15,18 @@ AUDIO_KEYS = (
     *("audiofilepath", "filename", "path", "audio", "audiopath", "audiofile", "filepath", "file"),
     *("wav", "wavfilename", "wavpath"),
 )
-SPEECH_KEYS = ("text", "sentence", "transcription", "transcript", "txt", "reference")
-PREDICTION_KEYS = ("predtext", "prediction", "hypothesis")
+SPEECH_KEYS = ("text", "sentence", "transcription", "transcript", "txt")
+_ENDINGS = (*SPEECH_KEYS, "", "str", "output")
+PREDICTION_KEYS = tuple(
+    start + end
+    for start in ("pred", "prediction", "predictions", "predicted", "hyp", "hypothesis", "asr", "stt", "decoded")
+    for end in _ENDINGS
+)
+REFERENCE_KEYS = tuple(start + end for start in ("reference", "ref", "groundtruth", "gold") for end in _ENDINGS)
+# Such as `whisper_transcript` or `modelOutput`, but no other form of the same speech, such as `normalized_text`.
+_LIKE_SPEECH = re.compile(
+    r"(?!norm|raw|clean|orig|display|translat|prompt|prev|context).*(?:te?xt|sentence|transcript(?:ion)?|output|result)"
+)
 
 AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|mp4|m4a|aac|ogg|oga|opus|webm|sph|aiff?|wma|amr|pcm)\b", re.IGNORECASE)
 
@@ -34,32 +44,57 @@ class Utterance(NamedTuple):
     id: str | None = None
 
 
-class UtteranceKeys(NamedTuple):
-    audio: str
+class TextKeys(NamedTuple):
     text: str
     reference: str | None
+    rivals: Sequence[str] = ()
+    """Other keys that may hold a system's text."""
 
 
 def is_audio_path(value: object) -> bool:
     return isinstance(value, str) and bool(AUDIO_SUFFIX.fullmatch(posixpath.splitext(value.strip())[1]))
 
 
-def utterance_keys(keys: Collection[str], audio_keys: Collection[str]) -> UtteranceKeys | None:
-    """The keys to read. `audio_keys` are those whose values are paths of audio."""
-    audio = _first(AUDIO_KEYS, audio_keys) or _first(["audiofilepath"], keys)
-    if audio is None:
-        return None
-    speech, prediction = _first(SPEECH_KEYS, keys), _first(PREDICTION_KEYS, keys)
+def audio_key(keys: Collection[str], audio_keys: Collection[str]) -> str | None:
+    """`audio_keys` are those whose values are paths of audio."""
+    return _first(AUDIO_KEYS, audio_keys) or _first(["audiofilepath"], keys)
+
+
+def text_keys(keys: Collection[str]) -> TextKeys | None:
+    """Where rows have their speech. Evaluation scripts write a system's text beside what was said."""
+    speech, reference = _first(SPEECH_KEYS, keys), _first(REFERENCE_KEYS, keys)
+    if "pred_text" in keys:
+        return TextKeys("pred_text", speech or reference)
     # NeMo's `append_pred` adds the model's name to the key.
-    if prediction is None and (named := [key for key in keys if key.startswith("pred_text")]):
-        if len(named) > 1:
-            raise Damage(f"{listing(named)} are the texts of several systems; call the one to score `pred_text`")
-        prediction = named[0]
-    if prediction:
-        return UtteranceKeys(audio, prediction, speech)
-    if speech:
-        return UtteranceKeys(audio, speech, None)
+    named = [key for key in keys if key.startswith("pred_text")]
+    if len(named) > 1:
+        raise Damage(f"{listing(named)} are the texts of several systems; call the one to score `pred_text`")
+    if predictions := named + [key for key in keys if outline(key) in PREDICTION_KEYS]:
+        return TextKeys(predictions[0], speech or reference, predictions[1:])
+    if text := speech or reference:
+        rivals = [key for key in keys if key not in (text, reference) and _LIKE_SPEECH.fullmatch(outline(key))]
+        return TextKeys(text, reference if speech else None, rivals)
     return None
+
+
+def warn_of_rival(draft: Draft, keys: TextKeys, rows: Iterable[tuple[Place, Mapping[str, object]]]) -> None:
+    """As a hypothesis, such a file may give the reference's own words, and so no error."""
+    if not keys.rivals:
+        return
+    for place, row in rows:
+        for rival in keys.rivals:
+            if isinstance(other := row.get(rival), str) and outline(other) != outline(str(row.get(keys.text))):
+                message = f"both {listing([keys.text, rival])} could be the speech, and they differ"
+                draft.warn(place, "ambiguous-speech", f"{message}; call a system's text `pred_text`")
+                return
+
+
+def add_reference(draft: Draft, span: FrameSpan) -> None:
+    """What was said, where a row has that beside a system's text."""
+    said = draft.references.setdefault(span.recording, [])
+    if text := evenly_spaced(span.text):
+        timing: Timing = "none" if span.start is None else "estimated" if span.end is None else span.timing
+        said.append(span._replace(text=text, timing=timing))
 
 
 def _first(names: Iterable[str], keys: Collection[str]) -> str | None:
@@ -90,10 +125,7 @@ def add_utterances(draft: Draft, utterances: Sequence[Utterance], *, may_be_clip
                 untimed.add(recording)
             draft.add(speaker, start, end, text, recording=recording, id=id_)
             if reference is not None:
-                said = draft.references.setdefault(recording, [])
-                if reference.strip():
-                    timing: Timing = "none" if start is None else "estimated" if end is None else "exact"
-                    said.append(FrameSpan(recording, speaker, start, end, evenly_spaced(reference), timing, id_))
+                add_reference(draft, FrameSpan(recording, speaker, start, end, reference, id=id_))
 
 
 def _recording_ids(names: Collection[str]) -> dict[str, str]:

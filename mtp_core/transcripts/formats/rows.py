@@ -4,13 +4,22 @@ import re
 from typing import Any
 
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.draft import Draft, Timing
+from mtp_core.transcripts.draft import Draft, FrameSpan, Timing
 from mtp_core.transcripts.json_rows import Row, roots, rows_of
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage
-from mtp_core.transcripts.utterances import Utterance, UtteranceKeys, add_utterances, is_audio_path, utterance_keys
+from mtp_core.transcripts.utterances import (
+    TextKeys,
+    Utterance,
+    add_reference,
+    add_utterances,
+    audio_key,
+    is_audio_path,
+    text_keys,
+    warn_of_rival,
+)
 
 _TIME_KEYS = (
     ("startMs", "endMs", MILLISECOND),
@@ -32,21 +41,22 @@ def detect(source: Source) -> bool:
     if source.has_rows_with("text") or is_lhotse or (source.is_json and source.json == []):
         return True
     try:
-        return source.is_json and _utterance_keys(source.json) is not None
+        return source.is_json and _audio_key(source.json) is not None
     except Damage:
         return True
 
 
 def read(draft: Draft) -> None:
-    keys = _utterance_keys(draft.source.json)
-    rows = roots(draft) if keys else rows_of(draft, draft.source.json)
-    if keys:
-        _read_utterances(draft, rows, keys)
+    audio, keys = _audio_key(draft.source.json), _text_keys(draft.source.json) or TextKeys("text", None)
+    rows = roots(draft) if audio else rows_of(draft, draft.source.json)
+    if audio:
+        _read_utterances(draft, rows, audio, keys)
     else:
-        _read_spans(draft, rows)
+        _read_spans(draft, rows, keys)
+    warn_of_rival(draft, keys, ((row.path, row.members) for row in rows))
     if all(map(_may_count_milliseconds, rows)):
         correct_milliseconds(draft)
-    if keys:
+    if audio:
         return
     if not any(span.speaker for span in draft.spans):
         _warn_of_unread_key(rows, _LIKE_A_SPEAKER, "if it names the speaker, call it `speaker`")
@@ -54,7 +64,7 @@ def read(draft: Draft) -> None:
         _warn_of_unread_key(rows, _LIKE_A_TIME, "if it is a time, give `start` and `end` in seconds")
 
 
-def _read_spans(draft: Draft, rows: list[Row]) -> None:
+def _read_spans(draft: Draft, rows: list[Row], keys: TextKeys) -> None:
     for row in rows:
         with draft.at(row.path):
             speaker, recording = _speaker(row), row.label(*_RECORDING_KEYS)
@@ -63,19 +73,34 @@ def _read_spans(draft: Draft, rows: list[Row]) -> None:
                 # Lhotse leaves out the text of a turn that is only for diarization.
                 draft.add(speaker, *_times(row), "", recording=recording, id=row.label("id"), keep_wordless=True)
                 continue
-            draft.add(speaker, *_times(row), row.text("text"), recording=recording, timing=timing, id=row.label("id"))
+            (start, end), id_ = _times(row), row.label("id")
+            draft.add(speaker, start, end, row.text(keys.text), recording=recording, timing=timing, id=id_)
+            if keys.reference and row.get(keys.reference) is not None:
+                said = row.text(keys.reference)
+                add_reference(draft, FrameSpan(recording or draft.recording, speaker, start, end, said, timing, id_))
 
 
-def _utterance_keys(json: Any) -> UtteranceKeys | None:
+def _first_rows(json: Any) -> list[dict[str, Any]]:
     """One program wrote the rows, so the first rows show their keys. JSON Lines with one line are an object."""
-    rows = [row for row in (json[:200] if isinstance(json, list) else [json]) if isinstance(row, dict)]
+    return [row for row in (json[:200] if isinstance(json, list) else [json]) if isinstance(row, dict)]
+
+
+def _text_keys(json: Any) -> TextKeys | None:
+    """A number under `prediction` is some other model's. A null there is a system's text that is missing."""
+    members = (member for row in _first_rows(json) for member in row.items())
+    return text_keys(dict.fromkeys(key for key, value in members if key == "text" or isinstance(value, str | None)))
+
+
+def _audio_key(json: Any) -> str | None:
+    """The key of each row's audio, if the rows are utterances."""
+    rows = _first_rows(json)
     keys = dict.fromkeys(key for row in rows for key in row)
     if isinstance(json, dict) and "audio_filepath" not in keys:
         return None
-    found = utterance_keys(keys, [key for key in keys if any(is_audio_path(_path(row.get(key))) for row in rows[:10])])
-    if found and found.text == "text" and keys.keys() & _RECORDING_KEYS:
+    audio = audio_key(keys, [key for key in keys if any(is_audio_path(_path(row.get(key))) for row in rows[:10])])
+    if not audio or not (found := _text_keys(json)) or (found.text == "text" and keys.keys() & _RECORDING_KEYS):
         return None
-    return found
+    return audio
 
 
 def _path(audio: object) -> object:
@@ -85,13 +110,11 @@ def _path(audio: object) -> object:
     return audio
 
 
-def _read_utterances(draft: Draft, rows: list[Row], keys: UtteranceKeys) -> None:
+def _read_utterances(draft: Draft, rows: list[Row], column: str, keys: TextKeys) -> None:
     utterances = []
     for row in rows:
         with draft.at(row.path):
-            audio = (
-                row.child(keys.audio).text("path") if isinstance(row.get(keys.audio), dict) else row.text(keys.audio)
-            )
+            audio = row.child(column).text("path") if isinstance(row.get(column), dict) else row.text(column)
             start, end = _times(row)
             if start is None and row.get("offset") is not None and row.get("duration") is not None:
                 start, end = row.time("offset"), row.time("offset") + row.time("duration")

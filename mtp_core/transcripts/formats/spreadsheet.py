@@ -7,7 +7,7 @@ from itertools import islice
 
 from mtp_core.base.tables import CsvTable, find_table
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats.rows import stated_timing
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
@@ -18,11 +18,15 @@ from mtp_core.transcripts.utterances import (
     AUDIO_KEYS,
     AUDIO_SUFFIX,
     PREDICTION_KEYS,
+    REFERENCE_KEYS,
     SPEECH_KEYS,
     Utterance,
+    add_reference,
     add_utterances,
+    audio_key,
     is_audio_path,
-    utterance_keys,
+    text_keys,
+    warn_of_rival,
 )
 
 _COLUMNS = {
@@ -37,10 +41,12 @@ _COLUMNS = {
     "id": ("id",),
     SYNTHETIC_KEY: ("syntheticspeech",),
 }
+_TEXT_KEYS = (*SPEECH_KEYS, *PREDICTION_KEYS, *REFERENCE_KEYS)
+_SPAN_COLUMNS = _COLUMNS | {key: (key,) for key in (*PREDICTION_KEYS, *REFERENCE_KEYS)}
 _UTTERANCE_COLUMNS = {
     **_COLUMNS,
     "recording": (*_COLUMNS["recording"], "recordingid"),
-    **{key: (key,) for key in (*AUDIO_KEYS, *SPEECH_KEYS, *PREDICTION_KEYS)},
+    **{key: (key,) for key in (*AUDIO_KEYS, *_TEXT_KEYS)},
     "text": ("text", "words", "speech", "utterance"),
 }
 _OPENING = 20_000
@@ -79,6 +85,9 @@ def read(draft: Draft) -> None:
     if "recording" not in table.columns:
         table = replace(table, columns=[_OTHER_HEADINGS.get(name, name) for name in table.columns])
     rows = list(table.rows(draft.damage, is_quoted=not is_whisper))
+    keys = text_keys(table.columns)
+    assert keys  # The table was found by its column of text.
+    warn_of_rival(draft, keys, rows)
     # A row that someone added belongs to the recording above it.
     recording = next(filter(None, (cells.get("recording", "").strip() for _, cells in rows)), None)
     for line, cells in rows:
@@ -96,12 +105,15 @@ def read(draft: Draft) -> None:
                 speaker,
                 start,
                 end,
-                cells["text"],
+                cells[keys.text],
                 recording=recording,
                 timing=timing,
                 id=id_,
                 keep_wordless=end is not None,
             )
+            if keys.reference:
+                said = cells[keys.reference]
+                add_reference(draft, FrameSpan(recording or draft.recording, speaker, start, end, said, timing, id_))
     if table.columns in _WHISPER_COLUMNS and are_tokens(draft.spans):
         join_split_words(draft, [cells["text"] for _, cells in rows if cells["text"].strip()])
     if not is_whisper and _names_no_unit(table) and all(_has_whole_times(cells) for _, cells in rows):
@@ -113,12 +125,16 @@ def _utterance_table(source: Source) -> CsvTable | None:
     opening = source.text[:_OPENING]
     if not AUDIO_SUFFIX.search(opening):
         return None
-    for key in (*SPEECH_KEYS, *PREDICTION_KEYS):
+    for key in AUDIO_KEYS:
         if find_table(opening, _UTTERANCE_COLUMNS, required=(key,)):
             table = find_table(source.text, _UTTERANCE_COLUMNS, required=(key,))
-            if table and "recording" not in table.columns and _audio_columns(table):
+            if table and "recording" not in table.columns and _has_utterances(table):
                 return table
     return None
+
+
+def _has_utterances(table: CsvTable) -> bool:
+    return any(name in _TEXT_KEYS for name in table.columns) and bool(_audio_columns(table))
 
 
 def _audio_columns(table: CsvTable) -> list[str]:
@@ -142,18 +158,20 @@ def _unquoted(cell: str) -> str:
 
 
 def _read_utterances(draft: Draft, table: CsvTable) -> None:
-    keys = utterance_keys(table.columns, _audio_columns(table))
-    assert keys  # The table was found by these columns.
+    audio, keys = audio_key(table.columns, _audio_columns(table)), text_keys(table.columns)
+    assert audio  # The table was found by these columns.
+    assert keys
     rows = list(_utterance_rows(table, draft.damage))
+    warn_of_rival(draft, keys, rows)
     utterances = []
     for line, cells in rows:
         with draft.at(line):
-            if "." not in cells[keys.audio]:
+            if "." not in cells[audio]:
                 raise Damage("the row names no audio file")
             start, end = _times(cells, table.delimiter, is_whisper=False)
             speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
             reference = cells[keys.reference] if keys.reference else None
-            utterances.append(Utterance(line, cells[keys.audio], cells[keys.text], reference, speaker, start, end, id_))
+            utterances.append(Utterance(line, cells[audio], cells[keys.text], reference, speaker, start, end, id_))
     add_utterances(draft, utterances, may_be_clips=True)
     if _names_no_unit(table) and all(_has_whole_times(cells) for _, cells in rows):
         correct_milliseconds(draft)
@@ -170,7 +188,7 @@ def _has_whole_times(cells: dict[str, str]) -> bool:
 
 
 def _table(source: Source) -> CsvTable | None:
-    return find_table(source.text, _COLUMNS, required=("text",))
+    return find_table(source.text, _SPAN_COLUMNS, required=("text",))
 
 
 def _is_whisper_tsv(table: CsvTable) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import starmap
 
 from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.transcripts.draft import Draft, Word
@@ -10,8 +11,14 @@ from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import join_split_words
 from mtp_core.transcripts.times import MILLISECOND
 
-# Without segments, only these show that an object with `text` is a transcript.
-_BESIDE_TEXT = {"text", "task", "language", "languages", "duration", "words", "usage", "logprobs", "x_groq"}
+# Without segments, an object with `text` is a transcript if all its other members tell of the request.
+_ABOUT_THE_REQUEST = re.compile(
+    r"task|words|segments|usage|x_groq|meta(?:data)?|provider|engine|backend|device|object|created(?:_?at)?|rtf|version"
+    r"|(?:(?:req|request|job|task|trace|transcription)_?)?(?:uu)?id|file(?:_?name)?|sample_?rate|channels|temperature"
+    r"|.*(?:lang|model|duration|latency|elapsed|confidence|prob|tokens|count|cost|timing).*|.+(?:time|_ms|_s|sec(?:ond)?s?)",
+    re.IGNORECASE,
+)
+_SUCCESS = re.compile(r"ok|true|200|success(?:ful)?|succeeded|completed?|done", re.IGNORECASE)
 # A token's text, which `id` or `timestamps` follows. A segment's text is followed by `tokens`.
 _TOKEN_TEXT = re.compile(rb'"text":\s*"[^"\\]*(?:\\.[^"\\]*)*"(?=,\s*"(?:id|timestamps)")')
 
@@ -20,7 +27,13 @@ def detect(source: Source) -> bool:
     members = source.members
     if members.get("type") == "transcript.text.done":
         return True  # The last event of OpenAI's stream.
-    return "segments" in members or ("text" in members and members.keys() <= _BESIDE_TEXT)
+    return "segments" in members or ("text" in members and all(starmap(_may_stand_beside_text, members.items())))
+
+
+def _may_stand_beside_text(key: str, value: object) -> bool:
+    if key in ("status", "success", "ok", "code", "message"):
+        return bool(_SUCCESS.fullmatch(str(value)))
+    return key == "text" or value is None or bool(_ABOUT_THE_REQUEST.fullmatch(key))
 
 
 def detect_cpp(source: Source) -> bool:
