@@ -232,6 +232,7 @@ def why_spoiled(scorer: Scorer, pairs: list[Pair]) -> str | None:
             is_spoiled_by = {
                 "speech-rate": reads_times,
                 "repeated-text": scorer.reads_words,
+                "ambiguous-speech": scorer.reads_words and side is pair.hypothesis,
                 # Labels that were read as words are missing as speakers.
                 "label-in-speech": scorer.reads_words or (scorer.reads_speakers and side.lacks_speakers),
             }
