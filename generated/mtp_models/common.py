@@ -39,6 +39,12 @@ A SHA-256 digest in lower-case hex.
 """
 
 
+Severity = TypeAliasType("Severity", Literal["error", "warning"])
+"""
+An error makes the input invalid, or fails the result; a warning does not.
+"""
+
+
 class Finding(Document):
     """
     One fault or warning, and its place.
@@ -48,9 +54,9 @@ class Finding(Document):
     """
     The system, if it is about one.
     """
-    severity: Literal["error", "warning"]
+    severity: Severity
     """
-    An error makes the input invalid, or fails the result; a warning does not.
+    How grave it is.
     """
     rule: Text
     """

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from typing import Literal
 
+from typing_extensions import TypeAliasType
+
 from mtp_models._base import Document
 
 from .common import Count, Sha256, Text
 from .judge_result import Usage
 from .result import FindingRow, MeasurementRows, ScoreGate
 from .score_result import InputFile, ScoresByMetric, SharedMeetings
+
+RowVerdict = TypeAliasType(
+    "RowVerdict",
+    Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"],
+)
+"""
+What is wrong with a row of the notes, or `supported`.
+"""
 
 
 class MeetingCounts(Document):
@@ -136,7 +146,7 @@ class NotesItem(Document):
     """
     The spans that it cites.
     """
-    verdict: Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"]
+    verdict: RowVerdict
     """
     Its gravest fault.
     """

@@ -9,7 +9,7 @@ from typing_extensions import TypeAliasType
 
 from mtp_models._base import Document
 
-from .common import Text
+from .common import Severity, Text
 
 Ends = TypeAliasType("Ends", Annotated[list[int | float] | None, Field(min_length=2)])
 """
@@ -41,9 +41,9 @@ class FindingRow(Document):
     """
     The system, if it is about one.
     """
-    severity: Literal["error", "warning"]
+    severity: Severity
     """
-    An error makes the input invalid, or fails the result; a warning does not.
+    How grave it is.
     """
     rule: Text
     """

@@ -1,15 +1,11 @@
 """An error or a warning about an input, and the exception that carries errors."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.wording import printable
-
-if TYPE_CHECKING:
-    from mtp_models.dicts.common import Finding as FindingDict
-
-Severity = Literal["error", "warning"]
+from mtp_models.dicts.common import Finding as FindingDict
+from mtp_models.dicts.common import Severity
 
 _MOST_SHOWN = 20
 
@@ -30,7 +26,7 @@ class Finding:
     message: str
     system: str | None = None
 
-    def to_dict(self) -> "FindingDict":
+    def to_dict(self) -> FindingDict:
         """The finding as JSON."""
         row: FindingDict = {
             "severity": self.severity,

@@ -15,11 +15,10 @@ from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.notes.dates import meeting_day
-from mtp_core.notes.emptied import emptied_notes_errors
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.reading import NotesSource, read_notes
-from mtp_core.notes.results import notes_result, scores_of
+from mtp_core.notes.results import emptied_notes_errors, notes_result, scores_of
 from mtp_core.notes.rows import Notes
 from mtp_core.notes.tally import judge_meetings
 from mtp_core.notes.verdicts import Meeting
@@ -154,7 +153,7 @@ def compare_notes(
     for scores in all_scores:
         result = notes_result(scores, all_scores[0], judged[scores.name], chosen)
         if scores.name in gated and earlier:
-            errors = emptied_notes_errors(result, baseline_of(scores.name, earlier))
+            errors = emptied_notes_errors(result, cast(NotesResult, baseline_of(scores.name, earlier)))
             result["findings"] += [error.to_dict() for error in errors]
         result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
         if headings and result["recipe"]:

@@ -17,10 +17,10 @@ from mtp_core.base.wording import check_choice, counted
 from mtp_core.metrics.assignment import Array
 from mtp_core.notes import agreement
 from mtp_core.notes.agreement import Estimate
+from mtp_core.notes.calibration_labels import Labelled, read_labels
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, warnings_of
 from mtp_core.notes.evidence import IndexedTranscript, Passage
-from mtp_core.notes.labels import Labelled, read_labels
 from mtp_core.transcripts.labels import split_prefix
 from mtp_core.validation.contracts import get_contract
 from mtp_models.dicts.calibration import Calibration, Intervals

@@ -30,7 +30,7 @@ def read_notes(source: NotesSource, headings: HeadingMeanings | None = None, enc
 
 
 def _word_notes(draft: Draft, headings: Headings) -> Notes:
-    from mtp_core.notes.word import word_lines
+    from mtp_core.notes.docx import word_lines
 
     lines = word_lines(draft.source.word_document, headings)
     if lines is None:

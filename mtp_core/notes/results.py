@@ -1,21 +1,43 @@
-"""One system's verdicts, pooled into scores and written as a `notes_result`."""
+"""One system's verdicts as a `notes_result`: the pooled scores, their ranges, the excerpts and what was copied."""
 
 import hashlib
+from collections import Counter
+from operator import itemgetter
+
+import regex
 
 from mtp_core.base.notices import Finding
 from mtp_core.base.version import __version__, signature_of
-from mtp_core.base.wording import listing
+from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.copying import copied_words
-from mtp_core.notes.excerpts import excerpts, quotes
-from mtp_core.notes.ranges import ranges
+from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY, Notes
 from mtp_core.notes.tally import JudgedMeetings, Tally, counted_tallies, details, rate, tallies
-from mtp_core.notes.verdicts import Item, Meeting
+from mtp_core.notes.terms import UNSPACED, sentences
+from mtp_core.notes.verdicts import Item, Meeting, key_of
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics
-from mtp_models.dicts.notes_result import CopiedWords, MeetingCounts, NotesItem, NotesResult
+from mtp_models.dicts.notes_result import CopiedWords, MeetingCounts, NotesItem, NotesResult, Quote, ScoreRange
+
+_SHORTEST_RUN = 6
+_WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]+", regex.V1)
+_NOT_SAID = regex.compile(r"\{\w+\}|\b(?:u[mh]+|erm?|hm+|mm+)\b")
+
+_MOST_QUOTES = 5
+_MOST_EXCERPTS = 3
+
+_F1_SECTIONS = {
+    "action_item_owner_date": ACTIONS,
+    "action_item_extraction": ACTIONS,
+    "decision_extraction": DECISIONS,
+    "open_question_extraction": QUESTIONS,
+    "memory_entity_correctness": MEMORY,
+}
+
+_Unclear = Counter[bool]
+"""The unclear rows, by whether the score's numerator counts them now."""
 
 
 def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> Scores:
@@ -142,3 +164,125 @@ def _with_quotes(meeting: Meeting, item: Item) -> NotesItem:
     row["quotes"] = quotes(item, meeting.evidence)
     row["excerpts"] = excerpts(item, meeting.evidence)
     return row
+
+
+def copied_words(notes: Notes, evidence: IndexedTranscript) -> tuple[int, int]:
+    """The words that lie in a run of six that the transcript has too, and all words."""
+    rows = [_words(row.text) for row in notes.rows]
+    wanted = {run for row in rows for run in _runs(row)}
+    said = _words(" ".join(passage.text for passage in evidence.passages))
+    found = wanted.intersection(_runs(said))
+    copied = 0
+    for row in rows:
+        starts = [start for start, run in enumerate(_runs(row)) if run in found]
+        copied += len({start + step for start in starts for step in range(_SHORTEST_RUN)})
+    return copied, sum(map(len, rows))
+
+
+def _words(text: str) -> list[str]:
+    return list(_WORD.findall(_NOT_SAID.sub(" ", text.casefold())))
+
+
+def _runs(words: list[str]) -> "zip[tuple[str, ...]]":
+    return zip(*(words[step:] for step in range(_SHORTEST_RUN)), strict=False)
+
+
+def quotes(item: Item, evidence: IndexedTranscript) -> list[Quote]:
+    """The first spans that the checker went by, whole."""
+    if item.verdict == "supported":
+        return []
+    indexes = [evidence.index_of[id_][0] for id_ in item.evidence[:_MOST_QUOTES] if id_ in evidence.index_of]
+    return [_quote(evidence, index, evidence.passages[index].text) for index in indexes]
+
+
+def excerpts(item: Item, evidence: IndexedTranscript) -> list[Quote]:
+    """Only the sentences that bear on the row, in the order of the meeting."""
+    if item.verdict == "supported" and item.is_sure:
+        return []
+    found = item.excerpts
+    if found is None:
+        found = _sharing_words(item, evidence)
+    return [_quote(evidence, index, text) for index, text in sorted(found[:_MOST_EXCERPTS], key=itemgetter(0))]
+
+
+def _sharing_words(item: Item, evidence: IndexedTranscript) -> list[tuple[int, str]]:
+    """The best sentence of each span, best first. One word in common is chance, unless the row has few."""
+
+    def topic(text: str) -> set[str]:
+        return {term.key for term in evidence.reader.terms(text) if term.weight >= 0.5 and not term.key.startswith("@")}
+
+    wanted = topic(item.note.text)
+    needed = max(min(2, len(wanted) - 1), 1, len(wanted) // 4)
+    ranked = []
+    for id_ in item.evidence:
+        for index in evidence.index_of.get(id_, ()):
+            scored = [(len(wanted & topic(part)), part) for part in sentences(evidence.passages[index].text)]
+            shared, sentence = max(scored, key=lambda pair: pair[0], default=(0, ""))
+            if shared >= needed:
+                ranked.append((-shared, index, sentence))
+    return [(index, sentence) for _, index, sentence in sorted(ranked)]
+
+
+def _quote(evidence: IndexedTranscript, index: int, text: str) -> Quote:
+    passage = evidence.passages[index]
+    return {"id": passage.id, "speaker": passage.speaker, "start_s": evidence.starts_s.get(index), "text": text}
+
+
+def ranges(judged: JudgedMeetings) -> dict[str, ScoreRange]:
+    """For each score that has a rate and unclear rows."""
+    meetings = [(tallies(meeting, items), _unclear(meeting, items)) for meeting, items in judged]
+    found = {}
+    for metric in meetings[0][0]:
+        counted = counted_tallies([counts[metric] for counts, _ in meetings])
+        unclear = sum((rows[metric] for counts, rows in meetings if not counts[metric].reason), _Unclear())
+        if unclear and not any(tally.reason for tally in counted):
+            found[metric] = _range(counted, unclear, worth=1 + (metric in _F1_SECTIONS))
+    return found
+
+
+def _range(counted: list[Tally], unclear: _Unclear, *, worth: int) -> ScoreRange:
+    hits, total = sum(tally.hits for tally in counted), sum(tally.total for tally in counted)
+    return {
+        "low": round((hits - worth * unclear[True]) / total, 6),
+        "high": round((hits + worth * unclear[False]) / total, 6),
+        "unclear_rows": unclear.total(),
+    }
+
+
+def _unclear(meeting: Meeting, items: list[Item]) -> dict[str, _Unclear]:
+    rows = [item for item in items if item.verdict != "omitted"]
+    doubtful = [item for item in rows if not item.is_support_sure]
+    omitted = [item for item in items if item.verdict == "omitted" and not item.is_sure]
+    unclear = {
+        "summary_factuality": Counter(bool(item.is_supported) for item in doubtful if item.note.section == SUMMARY),
+        "notes_factuality": Counter(bool(item.is_supported) for item in doubtful),
+        "hallucination_rate": Counter(not item.is_supported for item in doubtful if not item.has_same_details),
+        "source_grounding": Counter(bool(item.is_grounded) for item in rows if not item.is_grounding_sure),
+        "omission_rate": Counter(True for _ in omitted),
+    }
+    surely_omitted = {item.note for item in items if item.verdict == "omitted" and item.is_sure}
+    may_be_matched = set(meeting.reference_rows) - {item.counterpart for item in rows} - surely_omitted
+    for metric, section in _F1_SECTIONS.items():
+        distinct = {key_of(item.note): item for item in rows if item.note.section == section}.values()
+        unmatched = sum(item.counterpart is None for item in distinct)
+        possible = min(unmatched, sum(row.section == section for row in may_be_matched))
+        if metric != "action_item_extraction":
+            possible += sum(item.may_have_same_details and not item.has_same_details for item in distinct)
+        unclear[metric] = Counter([False] * possible)
+    return unclear
+
+
+def emptied_notes_errors(result: NotesResult, earlier: NotesResult) -> list[Finding]:
+    """Notes that have gone empty since a baseline invent nothing, so their rates alone can look better."""
+    emptied = _meetings_with_rows(earlier) - _meetings_with_rows(result)
+    errors = []
+    for meeting in result["meetings"]:
+        if meeting in emptied:
+            message = f"the notes of {quote(meeting)} are empty or missing, and the baseline's had rows"
+            errors.append(Finding(severity="error", rule="emptied-notes", message=message))
+    return errors
+
+
+def _meetings_with_rows(result: NotesResult) -> set[str]:
+    """An omitted row is the reference's."""
+    return {item["meeting"] for item in result["items"] if item["verdict"] != "omitted"}

@@ -13,6 +13,7 @@ from mtp_core.transcripts.json_rows import Row
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.contracts import ARTIFACT, get_contract
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 SECTIONS = tuple(get_contract("meeting_notes").root["properties"])
 SUMMARY, ACTIONS, DECISIONS, QUESTIONS, MEMORY = SECTIONS
@@ -135,7 +136,7 @@ def note_of(section: str, row: Row) -> Note:
     return note
 
 
-def _from_artifact(artifact: JsonObject) -> JsonObject:
+def _from_artifact(artifact: MeetingArtifact) -> JsonObject:
     """An owner is an entity's id. The name of the voice that is bound to it is what a transcript can show."""
     voices = {voice["id"]: voice.get("name", {}).get("displayName") for voice in artifact["diarizedSpeakers"]}
     names = {binding["entityId"]: voices[binding["diarizedSpeakerId"]] for binding in artifact["entityBindings"]}
@@ -143,6 +144,6 @@ def _from_artifact(artifact: JsonObject) -> JsonObject:
     def owner(entity: str | None) -> str | None:
         return entity and (names.get(entity) or re.sub(r"^(?:entity|person|user)[-_:]", "", entity))
 
-    tasks = [task | {"owner": owner(task.get("assigneeEntityId"))} for task in artifact["actionItems"]]
-    sections = {SUMMARY: artifact["notes"], ACTIONS: tasks, DECISIONS: artifact["decisions"]}
+    tasks = [{**task, "owner": owner(task.get("assigneeEntityId"))} for task in artifact["actionItems"]]
+    sections: JsonObject = {SUMMARY: artifact["notes"], ACTIONS: tasks, DECISIONS: artifact["decisions"]}
     return {name: [row for row in rows if row["text"].strip()] for name, rows in sections.items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mtp_core.base.wording import listing, quote
 from mtp_core.notes.checkers import Check, Claim
@@ -13,15 +13,13 @@ from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import Matching, RowsToMatch, may_be_same_due, same_due, same_owner, same_people
 from mtp_core.notes.ownership import may_have_taken_on
 from mtp_core.notes.rows import ACTIONS, MEMORY, Note, Notes
-from mtp_models.dicts.notes_result import NotesItem
-
-Verdict = Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"]
+from mtp_models.dicts.notes_result import NotesItem, RowVerdict
 
 
 class _Outcome(NamedTuple):
     """How one claim about a row fared."""
 
-    verdict_if_failed: Verdict
+    verdict_if_failed: RowVerdict
     check: Check
     """By the cited passages if they support the claim, and otherwise by the whole transcript."""
     by_citation: Check | None
@@ -32,7 +30,7 @@ class Item:
     """A row of the notes with its verdict."""
 
     note: Note
-    verdict: Verdict
+    verdict: RowVerdict
     reason: str
     is_supported: bool | None = None
     """By the transcript, whatever it cites. None if it was omitted, or the checker gave no answer."""
@@ -107,7 +105,7 @@ class Meeting:
         generated = sorted(set(map(key_of, self.generated.rows)), key=repr)
         return RowsToMatch(generated, sorted(self.reference_rows, key=repr), self.evidence)
 
-    def _steps(self, note: Note) -> Iterator[tuple[Verdict, list[Claim]]]:
+    def _steps(self, note: Note) -> Iterator[tuple[RowVerdict, list[Claim]]]:
         """The row's claims, each with the verdict if it fails. A claim holds if any of its spellings holds."""
         task = note.text.rstrip(".")
         if note.section == MEMORY and note.owner and note.owner.casefold() not in note.text.casefold():
@@ -194,7 +192,7 @@ class Meeting:
 
 def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) -> Item:
     failed = [outcome for outcome in outcomes if not _passes(outcome.check, threshold)]
-    verdict: Verdict = "supported"
+    verdict: RowVerdict = "supported"
     check = outcomes[0].check
     is_supported: bool | None = not failed
     if failed:
@@ -220,7 +218,7 @@ def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) 
     )
 
 
-def _with_wrong_detail(item: Item, verdict: Verdict, reason: str, is_sure: bool) -> Item:
+def _with_wrong_detail(item: Item, verdict: RowVerdict, reason: str, is_sure: bool) -> Item:
     """The reference finds a fault in a supported task, or settles one that the transcript left unclear."""
     if item.is_supported or (is_sure and item.verdict == verdict and not item.is_sure):
         return replace(item, verdict=verdict, reason=reason, is_sure=is_sure)

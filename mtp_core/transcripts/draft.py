@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import Finding, InvalidInput, Severity, refusal
-from mtp_core.transcripts.direction_marks import without_direction_marks
+from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.transcripts.nist_marks import NistMarks
-from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.source import Source, without_direction_marks
 from mtp_core.transcripts.times import Damage, seconds_text
 from mtp_core.validation.positions import locate
+from mtp_models.dicts.common import Severity
 from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
 if TYPE_CHECKING:

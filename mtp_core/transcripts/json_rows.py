@@ -1,6 +1,6 @@
-"""Reading vendors' JSON, where any member may be absent or of another type."""
+"""Detecting and reading vendors' JSON, where any member may be absent or of another type."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -12,6 +12,9 @@ from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.times import SECOND, Damage, read_number
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+_SAMPLE_SIZE = 200
+"""How many items of each list are looked at."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,3 +152,31 @@ def add_whole_text(row: Row, key: str, recording: str | None = None) -> None:
     if not row.draft.spans and row.get(key) is not None:
         with row.draft.at(row.path):
             row.draft.add(None, None, None, row.text(key), recording=recording)
+
+
+def values_at(value: Any, path: str) -> Iterator[Any]:
+    """The values at a path of keys such as `results/alternatives`. The path steps through the lists on its way."""
+    key, _, rest = path.partition("/")
+    items = [value]
+    if isinstance(value, list):
+        items = value[:_SAMPLE_SIZE]
+    for item in items:
+        if not isinstance(item, dict) or key not in item:
+            continue
+        if rest:
+            yield from values_at(item[key], rest)
+        else:
+            yield item[key]
+
+
+def has_any(value: Any, *paths: str) -> bool:
+    """Whether one of the paths leads to a member, even to one that is null."""
+    return any(True for path in paths for _ in values_at(value, path))
+
+
+def has_all(value: Any, *paths: str) -> bool:
+    return all(has_any(value, path) for path in paths)
+
+
+def has_number(value: Any, path: str) -> bool:
+    return any(type(found) in (int, float) for found in values_at(value, path))

@@ -1,5 +1,6 @@
 """`read_transcript`: a file, a folder or data in memory becomes a Transcript."""
 
+import hashlib
 import io
 import json
 import os
@@ -15,12 +16,20 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.garbage_collection import garbage_collection_paused
-from mtp_core.base.notices import InvalidInput, refusal
+from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted, printable, quote
+from mtp_core.transcripts.artifacts import Origin
+from mtp_core.transcripts.detection import detect_format
+from mtp_core.transcripts.draft import Draft, FrameSpan
+from mtp_core.transcripts.failed_jobs import check_job
 from mtp_core.transcripts.folders import joined, read_folder
-from mtp_core.transcripts.formats import FORMATS
-from mtp_core.transcripts.single_file import read_file
+from mtp_core.transcripts.formats import FORMATS, JSON
+from mtp_core.transcripts.frame import REGION, span_frame
+from mtp_core.transcripts.non_speech import without_non_speech
+from mtp_core.transcripts.plausibility import implausibilities
+from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import Transcript, with_id
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.score_result import InputFile
@@ -30,6 +39,10 @@ TranscriptData: TypeAlias = DocumentSource | pl.DataFrame
 
 TranscriptSource: TypeAlias = TranscriptData | Transcript
 """Whatever `read_transcript` takes, or the Transcript that it returned."""
+
+_DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+# mtp's own formats lose nothing, and NIST's have their own marks for what is not scored.
+_READ_AS_WRITTEN = ("artifact", "parquet", "stm", "ctm", "rttm", "uem")
 
 
 # Spans hold no cycles, yet the collector scans them as they pile up: a long file takes about 15 % longer with it on.
@@ -60,7 +73,7 @@ def read_transcript(
     refuse_after_fork()
     if format is not None:
         check_choice("format", format, FORMATS)
-    read = partial(read_file, format=format, lenient=lenient, encoding=encoding)
+    read = partial(_read_file, format=format, lenient=lenient, encoding=encoding)
     if is_by_meeting(source):
         return _read_meetings(source, partial(read_transcript, format=format, lenient=lenient, encoding=encoding))
     if not isinstance(source, str | os.PathLike):
@@ -185,3 +198,88 @@ def _bytes_of(source: object) -> bytes | None:
         return json.dumps(source, indent=1).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise UsageError(f"give a path, an open file, bytes, parsed JSON or a span frame: {error}") from None
+
+
+def _read_file(
+    data: bytes | None, path: str, stem: str, *, format: str | None, lenient: bool, encoding: str | None
+) -> Transcript:
+    """`data` is None for a file past the limit. `stem` is the recording's id if the format has none."""
+    if data is None or len(data) > MAX_BYTES:
+        raise refusal(path, "input-limit", f"the file {TOO_LARGE}")
+    source = Source(data, path, encoding)
+    format = format or detect_format(source)
+    draft = Draft(source, stem.encode(errors="replace").decode().strip() or "transcript", lenient)
+    with draft.at(1):
+        FORMATS[format].read(draft)
+    draft.tell_namesakes_apart()
+    if format not in _READ_AS_WRITTEN:
+        draft.spans = without_non_speech(draft.spans)
+    if not data.strip():
+        draft.warn(1, "cut-short", "the file is empty, and is read as silence")
+    if FORMATS[format].media_type == JSON:
+        _report_json_faults(draft)
+        if format != "artifact":
+            check_job(draft)
+    findings = [*draft.notices(), *implausibilities(draft.spans or draft.frame_spans, path)]
+    frame = draft.frame
+    if frame is None:
+        frame = span_frame(_speech_only(draft.spans), from_first_start=draft.has_clock_times)
+    recordings = sorted(draft.recordings or [draft.recording])
+    origin = _origin(draft, format)
+    origins = dict.fromkeys(recordings, origin)
+    for recording, artifact in draft.artifacts.items():
+        origins[recording] = replace(origin, artifact=artifact)
+    # A file may hold a million recordings, and they usually share their marks.
+    by_marks: dict[int, Origin] = {}
+    for recording, marks in draft.nist_marks.items():
+        if id(marks) not in by_marks:
+            by_marks[id(marks)] = replace(origin, nist_marks=marks)
+        origins[recording] = by_marks[id(marks)]
+    for recording, said in draft.references.items():
+        origins[recording] = replace(origin, reference=said)
+    if synthetic := draft.synthetic.intersection(recordings):
+        findings.append(Finding(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
+        for recording in synthetic:
+            origins[recording] = replace(origins[recording], is_synthetic=True)
+    return Transcript(
+        findings=findings,
+        frame=frame,
+        recordings=tuple(recordings),
+        unscored=pl.DataFrame(draft.unscored, schema=REGION, orient="row"),
+        path=path,
+        format=format,
+        _origins=origins,
+    )
+
+
+def _report_json_faults(draft: Draft) -> None:
+    for fault in draft.source.document.faults:
+        if fault.rule == "duplicate-key":
+            draft.damage(fault.path, fault.message)
+        else:
+            draft.warn(fault.path, "encoding", "half of a UTF-16 surrogate pair was replaced")
+
+
+def _speech_only(spans: list[FrameSpan]) -> list[FrameSpan]:
+    """A turn without words is speech only in a recording that has no words at all, as in RTTM."""
+    with_words = {span.recording for span in spans if span.text}
+    if not with_words:
+        return spans
+    return [span for span in spans if span.text or span.recording not in with_words]
+
+
+def _origin(draft: Draft, format: str) -> Origin:
+    source = draft.source
+    extension = source.suffix.removeprefix(".")
+    if not (extension.isascii() and extension.isalnum()):
+        extension = "bin"
+    return Origin(
+        path=source.path,
+        format=format,
+        sha256=hashlib.sha256(source.data).hexdigest(),
+        extension=extension,
+        media_type=_DOCX if source.is_docx else FORMATS[format].media_type,
+        platform=FORMATS[format].platform,
+        has_names=FORMATS[format].has_names,
+        has_clock_times=draft.has_clock_times,
+    )

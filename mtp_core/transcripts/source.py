@@ -7,8 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from mtp_core.base.decoding import ZIP, file_text
-from mtp_core.base.notices import Finding, refusal
-from mtp_core.transcripts.direction_marks import without_direction_marks
+from mtp_core.base.notices import refusal
 from mtp_core.validation.documents import Document, read_document
 from mtp_core.validation.oddities import scrubbed
 
@@ -17,13 +16,14 @@ _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.?)*"?|true|false|null|NaN|\d[eE]')
 _SAMPLE_SIZE = 200
 """How many lines or JSON rows format detection looks at."""
 
+_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
 
 class Source:
     def __init__(self, data: bytes, path: str, encoding: str | None = None) -> None:
         self.data, self.path, self._encoding = data, path, encoding
         self.suffix = PurePath(path).suffix.lower()
         self.is_docx = data.startswith(ZIP)
-        self.notices: list[Finding] = []
 
     @cached_property
     def text(self) -> str:
@@ -97,3 +97,9 @@ class Source:
         if not self.is_json or not isinstance(self.json, list):
             return False
         return any(isinstance(row, dict) and all(key in row for key in keys) for row in self.json[:_SAMPLE_SIZE])
+
+
+def without_direction_marks(text: str) -> str:
+    if text.isascii():
+        return text
+    return _MARKS.sub("", text)

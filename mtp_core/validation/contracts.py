@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import mtp_models
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Severity
 from mtp_core.base.wording import check_choice, closest
 from mtp_core.validation.routes import Route, annotations
+from mtp_models.dicts.common import Severity
 
 MANIFEST = "proof_manifest"
 ARTIFACT = "meeting_artifact"

@@ -6,7 +6,7 @@ from typing import Any
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import Finding, Severity
+from mtp_core.base.notices import Finding
 from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice
 from mtp_core.validation.contracts import (
@@ -27,6 +27,7 @@ from mtp_core.validation.positions import Lines
 from mtp_core.validation.rules import Rule, check_rules
 from mtp_core.validation.rules.subject import Subject, without
 from mtp_core.validation.schema_faults import check_schema, not_finite_fault
+from mtp_models.dicts.common import Severity
 
 _EVENT_LINE = re.compile(rb'(?m)^[^{\n]{0,9}\{.*"event"')
 _HEAD_BYTES = 2**16

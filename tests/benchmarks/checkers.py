@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 import mtp_core as mtp
+from mtp_core.notes.calibration_labels import read_labels
 from mtp_core.notes.checkers.choice import choose_checker
-from mtp_core.notes.labels import read_labels
 from mtp_core.notes.terms import sentences
 from tests.benchmarks.harness import corpus
 from tests.support import load

@@ -46,6 +46,14 @@ def test_two_texts_that_differ_are_named(layout, other):
 
 
 @layouts
+def test_a_hypothesis_with_two_texts_gets_no_word_metric_and_a_reference_does(layout):
+    both, plain = rows_file(layout, text=SAID, transcription=HEARD), rows_file(layout, text=SAID)
+    scores = mtp.score(plain, both, metrics=["wer"])
+    assert any(finding.severity == "error" and "`transcription`" in finding.message for finding in scores.findings)
+    assert mtp.score(both, plain)["wer"].rate == 0
+
+
+@layouts
 def test_other_forms_of_the_same_speech_are_no_rivals(layout):
     others = {"sentence": [text.title() + "." for text in SAID], "normalized_text": HEARD, "context": HEARD}
     assert not rows_file(layout, text=SAID, **others).findings

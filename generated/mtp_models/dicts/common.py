@@ -33,6 +33,12 @@ A SHA-256 digest in lower-case hex.
 """
 
 
+Severity: TypeAlias = Literal["error", "warning"]
+"""
+An error makes the input invalid, or fails the result; a warning does not.
+"""
+
+
 class Finding(TypedDict):
     """
     One fault or warning, and its place.
@@ -42,9 +48,9 @@ class Finding(TypedDict):
     """
     The system, if it is about one.
     """
-    severity: Literal["error", "warning"]
+    severity: Severity
     """
-    An error makes the input invalid, or fails the result; a warning does not.
+    How grave it is.
     """
     rule: Text
     """

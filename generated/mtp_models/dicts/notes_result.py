@@ -1,12 +1,19 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Count, Sha256, Text
 from .judge_result import Usage
 from .result import FindingRow, MeasurementRows, ScoreGate
 from .score_result import InputFile, ScoresByMetric, SharedMeetings
+
+RowVerdict: TypeAlias = Literal[
+    "supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"
+]
+"""
+What is wrong with a row of the notes, or `supported`.
+"""
 
 
 class MeetingCounts(TypedDict):
@@ -133,7 +140,7 @@ class NotesItem(TypedDict):
     """
     The spans that it cites.
     """
-    verdict: Literal["supported", "unsupported", "wrong_owner", "wrong_date", "bad_citation", "omitted", "unscored"]
+    verdict: RowVerdict
     """
     Its gravest fault.
     """

@@ -3,7 +3,7 @@
 
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
-from .common import Text
+from .common import Severity, Text
 
 Ends: TypeAlias = list[float] | None
 """
@@ -35,9 +35,9 @@ class FindingRow(TypedDict):
     """
     The system, if it is about one.
     """
-    severity: Literal["error", "warning"]
+    severity: Severity
     """
-    An error makes the input invalid, or fails the result; a warning does not.
+    How grave it is.
     """
     rule: Text
     """

@@ -18,6 +18,9 @@ from mtp_core.judging.results import cost_of
 from mtp_core.judging.runner import Answer, Runner, is_answered, request_key
 from mtp_models.dicts.judge_plan import JudgePlan
 
+# The replies quote the texts, whose files are not known here.
+_PRIVATE = 0o600
+
 
 def ask(
     judge: Judge, requests: list[Request], journal: PathLike | None, progress: Progress | None = None
@@ -25,7 +28,7 @@ def ask(
     """The answers, and the warning if replies were reused that may be another model's."""
 
     async def work() -> tuple[list[Answer], list[Finding]]:
-        with closing(Journal(journal)) as kept:
+        with closing(Journal(journal, permissions=_PRIVATE)) as kept:
             async with aclosing(Runner(judge, kept, progress)) as runner:
                 answers = await runner.ask(requests, batch=judge.batch)
         if (stop := runner.policy.stop) and stop.rule == "provider":

@@ -2,8 +2,7 @@
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_all, values_at
-from mtp_core.transcripts.json_rows import Row, add_whole_text, root, rows_of
+from mtp_core.transcripts.json_rows import Row, add_whole_text, has_all, root, rows_of, values_at
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, add_tokens, runs
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage

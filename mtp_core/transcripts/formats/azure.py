@@ -2,8 +2,7 @@
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import Row, read_confidence, read_words, roots
+from mtp_core.transcripts.json_rows import Row, has_any, read_confidence, read_words, roots
 from mtp_core.transcripts.recognition import Phrase, add_phrases, best_alternative, timed_word
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage, read_number

@@ -1,8 +1,7 @@
 """The transcriptions of CHiME-6 and CHiME-5: SegLST's keys, with times written as `H:MM:SS.cc`."""
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_any, values_at
-from mtp_core.transcripts.json_rows import Row, rows_of
+from mtp_core.transcripts.json_rows import Row, has_any, rows_of, values_at
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 

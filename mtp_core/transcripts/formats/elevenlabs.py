@@ -2,8 +2,7 @@
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_any, values_at
-from mtp_core.transcripts.json_rows import Row, root
+from mtp_core.transcripts.json_rows import Row, has_any, root, values_at
 from mtp_core.transcripts.recognition import Token, add_tokens
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage

@@ -1,8 +1,7 @@
 """The JSON of Fathom's API. The transcript that its app copies is stamped text."""
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import root
+from mtp_core.transcripts.json_rows import has_any, root
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 

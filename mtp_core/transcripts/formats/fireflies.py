@@ -1,8 +1,7 @@
 """Fireflies: the `sentences` of its GraphQL API, and the JSON that its web app downloads."""
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_any, values_at
-from mtp_core.transcripts.json_rows import Row, root, rows_of
+from mtp_core.transcripts.json_rows import Row, has_any, root, rows_of, values_at
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage

@@ -1,8 +1,7 @@
 """Gladia's v2 result: a job, a callback's payload, or the transcription alone."""
 
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import Row, add_whole_text, read_words, root
+from mtp_core.transcripts.json_rows import Row, add_whole_text, has_any, read_words, root
 from mtp_core.transcripts.recognition import Phrase, add_phrases
 from mtp_core.transcripts.source import Source
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_paths import has_any, values_at
-from mtp_core.transcripts.json_rows import Row, read_confidence, roots
+from mtp_core.transcripts.json_rows import Row, has_any, read_confidence, roots, values_at
 from mtp_core.transcripts.recognition import (
     Phrase,
     Token,

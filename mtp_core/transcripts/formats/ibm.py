@@ -4,9 +4,8 @@ from typing import Any
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.failures import report_stop
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import Row, roots
+from mtp_core.transcripts.failed_jobs import report_stop
+from mtp_core.transcripts.json_rows import Row, has_any, roots
 from mtp_core.transcripts.recognition import (
     Phrase,
     Token,

@@ -1,8 +1,7 @@
 """Meetily's `transcripts.json`, or its segments alone. `display_time` is the time of day, and is not read."""
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_all
-from mtp_core.transcripts.json_rows import Row, root, rows_of
+from mtp_core.transcripts.json_rows import Row, has_all, root, rows_of
 from mtp_core.transcripts.source import Source
 
 _LISTS = ("segments", "transcripts")

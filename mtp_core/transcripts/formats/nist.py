@@ -66,7 +66,7 @@ def detect_uem(source: Source) -> bool:
 
 
 def read_rttm(draft: Draft) -> None:
-    from mtp_core.transcripts.rttm_columns import regular_turns
+    from mtp_core.transcripts.nist_columns import regular_turns
 
     if (frame := regular_turns(draft.source.text)) is not None:
         draft.frame = frame.drop("channel")
@@ -155,7 +155,7 @@ def read_stm(draft: Draft) -> None:
 
 def _read_regular_stm(draft: Draft) -> bool:
     """False if some line needs to be read on its own."""
-    from mtp_core.transcripts.stm_columns import SpanRows, regular_segments
+    from mtp_core.transcripts.nist_columns import SpanRows, regular_segments
 
     segments = regular_segments(draft.source.lines, labels=_STM_LABELS.pattern, ignore_marker=IGNORE_MARKER)
     if segments is None:

@@ -1,8 +1,7 @@
 """Recall.ai's transcript: a list of turns, each with a participant and words."""
 
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import Row, read_confidence, read_words, rows_of
+from mtp_core.transcripts.json_rows import Row, has_any, read_confidence, read_words, rows_of
 from mtp_core.transcripts.recognition import Phrase, add_phrases, extent, final_results, timed_word
 from mtp_core.transcripts.source import Source
 

@@ -3,9 +3,8 @@
 from unicodedata import category
 
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.failures import report_stop
-from mtp_core.transcripts.json_paths import has_all, has_any, values_at
-from mtp_core.transcripts.json_rows import Row, roots
+from mtp_core.transcripts.failed_jobs import report_stop
+from mtp_core.transcripts.json_rows import Row, has_all, has_any, roots, values_at
 from mtp_core.transcripts.recognition import Token, add_tokens, extent, final_results
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.split_words import UNSPACED

@@ -4,9 +4,8 @@ from bisect import bisect_right
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.failures import report_stop
-from mtp_core.transcripts.json_paths import has_any, values_at
-from mtp_core.transcripts.json_rows import Row, read_confidence, read_words, roots
+from mtp_core.transcripts.failed_jobs import report_stop
+from mtp_core.transcripts.json_rows import Row, has_any, read_confidence, read_words, roots, values_at
 from mtp_core.transcripts.recognition import (
     Token,
     add_tokens,

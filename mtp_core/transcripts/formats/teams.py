@@ -1,8 +1,7 @@
 """The JSON that Teams keeps with a recording, or its `entries` alone."""
 
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.json_paths import has_all
-from mtp_core.transcripts.json_rows import root, rows_of
+from mtp_core.transcripts.json_rows import has_all, root, rows_of
 from mtp_core.transcripts.recognition import decimal_time
 from mtp_core.transcripts.source import Source
 

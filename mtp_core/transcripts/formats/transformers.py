@@ -4,8 +4,7 @@ from itertools import pairwise
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
-from mtp_core.transcripts.json_paths import has_any
-from mtp_core.transcripts.json_rows import Row, add_whole_text, root
+from mtp_core.transcripts.json_rows import Row, add_whole_text, has_any, root
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, runs
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import SECOND, Damage, read_number

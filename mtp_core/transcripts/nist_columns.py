@@ -1,5 +1,6 @@
-"""STM without a Python step for each line."""
+"""RTTM and STM without a Python step for each line. Corpora run to millions of lines."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,47 @@ from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.frame import WORD
 from mtp_core.transcripts.times import LATEST, SECOND
 
-_FIELDS = ("recording", "channel", "speaker", "start", "end", "text")
+_RTTM_FIELDS = (
+    *("type", "recording", "channel", "start", "duration"),
+    *("word", "subtype", "speaker", "confidence", "lookahead"),
+)
+_ABSENT = "<NA>"
+
+_STM_FIELDS = ("recording", "channel", "speaker", "start", "end", "text")
 _SPACE = r"[\s\x1c-\x1f]"
 """What Python splits at."""
+
+
+def regular_turns(text: str) -> pl.DataFrame | None:
+    """The span frame with a column `channel`; None unless the file holds only sound ten-field turns."""
+    if "\t" in text or "  " in text:
+        text = re.sub(r"[ \t]{2,}|\t", " ", text)
+    schema = dict.fromkeys(_RTTM_FIELDS, pl.String) | dict.fromkeys(("start", "duration"), pl.Float64)
+    try:
+        fields = pl.read_csv(text.strip().encode(), has_header=False, separator=" ", quote_char=None, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    start, duration = (pl.col(name) * SECOND for name in ("start", "duration"))
+    is_sound = pl.all_horizontal(
+        pl.col("type") == "SPEAKER",
+        pl.col("word", "subtype", "confidence", "lookahead") == _ABSENT,
+        ~pl.col("recording", "channel", "speaker").str.contains(r"[\s\x1c-\x1f]"),
+        start.is_between(0, LATEST),
+        duration.is_between(1, LATEST),
+    )
+    if not fields.select(is_sound.fill_null(False).all()).item():
+        return None
+    return fields.select(
+        "recording",
+        speaker=pl.when(pl.col("speaker") != _ABSENT).then("speaker"),
+        start=start.round().cast(pl.Int64),
+        end=start.round().cast(pl.Int64) + duration.round().cast(pl.Int64),
+        text=pl.lit(""),
+        timing=pl.lit("exact"),
+        id=pl.lit(None, pl.String),
+        words=pl.lit([], pl.List(WORD)),
+        channel="channel",
+    ).sort("recording", "start", maintain_order=True)
 
 
 def regular_segments(lines: list[str], *, labels: str, ignore_marker: str) -> pl.DataFrame | None:
@@ -23,9 +62,9 @@ def regular_segments(lines: list[str], *, labels: str, ignore_marker: str) -> pl
     records = records.filter(records != "")
     if records.str.contains(f"[{_SPACE}&&[^ ]]").any() or records.str.contains("  ", literal=True).any():
         records = records.str.replace_all(f"{_SPACE}+", " ")
-    fields = records.str.splitn(" ", len(_FIELDS)).struct.rename_fields(_FIELDS).struct.unnest()
+    fields = records.str.splitn(" ", len(_STM_FIELDS)).struct.rename_fields(_STM_FIELDS).struct.unnest()
     fields = fields.with_columns(pl.col("start", "end").cast(pl.Float64, strict=False) * SECOND)
-    recording, channel, speaker, start, end, text = map(pl.col, _FIELDS)
+    recording, channel, speaker, start, end, text = map(pl.col, _STM_FIELDS)
     is_plain = pl.all_horizontal(
         ~recording.str.starts_with(";;"),
         recording != "#",
