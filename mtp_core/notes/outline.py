@@ -8,9 +8,10 @@ from mtp_core.notes import vocabulary as known
 from mtp_core.notes.boilerplate import is_boilerplate, is_date, is_head_line, is_names, opens_transcript
 from mtp_core.notes.entries import Entry, rows_of, table_entries
 from mtp_core.notes.headings import DUE, LIST, OWNER, SKIP, TRANSCRIPT, Headings, bare_title, is_disowned, is_head_label
-from mtp_core.notes.lines import STAMP, Line, ends_sentence, unwrapped
+from mtp_core.notes.lines import STAMP, Line, ends_sentence
 from mtp_core.notes.rows import ACTIONS, SECTIONS, SUMMARY, Note, Notes, stated
 from mtp_core.notes.tasks import is_only_fields, is_person
+from mtp_core.notes.wrapping import unwrapped
 from mtp_core.transcripts.draft import Draft
 
 # The level of a heading that is only bold or plain text: below `######`.
