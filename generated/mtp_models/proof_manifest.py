@@ -2272,9 +2272,9 @@ class ScopedManifest(Document):
     """
     The product's name and version.
     """
-    claims: Annotated[list[Claim], Field(min_length=1)]
+    claims: list[Claim]
     """
-    What is claimed. The report lists the rest as not claimed.
+    What is claimed. The report lists the rest as not claimed. It may be empty beside `results`.
     """
     metrics: dict[str, int | float] | None = None
     """
@@ -2283,6 +2283,10 @@ class ScopedManifest(Document):
     recompute: Recompute
     """
     The evidence behind the claims.
+    """
+    results: dict[str, BundlePath] | None = None
+    """
+    By any name: one system's result that cannot be recomputed, such as a judge's. The report shows its `measurements` as only declared.
     """
     evidence: dict[str, BundlePath] | None = None
     """

@@ -104,7 +104,7 @@ class ReportNumber(Document):
 
     section: str
     """
-    The manifest's section; or `stressors` or `baselines`, whose numbers only the report has.
+    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
     """
     row: str | None
     """
@@ -137,6 +137,10 @@ class ReportNumber(Document):
     reason: str | None
     """
     Why it was not recomputed.
+    """
+    higher_is_better: bool | None = None
+    """
+    For a number of `results`: its direction.
     """
     shown_with: list[str] | None = None
     """
@@ -670,6 +674,10 @@ class ProofReport(Document):
     not_claimed: list[Claim] | None = None
     """
     Scoped lane: what is not claimed, and was not tested.
+    """
+    reference_digests: dict[str, str] | None = None
+    """
+    By source, such as `speech`: a digest of the references. A baseline must have the same.
     """
     corpus: ScoredCorpus | None = None
     """

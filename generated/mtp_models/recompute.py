@@ -48,6 +48,10 @@ class NotesSource(Document):
     """
     In place of the checker's own.
     """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
+    """
     headings: dict[str, Text] | None = None
     """
     Your own headings, each with its meaning, as `--heading` gives them.
@@ -66,6 +70,10 @@ class LatencySource(Document):
     events: BundlePath
     """
     The table of events.
+    """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
     """
     columns: dict[str, Text] | None = None
     """
@@ -90,6 +98,10 @@ class AudioVisualSource(Document):
     """
     The lowest score of a face that speaks. By default 0.5.
     """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
+    """
     columns: dict[str, Text] | None = None
     """
     Other headings, as `--column` gives them.
@@ -108,6 +120,10 @@ class VoiceSource(Document):
     threshold: int | float
     """
     The lowest score that is accepted.
+    """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
     """
     columns: dict[str, Text] | None = None
     """
@@ -186,6 +202,10 @@ class NetworkSource(Document):
     calls: BundlePath
     """
     A call's file or folder, or a folder of calls.
+    """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
     """
     columns: dict[str, Text] | None = None
     """
@@ -299,7 +319,7 @@ class SpeechSource(Document):
     """
     encoding: Text | None = None
     """
-    The encoding of transcripts that are not Unicode.
+    The encoding of files that are not Unicode.
     """
     audio: BundlePath | None = None
     """

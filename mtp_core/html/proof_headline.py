@@ -184,6 +184,8 @@ def _only_claimed(report: JsonObject, metrics: dict[str, JsonObject]) -> Iterato
     if report["lane"] == SCOPED_LANE:
         if report.get("recomputation") != "done":
             yield "every number, since recomputation was turned off"
+        for name in dict.fromkeys(row["row"] for row in report.get("numbers", ()) if row["section"] == "results"):
+            yield f"the numbers of {name}"
         return
     declared = {name for name, number in metrics.items() if number["status"] == "declared"} & CLAIMED_METRICS
     for claim in CLAIMS.values():

@@ -41,6 +41,7 @@ def write_judge_rows(
     journal: PathLike,
     requests: Iterable[Request],
     summary: PathLike,
+    encoding: str | None = None,
 ) -> list[str]:
     """Write a judge's rows and their proof into `folder`, which lies in the manifest's folder.
 
@@ -49,7 +50,7 @@ def write_judge_rows(
     from mtp_core.transcripts.texts import read_text
 
     scores = _from_rubrics({name: metric["score"] for name, metric in result["metrics"].items()})
-    files = _live_proof(journal, requests, read_text(summary).text, result)
+    files = _live_proof(journal, requests, read_text(summary, encoding).text, result)
     return _write_rows(folder, scores, _from_rubrics(floors), files)
 
 

@@ -13,6 +13,7 @@ from mtp_core.base.wording import counted
 from mtp_core.results.gates import conclude, finite, limit_of, sentence
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON, REPORT, RUN, ResultKind
 from mtp_core.results.measurements import ALL
+from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.results.stored_gates import gate_again, row_of_gate
 from mtp_core.validation.lanes import MOCK_LANE, REAL_LANE, declared_score
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
@@ -29,11 +30,11 @@ LATER_METRICS = ("unanswered_rate", "outage_ratio", "dropped_call_count")
 """A report had no row for these. It may lack one that is 0; any other value is a correction."""
 
 _GATE_MEMBERS = ("system", "metric", "scope", "kind", "limit", "value", "higher_is_better", "reason")
-_LATER_EXPLAINED = (
-    "(number|negation|name)_error_rate",
-    "wer_(in|outside)_overlap",
-    "(invented|looped|dropped)_word_rate",
+_FIRST_SPEECH_METRICS = (
+    *("wer", "cer", "sa_wer", "cpwer", "tcpwer", "orcwer", "tcorcwer", "wder", "der", "jer"),
+    "speaker_attribution_accuracy",
 )
+_LATER_SPEECH_METRICS = "|".join(name for name in metrics_of(SPEECH) if name not in _FIRST_SPEECH_METRICS)
 _LATER_DETAILS = (
     "/reference_digests",
     f"/metrics/({'|'.join(LATER_METRICS)})",
@@ -42,7 +43,7 @@ _LATER_DETAILS = (
     "/inputs/[^/]*/(source_recording|covered)",
     "/tags/[^/]*/[^/]*/(interval|against_first|against_clean)",
     "/explanation/(pooled_speakers|stretches|as_written|against_first)",
-    f"/(metrics|left_out|recordings/[^/]*|tags/[^/]*)/({'|'.join(_LATER_EXPLAINED)})",
+    f"/(metrics|left_out|worst_conditions|recordings/[^/]*|tags/[^/]*)/({_LATER_SPEECH_METRICS})",
     # Of notes:
     "/(meeting_counts|copied|ranges)",
     "/items/[0-9]+/(certainty|excerpts|quotes/[0-9]+/start_s)",
@@ -78,6 +79,8 @@ def migrate(kind: ResultKind, stored: JsonObject) -> JsonObject:
     if "measurements" in stored:
         rows = stored["measurements"]
         return {"findings": [], "passed": False} | result | {"gates": _gates(kind, result, rows)}
+    if encoding := guessed_encoding(stored):
+        result = _with_encoding(result, encoding)
     if kind is RUN:
         result["findings"] = [*stored["findings"], *_resumed_warnings(stored)]
     if kind is REPORT:
@@ -86,6 +89,27 @@ def migrate(kind: ResultKind, stored: JsonObject) -> JsonObject:
     if "passed" in stored:
         result["passed"] = stored["passed"]
     return result
+
+
+def guessed_encoding(stored: Mapping[str, Any]) -> str | None:
+    """Before 0.3, a file that was not UTF-8 was read as Windows-1252, with a warning."""
+    said = [*(finding["message"] for finding in stored.get("findings", ())), *stored.get("remarks", ())]
+    return "cp1252" if any("was read as Windows-1252" in text for text in said) else None
+
+
+def _with_encoding(holder: JsonObject, encoding: str) -> JsonObject:
+    """A result or one of its systems, with the encoding in its recipe."""
+    if "systems" in holder:
+        return holder | {"systems": [_with_encoding(system, encoding) for system in holder["systems"]]}
+    if not holder.get("recipe"):
+        return holder
+    recipe = dict(holder["recipe"])
+    for role, file in holder["recipe"].items():
+        if isinstance(file, dict) and file.get("encoding", encoding) is None:
+            recipe[role] = file | {"encoding": encoding}
+    if "options" not in recipe:  # Only that of a score has an encoding for each file, and none of its own.
+        recipe.setdefault("encoding", encoding)
+    return holder | {"recipe": recipe}
 
 
 def _resumed_warnings(run: JsonObject) -> list[JsonObject]:

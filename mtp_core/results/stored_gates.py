@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 
-from mtp_core.results.gates import Limit, gate_on
-from mtp_core.results.gating import Pair
+from mtp_core.results.gates import Limit, gate_on, name_of
 from mtp_core.results.measurements import measurement
 from mtp_core.results.metrics import computed_as
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
@@ -24,11 +24,11 @@ def gate_again(gate: ScoreGate, row: MeasurementRow | None) -> ScoreGate:
     if gate["kind"] == "max" or gate["kind"] == "min":
         return gate_on(row, Limit(gate["kind"], limit, is_ceiling=gate["kind"] == "max"), name=gate["metric"])
 
-    row, on_shared_meetings = row | {"metric": metric}, gate.get("on_shared_meetings", False)
-    earlier = row | {"value": limit, "caveat": None}
-    again = Pair(row, earlier).gate(0, on_shared_meetings=on_shared_meetings)
+    row = row | {"metric": metric}
+    bound = Limit("baseline", limit, is_ceiling=not row["higher_is_better"])
+    again = partial(gate_on, row, bound, on_shared_meetings=gate.get("on_shared_meetings", False))
     # A result does not keep its baseline, and one that was not exact fails the gate whatever the value.
-    inexact = Pair(row, earlier | {"caveat": "estimate"}).gate(0, on_shared_meetings=on_shared_meetings)
-    if not gate["passed"] and (again["passed"] or gate.get("reason") == inexact["reason"]):
-        return inexact
-    return again
+    inexact = f"the baseline's {name_of(row)} is not exact, so it passes no gate"
+    if not gate["passed"] and (again()["passed"] or gate.get("reason") == inexact):
+        return again(obstacle=inexact)
+    return again()

@@ -196,8 +196,8 @@ def test_a_pairs_file_cannot_reach_outside_the_bundle(example, column, name):
     [
         ("--from score.json --system produkt", 2, "`product`"),
         ("--from score.json score.json", 2, "already gives `speech`"),
-        ("--from manifest.json", 1, "no JSON result"),
-        ("--from meeting", 2, "result.json"),
+        ("--from manifest.json", 2, "can be proved"),
+        ("--from meeting", 2, "holds no report or result"),
         ("--from nothing.json", 2, "no such file"),
         ("--from score.json --claim notes", 2, "only one"),
         ("score.json", 2, "--from"),

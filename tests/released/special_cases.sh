@@ -25,6 +25,10 @@ mtp score in/call.stm in/call.ctm -o word_times.json
 mtp score "$PWD/../meeting/ref.stm" "$PWD/../meeting/zoom.vtt" "$PWD/../meeting/otter.txt" --max der=0.9 -o absolute.json
 mtp score ../meeting/ref.stm ../meeting/zoom.vtt --explain --min wer=0.01 -o wrong_way.json
 
+printf 'call 1 Ann 0 9 the caf\351 opens on friday\n' > in/western.stm
+mtp score in/call.stm in/western.stm -o western.json
+mtp init western --from western.json && mtp report western/manifest.json -o western_report --sign ../key.pem
+
 head -n 12 ../meeting/zoom.vtt > in/partial.vtt
 mtp score ../meeting/ref.stm in/partial.vtt -o partial.json
 

@@ -11,7 +11,9 @@ import mtp_core as mtp
 from tests.support import DELETE, REPORT_NAME, change, load
 
 RELEASED = Path(__file__).parent
-SCORES = [f"special/{name}.json" for name in "many copies baseline word_times absolute wrong_way partial".split()]
+SCORES = [
+    f"special/{name}.json" for name in "many copies baseline word_times absolute wrong_way partial western".split()
+]
 SCORE, NOTES, RUN = (f"out/{name}/result.json" for name in ("score", "notes", "run"))
 REPORT, SIGNED = (f"out/{name}/{REPORT_NAME}" for name in ("report", "signed"))
 
@@ -53,7 +55,7 @@ def test_an_honest_result_holds(unpacked, version, name):
     assert result["numbers"] > 0
 
 
-@pytest.mark.parametrize("name", ["resumed_report", "real_report"])
+@pytest.mark.parametrize("name", ["resumed_report", "real_report", "western_report"])
 def test_a_signed_proof_holds_with_its_failed_gates(unpacked, name):
     result = mtp.verify(unpacked / "0.2.0/special" / name, key=unpacked / "0.2.0/public.pem")
     assert (result["changes"], result["signature"], result["page"]) == ([], "valid", "earlier")
@@ -73,6 +75,26 @@ def test_a_signed_proof_holds_with_its_failed_gates(unpacked, name):
 def test_verify_says_what_the_file_does_not(unpacked, run, name, words):
     outcome = run("verify", unpacked / name)
     assert (outcome.code, words in " ".join(outcome.out.split())) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["word_times", "western", "copies"])
+def test_a_bundle_keeps_the_settings_of_a_stored_score(unpacked, tmp_path, name):
+    result = unpacked / f"0.2.0/special/{name}.json"
+    manifest, rates = load(mtp.init_bundle(tmp_path / "proof", results=result)), load(result)["systems"][0]["metrics"]
+    speech = manifest["recompute"]["speech"]
+    assert (speech["normalize"], speech["max_pause_s"], speech["find_offsets"]) == ("basic", None, False)
+    assert manifest["metrics"]["wer"] == pytest.approx(rates["wer"]["rate"], abs=1e-6)
+
+
+def test_a_stored_report_on_other_words_is_no_baseline(unpacked, tmp_path):
+    for name in "said", "heard":
+        (tmp_path / f"{name}.stm").write_text(f"call 1 Ann 0 9 we {name} it\n")
+    (tmp_path / "result.json").write_text(
+        json.dumps(mtp.compare(mtp.score(tmp_path / "said.stm", tmp_path / "heard.stm", normalize="basic")))
+    )
+    manifest = mtp.init_bundle(tmp_path / "proof", results=tmp_path / "result.json")
+    with pytest.raises(mtp.UsageError, match="other references"):
+        mtp.build_report(manifest, baseline=unpacked / "0.2.0/special/western_report")
 
 
 def test_a_report_whose_verdict_a_correction_turns_does_not_hold(unpacked, run):

@@ -2128,7 +2128,7 @@ class ScopedManifest(TypedDict):
     """
     claims: list[Claim]
     """
-    What is claimed. The report lists the rest as not claimed.
+    What is claimed. The report lists the rest as not claimed. It may be empty beside `results`.
     """
     metrics: NotRequired[dict[str, float]]
     """
@@ -2137,6 +2137,10 @@ class ScopedManifest(TypedDict):
     recompute: Recompute
     """
     The evidence behind the claims.
+    """
+    results: NotRequired[dict[str, BundlePath]]
+    """
+    By any name: one system's result that cannot be recomputed, such as a judge's. The report shows its `measurements` as only declared.
     """
     evidence: NotRequired[dict[str, BundlePath]]
     """

@@ -98,7 +98,7 @@ class ReportNumber(TypedDict):
 
     section: str
     """
-    The manifest's section; or `stressors` or `baselines`, whose numbers only the report has.
+    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
     """
     row: str | None
     """
@@ -131,6 +131,10 @@ class ReportNumber(TypedDict):
     reason: str | None
     """
     Why it was not recomputed.
+    """
+    higher_is_better: NotRequired[bool]
+    """
+    For a number of `results`: its direction.
     """
     shown_with: NotRequired[list[str]]
     """
@@ -662,6 +666,10 @@ class ProofReport(TypedDict):
     not_claimed: NotRequired[list[Claim]]
     """
     Scoped lane: what is not claimed, and was not tested.
+    """
+    reference_digests: NotRequired[dict[str, str]]
+    """
+    By source, such as `speech`: a digest of the references. A baseline must have the same.
     """
     corpus: NotRequired[ScoredCorpus]
     """

@@ -36,6 +36,10 @@ class NotesSource(TypedDict):
     """
     In place of the checker's own.
     """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
+    """
     headings: NotRequired[dict[str, Text]]
     """
     Your own headings, each with its meaning, as `--heading` gives them.
@@ -54,6 +58,10 @@ class LatencySource(TypedDict):
     events: BundlePath
     """
     The table of events.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
     """
     columns: NotRequired[dict[str, Text]]
     """
@@ -78,6 +86,10 @@ class AudioVisualSource(TypedDict):
     """
     The lowest score of a face that speaks. By default 0.5.
     """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
+    """
     columns: NotRequired[dict[str, Text]]
     """
     Other headings, as `--column` gives them.
@@ -96,6 +108,10 @@ class VoiceSource(TypedDict):
     threshold: float
     """
     The lowest score that is accepted.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
     """
     columns: NotRequired[dict[str, Text]]
     """
@@ -174,6 +190,10 @@ class NetworkSource(TypedDict):
     calls: BundlePath
     """
     A call's file or folder, or a folder of calls.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
     """
     columns: NotRequired[dict[str, Text]]
     """
@@ -287,7 +307,7 @@ class SpeechSource(TypedDict):
     """
     encoding: NotRequired[Text]
     """
-    The encoding of transcripts that are not Unicode.
+    The encoding of files that are not Unicode.
     """
     audio: NotRequired[BundlePath]
     """

@@ -12,16 +12,27 @@ from mtp_core.base.files import copy_file, files_of, permissions_of, real_path, 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, quote
+from mtp_core.results.measurements import ALL
 from mtp_core.results.recipes import Located, locate_inputs
+from mtp_core.results.saved import Saved
 from mtp_models.dicts.proof_manifest import Claim
 
 
 @dataclass(frozen=True)
 class SavedResult:
-    value: JsonObject
+    saved: Saved
     file: Path
     files_read: set[Path] = field(default_factory=set)
     """The files that the command read, as far as they were located. No other file may enter a bundle."""
+
+    @property
+    def value(self) -> JsonObject:
+        return self.saved.value
+
+    def exact_values(self, system: str | None = None) -> dict[str, float]:
+        """By metric: what a system, or the only one, scored on all its data."""
+        rows = [row for row in self.saved.measurements if row["scope"] == ALL and system in (None, row["system"])]
+        return {row["metric"]: row["value"] for row in rows if row["value"] is not None and not row["caveat"]}
 
     def refusal(self, message: str) -> DataError:
         return DataError(f"{printable(str(self.file))}: {message}")
@@ -30,7 +41,7 @@ class SavedResult:
         """The recipe, with the paths at which its inputs are now."""
         if not recipe:
             raise self.refusal("it does not say which files it was made from; make it again with the command")
-        return self._unchanged(locate_inputs(recipe, self.file.parent, None)).recipe
+        return self.unchanged(locate_inputs(recipe, self.file.parent, None)).recipe
 
     def located_tree(self, recorded: str, digests: Mapping[str, str]) -> Path:
         """Where a file or a folder is now. `digests` has the files that were read, by their paths below the folder."""
@@ -44,7 +55,7 @@ class SavedResult:
         folder = file
         for _ in PurePath(first).parts:
             folder = folder.parent
-        self._unchanged(Located({"files": digests}, {name: folder / name for name in digests}))
+        self.unchanged(Located({"files": digests}, {name: folder / name for name in digests}))
         return folder
 
     def input(self, recorded: str) -> Path:
@@ -55,7 +66,7 @@ class SavedResult:
         self.files_read.add(real_path(path))
         return path
 
-    def _unchanged(self, located: Located) -> Located:
+    def unchanged(self, located: Located) -> Located:
         for name, change in located.changed_files():
             raise self.refusal(f"its input {printable(name)} {change}")
         self.files_read.update(map(real_path, located.files.values()))
@@ -78,8 +89,10 @@ class DraftBundle:
     recompute: JsonObject = field(default_factory=dict)
     files: dict[str, DraftFile] = field(default_factory=dict)
     """By their names in the bundle."""
-    optional_metrics: list[str] = field(default_factory=list)
-    """Those that no claim brings, so that the manifest must declare them."""
+    results: dict[str, str] = field(default_factory=dict)
+    """The files of the results that cannot be recomputed, by name."""
+    members: JsonObject = field(default_factory=dict)
+    """Further members of the manifest."""
     expected: dict[str, tuple[float, SavedResult]] = field(default_factory=dict)
     """What the results say of each metric. The bundle must give the same."""
     _copied: dict[tuple[Path, str], str] = field(default_factory=dict)
@@ -97,8 +110,8 @@ class DraftBundle:
         source: JsonObject = self.recompute.setdefault("baselines", {}).setdefault(name, {})
         return source
 
-    def expect(self, metrics: JsonObject, result: SavedResult) -> None:
-        self.expected |= {name: (value, result) for name, value in metrics.items() if value is not None}
+    def expect(self, metrics: Mapping[str, float], result: SavedResult) -> None:
+        self.expected |= {name: (value, result) for name, value in metrics.items()}
 
     def split_systems(self, systems: list[JsonObject], result: SavedResult) -> tuple[JsonObject, list[JsonObject]]:
         """The product and the others. A result with one system is the product's, whatever it calls it."""

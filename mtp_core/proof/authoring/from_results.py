@@ -3,45 +3,56 @@
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.errors import DataError
 from mtp_core.base.files import PathLike, file_names, files_of, json_text, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
-from mtp_core.base.wording import check_choice, printable, quote
+from mtp_core.base.wording import check_choice, quote
 from mtp_core.events.qa import review_logs
 from mtp_core.notes.api import is_about_the_folder
 from mtp_core.notes.checkers.choice import choose_checker
-from mtp_core.proof.authoring.draft_bundle import DraftBundle, SavedResult
+from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.authoring.filling import fill_manifest
 from mtp_core.proof.authoring.from_scores import add_scores
 from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, scoped_manifest
 from mtp_core.proof.recompute.measurements import worst_of_calls
-from mtp_core.results.claims import CLAIMS
-from mtp_core.results.kinds import RUN_RESULT_NAME
-from mtp_core.validation.contracts import detect_contract
+from mtp_core.proof.report.digests import with_paths_changed
+from mtp_core.proof.verify.reports import find_manifest
+from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS
+from mtp_core.results.kinds import MEASURED_KINDS, VALIDATION
+from mtp_core.results.metrics import METRICS, computed_as
+from mtp_core.results.recipes import Located
+from mtp_core.results.saved import digests_in, read_saved
+from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.validator import valid_value
+from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
+from mtp_models.dicts.proof_report import ProofReport
+from mtp_models.dicts.result import Result
 
 _MOST_ERRORS = 5
+_REPORT_FOLDER = "report"
 
 
 def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, default_product: str) -> None:
     """Write the evidence and a filled manifest into an empty folder."""
     draft = DraftBundle(product=system)
     for path in results:
-        contract, result = _read_result(Path(path))
-        _ADD_RESULT[contract](draft, result)
+        result = _read_result(Path(path))
+        _ADD_RESULT.get(result.saved.kind.command, _add_as_declared)(draft, result)
     if system and draft.systems:
         check_choice("system", system, dict.fromkeys(draft.systems))
     draft.write_files(folder)
     claims = [claim for claim in CLAIMS if claim in draft.claims]
     manifest = folder / MANIFEST_NAME
     document = scoped_manifest(draft.product or default_product, claims, draft.recompute)
-    if draft.optional_metrics:
-        document["metrics"] = dict.fromkeys(draft.optional_metrics)  # Null asks for a value.
+    document["metrics"] = dict.fromkeys(_unclaimed_metrics(draft))  # Null asks for a value.
+    document |= draft.members
+    if draft.results:
+        document["results"] = draft.results
     write_atomically(manifest, json_text(document))
     errors = [finding for finding in fill_manifest(manifest)["findings"] if finding["severity"] == "error"]
     if errors:
@@ -50,28 +61,80 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
     _check_numbers(draft, read_document(manifest).value["metrics"])
 
 
-def _read_result(path: Path) -> tuple[str, SavedResult]:
-    if path.is_dir():
-        if not os.path.isfile(path / RUN_RESULT_NAME):
-            raise UsageError(f"{printable(str(path))} has no {RUN_RESULT_NAME}; give a finished run, or a JSON result")
-        path = path / RUN_RESULT_NAME
-    document = read_document(path)
-    contract = detect_contract(document.value)
-    if contract not in _ADD_RESULT:
-        commands = "`run`, `score`, `notes`, `measure`, `qoe` or `qa`"
-        raise DataError(f"{printable(str(path))}: this is no JSON result of {commands}; save one with `--format json`")
-    return str(contract), SavedResult(valid_value(path, str(contract)), path)
+def _read_result(path: Path) -> SavedResult:
+    saved = read_saved(path, [kind for kind in MEASURED_KINDS if kind is not VALIDATION], "proved")
+    return SavedResult(saved, saved.file or path)
 
 
-def _check_numbers(draft: DraftBundle, metrics: JsonObject) -> None:
-    for name, (expected, result) in draft.expected.items():
-        if name in metrics and not math.isclose(metrics[name], expected, rel_tol=1e-6, abs_tol=1e-6):
-            difference = f"it has {expected:g} for `{name}`, but its files now give {metrics[name]:g}"
-            raise result.refusal(f"{difference}; make it again")
+def _unclaimed_metrics(draft: DraftBundle) -> list[str]:
+    """A claim brings its own metrics. A manifest has any other only if it declares it."""
+    claimed = set(map(computed_as, CLAIMED_METRICS))
+    return [name for name in draft.expected if name in METRICS and computed_as(name) not in claimed]
+
+
+def _check_numbers(draft: DraftBundle, metrics: dict[str, float]) -> None:
+    expected = {computed_as(name): entry for name, entry in draft.expected.items()}
+    for name, value in metrics.items():
+        if computed_as(name) not in expected:
+            continue
+        stored, result = expected[computed_as(name)]
+        if not math.isclose(value, stored, rel_tol=1e-6, abs_tol=1e-6):
+            raise result.refusal(f"it has {stored:g} for `{name}`, but its files now give {value:g}; make it again")
+
+
+def _add_as_declared(draft: DraftBundle, result: SavedResult) -> None:
+    """For a result that nothing can compute again. Only its numbers are kept, since its details may quote a meeting."""
+    kind, rows = result.saved.kind, result.saved.measurements
+    if kind.systems == "list":
+        product, _ = draft.split_systems(result.saved.systems, result)
+        rows = [row for row in rows if row["system"] == product["name"]]
+    if all(row["value"] is None for row in rows):
+        raise result.refusal("it has no number")
+    names = (kind.command if number == 1 else f"{kind.command}_{number}" for number in count(1))
+    name = next(name for name in names if name not in draft.results)
+    numbers: Result = {"passed": result.value["passed"], "measurements": rows, "gates": [], "findings": []}
+    draft.results[name] = f"results/{name}.json"
+    draft.files[draft.results[name]] = DraftFile(result.file, json_text(numbers).encode())
+
+
+def _add_report(draft: DraftBundle, result: SavedResult) -> None:
+    """Its evidence is taken over, and measured again. A report that recomputed nothing can only be cited."""
+    report = cast(ProofReport, result.value)
+    if report["lane"] == MOCK_LANE:
+        raise result.refusal("it is of the mock lane, so its numbers describe no product")
+    if report.get("example"):
+        draft.members["example"] = True
+    values = result.exact_values()
+    claims = report.get("claims") or [id_ for id_, claim in CLAIMS.items() if values.keys() & claim.metrics]
+    manifest = real_path(find_manifest(result.saved, bundle=None))
+    draft.product = draft.product or report.get("product", report["provider_mode"])
+    if not (claims and os.path.isfile(manifest)):
+        _add_as_declared(draft, result)
+        return
+    digests = {digest["path"]: digest["sha256"] or "" for digest in digests_in(report)}
+    files = {name: BundleFile(manifest.parent, name) for name in digests}
+    if refused := next((file.unreadable for file in files.values() if file.unreadable), None):
+        raise result.refusal(refused)
+    paths = {name: file.path for name, file in files.items()} | {manifest.name: manifest}
+    result.unchanged(Located({"files": digests | {manifest.name: report.get("manifest_sha256", "")}}, paths))
+
+    earlier = read_document(manifest).value
+    wanted = {"run", "stressors", *(source for claim in claims for source in CLAIMS[claim].sources)}
+    if report["lane"] == SCOPED_LANE:
+        wanted.add("baselines")
+    sources = {name: source for name, source in earlier.get("recompute", {}).items() if name in wanted}
+    for name, source in with_paths_changed(sources, lambda path: f"{_REPORT_FOLDER}/{path}").items():
+        draft.add_source(name, source, result)
+    draft.results |= {name: f"{_REPORT_FOLDER}/{path}" for name, path in earlier.get("results", {}).items()}
+    draft.files |= {f"{_REPORT_FOLDER}/{file.normal_name}": DraftFile(file.path) for file in files.values()}
+    draft.members["evidence"] = {"report": _REPORT_FOLDER}
+    draft.claims += claims
+    if report["lane"] == SCOPED_LANE:
+        draft.expect({name: value for name, value in values.items() if name in report["metrics"]}, result)
 
 
 def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
-    product, others = draft.split_systems(result.value.get("systems", [result.value]), result)
+    product, others = draft.split_systems(result.saved.systems, result)
     checker = product["checker"].partition(":")[0]
     if checker not in ("lexical", "semantic", "model") or choose_checker(checker).name != product["checker"]:
         advice = "use `semantic`, `lexical` or `model`, with its own models"
@@ -88,13 +151,15 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
     source |= {name: recipe[name] for name in ("headings", "date") if name in recipe}
+    if encoding := recipe.get("encoding") or recipe["transcript"]["encoding"]:
+        source["encoding"] = encoding
     draft.add_source("notes", source, result)
     for other in others:
         generated = result.located(other.get("recipe"))["generated"]
         folder = f"notes/systems/{folders[other['name']]}"
         draft.baseline(other["name"])["notes"] = _copy_notes(draft, generated, folder, result)
     draft.claims.append("notes")
-    draft.expect({name: score["rate"] for name, score in product["metrics"].items()}, result)
+    draft.expect(result.exact_values(product["name"]), result)
 
 
 def _copy_notes(draft: DraftBundle, source: str, folder: str, result: SavedResult) -> str:
@@ -131,9 +196,8 @@ def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
         draft.add_source("voice", source, result)
         draft.claims.append("speaker_identity")
         source |= {"trials": copies("trials")[0], "threshold": threshold}
-    if recipe["columns"]:
-        source["columns"] = recipe["columns"]
-    draft.expect(result.value["metrics"], result)
+    source |= {name: recipe[name] for name in ("columns", "encoding") if recipe.get(name)}
+    draft.expect(result.exact_values(), result)
 
 
 def _add_calls(draft: DraftBundle, result: SavedResult) -> None:
@@ -142,10 +206,10 @@ def _add_calls(draft: DraftBundle, result: SavedResult) -> None:
         raise result.refusal("it does not name its files; make it again with `mtp qoe`")
     digests = {name: digest for run in result.value["runs"] for name, digest in run["files"].items()}
     source = {"calls": draft.copy(result.located_tree(recipe["path"], digests), "network", result)}
-    source |= {name: recipe[name] for name in ("columns", "units", "flow", "scenario") if recipe[name]}
+    source |= {name: recipe[name] for name in ("columns", "units", "flow", "scenario", "encoding") if recipe.get(name)}
     draft.add_source("network", source, result)
     draft.claims.append("network")
-    draft.expect({name: worst for name, (worst, _) in worst_of_calls(result.value["runs"]).items()}, result)
+    draft.expect({name: worst for name, (worst, _) in worst_of_calls(result.saved.measurements).items()}, result)
 
 
 def _add_logs(draft: DraftBundle, result: SavedResult) -> None:
@@ -163,10 +227,12 @@ def _verdicts(result: Mapping[str, Any]) -> dict[str, str]:
 
 
 _ADD_RESULT: dict[str, Callable[[DraftBundle, SavedResult], None]] = {
-    "score_result": add_scores,
-    "notes_result": _add_notes,
-    "notes_comparison": _add_notes,
-    "measurement": _add_measurement,
-    "vc_network_qoe": _add_calls,
-    "qa_result": _add_logs,
+    "score": add_scores,
+    "run": add_scores,
+    "notes": _add_notes,
+    "measure": _add_measurement,
+    "qoe": _add_calls,
+    "qa": _add_logs,
+    "report": _add_report,
 }
+"""By command. The numbers of any other are only declared."""

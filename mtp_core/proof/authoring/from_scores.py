@@ -12,9 +12,9 @@ from mtp_core.base.tables import csv_text
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
+from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
-from mtp_core.scoring.scorers import SCORERS
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_models.dicts.proof_manifest import Claim
 
@@ -22,17 +22,12 @@ _PAIRS = "speech/pairs.csv"
 _KEYWORDS = "speech/keywords.txt"
 _RUN = "run/result.json"
 _FAILED = "it gave no transcript"
-_CLAIMS: dict[str, tuple[Claim, str]] = {
-    "wer": ("transcription", "wer"),
-    "der": ("diarization", "der"),
-    "sa_wer": ("speaker_identity", "speaker_attributed_wer"),
-}
-"""By a result's metric: its claim, and its name in a manifest."""
+_CLAIMS: dict[str, Claim] = {"wer": "transcription", "der": "diarization", "sa_wer": "speaker_identity"}
 
 
 def add_scores(draft: DraftBundle, result: SavedResult) -> None:
     product, others = draft.split_systems(result.value["systems"], result)
-    _add_claims(draft, product, result)
+    _add_claims(draft, product["name"], result)
     recipe = result.located(product.get("recipe"))
     speech: JsonObject = {}
     draft.add_source("speech", speech, result)
@@ -52,6 +47,8 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
     speech |= {name: recipe["options"][name] for name in SCORING_OPTIONS if name in recipe["options"]}
     speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
     speech.setdefault("find_offsets", False)
+    if any(file and file["lenient"] for file in (recipe["pairs"], recipe["reference"], recipe["hypothesis"])):
+        speech["lenient"] = True
     if encoding := (recipe["pairs"] or recipe["hypothesis"])["encoding"]:
         speech["encoding"] = encoding
     if recipe["uem"]:
@@ -67,35 +64,18 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         _add_audio(draft, speech, product["attempts"], result)
 
 
-def _add_claims(draft: DraftBundle, product: JsonObject, result: SavedResult) -> None:
-    rates = {}
-    for metric, (claim, name) in _CLAIMS.items():
-        score = product["metrics"].get(metric)
-        if not score or score["rate"] is None or score["is_estimate"]:
-            continue
-        has_no_names = any(
-            finding["rule"] == "no-shared-names" and finding["system"] == product["name"]
-            for finding in result.value["findings"]
-        )
-        if metric == "sa_wer" and has_no_names and score["rate"] >= 1:
-            continue
-        draft.claims.append(claim)
-        rates[name] = score["rate"]
-    if not rates:
+def _add_claims(draft: DraftBundle, product: str, result: SavedResult) -> None:
+    rates = {name: rate for name, rate in result.exact_values(product).items() if name in metrics_of(SPEECH)}
+    rules = {finding["rule"] for finding in result.saved.findings if finding.get("system") == product}
+    if "no-shared-names" in rules and rates.get("sa_wer", 0) >= 1:
+        del rates["sa_wer"]
+    claims = [claim for metric, claim in _CLAIMS.items() if metric in rates]
+    if not claims:
         raise result.refusal(
             "it has no exact `wer`, `der` or `sa_wer`, so it backs no claim; score it with one of them"
         )
-    optional = _optional_rates(product)
-    draft.optional_metrics += optional
-    draft.expect(rates | optional, result)
-
-
-def _optional_rates(product: JsonObject) -> JsonObject:
-    """The metrics of particular errors, which a manifest has only if it declares them."""
-    scores = {name: score for name, score in product["metrics"].items() if name in SCORERS and SCORERS[name].added_by}
-    return {
-        name: score["rate"] for name, score in scores.items() if score["rate"] is not None and not score["is_estimate"]
-    }
+    draft.claims += claims
+    draft.expect(rates, result)
 
 
 def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str], source: Path) -> None:

@@ -35,8 +35,8 @@ def init_bundle(
     Args:
         folder: Where the bundle goes. It is made if it is missing.
         example: Write a whole bundle with invented evidence.
-        results: Write a whole bundle of the scoped lane from these: the folder of a run, or saved JSON results of
-            `score`, `notes`, `measure`, `qoe` and `qa`. Their input files are copied in.
+        results: Write a whole bundle of the scoped lane from these: saved results of any commands that measure, or
+            their folders. Their input files are copied in. What cannot be recomputed is cited as only declared.
         system: The system of `results` that is the product; by default the first. The others become baselines.
         claims: Start a manifest of the scoped lane by hand, with these claims.
 

@@ -24,7 +24,7 @@ def pairs_corpus(evidence: EvidenceReader, scoring: ScoringPlan, source: JsonPat
         if member in evidence.settings(*source):
             evidence.refuse((*source, member), f"`{member}` has no effect beside `pairs`; give it in the pairs file")
             raise Unusable
-    file, encoding = evidence.path(*SPEECH, "pairs"), evidence.settings(*SPEECH, "encoding")
+    file, encoding = evidence.path(*SPEECH, "pairs"), evidence.encoding_of("speech")
     rows = read_pairs(file, encoding, within=evidence.folder)
     for path in dict.fromkeys(path for row in rows for path in row.files):
         evidence.admit(path, (*SPEECH, "pairs"))

@@ -10,6 +10,7 @@ from mtp_core.base.errors import MtpError
 from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonPath, value_at
 from mtp_core.base.wording import printable, quote
+from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Memo, Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.findings import Fault
@@ -32,12 +33,13 @@ class Unusable(Exception):
 class EvidenceReader:
     """Gives the settings and files that a manifest names, and collects in `found` what is learnt from them."""
 
-    def __init__(self, subject: Subject, memo: Memo) -> None:
+    def __init__(self, subject: Subject, memo: Memo, encoding: str | None) -> None:
         self.found = Recomputed()
         self.folder = subject.folder
         self.each = subject.each
         self._subject = subject
         self._memo = memo
+        self._encoding = encoding
         self._folder_prefix = os.path.join(subject.folder, "")
 
     def settings(self, *place: str | int) -> Any:
@@ -49,6 +51,10 @@ class EvidenceReader:
     def declared(self, *place: str | int) -> Any:
         """The part of the manifest at that place, without what the schema refused."""
         return value_at(self._subject.document, place)
+
+    def encoding_of(self, source: str) -> str | None:
+        named: str | None = self.settings(SECTION, source, "encoding")
+        return named or self._encoding
 
     def is_declared(self, *place: str | int) -> bool:
         """A refused value counts too: null is how an author asks `fill` for a number."""

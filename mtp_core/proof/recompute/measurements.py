@@ -1,12 +1,11 @@
 """Checking the notes and measuring the tables that a manifest names."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.files import files_of
+from mtp_core.base.files import file_digest, files_of
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.measuring.audio_visual import measure_av
@@ -21,8 +20,9 @@ from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Values, measured, signature
 from mtp_core.results.metrics import get_metric
-from mtp_models.dicts.measurement import MetricBasis
-from mtp_models.dicts.score_result import MetricScore
+from mtp_models.dicts.measurement import Measurement, MetricBasis
+from mtp_models.dicts.notes_result import NotesResult
+from mtp_models.dicts.result import MeasurementRow
 
 # Allow up to 5 % unpaired events; more could hide the p95 latency.
 _PAIRS_PER_UNPAIRED_EVENT = 19
@@ -32,7 +32,7 @@ _F1_METRICS = (
 )
 
 
-def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker) -> tuple[Values, Mapping[str, Any]]:
+def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker) -> tuple[Values, NotesResult]:
     """The metrics of the notes that are named at `generated`, and the whole result."""
     place = (SECTION, "notes")
     notes = evidence.path(*generated, may_be_folder=True)
@@ -49,6 +49,7 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
         checker=checker,
         headings=settings.get("headings"),
         date=settings.get("date"),
+        encoding=evidence.encoding_of("notes"),
     )
     for finding in result["findings"]:
         if finding["severity"] == "error":
@@ -60,24 +61,25 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
     evidence.warn_if_copied(originals, files_of(notes), generated)
     files = evidence.names(notes, transcript, reference)
     values = {}
-    for name, score in result["metrics"].items():
-        value = measured(name, score["rate"], score["signature"], files, score["reason"], _notes_basis(name, score))
+    for row in result["measurements"]:
+        name = row["metric"]
+        value = measured(name, row["value"], row["signature"], files, row["reason"], _notes_basis(row))
         values[name] = replace(
             value, range=result["ranges"].get(name), why_it_may_differ=why_it_may_differ(checker.name)
         )
     return values, result
 
 
-def _notes_basis(name: str, score: MetricScore) -> MetricBasis | None:
-    errors, total = score["errors"] or 0, score["total"]
+def _notes_basis(row: MeasurementRow) -> MetricBasis | None:
+    errors, total = row["errors"] or 0, row["total"]
     if not total:
         return None
-    if score["interval"]:
-        return basis_of(total, "row", "by resampling the meetings", score["interval"])
-    if name in _F1_METRICS:
+    if row["interval"]:
+        return basis_of(total, "row", "by resampling the meetings", row["interval"])
+    if row["metric"] in _F1_METRICS:
         # A match counts in both sets of notes.
         return f1_basis((total - errors) / 2, errors, "row")
-    if score["higher_is_better"]:
+    if row["higher_is_better"]:
         return share_basis(total - errors, total, "row")
     return share_basis(errors, total, "row")
 
@@ -85,7 +87,9 @@ def _notes_basis(name: str, score: MetricScore) -> MetricBasis | None:
 def latency_values(evidence: EvidenceReader, events: JsonPath) -> Values:
     table = evidence.path(*events)
     settings = evidence.settings(SECTION, "latency") or {}
-    result = evidence.once(measure_latency, table, columns=settings.get("columns"))
+    result = evidence.once(
+        measure_latency, table, columns=settings.get("columns"), encoding=evidence.encoding_of("latency")
+    )
     pairs = max(count for name, count in result["counts"].items() if name.endswith(("_pairs", "_requests")))
     harmless = []
     if _PAIRS_PER_UNPAIRED_EVENT * result["counts"]["unpaired_events"] <= pairs:
@@ -99,7 +103,8 @@ def audio_visual_values(evidence: EvidenceReader) -> Values:
     truth = [evidence.path(*place, "truth", index) for index in range(len(settings["truth"]))]
     predictions = [evidence.path(*place, "predictions", index) for index in range(len(settings["predictions"]))]
     options = {key: settings[key] for key in ("threshold", "columns") if key in settings}
-    result = evidence.once(measure_av, truth, predictions, **options)
+    result = evidence.once(measure_av, truth, predictions, encoding=evidence.encoding_of("audio_visual"), **options)
+    evidence.found.reference_digests["audio_visual"] = "-".join(sorted(file_digest(file)[:16] for file in truth))
     return _values_of(evidence, result, (*place, "predictions", 0), [*truth, *predictions])
 
 
@@ -107,7 +112,13 @@ def voice_values(evidence: EvidenceReader) -> Values:
     place = (SECTION, "voice")
     settings = evidence.settings(*place)
     trials = evidence.path(*place, "trials")
-    result = evidence.once(measure_voice, trials, threshold=settings["threshold"], columns=settings.get("columns"))
+    result = evidence.once(
+        measure_voice,
+        trials,
+        threshold=settings["threshold"],
+        columns=settings.get("columns"),
+        encoding=evidence.encoding_of("voice"),
+    )
     return _values_of(evidence, result, (*place, "trials"), [trials])
 
 
@@ -117,27 +128,26 @@ def network_values(evidence: EvidenceReader) -> Values:
     settings = evidence.settings(*place)
     calls = evidence.path(*place, "calls", may_be_folder=True)
     options = {key: settings[key] for key in ("columns", "units", "flow", "scenario") if key in settings}
-    result = evidence.once(measure_qoe, calls, **options)
+    result = evidence.once(measure_qoe, calls, encoding=evidence.encoding_of("network"), **options)
     evidence.pass_on(result["findings"], (*place, "calls"))
     for run in result["runs"]:
         if run["source"] == "webrtc" and all(value is None for value in run["metrics"].values()):
             message = f"{quote(run['capture_id'])} has no number, and may be the worst call"
             evidence.add_finding("evidence-incomplete", (*place, "calls"), message)
     values = {}
-    for name, (worst, count) in worst_of_calls(result["runs"]).items():
+    for name, (worst, count) in worst_of_calls(result["measurements"]).items():
         method = signature(name, of="worst_call", flow=options.get("flow", "default"))
         basis = basis_of(count, "call", "it is the worst of the calls")
         values[name] = measured(name, worst, method, evidence.names(calls), None, basis)
     return values
 
 
-def worst_of_calls(runs: Iterable[Mapping[str, Any]]) -> dict[str, tuple[float, int]]:
+def worst_of_calls(rows: Iterable[MeasurementRow]) -> dict[str, tuple[float, int]]:
     """For each metric, its worst value and the number of calls that have one."""
     by_metric: dict[str, list[float]] = {}
-    for run in runs:
-        for name, number in run["metrics"].items():
-            if number is not None:
-                by_metric.setdefault(name, []).append(number)
+    for row in rows:
+        if row["value"] is not None:
+            by_metric.setdefault(row["metric"], []).append(row["value"])
     worst = {}
     for name, numbers in by_metric.items():
         choose = min if get_metric(name).higher_is_better else max
@@ -147,7 +157,7 @@ def worst_of_calls(runs: Iterable[Mapping[str, Any]]) -> dict[str, tuple[float, 
 
 def _values_of(
     evidence: EvidenceReader,
-    measurement: Mapping[str, Any],
+    measurement: Measurement,
     place: JsonPath,
     files: list[Path],
     harmless: Collection[str] = (),
@@ -157,14 +167,8 @@ def _values_of(
     if measurement["threshold"] is not None:
         settings["threshold"] = f"{measurement['threshold']:g}"
     names = evidence.names(*files)
-    return {
-        name: measured(
-            name,
-            number,
-            signature(name, **settings),
-            names,
-            measurement["missing"].get(name),
-            measurement["bases"].get(name),
-        )
-        for name, number in measurement["metrics"].items()
-    }
+    values = {}
+    for row in measurement["measurements"]:
+        name, basis = row["metric"], measurement["bases"].get(row["metric"])
+        values[name] = measured(name, row["value"], signature(name, **settings), names, row["reason"], basis)
+    return values

@@ -83,6 +83,7 @@ class ProductMeasurer:
         found = self._evidence.found
         self._speech = scored = self.transcripts.score_product(names)
         found.speech[scored.corpus.name] = scored
+        found.reference_digests["speech"] = scored.scores.reference_digest
         check_speech(self._evidence, scored)
         check_markup(self._evidence, scored)
         check_audio(self._evidence, scored.corpus.pairs)
@@ -93,6 +94,7 @@ class ProductMeasurer:
     def _measure_notes(self) -> Values:
         values, result = notes_values(self._evidence, (SECTION, "notes", "generated"), self.checker)
         self._evidence.found.results[NOTES] = self._evidence.portable(result)
+        self._evidence.found.reference_digests["notes"] = result["reference_digest"]
         check_notes(self._evidence, self.checker, result["copied"]["rate"])
         return values
 

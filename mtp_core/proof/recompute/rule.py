@@ -19,6 +19,8 @@ class Recomputation:
     """Keeps what it computed, for the report and for `fill`."""
 
     is_wanted: bool = True
+    encoding: str | None = None
+    """For the sources that name none."""
     status: Literal["done", "absent", "skipped"] | None = None
     found: Recomputed = field(default_factory=Recomputed)
     memo: Memo = field(default_factory=dict)
@@ -46,7 +48,7 @@ class Recomputation:
             from mtp_core.proof.recompute.scoped import recompute_claims
             from mtp_core.proof.recompute.sections import recompute
 
-            evidence = EvidenceReader(subject, self.memo)
+            evidence = EvidenceReader(subject, self.memo, self.encoding)
             if is_scoped:
                 recompute_claims(subject, evidence)
             else:

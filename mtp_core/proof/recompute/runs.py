@@ -99,9 +99,7 @@ def check_conditions(evidence: EvidenceReader, system: SystemScores) -> None:
     if not evidence.settings(*SPEECH, "pairs"):
         return
     inputs, changed = system["inputs"], []
-    for row in read_pairs(
-        evidence.path(*SPEECH, "pairs"), evidence.settings(*SPEECH, "encoding"), within=evidence.folder
-    ):
+    for row in read_pairs(evidence.path(*SPEECH, "pairs"), evidence.encoding_of("speech"), within=evidence.folder):
         recorded = inputs.get(row.meeting)
         if recorded and (sorted(row.tags), row.source) != (recorded["tags"], recorded.get("source_recording")):
             changed.append(row.meeting)

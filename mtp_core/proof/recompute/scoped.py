@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
+from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import listing, quote, suggestion
 from mtp_core.proof.recompute.declared import speech_metrics
@@ -15,9 +17,12 @@ from mtp_core.proof.recompute.reuse import SYSTEMS
 from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
 from mtp_core.proof.recompute.values import Value, Values
 from mtp_core.results.claims import CLAIMS, RESOURCE_METRICS
+from mtp_core.results.measurements import ALL
 from mtp_core.results.metrics import METRICS
 from mtp_core.validation.rules.subject import Subject
+from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.proof_manifest import Claim
+from mtp_models.dicts.result import Result
 
 _SA_WER = "speaker_attributed_wer"
 _ALWAYS_READ = ("run", "baselines", "stressors")
@@ -52,6 +57,8 @@ class _Claims:
         self._place_privacy_verdicts()
         for name in self._named.get("baselines", ()):
             self._evidence.attempt((SECTION, "baselines", name), partial(self._baseline, name, by_source))
+        for name in self._evidence.declared("results") or ():
+            self._evidence.attempt(("results", name), partial(self._state_result, name))
         self._check_other_evidence()
         if "speech" in by_source and not self._found.audio:
             self._evidence.caveat("audio", "the bundle has no audio, so nobody can run the product on it again")
@@ -153,6 +160,14 @@ class _Claims:
         system = system_of_run(evidence, RUN, name_in_run)
         check_against_run(evidence, system, scored.corpus)
         return scored.values | resource_values(evidence, RUN, system)
+
+    def _state_result(self, name: str) -> None:
+        result = cast(Result, valid_value(self._evidence.path("results", name), "result"))
+        rows = [row for row in result["measurements"] if row["scope"] == ALL and row["value"] is not None]
+        if len({row["system"] for row in rows}) != 1:
+            raise DataError("it must have the numbers of one system; `mtp init --from` picks out the product's")
+        self._found.stated[name] = list({row["metric"]: row for row in rows}.values())
+        self._evidence.caveat("scope", f"the numbers of {quote(name)} are its maker's word, and were not recomputed")
 
     def _check_other_evidence(self) -> None:
         for name in self._evidence.declared("evidence") or ():

@@ -23,7 +23,7 @@ from mtp_core.scoring.corpus import Corpus, CorpusScorer
 from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.recording import Recording
-from mtp_core.scoring.scorers import KEYWORD_METRICS
+from mtp_core.scoring.scorers import KEYWORD_METRICS, SCORERS
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.scoring.statistics import pooled_with_statistics, resampling_for, tags_with_statistics
@@ -53,8 +53,6 @@ _USE_SPEAKER_NAMES = ("sa_wer", NAME_ACCURACY)
 _TOTAL_UNITS = {
     "cer": "character",
     "jer": "speaker",
-    "der": "second",
-    "speaker_attribution_accuracy": "second",
     "number_error_rate": "number",
     "negation_error_rate": "negation",
     "name_error_rate": "name",
@@ -106,7 +104,7 @@ class TranscriptScorer:
         if evidence.settings(*reference) == evidence.settings(*SPEECH, "reference"):
             uem = self._uem()
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
-        encoding = evidence.settings(*SPEECH, "encoding")
+        encoding = evidence.encoding_of("speech")
         was_fed = self._was_fed(hypothesis[:-1])
         scoring = self._plan(names, uem, was_fed=was_fed)
         said = evidence.once(read_transcript, reference_file, encoding=encoding)
@@ -146,10 +144,10 @@ class TranscriptScorer:
         metrics = [computed_as(name) for name in names if name != NAME_ACCURACY]
         keywords = self._keywords()
         if keywords and any(metric in KEYWORD_METRICS for metric in metrics):
-            options["keywords"] = read_keywords(keywords, speech.get("encoding"))
+            options["keywords"] = read_keywords(keywords, self._evidence.encoding_of("speech"))
         else:
             metrics = [metric for metric in metrics if metric not in KEYWORD_METRICS]
-        return plan(metrics=metrics, uem=uem, **options)
+        return plan(metrics=metrics, uem=uem, encoding=self._evidence.encoding_of("speech"), **options)
 
     def _score(
         self, names: Sequence[str], scoring: ScoringPlan, corpus: Corpus, options: JsonObject, files: tuple[str, ...]
@@ -219,10 +217,9 @@ def _value_of(name: str, score: MetricScore, signature: str, files: tuple[str, .
         rate, reason = None, reason or "it would rest on guessed times"
     elif score["is_upper_bound"]:
         rate, reason = None, reason or "the exact search is too large, so there is only an upper bound"
-    unit = _TOTAL_UNITS.get(computed_as(name), "word")
-    if name == NAME_ACCURACY:
-        unit = "second"
-    elif unit == "word" and settings.unit == "char":
+    counts_words = name != NAME_ACCURACY and SCORERS[computed_as(name)].reads_words
+    unit = _TOTAL_UNITS.get(computed_as(name), "word" if counts_words else "second")
+    if unit == "word" and settings.unit == "char":
         unit = "character"
     note = "a single recording has no interval"
     if score["interval"]:

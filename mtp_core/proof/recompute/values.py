@@ -14,6 +14,7 @@ from mtp_core.validation.findings import Fault
 from mtp_models.dicts.measurement import MetricBasis
 from mtp_models.dicts.notes_result import ScoreRange
 from mtp_models.dicts.proof_report import Caveat, ScoredCorpus
+from mtp_models.dicts.result import MeasurementRow
 
 if TYPE_CHECKING:
     from mtp_core.scoring.corpus import Corpus, CorpusScorer
@@ -78,6 +79,10 @@ class Recomputed:
     listed_files: set[str] = field(default_factory=set)
     """The files that a pairs file names."""
     corpus: ScoredCorpus | None = None
+    reference_digests: dict[str, str] = field(default_factory=dict)
+    """By source."""
+    stated: dict[str, list[MeasurementRow]] = field(default_factory=dict)
+    """By name, the numbers of each result that the manifest cites, and that nothing recomputes."""
     caveats: list[Caveat] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

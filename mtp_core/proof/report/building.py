@@ -14,7 +14,7 @@ from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
 from mtp_core.proof.report.gates import check_min_score, name_gates, own_gates
 from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
-from mtp_core.proof.report.measurements import unlisted_rows
+from mtp_core.proof.report.measurements import check_same_references, unlisted_rows
 from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
 from mtp_core.proof.report.numbers import numbers_of
 from mtp_core.proof.report.verdicts import OVERSTATED, not_publishable_reasons, not_verified_reasons
@@ -22,8 +22,8 @@ from mtp_core.proof.validate import check_fully
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import REPORT
 from mtp_core.results.metrics import get_metric
-from mtp_core.validation.documents import Document, DocumentSource, read_document
-from mtp_core.validation.findings import InvalidDocument, ValidationResult
+from mtp_core.validation.documents import DocumentSource, read_document
+from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE, declared_score
 from mtp_models.dicts.proof_manifest import Lane
 from mtp_models.dicts.proof_report import ProofReport
@@ -71,11 +71,10 @@ def build_report(
     gating = prepare_gates(
         REPORT, metrics=metrics, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance
     )
-    document, recomputation = read_document(Path(manifest)), Recomputation(recompute)
-    result = check_fully(document, recomputation, lane=lane, strict=strict)
-    if not result.valid:
-        raise InvalidDocument(result)
-    report = _report_of(manifest, document, result, recomputation)
+    recomputation = Recomputation(recompute)
+    report = details_of_report(manifest, recomputation, lane=lane, strict=strict)
+    if gating.baseline:
+        check_same_references(report, cast(ProofReport, gating.baseline.value))
     gates = own_gates(
         report, require_publishable=require_publishable, require_verified=require_verified, min_score=min_score
     )
@@ -93,12 +92,15 @@ def path_from(folder: PathLike, file: PathLike, *, may_pass_root: bool) -> str |
     return Path(os.path.relpath(end, start)).as_posix()
 
 
-def _report_of(
-    path: PathLike, document: Document, validation: ValidationResult, recomputation: Recomputation
+def details_of_report(
+    path: PathLike, recomputation: Recomputation, *, lane: str | None, strict: bool = False
 ) -> ProofReport:
-    if not (validation.lane and document.data and recomputation.status):
+    """A report that has no measurements and no gates yet."""
+    document = read_document(Path(path))
+    validation = check_fully(document, recomputation, lane=lane, strict=strict)
+    if not (validation.valid and validation.lane and document.data and recomputation.status):
         raise InvalidDocument(validation)
-    manifest, folder, lane = document.value, document.folder, cast(Lane, validation.lane)
+    manifest, folder, lane = document.value, document.folder, validation.lane
     found = recomputation.found
     if lane == SCOPED_LANE:
         content = scoped_content(manifest, found.values)
@@ -112,7 +114,7 @@ def _report_of(
     report["kind"] = "meeting_transcription_proof_report"
     report["version"] = 1
     report["issue"] = 12486
-    report["lane"] = lane
+    report["lane"] = cast(Lane, lane)
     add_measured_quality(report, recomputation)
     if lane == REAL_LANE:
         measured = [quality.value for quality in found.quality.values() if quality.value is not None]
@@ -140,6 +142,8 @@ def _report_of(
     report["numbers"] = numbers_of(manifest, lane, recomputation)
     if found.corpus:
         report["corpus"] = found.corpus
+    if found.reference_digests:
+        report["reference_digests"] = found.reference_digests
     report["caveats"] = found.caveats
     report["remarks"] = found.remarks
     report["warnings"] = [warning.to_dict() for warning in validation.warnings]

@@ -1,8 +1,9 @@
 """The size and SHA-256 of every file that a manifest names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mtp_core.base.files import file_digest
 from mtp_core.base.json_values import JsonObject
@@ -44,19 +45,27 @@ def _named(manifest: JsonObject, lane: str) -> Iterator[str]:
     routes += map(parse_route, ["/qa_review_checklist/*/reviewed_artifacts/*", "/$schema"])
     if lane == SCOPED_LANE:
         yield from manifest.get("evidence", {}).values()
+        yield from manifest.get("results", {}).values()
     if lane == REAL_LANE or "recompute" in manifest:
         for route in routes:
             yield from (value for _, value in follow(manifest, route) if isinstance(value, str) and value.strip())
-    yield from _paths_in(manifest.get("recompute"), get_contract(MANIFEST).definition("Recompute"))
+    # The section's files have digests even when nothing is recomputed from them.
+    paths: list[str] = []
+    with_paths_changed(manifest.get("recompute"), paths.append)
+    yield from paths
 
 
-def _paths_in(value: object, node: JsonObject) -> Iterator[str]:
-    """The section's files have digests even when nothing is recomputed from them."""
+def with_paths_changed(value: Any, change: Callable[[str], object], node: JsonObject | None = None) -> Any:
+    """A `recompute` section, or its part whose schema is `node`, with each path put through `change`."""
+    if node is None:
+        node = get_contract(MANIFEST).definition("Recompute")
     if isinstance(value, str) and node.get("x-path"):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _paths_in(item, node.get("items", {}))
-    elif isinstance(value, dict):
-        for key, member in value.items():
-            yield from _paths_in(member, node.get("additionalProperties") or node.get("properties", {}).get(key, {}))
+        return change(value)
+    if isinstance(value, list):
+        return [with_paths_changed(item, change, node.get("items", {})) for item in value]
+    if isinstance(value, dict):
+        any_member, members = node.get("additionalProperties"), node.get("properties", {})
+        return {
+            key: with_paths_changed(item, change, any_member or members.get(key, {})) for key, item in value.items()
+        }
+    return value

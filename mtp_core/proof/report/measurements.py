@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
+from mtp_core.base.errors import UsageError
 from mtp_core.results.checked import located
-from mtp_core.results.measurements import ALL, Caveat, Measures, measurement
+from mtp_core.results.measurements import ALL, Caveat, Measures, are_alike, has_same_data, measurement
 from mtp_core.results.metrics import computed_as, find_metric
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport, ReportNumber
@@ -49,6 +50,10 @@ def _rows(report: ProofReport) -> Iterator[MeasurementRow]:
         else:
             reason = numbers[metric, scope].get("reason") if (metric, scope) in numbers else None
             yield measurement(system, metric, None, scope=scope, reason=reason or "it was not recomputed")
+    for number in report.get("numbers", ()):
+        if number["section"] == "results" and _is_number(stated := number["declared"]):
+            scope, better = f"result={number['row']}", number.get("higher_is_better", True)
+            yield measurement(system, number["name"], stated, scope=scope, higher_is_better=better, caveat="declared")
 
 
 def unlisted_rows(report: ProofReport, found: "Recomputed") -> list[MeasurementRow]:
@@ -66,7 +71,22 @@ def unlisted_rows(report: ProofReport, found: "Recomputed") -> list[MeasurementR
 def _data_of(report: ProofReport) -> str:
     """Numbers that rest on another reference, or on other claims, say nothing of a change in the product."""
     corpus = [f"{name}:{count}" for name, count in sorted(report.get("corpus", {}).items())]
-    return ",".join([report["lane"], *report.get("claims", ()), *corpus])
+    digests = [digest for _, digest in sorted(report.get("reference_digests", {}).items())]
+    # What a report does not record is left off the end, and is then not compared.
+    parts = [report["lane"], *report.get("claims", ())], corpus, digests
+    return " ".join(",".join(part) for part in parts if part)
+
+
+def check_same_references(report: ProofReport, baseline: ProofReport) -> None:
+    """The words that were counted tell two references apart too, where a report has no digest of them."""
+    recomputed = {(row["metric"], row["scope"]): row for row in _rows(baseline) if row["signature"]}
+    for now in _rows(report):
+        earlier = recomputed.get((now["metric"], now["scope"]))
+        if not (earlier and now["signature"]):
+            continue
+        has_other_words = now["metric"] == "wer" and earlier["total"] not in (None, now["total"])
+        if not has_same_data(now, earlier) or (has_other_words and are_alike(now, earlier)):
+            raise UsageError("the baseline rests on other references or other claims, so it cannot be compared")
 
 
 def _recomputed_row(system: str, metric: str, scope: str, number: ReportNumber, data: str) -> MeasurementRow:

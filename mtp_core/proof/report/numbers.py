@@ -10,6 +10,7 @@ from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.routes import meets
 from mtp_models.dicts.proof_report import ReportNumber
+from mtp_models.dicts.result import MeasurementRow
 
 _OF_EACH_ROW = {
     "dataset_sources": ("checksum", "sample_count", "duration_seconds"),
@@ -35,7 +36,24 @@ def numbers_of(manifest: JsonObject, lane: str, recomputation: Recomputation) ->
             declared = value_at(manifest, path)
         if declared is not None or found.value is not None:
             numbers.append(_number(manifest, path, declared, found))
+    for result, rows in recomputation.found.stated.items():
+        numbers += [_stated_number(result, row, manifest["results"][result]) for row in rows]
     return sorted(numbers, key=lambda number: (number["row"] is not None, number["section"], number["row"] or ""))
+
+
+def _stated_number(result: str, row: MeasurementRow, file: str) -> ReportNumber:
+    return {
+        "section": "results",
+        "row": result,
+        "name": row["metric"],
+        "status": "declared",
+        "declared": row["value"],
+        "recomputed": None,
+        "higher_is_better": row["higher_is_better"],
+        "signature": row["signature"] or None,
+        "files": [file],
+        "reason": "it is taken from a stored result",
+    }
 
 
 def _number(manifest: JsonObject, path: JsonPath, declared: Any, found: Value) -> ReportNumber:

@@ -20,6 +20,8 @@ def not_verified_reasons(report: ProofReport) -> Iterator[str]:
         # A claim that its evidence cannot measure is an error, and leaves no report.
         if report["recomputation"] != "done":
             yield "no metric was recomputed: recomputation was turned off"
+        elif not report["claims"]:
+            yield "no metric was recomputed: the manifest only cites results"
         return
     required = get_contract(MANIFEST).vocabulary("DetailedMetric")
     reasons = {number["name"]: number["reason"] for number in report["numbers"] if number["section"] == "metrics"}

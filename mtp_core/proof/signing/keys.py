@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from mtp_core.base.decoding import decode
+from mtp_core.base.decoding import file_text
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.options import for_caller
@@ -115,7 +115,7 @@ def _pem_blocks(path: PathLike) -> dict[str, str]:
     with open(path, "rb") as stream:
         data = stream.read(_LARGEST_FILE)
     try:
-        text, _ = decode(data, os.fspath(path))
+        text = file_text(data, os.fspath(path))
     except DataError:
         return {}
     lines = [line.strip() for line in text.splitlines() if line.strip()]

@@ -66,6 +66,7 @@ def _check_again(saved: Saved, recipes: Sequence[NotesRecipe]) -> Mapping[str, A
         reference=shared["reference"],
         headings=shared.get("headings"),
         date=shared.get("date"),
+        encoding=shared.get("encoding"),
         checker=checker,
     )
     if saved.kind.systems == "one":

@@ -7,14 +7,16 @@ from typing import cast
 
 from mtp_core.base.files import file_digest, json_text, real_path
 from mtp_core.base.options import option
-from mtp_core.proof.report.building import build_report
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.report.building import details_of_report
 from mtp_core.proof.report.digests import digest_of
 from mtp_core.proof.report.gates import name_gates, own_gates
+from mtp_core.proof.report.measurements import unlisted_rows
 from mtp_core.proof.verify.changes import SHARED_MEMBERS, Recheck
 from mtp_core.proof.verify.rows import gates_again, recheck_findings, recheck_lists, recheck_rows
 from mtp_core.results.gates import conclude
 from mtp_core.results.kinds import REPORT
-from mtp_core.results.migration import LATER_CAVEATS, LATER_METRICS
+from mtp_core.results.migration import LATER_CAVEATS, LATER_METRICS, guessed_encoding
 from mtp_core.results.recipes import describe_change
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
@@ -37,13 +39,12 @@ _ROWS = ("numbers", "warnings", "caveats", "remarks")
 
 def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
     report = cast(ProofReport, saved.value)
-    beside = _manifest_beside(saved)
-    manifest = _manifest_in(bundle, report) or beside or Path(report["manifest_path"])
+    manifest = find_manifest(saved, bundle)
     folder = real_path(manifest).parent
     recheck = Recheck(
         bundle=folder,
         manifest=manifest,
-        is_elsewhere="manifest_from_report" in report and not bundle and not beside,
+        is_elsewhere="manifest_from_report" in report and not bundle and not _manifest_beside(saved),
         claims_verified=report.get("verified", False),
     )
     if not os.path.isfile(manifest):
@@ -52,13 +53,16 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
         )
         return recheck
     _recheck_manifest(recheck, report, manifest)
+    encoding = guessed_encoding(saved.stored)
+    recomputation = Recomputation(report.get("recomputation") != "skipped", encoding)
     try:
-        fresh = build_report(manifest, lane=report["lane"], recompute=report.get("recomputation") != "skipped")
+        fresh = details_of_report(manifest, recomputation, lane=report["lane"])
     except InvalidDocument as error:
         _recheck_files(recheck, report, folder, just_hashed=[])
         _add_errors(recheck, error)
         return recheck
     _recheck_files(recheck, report, folder, just_hashed=digests_in(fresh))
+    conclude(REPORT.measures, fresh, rows=[*REPORT.measures.rows(fresh), *unlisted_rows(fresh, recomputation.found)])
     _recheck_details(recheck, saved, fresh)
     if not recheck.changes:
         _recheck_conclusions(recheck, saved, fresh)
@@ -68,10 +72,15 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
     if fresh["recomputation"] == "skipped":
         # The numbers are recomputed even where the report's maker turned that off.
         try:
-            _count_numbers(recheck, build_report(manifest, lane=fresh["lane"]))
+            _count_numbers(recheck, details_of_report(manifest, Recomputation(True, encoding), lane=fresh["lane"]))
         except InvalidDocument as error:
             _add_errors(recheck, error)
     return recheck
+
+
+def find_manifest(saved: Saved, bundle: Path | None) -> Path:
+    report = cast(ProofReport, saved.value)
+    return _manifest_in(bundle, report) or _manifest_beside(saved) or Path(report["manifest_path"])
 
 
 def _manifest_in(bundle: Path | None, report: ProofReport) -> Path | None:
