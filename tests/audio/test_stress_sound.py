@@ -27,7 +27,7 @@ def made(tmp_path_factory):
 def stressed(folder, samples, *conditions, **options):
     """The samples under the conditions, with speech throughout."""
     soundfile.write(folder / "in.wav", samples, RATE)
-    reference = f"in 1 Ann 0 {len(samples) / RATE} words\n".encode()
+    reference = mtp.read_transcript(f"in 1 Ann 0 {len(samples) / RATE} words\n".encode(), format="stm")
     suite = mtp.stress(folder / "in.wav", reference, output=folder / "suite", conditions=conditions, **options)
     return Made(folder / "suite", suite)
 
