@@ -4,7 +4,7 @@ branding: {icon: check-circle, color: blue}
 
 inputs:
   arguments:
-    description: What follows `mtp`. Quotes group words, and nothing is expanded. `--format github` is added.
+    description: What follows `mtp`. Quotes group words, and nothing is expanded. `--format github` is added if the command has it.
     required: true
   result:
     description: The JSON file or the output folder that the command writes.
@@ -19,7 +19,7 @@ inputs:
     description: The Python that runs mtp. The job's own Python is left as it is.
     default: "3.12"
   working-directory:
-    description: Where the paths start.
+    description: Where the paths start. Annotations name files from the repository's root.
     default: .
 
 outputs:

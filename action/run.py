@@ -1,10 +1,12 @@
 """The Action's second script: run mtp, and compare its result with an earlier one. No shell reads the inputs."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 
 CANNOT_RUN = 2
@@ -24,8 +26,7 @@ def main() -> int:
         return _refuse("`previous` needs `result`, the file or folder that the command writes")
     if previous and Path(previous).resolve() == Path(result).resolve():
         return _refuse("`previous` and `result` are one path, so the command would overwrite the earlier result")
-    if not any(argument.partition("=")[0] == "--format" for argument in arguments):
-        arguments += ["--format", "github"]
+    arguments = _with_annotations(arguments)
 
     started = _modified(result)
     code = subprocess.run([*MTP, *arguments]).returncode
@@ -39,6 +40,19 @@ def main() -> int:
         elif not _compare(previous, result):
             code = code or CANNOT_RUN
     return code
+
+
+def _with_annotations(arguments: list[str]) -> list[str]:
+    """With `--format github`, if the command has that format and is not given another."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    flags = {argument.partition("=")[0] for argument in arguments[:end]}
+    if flags & {"--format", "--dry-run"}:
+        return arguments
+    command = takewhile(str.isalpha, arguments[:2])
+    usage = subprocess.run([*MTP, *command, "--help"], capture_output=True).stdout
+    if not re.search(rb"--format \S*github", usage):
+        return arguments
+    return [*arguments[:end], "--format", "github", *arguments[end:]]
 
 
 def _compare(previous: str, result: str) -> bool:

@@ -3,24 +3,44 @@
 import keyword
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from mtp_cli.console import echo
 from mtp_core.base.version import __version__
 
-COMMANDS = (
-    *("validate", "report", "verify", "init", "fill", "html", "compare", "history", "schema", "import", "score"),
-    *("synth", "stress", "run", "judge", "prompts", "notes", "calibrate", "dataset", "qoe", "measure", "qa"),
-    "adversarial",
-)
+TASKS = {
+    "Measure a product": ("score", "notes", "judge", "qoe", "measure", "qa"),
+    "Test it on audio and data sets": ("synth", "stress", "run", "dataset", "adversarial"),
+    "Show and compare results": ("html", "compare", "history"),
+    "Prove claims, and check a proof": ("init", "fill", "report", "verify"),
+    "Convert and check files": ("import", "validate", "schema"),
+    "Tune a judge or a checker": ("prompts", "calibrate"),
+}
+COMMANDS = tuple(name for names in TASKS.values() for name in names)
+
+
+class _CommandList(TyperGroup):
+    """Lists the commands by task, each with the whole first paragraph of its help. typer cuts that to one line."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        tasks = TASKS if ctx.parent is None else {"Commands": tuple(self.commands)}
+        width = max(map(len, self.commands))
+        for task, names in tasks.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), self._summary(name)) for name in names])
+
+    def _summary(self, name: str) -> str:
+        return (self.commands[name].help or "").partition("\n\n")[0]
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """The program with these commands. Only their modules are imported."""
     app = typer.Typer(
         name="mtp",
+        cls=_CommandList,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -30,7 +50,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     for name in names:
         module = import_module(f"mtp_cli.commands.{name}_" if keyword.iskeyword(name) else f"mtp_cli.commands.{name}")
         if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
+            app.add_typer(module.app, name=name, cls=_CommandList)
         else:
             app.command(name)(module.run)
     return app

@@ -14,13 +14,12 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable
 from mtp_core.views.annotations import without_workflow_commands
+from mtp_core.views.wording import ABOUT_ALL_SYSTEMS, SEVERITY_COLOURS
 
 FAILED = 1
 CANNOT_RUN = 2
 INTERRUPTED = 130
-SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
-_ABOUT_ALL_SYSTEMS = ("few-recordings", "shared-meetings")
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
 
@@ -72,7 +71,7 @@ def note_remarks(result: Mapping[str, Any]) -> None:
     lines = {}
     for finding in result["findings"]:
         place = ":".join(str(finding[key]) for key in ("path", "line") if finding[key] is not None)
-        if not place and has_several_systems and finding["rule"] not in _ABOUT_ALL_SYSTEMS:
+        if not place and has_several_systems and finding["rule"] not in ABOUT_ALL_SYSTEMS:
             place = finding.get("system")
         text = ": ".join(filter(None, [place, finding["severity"], finding["message"]]))
         lines[text] = SEVERITY_COLOURS[finding["severity"]]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import typer
 
@@ -24,7 +24,7 @@ from mtp_core.results.paths import with_paths_from
 from mtp_core.results.replacing import save_output
 from mtp_core.views.formats import CI_FORMATS, Format, render
 from mtp_core.views.tables import TableOptions
-from mtp_core.views.wording import unit_metric
+from mtp_core.views.wording import Remark, unit_metric
 from mtp_models.dicts.result import ScoreGate
 
 if TYPE_CHECKING:
@@ -168,11 +168,6 @@ class FolderOutput:
         if self.folder is None:
             raise UsageError("give `--output DIR`, the folder that receives the results")
         return self.folder
-
-
-class Remark(NamedTuple):
-    text: str
-    colour: str | None = None
 
 
 def measuring_command(kind: ResultKind) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from mtp_cli.options import completer
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote
 from mtp_core.results.metrics import SPEECH, metrics_of
+from mtp_models.dicts.score_result import NormalizerName, TokenUnit
 
 if TYPE_CHECKING:
     from mtp_core.scoring.api import ScoringOptions
@@ -31,13 +32,13 @@ class ScoringFlags:
         ),
     ] = None
     normalize: Annotated[
-        Literal["auto", "basic", "english", "none", "whisper_english"] | None,
+        NormalizerName | None,
         typer.Option(
             help="What counts as the same word. By default the baseline's, or auto: english for English, else basic."
         ),
     ] = None
     unit: Annotated[
-        Literal["word", "char", "mixed"] | None,
+        TokenUnit | None,
         typer.Option(help="mixed counts words, but characters in scripts without spaces; auto chooses it for them."),
     ] = None
     equivalences: Annotated[

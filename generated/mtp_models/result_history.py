@@ -9,22 +9,18 @@ from mtp_models._base import Document
 from .common import Count
 
 
-class HistoryEntry(Document):
+class SystemVerdict(Document):
     """
-    One result.
+    One system in one result.
     """
 
-    label: str
-    """
-    Its name.
-    """
     passed: bool
     """
-    Whether it passes.
+    Whether it passes its gates.
     """
     gates: Count
     """
-    How many gates it has. An error counts as a failed gate.
+    How many gates and errors are about it, or about the whole result.
     """
 
 
@@ -44,6 +40,33 @@ class HistoryPoint(Document):
     is_break: bool
     """
     Whether it rests on other settings or meetings than the last value before it.
+    """
+    is_worse: bool | None = None
+    """
+    Whether it is worse than the last value before it. Both are exact, and can be compared.
+    """
+
+
+class HistoryEntry(Document):
+    """
+    One result.
+    """
+
+    label: str
+    """
+    Its name.
+    """
+    passed: bool
+    """
+    Whether it passes.
+    """
+    gates: Count
+    """
+    How many gates it has. An error counts as a failed gate.
+    """
+    systems: dict[str, SystemVerdict] | None = None
+    """
+    The verdict on each of its systems, by name.
     """
 
 
@@ -85,7 +108,7 @@ class ResultHistory(Document):
     """
     command: str
     """
-    The command that wrote the results. For `run` it is `score`.
+    The command that wrote the results.
     """
     results: list[HistoryEntry]
     """

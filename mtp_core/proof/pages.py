@@ -9,13 +9,13 @@ from typing import NamedTuple
 from mtp_core.base.errors import MtpError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.wording import quote
-from mtp_core.html.pages import render_page
-from mtp_core.html.view import SHOWN_KINDS, PageOptions
 from mtp_core.proof.verify.reports import recheck_report
 from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import REPORT
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
+from mtp_core.views.html.pages import render_page
+from mtp_core.views.html.view import SHOWN_KINDS, PageOptions
 from mtp_models.dicts.verification import Change
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from mtp_core.base.errors import UsageError
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice
-from mtp_core.results.gates import name_of
+from mtp_core.results.gates import name_of, no_worse_than
 from mtp_core.results.measurements import are_alike
-from mtp_core.results.outcome import read_outcome, side_by_side
+from mtp_core.results.outcome import Outcome, read_outcome, side_by_side
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow
-from mtp_models.dicts.result_history import HistoryPoint, HistorySeries, ResultHistory
+from mtp_models.dicts.result_history import HistoryPoint, HistorySeries, ResultHistory, SystemVerdict
 
 
 def result_history(
@@ -48,18 +48,42 @@ def result_history(
         "mtp_version": __version__,
         "command": outcomes[0].command,
         "results": [
-            {"label": label, "passed": outcome.passed, "gates": len(outcome.checks)}
+            {"label": label, "passed": outcome.passed, "gates": len(outcome.checks), "systems": _verdicts(outcome)}
             for label, outcome in zip(labels, outcomes, strict=True)
         ],
         "series": [_series(by_result, len(outcomes)) for by_result in chosen],
     }
 
 
+def _verdicts(outcome: Outcome) -> dict[str, SystemVerdict]:
+    """One system's failure is not another's."""
+    systems, checks = outcome.systems, outcome.checks
+    verdicts: dict[str, SystemVerdict] = {}
+    for system in systems:
+        gates = [gate for gate in checks if gate["system"] in (system, "") or len(systems) == 1]
+        verdicts[system] = {"passed": all(gate["passed"] for gate in gates), "gates": len(gates)}
+    return verdicts
+
+
+def _is_worse(row: MeasurementRow, previous: MeasurementRow) -> bool:
+    if row["caveat"] or previous["caveat"] or not are_alike(row, previous):
+        return False
+    limit = no_worse_than(previous["value"] or 0, 0, higher_is_better=row["higher_is_better"])
+    return not limit.allows(row["value"])
+
+
 def _series(by_result: Mapping[int, MeasurementRow], length: int) -> HistorySeries:
-    points: list[HistoryPoint] = [{"value": None, "caveat": None, "is_break": False} for _ in range(length)]
+    points: list[HistoryPoint] = [
+        {"value": None, "caveat": None, "is_break": False, "is_worse": False} for _ in range(length)
+    ]
     previous = next(iter(by_result.values()))
     for index, row in by_result.items():
-        points[index] = {"value": row["value"], "caveat": row["caveat"], "is_break": not are_alike(row, previous)}
+        points[index] = {
+            "value": row["value"],
+            "caveat": row["caveat"],
+            "is_break": not are_alike(row, previous),
+            "is_worse": _is_worse(row, previous),
+        }
         previous = row
     return {
         "system": previous["system"],

@@ -34,7 +34,7 @@ class ResultKind:
     lists_gates: bool = False
     """Whether its tables show its gates already."""
     view: str | None = "general:VIEW"
-    """Its `View`, as `module:name` below `mtp_core.html`."""
+    """Its `View`, as `module:name` below `mtp_core.views.html`."""
     verifier: str | None = None
     """Its `Verifier`, as `module:name` below `mtp_core.proof.verify`."""
     name_member: str = "name"
@@ -68,7 +68,7 @@ SCORE = ResultKind(
     measured_by="scoring.measurements:SCORES",
     tables="scores:score_tables",
     detail_table="scores:detail_table",
-    view="speech:VIEW",
+    view="scores:VIEW",
     verifier="scores:recheck_scores",
     quotes_meetings=True,
 )

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from mtp_core.results.metrics import METRICS
 from mtp_core.views.tables import Badge, Cell, Figure, Label, Table, TableOptions, verdict
-from mtp_core.views.wording import title
+from mtp_core.views.wording import bare_title
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract, QoeComparison, QoeDirection, QoeRun, QoeStream
 
 _HIDDEN_BY_DEFAULT = ("p5_", "p50_", "p99_")
@@ -55,15 +54,18 @@ def _run_table(run: QoeRun, wanted_metrics: Sequence[str]) -> Table:
     return Table(["Metric", *columns, ""], rows, heading)
 
 
-def stream_table(streams: list[QoeStream], wanted_metrics: Sequence[str] = ()) -> Table:
-    known = wanted_metrics or dict.fromkeys([*_STREAM_HEADINGS, *METRICS])
-    names = [name for name in known if any(name in stream["metrics"] for stream in streams)]
+def stream_table(streams: list[QoeStream], wanted_metrics: Sequence[str]) -> Table:
+    names = [
+        name for name in wanted_metrics or _STREAM_HEADINGS if any(name in stream["metrics"] for stream in streams)
+    ]
     rows: list[list[Cell]] = []
     for stream in streams:
         stream_name = " ".join(filter(None, (stream["connection"], stream["id"])))
         kind = " ".join(filter(None, (stream["direction"], stream["kind"])))
         rows.append([stream_name, kind, *(_cell(name, stream) for name in names)])
-    return Table(["Stream", "Kind", *(Label(_STREAM_HEADINGS.get(name, name), title(name)) for name in names)], rows)
+    return Table(
+        ["Stream", "Kind", *(Label(_STREAM_HEADINGS.get(name, name), bare_title(name)) for name in names)], rows
+    )
 
 
 def _cell(name: str, part: QoeRun | QoeDirection | QoeStream) -> Cell:
@@ -79,7 +81,7 @@ def comparison_table(comparisons: Sequence[QoeComparison]) -> Table:
     for row in sorted(comparisons, key=lambda row: row["passed"]):
         setup = " ".join(filter(None, (row["app"], row["scenario"], row["conditions"])))
         metric = row["metric"] or ""
-        name = Label(metric, title(metric)) if metric else "the baseline has no such run"
+        name = Label(metric, bare_title(metric)) if metric else "the baseline has no such run"
         value, baseline = Figure(row["value"], metric), Figure(row["baseline"], metric)
         rows.append([setup, name, value, row["baseline_app"] or "", baseline, _outcome(row)])
     return Table(["System", "Metric", "Value", "Against", "Baseline", "Outcome"], rows)

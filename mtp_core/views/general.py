@@ -7,7 +7,7 @@ from mtp_core.base.wording import counted
 from mtp_core.results.gates import name_of, sentence, title_of
 from mtp_core.results.measurements import PRODUCT
 from mtp_core.views.tables import Cell, Figure, Label, Table, TableOptions, verdict, without_empty_columns
-from mtp_core.views.wording import title
+from mtp_core.views.wording import bare_title
 from mtp_models.dicts.adversarial_result import AdversarialResult
 from mtp_models.dicts.dataset_score import DatasetScore
 from mtp_models.dicts.measurement import Measurement
@@ -33,7 +33,7 @@ def measurement_table(measurements: Sequence[MeasurementRow]) -> Table:
 def metric_label(name: str, *, higher_is_better: bool) -> Label:
     """`name` may have a condition, as `wer@babble:5` has."""
     metric, _, condition = name.partition("@")
-    on_page = " in ".join(filter(None, (title(metric), condition)))
+    on_page = " in ".join(filter(None, (bare_title(metric), condition)))
     return Label(name, on_page, f"{'higher' if higher_is_better else 'lower'} is better")
 
 

@@ -1,11 +1,20 @@
 """What `--keywords` and `--explain` found: a summary of a few lines, and the tables behind it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from mtp_core.base.wording import counted
 from mtp_core.views.tables import Cell, Figure, Table
 from mtp_core.views.wording import MISSING
-from mtp_models.dicts.score_result import Confusion, Explanation, KeywordScore, PooledSpeaker, Stretch, SystemScores
+from mtp_models.dicts.score_result import (
+    Confusion,
+    Explanation,
+    KeywordScore,
+    PooledSpeaker,
+    Stretch,
+    SystemScores,
+    WrittenErrors,
+)
 
 _STRETCH_LABELS = {"invented": "Invented", "loop": "Loops", "added": "Added", "dropped": "Dropped"}
 
@@ -67,11 +76,7 @@ def _words(system: SystemScores, explanation: Explanation) -> Iterator[str]:
         said, hits = sum(row["said"] for row in keywords), sum(row["hits"] for row in keywords)
         missed = [_missed(row) for row in keywords if row["hits"] < row["said"]]
         yield _line("Keywords", _share(said - hits, said), missed)
-    for label, metric_id, examples in (
-        ("Numbers", "number_error_rate", written["numbers"]),
-        ("Negations", "negation_error_rate", written["negations"]),
-        ("Names", "name_error_rate", written["names"]),
-    ):
+    for label, metric_id, examples in word_classes(written):
         score = system["metrics"].get(metric_id)
         if score and (score["total"] or score["errors"]):
             yield _line(label, _share(score["errors"] or 0, score["total"] or 0), _examples(examples))
@@ -151,79 +156,77 @@ def _whose(examples: list[str], place: str) -> str:
     return f". The errors {place}"
 
 
+def word_classes(written: WrittenErrors) -> list[tuple[str, str, list[Confusion]]]:
+    """Each class of words, with its metric and its errors."""
+    return [
+        ("Numbers", "number_error_rate", written["numbers"]),
+        ("Negations", "negation_error_rate", written["negations"]),
+        ("Names", "name_error_rate", written["names"]),
+    ]
+
+
 def error_tables(system: SystemScores) -> Iterator[Table]:
+    for title, table in _titled_tables(system):
+        yield replace(table, title=f"{system['name']}: {title}" + ("" if table.rows else ": none"))
+
+
+def _titled_tables(system: SystemScores) -> Iterator[tuple[str, Table]]:
     if "keywords" in system:
-        yield _keyword_table(system["name"], system["keywords"])
-    if system["explanation"]:
-        yield from _explained(system["name"], system["explanation"])
+        yield "the most missed keywords", keyword_table(system["keywords"], _MOST_ROWS)
+    if not (explanation := system["explanation"]):
+        return
+    if written := explanation.get("as_written"):
+        yield "the commonest errors", confusion_table(written["words"])
+        for label, _, confusions in word_classes(written):
+            if confusions:
+                yield f"errors in {label.lower()}", confusion_table(confusions[:_MOST_OF_A_CLASS])
+    else:
+        yield "the commonest errors", confusion_table(explanation["confusions"])
+    if speakers := explanation.get("pooled_speakers"):
+        yield "errors by speaker", speaker_table(speakers, _MOST_ROWS)
+    if stretches := explanation.get("stretches"):
+        yield "invented and dropped speech", stretch_table(stretches, _MOST_ROWS)
+    if changes := explanation.get("against_first"):
+        yield f"the errors of {changes['system']} that it fixed", confusion_table(changes["most_fixed"])
+        yield f"what it broke that {changes['system']} has right", confusion_table(changes["most_broken"])
 
 
-def _keyword_table(system: str, keywords: list[KeywordScore]) -> Table:
+def keyword_table(keywords: list[KeywordScore], most: int) -> Table:
     wrong = [row for row in keywords if row["hits"] < row["said"] or row["false_alarms"]]
     rows: list[list[Cell]] = []
-    for row in wrong[:_MOST_ROWS]:
+    for row in wrong[:most]:
         heard = [f"{other['text'] or '(deleted)'} ×{other['count']:,}" for other in row["heard_as"][:_MOST_MISHEARINGS]]
-        counts = row["said"], row["said"] - row["hits"], row["false_alarms"]
-        rows.append([row["keyword"], *counts, ", ".join(heard)])
-    notes = _more(len(wrong))
+        rows.append([row["keyword"], row["said"], row["said"] - row["hits"], row["false_alarms"], ", ".join(heard)])
+    notes = _more(len(wrong) - most)
     if unsaid := sum(row["said"] == 0 for row in keywords):
         notes.append(f"Not in the reference: {unsaid:,} of {counted(len(keywords), 'keyword')}")
-    title = f"{system}: the most missed keywords"
-    if not rows:
-        title += ": none"
-    return Table(["Keyword", "Said", "Missed", "False alarms", "Heard as"], rows, title, notes)
+    return Table(["Keyword", "Said", "Missed", "False alarms", "Heard as"], rows, notes=notes)
 
 
-def _more(count: int) -> list[str]:
-    if count <= _MOST_ROWS:
-        return []
-    return [f"And {count - _MOST_ROWS:,} more, which `--format json` lists"]
-
-
-def _explained(system: str, explanation: Explanation) -> Iterator[Table]:
-    # A result of release 0.1.0 has only the normalised words.
-    written = explanation.get("as_written")
-    if not written:
-        yield _confusion_table(f"{system}: the commonest errors", explanation["confusions"])
-    else:
-        yield _confusion_table(f"{system}: the commonest errors", written["words"])
-        classes = {"numbers": written["numbers"], "negations": written["negations"], "names": written["names"]}
-        for name, rows in classes.items():
-            if rows:
-                yield _confusion_table(f"{system}: errors in {name}", rows[:_MOST_OF_A_CLASS])
-    if speakers := explanation.get("pooled_speakers"):
-        yield _speaker_table(system, speakers)
-    if stretches := explanation.get("stretches"):
-        yield _stretch_table(system, stretches)
-    if changes := explanation.get("against_first"):
-        other = changes["system"]
-        yield _confusion_table(f"{system}: the errors of {other} that it fixed", changes["most_fixed"])
-        yield _confusion_table(f"{system}: what it broke that {other} has right", changes["most_broken"])
-
-
-def _confusion_table(title: str, confusions: list[Confusion]) -> Table:
+def confusion_table(confusions: list[Confusion]) -> Table:
     rows: list[list[Cell]] = [
         [row["reference"] or "(inserted)", row["hypothesis"] or "(deleted)", row["count"]] for row in confusions
     ]
-    if not rows:
-        title += ": none"
-    return Table(["Said", "Heard", "Times"], rows, title)
+    return Table(["Said", "Heard", "Times"], rows)
 
 
-def _speaker_table(system: str, speakers: list[PooledSpeaker]) -> Table:
+def speaker_table(speakers: list[PooledSpeaker], most: int) -> Table:
+    rows: list[list[Cell]] = [
+        [_speaker_text(row), row["recordings"], row["words"], row["errors"], Figure(row["rate"], "wer")]
+        for row in speakers[:most]
+    ]
+    return Table(["Speaker", "Recordings", "Words", "Errors", "WER"], rows, notes=_more(len(speakers) - most))
+
+
+def stretch_table(stretches: list[Stretch], most: int) -> Table:
     rows: list[list[Cell]] = []
-    for row in speakers[:_MOST_ROWS]:
-        rows.append([_speaker_text(row), row["recordings"], row["words"], row["errors"], Figure(row["rate"], "wer")])
-    header = ["Speaker", "Recordings", "Words", "Errors", "WER"]
-    return Table(header, rows, f"{system}: errors by speaker", _more(len(speakers)))
-
-
-def _stretch_table(system: str, stretches: list[Stretch]) -> Table:
-    rows: list[list[Cell]] = []
-    for row in stretches[:_MOST_ROWS]:
+    for row in stretches[:most]:
         time = MISSING
         if row["start_s"] is not None:
             time = f"{_time_text(row['start_s'])} to {_time_text(row['end_s'])}"
         rows.append([row["kind"], row["recording"], time, row["words"], row["text"]])
-    header = ["Kind", "Recording", "Time", "Words", "Text"]
-    return Table(header, rows, f"{system}: invented and dropped speech", _more(len(stretches)))
+    return Table(["Kind", "Recording", "Time", "Words", "Text"], rows, notes=_more(len(stretches) - most))
+
+
+def _more(count: int) -> list[str]:
+    return [f"And {count:,} more, which the JSON lists"] if count > 0 else []

@@ -224,7 +224,11 @@ def resources_table(result: ScoreResult) -> Table:
         name, resources = system["name"], system["resources"]
         rows.append([name, *(Figure(values.get((name, id_)), id_) for id_ in used), len(system["failures"])])
         notes += [f"{name}: {remark}" for remark in (resources["reason"], resources.get("timing_caveat")) if remark]
-    return Table(["System", *map(wording.title, used), "Failed items"], rows, notes=notes)
+    return Table(
+        ["System", *(Label(wording.title(id_), wording.bare_title(id_)) for id_ in used), "Failed items"],
+        rows,
+        notes=notes,
+    )
 
 
 def failures_table(systems: list[SystemScores]) -> Table:

@@ -3,12 +3,18 @@
 import math
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import counted
 from mtp_core.results.metrics import find_metric, get_metric
 
+if TYPE_CHECKING:
+    from mtp_models.dicts.proof_report import ReportNumber
+
 MISSING = "–"
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
+ABOUT_ALL_SYSTEMS = ("few-recordings", "shared-meetings")
+"""The findings that are filed under one system, and are about all."""
 
 _UNWRITTEN_UNITS = ("ratio", "count", "points", "×")
 _NO_PERCENTAGES = ("ssim", "vif")
@@ -30,6 +36,13 @@ _COMPOUNDS = re.compile(
     r"speaker_attributed|overlap_aware|barge_in|end_of_turn|end_to_end|one_way|off_screen|audio_video|visual_acoustic|"
     r"bot_free|far_field|on_device|self_consistency"
 )
+
+
+class Remark(NamedTuple):
+    """A line for a terminal."""
+
+    text: str
+    colour: str | None = None
 
 
 def number(value: object, digits: int | None = None) -> str:
@@ -105,9 +118,9 @@ def quantity(value: object, metric_id: str) -> str:
     return f"{written}\u00a0{metric.unit}"
 
 
-def amount(entry: JsonObject) -> str:
+def amount(entry: "ReportNumber") -> str:
     """The denominator of a report's number."""
-    total, unit = entry["total"], entry.get("total_unit") or "case"
+    total, unit = entry["total"] or 0, entry.get("total_unit") or "case"
     if unit == "second" and total >= 600:
         total, unit = total / 60, "minute"
     return counted(round(total), unit)
@@ -134,6 +147,12 @@ def direction(metric_id: str) -> str:
     if metric := find_metric(str(metric_id)):
         return f"{metric.better} is better"
     return ""
+
+
+def bare_title(id_: str) -> str:
+    """Without the unit, for a value that has its own."""
+    metric = find_metric(str(id_))
+    return metric.title if metric else title(id_)
 
 
 @lru_cache(maxsize=1024)

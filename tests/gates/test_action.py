@@ -23,7 +23,7 @@ EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
 def step(run, tmp_path):
     """Runs a step with the inputs, and gives the process and the step's outputs."""
 
-    def step(step_id, **inputs):
+    def step(step_id, folder=".", **inputs):
         context = {f"inputs.{name}": inputs.get(name, spec.get("default")) for name, spec in ACTION["inputs"].items()}
         context |= dict.fromkeys(["steps.python.outputs.python-path", "steps.install.outputs.python"], sys.executable)
 
@@ -33,9 +33,10 @@ def step(run, tmp_path):
         Path("outputs.txt").write_text("")
         environment = os.environ | {name: expanded(value) for name, value in STEPS[step_id]["env"].items()}
         environment |= {"GITHUB_ACTION_PATH": str(ROOT), "RUNNER_TEMP": str(tmp_path)}
+        environment |= {"GITHUB_WORKSPACE": str(tmp_path)}
         environment |= {"GITHUB_OUTPUT": str(tmp_path / "outputs.txt"), "GITHUB_STEP_SUMMARY": "summary.md"}
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", expanded(STEPS[step_id]["run"])]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True)
         return done, dict(line.split("=", 1) for line in Path("outputs.txt").read_text().splitlines())
 
     return step
@@ -61,6 +62,22 @@ def test_a_result_that_is_left_over_is_not_compared(run, step):
     assert (outputs, "did not write" in done.stdout) == ({"exit-code": "2"}, True)
     done, outputs = step("run", arguments="validate old.json", result="new.json", previous="absent.json")
     assert (outputs, "::notice::" in done.stdout) == ({"exit-code": "0"}, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "annotates"),
+    [("schema", False), ("dataset list", False), ("validate -- absent.json", True), ("measure voice absent.csv", True)],
+)
+def test_only_a_command_that_has_annotations_is_asked_for_them(step, arguments, annotates):
+    done, _ = step("run", arguments=arguments)
+    assert (done.returncode, done.stdout.startswith("::error ")) == (2 if annotates else 0, annotates)
+
+
+@pytest.mark.parametrize("command", ["validate ../data/bad.stm", "score bad.stm bad.stm"])
+def test_an_annotation_names_its_file_from_the_root_of_the_repository(step, command):
+    Path("data").mkdir()
+    Path("data/bad.stm").write_text("m 1 Ann 0 2 one\nm 1 Ann soon 4 two\n")
+    assert "::error file=data/bad.stm,line=" in step("run", folder="data", arguments=command)[0].stdout
 
 
 def test_no_input_is_expanded_into_a_script(step):

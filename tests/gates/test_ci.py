@@ -150,7 +150,10 @@ def test_a_history_shows_each_metric_and_where_values_cannot_be_compared(run):
         Path(f"v{version}").mkdir()
         save(Path(f"v{version}/result.json"), scored(at_most={"wer": 0.3}))
     code, out, _ = run("history", "v1", "v2", "v3", "--metric", "wer", "--format", "markdown", "-o", "history.html")
-    assert (code, "| v1 | FAILED | 0.4 |\n| v2 | passed | 0.2 |\n| v3 | passed | 0.1 \\* |" in out) == (0, True)
+    assert (code, "| v1 | FAILED | 40.00 % |\n| v2 | passed | 20.00 % |\n| v3 | passed | \\* 10.00 % |" in out) == (
+        0,
+        True,
+    )
     assert 'd="M0.0 0.0h0L500.0 50.0M1000.0 75.0h0"' in Path("history.html").read_text()
     assert "v2,true,ours,wer,0.2" in run("history", *Path().glob("v*/*"), "--format", "csv").out.lower()
     assert run("history", "v1", "--metric", "wre").code == 2

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import mtp_core as mtp
-from mtp_core.html.call_charts import CallCharts
+from mtp_core.views.html.call_charts import CallCharts
 from tests.html.calls import EPOCH_S, write_call
 
 TWO_CLOCKS = "not tied to the packets"

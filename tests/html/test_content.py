@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.html.charts import Line, line_chart
+from mtp_core.views.html.charts import Line, line_chart
 from mtp_core.views.wording import number
 from mtp_fixtures import FOLDER
 from tests.html.pages import long_meeting

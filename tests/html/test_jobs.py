@@ -103,7 +103,7 @@ def test_the_worst_rate_is_first_and_a_heading_sorts(show):
 
 def test_an_error_in_a_recording_that_is_not_drawn_is_found_with_its_own_time(show):
     page = show("vendors")
-    assert "Not drawn: m4, m5, m6, m7." in page.inner_text("main")
+    assert page.locator("del", has_text="Monró").count() == 1  # Only `good` has m7 among its worst.
     page.get_by_role("searchbox").fill("monro,")
     assert rows_of(page.locator(".hits")) == [
         ["Monró,", "Monroe", "6:12", "m7", ANN, name] for name in ("poor", "good")
@@ -111,6 +111,27 @@ def test_an_error_in_a_recording_that_is_not_drawn_is_found_with_its_own_time(sh
     assert page.inner_text(".search output") == "1 error of poor, 1 error of good."
     page.get_by_role("searchbox").fill("absent")
     assert (page.inner_text(".search output"), page.is_visible(".hits")) == ("No listed error has this word.", False)
+
+
+def test_a_search_can_keep_to_one_system(show):
+    page = show("hostile")
+    page.get_by_role("searchbox").fill("monro,")
+    for index, name in enumerate([MARKUP[:-1] + "\\u202e", "good"], 1):
+        page.get_by_role("combobox").select_option(index=index)
+        assert [row[-1] for row in rows_of(page.locator(".hits"))] == [name]
+    page.get_by_role("combobox").select_option(label="All systems")
+    assert len(rows_of(page.locator(".hits"))) == 2
+
+
+def test_every_listed_confusion_leads_to_a_timeline(show):
+    page = show("vendors")
+    rows = page.locator("section > .scroll > .confusions tbody tr").all()
+    assert len(rows) == 8
+    for row in rows:
+        row.get_by_role("link").click()
+        recording = page.locator(row.get_by_role("link").get_attribute("href"))
+        assert recording.locator("summary bdi").inner_text() == row.inner_text().split()[-1]
+        assert recording.locator(".axis span").first.inner_text() != "0:00"
 
 
 def test_found_text_stays_text(show):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from mtp_core.html.markup import markdown
-from mtp_core.html.verdicts import verdicts
+from mtp_core.views.html.markup import markdown
+from mtp_core.views.winners import duels
 from mtp_core.views.wording import percent, quantity, signed
 from tests.html.pages import long_meeting
 
@@ -40,10 +40,10 @@ def confusions_of(page):
 def test_who_is_better(metric, difference, p_value, is_estimate, expected):
     score = {"is_estimate": is_estimate, "is_upper_bound": False}
     versus = {"against_first": {"difference": difference, "p_value": p_value}}
-    (verdict,) = verdicts(
+    (verdict,) = duels(
         [{"name": "first", "metrics": {metric: score}}, {"name": "second", "metrics": {metric: score | versus}}]
     )
-    assert (verdict["better"]["name"], verdict["outcome"]) == expected
+    assert (verdict.better["name"], verdict.outcome) == expected
 
 
 def test_the_list_has_every_error_that_was_counted(tmp_path):
@@ -62,7 +62,7 @@ def test_characters_are_listed_one_by_one(run):
 
 
 def test_a_page_says_when_it_lists_no_more(run, monkeypatch):
-    monkeypatch.setattr("mtp_core.html.transcript_details._MOST_LISTED_ERRORS", 1)
+    monkeypatch.setattr("mtp_core.views.html.recordings._MOST_LISTED_ERRORS", 1)
     page = page_of(*("".join(f"m{number} 1 A 0 1 {word}\n" for number in range(6)) for word in ("yes", "no")))
     assert (len(errors_of(page)), "in its 1 best recording." in page) == (5, True)
 

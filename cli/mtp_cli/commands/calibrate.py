@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,16 +10,11 @@ import mtp_core
 from mtp_cli.console import FAILED, echo, note_remarks, progress_bar
 from mtp_cli.judge_options import BaseUrl, CheckerName, Config, Engine, Journal, Model, Threshold, build_checker
 from mtp_cli.measuring import as_saved
-from mtp_cli.options import Heading, TextOrJson, headings_of
+from mtp_cli.options import Encoding, Heading, TextOrJson, headings_of
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
-from mtp_core.base.wording import counted
-
-if TYPE_CHECKING:
-    from mtp_models.dicts.calibration import Calibration
-    from mtp_models.dicts.planted_calibration import PlantedCalibration
-
-_MOST_UNSCORED_SHOWN = 10
+from mtp_core.views.calibration import calibration_table, planted_table
+from mtp_core.views.tables import Table, as_text
 
 
 def run(
@@ -53,6 +48,7 @@ def run(
     config: Config = None,
     journal: Journal = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the bootstrap, or of the errors.")] = 0,
+    encoding: Encoding = None,
     output_format: TextOrJson = "text",
 ) -> None:
     """Measure a checker or a judge against people's labels, or on errors planted in true notes."""
@@ -72,9 +68,11 @@ def run(
                 threshold=threshold,
                 journal=journal,
                 seed=seed,
+                encoding=encoding,
                 progress=progress,
             )
-        _show_planted(planted, output_format)
+        has_unscored = bool(planted["caught"]["unscored"] or planted["false_alarms"]["unscored"])
+        _show(planted, planted_table(planted), output_format, has_unscored=has_unscored)
         return
     if plant:
         raise UsageError("`--plant` needs `--transcript`, and takes no labels, `--metric`, `--label` or `--scale`")
@@ -97,43 +95,15 @@ def run(
             threshold=threshold,
             journal=journal,
             seed=seed,
+            encoding=encoding,
             progress=progress,
         )
-    if output_format == "json":
-        echo(json_text(as_saved(result, None)))
-    else:
-        echo(_as_text(result))
+    has_unscored = any(row["score"] is None for row in result["rows"])
+    _show(result, calibration_table(result), output_format, has_unscored=has_unscored)
+
+
+def _show(result: Mapping[str, Any], table: Table, output_format: str, *, has_unscored: bool) -> None:
+    echo(json_text(as_saved(result, None)) if output_format == "json" else as_text([table]))
     note_remarks(result)
-    if any(row["score"] is None for row in result["rows"]):
+    if has_unscored:
         raise typer.Exit(FAILED)
-
-
-def _show_planted(result: "PlantedCalibration", output_format: str) -> None:
-    from mtp_cli import planted_output
-
-    if output_format == "json":
-        echo(json_text(as_saved(result, None)))
-    else:
-        echo(planted_output.as_text(result))
-    note_remarks(result)
-    if result["caught"]["unscored"] or result["false_alarms"]["unscored"]:
-        raise typer.Exit(FAILED)
-
-
-def _as_text(result: "Calibration") -> str:
-    from mtp_core.views import tables
-
-    # Each key of `intervals` names a figure at the top of the result.
-    figures: Mapping[str, Any] = result
-    intervals: Mapping[str, Any] = result["intervals"]
-    rows = [
-        [name, f"{figures[name]:.3f}{tables.interval_text(ends, digits=3)}"]
-        for name, ends in intervals.items()
-        if figures[name] is not None
-    ]
-    unscored = [row for row in result["rows"] if row["score"] is None]
-    size = f"{counted(len(result['rows']), 'row')} from {counted(result['sources'], 'source')}"
-    title = f"{result['checker']} at {result['threshold']:g}, on {size}"
-    notes = [f"No {name}: {why}" for name, why in result["missing"].items() if not why.startswith("the labels are")]
-    notes += [f"{row['id']} has no score: {row['reason']}" for row in unscored[:_MOST_UNSCORED_SHOWN]]
-    return tables.as_text([tables.Table(["Figure", "Value (95 % interval)"], rows, title, notes)])

@@ -11,7 +11,6 @@ from mtp_cli.judge_options import BaseUrl, CheckerName, Config, Engine, Journal,
 from mtp_cli.measuring import (
     FileOutput,
     GateFlags,
-    Remark,
     finish,
     measuring_command,
 )
@@ -19,10 +18,10 @@ from mtp_cli.options import TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
-from mtp_core.results.gates import check
 from mtp_core.results.kinds import (
     DATASET,
 )
+from mtp_core.views.wording import Remark
 from mtp_models.dicts.dataset_list import DatasetTerms
 from mtp_models.dicts.dataset_lock import DatasetLock
 from mtp_models.dicts.vc_network_qoe import NetworkQoeContract
@@ -116,13 +115,10 @@ def score(
             journal=journal,
             provider_mode=provider_mode,
             review=review,
+            require_publishable=require_publishable,
             progress=progress,
             **gates,
         )
-    if require_publishable:
-        found = "the run is publishable" if result["publishable"] else "the run is not publishable"
-        result["gates"].append(check("", "require_publishable", passed=result["publishable"], found=found))
-        result["passed"] &= result["publishable"]
     remarks = [Remark(f"not publishable: {reason}", "yellow") for reason in result["not_publishable_reasons"]]
     finish(DATASET, result, output, remarks=remarks)
 

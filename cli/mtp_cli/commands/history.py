@@ -1,6 +1,5 @@
 """`mtp history`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,13 +9,12 @@ import mtp_core
 from mtp_cli.console import echo
 from mtp_cli.options import keep_results
 from mtp_core.base.files import json_text
-from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import check_choice
 from mtp_core.results.replacing import save_output
-from mtp_core.views.tables import Table, as_markdown, as_text, number_text
-from mtp_models.dicts.result_history import HistoryEntry, HistoryPoint, HistorySeries, ResultHistory
+from mtp_core.views.history import history_tables, point_table
+from mtp_core.views.tables import as_csv, as_markdown, as_text
+from mtp_models.dicts.result_history import ResultHistory
 
-_METRICS_IN_A_TABLE = 5
 _SUFFIXES = {".html": "html", ".htm": "html", ".json": "json", ".csv": "csv", ".md": "markdown", ".txt": "table"}
 
 
@@ -52,48 +50,7 @@ def _rendered(history: ResultHistory, output_format: str) -> str:
     if output_format == "html":
         return mtp_core.render_html(history)
     if output_format == "csv":
-        return csv_text(["result", "passed", "system", "metric", "value", "caveat", "is_break"], list(_rows(history)))
+        return as_csv(point_table(history))
     if output_format == "markdown":
-        return as_markdown(list(_tables(history)))
-    return as_text(list(_tables(history)))
-
-
-def _rows(history: ResultHistory) -> Iterator[list[object]]:
-    for series in history["series"]:
-        for entry, point in zip(history["results"], series["points"], strict=True):
-            names = [entry["label"], entry["passed"], series["system"], series["metric"]]
-            yield [*names, point["value"], point["caveat"], point["is_break"]]
-
-
-def _tables(history: ResultHistory) -> Iterator[Table]:
-    """A row for each result. A system with many metrics gets several tables, so that each fits a terminal."""
-    by_system: dict[str, list[HistorySeries]] = {}
-    for series in history["series"]:
-        by_system.setdefault(series["system"], []).append(series)
-    for system, all_series in by_system.items():
-        for start in range(0, len(all_series), _METRICS_IN_A_TABLE):
-            shown = all_series[start : start + _METRICS_IN_A_TABLE]
-            rows = [
-                [entry["label"], _verdict(entry), *(_cell(series["points"][index]) for series in shown)]
-                for index, entry in enumerate(history["results"])
-            ]
-            yield Table(["Result", "Verdict", *(series["metric"] for series in shown)], rows, system)
-    if not by_system:
-        yield Table([], [], notes=["These results have no value of any metric."])
-    if any(point["is_break"] for series in history["series"] for point in series["points"]):
-        yield Table([], [], notes=["* not comparable with the value before it: the settings or the meetings differ"])
-
-
-def _verdict(entry: HistoryEntry) -> str:
-    if not entry["gates"]:
-        return "no gates"
-    return "passed" if entry["passed"] else "FAILED"
-
-
-def _cell(point: HistoryPoint) -> str:
-    text = number_text(point["value"])
-    if point["caveat"]:
-        text += f" ({point['caveat']})"
-    if point["is_break"]:
-        text += " *"
-    return text
+        return as_markdown(history_tables(history))
+    return as_text(history_tables(history))

@@ -22,7 +22,7 @@ def run(
         typer.Option(
             "--from",
             metavar="RUN_OR_RESULT...",
-            help="Build a whole bundle from a run's folder, or from JSON results of score, notes, measure, qoe and qa.",
+            help="Build a whole bundle from the results of any commands that measure, or their folders.",
         ),
     ] = None,
     system: Annotated[
@@ -66,7 +66,10 @@ def run(
 
 def _note_bundle(manifest: Path) -> None:
     written = json.loads(manifest.read_bytes())
-    summary = f"{quote(written['product'])} claims {listing(written['claims'])}"
+    claimed = listing(written["claims"]) if written["claims"] else "nothing that can be recomputed"
+    summary = f"{quote(written['product'])} claims {claimed}"
+    if stated := written.get("results"):
+        summary += f", and states the numbers of {listing(stated)}, which are not recomputed"
     if baselines := written["recompute"].get("baselines"):
         summary += f", and is compared with {listing(baselines)}"
     note(summary)

@@ -14,7 +14,7 @@ from mtp_cli.measuring import (
     finish,
     measuring_command,
 )
-from mtp_cli.options import Quote, keyed_numbers
+from mtp_cli.options import Encoding, Quote, keyed_numbers
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import listing
 from mtp_core.results.kinds import (
@@ -79,6 +79,7 @@ def run(
     ] = None,
     manifest_rows: ManifestRows = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the requests and estimate the tokens.")] = False,
+    encoding: Encoding = None,
     gate_flags: GateFlags,
     choice: SystemFlags,
     output: FolderOutput,
@@ -96,6 +97,7 @@ def run(
         weights=keyed_numbers("--weight", weight),
         system_prompt=system_prompt,
         overall_prompt=overall_prompt,
+        encoding=encoding,
         repeats=repeats,
         retries=retries,
         batch=batch,

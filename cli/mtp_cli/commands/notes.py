@@ -30,7 +30,7 @@ from mtp_cli.measuring import (
     measuring_command,
     system_names,
 )
-from mtp_cli.options import Heading, Quote, headings_of, keep_inputs, keyed_numbers
+from mtp_cli.options import Encoding, Heading, Quote, headings_of, keep_inputs, keyed_numbers
 from mtp_core.base.errors import UsageError
 from mtp_core.results.kinds import (
     NOTES,
@@ -75,6 +75,7 @@ def run(
     per_claim: Annotated[
         bool, typer.Option("--per-claim", help="Give each row of the notes a row, in a table or in CSV.")
     ] = False,
+    encoding: Encoding = None,
     gate_flags: GateFlags,
     choice: SystemFlags,
     output: FileOutput,
@@ -104,6 +105,7 @@ def run(
             reference=reference,
             headings=headings_of(heading),
             date=date,
+            encoding=encoding,
             checker=chosen,
             progress=progress,
             **vars(choice),

@@ -1,20 +1,21 @@
 """`mtp qoe`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import mtp_core
 from mtp_cli.console import progress_bar
 from mtp_cli.measuring import FileOutput, GateFlags, SystemFlags, finish, measuring_command
-from mtp_cli.options import Columns, keep_inputs, keyed_values
+from mtp_cli.options import Columns, Encoding, keep_inputs, keyed_values
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import check_choice
 from mtp_core.results.kinds import QOE
 from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.views.calls import metric_names
 from mtp_core.views.tables import TableOptions
+from mtp_models.dicts.vc_network_qoe import PacketFlow
 
 
 @measuring_command(QOE)
@@ -32,7 +33,7 @@ def run(
         list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="s, ms, us or ns, for time, timestamp or latency.")
     ] = None,
     flow: Annotated[
-        Literal["all", "udp", "rtp"] | None,
+        PacketFlow | None,
         typer.Option(help="The packets that count: all, or rtp beside background traffic."),
     ] = None,
     as_logged: Annotated[
@@ -40,6 +41,7 @@ def run(
     ] = False,
     app: Annotated[str | None, typer.Option(metavar="NAME", help="In place of the folders' names.")] = None,
     scenario: Annotated[str | None, typer.Option(metavar="NAME", help="Likewise, such as constant_bandwidth.")] = None,
+    encoding: Encoding = None,
     gate_flags: GateFlags,
     choice: SystemFlags,
     output: FileOutput,
@@ -60,6 +62,7 @@ def run(
             units=dict(keyed_values("--unit", unit)),
             flow=flow,
             as_logged=as_logged,
+            encoding=encoding,
             app=app,
             scenario=scenario,
             progress=progress,

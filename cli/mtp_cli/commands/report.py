@@ -1,9 +1,8 @@
 """`mtp report`."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,13 +11,12 @@ from mtp_cli.console import note
 from mtp_cli.measuring import (
     FolderOutput,
     GateFlags,
-    Remark,
     finish,
     measuring_command,
 )
 from mtp_cli.options import Lane, Recompute, Strict, keep_inputs
 from mtp_core.base.files import real_path
-from mtp_core.base.wording import printable, quote
+from mtp_core.base.wording import printable
 from mtp_core.proof.report.replacing import SUPERSEDED_NAME
 from mtp_core.proof.signing.envelope import envelope_beside
 from mtp_core.results.kinds import (
@@ -26,9 +24,9 @@ from mtp_core.results.kinds import (
     REPORT,
     REPORT_NAME,
 )
-from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
+from mtp_core.views.proof import report_remarks
+from mtp_core.views.wording import Remark
 from mtp_fixtures import MOCK_MANIFEST
-from mtp_models.dicts.proof_report import ProofReport
 
 
 @measuring_command(REPORT)
@@ -82,7 +80,7 @@ def run(
     finally:
         if os.path.isfile(folder / SUPERSEDED_NAME):
             note(printable(f"the last signed report is kept as {folder / SUPERSEDED_NAME}"), "yellow")
-    remarks = [*_remarks(report), Remark(f"page: {folder / PAGE_NAME}")]
+    remarks = [*report_remarks(report), Remark(f"page: {folder / PAGE_NAME}")]
     if sign:
         remarks.append(Remark(f"signature: {envelope_beside(folder / REPORT_NAME)}"))
         if real_path(sign).is_relative_to(real_path(folder)):
@@ -90,45 +88,3 @@ def run(
                 Remark(f"warning: the private key is inside {folder}; share only the report's files", "yellow")
             )
     finish(REPORT, report, output, text=str(folder / REPORT_NAME), remarks=remarks)
-
-
-def _remarks(report: ProofReport) -> Iterator[Remark]:
-    for remark in report["remarks"]:
-        yield Remark(f"remark: {remark}", "yellow")
-    yield Remark(_summary(report))
-    for caveat in report["caveats"]:
-        yield Remark(f"caveat: {caveat['message']}", "yellow")
-    if report["lane"] == SCOPED_LANE:
-        yield Remark(f"not claimed: {', '.join(report['not_claimed']) or 'nothing'}")
-    else:
-        for reason in report["not_publishable_reasons"]:
-            yield Remark(f"not publishable: {reason}", "yellow")
-    for reason in report["not_verified_reasons"]:
-        yield Remark(f"not verified: {reason}", "yellow")
-    comparisons: Sequence[Mapping[str, Any]] = report["baseline_comparisons"]
-    for row in comparisons:
-        worse = [name for name, metric in row.get("computed_metrics", {}).items() if metric["regression"]]
-        if worse and row["comparison_type"] == "internal_baseline":
-            yield Remark(f"regression against {quote(row['id'])}: {', '.join(worse)}", "yellow")
-
-
-def _summary(report: ProofReport) -> str:
-    parts = [f"lane {report['lane']}"]
-    if report["lane"] != SCOPED_LANE:
-        parts.append(f"score {report['score']}")
-    if report["measured_score"] is not None:
-        parts.append(f"measured score {report['measured_score']:.3g}")
-    elif report["lane"] != MOCK_LANE:
-        parts.append("no measured score")
-    if report["publishable"]:
-        parts.append("publishable")
-    if report["verified"]:
-        parts.append("verified")
-    if report["recomputation"] == "skipped":
-        parts.append("recomputation skipped")
-    else:
-        recomputed = sum(number["status"] == "recomputed" for number in report["numbers"])
-        parts.append(f"{recomputed} of {len(report['numbers'])} numbers recomputed")
-        if recorded := sum(number["status"] == "recorded" for number in report["numbers"]):
-            parts.append(f"{recorded} recorded by a run")
-    return ", ".join(parts)

@@ -11,7 +11,6 @@ from mtp_cli.console import INTERRUPTED, note, progress_bar
 from mtp_cli.measuring import (
     FolderOutput,
     GateFlags,
-    Remark,
     SystemFlags,
     finish,
     measuring_command,
@@ -25,6 +24,7 @@ from mtp_core.results.kinds import (
     RUN_RESULT_NAME,
 )
 from mtp_core.views.tables import TableOptions
+from mtp_core.views.wording import Remark
 from mtp_models.dicts.score_result import ScoreResult
 
 _MOST_LOGS_SHOWN = 3

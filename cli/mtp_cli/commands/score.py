@@ -107,7 +107,7 @@ def run(
             "executor": executor,
             "progress": progress,
         }
-        planned = plan(lenient=lenient, **options).following(gates["baseline"])
+        planned = plan(lenient=lenient, encoding=encoding, **options).following(gates["baseline"])
         if pairs:
             corpora = planned.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
         else:

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 import typer
 
 import mtp_core
-from mtp_cli.console import CANNOT_RUN, FAILED, file_problem
-from mtp_cli.findings import RENDERERS
+from mtp_cli.console import CANNOT_RUN, FAILED, echo, file_problem
 from mtp_cli.options import Lane, Recompute, Strict, completer
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
+from mtp_core.views.validation import RENDERERS
 
 _UNREADABLE = "file-unreadable"
 
@@ -56,7 +56,8 @@ def run(
         return result
 
     results = [check(name) for name in dict.fromkeys(files)]
-    RENDERERS[output_format](results)
+    for text, colour in RENDERERS[output_format](results):
+        echo(text, colour)
     if any(finding.rule == _UNREADABLE for result in results for finding in result.findings):
         raise typer.Exit(CANNOT_RUN)
     if not all(results):

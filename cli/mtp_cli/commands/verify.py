@@ -9,9 +9,9 @@ import typer
 import mtp_core
 from mtp_cli.console import FAILED, echo, note, progress_bar
 from mtp_cli.options import Bundle, Language, SystemUrl, TextOrJson, by_name, fraction
-from mtp_cli.verify_output import note_cautions, show_verification
 from mtp_core.base.files import json_text
-from mtp_core.base.wording import quote
+from mtp_core.base.wording import printable, quote
+from mtp_core.views.proof import verification_lines
 
 
 def run(
@@ -62,8 +62,10 @@ def run(
     if output_format == "json":
         echo(json_text(result))
     else:
-        show_verification(result, str(report))
-    note_cautions(result)
+        for line in verification_lines(result, str(report)):
+            echo(printable(line.text), line.colour)
+    if result["is_elsewhere"]:
+        note("warning: no bundle came with this report, so the original was checked; `--bundle` names a copy", "yellow")
     if said := next((item for item in last_words.items() if item[1]), None):
         note(f"the last words of the system on {quote(said[0])}: {said[1]}", "yellow")
     if not result["passed"]:

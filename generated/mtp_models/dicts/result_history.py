@@ -1,27 +1,23 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
 
 
-class HistoryEntry(TypedDict):
+class SystemVerdict(TypedDict):
     """
-    One result.
+    One system in one result.
     """
 
-    label: str
-    """
-    Its name.
-    """
     passed: bool
     """
-    Whether it passes.
+    Whether it passes its gates.
     """
     gates: Count
     """
-    How many gates it has. An error counts as a failed gate.
+    How many gates and errors are about it, or about the whole result.
     """
 
 
@@ -41,6 +37,33 @@ class HistoryPoint(TypedDict):
     is_break: bool
     """
     Whether it rests on other settings or meetings than the last value before it.
+    """
+    is_worse: NotRequired[bool]
+    """
+    Whether it is worse than the last value before it. Both are exact, and can be compared.
+    """
+
+
+class HistoryEntry(TypedDict):
+    """
+    One result.
+    """
+
+    label: str
+    """
+    Its name.
+    """
+    passed: bool
+    """
+    Whether it passes.
+    """
+    gates: Count
+    """
+    How many gates it has. An error counts as a failed gate.
+    """
+    systems: NotRequired[dict[str, SystemVerdict]]
+    """
+    The verdict on each of its systems, by name.
     """
 
 
@@ -82,7 +105,7 @@ class ResultHistory(TypedDict):
     """
     command: str
     """
-    The command that wrote the results. For `run` it is `score`.
+    The command that wrote the results.
     """
     results: list[HistoryEntry]
     """

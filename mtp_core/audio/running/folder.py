@@ -15,13 +15,13 @@ from mtp_core.base.errors import UsageError
 from mtp_core.base.files import copy_file, file_names, json_text, real_path, write_atomically
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
-from mtp_core.html.pages import render_page
-from mtp_core.html.view import PageOptions
 from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_RESULT_NAME
 from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.pairs_file import NO_OFFSET
+from mtp_core.views.html.pages import render_page
+from mtp_core.views.html.view import PageOptions
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import ScoreResult

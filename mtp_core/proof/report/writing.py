@@ -7,7 +7,6 @@ from pathlib import Path
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, json_text, real_path
 from mtp_core.base.wording import printable, quote
-from mtp_core.html.view import SHOWN_KINDS, PageOptions
 from mtp_core.proof.report.building import build_report, path_from
 from mtp_core.proof.report.replacing import LastReport, files_of_report
 from mtp_core.proof.signing.envelope import envelope_beside, sealed, statement_of
@@ -16,6 +15,7 @@ from mtp_core.results.kinds import PAGE_NAME, REPORT_NAME
 from mtp_core.results.saved import read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.views.html.view import SHOWN_KINDS, PageOptions
 from mtp_models.dicts.proof_report import ProofReport
 from mtp_models.dicts.proof_statement import ProofStatement, SignedFiles
 
@@ -111,7 +111,7 @@ def _refuse_private_keys(bundle: Path) -> None:
 
 def _page_of(report_json: bytes) -> bytes:
     """Drawn from the saved form, as `verify` will draw it."""
-    from mtp_core.html.pages import render_page  # Only the page needs Jinja.
+    from mtp_core.views.html.pages import render_page  # Only the page needs Jinja.
 
     return render_page([read_saved(report_json, SHOWN_KINDS, "shown")], PageOptions(), rename={}).encode()
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.base.files import read_limited
 from mtp_core.base.wording import quote
-from mtp_core.html.view import PageOptions
 from mtp_core.proof.verify.changes import Recheck
 from mtp_core.results.kinds import REPORT, RUN
 from mtp_core.results.migration import is_from_earlier_release
 from mtp_core.results.saved import Saved
+from mtp_core.views.html.view import PageOptions
 from mtp_models.dicts.verification import PageStatus
 
 
@@ -23,7 +23,7 @@ def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageSta
     # Drawn from a changed document, the page would differ though it is the one that is right.
     if recheck.changes:
         return "skipped"
-    from mtp_core.html.pages import render_page  # Only the page needs Jinja.
+    from mtp_core.views.html.pages import render_page  # Only the page needs Jinja.
 
     with saved.page.open("rb") as stream:
         stored = with_plain_line_ends((read_limited(stream) or b"").decode("utf-8-sig", "replace"))

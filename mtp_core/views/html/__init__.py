@@ -1,0 +1,1 @@
+"""Self-contained pages for reports and results. They make no request."""
