@@ -11,6 +11,12 @@ from mtp_models._base import Document
 
 from .common import Severity, Text
 
+RowCaveat = TypeAliasType("RowCaveat", Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None)
+"""
+Why a value is not an exact measurement, or null.
+"""
+
+
 Ends = TypeAliasType("Ends", Annotated[list[int | float] | None, Field(min_length=2)])
 """
 The low end and the high end.
@@ -122,7 +128,7 @@ class MeasurementRow(Document):
     """
     The metric's direction.
     """
-    caveat: Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None
+    caveat: RowCaveat
     """
     Null for an exact measurement. Any other value passes no gate, save that an upper bound can pass a maximum.
     """

@@ -3,19 +3,18 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
 from mtp_core.base.notices import Notice
 from mtp_core.base.version import without_version
 from mtp_core.results.metrics import get_metric
-from mtp_models.dicts.result import FindingRow, MeasurementRow, ScoreGate, WorstRow
+from mtp_models.dicts.result import FindingRow, MeasurementRow, RowCaveat, ScoreGate, WorstRow
 
 ALL = "all"
 """The scope of a measurement on all the data."""
 PRODUCT = "product"
 """The system of a command that measures one product, and is not told its name."""
 
-Caveat: TypeAlias = Literal["estimate", "upper bound", "incomplete", "declared", "mock"]
 Details = TypeVar("Details", bound=Mapping[str, Any])
 
 
@@ -51,7 +50,7 @@ def measurement(
     errors: float | None = None,
     total: float | None = None,
     higher_is_better: bool | None = None,
-    caveat: Caveat | None = None,
+    caveat: RowCaveat = None,
     signature: str = "",
     data: str = "",
 ) -> MeasurementRow:

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from mtp_core.results.measurements import ALL, Caveat, Measures, measurement
-from mtp_models.dicts.result import MeasurementRow, ScoreGate, WorstRow
+from mtp_core.results.measurements import ALL, Measures, measurement
+from mtp_models.dicts.result import MeasurementRow, RowCaveat, ScoreGate, WorstRow
 from mtp_models.dicts.score_result import MetricScore, ScoreResult, SystemScores
 
 # A UEM grows with the meetings. Each meeting's own regions are in its digest.
@@ -14,7 +14,7 @@ _LACKS_SPEECH = ("missing-hypothesis", "partial-hypothesis")
 
 
 def row_of(system: str, metric: str, score: MetricScore, *, scope: str = ALL, data: str = "") -> MeasurementRow:
-    caveat: Caveat | None = None
+    caveat: RowCaveat = None
     if score["is_estimate"]:
         caveat = "estimate"
     elif score["is_upper_bound"]:

@@ -5,6 +5,12 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Severity, Text
 
+RowCaveat: TypeAlias = Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None
+"""
+Why a value is not an exact measurement, or null.
+"""
+
+
 Ends: TypeAlias = list[float] | None
 """
 The low end and the high end.
@@ -116,7 +122,7 @@ class MeasurementRow(TypedDict):
     """
     The metric's direction.
     """
-    caveat: Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None
+    caveat: RowCaveat
     """
     Null for an exact measurement. Any other value passes no gate, save that an upper bound can pass a maximum.
     """

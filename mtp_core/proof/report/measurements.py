@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.results.checked import located
-from mtp_core.results.measurements import ALL, Caveat, Measures, are_alike, has_same_data, measurement
+from mtp_core.results.measurements import ALL, Measures, are_alike, has_same_data, measurement
 from mtp_core.results.metrics import computed_as, find_metric
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport, ReportNumber
 from mtp_models.dicts.result import MeasurementRow, ScoreGate, WorstRow
+from mtp_models.dicts.result import RowCaveat as Caveat
 
 if TYPE_CHECKING:
     from mtp_core.proof.recompute.values import Recomputed
