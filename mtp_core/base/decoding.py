@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Finding, refusal
+from mtp_core.base.notices import refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 
@@ -59,13 +59,9 @@ def file_text(data: bytes, path: str, encoding: str | None = None) -> str:
         raise refusal(path, "encoding", f"{error.cause}; {advice}", line) from None
 
 
-def decode(data: bytes, path: str, encoding: str | None = None) -> tuple[str, list[Finding]]:
-    return file_text(data, path, encoding), []
-
-
 def strict_text(data: bytes, encoding: str | None = None) -> str:
     """The text without its byte-order mark. Raises Undecodable."""
-    check_encoding(encoding)
+    _check_encoding(encoding)
     stated = marked_encoding(data)
     if encoding and not stated:
         # One command reads several files, and a vendor's JSON is UTF-8 whatever the reference was saved in.
@@ -96,7 +92,7 @@ def marked_encoding(data: bytes) -> str | None:
     return next((encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
 
 
-def check_encoding(encoding: str | None) -> None:
+def _check_encoding(encoding: str | None) -> None:
     try:
         "".encode(encoding or "utf-8")
     except (LookupError, ValueError):

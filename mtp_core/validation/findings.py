@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonPath
-from mtp_core.base.notices import Finding as Finding
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import counted, printable
 
 if TYPE_CHECKING:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from mtp_core.base.json_values import JsonObject, value_at
+from mtp_core.base.notices import Finding
 from mtp_core.base.wording import printable
 from mtp_core.proof.recompute.places import SCORE_ROWS
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.numbers import NOT_COVERED
 from mtp_core.results.claims import QUALITIES
 from mtp_core.results.metrics import METRICS
-from mtp_core.validation.findings import Finding
 from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport
 

@@ -42,7 +42,6 @@ _COLUMNS = {
     SYNTHETIC_KEY: ("syntheticspeech",),
 }
 _TEXT_KEYS = (*SPEECH_KEYS, *PREDICTION_KEYS, *REFERENCE_KEYS)
-_SPAN_COLUMNS = _COLUMNS | {key: (key,) for key in (*PREDICTION_KEYS, *REFERENCE_KEYS)}
 _UTTERANCE_COLUMNS = {
     **_COLUMNS,
     "recording": (*_COLUMNS["recording"], "recordingid"),
@@ -188,7 +187,7 @@ def _has_whole_times(cells: dict[str, str]) -> bool:
 
 
 def _table(source: Source) -> CsvTable | None:
-    return find_table(source.text, _SPAN_COLUMNS, required=("text",))
+    return find_table(source.text, _COLUMNS, required=("text",))
 
 
 def _is_whisper_tsv(table: CsvTable) -> bool:
