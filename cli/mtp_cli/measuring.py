@@ -158,7 +158,7 @@ class FolderOutput:
     output_format: FormatOption = None
     folder: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="Receives the result and all that belongs to it."),
+        typer.Option("--output", "-o", metavar="DIR", help="Receives the result and all that belongs to it. Required."),
     ] = None
 
     def files(self) -> dict[Path, Format]:

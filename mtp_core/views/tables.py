@@ -12,7 +12,7 @@ from mtp_core.views.wording import MISSING, is_percentage
 from mtp_models.dicts.score_result import Difference
 
 _GAP = "   "
-_TERMINAL_WIDTH = 120
+_TERMINAL_WIDTH = 140
 
 
 class Figure(NamedTuple):

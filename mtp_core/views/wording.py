@@ -112,7 +112,10 @@ def quantity(value: object, metric_id: str) -> str:
         return percent(value)
     if metric.unit == "count" and isinstance(value, int | float) and value % 1 == 0:
         return number(value, 0)
-    written = number(value, _DECIMALS_BY_UNIT.get(metric.unit))
+    digits = _DECIMALS_BY_UNIT.get(metric.unit)
+    if digits == 0 and isinstance(value, float) and abs(value) < 10 and value % 1:
+        digits = 1 if abs(value) >= 1 else None  # A jitter of 0.4 ms is not 0.
+    written = number(value, digits)
     if metric.unit in _UNWRITTEN_UNITS:
         return written
     return f"{written}\u00a0{metric.unit}"

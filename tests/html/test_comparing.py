@@ -107,9 +107,9 @@ def test_the_notes_of_four_systems_fit_a_terminal(run):
     for number in range(6):
         write_notes(f"m{number}", **{name: (number + index) % 2 == 0 for index, name in enumerate(systems)})
     out = run("notes", *systems, "--transcript", "talks").out
-    assert max(map(len, re.findall("─+", out))) <= 120
+    assert max(map(len, re.findall("─+", out))) <= 140
     assert re.search(rf"hallucination_rate +lower +{systems[3]} +0\.\d+ \(", out)
-    assert re.search(rf"hallucination_rate +{systems[3]} +[-+]0\.\d+ .*p = ", out)
+    assert re.search(r"hallucination_rate( +[-+]0\.\d+ \(.*?\), p = [\d.]+){3}", out)
 
 
 def test_a_new_metric_is_drawn_and_a_stored_sentence_is_not(run, monkeypatch):

@@ -100,6 +100,10 @@ def test_a_whole_count_has_no_decimals():
     assert [quantity(value, "retry_count") for value in (0, 2.0, 0.5)] == ["0", "2", "0.500"]
 
 
+def test_a_few_milliseconds_keep_their_decimals():
+    assert [quantity(value, "jitter_ms").split()[0] for value in (0.4, 2.46, 8.0, 31.4)] == ["0.400", "2.5", "8", "31"]
+
+
 def test_a_small_rate_has_enough_digits():
     shown = [percent(rate).removesuffix("\u00a0%") for rate in (0, 0.0002, 0.0000123, 0.0014, 0.005, 0.00999, 0.1234)]
     assert shown == ["0.0", "0.02", "0.0012", "0.14", "0.5", "1.0", "12.3"]

@@ -85,7 +85,10 @@ def run(
     output: FolderOutput,
     quote: Quote = False,
 ) -> None:
-    """Have an LLM score a summary or a transcript by rubrics."""
+    """Have an LLM score a summary or a transcript by rubrics.
+
+    A run resumes from its output folder. The tolerance is in points; by default it is the noise of the repeats.
+    """
 
     judge = build_judge(
         config,
@@ -137,7 +140,13 @@ def run(
             proof = manifest_rows / "judge-proof"
             requests = judge.requests(summary, **references)
             left_out = write_judge_rows(
-                proof, result, gates["at_least"], journal=folder, requests=requests, summary=summary
+                proof,
+                result,
+                gates["at_least"],
+                journal=folder,
+                requests=requests,
+                summary=summary,
+                encoding=judge.encoding,
             )
             note_score_rows(proof, left_out)
     except KeyboardInterrupt:

@@ -26,7 +26,7 @@ def run(
         typer.Argument(help="A webrtc-internals dump, a log of getStats(), FFmpeg or libvmaf, or a folder of runs."),
     ],
     metric: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Show only this in the table. Repeatable.")
+        list[str] | None, typer.Option(metavar="NAME", help="Show only this in a table or in CSV. Repeatable.")
     ] = None,
     column: Columns = None,
     unit: Annotated[

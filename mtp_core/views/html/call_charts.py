@@ -54,7 +54,9 @@ class CallCharts:
     def _packet_charts(self, end: float, bands: list[tuple[float, float]]) -> Iterator[Chart | None]:
         throughput = [*self._lines("throughput_kbps"), *self._lines("offered_kbps", ", offered", "dashed")]
         yield line_chart(title("throughput_kbps"), throughput, end=end, bands=bands)
-        yield line_chart(title("packet_loss_rate"), self._lines("packet_loss_rate"), end=end, bands=bands)
+        yield line_chart(
+            title("packet_loss_rate"), self._lines("packet_loss_rate"), metric="packet_loss_rate", end=end, bands=bands
+        )
         yield line_chart("Queue delay (ms)", self._lines("queue_delay_ms"), end=end, bands=bands)
 
     def _lines(
@@ -86,7 +88,9 @@ class CallCharts:
                 lines.append(
                     Line(f"p95: {quantity(p95, name)}", "unpaired dashed", [(times[0], p95), (times[-1], p95)])
                 )
-            yield line_chart(title(name), lines, is_clock=is_clock, end=end if is_clock else 0, bands=self.bands)
+            yield line_chart(
+                title(name), lines, metric=name, is_clock=is_clock, end=end if is_clock else 0, bands=self.bands
+            )
 
 
 def _with_gaps(points: list[tuple[float, float | None]]) -> list[tuple[float, float | None]]:

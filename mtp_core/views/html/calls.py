@@ -71,6 +71,8 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
     calls = _worst_first(result)
     return {
         "calls": _call_table(calls),
+        # The table of comparisons has the gates of a baseline.
+        "gates": [gate for gate in saved.gates if gate["kind"] != "baseline" or not gate["passed"]],
         "comparisons": comparison_table(result.get("comparisons", [])),
         "names": _SHOWN,
         "charted": [_charted(call.run) for call in calls[:_MOST_CHARTED]],
@@ -127,7 +129,7 @@ def _streams(run: QoeRun, bands: list[tuple[float, float]]) -> Context | None:
             lines_by_metric[name].append(Line(_stream_name(stream), f"voice{number}", points))
     end = max((end for _, end in bands), default=0)
     charts = [
-        line_chart(f"{title(name)} of each stream", lines, end=end, bands=bands)
+        line_chart(f"{title(name)} of each stream", lines, metric=name, end=end, bands=bands)
         for name, lines in lines_by_metric.items()
     ]
     return {

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mtp_core.views.wording import is_percentage
+
 WIDTH, HEIGHT = 1_000, 100
 COLOURS = 8
 """The style sheet has this many, as `voice0` and so on."""
@@ -27,6 +29,7 @@ class Chart(NamedTuple):
     top: float
     ticks: list[tuple[float, float]]
     is_clock: bool
+    is_percentage: bool
     bands: str
     """The SVG path of the marked stretches, in a box that is 1 high."""
 
@@ -35,6 +38,7 @@ def line_chart(
     title: str,
     lines: Iterable[Line],
     *,
+    metric: str = "",
     is_clock: bool = True,
     top: float | None = None,
     end: float = 0,
@@ -53,7 +57,9 @@ def line_chart(
     end = max(end, *(x for x, _ in points)) or 1
     top = top or round_up(max(y or 0 for _, y in points))
     paths = [(line.label, line.style, _path(line.points, end, top)) for line in drawn]
-    return Chart(title, paths, top, ticks(0, end, is_clock=is_clock), is_clock, bars(bands, 0, end))
+    return Chart(
+        title, paths, top, ticks(0, end, is_clock=is_clock), is_clock, is_percentage(metric), bars(bands, 0, end)
+    )
 
 
 def round_up(value: float) -> float:

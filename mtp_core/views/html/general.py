@@ -9,7 +9,7 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
     return {
         "command": saved.kind.command,
         "measurements": measurement_table(saved.measurements),
-        "gates": gate_table(sorted(saved.gates, key=lambda gate: gate["passed"])),
+        "gates": gate_table(saved.gates),
     }
 
 

@@ -7,7 +7,7 @@ from mtp_core.views.general import metric_label
 from mtp_core.views.history import history_notes, series_by_system, system_table
 from mtp_core.views.html.charts import Chart, Line, line_chart, ticks
 from mtp_core.views.html.view import Context, PageOptions, View
-from mtp_core.views.wording import is_percentage, unit_metric
+from mtp_core.views.wording import unit_metric
 from mtp_models.dicts.result_history import HistorySeries, ResultHistory
 
 _MOST_CHARTS = 120
@@ -27,13 +27,12 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
 def _plot(series: HistorySeries, command: str) -> Context:
     return {
         "label": metric_label(series["metric"], higher_is_better=series["higher_is_better"]),
-        "chart": _chart(series),
-        "is_percentage": is_percentage(unit_metric(command, series["metric"])),
+        "chart": _chart(series, unit_metric(command, series["metric"])),
         "caveats": list(dict.fromkeys(point["caveat"] for point in series["points"] if point["caveat"])),
     }
 
 
-def _chart(series: HistorySeries) -> Chart | None:
+def _chart(series: HistorySeries, metric: str) -> Chart | None:
     """No line joins two values that cannot be compared. The axis counts results from 1, as the table does."""
     points: list[tuple[float, float | None]] = []
     dots = []
@@ -44,7 +43,7 @@ def _chart(series: HistorySeries) -> Chart | None:
         dots.append(Line("", "worse point" if point.get("is_worse") else "voice0 point", points[-1:]))
     if any((value or 0) < 0 for _, value in points):
         return None  # Charts start at zero.
-    chart = line_chart(series["metric"], [Line("", "voice0", points), *dots], is_clock=False)
+    chart = line_chart(series["metric"], [Line("", "voice0", points), *dots], metric=metric, is_clock=False)
     if chart is None:
         return None
     return chart._replace(ticks=ticks(1, max(len(series["points"]), 2), is_clock=False))

@@ -175,7 +175,7 @@ def _severity_charts(systems: list[SystemScores], name: str) -> Iterator[Context
         for index, system in enumerate(systems):
             points = [(float(step), _rate(system["tags"].get(tag, {}), name)) for step, tag in enumerate(steps)]
             lines.append(Line(system["name"], f"voice{index % COLOURS}", points))
-        if len(steps) > 1 and (chart := line_chart(kind, lines, is_clock=False, top=top)):
+        if len(steps) > 1 and (chart := line_chart(kind, lines, metric=name, is_clock=False, top=top)):
             yield {"chart": chart, "unit": unit, "steps": list(steps.values())}
 
 
