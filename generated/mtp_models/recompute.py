@@ -10,6 +10,8 @@ from typing_extensions import TypeAliasType
 from mtp_models._base import Document
 
 from .common import NonNegative, Ratio, Text
+from .score_result import NormalizerName, TokenUnit
+from .vc_network_qoe import PacketFlow
 
 StressorsAdditionalProperty = TypeAliasType("StressorsAdditionalProperty", Annotated[list[Text], Field(min_length=1)])
 
@@ -194,37 +196,6 @@ From a speaker's label to a name; or from a recording's id to such a map for tha
 """
 
 
-class NetworkSource(Document):
-    """
-    As for `mtp qoe`. Each metric is that of the worst call.
-    """
-
-    calls: BundlePath
-    """
-    A call's file or folder, or a folder of calls.
-    """
-    encoding: Text | None = None
-    """
-    The encoding of files that are not Unicode.
-    """
-    columns: dict[str, Text] | None = None
-    """
-    Other headings, as `--column` gives them.
-    """
-    units: dict[str, Text] | None = None
-    """
-    The units of times, as `--unit` gives them.
-    """
-    flow: Literal["all", "udp", "rtp"] | None = None
-    """
-    The packets that count.
-    """
-    scenario: Text | None = None
-    """
-    The network scenario, where the folders' names do not give it.
-    """
-
-
 class RunSource(Document):
     """
     What `mtp run` recorded.
@@ -253,11 +224,11 @@ class SpeechSource(Document):
     """
     The product's transcript.
     """
-    normalize: Literal["auto", "basic", "english", "none", "whisper_english"] | None = None
+    normalize: NormalizerName | None = None
     """
     What counts as the same word. By default `basic`.
     """
-    unit: Literal["word", "char", "mixed"] | None = None
+    unit: TokenUnit | None = None
     """
     The token of the word metrics. By default `word`, or with `auto` the one that suits the script.
     """
@@ -409,6 +380,37 @@ ComputedMetrics = TypeAliasType("ComputedMetrics", dict[str, ComputedMetric])
 """
 A baseline row's `computed_metrics`: for each of its `metrics`, the product beside the other system.
 """
+
+
+class NetworkSource(Document):
+    """
+    As for `mtp qoe`. Each metric is that of the worst call.
+    """
+
+    calls: BundlePath
+    """
+    A call's file or folder, or a folder of calls.
+    """
+    encoding: Text | None = None
+    """
+    The encoding of files that are not Unicode.
+    """
+    columns: dict[str, Text] | None = None
+    """
+    Other headings, as `--column` gives them.
+    """
+    units: dict[str, Text] | None = None
+    """
+    The units of times, as `--unit` gives them.
+    """
+    flow: PacketFlow | None = None
+    """
+    The packets that count.
+    """
+    scenario: Text | None = None
+    """
+    The network scenario, where the folders' names do not give it.
+    """
 
 
 class Recompute(Document):

@@ -6,43 +6,49 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePath
+from typing import Any, Generic, TypeVar, cast
 
 from mtp_core.base.files import file_digest, real_path, visible_entries
-from mtp_core.base.json_values import JsonObject
 
 _INPUTS = ("reference", "hypothesis", "pairs", "uem", "keywords", "generated", "transcript")
 _FOLDERS_ABOVE = 2
 _FOLDERS_BELOW = 2
 _MOST_FOLDERS_SEARCHED = 2000
 
+Recipe = TypeVar("Recipe", bound=Mapping[str, Any])
+
 
 @dataclass(frozen=True)
-class Located:
-    recipe: JsonObject
+class Located(Generic[Recipe]):
+    recipe: Recipe
     """With the paths at which its inputs are now."""
     files: dict[str, Path]
     """Where each recorded file should be, by its recorded path."""
 
-    def paths(self) -> list[PurePath]:
-        """Where the inputs are now, and the files in them."""
-        return [*recorded_inputs(self.recipe).values(), *self.files.values()]
-
     def changed_files(self) -> Iterator[tuple[str, str]]:
-        """The path of each file that is not as it was, and what became of it."""
-        for name, path in self.files.items():
-            if not os.path.isfile(path):
-                yield name, "is missing"
-                continue
-            recorded, current = self.recipe["files"][name], file_digest(path)
-            if current != recorded:
-                yield str(path), describe_change(recorded, current)
+        return changed_files(self.recipe["files"], self.files)
+
+
+def changed_files(digests: Mapping[str, str], places: Mapping[str, Path]) -> Iterator[tuple[str, str]]:
+    """The path of each file that is not as it was, and what became of it. Both are by a file's recorded name."""
+    for name, path in places.items():
+        if not os.path.isfile(path):
+            yield name, "is missing"
+        elif (current := file_digest(path)) != digests[name]:
+            yield str(path), describe_change(digests[name], current)
+
+
+def locate_file(recorded: str, digest: str | None, result_folder: Path) -> Path:
+    """The same search, for an input of a result that has no such recipe."""
+    recipe = {"generated": recorded, "files": {recorded: digest} if digest else {}}
+    return Path(str(locate_inputs(recipe, result_folder, None).recipe["generated"]))
 
 
 def describe_change(recorded: str, current: str) -> str:
     return f"has changed: its SHA-256 was {recorded[:12]}…, and is {current[:12]}…"
 
 
-def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path | None) -> Located:
+def locate_inputs(recipe: Recipe, result_folder: Path | None, bundle: Path | None) -> Located[Recipe]:
     """Look in the bundle if one is given; else where the result says that they are, and then near the result."""
     inputs = recorded_inputs(recipe)
     from_result = {key: PurePath(path) for key, path in recipe.get("from_result", {}).items() if key in inputs}
@@ -59,20 +65,21 @@ def locate_inputs(recipe: JsonObject, result_folder: Path | None, bundle: Path |
     return _located(recipe, places, result_folder)
 
 
-def _located(recipe: JsonObject, places: Mapping[str, Path], result_folder: Path | None) -> Located:
-    moved = dict(recipe)
+def _located(recipe: Recipe, places: Mapping[str, Path], result_folder: Path | None) -> Located[Recipe]:
+    moved: dict[str, Any] = dict(recipe)
     new_places: dict[PurePath, Path] = {}
     for key, recorded in recorded_inputs(recipe).items():
         found = places[key]
-        if isinstance(recipe[key], str):
+        if isinstance(moved[key], str):
             moved[key] = str(found)
         else:
-            moved[key] = recipe[key] | {"path": str(found)}
+            moved[key] = moved[key] | {"path": str(found)}
         if key == "pairs":  # The paths in a pairs file start at its folder.
             new_places[recorded.parent] = found.parent
         else:
             new_places[recorded] = found
-    return Located(moved, {name: _relocated(PurePath(name), new_places, result_folder) for name in recipe["files"]})
+    files = {name: _relocated(PurePath(name), new_places, result_folder) for name in recipe["files"]}
+    return Located(cast(Recipe, moved), files)
 
 
 def _likely_places(inputs: Mapping[str, PurePath], result_folder: Path | None) -> dict[str, Path]:
@@ -84,7 +91,7 @@ def _likely_places(inputs: Mapping[str, PurePath], result_folder: Path | None) -
     return {key: _find_near(result_folder, path) for key, path in inputs.items()}
 
 
-def _search_folders(recipe: JsonObject, result_folder: Path | None) -> Located | None:
+def _search_folders(recipe: Recipe, result_folder: Path | None) -> Located[Recipe] | None:
     """A result that went through a pipe does not know where it was saved, so its working directory is searched for."""
     inputs = recorded_inputs(recipe)
     if result_folder is None or all(path.is_absolute() for path in inputs.values()):
@@ -112,7 +119,7 @@ def _folders_around(folder: Path) -> Iterator[Path]:
         level = below
 
 
-def recorded_inputs(recipe: JsonObject) -> dict[str, PurePath]:
+def recorded_inputs(recipe: Mapping[str, Any]) -> dict[str, PurePath]:
     inputs = {}
     for key in _INPUTS:
         entry = recipe.get(key)

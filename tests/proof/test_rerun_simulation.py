@@ -14,7 +14,7 @@ WORDS = [f"w{index}" for index in range(100)]
 
 def pass_rates(recordings, trials):
     """By the WER of the stored transcripts. The system mishears each word by chance, anew at each call."""
-    dice, scoring = random.Random(recordings), plan(metrics=["wer"])
+    dice, scoring = random.Random(recordings), plan(metrics=["wer"], normalize="basic")
     said = f"call 1 Ann 0 40 {' '.join(WORDS)}\n".encode()
     corpus = scoring.corpus_of_transcripts(said, said)
     (pair,) = corpus.pairs

@@ -70,7 +70,7 @@ def test_an_edited_gate_does_not_hold(pointer, value, named):
     assert changed()[0] == named
 
 
-@pytest.mark.parametrize("pointer", ["/gates/1/message", "/not_verified_reasons/0", "/numbers/0/reason"])
+@pytest.mark.parametrize("pointer", ["/gates/1/message", "/not_measured_reasons/measured_score", "/numbers/0/reason"])
 def test_a_reworded_report_holds_and_its_page_has_the_true_words(pointer):
     change(REPORT, {pointer: "it is flawless"})
     assert (changed(), mtp.render_html(REPORT)) == ([], PAGE.read_text(encoding="utf-8"))

@@ -4,6 +4,8 @@
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import NonNegative, Ratio, Text
+from .score_result import NormalizerName, TokenUnit
+from .vc_network_qoe import PacketFlow
 
 BundlePath: TypeAlias = Text
 """
@@ -182,37 +184,6 @@ From a speaker's label to a name; or from a recording's id to such a map for tha
 """
 
 
-class NetworkSource(TypedDict):
-    """
-    As for `mtp qoe`. Each metric is that of the worst call.
-    """
-
-    calls: BundlePath
-    """
-    A call's file or folder, or a folder of calls.
-    """
-    encoding: NotRequired[Text]
-    """
-    The encoding of files that are not Unicode.
-    """
-    columns: NotRequired[dict[str, Text]]
-    """
-    Other headings, as `--column` gives them.
-    """
-    units: NotRequired[dict[str, Text]]
-    """
-    The units of times, as `--unit` gives them.
-    """
-    flow: NotRequired[Literal["all", "udp", "rtp"]]
-    """
-    The packets that count.
-    """
-    scenario: NotRequired[Text]
-    """
-    The network scenario, where the folders' names do not give it.
-    """
-
-
 class RunSource(TypedDict):
     """
     What `mtp run` recorded.
@@ -241,11 +212,11 @@ class SpeechSource(TypedDict):
     """
     The product's transcript.
     """
-    normalize: NotRequired[Literal["auto", "basic", "english", "none", "whisper_english"]]
+    normalize: NotRequired[NormalizerName]
     """
     What counts as the same word. By default `basic`.
     """
-    unit: NotRequired[Literal["word", "char", "mixed"]]
+    unit: NotRequired[TokenUnit]
     """
     The token of the word metrics. By default `word`, or with `auto` the one that suits the script.
     """
@@ -397,6 +368,37 @@ ComputedMetrics: TypeAlias = dict[str, ComputedMetric]
 """
 A baseline row's `computed_metrics`: for each of its `metrics`, the product beside the other system.
 """
+
+
+class NetworkSource(TypedDict):
+    """
+    As for `mtp qoe`. Each metric is that of the worst call.
+    """
+
+    calls: BundlePath
+    """
+    A call's file or folder, or a folder of calls.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+    units: NotRequired[dict[str, Text]]
+    """
+    The units of times, as `--unit` gives them.
+    """
+    flow: NotRequired[PacketFlow]
+    """
+    The packets that count.
+    """
+    scenario: NotRequired[Text]
+    """
+    The network scenario, where the folders' names do not give it.
+    """
 
 
 class Recompute(TypedDict):

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import copy_file, files_of, permissions_of, real_path, write_atomically
@@ -13,9 +13,12 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.results.measurements import ALL
-from mtp_core.results.recipes import Located, locate_inputs
+from mtp_core.results.recipes import Recipe, changed_files, locate_file, locate_inputs
 from mtp_core.results.saved import Saved
 from mtp_models.dicts.proof_manifest import Claim
+from mtp_models.dicts.recompute import BaselineSource
+
+System = TypeVar("System", bound=Mapping[str, Any])
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,6 @@ class SavedResult:
     files_read: set[Path] = field(default_factory=set)
     """The files that the command read, as far as they were located. No other file may enter a bundle."""
 
-    @property
-    def value(self) -> JsonObject:
-        return self.saved.value
-
     def exact_values(self, system: str | None = None) -> dict[str, float]:
         """By metric: what a system, or the only one, scored on all its data."""
         rows = [row for row in self.saved.measurements if row["scope"] == ALL and system in (None, row["system"])]
@@ -37,40 +36,44 @@ class SavedResult:
     def refusal(self, message: str) -> DataError:
         return DataError(f"{printable(str(self.file))}: {message}")
 
-    def located(self, recipe: JsonObject | None) -> JsonObject:
+    def located(self, recipe: Recipe | None) -> Recipe:
         """The recipe, with the paths at which its inputs are now."""
         if not recipe:
             raise self.refusal("it does not say which files it was made from; make it again with the command")
-        return self.unchanged(locate_inputs(recipe, self.file.parent, None)).recipe
+        located = locate_inputs(recipe, self.file.parent, None)
+        self.admit(recipe["files"], located.files)
+        return located.recipe
 
     def located_tree(self, recorded: str, digests: Mapping[str, str]) -> Path:
         """Where a file or a folder is now. `digests` has the files that were read, by their paths below the folder."""
         # A path such as `.` exists anywhere, so the folder is known by a file in it.
         first = next(iter(digests), "")
         is_file = list(digests) == [PurePath(recorded).name]
-        name = recorded if is_file else str(PurePath(recorded, first))
-        file = Path(self.located({"reference": name, "files": {name: digests.get(first, "")}})["reference"])
+        file = locate_file(
+            recorded if is_file else str(PurePath(recorded, first)), digests.get(first), self.file.parent
+        )
         if is_file:
+            self.admit(digests, {first: file})
             return file
         folder = file
         for _ in PurePath(first).parts:
             folder = folder.parent
-        self.unchanged(Located({"files": digests}, {name: folder / name for name in digests}))
+        self.admit(digests, {name: folder / name for name in digests})
         return folder
 
     def input(self, recorded: str) -> Path:
         """Where a file is now, for a result that has no digests of its inputs."""
-        path = Path(self.located({"reference": recorded, "files": {}})["reference"])
+        path = locate_file(recorded, None, self.file.parent)
         if not os.path.isfile(path):
             raise self.refusal(f"its input {printable(recorded)} is missing")
         self.files_read.add(real_path(path))
         return path
 
-    def unchanged(self, located: Located) -> Located:
-        for name, change in located.changed_files():
+    def admit(self, digests: Mapping[str, str], places: Mapping[str, Path]) -> None:
+        """Let these files enter a bundle, unless one has changed."""
+        for name, change in changed_files(digests, places):
             raise self.refusal(f"its input {printable(name)} {change}")
-        self.files_read.update(map(real_path, located.files.values()))
-        return located
+        self.files_read.update(map(real_path, places.values()))
 
 
 class DraftFile(NamedTuple):
@@ -106,14 +109,14 @@ class DraftBundle:
             raise UsageError(f"{printable(str(result.file))}: another result already gives `{name}`; {advice}")
         self.recompute[name] = source
 
-    def baseline(self, name: str) -> JsonObject:
-        source: JsonObject = self.recompute.setdefault("baselines", {}).setdefault(name, {})
+    def baseline(self, name: str) -> BaselineSource:
+        source: BaselineSource = self.recompute.setdefault("baselines", {}).setdefault(name, {})
         return source
 
     def expect(self, metrics: Mapping[str, float], result: SavedResult) -> None:
         self.expected |= {name: (value, result) for name, value in metrics.items()}
 
-    def split_systems(self, systems: list[JsonObject], result: SavedResult) -> tuple[JsonObject, list[JsonObject]]:
+    def split_systems(self, systems: list[System], result: SavedResult) -> tuple[System, list[System]]:
         """The product and the others. A result with one system is the product's, whatever it calls it."""
         names = [system["name"] for system in systems]
         self.systems += names

@@ -19,7 +19,7 @@ from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.recompute.values import Recomputed, computed_metrics
 from mtp_core.proof.score_rows import score_row
 from mtp_core.proof.validate import check_fully
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.results.kinds import KINDS
 from mtp_core.results.saved import read_saved
 from mtp_core.validation.bundle import BundleFile

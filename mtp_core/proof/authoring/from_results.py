@@ -25,13 +25,16 @@ from mtp_core.proof.verify.reports import find_manifest
 from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS
 from mtp_core.results.kinds import MEASURED_KINDS, VALIDATION
 from mtp_core.results.metrics import METRICS, computed_as
-from mtp_core.results.recipes import Located
 from mtp_core.results.saved import digests_in, read_saved
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.documents import read_document
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
+from mtp_models.dicts.measurement import Measurement
+from mtp_models.dicts.notes_result import NotesResult
 from mtp_models.dicts.proof_report import ProofReport
+from mtp_models.dicts.qa_result import QaResult
 from mtp_models.dicts.result import Result
+from mtp_models.dicts.vc_network_qoe import NetworkQoeContract
 
 _MOST_ERRORS = 5
 _REPORT_FOLDER = "report"
@@ -88,18 +91,19 @@ def _add_as_declared(draft: DraftBundle, result: SavedResult) -> None:
     if kind.systems == "list":
         product, _ = draft.split_systems(result.saved.systems, result)
         rows = [row for row in rows if row["system"] == product["name"]]
-    if all(row["value"] is None for row in rows):
+    rows = [row for row in rows if row["value"] is not None]
+    if not rows:
         raise result.refusal("it has no number")
     names = (kind.command if number == 1 else f"{kind.command}_{number}" for number in count(1))
     name = next(name for name in names if name not in draft.results)
-    numbers: Result = {"passed": result.value["passed"], "measurements": rows, "gates": [], "findings": []}
+    numbers: Result = {"passed": result.saved.value["passed"], "measurements": rows, "gates": [], "findings": []}
     draft.results[name] = f"results/{name}.json"
     draft.files[draft.results[name]] = DraftFile(result.file, json_text(numbers).encode())
 
 
 def _add_report(draft: DraftBundle, result: SavedResult) -> None:
     """Its evidence is taken over, and measured again. A report that recomputed nothing can only be cited."""
-    report = cast(ProofReport, result.value)
+    report = cast(ProofReport, result.saved.value)
     if report["lane"] == MOCK_LANE:
         raise result.refusal("it is of the mock lane, so its numbers describe no product")
     if report.get("example"):
@@ -116,7 +120,7 @@ def _add_report(draft: DraftBundle, result: SavedResult) -> None:
     if refused := next((file.unreadable for file in files.values() if file.unreadable), None):
         raise result.refusal(refused)
     paths = {name: file.path for name, file in files.items()} | {manifest.name: manifest}
-    result.unchanged(Located({"files": digests | {manifest.name: report.get("manifest_sha256", "")}}, paths))
+    result.admit(digests | {manifest.name: report.get("manifest_sha256", "")}, paths)
 
     earlier = read_document(manifest).value
     wanted = {"run", "stressors", *(source for claim in claims for source in CLAIMS[claim].sources)}
@@ -134,14 +138,16 @@ def _add_report(draft: DraftBundle, result: SavedResult) -> None:
 
 
 def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
-    product, others = draft.split_systems(result.saved.systems, result)
+    product, others = draft.split_systems(cast(list[NotesResult], result.saved.systems), result)
     checker = product["checker"].partition(":")[0]
     if checker not in ("lexical", "semantic", "model") or choose_checker(checker).name != product["checker"]:
         advice = "use `semantic`, `lexical` or `model`, with its own models"
         raise result.refusal(f"a proof cannot name the checker {quote(product['checker'])}; {advice}")
     recipe = result.located(product.get("recipe"))
+    if not recipe["transcript"]:
+        raise result.refusal("it names no transcript; make it again with the command")
     folders = file_names(system["name"] for system in (product, *others))
-    source = {
+    source: JsonObject = {
         "generated": _copy_notes(draft, recipe["generated"], f"notes/systems/{folders[product['name']]}", result),
         "transcript": draft.copy(recipe["transcript"]["path"], "notes/transcript", result),
         "checker": checker,
@@ -150,7 +156,7 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
         source["reference"] = _copy_notes(draft, recipe["reference"], "notes/reference", result)
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
-    source |= {name: recipe[name] for name in ("headings", "date") if name in recipe}
+    source |= _given(recipe, "headings", "date")
     if encoding := recipe.get("encoding") or recipe["transcript"]["encoding"]:
         source["encoding"] = encoding
     draft.add_source("notes", source, result)
@@ -162,6 +168,10 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     draft.expect(result.exact_values(product["name"]), result)
 
 
+def _given(recipe: Mapping[str, Any], *settings: str) -> JsonObject:
+    return {name: recipe[name] for name in settings if recipe.get(name)}
+
+
 def _copy_notes(draft: DraftBundle, source: str, folder: str, result: SavedResult) -> str:
     if os.path.isdir(source):
         # A recipe has the digests of the skipped files too.
@@ -170,7 +180,8 @@ def _copy_notes(draft: DraftBundle, source: str, folder: str, result: SavedResul
 
 
 def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
-    measure, threshold, recipe = result.value["measure"], result.value["threshold"], result.value.get("recipe")
+    measurement = cast(Measurement, result.saved.value)
+    measure, threshold, recipe = measurement["measure"], measurement["threshold"], measurement.get("recipe")
     if not recipe:
         raise result.refusal("it does not name its files; make it again with `mtp measure --format json`")
 
@@ -196,33 +207,35 @@ def _add_measurement(draft: DraftBundle, result: SavedResult) -> None:
         draft.add_source("voice", source, result)
         draft.claims.append("speaker_identity")
         source |= {"trials": copies("trials")[0], "threshold": threshold}
-    source |= {name: recipe[name] for name in ("columns", "encoding") if recipe.get(name)}
+    source |= _given(recipe, "columns", "encoding")
     draft.expect(result.exact_values(), result)
 
 
 def _add_calls(draft: DraftBundle, result: SavedResult) -> None:
-    recipe = result.value.get("recipe")
+    calls = cast(NetworkQoeContract, result.saved.value)
+    recipe = calls.get("recipe")
     if not recipe:
         raise result.refusal("it does not name its files; make it again with `mtp qoe`")
-    digests = {name: digest for run in result.value["runs"] for name, digest in run["files"].items()}
-    source = {"calls": draft.copy(result.located_tree(recipe["path"], digests), "network", result)}
-    source |= {name: recipe[name] for name in ("columns", "units", "flow", "scenario", "encoding") if recipe.get(name)}
+    digests = {name: digest for run in calls["runs"] for name, digest in run["files"].items()}
+    source: JsonObject = {"calls": draft.copy(result.located_tree(recipe["path"], digests), "network", result)}
+    source |= _given(recipe, "columns", "units", "flow", "scenario", "encoding")
     draft.add_source("network", source, result)
     draft.claims.append("network")
     draft.expect({name: worst for name, (worst, _) in worst_of_calls(result.saved.measurements).items()}, result)
 
 
 def _add_logs(draft: DraftBundle, result: SavedResult) -> None:
-    files = [result.input(file["path"] or "") for file in result.value["files"]]
+    review = cast(QaResult, result.saved.value)
+    files = [result.input(file["path"] or "") for file in review["files"]]
     # The result has no digests, and another log may have the same name.
-    if _verdicts(review_logs(files)) != _verdicts(result.value):
+    if _verdicts(review_logs(files)) != _verdicts(review):
         raise result.refusal("its logs now give other verdicts; make it again")
     logs = [draft.copy(file, "logs", result) for file in files]
     draft.recompute["logs"] = list(dict.fromkeys([*draft.recompute.get("logs", ()), *logs]))
     draft.claims.append("privacy")
 
 
-def _verdicts(result: Mapping[str, Any]) -> dict[str, str]:
+def _verdicts(result: QaResult) -> dict[str, str]:
     return {row["flow"]: row["machine_verdict"] for row in result["qa_review_checklist"]}
 
 

@@ -1,9 +1,10 @@
 """The `speech` and `run` sources of a bundle, from a result of `mtp score` or `mtp run`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path, PureWindowsPath
+from typing import cast
 
 from mtp_core.audio.suite import SUITE_NAME
 from mtp_core.base.files import file_names, json_text
@@ -12,11 +13,15 @@ from mtp_core.base.tables import csv_text
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
+from mtp_core.results.kinds import RUN
 from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_models.dicts.proof_manifest import Claim
+from mtp_models.dicts.recompute import BaselineSource
+from mtp_models.dicts.run_attempt import RunAttempt
+from mtp_models.dicts.score_result import InputFile, ScoreRecipe, ScoreResult
 
 _PAIRS = "speech/pairs.csv"
 _KEYWORDS = "speech/keywords.txt"
@@ -26,7 +31,8 @@ _CLAIMS: dict[str, Claim] = {"wer": "transcription", "der": "diarization", "sa_w
 
 
 def add_scores(draft: DraftBundle, result: SavedResult) -> None:
-    product, others = draft.split_systems(result.value["systems"], result)
+    scores = cast(ScoreResult, result.saved.value)
+    product, others = draft.split_systems(scores["systems"], result)
     _add_claims(draft, product["name"], result)
     recipe = result.located(product.get("recipe"))
     speech: JsonObject = {}
@@ -39,17 +45,17 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         _add_pairs(draft, recipe["pairs"], result)
     else:
         folders = file_names(system["name"] for system in (product, *others))
-        speech["reference"] = draft.copy(recipe["reference"]["path"], "speech/reference", result)
+        speech["reference"] = draft.copy(_input(recipe["reference"], result)["path"], "speech/reference", result)
         speech |= _transcript(draft, recipe, folders[product["name"]], result)
         for other in others:
             source = _transcript(draft, result.located(other.get("recipe")), folders[other["name"]], result)
             draft.baseline(other["name"]).update(source)
-    speech |= {name: recipe["options"][name] for name in SCORING_OPTIONS if name in recipe["options"]}
+    speech |= {name: value for name, value in recipe["options"].items() if name in SCORING_OPTIONS}
     speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
     speech.setdefault("find_offsets", False)
     if any(file and file["lenient"] for file in (recipe["pairs"], recipe["reference"], recipe["hypothesis"])):
         speech["lenient"] = True
-    if encoding := (recipe["pairs"] or recipe["hypothesis"])["encoding"]:
+    if encoding := _input(recipe["pairs"] or recipe["hypothesis"], result)["encoding"]:
         speech["encoding"] = encoding
     if recipe["uem"]:
         speech["uem"] = draft.copy(recipe["uem"]["path"], "speech", result)
@@ -58,10 +64,10 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         _add_keywords(draft, speech, lines, Path(keywords["path"]))
     elif "keywords" in recipe["options"]:
         _add_keywords(draft, speech, recipe["options"]["keywords"], result.file)
-    if "run" in result.value:
+    if result.saved.kind is RUN:
         draft.add_source("run", {"result": _RUN}, result)
-        draft.files[_RUN] = DraftFile(result.file, json_text(_record_of_run(result.value)).encode())
-        _add_audio(draft, speech, product["attempts"], result)
+        draft.files[_RUN] = DraftFile(result.file, json_text(_record_of_run(scores)).encode())
+        _add_audio(draft, speech, product["attempts"], result.file.parent / scores["run"]["suite"] / SUITE_NAME)
 
 
 def _add_claims(draft: DraftBundle, product: str, result: SavedResult) -> None:
@@ -84,18 +90,25 @@ def _add_keywords(draft: DraftBundle, speech: JsonObject, keywords: Iterable[str
     speech["keywords"] = _KEYWORDS
 
 
-def _transcript(draft: DraftBundle, recipe: JsonObject, folder: str, result: SavedResult) -> JsonObject:
-    source = {"hypothesis": draft.copy(recipe["hypothesis"]["path"], f"speech/transcripts/{folder}", result)}
-    if recipe["hypothesis"]["format"]:
-        source["format"] = recipe["hypothesis"]["format"]
+def _input(file: InputFile | None, result: SavedResult) -> InputFile:
+    if file is None:
+        raise result.refusal("its `recipe` names neither a pairs file nor both transcripts")
+    return file
+
+
+def _transcript(draft: DraftBundle, recipe: ScoreRecipe, folder: str, result: SavedResult) -> BaselineSource:
+    hypothesis = _input(recipe["hypothesis"], result)
+    source: BaselineSource = {"hypothesis": draft.copy(hypothesis["path"], f"speech/transcripts/{folder}", result)}
+    if hypothesis["format"]:
+        source["format"] = hypothesis["format"]
     if recipe["offset_s"] is not None:
         source["offset_s"] = recipe["offset_s"]
     if recipe["speaker_map"]:
-        source["speaker_map"] = recipe["speaker_map"]
+        source["speaker_map"] = dict(recipe["speaker_map"])
     return source
 
 
-def _add_pairs(draft: DraftBundle, pairs: JsonObject, result: SavedResult) -> None:
+def _add_pairs(draft: DraftBundle, pairs: InputFile, result: SavedResult) -> None:
     """The pairs file is written anew, since its paths may lead anywhere."""
     rows = read_pairs(pairs["path"], pairs["encoding"])
     systems, meetings = file_names(row.system for row in rows), file_names(row.meeting for row in rows)
@@ -130,7 +143,7 @@ def _optional_cells(row: PairRow) -> JsonObject:
     return cells | dict(tag.split("=", 1) for tag in row.tags if "=" in tag)
 
 
-def _record_of_run(result: JsonObject) -> JsonObject:
+def _record_of_run(result: ScoreResult) -> ScoreResult:
     """The result without what speaks of the machine that made it: paths, and what a failing system printed."""
     record = deepcopy(result)
     record["findings"] = []
@@ -138,7 +151,9 @@ def _record_of_run(result: JsonObject) -> JsonObject:
     for system in record["systems"]:
         system["recipe"] = None
         for inputs in system["inputs"].values():
-            inputs |= {side: PureWindowsPath(inputs[side]).name for side in ("reference", "hypothesis") if inputs[side]}
+            for side in "reference", "hypothesis":
+                if path := inputs[side]:
+                    inputs[side] = PureWindowsPath(path).name
         for failure in system["failures"]:
             failure["reason"] = _FAILED
         for attempt in system["attempts"].values():
@@ -147,9 +162,8 @@ def _record_of_run(result: JsonObject) -> JsonObject:
     return record
 
 
-def _add_audio(draft: DraftBundle, speech: JsonObject, attempts: JsonObject, result: SavedResult) -> None:
+def _add_audio(draft: DraftBundle, speech: JsonObject, attempts: Mapping[str, RunAttempt], suite_file: Path) -> None:
     """A run that was moved away from its suite gives a bundle without audio, and the report says so."""
-    suite_file = result.file.parent / result.value["run"]["suite"] / SUITE_NAME
     if not suite_file.is_file():
         return
     names = file_names(sorted(attempts))

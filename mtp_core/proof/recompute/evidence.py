@@ -1,4 +1,4 @@
-"""The one way in which recomputation reaches a file: from inside the bundle."""
+"""The one way in which recomputation reaches a file, from inside the bundle; and which metrics a manifest wants."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -12,7 +12,9 @@ from mtp_core.base.json_values import JsonPath, value_at
 from mtp_core.base.wording import printable, quote
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.values import Memo, Recomputed
+from mtp_core.results.metrics import METRICS, SPEECH, computed_as, metrics_of
 from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.rules.subject import Subject
 from mtp_models.dicts.proof_report import CaveatTopic
@@ -178,3 +180,23 @@ class EvidenceReader:
         if isinstance(value, str) and self._folder_prefix != os.sep:
             return value.replace(self._folder_prefix, "")
         return value
+
+
+def headline_metrics(evidence: EvidenceReader) -> list[str]:
+    """The measured members of `metrics`: the required ones, and the optional ones that the manifest declares."""
+    contract = get_contract(MANIFEST)
+    required = contract.vocabulary("DetailedMetric")
+    measured = contract.vocabulary("MeasuredMetric")
+    return [name for name in measured if name in required or evidence.is_declared("metrics", name)]
+
+
+def route_metrics(evidence: EvidenceReader, row: JsonPath) -> list[str]:
+    """The same for the `metrics` of a parity row."""
+    definition = get_contract(MANIFEST).definition("RouteMetrics")
+    metrics = [name for name in definition["properties"] if name in METRICS]
+    return [name for name in metrics if name in definition["required"] or evidence.is_declared(*row, "metrics", name)]
+
+
+def speech_metrics(names: Iterable[str]) -> list[str]:
+    """Those that `mtp score` computes."""
+    return [name for name in names if computed_as(name) in metrics_of(SPEECH)]

@@ -1,4 +1,4 @@
-"""Checking the notes and measuring the tables that a manifest names."""
+"""Checking the notes, measuring the tables and replaying the logs that a manifest names."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest, files_of
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import quote
+from mtp_core.events.qa import replay_log, review
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
 from mtp_core.measuring.network.qoe import measure_qoe
@@ -17,8 +18,8 @@ from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import why_it_may_differ
 from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.places import SECTION
-from mtp_core.proof.recompute.values import Values, measured, signature
+from mtp_core.proof.recompute.places import QA_ROWS, SECTION
+from mtp_core.proof.recompute.values import Value, Values, measured, signature
 from mtp_core.results.metrics import get_metric
 from mtp_models.dicts.measurement import Measurement, MetricBasis
 from mtp_models.dicts.notes_result import NotesResult
@@ -172,3 +173,34 @@ def _values_of(
         name, basis = row["metric"], measurement["bases"].get(row["metric"])
         values[name] = measured(name, row["value"], signature(name, **settings), names, row["reason"], basis)
     return values
+
+
+def qa_values(evidence: EvidenceReader) -> Values:
+    """The share of flows that pass. Each flow's verdict is kept in `found.qa_verdicts`."""
+    logs = []
+    for index in range(len(evidence.settings(SECTION, "logs"))):
+        file = evidence.path(SECTION, "logs", index)
+        log = replay_log(file, evidence.names(file)[0])
+        logs.append(log)
+        # A breach of a flow becomes that flow's verdict. Any other fault would pass unseen.
+        in_verdicts = {(breach.rule, f"/{breach.position}") for breach in log.replay.breaches if breach.flows}
+        others = [error for error in log.result.errors if (error.rule, error.pointer) not in in_verdicts]
+        if others:
+            message = others[0].describe(log.name)
+            if len(others) > 1:
+                message += f"; `mtp validate` lists {len(others) - 1:,} more"
+            evidence.refuse((SECTION, "logs", index), message)
+    result = review(logs, surface="unspecified")
+    evidence.found.rows[QA_ROWS] = result["qa_review_checklist"]
+    verdicts = evidence.found.qa_verdicts
+    for row in result["qa_review_checklist"]:
+        verdicts[row["flow"]] = Value(
+            value=row["machine_verdict"],
+            signature=signature("replay", flow=row["flow"]),
+            files=tuple(row["reviewed_artifacts"]),
+            reason=result["reasons"][row["flow"]],
+        )
+    name, passed = "qa_pass_rate", sum(verdict.value == "pass" for verdict in verdicts.values())
+    basis = basis_of(len(verdicts), "flow", "every flow was checked, so this is no sample")
+    files = tuple(log.name for log in logs)
+    return {name: measured(name, passed / len(verdicts), signature(name), files, None, basis)}

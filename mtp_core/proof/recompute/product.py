@@ -5,23 +5,22 @@ from functools import partial
 
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.recompute.audio import check_audio
+from mtp_core.proof.recompute.caveats import check_cases, check_markup, check_notes, check_speech
 from mtp_core.proof.recompute.citations import NOTES
 from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.markup import check_markup
 from mtp_core.proof.recompute.measurements import (
     audio_visual_values,
     latency_values,
     network_values,
     notes_values,
+    qa_values,
     voice_values,
 )
 from mtp_core.proof.recompute.places import SECTION, SPEECH
-from mtp_core.proof.recompute.reuse import SYSTEMS, ReuseCheck, check_notes_differ, check_recordings
+from mtp_core.proof.recompute.reused_evidence import SYSTEMS, ReuseCheck, check_notes_differ, check_recordings
 from mtp_core.proof.recompute.runs import RUN, check_against_run, check_conditions, resource_values, system_of_run
-from mtp_core.proof.recompute.soundness import check_cases, check_notes, check_speech
 from mtp_core.proof.recompute.speech import TranscriptScorer
 from mtp_core.proof.recompute.values import ScoredTranscript, Values
-from mtp_core.proof.recompute.verdicts import qa_values
 from mtp_models.dicts.score_result import SystemScores
 
 _PRODUCT = "the product"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.base.wording import quote, suggestion
@@ -12,6 +12,7 @@ from mtp_core.validation.contracts import MANIFEST
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
 from mtp_core.validation.rules.subject import Subject
+from mtp_models.dicts.proof_report import Recomputation as Status
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Recomputation:
     is_wanted: bool = True
     encoding: str | None = None
     """For the sources that name none."""
-    status: Literal["done", "absent", "skipped"] | None = None
+    status: Status | None = None
     found: Recomputed = field(default_factory=Recomputed)
     memo: Memo = field(default_factory=dict)
     """Share it with a later check of the same bundle, and no evidence is measured twice."""
@@ -45,8 +46,8 @@ class Recomputation:
         if self.is_wanted:
             from mtp_core.proof.recompute.evidence import EvidenceReader
             from mtp_core.proof.recompute.quality import overstatements
-            from mtp_core.proof.recompute.scoped import recompute_claims
-            from mtp_core.proof.recompute.sections import recompute
+            from mtp_core.proof.recompute.real_lane import recompute
+            from mtp_core.proof.recompute.scoped_lane import recompute_claims
 
             evidence = EvidenceReader(subject, self.memo, self.encoding)
             if is_scoped:

@@ -158,14 +158,14 @@ def _agrees(declared: Any, found: Value) -> bool:
     return declared == found.value and isinstance(declared, bool) == isinstance(found.value, bool)
 
 
-def computed_metrics(values: dict[JsonPath, Value], row: JsonPath) -> JsonObject:
+def computed_metrics(values: dict[JsonPath, Value], row: JsonPath) -> dict[str, JsonObject]:
     """A baseline row's member of that name."""
-    table: JsonObject = {}
+    table: dict[str, JsonObject] = {}
     for path, value in values.items():
         if path[:3] == (*row, "computed_metrics"):
             name, side = path[3:]
             metric = table.setdefault(str(name), {})
-            metric[side] = value.value
+            metric[str(side)] = value.value
             if value.value is None and not metric.get("reason"):
                 metric["reason"] = value.reason
     return table

@@ -13,11 +13,16 @@ from mtp_core.base.version import __version__
 from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.proof.report.digests import digest_of, other_digests
 from mtp_core.proof.report.gates import check_min_score, name_gates, own_gates
-from mtp_core.proof.report.headline import add_measured_quality, warning_subjects
+from mtp_core.proof.report.headline import (
+    OVERSTATED,
+    add_measured_quality,
+    not_publishable_reasons,
+    not_verified_reasons,
+    warning_subjects,
+)
 from mtp_core.proof.report.measurements import check_same_references, unlisted_rows
 from mtp_core.proof.report.normalise import evidence_files, report_content, scoped_content
 from mtp_core.proof.report.numbers import numbers_of
-from mtp_core.proof.report.verdicts import OVERSTATED, not_publishable_reasons, not_verified_reasons
 from mtp_core.proof.validate import check_fully
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import REPORT

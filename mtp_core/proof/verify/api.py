@@ -10,7 +10,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.pages import recheck_page
 from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import KINDS, REPORT, RUN

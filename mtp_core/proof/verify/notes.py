@@ -7,7 +7,7 @@ from typing import Any
 from mtp_core.base.errors import MtpError
 from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand, why_it_may_differ
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.proof.verify.rows import recheck_findings, recheck_lists
 from mtp_core.results.gates import conclude

@@ -8,7 +8,7 @@ from pathlib import Path
 from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.base.files import read_limited
 from mtp_core.base.wording import quote
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.results.kinds import REPORT, RUN
 from mtp_core.results.migration import is_from_earlier_release
 from mtp_core.results.saved import Saved

@@ -12,7 +12,7 @@ from mtp_core.proof.report.building import details_of_report
 from mtp_core.proof.report.digests import digest_of
 from mtp_core.proof.report.gates import name_gates, own_gates
 from mtp_core.proof.report.measurements import unlisted_rows
-from mtp_core.proof.verify.changes import SHARED_MEMBERS, Recheck
+from mtp_core.proof.verify.differences import SHARED_MEMBERS, Recheck
 from mtp_core.proof.verify.rows import gates_again, recheck_findings, recheck_lists, recheck_rows
 from mtp_core.results.gates import conclude
 from mtp_core.results.kinds import REPORT

@@ -6,9 +6,11 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, cast
 
 from mtp_core.audio.running.attempts import AttemptPlan
 from mtp_core.audio.running.scheduling import attempt_all
+from mtp_core.audio.suite import SUITE_NAME
 from mtp_core.audio.systems.choice import choose_system
 from mtp_core.audio.systems.function import Transcriber
 from mtp_core.audio.systems.interface import STDERR_NAME, System, last_words
@@ -16,16 +18,24 @@ from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import real_path
 from mtp_core.base.progress import Progress
-from mtp_core.base.wording import counted, quote
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.base.wording import check_choice, counted, quote
+from mtp_core.proof.recompute.rule import Recomputation
+from mtp_core.proof.recompute.runs import heard_audio
+from mtp_core.proof.validate import check_fully
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.rerun_comparison import compare_rates, compare_words, comparing_scorer, scored_pass
-from mtp_core.proof.verify.rerun_inputs import StoredSystem, inputs_of_report, inputs_of_run
+from mtp_core.results.recipes import locate_inputs
 from mtp_core.results.saved import Saved
-from mtp_core.scoring.corpus import CorpusScorer
+from mtp_core.scoring.corpus import Corpus, CorpusScorer
 from mtp_core.scoring.pair import Pair, Side
-from mtp_core.scoring.pairing import sides_of
+from mtp_core.scoring.pairing import describe_recordings, sides_of
+from mtp_core.scoring.planning import corpus_of_recipe
 from mtp_core.transcripts.reading import read_transcript
+from mtp_core.validation.documents import read_document
+from mtp_models.dicts.score_result import ScoreRecipe
 from mtp_models.dicts.verification import Rerun
+
+_PRODUCT = "product"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +56,26 @@ class RerunPlan:
             raise UsageError(f"the timeout must be a number of seconds above 0, not {self.timeout_s:g}")
 
 
+class StoredSystem(NamedTuple):
+    scorer: CorpusScorer
+    corpus: Corpus
+
+
+@dataclass(frozen=True)
+class RerunInputs:
+    systems: dict[str, StoredSystem]
+    """By name, with the product first."""
+    audio: dict[str, Path]
+    """By recording."""
+
+    def system(self, name: str) -> StoredSystem:
+        """A proof does not always give its product a name, so `product` serves, as does any name for the only one."""
+        if name not in self.systems and (name == _PRODUCT or len(self.systems) == 1):
+            return next(iter(self.systems.values()))
+        check_choice("system", name, self.systems)
+        return self.systems[name]
+
+
 def choose_systems(
     given: Mapping[str, str | Transcriber], *, base_url: str | None, language: str | None
 ) -> dict[str, System]:
@@ -58,9 +88,9 @@ def rerun_systems(recheck: Recheck, saved: Saved, bundle: Path | None, plan: Rer
         if recheck.changes:
             raise DataError("its files must hold first")
         if recheck.manifest:
-            inputs = inputs_of_report(saved, recheck.manifest)
+            inputs = _inputs_of_report(saved, recheck.manifest)
         else:
-            inputs = inputs_of_run(saved, bundle)
+            inputs = _inputs_of_run(saved, bundle)
     except DataError as error:
         recheck.add("unchecked", "", f"no system was run again: {error}")
         return []
@@ -198,3 +228,36 @@ def _faults(rerun: Rerun, pairs: list[Pair], *, is_baseline: bool) -> Iterator[s
     if needed := max((row.get("recordings_needed", 0) for row in rerun["rates"]), default=0):
         advice = "run that many" if needed <= transcripts else f"there are only {transcripts:,}"
         yield f"the system varies too much for this sample to decide: it needs about {needed:,} recordings; {advice}"
+
+
+def _inputs_of_report(saved: Saved, manifest: Path) -> RerunInputs:
+    """Raises DataError if the bundle has nothing to run a system on."""
+    recomputation = Recomputation()
+    check_fully(read_document(manifest), recomputation, lane=saved.value["lane"])
+    found = recomputation.found
+    if not found.speech:
+        raise DataError("the manifest names no transcripts under `recompute`")
+    if not found.audio:
+        raise DataError("the manifest does not say which audio belongs to which recording")
+    recordings = {pair.recording for scored in found.speech.values() for pair in scored.corpus.pairs}
+    if lacking := sorted(recordings - found.audio.keys()):
+        raise DataError(f"the bundle has no audio for {describe_recordings(lacking)}")
+    systems = {name: StoredSystem(scored.scorer, scored.corpus) for name, scored in found.speech.items()}
+    return RerunInputs(systems, found.audio)
+
+
+def _inputs_of_run(saved: Saved, bundle: Path | None) -> RerunInputs:
+    """Raises DataError unless the suite is at hand, with the audio that the run heard."""
+    systems = {}
+    for system in saved.systems:
+        recipe = locate_inputs(cast(ScoreRecipe, system["recipe"]), saved.folder, bundle).recipe
+        systems[system["name"]] = StoredSystem(*corpus_of_recipe(system["name"], recipe))
+    return RerunInputs(systems, heard_audio(_suite_folder(saved, bundle), saved.systems[0]["attempts"]))
+
+
+def _suite_folder(saved: Saved, bundle: Path | None) -> Path:
+    recorded: str = saved.value["run"]["suite"]
+    for folder in filter(None, (bundle, saved.folder)):
+        if (folder / recorded / SUITE_NAME).is_file():
+            return folder / recorded
+    raise DataError(f"the suite is not at {quote(recorded)}, from the run's folder; put it back there")

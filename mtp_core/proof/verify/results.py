@@ -7,7 +7,7 @@ from typing import Any
 from mtp_core.base.errors import MtpError
 from mtp_core.base.files import real_path
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.proof.verify.changes import SHARED_MEMBERS, Recheck
+from mtp_core.proof.verify.differences import SHARED_MEMBERS, Recheck
 from mtp_core.proof.verify.rows import gates_again, recheck_findings, recheck_lists
 from mtp_core.results.choices import shared_meetings_notice
 from mtp_core.results.gates import conclude
@@ -56,7 +56,7 @@ def recheck_details(
     return None if recheck.changes else fresh
 
 
-def _recheck_inputs(recheck: Recheck, inputs: list[Located]) -> bool:
+def _recheck_inputs(recheck: Recheck, inputs: list[Located[Any]]) -> bool:
     """Compare the digests. Returns whether every file is there, changed or not."""
     files: list[Path] = []
     for located in inputs:

@@ -11,7 +11,7 @@ from typing import Any
 from mtp_core.base.errors import UsageError
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.wording import quote
-from mtp_core.proof.verify.changes import Recheck, describe_difference
+from mtp_core.proof.verify.differences import Recheck, describe_difference
 from mtp_core.results.gates import limit_of, name_of, sentence
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import ResultKind

@@ -10,7 +10,7 @@ from mtp_core.audio.running.measurements import total_resources
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.wording import quote
 from mtp_core.metrics.bootstrap import Resampling
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.results.kinds import RUN
 from mtp_core.results.saved import Saved

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
 from mtp_core.proof.signing.envelope import envelope_beside, is_signed_by, read_envelope
-from mtp_core.proof.verify.changes import Recheck
+from mtp_core.proof.verify.differences import Recheck
 from mtp_core.results.recipes import describe_change
 from mtp_core.results.saved import Saved
 from mtp_models.dicts.proof_envelope import ProofEnvelope

@@ -7,13 +7,12 @@ from typing import cast
 from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import listing, quote, suggestion
-from mtp_core.proof.recompute.declared import speech_metrics
-from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.evidence import EvidenceReader, speech_metrics
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import QA_ROWS, SECTION, SPEECH
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
-from mtp_core.proof.recompute.reuse import SYSTEMS
+from mtp_core.proof.recompute.reused_evidence import SYSTEMS
 from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
 from mtp_core.proof.recompute.values import Value, Values
 from mtp_core.results.claims import CLAIMS, RESOURCE_METRICS
@@ -44,9 +43,9 @@ class _Claims:
         self._metrics = [
             name for id_, claim in CLAIMS.items() if id_ in self._claims.values() for name in claim.metrics
         ]
-        self._speech_metrics = speech_metrics(
-            name for name in dict.fromkeys([*self._metrics, *self._declared]) if name in METRICS
-        )
+        # Sorted, so that the check after `fill` asks for the very scores that `fill` has computed.
+        wanted = dict.fromkeys([*self._metrics, *sorted(self._declared)])
+        self._speech_metrics = speech_metrics(name for name in wanted if name in METRICS)
 
     def run(self) -> None:
         sources = self._claimed_sources()

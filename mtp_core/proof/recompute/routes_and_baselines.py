@@ -5,12 +5,11 @@ from dataclasses import replace
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.checksums import checksum_like
-from mtp_core.proof.recompute.declared import route_metrics, speech_metrics
-from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
+from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable, route_metrics, speech_metrics
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
-from mtp_core.proof.recompute.reuse import EARLIER_RELEASES, ROUTES, SYSTEMS
+from mtp_core.proof.recompute.reused_evidence import EARLIER_RELEASES, ROUTES, SYSTEMS
 from mtp_core.proof.recompute.runs import has_recorded, resource_values, system_of_run
 from mtp_core.proof.recompute.speech import NAME_ACCURACY
 from mtp_core.proof.recompute.values import (

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from mtp_core.adversarial.checking import check_scenarios
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.citations import stale_citations
-from mtp_core.proof.recompute.comparisons import RunComparer
-from mtp_core.proof.recompute.declared import headline_metrics, speech_metrics
-from mtp_core.proof.recompute.evidence import EvidenceReader
-from mtp_core.proof.recompute.places import QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
+from mtp_core.proof.recompute.evidence import EvidenceReader, headline_metrics, speech_metrics
+from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
+from mtp_core.proof.recompute.routes_and_baselines import RunComparer
 from mtp_core.proof.recompute.values import Value, Values, signature
-from mtp_core.proof.recompute.verdicts import recompute_adversarial_verdicts
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import computed_as, get_metric
+from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
 from mtp_core.validation.findings import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
@@ -42,7 +42,7 @@ class _Sections:
         self._place_score_rows(self._found.product)
         self._place_qa_verdicts()
         if "adversarial" in self._sources:
-            evidence.attempt((SECTION, "adversarial"), partial(recompute_adversarial_verdicts, self._subject, evidence))
+            evidence.attempt((SECTION, "adversarial"), partial(_recompute_adversarial_cases, self._subject, evidence))
         comparer = RunComparer(evidence, measurer, by_source)
         self._for_each_row("datasets", self._dataset)
         self._for_each_row("routes", comparer.route, condition="IsActive")
@@ -104,3 +104,27 @@ def _meets_threshold(score: Value, row: JsonObject) -> Value:
         limit = at_most(row["threshold"])
     reason = f"the score is {score.value:g}, and the threshold {row['threshold']:g}"
     return replace(score, value=limit.allows(score.value), reason=reason, basis=None)
+
+
+def _recompute_adversarial_cases(subject: Subject, evidence: EvidenceReader) -> None:
+    found = evidence.found
+    cases = evidence.path(SECTION, "adversarial", "cases", may_be_folder=True)
+    outputs = evidence.path(SECTION, "adversarial", "outputs", may_be_folder=True)
+    result = evidence.once(check_scenarios, cases, outputs)
+    found.rows[ADVERSARIAL_ROWS] = result["adversarial_cases"]
+    by_class = {row["class"]: row for row in result["adversarial_cases"]}
+    for class_, checked in by_class.items():
+        if checked.get("synthetic_speech"):
+            evidence.remark(f"{class_}: {SYNTHETIC_MESSAGE}")
+    first_failure: dict[str, str] = {}
+    for check in result["checks"]:
+        if not check["passed"]:
+            first_failure.setdefault(check["class"], f"`{check['invariant']}` is broken: {check['message']}")
+    for path, declared in subject.each(f"/{ADVERSARIAL_ROWS}/*"):
+        if row := by_class.get(declared.get("class")):
+            failure = first_failure.get(row["class"])
+            value = Value(signature=signature(row["class"], seed=row["seed"]), files=evidence.names(cases, outputs))
+            found.values[*path, "seed"] = replace(value, value=row["seed"])
+            found.values[*path, "passed"] = replace(value, value=row["passed"], reason=failure)
+            if failure:
+                found.faults.append(Fault("adversarial-failed", path, failure))
