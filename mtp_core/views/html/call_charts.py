@@ -7,9 +7,9 @@ from typing import Literal
 
 from mtp_core.views.html.charts import Chart, Line, line_chart
 from mtp_core.views.wording import quantity, title
-from mtp_models.dicts.vc_network_qoe import QoeRun
+from mtp_models.dicts.vc_network_qoe import QoeRun, StreamDirection
 
-_DIRECTION_STYLES: dict[Literal["outbound", "inbound"], str] = {"outbound": "voice0", "inbound": "voice1"}
+_DIRECTION_STYLES: dict[StreamDirection, str] = {"outbound": "voice0", "inbound": "voice1"}
 _LATENCY = "one_way_latency_ms"
 # A line is broken where its points are this many times further apart than usual.
 _GAP_FACTOR = 3
