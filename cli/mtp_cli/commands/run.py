@@ -15,7 +15,7 @@ from mtp_cli.measuring import (
     finish,
     measuring_command,
 )
-from mtp_cli.options import Language, SystemUrl, by_name, keep_inputs
+from mtp_cli.options import Encoding, Language, SystemUrl, by_name, keep_inputs
 from mtp_cli.score_options import ScoringFlags, is_zero_offset
 from mtp_core.base.errors import UsageError
 from mtp_core.results.kinds import (
@@ -60,6 +60,7 @@ def run(
         str | None, typer.Option(metavar="0", help="Keep the times of --outputs, even if they show another clock.")
     ] = None,
     lenient: Annotated[bool, typer.Option("--lenient", help="Score a transcript that seems misread.")] = False,
+    encoding: Encoding = None,
     gate_flags: GateFlags,
     choice: SystemFlags,
     output: FolderOutput,
@@ -72,7 +73,7 @@ def run(
     gates = gate_flags.read(RUN)
     try:
         with progress_bar("Running", also_in_logs=True) as progress:
-            options = scoring.options(gates)
+            options = scoring.options(gates, encoding)
             options |= {"find_offsets": offset is None, "progress": progress}
             result = mtp_core.run(
                 suite,
@@ -85,6 +86,7 @@ def run(
                 language=language,
                 resume=resume,
                 lenient=lenient,
+                encoding=encoding,
                 seed=scoring.seed,
                 **vars(choice),
                 **gates,

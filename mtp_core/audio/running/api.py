@@ -72,6 +72,7 @@ def run(
     shared_meetings: bool = False,
     seed: int = 0,
     lenient: bool = False,
+    encoding: str | None = None,
     **options: Unpack[ScoringOptions],
 ) -> ScoreResult:
     """Run each system on each item of a suite, score the transcripts, and save the result with its page.
@@ -102,6 +103,7 @@ def run(
         shared_meetings: If the baseline has other items, compare on those that both have.
         seed: The seed of the resampling.
         lenient: Score a transcript that seems misread, as it was read.
+        encoding: The encoding of transcripts and lists that are not Unicode.
         options: As for `score`: `metrics`, `normalize`, `unit`, `equivalences`, `collar_total_s`, `skip_overlap`,
             `max_pause_s`, `uem`, `word_collar_s`, `optional_words`, `hypothesis_alternatives`, `keywords`, `explain`
             and `cross_check`. `find_offsets` bears only on `outputs`. `executor` runs the items in place of `jobs`,
@@ -118,7 +120,7 @@ def run(
     _check_limits_of_time(jobs, timeout_s)
     if resume and fresh:
         raise UsageError("`resume` and `fresh` exclude each other")
-    scoring = plan(lenient=lenient, **known_options(options))
+    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
     suite_folder, document = read_suite(suite)
     items = document["items"]
     gating = prepare_gates(
@@ -133,7 +135,7 @@ def run(
     )
     gating.check_scopes([f"{CONDITION_COLUMN}={item['condition']}" for item in items])
     audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
-    digests = _checked_digests(suite_folder, items)
+    digests = _checked_digests(suite_folder, items, encoding)
     references = [suite_folder / item["reference"] for item in items]
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
@@ -157,6 +159,7 @@ def run(
                 run_folder=real_path(run_folder.unfinished),
                 folder=folders[name, item["id"]],
                 timeout_s=timeout_s,
+                encoding=encoding,
                 runs_alone=jobs == 1 and executor is None,
             )
             for name, system in chosen.items()
@@ -173,7 +176,7 @@ def run(
             attempts[name][item_id] = attempt
 
         pairs_file = run_folder.write_pairs(suite_folder, items, attempts, fed=systems or ())
-        corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=None))
+        corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=encoding))
         all_scores = []
         for corpus in corpora:
             scores = scoring.scorer.score(corpus)
@@ -207,13 +210,13 @@ def _check_limits_of_time(jobs: int, timeout_s: float | None) -> None:
         raise UsageError(f"the timeout must be a number of seconds above 0, not {timeout_s:g}")
 
 
-def _checked_digests(suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:
+def _checked_digests(suite_folder: Path, items: list[SuiteItem], encoding: str | None) -> dict[str, str]:
     """Before any system is paid for: the files are those that the suite lists, and the references can be read."""
     digests = {item["audio"]: item["sha256"] for item in items}
     digests |= {item["reference"]: item["reference_sha256"] for item in items if "reference_sha256" in item}
     _check_unchanged(suite_folder, digests, "since the suite was made")
     for name in dict.fromkeys(item["reference"] for item in items):
-        read_transcript(suite_folder / name)
+        read_transcript(suite_folder / name, encoding=encoding)
         digests[name] = file_digest(suite_folder / name)
     return digests
 

@@ -21,6 +21,7 @@ from mtp_core.base.files import (
     write_atomically,
 )
 from mtp_core.base.locking import scratch_folder
+from mtp_core.base.notices import InvalidInput
 from mtp_core.base.wording import counted, printable
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import Transcript
@@ -46,6 +47,7 @@ class AttemptPlan:
     """This attempt's folder, inside the run's."""
     timeout_s: float | None
     runs_alone: bool
+    encoding: str | None = None
 
 
 def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
@@ -86,7 +88,7 @@ def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
     create_file(log, _PRIVATE).close()
     try:
         transcription = _transcribe_apart(plan, log, stop)
-        transcript = _fullest_transcript(transcription.output)
+        transcript = _fullest_transcript(transcription.output, plan.encoding)
     except SystemFailed as failure:
         attempt["failure"] = str(failure)
         _end_log(log, failure.detail.replace(f"{plan.folder}{os.sep}", ""))
@@ -158,24 +160,27 @@ def _end_log(log: Path, last_lines: str) -> None:
         stream.truncate()
 
 
-def _fullest_transcript(output: Path) -> Path:
+def _fullest_transcript(output: Path, encoding: str | None) -> Path:
     """Many tools write one transcript in several formats, and logs beside them."""
     files = [file for file in files_of(output) if file.is_file() and file != output / STDERR_NAME]
     if not files:
         raise SystemFailed("no output: it wrote no file into `{output}`")
     readable, problems = {}, []
+    cause = "it is not one transcript in a known format"
     for file in files:
         try:
-            transcript = read_transcript(file)
+            transcript = read_transcript(file, encoding=encoding)
         except (MtpError, OSError) as error:
             problems.append(str(error).splitlines()[0])
+            if isinstance(error, InvalidInput) and (first := error.findings[0]).rule == "encoding":
+                cause = str(replace(first, path=file.name))
             continue
         if len(transcript.recordings) == 1 and transcript.format != "uem":
             readable[file] = transcript
         else:
             problems.append(f"{file} holds {counted(len(transcript.recordings), 'recording')}, not one transcript")
     if not readable:
-        raise SystemFailed("unreadable output: it is not one transcript in a known format", problems[0])
+        raise SystemFailed(f"unreadable output: {cause}", problems[0])
     return max(readable, key=lambda file: _fullness(readable[file]))
 
 
