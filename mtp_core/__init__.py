@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from mtp_core.base.errors import MtpError as MtpError
     from mtp_core.base.errors import ProviderError as ProviderError
     from mtp_core.base.errors import UsageError as UsageError
-    from mtp_core.base.notices import Finding as Finding
-    from mtp_core.base.notices import InvalidInput as InvalidInput
-    from mtp_core.base.notices import InvalidTranscript as InvalidTranscript
-    from mtp_core.base.notices import Notice as Notice
+    from mtp_core.base.findings import Finding as Finding
+    from mtp_core.base.findings import InvalidInput as InvalidInput
+    from mtp_core.base.findings import InvalidTranscript as InvalidTranscript
+    from mtp_core.base.findings import Notice as Notice
     from mtp_core.compat.zoom_vtt import UNIDENTIFIED as UNIDENTIFIED
     from mtp_core.compat.zoom_vtt import ParsedTranscript as ParsedTranscript
     from mtp_core.compat.zoom_vtt import TranscriptSpan as TranscriptSpan
@@ -72,8 +72,8 @@ if TYPE_CHECKING:
     from mtp_core.transcripts.writers import write_transcript as write_transcript
     from mtp_core.validation.contracts import list_contracts as list_contracts
     from mtp_core.validation.contracts import load_schema as load_schema
-    from mtp_core.validation.findings import InvalidDocument as InvalidDocument
-    from mtp_core.validation.findings import ValidationResult as ValidationResult
+    from mtp_core.validation.results import InvalidDocument as InvalidDocument
+    from mtp_core.validation.results import ValidationResult as ValidationResult
 else:
     # Names load on first use, so that a service that only validates never imports pydantic or polars.
     _EXPORTS = {
@@ -83,7 +83,7 @@ else:
         "audio.running.api": ("run",),
         "audio.synth.api": ("synth",),
         "base.errors": ("DataError", "MtpError", "ProviderError", "UsageError"),
-        "base.notices": ("Finding", "InvalidInput", "InvalidTranscript", "Notice"),
+        "base.findings": ("Finding", "InvalidInput", "InvalidTranscript", "Notice"),
         "compat.zoom_vtt": (
             "ParsedTranscript",
             "TranscriptSpan",
@@ -123,7 +123,7 @@ else:
         "transcripts.transcript": ("Transcript",),
         "transcripts.writers": ("format_transcript", "write_transcript"),
         "validation.contracts": ("list_contracts", "load_schema"),
-        "validation.findings": ("InvalidDocument", "ValidationResult"),
+        "validation.results": ("InvalidDocument", "ValidationResult"),
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
     __all__ = sorted(_HOMES)

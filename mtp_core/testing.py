@@ -6,7 +6,7 @@ from mtp_core.results.gates import sentence
 from mtp_core.results.outcome import heading_of, read_outcome, worst_rows_of
 from mtp_core.scoring.scores import Scores
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.findings import ValidationResult
+from mtp_core.validation.results import ValidationResult
 
 __all__ = ["assert_passes"]
 

@@ -12,7 +12,7 @@ from mtp_core.events.qa import ReplayedLog, replay_log
 from mtp_core.notes.reading import read_notes
 from mtp_core.notes.rows import Notes
 from mtp_core.transcripts.reading import read_transcript
-from mtp_core.transcripts.texts import named_stream, read_text
+from mtp_core.transcripts.text_files import named_stream, read_text
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_core.validation.contracts import ARTIFACT, CAPTURE_LOG
 from mtp_core.validation.validator import valid_value

@@ -16,7 +16,7 @@ from mtp_core.audio.mixdown import Mixdown
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.findings import Finding, InvalidInput
 
 if TYPE_CHECKING:
     from av.container import InputContainer
@@ -54,7 +54,7 @@ def require_audio() -> None:
 
 def audio_error(path: PathLike, rule: str, message: str) -> InvalidInput:
     """The error for a sound file that cannot be used."""
-    return InvalidInput([Notice(severity="error", rule=rule, path=os.fspath(path), message=message)])
+    return InvalidInput([Finding(severity="error", rule=rule, path=os.fspath(path), message=message)])
 
 
 def read_audio(path: PathLike, sample_rate: int, start_s: float = 0, end_s: float | None = None) -> Samples:
@@ -70,7 +70,7 @@ def read_audio(path: PathLike, sample_rate: int, start_s: float = 0, end_s: floa
     return np.concatenate(parts)
 
 
-def audio_blocks(path: PathLike, sample_rate: int, findings: list[Notice] | None = None) -> Iterator[Samples]:
+def audio_blocks(path: PathLike, sample_rate: int, findings: list[Finding] | None = None) -> Iterator[Samples]:
     """The whole file as mono blocks. Raises InvalidInput if it is empty, cut, damaged, over a limit or not audio.
 
     Args:
@@ -90,7 +90,7 @@ def audio_blocks(path: PathLike, sample_rate: int, findings: list[Notice] | None
         raise audio_error(path, "audio-empty", "is empty, or is not audio: no sound could be read from it")
     if has_inverted and findings is not None:
         message = "its channels have opposite polarity and would cancel, so one was inverted before they were mixed"
-        findings.append(Notice(rule="opposite-channels", path=os.fspath(path), message=message))
+        findings.append(Finding(rule="opposite-channels", path=os.fspath(path), message=message))
 
 
 def resampled(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:

@@ -21,8 +21,8 @@ from mtp_core.base.files import (
     visible_files,
     write_atomically,
 )
+from mtp_core.base.findings import Finding
 from mtp_core.base.locking import locked
-from mtp_core.base.notices import Notice
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable, quote
 from mtp_core.results.paths import without_outer_folders
@@ -69,7 +69,7 @@ def write_suite(
     settings: Mapping[str, object],
     inputs: Sequence[SuiteInput],
     libraries: Mapping[str, str],
-    findings: Sequence[Notice] = (),
+    findings: Sequence[Finding] = (),
 ) -> AudioSuite:
     """Write `suite.json` into the folder, which already holds the items' files, and return it."""
     suite: AudioSuite = {

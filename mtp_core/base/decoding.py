@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 

@@ -11,8 +11,8 @@ from xml.parsers import expat
 import mammoth.docx
 from mammoth import documents
 
+from mtp_core.base.findings import InvalidInput, refusal
 from mtp_core.base.garbage_collection import garbage_collection_paused
-from mtp_core.base.notices import InvalidInput, refusal
 
 # mammoth's tree takes about 1 kB for each tag. Notes with hours of transcript stay below these.
 MAX_UNPACKED = 16 * 2**20

@@ -31,9 +31,9 @@ def score_generated_artifacts(
     from mtp_core.notes.checkers.lexical import LexicalChecker
     from mtp_core.notes.evidence import IndexedTranscript, Passage
     from mtp_core.notes.reading import read_notes
+    from mtp_core.notes.row_checks import Meeting
     from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SECTIONS
     from mtp_core.notes.tally import Tally, details, judge_meetings, matches, rate, tallies
-    from mtp_core.notes.verdicts import Meeting
 
     evidence = IndexedTranscript(
         Passage(str(segment.get("id")), str(segment.get("speaker") or "") or None, str(segment.get("text") or ""))

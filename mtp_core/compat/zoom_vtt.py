@@ -11,9 +11,9 @@ from mtp_core.transcripts.cue_blocks import read_cues
 from mtp_core.transcripts.cue_text import read_speech
 from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.formats.cues import WEBVTT, detect_srt, detect_vtt
-from mtp_core.transcripts.labels import is_speaker, split_labels
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.speaker_ids import speaker_ids
+from mtp_core.transcripts.speaker_labels import is_speaker, split_labels
 from mtp_core.transcripts.times import MILLISECOND, milliseconds
 from mtp_models.dicts import meeting_artifact
 

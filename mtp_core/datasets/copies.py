@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, cache_folder, read_limited, visible_files
+from mtp_core.base.findings import refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import refusal
 from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.retry import is_transient_status, retry

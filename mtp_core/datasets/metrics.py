@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.datasets.scenarios import LoadedScenario, ScenarioOutput
 from mtp_core.metrics.basic import without_punctuation
@@ -87,7 +87,7 @@ class TextMetrics:
     judge: "Judge | None"
     journal: Path | None
     progress: Progress | None
-    findings: list[Notice] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     """The judge's warnings so far."""
 
     def quote_grounding(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:

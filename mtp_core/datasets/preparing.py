@@ -14,7 +14,7 @@ from typing import Literal, cast, overload
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, json_text, visible_files, write_atomically
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import printable, quote
 from mtp_core.datasets.catalog import CATALOG, adapter_of, terms_of

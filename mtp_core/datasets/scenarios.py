@@ -14,7 +14,7 @@ from mtp_core.datasets.preparing import LOCK, LOCK_NAME, RESULT_NAME, SCENARIOS_
 from mtp_core.measuring.network.vcapurdue import NO_AUDIO
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.transcripts.reading import one_transcript
-from mtp_core.transcripts.texts import read_json_lines
+from mtp_core.transcripts.text_files import read_json_lines
 from mtp_core.transcripts.times import Damage
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.contracts import get_contract

@@ -9,7 +9,7 @@ from mtp_core.events.breach import Breach
 from mtp_core.events.capture import CaptureReplay
 from mtp_core.events.profiles import ProfileReplay
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.rules.annotated import read_timestamp
 from mtp_core.validation.rules.subject import Subject
 from mtp_models.dicts.capture_log import CaptureEvent

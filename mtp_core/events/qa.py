@@ -14,7 +14,7 @@ from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import QA
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, SPEAKER_LOG
 from mtp_core.validation.documents import DocumentSource, read_document
-from mtp_core.validation.findings import InvalidDocument, ValidationResult
+from mtp_core.validation.results import InvalidDocument, ValidationResult
 from mtp_core.validation.validator import check_document
 from mtp_models.dicts.proof_manifest import EvidenceType, QaFlow, QaReview, QaVerdict
 from mtp_models.dicts.qa_result import QaResult

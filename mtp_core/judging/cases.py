@@ -10,13 +10,13 @@ from typing import Any
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import visible_entries
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.wording import closest, listing, printable, quote
 from mtp_core.judging.journal import JOURNAL_NAME
 from mtp_core.judging.rubrics import REFERENCES
 from mtp_core.transcripts.reading import one_transcript
-from mtp_core.transcripts.texts import Text, read_json_lines, read_text
+from mtp_core.transcripts.text_files import Text, read_json_lines, read_text
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.validator import check_against
 
@@ -43,7 +43,7 @@ class Case:
     system: str
     text: str
     references: dict[str, str]
-    findings: list[Notice] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """Those that the texts were read from."""
 
@@ -209,7 +209,7 @@ def _row_entries(rows: Sequence[object]) -> list[CaseSources]:
             if entries.setdefault((entry.meeting, entry.system), entry) is not entry:
                 raise Damage(f"an earlier row already gives {quote(entry.system)} for {quote(entry.meeting)}")
         except Damage as damage:
-            faults.append(Notice(severity="error", rule="test-set", path="<rows>", line=number, message=str(damage)))
+            faults.append(Finding(severity="error", rule="test-set", path="<rows>", line=number, message=str(damage)))
     if faults:
         raise InvalidInput(faults)
     return list(entries.values())

@@ -10,7 +10,7 @@ from mtp_core.base.wording import counted, quote
 from mtp_core.judging.exchange import total_usage
 from mtp_core.judging.job import Judged, JudgeJob
 from mtp_core.judging.results import total_cost
-from mtp_core.results.choices import few_meetings_notices, in_order_of_comparison
+from mtp_core.results.gate_targets import few_meetings_notices, in_order_of_comparison
 from mtp_models.dicts.judge_comparison import JudgeComparison, JudgedCase, JudgedSystem, MeanMetric
 from mtp_models.dicts.judge_overall import JudgeOverall
 from mtp_models.dicts.result import FindingRow

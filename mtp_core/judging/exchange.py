@@ -10,8 +10,8 @@ from functools import cache
 from typing import Any, Literal, Protocol, Self, get_args, runtime_checkable
 
 from mtp_core.base.errors import MtpError
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice
 from mtp_core.base.wording import check_choice, listing
 from mtp_core.validation.contracts import load_schema
 from mtp_models.dicts.judge_journal import ReplyStop
@@ -261,5 +261,5 @@ def refused_part(failure: Failure, sent: Iterable[str]) -> str | None:
     return None
 
 
-def fallback_notice(parts: list[str]) -> Notice:
-    return Notice(rule="fallback", message=f"the server refuses {listing(parts)}, so the requests went without")
+def fallback_notice(parts: list[str]) -> Finding:
+    return Finding(rule="fallback", message=f"the server refuses {listing(parts)}, so the requests went without")

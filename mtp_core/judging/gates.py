@@ -19,7 +19,7 @@ from mtp_core.judging.comparison import repeats_of
 from mtp_core.judging.job import JudgeJob
 from mtp_core.judging.measurements import OVERALL, RunResult
 from mtp_core.metrics.student import t_quantile
-from mtp_core.results import choices
+from mtp_core.results import gate_targets
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import Gating, Pair
 from mtp_core.results.metrics import Metric, get_metric
@@ -146,7 +146,7 @@ def metrics_of(job: JudgeJob) -> dict[str, Metric]:
 
 def check_gates(job: JudgeJob, gating: Gating, against: str | None) -> None:
     """Refuse a gate that cannot be checked, before anything is paid for."""
-    gated = gating.gated(choices.in_order_of_comparison(dict.fromkeys(case.system for case in job.cases), against))
+    gated = gating.gated(gate_targets.in_order_of_comparison(dict.fromkeys(case.system for case in job.cases), against))
     gating.check_scopes([])
     inapplicable = job.inapplicable_metrics()
     for name, _ in gating.limits:
@@ -169,7 +169,7 @@ def apply_gates(gating: Gating, result: RunResult, weights: Mapping[str, float])
         noise: dict[str, dict[str, Noise]] = {name: {} for name in gated}
         if gating.tolerance is None:
             noise = {
-                name: noise_of(now[name], choices.baseline_of(name, before), weights, len(pairs)) for name in gated
+                name: noise_of(now[name], gate_targets.baseline_of(name, before), weights, len(pairs)) for name in gated
             }
         for pair in pairs:
             its_noise = noise[pair.now["system"]].get(pair.now["metric"])
@@ -214,7 +214,7 @@ def _check_signatures(job: JudgeJob, baseline: Saved, *, shared_meetings: bool) 
     earlier = baseline.kind.measures.meetings(baseline.value) if baseline.kind.measures.meetings else None
     has_other_meetings = earlier is not None and earlier.keys() != cases.keys()
     if earlier and has_other_meetings and shared_meetings:
-        for meeting in choices.share_meetings(cases, earlier)["compared"]:
+        for meeting in gate_targets.share_meetings(cases, earlier)["compared"]:
             before, now = earlier[meeting], job.signature([cases[meeting]])
             if before is None:
                 raise UsageError("the baseline does not record each meeting's scores; make it again with this release")
@@ -222,7 +222,7 @@ def _check_signatures(job: JudgeJob, baseline: Saved, *, shared_meetings: bool) 
                 raise UsageError(f"for {quote(meeting)}, {_difference(before, now)}")
     elif without_version(baseline.value["signature"]) != without_version(signature := job.signature(job.cases)):
         message = _difference(baseline.value["signature"], signature)
-        raise UsageError(f"{message}; {choices.offer_shared_meetings()}" if has_other_meetings else message)
+        raise UsageError(f"{message}; {gate_targets.offer_shared_meetings()}" if has_other_meetings else message)
 
 
 def _difference(before: str, now: str) -> str:
@@ -245,5 +245,5 @@ def _check_systems(gated: list[str], baseline: Saved, *, must_have_all: bool) ->
     if must_have_all and len(earlier) > 1 and (gone := earlier.keys() - set(gated)):
         raise UsageError(f"the baseline has {listing(sorted(gone))}, which this test set lacks")
     for name in sorted(gated):
-        if choices.baseline_of(name, earlier) is None:
+        if gate_targets.baseline_of(name, earlier) is None:
             raise UsageError(f"the baseline has no overall score for {quote(name)}")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mtp_core.base.credentials import shareable_url
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, listing
 from mtp_core.judging.cases import Case
@@ -173,17 +173,17 @@ class JudgeJob:
         )
 
 
-def _warnings(results: list[JudgeResult], models: list[str], *, has_unchecked_context: bool) -> list[Notice]:
+def _warnings(results: list[JudgeResult], models: list[str], *, has_unchecked_context: bool) -> list[Finding]:
     warnings = []
     if has_unchecked_context:
         message = "the server did not count the prompt's tokens, so it may have cut a long one unseen"
-        warnings.append(Notice(rule="unchecked-context", message=message))
+        warnings.append(Finding(rule="unchecked-context", message=message))
     if invented := sum(map(_invented_quotes, results)):
         message = f"the texts do not hold {counted(invented, 'example')} that the judge quoted"
-        warnings.append(Notice(rule="example-not-found", message=message))
+        warnings.append(Finding(rule="example-not-found", message=message))
     if len(models) > 1:
         message = f"the replies come from {listing(models)}; if the server's model changed, use a new output folder"
-        warnings.append(Notice(rule="mixed-models", message=message))
+        warnings.append(Finding(rule="mixed-models", message=message))
     return warnings
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, Final
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, create_file, permissions_of
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.wording import printable
 from mtp_core.judging.exchange import Reply, TokenUsage, total_usage
 from mtp_core.judging.served_model import ServedModel
@@ -33,7 +33,7 @@ class Journal:
         self.replies: dict[str, list[Reply]] = defaultdict(list)
         self.open_batches: dict[str, list[str]] = {}
         self.batch_fallbacks: dict[str, frozenset[str]] = {}
-        self.findings: list[Notice] = []
+        self.findings: list[Finding] = []
         self.is_kept = folder is not None
         self.unconfirmed: set[str] = set()
         """The requests whose earlier reply may be another model's."""
@@ -65,7 +65,7 @@ class Journal:
                 self._apply(self._earlier[-1])
             else:
                 message = "skipped a damaged line; if it held a reply, that is asked for again"
-                self.findings.append(Notice(rule="journal", path=str(path), line=number, message=message))
+                self.findings.append(Finding(rule="journal", path=str(path), line=number, message=message))
         if self._file and data and not data.endswith(b"\n"):
             self._file.write(b"\n")  # An interrupted run left half a line.
 

@@ -11,7 +11,7 @@ from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, permissions_of, real_path
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.judging.cases import JUDGED, CaseSources, is_test_set, list_test_set, load_cases
 from mtp_core.judging.comparison import comparison_of
@@ -25,12 +25,12 @@ from mtp_core.judging.output import case_folders, clear_results, write_results
 from mtp_core.judging.rubrics import REFERENCES, load_rubrics, read_prompt
 from mtp_core.judging.runner import Runner
 from mtp_core.judging.settings import JudgeSettings
-from mtp_core.results.choices import SystemNames
+from mtp_core.results.gate_targets import SystemNames
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import JUDGED_SET, JUDGED_TEXT
 from mtp_core.transcripts.reading import TranscriptSource
-from mtp_core.transcripts.texts import TextSource
+from mtp_core.transcripts.text_files import TextSource
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.judge_overall import RunOutcome
 from mtp_models.dicts.judge_plan import JudgePlan
@@ -224,7 +224,7 @@ class Judge(JudgeSettings):
         )
 
 
-def _outcome(result: RunResult, stop: Notice | None) -> RunOutcome:
+def _outcome(result: RunResult, stop: Finding | None) -> RunOutcome:
     if result["passed"]:
         return "passed"
     if stop and stop.rule == "provider":

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias, cast
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import quote
 from mtp_core.results.measurements import Measures, measurement
@@ -81,7 +81,9 @@ def _mean(scores: Sequence[float | None]) -> float | None:
 def _unscored_systems(result: RunResult) -> Iterator[FindingRow]:
     for name, system in _systems(result).items():
         if system["overall_score"] is None:
-            notice = Notice(severity="error", rule="unscored", message=f"there is no overall score: {system['reason']}")
+            notice = Finding(
+                severity="error", rule="unscored", message=f"there is no overall score: {system['reason']}"
+            )
             yield {"system": name, **notice.to_dict()}
 
 

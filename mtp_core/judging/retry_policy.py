@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.retry import retry_async
 from mtp_core.judging.exchange import Failure
 
@@ -25,12 +25,12 @@ class RetryPolicy:
     """Shared by all the requests of a run: a rate limit pauses them all, and a fatal failure ends them all."""
 
     def __init__(self) -> None:
-        self.stop: Notice | None = None
+        self.stop: Finding | None = None
         self._stopped = asyncio.Event()
         self._paused_until = 0.0
 
     def end(self, rule: str, message: str) -> None:
-        self.stop = self.stop or Notice(severity="error", rule=rule, message=message)
+        self.stop = self.stop or Finding(severity="error", rule=rule, message=message)
         self._stopped.set()
 
     async def sleep(self, seconds: float) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, write_atomically
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.wording import check_choice, listing, printable, quote, suggestion
-from mtp_core.transcripts.texts import read_text
+from mtp_core.transcripts.text_files import read_text
 
 PROMPTS = Path(__file__).with_name("prompts")
 REFERENCES = ("transcript", "golden_notes", "action_items", "decisions")

@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.judging.batches import Batches, Outcome
 from mtp_core.judging.engines.endpoints import access_of, endpoint_of, server_of
@@ -123,7 +123,7 @@ def is_answered(journal: Journal, key: str, request: Request, server: Server) ->
 class Runner:
     def __init__(self, settings: JudgeSettings, journal: Journal, progress: Progress | None = None) -> None:
         self.policy = RetryPolicy()
-        self._remarks: list[Notice] = []
+        self._remarks: list[Finding] = []
         self.new_replies = 0
         self._settings, self._journal, self._progress = settings, journal, progress
         self._engine: OpenEngine | None = None
@@ -137,10 +137,10 @@ class Runner:
         """For each request that is settled: why it has no usable reply, or None."""
         self._total = 0
         self._knows_model = False
-        self.reuse_warnings: list[Notice] = []
+        self.reuse_warnings: list[Finding] = []
 
     @property
-    def findings(self) -> list[Notice]:
+    def findings(self) -> list[Finding]:
         findings = [*self.reuse_warnings, *self._remarks]
         if self.policy.stop:
             findings.append(self.policy.stop)
@@ -157,7 +157,7 @@ class Runner:
                 self._shared.fallbacks |= self._journal.replies[key][-1].fallbacks
                 self._settle(key, None)
                 if key in self._journal.unconfirmed:
-                    self.reuse_warnings = [Notice(rule="unchecked-model", message=_UNCHECKED_MODEL)]
+                    self.reuse_warnings = [Finding(rule="unchecked-model", message=_UNCHECKED_MODEL)]
             elif (limit := self._settings.context_tokens) and (size := estimated_tokens(request)) > limit:
                 self._settle(key, f"the prompt has about {size:,} tokens, more than {limit:,}, and is never shortened")
         if not self.policy.stop and self._pending(new):
@@ -226,7 +226,7 @@ class Runner:
             refused = await batches.submit({key: self._adapted(key, request) for key, request in pending.items()})
             if refused is None:
                 message = "this endpoint has no batch API, so the requests ran concurrently"
-                self._remarks.append(Notice(rule="no-batch", message=message))
+                self._remarks.append(Finding(rule="no-batch", message=message))
                 return
             for outcome in refused:
                 self._take(outcome, requests[outcome.key])

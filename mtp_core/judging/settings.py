@@ -23,7 +23,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.wording import check_choice, printable, quote, suggestion
 from mtp_core.judging.engine_table import ENGINES, OWN_ENGINE, EngineSpec
 from mtp_core.judging.exchange import Engine
-from mtp_core.transcripts.texts import read_text
+from mtp_core.transcripts.text_files import read_text
 
 Price = Literal["input", "output", "cached_input", "cache_write", "batch_factor"]
 

@@ -12,8 +12,8 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
+from mtp_core.base.findings import refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import refusal
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import columns_of
 from mtp_core.measuring.layouts import find_layout

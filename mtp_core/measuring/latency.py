@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.reading import LoadedTable, read_table
@@ -114,7 +114,7 @@ def measure_latency(
     findings = list(table.findings)
     if unpaired:
         message = f"{counted(unpaired_count, 'event')} could not be paired"
-        findings.append(Notice(rule="unpaired", path=table.path, line=unpaired[0]["line"], message=message))
+        findings.append(Finding(rule="unpaired", path=table.path, line=unpaired[0]["line"], message=message))
     result = block.to_measurement("latency", findings)
     result["unpaired"] = unpaired
     if lenient:

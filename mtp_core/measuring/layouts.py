@@ -13,13 +13,13 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from mtp_core.base.decoding import ZIP
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.options import option
 from mtp_core.base.tables import find_table, outline
 from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.measuring.columns import Column, all_column_names
-from mtp_core.transcripts.texts import read_json_lines, read_text
+from mtp_core.transcripts.text_files import read_json_lines, read_text
 
 LINE = "line"
 EXTRA_CELLS = "cells past the header"
@@ -42,7 +42,7 @@ class Layout:
     widths: pl.LazyFrame | None = None
     """For CSV, the `width` of each line in cells. Only that tells a cell that is missing from one that is empty."""
     comma_is_decimal: bool = False
-    findings: list[Notice] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     unmet_renames: list[str] = field(default_factory=list)
     """The columns that were given a heading which this file lacks."""
 
@@ -92,7 +92,7 @@ def _csv_layout(
     encoding: str | None,
 ) -> Layout:
     source: str | bytes = path
-    findings: list[Notice] = []
+    findings: list[Finding] = []
     if encoding or not _is_plain_utf8(head):
         source = read_text(path, encoding).text.encode()
         head = source[:_HEAD_BYTES]
@@ -112,7 +112,7 @@ def _csv_layout(
     names = _unique_names([*names, EXTRA_CELLS], unmet, path, skipped)
     is_cut_off = _ends_in_a_cut_row(source, delimiter, len(names) - 1)
     if is_cut_off:
-        findings.append(Notice(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
+        findings.append(Finding(rule="cut-short", path=path, message="the last row is cut off, and is left out"))
 
     def scan(schema: Mapping[str, pl.DataType]) -> pl.LazyFrame:
         rows = pl.scan_csv(

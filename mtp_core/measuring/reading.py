@@ -14,14 +14,14 @@ from operator import xor
 import polars as pl
 
 from mtp_core.base.files import PathLike
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import InvalidInput, Notice, refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.measuring.columns import Column, columns_of
 from mtp_core.measuring.layouts import EXTRA_CELLS, LINE, Layout, find_layout, line_of_stray_quote
-from mtp_core.transcripts.texts import read_text
+from mtp_core.transcripts.text_files import read_text
 
 # The names of working columns.
 _FAULT = "is wrong"
@@ -37,12 +37,12 @@ class LoadedTable:
     """With the column `line`. A column that the file lacks is null."""
     path: str
     headings: list[str]
-    findings: list[Notice]
+    findings: list[Finding]
 
     def refuse(self, rows: pl.DataFrame, message: Callable[[JsonObject], str]) -> None:
         """Raise InvalidInput for the first few of these rows. Do nothing if there are none."""
         errors = [
-            Notice(severity="error", rule="damaged", path=self.path, line=row[LINE], message=message(row))
+            Finding(severity="error", rule="damaged", path=self.path, line=row[LINE], message=message(row))
             for row in rows.sort(LINE).head(_MOST_REPORTED).to_dicts()
         ]
         if errors:
@@ -97,14 +97,14 @@ def read_table(
     return table
 
 
-def _check_renames(path: str, layout: Layout, renames: Mapping[str, str], *, is_only_table: bool) -> list[Notice]:
+def _check_renames(path: str, layout: Layout, renames: Mapping[str, str], *, is_only_table: bool) -> list[Finding]:
     warnings = []
     for name in layout.unmet_renames:
         message = f"no column is headed {quote(renames[name])}"
         if is_only_table:
             raise refusal(path, "columns", message)
         if name in layout.headings:
-            warnings.append(Notice(rule="columns", path=path, message=f"{message}, so `{name}` is read"))
+            warnings.append(Finding(rule="columns", path=path, message=f"{message}, so `{name}` is read"))
     return warnings
 
 

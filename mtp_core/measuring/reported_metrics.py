@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import __version__
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.intervals import share_basis
@@ -57,7 +57,7 @@ class MetricBlock:
                 self.set_missing(f"p{percent}_{name}", reason)
 
     def to_measurement(
-        self, measure: MeasureName, findings: Iterable[Notice], threshold: float | None = None
+        self, measure: MeasureName, findings: Iterable[Finding], threshold: float | None = None
     ) -> Measurement:
         return {
             "kind": "mtp.measurement.v1",

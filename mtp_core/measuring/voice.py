@@ -9,7 +9,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.measuring.reading import read_table
 from mtp_core.measuring.reported_metrics import MetricBlock
 from mtp_core.metrics.assignment import Array
@@ -61,7 +61,7 @@ def measure_voice(
         equal_error_rate = float(np.interp(0, reject_rates - accept_rates, reject_rates))
         if equal_error_rate > 0.5:
             message = "a higher score must mean more alike; negate distances"
-            findings.append(Notice(rule="worse-than-chance", message=message))
+            findings.append(Finding(rule="worse-than-chance", message=message))
     block.set("equal_error_rate", equal_error_rate, "it needs both genuine and impostor trials")
     block.bases["equal_error_rate"] = basis_of(table.frame.height, "trial", "it is a point on a curve")
     result = block.to_measurement("voice", findings, threshold)

@@ -19,11 +19,11 @@ from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.reading import NotesSource, read_notes
 from mtp_core.notes.results import emptied_notes_errors, notes_result, scores_of
+from mtp_core.notes.row_checks import Meeting
 from mtp_core.notes.rows import Notes
 from mtp_core.notes.tally import judge_meetings
-from mtp_core.notes.verdicts import Meeting
 from mtp_core.results import metrics
-from mtp_core.results.choices import (
+from mtp_core.results.gate_targets import (
     SystemNames,
     baseline_of,
     few_meetings_notices,

@@ -9,7 +9,7 @@ import numpy as np
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import for_caller
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
@@ -21,7 +21,7 @@ from mtp_core.notes.calibration_labels import Labelled, read_labels
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, warnings_of
 from mtp_core.notes.evidence import IndexedTranscript, Passage
-from mtp_core.transcripts.labels import split_prefix
+from mtp_core.transcripts.speaker_labels import split_prefix
 from mtp_core.validation.contracts import get_contract
 from mtp_models.dicts.calibration import Calibration, Intervals
 

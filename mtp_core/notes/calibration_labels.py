@@ -10,7 +10,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, quote
-from mtp_core.transcripts.texts import read_json_lines
+from mtp_core.transcripts.text_files import read_json_lines
 from mtp_core.transcripts.times import Damage
 
 _LABELS = ("faithful", "label", "labels", "ratings", "rating", "human_score", "score", "errors.hallucination")

@@ -7,7 +7,7 @@ from functools import cached_property
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from mtp_core.base.notices import Finding, refusal
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.notes.terms import Clause, Reader, Term, sentences
 
 _CANDIDATES = 40

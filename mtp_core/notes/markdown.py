@@ -7,7 +7,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.notes.lines import BULLET_MARKS, Line, Run, ends_sentence, with_text
 
 _DEEPEST = 60

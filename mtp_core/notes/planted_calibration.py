@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted
@@ -19,9 +19,9 @@ from mtp_core.notes.evidence import evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.planting import KINDS, Planted, plant
 from mtp_core.notes.reading import NotesSource, read_notes
+from mtp_core.notes.row_checks import Item, Meeting
 from mtp_core.notes.rows import Note, Notes
 from mtp_core.notes.tally import judge_meetings, rate
-from mtp_core.notes.verdicts import Item, Meeting
 from mtp_core.transcripts.reading import TranscriptSource, one_transcript
 from mtp_models.dicts.planted_calibration import CheckedRow, FlagCounts, PlantedCalibration, PlantedError
 

@@ -9,7 +9,7 @@ from mtp_core.notes.outline import outline_notes
 from mtp_core.notes.rows import Notes, json_notes, names_a_section
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.source import Source
-from mtp_core.transcripts.texts import TextSource, read_bytes
+from mtp_core.transcripts.text_files import TextSource, read_bytes
 from mtp_core.validation.documents import GeneratedModel
 
 NotesSource: TypeAlias = TextSource | Mapping[str, object] | Sequence[object] | GeneratedModel

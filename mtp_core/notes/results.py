@@ -6,16 +6,16 @@ from operator import itemgetter
 
 import regex
 
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.evidence import IndexedTranscript
+from mtp_core.notes.row_checks import Item, Meeting, key_of
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY, Notes
 from mtp_core.notes.tally import JudgedMeetings, Tally, counted_tallies, details, rate, tallies
 from mtp_core.notes.terms import UNSPACED, sentences
-from mtp_core.notes.verdicts import Item, Meeting, key_of
 from mtp_core.results.metrics import get_metric
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Finding
 from mtp_core.base.wording import closest, listing, quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import Row

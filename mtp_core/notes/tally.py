@@ -6,8 +6,8 @@ from typing import NamedTuple
 from mtp_core.base.progress import Progress
 from mtp_core.notes.checkers import Check, Checker, Claim
 from mtp_core.notes.matching import Matcher, match_by_words
+from mtp_core.notes.row_checks import Item, Meeting, key_of
 from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY
-from mtp_core.notes.verdicts import Item, Meeting, key_of
 from mtp_models.dicts.notes_result import MatchRates, NotesDetails
 
 JudgedMeetings = Sequence[tuple[Meeting, list[Item]]]

@@ -5,7 +5,7 @@ import re
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.lines import tidy
 from mtp_core.notes.rows import ACTIONS, Note, stated
-from mtp_core.transcripts.labels import looks_like_name
+from mtp_core.transcripts.speaker_labels import looks_like_name
 
 VERBS = known.TASK_VERBS | frozenset(
     """

@@ -47,7 +47,7 @@ def write_judge_rows(
 
     Returns the ids that have no score, and so no row.
     """
-    from mtp_core.transcripts.texts import read_text
+    from mtp_core.transcripts.text_files import read_text
 
     scores = _from_rubrics({name: metric["score"] for name, metric in result["metrics"].items()})
     files = _live_proof(journal, requests, read_text(summary, encoding).text, result)

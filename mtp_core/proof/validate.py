@@ -10,8 +10,8 @@ from mtp_core.proof.recompute.rule import Recomputation
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
 from mtp_core.validation.documents import Document, DocumentSource, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE
-from mtp_core.validation.findings import ValidationResult
 from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.validation.results import ValidationResult
 from mtp_core.validation.validator import check_document, valid_value, value_if_valid
 
 if TYPE_CHECKING:

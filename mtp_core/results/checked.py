@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.results.gates import check
 from mtp_core.results.measurements import Measures, described, pass_rate
+from mtp_models.dicts import common
 from mtp_models.dicts.adversarial_result import AdversarialResult
-from mtp_models.dicts.common import Finding
 from mtp_models.dicts.qa_result import QaResult
 from mtp_models.dicts.result import FindingRow, ScoreGate, WorstRow
 from mtp_models.dicts.validation_result import FileResult, ValidationResult
 
 
-def located(finding: Finding, path: str | None) -> FindingRow:
+def located(finding: common.Finding, path: str | None) -> FindingRow:
     """A finding in a JSON document."""
     message = ": ".join(filter(None, (finding["pointer"], finding["message"])))
     return {**finding, "path": path, "message": message}
@@ -54,7 +54,7 @@ def _invariants(result: AdversarialResult) -> Iterator[ScoreGate]:
 def _synthetic_cases(result: AdversarialResult) -> Iterator[FindingRow]:
     for case in result["adversarial_cases"]:
         if case.get("synthetic_speech"):
-            notice = Notice(rule="synthetic-speech", message="the scenario's speech is synthetic")
+            notice = Finding(rule="synthetic-speech", message="the scenario's speech is synthetic")
             yield {"system": case["class"], **notice.to_dict()}
 
 

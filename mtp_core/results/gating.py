@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, cast
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice
 from mtp_core.base.options import option
 from mtp_core.base.version import without_version
 from mtp_core.base.wording import check_choice, quote
-from mtp_core.results import choices
+from mtp_core.results import gate_targets
 from mtp_core.results.conditions import find_tag
 from mtp_core.results.gates import Limit, at_least, at_most, conclude, gate_on, name_of, no_worse_than
 from mtp_core.results.kinds import ResultKind
@@ -59,7 +59,7 @@ class Gating:
     metrics: Mapping[str, Metric] | None
     baseline: "Saved | None"
     tolerance: float | None
-    gate_systems: choices.SystemNames
+    gate_systems: gate_targets.SystemNames
     shared_meetings: bool
 
     def apply(
@@ -87,7 +87,7 @@ class Gating:
                 find_tag(name.partition("@")[2], sorted(set(scopes)))
 
     def gated(self, systems: Collection[str]) -> list[str]:
-        return choices.gated_systems(systems, self.gate_systems)
+        return gate_targets.gated_systems(systems, self.gate_systems)
 
     def limit_gates(self, rows: Sequence[MeasurementRow], systems: Sequence[str]) -> list[ScoreGate]:
         scopes = sorted({row["scope"] for row in rows} - {ALL})
@@ -118,7 +118,7 @@ class Gating:
         else:
             earlier_rows = self.baseline.measurements
         now, earlier = _by_system(rows), _by_system(earlier_rows)
-        return [pair for name in systems for pair in _pairs(now[name], choices.baseline_of(name, earlier))], shared
+        return [pair for name in systems for pair in _pairs(now[name], gate_targets.baseline_of(name, earlier))], shared
 
     def share_meetings(self, now: Mapping[str, str | None]) -> SharedMeetings | None:
         """None unless that was asked for, and the baseline has other meetings."""
@@ -127,7 +127,7 @@ class Gating:
         earlier = self.baseline.kind.measures.meetings(self.baseline.value)
         if now.keys() == earlier.keys():
             return None
-        shared = choices.share_meetings(now, earlier)
+        shared = gate_targets.share_meetings(now, earlier)
         for meeting in shared["compared"]:
             digest, earlier_digest = now[meeting], earlier[meeting]
             if not digest or not earlier_digest:
@@ -147,13 +147,13 @@ class Gating:
                 members["gate_systems"] = list(gated)
             if self.baseline:
                 names = [system["name"] for system in result["systems"]]
-                notices += choices.missing_systems_notices(names, _by_system(self.baseline.measurements))
+                notices += gate_targets.missing_systems_notices(names, _by_system(self.baseline.measurements))
         if self.baseline and (inexact := _inexact_metrics(self.baseline.measurements)):
             message = f"no gate on {', '.join(inexact)}, which the baseline only estimates"
-            notices.append(Notice(rule="not-compared", message=message))
+            notices.append(Finding(rule="not-compared", message=message))
         if shared:
             members["shared_meetings"] = shared
-            notices.append(choices.shared_meetings_notice(shared))
+            notices.append(gate_targets.shared_meetings_notice(shared))
         whose = {"system": gated[0]} if self.kind.systems == "list" else {}
         members["findings"] = [*result.get("findings", ()), *(whose | notice.to_dict() for notice in notices)]
 
@@ -172,7 +172,7 @@ def prepare_gates(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float | None = None,
-    gate_systems: choices.SystemNames = None,
+    gate_systems: gate_targets.SystemNames = None,
     shared_meetings: bool = False,
 ) -> Gating:
     """Refuse a gate that makes no sense. `metrics` are those that the command knows; by default, those it measures."""
@@ -264,7 +264,7 @@ def _check_alike(pair: Pair) -> None:
     now, earlier = pair
     if now["data"] and not has_same_data(now, earlier):
         message = "the baseline was scored on another reference, or on an earlier version of this one"
-        raise UsageError(f"{message}; {choices.offer_shared_meetings()}")
+        raise UsageError(f"{message}; {gate_targets.offer_shared_meetings()}")
     if now["signature"] and without_version(now["signature"]) != without_version(earlier["signature"]):
         before = quote(earlier["signature"])
         raise UsageError(f"the baseline has the signature {before}, and this run {quote(now['signature'])}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import without_version
 from mtp_core.results.metrics import get_metric
 from mtp_models.dicts.result import FindingRow, MeasurementRow, RowCaveat, ScoreGate, WorstRow
@@ -102,4 +102,4 @@ def has_same_data(first: MeasurementRow, second: MeasurementRow) -> bool:
 def described(finding: FindingRow) -> str:
     """With its file and line."""
     severity, rule, path, line = finding["severity"], finding["rule"], finding["path"], finding["line"]
-    return str(Notice(severity=severity, rule=rule, path=path, line=line, message=finding["message"]))
+    return str(Finding(severity=severity, rule=rule, path=path, line=line, message=finding["message"]))

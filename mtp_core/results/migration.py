@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject, value_at
-from mtp_core.base.notices import Notice
 from mtp_core.base.wording import counted
 from mtp_core.results.gates import conclude, finite, limit_of, sentence
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON, REPORT, RUN, ResultKind
@@ -117,7 +117,7 @@ def _resumed_warnings(run: JsonObject) -> list[JsonObject]:
     if not kept or not run["systems"] or any(finding["rule"] == "resumed-run" for finding in run["findings"]):
         return []
     message = f"the run was resumed, and kept {counted(kept, 'transcript')} that an earlier build may have made"
-    return [{"system": run["systems"][0]["name"], **Notice(rule="resumed-run", message=message).to_dict()}]
+    return [{"system": run["systems"][0]["name"], **Finding(rule="resumed-run", message=message).to_dict()}]
 
 
 def _score_of(report: JsonObject) -> float | None:

@@ -16,7 +16,7 @@ from mtp_core.results.migration import migrate
 from mtp_core.results.paths import without_outer_folders
 from mtp_core.results.saved import read_saved
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.findings import ValidationResult
+from mtp_core.validation.results import ValidationResult
 from mtp_models.dicts.result import FindingRow, MeasurementRow, ScoreGate
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, printable, suggestion
 from mtp_core.metrics.language import UNSPACED
@@ -85,10 +85,10 @@ def names_nobody(pairs: list[Pair]) -> bool:
     return all(_ANONYMOUS.fullmatch(name) for pair in pairs for name in pair.true_names.values())
 
 
-def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSettings) -> Iterator[Notice]:
-    def warn(rule: str, applies_to: Callable[[Pair], object], message: str) -> Iterator[Notice]:
+def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSettings) -> Iterator[Finding]:
+    def warn(rule: str, applies_to: Callable[[Pair], object], message: str) -> Iterator[Finding]:
         if ids := [pair.recording for pair in pairs if applies_to(pair)]:
-            yield Notice(rule=rule, message=message.format(describe_recordings(ids)))
+            yield Finding(rule=rule, message=message.format(describe_recordings(ids)))
 
     scorers = [SCORERS[metric_id] for metric_id in metric_ids]
     reads_words = any(scorer.reads_words for scorer in scorers)
@@ -178,10 +178,12 @@ def caveats(pairs: list[Pair], metric_ids: Collection[str], settings: ScoreSetti
             "turns of zero length in {} are left out of the time metrics",
         )
     if reads_words and settings.region != "all":
-        yield Notice(rule="uem-and-words", message="the UEM limits only DER, JER and attribution; all words are scored")
+        yield Finding(
+            rule="uem-and-words", message="the UEM limits only DER, JER and attribution; all words are scored"
+        )
 
 
-def _unknown_names(pairs: list[Pair]) -> Iterator[Notice]:
+def _unknown_names(pairs: list[Pair]) -> Iterator[Finding]:
     """A slip in a speaker map makes every word of that speaker two errors."""
     for pair in pairs:
         if not pair.hypothesis.names or pair.reference.is_silent:
@@ -192,7 +194,7 @@ def _unknown_names(pairs: list[Pair]) -> Iterator[Notice]:
             advice = suggestion(unknown[0], known, otherwise="`sa_wer` counts their words as errors")
             where = describe_recordings([pair.recording])
             message = f"the speaker map gives {listing(unknown)}, whom the reference of {where} lacks; {advice}"
-            yield Notice(rule="unknown-name", message=message)
+            yield Finding(rule="unknown-name", message=message)
 
 
 def _first_file(sides: list[Side], test: Callable[[Side], bool]) -> str | None:

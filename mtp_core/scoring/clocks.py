@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.wording import counted
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech, shifted
@@ -240,18 +240,18 @@ def _part(start_share: float, end_share: float, times: Array | None) -> CoveredP
     return {"start_share": round(start_share, 3), "end_share": round(end_share, 3), "start_s": start_s, "end_s": end_s}
 
 
-def clock_notices(pairs: list[Pair], *, reads_times: bool) -> Iterator[Notice]:
+def clock_notices(pairs: list[Pair], *, reads_times: bool) -> Iterator[Finding]:
     if offsets := {pair.recording: pair.hypothesis.found_offset for pair in pairs if pair.hypothesis.found_offset}:
         low, high = (f"{extreme(offsets.values()) / SECOND:+g} s" for extreme in (min, max))
         amount = low if low == high else f"{low} to {high}"
         message = f"the words show another clock in {describe_recordings(offsets)}, so the times are moved by {amount}"
-        yield Notice(rule="clock-shift", message=message)
+        yield Finding(rule="clock-shift", message=message)
     if reads_times and (ids := [pair.recording for pair in pairs if pair.has_unsteady_clock]):
         message = f"the times of {describe_recordings(ids)} are off by an amount that varies, and are scored as written"
-        yield Notice(rule="unsteady-clock", message=message)
+        yield Finding(rule="unsteady-clock", message=message)
     if parts := {pair.recording: pair.covered for pair in pairs if pair.covered}:
         (recording, part), *others = parts.items()
         message = f"the hypothesis covers only {describe_part(part)} of {describe_recordings([recording])}"
         if others:
             message += f", and only part of {counted(len(others), 'other')}"
-        yield Notice(rule="partial-hypothesis", message=f"{message}; the rest counts as missed")
+        yield Finding(rule="partial-hypothesis", message=f"{message}; the rest counts as missed")

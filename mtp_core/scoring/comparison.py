@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import quote
 from mtp_core.metrics.bootstrap import RESAMPLES, Resampling
-from mtp_core.results.choices import (
+from mtp_core.results.conditions import worst_condition
+from mtp_core.results.gate_targets import (
     ENOUGH_MEETINGS,
     SystemNames,
     in_order_of_comparison,
 )
-from mtp_core.results.conditions import worst_condition
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import SCORE
 from mtp_core.results.metrics import SPEECH, get_metric, metrics_of
@@ -85,7 +85,7 @@ def side_by_side(
     systems = [by_name[name] for name in in_order_of_comparison(by_name, against)]
     findings = [_finding(system, notice) for system in systems for notice in system.findings]
     if message := _too_few_recordings(systems[0]):
-        findings.append(_finding(systems[0], Notice(rule="few-recordings", message=message)))
+        findings.append(_finding(systems[0], Finding(rule="few-recordings", message=message)))
     resampling = resampling or resampling_for(systems[0], seed)
     result: ScoreResult = {
         "kind": "mtp.score_result.v1",
@@ -101,7 +101,7 @@ def side_by_side(
     return result
 
 
-def _finding(system: Scores, notice: Notice) -> FindingRow:
+def _finding(system: Scores, notice: Finding) -> FindingRow:
     return {"system": system.name, **notice.to_dict()}
 
 

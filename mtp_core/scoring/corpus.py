@@ -9,7 +9,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
@@ -84,7 +84,7 @@ class Corpus:
 
     name: str
     pairs: list[Pair]
-    findings: list[Notice]
+    findings: list[Finding]
     reference_digest: str
     recipe: ScoreRecipe | None
     is_lenient: bool = False
@@ -303,40 +303,40 @@ def _inputs(pair: Pair) -> RecordingInputs:
     return inputs
 
 
-def _list_notices(settings: ScoreSettings) -> Iterator[Notice]:
+def _list_notices(settings: ScoreSettings) -> Iterator[Finding]:
     if settings.keyword_list:
         yield from keyword_notices(settings.keyword_list, settings.tokenizer)
     yield from equivalence_notices(settings.tokenizer)
 
 
-def _refusals(selection: _Selection) -> Iterator[Notice]:
+def _refusals(selection: _Selection) -> Iterator[Finding]:
     spoiled: dict[str, list[str]] = {}
     for metric_id, reason in selection.refused.items():
         if metric_id in selection.spoiled:
             spoiled.setdefault(reason, []).append(metric_id)
         else:
-            yield Notice(severity="error", rule="not-computed", message=f"{metric_id} was not computed: {reason}")
+            yield Finding(severity="error", rule="not-computed", message=f"{metric_id} was not computed: {reason}")
     for reason, metric_ids in spoiled.items():
         message = f"no {', '.join(metric_ids)}: {reason}. If the file was read rightly, give {option('lenient')}"
-        yield Notice(severity="error", rule="not-computed", message=message)
+        yield Finding(severity="error", rule="not-computed", message=message)
     if not selection.listed:
-        yield Notice(severity="error", rule="not-computed", message="these inputs support no metric")
+        yield Finding(severity="error", rule="not-computed", message="these inputs support no metric")
 
 
-def _remarks(counted: _Counted, metric_ids: list[str]) -> Iterator[Notice]:
+def _remarks(counted: _Counted, metric_ids: list[str]) -> Iterator[Finding]:
     for side in "reference", "hypothesis":
         if ids := [pair.recording for pair, recording in counted if side in recording.self_overlap]:
             message = (
                 f"a speaker's own turns overlap in the {side} of {describe_recordings(ids)}; that time counts once"
             )
-            yield Notice(rule="self-overlap", message=message)
+            yield Finding(rule="self-overlap", message=message)
     for metric_id in metric_ids:
         if ids := [pair.recording for pair, recording in counted if recording.counts[metric_id].is_upper_bound]:
             message = f"{metric_id} is an upper bound: the exact search is too large in {describe_recordings(ids)}"
-            yield Notice(rule="upper-bound", message=message)
+            yield Finding(rule="upper-bound", message=message)
 
 
-def _disagreements(counted: _Counted) -> Iterator[Notice]:
+def _disagreements(counted: _Counted) -> Iterator[Finding]:
     for pair, recording in counted:
         for check in recording.checks:
             if check["status"] != "disagrees":
@@ -345,4 +345,4 @@ def _disagreements(counted: _Counted) -> Iterator[Notice]:
             ours = f"{counts.errors:g} of {counts.total:g} here"
             theirs = f"{check['errors']:g} of {check['total']:g} by {check['peer']}"
             message = f"{check['metric']} of {describe_recordings([pair.recording])} differs: {ours}, {theirs}"
-            yield Notice(severity="error", rule="cross-check", message=message)
+            yield Finding(severity="error", rule="cross-check", message=message)

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias, cast
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.tokens import Equivalences, Tokenizer
-from mtp_core.transcripts.texts import TextSource, read_text
+from mtp_core.transcripts.text_files import TextSource, read_text
 
 EquivalenceSource: TypeAlias = TextSource | Mapping[str, str] | Iterable[Iterable[str]]
 """A file; groups of spellings; or a mapping of spellings to the ones that they stand for. A string is a path."""
@@ -38,7 +38,7 @@ def read_equivalences(source: EquivalenceSource, encoding: str | None = None) ->
         groups.append(_tidied(_spellings(line)))
         if len(groups[-1]) < 2 or line.startswith(("{", "[")):
             message = f"{quote(line)} is no list of spellings; write two or more, as in `Kubernetes = k8s`"
-            faults.append(Notice(severity="error", rule=_RULE, path=path, line=number, message=message))
+            faults.append(Finding(severity="error", rule=_RULE, path=path, line=number, message=message))
     if faults:
         raise InvalidInput(faults)
     if not groups:
@@ -81,7 +81,7 @@ def equivalences_digest(equivalences: Equivalences) -> str:
     return hashlib.sha256(ascii(sorted(set(equivalences))).encode()).hexdigest()[:12]
 
 
-def equivalence_notices(tokenizer: Tokenizer) -> Iterator[Notice]:
+def equivalence_notices(tokenizer: Tokenizer) -> Iterator[Finding]:
     if empty := [spelling for group in tokenizer.equivalences for spelling in group if not tokenizer(spelling)]:
         message = f"the normaliser leaves nothing of {listing(empty[:_MOST_LISTED])}, so that equals no other spelling"
-        yield Notice(rule="empty-equivalence", message=message)
+        yield Finding(rule="empty-equivalence", message=message)

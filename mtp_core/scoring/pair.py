@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.speech import Speech
 from mtp_core.transcripts.nist_marks import NistMarks
@@ -23,7 +23,7 @@ class Side:
     lacks_times: bool = False
     has_estimates: bool = False
     has_clock_times: bool = False
-    findings: Sequence[Notice] = ()
+    findings: Sequence[Finding] = ()
     """What its reader said of the file."""
     offset: int | None = None
     """What the user had added to its times."""

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.metrics.assignment import Array

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtp_core.base.files import PathLike, real_path
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.tables import find_table
 from mtp_core.base.wording import closest, listing, quote
-from mtp_core.transcripts.texts import read_text
+from mtp_core.transcripts.text_files import read_text
 from mtp_core.transcripts.times import Damage, read_clock, read_number
 
 _REQUIRED = ("meeting", "system", "reference", "hypothesis")
@@ -51,10 +51,10 @@ def read_pairs(path: PathLike, encoding: str | None = None, *, within: Path | No
     table = find_table(text, _COLUMNS, required=_REQUIRED)
     if table is None:
         raise refusal(name, _RULE, f"the first row must name the columns {listing(_REQUIRED)}")
-    faults: list[Notice] = []
+    faults: list[Finding] = []
 
     def report(line: int, message: str) -> None:
-        faults.append(Notice(severity="error", rule=_RULE, path=name, line=line, message=message))
+        faults.append(Finding(severity="error", rule=_RULE, path=name, line=line, message=message))
 
     for column in table.columns:
         if column not in _COLUMNS and (meant := _meant_column(column)):

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, real_path
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Notice, refusal
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
@@ -379,11 +379,11 @@ def _read_uem(source: TranscriptSource, encoding: str | None) -> Transcript:
     return source
 
 
-def _unused_labels(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> Iterator[Notice]:
+def _unused_labels(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> Iterator[Finding]:
     if not speaker_map:
         return
     labels = set(hypothesis.frame["speaker"].unique())
     as_labelled = speller(labels)
     if unused := [str(label) for label in speaker_map if as_labelled(str(label)) not in labels]:
         message = f"the speaker map names {listing(unused)}, who never speak"
-        yield Notice(rule="speaker-map", path=hypothesis.path, message=message)
+        yield Finding(rule="speaker-map", path=hypothesis.path, message=message)

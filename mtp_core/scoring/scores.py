@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_models.dicts.score_result import (
     Explanation,
     KeywordScore,
@@ -75,7 +75,7 @@ class Scores:
     recordings: dict[str, dict[str, Score]] = field(repr=False)
     tags: dict[str, dict[str, Score]] = field(default_factory=dict, repr=False)
     inputs: dict[str, RecordingInputs] = field(default_factory=dict, repr=False)
-    findings: list[Notice]
+    findings: list[Finding]
     explanation: Explanation | None = field(default=None, repr=False)
     cross_check: list[PeerCheck] | None = field(default=None, repr=False)
     recipe: ScoreRecipe | None = field(default=None, repr=False, compare=False)

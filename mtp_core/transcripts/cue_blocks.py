@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import looks_like_name, split_prefix
+from mtp_core.transcripts.speaker_labels import looks_like_name, split_prefix
 from mtp_core.transcripts.times import CLOCK, Damage, read_clock
 
 ARROW_TIMING = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})(?:\s+(.*))?")

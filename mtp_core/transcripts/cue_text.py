@@ -11,7 +11,8 @@ from typing import NamedTuple
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.cue_blocks import Cue
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import (
+from mtp_core.transcripts.source import without_direction_marks
+from mtp_core.transcripts.speaker_labels import (
     Labelled,
     is_nearly_all,
     looks_like_name,
@@ -20,7 +21,6 @@ from mtp_core.transcripts.labels import (
     split_labels,
     split_prefix,
 )
-from mtp_core.transcripts.source import without_direction_marks
 
 # Only tags that cue files use: `<inaudible>` and `x<y and z>w` are speech.
 TAG = re.compile(

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mtp_core.base.notices import InvalidInput, refusal
+from mtp_core.base.findings import InvalidInput, refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import listing, quote
 from mtp_core.transcripts.draft import Draft, Place

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.transcripts.nist_marks import NistMarks
 from mtp_core.transcripts.source import Source, without_direction_marks
 from mtp_core.transcripts.times import Damage, seconds_text

@@ -8,7 +8,7 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import read_limited, visible_files
-from mtp_core.base.notices import Finding, InvalidInput, refusal
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.formats import FORMATS

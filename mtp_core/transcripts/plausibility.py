@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.non_speech import SOUND

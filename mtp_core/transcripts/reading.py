@@ -14,9 +14,9 @@ import polars as pl
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.garbage_collection import garbage_collection_paused
-from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted, printable, quote
 from mtp_core.transcripts.artifacts import Origin

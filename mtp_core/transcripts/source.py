@@ -7,9 +7,9 @@ from pathlib import PurePath
 from typing import Any
 
 from mtp_core.base.decoding import ZIP, file_text
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.validation.documents import Document, read_document
-from mtp_core.validation.oddities import scrubbed
+from mtp_core.validation.non_json_values import scrubbed
 
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|\Z)|\[\s*([\[{"\]]|\Z))')
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.?)*"?|true|false|null|NaN|\d[eE]')

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import for_caller
 from mtp_core.base.wording import check_choice, counted
 from mtp_core.transcripts.artifacts import Origin, build_artifact

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.markup import DETAIL, Line
 from mtp_core.transcripts.non_speech import SOUND
+from mtp_core.transcripts.speaker_labels import looks_like_name
 
 _CLOCK = r"\d{1,3}:(?:\d\d:\d\d(?:[:;]\d\d|[.,]\d{1,6})?|\d\d?:\d\d?\.\d{1,3}|\d\d(?:[.,]\d{1,6})?)"
 _SECONDS = r"(?<=\[)\d{1,5}\.\d{1,3}(?:s|(?= ?[-–>]{1,3} ?\d+\.\d))"

@@ -11,10 +11,10 @@ from typing import IO, Any, Protocol, TypeAlias, cast
 
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
 from mtp_core.base.json_values import JsonPath
-from mtp_core.validation.findings import Fault
 from mtp_core.validation.json_text import Parsed, Unparsable, decode, parse_bytes, too_deep
-from mtp_core.validation.oddities import Oddities, TooDeep, find_oddities
+from mtp_core.validation.non_json_values import Oddities, TooDeep, find_oddities
 from mtp_core.validation.positions import locate
+from mtp_core.validation.results import Fault
 
 
 class ByteReader(Protocol):

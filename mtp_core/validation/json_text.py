@@ -13,7 +13,7 @@ import jiter
 from mtp_core.base.decoding import Undecodable, marked_encoding, strict_text
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 
 MAX_DEPTH = 200  # As in jiter, so that the two readers refuse the same documents.
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit"

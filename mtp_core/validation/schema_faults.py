@@ -13,8 +13,8 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import closest, listing, quote
 from mtp_core.validation.contracts import Contract, rule_id
 from mtp_core.validation.engines import Violation, violations
-from mtp_core.validation.findings import Fault
 from mtp_core.validation.messages import explain, explain_missing
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import EACH, Route, follow
 
 # The common rule of each keyword. Where several refuse one value, the earliest here gives the finding.

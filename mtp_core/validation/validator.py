@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from mtp_core.base.errors import UsageError
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonPath, pointer_to
-from mtp_core.base.notices import Finding
 from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice
 from mtp_core.validation.contracts import (
@@ -20,10 +20,10 @@ from mtp_core.validation.contracts import (
 )
 from mtp_core.validation.documents import Document, DocumentSource, as_json_lines, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
-from mtp_core.validation.findings import Fault, InvalidDocument, ValidationResult
 from mtp_core.validation.lanes import LANES, infer_lane
-from mtp_core.validation.oddities import scrubbed
+from mtp_core.validation.non_json_values import scrubbed
 from mtp_core.validation.positions import Lines
+from mtp_core.validation.results import Fault, InvalidDocument, ValidationResult
 from mtp_core.validation.rules import Rule, check_rules
 from mtp_core.validation.rules.subject import Subject, without
 from mtp_core.validation.schema_faults import check_schema, not_finite_fault

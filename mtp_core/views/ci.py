@@ -6,14 +6,14 @@ from typing import Any
 from xml.etree import ElementTree
 
 from mtp_core.base.errors import DataError
-from mtp_core.base.notices import InvalidInput
+from mtp_core.base.findings import InvalidInput
 from mtp_core.base.wording import counted, printable
 from mtp_core.results.checked import located
 from mtp_core.results.gates import check, sentence, title_of
 from mtp_core.results.kinds import ResultKind
 from mtp_core.results.measurements import described
 from mtp_core.results.outcome import Outcome, heading_of, outcome_of, worst_rows_of
-from mtp_core.validation.findings import InvalidDocument
+from mtp_core.validation.results import InvalidDocument
 from mtp_core.views.annotations import annotation, log_line, path_in_repository
 from mtp_models.dicts.result import FindingRow, Result, ScoreGate
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from urllib.parse import quote_from_bytes
 
 from mtp_core.base.files import json_text
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Finding
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, printable
 from mtp_core.validation.contracts import list_contracts, load_schema
-from mtp_core.validation.findings import ValidationResult
+from mtp_core.validation.results import ValidationResult
 from mtp_core.views.annotations import annotation, log_line, path_in_repository
 from mtp_core.views.wording import SEVERITY_COLOURS, Remark
 from mtp_models.dicts import validation_result

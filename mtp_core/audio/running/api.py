@@ -24,18 +24,18 @@ from mtp_core.audio.systems.interface import System
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
+from mtp_core.base.findings import Finding
 from mtp_core.base.locking import locked
-from mtp_core.base.notices import Notice
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, printable, quote
 from mtp_core.results import metrics
-from mtp_core.results.choices import (
+from mtp_core.results.conditions import CONDITION_COLUMN
+from mtp_core.results.gate_targets import (
     SystemNames,
     in_order_of_comparison,
     offer_shared_meetings,
     share_meetings,
 )
-from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import RUN
 from mtp_core.results.saved import Saved
@@ -183,7 +183,7 @@ def run(
             findings = list(_findings(chosen[corpus.name], attempts[corpus.name]))
             if resume:
                 message = f"kept {kept[corpus.name]:,} of {counted(len(items), 'transcript')} from an earlier start"
-                findings.append(Notice(rule="resumed-run", message=message))
+                findings.append(Finding(rule="resumed-run", message=message))
             findings += _with_synthetic(scores.findings, items)
             all_scores.append(replace(scores, findings=findings))
         result = side_by_side(all_scores, against=against, seed=seed)
@@ -273,26 +273,26 @@ def _add_attempts(system: SystemScores, attempts: dict[str, RunAttempt], why_unm
     system["attempts"] = attempts
 
 
-def _findings(system: System, attempts: Mapping[str, RunAttempt]) -> Iterator[Notice]:
+def _findings(system: System, attempts: Mapping[str, RunAttempt]) -> Iterator[Finding]:
     if failed := [item_id for item_id, attempt in attempts.items() if attempt["failure"]]:
         message = (
             f"the system failed on {len(failed)} of {counted(len(attempts), 'item')}, each scored as all missed. "
             f"The first is {quote(failed[0])}: {attempts[failed[0]]['failure']}"
         )
-        yield Notice(severity="error", rule="system-failed", message=message)
+        yield Finding(severity="error", rule="system-failed", message=message)
     if isinstance(system, Command) and not system.has(AUDIO):
         message = f"the command has no `{AUDIO}`, so it was never told which file to transcribe"
-        yield Notice(rule="no-audio-argument", message=message)
+        yield Finding(rule="no-audio-argument", message=message)
     if isinstance(system, CollectedOutputs):
         for file in system.strays:
             message = "no item of the suite has this name, so the file is not scored"
-            yield Notice(rule="stray-output", path=str(file), message=message)
+            yield Finding(rule="stray-output", path=str(file), message=message)
 
 
-def _with_synthetic(findings: list[Notice], items: list[SuiteItem]) -> list[Notice]:
+def _with_synthetic(findings: list[Finding], items: list[SuiteItem]) -> list[Finding]:
     """One warning for the whole suite, in place of one for each reference."""
     others = [finding for finding in findings if finding.rule != _SYNTHETIC]
     if len(others) == len(findings) and not any(item.get("synthetic") for item in items):
         return findings
     message = "the suite has synthetic speech, on which systems can rank differently than on real speech"
-    return [Notice(rule=_SYNTHETIC, message=message), *others]
+    return [Finding(rule=_SYNTHETIC, message=message), *others]

@@ -20,8 +20,8 @@ from mtp_core.base.files import (
     permissions_of,
     write_atomically,
 )
+from mtp_core.base.findings import InvalidInput
 from mtp_core.base.locking import scratch_folder
-from mtp_core.base.notices import InvalidInput
 from mtp_core.base.wording import counted, printable
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import Transcript

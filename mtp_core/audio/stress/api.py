@@ -29,7 +29,7 @@ from mtp_core.audio.suite import (
 )
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, file_digest, real_path
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, printable, quote
@@ -213,17 +213,17 @@ def _steps_by_condition(conditions: Sequence[str] | None, *, has_responses: bool
 
 
 def _without_overlap(
-    conditions: dict[str, list[ConditionStep]], recording: inputs.SourceRecording, findings: list[Notice]
+    conditions: dict[str, list[ConditionStep]], recording: inputs.SourceRecording, findings: list[Finding]
 ) -> dict[str, list[ConditionStep]]:
     """Without times, a second talker's words have no place among the first's, so a perfect transcript scores badly."""
     message = f"has no times for {quote(recording.id)} that a second talker could be fitted to, so none is added"
-    findings.append(Notice(rule="no-overlap", path=origins_of(recording.reference)[0].path, message=message))
+    findings.append(Finding(rule="no-overlap", path=origins_of(recording.reference)[0].path, message=message))
     return {name: steps for name, steps in conditions.items() if all(step.kind != "overlap" for step in steps)}
 
 
 def _read_recordings(
     audio: Path, transcript: Transcript | None, folder: Path, earlier: dict[Path, str | None]
-) -> tuple[list[inputs.SourceRecording], list[Notice]]:
+) -> tuple[list[inputs.SourceRecording], list[Finding]]:
     if transcript is None:
         return inputs.clean_recordings(audio), []
     if Path(transcript.path).is_dir() and real_path(folder).is_relative_to(real_path(transcript.path)):
@@ -244,16 +244,16 @@ def _check_ids(recordings: list[inputs.SourceRecording], conditions: dict[str, l
             sources[name] = recording.id
 
 
-def _assumptions(materials: Materials) -> list[Notice]:
+def _assumptions(materials: Materials) -> list[Finding]:
     notices = []
     for recording in materials.recordings:
         if not follows_audio(recording.reference) or recording.reference.frame.is_empty():
             message = f"does not say when {quote(recording.id)} has speech, so levels are set over the whole recording"
-            notices.append(Notice(rule="whole-level", path=origins_of(recording.reference)[0].path, message=message))
+            notices.append(Finding(rule="whole-level", path=origins_of(recording.reference)[0].path, message=message))
     used_kinds = {kind for kind, _ in materials.used}
     for kind in materials.files:
         if kind not in used_kinds:
-            notices.append(Notice(rule="unused-sounds", message=f"no condition used the files of {option(kind)}"))
+            notices.append(Finding(rule="unused-sounds", message=f"no condition used the files of {option(kind)}"))
     return notices
 
 

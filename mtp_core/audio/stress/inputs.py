@@ -13,7 +13,7 @@ from mtp_core.audio.stress.track import Stretch, Track
 from mtp_core.audio.suite import SUITE_NAME, read_suite
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path, visible_files
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.wording import printable, quote
 from mtp_core.results.conditions import CLEAN
@@ -82,12 +82,12 @@ def pair_recordings(audio: Path, reference: Transcript, skipped: Collection[Path
     return [_recording(by_id[id_], reference.select(id_)) for id_ in sorted(by_id)]
 
 
-def unpaired_notices(reference: Transcript, recordings: list[SourceRecording]) -> list[Notice]:
+def unpaired_notices(reference: Transcript, recordings: list[SourceRecording]) -> list[Finding]:
     unpaired = sorted(set(reference.recordings) - {recording.id for recording in recordings})
     if not unpaired:
         return []
     message = f"there is no audio for {describe_recordings(unpaired)}, which the suite leaves out"
-    return [Notice(rule="audio-missing", path=reference.path, message=message)]
+    return [Finding(rule="audio-missing", path=reference.path, message=message)]
 
 
 def clean_recordings(path: Path) -> list[SourceRecording]:
@@ -113,7 +113,7 @@ def clean_recordings(path: Path) -> list[SourceRecording]:
     return recordings
 
 
-def load_sound(path: Path, sample_rate: int, findings: list[Notice]) -> Track:
+def load_sound(path: Path, sample_rate: int, findings: list[Finding]) -> Track:
     """The file's sound. Raises InvalidInput if it is damaged or silent."""
     track = Track(audio_blocks(path, sample_rate, findings))
     # Lossy codecs and dither leave a few steps of 16 bits in silence.

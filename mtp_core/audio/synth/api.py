@@ -21,7 +21,7 @@ from mtp_core.audio.synth.meeting import SpokenTurn, cast, mixed, perform, writt
 from mtp_core.audio.synth.scripts import Script, read_scripts
 from mtp_core.audio.synth.voices import DEFAULT_VOICES, SAMPLE_RATE, Voice, find_model, require_synth
 from mtp_core.base.files import PathLike, file_digest, write_atomically
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.results.conditions import CLEAN
 from mtp_core.transcripts.reading import read_transcript
@@ -91,7 +91,7 @@ def synth(
             settings={"command": _COMMAND, "conditions": [CLEAN], "seed": seed, "sample_rate": SAMPLE_RATE},
             inputs=inputs + [describe_input("voice", path) for path in sorted(models)],
             libraries={name: version(name) for name in _LIBRARIES},
-            findings=[*findings, Notice(rule=SYNTHETIC_RULE, message=SYNTHETIC_MESSAGE)],
+            findings=[*findings, Finding(rule=SYNTHETIC_RULE, message=SYNTHETIC_MESSAGE)],
         )
         keep_private(staging / SUITE_NAME, [script.path for script in scripts])
     return suite

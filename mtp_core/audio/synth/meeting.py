@@ -15,7 +15,7 @@ from mtp_core.audio.synth.scripts import Line, Script
 from mtp_core.audio.synth.spelling import spoken_form, without_tags, without_unspeakable
 from mtp_core.audio.synth.voices import SAMPLE_RATE, Synthesiser, Voice, VoiceModel, derived_seed
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.findings import Finding, InvalidInput
 from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.times import Damage
 
@@ -63,7 +63,7 @@ def cast(script: Script, names: Sequence[str], find: Callable[[str, Path], Voice
     return voices
 
 
-def written_out(script: Script, voices: dict[str, Voice]) -> tuple[Script, list[Notice]]:
+def written_out(script: Script, voices: dict[str, Voice]) -> tuple[Script, list[Finding]]:
     """The script with exactly the words that will be said, and a warning for each thing that is left out."""
     lines, warnings, errors = [], [], []
     for line in script.lines:
@@ -74,7 +74,7 @@ def written_out(script: Script, voices: dict[str, Voice]) -> tuple[Script, list[
             text, refused = without_unspeakable(text, is_english=is_english)
         for left_out in tags + refused:
             message = f"{quote(left_out)} is not spoken, and is left out of the reference"
-            warnings.append(Notice(rule="not-spoken", path=str(script.path), line=line.number, message=message))
+            warnings.append(Finding(rule="not-spoken", path=str(script.path), line=line.number, message=message))
         try:
             text = spoken_form(text, is_english=is_english)
         except Damage as damage:

@@ -12,7 +12,7 @@ import mtp_fixtures
 from mtp_core.audio.suite import safe_stem
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import TOO_LARGE, PathLike, read_limited, real_path, visible_files
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.wording import listing, printable, quote, suggestion
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.formats import parquet
@@ -68,11 +68,11 @@ class Script:
     is_transcript: bool = False
     """A transcript was not written to be spoken, so a word that no voice can say is no error in it."""
 
-    def error(self, line: Line, message: str) -> Notice:
-        return Notice(severity="error", rule="script", path=str(self.path), line=line.number, message=message)
+    def error(self, line: Line, message: str) -> Finding:
+        return Finding(severity="error", rule="script", path=str(self.path), line=line.number, message=message)
 
 
-def read_scripts(source: PathLike, output: Path, encoding: str | None) -> tuple[list[Script], list[Notice]]:
+def read_scripts(source: PathLike, output: Path, encoding: str | None) -> tuple[list[Script], list[Finding]]:
     """The scripts and the warnings about them. What is in `output` is no script."""
     scripts: dict[str, Script] = {}
     findings = []
@@ -116,7 +116,7 @@ def _script_files(source: PathLike, output: Path) -> dict[Path, str]:
     return files
 
 
-def _read_file(file: Path, id_: str, encoding: str | None) -> tuple[list[Script], list[Notice]]:
+def _read_file(file: Path, id_: str, encoding: str | None) -> tuple[list[Script], list[Finding]]:
     id_ = id_.encode(errors="replace").decode().strip() or "script"
     with file.open("rb") as stream:
         data = read_limited(stream)
@@ -191,7 +191,7 @@ def _transcript_lines(transcript: Transcript) -> Iterator[Line]:
         yield line
 
 
-def _errors(script: Script) -> Iterator[Notice]:
+def _errors(script: Script) -> Iterator[Finding]:
     if not script.lines:
         raise refusal(str(script.path), "script", f"{quote(script.id)} has no words to speak; write `Name: words`")
     length_s = sum(len(line.text) * _SECONDS_PER_CHARACTER + max(line.gap_s or 0, 0) for line in script.lines)
@@ -233,7 +233,7 @@ def parse_lines(text: str, path: str) -> list[Line]:
                 advice = "write `Name: words`, indent it to continue the turn above, or start a comment with `#`"
                 raise Damage(f"{quote(row)} names no speaker; {advice}")
         except Damage as damage:
-            errors.append(Notice(severity="error", rule="script", path=path, line=number, message=str(damage)))
+            errors.append(Finding(severity="error", rule="script", path=path, line=number, message=str(damage)))
     if errors:
         raise InvalidInput(errors)
     return lines

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mtp_core.base.wording import printable
 from mtp_core.measuring.network.measurements import limit_from, value_of
-from mtp_core.results.choices import share_meetings
+from mtp_core.results.gate_targets import share_meetings
 from mtp_core.results.gates import Limit, at_least, finite
 from mtp_core.validation.contracts import get_contract
 from mtp_core.validation.shipped import NETWORK_QOE

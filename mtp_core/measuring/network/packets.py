@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.options import option
 from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
 from mtp_core.measuring.reading import fingerprint, nearest_integer, read_table
@@ -45,7 +45,7 @@ class _MatchedPackets(NamedTuple):
 
 
 def measure_direction(
-    before: Path | None, after: Path | None, options: QoeOptions, flow: str, findings: list[Notice]
+    before: Path | None, after: Path | None, options: QoeOptions, flow: str, findings: list[Finding]
 ) -> QoeDirection:
     """Throughput, loss and queue delay, from the files before and after the queue. Warnings go into `findings`."""
     offered = _read_packets(before, options, flow, findings)
@@ -67,7 +67,7 @@ def measure_direction(
     block.set_mean("queue_delay_ms", pl.Series(matched.delays), reason, percentiles=(50, 95, 99), divisor=1000)
     if lost == total > 0 and delivered.frame["key"].count():
         message = "no packet matches one before the queue; are these files of one run?"
-        findings.append(Notice(rule="no-match", path=str(after), message=message))
+        findings.append(Finding(rule="no-match", path=str(after), message=message))
     series = _per_second(offered, delivered, matched)
     direction = QoeDirection(metrics=block.metrics, counts=block.counts, missing=block.missing, series=series)
     if series:
@@ -76,7 +76,7 @@ def measure_direction(
     return direction
 
 
-def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: list[Notice]) -> _Packets:
+def _read_packets(path: Path | None, options: QoeOptions, flow: str, findings: list[Finding]) -> _Packets:
     if path is None:
         return _Packets(None, pl.DataFrame(schema={"time": pl.Int64, "size": pl.Int64, "key": pl.UInt64}), set())
     is_rtp = pl.all_horizontal(pl.col(_RTP).is_not_null())

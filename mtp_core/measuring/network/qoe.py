@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, files_of
+from mtp_core.base.findings import Finding
 from mtp_core.base.forking import refuse_after_fork
-from mtp_core.base.notices import Notice
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing, printable
 from mtp_core.measuring.network.baseline import (
@@ -33,7 +33,7 @@ from mtp_core.measuring.network.runs import (
 from mtp_core.measuring.network.vcapurdue import TRAFFIC, RunName, name_of, role_of, runs_in
 from mtp_core.measuring.network.video_logs import is_video_log
 from mtp_core.measuring.network.webrtc.files import is_webrtc_stats
-from mtp_core.results import choices
+from mtp_core.results import gate_targets
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import Gating, prepare_gates
 from mtp_core.results.kinds import QOE
@@ -63,7 +63,7 @@ def measure_qoe(
     at_least: Mapping[str, float] | None = None,
     baseline: DocumentSource | None = None,
     tolerance: float = 0,
-    gate_systems: choices.SystemNames = None,
+    gate_systems: gate_targets.SystemNames = None,
     against: str | None = None,
     shared_meetings: bool = False,
     progress: Progress | None = None,
@@ -100,7 +100,7 @@ def measure_qoe(
     )
     baseline_runs = gating.baseline.value["runs"] if gating.baseline else None
 
-    findings: list[Notice] = []
+    findings: list[Finding] = []
     measured = _measure_runs(root, options, app, scenario, findings, progress)
     result = cast(NetworkQoeContract, shipped_document(NETWORK_QOE))
     revision = sha256_of_texts(json.dumps(run.hashes, sort_keys=True) for run in measured)
@@ -112,7 +112,7 @@ def measure_qoe(
     result["comparisons"] = []
     gated = runs
     if gate_systems:
-        result["gate_systems"] = choices.gated_systems(_apps_of(runs), gate_systems)
+        result["gate_systems"] = gate_targets.gated_systems(_apps_of(runs), gate_systems)
         gated = [run for run in runs if run["app"] in result["gate_systems"]]
     if against is not None:
         check_choice("app", against, _apps_of(baseline_runs or runs))
@@ -120,7 +120,7 @@ def measure_qoe(
         findings += _compare(result, gated, baseline_runs, tolerance, against, root, shared_calls=shared_meetings)
         result["tolerance"] = tolerance
         if against is None and (missing := missing_apps(runs, baseline_runs, result["comparisons"])):
-            findings.append(choices.missing_systems_notice(missing))
+            findings.append(gate_targets.missing_systems_notice(missing))
     elif against is not None:
         result["comparisons"] = compare_with_app(runs, against)
     result["recipe"] = QoeRecipe(
@@ -168,7 +168,7 @@ def _compare(
     root: Path,
     *,
     shared_calls: bool,
-) -> list[Notice]:
+) -> list[Finding]:
     """Give the result its comparisons with the baseline. Returns what the reader should know of them."""
     runs, notices = result["runs"], []
     gated_apps = {run["app"] for run in gated}
@@ -178,16 +178,16 @@ def _compare(
             raise UsageError(f"the baseline has none of the calls of {listing(sorted(map(str, unshared)))}")
         if shared:
             result["shared_meetings"] = shared
-            notices.append(choices.shared_meetings_notice(shared, "call"))
+            notices.append(gate_targets.shared_meetings_notice(shared, "call"))
     result["comparisons"], left_out = compare_runs(runs, baseline, tolerance, against)
     if changed := changed_calls(runs, baseline):
         result["comparisons"] = with_losses_on_shared_calls(result["comparisons"], runs, baseline, tolerance)
-        notices.append(choices.other_calls_notice(changed))
+        notices.append(gate_targets.other_calls_notice(changed))
     for comparison in result["comparisons"]:
         if comparison["app"] not in gated_apps:
             comparison["gates"] = False
     for reason in left_out:
-        notices.append(Notice(rule="not-compared", path=str(root), message=f"{reason}, so it is not compared"))
+        notices.append(Finding(rule="not-compared", path=str(root), message=f"{reason}, so it is not compared"))
     return notices
 
 
@@ -196,7 +196,7 @@ def _measure_runs(
     options: QoeOptions,
     app: str | None,
     scenario: str | None,
-    findings: list[Notice],
+    findings: list[Finding],
     progress: Progress | None,
 ) -> list[MeasuredRun]:
     captures, stats_files, logs = find_inputs(root, findings)
@@ -228,7 +228,7 @@ class Inputs(NamedTuple):
     video_logs: dict[str, Path]
 
 
-def find_inputs(root: Path, findings: list[Notice]) -> Inputs:
+def find_inputs(root: Path, findings: list[Finding]) -> Inputs:
     """Files are known by their content. Warnings go into `findings`."""
     files = files_of(root)
     stats_files, video_logs, unknown = {}, {}, []
@@ -251,7 +251,7 @@ def find_inputs(root: Path, findings: list[Notice]) -> Inputs:
     for file in unknown:
         if file.suffix in stats_suffixes and b'"elizaos.vc_network_qoe' not in _opening(file):
             message = "the file holds no WebRTC statistics, so it is not measured"
-            findings.append(Notice(rule="incomplete-stats", path=str(file), message=message))
+            findings.append(Finding(rule="incomplete-stats", path=str(file), message=message))
     return inputs
 
 

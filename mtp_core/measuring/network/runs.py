@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from mtp_core.base.files import file_digest
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.options import same_caller
 from mtp_core.base.wording import printable
 from mtp_core.measuring.network.options import QoeOptions
@@ -77,16 +77,16 @@ class MeasuredRun:
 
 
 def measure_capture(
-    name: RunName, files_by_role: dict[str, list[Path]], options: QoeOptions, findings: list[Notice]
+    name: RunName, files_by_role: dict[str, list[Path]], options: QoeOptions, findings: list[Finding]
 ) -> MeasuredRun:
     """Measure a call's packets and video. Warnings go into `findings`."""
     files = _one_file_per_role(files_by_role)
     flow = options.flow or _default_flow(name)
 
-    def measure(direction: str) -> tuple[QoeDirection, list[Notice]]:
+    def measure(direction: str) -> tuple[QoeDirection, list[Finding]]:
         before = files.get(f"{direction}_traffic_buffer_in")
         after = files.get(f"{direction}_traffic_buffer_out")
-        warnings: list[Notice] = []
+        warnings: list[Finding] = []
         return measure_direction(before, after, options, flow, warnings), warnings
 
     # Hashing and matching each keep only one core busy.
@@ -108,7 +108,7 @@ def measure_capture(
     )
 
 
-def measure_webrtc(name: RunName, path: Path, options: QoeOptions, findings: list[Notice]) -> MeasuredRun:
+def measure_webrtc(name: RunName, path: Path, options: QoeOptions, findings: list[Finding]) -> MeasuredRun:
     """Measure a dump of `webrtc-internals` or a log of `getStats()`. Warnings go into `findings`."""
     call = measure_call(path, options, findings)
     _set_others_missing(call.block, "WebRTC statistics do not hold it")

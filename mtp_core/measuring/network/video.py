@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.measuring.network.options import QoeOptions
 from mtp_core.measuring.reading import read_table
@@ -65,7 +65,7 @@ def _bin_means(bins: Array, values: Array) -> list[float | None]:
 
 
 def measure_video(
-    path: Path | None, options: QoeOptions, findings: list[Notice], packet_span_s: tuple[float, float] | None = None
+    path: Path | None, options: QoeOptions, findings: list[Finding], packet_span_s: tuple[float, float] | None = None
 ) -> VideoBlock:
     """Latency, picture quality and freezes. Warnings go into `findings`."""
     if path is None:
@@ -98,11 +98,11 @@ def measure_video(
         scored = frames[column].count()
         if 0 < scored < frames.height / 2:
             message = f"only {scored} of {frames.height} distinct frames have a `{column}`"
-            findings.append(Notice(rule="few-scores", path=str(path), message=message))
+            findings.append(Finding(rule="few-scores", path=str(path), message=message))
     edge_us = _set_freezes(block, frames["timestamp"], rows["timestamp"][-1], as_logged=options.as_logged)
     if edge_us and options.as_logged:
         message = f"the call starts or ends frozen, for {edge_us / 1e6:g} s, which `rebuffer_ratio` does not count"
-        findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
+        findings.append(Finding(rule="frozen-edge", path=str(path), message=message))
     if block.video:
         block.video["start_s"] = first_frame_s(frames, rows["timestamp"][0], packet_span_s)
     return block

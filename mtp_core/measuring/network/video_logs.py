@@ -13,7 +13,7 @@ from mtp_core.measuring.network.video import LOSSLESS, VideoBlock, quality_serie
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import root
 from mtp_core.transcripts.source import Source
-from mtp_core.transcripts.texts import read_bytes
+from mtp_core.transcripts.text_files import read_bytes
 from mtp_core.transcripts.times import Damage
 from mtp_models.dicts.vc_network_qoe import RunSource
 

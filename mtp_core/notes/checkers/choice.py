@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.wording import check_choice, quote
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.lexical import LexicalChecker

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import counted
 from mtp_core.judging.cases import Case

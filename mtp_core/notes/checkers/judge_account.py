@@ -7,7 +7,7 @@ from functools import cached_property
 from mtp_core.base.coroutines import run_to_end
 from mtp_core.base.errors import ProviderError
 from mtp_core.base.files import PathLike
-from mtp_core.base.notices import Finding
+from mtp_core.base.findings import Finding
 from mtp_core.base.progress import Progress
 from mtp_core.judging.engines.endpoints import server_of
 from mtp_core.judging.exchange import Reply, Request, TokenUsage

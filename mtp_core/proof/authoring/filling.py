@@ -25,9 +25,9 @@ from mtp_core.results.saved import read_saved
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.json_text import decode
 from mtp_core.validation.lanes import SCOPED_LANE
+from mtp_core.validation.results import InvalidDocument
 from mtp_core.validation.routes import follow, parse_route
 from mtp_models.dicts.fill_result import FilledValue, FillResult
 

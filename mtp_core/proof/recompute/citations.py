@@ -10,7 +10,7 @@ from mtp_core.proof.recompute.values import RATIO_TOLERANCE, Recomputed
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import follow, parse_route
 
 NOTES = "notes"

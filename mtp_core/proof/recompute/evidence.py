@@ -15,7 +15,7 @@ from mtp_core.proof.recompute.values import Memo, Recomputed
 from mtp_core.results.metrics import METRICS, SPEECH, computed_as, metrics_of
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.rules.subject import Subject
 from mtp_models.dicts.proof_report import CaveatTopic
 

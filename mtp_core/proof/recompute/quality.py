@@ -8,7 +8,7 @@ from mtp_core.proof.recompute.speech import ANONYMOUS
 from mtp_core.proof.recompute.values import Value, Values, complement, signature
 from mtp_core.results.gates import at_most
 from mtp_core.results.metrics import get_metric
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 
 _OVERSTATEMENT_ALLOWED = 0.05
 _MEASURED_BY = {

@@ -17,7 +17,7 @@ from mtp_core.proof.recompute.values import Value, Values, signature
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import computed_as, get_metric
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
 

@@ -24,7 +24,7 @@ from mtp_core.proof.recompute.values import (
 from mtp_core.results.metrics import METRICS, computed_as
 from mtp_core.scoring.comparison import compare
 from mtp_core.validation.contracts import MANIFEST, get_contract
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_models.dicts.score_result import SystemScores
 
 _BASELINE_METRICS = [name for name in get_contract(MANIFEST).vocabulary("BaselineMetric") if name in METRICS]

@@ -9,8 +9,8 @@ from mtp_core.base.wording import quote, suggestion
 from mtp_core.proof.recompute.places import ROWS_OF, SECTION
 from mtp_core.proof.recompute.values import Memo, Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
-from mtp_core.validation.findings import Fault
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
+from mtp_core.validation.results import Fault
 from mtp_core.validation.rules.subject import Subject
 from mtp_models.dicts.proof_report import Recomputation as Status
 

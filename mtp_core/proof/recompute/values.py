@@ -10,7 +10,7 @@ from mtp_core.base.version import signature_of
 from mtp_core.base.wording import listing, quote
 from mtp_core.results.gates import no_worse_than
 from mtp_core.results.metrics import get_metric
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_models.dicts.measurement import MetricBasis
 from mtp_models.dicts.notes_result import ScoreRange
 from mtp_models.dicts.proof_report import Caveat, ScoredCorpus

@@ -28,8 +28,8 @@ from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import REPORT
 from mtp_core.results.metrics import get_metric
 from mtp_core.validation.documents import DocumentSource, read_document
-from mtp_core.validation.findings import InvalidDocument
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE, declared_score
+from mtp_core.validation.results import InvalidDocument
 from mtp_models.dicts.proof_manifest import Lane
 from mtp_models.dicts.proof_report import ProofReport
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonObject, value_at
-from mtp_core.base.notices import Finding
 from mtp_core.base.wording import counted, listing, printable, quote
 from mtp_core.proof.recompute.places import SCORE_ROWS
 from mtp_core.proof.recompute.rule import Recomputation

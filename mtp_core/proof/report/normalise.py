@@ -10,7 +10,7 @@ from mtp_core.results.claims import CLAIMS
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import REAL_LANE
-from mtp_core.validation.oddities import scrubbed
+from mtp_core.validation.non_json_values import scrubbed
 from mtp_core.validation.routes import meets
 from mtp_models.dicts.proof_report import ParitySummary
 

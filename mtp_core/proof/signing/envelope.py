@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.version import __version__
-from mtp_core.validation.findings import InvalidDocument
+from mtp_core.validation.results import InvalidDocument
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.proof_envelope import ProofEnvelope
 from mtp_models.dicts.proof_statement import ProofStatement, SignedFiles

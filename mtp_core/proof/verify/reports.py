@@ -20,7 +20,7 @@ from mtp_core.results.migration import LATER_CAVEATS, LATER_METRICS, guessed_enc
 from mtp_core.results.recipes import describe_change
 from mtp_core.results.saved import Saved, digests_in
 from mtp_core.validation.bundle import BundleFile
-from mtp_core.validation.findings import InvalidDocument
+from mtp_core.validation.results import InvalidDocument
 from mtp_models.dicts.common import Finding
 from mtp_models.dicts.proof_report import EvidenceDigest, ProofReport, ReportNumber
 from mtp_models.dicts.result import ScoreGate

@@ -9,7 +9,7 @@ from mtp_core.base.files import real_path
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.proof.verify.differences import SHARED_MEMBERS, Recheck
 from mtp_core.proof.verify.rows import gates_again, recheck_findings, recheck_lists
-from mtp_core.results.choices import shared_meetings_notice
+from mtp_core.results.gate_targets import shared_meetings_notice
 from mtp_core.results.gates import conclude
 from mtp_core.results.kinds import ResultKind
 from mtp_core.results.recipes import Located, locate_inputs

@@ -11,7 +11,7 @@ import numpy as np
 
 from mtp_core.base.decoding import file_text
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Notice, refusal
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.wording import listing
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.tokens import Tokenizer
@@ -19,7 +19,7 @@ from mtp_core.metrics.words import CORRECT, INSERTION
 from mtp_core.scoring.alignment import Alignment
 from mtp_core.scoring.errors.written_errors import Spellings
 from mtp_core.transcripts.reading import input_file
-from mtp_core.transcripts.texts import TextSource, read_bytes
+from mtp_core.transcripts.text_files import TextSource, read_bytes
 from mtp_models.dicts.score_result import InputFile, KeywordScore
 
 MOST_KEYWORDS = 100_000
@@ -95,10 +95,10 @@ def normalized_keywords(keywords: KeywordList, tokenizer: Tokenizer) -> tuple[Ke
     return tuple(Keyword(text, tokens) for tokens, text in texts.items())
 
 
-def keyword_notices(keywords: KeywordList, tokenizer: Tokenizer) -> Iterator[Notice]:
+def keyword_notices(keywords: KeywordList, tokenizer: Tokenizer) -> Iterator[Finding]:
     if empty := [line for line in keywords.lines if not tokenizer(line)]:
         message = f"the normaliser leaves nothing of {listing(empty[:_MOST_LISTED])}, so that cannot be a keyword"
-        yield Notice(rule="empty-keyword", path=keywords.path, message=message)
+        yield Finding(rule="empty-keyword", path=keywords.path, message=message)
 
 
 def keywords_digest(keywords: Iterable[Keyword]) -> str:

@@ -5,8 +5,8 @@ from collections import Counter
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import Labelled, is_speaker, looks_like_name, split_if_mostly_labelled
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_labels import Labelled, is_speaker, looks_like_name, split_if_mostly_labelled
 from mtp_core.transcripts.times import read_number
 
 _LABEL = re.compile(r"(-?\d+[.,]\d+)\t(-?\d+[.,]\d+)(?:\t(.*))?")

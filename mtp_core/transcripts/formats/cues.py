@@ -5,9 +5,9 @@ import re
 from mtp_core.transcripts.cue_blocks import ARROW_TIMING, COMMA_TIMING, WEBEX_ID, Syntax, cue_ids, read_cues
 from mtp_core.transcripts.cue_text import read_speech
 from mtp_core.transcripts.draft import Draft, Timing
-from mtp_core.transcripts.labels import looks_like_name
 from mtp_core.transcripts.repeated_captions import said_once
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_labels import looks_like_name
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.stamped_page import has_named_blocks
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE

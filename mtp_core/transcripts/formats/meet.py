@@ -8,9 +8,9 @@ from itertools import groupby
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.frame import longest_duration
 from mtp_core.transcripts.json_rows import roots
-from mtp_core.transcripts.labels import BOLD_NAME, split_labels, split_prefix
 from mtp_core.transcripts.markup import RULE, level, plain_lines
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_labels import BOLD_NAME, split_labels, split_prefix
 from mtp_core.transcripts.times import Damage, read_clock
 
 _MARKUP = r"(?:#+\s*)?(?:\*\*)?"

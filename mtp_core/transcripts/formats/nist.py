@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from mtp_core.base.notices import refusal
+from mtp_core.base.findings import refusal
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.alternations import NOTHING, may_alternate, read_alternations

@@ -5,14 +5,6 @@ from collections import Counter
 
 from mtp_core.transcripts.cue_text import warn_of_possible_name
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import (
-    BOLD_NAME,
-    SPEAKER_TAG,
-    looks_like_name,
-    split_bracketed_labels,
-    split_labels,
-    split_prefix,
-)
 from mtp_core.transcripts.markup import (
     DETAIL,
     NOTES_HEADING,
@@ -28,6 +20,14 @@ from mtp_core.transcripts.markup import (
 )
 from mtp_core.transcripts.non_speech import SOUND
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_labels import (
+    BOLD_NAME,
+    SPEAKER_TAG,
+    looks_like_name,
+    split_bracketed_labels,
+    split_labels,
+    split_prefix,
+)
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
 
 # A line that opens or closes with a stamp, as in an export whose layout is unknown or damaged.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtp_core.base.notices import InvalidInput
+from mtp_core.base.findings import InvalidInput
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, Word
 from mtp_core.transcripts.non_speech import REMARKS_TIER

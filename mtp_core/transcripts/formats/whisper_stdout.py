@@ -4,10 +4,10 @@ import re
 
 from mtp_core.base.wording import counted, quote
 from mtp_core.transcripts.draft import Draft
-from mtp_core.transcripts.labels import split_if_mostly_labelled
 from mtp_core.transcripts.non_speech import NON_SPEECH
 from mtp_core.transcripts.recognition import Phrase, add_phrases, decimal_time
 from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.speaker_labels import split_if_mostly_labelled
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
 from mtp_core.transcripts.stamped_page import has_named_blocks
 from mtp_core.transcripts.times import SECOND, Damage

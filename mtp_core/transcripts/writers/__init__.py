@@ -7,8 +7,8 @@ from pathlib import Path, PurePath
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_names, read_limited, write_atomically
+from mtp_core.base.findings import Finding, InvalidInput
 from mtp_core.base.forking import refuse_after_fork
-from mtp_core.base.notices import Finding, InvalidInput
 from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import check_choice, counted, printable, quote
 from mtp_core.transcripts.detection import detect_format

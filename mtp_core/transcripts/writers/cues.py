@@ -6,7 +6,7 @@ import re
 from mtp_core.transcripts.cue_text import NOBODY, REFERENCE
 from mtp_core.transcripts.draft import FrameSpan
 from mtp_core.transcripts.formats.cues import ESTIMATE_NOTE
-from mtp_core.transcripts.labels import BOLD_NAME, SPEAKER_TAG, split_bracketed_labels, split_labels
+from mtp_core.transcripts.speaker_labels import BOLD_NAME, SPEAKER_TAG, split_bracketed_labels, split_labels
 from mtp_core.transcripts.synthetic import SYNTHETIC_NOTE
 from mtp_core.transcripts.times import clock_text
 from mtp_core.transcripts.transcript import Transcript, spans_of, synthetic_recordings

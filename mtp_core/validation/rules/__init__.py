@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST
-from mtp_core.validation.findings import Fault
 from mtp_core.validation.lanes import MOCK_LANE, REAL_LANE
+from mtp_core.validation.results import Fault
 from mtp_core.validation.rules import annotated, artifact, evidence, manifest
 from mtp_core.validation.rules.subject import Subject
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.wording import quote, suggestion
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import EACH, Route, follow, lies_on, parse_route, values_at
 from mtp_core.validation.rules.subject import Subject
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.rules.annotated import read_timestamp
 from mtp_core.validation.rules.subject import Subject
 

@@ -9,8 +9,8 @@ from typing import IO
 from mtp_core.base.files import MAX_BYTES, read_limited
 from mtp_core.base.wording import quote
 from mtp_core.validation.bundle import BundleFile
-from mtp_core.validation.findings import Fault
 from mtp_core.validation.json_text import Unparsable, parse_bytes
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import follow
 from mtp_core.validation.rules.subject import Subject
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mtp_core.base.wording import listing, quote
-from mtp_core.validation.findings import Fault
+from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import EACH, follow
 from mtp_core.validation.rules.subject import Subject
 

@@ -64,7 +64,7 @@ def _row(item: NotesItem) -> Context:
         tone = "plain"
     elif item["verdict"] in ("omitted", "unscored", "bad_citation"):
         tone = "warn"
-    # An earlier release wrote only whole spans.
+    # A row without excerpts has its whole spans.
     quotes = item.get("excerpts", item.get("quotes", []))
     return {
         **item,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtp_core.base.notices import InvalidInput, Notice
+from mtp_core.base.findings import Finding, InvalidInput
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
@@ -44,7 +44,7 @@ class WebrtcCall:
     outages: list[QoeOutage]
 
 
-def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> WebrtcCall:
+def measure_call(path: Path, options: QoeOptions, findings: list[Finding]) -> WebrtcCall:
     """Pool the streams of all the file's connections. Warnings go into `findings`."""
     unit_s = None
     if "timestamp" in options.units:
@@ -72,7 +72,7 @@ def measure_call(path: Path, options: QoeOptions, findings: list[Notice]) -> Web
             block.set_missing(name, "the dump has lost the call's start; log `getStats()` for a long call")
     if options.as_logged and block.metrics["edge_freeze_ratio"]:
         message = "video stands still at the start or the end of the call, which `rebuffer_ratio` does not count"
-        findings.append(Notice(rule="frozen-edge", path=str(path), message=message))
+        findings.append(Finding(rule="frozen-edge", path=str(path), message=message))
     return WebrtcCall(
         block=block,
         outbound=outbound,
@@ -211,43 +211,43 @@ def refuse_impossible_streams(streams: list[Stream], path: str) -> None:
         if end - start > LONGEST_CALL_S:
             unit = option("units", {"timestamp": "us"}, flag="--unit")
             message = f"{_name(stream)} spans more than the limit of 24 hours; {unit} gives another unit"
-            errors.append(Notice(severity="error", rule="input-limit", path=path, message=message))
+            errors.append(Finding(severity="error", rule="input-limit", path=path, message=message))
         if stream.restarts and _is_two_streams(stream):
             message = (
                 f"the packet count of {_name(stream)} goes up and down, so the log seems to mix connections; "
                 'write each report as `{"connection": NAME, "stats": REPORT}`'
             )
-            errors.append(Notice(severity="error", rule="damaged", path=path, message=message))
+            errors.append(Finding(severity="error", rule="damaged", path=path, message=message))
     if errors:
         raise InvalidInput(errors)
 
 
-def warnings_about(streams: list[Stream], path: str) -> Iterator[Notice]:
+def warnings_about(streams: list[Stream], path: str) -> Iterator[Finding]:
     if not any(stream.total(counter) for stream in streams for counter in stream.totals):
         message = "no stream carried a packet; the call did not connect, or was closed before the file was saved"
-        yield Notice(rule="incomplete-stats", path=path, message=message)
+        yield Finding(rule="incomplete-stats", path=path, message=message)
     for stream in streams:
         if stream.restarts:
             message = f"{_name(stream)} has {counted(len(stream.restarts), 'restart')}; its counts are added up"
-            yield Notice(rule="counter-restart", path=path, message=message)
+            yield Finding(rule="counter-restart", path=path, message=message)
         if stream.direction == "inbound" and not stream.has("packets", "lost"):
             message = f"{_name(stream)} lacks `packetsReceived` or `packetsLost`, so the loss leaves it out"
-            yield Notice(rule="incomplete-stats", path=path, message=message)
+            yield Finding(rule="incomplete-stats", path=path, message=message)
         elif stream.uncounted_packets:
             message = (
                 f"about {stream.uncounted_packets:,} packets of {_name(stream)} were lost in an outage that "
                 "`packetsLost` leaves out; the loss counts them"
             )
-            yield Notice(rule="uncounted-loss", path=path, message=message)
+            yield Finding(rule="uncounted-loss", path=path, message=message)
         if stream.unexplained:
             message = (
                 f"{_name(stream)} received nothing for {covered_s(stream.unexplained):.0f} s while other streams did, "
                 "and has no `remote-outbound-rtp` to tell whether it was turned off; the browser's counts stand"
             )
-            yield Notice(rule="incomplete-stats", path=path, message=message)
+            yield Finding(rule="incomplete-stats", path=path, message=message)
 
 
-def warning_about_times(streams: list[Stream], path: str) -> Notice | None:
+def warning_about_times(streams: list[Stream], path: str) -> Finding | None:
     """Seconds that are read as milliseconds would make every rate a thousand times too high."""
     intervals = []
     for stream in streams:
@@ -258,7 +258,7 @@ def warning_about_times(streams: list[Stream], path: str) -> Notice | None:
         return None
     unit = option("units", {"timestamp": "s"}, flag="--unit")
     message = f"the snapshots are too close together for their times to be used; {unit} gives another unit"
-    return Notice(rule="incomplete-stats", path=path, message=message)
+    return Finding(rule="incomplete-stats", path=path, message=message)
 
 
 def _is_two_streams(stream: Stream) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from mtp_core.base.decoding import file_text
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, read_limited
-from mtp_core.base.notices import InvalidInput, Notice, refusal
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.measuring.network.webrtc.getstats import read_log
 from mtp_core.measuring.network.webrtc.internals import SAMPLES_KEPT, read_dump
 from mtp_core.measuring.network.webrtc.stats import STREAM_TYPES, CallStats
@@ -40,7 +40,7 @@ def is_webrtc_stats(path: Path) -> bool:
     return bool(_OPENING.search(opening.replace(b"\0", b"")))
 
 
-def read_stats(path: Path, unit_s: float | None, encoding: str | None, findings: list[Notice]) -> CallStats:
+def read_stats(path: Path, unit_s: float | None, encoding: str | None, findings: list[Finding]) -> CallStats:
     """Read a dump of `webrtc-internals` or a log of `getStats()`. Warnings go into `findings`."""
     text = file_text(_unpacked(path), str(path), encoding)
     values = _json_values(text, str(path), findings)
@@ -55,11 +55,11 @@ def read_stats(path: Path, unit_s: float | None, encoding: str | None, findings:
         raise refusal(str(path), "input-limit", f"the file {TOO_DEEP}") from None
 
 
-def _read_dump(dump: dict[str, Any], path: str, findings: list[Notice]) -> CallStats:
+def _read_dump(dump: dict[str, Any], path: str, findings: list[Finding]) -> CallStats:
     try:
         objects = read_dump(dump)
     except Damage as damage:
-        raise InvalidInput([Notice(severity="error", rule="damaged", path=path, message=str(damage))]) from None
+        raise InvalidInput([Finding(severity="error", rule="damaged", path=path, message=str(damage))]) from None
     streams = [stats_object for stats_object in objects if stats_object.type in STREAM_TYPES]
     is_full = any(len(samples) == SAMPLES_KEPT for stream in streams for samples in stream.numbers.values())
     if is_full:
@@ -67,7 +67,7 @@ def _read_dump(dump: dict[str, Any], path: str, findings: list[Notice]) -> CallS
             f"Chrome keeps only the last {SAMPLES_KEPT:,} samples, so throughput, jitter, round-trip time and "
             "outages may cover only the end of the call"
         )
-        findings.append(Notice(rule="incomplete-stats", path=path, message=message))
+        findings.append(Finding(rule="incomplete-stats", path=path, message=message))
     return CallStats(objects, has_start=not is_full)
 
 
@@ -84,7 +84,7 @@ def _unpacked(path: Path) -> bytes:
     return data
 
 
-def _json_values(text: str, path: str, findings: list[Notice]) -> Iterator[tuple[int, Any]]:
+def _json_values(text: str, path: str, findings: list[Finding]) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line, whether there is one value, one on each line, or several that are indented."""
     decoder = json.JSONDecoder(parse_int=read_integer)
     text = text.rstrip()
@@ -98,7 +98,7 @@ def _json_values(text: str, path: str, findings: list[Notice]) -> Iterator[tuple
             # A logger that is stopped leaves half a line.
             if start > first and "\n" not in text[start:] and str(error).endswith("cut short"):
                 message = "the last line was cut off, and is skipped"
-                findings.append(Notice(rule="cut-short", path=path, line=line, message=message))
+                findings.append(Finding(rule="cut-short", path=path, line=line, message=message))
                 return
             raise error from None
         yield line, value

@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from mtp_core.base.findings import refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import refusal
 from mtp_core.base.wording import quote
 from mtp_core.measuring.network.webrtc import stats
 from mtp_core.measuring.network.webrtc.stats import CallStats, StatsObject, read_time

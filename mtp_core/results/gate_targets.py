@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.notices import Notice
+from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.wording import check_choice, counted, listing, quote
 from mtp_models.dicts.score_result import SharedMeetings
@@ -52,17 +52,17 @@ def share_meetings(now: Iterable[str], earlier: Iterable[str], noun: str = "meet
     return {"compared": sorted(now & earlier), "new": sorted(now - earlier), "gone": sorted(earlier - now)}
 
 
-def shared_meetings_notice(shared: SharedMeetings, noun: str = "meeting") -> Notice:
+def shared_meetings_notice(shared: SharedMeetings, noun: str = "meeting") -> Finding:
     count = counted(len(shared["compared"]), f"shared {noun}")
     message = f"the baseline is compared on {count}: {_some(shared['compared'])}"
     if shared["new"]:
         message += f"; only this run has {_some(shared['new'])}"
     if shared["gone"]:
         message += f"; only the baseline has {_some(shared['gone'])}"
-    return Notice(rule="shared-meetings", message=message)
+    return Finding(rule="shared-meetings", message=message)
 
 
-def missing_systems_notices(names: Collection[str], earlier: Collection[str]) -> list[Notice]:
+def missing_systems_notices(names: Collection[str], earlier: Collection[str]) -> list[Finding]:
     """A baseline with one system serves any name, so that system is never missing."""
     missing = [name for name in earlier if name not in names]
     if len(earlier) < 2 or not missing:
@@ -70,16 +70,16 @@ def missing_systems_notices(names: Collection[str], earlier: Collection[str]) ->
     return [missing_systems_notice(missing)]
 
 
-def missing_systems_notice(missing: Sequence[str]) -> Notice:
+def missing_systems_notice(missing: Sequence[str]) -> Finding:
     message = f"the baseline has {_some(missing)}, which this run lacks, so no gate checks that"
-    return Notice(rule="missing-system", message=message)
+    return Finding(rule="missing-system", message=message)
 
 
 def offer_shared_meetings() -> str:
     return f"if meetings were added or removed, {option('shared_meetings')} compares on those that both have"
 
 
-def other_calls_notice(shared: SharedMeetings) -> Notice:
+def other_calls_notice(shared: SharedMeetings) -> Finding:
     sides = []
     if shared["new"]:
         sides.append(f"only this run has {_some(shared['new'])}")
@@ -89,17 +89,17 @@ def other_calls_notice(shared: SharedMeetings) -> Notice:
         f"the means are over different calls: {'; '.join(sides)}. A loss on the shared calls fails too, and is shown "
         f"with their means; {option('shared_meetings')} compares on those alone"
     )
-    return Notice(rule="other-calls", message=message)
+    return Finding(rule="other-calls", message=message)
 
 
-def few_meetings_notices(systems: int, meetings: int) -> list[Notice]:
+def few_meetings_notices(systems: int, meetings: int) -> list[Finding]:
     if systems < 2 or meetings >= ENOUGH_MEETINGS:
         return []
     message = (
         f"with {counted(meetings, 'meeting')}, no difference between systems can be significant; "
         f"that takes at least {ENOUGH_MEETINGS}"
     )
-    return [Notice(rule="few-meetings", message=message)]
+    return [Finding(rule="few-meetings", message=message)]
 
 
 def _some(names: Sequence[str]) -> str:

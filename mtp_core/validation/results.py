@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from mtp_core.base.errors import DataError
+from mtp_core.base.findings import Finding
 from mtp_core.base.json_values import JsonPath
-from mtp_core.base.notices import Finding
 from mtp_core.base.wording import counted, printable
 
 if TYPE_CHECKING:

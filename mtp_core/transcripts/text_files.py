@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple, TypeAlias, TypeVar, cast
 from mtp_core.base.decoding import file_text
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited
+from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.json_values import JsonObject
-from mtp_core.base.notices import Finding, InvalidInput, refusal
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.documents import ByteReader, read_document
 
