@@ -79,6 +79,8 @@ def _members(node: Schema) -> Iterator[str]:
 
 
 def _type(node: Schema) -> str:
+    if "x-unit" in node:
+        return f"{node['x-unit']}; {node['x-better']} is better"
     if values := node.get("enum") or node.get("x-enum"):
         return ", ".join(f"`{value}`" for value in vocabulary([*filter(None, values)]))
     if "$ref" in node:

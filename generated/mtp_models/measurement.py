@@ -118,6 +118,10 @@ class Measurement(Document):
     """
     What was measured.
     """
+    reference_digest: str | None = None
+    """
+    For `av`: a digest of the truth's rows.
+    """
     threshold: float | None
     """
     The lowest score that counted as yes.

@@ -24,7 +24,12 @@ _MOST_FAULTS = 5
 
 
 def check_scenarios(
-    cases: PathLike, outputs: PathLike, *, classes: Iterable[str] | None = None, **gates: Unpack[GateOptions]
+    cases: PathLike,
+    outputs: PathLike,
+    *,
+    classes: Iterable[str] | None = None,
+    encoding: str | None = None,
+    **gates: Unpack[GateOptions],
 ) -> AdversarialResult:
     """Test a product's outputs against each invariant. Output that is missing, empty or unreadable fails.
 
@@ -32,6 +37,7 @@ def check_scenarios(
         cases: The folder that `generate_scenarios` wrote.
         outputs: A folder that holds the product's output, in one folder for each class.
         classes: The names of the classes to check. By default, all ten.
+        encoding: The encoding of outputs that are not Unicode.
         gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
     gating = prepare_gates(ADVERSARIAL, **gates)
@@ -41,7 +47,7 @@ def check_scenarios(
     rows = []
     for scenario_class in choose_classes(classes):
         case = _read_case(Path(cases, scenario_class.id, CASE_NAME), scenario_class)
-        output = Output.in_folder(Path(outputs, scenario_class.id))
+        output = Output.in_folder(Path(outputs, scenario_class.id), encoding)
         class_checks = list(check_output(scenario_class, Truth.from_dict(case["truth"]), output))
         checks += class_checks
         rows.append(_manifest_row(scenario_class, case, passed=all(check["passed"] for check in class_checks)))

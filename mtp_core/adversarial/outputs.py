@@ -34,18 +34,19 @@ class TranscribedSpan(NamedTuple):
 class Output:
     """A product's files, by name. A property raises DataError if its file is missing or unreadable."""
 
-    def __init__(self, files: Mapping[str, Path | bytes]) -> None:
+    def __init__(self, files: Mapping[str, Path | bytes], encoding: str | None = None) -> None:
         self._files = files
+        self._encoding = encoding
 
     @classmethod
-    def in_folder(cls, folder: Path) -> "Output":
+    def in_folder(cls, folder: Path, encoding: str | None = None) -> "Output":
         if not folder.is_dir():
             return cls({})
-        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()})
+        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()}, encoding)
 
     @cached_property
     def transcript(self) -> Transcript:
-        transcript = read_transcript(self._open(TRANSCRIPT, WHOLE_ARTIFACT))
+        transcript = read_transcript(self._open(TRANSCRIPT, WHOLE_ARTIFACT), encoding=self._encoding)
         if len(transcript.recordings) > 1:
             raise DataError(f"{printable(transcript.path)} holds several recordings; hand back one")
         return transcript
@@ -72,7 +73,7 @@ class Output:
 
     @cached_property
     def notes(self) -> Notes:
-        notes = read_notes(self._open(NOTES, WHOLE_ARTIFACT))
+        notes = read_notes(self._open(NOTES, WHOLE_ARTIFACT), encoding=self._encoding)
         if not notes.rows:
             raise DataError("the notes say nothing")
         return notes
@@ -89,7 +90,7 @@ class Output:
 
     def text_of(self, stem: str) -> str:
         """A file as it is written, with the parts that no reader takes up."""
-        return read_text(self._open(stem, WHOLE_ARTIFACT)).text
+        return read_text(self._open(stem, WHOLE_ARTIFACT), encoding=self._encoding).text
 
     def _open(self, *stems: str) -> IO[bytes]:
         """The file with the first of these stems that is present, whatever its suffix."""

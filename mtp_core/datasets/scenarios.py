@@ -67,13 +67,13 @@ def open_prepared(folder: Path) -> tuple[DatasetLock, list[DatasetScenario]]:
 
 
 def load_scenarios(
-    folder: Path, rows: list[DatasetScenario], outputs: PathLike, reference: PathLike | None
+    folder: Path, rows: list[DatasetScenario], outputs: PathLike, reference: PathLike | None, encoding: str | None
 ) -> list[LoadedScenario]:
     ids = [row["id"] for row in rows]
-    outputs_by_id = read_outputs(outputs, ids)
+    outputs_by_id = read_outputs(outputs, ids, encoding)
     references_by_id = {}
     if reference is not None:
-        references_by_id = read_outputs(reference, ids)
+        references_by_id = read_outputs(reference, ids, encoding)
     # Several scenarios can be about one meeting.
     artifacts = dict.fromkeys(row["artifact"] for row in rows)
     transcripts = {path: one_transcript(folder / path) for path in artifacts}
@@ -92,7 +92,7 @@ def load_scenarios(
     return scenarios
 
 
-def read_outputs(path: PathLike, ids: list[str]) -> dict[str, ScenarioOutput]:
+def read_outputs(path: PathLike, ids: list[str], encoding: str | None) -> dict[str, ScenarioOutput]:
     """A JSON Lines file of `dataset_output` rows, by scenario id. `ids` are those of the prepared scenarios."""
     outputs: dict[str, ScenarioOutput] = {}
 
@@ -107,9 +107,9 @@ def read_outputs(path: PathLike, ids: list[str]) -> dict[str, ScenarioOutput]:
             hint = suggestion(scenario_id, ids, "see scenarios.jsonl")
             raise Damage(f"{quote(scenario_id)} is no scenario here; {hint}")
         _refuse_misspelt_members(output)
-        outputs[scenario_id] = ScenarioOutput(output, _read_speech(output, Path(path).parent))
+        outputs[scenario_id] = ScenarioOutput(output, _read_speech(output, Path(path).parent, encoding))
 
-    read_json_lines(path, "outputs", read)
+    read_json_lines(path, "outputs", read, encoding=encoding)
     return outputs
 
 
@@ -120,10 +120,10 @@ def _refuse_misspelt_members(output: DatasetOutput) -> None:
             raise Damage(f"{quote(key)} is not read; did you mean `{meant}`?")
 
 
-def _read_speech(output: DatasetOutput, folder: Path) -> Transcript | None:
+def _read_speech(output: DatasetOutput, folder: Path, encoding: str | None) -> Transcript | None:
     try:
         if "transcript" in output:
-            return one_transcript(folder / output["transcript"])
+            return one_transcript(folder / output["transcript"], encoding)
         if "transcriptSpans" in output:
             return one_transcript(output["transcriptSpans"])
     except (DataError, OSError) as error:

@@ -51,6 +51,7 @@ def score_dataset(
     provider_mode: str | None = None,
     review: DocumentSource | None = None,
     require_publishable: bool = False,
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> DatasetScore:
     """Score a system's outputs by the metrics of the data set's contract.
@@ -70,6 +71,7 @@ def score_dataset(
         provider_mode: What made the outputs, as a manifest names it. A mock is never publishable.
         review: A `dataset_review` of the scenarios that an earlier run listed, or its path.
         require_publishable: Adds a gate that fails unless the run is publishable.
+        encoding: The encoding of outputs that are not Unicode.
         progress: Is called with the number of checks that are done, and the number of all checks.
     """
     other_outputs = None
@@ -77,7 +79,7 @@ def score_dataset(
         other_outputs, baseline = baseline, None
     gating = prepare_gates(DATASET, at_most=at_most, at_least=at_least, baseline=baseline, tolerance=tolerance)
     lock, rows = open_prepared(Path(prepared))
-    scenarios = load_scenarios(Path(prepared), rows, outputs, reference)
+    scenarios = load_scenarios(Path(prepared), rows, outputs, reference, encoding)
     valid_review: DatasetReview | None = None
     if review is not None:
         valid_review = valid_value(review, "dataset_review")
@@ -90,7 +92,7 @@ def score_dataset(
         progress=progress,
     )
     tallies: dict[str, list[MetricTally]] = {name: getattr(text_metrics, name)(scenarios) for name in text_names}
-    baseline_transcripts = _baseline_transcripts(scenarios, other_outputs)
+    baseline_transcripts = _baseline_transcripts(scenarios, other_outputs, encoding)
     baseline_values = {}
     for name, metric_id in speech_ids.items():
         tallies[name] = [tally_speech(metric_id, scenario, scenario.output.transcript) for scenario in scenarios]
@@ -146,11 +148,15 @@ def _split_metrics(names: Iterable[str]) -> tuple[list[str], dict[str, str]]:
     return text_names, speech_ids
 
 
-def _baseline_transcripts(scenarios: list[LoadedScenario], baseline: PathLike | None) -> list[Transcript | None]:
+def _baseline_transcripts(
+    scenarios: list[LoadedScenario], baseline: PathLike | None, encoding: str | None
+) -> list[Transcript | None]:
     if baseline is None:
         return [scenario.transcript for scenario in scenarios]
     ids = [scenario.row["id"] for scenario in scenarios]
-    transcripts = {scenario_id: output.transcript for scenario_id, output in read_outputs(baseline, ids).items()}
+    transcripts = {
+        scenario_id: output.transcript for scenario_id, output in read_outputs(baseline, ids, encoding).items()
+    }
     return [transcripts.get(scenario_id) for scenario_id in ids]
 
 

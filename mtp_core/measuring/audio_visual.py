@@ -1,5 +1,6 @@
 """Audio-visual metrics: from AVA-ActiveSpeaker's rows of faces, and from a table of frames."""
 
+import hashlib
 import math
 import os
 import re
@@ -77,7 +78,20 @@ def measure_av(
     findings = []
     for table in *true_tables.values(), *predicted_tables.values():
         findings += table.findings
-    return gating.apply(block.to_measurement("av", findings, threshold))
+    result = block.to_measurement("av", findings, threshold)
+    result["reference_digest"] = _digest_of(true_tables)
+    return gating.apply(result)
+
+
+def _digest_of(truth: Mapping[str, LoadedTable]) -> str:
+    """Of how often each value occurs, so that neither the order of the rows nor the file's format matters."""
+    digest = hashlib.sha256()
+    for kind, table in sorted(truth.items()):
+        # AVA has millions of distinct times and boxes. Its labels tell one truth from another.
+        for column in table.frame.select("label") if kind == "AvaRow" else table.frame.drop("line"):
+            counts = column.cast(pl.String).rename("value").value_counts().sort("value")
+            digest.update(counts.write_csv().encode())
+    return digest.hexdigest()[:16]
 
 
 def average_precision(scores: Array, positives: Array) -> float | None:

@@ -190,6 +190,9 @@ def _starts_with_no_reply(frame: pl.DataFrame, answered: set[str]) -> Iterator[s
         answered = answered | {"request"}  # `failure_rate` accounts for each.
     for start in sorted(logged.intersection(start for start, _ in LATENCIES.values()) - answered):
         yield f"no `{start}` got a reply; log the replies, with the same `session` and `id`"
+    # Only a product that speaks can be interrupted. Any other may rightly answer with text alone.
+    if "audio_start" not in logged and logged.intersection(("barge_in", "audio_stop")):
+        yield "the product was interrupted, but there is no `audio_start`; log when its replies begin"
 
 
 def _why_no_pair(pairs: pl.DataFrame, start: str, end: str, *, is_end_logged: bool) -> str:

@@ -74,7 +74,7 @@ class Gating:
         gates = [*checks, *self.limit_gates(rows, systems)]
         pairs, shared = self.pair_with_baseline(result, rows, systems)
         for pair in pairs:
-            _check_alike(pair)
+            _check_alike(pair, has_meetings=self.kind.measures.meetings is not None)
             gates.append(pair.gate(self._margin(pair.earlier), on_shared_meetings=shared is not None))
         self.note_choices(result, systems, shared)
         conclude(self.kind.measures, result, gates, rows)
@@ -260,11 +260,11 @@ def _is_gated_by_baseline(row: MeasurementRow) -> bool:
     return is_measured and not (metric and metric.depends_on_machine)
 
 
-def _check_alike(pair: Pair) -> None:
+def _check_alike(pair: Pair, *, has_meetings: bool) -> None:
     now, earlier = pair
     if now["data"] and not has_same_data(now, earlier):
         message = "the baseline was scored on another reference, or on an earlier version of this one"
-        raise UsageError(f"{message}; {gate_targets.offer_shared_meetings()}")
+        raise UsageError(f"{message}; {gate_targets.offer_shared_meetings()}" if has_meetings else message)
     if now["signature"] and without_version(now["signature"]) != without_version(earlier["signature"]):
         before = quote(earlier["signature"])
         raise UsageError(f"the baseline has the signature {before}, and this run {quote(now['signature'])}")

@@ -47,6 +47,10 @@ class ResultKind:
     quotes_meetings: bool = False
     """Whether its findings may quote what was said."""
 
+    def command_of(self, result: Mapping[str, Any]) -> str:
+        """Results of different commands are not compared, and do not replace each other."""
+        return f"{self.command} {result['measure']}" if "measure" in result else self.command
+
     @property
     def measures(self) -> "Measures[Any]":
         measures: Measures[Any] = pkgutil.resolve_name(f"mtp_core.{self.measured_by}")

@@ -61,7 +61,11 @@ def outcome_of(kind: ResultKind, result: Mapping[str, Any], *, quote: bool = Fal
     if not result["passed"] and not errors and all(gate["passed"] for gate in gates):
         errors = [check("", "passed", passed=False, found="the result is saved as failed, and names no gate or error")]
     return Outcome(
-        command=kind.command, measurements=result["measurements"], gates=gates, errors=errors, findings=findings
+        command=kind.command_of(result),
+        measurements=result["measurements"],
+        gates=gates,
+        errors=errors,
+        findings=findings,
     )
 
 

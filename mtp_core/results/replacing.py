@@ -55,7 +55,7 @@ def _kind_of(content: bytes) -> str | None:
         return f"rows of {list(value[0])[:3]}"
     contract = detect_contract(value)
     if any(kind.contract == contract for kind in KINDS):
-        return kind_of_result(str(contract), value).command
+        return kind_of_result(str(contract), value).command_of(value)
     return contract
 
 

@@ -80,6 +80,37 @@ def test_a_baseline_of_another_kind_is_refused():
         KINDS["voice"][0](baseline=KINDS["score"][0]())
 
 
+def test_a_measurement_is_compared_only_with_its_own_kind_and_truth(run, tmp_path):
+    truth, predicted = (FOLDER / f"measure/frames_{side}.csv" for side in ("truth", "predicted"))
+    first = mtp.measure_av(truth, predicted)
+    header, *rows = truth.read_text().splitlines()
+    Path("reordered.csv").write_text("\r\n".join([header, *reversed(rows)]))
+    assert mtp.measure_av("reordered.csv", predicted, baseline=first)["passed"]
+    with pytest.raises(mtp.UsageError, match=r"another reference, or on an earlier version of this one$"):
+        mtp.measure_av(predicted, predicted, baseline=first)
+    Path("few.csv").write_text("label,score\ngenuine,0.9\nimpostor,0.1\n")
+    with pytest.raises(mtp.UsageError, match="another reference"):
+        mtp.measure_voice("few.csv", baseline=KINDS["voice"][0]())
+    with pytest.raises(mtp.UsageError, match="give one kind"):
+        mtp.compare_results(first, KINDS["voice"][0]())
+    assert run("measure", "voice", "few.csv", "-o", "result.json").code == 0
+    assert run("measure", "latency", FOLDER / "measure/events.csv", "-o", "result.json").code == 2
+
+
+def test_a_product_that_is_interrupted_and_never_speaks_has_no_unanswered_rate(tmp_path):
+    lines = (FOLDER / "measure/events.csv").read_text().splitlines()
+    (tmp_path / "mute.csv").write_text("\n".join(line for line in lines if "audio_start" not in line))
+    assert not mtp.measure_latency(tmp_path / "mute.csv", at_most={"unanswered_rate": 0})["passed"]
+
+
+def test_outputs_in_another_encoding_are_checked(example, run):
+    cases, outputs = "bundle/adversarial/cases", Path("bundle/adversarial/outputs")
+    file = next(outputs.glob("*/notes.*"))
+    file.write_bytes(file.read_text(encoding="utf-8").encode("utf-16-le"))
+    command = "adversarial", "check", cases, outputs
+    assert [run(*command).code, run(*command, "--encoding", "utf-16-le").code] == [1, 0]
+
+
 def test_speed_is_gated_and_compared(run):
     write_voice("call.wav", 1)
     Path("call.txt").write_text("we ship")

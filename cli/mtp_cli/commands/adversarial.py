@@ -14,7 +14,7 @@ from mtp_cli.measuring import (
     finish,
     measuring_command,
 )
-from mtp_cli.options import Rows, completer, keep_inputs
+from mtp_cli.options import Encoding, Rows, completer, keep_inputs
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import printable
 from mtp_core.results.kinds import (
@@ -73,13 +73,16 @@ def check(
     outputs: Annotated[Path, typer.Argument(metavar="OUTPUTS", help="The product's folder for each class.")],
     classes: Classes = None,
     rows: Rows = None,
+    encoding: Encoding = None,
     gate_flags: GateFlags,
     output: CheckOutput,
 ) -> None:
     """Test a product's outputs against the invariants. Missing or empty output fails."""
     for file in filter(None, (rows, *output.files())):
         keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*"), gate_flags.baseline_file])
-    result = mtp_core.check_scenarios(cases, outputs, classes=classes or None, **gate_flags.read(ADVERSARIAL))
+    result = mtp_core.check_scenarios(
+        cases, outputs, classes=classes or None, encoding=encoding, **gate_flags.read(ADVERSARIAL)
+    )
     if rows:
         save_output(rows, json_text(result["adversarial_cases"]))
     finish(ADVERSARIAL, result, output)

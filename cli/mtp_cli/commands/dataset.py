@@ -14,7 +14,7 @@ from mtp_cli.measuring import (
     finish,
     measuring_command,
 )
-from mtp_cli.options import TextOrJson, keep_inputs
+from mtp_cli.options import Encoding, TextOrJson, keep_inputs
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
@@ -80,6 +80,7 @@ def score(
     base_url: BaseUrl = None,
     config: Config = None,
     journal: Journal = None,
+    encoding: Encoding = None,
     provider_mode: Annotated[str | None, typer.Option(metavar="NAME", help="What made the outputs, or mock.")] = None,
     review: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A person's review of the listed scenarios.")
@@ -115,6 +116,7 @@ def score(
             journal=journal,
             provider_mode=provider_mode,
             review=review,
+            encoding=encoding,
             require_publishable=require_publishable,
             progress=progress,
             **gates,

@@ -56,7 +56,7 @@ def run(
 ) -> None:
     """Validate a proof manifest and write its report, as JSON and as a page.
 
-    Without `--format`, it prints the report's path. Gates take only recomputed numbers.
+    Without `--format`, it prints the report's path. A number that is only declared passes no gate.
     """
     folder = output.required_folder()
     keep_inputs(folder / REPORT_NAME, [gate_flags.baseline_file])

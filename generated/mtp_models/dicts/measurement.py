@@ -109,6 +109,10 @@ class Measurement(TypedDict):
     """
     What was measured.
     """
+    reference_digest: NotRequired[str]
+    """
+    For `av`: a digest of the truth's rows.
+    """
     threshold: float | None
     """
     The lowest score that counted as yes.
