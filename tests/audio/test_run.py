@@ -104,7 +104,7 @@ def test_a_good_system_gets_a_good_result_and_a_bad_one_a_bad_result(run):
     [
         ("sys.exit('out of \\x1b[31mmemory')", "crash: it exited with 1", "out of \\x1b[31mmemory"),
         ("os.kill(os.getpid(), 9)", "crash: it was ended by signal 9 (Killed)", ""),
-        ("sys.stdout.buffer.write(bytes(range(256)))", UNREADABLE, "stdout.txt"),
+        ("sys.stdout.buffer.write(b'%PDF-1.7')", UNREADABLE, "stdout.txt"),
         ("""print('{"segments": [{"start": 0, "text": "we')""", UNREADABLE, "stdout.txt"),
         (f"print({SAID + SAID.replace('call', 'other')!r})", UNREADABLE, "stdout.txt holds 2 recordings"),
     ],

@@ -36,7 +36,7 @@ def test_only_the_chosen_system_is_gated_and_the_result_verifies(run, scored):
     assert result["systems"][1]["metrics"]["wer"]["against_first"]["difference"] == pytest.approx(0.3)
     assert run("verify", "new.json").code == 0
     change("new.json", {"/gate_systems": DELETE})
-    assert "lacks the gate of `rival`" in run("verify", "new.json").out
+    assert "lacks the max gate on 'wer' of 'rival'" in run("verify", "new.json").out
 
 
 @pytest.mark.parametrize("flag", ["--gate-system", "--against"])
@@ -64,7 +64,7 @@ def test_a_new_meeting_neither_fails_the_baseline_nor_hides_a_loss(run, scored):
     assert "wer is 0.25" in result["gates"][1]["message"]
     assert run("verify", "new.json").code == 0
     change("new.json", {"/gates/1/passed": True, "/passed": True})
-    assert "misses the limit" in run("verify", "new.json").out
+    assert "/gates/1/passed: is saved as true, but is false" in run("verify", "new.json").out
 
 
 def test_a_meeting_that_is_gone_leaves_the_baseline_too(run, scored):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
-from tests.support import change, load
+from tests.support import DELETE, change, load
 
 WORDS = "one two three four five six seven eight nine ten".split()
 
@@ -120,6 +120,8 @@ def test_a_result_that_resampled_each_copy_alone_still_verifies(run):
     change("result.json", {"/systems/0/metrics": alone["metrics"], "/systems/0/tags": alone["tags"]})
     assert not mtp.verify("result.json")["passed"]
     change("result.json", {"/mtp_version": "0.1.0", "/bootstrap": {"seed": 0, "resamples": 10_000}})
+    later = [f"/systems/0/inputs/{recording}/source_recording" for recording in alone["inputs"]]
+    change("result.json", dict.fromkeys(["/measurements", *later], DELETE))
     assert mtp.verify("result.json")["changes"] == []
 
 

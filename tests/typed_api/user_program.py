@@ -84,6 +84,7 @@ def other_correct_uses(text: str) -> list[object]:
         mtp.write_transcript(transcript, "out.vtt"),
         mtp.compare(mtp.score_pairs("pairs.csv")),
         mtp.render_html(notes).upper(),
+        mtp.measurement_frame(notes).height,
         mtp.copy_prompts("prompts"),
         mtp.parse_zoom_vtt(text),
         list(mtp.iter_speaker_turns(text)),
