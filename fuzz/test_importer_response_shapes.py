@@ -1,6 +1,7 @@
 """A vendor's JSON with any part removed or replaced gives a valid artifact or a located error."""
 
 import copy
+import itertools
 import json
 
 from hypothesis import given, settings
@@ -57,6 +58,18 @@ def mangled_responses(draw):
 @settings(max_examples=settings().max_examples * 8)
 @given(mangled_responses(), st.booleans())
 def test_a_mangled_response(response, lenient):
+    artifacts_or_located_error(response, name="call.json", lenient=lenient)
+
+
+@given(st.sampled_from(RESPONSES), st.lists(st.sampled_from([0, 0.0004, 1, 2]), min_size=1, max_size=3), st.booleans())
+def test_a_response_whose_times_coincide(response, numbers, lenient):
+    """One odd value seldom makes two times equal, so here every number is one of a few."""
+    replacements = itertools.cycle(numbers)
+
+    def replaced(_):
+        return next(replacements)
+
+    response = json.loads(json.dumps(response), parse_int=replaced, parse_float=replaced)
     artifacts_or_located_error(response, name="call.json", lenient=lenient)
 
 
