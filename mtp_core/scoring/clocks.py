@@ -141,7 +141,14 @@ def _is_too_short(pair: Pair) -> bool:
         return True
     has_times = not pair.lacks_times and min(len(side.pieces.texts) for side in sides) >= _FEWEST_PIECES
     # A tenth of the hypothesis may be punctuation that the reference lacks.
-    return not has_times and said - 0.9 * heard < _LEAST_MISSING_LETTERS
+    return said - 0.9 * heard < _LEAST_MISSING_LETTERS and (not has_times or _are_brief_and_level(*sides))
+
+
+def _are_brief_and_level(said: Speech, heard: Speech) -> bool:
+    """Two utterances that start and end together are on one clock."""
+    start, end = said.start.min(), said.end.max()
+    apart = max(abs(heard.start.min() - start), abs(heard.end.max() - end))
+    return bool(end - start < _LEAST_MISSING_TIME and apart <= _JITTER)
 
 
 def _shows_clocks(landmarks: Landmarks) -> bool:
