@@ -139,9 +139,9 @@ def create_file(path: PathLike, permissions: int = _ANYONE) -> IO[bytes]:
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, permissions))
 
 
-def copy_file(source: PathLike, target: PathLike) -> None:
-    """The copy is a new file, and as private as its source."""
-    with open(source, "rb") as original, create_file(target, permissions_of(source)) as copy:
+def copy_file(source: PathLike, target: PathLike, permissions: int = _ANYONE) -> None:
+    """The copy is a new file, no more open than its source or than `permissions`."""
+    with open(source, "rb") as original, create_file(target, permissions & permissions_of(source)) as copy:
         shutil.copyfileobj(original, copy)
 
 

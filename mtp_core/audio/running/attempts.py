@@ -146,8 +146,7 @@ def _keep_written(written: Path, folder: Path) -> None:
         target = folder / file.relative_to(written)
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("rb") as source, create_file(target, _PRIVATE) as copy:
-                shutil.copyfileobj(source, copy)
+            copy_file(file, target, _PRIVATE)
 
 
 def _end_log(log: Path, last_lines: str) -> None:
