@@ -1,0 +1,138 @@
+# Written by `make generate` from contracts/. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
+
+from mtp_models._base import Document
+
+from .common import NonNegative, Sha256
+
+LiveEvent = TypeAliasType(
+    "LiveEvent",
+    Literal[
+        "begin",
+        "connecting",
+        "connected",
+        "audio_started",
+        "message",
+        "sent",
+        "undelivered",
+        "impaired",
+        "audio_ended",
+        "closed",
+        "end",
+    ],
+)
+"""
+A log runs from `begin` to `end`. Each try at a connection, or start of a command, runs from `connecting` to `closed`, and has `connected` once the product is ready; a later try is a retry. `audio_started` is time 0 of the audio, and `audio_ended` is when the product was told that no more comes. A `message` is one that the product sent. `sent` tells of chunks of audio, `undelivered` of audio that the product never took, and `impaired` of the relay.
+"""
+
+
+LateM = TypeAliasType("LateM", Annotated[int, Field(ge=0)] | Annotated[float, Field(ge=0.0)])
+
+
+class LiveLog(Document):
+    """
+    One line of `live.jsonl`, which `mtp run --live` writes for each item and system as the audio plays. Every live number is computed from this log and the reference.
+    """
+
+    event: LiveEvent
+    """
+    What happened.
+    """
+    at: NonNegative
+    """
+    When, in seconds since the log began, on one monotonic clock.
+    """
+    kind: Literal["mtp.live_log.v1"] | None = None
+    """
+    Needed by `begin`: names this format.
+    """
+    protocol: str | None = None
+    """
+    Needed by `begin`: what the messages speak, `mtp` or a vendor's name.
+    """
+    audio_sha256: Sha256 | None = None
+    """
+    Needed by `begin`: of the item's audio.
+    """
+    audio_seconds: NonNegative | None = None
+    """
+    Needed by `begin`: the audio's length, without the silence that follows it.
+    """
+    network: str | None = None
+    """
+    In `begin`: the relay's condition, such as `delay:150+stall:4`.
+    """
+    catch_up: Literal["burst", "paced", "drop"] | None = None
+    """
+    In `begin`: what is done with audio that had to wait. It is sent at once, or at the pace of speech, or dropped.
+    """
+    compression: bool | None = None
+    """
+    In `connected`: whether the messages are compressed on the wire.
+    """
+    text: str | None = None
+    """
+    In `message`: a line or a text frame, as it came, with keys hidden.
+    """
+    base64: str | None = None
+    """
+    In `message`: a binary frame, or a line that is not UTF-8.
+    """
+    late_ms: list[LateM] | None = None
+    """
+    Needed by `sent`: for each chunk since the last such line, how long after its deadline `mtp` had it ready. Waiting for the product or the network is no part of this.
+    """
+    start: NonNegative | None = None
+    """
+    Needed by `undelivered`: where the stretch begins, in seconds of audio.
+    """
+    end: NonNegative | None = None
+    """
+    Needed by `undelivered`: where it ends.
+    """
+    impairment: Literal["stall", "reset"] | None = None
+    """
+    Needed by `impaired`: what the relay did.
+    """
+    seconds: NonNegative | None = None
+    """
+    In `impaired`: how long a stall lasts from now.
+    """
+    clean: bool | None = None
+    """
+    Needed by `closed`: whether the connection ended as its protocol says, after all the audio. A command must exit with 0.
+    """
+    code: int | None = None
+    """
+    In `closed`: the WebSocket's close code, the HTTP status or the exit code.
+    """
+    reason: str | None = None
+    """
+    In `closed`: what went wrong, in `mtp`'s words.
+    """
+    payload_bytes_sent: Annotated[int | None, Field(ge=0)] = None
+    """
+    Needed by `closed`: the audio and messages that this connection took.
+    """
+    payload_bytes_received: Annotated[int | None, Field(ge=0)] = None
+    """
+    Needed by `closed`: the messages that it gave.
+    """
+    network_bytes_sent: Annotated[int | None, Field(ge=0)] = None
+    """
+    In `closed`: all that went to the product over TCP, if it was counted.
+    """
+    network_bytes_received: Annotated[int | None, Field(ge=0)] = None
+    """
+    In `closed`: all that came from it.
+    """
+    failure: str | None = None
+    """
+    In `end`: why the item failed, if it did.
+    """
