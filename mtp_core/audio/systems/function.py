@@ -1,23 +1,13 @@
 """A system that is a Python function."""
 
-import inspect
-import threading
-import time
-import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtp_core.audio.systems.interface import (
-    POLL_S,
-    SystemFailed,
-    Transcription,
-    TranscriptionJob,
-    digest_of,
-    timed_out,
-)
+from mtp_core.audio.systems.interface import Transcription, TranscriptionJob
 from mtp_core.base.errors import MtpError
+from mtp_core.runner.function import SHARES_THE_PROCESS, call_timed, function_digest
+from mtp_core.runner.jobs import SystemFailed
 from mtp_core.transcripts.reading import TranscriptSource, as_transcript
 from mtp_core.transcripts.writers import write_transcript
 
@@ -29,35 +19,15 @@ Transcriber = Callable[[Path], TranscriptSource]
 class Function:
     function: Transcriber
     digest: str
-    why_unmeasured = "a function shares its process with mtp, so its CPU time and memory cannot be told apart"
+    why_unmeasured = SHARES_THE_PROCESS
 
     def transcribe(self, job: TranscriptionJob) -> Transcription:
-        answer: Future[TranscriptSource] = Future()
-        start = time.perf_counter()
-        # A thread cannot be killed, so one that is too slow is left behind, and does not hold up the exit.
-        threading.Thread(target=self._call, args=(job.audio, answer), daemon=True).start()
-        while not wait([answer], POLL_S).done:
-            if job.timeout_s and time.perf_counter() - start > job.timeout_s:
-                raise timed_out(job.timeout_s)
-        wall_seconds = time.perf_counter() - start
-        if error := answer.exception():
-            raise SystemFailed(f"crash: it raised {type(error).__name__}", "".join(traceback.format_exception(error)))
-        return Transcription(output=_save(answer.result(), job.folder), wall_seconds=wall_seconds)
-
-    def _call(self, audio: Path, answer: Future[TranscriptSource]) -> None:
-        try:
-            answer.set_result(self.function(audio))
-        except BaseException as error:  # Even `sys.exit` in a product must not end the run.
-            answer.set_exception(error)
+        answer, wall_seconds = call_timed(self.function, job.audio, job.timeout_s)
+        return Transcription(output=_save(answer, job.folder), wall_seconds=wall_seconds)
 
 
 def wrap_function(function: Transcriber) -> Function:
-    try:
-        source = inspect.getsource(function)
-    except (OSError, TypeError):
-        source = ""
-    name = getattr(function, "__qualname__", type(function).__qualname__)
-    return Function(function, digest_of("function", name, source))
+    return Function(function, function_digest(function))
 
 
 def _save(answer: TranscriptSource | None, folder: Path) -> Path:

@@ -1,58 +1,24 @@
-"""What the runner needs of a system."""
+"""What the runner needs of a system that transcribes."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import Protocol
 
-from mtp_core.base.wording import printable
+from mtp_core.runner.jobs import POLL_S as POLL_S
+from mtp_core.runner.jobs import STDERR_NAME as STDERR_NAME
+from mtp_core.runner.jobs import Job, Outcome
+from mtp_core.runner.jobs import SystemFailed as SystemFailed
+from mtp_core.runner.jobs import digest_of as digest_of
+from mtp_core.runner.jobs import last_words as last_words
+from mtp_core.runner.jobs import timed_out as timed_out
 
-STDERR_NAME = "stderr.txt"
-"""The private log of an attempt."""
-POLL_S = 0.1
-"""How often a wait looks for an interruption."""
-
-_TAIL_BYTES = 4096
-_LONGEST_LAST_LINE = 200
+Transcription = Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
-class TranscriptionJob:
-    """All that a system is told. The reference is no part of it."""
-
-    item_id: str
+class TranscriptionJob(Job):
     audio: Path
     """A copy, alone in its folder, so that the system can neither read the suite nor change it."""
-    folder: Path
-    """An empty folder for all that the system writes. It is not in the run, which holds the references."""
-    log: Path
-    """The private log, which exists and is empty."""
-    timeout_s: float | None
-    stop: Event | None
-    """Is set when the run is interrupted. An executor's workers have none."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Transcription:
-    output: Path
-    """The transcript, or a folder that holds it."""
-    wall_seconds: float | None = None
-    cpu_seconds: float | None = None
-    peak_memory_mb: float | None = None
-
-
-class SystemFailed(Exception):
-    """The system gave no transcript for this audio.
-
-    The message is in mtp's words, and is saved and shared. `detail` has the system's own words, which may hold a
-    secret, so it goes only to the terminal and the private log.
-    """
-
-    def __init__(self, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.detail = detail
 
 
 class System(Protocol):
@@ -66,21 +32,3 @@ class System(Protocol):
 
     def transcribe(self, job: TranscriptionJob) -> Transcription:
         """Raises SystemFailed."""
-
-
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def timed_out(timeout_s: float | None) -> SystemFailed:
-    return SystemFailed(f"timeout: it gave no transcript within {timeout_s:g} s")
-
-
-def last_words(log: Path) -> str:
-    """The log's last line, for the terminal alone."""
-    with log.open("rb") as stream:
-        stream.seek(max(log.stat().st_size - _TAIL_BYTES, 0))
-        lines = stream.read().decode(errors="replace").strip().splitlines()
-    if not lines:
-        return ""
-    return printable(lines[-1].strip()[:_LONGEST_LAST_LINE])

@@ -1,6 +1,6 @@
 """A program that runs one command, measures its whole process tree, and leaves none of that tree running.
 
-    python supervisor.py REPORT_FD AUDIO_FOLDER OUTPUT_FOLDER TIMEOUT_S MOST_BYTES MOST_FILES COMMAND...
+    python supervisor.py REPORT_FD INPUT_FOLDER OUTPUT_FOLDER TIMEOUT_S MOST_BYTES MOST_FILES COMMAND...
 
 It is a process of its own so that it outlives a runner that is killed: its standard input is a pipe from the runner,
 and the end of that pipe ends the command. It imports nothing of mtp, so that it starts at once.
@@ -139,10 +139,10 @@ def _kill_tree(command: subprocess.Popen[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    report_fd, audio_folder, output_folder, timeout, most_bytes, most_files, *command_line = sys.argv[1:]
+    report_fd, input_folder, output_folder, timeout, most_bytes, most_files, *command_line = sys.argv[1:]
     report = supervise(command_line, Limits(output_folder, float(timeout), int(most_bytes), int(most_files)))
     if report.get("stopped_for") == "interrupt":  # A runner that was killed cannot remove them.
-        shutil.rmtree(audio_folder, ignore_errors=True)
+        shutil.rmtree(input_folder, ignore_errors=True)
         shutil.rmtree(output_folder, ignore_errors=True)
     with suppress(BrokenPipeError):
         os.write(int(report_fd), json.dumps(report).encode())
