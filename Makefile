@@ -11,7 +11,7 @@ demo: .venv/.has-core
 	$(BIN)/mtp init $(DEMO)/bundle --example
 	$(BIN)/mtp import $(MEETING)/product.vtt --output $(DEMO)/artifact.json
 	$(BIN)/mtp score $(MEETING)/reference.stm $(DEMO)/artifact.json --output $(DEMO)/score.json
-	$(BIN)/mtp notes $(MEETING)/notes.json --transcript $(MEETING)/reference.stm --reference $(MEETING)/true_notes.md
+	$(BIN)/mtp notes $(MEETING)/notes.json --transcript $(MEETING)/reference.stm --reference $(MEETING)/true_notes.md --checker lexical
 	$(BIN)/mtp report $(DEMO)/bundle/manifest.json --output $(DEMO) --require-verified
 	$(BIN)/mtp verify $(DEMO)
 	@echo "Open $(CURDIR)/$(DEMO)/meeting-transcription-proof-report.html"

@@ -19,6 +19,8 @@ settings.register_profile("quick", max_examples=45, derandomize=True, database=N
 settings.register_profile("unshrunk", settings.get_profile("quick"), phases=[Phase.generate])
 settings.register_profile("long", max_examples=int(os.environ.get("FUZZ_EXAMPLES", "1000")), **_UNHURRIED)
 settings.load_profile("quick")
+# With the `semantic` extra, which the tests have, the default checker would download 4 GB.
+os.environ["MTP_CHECKER"] = "lexical"
 
 
 class Outcome(NamedTuple):

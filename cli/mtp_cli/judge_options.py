@@ -35,11 +35,11 @@ ManifestRows = Annotated[
     ),
 ]
 CheckerName = Annotated[
-    Literal["lexical", "semantic", "model", "judge"],
+    Literal["lexical", "semantic", "model", "judge"] | None,
     typer.Option(
         "--checker",
         help="lexical needs nothing, and cannot tell a paraphrase; semantic reads for meaning with local models; "
-        "model is one local model in PyTorch; judge is an LLM.",
+        "model does so in PyTorch; judge is an LLM.",
     ),
 ]
 Threshold = Annotated[float | None, typer.Option(metavar="X", help="The lowest score of a supported claim, up to 1.")]
@@ -62,11 +62,11 @@ def build_judge(config: Path | None, **flags: Any) -> "Judge":
     return mtp_core.Judge(**given)
 
 
-def build_checker(name: str, model: str | None, config: Path | None, **judge_flags: Any) -> "str | Judge":
+def build_checker(name: str | None, model: str | None, config: Path | None, **judge_flags: Any) -> "str | Judge | None":
     if name == "judge":
         return build_judge(config, model=model, **judge_flags)
-    if config or any(judge_flags.values()) or (model and name == "lexical"):
-        raise UsageError("the `lexical` checker takes no model, and only `--checker judge` takes a judge's options")
+    if config or any(judge_flags.values()) or (model and name in (None, "lexical")):
+        raise UsageError("give a `--checker` that takes a model; only `--checker judge` takes a judge's options")
     if model:
         return f"{name}:{model}"
     return name

@@ -5,12 +5,15 @@ from importlib.util import find_spec
 from mtp_core.base.errors import UsageError
 
 
-def require_extra(extra: str, module: str, purpose: str) -> None:
+def is_installed(module: str) -> bool:
     try:
-        is_installed = find_spec(module) is not None
+        return find_spec(module) is not None
     except ModuleNotFoundError:
-        is_installed = False
-    if not is_installed:
+        return False
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if not is_installed(module):
         raise UsageError(
             f"{purpose} needs the `{extra}` extra: in mtp's checkout, run `pip install -e '.[{extra}]'`;"
             f" elsewhere, `pip install 'mtp[{extra}] @ git+URL_OF_REPOSITORY'`"

@@ -1,3 +1,5 @@
+import re
+
 __version__ = "0.3.0"
 
 
@@ -7,4 +9,5 @@ def signature_of(method: str, *settings: str) -> str:
 
 
 def without_version(signature: str) -> str:
-    return signature.partition("|mtp:")[0]
+    """Without mtp's version or a checker's, which an earlier release did not record."""
+    return re.sub(r"\|checker_version:\d+", "", signature.partition("|mtp:")[0])

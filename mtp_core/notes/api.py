@@ -13,7 +13,7 @@ from mtp_core.base.files import PathLike, file_digest, files_of, visible_files
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
+from mtp_core.notes.checkers.choice import CheckerChoice, checker_of_baseline, choose_checker, default_checker
 from mtp_core.notes.dates import meeting_day
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
@@ -49,7 +49,7 @@ class NotesOptions(TypedDict, total=False):
     headings: HeadingMeanings | None
     date: datetime.date | str | None
     encoding: str | None
-    checker: CheckerChoice
+    checker: "CheckerChoice | None"
     threshold: float | None
     journal: PathLike | None
     at_most: Mapping[str, float] | None
@@ -83,7 +83,7 @@ def compare_notes(
     headings: HeadingMeanings | None = None,
     date: datetime.date | str | None = None,
     encoding: str | None = None,
-    checker: CheckerChoice = "lexical",
+    checker: "CheckerChoice | None" = None,
     threshold: float | None = None,
     journal: PathLike | None = None,
     at_most: Mapping[str, float] | None = None,
@@ -106,6 +106,7 @@ def compare_notes(
         date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
         encoding: The encoding of files that are not Unicode.
         checker: `lexical`, `semantic`, `semantic:NAME`, `model`, `model:NAME`, a Judge or a Checker.
+            By default the baseline's; or `semantic` if its extra is installed; or `lexical`.
         threshold: The lowest score of a supported claim, in place of the checker's default.
         journal: With a Judge: the folder that keeps what was paid for.
         at_most: The highest rate that passes, by metric.
@@ -130,7 +131,6 @@ def compare_notes(
     )
     systems = {name: systems[name] for name in in_order_of_comparison(systems, against)}
     gated = gated_systems(systems, gate_systems)
-    chosen = choose_checker(checker, threshold, journal)
     held_on = meeting_day(date)
     earlier = {system["name"]: system for system in gating.baseline.systems} if gating.baseline else {}
     all_notes = (*systems.values(), reference)
@@ -141,6 +141,11 @@ def compare_notes(
     else:
         parsed = one_transcript(transcript, encoding)
         evidence = {_ONLY_MEETING: evidence_of(parsed)}
+    if checker is None and earlier:
+        chosen = checker_of_baseline(cast(NotesResult, next(iter(earlier.values()))), threshold)
+    else:
+        texts = (meeting.text for meeting in evidence.values())
+        chosen = choose_checker(checker or default_checker(texts), threshold, journal)
     read = partial(read_notes, headings=headings, encoding=encoding)
     meetings = _meetings(systems, reference, evidence, read, is_corpus=is_corpus)
     if held_on and len(evidence) > 1:

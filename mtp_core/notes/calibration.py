@@ -19,7 +19,7 @@ from mtp_core.notes import agreement
 from mtp_core.notes.agreement import Estimate
 from mtp_core.notes.calibration_labels import Labelled, read_labels
 from mtp_core.notes.checkers import Check, Claim
-from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, warnings_of
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, default_checker, warnings_of
 from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.transcripts.speaker_labels import split_prefix
 from mtp_core.validation.contracts import get_contract
@@ -32,7 +32,7 @@ _TOP_TWO_BANDS = 0.7
 def calibrate(
     labels: PathLike,
     *,
-    checker: CheckerChoice = "lexical",
+    checker: "CheckerChoice | None" = None,
     metric: str | None = None,
     label: str | None = None,
     scale: tuple[float, float] | None = None,
@@ -46,7 +46,7 @@ def calibrate(
 
     Args:
         labels: JSON Lines of `source`, `claim` and a label: yes or no, a grade, or a list of those by rater.
-        checker: `lexical`, `model`, `model:NAME`, a Judge or a Checker.
+        checker: As for `score_notes`: a checker's name, a Judge or a Checker.
         metric: With a Judge: measure this metric of its rubrics, and not its check of claims.
         label: The member that holds the label, such as `consistency` or `errors.hallucination`.
         scale: The lowest and the highest grade. By default, those in the file.
@@ -56,7 +56,9 @@ def calibrate(
         encoding: The encoding of a file that is not Unicode.
         progress: Is called with the number of checks that are done, and of all checks.
     """
-    rows, chosen = read_labels(labels, label, encoding), choose_checker(checker, threshold, journal)
+    rows = read_labels(labels, label, encoding)
+    checker = checker or default_checker(row.source for row in rows)
+    chosen = choose_checker(checker, threshold, journal)
     lowest, highest = min(min(row.ratings) for row in rows), max(max(row.ratings) for row in rows)
     if scale and not (scale[0] <= lowest and highest <= scale[1] and scale[0] < scale[1]):
         raise UsageError(f"the labels run from {lowest:g} to {highest:g}, which is not within that scale")

@@ -8,7 +8,7 @@ from heapq import nlargest
 from typing import Any, NamedTuple
 
 from mtp_core.base.findings import Finding, refusal
-from mtp_core.notes.terms import Clause, Reader, Term, sentences
+from mtp_core.notes.terms import Clause, Reader, Term
 
 _CANDIDATES = 40
 _WEIGHTS = {"word": 1, "name": 0.7, "number": 0.5, "date": 0.5}
@@ -41,6 +41,10 @@ class IndexedTranscript:
         self.index_of: dict[str, list[int]] = defaultdict(list)
         for index, passage in enumerate(self.passages):
             self.index_of[passage.id].append(index)
+
+    @property
+    def text(self) -> str:
+        return " ".join(passage.text for passage in self.passages)
 
     @cached_property
     def said(self) -> list[Said]:
@@ -83,37 +87,6 @@ class IndexedTranscript:
         if within is None:
             return self.passages
         return [self.passages[index] for index in sorted(within)]
-
-    def excerpt(self, claim: str, within: Collection[int] | None, most_words: int) -> list[Passage]:
-        """The cited passages or all of them, if they are short enough; else those around the best matches."""
-        sizes = self._sizes
-        if within is not None:
-            sizes = [sizes[index] for index in within]
-        if sum(sizes) <= most_words:
-            return self.cited(within)
-        chosen, budget = set(), most_words
-        for position, _ in self.search(self.reader.terms(claim), within) or self._opening(within):
-            for near in (position + step for step in (0, 1, -1, 2, -2, 3, -3, 4, -4)):
-                if 0 <= near < len(self.said) and (within is None or self.said[near].passage in within):
-                    sentence = self.said[near].passage, self.said[near].clause.sentence
-                    if sentence not in chosen and budget > 0:
-                        chosen.add(sentence)
-                        budget -= len(self._sentence(*sentence).split())
-        texts = defaultdict(list)
-        for passage, sentence_number in sorted(chosen):
-            texts[passage].append(self._sentence(passage, sentence_number))
-        return [self.passages[index]._replace(text=" ".join(parts)) for index, parts in texts.items()]
-
-    def _opening(self, within: Collection[int] | None) -> list[tuple[int, float]]:
-        return [(place, 0.0) for place, said in enumerate(self.said) if within is None or said.passage in within][:1]
-
-    @cached_property
-    def _sizes(self) -> list[int]:
-        return [max(len(passage.text.split()), len(passage.text.encode()) // 8) for passage in self.passages]
-
-    def _sentence(self, passage: int, number: int) -> str:
-        parts = sentences(self.passages[passage].text)
-        return parts[min(number, len(parts) - 1)]
 
 
 def evidence_of(source: Any) -> IndexedTranscript:

@@ -13,7 +13,7 @@ from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted
 from mtp_core.metrics.intervals import share_interval
 from mtp_core.notes.checkers import Checker
-from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker, default_checker
 from mtp_core.notes.dates import meeting_day
 from mtp_core.notes.evidence import evidence_of
 from mtp_core.notes.headings import HeadingMeanings
@@ -32,7 +32,7 @@ def calibrate_planted(
     notes: NotesSource,
     transcript: TranscriptSource,
     *,
-    checker: CheckerChoice = "lexical",
+    checker: "CheckerChoice | None" = None,
     headings: HeadingMeanings | None = None,
     date: datetime.date | str | None = None,
     per_kind: int = PER_KIND,
@@ -59,8 +59,8 @@ def calibrate_planted(
     """
     if per_kind < 1:
         raise UsageError(f"plant at least 1 error of each kind, not {per_kind}")
-    chosen = choose_checker(checker, threshold, journal)
     trusted, evidence = read_notes(notes, headings, encoding), evidence_of(one_transcript(transcript, encoding))
+    chosen = choose_checker(checker or default_checker([evidence.text]), threshold, journal)
     # Citations are left out, so that a verdict is about what the row says.
     rows = list(dict.fromkeys(replace(row, cited=()) for row in trusted.rows))
     if not rows:

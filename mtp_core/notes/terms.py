@@ -187,6 +187,11 @@ def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
+def is_latin(text: str) -> bool:
+    """Whether most of its letters are."""
+    return 2 * len(regex.findall(r"\p{Latin}", text)) >= sum(map(str.isalpha, text))
+
+
 def exclude_each_other(first: Term, second: Term) -> bool:
     """Of two numbers, dates or names that differ. `Friday` may be `March 12`, and `the one we saw` counts nothing."""
     if first.kind != second.kind or min(first.weight, second.weight) < 1:

@@ -12,7 +12,7 @@ import mtp_core as mtp
 from mtp_core.notes.checkers.choice import checker_at_hand, choose_checker
 from mtp_core.notes.checkers.semantic import answers
 from mtp_core.notes.checkers.semantic.entailment import Entailment, Stance
-from mtp_core.notes.checkers.semantic.models import LanguageModel
+from mtp_core.notes.checkers.semantic.models import CTranslate2Model
 from mtp_core.notes.checkers.semantic.retrieval import in_digits
 from tests.support import change, load, save
 
@@ -183,7 +183,7 @@ def test_rows_match_by_meaning(checker):
 
 def test_the_conversion_agrees_with_the_original_and_repeats(checker):
     prompt = 'A: We chose plastic over metal.\n\nBased on the paragraph above can we conclude that "They picked plastic"? Yes or No?'  # noqa: E501
-    model = LanguageModel(MODEL, may_download=False)
+    model = CTranslate2Model(MODEL, may_download=False)
     first = model._infer(prompt, ("Yes", "No"))
     # These are the logits of the published weights in Transformers. Rounding to 8 bits moves them by up to 0.7.
     assert first == pytest.approx([1.6, -2.09], abs=0.8)
@@ -223,8 +223,8 @@ def test_it_runs_without_pytorch(checker):
 import sys
 sys.modules["torch"] = sys.modules["transformers"] = None
 import mtp_core.notes.checkers.semantic.conversion
-from mtp_core.notes.checkers.semantic.models import LanguageModel
-assert len(LanguageModel({MODEL!r}, may_download=False)._infer("Is snow white?", ("Yes", "No"))) == 2
+from mtp_core.notes.checkers.semantic.models import CTranslate2Model
+assert len(CTranslate2Model({MODEL!r}, may_download=False)._infer("Is snow white?", ("Yes", "No"))) == 2
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

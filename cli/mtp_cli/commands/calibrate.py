@@ -30,7 +30,7 @@ def run(
     ] = None,
     date: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="With --plant: the meeting's day.")] = None,
     heading: Heading = None,
-    checker: CheckerName = "lexical",
+    checker: CheckerName = None,
     metric: Annotated[
         str | None,
         typer.Option(metavar="NAME_OR_FILE", help="With a judge: measure this rubric, not its check of claims."),

@@ -101,7 +101,7 @@ def score(
     judge = None
     if checker == "judge" or any((engine, model, base_url, config)):
         judge = build_judge(config, engine=engine, model=model, base_url=base_url)
-    chosen_checker: str | mtp_core.Judge = checker
+    chosen_checker: str | mtp_core.Judge = checker or "lexical"
     if judge and checker == "judge":
         chosen_checker = judge
     elif checker_model:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -62,7 +62,7 @@ def run(
     date: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="The day of the meeting, for due dates such as tomorrow.")
     ] = None,
-    checker: CheckerName = "lexical",
+    checker: CheckerName = None,
     threshold: Threshold = None,
     model: Model = None,
     engine: Engine = None,
@@ -94,7 +94,7 @@ def run(
         journal = manifest_rows / _PROOF_FOLDER
     prices = keyed_numbers("--price", price)
     named = build_checker(checker, model, config, engine=engine, base_url=base_url, prices=prices)
-    chosen = choose_checker(named, threshold, journal)
+    chosen = choose_checker(named, threshold, journal) if named else None
     if dry_run:
         chosen = planner = _planner(chosen)
     with progress_bar("Checking") as progress:
@@ -107,6 +107,7 @@ def run(
             date=date,
             encoding=encoding,
             checker=chosen,
+            threshold=None if chosen else threshold,
             progress=progress,
             **vars(choice),
             **gates,
@@ -120,7 +121,9 @@ def run(
         from mtp_core.proof.score_rows import write_notes_rows
 
         folder = manifest_rows / _PROOF_FOLDER
-        note_score_rows(folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], chosen))
+        note_score_rows(
+            folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], cast("Checker", chosen))
+        )
     options = TableOptions(in_detail=per_claim)
     if len(results) == 1:
         finish(NOTES, results[0], output, options, quote=quote)
@@ -128,9 +131,9 @@ def run(
         finish(NOTES_COMPARISON, comparison, output, options, quote=quote)
 
 
-def _planner(checker: "Checker") -> "JudgeChecker":
+def _planner(checker: "Checker | None") -> "JudgeChecker":
     """The checker, made to count its requests in place of sending them."""
-    if checker.name.startswith("judge:"):
+    if checker and checker.name.startswith("judge:"):
         from mtp_core.notes.checkers.judge import JudgeChecker
 
         if isinstance(checker, JudgeChecker):

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mtp_core.base.errors import MtpError
 from mtp_core.notes.api import compare_notes
-from mtp_core.notes.checkers.choice import checker_at_hand, why_it_may_differ
+from mtp_core.notes.checkers.choice import checker_at_hand, is_by_another_version, why_it_may_differ
 from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.proof.verify.rows import recheck_findings, recheck_lists
@@ -14,7 +14,7 @@ from mtp_core.results.gates import conclude
 from mtp_core.results.kinds import NOTES
 from mtp_core.results.saved import Saved
 from mtp_core.transcripts.reading import read_again
-from mtp_models.dicts.notes_result import NotesRecipe
+from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 from mtp_models.dicts.verification import Change
 
 
@@ -22,11 +22,19 @@ def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
     recheck = Recheck(bundle=bundle)
     if fresh := recheck_details(recheck, saved, _check_again):
         _recheck_systems(recheck, saved, fresh)
-    elif recheck.has("value") and not recheck.has("file") and (why := why_it_may_differ(saved.systems[0]["checker"])):
+    elif recheck.has("value") and not recheck.has("file") and (why := _why_it_differs(saved)):
         # It goes first, since only the first changes are shown.
-        message = f"the files are unchanged, so the result was edited, or made on another machine: {why}"
+        message = f"the files are unchanged, so the result was edited, or {why}"
         recheck.changes.insert(0, Change(what="unchecked", name="", message=message))
     return recheck
+
+
+def _why_it_differs(saved: Saved) -> str | None:
+    result = cast(NotesResult, saved.systems[0])
+    if is_by_another_version(result):
+        return "another version of the checker made it"
+    why = why_it_may_differ(result["checker"])
+    return why and f"made on another machine: {why}"
 
 
 def _recheck_systems(recheck: Recheck, saved: Saved, fresh: Saved) -> None:

@@ -29,7 +29,9 @@ def judge(name, checker):
 
 def figures(judged):
     """Each figure's count and total."""
-    true, planted, lies = ([row for notes in judged[kind] for row in _rows(notes)] for kind in ("true", "planted", "lies"))
+    true, planted, lies = (
+        [row for notes in judged[kind] for row in _rows(notes)] for kind in ("true", "planted", "lies")
+    )
     omitted = [row for notes in judged["references"] for row in notes["items"] if row["verdict"] == "omitted"]
     wanted = sum(notes["details"]["reference_items"] for notes in judged["references"])
     true_ranges = [_hallucination_range(notes) for notes in judged["true"]]

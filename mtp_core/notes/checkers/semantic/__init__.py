@@ -1,1 +1,1 @@
-"""The `semantic` checker: local models that read for meaning, and need no PyTorch."""
+"""The checker that reads for meaning with local models. `semantic` and `model` are its two back ends."""

@@ -1,35 +1,54 @@
 """The checker that reads for meaning with small local models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from mtp_core.base.extras import require_extra
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import quote
 from mtp_core.notes.checkers import Check, Claim
 from mtp_core.notes.checkers.semantic.claims import SentenceChecker
-from mtp_core.notes.checkers.semantic.entailment import Entailment
+from mtp_core.notes.checkers.semantic.entailment import Entailment, LanguageModel
 from mtp_core.notes.checkers.semantic.matching import RowMatcher
-from mtp_core.notes.checkers.semantic.models import Embedder, LanguageModel
+from mtp_core.notes.checkers.semantic.models import CTranslate2Model, Embedder
+from mtp_core.notes.checkers.semantic.pytorch import PyTorchModel
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import Matching, RowsToMatch
 from mtp_core.notes.terms import sentences
 
-DEFAULT_MODELS = ("google/flan-t5-base", "google/flan-t5-large")
+
+class BackEnd(NamedTuple):
+    load: Callable[..., LanguageModel]
+    default_models: tuple[str, ...]
+    modules: tuple[str, ...]
+
+
+_OF_THE_EMBEDDER = ("huggingface_hub", "onnxruntime", "tokenizers")
+BACK_ENDS = {
+    "semantic": BackEnd(
+        CTranslate2Model,
+        ("google/flan-t5-base", "google/flan-t5-large"),
+        ("ctranslate2", "safetensors", *_OF_THE_EMBEDDER),
+    ),
+    "model": BackEnd(PyTorchModel, ("google/flan-t5-base",), ("torch", "transformers", *_OF_THE_EMBEDDER)),
+}
+"""By the name of the checker, which is that of its extra too."""
 
 
 @dataclass(frozen=True)
 class SemanticChecker:
-    models: tuple[str, ...] = DEFAULT_MODELS
+    back_end: str
+    models: tuple[str, ...]
     threshold: float = 0.5
     may_download: bool = True
 
     @property
     def name(self) -> str:
-        if self.models == DEFAULT_MODELS:
+        if self.back_end == "semantic" and self.models == BACK_ENDS["semantic"].default_models:
             return "semantic"
-        return f"semantic:{','.join(self.models)}"
+        return f"{self.back_end}:{','.join(self.models)}"
 
     def load(self) -> None:
         """Raises a UsageError if the models cannot be used on this machine."""
@@ -51,10 +70,11 @@ class SemanticChecker:
 
     @cached_property
     def _loaded(self) -> tuple[Entailment, Embedder]:
-        for module in "ctranslate2", "huggingface_hub", "onnxruntime", "safetensors", "tokenizers":
-            require_extra("semantic", module, "the `semantic` checker")
+        back_end = BACK_ENDS[self.back_end]
+        for module in back_end.modules:
+            require_extra(self.back_end, module, f"the `{self.back_end}` checker")
         embedder = Embedder(may_download=self.may_download)
-        return Entailment([LanguageModel(name, may_download=self.may_download) for name in self.models]), embedder
+        return Entailment([back_end.load(name, may_download=self.may_download) for name in self.models]), embedder
 
 
 def _with_one_label_each(transcript: IndexedTranscript) -> IndexedTranscript:

@@ -1,4 +1,4 @@
-"""The models of the `semantic` checker: getting them, and asking them."""
+"""Getting models, and the two that need no PyTorch: the back end of `semantic`, and the embedder."""
 
 import os
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.notes.checkers.semantic.answers import remembered
+from mtp_core.notes.checkers.semantic.entailment import MOST_TOKENS, Question
+from mtp_core.notes.terms import is_latin
 
 _EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 # Proofs are recomputed years later, so a new upload must not change their numbers.
@@ -25,11 +27,10 @@ _REVISIONS = {
     _EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9",
 }
 _WEIGHTS = "model.safetensors"
-_MOST_TOKENS = 2_048
 _MOST_TOKENS_TO_EMBED = 256
 
 
-class LanguageModel:
+class CTranslate2Model:
     """A Flan-T5 model, by its name on Hugging Face or its folder."""
 
     def __init__(self, name: str, *, may_download: bool) -> None:
@@ -42,17 +43,14 @@ class LanguageModel:
         self._identity = f"{self._folder.name} {version('ctranslate2')}"
 
     def can_read(self, text: str) -> bool:
-        """A text that is mostly unknown tokens would be scored blind, and nothing is ever cut."""
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        letters = [letter for letter in text if letter.isalpha()]
-        is_latin = 2 * sum(letter < "\u0250" for letter in letters) >= len(letters)
         unknown = self._tokenizer.token_to_id("<unk>")
-        return is_latin and 4 * sum(id_ == unknown for id_ in ids) < len(ids) <= _MOST_TOKENS // 2
+        return is_latin(text) and 4 * sum(id_ == unknown for id_ in ids) < len(ids) <= MOST_TOKENS
 
-    def logits(self, prompt: str, answers: Sequence[str]) -> list[float]:
+    def logits(self, question: Question) -> list[float]:
         """Of each answer's first token, as the first of the reply."""
-        question = "\n".join([self._identity, *answers, prompt])
-        return remembered(question, partial(self._infer, prompt, answers))
+        key = "\n".join([self._identity, *question.answers, question.prompt])
+        return remembered(key, partial(self._infer, question.prompt, question.answers))
 
     def _infer(self, prompt: str, answers: Sequence[str]) -> list[float]:
         # One prompt at a time: in a batch, an answer would depend a little on the other prompts.
@@ -141,5 +139,5 @@ def _fetched(name: str, files: list[str], *, may_download: bool) -> Path:
             return Path(paths[0]).parent
         except Exception as error:  # The hub's client raises the errors of several libraries.
             if not is_local:
-                why = f"it cannot be downloaded ({type(error).__name__})"
+                why = f"it cannot be downloaded ({type(error).__name__}); {option('checker', 'lexical')} needs none"
     raise UsageError(f"cannot use the model {quote(name)}: {why}")
