@@ -82,6 +82,20 @@ def test_an_outage_counts_in_every_number(evidence):
     assert faults(measured(log, as_logged=True)) == [0, 0.2, 0, 0, None]
 
 
+@pytest.mark.parametrize(
+    ("mute", "outage"), [((16, 19), (21, 33)), ((16, 22), (24, 33)), ((31, 34), (16, 29)), ((16, 28), (30, 33))]
+)
+def test_a_mute_beside_an_outage_with_no_report_between_them(mute, outage):
+    sent = counting(50, mute)
+    received = [
+        muted + failed - steady for muted, failed, steady in zip(sent, counting(50, outage), counting(50), strict=True)
+    ]
+    packets = stream("A", kind="audio", ssrc=1, packetsReceived=received, packetsLost=0)
+    call = measured(log_of(packets, reports(1, sent, silent=(15, 34)), transport(outage)))
+    assert spans(call["outages"]) == [outage]
+    assert call["counts"]["rtp_lost_uncounted"] == 50 * (outage[1] - outage[0])
+
+
 def test_a_loss_that_the_browser_counted_is_not_added_again():
     lost = [1200 * (second > 32) for second in SECONDS]
     for evidence in [], [reports(2, counting(100))]:

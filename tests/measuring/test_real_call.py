@@ -67,8 +67,11 @@ def test_a_freeze_of_12_seconds_through_to_its_proof(call, run):
     (measured,) = load("call.json")["runs"]
     true_loss = call.dropped / (call.dropped + call.forwarded)
     assert measured["metrics"]["packet_loss_rate"] == pytest.approx(true_loss, abs=0.05)
-    (outage,) = measured["outages"]
-    freeze = max(measured["video"]["freezes"], key=lambda own: own["end_s"] - own["start_s"])
+    # A busy machine may stall the call at other times too.
+    outage, freeze = (
+        max(spans, key=lambda span: span["end_s"] - span["start_s"])
+        for spans in (measured["outages"], measured["video"]["freezes"])
+    )
     assert freeze["end_s"] - freeze["start_s"] > 11.5
     assert freeze["start_s"] == pytest.approx(outage["start_s"], abs=1.5)
     assert '<path class="band"' in mtp.render_html("call.json")

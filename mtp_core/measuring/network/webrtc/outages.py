@@ -33,6 +33,8 @@ _SHORTEST_UNREPORTED_S = 15
 _FEW_PACKETS = 10
 # Chrome counts a gap of up to 450 video packets. A smaller shortfall is padding, which not every browser counts.
 _FEWEST_UNCOUNTED_VIDEO_PACKETS = 400
+# The polls at a stall's ends make both the stall and the usual rate seem smaller.
+_RATE_ALLOWANCE = 1.25
 
 _Cause = Literal["outage", "idle", "unknown"]
 
@@ -122,17 +124,34 @@ class _Inbound:
         }
         between_stalls = [report for report in self._reports[1:-1] if report not in inside]
         suspects = until_resumed([stall for stall in self._stalls if not self._is_reported_idle(stall)], self._packets)
+        culprits = sorted(set(self._culprits(suspects)))
         for earlier, later in pairwise([*self._reports[:1], *between_stalls, *self._reports[1:][-1:]]):
             span = Span(earlier.time, later.time)
             shortfall = later.value - earlier.value - self._counted(span)
             if shortfall <= _FEW_PACKETS or shortfall <= self._margin(span):
                 continue
-            within = list(filter(span.overlap, suspects))
+            within = list(filter(span.overlap, culprits)) or list(filter(span.overlap, suspects))
             for stall in within:
                 part = Span(max(stall.start, span.start), min(stall.end, span.end))
                 yield _Addition(part, shortfall * part.length / sum(map(span.overlap, within)))
             if not within and (self._stream.kind != "video" or shortfall >= _FEWEST_UNCOUNTED_VIDEO_PACKETS):
                 yield _Addition(span, shortfall)
+
+    def _culprits(self, stalls: list[Span]) -> Iterator[Span]:
+        """Those that lost packets, as the usual rate tells. A mute and an outage may lie between the same reports."""
+        if len(stalls) < 2:
+            return
+        rate, silences = rate_while_rising(self._packets), self._stream.link.silences
+        likeliest_first = sorted(stalls, key=lambda stall: (stall.overlaps(silences), stall.length), reverse=True)
+        for earlier, later in pairwise(self._reports):
+            span = Span(earlier.time, later.time)
+            unexplained = later.value - earlier.value - self._counted(span)
+            if unexplained <= _FEW_PACKETS:
+                continue
+            for stall in likeliest_first:
+                if _FEW_PACKETS < (missed := rate * span.overlap(stall)) <= 2 * unexplained:
+                    unexplained -= _RATE_ALLOWANCE * missed
+                    yield stall
 
     def _is_reported_idle(self, stall: Span) -> bool:
         """Whether a report from well within the stall shows that nothing was missed in it."""
