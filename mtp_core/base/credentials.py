@@ -42,12 +42,7 @@ OPENAI_URL = "https://api.openai.com/v1"
 LOCAL_KEY_VARIABLE = "MTP_LOCAL_API_KEY"
 
 # OpenAI's errors name the organisation and the project.
-_SECRET_VARIABLES = (
-    *(vendor.key_variable for vendor in (OPENAI, ANTHROPIC, GEMINI, AZURE)),
-    LOCAL_KEY_VARIABLE,
-    "OPENAI_ORG_ID",
-    "OPENAI_PROJECT_ID",
-)
+_SECRET_VARIABLE = re.compile(rf".*_API_KEY|{_HOST_KEY_PREFIX}.*|OPENAI_ORG_ID|OPENAI_PROJECT_ID")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +122,7 @@ def shareable_url(url: str) -> str:
 
 def without_keys(text: str) -> str:
     """Mask every key of the environment. Lone surrogates, which cannot be saved, go too."""
-    variables = [*_SECRET_VARIABLES, *(name for name in os.environ if name.startswith(_HOST_KEY_PREFIX))]
+    variables = filter(_SECRET_VARIABLE.fullmatch, list(os.environ))
     for key in sorted(map(_value_of, variables), key=len, reverse=True):
         if len(key) >= _SHORTEST_SECRET:
             text = text.replace(key, "[key]")
