@@ -76,13 +76,16 @@ class Access:
         return without_keys(error)
 
 
-def access_to(url: str, vendor: Vendor | None, fallback_variable: str | None = None) -> Access:
+def access_to(
+    url: str, vendor: Vendor | None, fallback_variable: str | None = None, *, needs_key: bool = True
+) -> Access:
     """Choose the key for an address. Nothing is resolved or contacted.
 
     Args:
         url: The base URL, wherever it came from.
         vendor: Whose API is spoken. Only the vendor's own hosts get its key, and they need it.
         fallback_variable: Holds the key of another host that has no variable of its own set.
+        needs_key: False where nothing will be sent.
     """
     check_url(url)
     is_vendor, variable = False, _key_variable_of(url)
@@ -91,7 +94,7 @@ def access_to(url: str, vendor: Vendor | None, fallback_variable: str | None = N
     elif fallback_variable and not _value_of(variable):
         variable = fallback_variable
     key = _value_of(variable)
-    if is_vendor and not key:
+    if is_vendor and needs_key and not key:
         raise ProviderError(f"{_host_of(url)} needs its key in {variable}")
     if not (key.isascii() and key.isprintable()):
         raise ProviderError(f"{variable} holds a character that no key has")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mtp_core.base.json_values import JsonObject
-from mtp_core.transcripts.draft import Draft, Place, Word
+from mtp_core.transcripts.draft import Draft, Place, Timing, Word
 from mtp_core.transcripts.json_rows import read_confidence
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, runs, timed_word
 from mtp_core.transcripts.times import read_number
@@ -69,7 +69,8 @@ def _phrases(final: Message, place: Place) -> list[Phrase]:
         return phrases
     words = [token.word for token in tokens]
     start, end = (read_number(final[key]) if key in final else None for key in ("start", "end"))
-    return [Phrase(place, words[0].speaker if words else speaker, start, end, final["text"], words, channel)]
+    timing: Timing = "estimated" if final.get("estimated") else "exact"
+    return [Phrase(place, words[0].speaker if words else speaker, start, end, final["text"], words, channel, timing)]
 
 
 def _word(word: JsonObject, speaker: str | None) -> Word:

@@ -3,11 +3,16 @@
 Nothing in this package does I/O: a runner sends what these objects give it, and hands them what comes back.
 """
 
-from mtp_core.vendors import deepgram, native
-from mtp_core.vendors.interface import SpeechVendor, Stream
+from mtp_core.vendors import assemblyai, deepgram, elevenlabs, native, openai, speechmatics
+from mtp_core.vendors.interface import Stream
+from mtp_core.vendors.vendor import SpeechVendor
 
 VENDORS: dict[str, SpeechVendor] = {
+    "assemblyai": assemblyai.VENDOR,
     "deepgram": deepgram.VENDOR,
+    "elevenlabs": elevenlabs.VENDOR,
+    "openai": openai.VENDOR,
+    "speechmatics": speechmatics.VENDOR,
 }
 
 NATIVE = "mtp"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from mtp_core.base.credentials import Access, access_to
+from mtp_core.base.credentials import Access, access_to, check_url
 from mtp_core.base.errors import UsageError
 from mtp_core.vendors import NATIVE, STREAMS, VENDORS
 from mtp_core.vendors.interface import Settings, Stream
@@ -57,7 +57,7 @@ def named_system(given: str) -> Named | None:
     return Named(vendor, model, url[0] if url else None)
 
 
-def live_target(given: str, language: str | None = None) -> LiveTarget | None:
+def live_target(given: str, language: str | None = None, *, needs_key: bool = True) -> LiveTarget | None:
     """None if the system is no WebSocket. A bad address or a missing key is refused here, and nothing is contacted."""
     if given.lower().startswith(("ws://", "wss://")):
         access = access_to(with_scheme(given.partition("?")[0], "http"), None)
@@ -71,7 +71,7 @@ def live_target(given: str, language: str | None = None) -> LiveTarget | None:
         raise UsageError(f"`{named.vendor}:` has only a batch API in mtp, so it cannot be run live")
     stream = vendor.stream(Settings(named.model, language))
     address, _, query = (named.url or stream.url).partition("?")
-    access = access_to(with_scheme(address, "http"), vendor.account)
+    access = access_to(with_scheme(address, "http"), vendor.account, needs_key=needs_key)
     parts, usual_path = urlsplit(with_scheme(address, "ws")), urlsplit(stream.url).path
     if f"{usual_path}/".startswith(parts.path.rstrip("/") + "/"):
         parts = parts._replace(path=usual_path)
@@ -79,9 +79,20 @@ def live_target(given: str, language: str | None = None) -> LiveTarget | None:
         protocol=named.vendor,
         settings=stream.settings,
         url=parts._replace(query=merged_query(stream.query(), query)).geturl(),
-        headers={vendor.key_header: vendor.key_prefix + access.sent_key, **stream.headers()},
+        headers={**vendor.headers(access), **stream.headers()},
         access=access,
     )
+
+
+def batch_address(named: Named) -> tuple[str, str]:
+    """The base URL and the user's query. An address may be a bare host, a base URL, or the first call's URL."""
+    api = VENDORS[named.vendor].batch
+    address, _, query = (named.url or api.url).partition("?")
+    address = with_scheme(address, "http").rstrip("/").removesuffix(f"/{api.first_path}")
+    check_url(address)
+    if not urlsplit(address).path and not (named.url or "").endswith(api.first_path):
+        address += urlsplit(api.url).path
+    return address, query
 
 
 def with_scheme(url: str, scheme: str) -> str:

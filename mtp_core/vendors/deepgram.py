@@ -1,11 +1,13 @@
-"""Deepgram's `/v1/listen`, after deepgram-sdk 7.17.0."""
+"""Deepgram's `/v1/listen`, live and in batch, and `/v2/listen` for its Flux models. After deepgram-sdk 7.17.0."""
 
 import json
 
 from mtp_core.base.credentials import Vendor
 from mtp_core.base.json_values import JsonObject
-from mtp_core.vendors.interface import BadMessage, Message, Settings, SpeechVendor, Stream, error, present, spoken
+from mtp_core.vendors.batch import BatchApi, Call, Calls
+from mtp_core.vendors.interface import BadMessage, Message, Settings, Stream, error, present, spoken
 from mtp_core.vendors.members import label_at, number_at, object_at, objects_at, text_at, times_at
+from mtp_core.vendors.vendor import SpeechVendor
 
 
 class DeepgramStream(Stream):
@@ -14,9 +16,26 @@ class DeepgramStream(Stream):
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
+        self._is_flux = self.settings.model.startswith("flux")
+        if self._is_flux:
+            self.url = "wss://api.deepgram.com/v2/listen"
         self._is_in_turn = False
+        self._ended_until: float | None = None
+        """The last word's end in the turns that have ended."""
+        self._heard_until: float | None = None
+        self._request: object = None
+        self._latest_start = 0.0
+
+    @classmethod
+    def recognises(cls, message: JsonObject) -> bool:
+        member = {"Results": "channel", "TurnInfo": "turn_index", "Metadata": "request_id"}.get(
+            str(message.get("type"))
+        )
+        return member in message
 
     def query(self) -> dict[str, str]:
+        if self._is_flux:
+            return {"model": self.settings.model, "encoding": "linear16", "sample_rate": str(self.rate)}
         return present(
             model=self.settings.model,
             language=self.settings.language,
@@ -40,7 +59,14 @@ class DeepgramStream(Stream):
             case "Results":
                 return self._results(message)
             case "UtteranceEnd":
-                return self._end_of_turn()
+                # It can come after the next turn's first words, for a turn that `speech_final` has ended.
+                last_word_end = number_at(message, "last_word_end")
+                if last_word_end is None or self._ended_until is None or last_word_end > self._ended_until:
+                    return self._end_of_turn()
+            case "Metadata":
+                self._request = "closed"
+            case "TurnInfo":
+                return _flux_turn(message)
             case "Error":
                 return [error(message.get("description") or message.get("message"))]
         return []
@@ -55,15 +81,33 @@ class DeepgramStream(Stream):
         start, duration = number_at(message, "start"), number_at(message, "duration")
         if not words and start is not None and duration is not None:
             final |= {"start": start, "end": start + duration}
-        self._is_in_turn |= bool(text.strip())
+        self._note_restart(object_at(message, "metadata").get("request_id"), start or 0)
+        if text.strip():
+            self._is_in_turn, self._heard_until = True, final.get("end")
         if message.get("speech_final"):
             return [final, *self._end_of_turn()]
         return [final]
 
+    def _note_restart(self, request: object, start: float) -> None:
+        if request != self._request and start < self._latest_start:
+            self.restarts += 1
+        self._request, self._latest_start = request, start
+
     def _end_of_turn(self) -> list[Message]:
         """`speech_final` and `UtteranceEnd` can both end a turn, and silence has `speech_final` too."""
         was_in_turn, self._is_in_turn = self._is_in_turn, False
+        self._ended_until = self._heard_until
         return [{"type": "end_of_turn"}] if was_in_turn else []
+
+
+def _flux_turn(turn: JsonObject) -> list[Message]:
+    text = text_at(turn, "transcript")
+    if turn.get("event") != "EndOfTurn":
+        return [{"type": "partial", "text": text}]
+    final = spoken("final", text, [word for word in map(_word, objects_at(turn, "words")) if "start" in word])
+    if "start" not in final:
+        final |= {**times_at(turn, "audio_window_start", "audio_window_end"), "estimated": True}
+    return [final, {"type": "end_of_turn"}]
 
 
 def _word(word: JsonObject) -> JsonObject:
@@ -78,4 +122,26 @@ def _channel(message: JsonObject) -> str | None:
     return None
 
 
-VENDOR = SpeechVendor(account=Vendor("DEEPGRAM_API_KEY", ("deepgram.com",)), key_prefix="Token ", stream=DeepgramStream)
+class DeepgramBatch(BatchApi):
+    url = "https://api.deepgram.com/v1"
+    first_path = "listen"
+    most_bytes = 2_000_000_000
+
+    def calls(self) -> Calls:
+        query = present(
+            model=self.settings.model,
+            language=self.settings.language,
+            detect_language=None if self.settings.language else "true",
+            diarize_model="latest",
+            utterances="true",
+            smart_format="true",
+        )
+        yield Call("POST", self.first_path, query=query, audio_is_body=True)
+
+
+VENDOR = SpeechVendor(
+    account=Vendor("DEEPGRAM_API_KEY", ("deepgram.com",)),
+    key_prefix="Token ",
+    stream=DeepgramStream,
+    batch=DeepgramBatch,
+)

@@ -1,15 +1,14 @@
-"""What a vendor's file describes."""
+"""How a vendor's file describes its live protocol."""
 
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from mtp_core.base.credentials import Vendor
 from mtp_core.base.json_values import JsonObject
 
 Message = JsonObject
-"""A message of mtp's protocol. A vendor's decoder may add `words`, `order`, `channel` and `forced` to a text."""
+"""A message of mtp's protocol. A vendor's text may also have `words`, `order`, `channel`, `forced` and `estimated`."""
 
 
 class BadMessage(ValueError):
@@ -32,7 +31,7 @@ class Stream(ABC):
     before, so a saved stream decodes as it did live.
     """
 
-    url: ClassVar[str] = ""
+    url: str = ""
     rate: ClassVar[int] = 16_000
     """Of the audio, which is mono 16-bit PCM."""
     waits_for_ready: ClassVar[bool] = True
@@ -40,8 +39,6 @@ class Stream(ABC):
     """Whether the server closes the connection after its last message. If not, the client does, once `is_finished`."""
     shortest_audio_ms: ClassVar[int] = 0
     """`audio` pads a shorter chunk with silence."""
-    fastest_pace: ClassVar[float | None] = None
-    """The most seconds of audio that the server takes in a second, which limits catching up after a stall."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
@@ -49,6 +46,18 @@ class Stream(ABC):
         """Whether the server has said all that it will."""
         self.acknowledged_chunks: int | None = None
         """None in a protocol without acknowledgements."""
+        self.restarts = 0
+        """How often a saved stream goes on with another connection, whose times and speakers start again."""
+
+    @classmethod
+    def recognises(cls, message: JsonObject) -> bool:
+        """Whether a saved message can only be of this protocol."""
+        return False
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the messages so far show that more was to come."""
+        return False
 
     def query(self) -> dict[str, str]:
         return {}
@@ -88,15 +97,6 @@ class Stream(ABC):
 
     @abstractmethod
     def _decode(self, message: JsonObject) -> list[Message]: ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpeechVendor:
-    account: Vendor
-    """Its hosts, and the variable of its key."""
-    key_header: str = "Authorization"
-    key_prefix: str = "Bearer "
-    stream: type[Stream] | None = None
 
 
 def error(text: object, *, refused: bool = False) -> Message:
