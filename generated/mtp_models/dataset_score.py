@@ -8,7 +8,27 @@ from mtp_models._base import Document
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
+from .notes_result import ScoreRange
 from .result import FindingRows, GateRows, MeasurementRows
+
+
+class ScenarioScore(Document):
+    """
+    One scenario.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    has_output: bool
+    """
+    Whether the system gave one.
+    """
+    metrics: dict[str, float | None]
+    """
+    Its values.
+    """
 
 
 class DatasetMetric(Document):
@@ -19,6 +39,10 @@ class DatasetMetric(Document):
     value: float | None
     """
     Its value.
+    """
+    range: ScoreRange | None = None
+    """
+    If the checker cannot tell for some claims: how far they could move it.
     """
     total: float | None
     """
@@ -43,25 +67,6 @@ class DatasetMetric(Document):
     improvement: float | None
     """
     How much better than the baseline it is.
-    """
-
-
-class ScenarioScore(Document):
-    """
-    One scenario.
-    """
-
-    id: str
-    """
-    Its id.
-    """
-    has_output: bool
-    """
-    Whether the system gave one.
-    """
-    metrics: dict[str, float | None]
-    """
-    Its values.
     """
 
 

@@ -29,11 +29,19 @@ class MeetingCounts(Document):
 
     errors: float | None
     """
-    What is wrong, in the unit of `total`.
+    What is surely wrong, in the unit of `total`.
     """
     total: float | None
     """
-    The rate's denominator.
+    All that there is to count.
+    """
+    unclear: int | float | None = None
+    """
+    What the checker cannot tell, which counts for neither side.
+    """
+    suspected: int | float | None = None
+    """
+    The part of `unclear` that the checker would guess to be wrong.
     """
 
 
@@ -53,6 +61,10 @@ class ScoreRange(Document):
     unclear_rows: Count
     """
     The rows that make the difference.
+    """
+    suspected_rows: Count | None = None
+    """
+    Those of them that the checker would guess to be wrong.
     """
 
 
@@ -100,7 +112,7 @@ class Quote(Document):
 
 class MatchRates(Document):
     """
-    How a section matches the reference's; null with nothing to count.
+    How a section matches the reference's; null with nothing to count, or with too many unclear rows.
     """
 
     precision: float | None
@@ -254,7 +266,7 @@ class NotesDetails(Document):
     """
     unsupported_generated_items: Count
     """
-    The rows that count as hallucinated.
+    The rows that are surely hallucinated.
     """
     generated_items: Count
     """
@@ -266,7 +278,7 @@ class NotesDetails(Document):
     """
     grounded_items: Count
     """
-    The rows that are grounded.
+    The rows that are surely grounded.
     """
 
 
@@ -349,7 +361,7 @@ class NotesResult(Document):
     """
     ranges: dict[str, ScoreRange] | None = None
     """
-    For each score that unclear rows could move: how far.
+    For each score that unclear rows could move: how far. A score whose range is over 0.1 wide is null.
     """
     copied: CopiedWords | None = None
     """

@@ -11,7 +11,9 @@ from mtp_models._base import Document
 
 from .common import Severity, Text
 
-RowCaveat = TypeAliasType("RowCaveat", Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None)
+RowCaveat = TypeAliasType(
+    "RowCaveat", Literal["estimate", "upper bound", "incomplete", "early", "declared", "mock"] | None
+)
 """
 Why a value is not an exact measurement, or null.
 """
@@ -114,11 +116,15 @@ class MeasurementRow(Document):
     """
     range: Ends
     """
-    The lowest and the highest value that the cases which could not be decided allow, or null.
+    The lowest and the highest value that the cases which could not be decided allow, or null. If it is over 0.1 wide, `value` is null.
+    """
+    suspected_share: int | float | None = None
+    """
+    With a range: the share of the undecided cases that the method would guess to be wrong.
     """
     errors: float | None
     """
-    How many of `total` are wrong, or null.
+    How many of `total` are surely wrong, or null.
     """
     total: float | None
     """
@@ -174,6 +180,18 @@ class ScoreGate(Document):
     value: float | None = None
     """
     What was held to the limit, or null.
+    """
+    range: Ends | None = None
+    """
+    Of a measurement that has one: the range that was held to the limit.
+    """
+    best_end_limit: int | float | None = None
+    """
+    If the baseline has a range: the limit of the best end. `limit` is that of the worst end.
+    """
+    undecided: bool | None = None
+    """
+    Whether it fails only because its range reaches past the limit.
     """
     higher_is_better: bool | None = None
     """

@@ -7,6 +7,7 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
+from .result import Ends
 
 
 class ChangedGate(Document):
@@ -68,6 +69,18 @@ class ChangedMetric(Document):
     new: float | None
     """
     The new value, or null.
+    """
+    old_range: Ends | None = None
+    """
+    The old range, if there is one.
+    """
+    new_range: Ends | None = None
+    """
+    The new range, if there is one.
+    """
+    is_worse: bool | None = None
+    """
+    With a range, if the two can be compared: whether either end is worse.
     """
     caveat: str | None
     """

@@ -7,6 +7,7 @@ from typing import Literal
 from mtp_models._base import Document
 
 from .common import Count
+from .result import Ends
 
 
 class SystemVerdict(Document):
@@ -33,6 +34,14 @@ class HistoryPoint(Document):
     """
     Null if the result has none.
     """
+    range: Ends | None = None
+    """
+    Its range, if it has one.
+    """
+    reason: str | None = None
+    """
+    Why it has a range and no value.
+    """
     caveat: str | None
     """
     Such as `estimate` or `declared`, for a value that is no exact measurement.
@@ -43,7 +52,7 @@ class HistoryPoint(Document):
     """
     is_worse: bool | None = None
     """
-    Whether it is worse than the last value before it. Both are exact, and can be compared.
+    Whether it, or either end of its range, is worse than the last value before it. Both are exact, and can be compared.
     """
 
 

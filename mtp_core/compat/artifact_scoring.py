@@ -57,7 +57,7 @@ def score_generated_artifacts(
         scores[id_] = rate(counts[id_].hits, counts[id_].total)
         if scores[id_] is None:
             scores[id_] = float(get_metric(id_).higher_is_better)
-    scores["details"] = details([(meeting, items)])
+    scores["details"] = details([(meeting, items)], by_guess=True)
     for section in ACTIONS, DECISIONS, QUESTIONS, MEMORY:
         rates = scores["details"][section]
         fallbacks = {"precision": float(not matches(meeting, items, section).wanted), "recall": 1.0, "f1": 1.0}

@@ -14,6 +14,7 @@ from mtp_core.metrics.basic import without_punctuation
 from mtp_core.notes.checkers import Checker, Claim
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.matching import match
+from mtp_core.notes.row_checks import is_check_sure, passes
 from mtp_core.notes.rows import ACTIONS, SUMMARY, Note
 from mtp_core.notes.tasks import task_of
 from mtp_core.notes.terms import sentences
@@ -57,6 +58,9 @@ class MetricTally(NamedTuple):
     """What the output was compared with."""
     reason: str | None = None
     """Why the metric could not be measured."""
+    unclear: float = 0
+    """The cases that are neither hits nor misses."""
+    suspected: float = 0
 
 
 class _JudgeQuestion(NamedTuple):
@@ -111,12 +115,15 @@ class TextMetrics:
             all_claims += claims
             claim_counts.append(len(claims))
         all_checks = iter(self.checker.check(all_claims, self.progress))
-        tallies = []
+        tallies, threshold = [], self.checker.threshold
         for count in claim_counts:
             checks = [next(all_checks) for _ in range(count)]
-            supported = sum((check.score or 0) >= self.checker.threshold for check in checks)
+            verdicts = [(passes(check, threshold), is_check_sure(check, threshold)) for check in checks]
             reason = next((check.reason for check in checks if check.score is None), None)
-            tallies.append(MetricTally(supported, count, f"the transcript, by the checker {self.checker.name}", reason))
+            supported, suspected = verdicts.count((True, True)), verdicts.count((False, False))
+            unclear = suspected + verdicts.count((True, False))
+            basis = f"the transcript, by the checker {self.checker.name}"
+            tallies.append(MetricTally(supported, count, basis, reason, unclear, suspected))
         return tallies
 
     def agenda_topic_coverage(self, scenarios: Sequence[LoadedScenario]) -> list[MetricTally]:

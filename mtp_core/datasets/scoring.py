@@ -23,6 +23,7 @@ from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import DATASET
 from mtp_core.results.measurements import PRODUCT
 from mtp_core.results.metrics import SPEECH, computed_as, get_metric, metrics_of
+from mtp_core.results.ranges import Verdicts, ends_of_span, pooled_verdicts, why_no_value
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.lanes import is_real_provider
@@ -173,29 +174,41 @@ def _missing_reason(tallies: list[MetricTally]) -> str | None:
 def _rate(tallies: list[MetricTally]) -> float | None:
     if _missing_reason(tallies):
         return None
-    return round(math.fsum(tally.hits for tally in tallies) / math.fsum(tally.total for tally in tallies), 6)
+    return _verdicts(tallies).rate(higher_is_better=True)
+
+
+def _verdicts(tallies: list[MetricTally]) -> Verdicts:
+    """Its rate is the share of hits, whichever way is better."""
+    return pooled_verdicts(
+        Verdicts(tally.total - tally.hits - tally.unclear, tally.total, tally.unclear, tally.suspected)
+        for tally in tallies
+    )
 
 
 def _pooled_metric(name: str, tallies: list[MetricTally], baseline: float | None) -> DatasetMetric:
     higher_is_better = get_metric(name).higher_is_better
-    value = _rate(tallies)
-    total = basis = improvement = None
-    if value is not None:
+    value, reason = _rate(tallies), _missing_reason(tallies)
+    total = basis = improvement = span = None
+    if not reason:
         total = math.fsum(tally.total for tally in tallies)
         basis = "; ".join(dict.fromkeys(tally.basis for tally in tallies if tally.basis))
+        span = _verdicts(tallies).range(higher_is_better=True)
     if value is not None and baseline is not None:
         improvement = round(value - baseline, 6)
         if not higher_is_better:
             improvement = -improvement
-    return DatasetMetric(
+    metric = DatasetMetric(
         value=value,
         total=total,
         basis=basis,
-        reason=_missing_reason(tallies),
+        reason=why_no_value(ends_of_span(span)) if span and value is None else reason,
         higher_is_better=higher_is_better,
         baseline=baseline,
         improvement=improvement,
     )
+    if span:
+        metric["range"] = span
+    return metric
 
 
 def _worst_and_best(scores: list[ScenarioScore]) -> tuple[list[str], list[str]]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mtp_core.base.wording import quote
 from mtp_core.results.measurements import Measures, measurement
+from mtp_core.results.ranges import Verdicts, pooled_verdicts, with_range
 from mtp_core.scoring.measurements import pooled, row_of
 from mtp_models.dicts.notes_comparison import NotesComparison
-from mtp_models.dicts.notes_result import NotesItem, NotesResult
+from mtp_models.dicts.notes_result import MeetingCounts, NotesItem, NotesResult
 from mtp_models.dicts.result import FindingRow, MeasurementRow, ScoreGate, WorstRow
 
 _SECTION_OF = {
@@ -23,21 +24,29 @@ _SECTION_OF = {
 def _rows(result: NotesResult) -> Iterator[MeasurementRow]:
     for metric, score in result["metrics"].items():
         row = row_of(result["name"], metric, score, data=result["reference_digest"])
-        if ends := result.get("ranges", {}).get(metric):
-            row["range"] = [ends["low"], ends["high"]]
-        yield row
+        yield with_range(row, result.get("ranges", {}).get(metric))
 
 
 def _rows_on_meetings(result: NotesResult, meetings: Sequence[str]) -> Iterator[MeasurementRow]:
     for whole in _rows(result):
-        yield pooled(whole, [_row_of_meeting(result, whole["metric"], meeting) for meeting in meetings])
+        metric, higher_is_better = whole["metric"], whole["higher_is_better"]
+        counts = {meeting: result.get("meeting_counts", {}).get(meeting, {}).get(metric) for meeting in meetings}
+        row = pooled(whole, [part and _row_of_meeting(result, metric, name, part) for name, part in counts.items()])
+        row.pop("suspected_share", None)
+        verdicts = pooled_verdicts(map(_verdicts, filter(None, counts.values())))
+        if row["value"] is not None and verdicts.unclear:
+            row["value"] = verdicts.rate(higher_is_better=higher_is_better)
+            row = with_range(row, verdicts.range(higher_is_better=higher_is_better))
+        yield row
 
 
-def _row_of_meeting(result: NotesResult, metric: str, meeting: str) -> MeasurementRow | None:
-    counts = result.get("meeting_counts", {}).get(meeting, {}).get(metric)
-    if counts is None:
-        return None
-    rate = result["meetings"][meeting].get(metric)
+def _verdicts(counts: MeetingCounts) -> Verdicts:
+    return Verdicts(counts["errors"] or 0, counts["total"] or 0, counts.get("unclear", 0), counts.get("suspected", 0))
+
+
+def _row_of_meeting(result: NotesResult, metric: str, meeting: str, counts: MeetingCounts) -> MeasurementRow:
+    # A meeting with too many unclear rows has no rate of its own, but its counts add up.
+    rate = 0 if counts.get("unclear") else result["meetings"][meeting].get(metric)
     reason = "a meeting is unscored"
     return measurement(result["name"], metric, rate, reason=reason, errors=counts["errors"], total=counts["total"])
 
@@ -48,7 +57,7 @@ def _meetings(result: NotesResult) -> Mapping[str, str | None]:
 
 def _worst_items(result: NotesResult, gate: ScoreGate) -> Iterator[WorstRow]:
     meetings = result["shared_meetings"]["compared"] if gate.get("on_shared_meetings") else result["meetings"]
-    for name, item in sorted(_named_items(result), key=lambda entry: entry[1]["score"] or 0):
+    for name, item in sorted(_named_items(result), key=lambda entry: (_is_unclear(entry[1]), entry[1]["score"] or 0)):
         if item["meeting"] in meetings and (fault := _fault_of(item, gate["metric"])):
             yield {"name": f"{name}: {fault}", "quote": f"{quote(item['text'])}: {item['reason']}"}
 
@@ -66,8 +75,12 @@ def _named_items(system: NotesResult) -> Iterator[tuple[str, NotesItem]]:
         yield f"{place} {seen[place]}", item
 
 
+def _is_unclear(item: NotesItem) -> bool:
+    return item.get("certainty") == "unclear"
+
+
 def _fault_of(item: NotesItem, metric_id: str) -> str | None:
-    """Why a row of the notes counts against the metric, if it does."""
+    """Why a row of the notes counts against the metric, or may."""
     is_omitted = item["verdict"] == "omitted"
     if metric_id in _SECTION_OF and item["section"] != _SECTION_OF[metric_id]:
         return None
@@ -76,14 +89,14 @@ def _fault_of(item: NotesItem, metric_id: str) -> str | None:
     elif metric_id == "source_grounding":
         counts = not is_omitted and not item["grounded"]
     elif metric_id == "summary_factuality" or metric_id not in _SECTION_OF:
-        counts = not is_omitted and not item["supported"]
+        counts = not is_omitted and (not item["supported"] or (item["verdict"] == "supported" and _is_unclear(item)))
     elif item["verdict"] == "supported" and item["reference"] is None:
         return "the reference has no such row"
     else:
         counts = item["verdict"] != "supported"
     if not counts:
         return None
-    return item["verdict"].replace("_", " ")
+    return "cannot tell" if _is_unclear(item) else item["verdict"].replace("_", " ")
 
 
 def _findings_of_systems(result: NotesComparison) -> Iterator[FindingRow]:

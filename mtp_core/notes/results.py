@@ -1,8 +1,8 @@
 """One system's verdicts as a `notes_result`: the pooled scores, their ranges, the excerpts and what was copied."""
 
 import hashlib
-from collections import Counter
 from operator import itemgetter
+from typing import NamedTuple
 
 import regex
 
@@ -11,15 +11,18 @@ from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.notes.checkers import Checker
+from mtp_core.notes.checkers.choice import signature_settings
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.row_checks import Item, Meeting, key_of
-from mtp_core.notes.rows import ACTIONS, DECISIONS, MEMORY, QUESTIONS, SUMMARY, Notes
-from mtp_core.notes.tally import JudgedMeetings, Tally, counted_tallies, details, rate, tallies
+from mtp_core.notes.row_checks import Item, Meeting
+from mtp_core.notes.rows import Notes
+from mtp_core.notes.tally import F1_METRICS, JudgedMeetings, Tally, counted_tallies, details, rate, tallies
 from mtp_core.notes.terms import UNSPACED, sentences
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.ranges import Verdicts, ends_of_span, pooled_verdicts, why_no_value
 from mtp_core.scoring.scores import Score, Scores
 from mtp_core.scoring.statistics import pooled_with_statistics
 from mtp_models.dicts.notes_result import CopiedWords, MeetingCounts, NotesItem, NotesResult, Quote, ScoreRange
+from mtp_models.dicts.score_result import ScoresByMetric
 
 _SHORTEST_RUN = 6
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]+", regex.V1)
@@ -28,36 +31,49 @@ _NOT_SAID = regex.compile(r"\{\w+\}|\b(?:u[mh]+|erm?|hm+|mm+)\b")
 _MOST_QUOTES = 5
 _MOST_EXCERPTS = 3
 
-_F1_SECTIONS = {
-    "action_item_owner_date": ACTIONS,
-    "action_item_extraction": ACTIONS,
-    "decision_extraction": DECISIONS,
-    "open_question_extraction": QUESTIONS,
-    "memory_entity_correctness": MEMORY,
-}
 
-_Unclear = Counter[bool]
-"""The unclear rows, by whether the score's numerator counts them now."""
+class NotesScores(NamedTuple):
+    name: str
+    decided: Scores
+    """Each total leaves out the unclear rows, as its rate does."""
+    ranges: dict[str, ScoreRange]
+    totals: dict[str, float]
+    """With the unclear rows."""
+    meeting_counts: dict[str, dict[str, MeetingCounts]]
 
 
-def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> Scores:
+def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> NotesScores:
     by_meeting = {meeting.id: tallies(meeting, items) for meeting, items in judged}
-    metrics = _pooled(list(by_meeting.values()), checker)
-    findings = _findings(judged) + _leave_out_meetings(by_meeting, metrics)
+    counted = {
+        metric: counted_tallies([counts[metric] for counts in by_meeting.values()])
+        for metric in next(iter(by_meeting.values()))
+    }
+    findings = _findings(judged) + _leave_out_meetings(by_meeting, counted)
     # Baselines store this digest, so the `repr` of Passage and of Note must not change.
     truth = [(meeting.evidence.passages, sorted(map(repr, meeting.reference_rows))) for meeting, _ in judged]
-    return Scores(
+    decided = Scores(
         name=name,
         reference_digest=_digest(truth),
         reference_digests={id_: _digest([of_meeting]) for id_, of_meeting in zip(by_meeting, truth, strict=True)},
-        metrics=metrics,
-        recordings={id_: _pooled([counts], checker) for id_, counts in by_meeting.items()},
+        metrics={metric: _score(metric, counts, checker) for metric, counts in counted.items()},
+        recordings={
+            id_: {metric: _score(metric, [tally], checker) for metric, tally in counts.items()}
+            for id_, counts in by_meeting.items()
+        },
         findings=findings,
+    )
+    return NotesScores(
+        name,
+        decided,
+        ranges={metric: span for metric, counts in counted.items() if (span := _range(metric, counts))},
+        totals={metric: _verdicts(metric, counts).total for metric, counts in counted.items()},
+        meeting_counts={id_: _counts(counts) for id_, counts in by_meeting.items()},
     )
 
 
-def notes_result(scores: Scores, first: Scores, judged: JudgedMeetings, checker: Checker) -> NotesResult:
+def notes_result(system: NotesScores, first: NotesScores, judged: JudgedMeetings, checker: Checker) -> NotesResult:
     """`first` is the system that differences are measured against."""
+    scores = system.decided
     rates = _rates(scores.metrics)
     return {
         "kind": "mtp.notes_result.v1",
@@ -75,12 +91,12 @@ def notes_result(scores: Scores, first: Scores, judged: JudgedMeetings, checker:
         "source_grounding": rates["source_grounding"],
         "notes_factuality": rates["notes_factuality"],
         "action_item_extraction": rates["action_item_extraction"],
-        "metrics": pooled_with_statistics(scores, first, Resampling(seed=0)),
-        "ranges": ranges(judged),
+        "metrics": _with_statistics(system, first),
+        "ranges": system.ranges,
         "copied": _copied(judged),
         "meetings": {id_: _rates(metrics) for id_, metrics in scores.recordings.items()},
         "reference_digests": scores.reference_digests,
-        "meeting_counts": {id_: _counts(metrics) for id_, metrics in scores.recordings.items()},
+        "meeting_counts": system.meeting_counts,
         "details": details(judged),
         "items": [_with_quotes(meeting, item) for meeting, items in judged for item in items],
         "passed": True,
@@ -89,16 +105,30 @@ def notes_result(scores: Scores, first: Scores, judged: JudgedMeetings, checker:
     }
 
 
-def _pooled(meetings: list[dict[str, Tally]], checker: Checker) -> dict[str, Score]:
-    return {id_: _score(id_, counted_tallies([counts[id_] for counts in meetings]), checker) for id_ in meetings[0]}
+def _with_statistics(system: NotesScores, first: NotesScores) -> ScoresByMetric:
+    scores = pooled_with_statistics(system.decided, first.decided, Resampling(seed=0))
+    for metric, score in scores.items():
+        score["total"] = system.totals[metric]
+        if score["against_first"] and (metric in system.ranges or metric in first.ranges):
+            (low, high), (first_low, first_high) = _ends(system, metric), _ends(first, metric)
+            # The unclear rows could put either system ahead.
+            if low <= first_high and first_low <= high:
+                score["against_first"] = None
+    return scores
 
 
-def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], pooled: dict[str, Score]) -> list[Finding]:
+def _ends(system: NotesScores, metric: str) -> list[float]:
+    if metric in system.ranges:
+        return ends_of_span(system.ranges[metric])
+    return [system.decided[metric].rate or 0] * 2
+
+
+def _leave_out_meetings(by_meeting: dict[str, dict[str, Tally]], counted: dict[str, list[Tally]]) -> list[Finding]:
     """Empty the counts that a pooled score leaves out, so that its interval does so too."""
     findings = []
-    for metric, score in pooled.items():
+    for metric, in_score in counted.items():
         lacking = [id_ for id_, counts in by_meeting.items() if counts[metric].lacks_section]
-        if lacking and score.rate is not None:
+        if lacking and not any(tally.reason for tally in in_score):
             for id_ in lacking:
                 by_meeting[id_][metric] = by_meeting[id_][metric]._replace(total=0)
             message = f"`{metric}` leaves out {listing(lacking[:10])}, where the reference lacks its section"
@@ -112,19 +142,31 @@ def _copied(judged: JudgedMeetings) -> CopiedWords:
     return {"rate": rate(copied, words), "copied_words": copied, "words": words}
 
 
-def _score(metric_id: str, counts: list[Tally], checker: Checker) -> Score:
-    hits = sum(tally.hits for tally in counts)
-    total = sum(tally.total for tally in counts)
-    reason = next((tally.reason for tally in counts if tally.reason), None)
-    if not reason and not total:
-        reason = "there is nothing to count"
+def _verdicts(metric_id: str, counts: list[Tally]) -> Verdicts:
     higher_is_better = get_metric(metric_id).higher_is_better
+    return pooled_verdicts(tally.verdicts(higher_is_better=higher_is_better) for tally in counts)
+
+
+def _range(metric_id: str, counts: list[Tally]) -> ScoreRange | None:
+    if any(tally.reason for tally in counts):
+        return None
+    higher_is_better, cases = get_metric(metric_id).higher_is_better, 2 if metric_id in F1_METRICS else 1
+    return _verdicts(metric_id, counts).range(higher_is_better=higher_is_better, cases_in_a_row=cases)
+
+
+def _score(metric_id: str, counts: list[Tally], checker: Checker) -> Score:
+    verdicts, higher_is_better = _verdicts(metric_id, counts), get_metric(metric_id).higher_is_better
+    reason = next((tally.reason for tally in counts if tally.reason), None)
+    value = None if reason else verdicts.rate(higher_is_better=higher_is_better)
+    if value is None and not reason:
+        span = _range(metric_id, counts)
+        reason = why_no_value(ends_of_span(span)) if span else "there is nothing to count"
     return Score(
-        rate=None if reason else rate(hits, total),
-        errors=total - hits if higher_is_better else hits,
-        total=total,
+        rate=value,
+        errors=verdicts.errors,
+        total=verdicts.total - verdicts.unclear,
         higher_is_better=higher_is_better,
-        signature=signature_of(metric_id, f"checker:{checker.name}", f"threshold:{checker.threshold:g}"),
+        signature=signature_of(metric_id, *signature_settings(checker)),
         reason=reason,
     )
 
@@ -151,8 +193,14 @@ def _digest(truth: object) -> str:
     return hashlib.sha256(repr(truth).encode()).hexdigest()[:16]
 
 
-def _counts(metrics: dict[str, Score]) -> dict[str, MeetingCounts]:
-    return {id_: {"errors": score.errors, "total": score.total} for id_, score in metrics.items()}
+def _counts(of_meeting: dict[str, Tally]) -> dict[str, MeetingCounts]:
+    counts: dict[str, MeetingCounts] = {}
+    for metric, tally in of_meeting.items():
+        errors, total, unclear, suspected = _verdicts(metric, [tally])
+        counts[metric] = {"errors": errors, "total": total}
+        if unclear:
+            counts[metric] |= {"unclear": unclear, "suspected": suspected}
+    return counts
 
 
 def _rates(metrics: dict[str, Score]) -> dict[str, float | None]:
@@ -226,50 +274,6 @@ def _sharing_words(item: Item, evidence: IndexedTranscript) -> list[tuple[int, s
 def _quote(evidence: IndexedTranscript, index: int, text: str) -> Quote:
     passage = evidence.passages[index]
     return {"id": passage.id, "speaker": passage.speaker, "start_s": evidence.starts_s.get(index), "text": text}
-
-
-def ranges(judged: JudgedMeetings) -> dict[str, ScoreRange]:
-    """For each score that has a rate and unclear rows."""
-    meetings = [(tallies(meeting, items), _unclear(meeting, items)) for meeting, items in judged]
-    found = {}
-    for metric in meetings[0][0]:
-        counted = counted_tallies([counts[metric] for counts, _ in meetings])
-        unclear = sum((rows[metric] for counts, rows in meetings if not counts[metric].reason), _Unclear())
-        if unclear and not any(tally.reason for tally in counted):
-            found[metric] = _range(counted, unclear, worth=1 + (metric in _F1_SECTIONS))
-    return found
-
-
-def _range(counted: list[Tally], unclear: _Unclear, *, worth: int) -> ScoreRange:
-    hits, total = sum(tally.hits for tally in counted), sum(tally.total for tally in counted)
-    return {
-        "low": round((hits - worth * unclear[True]) / total, 6),
-        "high": round((hits + worth * unclear[False]) / total, 6),
-        "unclear_rows": unclear.total(),
-    }
-
-
-def _unclear(meeting: Meeting, items: list[Item]) -> dict[str, _Unclear]:
-    rows = [item for item in items if item.verdict != "omitted"]
-    doubtful = [item for item in rows if not item.is_support_sure]
-    omitted = [item for item in items if item.verdict == "omitted" and not item.is_sure]
-    unclear = {
-        "summary_factuality": Counter(bool(item.is_supported) for item in doubtful if item.note.section == SUMMARY),
-        "notes_factuality": Counter(bool(item.is_supported) for item in doubtful),
-        "hallucination_rate": Counter(not item.is_supported for item in doubtful if not item.has_same_details),
-        "source_grounding": Counter(bool(item.is_grounded) for item in rows if not item.is_grounding_sure),
-        "omission_rate": Counter(True for _ in omitted),
-    }
-    surely_omitted = {item.note for item in items if item.verdict == "omitted" and item.is_sure}
-    may_be_matched = set(meeting.reference_rows) - {item.counterpart for item in rows} - surely_omitted
-    for metric, section in _F1_SECTIONS.items():
-        distinct = {key_of(item.note): item for item in rows if item.note.section == section}.values()
-        unmatched = sum(item.counterpart is None for item in distinct)
-        possible = min(unmatched, sum(row.section == section for row in may_be_matched))
-        if metric != "action_item_extraction":
-            possible += sum(item.may_have_same_details and not item.has_same_details for item in distinct)
-        unclear[metric] = Counter([False] * possible)
-    return unclear
 
 
 def emptied_notes_errors(result: NotesResult, earlier: NotesResult) -> list[Finding]:

@@ -81,7 +81,7 @@ class Meeting:
                 cited = self._cited(note)
                 if cited and not all(replace(claim, cited=cited) in checks for claim in spellings):
                     yield from (replace(claim, cited=cited) for claim in spellings)
-                elif not cited or not _passes(_best(checks, spellings, cited, threshold), threshold):
+                elif not cited or not passes(_best(checks, spellings, cited, threshold), threshold):
                     yield from (claim for claim in spellings if claim not in checks)
 
     def items(self, checks: Mapping[Claim, Check], threshold: float, matching: Matching) -> list[Item]:
@@ -132,7 +132,7 @@ class Meeting:
             by_citation = None
             if cited:
                 by_citation = _best(checks, spellings, cited, threshold)
-            if by_citation and _passes(by_citation, threshold):
+            if by_citation and passes(by_citation, threshold):
                 yield _Outcome(verdict, by_citation, by_citation)
             else:
                 yield _Outcome(verdict, _best(checks, spellings, None, threshold), by_citation)
@@ -182,7 +182,7 @@ class Meeting:
             item = replace(item, is_grounded=False)
             reason = f"the transcript has no span {listing(unknown)}"
         else:
-            is_sure = by_citation is None or _is_sure(by_citation, threshold)
+            is_sure = by_citation is None or is_check_sure(by_citation, threshold)
             item = replace(item, is_grounded=_is_grounded(by_citation, threshold), is_grounding_sure=is_sure)
             reason = "the cited spans do not support it, though others do"
         if item.verdict == "supported" and item.note.cited and item.is_grounded is False:
@@ -191,7 +191,7 @@ class Meeting:
 
 
 def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) -> Item:
-    failed = [outcome for outcome in outcomes if not _passes(outcome.check, threshold)]
+    failed = [outcome for outcome in outcomes if not passes(outcome.check, threshold)]
     verdict: RowVerdict = "supported"
     check = outcomes[0].check
     is_supported: bool | None = not failed
@@ -204,7 +204,7 @@ def _against_transcript(note: Note, outcomes: list[_Outcome], threshold: float) 
         telling = next((outcome.check for outcome in outcomes if outcome.check.is_doubtful), check)
     if check.score is None:
         verdict, is_supported, telling = "unscored", None, check
-    is_sure = _is_sure(telling, threshold)
+    is_sure = is_check_sure(telling, threshold)
     return Item(
         note=note,
         verdict=verdict,
@@ -232,8 +232,8 @@ def _omitted(row: Note, matching: Matching) -> Item:
     return Item(note=row, verdict="omitted", reason="no row of the notes says this")
 
 
-def _is_sure(check: Check, threshold: float) -> bool:
-    if _passes(check, threshold):
+def is_check_sure(check: Check, threshold: float) -> bool:
+    if passes(check, threshold):
         return not check.is_doubtful
     return check.is_contradicted
 
@@ -250,7 +250,7 @@ def _best(
     answers = [checks[replace(claim, cited=cited)] for claim in spellings]
     best = max(answers, key=_rank)
     contradiction = next((answer for answer in answers if answer.is_contradicted), None)
-    if contradiction and not best.is_contradicted and not _passes(best, threshold):
+    if contradiction and not best.is_contradicted and not passes(best, threshold):
         return replace(best, is_contradicted=True, reason=contradiction.reason, excerpts=contradiction.excerpts)
     return best
 
@@ -266,7 +266,7 @@ def _is_grounded(by_citation: Check | None, threshold: float) -> bool | None:
         return False
     if by_citation.score is None:
         return None
-    return _passes(by_citation, threshold)
+    return passes(by_citation, threshold)
 
 
 def _reference_has(detail: str, value: str | None) -> str:
@@ -275,5 +275,5 @@ def _reference_has(detail: str, value: str | None) -> str:
     return f"the reference has no {detail}"
 
 
-def _passes(check: Check, threshold: float) -> bool:
+def passes(check: Check, threshold: float) -> bool:
     return check.score is not None and check.score >= threshold

@@ -10,6 +10,7 @@ from mtp_core.judging.exchange import Request
 from mtp_core.judging.journal import JOURNAL_NAME
 from mtp_core.notes.checkers import Checker
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.ranges import ends_of_span
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_models.dicts.judge_overall import JudgeOverall
 from mtp_models.dicts.notes_result import NotesResult
@@ -54,7 +55,9 @@ def write_judge_rows(
     return _write_rows(folder, scores, _from_rubrics(floors), files)
 
 
-def write_notes_rows(folder: Path, result: NotesResult, thresholds: Mapping[str, float], checker: Checker) -> list[str]:
+def write_notes_rows(
+    folder: Path, result: NotesResult, thresholds: Mapping[str, float], checker: Checker | None
+) -> list[str]:
     """As `write_judge_rows`, for the result that `checker` gave."""
     from mtp_core.notes.checkers.judge import JudgeChecker
 
@@ -67,6 +70,11 @@ def write_notes_rows(folder: Path, result: NotesResult, thresholds: Mapping[str,
         ]
         files = _live_proof(checker.journal, checker.asked, json_text(rows), result)
     scores = {id_: score["rate"] for id_, score in result["metrics"].items()}
+    for id_, span in result["ranges"].items():
+        ends = ends_of_span(span) if id_ in GENERATED_ARTIFACT_SCORE_IDS else []
+        # A row must say whether it passed, which the unclear rows leave open.
+        if len({score_row(id_, end, {}, thresholds.get(id_))["passed"] for end in ends}) > 1:
+            scores[id_] = None
     return _write_rows(folder, scores, thresholds, files)
 
 

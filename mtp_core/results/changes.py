@@ -1,9 +1,10 @@
 """`compare_results`: what changed between two results."""
 
 from mtp_core.base.version import __version__
-from mtp_core.results.gates import limit_of, name_of, sentence, title_of
+from mtp_core.results.gates import is_worse, limit_of, name_of, sentence, title_of
 from mtp_core.results.measurements import are_alike
 from mtp_core.results.outcome import read_outcome, side_by_side, worst_rows_of
+from mtp_core.results.ranges import ends_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
@@ -59,7 +60,7 @@ def compare_results(old: DocumentSource, new: DocumentSource, *, quote: bool = F
     new_rows = {(row["system"], name_of(row)): row for row in now.measurements}
     for key in new_rows | old_rows:
         changed = _changed_metric(old_rows.get(key), new_rows.get(key))
-        if changed["old"] is not None or changed["new"] is not None:
+        if any(changed.get(side) is not None for side in ("old", "new", "old_range", "new_range")):
             changes["metrics"].append(changed)
     return changes
 
@@ -69,7 +70,9 @@ def _is_loosened(old: ScoreGate, new: ScoreGate) -> bool:
     old_limit = limit_of(old)
     if old_limit is None or new["limit"] is None:
         return False
-    return not old_limit.allows(new["limit"]) and not old_limit.allows(new["value"])
+    limits = new.get("best_end_limit", new["limit"]), new["limit"]
+    ends = new.get("range") or (None if new["value"] is None else [new["value"]] * 2)
+    return not old_limit.verdict_on(limits) and not (ends and old_limit.verdict_on(ends))
 
 
 def _changed_gate(old: ScoreGate | None, new: ScoreGate | None) -> ChangedGate:
@@ -101,10 +104,20 @@ def _changed_metric(old: MeasurementRow | None, new: MeasurementRow | None) -> C
     }
     if old and old["caveat"] and not row["caveat"]:
         changed["caveat"] = f"before: {old['caveat']}"
-    if not old or not new or old["value"] is None or new["value"] is None:
+    if old and old["range"]:
+        changed["old_range"] = old["range"]
+    if new and new["range"]:
+        changed["new_range"] = new["range"]
+    before, now = ends_of(old) if old else None, ends_of(new) if new else None
+    if not (old and new and before and now):
         changed["reason"] = "a value is missing"
     elif not are_alike(old, new):
         changed["reason"] = "the settings or the meetings differ"
     else:
-        changed["difference"] = round(new["value"] - old["value"], 9)
+        if old["range"] or new["range"]:
+            changed["is_worse"] = is_worse(now, before, higher_is_better=row["higher_is_better"])
+        if old["value"] is None or new["value"] is None:
+            changed["reason"] = new["reason"] or f"before, {old['reason']}"
+        else:
+            changed["difference"] = round(new["value"] - old["value"], 9)
     return changed

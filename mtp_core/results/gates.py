@@ -1,7 +1,10 @@
-"""Gates: a measurement held to a limit, and the verdict of a result. A missing or inexact value passes none."""
+"""Gates: a measurement held to a limit, and the verdict of a result. A missing or inexact value passes none.
+
+A measurement with a range passes only if both of its ends do.
+"""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, cast
@@ -9,6 +12,7 @@ from typing import Any, Literal, cast
 from mtp_core.base.json_values import JsonObject
 from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.measurements import ALL, Measures
+from mtp_core.results.ranges import best_first, ends_of, is_wide, why_no_value
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
 
 WORST_ROWS = 5
@@ -20,9 +24,11 @@ _CAVEATS = {
     "estimate": "is only an estimate ({value:.4f}), which passes no gate",
     "upper bound": "is only an upper bound ({value:.4f}), which proves no minimum",
     "incomplete": "cannot see the speech that the hypothesis lacks, so it passes no gate",
+    "early": "rests on answers that came before the speaker had finished ({value:.0f}), so it passes no gate",
     "declared": "was not recomputed, so it passes no gate",
     "mock": "was not recomputed, so it passes no gate",
 }
+_NEXT_STEP = "settle the unclear rows with a better checker, or with a review"
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Limit:
     """Where the limit comes from."""
     value: float
     is_ceiling: bool
+    best_end: float | None = None
+    """A baseline with a range also limits the best end. `value` is then the limit of the worst end."""
 
     def allows(self, measured: float | None) -> bool:
         if measured is None:
@@ -38,6 +46,14 @@ class Limit:
         if self.is_ceiling:
             return measured <= self.value + _ROUNDING
         return measured >= self.value - _ROUNDING
+
+    def verdict_on(self, ends: Sequence[float]) -> bool | None:
+        """None if it is undecided: the best end passes, and the worst does not."""
+        best, worst = best_first(ends, higher_is_better=not self.is_ceiling)
+        of_best = self if self.best_end is None else Limit(self.kind, self.best_end, self.is_ceiling)
+        if not of_best.allows(best):
+            return False
+        return True if self.allows(worst) else None
 
 
 def at_most(value: float) -> Limit:
@@ -48,18 +64,25 @@ def at_least(value: float) -> Limit:
     return Limit("min", value, is_ceiling=False)
 
 
-def no_worse_than(baseline: float, margin: float, *, higher_is_better: bool) -> Limit:
-    """The limit that an earlier value sets. `margin` is in the metric's unit."""
-    if higher_is_better:
-        return Limit("baseline", baseline - margin, is_ceiling=False)
-    return Limit("baseline", baseline + margin, is_ceiling=True)
+def no_worse_than(baseline: float | Sequence[float], margin: float, *, higher_is_better: bool) -> Limit:
+    """The limit that an earlier value, or each end of an earlier range, sets. `margin` is in the metric's unit."""
+    ends = baseline if isinstance(baseline, Sequence) else (baseline, baseline)
+    slack = -margin if higher_is_better else margin
+    best, worst = best_first(ends, higher_is_better=higher_is_better)
+    return Limit("baseline", worst + slack, not higher_is_better, None if best == worst else best + slack)
+
+
+def is_worse(now: Sequence[float], earlier: Sequence[float], margin: float = 0, *, higher_is_better: bool) -> bool:
+    """Whether either end is."""
+    return not no_worse_than(earlier, margin, higher_is_better=higher_is_better).verdict_on(now)
 
 
 def limit_of(gate: ScoreGate) -> Limit | None:
     if gate["limit"] is None:
         return None
     kind = gate["kind"]
-    return Limit("min" if kind == "check" else kind, gate["limit"], is_ceiling=not gate["higher_is_better"])
+    is_ceiling = not gate["higher_is_better"]
+    return Limit("min" if kind == "check" else kind, gate["limit"], is_ceiling, gate.get("best_end_limit"))
 
 
 def gate_on(
@@ -73,6 +96,8 @@ def gate_on(
     """`name` is the metric as the caller spelt it. An `obstacle` says why the gate fails whatever the value."""
     name = name or name_of(row)
     reason = obstacle or _obstacle(name, row, limit)
+    ends = ends_of(row)
+    verdict = limit.verdict_on(ends) if ends and not reason else False
     gate: ScoreGate = {
         "system": row["system"],
         "metric": name,
@@ -82,9 +107,15 @@ def gate_on(
         "value": None if row["caveat"] in ("declared", "mock") else finite(row["value"]),
         "higher_is_better": not limit.is_ceiling,
         "reason": reason,
-        "passed": not reason and limit.allows(row["value"]),
+        "passed": bool(verdict),
         "message": "",
     }
+    if row["range"]:
+        gate["range"] = row["range"]
+    if limit.best_end is not None:
+        gate["best_end_limit"] = limit.best_end
+    if verdict is None:
+        gate["undecided"] = True
     if row["scope"] != ALL:
         gate["tag"] = row["scope"]
     if on_shared_meetings:
@@ -117,7 +148,7 @@ def conclude(
 ) -> None:
     """Give a result the lists that all kinds share, and its verdict. `gates` join the checks that its details hold."""
     members = cast(JsonObject, result)
-    members["measurements"] = list(map(_without_infinity, measures.rows(result) if rows is None else rows))
+    members["measurements"] = list(map(_as_shown, measures.rows(result) if rows is None else rows))
     members["findings"] = [*result.get("findings", ()), *measures.findings(result)]
     members["gates"] = [*measures.checks(result), *gates]
     for gate in result["gates"]:
@@ -133,7 +164,14 @@ def sentence(gate: ScoreGate) -> str:
     if text is None:
         source = "the baseline" if gate["kind"] == "baseline" else "the gate"
         bound = "at least" if gate["higher_is_better"] else "at most"
-        text = f"{gate['metric']} is {_shown(gate['value'])}; {source} allows {bound} {_shown(gate['limit'])}"
+        ends, limits = gate.get("range"), [gate["limit"]]
+        if "best_end_limit" in gate:
+            limits = [gate["best_end_limit"], *limits][:: -1 if gate["higher_is_better"] else 1]
+        found = f"between {' and '.join(map(_shown, ends))}" if ends else _shown(gate["value"])
+        allowed = f"{source} allows {bound} {' to '.join(map(_shown, limits))}"
+        text = f"{gate['metric']} is {found}; {allowed}"
+        if gate.get("undecided"):
+            text = f"{gate['metric']} is undecided: it is {found}, and {allowed}; {_NEXT_STEP}"
     if gate.get("on_shared_meetings"):
         return f"on the shared meetings, {text}"
     return text
@@ -160,18 +198,21 @@ def finite(value: float | None) -> float | None:
     return value
 
 
-def _without_infinity(row: MeasurementRow) -> MeasurementRow:
+def _as_shown(row: MeasurementRow) -> MeasurementRow:
+    if row["range"] and is_wide(row["range"]):
+        return row | {"value": None, "reason": why_no_value(row["range"]), "interval": None}
     if finite(row["value"]) == row["value"]:
         return row
     return row | {"value": None, "reason": "it is infinite"}
 
 
 def _obstacle(name: str, row: MeasurementRow, limit: Limit) -> str | None:
-    if row["value"] is None:
+    ends = ends_of(row)
+    if ends is None:
         return f"{name} has no value: {row['reason']}"
     if row["caveat"] is None or (row["caveat"] == "upper bound" and limit.is_ceiling):
         return None
-    return f"{name} {_CAVEATS[row['caveat']].format(value=row['value'])}"
+    return f"{name} {_CAVEATS[row['caveat']].format(value=ends[0])}"
 
 
 def _shown(value: float | None) -> str:

@@ -17,6 +17,7 @@ from mtp_core.results.gates import Limit, at_least, at_most, conclude, gate_on, 
 from mtp_core.results.kinds import ResultKind
 from mtp_core.results.measurements import ALL, has_same_data, measurement
 from mtp_core.results.metrics import Metric, computed_as, find_metric, get_metric
+from mtp_core.results.ranges import ends_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
 from mtp_models.dicts.score_result import SharedMeetings
@@ -41,10 +42,10 @@ class GateOptions(TypedDict, total=False):
 class Pair(NamedTuple):
     now: MeasurementRow
     earlier: MeasurementRow
-    """It has a value."""
+    """It has a value, or a range."""
 
     def gate(self, margin: float, *, obstacle: str | None = None, on_shared_meetings: bool = False) -> ScoreGate:
-        limit = no_worse_than(self.earlier["value"] or 0, margin, higher_is_better=self.earlier["higher_is_better"])
+        limit = no_worse_than(ends_of(self.earlier) or 0, margin, higher_is_better=self.earlier["higher_is_better"])
         if self.earlier["caveat"]:
             obstacle = f"the baseline's {name_of(self.earlier)} is not exact, so it passes no gate"
         return gate_on(self.now, limit, obstacle=obstacle, on_shared_meetings=on_shared_meetings)
@@ -118,7 +119,10 @@ class Gating:
         else:
             earlier_rows = self.baseline.measurements
         now, earlier = _by_system(rows), _by_system(earlier_rows)
-        return [pair for name in systems for pair in _pairs(now[name], gate_targets.baseline_of(name, earlier))], shared
+        pairs = [pair for name in systems for pair in _pairs(now[name], gate_targets.baseline_of(name, earlier))]
+        from mtp_core.results.migration import with_unclear_rows_of  # Only a baseline needs it.
+
+        return [Pair(row, with_unclear_rows_of(row, before, self.baseline.value)) for row, before in pairs], shared
 
     def share_meetings(self, now: Mapping[str, str | None]) -> SharedMeetings | None:
         """None unless that was asked for, and the baseline has other meetings."""
@@ -256,7 +260,7 @@ def _inexact_metrics(rows: Iterable[MeasurementRow]) -> list[str]:
 
 def _is_gated_by_baseline(row: MeasurementRow) -> bool:
     metric = find_metric(row["metric"])
-    is_measured = row["value"] is not None and row["caveat"] not in ("declared", "mock")
+    is_measured = ends_of(row) is not None and row["caveat"] not in ("declared", "mock")
     return is_measured and not (metric and metric.depends_on_machine)
 
 

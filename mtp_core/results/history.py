@@ -7,9 +7,10 @@ from pathlib import Path
 from mtp_core.base.errors import UsageError
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import check_choice
-from mtp_core.results.gates import name_of, no_worse_than
+from mtp_core.results.gates import is_worse, name_of
 from mtp_core.results.measurements import are_alike
 from mtp_core.results.outcome import Outcome, read_outcome, side_by_side
+from mtp_core.results.ranges import ends_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow
 from mtp_models.dicts.result_history import HistoryPoint, HistorySeries, ResultHistory, SystemVerdict
@@ -35,7 +36,7 @@ def result_history(
     values: dict[tuple[str, str], dict[int, MeasurementRow]] = {}
     for index, outcome in enumerate(outcomes):
         for row in outcome.measurements:
-            if row["value"] is not None:
+            if ends_of(row):
                 values.setdefault((row["system"], name_of(row)), {})[index] = row
     if isinstance(metrics, str):
         metrics = [metrics]
@@ -68,8 +69,7 @@ def _verdicts(outcome: Outcome) -> dict[str, SystemVerdict]:
 def _is_worse(row: MeasurementRow, previous: MeasurementRow) -> bool:
     if row["caveat"] or previous["caveat"] or not are_alike(row, previous):
         return False
-    limit = no_worse_than(previous["value"] or 0, 0, higher_is_better=row["higher_is_better"])
-    return not limit.allows(row["value"])
+    return is_worse(ends_of(row) or (), ends_of(previous) or (), higher_is_better=row["higher_is_better"])
 
 
 def _series(by_result: Mapping[int, MeasurementRow], length: int) -> HistorySeries:
@@ -84,6 +84,10 @@ def _series(by_result: Mapping[int, MeasurementRow], length: int) -> HistorySeri
             "is_break": not are_alike(row, previous),
             "is_worse": _is_worse(row, previous),
         }
+        if row["range"]:
+            points[index]["range"] = row["range"]
+        if row["reason"]:
+            points[index]["reason"] = row["reason"]
         previous = row
     return {
         "system": previous["system"],

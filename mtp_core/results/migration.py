@@ -1,6 +1,6 @@
 """All that mtp knows of its earlier releases: how to bring a stored result up to date, and what one may lack.
 
-No rule here goes by the version that a document names, since anyone can name any.
+Verifying never goes by the version that a document names, since anyone can name any. A baseline is the caller's own.
 """
 
 import re
@@ -14,6 +14,7 @@ from mtp_core.results.gates import conclude, finite, limit_of, sentence
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON, REPORT, RUN, ResultKind
 from mtp_core.results.measurements import ALL
 from mtp_core.results.metrics import SPEECH, metrics_of
+from mtp_core.results.ranges import best_first
 from mtp_core.results.stored_gates import gate_again, row_of_gate
 from mtp_core.validation.lanes import MOCK_LANE, REAL_LANE, declared_score
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
@@ -46,6 +47,9 @@ _LATER_DETAILS = (
     f"/(metrics|left_out|worst_conditions|recordings/[^/]*|tags/[^/]*)/({_LATER_SPEECH_METRICS})",
     # Of notes:
     "/(meeting_counts|copied|ranges)",
+    "/meeting_counts/.*/(unclear|suspected)",
+    "/(ranges/[^/]*|numbers/[0-9]+/range)/suspected_rows",
+    "/measurements/[0-9]+/suspected_share",
     "/items/[0-9]+/(certainty|excerpts|quotes/[0-9]+/start_s)",
     # Of a report:
     "/not_measured_reasons",
@@ -60,7 +64,11 @@ def is_later_detail(pointer: str) -> bool:
 
 def is_from_earlier_release(stored: Mapping[str, Any]) -> bool:
     """By its own word. This excuses nothing but its page, which cannot be drawn again."""
-    return "measurements" not in stored and str(version_of(stored)).startswith(("0.1.", "0.2."))
+    return "measurements" not in stored and _names_earlier_release(stored)
+
+
+def _names_earlier_release(result: Mapping[str, Any]) -> bool:
+    return str(version_of(result)).startswith(("0.1.", "0.2."))
 
 
 def version_of(result: Mapping[str, Any]) -> str | None:
@@ -89,6 +97,20 @@ def migrate(kind: ResultKind, stored: JsonObject) -> JsonObject:
     if "passed" in stored:
         result["passed"] = stored["passed"]
     return result
+
+
+def with_unclear_rows_of(now: MeasurementRow, earlier: MeasurementRow, baseline: Mapping[str, Any]) -> MeasurementRow:
+    """Before 0.3, a rate took the checker's guess for each unclear row, and it may have kept no range.
+
+    Only today's guess is like such a rate. So it gets today's range, moved by as much as the two guesses differ.
+    """
+    if earlier["range"] or earlier["value"] is None or not now["range"] or not _names_earlier_release(baseline):
+        return earlier
+    best, worst = best_first(now["range"], higher_is_better=now["higher_is_better"])
+    guess = best + now.get("suspected_share", 0) * (worst - best)
+    # Each of these was rounded to six digits.
+    moved = round(earlier["value"] - guess, 5)
+    return earlier | {"range": [end + moved for end in now["range"]]}
 
 
 def guessed_encoding(stored: Mapping[str, Any]) -> str | None:
@@ -160,6 +182,8 @@ def _report_gate(gate: JsonObject, report: JsonObject) -> JsonObject:
 def _gate(kind: ResultKind, stored: JsonObject, rows: Sequence[MeasurementRow]) -> ScoreGate:
     gate = cast(ScoreGate, {"scope": stored.get("scope", stored.get("tag", ALL))} | stored)
     row = row_of_gate(gate, rows)
+    if row:
+        row = row | {"range": None}  # Such a gate went by the value alone.
     gate.setdefault("value", finite(row["value"]) if row and row["caveat"] not in ("declared", "mock") else None)
     gate.setdefault("higher_is_better", gate["kind"] != "max")
     if row and gate["kind"] == "baseline":

@@ -25,7 +25,7 @@ def gate_again(gate: ScoreGate, row: MeasurementRow | None) -> ScoreGate:
         return gate_on(row, Limit(gate["kind"], limit, is_ceiling=gate["kind"] == "max"), name=gate["metric"])
 
     row = row | {"metric": metric}
-    bound = Limit("baseline", limit, is_ceiling=not row["higher_is_better"])
+    bound = Limit("baseline", limit, not row["higher_is_better"], gate.get("best_end_limit"))
     again = partial(gate_on, row, bound, on_shared_meetings=gate.get("on_shared_meetings", False))
     # A result does not keep its baseline, and one that was not exact fails the gate whatever the value.
     inexact = f"the baseline's {name_of(row)} is not exact, so it passes no gate"

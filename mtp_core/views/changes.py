@@ -1,6 +1,7 @@
 """The tables of `compare`, which are short enough for a comment on a pull request."""
 
 from mtp_core.base.wording import counted
+from mtp_core.results.ranges import range_text
 from mtp_core.views.tables import Table, number_text, without_empty_columns
 from mtp_core.views.wording import MISSING
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
@@ -36,7 +37,7 @@ def _gate_row(gate: ChangedGate) -> list[str]:
 
 
 def _metric_table(changes: ResultChanges) -> Table:
-    changed = [metric for metric in changes["metrics"] if metric["old"] != metric["new"]]
+    changed = [metric for metric in changes["metrics"] if _sides(metric)[0] != _sides(metric)[1]]
     if not changed:
         return Table(notes=["No metric changed."])
     rows = []
@@ -44,11 +45,25 @@ def _metric_table(changes: ResultChanges) -> Table:
         name = metric["metric"]
         if metric["caveat"]:
             name += f" ({metric['caveat']})"
-        rows.append([metric["system"], name, number_text(metric["old"]), number_text(metric["new"]), _change(metric)])
+        rows.append([metric["system"], name, *(_side_text(*side) for side in _sides(metric)), _change(metric)])
     return _short_table("Metrics that changed", ["System", "Metric", "Before", "Now", "Change"], rows)
 
 
+def _sides(metric: ChangedMetric) -> list[tuple[float | None, list[float] | None]]:
+    return [(metric["old"], metric.get("old_range")), (metric["new"], metric.get("new_range"))]
+
+
+def _side_text(value: float | None, ends: list[float] | None) -> str:
+    if not ends:
+        return number_text(value)
+    if value is None:
+        return f"{range_text(ends)}, cannot tell"
+    return f"{number_text(value)} ({range_text(ends)})"
+
+
 def _is_better(metric: ChangedMetric) -> bool:
+    if "is_worse" in metric:
+        return not metric["is_worse"]
     return metric["difference"] is not None and (metric["difference"] > 0) == metric["higher_is_better"]
 
 
@@ -59,7 +74,9 @@ def _importance(metric: ChangedMetric) -> tuple[bool, float]:
 
 
 def _change(metric: ChangedMetric) -> str:
-    if metric["old"] is None or metric["new"] is None:
+    if "is_worse" in metric:
+        return "worse at an end of the range" if metric["is_worse"] else "no worse at either end"
+    if (None, None) in _sides(metric):
         return MISSING
     if metric["difference"] is None:
         return f"not comparable: {metric['reason']}"

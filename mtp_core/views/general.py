@@ -6,7 +6,8 @@ from dataclasses import replace
 from mtp_core.base.wording import counted
 from mtp_core.results.gates import name_of, sentence, title_of
 from mtp_core.results.measurements import PRODUCT
-from mtp_core.views.tables import Cell, Figure, Label, Table, TableOptions, verdict, without_empty_columns
+from mtp_core.results.ranges import ends_of_span
+from mtp_core.views.tables import Badge, Cell, Figure, Label, Table, TableOptions, verdict, without_empty_columns
 from mtp_core.views.wording import bare_title
 from mtp_models.dicts.adversarial_result import AdversarialResult
 from mtp_models.dicts.dataset_score import DatasetScore
@@ -39,17 +40,16 @@ def metric_label(name: str, *, higher_is_better: bool) -> Label:
 
 def figure_of(row: MeasurementRow, metric: str) -> Figure:
     """`metric` gives the unit."""
-    note: str = row["caveat"] or ""
-    if row["range"] and not note:
-        note = " to ".join(f"{100 * end:.0f} %" for end in row["range"]) + " with the unclear rows"
-    return Figure(row["value"], metric, interval=row["interval"], note=note)
+    return Figure(row["value"], metric, interval=row["interval"], note=row["caveat"] or "", range=row["range"])
 
 
 def gate_table(gates: Sequence[ScoreGate]) -> Table:
-    rows: list[list[Cell]] = [
-        [gate["system"], title_of(gate), verdict(gate["passed"]), sentence(gate)] for gate in gates
-    ]
+    rows: list[list[Cell]] = [[gate["system"], title_of(gate), _verdict_of(gate), sentence(gate)] for gate in gates]
     return without_empty_columns(Table(["System", "Gate", "Verdict", "Why"], rows))
+
+
+def _verdict_of(gate: ScoreGate) -> Badge:
+    return Badge("UNDECIDED", "bad") if gate.get("undecided") else verdict(gate["passed"])
 
 
 def measure_tables(result: Measurement, _: TableOptions) -> list[Table]:
@@ -74,9 +74,10 @@ def adversarial_tables(result: AdversarialResult, _: TableOptions) -> list[Table
 def dataset_tables(result: DatasetScore, _: TableOptions) -> list[Table]:
     rows: list[list[Cell]] = []
     for name, metric in result["metrics"].items():
-        value, baseline = Figure(metric["value"], name), Figure(metric["baseline"], name)
+        ends = ends_of_span(metric["range"]) if "range" in metric else None
+        value, baseline = Figure(metric["value"], name, range=ends), Figure(metric["baseline"], name)
         total = None if metric["total"] is None else round(metric["total"])
-        rows.append([name, value, total, baseline, metric["basis"] or metric["reason"] or ""])
+        rows.append([name, value, total, baseline, metric["reason"] or metric["basis"] or ""])
     to_review = {"successes": result["successes"], "failures": result["failures"]}
     notes = [f"To review, {kind}: {', '.join(ids)}" for kind, ids in to_review.items() if ids]
     notes.append(f"run_sha256: {result['run_sha256']}")

@@ -45,6 +45,8 @@ def history_notes(history: ResultHistory) -> list[str]:
         notes.append("These results have no value of any metric.")
     if any(point["is_break"] for series in history["series"] for point in series["points"]):
         notes.append("* not comparable with the value before it: the settings or the meetings differ")
+    if any("reason" in point for series in history["series"] for point in series["points"]):
+        notes.append("A range stands in place of a value where the checker cannot tell for too many rows.")
     shown = series_by_system(history)
     for entry in history["results"]:
         verdicts = filter(None, (_verdict_on(entry, system) for system in shown))
@@ -60,8 +62,10 @@ def point_table(history: ResultHistory) -> Table:
         for entry, point in zip(history["results"], series["points"], strict=True):
             its = _verdict_on(entry, series["system"])
             names: list[Cell] = [entry["label"], its["passed"] if its else None, series["system"], series["metric"]]
-            rows.append([*names, point["value"], point["caveat"], point["is_break"], point.get("is_worse")])
-    return Table(["result", "passed", "system", "metric", "value", "caveat", "is_break", "is_worse"], rows)
+            flags: list[Cell] = [point["caveat"], point["is_break"], point.get("is_worse")]
+            rows.append([*names, point["value"], *flags, *(point.get("range") or (None, None)), point.get("reason")])
+    header = "result passed system metric value caveat is_break is_worse range_low range_high reason"
+    return Table(header.split(), rows)
 
 
 def _verdict_on(entry: HistoryEntry, system: str) -> SystemVerdict | HistoryEntry | None:
@@ -77,6 +81,7 @@ def _badge(entry: HistoryEntry, system: str) -> Badge:
 
 
 def _figure(point: HistoryPoint, metric: str) -> Figure:
+    figure = Figure(point["value"], metric, range=point.get("range"))
     if point.get("is_worse"):
-        return Figure(point["value"], metric, note="worse", tone="worse")
-    return Figure(point["value"], metric, "* " if point["is_break"] else "", note=point["caveat"] or "")
+        return figure._replace(note="worse", tone="worse")
+    return figure._replace(mark="* " if point["is_break"] else "", note=point["caveat"] or "")

@@ -7,11 +7,12 @@ from typing import Final
 
 from mtp_core.base.wording import clock, counted
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.ranges import WIDEST, ends_of_span, range_text
 from mtp_core.views.judge import spending_text
 from mtp_core.views.tables import Cell, Table, TableOptions, difference_text, interval_text
 from mtp_core.views.wording import MISSING
 from mtp_models.dicts.notes_comparison import NotesComparison
-from mtp_models.dicts.notes_result import NotesItem, NotesResult, Quote, ScoreRange
+from mtp_models.dicts.notes_result import NotesItem, NotesResult, Quote
 
 _ITEM_FIELDS: Final = ("meeting", "section", "text", "owner", "due", "verdict", "reason", "score", "reference")
 _MOST_SHOWN = 50
@@ -22,6 +23,10 @@ _SUSPICIONS = {
     "omitted": "cannot tell if omitted",
     "unscored": "unscored",
 }
+RANGE_LEGEND = (
+    "A row for which the checker cannot tell counts for neither side, and leaves a range. A score has no number if its "
+    f"range is over {100 * WIDEST:.0f} points wide; a better checker or a review narrows it."
+)
 
 
 def notes_tables(result: NotesResult | NotesComparison, options: TableOptions) -> list[Table]:
@@ -43,7 +48,7 @@ def _scores(results: list[NotesResult]) -> Table:
     rows.append(["copied from the transcript", "", *map(_copied, results)])
     notes = _why_missing(results)
     if any(result["ranges"] for result in results):
-        notes.append("In brackets: the score if every unclear row went one way, and if every one went the other.")
+        notes.append(RANGE_LEGEND)
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
     if "usage" in results[0]:
         notes.append(spending_text(results[0]))
@@ -81,11 +86,11 @@ def _copied(result: NotesResult) -> str:
 
 def _cell(result: NotesResult, metric: str) -> str:
     score = result["metrics"][metric]
-    if score["rate"] is None:
-        return MISSING
-    text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
+    text = MISSING
+    if score["rate"] is not None:
+        text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
     if span := result["ranges"].get(metric):
-        text += f" ({range_text(span)})"
+        text += f" ({range_text(ends_of_span(span))}, {counted(span['unclear_rows'], 'row')} unclear)"
     return text
 
 
@@ -94,7 +99,7 @@ def _why_missing(results: list[NotesResult]) -> list[str]:
     metrics_by_reason: dict[str, list[str]] = defaultdict(list)
     for result in results:
         for name, score in result["metrics"].items():
-            if score["reason"] and name not in metrics_by_reason[score["reason"]]:
+            if score["reason"] and name not in result["ranges"] and name not in metrics_by_reason[score["reason"]]:
                 metrics_by_reason[score["reason"]].append(name)
     return [f"No {', '.join(names)}: {reason}" for reason, names in metrics_by_reason.items()]
 
@@ -124,11 +129,6 @@ def _short(text: str, width: int = 60) -> str:
     if " " not in text[:width]:
         return text[:width]
     return textwrap.shorten(text, width, placeholder="…")
-
-
-def range_text(span: ScoreRange) -> str:
-    """Such as `2 % to 71 %, 31 rows unclear`."""
-    return f"{100 * span['low']:.0f} % to {100 * span['high']:.0f} %, {counted(span['unclear_rows'], 'row')} unclear"
 
 
 def is_unclear(item: NotesItem) -> bool:

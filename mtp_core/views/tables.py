@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
+from mtp_core.results.ranges import range_text
 from mtp_core.views.wording import MISSING, is_percentage
 from mtp_models.dicts.score_result import Difference
 
@@ -25,6 +26,14 @@ class Figure(NamedTuple):
     interval: Sequence[float] | None = None
     note: str = ""
     tone: Literal["best", "worse", None] = None
+    range: Sequence[float] | None = None
+
+    @property
+    def range_note(self) -> str:
+        """With no value, the range itself is shown in its place."""
+        if not self.range:
+            return ""
+        return "cannot tell" if self.value is None else f"{range_text(self.range)} with the unclear rows"
 
 
 class Change(NamedTuple):
@@ -129,14 +138,16 @@ def cell_text(cell: Cell) -> str:
 
 def _figure_text(figure: Figure) -> str:
     if figure.value is None:
-        return MISSING
-    if is_percentage(figure.metric):
+        if not figure.range:
+            return MISSING
+        text = range_text(figure.range)
+    elif is_percentage(figure.metric):
         text = percentage_text(figure.value) + interval_text(figure.interval, 100)
     else:
         text = number_text(figure.value)
         if figure.interval:
             text += f" ({' to '.join(map(number_text, figure.interval))})"
-    return ", ".join(filter(None, (figure.mark + text, figure.note)))
+    return ", ".join(filter(None, (figure.mark + text, figure.range_note, figure.note)))
 
 
 def as_csv(table: Table) -> str:

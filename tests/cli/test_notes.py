@@ -69,8 +69,8 @@ def test_folders_pool_and_a_missing_meeting_fails(run):
     code, out, err = run("notes", "acme", "lazy", "--transcript", "said", "--format", "json")
     result = json.loads(out)
     assert (code, "no notes for `b`" in err, mtp.validate(result).findings) == (1, True, [])
-    assert (result["systems"][0]["notes_factuality"], result["systems"][0]["details"]["generated_items"]) == (0.6, 10)
-    assert "0.600" in run("notes", "acme", "lazy", "--transcript", "said").out
+    assert (result["systems"][0]["summary_factuality"], result["systems"][0]["details"]["generated_items"]) == (0.5, 10)
+    assert "0.500" in run("notes", "acme", "lazy", "--transcript", "said").out
 
 
 @pytest.mark.parametrize(

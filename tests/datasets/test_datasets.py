@@ -109,7 +109,7 @@ def test_a_download_is_retried_and_cached_and_offline_is_named():
 def test_the_five_metrics_and_what_makes_them_publishable(provider):
     prepared("qmsum", "copy")
     output = {
-        "summary": "The battery costs 4 euros. The screen is blue.",
+        "summary": "The battery costs 4 euros. The battery costs 9 euros.",
         "answers": ["The battery."],
         "quotes": ["We don't need a bigger screen", "need a big"],
         "topics": ["Cost of the battery"],
@@ -119,6 +119,9 @@ def test_the_five_metrics_and_what_makes_them_publishable(provider):
     result, values = scored(outputs)
     assert list(values.values()) == [None, 0.5, None, 0.5, 0.5]
     assert all(own["reason"] for own in result["metrics"].values() if own["value"] is None)
+    unclear, _ = scored([own | {"summary": "The battery costs 4 euros. The screen is blue."} for own in outputs])
+    row = next(row for row in unclear["measurements"] if row["metric"] == "summary_faithfulness")
+    assert (row["value"], row["range"]) == (None, [0.5, 1])
     provider.play = lambda prompt: verdict(90 if "What costs?" in prompt else 30)
     judge = mtp.Judge(engine="openai", model="m")
     assert "no reference" in scored(outputs, judge=judge)[0]["metrics"]["action_item_extraction"]["basis"]

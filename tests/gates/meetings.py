@@ -15,7 +15,8 @@ def write_meeting(name, **wrong_words):
 
 def write_notes(name, **is_invented):
     Path("talks").mkdir(exist_ok=True)
-    Path("talks", f"{name}.stm").write_text(f"{name} 1 Ann 0 5 We ship the blue release on Friday.\n")
+    turns = "0 5 We ship the blue release on Friday.", "5 9 The lawyers bought 300 giraffes."
+    Path("talks", f"{name}.stm").write_text("".join(f"{name} 1 Ann {turn}\n" for turn in turns))
     for folder, invented in is_invented.items():
         lines = ["# Summary", "- We ship the blue release on Friday."]
         if invented:

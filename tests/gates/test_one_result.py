@@ -15,7 +15,7 @@ LOGS = [FOLDER / "logs/capture.jsonl", FOLDER / "logs/speakers.jsonl"]
 # The call, a metric of it, and whether higher is better.
 KINDS = {
     "score": (lambda **gates: mtp.compare(mtp.score(REFERENCE, FOLDER / "meeting/zoom.vtt"), **gates), "wer", False),
-    "notes": (lambda **gates: mtp.score_notes(NOTES, REFERENCE, **gates), "notes_factuality", True),
+    "notes": (lambda **gates: mtp.score_notes(NOTES, REFERENCE, **gates), "summary_factuality", True),
     "qoe": (
         lambda **gates: mtp.measure_qoe(FOLDER / "measure/acmeConstantBandwidth_1_16_1", **gates),
         "throughput_kbps",

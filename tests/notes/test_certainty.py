@@ -44,10 +44,10 @@ def test_only_a_contradiction_is_surely_unsupported(claim, verdict, certainty):
     assert (item["verdict"], item["certainty"]) == (verdict, certainty)
 
 
-def test_unclear_rows_make_a_range_and_leave_the_rate():
+def test_unclear_rows_make_a_range_in_place_of_the_rate():
     result = scored({"summary_claims": [TRUE, WRONG, PARAPHRASE, LOOSE]})
-    assert result["hallucination_rate"] == 0.5
-    assert result["ranges"]["hallucination_rate"] == {"low": 0.25, "high": 0.75, "unclear_rows": 2}
+    assert result["hallucination_rate"] is None
+    assert result["ranges"]["hallucination_rate"] == {"low": 0.25, "high": 0.75, "unclear_rows": 2, "suspected_rows": 1}
     assert scored({"summary_claims": [TRUE, WRONG]})["ranges"] == {}
 
 
@@ -55,8 +55,8 @@ def test_a_row_that_is_left_over_may_be_a_paraphrase_of_an_omitted_one():
     reference = {"decisions": ["Hire no designer"], "open_questions": ["Who pays?"]}
     result = scored({"decisions": ["The team stays as it is"]}, reference=reference)
     assert [item["certainty"] for item in result["items"] if item["verdict"] == "omitted"] == ["unclear", "sure"]
-    assert result["ranges"]["omission_rate"] == {"low": 0.5, "high": 1, "unclear_rows": 1}
-    assert result["ranges"]["decision_extraction"] == {"low": 0, "high": 1, "unclear_rows": 1}
+    assert result["ranges"]["omission_rate"] == {"low": 0.5, "high": 1, "unclear_rows": 1, "suspected_rows": 1}
+    assert result["ranges"]["decision_extraction"] == {"low": 0, "high": 1, "unclear_rows": 1, "suspected_rows": 1}
 
 
 def test_excerpts_have_speaker_and_time_and_bear_on_the_row():
@@ -114,7 +114,7 @@ def test_the_days_that_a_due_date_means(due, days):
     [
         ("2026-12-16", TUESDAY, "supported", 1),
         ("2026-12-23", TUESDAY, "wrong_date", 0),
-        ("2026-12-16", None, "wrong_date", 0),
+        ("2026-12-16", None, "wrong_date", None),
     ],
 )
 def test_relative_dates_resolve_from_the_day_of_the_meeting(due, held_on, verdict, f1):
@@ -138,10 +138,10 @@ def test_the_table_and_the_page_say_cannot_tell(run):
     save(Path("said.json"), SAID)
     save(Path("notes.json"), {"summary_claims": [PARAPHRASE, TRUE, LOOSE, "The **office** lease costs 5000 euros."]})
     table = run("notes", "notes.json", "--transcript", "said.json", "--format", "markdown").out
-    assert (table.count("cannot tell"), "25 % to 75 %, 2 rows unclear" in table) == (2, True)
+    assert (table.count("| cannot tell |"), "25 % to 75 %, 2 rows unclear" in table) == (2, True)
     Path("result.json").write_text(json.dumps(mtp.score_notes("notes.json", "said.json")))
     assert run("html", "result.json", "-o", "page.html").code == 0
     page = Path("page.html").read_text(encoding="utf-8")
-    in_order = [WRONG, "Mina at 1:05", "Cannot tell", "25 % to 75 %, 2 rows unclear", "Not computed"]
+    in_order = [WRONG, "Mina at 1:05", "Cannot tell", "25\u00a0% to 75\u00a0%", "Not computed"]
     assert sorted(in_order, key=page.index) == in_order
     assert "<h3>Omission rate" not in page

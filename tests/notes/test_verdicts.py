@@ -28,6 +28,11 @@ GENERATED = {
 }
 
 
+def ends(result, metric):
+    row = next(row for row in result["measurements"] if row["metric"] == metric)
+    return row["range"] or [row["value"]] * 2
+
+
 def scored(generated, transcript=SEGMENTS, **options):
     result = mtp.score_notes(generated, transcript, **options)
     assert mtp.validate(result).findings == []
@@ -125,7 +130,7 @@ def test_unsupported(said, claim):
         ({"owner": "Omar"}, "wrong_owner", 0),
         ({"owner": None}, "wrong_owner", 0),
         ({"due": "Friday"}, "wrong_date", 0),
-        ({"due": "next week"}, "wrong_date", 0),
+        ({"due": "next week"}, "wrong_date", None),
         ({"source_span_ids": ["s3"]}, "bad_citation", 1),
         ({"source_span_ids": ["S1!"]}, "bad_citation", 1),
     ],
@@ -138,14 +143,14 @@ def test_a_tasks_owner_date_and_citation(change, wanted, f1):
         f1,
         1,
     )
-    assert (result["items"][0]["evidence"], result["source_grounding"]) == (["s1"], wanted != "bad_citation")
+    assert (result["items"][0]["evidence"], result["items"][0]["grounded"]) == (["s1"], wanted != "bad_citation")
 
 
 def test_owner_and_date_are_checked_against_the_transcript_alone():
     tasks = [{"text": "send the budget", "owner": "omar"}, {"text": "send the budget", "due": "Friday"}]
     result = scored({"action_items": tasks, "memory_entities": [{"name": "Mina", "fact": "lives in Oslo"}]})
     assert [item["verdict"] for item in result["items"]] == ["wrong_owner", "wrong_date", "unsupported"]
-    assert (result["hallucination_rate"], result["omission_rate"]) == (1, None)
+    assert (ends(result, "hallucination_rate")[1], result["omission_rate"]) == (1, None)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +168,7 @@ def test_owner_and_date_are_checked_against_the_transcript_alone():
     ],
 )
 def test_rows_match_one_to_one_by_what_they_say(ours, theirs, f1):
-    assert scored({"decisions": ours}, reference={"decisions": theirs})["decision_extraction"] == f1
+    assert ends(scored({"decisions": ours}, reference={"decisions": theirs}), "decision_extraction")[0] == f1
 
 
 def test_nothing_to_count_is_null_and_not_perfect():
@@ -186,7 +191,19 @@ def test_an_unknown_shape_is_refused(notes):
 
 def test_the_worked_example():
     result = scored(GENERATED, reference=REFERENCE)
-    assert [result[name] for name in result["metrics"]] == [0.5, 0.666667, 1, 0, None, 0.4, 0.25, 0.6, 0.6, 0.666667]
+    assert [result[name] for name in result["metrics"]] == [
+        None,
+        0.666667,
+        1,
+        0,
+        None,
+        None,
+        0.25,
+        None,
+        None,
+        0.666667,
+    ]
+    assert [ends(result, name) for name in result["ranges"]] == [[0.5, 1], [0, 0.4], [0.6, 0.8], [0.6, 1]]
     original = artifact_scoring.score_generated_artifacts(
         transcript_segments=SEGMENTS, generated_artifacts=GENERATED, reference_artifacts=REFERENCE
     )
@@ -230,4 +247,4 @@ def test_the_originals_values_for_empty_sections():
 def test_a_claim_that_says_next_to_nothing_is_not_supported():
     spans = [{"id": "s", "text": "We met the supplier, and the team discussed the price."}]
     result = mtp.score_notes({"summary_claims": ["They met.", "The team discussed things."]}, spans)
-    assert result["summary_factuality"] == 0
+    assert (ends(result, "summary_factuality")[0], result["summary_factuality"]) == (0, None)

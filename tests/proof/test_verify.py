@@ -147,7 +147,7 @@ def test_a_result_holds_where_it_is_and_after_a_move_until_an_input_changes(resu
         ("score", "/passed", True),
         ("notes", "/hallucination_rate", 0),
         ("notes", "/items/0/verdict", "omitted"),
-        ("both", "/systems/1/metrics/omission_rate/against_first/difference", 0.5),
+        ("both", "/systems/1/metrics/hallucination_rate/against_first/difference", 0.5),
     ],
 )
 def test_an_edited_result_does_not_hold(results, name, pointer, value):

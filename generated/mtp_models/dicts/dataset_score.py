@@ -5,7 +5,27 @@ from typing import Literal, NotRequired, TypedDict
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
+from .notes_result import ScoreRange
 from .result import FindingRows, GateRows, MeasurementRows
+
+
+class ScenarioScore(TypedDict):
+    """
+    One scenario.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    has_output: bool
+    """
+    Whether the system gave one.
+    """
+    metrics: dict[str, float | None]
+    """
+    Its values.
+    """
 
 
 class DatasetMetric(TypedDict):
@@ -16,6 +36,10 @@ class DatasetMetric(TypedDict):
     value: float | None
     """
     Its value.
+    """
+    range: NotRequired[ScoreRange]
+    """
+    If the checker cannot tell for some claims: how far they could move it.
     """
     total: float | None
     """
@@ -40,25 +64,6 @@ class DatasetMetric(TypedDict):
     improvement: float | None
     """
     How much better than the baseline it is.
-    """
-
-
-class ScenarioScore(TypedDict):
-    """
-    One scenario.
-    """
-
-    id: str
-    """
-    Its id.
-    """
-    has_output: bool
-    """
-    Whether the system gave one.
-    """
-    metrics: dict[str, float | None]
-    """
-    Its values.
     """
 
 

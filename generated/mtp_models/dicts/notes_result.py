@@ -23,11 +23,19 @@ class MeetingCounts(TypedDict):
 
     errors: float | None
     """
-    What is wrong, in the unit of `total`.
+    What is surely wrong, in the unit of `total`.
     """
     total: float | None
     """
-    The rate's denominator.
+    All that there is to count.
+    """
+    unclear: NotRequired[float]
+    """
+    What the checker cannot tell, which counts for neither side.
+    """
+    suspected: NotRequired[float]
+    """
+    The part of `unclear` that the checker would guess to be wrong.
     """
 
 
@@ -47,6 +55,10 @@ class ScoreRange(TypedDict):
     unclear_rows: Count
     """
     The rows that make the difference.
+    """
+    suspected_rows: NotRequired[Count]
+    """
+    Those of them that the checker would guess to be wrong.
     """
 
 
@@ -94,7 +106,7 @@ class Quote(TypedDict):
 
 class MatchRates(TypedDict):
     """
-    How a section matches the reference's; null with nothing to count.
+    How a section matches the reference's; null with nothing to count, or with too many unclear rows.
     """
 
     precision: float | None
@@ -248,7 +260,7 @@ class NotesDetails(TypedDict):
     """
     unsupported_generated_items: Count
     """
-    The rows that count as hallucinated.
+    The rows that are surely hallucinated.
     """
     generated_items: Count
     """
@@ -260,7 +272,7 @@ class NotesDetails(TypedDict):
     """
     grounded_items: Count
     """
-    The rows that are grounded.
+    The rows that are surely grounded.
     """
 
 
@@ -343,7 +355,7 @@ class NotesResult(TypedDict):
     """
     ranges: NotRequired[dict[str, ScoreRange]]
     """
-    For each score that unclear rows could move: how far.
+    For each score that unclear rows could move: how far. A score whose range is over 0.1 wide is null.
     """
     copied: NotRequired[CopiedWords]
     """

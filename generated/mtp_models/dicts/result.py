@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from .common import Severity, Text
 
-RowCaveat: TypeAlias = Literal["estimate", "upper bound", "incomplete", "declared", "mock"] | None
+RowCaveat: TypeAlias = Literal["estimate", "upper bound", "incomplete", "early", "declared", "mock"] | None
 """
 Why a value is not an exact measurement, or null.
 """
@@ -108,11 +108,15 @@ class MeasurementRow(TypedDict):
     """
     range: Ends
     """
-    The lowest and the highest value that the cases which could not be decided allow, or null.
+    The lowest and the highest value that the cases which could not be decided allow, or null. If it is over 0.1 wide, `value` is null.
+    """
+    suspected_share: NotRequired[float]
+    """
+    With a range: the share of the undecided cases that the method would guess to be wrong.
     """
     errors: float | None
     """
-    How many of `total` are wrong, or null.
+    How many of `total` are surely wrong, or null.
     """
     total: float | None
     """
@@ -168,6 +172,18 @@ class ScoreGate(TypedDict):
     value: NotRequired[float | None]
     """
     What was held to the limit, or null.
+    """
+    range: NotRequired[Ends]
+    """
+    Of a measurement that has one: the range that was held to the limit.
+    """
+    best_end_limit: NotRequired[float]
+    """
+    If the baseline has a range: the limit of the best end. `limit` is that of the worst end.
+    """
+    undecided: NotRequired[bool]
+    """
+    Whether it fails only because its range reaches past the limit.
     """
     higher_is_better: NotRequired[bool]
     """

@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
+from .result import Ends
 
 
 class ChangedGate(TypedDict):
@@ -65,6 +66,18 @@ class ChangedMetric(TypedDict):
     new: float | None
     """
     The new value, or null.
+    """
+    old_range: NotRequired[Ends]
+    """
+    The old range, if there is one.
+    """
+    new_range: NotRequired[Ends]
+    """
+    The new range, if there is one.
+    """
+    is_worse: NotRequired[bool]
+    """
+    With a range, if the two can be compared: whether either end is worse.
     """
     caveat: str | None
     """

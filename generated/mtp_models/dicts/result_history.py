@@ -4,6 +4,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .common import Count
+from .result import Ends
 
 
 class SystemVerdict(TypedDict):
@@ -30,6 +31,14 @@ class HistoryPoint(TypedDict):
     """
     Null if the result has none.
     """
+    range: NotRequired[Ends]
+    """
+    Its range, if it has one.
+    """
+    reason: NotRequired[str]
+    """
+    Why it has a range and no value.
+    """
     caveat: str | None
     """
     Such as `estimate` or `declared`, for a value that is no exact measurement.
@@ -40,7 +49,7 @@ class HistoryPoint(TypedDict):
     """
     is_worse: NotRequired[bool]
     """
-    Whether it is worse than the last value before it. Both are exact, and can be compared.
+    Whether it, or either end of its range, is worse than the last value before it. Both are exact, and can be compared.
     """
 
 

@@ -17,6 +17,7 @@ from mtp_core.metrics.intervals import basis_of, f1_basis, share_basis
 from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import why_it_may_differ
+from mtp_core.notes.tally import F1_METRICS
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import QA_ROWS, SECTION
 from mtp_core.proof.recompute.values import Value, Values, measured, signature
@@ -27,10 +28,6 @@ from mtp_models.dicts.result import MeasurementRow
 
 # Allow up to 5 % unpaired events; more could hide the p95 latency.
 _PAIRS_PER_UNPAIRED_EVENT = 19
-_F1_METRICS = (
-    *("action_item_owner_date", "action_item_extraction", "decision_extraction"),
-    *("open_question_extraction", "memory_entity_correctness"),
-)
 
 
 def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker) -> tuple[Values, NotesResult]:
@@ -63,11 +60,13 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
     files = evidence.names(notes, transcript, reference)
     values = {}
     for row in result["measurements"]:
-        name = row["metric"]
+        name, span = row["metric"], result["ranges"].get(row["metric"])
         value = measured(name, row["value"], row["signature"], files, row["reason"], _notes_basis(row))
-        values[name] = replace(
-            value, range=result["ranges"].get(name), why_it_may_differ=why_it_may_differ(checker.name)
-        )
+        if span:
+            # A count that leaves out the unclear rows gives no interval of its own.
+            basis = value.basis if row["interval"] else basis_of(row["total"] or 0, "row", "unclear rows leave a range")
+            value = replace(value, range=span, signature=row["signature"], files=files, basis=basis)
+        values[name] = replace(value, why_it_may_differ=why_it_may_differ(checker.name))
     return values, result
 
 
@@ -77,7 +76,7 @@ def _notes_basis(row: MeasurementRow) -> MetricBasis | None:
         return None
     if row["interval"]:
         return basis_of(total, "row", "by resampling the meetings", row["interval"])
-    if row["metric"] in _F1_METRICS:
+    if row["metric"] in F1_METRICS:
         # A match counts in both sets of notes.
         return f1_basis((total - errors) / 2, errors, "row")
     if row["higher_is_better"]:

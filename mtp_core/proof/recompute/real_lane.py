@@ -13,7 +13,7 @@ from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, ROWS_OF, 
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
 from mtp_core.proof.recompute.routes_and_baselines import RunComparer
-from mtp_core.proof.recompute.values import Value, Values, signature
+from mtp_core.proof.recompute.values import Value, Values, shown, signature, why_it_stays_declared
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import computed_as, get_metric
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
@@ -63,8 +63,11 @@ class _Sections:
                 self._found.values[path] = Value(reason=f"its score row has the `judge_mode` `{judge_modes[name]}`")
             elif value := product.get(name) or product.get(computed_as(name)):
                 self._found.values[path] = value
-                if value.value is None and self._evidence.declared(*path) is not None:
-                    self._found.faults.append(Fault("not-recomputed", path, f"stays declared: {value.reason}"))
+                self._warn_if_only_declared(path, value)
+
+    def _warn_if_only_declared(self, path: JsonPath, value: Value) -> None:
+        if reason := why_it_stays_declared(self._evidence.declared(*path), value):
+            self._found.faults.append(Fault("not-recomputed", path, f"stays declared: {reason}"))
 
     def _judged_scores(self) -> dict[str, str]:
         """The `judge_mode` of each score that only a model or a person gave. The checker cannot repeat those."""
@@ -78,8 +81,13 @@ class _Sections:
             score = product.get(row.get("id", ""))
             if score and row.get("judge_mode") == "deterministic":
                 self._found.values[*path, "observed_score"] = score
-                if score.value is not None and "threshold" in row:
-                    self._found.values[*path, "passed"] = _meets_threshold(score, row)
+                if not (score.ends and "threshold" in row):
+                    continue
+                verdict = self._found.values[*path, "passed"] = _meets_threshold(score, row)
+                if verdict.value is None:
+                    # A number on either side of the threshold would decide what the checker could not.
+                    self._found.values[*path, "observed_score"] = replace(score, value=None, reason=verdict.reason)
+                    self._warn_if_only_declared((*path, "passed"), verdict)
 
     def _for_each_row(self, source: str, compute: Callable[[JsonPath, str], None], condition: str = "") -> None:
         """Call `compute` for each row that the source names. `condition` is a definition that the row must meet."""
@@ -102,8 +110,11 @@ def _meets_threshold(score: Value, row: JsonObject) -> Value:
         limit = at_least(row["threshold"])
     else:
         limit = at_most(row["threshold"])
-    reason = f"the score is {score.value:g}, and the threshold {row['threshold']:g}"
-    return replace(score, value=limit.allows(score.value), reason=reason, basis=None)
+    verdict = limit.verdict_on(score.ends)
+    reason = f"the score is {shown(score)}, and the threshold {row['threshold']:g}"
+    if verdict is None:
+        reason += ", so it is undecided"
+    return replace(score, value=verdict, reason=reason, basis=None, range=None)
 
 
 def _recompute_adversarial_cases(subject: Subject, evidence: EvidenceReader) -> None:

@@ -19,6 +19,7 @@ from mtp_core.proof.recompute.values import (
     Values,
     complement,
     is_regression,
+    shown,
     signature,
 )
 from mtp_core.results.metrics import METRICS, computed_as
@@ -167,7 +168,7 @@ class RunComparer:
 
     def _regression(self, current: Values, earlier: Values) -> Value:
         """Judged on every metric that the earlier run has. A metric that this run lacks could have got worse."""
-        compared = [name for name, value in earlier.items() if value.value is not None]
+        compared = [name for name, value in earlier.items() if value.ends]
         if not compared:
             return Value(reason=next((value.reason for value in earlier.values()), "the baseline names no evidence"))
         tolerance = self._evidence.settings(SECTION, "regression_tolerance")
@@ -176,10 +177,10 @@ class RunComparer:
         losses, gaps = [], []
         for name in compared:
             now, before = current.get(name, Value()), earlier[name]
-            if now.value is None:
+            if not now.ends:
                 gaps.append(now.reason or f"only the baseline has `{name}`")
-            elif is_regression(name, now.value, before.value, tolerance):
-                losses.append(f"{name} went from {before.value:g} to {now.value:g}")
+            elif is_regression(name, now, before, tolerance):
+                losses.append(f"{name} went from {shown(before)} to {shown(now)}")
         if gaps and not losses:
             return Value(reason=gaps[0])
         files: list[str] = []
@@ -201,7 +202,7 @@ def _under_baseline_names(values: Values) -> Values:
 
 
 def _unsupported_claim_rate(factuality: Value) -> Value:
-    if factuality.value is None:
+    if not factuality.ends:
         return factuality
     method = str(factuality.signature).replace("notes_factuality", "unsupported_claim_rate")
     return replace(complement(factuality), signature=method)

@@ -14,7 +14,7 @@ from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
 from mtp_core.proof.recompute.reused_evidence import SYSTEMS
 from mtp_core.proof.recompute.runs import RUN, check_against_run, resource_values, system_of_run
-from mtp_core.proof.recompute.values import Value, Values
+from mtp_core.proof.recompute.values import Value, Values, why_it_stays_declared
 from mtp_core.results.claims import CLAIMS, RESOURCE_METRICS
 from mtp_core.results.measurements import ALL
 from mtp_core.results.metrics import METRICS
@@ -94,7 +94,7 @@ class _Claims:
                 is_measured = qualities[claim.quality].value is not None and not (id_ == "speaker_identity" and unknown)
             else:
                 unknown = values
-                is_measured = any(value.value is not None for value in values)
+                is_measured = any(value.ends for value in values)
             if not is_measured:
                 reason = next((value.reason for value in unknown), "the evidence gives none of its metrics")
                 self._evidence.add_finding("claim-unmeasured", path, f"{quote(id_)} cannot be measured: {reason}")
@@ -107,6 +107,9 @@ class _Claims:
         for name in self._declared:
             if name in known:
                 self._found.values["metrics", name] = replace(known[name], is_strict=True)
+                declared = self._evidence.declared("metrics", name)
+                if known[name].range and (reason := why_it_stays_declared(declared, known[name])):
+                    self._evidence.add_finding("not-recomputed", ("metrics", name), f"stays declared: {reason}")
             elif is_whole:
                 advice = suggestion(name, known, otherwise="remove it, or add its claim")
                 self._found.values["metrics", name] = Value(reason=f"no claim measures it; {advice}", is_strict=True)

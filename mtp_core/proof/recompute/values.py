@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.version import signature_of
 from mtp_core.base.wording import listing, quote
-from mtp_core.results.gates import no_worse_than
+from mtp_core.results.gates import is_worse
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.ranges import ends_of_span, range_text, why_no_value
 from mtp_core.validation.results import Fault
 from mtp_models.dicts.measurement import MetricBasis
 from mtp_models.dicts.notes_result import ScoreRange
@@ -45,6 +46,13 @@ class Value:
     """Whether it is taken from what `mtp run` recorded, and cannot be computed again."""
     why_it_may_differ: str | None = None
     """From an honest value that was computed on another machine."""
+
+    @property
+    def ends(self) -> list[float]:
+        """The lowest and the highest that a number can be. Empty if the evidence gives neither a value nor a range."""
+        if self.range:
+            return ends_of_span(self.range)
+        return [] if self.value is None else [self.value] * 2
 
 
 Values = dict[str, Value]
@@ -116,34 +124,62 @@ def complement(found: Value) -> Value:
     if basis and (interval := basis["interval"]):
         basis = basis.copy()
         basis["interval"] = [flipped(edge) for edge in reversed(interval)]
-    return replace(found, value=flipped(found.value), basis=basis, range=None)
+    span = found.range
+    if span:
+        span = span | {"low": flipped(span["high"]), "high": flipped(span["low"])}
+    if found.value is None and span:
+        return replace(found, basis=basis, range=span, reason=why_no_value(ends_of_span(span)))
+    return replace(found, value=flipped(found.value), basis=basis, range=span)
 
 
 def signature(method: str, **settings: object) -> str:
     return signature_of(method, *(f"{key}:{value}" for key, value in settings.items()))
 
 
-def is_regression(name: str, current: float, earlier: float, tolerance: float) -> bool:
+def is_regression(name: str, current: Value, earlier: Value, tolerance: float) -> bool:
     """`tolerance` is a difference for a ratio, and a share of the earlier value for any other quantity."""
     metric = get_metric(name)
     if metric.unit != "ratio":
-        tolerance *= earlier
-    return not no_worse_than(earlier, tolerance, higher_is_better=metric.higher_is_better).allows(current)
+        tolerance *= earlier.value
+    return is_worse(current.ends, earlier.ends, tolerance, higher_is_better=metric.higher_is_better)
+
+
+def shown(found: Value) -> str:
+    return range_text(found.ends) if found.range else f"{found.value:g}"
+
+
+def why_it_stays_declared(declared: Any, found: Value) -> str | None:
+    """For a number that the evidence neither gives nor rules out."""
+    if declared is None or (found.value is not None and _agrees(declared, found)):
+        return None
+    if not found.range:
+        return found.reason if found.value is None else None
+    if not _is_in_range(declared, found):
+        return None
+    return found.reason or f"the unclear rows allow {range_text(found.ends)}, and the others give {found.value:g}"
+
+
+def _is_in_range(declared: Any, found: Value) -> bool:
+    if not found.range or type(declared) not in (int, float):
+        return False
+    allowed = RATIO_TOLERANCE + _ROUNDING
+    return bool(found.range["low"] - allowed <= declared <= found.range["high"] + allowed)
 
 
 def mismatch(declared: Any, found: Value) -> str | None:
     """Why the declared value is not the recomputed one, if it is not."""
-    if found.value is None:
+    if not found.ends:
         if found.is_strict:
             return f"is declared as {quote(declared)}, but cannot be recomputed: {found.reason}"
         return None
-    if _agrees(declared, found):
+    if _agrees(declared, found) or _is_in_range(declared, found):
         return None
     source = "the evidence"
     if found.files:
         source = listing(found.files)
-    message = f"is declared as {quote(declared)}, but is {quote(found.value)} when recomputed from {source}"
-    if found.reason:
+    recomputed = range_text(found.ends) if found.value is None else quote(found.value)
+    message = f"is declared as {quote(declared)}, but is {recomputed} when recomputed from {source}"
+    if found.reason and found.value is not None:
         message += f" ({found.reason})"
     if found.why_it_may_differ:
         message += f"; {found.why_it_may_differ}"

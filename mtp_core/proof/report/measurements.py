@@ -7,6 +7,7 @@ from mtp_core.base.errors import UsageError
 from mtp_core.results.checked import located
 from mtp_core.results.measurements import ALL, Measures, are_alike, has_same_data, measurement
 from mtp_core.results.metrics import computed_as, find_metric
+from mtp_core.results.ranges import with_range
 from mtp_core.validation.lanes import MOCK_LANE, SCOPED_LANE
 from mtp_models.dicts.proof_report import ProofReport, ReportNumber
 from mtp_models.dicts.result import MeasurementRow, ScoreGate, WorstRow
@@ -39,7 +40,7 @@ def _rows(report: ProofReport) -> Iterator[MeasurementRow]:
     for metric, scope in dict.fromkeys([*((metric, ALL) for metric in metrics), *numbers]):
         if not find_metric(metric):
             continue
-        if (metric, scope) in numbers and _is_number(numbers[metric, scope]["recomputed"]):
+        if (metric, scope) in numbers and _is_measured(numbers[metric, scope]):
             yield _recomputed_row(system, metric, scope, numbers[metric, scope], data)
             continue
         if scope == ALL and (quality := qualities.get(metric)) is not None:
@@ -60,12 +61,11 @@ def _rows(report: ProofReport) -> Iterator[MeasurementRow]:
 def unlisted_rows(report: ProofReport, found: "Recomputed") -> list[MeasurementRow]:
     """What the evidence gives beyond the manifest's own metrics. It can be gated too."""
     listed = {computed_as(row["metric"]) for row in _rows(report) if row["scope"] == ALL}
+    system, data = report["provider_mode"], _data_of(report)
     return [
-        measurement(
-            report["provider_mode"], metric, value.value, data=_data_of(report), signature=value.signature or ""
-        )
+        with_range(measurement(system, metric, value.value, data=data, signature=value.signature or ""), value.range)
         for metric, value in sorted(found.product.items())
-        if value.value is not None and find_metric(metric) and computed_as(metric) not in listed
+        if value.ends and find_metric(metric) and computed_as(metric) not in listed
     ]
 
 
@@ -91,18 +91,21 @@ def check_same_references(report: ProofReport, baseline: ProofReport) -> None:
 
 
 def _recomputed_row(system: str, metric: str, scope: str, number: ReportNumber, data: str) -> MeasurementRow:
-    ends = number.get("range")
-    return measurement(
+    row = measurement(
         system,
         metric,
-        cast(float, number["recomputed"]),
+        cast(float | None, number["recomputed"]),
         scope=scope,
         interval=number.get("interval"),
-        range=(ends["low"], ends["high"]) if ends else None,
         total=number.get("total"),
         signature=number["signature"] or "",
         data=data,
     )
+    return with_range(row, number.get("range"))
+
+
+def _is_measured(number: ReportNumber) -> bool:
+    return "range" in number or _is_number(number["recomputed"])
 
 
 def _is_number(value: object) -> TypeGuard[float]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from mtp_core.base.json_values import JsonObject, JsonPath, value_at
 from mtp_core.proof.recompute.rule import Recomputation
-from mtp_core.proof.recompute.values import Value
+from mtp_core.proof.recompute.values import Value, why_it_stays_declared
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.validation.routes import meets
@@ -34,7 +34,7 @@ def numbers_of(manifest: JsonObject, lane: str, recomputation: Recomputation) ->
         declared = None
         if path not in recomputation.found.report_only:
             declared = value_at(manifest, path)
-        if declared is not None or found.value is not None:
+        if declared is not None or found.ends:
             numbers.append(_number(manifest, path, declared, found))
     for result, rows in recomputation.found.stated.items():
         numbers += [_stated_number(result, row, manifest["results"][result]) for row in rows]
@@ -86,8 +86,11 @@ def _number(manifest: JsonObject, path: JsonPath, declared: Any, found: Value) -
     if found.is_recorded:
         number["status"] = "recorded"
     if found.value is None:
-        number["status"] = "declared"
         number["reason"] = found.reason
+    if reason := why_it_stays_declared(declared, found):
+        number["reason"] = reason
+    if reason or not found.ends:
+        number["status"] = "declared"
     qualities = get_contract(MANIFEST).definition("QualityMetrics")["properties"]
     if path[0] == "metrics" and path[1] in qualities and found.value is None:
         number["reason"] = "it is the maker's own figure; `measured_quality` has the measured one"

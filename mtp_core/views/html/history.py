@@ -29,21 +29,27 @@ def _plot(series: HistorySeries, command: str) -> Context:
         "label": metric_label(series["metric"], higher_is_better=series["higher_is_better"]),
         "chart": _chart(series, unit_metric(command, series["metric"])),
         "caveats": list(dict.fromkeys(point["caveat"] for point in series["points"] if point["caveat"])),
+        "has_ranges": any("range" in point for point in series["points"]),
     }
 
 
 def _chart(series: HistorySeries, metric: str) -> Chart | None:
     """No line joins two values that cannot be compared. The axis counts results from 1, as the table does."""
-    points: list[tuple[float, float | None]] = []
-    dots = []
+    lows: list[tuple[float, float | None]] = []
+    highs, marks = lows.copy(), []
     for index, point in enumerate(series["points"]):
         if point["is_break"]:
-            points.append((index, None))
-        points.append((index, point["value"]))
-        dots.append(Line("", "worse point" if point.get("is_worse") else "voice0 point", points[-1:]))
-    if any((value or 0) < 0 for _, value in points):
+            lows.append((index, None))
+            highs.append((index, None))
+        low, high = point.get("range") or (point["value"], point["value"])
+        lows.append((index, low))
+        highs.append((index, high))
+        style = "worse point" if point.get("is_worse") else "voice0 point"
+        marks.append(Line("", style, list(dict.fromkeys([lows[-1], highs[-1]]))))
+    if any((value or 0) < 0 for _, value in lows):
         return None  # Charts start at zero.
-    chart = line_chart(series["metric"], [Line("", "voice0", points), *dots], metric=metric, is_clock=False)
+    lines = [Line("", "voice0", points) for points in ([lows] if lows == highs else [lows, highs])]
+    chart = line_chart(series["metric"], [*lines, *marks], metric=metric, is_clock=False)
     if chart is None:
         return None
     return chart._replace(ticks=ticks(1, max(len(series["points"]), 2), is_clock=False))

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from mtp_core.base.wording import printable
+from mtp_core.results.ranges import range_text
 from mtp_core.views.tables import Badge, Cell, Change, Figure, Label, Table, p_value_text
 from mtp_core.views.winners import SIGNIFICANCE_LEVEL
 from mtp_core.views.wording import MISSING, capitalised, is_percentage, number, quantity, signed
@@ -89,8 +90,11 @@ def page_cell(cell: Cell) -> PageCell:
         case str():
             return PageCell(cell)
         case Figure(value=float() | int()):
-            small_print = "; ".join(filter(None, (_interval(cell), cell.note)))
+            small_print = "; ".join(filter(None, (_interval(cell), cell.range_note, cell.note)))
             return PageCell(cell.mark + quantity(cell.value, cell.metric), small_print, cell.tone or "")
+        case Figure() if cell.range:
+            small_print = "; ".join(filter(None, (cell.range_note, cell.note)))
+            return PageCell(cell.mark + range_text(cell.range).replace(" %", "\u00a0%"), small_print, cell.tone or "")
         case Change(versus, mark) if versus:
             points, p_value = mark + signed(100 * versus["difference"]), versus["p_value"]
             if p_value is None:

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from typing import cast
 
+from mtp_core.results.ranges import ends_of_span, is_wide
 from mtp_core.results.saved import Saved
 from mtp_core.views.html.charts import dots
 from mtp_core.views.html.view import Context, PageOptions, View
-from mtp_core.views.notes import flagged, is_unclear, range_text, source_text, verdict_text
+from mtp_core.views.notes import RANGE_LEGEND, flagged, is_unclear, source_text, verdict_text
 from mtp_core.views.wording import capitalised
 from mtp_models.dicts.notes_result import NotesItem, NotesResult
 
@@ -21,14 +22,16 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
     systems = cast(list[NotesResult], saved.systems)
     cards, metrics_by_reason = {}, defaultdict(list)
     for metric, score in systems[0]["metrics"].items():
-        if any(system["metrics"][metric]["rate"] is not None for system in systems):
+        if any(
+            system["metrics"][metric]["rate"] is not None or metric in system.get("ranges", ()) for system in systems
+        ):
             cards[metric] = [_card_row(system, metric) for system in systems]
         else:
             metrics_by_reason[score["reason"]].append(metric)
     return {
         "systems": systems,
         "cards": cards,
-        "ranges": {system["name"]: _ranges(system) for system in systems},
+        "range_legend": RANGE_LEGEND if any(system.get("ranges") for system in systems) else "",
         "not_computed": metrics_by_reason,
         "citing_nothing": [system["name"] for system in systems if _cites_nothing(system)],
         "flagged": [_flagged(system) for system in systems],
@@ -37,16 +40,20 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
 
 
 def _card_row(system: NotesResult, metric: str) -> Context:
-    by_meeting = [meeting.get(metric) for meeting in system["meetings"].values()]
-    return {"name": system["name"], "score": system["metrics"][metric], "dots": dots(by_meeting)}
+    span = system.get("ranges", {}).get(metric)
+    has_number = not (span and is_wide(ends_of_span(span)))
+    by_meeting = [meeting.get(metric) for meeting in system["meetings"].values() if has_number]
+    return {
+        "name": system["name"],
+        "score": system["metrics"][metric],
+        "range": span,
+        "has_number": has_number,
+        "dots": dots(by_meeting),
+    }
 
 
 def _cites_nothing(system: NotesResult) -> bool:
     return system.get("source_grounding") == 0 and not any(item.get("cited") for item in system["items"])
-
-
-def _ranges(system: NotesResult) -> Context:
-    return {metric: {**span, "text": range_text(span)} for metric, span in system.get("ranges", {}).items()}
 
 
 def _flagged(system: NotesResult) -> Context:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mtp_core.results.measurements import ALL, are_alike
+from mtp_core.results.ranges import best_first, ends_of
 from mtp_core.results.saved import Saved
 from mtp_core.views.general import figure_of, metric_label
 from mtp_core.views.html.view import SHOWN_KINDS, view_of
@@ -55,7 +56,7 @@ def _by_system(saved: Saved) -> dict[str, list[_Entry]]:
     with_errors = {finding.get("system") for finding in saved.findings if finding["severity"] == "error"}
     by_system: dict[str, list[_Entry]] = {}
     for row in saved.measurements:
-        if row["scope"] == ALL and row["value"] is not None:
+        if row["scope"] == ALL and ends_of(row):
             has_errors = not with_errors.isdisjoint({row["system"], None})
             entry = _Entry(row, unit_metric(saved.kind.command, row["metric"]), has_errors)
             by_system.setdefault(row["system"], []).append(entry)
@@ -71,13 +72,24 @@ def _cells(by_system: dict[str, _Entry], systems: list[str]) -> Iterator[Cell]:
     first, is_comparable = entries[0].row, _are_comparable(entries)
     label = metric_label(first["metric"], higher_is_better=first["higher_is_better"])
     yield label if is_comparable else label._replace(on_page=f"{label.on_page} †")
-    values = {entry.row["value"] or 0 for entry in entries}
-    best = None
-    if is_comparable and len(values) > 1 and not any(entry.row["caveat"] for entry in entries):
-        best = max(values) if first["higher_is_better"] else min(values)
+    best = []
+    if is_comparable and not any(entry.row["caveat"] for entry in entries):
+        best = _best_rows([entry.row for entry in entries])
     for system in systems:
         if entry := by_system.get(system):
             figure = figure_of(entry.row, entry.unit_metric)
-            yield figure._replace(tone="best") if figure.value == best else figure
+            yield figure._replace(tone="best") if entry.row in best else figure
         else:
             yield None
+
+
+def _best_rows(rows: list[MeasurementRow]) -> list[MeasurementRow]:
+    """Those that no other can beat, however the unclear rows go. A tie of all has none."""
+    sign = -1 if rows[0]["higher_is_better"] else 1
+    ends = [best_first(ends_of(row) or (), higher_is_better=row["higher_is_better"]) for row in rows]
+    best = [
+        row
+        for index, row in enumerate(rows)
+        if all(sign * ends[index][1] <= sign * other[0] for other in ends[:index] + ends[index + 1 :])
+    ]
+    return best if len(best) < len(rows) else []

@@ -16,6 +16,7 @@ from mtp_core.base.wording import check_choice, clock, counted, quote
 from mtp_core.results.gates import sentence
 from mtp_core.results.kinds import REPORT
 from mtp_core.results.paths import without_outer_folders
+from mtp_core.results.ranges import ends_of_span, is_wide
 from mtp_core.results.saved import Saved
 from mtp_core.views import wording
 from mtp_core.views.html.markup import markdown, number_columns, page_cell, prose, visible
@@ -130,4 +131,5 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(number_columns=number_columns, page_cell=page_cell, p_value=p_value_text)
     environment.globals["about_all_systems"] = wording.ABOUT_ALL_SYSTEMS
     environment.tests["significant"] = lambda p_value: p_value < SIGNIFICANCE_LEVEL
+    environment.tests["wide"] = lambda span: is_wide(ends_of_span(span))
     return environment

@@ -97,6 +97,8 @@ def _metrics_among(numbers: dict[_Place, ReportNumber]) -> dict[str, ReportNumbe
 
 def _as_only_stated(number: ReportNumber) -> ReportNumber:
     """In a report that does not hold, the word `recomputed` is a claim like any other."""
+    number = number.copy()
+    number.pop("range", None)
     if number["status"] == "declared":
         return number
     stated = number["recomputed"] if number["declared"] is None else number["declared"]

@@ -7,6 +7,7 @@ from mtp_core.base.wording import counted
 from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS, ENOUGH_CASES, ClaimMeasure
 from mtp_core.results.conditions import CLEAN, worst_condition
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.ranges import ends_of_span
 from mtp_core.validation.lanes import SCOPED_LANE
 from mtp_core.views import wording
 from mtp_core.views.html.view import Context
@@ -55,7 +56,8 @@ _CONDITIONS = {
     "loss": "{} % of packets lost",
     "clipping": "{} % of samples clipped",
 }
-_GRADES = ("Good", "Unclear", "Fair", "Poor")
+# What is unclear may be poor, so no fair claim may stand for it.
+_GRADES = ("Good", "Fair", "Unclear", "Poor")
 
 
 class Tile(NamedTuple):
@@ -89,7 +91,7 @@ def bare_number(name: str, *, declared: float | None = None, recomputed: float |
 
 def headline(report: ProofReport, metrics: dict[str, ReportNumber]) -> Context:
     """`metrics` has the report's number for each of the product's metrics."""
-    measured = {name: number for name, number in metrics.items() if number["status"] != "declared"}
+    measured = {name: number for name, number in metrics.items() if number["status"] != "declared" or "range" in number}
     if (share := report.get("measured_quality", {}).get("consent_retention_quality")) is not None:
         measured.setdefault("qa_pass_rate", bare_number("qa_pass_rate", recomputed=share))
     claims = [claim for id_, claim in CLAIMS.items() if id_ in report.get("claims", CLAIMS)]
@@ -111,7 +113,7 @@ def headline(report: ProofReport, metrics: dict[str, ReportNumber]) -> Context:
 
 def _tile_of(claim: ClaimMeasure, measured: dict[str, ReportNumber]) -> Tile | None:
     """Of the claim's worst metric."""
-    names = [name for name in claim.metrics if name in measured and type(measured[name]["recomputed"]) in (int, float)]
+    names = [name for name in claim.metrics if name in measured and _ends(measured[name])]
     tiles = [
         Tile(claim.label, name, measured[name], _READINGS[name].meaning, _grade(name, measured[name]))
         for name in names
@@ -131,15 +133,16 @@ def _tile_of(claim: ClaimMeasure, measured: dict[str, ReportNumber]) -> Tile | N
     return None
 
 
+def _ends(number: ReportNumber) -> list[float]:
+    if "range" in number:
+        return ends_of_span(number["range"])
+    return [cast(float, number["recomputed"])] if type(number["recomputed"]) in (int, float) else []
+
+
 def _grade(name: str, number: ReportNumber) -> str:
-    """Where a checker cannot tell for some rows, the best case counts, and `Good` must hold for the worst case too."""
-    ends = [cast(float, number["recomputed"])]
-    if unclear := number.get("range"):
-        ends = [unclear["low"], unclear["high"]]
-    best, *worse = sorted({_grade_of_value(name, value) for value in ends}, key=_GRADES.index)
-    if best == "Good" and worse:
-        return "Unclear"
-    return best
+    """A grade must hold for both ends of a range."""
+    grade, *others = {_grade_of_value(name, value) for value in _ends(number)}
+    return "Unclear" if others else grade
 
 
 def _grade_of_value(name: str, value: float) -> str:
@@ -202,6 +205,8 @@ def _only_claimed(report: ProofReport, metrics: dict[str, ReportNumber]) -> Iter
     if report["lane"] == SCOPED_LANE:
         if report.get("recomputation") != "done":
             yield "every number, since recomputation was turned off"
+        elif count := sum(number["status"] == "declared" for number in metrics.values()):
+            yield f"{counted(count, 'number')} that the checker can neither confirm nor rule out"
         for name in dict.fromkeys(row["row"] for row in report.get("numbers", ()) if row["section"] == "results"):
             yield f"the numbers of {name}"
         return
