@@ -21,7 +21,7 @@ def english(text: str) -> str:
     """One side alone. Scoring also gives the hypothesis the reference's spelling of compounds and the like."""
     from mtp_core.metrics.english_style.amounts import english_words
 
-    return " ".join(word.text for word in english_words(text))
+    return " ".join(word.text for word in english_words(text).words)
 
 
 def whisper_english(text: str) -> str:

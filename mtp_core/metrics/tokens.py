@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.codes import as_codes, as_ids, encode
 from mtp_core.metrics.language import mixed_text, mixed_words, with_spaced_marks
 from mtp_core.metrics.normalizers import NORMALIZERS, READS_ACROSS_WORDS
 from mtp_core.metrics.speech import Pieces, Speech
@@ -17,8 +18,6 @@ from mtp_core.metrics.speech import Pieces, Speech
 Equivalences = tuple[tuple[str, ...], ...]
 """Groups of spellings, as they were written."""
 _Phrase = tuple[str, ...]
-
-_FAST_CODES = 256
 
 
 class CommonSpellings:
@@ -79,6 +78,16 @@ class Tokenizer:
         lines = reference.split("\n"), hypothesis.split("\n")
         said, heard = self.each_of_both(*lines, *(np.zeros(len(side), np.int64) for side in lines))
         return list(chain.from_iterable(said)), list(chain.from_iterable(heard))
+
+    def of_pairs(self, references: list[str], hypotheses: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+        """What `both` gives for each pair of texts, in which a line break is a space."""
+        sides = references, hypotheses
+        if self.reads_across_words or any("\0" in "".join(side) for side in sides):
+            return map(self.both, *([text.replace("\n", " ") for text in side] for side in sides))
+        # One call for all the texts is much faster. No rule reaches across a null character.
+        said, heard = (self._normalized_text(" \0 ".join(side).replace("\n", " ")).split("\0") for side in sides)
+        split = str.split if self.unit == "word" else self.split
+        return zip(map(split, said), map(split, heard), strict=True)
 
     def each_of_both(
         self, reference: Sequence[str], hypothesis: Sequence[str], *speakers: Array
@@ -163,26 +172,6 @@ class Tokenizer:
         return traced
 
 
-def encode(*sides: list[str]) -> list[str]:
-    """One code point for each distinct token. The commonest get the first 256, which rapidfuzz looks up fastest."""
-    codes: dict[str, str] = defaultdict(map(chr, count()).__next__)
-    encoded = ["".join(map(codes.__getitem__, side)) for side in sides]
-    if len(codes) <= _FAST_CODES:
-        return encoded
-    ids = [_as_ids(side) for side in encoded]
-    ranks = np.empty(len(codes), "<u4")
-    ranks[np.argsort(-np.bincount(np.concatenate(ids)))] = np.arange(len(codes))
-    return [_as_codes(ranks.take(side)) for side in ids]
-
-
-def _as_ids(codes: str) -> Array:
-    return np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-def _as_codes(ids: Array) -> str:
-    return ids.tobytes().decode("utf-32-le", "surrogatepass")
-
-
 def running_text(speech: Speech) -> str:
     return "\n".join(speech.pieces.texts)
 
@@ -216,7 +205,7 @@ class Tokens:
         return [order[start:end] for start, end in pairwise([0, *ends])]
 
     def codes(self, positions: Array | slice = slice(None)) -> str:
-        return _as_codes(self.ids[positions])
+        return as_codes(self.ids[positions])
 
     def intervals(self, collar: int) -> tuple[Array, Array]:
         """Each token's share of its segment by characters, widened by the collar on each side."""
@@ -247,5 +236,5 @@ def tokenize(reference: Speech, hypothesis: Speech, tokenizer: Tokenizer) -> tup
     said_tokens, heard_tokens = tokenizer.each_of_both(said.texts, heard.texts, *speakers)
     sides = Tokens(reference, said, said_tokens), Tokens(hypothesis, heard, heard_tokens)
     for side, codes in zip(sides, encode(*(side.texts for side in sides)), strict=True):
-        side.ids = _as_ids(codes)
+        side.ids = as_ids(codes)
     return sides

@@ -7,17 +7,18 @@ gain. Gains add up over pairs of speakers, and an unpaired speaker gains nothing
 import os
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 
 import numpy as np
-from rapidfuzz.distance import Editops, Levenshtein
+from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from mtp_core.metrics.assignment import Array, best_pairs
+from mtp_core.metrics.codes import usual_distance, word_edits
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.speech import named_pairs
-from mtp_core.metrics.tokens import Tokens, encode
+from mtp_core.metrics.tokens import Tokens
 
 _FEWEST_CELLS_FOR_THREADS = 10_000_000
 _KINDS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}
@@ -29,11 +30,6 @@ _OPERATION_OF_TAG = {"equal": CORRECT, "replace": SUBSTITUTION, "delete": DELETI
 _MOST_CELLS = 10_000
 
 
-def word_edits(reference: list[str], hypothesis: list[str]) -> Editops:
-    # More words than characters are wrong, and a band that proves too narrow is searched again.
-    return Levenshtein.editops(*encode(reference, hypothesis), score_hint=2 * _hint(reference))
-
-
 def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
     steps = word_edits(reference, hypothesis).as_list()
     kinds = Counter(map(itemgetter(0), steps))
@@ -41,10 +37,19 @@ def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
     return Counts(errors=len(steps), total=len(reference), parts=parts)
 
 
+def pooled_distance(pairs: Iterable[tuple[list[str], list[str]]]) -> Counts:
+    """The errors of `word_errors`, but not their kinds, which take an alignment."""
+    errors = total = 0
+    for reference, hypothesis in pairs:
+        errors += Levenshtein.distance(reference, hypothesis, score_hint=len(reference) // 4)
+        total += len(reference)
+    return Counts(errors=errors, total=total)
+
+
 def character_errors(reference: str, hypothesis: str) -> Counts:
     """CER. The errors are not split by kind, which would take twice as long as the distance."""
     said, heard = (unicodedata.normalize("NFC", side) for side in (reference, hypothesis))
-    return Counts(errors=Levenshtein.distance(said, heard, score_hint=_hint(said)), total=len(said))
+    return Counts(errors=Levenshtein.distance(said, heard, score_hint=usual_distance(said)), total=len(said))
 
 
 def speaker_attributed_errors(reference: Tokens, hypothesis: Tokens, names: Mapping[str | None, str]) -> Counts:
@@ -81,12 +86,11 @@ def errors_under_best_pairing(reference: Tokens, hypothesis: Tokens, gains: Arra
 
 
 def alignment_gain(reference: str, hypothesis: str) -> int:
-    return len(reference) + len(hypothesis) - Levenshtein.distance(reference, hypothesis, score_hint=_hint(reference))
-
-
-def _hint(reference: Sized) -> int:
-    """A usual distance, with which rapidfuzz searches a narrow band first. It never changes the result."""
-    return len(reference) // 8
+    return (
+        len(reference)
+        + len(hypothesis)
+        - Levenshtein.distance(reference, hypothesis, score_hint=usual_distance(reference))
+    )
 
 
 def operations_of(reference: list[str], hypothesis: list[str]) -> Array:

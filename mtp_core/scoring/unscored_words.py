@@ -9,9 +9,9 @@ from rapidfuzz.distance import Levenshtein
 
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.basic import without_punctuation
+from mtp_core.metrics.codes import encode
 from mtp_core.metrics.language import mixed_text, mixed_words
 from mtp_core.metrics.speech import Speech, TimedText
-from mtp_core.metrics.tokens import encode
 from mtp_core.scoring.pair import Pair
 from mtp_core.transcripts.nist_marks import Choice, Phrase
 

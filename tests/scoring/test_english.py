@@ -233,7 +233,11 @@ def test_no_amount_passes_for_another():
     amounts = itertools.permutations(rows(AMOUNTS), 2)
     pairs = [pair for one, other in amounts for pair in itertools.product(one, other)]
     words = functools.cache(english_words)
-    passing = [pair for pair in pairs if texts(words(pair[0])) == texts(respell(*map(words, pair)))]
+    passing = [
+        pair
+        for pair in pairs
+        if texts(words(pair[0]).words) == texts(respell(words(pair[0]).words, words(pair[1])).words)
+    ]
     assert passing == []
 
 

@@ -10,7 +10,7 @@ from mtp_core.audio.files import duration_of, read_audio
 from mtp_core.audio.running.folder import EXCERPTS
 from mtp_core.base.files import permissions_of, write_atomically
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.words import word_edits
+from mtp_core.metrics.codes import word_edits
 from mtp_core.scoring.corpus import Corpus
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.recording import Recording

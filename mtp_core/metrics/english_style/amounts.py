@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
 
-from mtp_core.metrics.english_style.numbers import FIRST_WORDS, Number, NumberReader, plus, times
+from mtp_core.metrics.english_style.numbers import FIRST_WORDS, NUMBER_WORDS, Number, NumberReader, plus, times
 from mtp_core.metrics.english_style.scanning import scan
-from mtp_core.metrics.english_style.vocabulary import MONTHS, Word
+from mtp_core.metrics.english_style.streams import Rewriter, Stream, Word, positions_of, texts_of
+from mtp_core.metrics.english_style.vocabulary import MONTHS
 
 _SIGNS = ("minus", "negative")
 _CODES = {"usd": "$", "eur": "€", "gbp": "£", "inr": "₹"}
@@ -28,6 +31,8 @@ _FRACTION_READINGS = {
 }
 _FIRST_WORDS = FIRST_WORDS | {*_SIGNS, *_CODES}
 _NOTABLE = _FIRST_WORDS | {"oh", "o"}
+_IN_AMOUNTS = NUMBER_WORDS.union(_SIGNS, _CURRENCIES, _SUFFIXES, _SCALE_LETTERS, *_HUNDREDTHS.values())
+_LONGEST_PHRASE = 12
 _AMOUNT = re.compile(r"(?P<sign>-?)(?P<currency>[^\w.-]?)(?P<quantity>[0-9]+(?:\.[0-9]+)?)(?P<suffix>[%¢]?)")
 
 _NAMES = {
@@ -77,40 +82,66 @@ _NAMES = {
 }
 
 
-def english_words(text: str) -> list[Word]:
+def english_words(text: str) -> Stream:
     """The normalised words of a text. A line break is a space, so an amount may span lines."""
     scanned = scan(text)
-    words: list[Word] = []
-    position = 0
-    while position < len(scanned):
-        word = scanned[position]
-        if word.text not in _NOTABLE and word.text[0].isalpha() and word.mark != "/":
-            words.append(word)
-            position += 1
+    words, rewriter = scanned.words, Rewriter(scanned)
+    texts = texts_of(words)
+    notable = {own for own in set(texts) if own in _NOTABLE or not own[0].isalpha()}
+    notable.update(texts[position] for position in positions_of({"/"}, map(attrgetter("mark"), words)))
+    for start in positions_of(notable, texts):
+        if start < rewriter.position:
             continue
-        if word.text == "oh" or word.text == "o":
-            word.digits = "0"
-        amount = None
-        if word.text in _FIRST_WORDS or not word.text[0].isalpha():
-            amount = _read_amount(scanned, position)
-        if amount is None:
-            if word.mark == "/":
-                word.readings += (f"per {word.text}",)
-            words.append(word)
-            position += 1
-            continue
-        word, position = amount
-        _relate_to_earlier_words(word, words)
-        words.append(word)
-        if position < len(scanned) and scanned[position].mark in ("", "-"):
-            scanned[position : position + 1] = spell_out_unit(scanned[position])
-            if scanned[position].text == "degrees" and position + 1 < len(scanned):
-                scanned[position + 1 : position + 2] = spell_out_unit(scanned[position + 1])
-    return words
+        word = words[start]
+        if (word.text in _FIRST_WORDS or not word.text[0].isalpha()) and (amount := _amount_at(words, start)):
+            word, length = amount
+            rewriter.keep_until(start)
+            rewriter.replace(length, (_related_to_earlier_words(word, rewriter.words),))
+            _spell_out_units(words, rewriter)
+        elif word.text in ("oh", "o") or word.mark == "/":
+            rewriter.keep_until(start)
+            rewriter.replace(1, (_as_plain_word(word),))
+    return rewriter.finished()
 
 
-def _read_amount(words: list[Word], start: int) -> tuple[Word, int] | None:
-    """The amount that begins here, and the position after it."""
+def _as_plain_word(word: Word) -> Word:
+    if word.text in ("oh", "o"):
+        word = word._replace(digits="0")
+    if word.mark == "/":
+        word = word.also_read_as(f"per {word.text}")
+    return word
+
+
+def _spell_out_units(words: list[Word], rewriter: Rewriter) -> None:
+    """Of the word after an amount, and after `degrees` of the next too."""
+    start = rewriter.position
+    if start == len(words) or words[start].mark not in ("", "-"):
+        return
+    for word in words[start : start + 2]:
+        unit = spell_out_unit(word)
+        if unit == [word] and word.text != "degrees":
+            break
+        rewriter.replace(1, list(map(_as_plain_word, unit)))
+        if unit[0].text != "degrees":
+            break
+
+
+def _amount_at(words: list[Word], start: int) -> tuple[Word, int] | None:
+    """The amount that begins here, and its length. Only `point` depends on the word before it."""
+    if words[start].text != "point":
+        for end in range(start + 1, start + _LONGEST_PHRASE):
+            if end == len(words) or (words[end].text not in _IN_AMOUNTS and words[end].text[0].isalpha()):
+                return _read_phrase(*words[start:end])
+    return _read_amount(words, start)
+
+
+@lru_cache(maxsize=2_000)
+def _read_phrase(*words: Word) -> tuple[Word, int] | None:
+    """People repeat their amounts, and say `a` and `one` all the time."""
+    return _read_amount(words, 0)
+
+
+def _read_amount(words: Sequence[Word], start: int) -> tuple[Word, int] | None:
     sign, currency, position = _read_prefixes(words, start)
     if position == len(words) or (position > start and words[position].mark not in ("", "-", "(")):
         return None
@@ -124,22 +155,20 @@ def _read_amount(words: list[Word], start: int) -> tuple[Word, int] | None:
     suffix = ""
     if number.is_quantity:
         number, currency, suffix = _read_units(words, reader, number, currency)
-    first = words[start]
-    amount = Word(sign + currency + number.text + suffix, first.line, mark=first.mark)
-    if number.end == start + 1:
-        amount.written = first.written
-    if amount.text == number.text and number.is_digit_group:
-        amount.digits = number.text
+    first, text = words[start], sign + currency + number.text + suffix
     readings = [*number.readings, *_readings(number.text, currency, suffix)]
-    if currency == "£" and words[number.end - 1].text in ("pound", "pounds") and words[position - 1].text != "£":
+    has_pound_sign = position > start and words[position - 1].text == "£"
+    if currency == "£" and words[number.end - 1].text in ("pound", "pounds") and not has_pound_sign:
         readings.append(f"{number.text} lb")
-    amount.readings = tuple(sign + reading for reading in readings)
+    readings = [sign + reading for reading in readings]
     if first.text == "a":
-        amount.readings += (f"a {amount.text}",)
-    return amount, number.end
+        readings.append(f"a {text}")
+    written = first.written if number.end == start + 1 else ""
+    digits = number.text if text == number.text and number.is_digit_group else ""
+    return Word(text, written, first.mark, tuple(readings), digits), number.end - start
 
 
-def _read_prefixes(words: list[Word], start: int) -> tuple[str, str, int]:
+def _read_prefixes(words: Sequence[Word], start: int) -> tuple[str, str, int]:
     """The sign and the currency before a number, in either order, and the position after them."""
     sign, currency, position = "", "", start
     for word in words[start : start + 2]:
@@ -155,7 +184,7 @@ def _read_prefixes(words: list[Word], start: int) -> tuple[str, str, int]:
     return sign, currency, position
 
 
-def _read_units(words: list[Word], reader: NumberReader, number: Number, currency: str) -> tuple[Number, str, str]:
+def _read_units(words: Sequence[Word], reader: NumberReader, number: Number, currency: str) -> tuple[Number, str, str]:
     """The number with the scale letter and the cents that follow it, its currency, and its suffix."""
     following = reader.text_at(number.end)
     if following in _SCALE_LETTERS:
@@ -184,7 +213,7 @@ def _read_units(words: list[Word], reader: NumberReader, number: Number, currenc
     return number, currency, ""
 
 
-def _with_cents(words: list[Word], reader: NumberReader, whole: Number, currency: str) -> Number:
+def _with_cents(words: Sequence[Word], reader: NumberReader, whole: Number, currency: str) -> Number:
     position = whole.end
     if reader.text_at(position) == "and":
         position += 1
@@ -229,24 +258,24 @@ def _readings(number: str, currency: str, suffix: str) -> list[str]:
     return []
 
 
-def _relate_to_earlier_words(amount: Word, earlier: list[Word]) -> None:
-    """Add the readings that depend on the words before an amount: those of dates and ranges."""
+def _related_to_earlier_words(amount: Word, earlier: list[Word]) -> Word:
+    """With the readings of dates and ranges. The start of a range, among the earlier words, gains readings too."""
     if amount.mark.endswith("#"):
-        amount.readings += (f"number {amount.text}",)
+        amount = amount.also_read_as(f"number {amount.text}")
     if not earlier:
-        return
+        return amount
     if earlier[-1].text in MONTHS and re.fullmatch(r"[0-9]{1,2}(st|nd|rd|th)", amount.text):
-        amount.readings += (amount.text[:-2],)
-    lower = earlier[-1]
-    if amount.mark in ("-", "–") and (low := _AMOUNT.fullmatch(lower.text)) and not amount.digits:
+        amount = amount.also_read_as(amount.text[:-2])
+    if amount.mark in ("-", "–") and (low := _AMOUNT.fullmatch(earlier[-1].text)) and not amount.digits:
         if amount.text.replace(".", "").isdigit():
-            amount.text = low["currency"] + amount.text
-        amount.readings += (f"to {amount.text}",)
-    elif lower.text in ("to", "and", "or") and len(earlier) > 1:
-        lower = earlier[-2]
+            amount = amount._replace(text=low["currency"] + amount.text)
+        amount, lower = amount.also_read_as(f"to {amount.text}"), -1
+    elif earlier[-1].text in ("to", "and", "or") and len(earlier) > 1:
+        lower = -2
     else:
-        return
-    lower.readings += tuple(_as_start_of_range(lower.text, amount.text))
+        return amount
+    earlier[lower] = earlier[lower].also_read_as(*_as_start_of_range(earlier[lower].text, amount.text))
+    return amount
 
 
 def _as_start_of_range(start: str, end: str) -> Iterator[str]:
@@ -294,7 +323,7 @@ def spell_out_unit(word: Word) -> list[Word]:
     """The words for the unit that follows a number. Any other word comes back as it is."""
     if word.written in _NAMES:
         # Case tells megabytes from megabits, and a transcript in one case does not.
-        return [Word(text, word.line, word.written, word.mark) for text in _NAMES[word.written].split()]
-    word.text = _SINGULARS.get(word.text, word.text)
-    word.readings += _NAMES_IN_ANY_CASE.get(word.text, ()) + _AMBIGUOUS.get(word.text, ())
-    return [word]
+        return [Word(text, word.written, word.mark) for text in _NAMES[word.written].split()]
+    if word.text in _SINGULARS:
+        word = word._replace(text=_SINGULARS[word.text])
+    return [word.also_read_as(*_NAMES_IN_ANY_CASE.get(word.text, ()), *_AMBIGUOUS.get(word.text, ()))]

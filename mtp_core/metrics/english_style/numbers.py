@@ -1,10 +1,11 @@
 """Reading one number from running words, whether it is spelled out or in digits."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 
-from mtp_core.metrics.english_style.vocabulary import Word
+from mtp_core.metrics.english_style.streams import Word
 
 _UP_TO_NINETEEN = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen""".split()
@@ -37,6 +38,8 @@ _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 
 FIRST_WORDS = frozenset({*_CARDINALS, *_ORDINALS, *_DECADES, "a", "half", "point", "oh", "nought"})
 """The words that can begin a spelled-out number."""
+NUMBER_WORDS = frozenset({*FIRST_WORDS, *_DIGITS, *_ONE_OF, "and", "of", "quarter", "quarters"})
+"""The words that can be part of one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +83,7 @@ def _ordinal(value: int) -> str:
 class NumberReader:
     """Reads the number that begins at `start`. Punctuation ends a number, so `twenty, five` is two numbers."""
 
-    def __init__(self, words: list[Word], start: int) -> None:
+    def __init__(self, words: Sequence[Word], start: int) -> None:
         self._words = words
         self._start = start
 

@@ -9,10 +9,9 @@ import regex
 from mtp_core.metrics.basic import standard_characters
 from mtp_core.metrics.english_style import vocabulary
 from mtp_core.metrics.english_style.numbers import is_number_word
-from mtp_core.metrics.english_style.vocabulary import Word
+from mtp_core.metrics.english_style.streams import Rewriter, Stream, Word, positions_of, texts_of
 
 _ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
-_APOSTROPHE = regex.compile(r"[’‘ʼ`]")
 _SOUND = regex.compile(
     rf"""
     [\[<({{] \s* /? (?:(?:{vocabulary.KINDS_OF_SOUND})\s+)* (?:(?:{vocabulary.SOUNDS})\b\s*)+
@@ -24,7 +23,7 @@ _SOUND = regex.compile(
 _DETACHED_ENDING = regex.compile(r"(?<=\p{L})(\s+)(n't|'(?:s|d|m|re|ve|ll))\b", regex.IGNORECASE)
 _SPACE_BEFORE_ENDING = re.compile(r"'(?:(?<=\s')|(?<=\s[nN]'))")
 _ACCOUNTANTS_MINUS = regex.compile(r"(\p{Sc})\(([0-9][0-9,.]*)\)")
-_QUOTE_AFTER_DIGIT = regex.compile(r"""(?<=[0-9])(?:["”]|'(?!\p{L}))""")
+_QUOTE_AFTER_DIGIT = regex.compile(r"""["”'](?<=[0-9].)(?!(?<=')\p{L})""")
 _OPENING_QUOTE = regex.compile(r"""(?<![\w.,?!])["“'](?=\S)""")
 _LONGEST_QUOTATION = 200
 _TOKEN = regex.compile(
@@ -49,33 +48,44 @@ _UNITS_LIKE_FILLERS = ("mm", "MM", "Ah")
 _NEED_CONTEXT = vocabulary.FILLERS | {"cent", "dollar", "dollars"}
 
 
-def scan(text: str) -> list[Word]:
+def scan(text: str) -> Stream:
     """The words of a text. Numbers are still as they were written."""
-    words: list[Word] = []
+    stream = _words(_prepare(text))
+    words, rewriter = stream.words, Rewriter(stream)
     # In a text of capitals, `ER` is a filler like any other.
     has_small_letters = not text.isupper()
-    follows_filler = False
-    for word in _words(_prepare(text)):
-        if not follows_filler and word.text not in _NEED_CONTEXT:
-            words.append(word)
+    for start in positions_of(_NEED_CONTEXT, texts_of(words)):
+        if start < rewriter.position:
             continue
-        if follows_filler:
-            word.mark = word.mark.replace(",", "")
-        is_filler = word.text in vocabulary.FILLERS or (follows_filler and word.text == "huh")
-        if is_filler and word.written == "ER" and has_small_letters:
-            is_filler = False
-        if is_filler and word.written in _UNITS_LIKE_FILLERS and word.mark in ("", "-") and words:
-            is_filler = not is_number_word(words[-1].text)
-        follows_filler = is_filler
-        if is_filler:
-            continue
-        if word.text == "cent" and words and words[-1].text == "per":
-            words[-1].text = words[-1].written = "percent"
-        elif _ends_us_dollars(words, word):
-            words[-1].text = "usd"
+        rewriter.keep_until(start)
+        word: Word | None = words[start]
+        before = rewriter.words
+        while word and _is_filler(word, before, rewriter.position > start, has_small_letters):
+            rewriter.replace(1, ())
+            word = _without_comma(words[rewriter.position]) if rewriter.position < len(words) else None
+        if word is None:
+            break
+        if word.text == "cent" and before and before[-1].text == "per":
+            before[-1] = before[-1]._replace(text="percent", written="percent")
+            rewriter.replace(1, ())
+        elif _ends_us_dollars(before, word):
+            before[-1] = before[-1]._replace(text="usd")
+            rewriter.replace(1, ())
         else:
-            words.append(word)
-    return words
+            rewriter.replace(1, (word,))
+    return rewriter.finished()
+
+
+def _is_filler(word: Word, before: list[Word], follows_filler: bool, has_small_letters: bool) -> bool:
+    if word.text not in vocabulary.FILLERS:
+        return follows_filler and word.text == "huh"
+    if word.written in _UNITS_LIKE_FILLERS and word.mark in ("", "-") and before:
+        return not is_number_word(before[-1].text)
+    return not (word.written == "ER" and has_small_letters)
+
+
+def _without_comma(word: Word) -> Word:
+    return Word(word.text, word.written, word.mark.replace(",", ""), word.readings)
 
 
 def _ends_us_dollars(before: list[Word], word: Word) -> bool:
@@ -88,10 +98,12 @@ def _prepare(text: str) -> str:
     text = standard_characters(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
-    text = _APOSTROPHE.sub("'", text)
-    text = _SOUND.sub(lambda sound: " " + "\n" * sound[0].count("\n"), text)
-    text = text.replace("US$", "$")
+    for apostrophe in "’‘ʼ`":
+        text = text.replace(apostrophe, "'")
     # These searches are slow, and most texts cannot match them.
+    if any(mark in text for mark in "[<({>♪"):
+        text = _SOUND.sub(lambda sound: " " + "\n" * sound[0].count("\n"), text)
+    text = text.replace("US$", "$")
     if _SPACE_BEFORE_ENDING.search(text):
         text = _DETACHED_ENDING.sub(r"\2\1", text)
     if "(" in text:
@@ -109,20 +121,29 @@ def _feet_or_inches(quote: "regex.Match[str]") -> str:
     return "′′"
 
 
-def _words(text: str) -> list[Word]:
-    words, mark = [], ""
+def _words(text: str) -> Stream:
+    words: list[Word] = []
+    lines: list[int] = []
+    mark = ""
     for line, written_line in enumerate(text.split("\n")):
         for parts, last_mark in map(_read_chunk, written_line.split()):
-            for normalised, written, own_mark, readings in parts:
-                words.append(Word(normalised, line, written, mark + own_mark, readings))
-                mark = ""
-            mark += last_mark
-    return words
+            if not mark:
+                words += parts
+                mark = last_mark
+            elif parts:
+                first = parts[0]
+                words.append(Word(first.text, first.written, mark + first.mark, first.readings))
+                words += parts[1:]
+                mark = last_mark
+            else:
+                mark += last_mark
+        lines += [line] * (len(words) - len(lines))
+    return Stream(words, lines)
 
 
 @lru_cache(maxsize=50_000)
-def _read_chunk(chunk: str) -> tuple[tuple[tuple[str, str, str, tuple[str, ...]], ...], str]:
-    """What stands between two spaces: the members of each word but its line, and the punctuation after the last."""
+def _read_chunk(chunk: str) -> tuple[tuple[Word, ...], str]:
+    """What stands between two spaces: its words, and the punctuation after the last."""
     parts, mark = [], ""
     for token in _TOKEN.finditer(chunk):
         kind, written = token.lastgroup, token[0]
@@ -132,7 +153,7 @@ def _read_chunk(chunk: str) -> tuple[tuple[tuple[str, str, str, tuple[str, ...]]
         if kind == "sign":
             written = "−"
         for normalised, readings in _spell_out(written):
-            parts.append((normalised, written, mark, readings))
+            parts.append(Word(normalised, written, mark, readings))
             mark = ""
     return tuple(parts), mark
 

@@ -1,6 +1,5 @@
-"""A normalised word, and the words that English writes in more than one way."""
+"""The words that English writes in more than one way."""
 
-from dataclasses import dataclass
 from functools import cache
 
 FILLERS = frozenset("ah ahh eh er erm hm hmm hmmm mhm mhmm mm mmhmm mmm uh uhh uhhuh uhm um umm".split())
@@ -113,21 +112,6 @@ FALSE_COMPOUNDS = frozenset(
 """These mean something else in parts, as `now here` and `re-sign` do."""
 
 MONTHS = frozenset("january february march april may june july august september october november december".split())
-
-
-@dataclass(slots=True)
-class Word:
-    text: str
-    """What is compared."""
-    line: int
-    written: str = ""
-    """The word before it was normalised, in its own case. It is empty for an amount of several words."""
-    mark: str = ""
-    """The punctuation between the word before and this one."""
-    readings: tuple[str, ...] = ()
-    """The normalised words that an ambiguous word may stand for, such as `is` and `has` for `'s`."""
-    digits: str = ""
-    """What a spelled-out number gives to a longer one that is read in groups, as in `four oh five`."""
 
 
 @cache

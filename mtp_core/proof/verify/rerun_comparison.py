@@ -8,8 +8,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from mtp_core.metrics.codes import word_edits
 from mtp_core.metrics.student import t_quantile
-from mtp_core.metrics.words import word_edits
 from mtp_core.results.gates import at_most
 from mtp_core.scoring.applicability import names_nobody
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
