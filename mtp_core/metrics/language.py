@@ -69,9 +69,10 @@ _CHARACTERS = (
     "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f\u3100-\u312f"  # Kana and Bopomofo
     "\u2e80-\u2fdf\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # Han
 )
-UNSPACED = re.compile(f"[{_CHARACTERS}]")
-_WORD = re.compile(rf"[{_CHARACTERS}]|[^\s{_CHARACTERS}]+")
-_SPACE_BESIDE = re.compile(f" (?:(?=[{_CHARACTERS}])|(?<=[{_CHARACTERS}] ))")
+# These are slow to compile, and most texts never need them.
+UNSPACED = f"[{_CHARACTERS}]"
+_WORD = rf"[{_CHARACTERS}]|[^\s{_CHARACTERS}]+"
+_SPACE_BESIDE = f" (?:(?=[{_CHARACTERS}])|(?<=[{_CHARACTERS}] ))"
 _WIDE_MARK = re.compile(r"[。、！？；（）「」『』《》【】・]|[，：](?:(?<!\d.)|(?!\d))")
 
 
@@ -156,19 +157,19 @@ def _weights(written: str) -> tuple[float, float] | None:
 
 
 def has_unspaced_script(text: str) -> bool:
-    return not text.isascii() and bool(UNSPACED.search(text))
+    return not text.isascii() and bool(re.search(UNSPACED, text))
 
 
 def mixed_words(text: str) -> list[str]:
     """`明天review这个` has five."""
     if text.isascii():
         return text.split()
-    return _WORD.findall(text)
+    return re.findall(_WORD, text)
 
 
 def mixed_text(words: Iterable[str]) -> str:
     """The words, with spaces only where their script has them."""
-    return _SPACE_BESIDE.sub("", " ".join(words))
+    return re.sub(_SPACE_BESIDE, "", " ".join(words))
 
 
 def with_spaced_marks(text: str) -> str:

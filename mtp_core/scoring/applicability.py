@@ -33,6 +33,8 @@ def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
         return f"{file} has speech without times"
     if scorer.reads_reference_times and (file := _first_file(references, lambda side: side.lacks_times)):
         return f"{file} has speech without times"
+    if scorer.reads_speakers and (file := _first_file(sides, _has_restarted_speakers)):
+        return f"the speakers' labels start again in each part of {file}"
     needs_speakers = scorer.reads_speakers or scorer.reads_reference_speakers
     if needs_speakers and (file := _first_file(references, lambda side: side.lacks_speakers)):
         return f"{file} names no speakers"
@@ -43,6 +45,10 @@ def why_impossible(metric_id: str, pairs: list[Pair]) -> str | None:
             f"the limits are {MOST_SPEAKERS:,} a side, and {MOST_SPEAKER_PAIRS:,} pairs"
         )
     return None
+
+
+def _has_restarted_speakers(side: Side) -> bool:
+    return any(finding.rule == "restarted-speakers" for finding in side.findings)
 
 
 def _has_too_many_speakers(pair: Pair) -> bool:
@@ -220,7 +226,7 @@ def _has_empty_turns(side: Side) -> bool:
 
 def is_unspaced(side: Side) -> bool:
     sample = " ".join(side.speech.texts[:20])[:2000]
-    return not sample.isascii() and len(UNSPACED.findall(sample)) > 3 * (sample.count(" ") + 1)
+    return not sample.isascii() and len(re.findall(UNSPACED, sample)) > 3 * (sample.count(" ") + 1)
 
 
 def may_be_misread(pair: Pair) -> bool:
@@ -252,7 +258,7 @@ def has_other_time_scale(pair: Pair) -> bool:
     if pair.has_other_time_unit:
         return True
     reference, hypothesis = pair.reference.speech, pair.hypothesis.speech
-    said, heard = (int(side.end.max() - side.start.min()) for side in (reference, hypothesis))
+    said, heard = (int(side.end.max() - side.start[0]) for side in (reference, hypothesis))
     if pair.regions is not None:
         said = max(said, int(reference.end.max()))  # With a UEM, the reference may be an excerpt.
     if heard >= _TIME_SCALE * said > 0:

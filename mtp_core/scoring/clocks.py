@@ -14,7 +14,7 @@ import numpy as np
 from mtp_core.base.findings import Finding
 from mtp_core.base.wording import counted
 from mtp_core.metrics.assignment import Array
-from mtp_core.metrics.speech import Speech, shifted
+from mtp_core.metrics.speech import Pieces, Speech, shifted
 from mtp_core.results.coverage import describe_part
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.pairing import describe_recordings
@@ -45,6 +45,7 @@ _LEAST_MISSING_SHARE = 0.05
 _LEAST_MISSING_LETTERS = 80
 _LEAST_MISSING_TIME = 30 * SECOND
 _LANDMARKS_AT_AN_END = 9
+_LETTERS_AT_AN_END = 600
 
 
 class Places(NamedTuple):
@@ -63,8 +64,8 @@ class Places(NamedTuple):
 class Letters:
     """One side's text in small letters, without spaces and punctuation, as UTF-8."""
 
-    def __init__(self, speech: Speech) -> None:
-        self.pieces = speech.pieces
+    def __init__(self, pieces: Pieces) -> None:
+        self.pieces = pieces
         text = "\n".join(self.pieces.texts).lower()
         if not text.isascii():
             for mark in _WIDE_PUNCTUATION:
@@ -97,7 +98,7 @@ class Letters:
 class Landmarks:
     """`said` and `heard` have an entry for each landmark, in the order of the hypothesis."""
 
-    def __init__(self, reference: Speech, hypothesis: Speech) -> None:
+    def __init__(self, reference: Pieces, hypothesis: Pieces) -> None:
         self.reference, self.hypothesis = Letters(reference), Letters(hypothesis)
         _, said, heard = np.intersect1d(
             self.reference.keys, self.hypothesis.keys, assume_unique=True, return_indices=True
@@ -118,9 +119,9 @@ def placed(pair: Pair, *, finds_offset: bool) -> Pair:
     if reference.lacks_words or hypothesis.lacks_words:
         part = _part_by_times(pair)
         return replace(pair, covered=part) if part else pair
-    if _is_too_short(pair):
+    if _is_too_short(pair) or _is_level_at_both_ends(pair):
         return pair
-    landmarks = Landmarks(reference.speech, hypothesis.speech)
+    landmarks = Landmarks(reference.speech.pieces, hypothesis.speech.pieces)
     if 2 * len(landmarks) < _FEWEST_LANDMARKS:
         return pair
     pair = replace(pair, covered=_part_by_words(landmarks, is_timed=not reference.lacks_times))
@@ -149,6 +150,36 @@ def _are_brief_and_level(said: Speech, heard: Speech) -> bool:
     start, end = said.start.min(), said.end.max()
     apart = max(abs(heard.start.min() - start), abs(heard.end.max() - end))
     return bool(end - start < _LEAST_MISSING_TIME and apart <= _JITTER)
+
+
+def _is_level_at_both_ends(pair: Pair) -> bool:
+    """Whether both sides open with the same words at the same time, and close so. That spares the rest a search."""
+    said, heard = _ends(pair.reference.speech.pieces), _ends(pair.hypothesis.speech.pieces)
+    if said is None or heard is None:
+        return False
+    landmarks = Landmarks(said.pieces, heard.pieces)
+    is_on_time = pair.lacks_times | (abs(landmarks.said.time - landmarks.heard.time) <= _JITTER)
+    opens = landmarks.said.piece < said.opening, landmarks.heard.piece < heard.opening
+    ends = is_on_time[opens[0] & opens[1]], is_on_time[~opens[0] & ~opens[1]]
+    return all(len(end) >= _LANDMARKS_AT_AN_END and 2 * np.count_nonzero(end) > len(end) for end in ends)
+
+
+class _Ends(NamedTuple):
+    pieces: Pieces
+    opening: int
+    """How many of the pieces open the recording. The others close it."""
+
+
+def _ends(pieces: Pieces) -> _Ends | None:
+    """None if either end is so large a share of the recording that a missing part could hide in it."""
+    until = np.fromiter(map(len, pieces.texts), np.int64, len(pieces.texts)).cumsum()
+    total = until[-1]
+    opening, closing = until.searchsorted([_LETTERS_AT_AN_END, total - _LETTERS_AT_AN_END]).tolist()
+    if opening >= closing or max(until[opening], total - until[closing - 1]) > _LEAST_MISSING_SHARE * total:
+        return None
+    rows = np.concatenate([np.arange(opening + 1), np.arange(closing, len(until))])
+    texts = [*pieces.texts[: opening + 1], *pieces.texts[closing:]]
+    return _Ends(Pieces(texts, pieces.segments[rows], pieces.start[rows], pieces.end[rows]), opening + 1)
 
 
 def _shows_clocks(landmarks: Landmarks) -> bool:

@@ -37,6 +37,21 @@ def score(heard, said=None, **options):
     return mtp.score(seglst(*said or meeting()), seglst(*heard), **options)
 
 
+@pytest.mark.parametrize(
+    ("change", "found"),
+    [
+        (lambda turns: turns, []),
+        (lambda turns: moved(turns, lambda time: time + 20), ["clock-shift"]),
+        (lambda turns: moved(turns, lambda time: time * 1.02), ["unsteady-clock"]),
+        (lambda turns: turns[40:], ["partial-hypothesis"]),
+        (lambda turns: turns[:-40], ["partial-hypothesis"]),
+    ],
+)
+def test_only_a_long_meeting_that_is_level_at_both_ends_is_spared_the_search(change, found):
+    said = meeting(turns=600)
+    assert [finding.rule for finding in score(change(said), said, metrics=["wer", "der"]).findings] == found
+
+
 def rules(scores):
     return [finding.rule for finding in scores.findings]
 

@@ -9,7 +9,6 @@ from mtp_core.transcripts.recognition import Phrase, add_phrases, decimal_time
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.speaker_labels import split_if_mostly_labelled
 from mtp_core.transcripts.split_words import are_tokens, join_split_words
-from mtp_core.transcripts.stamped_page import has_named_blocks
 from mtp_core.transcripts.times import SECOND, Damage
 
 # The example in faster-whisper's README prints `[1.00s -> 5.00s]`.
@@ -31,8 +30,13 @@ def detect(source: Source) -> bool:
     if not lines and any(map(_LANGUAGE.fullmatch, head)):
         return True  # It heard no speech.
     segments = sum(bool(_SEGMENT.match(line)) for line in lines)
+    if not segments:
+        return False
+    # Every RTTM and STM file comes by here, and need not load the reader of pages.
+    from mtp_core.transcripts.stamped_page import has_named_blocks
+
     has_chatter = len(lines) < len(head)
-    if not segments or (segments < len(lines) and not has_chatter and has_named_blocks(source)):
+    if segments < len(lines) and not has_chatter and has_named_blocks(source):
         return False
     return has_chatter or 2 * segments >= len(lines) or bool(_SEGMENT.match(lines[-1]))
 
