@@ -195,6 +195,7 @@ def blanked(value):
 
 def neutral(documents, folder):
     text = json.dumps(documents).replace(json.dumps(f"{folder}/")[1:-1], "")
+    text = re.sub(r"\|checker_version:\d+", "", text)
     return json.loads(re.sub(r'(mtp[: ]|"mtp_version": ")[0-9]+\.[0-9]+\.[0-9]+', r"\1VERSION", text))
 
 
