@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from mtp_core.scoring.comparison import compare as compare
     from mtp_core.scoring.scores import Score as Score
     from mtp_core.scoring.scores import Scores as Scores
+    from mtp_core.scoring.texts import score_texts as score_texts
     from mtp_core.transcripts.reading import read_transcript as read_transcript
     from mtp_core.transcripts.transcript import Transcript as Transcript
     from mtp_core.transcripts.writers import format_transcript as format_transcript
@@ -119,6 +120,7 @@ else:
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),
         "scoring.scores": ("Score", "Scores"),
+        "scoring.texts": ("score_texts",),
         "transcripts.reading": ("read_transcript",),
         "transcripts.transcript": ("Transcript",),
         "transcripts.writers": ("format_transcript", "write_transcript"),

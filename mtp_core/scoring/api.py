@@ -95,7 +95,7 @@ def score(
         offset_s=offset_s,
         speaker_map=speaker_map,
     )
-    return _scored(scoring, corpus_of(scoring), corpus_of)
+    return scored(scoring, corpus_of(scoring), corpus_of)
 
 
 def score_pairs(
@@ -114,7 +114,7 @@ def score_pairs(
     scoring = plan(encoding=encoding, **known_options(options))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)
     read_again = partial(_corpus_of_system, path=path, lenient=lenient, encoding=encoding)
-    return [_scored(scoring, corpus, partial(read_again, system=corpus.name)) for corpus in corpora]
+    return [scored(scoring, corpus, partial(read_again, system=corpus.name)) for corpus in corpora]
 
 
 def _corpus_of_system(
@@ -124,13 +124,13 @@ def _corpus_of_system(
     return corpus
 
 
-def _scored(scoring: ScoringPlan, corpus: Corpus, corpus_of: Callable[[ScoringPlan], Corpus]) -> Scores:
+def scored(scoring: ScoringPlan, corpus: Corpus, corpus_of: Callable[[ScoringPlan], Corpus]) -> Scores:
     """`compare` meets the baseline only later, when the caller's executor may be closed."""
     later = replace(scoring, scorer=replace(scoring.scorer, executor=None, progress=None))
-    return replace(scoring.scorer.score(corpus), _like_baseline=partial(_like_baseline, later, corpus_of))
+    return replace(scoring.scorer.score(corpus), _like_baseline=partial(like_baseline, later, corpus_of))
 
 
-def _like_baseline(
+def like_baseline(
     scoring: ScoringPlan, corpus_of: Callable[[ScoringPlan], Corpus], baseline: Mapping[str, Any]
 ) -> Scores:
     scoring = scoring.following(baseline)

@@ -130,7 +130,8 @@ class CorpusScorer:
             for tag in pair.tags:
                 by_tag.setdefault(tag, []).append((pair, counts))
         checks = [check for _, counts in counted for check in counts.checks]
-        signatures, variants = self._signatures_of(corpus.pairs), self._variants(corpus.pairs)
+        variants = self._variants(corpus.pairs)
+        signatures = self.signatures_of(variants)
         reads_times = any(SCORERS[metric_id].reads_times for metric_id in selection.computed)
         return Scores(
             name=corpus.name,
@@ -217,41 +218,17 @@ class CorpusScorer:
         return counted
 
     def _pool(self, counted: _Counted, selection: _Selection) -> dict[str, Score]:
-        scores, signatures = {}, self._signatures_of([pair for pair, _ in counted])
+        scores, signatures = {}, self.signatures_of(self._variants([pair for pair, _ in counted]))
         for metric_id in selection.listed:
             if metric_id in selection.refused:
                 scores[metric_id] = Score(signature=signatures[metric_id], reason=selection.refused[metric_id])
             else:
                 total = pooled(recording.counts[metric_id] for _, recording in counted)
                 is_estimate = any(SCORERS[metric_id].is_estimate(pair) for pair, _ in counted)
-                scores[metric_id] = self._score_of(metric_id, total, signatures[metric_id], is_estimate)
+                scores[metric_id] = score_of(metric_id, total, signatures[metric_id], is_estimate)
         return scores
 
-    def _score_of(self, metric_id: str, counts: Counts, signature: str, is_estimate: bool) -> Score:
-        scorer = SCORERS[metric_id]
-        higher_is_better = METRICS[metric_id].higher_is_better
-        rate, reason = None, None
-        if not counts.total:
-            reason = scorer.empty_reason
-        elif higher_is_better:
-            rate = 1 - counts.errors / counts.total
-        else:
-            rate = counts.errors / counts.total
-        return Score(
-            rate=rate,
-            errors=counts.errors,
-            total=counts.total,
-            higher_is_better=higher_is_better,
-            signature=signature,
-            parts=counts.parts,
-            mapping=counts.mapping,
-            is_estimate=is_estimate,
-            is_upper_bound=counts.is_upper_bound,
-            reason=reason,
-        )
-
-    def _signatures_of(self, pairs: list[Pair]) -> dict[str, str]:
-        variants = self._variants(pairs)
+    def signatures_of(self, variants: list[ScoreSettings]) -> dict[str, str]:
         key = variants[0].unit, tuple(settings.normalize for settings in variants)
         if key not in self._signatures:
             self._signatures[key] = {
@@ -263,6 +240,29 @@ class CorpusScorer:
     def _signatures(self) -> dict[tuple[str, tuple[str, ...]], dict[str, str]]:
         """By unit and normalisers, and then by metric."""
         return {}
+
+
+def score_of(metric_id: str, counts: Counts, signature: str, is_estimate: bool = False) -> Score:
+    higher_is_better = METRICS[metric_id].higher_is_better
+    rate, reason = None, None
+    if not counts.total:
+        reason = SCORERS[metric_id].empty_reason
+    elif higher_is_better:
+        rate = 1 - counts.errors / counts.total
+    else:
+        rate = counts.errors / counts.total
+    return Score(
+        rate=rate,
+        errors=counts.errors,
+        total=counts.total,
+        higher_is_better=higher_is_better,
+        signature=signature,
+        parts=counts.parts,
+        mapping=counts.mapping,
+        is_estimate=is_estimate,
+        is_upper_bound=counts.is_upper_bound,
+        reason=reason,
+    )
 
 
 def choose_metrics(metrics: Iterable[str] | None, *, has_keywords: bool = False) -> tuple[list[str], bool]:

@@ -16,8 +16,8 @@ from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.language import are_english, has_unspaced_script
+from mtp_core.scoring import clocks
 from mtp_core.scoring.baseline_settings import settings_of
-from mtp_core.scoring.clocks import placed
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
 from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
 from mtp_core.scoring.errors.keywords import KeywordSource, check_keywords, read_keywords
@@ -80,8 +80,8 @@ class ScoringPlan:
         # A transcript that was read leniently is scored leniently.
         files = input_file(reference), input_file(hypothesis)
         is_lenient = self.is_lenient or any(file and file["lenient"] for file in files)
-        pairs = self._examined(pair_up(said, heard, self.regions))
-        pairs = self._placed(with_regions(pairs, self.regions, stretches_of(reference.unscored)))
+        pairs = self.examined(pair_up(said, heard, self.regions))
+        pairs = self.placed(with_regions(pairs, self.regions, stretches_of(reference.unscored)))
 
         recipe = self._recipe([reference, hypothesis], pairs, is_lenient=is_lenient)
         recipe["reference"] = input_file(reference)
@@ -131,7 +131,7 @@ class ScoringPlan:
             )
             for meeting in meetings
         ]
-        unheard = with_regions(self._examined(unheard), self.regions, unscored)
+        unheard = with_regions(self.examined(unheard), self.regions, unscored)
         is_lenient = self.is_lenient or lenient
 
         for system in systems or dict.fromkeys(row.system for row in rows):
@@ -145,7 +145,7 @@ class ScoringPlan:
                     heard[row.meeting] = replace(side, keeps_its_clock=row.keeps_its_clock)
                     transcripts.append(hypothesis)
                     findings += [*hypothesis.findings, *_unused_labels(row.speaker_map, hypothesis)]
-            pairs = self._placed([replace(pair, hypothesis=heard.get(pair.recording, Side())) for pair in unheard])
+            pairs = self.placed([replace(pair, hypothesis=heard.get(pair.recording, Side())) for pair in unheard])
             yield Corpus(
                 name=system,
                 pairs=pairs,
@@ -155,7 +155,7 @@ class ScoringPlan:
                 recipe=self._recipe_of_pairs(files, self._recipe(transcripts, pairs, is_lenient=is_lenient)),
             )
 
-    def _examined(self, pairs: list[Pair]) -> list[Pair]:
+    def examined(self, pairs: list[Pair]) -> list[Pair]:
         """With the language and the script of each reference, if the settings depend on them."""
         settings = self.scorer.settings
         if not self.scorer.reads_words or AUTO not in (settings.normalize, settings.unit):
@@ -168,8 +168,8 @@ class ScoringPlan:
             for pair, is_english in zip(pairs, are_english(references), strict=True)
         ]
 
-    def _placed(self, pairs: list[Pair]) -> list[Pair]:
-        return [placed(pair, finds_offset=self.scorer.settings.finds_offsets) for pair in pairs]
+    def placed(self, pairs: list[Pair]) -> list[Pair]:
+        return [clocks.placed(pair, finds_offset=self.scorer.settings.finds_offsets) for pair in pairs]
 
     def _only_side(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None

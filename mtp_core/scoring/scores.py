@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
@@ -24,8 +24,25 @@ _FRAME = pl.Schema(
 )
 
 
+class _Deferring:
+    """A dataclass whose members without a plain default can be worked out when they are first read."""
+
+    @classmethod
+    def deferring(cls, whole: Callable[[], Self], **known: object) -> Self:
+        instance = object.__new__(cls)
+        vars(instance).update(known, _whole=whole)
+        return instance
+
+    if not TYPE_CHECKING:  # A type checker would take any name for a member.
+
+        def __getattr__(self, name):
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return getattr(self._whole(), name)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Score:
+class Score(_Deferring):
     """One metric, of a recording or pooled. Where `rate` is None, `reason` says why."""
 
     rate: float | None = None
@@ -62,7 +79,7 @@ class Score:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scores:
+class Scores(_Deferring):
     """One system's scores. `scores["wer"]` is the pooled Score."""
 
     name: str

@@ -47,7 +47,10 @@ class ScoreSettings:
 
     def of(self, pair: Pair) -> "ScoreSettings":
         """With the normaliser and the unit that suit the recording's reference, in place of `auto`."""
-        return self._by_language[pair.is_english, pair.has_unspaced_script]
+        return self.of_language(pair.is_english, pair.has_unspaced_script)
+
+    def of_language(self, is_english: bool, has_unspaced_script: bool) -> "ScoreSettings":
+        return self._by_language[is_english, has_unspaced_script]
 
     @cached_property
     def _by_language(self) -> dict[tuple[bool, bool], "ScoreSettings"]:

@@ -46,12 +46,16 @@ def times_in_turns(*calls, rounds, patience):
     return times
 
 
-def faster(name, ours, theirs, *, at_least, rounds=7):
-    return speed_up(name, *best_times(ours, theirs, rounds=rounds), at_least)
+def faster(name, ours, theirs, *, at_least, goal=None, rounds=7):
+    return speed_up(name, *best_times(ours, theirs, rounds=rounds), at_least, goal)
 
 
-def speed_up(name, mine, peer, at_least):
-    return Row(name, f"{mine:.3f} s", f"{peer:.3f} s", f"{peer / mine:.1f}×", f"≥ {at_least}×", peer / mine >= at_least)
+def speed_up(name, mine, peer, at_least, goal=None):
+    """The floor `at_least` catches a slowdown. A goal is what mtp aims for, and fails no run."""
+    ratio, target = peer / mine, f"≥ {at_least}×"
+    if goal:
+        target += f"; goal {goal}×{'' if ratio >= goal else ', not met'}"
+    return Row(name, f"{mine:.3f} s", f"{peer:.3f} s", f"{ratio:.{1 + (ratio < 2)}f}×", target, ratio >= at_least)
 
 
 def growth(name, small, large, unit):

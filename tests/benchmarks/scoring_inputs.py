@@ -16,6 +16,19 @@ def copies(files, scratch, count):
         yield path
 
 
+def utterances(words, count):
+    """References of 5 to 20 running words, and hypotheses in which one word in seven is changed, lost or added."""
+    dice = random.Random(0)
+    starts = dice.choices(range(len(words) - 20), k=count)
+    said = [words[start : start + dice.randint(5, 20)] for start in starts]
+
+    def heard(word):
+        other = dice.choice(words)
+        return dice.choices([[word], [other], [], [word, other]], [24, 2, 1, 1])[0]
+
+    return list(map(" ".join, said)), [" ".join(word for own in line for word in heard(own)) for line in said]
+
+
 def meetings(scratch, *, recordings, segments):
     """A reference and a hypothesis in STM, with 10,000 words an hour, of which one in seven is wrong."""
     dice = random.Random(0)
