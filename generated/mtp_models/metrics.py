@@ -276,6 +276,53 @@ class LatencyMetrics(Document):
     """
 
 
+class LiveMetrics(Document):
+    """
+    What only `mtp run --live` measures.
+    """
+
+    first_word_latency_ms: int | float | None = None
+    """
+    First word latency
+    """
+    missed_turn_rate: int | float | None = None
+    """
+    Missed turns
+    """
+    dropped_turn_rate: int | float | None = None
+    """
+    Turns not transcribed
+    """
+    false_cutoff_rate: int | float | None = None
+    """
+    False cutoffs
+    """
+    missed_handover_rate: int | float | None = None
+    """
+    Missed changes of speaker with no pause
+    """
+    missed_barge_in_rate: int | float | None = None
+    """
+    Interruptions ignored
+    """
+    forced_final_rate: int | float | None = None
+    """
+    Forced finals
+    """
+    erasure_rate: int | float | None = None
+    """
+    Erasure
+    """
+    speaker_revision_rate: int | float | None = None
+    """
+    Speaker revisions
+    """
+    lost_word_rate: int | float | None = None
+    """
+    Words lost to the connection
+    """
+
+
 class NetworkMetrics(Document):
     """
     What `mtp qoe` measures.
@@ -418,6 +465,26 @@ class ResourceMetrics(Document):
     network_bytes: int | float | None = None
     """
     Network traffic
+    """
+    network_bytes_sent: int | float | None = None
+    """
+    Traffic to the product
+    """
+    network_bytes_received: int | float | None = None
+    """
+    Traffic from the product
+    """
+    payload_bytes_sent: int | float | None = None
+    """
+    Payload to the product
+    """
+    payload_bytes_received: int | float | None = None
+    """
+    Payload from the product
+    """
+    send_lateness_ms: int | float | None = None
+    """
+    Lateness of mtp's sending
     """
     battery_percent_delta: int | float | None = None
     """

@@ -60,3 +60,11 @@ class RunAttempt(Document):
     """
     Whether no other item of the run could be running.
     """
+    live_log: str | None = None
+    """
+    In a live run: the path of its log, from the run's folder.
+    """
+    live_log_sha256: Sha256 | None = None
+    """
+    Of that log.
+    """

@@ -54,6 +54,50 @@ class Bootstrap(Document):
     """
 
 
+LateM1Item = TypeAliasType("LateM1Item", Annotated[int, Field(ge=0)])
+
+
+LateM = TypeAliasType("LateM", Annotated[list[LateM1Item], Field(min_length=2)])
+
+
+class LiveWaits(Document):
+    """
+    The waits behind one latency.
+    """
+
+    from_s: list[int | float]
+    """
+    When each began, in seconds of audio.
+    """
+    ms: list[float | None]
+    """
+    How long each took; null if the answer never came.
+    """
+    slight: Count
+    """
+    How many further turns got no answer because a word or two went unheard.
+    """
+    early: Count
+    """
+    How many turns were also answered before their end, apart from the waits that are negative.
+    """
+
+
+class LiveCount(Document):
+    """
+    The two sides of a rate.
+    """
+
+    errors: NonNegative
+    """
+    The turns, words, connections or seconds that count against the product.
+    """
+    total: NonNegative
+    """
+    All of them.
+    """
+
+
 class Excerpt(Document):
     """
     A few seconds of one item's audio.
@@ -507,6 +551,41 @@ class RunRecord(Document):
     """
 
 
+class LiveItem(Document):
+    """
+    The cases in one live log, from which its metrics are pooled.
+    """
+
+    waits: dict[str, LiveWaits]
+    """
+    By latency.
+    """
+    counts: dict[str, LiveCount]
+    """
+    By rate.
+    """
+    amounts: dict[str, int]
+    """
+    The bytes, by metric.
+    """
+    missing: dict[str, str]
+    """
+    By metric: why this item cannot give it. No value is then pooled over the item.
+    """
+    late_ms: list[LateM]
+    """
+    How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
+    """
+    compression: bool
+    """
+    Whether any connection was compressed.
+    """
+    unread_messages: Count
+    """
+    The messages that broke the protocol.
+    """
+
+
 class MetricScore(Document):
     """
     One metric.
@@ -822,6 +901,10 @@ class SystemScores(Document):
     attempts: dict[str, RunAttempt] | None = None
     """
     In a run: what became of each item, by its id.
+    """
+    live: dict[str, LiveItem] | None = None
+    """
+    In a live run: what each item's log shows, by the item's id.
     """
     inputs: dict[str, RecordingInputs]
     """

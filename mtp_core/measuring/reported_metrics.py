@@ -52,7 +52,7 @@ class MetricBlock:
         in_order = np.sort(known)
         for percent in percentiles:
             if len(known):
-                self.set(f"p{percent}_{name}", _percentile(in_order, percent) / divisor, reason)
+                self.set(f"p{percent}_{name}", percentile(in_order, percent) / divisor, reason)
             else:
                 self.set_missing(f"p{percent}_{name}", reason)
 
@@ -79,7 +79,7 @@ def ratio(count: float, total: float) -> float | None:
     return count / total
 
 
-def _percentile(in_order: Array, percent: int) -> float:
+def percentile(in_order: Array, percent: int) -> float:
     """Interpolate linearly between the two nearest values."""
     below, hundredths = divmod((len(in_order) - 1) * percent, 100)
     above = min(below + 1, len(in_order) - 1)

@@ -69,7 +69,7 @@ def get_metric(metric_id: str) -> Metric:
     if percentile in _PERCENTILES and base_id in METRICS:
         base = METRICS[base_id]
         name = base.short or base.label[0].lower() + base.label[1:]
-        return Metric(metric_id, f"{percentile.upper()} {name}", base.unit, base.better)
+        return Metric(metric_id, f"{percentile.upper()} {name}", base.unit, base.better, group=base.group)
     check_choice("metric", metric_id, METRICS)
     return METRICS[metric_id]
 

@@ -275,6 +275,53 @@ class LatencyMetrics(TypedDict):
     """
 
 
+class LiveMetrics(TypedDict):
+    """
+    What only `mtp run --live` measures.
+    """
+
+    first_word_latency_ms: NotRequired[float]
+    """
+    First word latency
+    """
+    missed_turn_rate: NotRequired[float]
+    """
+    Missed turns
+    """
+    dropped_turn_rate: NotRequired[float]
+    """
+    Turns not transcribed
+    """
+    false_cutoff_rate: NotRequired[float]
+    """
+    False cutoffs
+    """
+    missed_handover_rate: NotRequired[float]
+    """
+    Missed changes of speaker with no pause
+    """
+    missed_barge_in_rate: NotRequired[float]
+    """
+    Interruptions ignored
+    """
+    forced_final_rate: NotRequired[float]
+    """
+    Forced finals
+    """
+    erasure_rate: NotRequired[float]
+    """
+    Erasure
+    """
+    speaker_revision_rate: NotRequired[float]
+    """
+    Speaker revisions
+    """
+    lost_word_rate: NotRequired[float]
+    """
+    Words lost to the connection
+    """
+
+
 class NetworkMetrics(TypedDict):
     """
     What `mtp qoe` measures.
@@ -417,6 +464,26 @@ class ResourceMetrics(TypedDict):
     network_bytes: NotRequired[float]
     """
     Network traffic
+    """
+    network_bytes_sent: NotRequired[float]
+    """
+    Traffic to the product
+    """
+    network_bytes_received: NotRequired[float]
+    """
+    Traffic from the product
+    """
+    payload_bytes_sent: NotRequired[float]
+    """
+    Payload to the product
+    """
+    payload_bytes_received: NotRequired[float]
+    """
+    Payload from the product
+    """
+    send_lateness_ms: NotRequired[float]
+    """
+    Lateness of mtp's sending
     """
     battery_percent_delta: NotRequired[float]
     """

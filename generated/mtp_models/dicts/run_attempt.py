@@ -1,7 +1,7 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import NonNegative, Sha256
 
@@ -54,4 +54,12 @@ class RunAttempt(TypedDict):
     ran_alone: bool
     """
     Whether no other item of the run could be running.
+    """
+    live_log: NotRequired[str]
+    """
+    In a live run: the path of its log, from the run's folder.
+    """
+    live_log_sha256: NotRequired[Sha256]
+    """
+    Of that log.
     """

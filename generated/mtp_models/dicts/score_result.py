@@ -48,6 +48,47 @@ class Bootstrap(TypedDict):
     """
 
 
+LateM: TypeAlias = int
+
+
+class LiveWaits(TypedDict):
+    """
+    The waits behind one latency.
+    """
+
+    from_s: list[float]
+    """
+    When each began, in seconds of audio.
+    """
+    ms: list[float | None]
+    """
+    How long each took; null if the answer never came.
+    """
+    slight: Count
+    """
+    How many further turns got no answer because a word or two went unheard.
+    """
+    early: Count
+    """
+    How many turns were also answered before their end, apart from the waits that are negative.
+    """
+
+
+class LiveCount(TypedDict):
+    """
+    The two sides of a rate.
+    """
+
+    errors: NonNegative
+    """
+    The turns, words, connections or seconds that count against the product.
+    """
+    total: NonNegative
+    """
+    All of them.
+    """
+
+
 class Excerpt(TypedDict):
     """
     A few seconds of one item's audio.
@@ -498,6 +539,41 @@ class RunRecord(TypedDict):
     """
 
 
+class LiveItem(TypedDict):
+    """
+    The cases in one live log, from which its metrics are pooled.
+    """
+
+    waits: dict[str, LiveWaits]
+    """
+    By latency.
+    """
+    counts: dict[str, LiveCount]
+    """
+    By rate.
+    """
+    amounts: dict[str, int]
+    """
+    The bytes, by metric.
+    """
+    missing: dict[str, str]
+    """
+    By metric: why this item cannot give it. No value is then pooled over the item.
+    """
+    late_ms: list[list[LateM]]
+    """
+    How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
+    """
+    compression: bool
+    """
+    Whether any connection was compressed.
+    """
+    unread_messages: Count
+    """
+    The messages that broke the protocol.
+    """
+
+
 class MetricScore(TypedDict):
     """
     One metric.
@@ -813,6 +889,10 @@ class SystemScores(TypedDict):
     attempts: NotRequired[dict[str, RunAttempt]]
     """
     In a run: what became of each item, by its id.
+    """
+    live: NotRequired[dict[str, LiveItem]]
+    """
+    In a live run: what each item's log shows, by the item's id.
     """
     inputs: dict[str, RecordingInputs]
     """

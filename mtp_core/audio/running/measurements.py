@@ -1,14 +1,15 @@
-"""What a run measures beside its scores: the time and the memory that each system used."""
+"""What a run measures beside its scores: the time and the memory that each system used, and its live numbers."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from mtp_core.measuring.live.measurements import LIVE_METRICS, live_rows, worst_items
 from mtp_core.results import metrics
 from mtp_core.results.measurements import measurement
 from mtp_core.scoring.measurements import SCORES
-from mtp_models.dicts.result import MeasurementRow
+from mtp_models.dicts.result import MeasurementRow, ScoreGate, WorstRow
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import Resources, ScoreResult
 
@@ -55,6 +56,20 @@ def _rows(result: ScoreResult) -> Iterator[MeasurementRow]:
             yield measurement(
                 system["name"], metric, used.get(metric), reason=used.get("reason"), signature=signature, data=audio
             )
+        yield from live_rows(system, f"{system['reference_digest']} {audio}")
 
 
-RUN = replace(SCORES, rows=_rows)
+def _rows_on_meetings(result: ScoreResult, meetings: Sequence[str]) -> Iterator[MeasurementRow]:
+    yield from SCORES.rows_on_meetings(result, meetings)
+    for system in result["systems"]:
+        yield from live_rows(system, "", only=set(meetings))
+
+
+def _worst_rows(result: ScoreResult, gate: ScoreGate) -> Iterator[WorstRow]:
+    yield from SCORES.worst_rows(result, gate)
+    for system in result["systems"]:
+        if system["name"] == gate["system"] and gate["metric"].partition("@")[0] in LIVE_METRICS:
+            yield from worst_items(system, gate)
+
+
+RUN = replace(SCORES, rows=_rows, rows_on_meetings=_rows_on_meetings, worst_rows=_worst_rows)

@@ -1,0 +1,1 @@
+"""Every number of a live run, computed from its logs and their references."""
