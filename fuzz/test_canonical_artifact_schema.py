@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from fuzz.strategies import damaged, json_values, of_another_type, places
-from mtp_core.strategies import artifacts
-from tests.support import DELETE, SAMPLES, edited, load, located
+from fuzz.strategies import damaged, json_values, places
+from mtp_core.strategies import artifacts, documents
+from tests.support import SAMPLES, edited, load
 
 SAMPLE = load(SAMPLES / "artifact.json")
 
@@ -23,24 +23,9 @@ def test_a_valid_artifact_passes_and_round_trips(artifact):
     assert mtp.load_artifact(artifact).to_document() == artifact
 
 
-@given(artifacts(), st.data())
-def test_a_value_of_another_type_gives_one_finding(artifact, data):
-    pointer, value = data.draw(st.sampled_from(list(places(artifact))))
-    assert located(check(edited(artifact, {pointer: data.draw(of_another_type(value))}))) == [("type", pointer)]
-
-
-@given(artifacts(), st.data())
-def test_a_missing_member_gives_one_finding(artifact, data):
-    required = [p for p, _ in places(artifact) if not p[-1].isdigit() and not p.endswith("/speakerId")]
-    pointer = data.draw(st.sampled_from(required))
-    assert located(check(edited(artifact, {pointer: DELETE}))) == [("required", pointer)]
-
-
-@given(artifacts(), st.data())
-def test_a_dangling_reference_gives_one_finding(artifact, data):
-    references = [p for p, _ in places(artifact) if p.count("/") > 1 and p.rstrip("/0").endswith(("Id", "Ids"))]
-    pointer = data.draw(st.sampled_from([p for p in references if not p.endswith("Ids")]))
-    assert located(check(edited(artifact, {pointer: "longer than any drawn id"}))) == [("reference", pointer)]
+@given(documents("meeting_artifact", valid=False))
+def test_one_broken_thing_gives_one_error(drawn):
+    assert [(error.rule, error.pointer) for error in check(drawn.document).errors] == [(drawn.rule, drawn.pointer)]
 
 
 @given(st.sampled_from([pointer for pointer, _ in places(SAMPLE)]), json_values)

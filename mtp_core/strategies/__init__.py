@@ -4,7 +4,8 @@ from mtp_core.base.extras import require_extra
 
 require_extra("fuzz", "hypothesis", "mtp_core.strategies")
 
-from mtp_core.strategies.documents import artifacts, manifests, rttm  # noqa: E402
+from mtp_core.strategies.documents import DrawnDocument, artifacts, documents, manifests  # noqa: E402
 from mtp_core.strategies.logs import capture_logs, speaker_logs  # noqa: E402
+from mtp_core.strategies.transcript_files import rttm  # noqa: E402
 
-__all__ = ["artifacts", "capture_logs", "manifests", "rttm", "speaker_logs"]
+__all__ = ["DrawnDocument", "artifacts", "capture_logs", "documents", "manifests", "rttm", "speaker_logs"]

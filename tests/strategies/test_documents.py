@@ -1,0 +1,88 @@
+import copy
+import json
+
+import pytest
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
+
+import mtp_core as mtp
+from mtp_core.strategies import artifacts, documents
+from mtp_core.validation.contracts import get_contract
+
+
+def asked_for(schema, route=""):
+    """Each member and each listed value that a schema describes, outside its conditions."""
+    for name, member in schema.get("properties", {}).items():
+        if "not" not in member or "type" in member:
+            yield f"{route}/{name}"
+            yield from asked_for(member, f"{route}/{name}")
+    if "items" in schema:
+        yield from asked_for(schema["items"], route)
+    for part in schema.get("allOf", ()):
+        yield from asked_for(part, route)
+    yield from (f"{route}={value}" for value in schema.get("enum", ()) if value != "")
+
+
+def held_by(value, route=""):
+    if isinstance(value, dict):
+        for name, member in value.items():
+            yield f"{route}/{name}"
+            yield from held_by(member, f"{route}/{name}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from held_by(item, route)
+    else:
+        yield f"{route}={value}"
+
+
+@pytest.mark.parametrize("contract", ["meeting_artifact", "vc_network_qoe", "proof_manifest"])
+def test_valid_documents_have_no_finding_and_hold_every_member_and_listed_value(contract):
+    lane = ".mocked_plumbing" if contract == "proof_manifest" else ""
+    # Those members name files.
+    missing = {item for item in asked_for(get_contract(contract + lane).root) if not item.startswith("/recompute/")}
+
+    @settings(max_examples=150)
+    @given(documents(contract))
+    def draw(drawn):
+        assert mtp.validate(drawn.document).findings == []
+        missing.difference_update(held_by(drawn.document))
+
+    draw()
+    # Names of metrics are listed at several places, each of which takes a few of the fifty.
+    assert {item for item in missing if "metrics=" not in item} == set()
+
+
+@pytest.mark.parametrize("contract", ["vc_network_qoe", "proof_manifest"])
+@given(data=st.data())
+def test_a_broken_document_has_the_one_error_that_it_names(contract, data):
+    drawn = data.draw(documents(contract, valid=False))
+    assert [(error.rule, error.pointer) for error in mtp.validate(drawn.document).errors] == [
+        (drawn.rule, drawn.pointer)
+    ]
+
+
+def test_a_new_member_of_a_contract_is_drawn(monkeypatch):
+    contract = get_contract("meeting_artifact")
+    schema = copy.deepcopy(contract.root)
+    schema["properties"]["meeting"]["properties"] |= {
+        "mood": {"type": "string", "enum": ["calm", "tense"]},
+        "room": {"type": "string", "pattern": "^R[0-9]{3}$"},
+    }
+    monkeypatch.setattr(contract, "root", schema)
+    found = find(
+        artifacts(),
+        lambda artifact: artifact["meeting"].get("mood") == "tense" and "room" in artifact["meeting"],
+        settings=settings(phases=["generate"], max_examples=300),
+    )
+    assert found["meeting"]["room"].startswith("R")
+
+
+def test_the_simplest_artifact_is_small_and_has_speech():
+    artifact = find(artifacts(), lambda _: True, settings=settings(phases=["generate"]))
+    assert len(artifact["transcriptSpans"]) == len(artifact["diarizedSpeakers"]) == 1
+    assert len(json.dumps(artifact)) < 1000
+
+
+def test_an_unknown_contract_is_refused_at_once():
+    with pytest.raises(mtp.UsageError, match="meeting_artifact"):
+        documents("meeting_artefact")
