@@ -22,6 +22,9 @@ def _settle_artifact(artifact: JsonObject, choices: Choices) -> None:
             span["text"] = " ".join(word["text"] for word in span["words"])
     if not choices.chance(0.4):
         artifact["transcriptSpans"].sort(key=lambda span: span["startMs"])
+    # The contract allows this only with no transcript, so chance alone seldom gives it.
+    if not artifact["transcriptSpans"] and choices.chance(0.3):
+        artifact["meeting"]["consent"]["state"] = "denied"
     binding_of = {binding["diarizedSpeakerId"]: binding["id"] for binding in artifact["entityBindings"]}
     for id_, speaker in speakers.items():
         if speaker.pop("entityBindingId", None) is not None and id_ in binding_of:
