@@ -16,6 +16,7 @@ from mtp_core.audio.files import write_audio
 from mtp_core.audio.systems.endpoint import connect_endpoint
 from mtp_core.audio.systems.interface import SystemFailed, TranscriptionJob
 from mtp_core.judging import retry_policy
+from mtp_core.vendors.addresses import Named
 from tests.capped import run_within
 from tests.judging.provider import Provider
 
@@ -81,9 +82,11 @@ def call(client, url, timeout_s=30, **settings):
     if client == "transcriber":
         job = job_with(timeout_s=timeout_s, stop=None)
         try:
-            return connect_endpoint("m", url, None).transcribe(job).output.read_text()
+            return connect_endpoint(Named("openai", "m", None), url, None).transcribe(job).output.read_text()
         except SystemFailed as failure:
             return f"{failure} | {failure.detail}"
+        except mtp.ProviderError as refusal:
+            return str(refusal)
     settings |= {"base_url": url, "metrics": "tidy.txt", "allow_remote": True, "timeout_s": timeout_s}
     mtp.Judge(engine=client, model="m", **settings).run(b"Ann sends the plan.", output="out")
     return "".join(file.read_text() for file in Path("out").iterdir())
@@ -252,7 +255,7 @@ def test_an_interrupted_run_does_not_wait_for_the_endpoint():
     stop = threading.Event()
     job = job_with(timeout_s=None, stop=stop)
     with serving(lambda _, ended: stop.set() or ended.wait()) as url, pytest.raises(SystemFailed, match="interrupted"):
-        connect_endpoint("m", url, None).transcribe(job)
+        connect_endpoint(Named("openai", "m", None), url, None).transcribe(job)
 
 
 @pytest.mark.parametrize(

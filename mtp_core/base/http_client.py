@@ -1,4 +1,4 @@
-"""The HTTP client that the vendors' SDKs are given. It decides what leaves, and bounds what comes back."""
+"""The HTTP client for the vendors' APIs. It decides what leaves, and bounds what comes back."""
 
 import asyncio
 from collections.abc import Callable
@@ -32,6 +32,7 @@ def guarded_client(
     timeout_s: float,
     most_bytes: Callable[[httpx2.URL], int],
     key_header: str = "authorization",
+    key_prefix: str | None = None,
     sends_account_headers: bool = False,
     follow_redirects: bool = False,
     client_class: type[httpx2.AsyncClient] = httpx2.AsyncClient,
@@ -44,6 +45,7 @@ def guarded_client(
         timeout_s: The limit of a request, from connecting to the reply's last byte.
         most_bytes: The limit of the reply from a URL.
         key_header: The header that takes the key.
+        key_prefix: What stands before the key. By default `Bearer `, in the header `authorization` alone.
         sends_account_headers: Whether the vendor's host gets the headers that the SDK takes from the environment.
         follow_redirects: Another origin then gets no key.
         client_class: What makes the connections.
@@ -54,7 +56,9 @@ def guarded_client(
         connections = client_class(limits=limits)
     else:
         connections = client_class(transport=httpx2.AsyncHTTPTransport(limits=limits))
-    guard = _Guard(connections, access, timeout_s, most_bytes, key_header, sends_account_headers)
+    if key_prefix is None:
+        key_prefix = "Bearer " if key_header == "authorization" else ""
+    guard = _Guard(connections, access, timeout_s, most_bytes, key_header, key_prefix, sends_account_headers)
     timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, 10))
     return httpx2.AsyncClient(transport=guard, timeout=timeout, follow_redirects=follow_redirects)
 
@@ -68,6 +72,7 @@ class _Guard(httpx2.AsyncBaseTransport):
     timeout_s: float
     most_bytes: Callable[[httpx2.URL], int]
     key_header: str
+    key_prefix: str
     sends_account_headers: bool
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -101,10 +106,8 @@ class _Guard(httpx2.AsyncBaseTransport):
             return request.headers
         # A list of what may pass, since OPENAI_CUSTOM_HEADERS and its like can add a secret under any name.
         headers = httpx2.Headers({name: request.headers[name] for name in _PLAIN_HEADERS if name in request.headers})
-        if is_home and self.key_header == "authorization":
-            headers["authorization"] = f"Bearer {self.access.sent_key}"
-        elif is_home:
-            headers[self.key_header] = self.access.sent_key
+        if is_home:
+            headers[self.key_header] = self.key_prefix + self.access.sent_key
         return headers
 
 

@@ -1,7 +1,10 @@
 """Retrying a call that fails. The caller's `Backoff` decides which errors are retried, how often and how soon."""
 
+import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -37,6 +40,17 @@ async def retry_async(
 def is_transient_status(status: int) -> bool:
     """Whether an HTTP status may pass by itself: a timeout, a rate limit or a server error."""
     return status in (408, 429) or status >= 500
+
+
+def retry_after_s(headers: Mapping[str, str]) -> float | None:
+    """The wait that a reply's headers ask for."""
+    for name, unit in ("retry-after-ms", 0.001), ("retry-after", 1):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(wait := float(headers[name]) * unit):
+                return max(wait, 0)
+    with suppress(KeyError, ValueError):
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    return None
 
 
 class _Failures:

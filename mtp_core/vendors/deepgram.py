@@ -9,6 +9,8 @@ from mtp_core.vendors.interface import BadMessage, Message, Settings, Stream, er
 from mtp_core.vendors.members import label_at, number_at, object_at, objects_at, text_at, times_at
 from mtp_core.vendors.vendor import SpeechVendor
 
+_SURE_MEMBERS = {"Results": "channel", "TurnInfo": "turn_index", "Metadata": "request_id"}
+
 
 class DeepgramStream(Stream):
     url = "wss://api.deepgram.com/v1/listen"
@@ -28,10 +30,7 @@ class DeepgramStream(Stream):
 
     @classmethod
     def recognises(cls, message: JsonObject) -> bool:
-        member = {"Results": "channel", "TurnInfo": "turn_index", "Metadata": "request_id"}.get(
-            str(message.get("type"))
-        )
-        return member in message
+        return _SURE_MEMBERS.get(str(message.get("type"))) in message
 
     def query(self) -> dict[str, str]:
         if self._is_flux:

@@ -6,16 +6,12 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.vendors.interface import Message, Stream, error, present
 from mtp_core.vendors.members import label_at, text_at, times_at
 
-_TEXT_MEMBERS = {"type", "text", "speaker", "start", "end", "id"}
-
 
 class NativeStream(Stream):
     @classmethod
     def recognises(cls, message: JsonObject) -> bool:
-        """Rows with other members may have their times and speakers there, and are read as rows."""
-        is_text = message.get("type") == "final" and "text" in message and message.keys() <= _TEXT_MEMBERS
-        has_seconds = not isinstance(message.get("start"), str)
-        return (is_text and has_seconds) or message in ({"type": "ready"}, {"type": "end_of_turn"})
+        is_final = message.get("type") == "final" and "text" in message
+        return is_final or message in ({"type": "ready"}, {"type": "end_of_turn"})
 
     def ending(self) -> list[str]:
         return [json.dumps({"type": "end"})]

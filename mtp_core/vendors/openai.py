@@ -16,6 +16,7 @@ _TEXT_EVENTS = ("conversation.item.input_audio_transcription.", "transcript.text
 _SESSION_EVENTS = ("session.created", "session.updated", "transcription_session.created")
 _TAKE_LANGUAGES = ("gpt-transcribe", "gpt-live-transcribe")
 _WITHOUT_VAD = ("gpt-live-transcribe", "gpt-realtime-whisper")
+_EMPTY_COMMIT = re.compile(r"commit_empty|buffer (is )?(too small|empty)")
 _ABOUT_THE_FORMAT = re.compile(r"verbose_json|response.?format", re.IGNORECASE)
 
 
@@ -99,7 +100,7 @@ class OpenAiStream(Stream):
 
     def _error(self, message: JsonObject) -> list[Message]:
         cause = object_at(message, "error")
-        if cause.get("code") == "input_audio_buffer_commit_empty":
+        if _EMPTY_COMMIT.search(f"{cause.get('code')} {cause.get('message')}"):
             self._is_commit_answered = self._has_ended
             return []
         refused = cause.get("code") in ("invalid_api_key", "insufficient_quota")

@@ -121,14 +121,11 @@ class SpeechmaticsBatch(BatchApi):
     most_bytes = 999_000_000
 
     def calls(self) -> Calls:
-        language = self.settings.language or "auto"
-        config: JsonObject = {
+        language = self.settings.language or "en"
+        config = {
             "type": "transcription",
             "transcription_config": {"language": language, "model": self.settings.model, "diarization": "speaker"},
         }
-        if language == "auto":
-            # By default a job is rejected if its language is unsure, as in a short or noisy item.
-            config["language_identification_config"] = {"low_confidence_action": "allow"}
         created = yield Call("POST", self.first_path, form={"config": json.dumps(config)}, audio_field="data_file")
         path = f"jobs/{job_id(created)}"
         while True:

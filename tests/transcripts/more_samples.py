@@ -136,6 +136,25 @@ def assemblyai_passage(words):
 
 
 MORE_JSON = {
+    "stream": (
+        "stream",
+        [
+            {"type": kind, "speaker": name, "start": start, "end": end, "text": text}
+            for name, start, end, text in TURNS
+            for kind in ("partial", "final")
+        ],
+        [ANN, BO],
+    ),
+    "parts": (
+        "parts",
+        {
+            "mtp_parts": [
+                {"start": start, "spans": [{"start": 0, "end": end - start, "text": text}]}
+                for _, start, end, text in TURNS
+            ]
+        },
+        [(None, *turn[1:]) for turn in (ANN, BO)],
+    ),
     "google": ("google", {"results": GOOGLE_RESULTS}, relabelled(None, None)),
     "google-diarized": (
         "google",

@@ -2,16 +2,15 @@
 
 import math
 import re
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from email.utils import parsedate_to_datetime
+from contextlib import contextmanager
 from typing import Any
 
 import httpx2
 
 from mtp_core.base.credentials import Access, without_keys
 from mtp_core.base.http_client import ReplyTooLarge
+from mtp_core.base.retry import retry_after_s
 from mtp_core.judging.exchange import Failure, NoSuchRoute, Rejected
 
 # Gemini names a daily quota like `GenerateRequestsPerDayPerProjectPerModel`.
@@ -112,12 +111,8 @@ def error_text(body: Any) -> str:
 
 
 def _retry_after_s(headers: Mapping[str, str], body: str) -> float | None:
-    for name, unit in ("retry-after-ms", 0.001), ("retry-after", 1):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(wait := float(headers[name]) * unit):
-                return max(wait, 0)
-    with suppress(KeyError, ValueError):
-        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    if (wait := retry_after_s(headers)) is not None:
+        return wait
     for pattern in _WAITS_IN_A_BODY:
         if (stated := pattern.search(body)) and (parts := _DURATION.findall(stated[1].lower())):
             return math.fsum(float(number) * _UNITS_S[unit] for number, unit in parts)

@@ -38,6 +38,8 @@ JSON, TEXT = "application/json", "text/plain"
 FORMATS = {
     "parquet": Format(*_in("parquet"), "application/vnd.apache.parquet", has_names=False),
     "artifact": Format(*_in("artifact"), JSON),
+    "parts": Format(*_in("parts"), JSON, has_names=False),
+    "stream": Format(*_in("stream"), JSON, has_names=False),
     "speechmatics": Format(*_in("speechmatics"), JSON, has_names=False),
     "ibm": Format(*_in("ibm"), JSON, has_names=False),
     "google": Format(*_in("google"), JSON, has_names=False),

@@ -2,6 +2,7 @@
 
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft
+from mtp_core.transcripts.formats.rows import is_stream
 from mtp_core.transcripts.json_rows import Row, add_whole_text, has_all, root, rows_of, values_at
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, add_tokens, runs
 from mtp_core.transcripts.source import Source
@@ -13,7 +14,7 @@ _PASSAGES = ("utterances", "sentences", "paragraphs")
 
 def detect(source: Source) -> bool:
     members = source.members
-    if source.has_rows_with("text", "confidence", "start", "end"):
+    if source.has_rows_with("text", "confidence", "start", "end") and not is_stream(source.json):
         # Its utterances or words alone, which as plain rows would count seconds.
         return all(type(row.get("end")) is int for row in source.json if isinstance(row, dict))
     for key in "sentences", "paragraphs":

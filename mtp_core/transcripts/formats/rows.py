@@ -3,10 +3,12 @@
 import re
 from typing import Any
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.transcripts.draft import Draft, FrameSpan, Timing
+from mtp_core.transcripts.failed_jobs import report_stop
 from mtp_core.transcripts.json_rows import Row, roots, rows_of
-from mtp_core.transcripts.recognition import decimal_time
+from mtp_core.transcripts.recognition import decimal_time, final_results
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.time_units import correct_milliseconds
 from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage
@@ -34,6 +36,10 @@ _RECORDING_KEYS = ("recording", "session_id", "recording_id")
 _NAME_KEYS = ("speaker_name", "speakerName", "speakerLabel", "username", "user_name", "userName")
 _LIKE_A_SPEAKER = re.compile(r"speaker|spk|participant|user|author|talker|^(?:name|who|role|person)$", re.IGNORECASE)
 _LIKE_A_TIME = re.compile(r"start|begin|offset|^time(?:stamps?)?$|^ts$", re.IGNORECASE)
+_FINAL_KEYS = ("is_final", "isFinal", "final")
+_INTERIM_KEYS = ("is_partial", "isPartial", "IsPartial", "partial", "is_interim", "isInterim", "interim")
+_KIND_KEYS = ("type", "message_type", "event", "status")
+_KIND = re.compile(r"(?:transcript[._]?)?(?:(final)|partial|interim)(?:[._]?transcript)?", re.IGNORECASE)
 
 
 def detect(source: Source) -> bool:
@@ -52,6 +58,8 @@ def read(draft: Draft) -> None:
     if audio:
         _read_utterances(draft, rows, audio, keys)
     else:
+        if is_stream(draft.source.json):
+            rows = _final_rows(rows)
         _read_spans(draft, rows, keys)
     warn_of_rival(draft, keys, ((row.path, row.members) for row in rows))
     if all(map(_may_count_milliseconds, rows)):
@@ -62,6 +70,46 @@ def read(draft: Draft) -> None:
         _warn_of_unread_key(rows, _LIKE_A_SPEAKER, "if it names the speaker, call it `speaker`")
     if all(span.start is None for span in draft.spans) and not any(row.get("timing") for row in rows):
         _warn_of_unread_key(rows, _LIKE_A_TIME, "if it is a time, give `start` and `end` in seconds")
+
+
+def is_stream(json: Any) -> bool:
+    """Whether the rows are a live product's, with interim results among them."""
+    return any(_is_final(row) is not None for row in _first_rows(json))
+
+
+def has_own_columns(row: JsonObject) -> bool:
+    """Whether a row has a speaker, a time or a recording that is read here, but is not in mtp's live protocol."""
+    speakers = ("speakerId", "speaker_id", "speaker_label", *_NAME_KEYS)
+    starts = (start for start, _, _ in _TIME_KEYS if start != "start")
+    has_clock = isinstance(row.get("start"), str) or any(_is_clock(row.get(start)) for start, _ in _CLOCK_KEYS)
+    return "text" in row and (has_clock or any(key in row for key in (*speakers, *starts, *_RECORDING_KEYS)))
+
+
+def _is_final(row: JsonObject) -> bool | None:
+    """None if the row does not say."""
+    for key in *_FINAL_KEYS, *_INTERIM_KEYS:
+        if (flag := str(row.get(key)).lower()) in ("true", "false", "1", "0"):
+            return (flag in ("true", "1")) == (key in _FINAL_KEYS)
+    for key in _KIND_KEYS:
+        if kind := _KIND.fullmatch(str(row.get(key))):
+            return bool(kind[1])
+    return None
+
+
+def _final_rows(rows: list[Row]) -> list[Row]:
+    """A later final revises one with the same id and start. A row with no text is some other event."""
+    for row in rows:
+        if row.get("error") or str(row.get("type")).lower() == "error":
+            report_stop(row, row.get("error", "message", "text"))
+    said = [row for row in rows if row.get("text") is not None and row.get("type") not in ("note", "error", "Error")]
+    finals: dict[str, Row] = {}
+    for row in final_results(said, lambda row: _is_final(row.members) is not False):
+        start, id_ = row.get(*(start for start, _, _ in _TIME_KEYS)), row.get("id", "segment_id")
+        if start is None:
+            finals[repr(row.path)] = row
+        else:
+            finals[repr(row.members if id_ is None else (id_, start, row.get(*_RECORDING_KEYS)))] = row
+    return list(finals.values())
 
 
 def _read_spans(draft: Draft, rows: list[Row], keys: TextKeys) -> None:
