@@ -122,6 +122,8 @@ class _Builder:
                 _SIMPLEST_ROWS[shape] = json.dumps(simplest._demanded_items(shape, route))
             return _with_unique_ids(json.loads(_SIMPLEST_ROWS[shape]), shape)
         items = self._in_bulk()._demanded_items(shape, route) if shape.values("contains") else []
+        if shape.items.options and not shape.values("maxItems") and self.choices.chance(0.15):
+            return [option for option in shape.items.options if option != ""]
         least = max(shape.least_items - len(items), 0)
         most = min(shape.values("maxItems"), default=len(items) + least + _MOST_ITEMS) - len(items)
         if not least and not items and most:

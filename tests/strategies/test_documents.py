@@ -1,9 +1,11 @@
 import copy
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import find, given, settings
 from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample
 
 import mtp_core as mtp
 from mtp_core.strategies import artifacts, documents
@@ -41,15 +43,14 @@ def test_valid_documents_have_no_finding_and_hold_every_member_and_listed_value(
     # Those members name files.
     missing = {item for item in asked_for(get_contract(contract + lane).root) if not item.startswith("/recompute/")}
 
-    @settings(max_examples=150)
-    @given(documents(contract))
-    def draw(drawn):
+    def is_the_last_needed(drawn):
         assert mtp.validate(drawn.document).findings == []
         missing.difference_update(held_by(drawn.document))
+        return not missing
 
-    draw()
-    # Names of metrics are listed at several places, each of which takes a few of the fifty.
-    assert {item for item in missing if "metrics=" not in item} == set()
+    with suppress(NoSuchExample):
+        find(documents(contract), is_the_last_needed, settings=settings(phases=["generate"], max_examples=1000))
+    assert missing == set()
 
 
 @pytest.mark.parametrize("contract", ["vc_network_qoe", "proof_manifest"])
