@@ -11,7 +11,7 @@ from mtp_core.vendors.interface import Settings, Stream
 
 _ADDRESS = re.compile(r"(?i)(http|ws)(s?)://")
 # A model's name may hold an `@`, as in `@cf/openai/whisper`.
-_BEFORE_ADDRESS = re.compile(r"@(?=\w+://|[\w.-]+:\d|\[|localhost)")
+_BEFORE_ADDRESS = re.compile(r"@(?=\w+://)")
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,9 @@ def named_system(given: str) -> Named | None:
     model, *url = _BEFORE_ADDRESS.split(rest.strip(), maxsplit=1)
     if not model:
         raise UsageError(f"`{vendor}:` needs the name of a model after the colon")
-    if url and not _ADDRESS.match(url[0]):
-        raise UsageError(f"the address after `{vendor}:{model}@` must start with https://, http://, wss:// or ws://")
+    # An address that was taken for part of the model's name would send the audio to the vendor instead.
+    if (url and not _ADDRESS.match(url[0])) or (not url and "@" in model[1:]):
+        raise UsageError(f"the address after `{vendor}:MODEL@` must start with https://, http://, wss:// or ws://")
     return Named(vendor, model, url[0] if url else None)
 
 
