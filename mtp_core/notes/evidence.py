@@ -29,6 +29,10 @@ class Said(NamedTuple):
     speaker: str | None
     """As the key of a term."""
 
+    @property
+    def sentence(self) -> tuple[int, int]:
+        return self.passage, self.clause.sentence
+
 
 class IndexedTranscript:
     def __init__(
@@ -68,6 +72,12 @@ class IndexedTranscript:
         """The terms that occur in lower case, and so are no names."""
         return {term.key for said in self.said for term in said.clause.terms if not term.is_capitalised}
 
+    @cached_property
+    def names(self) -> set[str]:
+        """The speakers, and the terms that have a capital within a sentence and never lack it."""
+        written = {term.key for said in self.said for term in said.clause.terms if term.kind == "name"}
+        return (written - self.common_words) | {said.speaker for said in self.said if said.speaker}
+
     def search(self, terms: list[Term], within: Collection[int] | None = None) -> list[tuple[int, float]]:
         """The positions of the clauses that share most with the terms, rare ones counting more.
 
@@ -82,6 +92,12 @@ class IndexedTranscript:
                 if within is None or self.said[position].passage in within:
                     shared[position] += weight
         return nlargest(_CANDIDATES, shared.items(), key=lambda found: (found[1], -found[0]))
+
+    def has_words_of(self, text: str) -> bool:
+        """Whether one passage has all its words, whatever the numbers, dates and names."""
+        keys = [term.key for term in self.reader.terms(text) if term.kind == "word" and term.weight >= 0.5]
+        passages = [{self.said[position].passage for position in self.places.get(key, ())} for key in keys]
+        return bool(passages and set.intersection(*passages))
 
     def cited(self, within: Collection[int] | None) -> list[Passage]:
         if within is None:

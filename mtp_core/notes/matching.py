@@ -12,7 +12,7 @@ from mtp_core.metrics.assignment import best_pairs
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.dates import days_meant
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.rows import SECTIONS, Note
+from mtp_core.notes.rows import QUESTIONS, SECTIONS, Note
 from mtp_core.notes.terms import OPPOSITES, Reader, Term, date_spellings
 
 SIMILAR = 0.6
@@ -61,10 +61,12 @@ def match_by_words(rows: RowsToMatch) -> Matching:
     def topic(row: Note) -> set[str]:
         return {term.key for term in reader.terms(row.text) if term.weight >= 0.5}
 
-    # Words cannot tell a paraphrase, so any row that is left over may be one: in its section, or on its topic.
-    spare = [row for row in rows.generated if row not in pairs]
-    sections = {row.section for row in spare}
-    words = {key for row in spare if rows.reference for key in topic(row)}
+    # Words cannot tell a paraphrase, so a row that is left over may be one: in its section, on its topic,
+    # or, if its words are its own, of any statement.
+    spare = [row for row in rows.generated if rows.reference and row not in pairs]
+    sections, words = {row.section for row in spare}, {key for row in spare for key in topic(row)}
+    if not all(rows.evidence.has_words_of(row.text) for row in spare):
+        sections |= set(SECTIONS) - {QUESTIONS}
     unclear = frozenset(row for row in rows.reference if row.section in sections or len(topic(row) & words) > 1)
     return Matching(pairs, unclear=unclear)
 

@@ -39,6 +39,9 @@ _CLAUSE_END = re.compile(
 )
 _NUMBER_WORD = re.compile(r"\b(?:one|first|second|zero)\b", re.IGNORECASE)
 _MARKER = re.compile(r"\{\w+\}")
+_SPELLED = re.compile(r"\b(?:[A-Z]_)+")
+_SPLIT_NUMBER = re.compile(r"(?<=ty) - (?=one|two|three|four|five|six|seven|eight|nine)")
+_HALF_AN_HOUR = re.compile(r"(?<!and a )\bhalf (?:an )?hour\b")
 _CONTRACTION = re.compile(
     rf"\b(?:{'|'.join(known.CONTRACTIONS)})\b| ?n't\b|(?<=\w) ?'(?:s|ll|re|ve|d|m)\b", re.IGNORECASE
 )
@@ -51,6 +54,8 @@ _MONTH_NAMES = list(dict.fromkeys(known.MONTHS.values()))
 _ROLES = re.compile(
     r"(?i)speaker|project|manager|user|interface|industrial|designer|grad|phd|professor|chair|room|mrs?|ms|dr|hon"
 )
+_TAKES_ON = re.compile(rf"\s*\w+ will (?:not )?(?:{'|'.join(sorted(known.TASK_VERBS))})\b")
+"""Only a person takes on a task, so this capital marks a name though it opens a sentence."""
 _STEMMED_LENGTH = 5
 
 
@@ -141,7 +146,7 @@ class Reader:
             elif group == "comma":
                 is_negated = is_negated and is_waiting
             else:
-                is_opening = opens_sentence and index == 0
+                is_opening = opens_sentence and index == 0 and not _TAKES_ON.match(text)
                 for term in self._read(group, token, is_opening=is_opening, is_by_number="number" in around):
                     if is_negated:
                         term = term._replace(is_negated=True)
@@ -155,7 +160,7 @@ class Reader:
     def _read(self, group: str | None, token: str, *, is_opening: bool, is_by_number: bool) -> Iterator[Term]:
         word, is_capitalised = token.casefold(), token[0].isupper()
         if group == "speaker":
-            yield Term(f"@{token[1:]}", "name", 1, self.speakers[int(token[1:])])
+            yield Term(f"@{token[1:]}", "name", 1, self.speakers[int(token[1:])], is_capitalised=True)
         elif group == "number":
             yield Term(_value(token), "number", 1, token)
         elif group == "numeral":
@@ -196,6 +201,10 @@ def exclude_each_other(first: Term, second: Term) -> bool:
     """Of two numbers, dates or names that differ. `Friday` may be `March 12`, and `the one we saw` counts nothing."""
     if first.kind != second.kind or min(first.weight, second.weight) < 1:
         return False
+    if first.kind == "name":
+        # A letter may be a stutter, and the `Project Manager` may be `Sarah`.
+        forms = {(len(name.text) == 1, any(map(_ROLES.fullmatch, name.text.split()))) for name in (first, second)}
+        return len(forms) == 1 or first.key[0] == second.key[0] == "@"
     return all((first.key in kind) == (second.key in kind) for kind in (known.WEEKDAYS, known.MONTHS.values()))
 
 
@@ -254,12 +263,19 @@ def _plain(text: str) -> str:
         return ""
 
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-").replace("\0", " ")
-    text = _ISO_DATE.sub(lambda match: date_spellings(match[0])[0], _MARKER.sub(" ", text))
+    text = _ISO_DATE.sub(lambda match: date_spellings(match[0])[0], as_written(text))
     return _PHRASE.sub(lambda match: known.PHRASES.get(match[0].lower(), ""), _CONTRACTION.sub(spelled_out, text))
+
+
+def as_written(text: str) -> str:
+    """Without the marks that corpora add: `{laugh}`, `L_C_D_`, `thirty - six`."""
+    text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), _MARKER.sub(" ", text))
+    return _SPLIT_NUMBER.sub("-", text)
 
 
 def with_digits(sentence: str) -> str:
     """`One` and its like stay words where they stand alone."""
+    sentence = _HALF_AN_HOUR.sub("30 minutes", sentence)
     spelled = alpha2digit(sentence, "en", 0)
     if spelled != sentence and _NUMBER_WORD.search(sentence):
         spelled = re.sub(

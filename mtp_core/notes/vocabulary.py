@@ -38,6 +38,11 @@ NEGATIONS = _words("""
     keine keinen nie pas jamais não nunca niet geen inte ikke не нет ни никогда لا لن لم नहीं 안 못
 """)
 HEDGES = _words("maybe might perhaps possibly probably if unless whether consider considering could")
+TENTATIVE = HEDGES | _words("""
+    can depend depends doubt dunno guess hope idea imagine know may option prefer propose recommend say should suggest
+    suppose sure think thinking thought wanna want why wish wonder wondered wondering would
+""")
+"""With one of these, a sentence may be no statement: `I don't know about`, `say we`, `why don't we`."""
 FIRST_PERSON = _words("i me my")
 ASSENT = _words("yes yeah yep sure ok okay agreed right certainly absolutely definitely good fine will")
 DISSENT = _words("no nope not never")

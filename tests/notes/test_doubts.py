@@ -110,7 +110,7 @@ def test_a_row_that_is_said_but_has_no_pair_gives_its_score_a_range():
 
     notes, reference = ({"action_items": [text]} for text in ("release a fix", "patch the crash"))
     result = mtp.score_notes(notes, b"Mina: I will release a fix.", reference=reference, checker=Covering())
-    assert result["ranges"]["action_item_extraction"] == {"low": 0, "high": 1, "unclear_rows": 1}
+    assert result["ranges"]["action_item_extraction"] == {"low": 0, "high": 1, "unclear_rows": 1, "suspected_rows": 1}
 
 
 def test_reasons_speak_of_what_the_notes_say():

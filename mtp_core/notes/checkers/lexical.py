@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Check, Claim
-from mtp_core.notes.checkers.reservations import reservation
+from mtp_core.notes.checkers.reservations import is_tentative, reservation, telling
 from mtp_core.notes.evidence import Said
+from mtp_core.notes.ownership import is_offer, may_have_taken_on
 from mtp_core.notes.terms import LIGHT_WEIGHT, OPPOSITES, REPORTING, Clause, Term, exclude_each_other
 
 # What a word is worth by its distance, in clauses, from the one that matches best.
@@ -20,9 +20,7 @@ _CREDIT_ELSEWHERE = 0.4
 _CREDIT_OF_ANOTHER_SPEAKER = 0.5
 _NEAR = _CREDITS[-1][0]
 _CONTRADICTED, _DOUBTED = 0.6, 0.78
-_CLOSE_TO_THE_BEST = 0.8
-_MOST_ANCHORS = 6
-_SHORT_CLAIM = 4
+_BESIDE = 2
 _ON_TOPIC = 0.75
 _CONTRAST = re.compile(r"(?i)\b(?:rather than|instead of)\b")
 
@@ -49,6 +47,13 @@ class _Reading(NamedTuple):
     def score(self) -> float:
         return self.coverage * min((fault.factor for fault in self.faults), default=1)
 
+    @property
+    def contradiction(self) -> _Fault | None:
+        """A passage that differs in more details may be about something else."""
+        sure = [fault for fault in self.faults if fault.is_contradiction]
+        others = [fault for fault in self.faults if fault.factor == _CONTRADICTED and not fault.is_contradiction]
+        return sure[0] if sure and self.is_on_topic and not others else None
+
 
 @dataclass(frozen=True)
 class LexicalChecker:
@@ -73,9 +78,7 @@ def _check(claim: Claim) -> Check:
     coverage = sum(reading.coverage * weight for reading, weight in zip(readings, weights, strict=True)) / sum(weights)
     faults = sorted(fault for reading in readings for fault in reading.faults)
     missing = list(dict.fromkeys(word for reading in readings for word in reading.missing))
-    contradictions = [
-        fault for reading in readings for fault in reading.faults if fault.is_contradiction and reading.is_on_topic
-    ]
+    contradictions = [fault for reading in readings if (fault := reading.contradiction)]
     score = coverage
     if faults:
         score *= faults[0].factor
@@ -90,7 +93,7 @@ def _check(claim: Claim) -> Check:
     elif doubts:
         reason = doubts[0].reason
     elif faults or coverage < LexicalChecker.threshold:
-        reason = "its words occur in the transcript, but no one passage says this"
+        reason = "no one passage was found that says this"
     elif reserved := reservation(claim, clauses, passages):
         reason = reserved
     else:
@@ -157,15 +160,7 @@ def _readings(claim: Claim, clause: Clause, claim_keys: frozenset[str]) -> Itera
         yield _Reading(coverage=0, faults=faults, missing=[], passages=set())
         return
     said = claim.evidence.said
-
-    def claim_terms_around(position: int) -> int:
-        around = said[max(position - 3, 0) : position + 4]
-        return len(claim_keys & {key for neighbour in around for key in neighbour.clause.keys})
-
-    best_position, most_shared = found[0]
-    close = [position for position, shared in found if shared >= _CLOSE_TO_THE_BEST * most_shared]
-    anchors = {best_position, *sorted(close, key=claim_terms_around, reverse=True)[:_MOST_ANCHORS]}
-    anchors.update(position for position in close if said[position].clause.keys == clause.keys)
+    anchors = {found[0][0], *(position for position, _ in found if said[position].clause.keys == clause.keys)}
     if clause.keys & REPORTING:
         # What someone is said to have said is looked for in that person's turns too.
         anchors.update([position for position, _ in found if said[position].speaker in clause.keys][:2])
@@ -211,14 +206,7 @@ class _Comparison:
                 missing.append(term.text)
             if passage is not None:
                 passages.add(passage)
-        faults = [
-            *self._polarity(),
-            *self._details(),
-            *self._order(),
-            *self._swaps(),
-            *self._names(),
-            *self._certainty(),
-        ]
+        faults = [*self._polarity(), *self._details(), *self._names(), *self._certainty()]
         coverage = sum(earned) / sum(term.weight for term in counted)
         return _Reading(coverage, faults, missing, passages, self._is_on_topic())
 
@@ -249,15 +237,17 @@ class _Comparison:
         return best_credit, best_passage
 
     def _is_in_sentence(self, said: Said) -> bool:
-        return (said.passage, said.clause.sentence) == (self._anchor.passage, self._anchor.clause.sentence)
+        return said.sentence == self._anchor.sentence
 
     def _polarity(self) -> Iterator[_Fault]:
         ours, theirs = self._clause, self._anchor.clause
         shared = ours.keys & theirs.keys
         claim_negates = any(term.is_negated for term in ours.terms if term.key in shared)
         evidence_negates = any(term.is_negated for term in theirs.terms if term.key in shared)
-        # `Can't we ship?` and `I don't know if we ship` deny nothing.
-        is_plain = not theirs.is_question and not theirs.words & (known.HEDGES | {"know", "sure"})
+        # `Why don't we ship?` denies nothing, and `they lack a doctor` is no opposite of `they have no doctor`.
+        negating, other = (ours, theirs) if claim_negates else (theirs, ours)
+        first = next((term for term in telling(negating.terms) if term.is_negated), None)
+        is_plain = not is_tentative(theirs, ours) and bool(first) and _before(first, negating) == _before(first, other)
         if claim_negates and not evidence_negates:
             reason = "the notes put this in the negative, but the transcript does not"
             if _CONTRAST.search(self._claim.text):
@@ -270,7 +260,7 @@ class _Comparison:
             opposites = OPPOSITES.get(term.key, ())
             rivals = [other for other in theirs.terms if other.key in opposites and other.key not in self._claim_keys]
             if rivals and term.key not in self._sentence_keys:
-                yield _replaced(_CONTRADICTED, rivals[0], term)
+                yield self._replaced(term, rivals)
 
     def _details(self) -> Iterator[_Fault]:
         """Numbers and dates that the anchor lacks."""
@@ -285,40 +275,31 @@ class _Comparison:
             ]
             same_kind = {other.key for other in self._sentence_terms if other.kind == term.kind}
             if rivals and (term.weight < 1 or term.key not in self._sentence_keys or len(same_kind) > 1):
-                yield _replaced(_CONTRADICTED, rivals[0], term)
+                yield self._replaced(term, rivals)
             elif term.weight == 1 and self._credit(term)[1] is None:
                 yield _Fault(_CONTRADICTED, f"the closest passage does not mention {quote(term.text)}")
 
-    def _order(self) -> Iterator[_Fault]:
-        """`Mina pays Omar` has every word of `Omar pays Mina`."""
-        ours, theirs = self._clause, self._anchor.clause
-        if ours.words != theirs.words or ours.words & {"and", "or", "with"}:
-            return
-        if len(ours.terms) != len(theirs.terms):
-            return
-        moved = set()
-        for our_term, their_term in zip(ours.terms, theirs.terms, strict=True):
-            if our_term.key != their_term.key:
-                moved |= {our_term.key, their_term.key}
-        for kind in "number", "date", "name":
-            if moved and moved <= {term.key for term in ours.terms if term.kind == kind}:
-                yield _Fault(_CONTRADICTED, f"the transcript has these {kind}s the other way round", True)
+    def _replaced(self, claimed: Term, rivals: list[Term]) -> _Fault:
+        """Only a rival between the same words surely stands for the same thing."""
+        ours, theirs = telling(self._clause.terms), telling(self._anchor.clause.terms)
+        place = ours.index(claimed) if claimed in ours else len(ours)
+        before = [term.key for term in ours[:place] if term.key in self._sentence_keys]
+        beside = {*before[-1:], *(term.key for term in ours[place + 1 : place + 2])}
+        for index, rival in enumerate(theirs):
+            around = {term.key for term in theirs[max(index - _BESIDE, 0) : index + _BESIDE + 1]}
+            if rival in rivals and beside <= around and self._exclude_each_other(claimed, rival):
+                reason = f"the transcript says {quote(rival.text)} where the notes say {quote(claimed.text)}"
+                return _Fault(_CONTRADICTED, reason, is_contradiction=True)
+        return _Fault(_CONTRADICTED, f"the closest passage does not say {quote(claimed.text)} there")
 
-    def _swaps(self) -> Iterator[_Fault]:
-        """In a short claim, or beside a number, another word in a word's place is no mere paraphrase."""
-        ours = [term for term in self._clause.terms if term.weight == 1]
-        theirs = [term for term in self._anchor.clause.terms if term.weight == 1]
-        is_short = sum(term.kind == "word" for term in ours) <= _SHORT_CLAIM
-        for direction in 1, -1:
-            for beside, term in pairwise(ours[::direction]):
-                if term.kind != "word" or term.key in self._sentence_keys or not (is_short or beside.kind == "number"):
-                    continue
-                for shared, other in pairwise(theirs[::direction]):
-                    if shared.key == beside.key and other.kind == "word" and other.key not in self._claim_keys:
-                        reason = f"the closest passage does not say {quote(term.text)}"
-                        if term.text.casefold() in known.FILLERS:
-                            reason = "the closest passage puts this in other words"
-                        yield _Fault(_DOUBTED, reason)
+    def _exclude_each_other(self, claimed: Term, rival: Term) -> bool:
+        if claimed.kind != "name":
+            return claimed.kind == "word" or exclude_each_other(claimed, rival)
+        # A capital that opens a sentence suggests a name, but `Revenue` is no rival of `Sales`.
+        evidence = self._claim.evidence
+        names = evidence.names | {term.key for term in evidence.reader.terms(self._claim.text) if term.kind == "name"}
+        names |= {term.key for term in evidence.reader.terms(self._claim.subject or "")}
+        return {claimed.key, rival.key} <= names and exclude_each_other(claimed, rival._replace(kind="name"))
 
     def _names(self) -> Iterator[_Fault]:
         """Names that the anchor lacks, unless the anchor's speaker bears the name."""
@@ -335,12 +316,21 @@ class _Comparison:
             is_subject = term is self._clause.terms[0]
             claims_to_speak = term.key == self._reporter or (is_first_person and term.key.startswith("@"))
             if others and not self._reporter:
-                yield _replaced(_CONTRADICTED, others[0], term)
+                yield self._replaced(term, others)
             elif speaker and is_subject and claims_to_speak:
                 factor = _DOUBTED if self._reporter else _CONTRADICTED
-                yield _Fault(factor, f"{quote(speaker)} says this, not {quote(term.text)}", term.key.startswith("@"))
+                yield _Fault(factor, f"{quote(speaker)} says this, not {quote(term.text)}", self._is_not_theirs(term))
             elif not self._is_named_nearby(term, is_subject=is_subject):
                 yield _Fault(_CONTRADICTED, f"the closest passage does not mention {quote(term.text)}")
+
+    def _is_not_theirs(self, person: Term) -> bool:
+        """Whoever replies may agree with a statement, or take a task on."""
+        evidence, passage = self._claim.evidence, self._anchor.passage
+        if not person.key.startswith("@") or is_offer(evidence.passages[passage].text):
+            return person.key.startswith("@")
+        if self._reporter:
+            return not self._is_named_nearby(person, is_subject=False)
+        return not may_have_taken_on(evidence, passage, person.key)
 
     def _is_name(self, term: Term) -> bool:
         if term.key.startswith("@"):
@@ -370,8 +360,9 @@ class _Comparison:
             yield _Fault(_DOUBTED, f"the speaker is not certain, and says {quote(min(theirs.words & known.HEDGES))}")
 
 
-def _replaced(factor: float, said: Term, claimed: Term) -> _Fault:
-    reason = f"the transcript says {quote(said.text)} where the notes say {quote(claimed.text)}"
-    # Words are only ever replaced by their opposites, and a name may be read as a word.
-    is_value = claimed.kind in ("number", "date")
-    return _Fault(factor, reason, not is_value or exclude_each_other(said, claimed))
+def _before(term: Term | None, clause: Clause) -> list[str] | None:
+    """The word before the term. Speakers say `I`, and not their names."""
+    keys = [other.key for other in telling(clause.terms) if not other.key.startswith("@")]
+    if term is None or term.key not in keys:
+        return None
+    return keys[: keys.index(term.key)][-1:]

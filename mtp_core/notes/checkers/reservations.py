@@ -8,14 +8,17 @@ from mtp_core.base.wording import quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Claim
 from mtp_core.notes.evidence import IndexedTranscript, Said
-from mtp_core.notes.terms import LIGHT_WEIGHT, Clause, Term, with_digits
+from mtp_core.notes.terms import LIGHT_WEIGHT, Clause, Term, stem, with_digits
 
 _MOST_TERMS_BETWEEN = 4
 _SENTENCES_OF_A_REPLY = 2
+_CLAUSES_OF_A_SENTENCE = 6
 _WORDS_OF_A_SHORT_REPLY = 2
 _UNITS = frozenset({"percent", "dollar", "euro", "pound", "yen"})
 _TAKING_BACK = frozenset("scratch scrap instead cancel canceled cancelled postpone postponed correction".split())
 _END_OF_A_CHANGE = re.compile(r"(?i)\b(from|to) [$€£]?(\d+(?:[.,:]\d+)*|\w+day\b)")
+
+ONLY_RAISED = "this came up, but it may not have been meant or accepted"
 
 _Wanted = list[tuple[int, Term]]
 """The terms of a sentence, each with the number of its clause."""
@@ -24,12 +27,14 @@ _Wanted = list[tuple[int, Term]]
 def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str | None:
     """None if each sentence was said in this order in one of the passages, and nothing later changes it."""
     evidence = claim.evidence
-    for _, sentence in groupby(clauses, key=lambda clause: clause.sentence):
-        wanted = [(number, term) for number, clause in enumerate(sentence) for term in _telling(clause.terms)]
+    for number, sentence in groupby(clauses, key=lambda clause: clause.sentence):
+        wanted = [(index, term) for index, clause in enumerate(sentence) for term in telling(clause.terms)]
         places = [place for passage in passages for place in _places(wanted, evidence, passage)]
         if not places:
-            return "the transcript has these words, but not together and in this order"
+            return "no passage has these words together and in this order"
         start = max(places)
+        if is_only_raised([clause for clause in clauses if clause.sentence == number], evidence, start):
+            return ONLY_RAISED
         if _has_ends_swapped(claim.text, evidence.passages[evidence.said[start].passage].text):
             return "the transcript has `from` and `to` the other way round"
         if change := _later_change([term for _, term in wanted], evidence.said[start:]):
@@ -37,12 +42,38 @@ def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str
     return None
 
 
-def _telling(terms: list[Term]) -> list[Term]:
-    return [
+def is_tentative(said: Clause, claimed: Clause) -> bool:
+    """Whether the speaker asks, supposes or proposes what the claim states."""
+    if claimed.is_question or claimed.words & known.HEDGES:
+        return False
+    return said.is_question or bool(set(map(stem, said.words & known.TENTATIVE)) - set(map(stem, claimed.words)))
+
+
+def is_only_raised(claimed: list[Clause], evidence: IndexedTranscript, position: int) -> bool:
+    """Whether the sentence is tentative, is mostly about something else, or gets a no."""
+    source, ours = evidence.said[position], claimed[0]
+    near = evidence.said[max(position - _CLAUSES_OF_A_SENTENCE, 0) : position + _CLAUSES_OF_A_SENTENCE]
+    sentence = [said.clause for said in near if said.sentence == source.sentence]
+    reply = next((said.clause for said in evidence.said[position:] if said.passage > source.passage), None)
+    keys = {term.key for clause in claimed for term in clause.terms}
+    return (
+        any(is_tentative(clause, ours) for clause in sentence)
+        or 2 * sum(term.key in keys for term in telling(source.clause.terms)) < len(telling(source.clause.terms))
+        or bool(reply and not ours.is_question and reply.keys & known.DISSENT)
+    )
+
+
+def telling(terms: list[Term]) -> list[Term]:
+    """Without the light words, and with `12 March` as `March 12`."""
+    kept = [
         term
         for term in terms
         if (term.weight > LIGHT_WEIGHT or term.kind == "number") and term.text.casefold() not in known.FILLERS
     ]
+    for index in range(1, len(kept)):
+        if kept[index - 1].kind == "number" and kept[index].key in known.MONTHS:
+            kept[index - 1], kept[index] = kept[index], kept[index - 1]
+    return kept
 
 
 def _places(wanted: _Wanted, evidence: IndexedTranscript, passage: int) -> Iterator[int]:
@@ -53,25 +84,31 @@ def _places(wanted: _Wanted, evidence: IndexedTranscript, passage: int) -> Itera
     if not wanted:
         return
     spoken = [
-        (position, said.clause.sentence, term.key)
+        (position, said.clause.sentence, _sense(term))
         for position, said in enumerate(evidence.said)
         if said.passage == passage
-        for term in _telling(said.clause.terms)
+        for term in telling(said.clause.terms)
     ]
     previous_clause, first = wanted[0]
-    start_by_end = {index: position for index, (position, _, key) in enumerate(spoken) if key == first.key}
+    start_by_end = {index: position for index, (position, _, key) in enumerate(spoken) if key == _sense(first)}
     for clause, term in wanted[1:]:
         # A full name is one term for each of its parts, and the transcript may have only one part.
         reached = {
-            end: start for end, start in start_by_end.items() if term.key.startswith("@") and spoken[end][2] == term.key
+            end: start
+            for end, start in start_by_end.items()
+            if term.key.startswith("@") and spoken[end][2] == _sense(term)
         }
         for end, start in start_by_end.items():
             for index in range(end + 1, min(end + _MOST_TERMS_BETWEEN + 2, len(spoken))):
                 _, sentence, key = spoken[index]
-                if key == term.key and (clause != previous_clause or sentence == spoken[end][1]):
+                if key == _sense(term) and (clause != previous_clause or sentence == spoken[end][1]):
                     reached[index] = start
         start_by_end, previous_clause = reached, clause
     yield from start_by_end.values()
+
+
+def _sense(term: Term) -> tuple[str, bool]:
+    return term.key, term.is_negated
 
 
 def _has_ends_swapped(claimed: str, said: str) -> bool:
@@ -85,8 +122,9 @@ def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
     keys = {term.key for term in terms}
     subject = {term.key for term in terms if _is_subject(term)}
     kinds = {term.kind for term in terms if _is_value(term)}
+    narrower = set(known.WEEKDAYS) if keys & known.MONTHS.keys() else set()
     is_denial = any(term.is_negated for term in terms)
-    for distance, (_, parts) in enumerate(groupby(onwards, key=lambda said: (said.passage, said.clause.sentence))):
+    for distance, (_, parts) in enumerate(groupby(onwards, key=lambda said: said.sentence)):
         clauses = [said.clause for said in parts]
         said = [term for clause in clauses for term in clause.terms]
         topic = {term.key for term in said if _is_subject(term)}
@@ -96,7 +134,7 @@ def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
             continue
         for term in said:
             is_comparable = term.kind in kinds or (bool(kinds) and term.weight == 1 and bool(topic & subject))
-            if _is_value(term) and is_comparable and term.key not in keys:
+            if _is_value(term) and is_comparable and term.key not in keys | narrower:
                 return f"this was said, but the transcript goes on to say {quote(term.text)}, which may replace it"
         shared = [term for term in said if term.key in subject]
         is_reversed = len(topic & subject) >= min(2, len(subject)) and any(t.is_negated for t in shared) != is_denial

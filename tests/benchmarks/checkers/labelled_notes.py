@@ -1,15 +1,25 @@
 """Notes whose rows are known to be true or false, and how a checker fares on them."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
 import mtp_core as mtp
+from mtp_core.notes.terms import sentences
 from tests.benchmarks.harness import corpus
 from tests.support import load
 
 NOTES = ("products", "examples", "tuning", "unseen")
 WIDEST_NUMBER = 0.1
+_PLAIN_CHANGES = {
+    "negation": (r"(?<=\w\w )(is|are|was|will) (?!not)(?=[a-z]{4})", r"\1 not "),
+    "number": (r"(?<=[a-z] )(?:two|three|four|five|six|eight|ten|\d+)(?= [a-z]{4})", "73"),
+    "name": (r"(?<=[a-z]{2} )(?<!the )(?![A-Z][a-z]+day)[A-Z][a-z]{3,}(?= [a-z]| ?\.)", "Kowalski"),
+    "day": (r"\b(?:Mon|Tues|Wednes|Thurs|Fri|to)day\b", lambda day: "yesterday" if day[0] == "today" else "Sunday"),
+}
+_MOST_OF_A_KIND = 10
+_PLAIN_SENTENCE = re.compile(r"[A-Z](?:[\w'$%-]* ){5,20}[\w%]* ?\.")
 
 
 def judge(name, checker):
@@ -25,6 +35,18 @@ def judge(name, checker):
             judged[kind].append(mtp.score_notes(case[kind], said, checker=checker))
         judged["references"].append(judged["true"][-1])
     return judged
+
+
+def plain_changes(name, checker):
+    """Of sentences of the transcripts with one word changed, how many are surely caught."""
+    judged = defaultdict(list)
+    for file in sorted((Path(__file__).parent / name).glob("*.json")):
+        said = _transcript(file.stem.removesuffix("-2"), None)
+        quotes = [part for turn in said for part in sentences(turn["text"]) if _PLAIN_SENTENCE.fullmatch(part)]
+        for kind, (word, other) in _PLAIN_CHANGES.items():
+            changed = [re.sub(word, other, quote, count=1) for quote in quotes if re.search(word, quote)]
+            judged[kind] += _rows(mtp.score_notes({"summary": changed[:_MOST_OF_A_KIND]}, said, checker=checker))
+    return {f"plain changes of {kind} surely caught": _share(map(_is_surely_wrong, judged[kind])) for kind in judged}
 
 
 def figures(judged):
@@ -71,9 +93,10 @@ def _in_products_styles(checker):
 
 
 def _transcript(meeting, turns):
-    if turns is None:
-        said = load(corpus(f"qmsum/data/ALL/test/{meeting}.json"))["meeting_transcripts"]
-        return [{"speaker": turn["speaker"], "text": turn["content"]} for turn in said]
+    """Its first turns, or all."""
+    file = corpus("qmsum") / f"data/ALL/test/{meeting}.json"
+    if file.exists():
+        return [{"speaker": turn["speaker"], "text": turn["content"]} for turn in load(file)["meeting_transcripts"]]
     lines = corpus("faithfulness/meeting_summaries.jsonl").read_text(encoding="utf-8").splitlines()
     source = next(row["source"] for row in map(json.loads, lines) if row["meeting"] == meeting)
     said = [line.partition(": ") for line in source.splitlines()[:turns]]

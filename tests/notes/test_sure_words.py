@@ -1,0 +1,81 @@
+"""When the `lexical` checker is sure."""
+
+import pytest
+
+import mtp_core as mtp
+
+
+def verdict(said, claim):
+    (item,) = mtp.score_notes({"summary_claims": [claim]}, said.encode(), checker="lexical")["items"]
+    return item["verdict"], item["certainty"]
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("Mina: We are not going to ship on Friday.", "We will ship on Friday."),
+        ("Mina: The supplier signed the contract.", "The supplier has not signed the contract."),
+        ("Mina: The licence costs four thousand dollars a month.", "The licence costs $5,000 a month."),
+        ("Mina: The launch is on the twelfth of March.", "The launch is on March 15."),
+        ("Mina: We ship the beta on Friday.", "We ship the beta on Monday."),
+        ("Mina: We open the new office in Leeds.", "We open the new office in Bristol."),
+        ("Mina: Priya will send the budget.", "Omar will send the budget."),
+        ("Mina: I will send the budget.\nOmar: Good.", "Omar will send the budget."),
+    ],
+)
+def test_a_plain_change_is_surely_wrong(said, claim):
+    assert verdict(said, claim) == ("unsupported", "sure")
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("Mina: Revenue grew in the spring quarter.", "Sales grew in the spring quarter."),
+        ("Mina: Hello.\nOmar: Use an L_C_D_ display, a B display.", "Mina agreed to use an LCD display."),
+        ("Mina: The price is 25 euros, which is a guess in pounds.", "The price is 17 pounds."),
+        ("Mina: We bought thirty - six disks.", "We bought 36 disks."),
+        ("Mina: The break lasts half an hour, until 3.", "The break lasts 30 minutes."),
+        ("Mina: Many patients lack a family doctor.", "Many patients have no family doctor."),
+        ("Mina: Why don't we send the feedback by mail.", "We send the feedback by mail."),
+        ("Mina: I like the metal case.\nOmar: Me too.", "Omar said that he likes the metal case."),
+        ("Project Manager: Hello.\nOmar: Sarah will send the budget.", "The Project Manager will send the budget."),
+    ],
+)
+def test_what_may_be_true_is_not_surely_wrong(said, claim):
+    assert verdict(said, claim) != ("unsupported", "sure")
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("Mina: It depends if we want to undercut the price.\nOmar: Yeah.", "Undercut the price."),
+        ("Mina: I wonder about closing the Paris office.", "Close the Paris office."),
+        ("Mina: Do we close the Paris office?\nOmar: Okay, next item.", "Close the Paris office."),
+        ("Mina: We close the Paris office.\nOmar: No.", "Close the Paris office."),
+        ("Mina: Our rival's old board planned last year to close the office.", "Close the office."),
+        ("Mina: The price moves from 5 to 10.", "The price moves from 10 to 5."),
+        ("Mina pays Omar.", "Omar pays Mina."),
+        ("We agreed to delay the launch. Then we send the budget.", "We agreed to delay the budget."),
+        ("Mina: I will send the budget.\nOmar: I'll book the venue.", "Mina will book the budget."),
+        ("The big data migration project takes three weeks.", "The big data migration project takes three months."),
+    ],
+)
+def test_words_that_were_said_and_not_meant_are_not_surely_true(said, claim):
+    assert verdict(said, claim) != ("supported", "sure")
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("Mina: We move the launch to the twelfth of March.", "Move the launch to March 12."),
+        ("Mina: The launch is in March.\nOmar: I will announce the launch on Friday.", "The launch is in March."),
+    ],
+)
+def test_a_quote_is_sure_with_its_date_in_another_order_or_a_later_weekday(said, claim):
+    assert verdict(said, claim) == ("supported", "sure")
+
+
+def test_a_row_in_other_words_may_say_what_another_section_of_the_reference_has():
+    notes, reference = {"summary_claims": ["They reconvene shortly."]}, {"decisions": ["The next meeting is at noon."]}
+    result = mtp.score_notes(notes, b"Mina: The next meeting is at noon.", reference=reference, checker="lexical")
+    assert (result["items"][1]["verdict"], result["items"][1]["certainty"]) == ("omitted", "unclear")
