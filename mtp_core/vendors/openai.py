@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 from dataclasses import dataclass
 
@@ -201,9 +202,15 @@ class OpenAiBatch(BatchApi):
             self._form = form
 
 
-VENDOR = SpeechVendor(
-    account=OPENAI,
-    account_headers={"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"},
-    stream=OpenAiStream,
-    batch=OpenAiBatch,
-)
+def _account_headers() -> dict[str, str]:
+    """As the SDK takes them from the environment."""
+    lines = [
+        f"OpenAI-Organization: {os.environ.get('OPENAI_ORG_ID', '')}",
+        f"OpenAI-Project: {os.environ.get('OPENAI_PROJECT_ID', '')}",
+        *os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines(),
+    ]
+    headers = (line.partition(":") for line in lines)
+    return {name.strip().lower(): value.strip() for name, _, value in headers if value.strip()}
+
+
+VENDOR = SpeechVendor(account=OPENAI, account_headers=_account_headers, stream=OpenAiStream, batch=OpenAiBatch)

@@ -1,7 +1,7 @@
 """A vendor: its account, and its two APIs."""
 
-import os
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from mtp_core.base.credentials import Access, Vendor
 from mtp_core.vendors.batch import BatchApi
@@ -14,13 +14,13 @@ class SpeechVendor:
     """Its hosts, and the variable of its key."""
     key_header: str = "authorization"
     key_prefix: str = "Bearer "
-    account_headers: dict[str, str] = field(default_factory=dict)
-    """The variable of each header that only its own hosts get."""
+    account_headers: Callable[[], dict[str, str]] = dict
+    """What its own hosts get besides the key."""
     stream: type[Stream] | None = None
     batch: type[BatchApi]
 
     def headers(self, access: Access) -> dict[str, str]:
         headers = {self.key_header: self.key_prefix + access.sent_key}
         if access.is_vendor:
-            headers |= {name: os.environ[key] for name, key in self.account_headers.items() if os.environ.get(key)}
+            return self.account_headers() | headers
         return headers

@@ -5,10 +5,10 @@ import json
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import httpx2
 
@@ -26,6 +26,10 @@ _POLL_SHARE = 0.05
 """Of the job's time so far, so that polling adds little to the time that is measured."""
 _CHUNK = 2**20
 _NO_CREDIT = re.compile(r"insufficient_quota|quota_exceeded")
+
+
+class UploadCut(httpx2.TransportError):
+    """Servers do this to a file that is too large."""
 
 
 @dataclass(frozen=True)
@@ -65,20 +69,33 @@ class BatchClient:
         url = f"{self.access.url.rstrip('/')}/{call.path}"
         if query := merged_query(call.query, self.query):
             url += f"?{query}"
-        with ExitStack() as opened:
+        size = audio.stat().st_size
+        with audio.open("rb") as file:
             if call.audio_is_body:
-                headers = {"content-type": "application/octet-stream", "content-length": str(audio.stat().st_size)}
-                request = self.http.build_request(call.method, url, content=_Body(audio), headers=headers)
+                headers = {"content-type": "application/octet-stream", "content-length": str(size)}
+                request = self.http.build_request(call.method, url, content=_Body(file), headers=headers)
             elif call.audio_field:
-                files = {call.audio_field: (audio.name, opened.enter_context(audio.open("rb")))}
+                files = {call.audio_field: (audio.name, file)}
                 request = self.http.build_request(call.method, url, data=call.form, files=files)
             else:
                 request = self.http.build_request(call.method, url, json=call.json)
             start = time.perf_counter()
-            response = await self.http.send(request)
+            try:
+                response = await self.http.send(request)
+            except (httpx2.ReadError, httpx2.WriteError) as error:
+                if file.tell():
+                    await self._check_account(url)
+                if 0 < file.tell() < size:
+                    raise UploadCut("the server hung up during the upload") from error
+                raise
         if not response.is_success:
-            raise Rejected(response.status_code, response.text, retry_after_s(response.headers))
+            raise _rejection(response)
         return Reply(response.content, time.perf_counter() - start)
+
+    async def _check_account(self, url: str) -> None:
+        """A server that refuses the key may hang up on an upload, and its answer is then lost. So ask with no audio."""
+        if refuses_account(rejection := _rejection(await self.http.post(url))):
+            raise rejection
 
     def _backoff(self, error: Exception, failures: int) -> float | None:
         wait_s, attempts = self.first_wait_s * 2.0 ** (failures - 1), _ATTEMPTS
@@ -94,6 +111,10 @@ class BatchClient:
         return wait_s
 
 
+def _rejection(response: httpx2.Response) -> Rejected:
+    return Rejected(response.status_code, response.text, retry_after_s(response.headers))
+
+
 def refuses_account(rejection: Rejected) -> bool:
     """Whether every other file would be refused too, through no fault of the product's."""
     return rejection.status in (401, 402, 403) or (rejection.status == 429 and bool(_NO_CREDIT.search(str(rejection))))
@@ -103,12 +124,12 @@ def refuses_account(rejection: Rejected) -> bool:
 class _Body:
     """Unlike a generator, it can be sent again after a redirect."""
 
-    file: Path
+    file: BinaryIO
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        with self.file.open("rb") as stream:
-            while chunk := stream.read(_CHUNK):
-                yield chunk
+        self.file.seek(0)
+        while chunk := self.file.read(_CHUNK):
+            yield chunk
 
 
 def _members(content: bytes) -> JsonObject:

@@ -130,15 +130,19 @@ class Endpoint:
 
     async def _if_it_fits(self, client: "BatchClient", audio: Path, seconds: float) -> "Reply | None":
         """A server that copies an API may have lower limits, and shows them only by refusing."""
-        can_be_cut = seconds >= _SHORTEST_TO_CUT_S
-        if can_be_cut and (audio.stat().st_size > self.api.most_bytes or seconds > self.api.most_seconds):
+        from mtp_core.audio.systems.batch_client import UploadCut
+
+        size, can_be_cut = audio.stat().st_size, seconds >= _SHORTEST_TO_CUT_S
+        if can_be_cut and (size > self.api.most_bytes or seconds > self.api.most_seconds):
             return None
         try:
             return await client.transcribe(self.api.calls(), audio)
-        except Rejected as rejection:
-            if can_be_cut and (rejection.status == 413 or _TOO_LONG.search(str(rejection))):
-                return None
-            raise
+        except (Rejected, UploadCut) as error:
+            if can_be_cut and (isinstance(error, UploadCut) or error.status == 413):
+                self.api.most_bytes = min(self.api.most_bytes, size - 1)
+            elif not (can_be_cut and _TOO_LONG.search(str(error))):
+                raise
+        return None
 
     def _failure(self, error: Exception, access: Access) -> SystemFailed | ProviderError:
         """Results are shared, so the endpoint's address and its own words are only in the detail."""
