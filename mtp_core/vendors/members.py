@@ -1,10 +1,12 @@
 """The members of a message that a server sent, where any may be absent or of another type."""
 
-import math
+from contextlib import suppress
 
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
 from mtp_core.vendors.interface import BadMessage, present
+
+_LARGEST = 1e15
 
 
 def text_at(message: JsonObject, *keys: str) -> str:
@@ -31,9 +33,10 @@ def number_at(message: JsonObject, key: str) -> float | None:
     value = message.get(key)
     if value is None:
         return None
-    if type(value) not in (int, float) or abs(value) > 1e15 or math.isnan(value):
-        raise BadMessage(f"`{key}` must be a number, not {quote(value)}")
-    return float(value)
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and abs(number := float(value)) < _LARGEST:
+            return number
+    raise BadMessage(f"`{key}` must be a number, not {quote(value)}")
 
 
 def object_at(message: JsonObject, key: str) -> JsonObject:

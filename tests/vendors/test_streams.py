@@ -129,6 +129,11 @@ def test_a_damaged_message_is_refused_with_its_line():
         read([BEGIN, assemblyai_turn(0, FIRST) | {"transcript": 7}])
 
 
+def test_text_in_messages_of_no_known_type_is_not_read_as_silence():
+    with pytest.raises(mtp.InvalidInput, match="`transcript` is not known"):
+        read([{"type": "ready"}, {"type": "transcript", "text": "We ship."}])
+
+
 def test_a_final_is_split_where_its_speaker_changes():
     both = deepgram_results((0, 0.0, "We ship. Tell sales."))
     both["channel"]["alternatives"][0]["words"] = deepgram_words(FIRST) + deepgram_words(SECOND)

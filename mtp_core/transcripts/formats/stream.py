@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from mtp_core.base.wording import quote
 from mtp_core.transcripts.captions import Captions, add_stretches
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.failed_jobs import report_stop
@@ -12,6 +13,7 @@ from mtp_core.vendors import NATIVE, STREAMS
 from mtp_core.vendors.interface import BadMessage, Message, Stream
 
 _SAMPLE_SIZE = 200
+_TEXT_KEYS = ("text", "transcript", "channel")
 
 
 def detect(source: Source) -> bool:
@@ -33,10 +35,11 @@ def read(draft: Draft) -> None:
         raise draft.refusal((), "unknown-format", "the file has no message of a live protocol that mtp knows")
     stream, captions = protocol(), Captions()
     rows = roots(draft)
-    has_failed = False
+    has_failed = has_text = False
     timed_finals: dict[tuple[object, ...], Message] = {}
     for row in rows:
         for message in _decoded(stream, row):
+            has_text |= "text" in message
             if message["type"] == "error":
                 has_failed = True
                 report_stop(row, message["text"])
@@ -44,6 +47,8 @@ def read(draft: Draft) -> None:
                 captions.partial = None
             else:
                 captions.take(message, row.path)
+    if not has_text and (unread := next((row for row in rows if row.get(*_TEXT_KEYS)), None)):
+        draft.damage(unread.path, f"the type {quote(unread.get('type'))} is not known, and no other message has text")
     add_stretches(draft, captions.stretches)
     if (captions.partial or stream.is_cut_short) and not has_failed:
         text = "the stream stops before its end; interim results are left out, and its last words may be missing"
