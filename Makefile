@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 MEETING := $(DEMO)/bundle/meeting
+LIVE := build/live
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generate wheel-check fuzz planted bench checkers whisper constraints
+.PHONY: demo test lint generate wheel-check fuzz planted bench checkers whisper live constraints
 
 demo: .venv/.has-core
 	rm -rf $(DEMO)
@@ -61,6 +62,31 @@ else
 endif
 	$(BIN)/mtp run build/whisper/suite --system tiny=whisper:tiny --system base=whisper:base \
 		--language en --normalize whisper_english --output build/whisper/run
+
+# WhisperLiveKit with Whisper tiny, directly and through a stall, from audio to a signed proof. AUDIO is as for `whisper`.
+live: .venv/.has-synth build/whisperlivekit/.installed
+	rm -rf $(LIVE)
+ifdef AUDIO
+	$(BIN)/mtp stress '$(AUDIO)' --reference '$(REFERENCE)' --condition clean --output $(LIVE)/suite
+else
+	$(BIN)/mtp synth standup --output $(LIVE)/suite
+endif
+	.ci/with-whisperlivekit build/whisperlivekit 18741 $(BIN)/mtp run $(LIVE)/suite --live --network stall:4 \
+		--system WhisperLiveKit=deepgram:tiny@ws://127.0.0.1:18741 --language en --output $(LIVE)/run
+	$(BIN)/mtp init $(LIVE)/proof --from $(LIVE)/run
+	openssl genpkey -algorithm ed25519 -out $(LIVE)/key.pem
+	openssl pkey -in $(LIVE)/key.pem -pubout -out $(LIVE)/public.pem
+	$(BIN)/mtp report $(LIVE)/proof/manifest.json --output $(LIVE)/report --require-verified --sign $(LIVE)/key.pem
+	$(BIN)/mtp verify $(LIVE)/report --key $(LIVE)/public.pem
+	@echo "Open $(CURDIR)/$(LIVE)/run/result.html"
+
+# Its own list of dependencies has torchaudio, which this set-up does not use.
+build/whisperlivekit/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check torch==2.13.0 \
+		fastapi faster-whisper librosa python-multipart soundfile tiktoken tqdm uvicorn websockets
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps whisperlivekit==0.2.26
+	@touch $@
 
 # Needs uv. Unlike a lock file, this names no download host.
 constraints:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import mtp_core
-from mtp_cli.console import echo
+from mtp_cli.measuring import show_dry_run
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import json_text
 from mtp_core.judging.engine_table import DEFAULT_CONCURRENCY, ENGINES, EngineName
 
 if TYPE_CHECKING:
@@ -74,13 +73,5 @@ def build_checker(name: str | None, model: str | None, config: Path | None, **ju
 
 def show_plan(plan: "JudgePlan", output_format: str | None) -> None:
     from mtp_core.views.judge import plan_table
-    from mtp_core.views.tables import as_markdown, as_text
 
-    if output_format == "json":
-        echo(json_text(plan))
-    elif output_format == "markdown":
-        echo(as_markdown([plan_table(plan)]))
-    elif output_format in (None, "table", "text"):
-        echo(as_text([plan_table(plan)]))
-    else:
-        raise UsageError(f"a dry run measures nothing, so it has no `--format {output_format}`")
+    show_dry_run(plan, plan_table(plan), output_format)

@@ -14,7 +14,7 @@ import typer
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, note, note_remarks
 from mtp_cli.options import fraction, keep_inputs, keyed_numbers, keyed_values, with_option_groups
 from mtp_core.base.errors import DataError, MtpError, UsageError
-from mtp_core.base.files import real_path
+from mtp_core.base.files import json_text, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import printable
 from mtp_core.results.gates import sentence
@@ -23,7 +23,7 @@ from mtp_core.results.metrics import get_metric
 from mtp_core.results.paths import with_paths_from
 from mtp_core.results.replacing import save_output
 from mtp_core.views.formats import CI_FORMATS, Format, render
-from mtp_core.views.tables import TableOptions
+from mtp_core.views.tables import Table, TableOptions, as_markdown, as_text
 from mtp_core.views.wording import Remark, unit_metric
 from mtp_models.dicts.result import ScoreGate
 
@@ -239,6 +239,17 @@ def finish(
         raise typer.Exit(CANNOT_RUN)
     if not result["passed"]:
         raise typer.Exit(FAILED)
+
+
+def show_dry_run(plan: Mapping[str, Any], table: Table, output_format: str | None) -> None:
+    if output_format == "json":
+        echo(json_text(plan))
+    elif output_format == "markdown":
+        echo(as_markdown([table]))
+    elif output_format in (None, "table", "text"):
+        echo(as_text([table]))
+    else:
+        raise UsageError(f"a dry run measures nothing, so it has no `--format {output_format}`")
 
 
 def _gate_remark(gate: ScoreGate) -> Remark:

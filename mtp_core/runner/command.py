@@ -12,9 +12,11 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, file_digest
@@ -64,7 +66,7 @@ class CommandLine:
         pattern = re.compile("|".join(map(re.escape, paths)))
         arguments = [pattern.sub(lambda match: paths[match[0]], argument) for argument in self.arguments]
         report = _run_supervised(arguments, file, stdout, job)
-        _raise_if_failed(report, arguments[0], job)
+        raise_if_failed(report, arguments[0], job)
         return Outcome(
             output=output,
             wall_seconds=report["wall_seconds"],
@@ -90,36 +92,55 @@ def _code_digests(arguments: tuple[str, ...]) -> list[str]:
 
 
 def _run_supervised(arguments: list[str], file: Path, stdout: Path, job: Job) -> JsonObject:
-    report_fd, supervisors_fd = os.pipe()
     # Some tools keep a converted copy of the audio beside their transcript.
     most_bytes = MAX_BYTES + file.stat().st_size
+    with stdout.open("wb") as out, supervised(arguments, file.parent, job, out, most_bytes=most_bytes) as (_, report):
+        while not select.select([report], [], [], POLL_S)[0]:
+            if job.stop and job.stop.is_set():
+                raise SystemFailed("the run was interrupted")
+        return read_report(report)
+
+
+@contextmanager
+def supervised(
+    arguments: Sequence[str],
+    input_folder: Path,
+    job: Job,
+    stdout: IO[bytes],
+    stdin: IO[bytes] | None = None,
+    *,
+    most_bytes: int = MAX_BYTES,
+) -> Iterator[tuple[subprocess.Popen[bytes], IO[bytes]]]:
+    """The command's supervisor, and the pipe of its report. A command that is cut short loses both its folders."""
+    report_fd, supervisors_fd = os.pipe()
+    stdin_fds = [stdin.fileno()] if stdin else []
     limits = job.timeout_s or math.inf, most_bytes, _MOST_FILES
-    settings = map(str, (supervisors_fd, file.parent, job.folder, *limits))
-    with open(report_fd, "rb") as report, stdout.open("wb") as out, job.log.open("wb") as err:
+    settings = map(str, (supervisors_fd, stdin.fileno() if stdin else "", input_folder, job.folder, *limits))
+    with open(report_fd, "rb") as report, job.log.open("ab") as err:
         try:
             supervisor = subprocess.Popen(
                 [sys.executable, "-P", _SUPERVISOR, *settings, *arguments],
                 stdin=subprocess.PIPE,
-                stdout=out,
+                stdout=stdout,
                 stderr=err,
-                pass_fds=[supervisors_fd],
+                pass_fds=[supervisors_fd, *stdin_fds],
                 start_new_session=True,  # A signal to the runner's group must not stop it cleaning up.
             )
         finally:
             os.close(supervisors_fd)
         # Leaving this block closes the supervisor's input, which ends the command, and then waits for it.
         with supervisor:
-            while not select.select([report], [], [], POLL_S)[0]:
-                if job.stop and job.stop.is_set():
-                    raise SystemFailed("the run was interrupted")
-            text = report.read()
-    if not text:
+            yield supervisor, report
+
+
+def read_report(report: IO[bytes]) -> JsonObject:
+    if not (text := report.read()):
         raise SystemFailed("crash: the process that measures it was killed")
     parsed: JsonObject = json.loads(text)
     return parsed
 
 
-def _raise_if_failed(report: JsonObject, program: str, job: Job) -> None:
+def raise_if_failed(report: JsonObject, program: str, job: Job) -> None:
     if "not_started" in report:
         raise UsageError(f"the program {quote(program)} cannot be started: {report['not_started'].lower()}")
     stopped_for, exit_code = report["stopped_for"], report["exit_code"]

@@ -38,7 +38,7 @@ def call_timed(function: Callable[[Path], _Answer], file: Path, timeout_s: float
     return answer.result(), wall_seconds
 
 
-def function_digest(function: Callable[[Path], object]) -> str:
+def function_digest(function: Callable[..., object]) -> str:
     try:
         source = inspect.getsource(function)
     except (OSError, TypeError):

@@ -40,6 +40,7 @@ def results() -> dict[str, Mapping[str, object]]:
         "measure_qoe": mtp.measure_qoe(measure / "acmeConstantBandwidth_1_16_1"),
         "synth": mtp.synth("script.txt", output="spoken"),
         "stress": mtp.stress("spoken", output="suite", conditions=["noise:10"]),
+        "plan_run": mtp.plan_run("suite", {"theirs": "deepgram:nova-3"}, live=True),
         "run": mtp.run("suite", {"ours": lambda audio: "Good morning."}, output="run"),
         "list_datasets": mtp.list_datasets(),
         "prepare_dataset": mtp.prepare_dataset("qmsum", "prepared", source="qmsum"),

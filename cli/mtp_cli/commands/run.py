@@ -14,6 +14,7 @@ from mtp_cli.measuring import (
     SystemFlags,
     finish,
     measuring_command,
+    show_dry_run,
 )
 from mtp_cli.options import Encoding, Language, SystemUrl, by_name, keep_inputs
 from mtp_cli.score_options import ScoringFlags, is_zero_offset
@@ -23,8 +24,9 @@ from mtp_core.results.kinds import (
     RUN_PAGE_NAME,
     RUN_RESULT_NAME,
 )
-from mtp_core.views.tables import TableOptions
+from mtp_core.views.tables import Table, TableOptions
 from mtp_core.views.wording import Remark
+from mtp_models.dicts.run_plan import RunPlan
 from mtp_models.dicts.score_result import ScoreResult
 
 _MOST_LOGS_SHOWN = 3
@@ -38,17 +40,43 @@ def run(
         list[str] | None,
         typer.Option(
             metavar="NAME=SYSTEM",
-            help="whisper:MODEL, openai:MODEL, or a command with {audio} and perhaps {output} in it. Repeatable.",
+            help="whisper:MODEL, a vendor such as deepgram:MODEL[@URL], or a command with {audio} and perhaps {output} "
+            "in it. With --live: a vendor, a ws:// address, or a command that reads the audio. Repeatable.",
         ),
     ] = None,
     outputs: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=FOLDER", help="Transcripts that you collected, each named after its item."),
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Play the audio at the pace of speech, and measure when the words come.")
+    ] = False,
+    network: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CONDITION",
+            help="With --live, also play through delay:MS, jitter:MS, rate:KBPS, stall:SECONDS or reset, "
+            "joined by +. Repeatable.",
+        ),
+    ] = None,
     jobs: Annotated[
-        int, typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Items to run at once. Disturbs timing.")
-    ] = 1,
-    timeout: Annotated[float | None, typer.Option(metavar="S", help="The time that a system has for one item.")] = None,
+        int | None,
+        typer.Option(
+            "--jobs",
+            "-j",
+            min=1,
+            max=1024,
+            metavar="N",
+            help="Items to run at once. Disturbs timing. By default 1; with --live, as many as there is room for.",
+        ),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="The time for one item. With --live: to get ready, and after the audio."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say how many minutes of audio would go to which host, and send none.")
+    ] = False,
     base_url: SystemUrl = None,
     language: Language = None,
     resume: Annotated[
@@ -66,6 +94,12 @@ def run(
     output: FolderOutput,
 ) -> None:
     """Run products on a suite of audio, and score them in each condition."""
+    if dry_run:
+        plan = mtp_core.plan_run(
+            suite, by_name("--system", system), live=live, network=network or (), base_url=base_url
+        )
+        show_dry_run(plan, _plan_table(plan), output.output_format)
+        return
     folder = output.required_folder()
     keep_inputs(folder / RUN_RESULT_NAME, [gate_flags.baseline_file, scoring.keywords, scoring.equivalences])
     if offset is not None and not is_zero_offset(offset):
@@ -80,6 +114,8 @@ def run(
                 by_name("--system", system),
                 output=folder,
                 outputs=by_name("--outputs", outputs),
+                live=live,
+                network=network or (),
                 jobs=jobs,
                 timeout_s=timeout,
                 base_url=base_url,
@@ -99,10 +135,21 @@ def run(
     finish(RUN, result, output, TableOptions(in_detail=scoring.per_recording), remarks=remarks)
 
 
+def _plan_table(plan: RunPlan) -> Table:
+    rows = [
+        [system["name"], system["host"] or "this machine", f"{system['items']:,}", f"{system['audio_minutes']:,.1f}"]
+        for system in plan["systems"]
+    ]
+    notes = []
+    if plan["live"]:
+        notes.append(f"Silence after the items adds at most {plan['systems'][0]['most_silence_minutes']:,g} minutes.")
+    return Table(["Dry run", "Host", "Items", "Minutes of audio"], rows, notes=notes)
+
+
 def _last_words(result: ScoreResult, output: Path) -> Iterator[Remark]:
     """They may hold a secret, so the result does not have them."""
     from mtp_core.audio.running.folder import RunFolder
-    from mtp_core.audio.systems.interface import last_words
+    from mtp_core.runner.jobs import last_words
 
     systems = result["systems"]
     logs = RunFolder(output).logs([system["name"] for system in systems], list(systems[0]["attempts"]))

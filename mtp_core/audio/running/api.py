@@ -1,15 +1,21 @@
-"""`run`."""
+"""`run`, and its dry run."""
 
 import hashlib
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from mtp_core.audio.files import duration_of
+from mtp_core.audio.live.connection import Product
+from mtp_core.audio.live.machine import MOST_ITEMS
+from mtp_core.audio.live.network import parse_networks
+from mtp_core.audio.live.programs import Listener
+from mtp_core.audio.live.session import LONGEST_SILENCE_S
+from mtp_core.audio.live.system import choose_product, live_systems, through_networks
 from mtp_core.audio.running.attempts import AttemptPlan
 from mtp_core.audio.running.excerpts import write_excerpts
 from mtp_core.audio.running.folder import RunFolder
@@ -28,6 +34,8 @@ from mtp_core.base.findings import Finding
 from mtp_core.base.locking import locked
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, printable, quote
+from mtp_core.measuring.live.api import add_live
+from mtp_core.measuring.live.measurements import LIVE_METRICS
 from mtp_core.results import metrics
 from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.gate_targets import (
@@ -39,6 +47,7 @@ from mtp_core.results.gate_targets import (
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import RUN
 from mtp_core.results.saved import Saved
+from mtp_core.runner.jobs import check_timeout
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
@@ -46,6 +55,7 @@ from mtp_core.transcripts.reading import read_transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
+from mtp_models.dicts.run_plan import RunPlan
 from mtp_models.dicts.score_result import ScoreResult, SystemScores
 
 _SYNTHETIC = "synthetic-speech"
@@ -53,11 +63,13 @@ _SYNTHETIC = "synthetic-speech"
 
 def run(
     suite: PathLike,
-    systems: Mapping[str, str | Transcriber] | None = None,
+    systems: Mapping[str, str | Transcriber | Listener] | None = None,
     *,
     output: PathLike,
     outputs: Mapping[str, PathLike] | None = None,
-    jobs: int = 1,
+    live: bool = False,
+    network: str | Sequence[str] = (),
+    jobs: int | None = None,
     timeout_s: float | None = None,
     base_url: str | None = None,
     language: str | None = None,
@@ -86,8 +98,11 @@ def run(
             function that takes the audio's path and returns the transcript.
         output: The run's folder. The last run there stays whole until this one is complete.
         outputs: By name: a folder of transcripts that were collected by hand, each named after its item.
-        jobs: How many items to run at once.
-        timeout_s: The time that a system has for one item.
+        live: Play the audio at the pace of speech, and also measure when the words come. A system is then a vendor,
+            a `ws://` address, a command that reads the audio from standard input, or a function `listen(audio, send)`.
+        network: Conditions in which a live run plays each item again, such as `delay:150+stall:4`.
+        jobs: How many items to run at once. By default one, or in a live run as many as do not disturb each other.
+        timeout_s: The time that a system has for one item. A live system has it to get ready, and after the audio.
         base_url: The endpoint of `openai:` systems.
         language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
         resume: Keep the transcripts of each system's latest start in this folder, finished or not. mtp cannot see a
@@ -117,15 +132,18 @@ def run(
     """
     require_extra("audio", "psutil", "running systems")
     progress, executor = options.pop("progress", None), options.get("executor")
-    _check_limits_of_time(jobs, timeout_s)
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"`jobs` must be 1 or more, not {jobs}")
+    check_timeout(timeout_s)
+    _check_mode(live, network, outputs, base_url)
     if resume and fresh:
         raise UsageError("`resume` and `fresh` exclude each other")
     scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
     suite_folder, document = read_suite(suite)
-    items = document["items"]
+    items, networks = through_networks(document["items"], parse_networks(network))
     gating = prepare_gates(
         RUN,
-        metrics=metrics.metrics_of(metrics.SPEECH, metrics.RUN),
+        metrics=metrics.metrics_of(metrics.SPEECH, metrics.RUN) | (LIVE_METRICS if live else {}),
         at_most=at_most,
         at_least=at_least,
         baseline=baseline,
@@ -143,15 +161,25 @@ def run(
     if gating.baseline:
         _check_same_audio(gating.baseline, items, shared_meetings=shared_meetings)
         scoring = scoring.following(gating.baseline.value)
-    chosen = _choose_systems(systems or {}, outputs or {}, audio, references, base_url, language)
+    chosen = _choose_systems(systems or {}, outputs or {}, live=live, base_url=base_url, language=language)
+    chosen |= {name: collect_outputs(folder, audio, references) for name, folder in (outputs or {}).items()}
     gating.gated(in_order_of_comparison(chosen, against))  # Refuses a wrong name before any work.
+    if live:
+        products, paces_itself = cast(dict[str, Product], chosen), jobs is None and executor is None
+        played = live_systems(
+            products, suite_folder, items, networks, seconds, seed, encoding, waits_for_room=paces_itself
+        )
+        jobs = jobs or min(MOST_ITEMS, len(played))
+    else:
+        played = {(name, item["id"]): cast(System, chosen[name]) for name in chosen for item in items}
+        jobs = jobs or 1
 
     with locked(run_folder.path):
         run_folder.begin(chosen, resume=resume)
         folders = run_folder.attempt_folders(list(chosen), list(audio))
         plans = {
             (name, item["id"]): AttemptPlan(
-                system=system,
+                system=played[name, item["id"]],
                 item_id=item["id"],
                 audio=audio[item["id"]],
                 audio_sha256=item["sha256"],
@@ -162,7 +190,7 @@ def run(
                 encoding=encoding,
                 runs_alone=jobs == 1 and executor is None,
             )
-            for name, system in chosen.items()
+            for name in chosen
             for item in items
         }
         made, reused = attempt_all(
@@ -189,6 +217,7 @@ def run(
         result = side_by_side(all_scores, against=against, seed=seed)
         for system in result["systems"]:
             _add_attempts(system, attempts[system["name"]], chosen[system["name"]].why_unmeasured)
+        add_live(result, run_folder.unfinished, encoding=encoding)
         result["run"] = {
             "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
             "audio_digest": _audio_digest(items),
@@ -203,11 +232,43 @@ def run(
         return run_folder.finish(result, chosen, permissions_of(*audio.values(), *references))
 
 
-def _check_limits_of_time(jobs: int, timeout_s: float | None) -> None:
-    if jobs < 1:
-        raise UsageError(f"`jobs` must be 1 or more, not {jobs}")
-    if timeout_s is not None and not 0 < timeout_s < math.inf:
-        raise UsageError(f"the timeout must be a number of seconds above 0, not {timeout_s:g}")
+def plan_run(
+    suite: PathLike,
+    systems: Mapping[str, str | Transcriber | Listener],
+    *,
+    live: bool = False,
+    network: str | Sequence[str] = (),
+    base_url: str | None = None,
+) -> RunPlan:
+    """Say how many minutes of audio `run` would send to which host. Nothing is contacted, and no key is needed."""
+    _check_mode(live, network, None, base_url)
+    suite_folder, document = read_suite(suite)
+    items, _ = through_networks(document["items"], parse_networks(network))
+    chosen = _choose_systems(systems, {}, live=live, base_url=base_url, language=None, is_dry_run=True)
+    seconds = {name: duration_of(suite_folder / name) for name in {item["audio"] for item in items}}
+    return {
+        "kind": "mtp.run_plan.v1",
+        "live": live,
+        "systems": [
+            {
+                "name": name,
+                "host": getattr(system, "host", None),
+                "items": len(items),
+                "audio_minutes": round(math.fsum(seconds[item["audio"]] for item in items) / 60, 3),
+                "most_silence_minutes": len(items) * LONGEST_SILENCE_S / 60 if live else 0,
+            }
+            for name, system in chosen.items()
+        ],
+    }
+
+
+def _check_mode(live: bool, network: object, outputs: object, base_url: str | None) -> None:
+    if network and not live:
+        raise UsageError(f"{option('network')} needs {option('live')}")
+    if live and outputs:
+        raise UsageError(f"{option('outputs')} has no times of arrival, so it cannot be part of a live run")
+    if live and base_url:
+        raise UsageError(f"a live system has its own address, as in `openai:MODEL@URL`; drop {option('base_url')}")
 
 
 def _checked_digests(suite_folder: Path, items: list[SuiteItem], encoding: str | None) -> dict[str, str]:
@@ -247,13 +308,14 @@ def _check_same_audio(baseline: Saved, items: list[SuiteItem], *, shared_meeting
 
 
 def _choose_systems(
-    systems: Mapping[str, str | Transcriber],
+    systems: Mapping[str, str | Transcriber | Listener],
     outputs: Mapping[str, PathLike],
-    audio: Mapping[str, Path],
-    references: list[Path],
+    *,
+    live: bool,
     base_url: str | None,
     language: str | None,
-) -> dict[str, System]:
+    is_dry_run: bool = False,
+) -> dict[str, System | Product]:
     if not systems and not outputs:
         system = option("systems", {"base": "whisper:base"}, flag="--system")
         saved = option("outputs", {"NAME": "FOLDER"})
@@ -263,8 +325,14 @@ def _choose_systems(
             raise UsageError(f"a system's name is printable text with no space at its ends, not {quote(name)}")
         if name in systems and name in outputs:
             raise UsageError(f"two systems are named {quote(name)}; give each its own name")
-    chosen = {name: choose_system(given, base_url=base_url, language=language) for name, given in systems.items()}
-    return chosen | {name: collect_outputs(folder, audio, references) for name, folder in outputs.items()}
+    chosen: dict[str, System | Product] = {}
+    for name, given in systems.items():
+        if live:
+            chosen[name] = choose_product(cast(str | Listener, given), language=language, needs_key=not is_dry_run)
+        else:
+            batch = cast(str | Transcriber, given)
+            chosen[name] = choose_system(batch, base_url=base_url, language=language, needs_key=not is_dry_run)
+    return chosen
 
 
 def _add_attempts(system: SystemScores, attempts: dict[str, RunAttempt], why_unmeasured: str | None) -> None:
@@ -273,7 +341,7 @@ def _add_attempts(system: SystemScores, attempts: dict[str, RunAttempt], why_unm
     system["attempts"] = attempts
 
 
-def _findings(system: System, attempts: Mapping[str, RunAttempt]) -> Iterator[Finding]:
+def _findings(system: System | Product, attempts: Mapping[str, RunAttempt]) -> Iterator[Finding]:
     if failed := [item_id for item_id, attempt in attempts.items() if attempt["failure"]]:
         message = (
             f"the system failed on {len(failed)} of {counted(len(attempts), 'item')}, each scored as all missed. "

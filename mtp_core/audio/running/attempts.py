@@ -1,19 +1,15 @@
 """Running one system on one item. This is the unit of work for an executor, and for resuming."""
 
-import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
+from mtp_core.audio.live.system import LiveSystem
 from mtp_core.audio.systems.command import Command
 from mtp_core.audio.systems.interface import STDERR_NAME, System, SystemFailed, Transcription, TranscriptionJob
-from mtp_core.audio.systems.secrets import masked, secrets_given
 from mtp_core.base.errors import DataError, MtpError
 from mtp_core.base.files import (
-    MAX_BYTES,
-    copy_file,
-    create_file,
     file_digest,
     files_of,
     json_text,
@@ -21,8 +17,10 @@ from mtp_core.base.files import (
     write_atomically,
 )
 from mtp_core.base.findings import InvalidInput
-from mtp_core.base.locking import scratch_folder
 from mtp_core.base.wording import counted, printable
+from mtp_core.measuring.live.log import LOG_NAME, was_disturbed
+from mtp_core.runner.isolation import private_log, run_apart
+from mtp_core.runner.jobs import Job
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.bundle import BundleFile
@@ -30,9 +28,6 @@ from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.run_attempt import RunAttempt
 
 _ATTEMPT_NAME = "attempt.json"
-_PRIVATE = 0o600
-_LONGEST_LOG = 2**20
-_ROOM_TO_WRITE = 2**16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +60,10 @@ def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
     transcript = BundleFile(plan.run_folder, attempt["transcript"])
     if transcript.unreadable or file_digest(transcript.path) != attempt["transcript_sha256"]:
         return None
+    if "live_log" in attempt:
+        log = BundleFile(plan.run_folder, attempt["live_log"])
+        if log.unreadable or file_digest(log.path) != attempt.get("live_log_sha256") or was_disturbed(log.path):
+            return None
     return attempt
 
 
@@ -84,16 +83,13 @@ def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
         "peak_memory_mb": None,
         "ran_alone": plan.runs_alone,
     }
-    log = plan.folder / STDERR_NAME
-    create_file(log, _PRIVATE).close()
     try:
-        transcription = _transcribe_apart(plan, log, stop)
-        transcript = _fullest_transcript(transcription.output, plan.encoding)
+        with private_log(plan.folder) as log:
+            transcription = _transcribe_apart(plan, log, stop)
+            transcript = _fullest_transcript(transcription.output, plan.encoding)
     except SystemFailed as failure:
         attempt["failure"] = str(failure)
-        _end_log(log, failure.detail.replace(f"{plan.folder}{os.sep}", ""))
     else:
-        _end_log(log, "")
         # The folder's own permissions show the umask.
         transcript.chmod(permissions_of(plan.audio, plan.folder))
         attempt["transcript"] = transcript.relative_to(plan.run_folder).as_posix()
@@ -101,62 +97,23 @@ def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
         attempt["wall_seconds"] = transcription.wall_seconds
         attempt["cpu_seconds"] = transcription.cpu_seconds
         attempt["peak_memory_mb"] = transcription.peak_memory_mb
+    if isinstance(plan.system, LiveSystem) and (live_log := plan.folder / LOG_NAME).is_file():
+        live_log.chmod(permissions_of(plan.audio, plan.folder))
+        attempt["live_log"] = live_log.relative_to(plan.run_folder).as_posix()
+        attempt["live_log_sha256"] = file_digest(live_log)
     # Written last, so that only a whole attempt has this file.
     write_atomically(plan.folder / _ATTEMPT_NAME, json_text(attempt))
     return attempt
 
 
 def _transcribe_apart(plan: AttemptPlan, log: Path, stop: Event | None) -> Transcription:
-    """The system works in a scratch folder, far from the references. What it wrote there is then kept."""
-    with scratch_folder() as scratch:
-        audio, folder = scratch / "audio" / plan.audio.name, scratch / "written"
-        audio.parent.mkdir()
-        folder.mkdir()
-        copy_file(plan.audio, audio)
+    def transcribe(job: Job, audio: Path) -> Transcription:
         if plan.audio_sha256 and file_digest(audio) != plan.audio_sha256:
             raise DataError(f"{printable(str(plan.audio))}: the file has changed during the run; make the suite again")
-        job = TranscriptionJob(
-            item_id=plan.item_id, audio=audio, folder=folder, log=log, timeout_s=plan.timeout_s, stop=stop
-        )
-        try:
-            transcription = plan.system.transcribe(job)
-        except SystemFailed:
-            _keep_written(folder, plan.folder)
-            raise
-        _mask_output(transcription.output, plan.system, job)
-        _keep_written(folder, plan.folder)
-    return replace(transcription, output=plan.folder / transcription.output.relative_to(folder))
+        return plan.system.transcribe(TranscriptionJob(**vars(job), audio=audio))
 
-
-def _mask_output(output: Path, system: System, job: TranscriptionJob) -> None:
-    secrets = secrets_given(system.arguments if isinstance(system, Command) else ())
-    for file in files_of(output):
-        if file.is_file() and file.stat().st_size <= MAX_BYTES:
-            content = file.read_bytes()
-            if (safe := masked(content, secrets, [job.audio.parent, job.folder])) != content:
-                file.unlink()  # It may be a link to a file of the user's.
-                file.write_bytes(safe)
-
-
-def _keep_written(written: Path, folder: Path) -> None:
-    """Any file but the transcript may be a log with a secret, so all are private at first."""
-    # Past a quota, a system's own writes may have failed with no word. This one then raises.
-    write_atomically(written.with_name("room"), bytes(_ROOM_TO_WRITE))
-    for file in filter(Path.is_file, files_of(written)):
-        target = folder / file.relative_to(written)
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            copy_file(file, target, _PRIVATE)
-
-
-def _end_log(log: Path, last_lines: str) -> None:
-    """Only the end of a long log is kept."""
-    with log.open("r+b") as stream:
-        stream.seek(max(log.stat().st_size - _LONGEST_LOG, 0))
-        content = stream.read() + last_lines.encode(errors="replace")
-        stream.seek(0)
-        stream.write(content)
-        stream.truncate()
+    job = Job(item_id=plan.item_id, folder=plan.folder, log=log, timeout_s=plan.timeout_s, stop=stop)
+    return run_apart(transcribe, plan.audio, job, plan.system.arguments if isinstance(plan.system, Command) else ())
 
 
 def _fullest_transcript(output: Path, encoding: str | None) -> Path:

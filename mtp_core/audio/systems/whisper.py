@@ -19,14 +19,19 @@ _ORIGINAL_WEIGHTS = "model.safetensors"
 
 
 def whisper_command(model: str, language: str | None) -> Command:
-    """`model` is one of OpenAI's sizes, such as `tiny`; a repository on Hugging Face; or a folder."""
-    require_extra("audio", "faster_whisper", "the built-in Whisper")
-    folder = Path(model) if os.path.isdir(model) else _download(model)
-    if not (folder / _CONVERTED_WEIGHTS).is_file():
-        folder = _converted(folder, model)
+    folder = model_folder(model)
     arguments = (sys.executable, "-P", str(_WORKER), str(folder.absolute()), AUDIO, language or "")
     weights, worker = file_digest(folder / _CONVERTED_WEIGHTS), file_digest(_WORKER)
     return Command(arguments, digest_of("whisper", weights, worker, version("faster-whisper"), language))
+
+
+def model_folder(model: str) -> Path:
+    """For faster-whisper. `model` is a size, such as `tiny`; a repository on Hugging Face; or a folder."""
+    require_extra("audio", "faster_whisper", "the built-in Whisper")
+    folder = Path(model) if os.path.isdir(model) else _download(model)
+    if not (folder / _CONVERTED_WEIGHTS).is_file():
+        return _converted(folder, model)
+    return folder
 
 
 def _download(model: str) -> Path:
