@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("validation", "imports", "scoring", "judging", "notes", "measuring", "audio", "pages")
+SUITES = ("validation", "imports", "scoring", "judging", "notes", "measuring", "audio", "live", "pages")
 
 # pip compiled the peers when it installed them. A checkout is never compiled where PYTHONDONTWRITEBYTECODE is set.
 for package in "mtp_core", "mtp_cli", "mtp_models":
