@@ -1,10 +1,11 @@
 """Pydantic models and TypedDicts, one module of each per contract, written by datamodel-code-generator."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from contracts.generator import sources
@@ -13,10 +14,10 @@ from contracts.generator.sources import Schema
 
 HEADER = "# Written by `make generate` from contracts/. Do not edit.\n"
 
-# Conditions and coverage would become meaningless unions, and pydantic has no lookahead in patterns.
+# A model's verdict comes from its schema, so its fields need only their types.
 _TYPE_KEYWORDS = {
-    *("$ref", "$defs", "description", "type", "enum", "const", "anyOf", "items", "minItems", "minLength"),
-    *("properties", "required", "additionalProperties", "minimum", "maximum", "exclusiveMinimum"),
+    *("$ref", "$defs", "description", "type", "enum", "const", "anyOf", "items"),
+    *("properties", "required", "additionalProperties"),
 }
 _OPTIONS = """
     --input-file-type jsonschema --target-python-version 3.11 --disable-timestamp --enum-field-as-literal all
@@ -25,39 +26,44 @@ _OPTIONS = """
 """
 _PYDANTIC_OPTIONS = """
     --output-model-type pydantic_v2.BaseModel --base-class mtp_models._base.Document --snake-case-field
-    --use-annotated --field-constraints
+    --use-annotated --field-constraints --field-extra-keys absent --additional-imports mtp_models._base.is_absent
 """
 # With a prefix, the key `_type` of an in-toto statement would be renamed.
 _TYPED_DICT_OPTIONS = """
     --output-model-type typing.TypedDict --no-use-closed-typed-dict --disable-future-imports
     --special-field-name-prefix=
 """
+_TYPED_DICT_IMPORT = re.compile(r"^from typing import (.*)\bTypedDict\b(.*)$", re.MULTILINE)
 
 
 def model_files() -> Iterator[tuple[str, str]]:
-    yield from _generated_modules(_PYDANTIC_OPTIONS)
+    for name, code in _generated_modules(_PYDANTIC_OPTIONS, _mark_absent_members):
+        yield name, _tidy(name, code.replace("json_schema_extra={'absent': True}", "exclude_if=is_absent"))
     yield "_base.py", HEADER + Path(__file__).with_name("model_base.py").read_text(encoding="utf-8")
     yield "py.typed", ""
 
 
 def typed_dict_files() -> Iterator[tuple[str, str]]:
-    for name, code in _generated_modules(_TYPED_DICT_OPTIONS):
+    for name, code in _generated_modules(_TYPED_DICT_OPTIONS, lambda node: node):
         # To a type checker an int is a float, and the union would only get in the way of lists and dicts.
-        yield name, _tidy(name, code.replace("int | float", "float"))
+        code = code.replace("int | float", "float")
+        # Before Python 3.12, pydantic and FastAPI refuse the TypedDict of `typing`.
+        code = _TYPED_DICT_IMPORT.sub(r"from typing import \1Any\2\nfrom typing_extensions import TypedDict", code)
+        yield name, _tidy(name, code)
 
 
-def _generated_modules(options: str) -> Iterator[tuple[str, str]]:
+def _generated_modules(options: str, adjust: Callable[[Schema], Schema]) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as scratch:
         inputs, outputs = Path(scratch, "in"), Path(scratch, "out")
         inputs.mkdir()
         for name in sources.names():
             if "." not in name:  # A lane adds conditions, not types.
-                text = json.dumps(_types_of(name)).replace(sources.SUFFIX, ".json")
+                text = json.dumps(sources.rewrite(_types_of(name), adjust)).replace(sources.SUFFIX, ".json")
                 (inputs / f"{name}.json").write_text(text, encoding="utf-8")
         command = [sys.executable, "-m", "datamodel_code_generator", *_OPTIONS.split(), *options.split()]
         subprocess.run([*command, "--input", inputs, "--output", outputs, "--custom-file-header", HEADER], check=True)
         for path in sorted(outputs.glob("*.py")):
-            yield path.name, _tidy(path.name, path.read_text(encoding="utf-8"))
+            yield path.name, path.read_text(encoding="utf-8")
 
 
 def _types_of(name: str) -> Schema:
@@ -117,6 +123,28 @@ def _keep_types(node: Schema) -> Schema:
         # As a plain float, 280 would be dumped as 280.0 and a large integer would lose digits.
         kept["type"] = ["integer", "number"]
     return kept
+
+
+def _mark_absent_members(node: Schema) -> Schema:
+    """Say how a model tells that an optional member is absent: by None, or, if it may be null, by its being unset."""
+    for name, member in node.get("properties", {}).items():
+        if name in node.get("required", ()):
+            continue
+        if _may_be_null(member):
+            node["customBasePath"] = "mtp_models._base.DocumentWithNulls"
+        else:
+            member["absent"] = True
+    return node
+
+
+def _may_be_null(node: Schema) -> bool:
+    if "$ref" in node:
+        return _may_be_null(expand(sources.resolve(node["$ref"])))
+    if "enum" in node:
+        return None in node["enum"]
+    if "const" in node:
+        return node["const"] is None
+    return "null" in node.get("type", "null")
 
 
 def _tidy(name: str, code: str) -> str:

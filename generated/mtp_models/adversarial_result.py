@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Count, Text
 from .proof_manifest import AdversarialClass, FilledSet, FuzzTargetSet, MetricNameSet, RowEvidence
@@ -18,7 +18,7 @@ class CheckedCase(Document):
     A manifest's row for one class, with its outcome.
     """
 
-    passed: bool | None = None
+    passed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether every invariant of the class holds.
     """
@@ -34,7 +34,7 @@ class CheckedCase(Document):
     """
     The parts that it fuzzes.
     """
-    synthetic_speech: bool | None = None
+    synthetic_speech: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True if the scenario's speech was synthetic.
     """
@@ -112,15 +112,15 @@ class AdversarialResult(Document):
     """
     A manifest's row for each class, with its outcome.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    gates: GateRows | None = None
+    gates: Annotated[GateRows | None, Field(exclude_if=is_absent)] = None
     """
     Every limit and check, with its verdict.
     """
-    findings: FindingRows | None = None
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
     """
     Errors and warnings.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .capture_log import CaptureEvent
 from .common import Count, Text
@@ -80,7 +80,7 @@ class TrueRemark(Document):
     """
     The task, as notes would have it.
     """
-    keywords: Annotated[list[Text], Field(min_length=1)]
+    keywords: list[Text]
     """
     Words by which it is known. No other remark has them.
     """
@@ -169,7 +169,7 @@ class AdversarialScenario(Document):
     """
     Whether the user must supply sound that follows `input/timeline.csv`.
     """
-    synthetic_speech: bool | None = None
+    synthetic_speech: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True if the inputs have `audio.wav`, in which synthetic voices follow the timeline.
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import NonNegative, Sha256, Text
 from .result import FindingRow
@@ -41,19 +41,19 @@ class SuiteItem(Document):
     """
     Of the audio file.
     """
-    reference_sha256: Sha256 | None = None
+    reference_sha256: Annotated[Sha256 | None, Field(exclude_if=is_absent)] = None
     """
     Of the reference file.
     """
-    duration_s: NonNegative | None = None
+    duration_s: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     The audio's length in seconds.
     """
-    synthetic: bool | None = None
+    synthetic: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True if any speech in it is synthetic.
     """
-    details: dict[str, Any] | None = None
+    details: Annotated[dict[str, Any] | None, Field(exclude_if=is_absent)] = None
     """
     What was really made, such as the share of packets that were lost.
     """
@@ -83,31 +83,31 @@ class AudioSuite(Document):
     `suite.json`: audio files with their references, each under a named condition. Paths start at the suite's folder and stay inside it.
     """
 
-    kind: Literal["mtp.audio_suite.v1"] | None = None
+    kind: Annotated[Literal["mtp.audio_suite.v1"] | None, Field(exclude_if=is_absent)] = None
     """
     Names this format.
     """
-    mtp_version: str | None = None
+    mtp_version: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The version of mtp that wrote it.
     """
-    settings: dict[str, Any] | None = None
+    settings: Annotated[dict[str, Any] | None, Field(exclude_if=is_absent)] = None
     """
     The options that it was made with, such as `seed`, `sample_rate` and `conditions`.
     """
-    inputs: list[SuiteInput] | None = None
+    inputs: Annotated[list[SuiteInput] | None, Field(exclude_if=is_absent)] = None
     """
     The files that it was made from.
     """
-    libraries: dict[str, str] | None = None
+    libraries: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     The version of each library that shaped the sound.
     """
-    items: Annotated[list[SuiteItem], Field(min_length=1)]
+    items: list[SuiteItem]
     """
     One for each recording under each condition.
     """
-    findings: list[FindingRow] | None = None
+    findings: Annotated[list[FindingRow] | None, Field(exclude_if=is_absent)] = None
     """
     What was skipped or assumed while it was made.
     """

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 from .common import Count
 from .result import FindingRow
@@ -149,7 +151,7 @@ class Calibration(Document):
     """
     Each row, in order.
     """
-    findings: list[FindingRow] | None = None
+    findings: Annotated[list[FindingRow] | None, Field(exclude_if=is_absent)] = None
     """
     Warnings about the judge.
     """

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Text
 
@@ -50,27 +51,27 @@ class CaptureEvent(Document):
     """
     What happened. `capture_started` also ends a pause.
     """
-    meeting: Text | None = None
+    meeting: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The meeting's id. Each meeting has its own state. Every event has one, or none has.
     """
-    at: str | None = None
+    at: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     When it happened, in ISO 8601; UTC if it has no zone. Times never run backwards.
     """
-    retain_audio: bool | None = None
+    retain_audio: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `consent_disclosed`: whether people were told that the audio is kept.
     """
-    retain_transcript: bool | None = None
+    retain_transcript: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `consent_disclosed`: whether people were told that the transcript is kept.
     """
-    item: CaptureItem | None = None
+    item: Annotated[CaptureItem | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `shared`, `exported` and `made_private`: what the event is about.
     """
-    by: Literal["user", "product"] | None = None
+    by: Annotated[Literal["user", "product"] | None, Field(exclude_if=is_absent)] = None
     """
     Who shared or exported it. By default, the product.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import DocumentWithNulls, is_absent
 
 Text = TypeAliasType("Text", str)
 """
@@ -15,19 +15,19 @@ A string with a character that is not white space. It is never trimmed.
 """
 
 
-Ratio = TypeAliasType("Ratio", Annotated[int, Field(ge=0, le=1)] | Annotated[float, Field(ge=0.0, le=1.0)])
+Ratio = TypeAliasType("Ratio", int | float)
 """
 A fraction from 0 to 1.
 """
 
 
-NonNegative = TypeAliasType("NonNegative", Annotated[int, Field(ge=0)] | Annotated[float, Field(ge=0.0)])
+NonNegative = TypeAliasType("NonNegative", int | float)
 """
 A number that is 0 or more.
 """
 
 
-Count = TypeAliasType("Count", Annotated[int, Field(ge=0)])
+Count = TypeAliasType("Count", int)
 """
 A whole number that is 0 or more.
 """
@@ -45,12 +45,12 @@ An error makes the input invalid, or fails the result; a warning does not.
 """
 
 
-class Finding(Document):
+class Finding(DocumentWithNulls):
     """
     One fault or warning, and its place.
     """
 
-    system: str | None = None
+    system: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The system, if it is about one.
     """
@@ -66,7 +66,7 @@ class Finding(Document):
     """
     The file; null if it is about none, or about the document that was validated.
     """
-    pointer: str | None = None
+    pointer: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
     """

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls
 
 
-class LicenseAccess(Document):
+class LicenseAccess(DocumentWithNulls):
     """
     The terms under which a data set is used.
     """
@@ -29,7 +29,7 @@ class LicenseAccess(Document):
     """
 
 
-class RowSelection(Document):
+class RowSelection(DocumentWithNulls):
     """
     Which rows of a data set are evaluated.
     """
@@ -38,7 +38,7 @@ class RowSelection(Document):
     """
     How the rows are picked.
     """
-    row_count: Annotated[int, Field(ge=1)]
+    row_count: int
     """
     How many rows.
     """
@@ -62,7 +62,7 @@ Names of hashes, among them that of the adapter's own settings.
 """
 
 
-class TrainingSeparation(Document):
+class TrainingSeparation(DocumentWithNulls):
     """
     The promise that evaluation data is not trained on.
     """
@@ -96,7 +96,7 @@ The metrics that every adapter reports.
 """
 
 
-class ScorePlan(Document):
+class ScorePlan(DocumentWithNulls):
     """
     What a run reports, and what it needs.
     """
@@ -127,12 +127,12 @@ class ScorePlan(Document):
     """
 
 
-class DatasetAdapter(Document):
+class DatasetAdapter(DocumentWithNulls):
     """
     One data set.
     """
 
-    id: Annotated[str, Field(min_length=1)]
+    id: str
     """
     Unique name of the adapter.
     """
@@ -195,7 +195,7 @@ class DatasetAdapterContract(Document):
     """
     A claim needs a run on the real data.
     """
-    adapters: Annotated[list[DatasetAdapter], Field(min_length=1)]
+    adapters: list[DatasetAdapter]
     """
     One entry per data set.
     """

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Literal
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
 
 
-class LockedRow(Document):
+class LockedRow(DocumentWithNulls):
     """
     One row's hashes.
     """

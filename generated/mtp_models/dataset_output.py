@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Text
 
@@ -27,31 +27,33 @@ class DatasetOutput(Document):
     """
     The scenario's id.
     """
-    summary: str | list[str] | None = None
+    summary: Annotated[str | list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The summary.
     """
-    answers: str | list[str] | None = None
+    answers: Annotated[str | list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The answer to the scenario's query.
     """
-    quotes: list[str] | None = None
+    quotes: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     Passages that are said to be quoted from the transcript.
     """
-    topics: list[str] | None = None
+    topics: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The meeting's topics.
     """
-    action_items: list[ActionItem | str] | None = None
+    action_items: Annotated[list[ActionItem | str] | None, Field(exclude_if=is_absent)] = None
     """
     The tasks, each as text or as an object.
     """
-    transcript: Text | None = None
+    transcript: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     A transcript in any format: a path from this file's folder.
     """
-    transcript_spans: Annotated[list[dict[str, Any]] | None, Field(alias="transcriptSpans")] = None
+    transcript_spans: Annotated[list[dict[str, Any]] | None, Field(alias="transcriptSpans", exclude_if=is_absent)] = (
+        None
+    )
     """
     Or its spans, each with `startMs`, `endMs`, `text` and `speakerId`.
     """

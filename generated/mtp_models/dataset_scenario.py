@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 from .common import Count
 
@@ -49,31 +51,31 @@ class DatasetScenario(Document):
     """
     Its meeting artifact, from the prepared folder.
     """
-    query: str | None = None
+    query: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     QMSum: the question to answer.
     """
-    reference_answer: str | None = None
+    reference_answer: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     QMSum: its right answer.
     """
-    relevant_span_ids: list[str] | None = None
+    relevant_span_ids: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     QMSum: the spans that the answer rests on; empty for the whole meeting.
     """
-    reference_topics: list[str] | None = None
+    reference_topics: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     QMSum: the meeting's topics.
     """
-    reference_summary: str | None = None
+    reference_summary: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     MeetingBank: the item's passage of the minutes.
     """
-    participants: list[str] | None = None
+    participants: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     zoomGroupStats: the roster's names.
     """
-    chat: list[ChatMessage] | None = None
+    chat: Annotated[list[ChatMessage] | None, Field(exclude_if=is_absent)] = None
     """
     zoomGroupStats: the chat.
     """

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 from .common import Sha256
 from .dataset_list import DatasetTerms
@@ -40,7 +42,7 @@ class DatasetMetric(Document):
     """
     Its value.
     """
-    range: ScoreRange | None = None
+    range: Annotated[ScoreRange | None, Field(exclude_if=is_absent)] = None
     """
     If the checker cannot tell for some claims: how far they could move it.
     """
@@ -131,19 +133,19 @@ class DatasetScore(Document):
     """
     Each reason.
     """
-    passed: bool | None = None
+    passed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether every gate passes and no finding is an error.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    gates: GateRows | None = None
+    gates: Annotated[GateRows | None, Field(exclude_if=is_absent)] = None
     """
     Every limit and check, with its verdict.
     """
-    findings: FindingRows | None = None
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
     """
     Errors and warnings.
     """

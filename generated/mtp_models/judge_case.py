@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from mtp_models._base import Document
+from typing import Annotated
+
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 from .common import Text
 
@@ -16,47 +20,47 @@ class JudgeCase(Document):
     """
     The meeting's name.
     """
-    system: Text | None = None
+    system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The system's name.
     """
-    summary: Text | None = None
+    summary: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The text to judge: a path from the test set's folder.
     """
-    summary_text: str | None = None
+    summary_text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Or that text itself.
     """
-    transcript: Text | None = None
+    transcript: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The true transcript: a path from the test set's folder.
     """
-    transcript_text: str | None = None
+    transcript_text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Or that text itself.
     """
-    golden_notes: Text | None = None
+    golden_notes: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     Notes that are known to be right: a path from the test set's folder.
     """
-    golden_notes_text: str | None = None
+    golden_notes_text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Or that text itself.
     """
-    action_items: Text | None = None
+    action_items: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The true action items: a path from the test set's folder.
     """
-    action_items_text: str | None = None
+    action_items_text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Or that text itself.
     """
-    decisions: Text | None = None
+    decisions: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The true decisions: a path from the test set's folder.
     """
-    decisions_text: str | None = None
+    decisions_text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Or that text itself.
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
 from .judge_overall import RunOutcome
@@ -28,7 +28,7 @@ class JudgedCase(Document):
     """
     The system.
     """
-    overall_score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    overall_score: float | None
     """
     Its overall score.
     """
@@ -36,11 +36,11 @@ class JudgedCase(Document):
     """
     Why that is null.
     """
-    signature: str | None = None
+    signature: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     As the whole set's, for this meeting alone.
     """
-    scores: dict[str, list[float | None]] | None = None
+    scores: Annotated[dict[str, list[float | None]] | None, Field(exclude_if=is_absent)] = None
     """
     For each metric that applies, each repeat's score, or null.
     """
@@ -50,7 +50,7 @@ class JudgedCase(Document):
     """
 
 
-class MeanMetric(Document):
+class MeanMetric(DocumentWithNulls):
     """
     One metric over the meetings to which it applies.
     """
@@ -59,7 +59,7 @@ class MeanMetric(Document):
     """
     `not_applicable` means that a reference which the metric needs is absent.
     """
-    score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    score: float | None
     """
     The mean.
     """
@@ -90,7 +90,7 @@ class JudgedSystem(Document):
     """
     Its name.
     """
-    overall_score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    overall_score: float | None
     """
     The mean of its meetings' overall scores; null unless it has one in every meeting.
     """
@@ -133,7 +133,7 @@ class JudgeComparison(Document):
     """
     The models that the server named.
     """
-    systems: Annotated[list[JudgedSystem], Field(min_length=1)]
+    systems: list[JudgedSystem]
     """
     Each system. The others are compared with the first.
     """
@@ -153,11 +153,11 @@ class JudgeComparison(Document):
     """
     In the result of a whole run: the replies that this run paid for.
     """
-    outcome: RunOutcome | None = None
+    outcome: Annotated[RunOutcome | None, Field(exclude_if=is_absent)] = None
     """
     Why the run passed or did not.
     """
-    fallbacks: list[str] | None = None
+    fallbacks: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The optional parts of a request that the server refused, and that were left out.
     """
@@ -169,11 +169,11 @@ class JudgeComparison(Document):
     """
     Each gate.
     """
-    gate_systems: SystemNames | None = None
+    gate_systems: Annotated[SystemNames | None, Field(exclude_if=is_absent)] = None
     """
     The only systems that are gated, if some were chosen.
     """
-    shared_meetings: SharedMeetings | None = None
+    shared_meetings: Annotated[SharedMeetings | None, Field(exclude_if=is_absent)] = None
     """
     Present if the baseline has other meetings.
     """
@@ -181,7 +181,7 @@ class JudgeComparison(Document):
     """
     What the reader should know.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """

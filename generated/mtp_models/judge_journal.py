@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Sha256
 from .judge_result import Usage
@@ -54,7 +55,7 @@ class JournalReply(Document):
     """
     Whether it came from a batch.
     """
-    fallbacks: list[str] | None = None
+    fallbacks: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The optional parts that its request went without.
     """
@@ -73,27 +74,27 @@ class JudgeJournal(Document):
     """
     What happened.
     """
-    key: Sha256 | None = None
+    key: Annotated[Sha256 | None, Field(exclude_if=is_absent)] = None
     """
     A digest of the endpoint, model, parameters, schema, prompt and repeat.
     """
-    reply: JournalReply | None = None
+    reply: Annotated[JournalReply | None, Field(exclude_if=is_absent)] = None
     """
     The reply to that request.
     """
-    served_model: dict[str, str] | None = None
+    served_model: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     What the server's `/models` said of the model that was loaded, such as its `id` and `size`.
     """
-    batch_id: str | None = None
+    batch_id: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The provider's id of a batch.
     """
-    keys: list[Sha256] | None = None
+    keys: Annotated[list[Sha256] | None, Field(exclude_if=is_absent)] = None
     """
     The requests in it.
     """
-    fallbacks: list[str] | None = None
+    fallbacks: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The optional parts that they went without.
     """

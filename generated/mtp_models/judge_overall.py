@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, NonNegative
 from .judge_result import QuotedFault, Usage
@@ -19,7 +19,7 @@ RunOutcome = TypeAliasType("RunOutcome", Literal["passed", "gate_failed", "unsco
 """
 
 
-class JudgedMetric(Document):
+class JudgedMetric(DocumentWithNulls):
     """
     One metric over its repeats.
     """
@@ -32,7 +32,7 @@ class JudgedMetric(Document):
     """
     Why there is no score.
     """
-    score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    score: float | None
     """
     The mean of the repeats; null unless all are scored.
     """
@@ -111,7 +111,7 @@ class JudgeOverall(Document):
     """
     The model, and digests of the prompts, weights and references. Only equal ones are compared.
     """
-    overall_score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    overall_score: float | None
     """
     The weighted mean of the applicable metrics; null while any is unscored.
     """
@@ -139,15 +139,15 @@ class JudgeOverall(Document):
     """
     Their price; null without prices or counts.
     """
-    new_replies: Count | None = None
+    new_replies: Annotated[Count | None, Field(exclude_if=is_absent)] = None
     """
     In the result of a whole run: the replies that this run paid for.
     """
-    outcome: RunOutcome | None = None
+    outcome: Annotated[RunOutcome | None, Field(exclude_if=is_absent)] = None
     """
     In the result of a whole run: why it passed or did not.
     """
-    fallbacks: list[str] | None = None
+    fallbacks: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The optional parts of a request that the server refused, and that were left out.
     """
@@ -163,7 +163,7 @@ class JudgeOverall(Document):
     """
     What the reader should know.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """

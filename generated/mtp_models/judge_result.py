@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls
 
 from .common import Count, Sha256
 
@@ -57,7 +55,7 @@ class Usage(Document):
     """
 
 
-class JudgeResult(Document):
+class JudgeResult(DocumentWithNulls):
     """
     One repeat of one metric.
     """
@@ -82,7 +80,7 @@ class JudgeResult(Document):
     """
     Why there is none.
     """
-    score: Annotated[float | None, Field(ge=0.0, le=100.0)]
+    score: float | None
     """
     Higher is better.
     """

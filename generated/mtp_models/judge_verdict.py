@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 
 class VerdictFault(Document):
@@ -37,11 +37,11 @@ class JudgeVerdict(Document):
     """
     A passage copied word for word, or an empty string.
     """
-    score: Annotated[int, Field(ge=0, le=100)]
+    score: int
     """
     From 0 to 100; higher is better.
     """
-    faults: list[VerdictFault] | None = None
+    faults: Annotated[list[VerdictFault] | None, Field(exclude_if=is_absent)] = None
     """
     Every fault found, the gravest first. Empty if there is none.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import DocumentWithNulls, is_absent
 
 from .common import NonNegative, Sha256
 
@@ -32,10 +32,7 @@ A log runs from `begin` to `end`. Each try at a connection, or start of a comman
 """
 
 
-LateM = TypeAliasType("LateM", Annotated[int, Field(ge=0)] | Annotated[float, Field(ge=0.0)])
-
-
-class LiveLog(Document):
+class LiveLog(DocumentWithNulls):
     """
     One line of `live.jsonl`, which `mtp run --live` writes for each item and system as the audio plays. Every live number is computed from this log and the reference.
     """
@@ -48,63 +45,63 @@ class LiveLog(Document):
     """
     When, in seconds since the log began, on one monotonic clock.
     """
-    kind: Literal["mtp.live_log.v1"] | None = None
+    kind: Annotated[Literal["mtp.live_log.v1"] | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `begin`: names this format.
     """
-    protocol: str | None = None
+    protocol: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `begin`: what the messages speak, `mtp` or a vendor's name.
     """
-    audio_sha256: Sha256 | None = None
+    audio_sha256: Annotated[Sha256 | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `begin`: of the item's audio.
     """
-    audio_seconds: NonNegative | None = None
+    audio_seconds: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `begin`: the audio's length, without the silence that follows it.
     """
-    network: str | None = None
+    network: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In `begin`: the relay's condition, such as `delay:150+stall:4`.
     """
-    catch_up: Literal["burst", "paced", "drop"] | None = None
+    catch_up: Annotated[Literal["burst", "paced", "drop"] | None, Field(exclude_if=is_absent)] = None
     """
     In `begin`: what is done with audio that had to wait. It is sent at once, or at the pace of speech, or dropped.
     """
-    compression: bool | None = None
+    compression: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     In `connected`: whether the messages are compressed on the wire.
     """
-    text: str | None = None
+    text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In `message`: a line or a text frame, as it came, with keys hidden.
     """
-    base64: str | None = None
+    base64: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In `message`: a binary frame, or a line that is not UTF-8.
     """
-    late_ms: list[LateM] | None = None
+    late_ms: Annotated[list[int | float] | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `sent`: for each chunk since the last such line, how long after its deadline `mtp` had it ready. Waiting for the product or the network is no part of this.
     """
-    start: NonNegative | None = None
+    start: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `undelivered`: where the stretch begins, in seconds of audio.
     """
-    end: NonNegative | None = None
+    end: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `undelivered`: where it ends.
     """
-    impairment: Literal["stall", "reset"] | None = None
+    impairment: Annotated[Literal["stall", "reset"] | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `impaired`: what the relay did.
     """
-    seconds: NonNegative | None = None
+    seconds: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     In `impaired`: how long a stall lasts from now.
     """
-    clean: bool | None = None
+    clean: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `closed`: whether the connection ended as its protocol says, after all the audio. A command must exit with 0.
     """
@@ -112,23 +109,23 @@ class LiveLog(Document):
     """
     In `closed`: the WebSocket's close code, the HTTP status or the exit code.
     """
-    reason: str | None = None
+    reason: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In `closed`: what went wrong, in `mtp`'s words.
     """
-    payload_bytes_sent: Annotated[int | None, Field(ge=0)] = None
+    payload_bytes_sent: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `closed`: the audio and messages that this connection took.
     """
-    payload_bytes_received: Annotated[int | None, Field(ge=0)] = None
+    payload_bytes_received: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `closed`: the messages that it gave.
     """
-    network_bytes_sent: Annotated[int | None, Field(ge=0)] = None
+    network_bytes_sent: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     In `closed`: all that went to the product over TCP, if it was counted.
     """
-    network_bytes_received: Annotated[int | None, Field(ge=0)] = None
+    network_bytes_received: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     In `closed`: all that came from it.
     """

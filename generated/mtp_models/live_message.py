@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import DocumentWithNulls, is_absent
 
 LiveMessageType = TypeAliasType(
     "LiveMessageType", Literal["ready", "partial", "final", "end_of_turn", "audio", "stop_audio", "note"]
@@ -17,7 +17,7 @@ LiveMessageType = TypeAliasType(
 """
 
 
-class LiveMessage(Document):
+class LiveMessage(DocumentWithNulls):
     """
     What a product sends in `mtp`'s live protocol, while it gets 16 kHz mono 16-bit PCM: a line of a command's output, or a text frame. Other types and members are ignored.
     """
@@ -26,7 +26,7 @@ class LiveMessage(Document):
     """
     What the message is.
     """
-    text: str | None = None
+    text: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `partial`, `final` and `note`.
     """
@@ -34,11 +34,11 @@ class LiveMessage(Document):
     """
     Who spoke the text.
     """
-    start: Annotated[float | None, Field(ge=0.0)] = None
+    start: float | None = None
     """
     Where a final's text begins, in seconds of audio. It is scored, and no latency rests on it.
     """
-    end: Annotated[float | None, Field(ge=0.0)] = None
+    end: float | None = None
     """
     Where it ends.
     """
@@ -46,7 +46,7 @@ class LiveMessage(Document):
     """
     A later final with the same id revises this one.
     """
-    pcm: str | None = None
+    pcm: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `audio`: 16 kHz mono 16-bit PCM, in base64.
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 
 class PacketRow(Document):
@@ -18,39 +18,39 @@ class PacketRow(Document):
     """
     Seconds since 1970.
     """
-    src: str | None = None
+    src: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The sender's address.
     """
-    dst: str | None = None
+    dst: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The receiver's address.
     """
-    src_port: int | None = None
+    src_port: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The sender's port.
     """
-    dst_port: int | None = None
+    dst_port: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The receiver's port.
     """
-    protocol: int | None = None
+    protocol: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The IP protocol's number; 17 is UDP.
     """
-    size: Annotated[int, Field(ge=0)]
+    size: int
     """
     Bytes.
     """
-    rtp_ssrc: int | None = None
+    rtp_ssrc: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The RTP stream; empty unless the packet is RTP.
     """
-    rtp_seq: int | None = None
+    rtp_seq: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The RTP sequence number.
     """
-    rtp_ts: int | None = None
+    rtp_ts: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The RTP timestamp.
     """
@@ -61,35 +61,35 @@ class VideoRow(Document):
     One captured video frame.
     """
 
-    timestamp: int | float | None = None
+    timestamp: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     When it was captured, in milliseconds.
     """
-    qr_code_data: str | None = None
+    qr_code_data: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Which sent frame it shows; empty if that is unreadable.
     """
-    latency: int | float | None = None
+    latency: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     From sending to receiving, in milliseconds.
     """
-    time_received: str | None = None
+    time_received: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     When it arrived. A number on the packets' clock, in any unit from seconds to nanoseconds, places the video among the packets. Anything else is ignored.
     """
-    ssim_score: Annotated[int | float | None, Field(ge=-1.0, le=1.0)] = None
+    ssim_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Its SSIM.
     """
-    psnr_score: int | float | None = None
+    psnr_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Its PSNR in dB, or `inf`.
     """
-    vif_score: int | float | None = None
+    vif_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Its VIF.
     """
-    vmaf_score: int | float | None = None
+    vmaf_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Its VMAF.
     """
@@ -100,7 +100,7 @@ class AvaRow(Document):
     One face in one frame, as AVA-ActiveSpeaker has it. With no header, the columns are in this order.
     """
 
-    video_id: str | None = None
+    video_id: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The video.
     """
@@ -134,7 +134,7 @@ class AvaRow(Document):
     """
     The face's track.
     """
-    score: int | float | None = None
+    score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     In a prediction: higher is more likely.
     """
@@ -153,23 +153,23 @@ class FrameRow(Document):
     """
     Seconds from its start.
     """
-    face_count: Annotated[int | None, Field(ge=0)] = None
+    face_count: Annotated[int | None, Field(exclude_if=is_absent)] = None
     """
     The faces in view.
     """
-    speaker: str | None = None
+    speaker: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The track of the face that speaks, or `off_screen`. Empty or `none` is silence.
     """
-    room_feed: bool | None = None
+    room_feed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the stream shows a room.
     """
-    visual_speaker: str | None = None
+    visual_speaker: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In a prediction: `speaker` by the picture alone.
     """
-    acoustic_speaker: str | None = None
+    acoustic_speaker: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In a prediction: `speaker` by the sound alone.
     """
@@ -180,11 +180,11 @@ class EventRow(Document):
     One timestamped event.
     """
 
-    session: str | None = None
+    session: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The call. Events pair only within one.
     """
-    id: str | None = None
+    id: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The turn or request. With it, events pair only within one.
     """
@@ -207,19 +207,19 @@ class EventRow(Document):
     """
     What happened.
     """
-    time_ms: int | float | None = None
+    time_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     When, in milliseconds. One of the three times is needed.
     """
-    time_s: int | float | None = None
+    time_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     When, in seconds.
     """
-    at: str | None = None
+    at: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     When, in ISO 8601.
     """
-    duration_ms: Annotated[int | float | None, Field(ge=0.0)] = None
+    duration_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Of `audio`, the length that was due; of `dropout`, the length that was lost.
     """
@@ -245,27 +245,27 @@ class MeasureTables(Document):
     The rows of the tables that `mtp qoe` and `mtp measure` read. A column is a member. Headings and listed values may be in any case.
     """
 
-    packets: list[PacketRow] | None = None
+    packets: Annotated[list[PacketRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of packets rows.
     """
-    video: list[VideoRow] | None = None
+    video: Annotated[list[VideoRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of video rows.
     """
-    ava: list[AvaRow] | None = None
+    ava: Annotated[list[AvaRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of ava rows.
     """
-    frames: list[FrameRow] | None = None
+    frames: Annotated[list[FrameRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of frames rows.
     """
-    events: list[EventRow] | None = None
+    events: Annotated[list[EventRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of events rows.
     """
-    trials: list[TrialRow] | None = None
+    trials: Annotated[list[TrialRow] | None, Field(exclude_if=is_absent)] = None
     """
     A table of trials rows.
     """

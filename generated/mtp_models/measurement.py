@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Count
 from .result import FindingRow, GateRows, MeasurementRows
@@ -69,7 +69,7 @@ class MetricBasis(Document):
     """
     What it counts.
     """
-    interval: Annotated[list[int | float] | None, Field(min_length=2)]
+    interval: list[int | float] | None
     """
     The 95 % confidence interval, or null.
     """
@@ -79,19 +79,16 @@ class MetricBasis(Document):
     """
 
 
-InputsAdditionalProperty = TypeAliasType("InputsAdditionalProperty", Annotated[list[str], Field(min_length=1)])
-
-
 class MeasureRecipe(Document):
     """
     What was measured.
     """
 
-    inputs: dict[str, InputsAdditionalProperty]
+    inputs: dict[str, list[str]]
     """
     The paths of `events`, `trials`, or `truth` and `predictions`.
     """
-    encoding: str | None = None
+    encoding: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode, if it was given.
     """
@@ -118,7 +115,7 @@ class Measurement(Document):
     """
     What was measured.
     """
-    reference_digest: str | None = None
+    reference_digest: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     For `av`: a digest of the truth's rows.
     """
@@ -138,15 +135,15 @@ class Measurement(Document):
     """
     Why each null metric is null.
     """
-    det_curve: list[DetPoint] | None = None
+    det_curve: Annotated[list[DetPoint] | None, Field(exclude_if=is_absent)] = None
     """
     Voice: the error rates at up to 1,000 thresholds.
     """
-    unpaired: list[UnpairedEvent] | None = None
+    unpaired: Annotated[list[UnpairedEvent] | None, Field(exclude_if=is_absent)] = None
     """
     Latency: each event that has no partner.
     """
-    lenient: bool | None = None
+    lenient: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Latency: true if each end was paired with the latest start, and missing replies were left out.
     """
@@ -154,23 +151,23 @@ class Measurement(Document):
     """
     What the reader should know.
     """
-    bases: dict[str, MetricBasis] | None = None
+    bases: Annotated[dict[str, MetricBasis] | None, Field(exclude_if=is_absent)] = None
     """
     For each metric that has a value: its denominator and its interval.
     """
-    recipe: MeasureRecipe | None = None
+    recipe: Annotated[MeasureRecipe | None, Field(exclude_if=is_absent)] = None
     """
     From the command: the files and settings, for `mtp init --from`.
     """
-    passed: bool | None = None
+    passed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether every gate passes and no finding is an error.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    gates: GateRows | None = None
+    gates: Annotated[GateRows | None, Field(exclude_if=is_absent)] = None
     """
     Every limit and check, with its verdict.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import NonNegative, Ratio, Text
 
@@ -43,15 +43,15 @@ class Consent(Document):
     """
     Whether consent was given.
     """
-    evidence: str | None = None
+    evidence: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     How that is known.
     """
-    granted_by_entity_id: Annotated[str | None, Field(alias="grantedByEntityId")] = None
+    granted_by_entity_id: Annotated[str | None, Field(alias="grantedByEntityId", exclude_if=is_absent)] = None
     """
     Who gave it.
     """
-    granted_at: Annotated[Timestamp | None, Field(alias="grantedAt")] = None
+    granted_at: Annotated[Timestamp | None, Field(alias="grantedAt", exclude_if=is_absent)] = None
     """
     When it was given.
     """
@@ -74,7 +74,7 @@ class RetentionPolicy(Document):
     """
     Who may see it.
     """
-    expires_at: Annotated[Timestamp | None, Field(alias="expiresAt")] = None
+    expires_at: Annotated[Timestamp | None, Field(alias="expiresAt", exclude_if=is_absent)] = None
     """
     When it must go.
     """
@@ -97,15 +97,15 @@ class Media(Document):
     """
     Its media type.
     """
-    checksum: str | None = None
+    checksum: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Its hash.
     """
-    title: str | None = None
+    title: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     A name for people.
     """
-    duration_ms: Annotated[int | float | None, Field(alias="durationMs")] = None
+    duration_ms: Annotated[int | float | None, Field(alias="durationMs", exclude_if=is_absent)] = None
     """
     Its length in milliseconds.
     """
@@ -138,15 +138,15 @@ class SourceStream(Document):
     """
     The file that holds it.
     """
-    platform_participant_id: Annotated[str | None, Field(alias="platformParticipantId")] = None
+    platform_participant_id: Annotated[str | None, Field(alias="platformParticipantId", exclude_if=is_absent)] = None
     """
     The tile that it belongs to.
     """
-    label: str | None = None
+    label: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     A name for people.
     """
-    channel: int | float | None = None
+    channel: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Its channel in the file.
     """
@@ -161,23 +161,23 @@ class PlatformParticipant(Document):
     """
     Unique within its list.
     """
-    display_name: Annotated[str | None, Field(alias="displayName")] = None
+    display_name: Annotated[str | None, Field(alias="displayName", exclude_if=is_absent)] = None
     """
     The name on the tile.
     """
-    session_id: Annotated[str | None, Field(alias="sessionId")] = None
+    session_id: Annotated[str | None, Field(alias="sessionId", exclude_if=is_absent)] = None
     """
     The platform's id for this attendance.
     """
-    tile_id: Annotated[str | None, Field(alias="tileId")] = None
+    tile_id: Annotated[str | None, Field(alias="tileId", exclude_if=is_absent)] = None
     """
     The platform's id for the tile.
     """
-    joined_at_ms: Annotated[int | float | None, Field(alias="joinedAtMs")] = None
+    joined_at_ms: Annotated[int | float | None, Field(alias="joinedAtMs", exclude_if=is_absent)] = None
     """
     When it joined, in milliseconds.
     """
-    left_at_ms: Annotated[int | float | None, Field(alias="leftAtMs")] = None
+    left_at_ms: Annotated[int | float | None, Field(alias="leftAtMs", exclude_if=is_absent)] = None
     """
     When it left, in milliseconds.
     """
@@ -200,7 +200,7 @@ class SpeakerName(Document):
     """
     How sure the name is.
     """
-    evidence_span_ids: Annotated[list[str] | None, Field(alias="evidenceSpanIds")] = None
+    evidence_span_ids: Annotated[list[str] | None, Field(alias="evidenceSpanIds", exclude_if=is_absent)] = None
     """
     The spans that show it.
     """
@@ -235,15 +235,15 @@ class EntityBinding(Document):
     """
     Where it came from.
     """
-    merged_into_entity_id: Annotated[str | None, Field(alias="mergedIntoEntityId")] = None
+    merged_into_entity_id: Annotated[str | None, Field(alias="mergedIntoEntityId", exclude_if=is_absent)] = None
     """
     The person that it was merged into.
     """
-    split_from_entity_id: Annotated[str | None, Field(alias="splitFromEntityId")] = None
+    split_from_entity_id: Annotated[str | None, Field(alias="splitFromEntityId", exclude_if=is_absent)] = None
     """
     The person that it was split from.
     """
-    deleted_at: Annotated[Timestamp | None, Field(alias="deletedAt")] = None
+    deleted_at: Annotated[Timestamp | None, Field(alias="deletedAt", exclude_if=is_absent)] = None
     """
     When it was deleted.
     """
@@ -266,15 +266,15 @@ class Word(Document):
     """
     End of the word; strictly after its start.
     """
-    confidence: SoftConfidence | None = None
+    confidence: Annotated[SoftConfidence | None, Field(exclude_if=is_absent)] = None
     """
     How sure the producer is, from 0 to 1.
     """
-    speaker_id: Annotated[str | None, Field(alias="speakerId")] = None
+    speaker_id: Annotated[str | None, Field(alias="speakerId", exclude_if=is_absent)] = None
     """
     Who said it.
     """
-    source_stream_id: Annotated[str | None, Field(alias="sourceStreamId")] = None
+    source_stream_id: Annotated[str | None, Field(alias="sourceStreamId", exclude_if=is_absent)] = None
     """
     The stream on which it was heard.
     """
@@ -293,15 +293,15 @@ class Correction(Document):
     """
     What kind of change.
     """
-    corrected_by_entity_id: Annotated[str | None, Field(alias="correctedByEntityId")] = None
+    corrected_by_entity_id: Annotated[str | None, Field(alias="correctedByEntityId", exclude_if=is_absent)] = None
     """
     Who made it.
     """
-    previous_text: Annotated[str | None, Field(alias="previousText")] = None
+    previous_text: Annotated[str | None, Field(alias="previousText", exclude_if=is_absent)] = None
     """
     The text before.
     """
-    previous_speaker_id: Annotated[str | None, Field(alias="previousSpeakerId")] = None
+    previous_speaker_id: Annotated[str | None, Field(alias="previousSpeakerId", exclude_if=is_absent)] = None
     """
     The speaker before.
     """
@@ -320,11 +320,11 @@ class Note(Document):
     """
     Its wording.
     """
-    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds", min_length=1)]
+    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds")]
     """
     The spans that it rests on.
     """
-    confidence: SoftConfidence | None = None
+    confidence: Annotated[SoftConfidence | None, Field(exclude_if=is_absent)] = None
     """
     How sure the producer is, from 0 to 1.
     """
@@ -343,11 +343,11 @@ class Decision(Document):
     """
     Its wording.
     """
-    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds", min_length=1)]
+    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds")]
     """
     The spans that it rests on.
     """
-    confidence: SoftConfidence | None = None
+    confidence: Annotated[SoftConfidence | None, Field(exclude_if=is_absent)] = None
     """
     How sure the producer is, from 0 to 1.
     """
@@ -366,23 +366,23 @@ class ActionItem(Document):
     """
     Its wording.
     """
-    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds", min_length=1)]
+    transcript_span_ids: Annotated[list[str], Field(alias="transcriptSpanIds")]
     """
     The spans that it rests on.
     """
-    confidence: SoftConfidence | None = None
+    confidence: Annotated[SoftConfidence | None, Field(exclude_if=is_absent)] = None
     """
     How sure the producer is, from 0 to 1.
     """
-    assignee_entity_id: Annotated[str | None, Field(alias="assigneeEntityId")] = None
+    assignee_entity_id: Annotated[str | None, Field(alias="assigneeEntityId", exclude_if=is_absent)] = None
     """
     Who owns it.
     """
-    due_at: Annotated[Timestamp | None, Field(alias="dueAt")] = None
+    due_at: Annotated[Timestamp | None, Field(alias="dueAt", exclude_if=is_absent)] = None
     """
     When it is due.
     """
-    status: Literal["open", "done", "dismissed"] | None = None
+    status: Annotated[Literal["open", "done", "dismissed"] | None, Field(exclude_if=is_absent)] = None
     """
     Its state.
     """
@@ -401,15 +401,15 @@ class EvidenceArtifact(Document):
     """
     What it is.
     """
-    media_ref_id: Annotated[str | None, Field(alias="mediaRefId")] = None
+    media_ref_id: Annotated[str | None, Field(alias="mediaRefId", exclude_if=is_absent)] = None
     """
     The file that holds it.
     """
-    transcript_span_ids: Annotated[list[str] | None, Field(alias="transcriptSpanIds", min_length=1)] = None
+    transcript_span_ids: Annotated[list[str] | None, Field(alias="transcriptSpanIds", exclude_if=is_absent)] = None
     """
     The spans that it bears on.
     """
-    description: str | None = None
+    description: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Free text.
     """
@@ -420,27 +420,27 @@ class Provenance(Document):
     Where an artifact came from.
     """
 
-    created_at: Annotated[Timestamp | None, Field(alias="createdAt")] = None
+    created_at: Annotated[Timestamp | None, Field(alias="createdAt", exclude_if=is_absent)] = None
     """
     When it was made.
     """
-    generator: str | None = None
+    generator: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The program that made it.
     """
-    benchmark_corpus: Annotated[str | None, Field(alias="benchmarkCorpus")] = None
+    benchmark_corpus: Annotated[str | None, Field(alias="benchmarkCorpus", exclude_if=is_absent)] = None
     """
     The corpus that it belongs to.
     """
-    synthetic_speech: Annotated[bool | None, Field(alias="syntheticSpeech")] = None
+    synthetic_speech: Annotated[bool | None, Field(alias="syntheticSpeech", exclude_if=is_absent)] = None
     """
     True if the speech is synthetic.
     """
-    license: str | None = None
+    license: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The licence of its content.
     """
-    citation: str | None = None
+    citation: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     How to credit it.
     """
@@ -474,19 +474,19 @@ class Meeting(Document):
     """
     What may be kept.
     """
-    title: str | None = None
+    title: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Its title.
     """
-    native_meeting_id: Annotated[str | None, Field(alias="nativeMeetingId")] = None
+    native_meeting_id: Annotated[str | None, Field(alias="nativeMeetingId", exclude_if=is_absent)] = None
     """
     The platform's own id for it.
     """
-    started_at: Annotated[Timestamp | None, Field(alias="startedAt")] = None
+    started_at: Annotated[Timestamp | None, Field(alias="startedAt", exclude_if=is_absent)] = None
     """
     When it began.
     """
-    ended_at: Annotated[Timestamp | None, Field(alias="endedAt")] = None
+    ended_at: Annotated[Timestamp | None, Field(alias="endedAt", exclude_if=is_absent)] = None
     """
     When it ended.
     """
@@ -501,29 +501,33 @@ class DiarizedSpeaker(Document):
     """
     Unique within its list.
     """
-    source_stream_ids: Annotated[list[str], Field(alias="sourceStreamIds", min_length=1)]
+    source_stream_ids: Annotated[list[str], Field(alias="sourceStreamIds")]
     """
     The streams on which it is heard.
     """
-    platform_participant_ids: Annotated[list[str] | None, Field(alias="platformParticipantIds", min_length=1)] = None
+    platform_participant_ids: Annotated[
+        list[str] | None, Field(alias="platformParticipantIds", exclude_if=is_absent)
+    ] = None
     """
     The tiles that carry it.
     """
-    entity_binding_id: Annotated[str | None, Field(alias="entityBindingId")] = None
+    entity_binding_id: Annotated[str | None, Field(alias="entityBindingId", exclude_if=is_absent)] = None
     """
     Its link to a known person.
     """
-    name: SpeakerName | None = None
+    name: Annotated[SpeakerName | None, Field(exclude_if=is_absent)] = None
     """
     Its name, if it has one.
     """
-    status: Literal["active", "unknown", "merged", "split", "deleted"] | None = None
+    status: Annotated[
+        Literal["active", "unknown", "merged", "split", "deleted"] | None, Field(exclude_if=is_absent)
+    ] = None
     """
     Its state.
     """
 
 
-class TranscriptSpan(Document):
+class TranscriptSpan(DocumentWithNulls):
     """
     A stretch of speech.
     """
@@ -552,23 +556,25 @@ class TranscriptSpan(Document):
     """
     The stream on which it was heard.
     """
-    speaker_id: Annotated[str | None, Field(alias="speakerId")] = None
+    speaker_id: Annotated[str | None, Field(alias="speakerId", exclude_if=is_absent)] = None
     """
     Who said it.
     """
-    platform_participant_id: Annotated[str | None, Field(alias="platformParticipantId")] = None
+    platform_participant_id: Annotated[str | None, Field(alias="platformParticipantId", exclude_if=is_absent)] = None
     """
     The tile that carried it.
     """
-    confidence: SoftConfidence | None = None
+    confidence: Annotated[SoftConfidence | None, Field(exclude_if=is_absent)] = None
     """
     How sure the producer is, from 0 to 1.
     """
-    overlap: bool | None = None
+    overlap: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether someone else speaks at the same time.
     """
-    correction_history: Annotated[list[Correction] | None, Field(alias="correctionHistory")] = None
+    correction_history: Annotated[list[Correction] | None, Field(alias="correctionHistory", exclude_if=is_absent)] = (
+        None
+    )
     """
     Changes made afterwards.
     """
@@ -635,7 +641,7 @@ class MeetingArtifact(Document):
     """
     Supporting material.
     """
-    provenance: Provenance | None = None
+    provenance: Annotated[Provenance | None, Field(exclude_if=is_absent)] = None
     """
     Where the artifact came from.
     """

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from mtp_models._base import Document
+from typing import Annotated
+
+from pydantic import Field
+
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Text
 
@@ -16,13 +20,13 @@ class Statement(Document):
     """
     Its wording.
     """
-    source_span_ids: list[str] | None = None
+    source_span_ids: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The ids of the transcript's spans that it rests on.
     """
 
 
-class Task(Document):
+class Task(DocumentWithNulls):
     """
     One task.
     """
@@ -39,7 +43,7 @@ class Task(Document):
     """
     When it is due, as it was said or as an ISO date.
     """
-    source_span_ids: list[str] | None = None
+    source_span_ids: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The ids of the transcript's spans that it rests on.
     """
@@ -50,11 +54,11 @@ class Memory(Document):
     One fact.
     """
 
-    entity_id: str | None = None
+    entity_id: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The id of what it is about.
     """
-    name: str | None = None
+    name: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The name of that.
     """
@@ -62,7 +66,7 @@ class Memory(Document):
     """
     The fact.
     """
-    source_span_ids: list[str] | None = None
+    source_span_ids: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The ids of the transcript's spans that it rests on.
     """
@@ -73,23 +77,23 @@ class MeetingNotes(Document):
     Notes in five sections, which `mtp notes` reads. An empty section says that there was nothing; an absent one says nothing.
     """
 
-    summary_claims: list[Statement] | None = None
+    summary_claims: Annotated[list[Statement] | None, Field(exclude_if=is_absent)] = None
     """
     What the summary says, a claim in each row.
     """
-    action_items: list[Task] | None = None
+    action_items: Annotated[list[Task] | None, Field(exclude_if=is_absent)] = None
     """
     The tasks.
     """
-    decisions: list[Statement] | None = None
+    decisions: Annotated[list[Statement] | None, Field(exclude_if=is_absent)] = None
     """
     What was decided.
     """
-    open_questions: list[Statement] | None = None
+    open_questions: Annotated[list[Statement] | None, Field(exclude_if=is_absent)] = None
     """
     What was left open.
     """
-    memory_entities: list[Memory] | None = None
+    memory_entities: Annotated[list[Memory] | None, Field(exclude_if=is_absent)] = None
     """
     Facts to remember.
     """

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from mtp_models._base import Document
+from typing import Annotated
+
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 
 class SpeechMetrics(Document):
@@ -10,91 +14,91 @@ class SpeechMetrics(Document):
     What `mtp score` measures.
     """
 
-    wer: int | float | None = None
+    wer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate
     """
-    cer: int | float | None = None
+    cer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Character error rate
     """
-    sa_wer: int | float | None = None
+    sa_wer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate under speakers' names
     """
-    cpwer: int | float | None = None
+    cpwer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate by speaker
     """
-    tcpwer: int | float | None = None
+    tcpwer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate by speaker and time
     """
-    orcwer: int | float | None = None
+    orcwer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate allowing for overlap
     """
-    tcorcwer: int | float | None = None
+    tcorcwer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Timed word error rate allowing for overlap
     """
-    wder: int | float | None = None
+    wder: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Words given to the wrong speaker
     """
-    der: int | float | None = None
+    der: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Diarization error rate
     """
-    jer: int | float | None = None
+    jer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Jaccard error rate
     """
-    speaker_attribution_accuracy: int | float | None = None
+    speaker_attribution_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Attribution accuracy (ignores names)
     """
-    keyword_precision: int | float | None = None
+    keyword_precision: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Keyword precision
     """
-    keyword_recall: int | float | None = None
+    keyword_recall: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Keyword recall
     """
-    keyword_f1: int | float | None = None
+    keyword_f1: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Keyword F1
     """
-    number_error_rate: int | float | None = None
+    number_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Number error rate
     """
-    negation_error_rate: int | float | None = None
+    negation_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Negation error rate
     """
-    name_error_rate: int | float | None = None
+    name_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Name error rate
     """
-    wer_in_overlap: int | float | None = None
+    wer_in_overlap: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     WER in overlap
     """
-    wer_outside_overlap: int | float | None = None
+    wer_outside_overlap: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     WER outside overlap
     """
-    invented_word_rate: int | float | None = None
+    invented_word_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Invented words
     """
-    looped_word_rate: int | float | None = None
+    looped_word_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Words in loops
     """
-    dropped_word_rate: int | float | None = None
+    dropped_word_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Dropped words
     """
@@ -105,43 +109,43 @@ class NotesMetrics(Document):
     What `mtp notes` measures.
     """
 
-    summary_factuality: int | float | None = None
+    summary_factuality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Summary factuality
     """
-    action_item_owner_date: int | float | None = None
+    action_item_owner_date: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Tasks with owner and date
     """
-    decision_extraction: int | float | None = None
+    decision_extraction: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Decision extraction
     """
-    open_question_extraction: int | float | None = None
+    open_question_extraction: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Open question extraction
     """
-    memory_entity_correctness: int | float | None = None
+    memory_entity_correctness: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Memory entity correctness
     """
-    hallucination_rate: int | float | None = None
+    hallucination_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Hallucination rate
     """
-    omission_rate: int | float | None = None
+    omission_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Omission rate
     """
-    source_grounding: int | float | None = None
+    source_grounding: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Source grounding
     """
-    notes_factuality: int | float | None = None
+    notes_factuality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Notes factuality
     """
-    action_item_extraction: int | float | None = None
+    action_item_extraction: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Action item extraction
     """
@@ -152,19 +156,19 @@ class DatasetMetrics(Document):
     What only `mtp dataset score` measures.
     """
 
-    agenda_topic_coverage: int | float | None = None
+    agenda_topic_coverage: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Agenda topic coverage
     """
-    query_answer_correctness: int | float | None = None
+    query_answer_correctness: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Query answer correctness
     """
-    quote_grounding: int | float | None = None
+    quote_grounding: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Quote grounding
     """
-    summary_faithfulness: int | float | None = None
+    summary_faithfulness: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Summary faithfulness
     """
@@ -175,51 +179,51 @@ class VoiceAndFaceMetrics(Document):
     What `mtp measure voice` and `mtp measure av` measure.
     """
 
-    voice_profile_false_accept_rate: int | float | None = None
+    voice_profile_false_accept_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Voice profile false accept rate
     """
-    voice_profile_false_reject_rate: int | float | None = None
+    voice_profile_false_reject_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Voice profile false reject rate
     """
-    equal_error_rate: int | float | None = None
+    equal_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Equal error rate
     """
-    active_speaker_accuracy: int | float | None = None
+    active_speaker_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Active speaker accuracy
     """
-    active_speaker_f1: int | float | None = None
+    active_speaker_f1: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Active speaker F1
     """
-    active_speaker_map: int | float | None = None
+    active_speaker_map: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Active speaker mAP
     """
-    face_count_accuracy: int | float | None = None
+    face_count_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Face count accuracy
     """
-    audio_video_association_accuracy: int | float | None = None
+    audio_video_association_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Audio-video association accuracy
     """
-    off_screen_speaker_detection_accuracy: int | float | None = None
+    off_screen_speaker_detection_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Off-screen speaker detection accuracy
     """
-    room_feed_heuristic_precision: int | float | None = None
+    room_feed_heuristic_precision: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Room feed heuristic precision
     """
-    room_feed_heuristic_recall: int | float | None = None
+    room_feed_heuristic_recall: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Room feed heuristic recall
     """
-    visual_acoustic_disagreement_rate: int | float | None = None
+    visual_acoustic_disagreement_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Visual-acoustic disagreement rate
     """
@@ -230,47 +234,47 @@ class LatencyMetrics(Document):
     What `mtp measure latency` measures.
     """
 
-    end_of_turn_latency_ms: int | float | None = None
+    end_of_turn_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     End-of-turn latency
     """
-    barge_in_latency_ms: int | float | None = None
+    barge_in_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Barge-in latency
     """
-    end_to_end_latency_ms: int | float | None = None
+    end_to_end_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     End-to-end latency
     """
-    ttfa_ms: int | float | None = None
+    ttfa_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Time to first audio
     """
-    final_transcript_latency_ms: int | float | None = None
+    final_transcript_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Final transcript latency
     """
-    first_note_latency_ms: int | float | None = None
+    first_note_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     First note latency
     """
-    unanswered_rate: int | float | None = None
+    unanswered_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Unanswered rate
     """
-    failure_rate: int | float | None = None
+    failure_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Failure rate
     """
-    dropout_rate: int | float | None = None
+    dropout_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Dropout rate
     """
-    retry_rate: int | float | None = None
+    retry_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Retry rate
     """
-    retry_count: int | float | None = None
+    retry_count: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Retry count
     """
@@ -281,43 +285,43 @@ class LiveMetrics(Document):
     What only `mtp run --live` measures.
     """
 
-    first_word_latency_ms: int | float | None = None
+    first_word_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     First word latency
     """
-    missed_turn_rate: int | float | None = None
+    missed_turn_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Missed turns
     """
-    dropped_turn_rate: int | float | None = None
+    dropped_turn_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Turns not transcribed
     """
-    false_cutoff_rate: int | float | None = None
+    false_cutoff_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     False cutoffs
     """
-    missed_handover_rate: int | float | None = None
+    missed_handover_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Missed changes of speaker with no pause
     """
-    missed_barge_in_rate: int | float | None = None
+    missed_barge_in_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Interruptions ignored
     """
-    forced_final_rate: int | float | None = None
+    forced_final_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Forced finals
     """
-    erasure_rate: int | float | None = None
+    erasure_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Erasure
     """
-    speaker_revision_rate: int | float | None = None
+    speaker_revision_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Speaker revisions
     """
-    lost_word_rate: int | float | None = None
+    lost_word_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Words lost to the connection
     """
@@ -328,99 +332,99 @@ class NetworkMetrics(Document):
     What `mtp qoe` measures.
     """
 
-    throughput_kbps: int | float | None = None
+    throughput_kbps: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Throughput
     """
-    packet_loss_rate: int | float | None = None
+    packet_loss_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Packet loss rate
     """
-    one_way_latency_ms: int | float | None = None
+    one_way_latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     One-way latency
     """
-    rebuffer_ratio: int | float | None = None
+    rebuffer_ratio: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Rebuffer ratio
     """
-    edge_freeze_ratio: int | float | None = None
+    edge_freeze_ratio: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Edge freeze ratio
     """
-    pause_ratio: int | float | None = None
+    pause_ratio: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Video pause ratio
     """
-    outage_ratio: int | float | None = None
+    outage_ratio: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Outage ratio
     """
-    dropped_call_count: int | float | None = None
+    dropped_call_count: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Dropped calls
     """
-    freeze_count: int | float | None = None
+    freeze_count: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Freezes
     """
-    concealed_audio_ratio: int | float | None = None
+    concealed_audio_ratio: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Concealed audio ratio
     """
-    outbound_packet_loss_rate: int | float | None = None
+    outbound_packet_loss_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Outbound packet loss rate
     """
-    jitter_ms: int | float | None = None
+    jitter_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Jitter
     """
-    round_trip_time_ms: int | float | None = None
+    round_trip_time_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Round-trip time
     """
-    call_duration_s: int | float | None = None
+    call_duration_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Call duration
     """
-    video_duration_s: int | float | None = None
+    video_duration_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Video duration
     """
-    frame_count: int | float | None = None
+    frame_count: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Frames
     """
-    ssim: int | float | None = None
+    ssim: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Structural similarity
     """
-    psnr_db: int | float | None = None
+    psnr_db: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Peak signal-to-noise ratio
     """
-    vmaf: int | float | None = None
+    vmaf: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Perceived video quality
     """
-    vif: int | float | None = None
+    vif: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Visual information fidelity
     """
-    vif_scale_0: int | float | None = None
+    vif_scale_0: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     VIF scale 0
     """
-    vif_scale_1: int | float | None = None
+    vif_scale_1: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     VIF scale 1
     """
-    vif_scale_2: int | float | None = None
+    vif_scale_2: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     VIF scale 2
     """
-    vif_scale_3: int | float | None = None
+    vif_scale_3: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     VIF scale 3
     """
@@ -431,15 +435,15 @@ class RunMetrics(Document):
     What `mtp run` measures beside the scores. A baseline gates none of them, as they depend on the machine.
     """
 
-    real_time_factor: int | float | None = None
+    real_time_factor: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Real-time factor
     """
-    cpu_seconds: int | float | None = None
+    cpu_seconds: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     CPU time
     """
-    peak_memory_mb: int | float | None = None
+    peak_memory_mb: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Peak memory
     """
@@ -450,43 +454,43 @@ class ResourceMetrics(Document):
     What else a product uses.
     """
 
-    cpu_percent: int | float | None = None
+    cpu_percent: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     CPU
     """
-    memory_mb: int | float | None = None
+    memory_mb: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Memory
     """
-    cloud_cost_usd: int | float | None = None
+    cloud_cost_usd: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Cloud cost
     """
-    network_bytes: int | float | None = None
+    network_bytes: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Network traffic
     """
-    network_bytes_sent: int | float | None = None
+    network_bytes_sent: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Traffic to the product
     """
-    network_bytes_received: int | float | None = None
+    network_bytes_received: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Traffic from the product
     """
-    payload_bytes_sent: int | float | None = None
+    payload_bytes_sent: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Payload to the product
     """
-    payload_bytes_received: int | float | None = None
+    payload_bytes_received: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Payload from the product
     """
-    send_lateness_ms: int | float | None = None
+    send_lateness_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Lateness of mtp's sending
     """
-    battery_percent_delta: int | float | None = None
+    battery_percent_delta: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Battery change
     """
@@ -497,51 +501,51 @@ class QualityMetrics(Document):
     Shares of checks, and the qualities and scores of a proof.
     """
 
-    unsupported_claim_rate: int | float | None = None
+    unsupported_claim_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Unsupported claim rate
     """
-    overall_score: int | float | None = None
+    overall_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Overall score
     """
-    qa_pass_rate: int | float | None = None
+    qa_pass_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Privacy checks passed
     """
-    transcript_quality: int | float | None = None
+    transcript_quality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Transcript quality
     """
-    diarization_quality: int | float | None = None
+    diarization_quality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Diarization quality
     """
-    speaker_identity_quality: int | float | None = None
+    speaker_identity_quality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Speaker identity quality
     """
-    consent_retention_quality: int | float | None = None
+    consent_retention_quality: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Consent and retention quality
     """
-    speaker_name_accuracy: int | float | None = None
+    speaker_name_accuracy: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Speaker name accuracy
     """
-    invariant_pass_rate: int | float | None = None
+    invariant_pass_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Invariants that hold
     """
-    valid_file_rate: int | float | None = None
+    valid_file_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Valid files
     """
-    score: int | float | None = None
+    score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Score
     """
-    measured_score: int | float | None = None
+    measured_score: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Measured score
     """
@@ -552,35 +556,35 @@ class OtherMetricNames(Document):
     The names that manifests and data sets use for the metrics above.
     """
 
-    speaker_attributed_wer: int | float | None = None
+    speaker_attributed_wer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Speaker-attributed WER
     """
-    overlap_aware_wer: int | float | None = None
+    overlap_aware_wer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Overlap-aware WER
     """
-    cp_wer: int | float | None = None
+    cp_wer: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate by speaker
     """
-    transcript_word_error_rate: int | float | None = None
+    transcript_word_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate
     """
-    diarization_error_rate: int | float | None = None
+    diarization_error_rate: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Diarization error rate
     """
-    action_item_f1: int | float | None = None
+    action_item_f1: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Action item F1
     """
-    decision_f1: int | float | None = None
+    decision_f1: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Decision F1
     """
-    latency_ms: int | float | None = None
+    latency_ms: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Latency
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .notes_result import NotesResult
 from .result import FindingRows, GateRows, MeasurementRows
@@ -26,23 +26,23 @@ class NotesComparison(Document):
     """
     Whether all passed.
     """
-    gate_systems: SystemNames | None = None
+    gate_systems: Annotated[SystemNames | None, Field(exclude_if=is_absent)] = None
     """
     The only systems that are gated, if some were chosen.
     """
-    systems: Annotated[list[NotesResult], Field(min_length=1)]
+    systems: list[NotesResult]
     """
     Each system's result. The others are compared with the first.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    gates: GateRows | None = None
+    gates: Annotated[GateRows | None, Field(exclude_if=is_absent)] = None
     """
     Every limit and check, with its verdict.
     """
-    findings: FindingRows | None = None
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
     """
     Errors and warnings.
     """

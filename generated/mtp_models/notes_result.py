@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, Sha256, Text
 from .judge_result import Usage
@@ -35,11 +36,11 @@ class MeetingCounts(Document):
     """
     All that there is to count.
     """
-    unclear: int | float | None = None
+    unclear: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     What the checker cannot tell, which counts for neither side.
     """
-    suspected: int | float | None = None
+    suspected: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     The part of `unclear` that the checker would guess to be wrong.
     """
@@ -62,7 +63,7 @@ class ScoreRange(Document):
     """
     The rows that make the difference.
     """
-    suspected_rows: Count | None = None
+    suspected_rows: Annotated[Count | None, Field(exclude_if=is_absent)] = None
     """
     Those of them that the checker would guess to be wrong.
     """
@@ -87,7 +88,7 @@ class CopiedWords(Document):
     """
 
 
-class Quote(Document):
+class Quote(DocumentWithNulls):
     """
     One span of the transcript.
     """
@@ -162,7 +163,7 @@ class NotesItem(Document):
     """
     Its gravest fault.
     """
-    certainty: Literal["sure", "unclear"] | None = None
+    certainty: Annotated[Literal["sure", "unclear"] | None, Field(exclude_if=is_absent)] = None
     """
     `unclear` if the checker cannot tell. A row is surely unsupported only if the transcript says otherwise.
     """
@@ -182,11 +183,11 @@ class NotesItem(Document):
     """
     The checker's score, from 0 to 1.
     """
-    quotes: list[Quote] | None = None
+    quotes: Annotated[list[Quote] | None, Field(exclude_if=is_absent)] = None
     """
     For a row with a fault: the first few of the spans that the checker went by.
     """
-    excerpts: list[Quote] | None = None
+    excerpts: Annotated[list[Quote] | None, Field(exclude_if=is_absent)] = None
     """
     For a row that has a fault or is unclear: only the sentences that bear on it. Show these to a reader.
     """
@@ -221,19 +222,19 @@ class NotesRecipe(Document):
     """
     The checker's threshold.
     """
-    headings: dict[str, str] | None = None
+    headings: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     The meaning of each heading that the user named.
     """
-    date: str | None = None
+    date: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The day of the meeting, as YYYY-MM-DD, if it was given.
     """
-    encoding: str | None = None
+    encoding: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of notes that are not Unicode, if it was given.
     """
-    from_result: dict[str, str] | None = None
+    from_result: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.
     """
@@ -282,7 +283,7 @@ class NotesDetails(Document):
     """
 
 
-class NotesResult(Document):
+class NotesResult(DocumentWithNulls):
     """
     One system's scores: what `mtp notes --format json` prints.
     """
@@ -351,19 +352,19 @@ class NotesResult(Document):
     """
     Those scores with their counts, and the reason for each null.
     """
-    reference_digests: dict[str, str] | None = None
+    reference_digests: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     A digest of each meeting's transcript and reference.
     """
-    meeting_counts: dict[str, dict[str, MeetingCounts]] | None = None
+    meeting_counts: Annotated[dict[str, dict[str, MeetingCounts]] | None, Field(exclude_if=is_absent)] = None
     """
     By meeting and metric, the counts from which a later run pools the meetings that it shares.
     """
-    ranges: dict[str, ScoreRange] | None = None
+    ranges: Annotated[dict[str, ScoreRange] | None, Field(exclude_if=is_absent)] = None
     """
     For each score that unclear rows could move: how far. A score whose range is over 0.1 wide is null.
     """
-    copied: CopiedWords | None = None
+    copied: Annotated[CopiedWords | None, Field(exclude_if=is_absent)] = None
     """
     How much is copied from the transcript.
     """
@@ -399,7 +400,7 @@ class NotesResult(Document):
     """
     Each gate.
     """
-    shared_meetings: SharedMeetings | None = None
+    shared_meetings: Annotated[SharedMeetings | None, Field(exclude_if=is_absent)] = None
     """
     Present if the baseline has other meetings.
     """
@@ -407,7 +408,7 @@ class NotesResult(Document):
     """
     What the reader should know.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """

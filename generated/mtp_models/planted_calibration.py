@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls
 
 from .common import Count
 from .judge_result import Usage
@@ -112,7 +112,7 @@ class PlantedError(Document):
     """
 
 
-class PlantedCalibration(Document):
+class PlantedCalibration(DocumentWithNulls):
     """
     What `mtp calibrate --plant --format json` prints.
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 
 class EnvelopeSignature(Document):
@@ -14,7 +14,7 @@ class EnvelopeSignature(Document):
     One signature.
     """
 
-    keyid: str | None = None
+    keyid: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     A hint for finding the key. `mtp` leaves it empty, and ignores it.
     """
@@ -37,7 +37,7 @@ class ProofEnvelope(Document):
     """
     A `proof_statement`, in base64.
     """
-    signatures: Annotated[list[EnvelopeSignature], Field(min_length=1)]
+    signatures: list[EnvelopeSignature]
     """
     The signatures over the payload and its type.
     """

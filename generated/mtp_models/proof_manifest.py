@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, NonNegative, Ratio, Text
 from .recompute import BundlePath, Recompute
@@ -117,91 +117,91 @@ class VoiceMetrics(Document):
     Speech and speaker metrics.
     """
 
-    wer: NonNegative | None = None
+    wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate.
     """
-    cer: NonNegative | None = None
+    cer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Character error rate.
     """
-    speaker_attributed_wer: NonNegative | None = None
+    speaker_attributed_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate with each word under its speaker's name.
     """
-    der: NonNegative | None = None
+    der: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Diarization error rate.
     """
-    jer: Ratio | None = None
+    jer: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Jaccard error rate.
     """
-    overlap_aware_wer: NonNegative | None = None
+    overlap_aware_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate over all simultaneous speakers: tcORC-WER with a 5 s collar.
     """
-    active_speaker_accuracy: Ratio | None = None
+    active_speaker_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of active-speaker decisions that are right.
     """
-    voice_profile_false_accept_rate: Ratio | None = None
+    voice_profile_false_accept_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of impostor trials accepted.
     """
-    voice_profile_false_reject_rate: Ratio | None = None
+    voice_profile_false_reject_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of genuine trials rejected.
     """
-    notes_factuality: Ratio | None = None
+    notes_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows that the transcript supports.
     """
-    action_item_extraction: Ratio | None = None
+    action_item_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of action items, whatever their owner and date.
     """
-    keyword_precision: Ratio | None = None
+    keyword_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the keywords in the transcript that were said.
     """
-    keyword_recall: Ratio | None = None
+    keyword_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the spoken keywords that the transcript has right.
     """
-    keyword_f1: Ratio | None = None
+    keyword_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of the keywords.
     """
-    number_error_rate: NonNegative | None = None
+    number_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Numbers changed, lost or added, over the numbers said.
     """
-    negation_error_rate: NonNegative | None = None
+    negation_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Negations lost or added, over the negations said.
     """
-    name_error_rate: NonNegative | None = None
+    name_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Errors in the speakers' names where they are spoken, over the names said.
     """
-    wer_in_overlap: NonNegative | None = None
+    wer_in_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while another speaker talks.
     """
-    wer_outside_overlap: NonNegative | None = None
+    wer_outside_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while one speaker talks.
     """
-    invented_word_rate: NonNegative | None = None
+    invented_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in runs where the reference is silent, over the reference's words.
     """
-    looped_word_rate: NonNegative | None = None
+    looped_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in repetition loops, over the reference's words.
     """
-    dropped_word_rate: Ratio | None = None
+    dropped_word_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the reference's words that lie in dropped stretches.
     """
@@ -212,15 +212,15 @@ class LatencyMetrics(Document):
     Latencies in milliseconds.
     """
 
-    end_of_turn_latency_ms: NonNegative | None = None
+    end_of_turn_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From the end of speech to its detection.
     """
-    barge_in_latency_ms: NonNegative | None = None
+    barge_in_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From an interruption until playback stops.
     """
-    p95_end_to_end_latency_ms: NonNegative | None = None
+    p95_end_to_end_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     95th percentile of the whole round trip.
     """
@@ -231,35 +231,35 @@ class AudioVisualMetrics(Document):
     Audio-visual metrics.
     """
 
-    face_count_accuracy: Ratio | None = None
+    face_count_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of frames with the right number of faces.
     """
-    active_speaker_f1: Ratio | None = None
+    active_speaker_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of active-speaker detection.
     """
-    active_speaker_map: Ratio | None = None
+    active_speaker_map: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Mean average precision of active-speaker detection.
     """
-    audio_video_association_accuracy: Ratio | None = None
+    audio_video_association_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of voices tied to the right face track.
     """
-    off_screen_speaker_detection_accuracy: Ratio | None = None
+    off_screen_speaker_detection_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Accuracy of telling that the speaker is off screen.
     """
-    room_feed_heuristic_precision: Ratio | None = None
+    room_feed_heuristic_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Precision of telling that a feed shows a room.
     """
-    room_feed_heuristic_recall: Ratio | None = None
+    room_feed_heuristic_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Recall of telling that a feed shows a room.
     """
-    visual_acoustic_disagreement_rate: Ratio | None = None
+    visual_acoustic_disagreement_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     How often picture and sound name different speakers.
     """
@@ -270,35 +270,35 @@ class NotesMetrics(Document):
     Scores for generated notes.
     """
 
-    summary_factuality: Ratio | None = None
+    summary_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of summary claims that are supported.
     """
-    action_item_owner_date: Ratio | None = None
+    action_item_owner_date: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Action items with the right owner and date.
     """
-    decision_extraction: Ratio | None = None
+    decision_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Decisions found.
     """
-    open_question_extraction: Ratio | None = None
+    open_question_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Open questions found.
     """
-    memory_entity_correctness: Ratio | None = None
+    memory_entity_correctness: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Remembered entities that are right.
     """
-    hallucination_rate: Ratio | None = None
+    hallucination_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows without support; lower is better.
     """
-    omission_rate: Ratio | None = None
+    omission_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of reference rows left out; lower is better.
     """
-    source_grounding: Ratio | None = None
+    source_grounding: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of rows that cite their evidence.
     """
@@ -325,167 +325,167 @@ class Metrics(Document):
     """
     Quality of consent and retention handling.
     """
-    wer: NonNegative | None = None
+    wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate.
     """
-    cer: NonNegative | None = None
+    cer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Character error rate.
     """
-    speaker_attributed_wer: NonNegative | None = None
+    speaker_attributed_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate with each word under its speaker's name.
     """
-    der: NonNegative | None = None
+    der: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Diarization error rate.
     """
-    jer: Ratio | None = None
+    jer: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Jaccard error rate.
     """
-    overlap_aware_wer: NonNegative | None = None
+    overlap_aware_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate over all simultaneous speakers: tcORC-WER with a 5 s collar.
     """
-    active_speaker_accuracy: Ratio | None = None
+    active_speaker_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of active-speaker decisions that are right.
     """
-    voice_profile_false_accept_rate: Ratio | None = None
+    voice_profile_false_accept_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of impostor trials accepted.
     """
-    voice_profile_false_reject_rate: Ratio | None = None
+    voice_profile_false_reject_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of genuine trials rejected.
     """
-    notes_factuality: Ratio | None = None
+    notes_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows that the transcript supports.
     """
-    action_item_extraction: Ratio | None = None
+    action_item_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of action items, whatever their owner and date.
     """
-    keyword_precision: Ratio | None = None
+    keyword_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the keywords in the transcript that were said.
     """
-    keyword_recall: Ratio | None = None
+    keyword_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the spoken keywords that the transcript has right.
     """
-    keyword_f1: Ratio | None = None
+    keyword_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of the keywords.
     """
-    number_error_rate: NonNegative | None = None
+    number_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Numbers changed, lost or added, over the numbers said.
     """
-    negation_error_rate: NonNegative | None = None
+    negation_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Negations lost or added, over the negations said.
     """
-    name_error_rate: NonNegative | None = None
+    name_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Errors in the speakers' names where they are spoken, over the names said.
     """
-    wer_in_overlap: NonNegative | None = None
+    wer_in_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while another speaker talks.
     """
-    wer_outside_overlap: NonNegative | None = None
+    wer_outside_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while one speaker talks.
     """
-    invented_word_rate: NonNegative | None = None
+    invented_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in runs where the reference is silent, over the reference's words.
     """
-    looped_word_rate: NonNegative | None = None
+    looped_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in repetition loops, over the reference's words.
     """
-    dropped_word_rate: Ratio | None = None
+    dropped_word_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the reference's words that lie in dropped stretches.
     """
-    end_of_turn_latency_ms: NonNegative | None = None
+    end_of_turn_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From the end of speech to its detection.
     """
-    barge_in_latency_ms: NonNegative | None = None
+    barge_in_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From an interruption until playback stops.
     """
-    p95_end_to_end_latency_ms: NonNegative | None = None
+    p95_end_to_end_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     95th percentile of the whole round trip.
     """
-    face_count_accuracy: Ratio | None = None
+    face_count_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of frames with the right number of faces.
     """
-    active_speaker_f1: Ratio | None = None
+    active_speaker_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of active-speaker detection.
     """
-    active_speaker_map: Ratio | None = None
+    active_speaker_map: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Mean average precision of active-speaker detection.
     """
-    audio_video_association_accuracy: Ratio | None = None
+    audio_video_association_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of voices tied to the right face track.
     """
-    off_screen_speaker_detection_accuracy: Ratio | None = None
+    off_screen_speaker_detection_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Accuracy of telling that the speaker is off screen.
     """
-    room_feed_heuristic_precision: Ratio | None = None
+    room_feed_heuristic_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Precision of telling that a feed shows a room.
     """
-    room_feed_heuristic_recall: Ratio | None = None
+    room_feed_heuristic_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Recall of telling that a feed shows a room.
     """
-    visual_acoustic_disagreement_rate: Ratio | None = None
+    visual_acoustic_disagreement_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     How often picture and sound name different speakers.
     """
-    summary_factuality: Ratio | None = None
+    summary_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of summary claims that are supported.
     """
-    action_item_owner_date: Ratio | None = None
+    action_item_owner_date: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Action items with the right owner and date.
     """
-    decision_extraction: Ratio | None = None
+    decision_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Decisions found.
     """
-    open_question_extraction: Ratio | None = None
+    open_question_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Open questions found.
     """
-    memory_entity_correctness: Ratio | None = None
+    memory_entity_correctness: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Remembered entities that are right.
     """
-    hallucination_rate: Ratio | None = None
+    hallucination_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows without support; lower is better.
     """
-    omission_rate: Ratio | None = None
+    omission_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of reference rows left out; lower is better.
     """
-    source_grounding: Ratio | None = None
+    source_grounding: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of rows that cite their evidence.
     """
@@ -547,7 +547,7 @@ class Adapter(Document):
     One platform adapter.
     """
 
-    id: Annotated[str, Field(min_length=1)]
+    id: str
     """
     The platform.
     """
@@ -557,7 +557,7 @@ class Adapter(Document):
     """
 
 
-Adapters = TypeAliasType("Adapters", Annotated[list[Adapter], Field(min_length=1)])
+Adapters = TypeAliasType("Adapters", list[Adapter])
 """
 The platform adapters.
 """
@@ -654,11 +654,11 @@ class DatasetSource(Document):
     """
     The splits used.
     """
-    sample_count: Annotated[int, Field(gt=0)]
+    sample_count: int
     """
     How many samples.
     """
-    duration_seconds: Annotated[int | float, Field(gt=0.0)]
+    duration_seconds: int | float
     """
     Their total length.
     """
@@ -676,7 +676,7 @@ class DatasetSource(Document):
     """
 
 
-DatasetSources = TypeAliasType("DatasetSources", Annotated[list[DatasetSource], Field(min_length=1)])
+DatasetSources = TypeAliasType("DatasetSources", list[DatasetSource])
 """
 The data sets that were used.
 """
@@ -713,7 +713,7 @@ class SpeakerOperation(Document):
     """
 
 
-SpeakerOperations = TypeAliasType("SpeakerOperations", Annotated[list[SpeakerOperation], Field(min_length=1)])
+SpeakerOperations = TypeAliasType("SpeakerOperations", list[SpeakerOperation])
 """
 The operations on speaker profiles.
 """
@@ -867,7 +867,7 @@ class AudioVisualCase(Document):
     """
 
 
-AudioVisualCases = TypeAliasType("AudioVisualCases", Annotated[list[AudioVisualCase], Field(min_length=1)])
+AudioVisualCases = TypeAliasType("AudioVisualCases", list[AudioVisualCase])
 """
 The audio-visual cases.
 """
@@ -988,7 +988,7 @@ class RouteMetrics(Document):
     """
     Retries; may be a mean.
     """
-    battery_percent_delta: Annotated[int | float, Field(ge=-100.0, le=100.0)]
+    battery_percent_delta: int | float
     """
     Change in battery charge.
     """
@@ -1757,7 +1757,7 @@ class Scenario(Document):
     """
 
 
-Scenarios = TypeAliasType("Scenarios", Annotated[list[Scenario], Field(min_length=1)])
+Scenarios = TypeAliasType("Scenarios", list[Scenario])
 """
 The scenarios that were run.
 """
@@ -1798,7 +1798,7 @@ class CapturePath(Document):
     """
 
 
-CapturePaths = TypeAliasType("CapturePaths", Annotated[list[CapturePath], Field(min_length=1)])
+CapturePaths = TypeAliasType("CapturePaths", list[CapturePath])
 """
 The ways in which meetings are captured.
 """
@@ -1851,7 +1851,7 @@ class NameCase(Document):
     """
 
 
-NameCases = TypeAliasType("NameCases", Annotated[list[NameCase], Field(min_length=1)])
+NameCases = TypeAliasType("NameCases", list[NameCase])
 """
 How speakers get their names.
 """
@@ -1901,13 +1901,13 @@ class NotesScore(Document):
     """
 
 
-NotesScores = TypeAliasType("NotesScores", Annotated[list[NotesScore], Field(min_length=1)])
+NotesScores = TypeAliasType("NotesScores", list[NotesScore])
 """
 The scores of generated notes.
 """
 
 
-class BaselineComparison(Document):
+class BaselineComparison(DocumentWithNulls):
     """
     One comparison with another system.
     """
@@ -1970,7 +1970,7 @@ class BaselineComparison(Document):
     """
 
 
-BaselineComparisons = TypeAliasType("BaselineComparisons", Annotated[list[BaselineComparison], Field(min_length=1)])
+BaselineComparisons = TypeAliasType("BaselineComparisons", list[BaselineComparison])
 """
 The comparisons with other systems.
 """
@@ -1993,7 +1993,7 @@ class AdversarialCase(Document):
     """
     The parts that it fuzzes.
     """
-    synthetic_speech: bool | None = None
+    synthetic_speech: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True if the scenario's speech was synthetic.
     """
@@ -2023,7 +2023,7 @@ class AdversarialCase(Document):
     """
 
 
-AdversarialCases = TypeAliasType("AdversarialCases", Annotated[list[AdversarialCase], Field(min_length=1)])
+AdversarialCases = TypeAliasType("AdversarialCases", list[AdversarialCase])
 """
 The adversarial cases.
 """
@@ -2068,7 +2068,7 @@ class QaReview(Document):
     """
 
 
-QaReviews = TypeAliasType("QaReviews", Annotated[list[QaReview], Field(min_length=1)])
+QaReviews = TypeAliasType("QaReviews", list[QaReview])
 """
 The QA reviews.
 """
@@ -2166,13 +2166,13 @@ One deployment route.
 """
 
 
-ParityMatrix = TypeAliasType("ParityMatrix", Annotated[list[Route], Field(min_length=1)])
+ParityMatrix = TypeAliasType("ParityMatrix", list[Route])
 """
 One row per deployment route.
 """
 
 
-class ProofManifest(Document):
+class ProofManifest(DocumentWithNulls):
     """
     What both lanes demand of a manifest.
     """
@@ -2253,7 +2253,7 @@ class ProofManifest(Document):
     """
     One row per deployment route.
     """
-    recompute: Recompute | None = None
+    recompute: Annotated[Recompute | None, Field(exclude_if=is_absent)] = None
     """
     The evidence from which the numbers are recomputed.
     """
@@ -2276,7 +2276,7 @@ class ScopedManifest(Document):
     """
     What is claimed. The report lists the rest as not claimed. It may be empty beside `results`.
     """
-    metrics: dict[str, int | float] | None = None
+    metrics: Annotated[dict[str, int | float] | None, Field(exclude_if=is_absent)] = None
     """
     The declared numbers, which `mtp fill` writes. Each must follow from the evidence.
     """
@@ -2284,15 +2284,15 @@ class ScopedManifest(Document):
     """
     The evidence behind the claims.
     """
-    results: dict[str, BundlePath] | None = None
+    results: Annotated[dict[str, BundlePath] | None, Field(exclude_if=is_absent)] = None
     """
     By any name: one system's result that cannot be recomputed, such as a judge's. The report shows its `measurements` as only declared.
     """
-    evidence: dict[str, BundlePath] | None = None
+    evidence: Annotated[dict[str, BundlePath] | None, Field(exclude_if=is_absent)] = None
     """
     Other files or folders, under any names. They are hashed, and not read.
     """
-    example: bool | None = None
+    example: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     `true` says that the evidence is invented.
     """

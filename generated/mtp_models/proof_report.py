@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, Finding, NonNegative, Ratio, Sha256
 from .notes_result import ScoreRange
@@ -97,7 +97,7 @@ Recomputation = TypeAliasType("Recomputation", Literal["done", "absent", "skippe
 """
 
 
-class ReportNumber(Document):
+class ReportNumber(DocumentWithNulls):
     """
     One number or machine verdict.
     """
@@ -138,11 +138,11 @@ class ReportNumber(Document):
     """
     Why it was not recomputed.
     """
-    higher_is_better: bool | None = None
+    higher_is_better: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     For a number of `results`: its direction.
     """
-    shown_with: list[str] | None = None
+    shown_with: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     For a quality number: the metrics and the QA flows that bear on it.
     """
@@ -154,7 +154,7 @@ class ReportNumber(Document):
     """
     What the denominator counts, such as `word`.
     """
-    interval: Annotated[list[int | float] | None, Field(min_length=2)] = None
+    interval: list[int | float] | None = None
     """
     Its 95 % confidence interval, or null.
     """
@@ -162,7 +162,7 @@ class ReportNumber(Document):
     """
     How the interval was made, or why there is none.
     """
-    range: ScoreRange | None = None
+    range: Annotated[ScoreRange | None, Field(exclude_if=is_absent)] = None
     """
     For a score of notes that unclear rows could move: how far.
     """
@@ -191,7 +191,7 @@ class EvidenceDigest(Document):
     """
 
 
-class ReportGate(Document):
+class ReportGate(DocumentWithNulls):
     """
     A condition that the caller set. It has the members of a `ScoreGate` too.
     """
@@ -200,7 +200,7 @@ class ReportGate(Document):
     """
     The gate.
     """
-    metric: str | None = None
+    metric: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The metric, as the caller named it. For any other gate, its name.
     """
@@ -208,7 +208,7 @@ class ReportGate(Document):
     """
     The worst value that passes, or null if there is none.
     """
-    minimum: int | float | None = None
+    minimum: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     For `min_score`: the lowest score that passes.
     """
@@ -231,183 +231,183 @@ class ReportMetrics(Document):
     The product's numbers.
     """
 
-    transcript_quality: Ratio | None = None
+    transcript_quality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Quality of the words.
     """
-    diarization_quality: Ratio | None = None
+    diarization_quality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Quality of who spoke when.
     """
-    speaker_identity_quality: Ratio | None = None
+    speaker_identity_quality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Quality of speakers' names.
     """
-    consent_retention_quality: Ratio | None = None
+    consent_retention_quality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Quality of consent and retention handling.
     """
-    wer: NonNegative | None = None
+    wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate.
     """
-    cer: NonNegative | None = None
+    cer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Character error rate.
     """
-    speaker_attributed_wer: NonNegative | None = None
+    speaker_attributed_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate with each word under its speaker's name.
     """
-    der: NonNegative | None = None
+    der: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Diarization error rate.
     """
-    jer: Ratio | None = None
+    jer: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Jaccard error rate.
     """
-    overlap_aware_wer: NonNegative | None = None
+    overlap_aware_wer: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate over all simultaneous speakers: tcORC-WER with a 5 s collar.
     """
-    active_speaker_accuracy: Ratio | None = None
+    active_speaker_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of active-speaker decisions that are right.
     """
-    voice_profile_false_accept_rate: Ratio | None = None
+    voice_profile_false_accept_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of impostor trials accepted.
     """
-    voice_profile_false_reject_rate: Ratio | None = None
+    voice_profile_false_reject_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of genuine trials rejected.
     """
-    notes_factuality: Ratio | None = None
+    notes_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows that the transcript supports.
     """
-    action_item_extraction: Ratio | None = None
+    action_item_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of action items, whatever their owner and date.
     """
-    keyword_precision: Ratio | None = None
+    keyword_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the keywords in the transcript that were said.
     """
-    keyword_recall: Ratio | None = None
+    keyword_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the spoken keywords that the transcript has right.
     """
-    keyword_f1: Ratio | None = None
+    keyword_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of the keywords.
     """
-    number_error_rate: NonNegative | None = None
+    number_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Numbers changed, lost or added, over the numbers said.
     """
-    negation_error_rate: NonNegative | None = None
+    negation_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Negations lost or added, over the negations said.
     """
-    name_error_rate: NonNegative | None = None
+    name_error_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Errors in the speakers' names where they are spoken, over the names said.
     """
-    wer_in_overlap: NonNegative | None = None
+    wer_in_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while another speaker talks.
     """
-    wer_outside_overlap: NonNegative | None = None
+    wer_outside_overlap: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Word error rate while one speaker talks.
     """
-    invented_word_rate: NonNegative | None = None
+    invented_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in runs where the reference is silent, over the reference's words.
     """
-    looped_word_rate: NonNegative | None = None
+    looped_word_rate: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     Words in repetition loops, over the reference's words.
     """
-    dropped_word_rate: Ratio | None = None
+    dropped_word_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of the reference's words that lie in dropped stretches.
     """
-    end_of_turn_latency_ms: NonNegative | None = None
+    end_of_turn_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From the end of speech to its detection.
     """
-    barge_in_latency_ms: NonNegative | None = None
+    barge_in_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     From an interruption until playback stops.
     """
-    p95_end_to_end_latency_ms: NonNegative | None = None
+    p95_end_to_end_latency_ms: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     95th percentile of the whole round trip.
     """
-    face_count_accuracy: Ratio | None = None
+    face_count_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of frames with the right number of faces.
     """
-    active_speaker_f1: Ratio | None = None
+    active_speaker_f1: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     F1 of active-speaker detection.
     """
-    active_speaker_map: Ratio | None = None
+    active_speaker_map: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Mean average precision of active-speaker detection.
     """
-    audio_video_association_accuracy: Ratio | None = None
+    audio_video_association_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of voices tied to the right face track.
     """
-    off_screen_speaker_detection_accuracy: Ratio | None = None
+    off_screen_speaker_detection_accuracy: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Accuracy of telling that the speaker is off screen.
     """
-    room_feed_heuristic_precision: Ratio | None = None
+    room_feed_heuristic_precision: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Precision of telling that a feed shows a room.
     """
-    room_feed_heuristic_recall: Ratio | None = None
+    room_feed_heuristic_recall: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Recall of telling that a feed shows a room.
     """
-    visual_acoustic_disagreement_rate: Ratio | None = None
+    visual_acoustic_disagreement_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     How often picture and sound name different speakers.
     """
-    summary_factuality: Ratio | None = None
+    summary_factuality: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of summary claims that are supported.
     """
-    action_item_owner_date: Ratio | None = None
+    action_item_owner_date: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Action items with the right owner and date.
     """
-    decision_extraction: Ratio | None = None
+    decision_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Decisions found.
     """
-    open_question_extraction: Ratio | None = None
+    open_question_extraction: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Open questions found.
     """
-    memory_entity_correctness: Ratio | None = None
+    memory_entity_correctness: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Remembered entities that are right.
     """
-    hallucination_rate: Ratio | None = None
+    hallucination_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of generated rows without support; lower is better.
     """
-    omission_rate: Ratio | None = None
+    omission_rate: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of reference rows left out; lower is better.
     """
-    source_grounding: Ratio | None = None
+    source_grounding: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Share of rows that cite their evidence.
     """
@@ -418,19 +418,19 @@ class MeasuredQuality(Document):
     Each is from 0 to 1, or null if it was not measured.
     """
 
-    transcript_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    transcript_quality: float | None
     """
     1 − WER.
     """
-    diarization_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    diarization_quality: float | None
     """
     1 − DER.
     """
-    speaker_identity_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    speaker_identity_quality: float | None
     """
     1 − the worst of speaker-attributed WER and the two rates of voice profiles.
     """
-    consent_retention_quality: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    consent_retention_quality: float | None
     """
     The share of QA flows that pass.
     """
@@ -478,7 +478,7 @@ class Caveat(Document):
     """
 
 
-class ProofReport(Document):
+class ProofReport(DocumentWithNulls):
     """
     The outcome of a valid proof manifest. The optional members are those that `mtp` adds to the elizaOS report. In the scoped lane, the lists of rows are empty.
     """
@@ -499,7 +499,7 @@ class ProofReport(Document):
     """
     The lane in which the manifest was validated.
     """
-    score: Annotated[float | None, Field(ge=0.0, le=1.0)]
+    score: float | None
     """
     1 in the mock lane; the lowest quality, declared or measured, in the real lane; `measured_score` in the scoped lane.
     """
@@ -591,115 +591,115 @@ class ProofReport(Document):
     """
     Counts over the routes.
     """
-    mtp_version: str | None = None
+    mtp_version: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The release that made the report.
     """
-    manifest_sha256: Sha256 | None = None
+    manifest_sha256: Annotated[Sha256 | None, Field(exclude_if=is_absent)] = None
     """
     Digest of the manifest's bytes.
     """
-    evidence_digests: dict[str, EvidenceDigest] | None = None
+    evidence_digests: Annotated[dict[str, EvidenceDigest] | None, Field(exclude_if=is_absent)] = None
     """
     Size and digest of each kind of evidence; empty in the mock lane.
     """
-    verified: bool | None = None
+    verified: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True when there is no warning and the metrics were recomputed: all 30 in the real lane, or those of the claims in the scoped lane.
     """
-    not_verified_reasons: list[str] | None = None
+    not_verified_reasons: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     Why `verified` is false; empty when it is true.
     """
-    example: bool | None = None
+    example: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the manifest says that its evidence is invented.
     """
-    recomputation: Recomputation | None = None
+    recomputation: Annotated[Recomputation | None, Field(exclude_if=is_absent)] = None
     """
     Whether numbers were recomputed.
     """
-    numbers: list[ReportNumber] | None = None
+    numbers: Annotated[list[ReportNumber] | None, Field(exclude_if=is_absent)] = None
     """
     Each number and machine verdict of the manifest, and where it comes from.
     """
-    remarks: list[str] | None = None
+    remarks: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     What the readers and the metrics said of the evidence.
     """
-    file_digests: dict[str, EvidenceDigest] | None = None
+    file_digests: Annotated[dict[str, EvidenceDigest] | None, Field(exclude_if=is_absent)] = None
     """
     Every other file that the manifest names, by its path in the bundle.
     """
-    manifest_from_report: str | None = None
+    manifest_from_report: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In a saved report: the manifest's path from the report's folder. The scoped lane leaves it out if it would pass the root.
     """
-    not_publishable_reasons: list[str] | None = None
+    not_publishable_reasons: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     Why `publishable` is false; empty when it is true.
     """
-    warnings: list[Finding] | None = None
+    warnings: Annotated[list[Finding] | None, Field(exclude_if=is_absent)] = None
     """
     The manifest's warnings.
     """
-    signer: Signer | None = None
+    signer: Annotated[Signer | None, Field(exclude_if=is_absent)] = None
     """
     In a signed report: the key that signed it.
     """
-    gates: list[ReportGate] | None = None
+    gates: Annotated[list[ReportGate] | None, Field(exclude_if=is_absent)] = None
     """
     The gates that were asked for, with their outcomes.
     """
-    measured_quality: MeasuredQuality | None = None
+    measured_quality: Annotated[MeasuredQuality | None, Field(exclude_if=is_absent)] = None
     """
     The four qualities, as the evidence gives them.
     """
-    measured_score: Annotated[float | None, Field(ge=0.0, le=1.0)] = None
+    measured_score: float | None = None
     """
     The lowest measured quality. Null if there is none, or if evidence that is named for one cannot give it.
     """
-    not_measured_reasons: dict[str, str] | None = None
+    not_measured_reasons: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     Why each null quality is null, and `measured_score` if it is.
     """
-    product: str | None = None
+    product: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Scoped lane: the product.
     """
-    claims: list[Claim] | None = None
+    claims: Annotated[list[Claim] | None, Field(exclude_if=is_absent)] = None
     """
     Scoped lane: what is claimed.
     """
-    not_claimed: list[Claim] | None = None
+    not_claimed: Annotated[list[Claim] | None, Field(exclude_if=is_absent)] = None
     """
     Scoped lane: what is not claimed, and was not tested.
     """
-    reference_digests: dict[str, str] | None = None
+    reference_digests: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     By source, such as `speech`: a digest of the references. A baseline must have the same.
     """
-    corpus: ScoredCorpus | None = None
+    corpus: Annotated[ScoredCorpus | None, Field(exclude_if=is_absent)] = None
     """
     What the product's transcripts were scored on.
     """
-    caveats: list[Caveat] | None = None
+    caveats: Annotated[list[Caveat] | None, Field(exclude_if=is_absent)] = None
     """
     What a reader must know beside the headline. A caveat fails nothing.
     """
-    warning_subjects: dict[str, str] | None = None
+    warning_subjects: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     By a warning's pointer: the metric or the row that it is about, in words.
     """
-    passed: bool | None = None
+    passed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether every gate passes and no finding is an error.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    findings: FindingRows | None = None
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
     """
     Errors and warnings.
     """

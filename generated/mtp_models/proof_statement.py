@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Sha256
 
@@ -31,7 +31,7 @@ class SignedFiles(Document):
     """
     The report, which has the digests of all the evidence.
     """
-    page: str | None = None
+    page: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Its page, if one was written.
     """

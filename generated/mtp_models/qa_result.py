@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, is_absent
 
 from .proof_manifest import QaReview
 from .result import FindingRows, GateRows, MeasurementRows
@@ -40,15 +42,15 @@ class QaResult(Document):
     """
     The verdict on each log.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """
-    gates: GateRows | None = None
+    gates: Annotated[GateRows | None, Field(exclude_if=is_absent)] = None
     """
     Every limit and check, with its verdict.
     """
-    findings: FindingRows | None = None
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
     """
     Errors and warnings.
     """

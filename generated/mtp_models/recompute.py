@@ -7,22 +7,16 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import NonNegative, Ratio, Text
 from .score_result import NormalizerName, TokenUnit
 from .vc_network_qoe import PacketFlow
 
-StressorsAdditionalProperty = TypeAliasType("StressorsAdditionalProperty", Annotated[list[Text], Field(min_length=1)])
-
-
 BundlePath = TypeAliasType("BundlePath", Text)
 """
 The path of a file or a folder, from the manifest's folder and inside it.
 """
-
-
-Equivalence = TypeAliasType("Equivalence", Annotated[list[Text], Field(min_length=2)])
 
 
 class NotesSource(Document):
@@ -38,27 +32,27 @@ class NotesSource(Document):
     """
     What was said.
     """
-    reference: BundlePath | None = None
+    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     The true notes, which six of the metrics need.
     """
-    checker: Literal["lexical", "model", "semantic"] | None = None
+    checker: Annotated[Literal["lexical", "model", "semantic"] | None, Field(exclude_if=is_absent)] = None
     """
     By default `lexical`. `model` and `semantic` use their default models, which must already be on the machine.
     """
-    threshold: Annotated[int | float | None, Field(gt=0.0, le=1.0)] = None
+    threshold: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     In place of the checker's own.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    headings: dict[str, Text] | None = None
+    headings: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     Your own headings, each with its meaning, as `--heading` gives them.
     """
-    date: Text | None = None
+    date: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The day of the meeting, such as `2026-03-09`, for relative due dates.
     """
@@ -73,11 +67,11 @@ class LatencySource(Document):
     """
     The table of events.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    columns: dict[str, Text] | None = None
+    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     Other headings, as `--column` gives them.
     """
@@ -88,23 +82,23 @@ class AudioVisualSource(Document):
     As for `mtp measure av`.
     """
 
-    truth: Annotated[list[BundlePath], Field(min_length=1)]
+    truth: list[BundlePath]
     """
     AVA rows and a frame table.
     """
-    predictions: Annotated[list[BundlePath], Field(min_length=1)]
+    predictions: list[BundlePath]
     """
     The same kinds, as predicted.
     """
-    threshold: int | float | None = None
+    threshold: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     The lowest score of a face that speaks. By default 0.5.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    columns: dict[str, Text] | None = None
+    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     Other headings, as `--column` gives them.
     """
@@ -123,11 +117,11 @@ class VoiceSource(Document):
     """
     The lowest score that is accepted.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    columns: dict[str, Text] | None = None
+    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     Other headings, as `--column` gives them.
     """
@@ -153,21 +147,21 @@ class EarlierRun(Document):
     The run that a route is compared with.
     """
 
-    hypothesis: BundlePath | None = None
+    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its transcript.
     """
-    offset_s: int | float | None = None
+    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Seconds to add to the transcript's times.
     """
-    events: BundlePath | None = None
+    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its latency events.
     """
 
 
-class ComputedMetric(Document):
+class ComputedMetric(DocumentWithNulls):
     """
     One metric of both systems. What could not be computed is null.
     """
@@ -205,102 +199,102 @@ class RunSource(Document):
     """
     The run's `result.json`.
     """
-    system: Text | None = None
+    system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The system, if the run has several. By default, the `system` of `speech`.
     """
 
 
-class SpeechSource(Document):
+class SpeechSource(DocumentWithNulls):
     """
     As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or give `pairs`.
     """
 
-    reference: BundlePath | None = None
+    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     What was said.
     """
-    hypothesis: BundlePath | None = None
+    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     The product's transcript.
     """
-    normalize: NormalizerName | None = None
+    normalize: Annotated[NormalizerName | None, Field(exclude_if=is_absent)] = None
     """
     What counts as the same word. By default `basic`.
     """
-    unit: TokenUnit | None = None
+    unit: Annotated[TokenUnit | None, Field(exclude_if=is_absent)] = None
     """
     The token of the word metrics. By default `word`, or with `auto` the one that suits the script.
     """
-    equivalences: list[Equivalence] | None = None
+    equivalences: Annotated[list[list[Text]] | None, Field(exclude_if=is_absent)] = None
     """
     Groups of spellings that count as the same, such as `[["Kubernetes", "k8s"]]`.
     """
-    hypothesis_alternatives: bool | None = None
+    hypothesis_alternatives: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Take the best of a transcript's alternatives, and not the first. It is a lenient setting. By default false.
     """
-    find_offsets: bool | None = None
+    find_offsets: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Move a transcript whose words show another clock, unless `mtp run` fed its system. By default true.
     """
-    lenient: bool | None = None
+    lenient: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Score a transcript that seems misread. If one does, it is a lenient setting. By default false.
     """
-    collar_total_s: NonNegative | None = None
+    collar_total_s: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     DER's whole collar. By default 0.
     """
-    skip_overlap: bool | None = None
+    skip_overlap: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Leave overlap out of DER. By default false.
     """
-    max_pause_s: Annotated[float | None, Field(ge=0.0)] = None
+    max_pause_s: float | None = None
     """
     A longer pause between timed words is silence. By default 0.75; null scores spans whole.
     """
-    uem: BundlePath | None = None
+    uem: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     The regions that the time metrics score.
     """
-    word_collar_s: NonNegative | None = None
+    word_collar_s: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     The collar of `overlap_aware_wer`. By default 5.
     """
-    offset_s: int | float | None = None
+    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Seconds to add to the transcript's times.
     """
-    format: Text | None = None
+    format: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The format of the transcript, as `--from` gives it. By default it is detected.
     """
-    speaker_map: SpeakerMap | None = None
+    speaker_map: Annotated[SpeakerMap | None, Field(exclude_if=is_absent)] = None
     """
     The reference's name for each of the transcript's speakers.
     """
-    pairs: BundlePath | None = None
+    pairs: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     A pairs file, in place of `reference`, `hypothesis`, `offset_s` and `speaker_map`.
     """
-    system: Text | None = None
+    system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The product's name in `pairs`, if it has several systems.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    audio: BundlePath | None = None
+    audio: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     The recording, or a folder with a file named after each recording.
     """
-    keywords: BundlePath | None = None
+    keywords: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     A name or a phrase on each line, for `keyword_precision`, `keyword_recall` and `keyword_f1`.
     """
-    optional_words: bool | None = None
+    optional_words: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     A word in round brackets may be left out. By default false.
     """
@@ -311,27 +305,27 @@ class RouteSource(Document):
     One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
     """
 
-    hypothesis: BundlePath | None = None
+    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its transcript.
     """
-    offset_s: int | float | None = None
+    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Seconds to add to the transcript's times.
     """
-    events: BundlePath | None = None
+    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its latency events.
     """
-    reference: BundlePath | None = None
+    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its own reference transcript. By default, that of `speech`.
     """
-    baseline: EarlierRun | None = None
+    baseline: Annotated[EarlierRun | None, Field(exclude_if=is_absent)] = None
     """
     The run that decides `baseline.regression`.
     """
-    run: RunSource | None = None
+    run: Annotated[RunSource | None, Field(exclude_if=is_absent)] = None
     """
     The run that gives its `cpu_percent` and `memory_mb`.
     """
@@ -342,35 +336,35 @@ class BaselineSource(Document):
     Another system's evidence. In the real lane, the row's `eliza_artifact` and `baseline_artifact` are the two transcripts.
     """
 
-    reference: BundlePath | None = None
+    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its own reference transcript. By default, that of `speech`.
     """
-    offset_s: int | float | None = None
+    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Seconds to add to the transcript's times.
     """
-    format: Text | None = None
+    format: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The format of the transcript, as `--from` gives it. By default it is detected.
     """
-    speaker_map: SpeakerMap | None = None
+    speaker_map: Annotated[SpeakerMap | None, Field(exclude_if=is_absent)] = None
     """
     The reference's name for each of the transcript's speakers.
     """
-    notes: BundlePath | None = None
+    notes: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its notes.
     """
-    events: BundlePath | None = None
+    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its latency events.
     """
-    hypothesis: BundlePath | None = None
+    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Scoped lane: its transcript.
     """
-    system: Text | None = None
+    system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     Scoped lane: its name in the `pairs` of `speech`.
     """
@@ -391,23 +385,23 @@ class NetworkSource(Document):
     """
     A call's file or folder, or a folder of calls.
     """
-    encoding: Text | None = None
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode.
     """
-    columns: dict[str, Text] | None = None
+    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     Other headings, as `--column` gives them.
     """
-    units: dict[str, Text] | None = None
+    units: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
     """
     The units of times, as `--unit` gives them.
     """
-    flow: PacketFlow | None = None
+    flow: Annotated[PacketFlow | None, Field(exclude_if=is_absent)] = None
     """
     The packets that count.
     """
-    scenario: Text | None = None
+    scenario: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The network scenario, where the folders' names do not give it.
     """
@@ -418,59 +412,59 @@ class Recompute(Document):
     Which evidence and settings stand behind which numbers. Each member is optional; what none covers stays declared.
     """
 
-    speech: SpeechSource | None = None
+    speech: Annotated[SpeechSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the six speech metrics. Its settings for scoring also serve `routes` and `baselines`.
     """
-    notes: NotesSource | None = None
+    notes: Annotated[NotesSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the ten metrics of notes, and the `deterministic` score rows.
     """
-    latency: LatencySource | None = None
+    latency: Annotated[LatencySource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the three latencies.
     """
-    audio_visual: AudioVisualSource | None = None
+    audio_visual: Annotated[AudioVisualSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the nine audio-visual metrics.
     """
-    voice: VoiceSource | None = None
+    voice: Annotated[VoiceSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the two rates of voice profiles.
     """
-    logs: Annotated[list[BundlePath] | None, Field(min_length=1)] = None
+    logs: Annotated[list[BundlePath] | None, Field(exclude_if=is_absent)] = None
     """
     The capture and speaker logs behind each QA row's `machine_verdict`.
     """
-    adversarial: AdversarialSource | None = None
+    adversarial: Annotated[AdversarialSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind each adversarial row's `seed` and `passed`.
     """
-    datasets: dict[str, BundlePath] | None = None
+    datasets: Annotated[dict[str, BundlePath] | None, Field(exclude_if=is_absent)] = None
     """
     By the id of a data set: the file or folder behind its `checksum`.
     """
-    routes: dict[str, RouteSource] | None = None
+    routes: Annotated[dict[str, RouteSource] | None, Field(exclude_if=is_absent)] = None
     """
     By the id of a parity row: what stands behind its numbers.
     """
-    baselines: dict[str, BaselineSource] | None = None
+    baselines: Annotated[dict[str, BaselineSource] | None, Field(exclude_if=is_absent)] = None
     """
     By the id of a baseline row: what is compared beside its two artifacts. In the scoped lane, by any name: another system.
     """
-    regression_tolerance: Ratio | None = None
+    regression_tolerance: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     The loss that is no regression yet: a difference of ratios, or a share of any other quantity. By default 0.01.
     """
-    stressors: dict[str, StressorsAdditionalProperty] | None = None
+    stressors: Annotated[dict[str, list[Text]] | None, Field(exclude_if=is_absent)] = None
     """
     By a stressor's name: the ids of its recordings, or their tags in `pairs`. Each gets its own speech metrics. By default, the conditions in `pairs`.
     """
-    network: NetworkSource | None = None
+    network: Annotated[NetworkSource | None, Field(exclude_if=is_absent)] = None
     """
     Behind the metrics of calls.
     """
-    run: RunSource | None = None
+    run: Annotated[RunSource | None, Field(exclude_if=is_absent)] = None
     """
     The run that made the transcripts of `speech`. It gives the product's speed, CPU and memory.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Severity, Text
 
@@ -19,7 +19,7 @@ Why a value is not an exact measurement, or null.
 """
 
 
-Ends = TypeAliasType("Ends", Annotated[list[int | float] | None, Field(min_length=2)])
+Ends = TypeAliasType("Ends", list[int | float] | None)
 """
 The low end and the high end.
 """
@@ -34,18 +34,18 @@ class WorstRow(Document):
     """
     Its name and its fault. This quotes no meeting.
     """
-    quote: str | None = None
+    quote: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     What it says. CI formats and comments show this only on request.
     """
 
 
-class FindingRow(Document):
+class FindingRow(DocumentWithNulls):
     """
     A finding, as a row of a result.
     """
 
-    system: str | None = None
+    system: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The system, if it is about one.
     """
@@ -61,7 +61,7 @@ class FindingRow(Document):
     """
     The file; null if it is about none, or about the document that was validated.
     """
-    pointer: str | None = None
+    pointer: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     RFC 6901 pointer to the value, or to where a missing member belongs. Empty for the whole input.
     """
@@ -118,7 +118,7 @@ class MeasurementRow(Document):
     """
     The lowest and the highest value that the cases which could not be decided allow, or null. If it is over 0.1 wide, `value` is null.
     """
-    suspected_share: int | float | None = None
+    suspected_share: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     With a range: the share of the undecided cases that the method would guess to be wrong.
     """
@@ -148,7 +148,7 @@ class MeasurementRow(Document):
     """
 
 
-class ScoreGate(Document):
+class ScoreGate(DocumentWithNulls):
     """
     One limit on one measurement, or one check that is met or not.
     """
@@ -161,11 +161,11 @@ class ScoreGate(Document):
     """
     The metric; in one condition, such as `wer@babble:5`. For a check, its name.
     """
-    scope: str | None = None
+    scope: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The scope of the measurement.
     """
-    tag: str | None = None
+    tag: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The same, for a gate on one condition.
     """
@@ -185,19 +185,19 @@ class ScoreGate(Document):
     """
     Of a measurement that has one: the range that was held to the limit.
     """
-    best_end_limit: int | float | None = None
+    best_end_limit: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     If the baseline has a range: the limit of the best end. `limit` is that of the worst end.
     """
-    undecided: bool | None = None
+    undecided: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether it fails only because its range reaches past the limit.
     """
-    higher_is_better: bool | None = None
+    higher_is_better: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the limit is a minimum.
     """
-    on_shared_meetings: bool | None = None
+    on_shared_meetings: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the value and the limit are of only the meetings that the baseline has too.
     """
@@ -213,7 +213,7 @@ class ScoreGate(Document):
     """
     The verdict in words, made from the other members.
     """
-    worst_rows: list[WorstRow] | None = None
+    worst_rows: Annotated[list[WorstRow] | None, Field(exclude_if=is_absent)] = None
     """
     Of a failed gate: the recordings, meetings or rows to look at first.
     """

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
 from .result import Ends
@@ -45,7 +47,7 @@ class ChangedGate(Document):
     """
 
 
-class ChangedMetric(Document):
+class ChangedMetric(DocumentWithNulls):
     """
     One metric in both results.
     """
@@ -78,7 +80,7 @@ class ChangedMetric(Document):
     """
     The new range, if there is one.
     """
-    is_worse: bool | None = None
+    is_worse: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     With a range, if the two can be compared: whether either end is worse.
     """
@@ -125,7 +127,7 @@ class ResultChanges(Document):
     """
     How many gates the new result has.
     """
-    resumed: list[str] | None = None
+    resumed: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     If the new result is of a resumed run: for each system, how many transcripts it kept.
     """

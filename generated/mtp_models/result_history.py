@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from mtp_models._base import Document
+from pydantic import Field
+
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
 from .result import Ends
@@ -25,7 +27,7 @@ class SystemVerdict(Document):
     """
 
 
-class HistoryPoint(Document):
+class HistoryPoint(DocumentWithNulls):
     """
     One metric in one result.
     """
@@ -38,7 +40,7 @@ class HistoryPoint(Document):
     """
     Its range, if it has one.
     """
-    reason: str | None = None
+    reason: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     Why it has a range and no value.
     """
@@ -50,7 +52,7 @@ class HistoryPoint(Document):
     """
     Whether it rests on other settings or meetings than the last value before it.
     """
-    is_worse: bool | None = None
+    is_worse: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether it, or either end of its range, is worse than the last value before it. Both are exact, and can be compared.
     """
@@ -73,7 +75,7 @@ class HistoryEntry(Document):
     """
     How many gates it has. An error counts as a failed gate.
     """
-    systems: dict[str, SystemVerdict] | None = None
+    systems: Annotated[dict[str, SystemVerdict] | None, Field(exclude_if=is_absent)] = None
     """
     The verdict on each of its systems, by name.
     """

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import NonNegative, Sha256
 
@@ -44,15 +44,15 @@ class RunAttempt(Document):
     """
     What went wrong, or null. The system's own words stay in the private log.
     """
-    wall_seconds: Annotated[float | None, Field(ge=0.0)]
+    wall_seconds: float | None
     """
     The time on the clock; null if it was not measured.
     """
-    cpu_seconds: Annotated[float | None, Field(ge=0.0)]
+    cpu_seconds: float | None
     """
     User and system time of the process tree; null if it was not measured.
     """
-    peak_memory_mb: Annotated[float | None, Field(ge=0.0)]
+    peak_memory_mb: float | None
     """
     The most resident memory of the process tree; null if it was not measured.
     """
@@ -60,11 +60,11 @@ class RunAttempt(Document):
     """
     Whether no other item of the run could be running.
     """
-    live_log: str | None = None
+    live_log: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     In a live run: the path of its log, from the run's folder.
     """
-    live_log_sha256: Sha256 | None = None
+    live_log_sha256: Annotated[Sha256 | None, Field(exclude_if=is_absent)] = None
     """
     Of that log.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, NonNegative, Ratio, Sha256, Text
 from .result import FindingRow, MeasurementRows, ScoreGate
@@ -44,20 +44,14 @@ class Bootstrap(Document):
     """
     How many resamples were drawn.
     """
-    unit: Literal["source"] | None = None
+    unit: Annotated[Literal["source"] | None, Field(exclude_if=is_absent)] = None
     """
     What was resampled: each source recording with all its copies. Where this is absent, each recording was drawn alone.
     """
-    draws: Literal["indexes"] | None = None
+    draws: Annotated[Literal["indexes"] | None, Field(exclude_if=is_absent)] = None
     """
     `indexes` if each resample was drawn as indexes of sources. Where this is absent, it was one multinomial draw.
     """
-
-
-LateM1Item = TypeAliasType("LateM1Item", Annotated[int, Field(ge=0)])
-
-
-LateM = TypeAliasType("LateM", Annotated[list[LateM1Item], Field(min_length=2)])
 
 
 class LiveWaits(Document):
@@ -130,15 +124,15 @@ class Resources(Document):
     What a system used for the items that it transcribed. Start-up, such as loading a model, is included.
     """
 
-    real_time_factor: Annotated[float | None, Field(ge=0.0)]
+    real_time_factor: float | None
     """
     Seconds on the clock for each second of audio.
     """
-    cpu_seconds: Annotated[float | None, Field(ge=0.0)]
+    cpu_seconds: float | None
     """
     User and system time of the whole process tree, over all items.
     """
-    peak_memory_mb: Annotated[float | None, Field(ge=0.0)]
+    peak_memory_mb: float | None
     """
     The most resident memory that the process tree held for one item, in units of 2^20 bytes.
     """
@@ -205,9 +199,6 @@ class Difference(Document):
     """
 
 
-Equivalence = TypeAliasType("Equivalence", Annotated[list[str], Field(min_length=2)])
-
-
 class ScoreOptions(Document):
     """
     The options of `score` that bear on its result.
@@ -225,19 +216,19 @@ class ScoreOptions(Document):
     """
     The token of the word metrics. `mixed` is a word, but a character in a script without spaces.
     """
-    equivalences: list[Equivalence] | None = None
+    equivalences: Annotated[list[list[str]] | None, Field(exclude_if=is_absent)] = None
     """
     The groups of spellings that counted as the same, if there were any.
     """
-    hypothesis_alternatives: bool | None = None
+    hypothesis_alternatives: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the best of a hypothesis's alternatives was taken. It is present only when true.
     """
-    find_offsets: bool | None = None
+    find_offsets: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether a hypothesis on another clock was moved to the reference's. It is present only when true.
     """
-    lenient: bool | None = None
+    lenient: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether a file that seems misread was scored. It is present only when true.
     """
@@ -249,7 +240,7 @@ class ScoreOptions(Document):
     """
     Whether overlap was left out.
     """
-    max_pause_s: NonNegative | None = None
+    max_pause_s: Annotated[NonNegative | None, Field(exclude_if=is_absent)] = None
     """
     A longer pause between timed words was silence. If it is absent, spans were scored whole.
     """
@@ -257,11 +248,11 @@ class ScoreOptions(Document):
     """
     The collar of the timed word metrics.
     """
-    optional_words: bool | None = None
+    optional_words: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether a word in round brackets could be left out. It is present only when true.
     """
-    keywords: list[str] | None = None
+    keywords: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     The keywords, if they came from no file.
     """
@@ -487,7 +478,7 @@ class PeerCheck(Document):
     """
 
 
-SystemNames = TypeAliasType("SystemNames", Annotated[list[str], Field(min_length=1)])
+SystemNames = TypeAliasType("SystemNames", list[str])
 """
 Systems, by name.
 """
@@ -572,7 +563,7 @@ class LiveItem(Document):
     """
     By metric: why this item cannot give it. No value is then pooled over the item.
     """
-    late_ms: list[LateM]
+    late_ms: list[list[int]]
     """
     How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
     """
@@ -586,24 +577,24 @@ class LiveItem(Document):
     """
 
 
-class MetricScore(Document):
+class MetricScore(DocumentWithNulls):
     """
     One metric.
     """
 
-    rate: Annotated[float | None, Field(ge=0.0)]
+    rate: float | None
     """
     `errors` over `total`; for an accuracy, 1 less that. Error rates can exceed 1.
     """
-    errors: Annotated[float | None, Field(ge=0.0)]
+    errors: float | None
     """
     The errors, in the unit of `total`.
     """
-    total: Annotated[float | None, Field(ge=0.0)]
+    total: float | None
     """
     Reference words, characters, seconds or speakers; for WDER, aligned words.
     """
-    higher_is_better: bool | None = None
+    higher_is_better: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the rate is the share that is right.
     """
@@ -645,7 +636,7 @@ class MetricScore(Document):
     """
 
 
-class ScoreRecipe(Document):
+class ScoreRecipe(DocumentWithNulls):
     """
     The inputs and the options of one system's scores.
     """
@@ -682,7 +673,7 @@ class ScoreRecipe(Document):
     """
     The options.
     """
-    from_result: dict[str, str] | None = None
+    from_result: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     Each input's path from the folder in which the result was saved, if the paths as given do not start there.
     """
@@ -713,15 +704,15 @@ class RecordingInputs(Document):
     """
     The recording's tags.
     """
-    source_recording: str | None = None
+    source_recording: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The recording that this is a copy of, or its own id.
     """
-    is_offset_found: bool | None = None
+    is_offset_found: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether `offset_s` was found from the words. It is present only when true.
     """
-    covered: CoveredPart | None = None
+    covered: Annotated[CoveredPart | None, Field(exclude_if=is_absent)] = None
     """
     Present if the hypothesis covers only part of the reference.
     """
@@ -835,25 +826,25 @@ class Explanation(Document):
     """
     The errors of each reference speaker.
     """
-    pooled_speakers: list[PooledSpeaker] | None = None
+    pooled_speakers: Annotated[list[PooledSpeaker] | None, Field(exclude_if=is_absent)] = None
     """
     The same over all recordings, the most errors first.
     """
-    as_written: WrittenErrors | None = None
+    as_written: Annotated[WrittenErrors | None, Field(exclude_if=is_absent)] = None
     """
     The commonest errors, before they were normalised.
     """
-    stretches: list[Stretch] | None = None
+    stretches: Annotated[list[Stretch] | None, Field(exclude_if=is_absent)] = None
     """
     Invented and dropped speech, the longest first.
     """
-    against_first: ErrorChanges | None = None
+    against_first: Annotated[ErrorChanges | None, Field(exclude_if=is_absent)] = None
     """
     For each system but the first: what it fixed and broke.
     """
 
 
-class SystemScores(Document):
+class SystemScores(DocumentWithNulls):
     """
     One system's scores.
     """
@@ -866,7 +857,7 @@ class SystemScores(Document):
     """
     A digest of the reference's speakers, times and words.
     """
-    reference_digests: dict[str, str] | None = None
+    reference_digests: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     A digest of each recording's reference, by which a later run knows the meetings that it shares.
     """
@@ -886,23 +877,23 @@ class SystemScores(Document):
     """
     The pooled scores of the recordings that carry each tag.
     """
-    worst_conditions: dict[str, str] | None = None
+    worst_conditions: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
     """
     For each metric, the tag with the worst rate. Only `condition=` tags count, if there are any.
     """
-    resources: Resources | None = None
+    resources: Annotated[Resources | None, Field(exclude_if=is_absent)] = None
     """
     In a run: what the system used.
     """
-    failures: list[ItemFailure] | None = None
+    failures: Annotated[list[ItemFailure] | None, Field(exclude_if=is_absent)] = None
     """
     In a run: the items for which the system gave no transcript. Each is scored as all missed.
     """
-    attempts: dict[str, RunAttempt] | None = None
+    attempts: Annotated[dict[str, RunAttempt] | None, Field(exclude_if=is_absent)] = None
     """
     In a run: what became of each item, by its id.
     """
-    live: dict[str, LiveItem] | None = None
+    live: Annotated[dict[str, LiveItem] | None, Field(exclude_if=is_absent)] = None
     """
     In a live run: what each item's log shows, by the item's id.
     """
@@ -914,7 +905,7 @@ class SystemScores(Document):
     """
     How to score this again, for `mtp verify` and `mtp html`; null if an input was no file.
     """
-    keywords: list[KeywordScore] | None = None
+    keywords: Annotated[list[KeywordScore] | None, Field(exclude_if=is_absent)] = None
     """
     If keywords were scored: each one, the most missed first.
     """
@@ -949,7 +940,7 @@ class ScoreResult(Document):
     """
     How the intervals were drawn.
     """
-    systems: Annotated[list[SystemScores], Field(min_length=1)]
+    systems: list[SystemScores]
     """
     Each system, in the order given, save that the one that `against` names is first.
     """
@@ -957,11 +948,11 @@ class ScoreResult(Document):
     """
     Each gate, for each system.
     """
-    gate_systems: SystemNames | None = None
+    gate_systems: Annotated[SystemNames | None, Field(exclude_if=is_absent)] = None
     """
     The only systems that are gated, if some were chosen.
     """
-    shared_meetings: SharedMeetings | None = None
+    shared_meetings: Annotated[SharedMeetings | None, Field(exclude_if=is_absent)] = None
     """
     Present if the baseline has other meetings.
     """
@@ -969,11 +960,11 @@ class ScoreResult(Document):
     """
     What the reader of these numbers should know.
     """
-    run: RunRecord | None = None
+    run: Annotated[RunRecord | None, Field(exclude_if=is_absent)] = None
     """
     In the result of `mtp run`: what was run.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Ratio, Text
 
@@ -47,43 +47,43 @@ class SpeakerEvent(Document):
     """
     What happened.
     """
-    at: str | None = None
+    at: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     When it happened, in ISO 8601; UTC if it has no zone. Times never run backwards.
     """
-    profile: Text | None = None
+    profile: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The voice profile's id. Needed by every event but `recognized` and `corrected`; a voice match needs it too.
     """
-    into: Text | None = None
+    into: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `merged`: the profile that remains. Needed by `split`: the profile that is taken out.
     """
-    meeting: Text | None = None
+    meeting: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The meeting within which `speaker` is unique.
     """
-    speaker: Text | None = None
+    speaker: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `recognized` and `corrected`: the id of a voice in the meeting.
     """
-    name: Text | None = None
+    name: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `enrolled` and `corrected`. For `recognized`, the name that is shown; by default the profile's.
     """
-    consent: bool | None = None
+    consent: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `enrolled`: whether the person agreed to it.
     """
-    confirmed: bool | None = None
+    confirmed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `recognized`: true if the name is shown as a fact, false if it is a suggestion.
     """
-    confidence: Ratio | None = None
+    confidence: Annotated[Ratio | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `recognized`: how sure the product is.
     """
-    signals: Annotated[list[RecognitionSignal] | None, Field(min_length=1)] = None
+    signals: Annotated[list[RecognitionSignal] | None, Field(exclude_if=is_absent)] = None
     """
     Needed by `recognized`: what bears on the name.
     """

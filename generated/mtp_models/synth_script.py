@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtp_models._base import Document
+from mtp_models._base import Document, is_absent
 
 from .common import Text
 
@@ -24,11 +24,11 @@ class ScriptLine(Document):
     """
     What is said.
     """
-    voice: Text | None = None
+    voice: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The speaker's Piper voice in the whole script: a name such as `en_US-john-medium`, or the path of an `.onnx` file from the script's folder.
     """
-    gap_s: Annotated[int | float | None, Field(ge=-60.0, le=60.0)] = None
+    gap_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     Seconds from the end of the earlier speech to this turn. Below 0, the turn interrupts. By default, a short random gap.
     """
@@ -43,7 +43,7 @@ class SynthScript(Document):
     """
     Names this format.
     """
-    lines: Annotated[list[ScriptLine], Field(min_length=1)]
+    lines: list[ScriptLine]
     """
     The turns, in the order in which they start.
     """

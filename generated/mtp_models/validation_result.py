@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls
 
 from .common import Finding
 
 
-class FileResult(Document):
+class FileResult(DocumentWithNulls):
     """
     The verdict on one input.
     """

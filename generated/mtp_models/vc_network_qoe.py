@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, Sha256
 from .dataset_adapter import LicenseAccess, RequiredHashes, RowSelection, TrainingSeparation
@@ -59,11 +59,11 @@ class QoeRecipe(Document):
     """
     The packets that count, if they were chosen.
     """
-    encoding: str | None = None
+    encoding: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode, if it was given.
     """
-    as_logged: bool | None = None
+    as_logged: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     True if the browser's counts were left as they are.
     """
@@ -124,7 +124,7 @@ class QualitySeries(Document):
     """
     For each metric, the mean in each stretch; null where it has no finite score.
     """
-    peak_latency_ms: list[float | None] | None = None
+    peak_latency_ms: Annotated[list[float | None] | None, Field(exclude_if=is_absent)] = None
     """
     For a capture with latencies: the highest one-way latency in each stretch, since a mean would hide a spike.
     """
@@ -182,7 +182,7 @@ class QoeHashes(Document):
     """
     Of the buffer logs' digests. They are not parsed.
     """
-    webrtc_stats_sha256: str | None = None
+    webrtc_stats_sha256: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     For WebRTC: of the dump or the log.
     """
@@ -192,7 +192,7 @@ class QoeHashes(Document):
     """
 
 
-class QoeComparison(Document):
+class QoeComparison(DocumentWithNulls):
     """
     One app's mean over its runs in one scenario, beside another's. A length is that of the run which falls shortest.
     """
@@ -248,12 +248,12 @@ The metrics that every adapter reports.
 """
 
 
-class QoeAdapter(Document):
+class QoeAdapter(DocumentWithNulls):
     """
     One data set of calls.
     """
 
-    id: Annotated[str, Field(min_length=1)]
+    id: str
     """
     Unique name of the adapter.
     """
@@ -390,7 +390,7 @@ class QoeDirection(Document):
     """
     Why each null metric is null.
     """
-    start_s: int | float | None = None
+    start_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     For a capture: the time of the first packet, on the files' clock.
     """
@@ -400,7 +400,7 @@ class QoeDirection(Document):
     """
 
 
-class QoeRun(Document):
+class QoeRun(DocumentWithNulls):
     """
     One call, or one log of video quality.
     """
@@ -445,11 +445,11 @@ class QoeRun(Document):
     """
     Video quality over time; null where there are no frames. For WebRTC: jitter, round-trip time, concealment and freezes.
     """
-    video: QoeVideo | None = None
+    video: Annotated[QoeVideo | None, Field(exclude_if=is_absent)] = None
     """
     Where frames or snapshots have times: when the video ran and froze.
     """
-    outages: list[QoeOutage] | None = None
+    outages: Annotated[list[QoeOutage] | None, Field(exclude_if=is_absent)] = None
     """
     For WebRTC: each time in which a stream was cut off, in order.
     """
@@ -461,11 +461,11 @@ class QoeRun(Document):
     """
     To the client.
     """
-    streams: list[QoeStream] | None = None
+    streams: Annotated[list[QoeStream] | None, Field(exclude_if=is_absent)] = None
     """
     For WebRTC: each RTP stream.
     """
-    files: dict[str, Sha256] | None = None
+    files: Annotated[dict[str, Sha256] | None, Field(exclude_if=is_absent)] = None
     """
     The SHA-256 of each file that was read, by its path below the folder that was given, or by its name if a file was given.
     """
@@ -492,47 +492,47 @@ class NetworkQoeContract(Document):
     """
     A claim needs a run on the real data.
     """
-    adapters: Annotated[list[QoeAdapter], Field(min_length=1)]
+    adapters: list[QoeAdapter]
     """
     One entry per data set.
     """
-    runs: list[QoeRun] | None = None
+    runs: Annotated[list[QoeRun] | None, Field(exclude_if=is_absent)] = None
     """
     What `mtp qoe` measured.
     """
-    comparisons: list[QoeComparison] | None = None
+    comparisons: Annotated[list[QoeComparison] | None, Field(exclude_if=is_absent)] = None
     """
     Each metric beside that of each app of a baseline.
     """
-    gates: list[ScoreGate] | None = None
+    gates: Annotated[list[ScoreGate] | None, Field(exclude_if=is_absent)] = None
     """
     Each limit on each run. `system` is the run's `row_id`.
     """
-    tolerance: int | float | None = None
+    tolerance: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     With a baseline: how much worse still passed, as a share of the baseline's value.
     """
-    gate_systems: SystemNames | None = None
+    gate_systems: Annotated[SystemNames | None, Field(exclude_if=is_absent)] = None
     """
     The only systems that are gated, if some were chosen.
     """
-    shared_meetings: SharedMeetings | None = None
+    shared_meetings: Annotated[SharedMeetings | None, Field(exclude_if=is_absent)] = None
     """
     Present if the baseline has other calls.
     """
-    passed: bool | None = None
+    passed: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether every gate passed, and every comparison that gates.
     """
-    recipe: QoeRecipe | None = None
+    recipe: Annotated[QoeRecipe | None, Field(exclude_if=is_absent)] = None
     """
     How to measure the runs again.
     """
-    findings: list[FindingRow] | None = None
+    findings: Annotated[list[FindingRow] | None, Field(exclude_if=is_absent)] = None
     """
     What the reader should know.
     """
-    measurements: MeasurementRows | None = None
+    measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """
     Every number, as rows.
     """

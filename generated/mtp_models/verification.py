@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
 from .proof_report import Signer
@@ -83,7 +84,7 @@ class RerunRate(Document):
     """
     Whether they are no further apart, and the sample rules out a gap of 3 points beyond the tolerance.
     """
-    recordings_needed: Count | None = None
+    recordings_needed: Annotated[Count | None, Field(exclude_if=is_absent)] = None
     """
     Only if the sample cannot decide: about how many recordings would.
     """
@@ -156,7 +157,7 @@ class Rerun(Document):
     """
     How many differed between the two new passes.
     """
-    recovered: list[str] | None = None
+    recovered: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
     """
     Those that are stored as failures, and gave a transcript. They are not compared.
     """
@@ -174,7 +175,7 @@ class Rerun(Document):
     """
 
 
-class Verification(Document):
+class Verification(DocumentWithNulls):
     """
     What `mtp verify --format json` prints.
     """
@@ -211,7 +212,7 @@ class Verification(Document):
     """
     Whether it passed, and is a proof report that is `verified`. Null for a result.
     """
-    is_elsewhere: bool | None = None
+    is_elsewhere: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether a report was moved away from its bundle, so that the one at its first place was checked.
     """
@@ -219,15 +220,15 @@ class Verification(Document):
     """
     What differs, or could not be rechecked.
     """
-    page: PageStatus | None = None
+    page: Annotated[PageStatus | None, Field(exclude_if=is_absent)] = None
     """
     How the page beside a report or a run's result was checked.
     """
-    signature: SignatureStatus | None = None
+    signature: Annotated[SignatureStatus | None, Field(exclude_if=is_absent)] = None
     """
     How the envelope beside a report was checked.
     """
-    signer: Signer | None = None
+    signer: Annotated[Signer | None, Field(exclude_if=is_absent)] = None
     """
     The key that the report names, if it names one. This is the report's own word unless `signature` is `valid`.
     """
@@ -235,15 +236,15 @@ class Verification(Document):
     """
     The release that made the document, by the document's own word.
     """
-    is_from_earlier_release: bool | None = None
+    is_from_earlier_release: Annotated[bool | None, Field(exclude_if=is_absent)] = None
     """
     Whether the document says that an earlier release made it. Today's rules apply all the same.
     """
-    additions: list[Addition] | None = None
+    additions: Annotated[list[Addition] | None, Field(exclude_if=is_absent)] = None
     """
     What this release says of the files, and the document does not. None of it fails the verification.
     """
-    reruns: list[Rerun] | None = None
+    reruns: Annotated[list[Rerun] | None, Field(exclude_if=is_absent)] = None
     """
     Each system that was run again.
     """

@@ -1,15 +1,17 @@
 """The pieces of a message: users' values made safe to show, lists and suggestions."""
 
-import difflib
 import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from mtp_core.base.errors import UsageError
 
 _LONGEST_QUOTE = 80
 _MOST_CANDIDATES = 200
+_LEAST_LIKENESS = 70
+_SEPARATORS = re.compile(r"[\s_-]")
 _NEGATIONS = ("not", "non", "no", "un", "never")
 _UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
@@ -81,11 +83,22 @@ def closest(word: object, candidates: Collection[str]) -> str | None:
     """The candidate that `word` probably misspells, if there is one."""
     if not isinstance(word, str) or len(word) > _LONGEST_QUOTE or len(candidates) > _MOST_CANDIDATES:
         return None
-    by_outline = {_outline(candidate): candidate for candidate in sorted(candidates) if candidate}
-    matches = difflib.get_close_matches(_outline(word), by_outline, n=1, cutoff=0.7)
-    if not matches or _is_negation(_outline(word), matches[0]) or _is_negation(matches[0], _outline(word)):
+    if not candidates:
         return None
-    return by_outline[matches[0]]
+    # Unlike difflib's, this likeness is quick for any pair of words.
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extractOne
+
+    written, by_outline = outline(word), _by_outline(frozenset(candidates))
+    match = extractOne(written, list(by_outline), scorer=ratio, score_cutoff=_LEAST_LIKENESS)
+    if not match or _is_negation(written, match[0]) or _is_negation(match[0], written):
+        return None
+    return by_outline[match[0]]
+
+
+@lru_cache(maxsize=16)
+def _by_outline(candidates: frozenset[str]) -> dict[str, str]:
+    return dict(sorted(((outline(candidate), candidate) for candidate in candidates if candidate), reverse=True))
 
 
 def _is_negation(word: str, of: str) -> bool:
@@ -105,5 +118,6 @@ def check_choice(what: str, value: str, choices: Collection[str]) -> None:
         raise UsageError(f"unknown {what} {quote(value)}; {advice}")
 
 
-def _outline(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word.casefold())
+def outline(word: str) -> str:
+    """The word without its case and separators."""
+    return _SEPARATORS.sub("", word.casefold())

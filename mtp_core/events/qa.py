@@ -14,6 +14,7 @@ from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import QA
 from mtp_core.validation.contracts import CAPTURE_LOG, LOGS, SPEAKER_LOG
 from mtp_core.validation.documents import DocumentSource, read_document
+from mtp_core.validation.limit import MAX_FINDINGS
 from mtp_core.validation.results import InvalidDocument, ValidationResult
 from mtp_core.validation.validator import check_document
 from mtp_models.dicts.proof_manifest import EvidenceType, QaFlow, QaReview, QaVerdict
@@ -71,7 +72,8 @@ def review_logs(
 def replay_log(source: DocumentSource, name: str | None = None, contract: str | None = None) -> ReplayedLog:
     document, replay = read_document(source), Replay()
     document.name = name or document.name or "<log>"
-    result = check_document(document, contract=contract, lane=None, later_rules=[replay])
+    limit = None if document.file else MAX_FINDINGS
+    result = check_document(document, contract=contract, lane=None, later_rules=[replay], max_findings=limit)
     if result.contract not in LOGS:
         raise InvalidDocument(check_document(document, contract=CAPTURE_LOG, lane=None))
     return ReplayedLog(document.name, result, replay)
@@ -110,7 +112,7 @@ def _verdict(flow: QaFlow, logs: Sequence[ReplayedLog]) -> tuple[QaVerdict, str]
     for log in logs:
         for found in log.replay.breaches:
             if flow in found.flows:
-                return "fail", f"{printable(log.name)}:{_line_of(found, log)}: {found.message}"
+                return "fail", f"{_place_of(found, log)}: {found.message}"
     if reason := _reason_for_human_review(flow, logs):
         return "needs_human", reason
     if any(flow in log.replay.exercised for log in logs):
@@ -132,7 +134,9 @@ def _reason_for_human_review(flow: QaFlow, logs: Sequence[ReplayedLog]) -> str |
     return None
 
 
-def _line_of(found: breach.Breach, log: ReplayedLog) -> int:
+def _place_of(found: breach.Breach, log: ReplayedLog) -> str:
     """A log that came as parsed JSON has no lines, so its events are counted instead."""
-    finding = next(finding for finding in log.result.findings if finding.pointer == f"/{found.position}")
-    return finding.line or found.position + 1
+    for finding in log.result.findings:
+        if finding.pointer == f"/{found.position}":
+            return f"{printable(log.name)}:{finding.line or found.position + 1}"
+    return f"{printable(log.name)}, event {found.position + 1}"  # It is past the limit on findings.

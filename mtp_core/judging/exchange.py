@@ -50,7 +50,7 @@ _REFUSALS = {
 @cache
 def wire_schema() -> JsonObject:
     """The contract in the subset that every provider takes: all members required, and no bounds."""
-    contract = load_schema(VERDICT)
+    contract = load_schema(VERDICT, annotated=True)
     return _strict_object(contract, contract["$defs"])
 
 

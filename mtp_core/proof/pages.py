@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from mtp_core.base.wording import quote
 from mtp_core.proof.verify.reports import recheck_report
 from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import REPORT
+from mtp_core.results.provenance import why_files_stay_unread
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.views.html.pages import render_page
@@ -38,7 +38,8 @@ def render_html(
     Args:
         results: Each one's path, or its parsed JSON. Several also get one table of their systems.
         rename: Other names for systems, so that one system's results share a row of that table.
-        bundle: Where a report's manifest or a score result's transcripts are now, if they were moved.
+        bundle: Where a report's manifest or a score result's transcripts are now, if they were moved. Without it, no
+            file is read for JSON that was parsed elsewhere.
         recordings: How many of each system's recordings get a timeline and a word diff, the worst rate first.
 
     Raises:
@@ -54,19 +55,23 @@ def checked_page(
     if not results:
         raise UsageError("give at least one report or result")
     folder = existing_bundle(bundle)
-    documents = [read_saved(result, SHOWN_KINDS, "shown") for result in results]
-    options = PageOptions(bundle=folder, recordings=max(recordings, 0))
-    checked = [_checked(saved, folder) for saved in documents]
-    shown, problems = [saved for saved, _ in checked], [found for _, found in checked]
-    return CheckedPage(
-        render_page(shown, [replace(options, problems=found) for found in problems], rename or {}), problems
-    )
+    shown, options = [], []
+    for result in results:
+        why_unread = why_files_stay_unread(result, bundle)
+        saved, problems = _checked(read_saved(result, SHOWN_KINDS, "shown"), folder, why_unread)
+        shown.append(saved)
+        options.append(
+            PageOptions(bundle=folder, recordings=max(recordings, 0), problems=problems, why_unread=why_unread)
+        )
+    return CheckedPage(render_page(shown, options, rename or {}), [list(each.problems) for each in options])
 
 
-def _checked(saved: Saved, bundle: Path | None) -> tuple[Saved, list[str]]:
+def _checked(saved: Saved, bundle: Path | None, why_unread: str | None) -> tuple[Saved, list[str]]:
     """Only a report's page says "Verified", and then shows no stored sentence. Its present page is not checked."""
     if saved.kind is not REPORT:
         return saved, []
+    if why_unread:
+        return saved, [f"it could not be checked: {why_unread}"]
     try:
         recheck = recheck_report(saved, bundle)
         recheck_signature(recheck, saved, key=None, with_page=False)

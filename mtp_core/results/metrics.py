@@ -56,7 +56,7 @@ METRICS = {
         entry.get("x-may-exceed-one", False),
         group,
     )
-    for group, definition in load_schema("metrics")["$defs"].items()
+    for group, definition in load_schema("metrics", annotated=True)["$defs"].items()
     for metric_id, entry in definition["properties"].items()
 }
 

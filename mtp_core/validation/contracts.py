@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import mtp_models
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import check_choice, closest
+from mtp_core.validation.portable import portable
 from mtp_core.validation.routes import Route, annotations
 from mtp_models.dicts.common import Severity
 
@@ -30,15 +31,16 @@ def list_contracts() -> dict[str, str]:
     return {name: entry["description"] for name, entry in _index().items()}
 
 
-def load_schema(name: str) -> JsonObject:
+def load_schema(name: str, *, annotated: bool = False) -> JsonObject:
     """A contract as a self-contained JSON Schema. Each call returns a new copy.
 
     Args:
         name: One of the names that `list_contracts` gives.
+        annotated: Keep mtp's `x-` keywords and the `$schema`, which some tools refuse.
     """
     check_choice("contract", name, _index())
     schema: JsonObject = json.loads((_FOLDER / f"{name}.schema.json").read_bytes())
-    return schema
+    return schema if annotated else portable(schema)
 
 
 class _Resemblance(NamedTuple):
@@ -78,11 +80,13 @@ def _resemblance(document: JsonObject, name: str, entry: JsonObject) -> _Resembl
     has_marker_value = bool(expected) and given == expected
     # A manifest's marker has no fixed value, so its presence is enough.
     is_marked = has_marker_value or (name == MANIFEST and marker in document)
-    shared = sum(member in document for member in required)
+    shared = len(document.keys() & required)
     if not is_marked and shared < min(_ENOUGH_SHARED_MEMBERS, len(required)):
         return None
     similarity = 0.0
-    if type(given) is str:
+    if has_marker_value:
+        similarity = 1.0
+    elif type(given) is str:
         similarity = difflib.SequenceMatcher(None, given[:100], expected or "").ratio()
     return _Resemblance(has_marker_value, shared / len(required), similarity)
 
@@ -110,9 +114,12 @@ def detect_log(events: Any) -> str | None:
 class Contract:
     """One bundled schema, with its rules and annotations."""
 
+    has_warnings = True
+    """Whether `root` has the `x-warn` subschemas."""
+
     def __init__(self, name: str) -> None:
         self.name = name
-        self._schema = load_schema(name)
+        self._schema = load_schema(name, annotated=True)
         self.rules: dict[str, JsonObject] = self._schema["x-rules"]
         self._marks: dict[str, list[tuple[Route, Any]]] = {}
 
@@ -156,9 +163,9 @@ class Contract:
                 node[key] = node.get(key, {}) | {name: self._inline(member, rules) for name, member in value.items()}
             elif key == "allOf":
                 node["allOf"] = node.get("allOf", []) + [self._inline(part, rules) for part in value]
-            elif key == "x-warn":
+            elif key == "x-warn" and self.has_warnings:
                 node["allOf"] = [*node.get("allOf", []), self._inline(value, rules)]
-            elif key not in ("$ref", "$defs", "x-rule", "x-rules"):
+            elif key not in ("$ref", "$defs", "x-rule", "x-rules", "x-warn"):
                 node[key] = value
         return node
 

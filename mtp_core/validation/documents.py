@@ -4,11 +4,13 @@ import codecs
 import io
 import json
 import os
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, cast
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import MAX_BYTES, TOO_LARGE, PathLike, read_limited, real_path
 from mtp_core.base.json_values import JsonPath
 from mtp_core.validation.json_text import Parsed, Unparsable, decode, parse_bytes, too_deep
@@ -43,8 +45,8 @@ class Document:
 
     name: str | None = None
     file: Path | None = None
-    folder: Path
-    """Where the relative paths in the document start."""
+    base_dir: Path | None = None
+    """Where the relative paths in the document start. Input from memory has none, unless the caller gives it."""
     data: bytes | None = None
     """The bytes that were read, if the document came as text."""
     value: Any = None
@@ -58,13 +60,20 @@ class Document:
     lines: list[tuple[int, bytes]] | None = None
     """For JSON Lines, the number and the bytes of each item's line."""
 
+    @property
+    def folder(self) -> Path:
+        """`base_dir`, for a document that is known to have one."""
+        if self.base_dir is None:
+            raise UsageError("a document from memory has no folder; give its path")
+        return self.base_dir
+
     def places(self, paths: Collection[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
         """The line and column of each path. A document that did not come as text has none."""
         if self.data is None or not paths:
             return {}
         if self.lines is None:
             return locate(decode(self.data), paths)
-        return {path: _place_in_line(self.lines, path) for path in paths}
+        return _places_in_lines(self.lines, paths)
 
 
 def read_document(source: DocumentSource, base_dir: PathLike | None = None) -> Document:
@@ -84,12 +93,12 @@ def read_document(source: DocumentSource, base_dir: PathLike | None = None) -> D
 
 def read_value(value: Any, base_dir: PathLike | None = None) -> Document:
     """A document from parsed JSON. Here a string is a value, not a path."""
-    document = Document(folder=real_path(base_dir or "."))
+    document = Document(base_dir=_real(base_dir))
     try:
         _set_value(document, Parsed(value, has_constants=True))
         if document.oddities.has_foreign_types:
-            # Tuples, enumerations and the like count as the JSON that they would be saved as.
-            _set_value(document, Parsed(json.loads(json.dumps(value)), has_constants=True))
+            # Tuples, enumerations, models and the like count as the JSON that they would be saved as.
+            _set_value(document, Parsed(json.loads(json.dumps(value, default=_as_json)), has_constants=True))
     except (TooDeep, RecursionError):
         document.failure = too_deep("")
     except (TypeError, ValueError) as error:
@@ -97,8 +106,21 @@ def read_value(value: Any, base_dir: PathLike | None = None) -> Document:
     return document
 
 
-def as_json_lines(document: Document) -> Document:
-    """The document as a list with one item per line. An unreadable line gives a fault, and null in the list."""
+def _as_json(value: object) -> object:
+    if hasattr(value, "to_document"):
+        return value.to_document()
+    raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
+
+
+def _real(folder: PathLike | None) -> Path | None:
+    return None if folder is None else real_path(folder)
+
+
+def as_json_lines(document: Document, limit: int) -> Document:
+    """The document as a list with one item per line. An unreadable line gives a fault, and null in the list.
+
+    The reading ends once more than `limit` lines hold no object, since each of those is an error.
+    """
     if document.data is None or isinstance(document.value, list):
         return document
     # A zero byte means UTF-16 or binary, which the failure of the whole file already says.
@@ -109,21 +131,23 @@ def as_json_lines(document: Document) -> Document:
     if not lines:
         return document
 
-    log = Document(
-        name=document.name, file=document.file, folder=document.folder, data=document.data, value=[], lines=lines
-    )
+    log = Document(name=document.name, file=document.file, data=document.data, value=[], lines=lines)
+    bad_lines = 0
     for index, (_, line) in enumerate(lines):
-        item = _read_line(line, log.folder)
+        item = _read_line(line)
         log.value.append(item.value)
         log.faults += (fault._replace(path=(index, *fault.path)) for fault in item.faults)
         log.non_json_numbers += ((index, *path) for path in item.non_json_numbers)
         log.oddities.not_finite += ((index, *path) for path in item.oddities.not_finite)
         log.oddities.surrogates += ((index, *path) for path in item.oddities.surrogates)
+        bad_lines += not isinstance(item.value, dict)
+        if bad_lines > limit:
+            break
     return log
 
 
-def _read_line(line: bytes, folder: Path) -> Document:
-    item = Document(folder=folder)
+def _read_line(line: bytes) -> Document:
+    item = Document()
     try:
         _set_value(item, parse_bytes(line))
     except TooDeep:
@@ -138,30 +162,34 @@ def _line_fault(failure: Unparsable) -> Fault:
     return Fault(failure.rule, (), message)
 
 
-def _place_in_line(lines: list[tuple[int, bytes]], path: JsonPath) -> tuple[int, int]:
-    if not path:
-        first_number, _ = lines[0]
-        return first_number, 1
-    number, line = lines[int(path[0])]
-    path_in_line = path[1:]
-    if not path_in_line:
-        return number, 1
-    _, column = locate(decode(line), [path_in_line])[path_in_line]
-    return number, column
+def _places_in_lines(lines: list[tuple[int, bytes]], paths: Collection[JsonPath]) -> dict[JsonPath, tuple[int, int]]:
+    places = {}
+    inside_line: dict[int, list[JsonPath]] = defaultdict(list)
+    for path in paths:
+        index = int(path[0]) if path else 0
+        places[path] = lines[index][0], 1
+        if len(path) > 1:
+            inside_line[index].append(path[1:])
+    for index, paths_in_line in inside_line.items():
+        number, line = lines[index]
+        for path, (_, column) in locate(decode(line), paths_in_line).items():
+            places[(index, *path)] = number, column
+    return places
 
 
 def _read_file(path: PathLike, base_dir: PathLike | None) -> Document:
     file = None
-    if os.path.isfile(path):  # A pipe has a path too, but no folder that relative paths could start from.
+    folder = Path()  # A pipe has a path too, but no folder of its own.
+    if os.path.isfile(path):
         file = real_path(path)
-        base_dir = base_dir or file.parent
+        folder = file.parent
     with open(path, "rb") as stream:
-        document = _read_bytes(read_limited(stream), base_dir)
+        document = _read_bytes(read_limited(stream), base_dir or folder)
     return replace(document, name=os.fspath(path), file=file)
 
 
 def _read_bytes(data: bytes | None, base_dir: PathLike | None) -> Document:
-    document = Document(folder=real_path(base_dir or "."), data=data)
+    document = Document(base_dir=_real(base_dir), data=data)
     if data is None or len(data) > MAX_BYTES:
         return replace(document, failure=Unparsable("input-limit", f"the file {TOO_LARGE}"))
     try:

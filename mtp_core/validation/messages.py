@@ -34,6 +34,10 @@ def explain(violation: Violation) -> str:
             return f"{quote(value)} is not a known value; {advice}"
         case "minimum" | "maximum" | "exclusiveMinimum":
             return _out_of_range(value, node)
+        case "minItems" if node["minItems"] > 1:
+            return f"must have at least {node['minItems']} items, not {len(value)}"
+        case "maxItems":
+            return f"must have at most {node['maxItems']} items, not {len(value)}"
         case "minItems":
             return "is empty; add at least one item"
         case "minLength":

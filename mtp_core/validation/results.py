@@ -11,6 +11,8 @@ from mtp_core.base.wording import counted, printable
 if TYPE_CHECKING:
     from mtp_models.dicts.validation_result import FileResult
 
+TOO_MANY_FINDINGS = "too-many-findings"
+
 
 class Fault(NamedTuple):
     """A broken rule, before it is given a severity and a place in the text."""
@@ -18,6 +20,10 @@ class Fault(NamedTuple):
     rule: str
     path: JsonPath
     message: str
+
+    def path_order(self) -> list[tuple[bool, str | int]]:
+        """The path as a sorting key. The flag keeps an index from being compared with a name."""
+        return [(isinstance(step, str), step) for step in self.path]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -43,6 +49,11 @@ class ValidationResult:
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "warning"]
 
+    @property
+    def truncated(self) -> bool:
+        """Whether there are more findings than are listed. `valid` is exact even then."""
+        return any(finding.rule == TOO_MANY_FINDINGS for finding in self.findings[-1:])
+
     def __bool__(self) -> bool:
         return self.valid
 
@@ -59,7 +70,7 @@ class ValidationResult:
 
 
 class InvalidDocument(DataError):
-    """A document that had to be valid is not. `findings` holds every reason."""
+    """A document that had to be valid is not. `findings` holds the reasons."""
 
     def __init__(self, result: ValidationResult) -> None:
         super().__init__(result)
@@ -68,5 +79,8 @@ class InvalidDocument(DataError):
 
     def __str__(self) -> str:
         errors = self.result.errors
-        heading = f"{printable(self.result.path or 'the document')} has {counted(len(errors), 'error')}:"
+        count = counted(len(errors), "error")
+        if self.result.truncated:
+            count = f"at least {counted(len(errors) - 1, 'error')}"
+        heading = f"{printable(self.result.path or 'the document')} has {count}:"
         return "\n".join([heading, *(error.describe(self.result.path) for error in errors)])

@@ -6,11 +6,13 @@ from typing import Any
 from mtp_core.base.json_values import JsonObject, JsonPath
 
 EACH = "*"
-# A step is a member's name, EACH for the items of a list, or the `if` schema that an object must meet.
+ANY = "**"
+# A step is a member's name, EACH for a list's items, ANY for a map's members, or the `if` that an object must meet.
 Route = tuple[str | JsonObject, ...]
 # The rest of a route, and the list that collects the values at its end.
 _Search = tuple[Route, list[Any]]
 
+_WILDCARDS = {"items": EACH, "additionalProperties": ANY}
 _BATCH = 256  # Few enough rows to stay in the processor's cache while each route visits them.
 
 
@@ -55,7 +57,8 @@ def _gather(level: list[Any], searches: list[_Search]) -> None:
     for start in range(0, len(level), _BATCH):
         batch = level[start : start + _BATCH]
         for key, step in steps.items():
-            _gather(_step_down(batch, step), searches_below[key])
+            if below := _step_down(batch, step):
+                _gather(below, searches_below[key])
 
 
 def _step_down(level: list[Any], step: str | JsonObject) -> list[Any]:
@@ -64,6 +67,8 @@ def _step_down(level: list[Any], step: str | JsonObject) -> list[Any]:
         return [value for value in level if meets(value, step)]
     if step == EACH:
         return [item for value in level if type(value) is list for item in value if item is not None]
+    if step == ANY:
+        return [member for value in level if type(value) is dict for member in value.values() if member is not None]
     return [member for value in level if type(value) is dict and (member := value.get(step)) is not None]
 
 
@@ -79,6 +84,10 @@ def follow(value: Any, route: Route, path: JsonPath = ()) -> Iterator[tuple[Json
         if isinstance(value, list):
             for index, item in enumerate(value):
                 yield from follow(item, route[1:], (*path, index))
+    elif step == ANY:
+        if isinstance(value, dict):
+            for name, member in value.items():
+                yield from follow(member, route[1:], (*path, name))
     elif isinstance(value, dict) and step in value:
         yield from follow(value[step], route[1:], (*path, step))
 
@@ -86,6 +95,21 @@ def follow(value: Any, route: Route, path: JsonPath = ()) -> Iterator[tuple[Json
 def lies_on(path: JsonPath, route: Route) -> bool:
     """Whether the path is the route's end, or on the way there."""
     return len(path) <= len(route) and all(want in (EACH, step) for step, want in zip(path, route, strict=False))
+
+
+def members_by_route(node: JsonObject, route: Route = ()) -> dict[Route, set[str]]:
+    """For each object of a schema without references, the members that it names, under any condition."""
+    below = [((*route, name), member) for name, member in node.get("properties", {}).items()]
+    below += [((*route, step), node[key]) for key, step in _WILDCARDS.items() if key in node]
+    below += [(route, part) for part in node.get("allOf", ())]
+    below += [(route, node[key]) for key in ("then", "else") if key in node]
+    members: dict[Route, set[str]] = {}
+    if "properties" in node or "required" in node:
+        members[route] = {*node.get("properties", ()), *node.get("required", ())}
+    for next_route, part in below:
+        for found_route, names in members_by_route(part, next_route).items():
+            members.setdefault(found_route, set()).update(names)
+    return members
 
 
 def annotations(node: JsonObject, key: str, route: Route = ()) -> Iterator[tuple[Route, Any]]:

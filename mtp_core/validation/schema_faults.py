@@ -24,6 +24,7 @@ _RULES = {
     "minLength": "non-blank",
     "pattern": "non-blank",
     "minItems": "non-empty-list",
+    "maxItems": "range",
     "enum": "enum",
     "const": "enum",
     "minimum": "range",
@@ -43,28 +44,51 @@ class SchemaVerdict:
     faults: list[Fault] = field(default_factory=list)
     refused: dict[JsonPath, str] = field(default_factory=dict)
     """Each value that later rules must not rely on, with the keyword that refused it."""
+    causes: dict[JsonPath, Violation] = field(default_factory=dict)
+    """For each value that is at fault by itself, the violation that gave the fault."""
+    is_cut: bool = False
+    """Whether the search ended early, with more faults than the limit."""
 
 
-def check_schema(document: Any, contract: Contract, engine: str, not_finite: Collection[JsonPath]) -> SchemaVerdict:
-    """Run the schema on a document that has null at each of the `not_finite` paths."""
-    bad_values, missing_rows = [], []
-    # For each list that lacks values, its violations, grouped by the `x-covers` that they come from.
-    uncovered: dict[JsonPath, dict[int, list[Violation]]] = defaultdict(lambda: defaultdict(list))
+def check_schema(
+    document: Any, contract: Contract, engine: str, not_finite: Collection[JsonPath], limit: int
+) -> SchemaVerdict:
+    """Run the schema on a document that has null at each of the `not_finite` paths.
+
+    The search ends once more than `limit` values are refused.
+    """
+    bad_values, list_gaps = [], []
+    at_fault: dict[str, set[JsonPath]] = {"error": set(), "warning": set()}
     for violation in violations(document, contract, engine):
-        if violation.keyword == "contains" and "x-covers" in violation.parent:
-            uncovered[violation.path][id(violation.parent)].append(violation)
-        elif violation.keyword == "contains" and "minLength" not in violation.node["contains"]:
-            missing_rows.append(violation)
-        else:
-            bad_values.append(violation)
+        if violation.keyword == "contains" and "minLength" not in violation.node["contains"]:
+            list_gaps.append(violation)
+            continue
+        for cause, fault in _faults([violation], contract, not_finite):
+            paths = at_fault[contract.severity(fault.rule)]
+            if len(paths) <= limit:
+                paths.add(fault.path)
+                bad_values.append((cause, fault))
+        if len(at_fault["error"]) > limit:
+            list_gaps.clear()  # What a list lacks cannot be told from a part of its values.
+            break
 
     # Values come first, because a refused value may explain what a list seems to lack.
-    verdict = SchemaVerdict()
-    for keyword, fault in sorted(_faults(bad_values, contract, not_finite), key=_precedence):
+    verdict = SchemaVerdict(is_cut=len(at_fault["error"]) > limit)
+    for cause, fault in sorted(bad_values, key=_precedence):
         if fault.path not in verdict.refused:
             verdict.faults.append(fault)
             if contract.severity(fault.rule) == "error":
-                verdict.refused[fault.path] = keyword
+                verdict.refused[fault.path] = cause.keyword
+                verdict.causes[fault.path] = cause
+
+    missing_rows = []
+    # For each list that lacks values, its violations, grouped by the `x-covers` that they come from.
+    uncovered: dict[JsonPath, dict[int, list[Violation]]] = defaultdict(lambda: defaultdict(list))
+    for violation in sorted(list_gaps, key=_outermost_first):
+        if "x-covers" in violation.parent:
+            uncovered[violation.path][id(violation.parent)].append(violation)
+        else:
+            missing_rows.append(violation)
 
     for path, groups in uncovered.items():
         for fault in _missing_values(groups.values(), verdict.refused):
@@ -86,8 +110,8 @@ def not_finite_fault(path: JsonPath, contract: Contract) -> Fault:
 
 def _faults(
     found: Iterable[Violation], contract: Contract, not_finite: Collection[JsonPath]
-) -> Iterator[tuple[str, Fault]]:
-    """The faults of these violations, each with the keyword that gave it."""
+) -> Iterator[tuple[Violation, Fault]]:
+    """The faults of these violations, each with the violation that gave it."""
 
     def hinted(rule: str, path: JsonPath, message: str) -> Fault:
         if hint := contract.rules[rule].get("hint"):
@@ -95,22 +119,26 @@ def _faults(
         return Fault(rule, path, message)
 
     for violation in found:
-        path, value, keyword, node, _ = violation
+        path, value, keyword, node, *_ = violation
         if keyword == "required":
             for member in node["required"]:
                 if member not in value:
                     rule = rule_id(node.get("properties", {}).get(member, node), "required")
-                    yield keyword, hinted(rule, (*path, member), explain_missing(member, value, node))
+                    yield violation, hinted(rule, (*path, member), explain_missing(member, value, node))
         elif keyword == "type" and path in not_finite:
-            yield keyword, not_finite_fault(path, contract)
+            yield violation, not_finite_fault(path, contract)
         else:
-            yield keyword, hinted(rule_id(node, _RULES[keyword]), path, explain(violation))
+            yield violation, hinted(rule_id(node, _RULES[keyword]), path, explain(violation))
 
 
-def _precedence(candidate: tuple[str, Fault]) -> tuple[int, bool]:
+def _precedence(candidate: tuple[Violation, Fault]) -> tuple[int, bool, tuple[int, str]]:
     """By keyword, and then a specific rule before the keyword's common rule."""
-    keyword, fault = candidate
-    return _ORDER[keyword], fault.rule == _RULES[keyword]
+    violation, fault = candidate
+    return _ORDER[violation.keyword], fault.rule == _RULES[violation.keyword], _outermost_first(violation)
+
+
+def _outermost_first(violation: Violation) -> tuple[int, str]:
+    return len(violation.schema_path), repr(violation.schema_path)
 
 
 def _missing_values(groups: Iterable[list[Violation]], refused: Refused) -> list[Fault]:

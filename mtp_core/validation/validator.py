@@ -1,7 +1,7 @@
 """Validates a document: chooses its contract, runs the schema and the rules, and places each finding."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mtp_core.base.errors import UsageError
@@ -21,10 +21,12 @@ from mtp_core.validation.contracts import (
 from mtp_core.validation.documents import Document, DocumentSource, as_json_lines, read_document
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
 from mtp_core.validation.lanes import LANES, infer_lane
+from mtp_core.validation.limit import MAX_FINDINGS, as_limit, closing_finding, shown, until_limit
 from mtp_core.validation.non_json_values import scrubbed
 from mtp_core.validation.positions import Lines
 from mtp_core.validation.results import Fault, InvalidDocument, ValidationResult
 from mtp_core.validation.rules import Rule, check_rules
+from mtp_core.validation.rules.misspelt import members_are_not_misspelt
 from mtp_core.validation.rules.subject import Subject, without
 from mtp_core.validation.schema_faults import check_schema, not_finite_fault
 from mtp_models.dicts.common import Severity
@@ -33,9 +35,9 @@ _EVENT_LINE = re.compile(rb'(?m)^[^{\n]{0,9}\{.*"event"')
 _HEAD_BYTES = 2**16
 
 
-def check_against(source: DocumentSource, contract: str) -> ValidationResult:
+def check_against(source: DocumentSource, contract: str, max_findings: int | None = MAX_FINDINGS) -> ValidationResult:
     """Validate against one contract, without replaying a log or recomputing a manifest."""
-    return check_document(read_document(source), contract=contract, lane=None)
+    return check_document(read_document(source), contract=contract, lane=None, max_findings=max_findings)
 
 
 def valid_value(source: DocumentSource, *contracts: str, strict: bool = False) -> Any:
@@ -67,17 +69,24 @@ def check_document(
     strict: bool = False,
     engine: str = DEFAULT_ENGINE,
     later_rules: Sequence[Rule] = (),
+    max_findings: int | None = MAX_FINDINGS,
+    check_spelling: bool = False,
 ) -> ValidationResult:
-    """Every finding of a document. Higher layers pass their rules, such as recomputation, as `later_rules`."""
+    """The findings of a document. Higher layers pass their rules, such as recomputation, as `later_rules`.
+
+    Misspelt members are only advice to an author, so they are looked for only with `check_spelling` or `strict`.
+    """
+    if check_spelling or strict:
+        later_rules = [members_are_not_misspelt, *later_rules]
     check_choice("engine", engine, ENGINES)
+    limit = as_limit(max_findings)
     contract, lane = _split_lane(contract, lane)
-    is_unrecognised = not (contract or lane or detect_contract(document.value))
-    if contract in LOGS or is_unrecognised:
-        document, contract = _as_log(document, contract)
+    contract = contract or detect_contract(document.value)
+    if contract in LOGS or not (contract or lane):
+        document, contract = _as_log(document, contract, limit)
     if failure := document.failure:
         place = Lines(failure.text[: failure.offset]).position(failure.offset)
         return _refusal(document, contract, failure.rule, failure.message, place)
-    contract = contract or detect_contract(document.value)
     if contract is None and lane:
         contract = MANIFEST
     if contract is None:
@@ -92,16 +101,16 @@ def check_document(
     else:
         lane = None
         applied = get_contract(contract)
-    faults = _find_faults(document, applied, engine, later_rules)
-    findings = _as_findings(faults, document, applied, strict=strict)
+    faults = _find_faults(document, applied, engine, later_rules, limit)
+    findings = _as_findings(faults, document, applied, limit, strict=strict)
     return ValidationResult(path=document.name, contract=contract, lane=lane, findings=findings)
 
 
-def _as_log(document: Document, contract: str | None) -> tuple[Document, str | None]:
+def _as_log(document: Document, contract: str | None, limit: int) -> tuple[Document, str | None]:
     """Read the document as JSON Lines, and detect its kind of log. If it is not a log, it is returned unchanged."""
     if contract is None and document.data is not None and not _EVENT_LINE.search(document.data[:_HEAD_BYTES]):
         return document, detect_log(document.value)
-    log = as_json_lines(document)
+    log = as_json_lines(document, max(limit, MAX_FINDINGS))
     contract = contract or detect_log(log.value)
     if contract is None:
         return document, None
@@ -121,28 +130,39 @@ def _split_lane(contract: str | None, lane: str | None) -> tuple[str | None, str
     return name, lane_in_name or lane
 
 
-def _find_faults(document: Document, contract: Contract, engine: str, later_rules: Sequence[Rule]) -> list[Fault]:
+def _find_faults(
+    document: Document, contract: Contract, engine: str, later_rules: Sequence[Rule], limit: int
+) -> list[Fault]:
+    faults = until_limit(_later_faults(document, contract, engine, later_rules, limit), contract, limit)
+    return until_limit(document.faults, contract, limit) + _drop_redundant_warnings(faults, contract)
+
+
+def _later_faults(
+    document: Document, contract: Contract, engine: str, later_rules: Sequence[Rule], limit: int
+) -> Iterator[Fault]:
+    """The faults beyond those of reading. Each stage runs only if more faults are asked for."""
+    non_json = dict.fromkeys(document.non_json_numbers)
+    yield from (not_finite_fault(path, contract) for path in non_json)
+
     oddities = document.oddities
     value = document.value
     if oddities.not_finite or oddities.surrogates:
         value = scrubbed(value)
-    verdict = check_schema(value, contract, engine, set(oddities.not_finite))
-
-    non_json = dict.fromkeys(document.non_json_numbers)
-    faults = [not_finite_fault(path, contract) for path in non_json]
+    verdict = check_schema(value, contract, engine, set(oddities.not_finite), limit)
     already_reported = _error_paths(document.faults, contract).union(non_json)
-    faults += (fault for fault in verdict.faults if fault.path not in already_reported)
+    yield from (fault for fault in verdict.faults if fault.path not in already_reported)
+    if verdict.is_cut:
+        return  # The rules rely on every bad value being known.
 
     refused = verdict.refused.keys() | non_json
     subject = Subject(
         contract=contract,
         document=without(document.value, refused),
         refused=refused,
-        folder=document.folder,
+        base_dir=document.base_dir,
         file=document.file,
     )
-    faults += check_rules(subject, later_rules)
-    return document.faults + _drop_redundant_warnings(faults, contract)
+    yield from check_rules(subject, later_rules)
 
 
 def _error_paths(faults: list[Fault], contract: Contract) -> set[JsonPath]:
@@ -155,17 +175,17 @@ def _drop_redundant_warnings(faults: list[Fault], contract: Contract) -> list[Fa
     return [fault for fault in faults if fault.path not in error_paths or contract.severity(fault.rule) == "error"]
 
 
-def _as_findings(faults: list[Fault], document: Document, contract: Contract, *, strict: bool) -> list[Finding]:
+def _as_findings(
+    faults: list[Fault], document: Document, contract: Contract, limit: int, *, strict: bool
+) -> list[Finding]:
     """Give each fault its severity, line and column, in the order of the file."""
     places = document.places([fault.path for fault in faults])
 
     def file_order(fault: Fault) -> tuple[Any, ...]:
-        # The flag keeps an index from being compared with a key.
-        sortable_path = [(isinstance(step, str), step) for step in fault.path]
-        return places.get(fault.path, ()), sortable_path, fault.rule
+        return places.get(fault.path, ()), fault.path_order(), fault.rule
 
     findings = []
-    for fault in sorted(faults, key=file_order):
+    for fault in shown(sorted(faults, key=file_order), contract, limit):
         severity: Severity = "error" if strict else contract.severity(fault.rule)
         line, column = places.get(fault.path, (None, None))
         pointer = pointer_to(fault.path)
@@ -174,6 +194,8 @@ def _as_findings(faults: list[Fault], document: Document, contract: Contract, *,
                 severity=severity, rule=fault.rule, pointer=pointer, line=line, column=column, message=fault.message
             )
         )
+    if len(findings) < len(faults):
+        findings.append(closing_finding(findings))
     return findings
 
 

@@ -37,6 +37,8 @@ def _verdict(result: ValidationResult) -> str:
         checked.append(_RECOMPUTATION[result.recomputation])
     tallies = {"error": len(result.errors), "warning": len(result.warnings)}
     counts = [counted(count, noun) for noun, count in tallies.items() if count]
+    if result.truncated:
+        counts = [f"more than {counted(len(result.findings) - 1, 'finding')}"]
 
     outcome = "valid" if result.valid else "invalid"
     verdict = f"{printable(result.path or '')}: {outcome}"
@@ -80,7 +82,7 @@ def _with_pointer(finding: Finding) -> str:
 def _as_sarif(results: list[ValidationResult]) -> Iterator[Remark]:
     catalogue: JsonObject = {}
     for name in list_contracts():
-        catalogue |= load_schema(name)["x-rules"]
+        catalogue |= load_schema(name, annotated=True)["x-rules"]
     used = sorted({finding.rule for result in results for finding in result.findings})
     rules = [{"id": id_, "shortDescription": {"text": catalogue[id_]["description"]}} for id_ in used]
     run = {

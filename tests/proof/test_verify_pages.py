@@ -8,7 +8,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.proof import pages
-from tests.support import REPORT_NAME, change, load
+from tests.support import REPORT_NAME, change
 
 REPORT = Path("out", REPORT_NAME)
 PAGE = REPORT.with_suffix(".html")
@@ -89,7 +89,7 @@ def test_html_hands_each_report_its_own_problems(run):
 
 def test_html_says_that_the_bundle_is_gone_and_names_no_folder(bundle, tmp_path):
     bundle.rename("other.json")
-    ((problem,),) = problems(load(REPORT))
+    ((problem,),) = problems(REPORT)
     assert (problem.startswith("`manifest.json` is missing"), str(tmp_path) in problem) == (True, False)
     assert problems(REPORT, bundle="other.json") == [[]]
 

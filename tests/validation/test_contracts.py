@@ -1,3 +1,4 @@
+import json
 import re
 
 import jsonschema
@@ -22,6 +23,15 @@ def test_a_schema_is_valid_and_self_contained(name):
     schema = mtp.load_schema(name)
     jsonschema.Draft202012Validator.check_schema(schema)
     assert set(sources.references(schema)) <= {f"#/$defs/{definition}" for definition in schema["$defs"]}
+
+
+def test_the_command_prints_the_annotations_only_on_request(run):
+    plain, annotated = (json.loads(run("schema", "meeting_artifact", *flag).out) for flag in ([], ["--annotated"]))
+    assert plain == mtp.load_schema("meeting_artifact")
+    assert [[key in schema for key in ("$schema", "x-rules")] for schema in (plain, annotated)] == [
+        [False] * 2,
+        [True] * 2,
+    ]
 
 
 @EVERY_CONTRACT

@@ -15,10 +15,13 @@ def run(
         str | None,
         typer.Argument(autocompletion=completer(mtp_core.list_contracts), help="The contract to print."),
     ] = None,
+    annotated: Annotated[
+        bool, typer.Option("--annotated", help="Keep mtp's `x-` keywords and the `$schema`, which some tools refuse.")
+    ] = False,
 ) -> None:
     """List the contracts, or print one as a self-contained JSON Schema."""
     if name is not None:
-        echo(json_text(mtp_core.load_schema(name)))
+        echo(json_text(mtp_core.load_schema(name, annotated=annotated)))
         return
     contracts = mtp_core.list_contracts()
     width = max(map(len, contracts))

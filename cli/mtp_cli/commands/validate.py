@@ -1,5 +1,6 @@
 """`mtp validate`."""
 
+import os
 import sys
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -10,6 +11,7 @@ import mtp_core
 from mtp_cli.console import CANNOT_RUN, FAILED, echo, file_problem
 from mtp_cli.options import Lane, Recompute, Strict, completer
 from mtp_core.validation.engines import DEFAULT_ENGINE, ENGINES
+from mtp_core.validation.limit import MAX_FINDINGS
 from mtp_core.views.validation import RENDERERS
 
 _UNREADABLE = "file-unreadable"
@@ -34,17 +36,27 @@ def run(
             metavar="|".join(ENGINES), autocompletion=completer(ENGINES.keys), help="Both give the same findings."
         ),
     ] = DEFAULT_ENGINE,
+    max_findings: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The most findings to list for a file, or 0 for all.")
+    ] = MAX_FINDINGS,
     output_format: Annotated[
         Literal["text", "json", "junit", "github", "sarif"], typer.Option("--format", help="How to print the findings.")
     ] = "text",
 ) -> None:
-    """Check documents against their contracts, and list every fault."""
+    """Check documents against their contracts, and list their faults."""
 
     def check(name: str) -> mtp_core.ValidationResult:
         source = sys.stdin.buffer if name == "-" else name
         try:
             result = mtp_core.validate(
-                source, contract=contract, lane=lane, strict=strict, engine=engine, recompute=recompute
+                source,
+                contract=contract,
+                lane=lane,
+                strict=strict,
+                engine=engine,
+                recompute=recompute,
+                base_dir=os.curdir if name == "-" else None,
+                max_findings=max_findings or None,
             )
         except OSError as error:
             finding = mtp_core.Finding(

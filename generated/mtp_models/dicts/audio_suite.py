@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from .common import NonNegative, Sha256, Text
 from .result import FindingRow

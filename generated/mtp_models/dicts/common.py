@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias
+
+from typing_extensions import TypedDict
 
 Text: TypeAlias = str
 """

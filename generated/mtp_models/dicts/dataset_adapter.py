@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias
+
+from typing_extensions import TypedDict
 
 
 class LicenseAccess(TypedDict):

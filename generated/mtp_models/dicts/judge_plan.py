@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from .common import Count
 

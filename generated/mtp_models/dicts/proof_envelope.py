@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 
 class EnvelopeSignature(TypedDict):

@@ -1,7 +1,9 @@
 # Written by `make generate` from contracts/. Do not edit.
 
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias
+
+from typing_extensions import TypedDict
 
 from .common import Count, NonNegative, Ratio, Sha256, Text
 from .result import FindingRow, MeasurementRows, ScoreGate
@@ -46,9 +48,6 @@ class Bootstrap(TypedDict):
     """
     `indexes` if each resample was drawn as indexes of sources. Where this is absent, it was one multinomial draw.
     """
-
-
-LateM: TypeAlias = int
 
 
 class LiveWaits(TypedDict):
@@ -560,7 +559,7 @@ class LiveItem(TypedDict):
     """
     By metric: why this item cannot give it. No value is then pooled over the item.
     """
-    late_ms: list[list[LateM]]
+    late_ms: list[list[int]]
     """
     How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
     """

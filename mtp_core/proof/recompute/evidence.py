@@ -37,12 +37,19 @@ class EvidenceReader:
 
     def __init__(self, subject: Subject, memo: Memo, encoding: str | None) -> None:
         self.found = Recomputed()
-        self.folder = subject.folder
         self.each = subject.each
         self._subject = subject
         self._memo = memo
         self._encoding = encoding
-        self._folder_prefix = os.path.join(subject.folder, "")
+
+    @property
+    def folder(self) -> Path:
+        """Asked for only when a file is needed, since a manifest from memory has none."""
+        return self._subject.folder
+
+    @property
+    def _folder_prefix(self) -> str:
+        return os.path.join(self.folder, "")
 
     def settings(self, *place: str | int) -> Any:
         """The part of the manifest at that place. Raises Unusable if the schema refused any of it."""

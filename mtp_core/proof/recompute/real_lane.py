@@ -47,8 +47,9 @@ class _Sections:
         self._for_each_row("datasets", self._dataset)
         self._for_each_row("routes", comparer.route, condition="IsActive")
         self._for_each_row("baselines", comparer.baseline, condition="WasRun")
-        stale = stale_citations(self._subject.document, self._found, self._subject.folder)
-        evidence.attempt((SECTION,), lambda: self._found.faults.extend(list(stale)))
+        if self._subject.base_dir:  # Without a folder nothing was recomputed, so no cited result can be stale.
+            stale = stale_citations(self._subject.document, self._found, self._subject.folder)
+            evidence.attempt((SECTION,), lambda: self._found.faults.extend(list(stale)))
 
     def _place_qa_verdicts(self) -> None:
         for path, row in self._subject.each(f"/{QA_ROWS}/*"):

@@ -11,7 +11,7 @@ from mtp_core.proof.recompute.values import Memo, Recomputed, Value, mismatch
 from mtp_core.validation.contracts import MANIFEST
 from mtp_core.validation.lanes import REAL_LANE, SCOPED_LANE
 from mtp_core.validation.results import Fault
-from mtp_core.validation.rules.subject import Subject
+from mtp_core.validation.rules.subject import NoFolder, Subject
 from mtp_models.dicts.proof_report import Recomputation as Status
 
 
@@ -50,10 +50,14 @@ class Recomputation:
             from mtp_core.proof.recompute.scoped_lane import recompute_claims
 
             evidence = EvidenceReader(subject, self.memo, self.encoding)
-            if is_scoped:
-                recompute_claims(subject, evidence)
-            else:
-                recompute(subject, evidence)
+            try:
+                if is_scoped:
+                    recompute_claims(subject, evidence)
+                else:
+                    recompute(subject, evidence)
+            except NoFolder:
+                self.status = "skipped"
+                raise
             self.found = evidence.found
             yield from self.found.faults
             mismatches = list(_mismatches(subject.document, self.found.values))
@@ -92,13 +96,13 @@ def _unknown_members(value: Any, node: JsonObject, path: JsonPath) -> Iterator[F
 
 def _unknown_rows(subject: Subject, section: JsonObject) -> Iterator[Fault]:
     for source, rows in ROWS_OF.items():
-        ids = [id_ for _, id_ in subject.each(f"/{rows}/*/id")]
+        ids = frozenset(id_ for _, id_ in subject.each(f"/{rows}/*/id"))
         for id_ in section.get(source, ()):
             if id_ not in ids:
                 advice = suggestion(id_, ids, otherwise="remove it")
                 message = f"no row of `{rows}` has the id {quote(id_)}; {advice}"
                 yield Fault("recompute-unknown", (SECTION, source, id_), message)
-    stressors = [name for _, name in subject.each("/stressors/*")]
+    stressors = frozenset(name for _, name in subject.each("/stressors/*"))
     for name in section.get("stressors", ()):
         if name not in stressors:
             advice = suggestion(name, stressors, otherwise="add it there")

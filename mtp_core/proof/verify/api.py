@@ -15,6 +15,7 @@ from mtp_core.proof.verify.pages import recheck_page
 from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import KINDS, REPORT, RUN
 from mtp_core.results.migration import is_from_earlier_release, version_of
+from mtp_core.results.provenance import why_files_stay_unread
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.verification import PageStatus, Rerun, SignatureStatus, Verification
@@ -41,7 +42,8 @@ def verify(
 
     Args:
         saved: Its path, its folder, or the parsed JSON. Only a path leads to its page and its signature.
-        bundle: The folder in which the manifest or the inputs are now, if they were moved.
+        bundle: The folder in which the manifest or the inputs are now, if they were moved. JSON that was
+            parsed elsewhere needs it: no file is read on its word alone.
         key: The PEM file of a public key. The report then holds only if that key signed it.
         rerun: By name, systems as `run` takes them. Each is run on the audio of the report or the run, and must bear
             out its stored transcripts. Nothing that a file names is ever run.
@@ -64,6 +66,8 @@ def verify(
 
         public_key = read_public_key(key)
     document = read_saved(saved, [kind for kind in KINDS if kind.verifier], "verified")
+    if reason := why_files_stay_unread(saved, bundle):
+        raise UsageError(reason)
     plan = None
     if rerun:
         from mtp_core.proof.verify import reruns  # Only a rerun needs the runner.

@@ -11,6 +11,7 @@ from mtp_core.transcripts.json_rows import Row, read_words, roots
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import MILLISECOND, Damage
 from mtp_core.validation.contracts import ARTIFACT
+from mtp_core.validation.limit import MAX_FINDINGS
 from mtp_core.validation.validator import check_against
 from mtp_models.dicts.meeting_artifact import MeetingArtifact
 
@@ -68,7 +69,8 @@ def _read_one(draft: Draft, artifact: Row) -> None:
 def _report_contract_errors(artifact: Row) -> set[JsonPath]:
     """Record each error as damage. Return the rows that have one, such as `("transcriptSpans", 3)`."""
     broken: set[JsonPath] = set()
-    for error in check_against(artifact.members, ARTIFACT).errors:
+    limit = None if artifact.draft.lenient else MAX_FINDINGS  # A lenient reading must know every row to skip.
+    for error in check_against(artifact.members, ARTIFACT, limit).errors:
         steps = [int(step) if step.isdecimal() else step for step in error.pointer.split("/")[1:]]
         artifact.draft.damage((*artifact.path, *steps), error.message)
         broken.add(tuple(steps[:2]))

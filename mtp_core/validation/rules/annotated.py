@@ -12,8 +12,9 @@ from mtp_core.validation.rules.subject import Subject
 
 
 def ids_are_unique(subject: Subject) -> Iterator[Fault]:
-    for route, rule in subject.contract.marks("x-unique"):
-        (ids,) = values_at(subject.document, [(*route, EACH, "id")])
+    marks = subject.contract.marks("x-unique")
+    ids_of_lists = values_at(subject.document, [(*route, EACH, "id") for route, _ in marks])
+    for (route, rule), ids in zip(marks, ids_of_lists, strict=True):
         if len(set(ids)) == len(ids):
             continue
         first_use: dict[tuple[JsonPath, str], JsonPath] = {}
@@ -30,7 +31,7 @@ def references_resolve(subject: Subject) -> Iterator[Fault]:
     # One walk over the document gathers both the ids and the references to them.
     values = values_at(subject.document, [*map(parse_route, targets), *(route for route, _ in marks)])
     target_values, referring_values = values[: len(targets)], values[len(targets) :]
-    ids = {target: set(found) for target, found in zip(targets, target_values, strict=True)}
+    ids = {target: frozenset(found) for target, found in zip(targets, target_values, strict=True)}
     for (route, reference), referring in zip(marks, referring_values, strict=True):
         target, known = parse_route(reference["target"]), ids[reference["target"]]
         used = set(referring).difference(reference.get("except", ()))

@@ -9,6 +9,7 @@ from mtp_core.validation.routes import EACH, follow
 from mtp_core.validation.rules.subject import Subject
 
 _SCORE_TOLERANCE = 1e-6
+_MOST_LISTED = 20
 
 
 def passed_follows_from_score(subject: Subject) -> Iterator[Fault]:
@@ -46,12 +47,18 @@ def active_routes_share_artifacts(subject: Subject) -> Iterator[Fault]:
     for path, artifacts in extras.items():
         differences = []
         if added := artifacts - usual:
-            differences.append(f"has {listing(sorted(added))}")
+            differences.append(f"has {_some_of(added)}")
         if lacking := usual - artifacts:
-            differences.append(f"lacks {listing(sorted(lacking))}")
+            differences.append(f"lacks {_some_of(lacking)}")
         if differences:
             message = f"{' and '.join(differences)}, unlike other active routes; give them all the same artifacts"
             yield Fault("parity-artifacts-same", path, message)
+
+
+def _some_of(names: frozenset[str]) -> str:
+    if len(names) > _MOST_LISTED:
+        return f"{len(names):,} artifacts, such as {quote(min(names))}"
+    return listing(sorted(names))
 
 
 RULES = (passed_follows_from_score, scores_agree_with_metrics, active_routes_share_artifacts)

@@ -212,6 +212,8 @@ def _details(system: SystemScores, saved_name: str, saved: Saved, options: PageO
     """The recordings with the worst rates; or, as `unavailable`, why they cannot be drawn."""
     if not (recipe := system.get("recipe")):
         return Details(unavailable="the result does not record its input files")
+    if options.why_unread:
+        return Details(unavailable=options.why_unread)
     try:
         located = locate_inputs(dict(recipe), saved.folder, options.bundle)
         for file, change in located.changed_files():

@@ -25,6 +25,8 @@ class PageOptions:
     recordings: int = 5
     problems: Sequence[str] = ()
     """For a proof report: what verification found, or why it could not be done. Empty if the report holds."""
+    why_unread: str | None = None
+    """Why the files that the result names may not be read."""
 
 
 @dataclass(frozen=True, kw_only=True)
