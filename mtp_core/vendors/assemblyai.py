@@ -6,7 +6,7 @@ from mtp_core.base.credentials import Vendor
 from mtp_core.base.json_values import JsonObject
 from mtp_core.vendors.batch import BatchApi, Call, Calls, JobFailed, job_id
 from mtp_core.vendors.interface import BadMessage, Message, Settings, Stream, error, present, spoken
-from mtp_core.vendors.members import label_at, number_at, objects_at, text_at, times_at
+from mtp_core.vendors.members import flag_at, label_at, number_at, objects_at, text_at, times_at
 from mtp_core.vendors.vendor import SpeechVendor
 
 _NO_SPEAKER = ("UNKNOWN", "PENDING")
@@ -74,14 +74,14 @@ class AssemblyAiStream(Stream):
         id_, speaker = self._id(turn), _speaker(turn, "speaker_label")
         text, words = text_at(turn, "transcript"), list(map(_word, objects_at(turn, "words")))
         earlier = self._finals.get(id_)
-        if not turn.get("end_of_turn") and not earlier:
+        if not flag_at(turn, "end_of_turn") and not earlier:
             # `transcript` can leave out the words that are not final.
             partial = spoken("partial", " ".join(word["text"] for word in words) or text, words, speaker=speaker)
             self._partials.pop(id_, None)
             if partial["text"].strip():
                 self._partials[id_] = partial
             return [partial]
-        if not turn.get("end_of_turn") and not turn.get("turn_is_formatted"):
+        if not flag_at(turn, "end_of_turn") and not flag_at(turn, "turn_is_formatted"):
             return []
         self._partials.pop(id_, None)
         final = spoken("final", text, words, id=id_, speaker=speaker or (earlier or {}).get("speaker"))

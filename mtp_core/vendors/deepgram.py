@@ -6,7 +6,7 @@ from mtp_core.base.credentials import Vendor
 from mtp_core.base.json_values import JsonObject
 from mtp_core.vendors.batch import BatchApi, Call, Calls
 from mtp_core.vendors.interface import BadMessage, Message, Settings, Stream, error, present, spoken
-from mtp_core.vendors.members import label_at, number_at, object_at, objects_at, text_at, times_at
+from mtp_core.vendors.members import flag_at, label_at, number_at, object_at, objects_at, text_at, times_at
 from mtp_core.vendors.vendor import SpeechVendor
 
 _SURE_MEMBERS = {"Results": "channel", "TurnInfo": "turn_index", "Metadata": "request_id"}
@@ -74,16 +74,18 @@ class DeepgramStream(Stream):
         if not (alternatives := objects_at(object_at(message, "channel"), "alternatives")):
             raise BadMessage("`channel.alternatives` is missing")
         text, words = text_at(alternatives[0], "transcript"), list(map(_word, objects_at(alternatives[0], "words")))
-        if not message.get("is_final"):
+        if not flag_at(message, "is_final"):
             return [spoken("partial", text, words, channel=_channel(message))]
-        final = spoken("final", text, words, channel=_channel(message), forced=message.get("from_finalize") or None)
+        final = spoken(
+            "final", text, words, channel=_channel(message), forced=flag_at(message, "from_finalize") or None
+        )
         start, duration = number_at(message, "start"), number_at(message, "duration")
         if not words and start is not None and duration is not None:
             final |= {"start": start, "end": start + duration}
         self._note_restart(object_at(message, "metadata").get("request_id"), start or 0)
         if text.strip():
             self._is_in_turn, self._heard_until = True, final.get("end")
-        if message.get("speech_final"):
+        if flag_at(message, "speech_final"):
             return [final, *self._end_of_turn()]
         return [final]
 

@@ -29,6 +29,13 @@ def label_at(message: JsonObject, key: str) -> str | None:
     return str(value).strip() or None
 
 
+def flag_at(message: JsonObject, key: str) -> bool:
+    """The text `false` must not pass for true, which would make speech of a partial."""
+    if (value := message.get(key)) not in (True, False, None):
+        raise BadMessage(f"`{key}` must be true or false, not {quote(value)}")
+    return bool(value)
+
+
 def number_at(message: JsonObject, key: str) -> float | None:
     value = message.get(key)
     if value is None:
