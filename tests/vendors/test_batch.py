@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -217,3 +218,15 @@ def test_an_address_may_be_a_host_a_base_or_the_endpoint(scheme, path):
 def test_a_mistyped_system_is_refused(system, message):
     with pytest.raises(mtp.UsageError, match=message):
         choose_system(system, base_url=None, language=None)
+
+
+def test_a_dry_run_needs_no_key_and_says_how_many_minutes_go_to_which_host(make_suite, run, monkeypatch):
+    monkeypatch.delenv("DEEPGRAM_API_KEY")
+    suite = make_suite(np.zeros(90 * RATE, "f"), names="ab", rate=RATE)
+    with batch_server() as (url, requests):
+        outcome = run("run", suite, "--system", "a=deepgram:m", "--system", f"b=elevenlabs:m@{url}", "--dry-run")
+    assert (outcome.code, requests) == (0, [])
+    for host in "api.deepgram.com", url.removeprefix("http://"):
+        assert any(host in line and re.search(r"\b3(\.0+)? min", line) for line in outcome.out.splitlines()), (
+            outcome.out
+        )
