@@ -454,6 +454,10 @@ class ResourceMetrics(Document):
     What else a product uses.
     """
 
+    wall_seconds: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
+    """
+    Time taken
+    """
     cpu_percent: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     CPU

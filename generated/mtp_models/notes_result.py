@@ -23,6 +23,60 @@ What is wrong with a row of the notes, or `supported`.
 """
 
 
+LeftOutReason = TypeAliasType(
+    "LeftOutReason", Literal["title", "detail", "notice", "placeholder", "transcript", "margin", "skipped"]
+)
+"""
+What a text that is not scored was taken for. `margin` is outside the notes' body; `skipped` is under a heading that the user named.
+"""
+
+
+class LeftOutText(Document):
+    """
+    A text of the notes that is not scored.
+    """
+
+    meeting: str
+    """
+    Its meeting.
+    """
+    line: int | None
+    """
+    Its line; in Word, its paragraph, or null outside the body.
+    """
+    text: str
+    """
+    Its words.
+    """
+    reason: LeftOutReason
+    """
+    What it was taken for.
+    """
+
+
+class NotesAttempt(Document):
+    """
+    A note-taker on one meeting. A failure has no figures.
+    """
+
+    failure: str | None
+    """
+    Why it gave no notes; null if it gave some.
+    """
+    wall_seconds: float | None
+    """
+    The time that it took.
+    """
+    cpu_seconds: float | None
+    """
+    Of all its processes.
+    """
+    peak_memory_mb: float | None
+    """
+    Of all its processes.
+    """
+
+
 class MeetingCounts(Document):
     """
     One metric in one meeting.
@@ -201,6 +255,21 @@ class NotesItem(Document):
     """
 
 
+class NotesRun(Document):
+    """
+    How a note-taker fared when mtp ran it.
+    """
+
+    attempts: dict[str, NotesAttempt]
+    """
+    By meeting.
+    """
+    why_unmeasured: str | None
+    """
+    Why its CPU time and memory cannot be measured.
+    """
+
+
 class NotesRecipe(Document):
     """
     The inputs and the settings of one system's scores.
@@ -367,6 +436,14 @@ class NotesResult(DocumentWithNulls):
     copied: Annotated[CopiedWords | None, Field(exclude_if=is_absent)] = None
     """
     How much is copied from the transcript.
+    """
+    left_out: Annotated[list[LeftOutText] | None, Field(exclude_if=is_absent)] = None
+    """
+    Each line of the notes, or part of a line, that is no row.
+    """
+    run: Annotated[NotesRun | None, Field(exclude_if=is_absent)] = None
+    """
+    Present if mtp ran the note-taker.
     """
     usage: Usage | None = None
     """

@@ -8,12 +8,20 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from mtp_core.base.errors import UsageError
-from mtp_core.base.files import visible_entries
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import PathLike
 from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.json_values import JsonObject
+from mtp_core.base.options import option
 from mtp_core.base.wording import closest, listing, printable, quote
-from mtp_core.judging.journal import JOURNAL_NAME
+from mtp_core.judging.folders import (
+    TRANSCRIPT,
+    files_by_meeting,
+    has_meeting_folders,
+    is_folder,
+    meeting_folders,
+    transcript_of_meetings,
+)
 from mtp_core.judging.rubrics import REFERENCES
 from mtp_core.transcripts.reading import one_transcript
 from mtp_core.transcripts.text_files import Text, read_json_lines, read_text
@@ -24,7 +32,6 @@ JUDGED = "summary"
 
 _ROLES = (JUDGED, *REFERENCES)
 _INLINE_KEYS = tuple(f"{role}_text" for role in _ROLES)
-_MEDIA_SUFFIXES = (".wav", ".mp3", ".m4a", ".mp4", ".flac")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,74 +119,76 @@ def is_test_set(source: object) -> bool:
         return os.path.isdir(source) or os.fspath(source).endswith(".jsonl")
     if not isinstance(source, list | tuple):
         return False
+    if _are_folders(source):
+        return True
     keys = {key for row in source if isinstance(row, Mapping) for key in row}
     return bool(keys & {JUDGED, f"{JUDGED}_text"}) or ("meeting" in keys and not keys & {"text", "words"})
 
 
-def list_test_set(source: Any, encoding: str | None = None) -> list[CaseSources]:
+def list_test_set(source: Any, references: Mapping[str, Any], encoding: str | None = None) -> list[CaseSources]:
+    """`references` are by role. Only folders that are laid out by system take any."""
+    folders = source if _are_folders(source) else [source]
+    if references and all(map(is_folder, folders)):
+        return _entries_by_system(folders, references, encoding)
+    if references:
+        raise UsageError("a test set holds its own references, so give none beside it")
+    if _are_folders(source):
+        raise UsageError(f"give the meetings of these folders with {option('transcript')}")
     if isinstance(source, list | tuple):
         return _row_entries(source)
-    path = Path(source)
-    entries: list[CaseSources] = []
-    if path.is_dir():
-        for folder in _visible(path):
-            if folder.is_dir() and not _is_output_of_a_run(folder):
-                entries += _meeting_entries(folder)
-    else:
-        entries = _line_entries(path, encoding)
+    entries = list(_entries_by_meeting(source)) if is_folder(source) else _line_entries(Path(source), encoding)
     if not entries:
         raise UsageError(
-            f"{printable(str(path))} holds no test set: that has a folder for each meeting, with `transcript.*` and a "
-            "file for each system; or is JSON Lines"
+            f"{printable(str(source))} holds no test set: that has a folder for each meeting, with `transcript.*` and "
+            f"a file for each system; or is JSON Lines. A folder of one system's files needs {option('transcript')}"
         )
     return entries
 
 
-def _visible(folder: Path) -> list[Path]:
-    return [path for path in visible_entries(folder) if path.stem.lower() != "readme"]
+def _are_folders(source: object) -> bool:
+    return isinstance(source, list | tuple) and bool(source) and all(map(is_folder, source))
 
 
-def _is_output_of_a_run(folder: Path) -> bool:
-    has_journal = any(file.name == JOURNAL_NAME for file in folder.iterdir())
-    return has_journal and all(file.suffix in ("", ".json", ".jsonl") for file in _visible(folder))
+def _entries_by_meeting(folder: PathLike) -> Iterator[CaseSources]:
+    for found in meeting_folders(folder):
+        if not found.outputs:
+            raise refusal(str(found.path), "test-set", "this meeting has no system's output, here or in `summaries/`")
+        for system, file in found.outputs.items():
+            yield CaseSources(meeting=found.path.name, system=system, sources={JUDGED: file, **found.references})
 
 
-def _meeting_entries(folder: Path) -> Iterator[CaseSources]:
-    references: dict[str, Path] = {}
-    outputs: dict[str, Path] = {}
-    for file in filter(Path.is_file, _visible(folder)):
-        role = file.stem.lower().replace("-", "_").replace(" ", "_")
-        if role in REFERENCES:
-            _add_once(references, role, file)
-            continue
-        _refuse_unclear_name(file, role)
-        if file.suffix.lower() not in _MEDIA_SUFFIXES:
-            _add_once(outputs, file.stem, file)
-    if (folder / "summaries").is_dir():
-        for file in filter(Path.is_file, _visible(folder / "summaries")):
-            _add_once(outputs, file.stem, file)
-    if not outputs:
-        raise refusal(str(folder), "test-set", "this meeting has no system's output, here or in `summaries/`")
-    for system, file in outputs.items():
-        yield CaseSources(meeting=folder.name, system=system, sources={JUDGED: file, **references})
-
-
-def _add_once(files: dict[str, Path], name: str, file: Path) -> None:
-    if name in files:
-        raise refusal(str(file), "test-set", f"{printable(files[name].name)} is also {quote(name)}; keep one")
-    files[name] = file
-
-
-def _refuse_unclear_name(file: Path, role: str) -> None:
-    """Refuse a file that would be judged as a system's output, but whose name suggests something else."""
-    if file.suffix == ".jsonl" or role in ("reference", "meta", "metadata", "overall"):
-        raise refusal(str(file), "test-set", "this would be judged as a system's output; move or rename it")
-    meant = closest(role, REFERENCES)
-    if "transcript" in role:
-        meant = "transcript"
-    if meant:
-        advice = f"name a reference `{meant}{file.suffix}`, and put systems' files in `summaries/`"
-        raise refusal(str(file), "test-set", f"this could be a reference or a system's output; {advice}")
+def _entries_by_system(
+    folders: Sequence[PathLike], references: Mapping[str, Any], encoding: str | None
+) -> list[CaseSources]:
+    by_role: dict[str, Mapping[str, Any]] = {}
+    if TRANSCRIPT in references:
+        said = transcript_of_meetings(references[TRANSCRIPT], encoding)
+        by_role[TRANSCRIPT] = {meeting: said.select(meeting) for meeting in said.recordings}
+    for role, source in references.items():
+        if role != TRANSCRIPT and not is_folder(source):
+            raise UsageError(f"give a folder for {option(role)}, with a file for each meeting")
+        if role != TRANSCRIPT:
+            by_role[role] = files_by_meeting(source, role, by_role.get(TRANSCRIPT))
+    systems = {}
+    for folder in folders:
+        if has_meeting_folders(folder):
+            raise UsageError("a test set holds its own references, so give none beside it")
+        if (name := os.path.basename(os.path.abspath(folder))) in systems:
+            raise UsageError(f"two systems' folders are named {quote(name)}; give each its own name")
+        systems[name] = files_by_meeting(folder, name, by_role.get(TRANSCRIPT))
+    meetings = list(dict.fromkeys(meeting for files in (*by_role.values(), *systems.values()) for meeting in files))
+    # To judge a system without the meetings on which it failed would flatter it.
+    for name, files in (*by_role.items(), *systems.items()):
+        if lacking := [meeting for meeting in meetings if meeting not in files]:
+            raise DataError(f"{quote(name)} has no file for {listing(lacking[:10])}")
+    if not meetings:
+        raise UsageError("these folders hold no meeting")
+    entries = []
+    for meeting in meetings:
+        shared = {role: files[meeting] for role, files in by_role.items()}
+        for system, files in systems.items():
+            entries.append(CaseSources(meeting=meeting, system=system, sources={JUDGED: files[meeting], **shared}))
+    return entries
 
 
 def _line_entries(path: Path, encoding: str | None) -> list[CaseSources]:

@@ -95,6 +95,7 @@ class Judge(JudgeSettings):
 
         Args:
             summary: The text to judge; or a test set, which is a folder, a `.jsonl` file or a list of its rows.
+                Or one system's folder, or a list of such folders, with folders for the references.
             options: As for `run_async`: `output`, `min_score`, `baseline`, `tolerance`, `gate_systems`,
                 `against`, `shared_meetings`, `progress`, `transcript`,
                 `golden_notes`, `action_items` and `decisions`.
@@ -124,6 +125,7 @@ class Judge(JudgeSettings):
 
         Args:
             summary: The text to judge; or a test set, which is a folder, a `.jsonl` file or a list of its rows.
+                Or one system's folder, or a list of such folders, with folders for the references.
             output: The folder for the results. A later run with the same folder pays for nothing twice.
             min_score: The lowest overall score that passes; or, by name, that of `overall` and of any metric.
             at_most: Is refused for every metric of a judge, as higher is better.
@@ -245,9 +247,7 @@ def _case_sources(
 ) -> list[CaseSources]:
     references = {role: source for role, source in material.items() if source is not None}
     if is_test_set(summary):
-        if references:
-            raise UsageError("a test set holds its own references, so give none beside it")
-        return list_test_set(summary, encoding)
+        return list_test_set(summary, references, encoding)
     system = JUDGED
     if isinstance(summary, str | os.PathLike):
         system = PurePath(summary).stem

@@ -2,21 +2,34 @@
 
 import datetime
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import TypedDict, TypeGuard, Unpack, cast
+from typing import Any, TypedDict, Unpack, cast
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import PathLike, file_digest, files_of, visible_files
+from mtp_core.base.files import PathLike, file_digest, files_of
+from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
+from mtp_core.judging.folders import (
+    GOLDEN_NOTES,
+    files_by_meeting,
+    has_meeting_folders,
+    is_folder,
+    systems_in,
+    transcript_of_meetings,
+)
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, checker_of_baseline, choose_checker, default_checker
 from mtp_core.notes.dates import meeting_day
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
+from mtp_core.notes.left_out import with_every_claim
+from mtp_core.notes.measurements import RUN_METRICS
+from mtp_core.notes.note_takers import NotesFunction, NoteTaker, failure_findings, note_taker, take_notes
 from mtp_core.notes.reading import NotesSource, read_notes
 from mtp_core.notes.results import emptied_notes_errors, notes_result, scores_of
 from mtp_core.notes.row_checks import Meeting
@@ -34,14 +47,14 @@ from mtp_core.results.gate_targets import (
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON
-from mtp_core.transcripts.reading import TranscriptSource, as_transcript, input_file, is_by_meeting, one_transcript
+from mtp_core.runner.jobs import check_timeout
+from mtp_core.transcripts.reading import TranscriptSource, input_file, is_by_meeting, one_transcript
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.notes_comparison import NotesComparison
 from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 
 _ONLY_MEETING = "meeting"
-_NotesReader = Callable[[NotesSource], Notes]
 
 
 class NotesOptions(TypedDict, total=False):
@@ -72,6 +85,8 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
     name = "notes"
     if isinstance(generated, str | os.PathLike):
         name = PurePath(generated).stem or name
+    if len(found := _systems_of(name, generated)) > 1:
+        raise UsageError(f"this folder has {len(found)} systems; `compare_notes` scores them")
     return compare_notes({name: generated}, transcript, **options)["systems"][0]
 
 
@@ -79,6 +94,9 @@ def compare_notes(
     systems: Mapping[str, NotesSource],
     transcript: TranscriptSource,
     *,
+    note_takers: Mapping[str, str | NotesFunction] | None = None,
+    output: PathLike | None = None,
+    timeout_s: float | None = None,
     reference: NotesSource | None = None,
     headings: HeadingMeanings | None = None,
     date: datetime.date | str | None = None,
@@ -100,8 +118,14 @@ def compare_notes(
     Args:
         systems: Each system's notes, by its name: a path, an open file, bytes or parsed JSON, in any shape that
             `mtp notes` reads. Several meetings are a folder with a file for each, or a mapping of names to notes.
+            A folder that has a folder for each meeting gives all the systems in it, unless the name is one of them.
         transcript: A Transcript, or anything that `read_transcript` takes. Its recordings pair with a folder's stems.
-        reference: The true notes, like a system's.
+        note_takers: Further systems, which are run on each meeting. By name: a command with `{transcript}` and perhaps
+            `{output}` in it, or a function that takes the transcript's path and returns the notes. One that crashes,
+            times out or says nothing raises nothing: the meeting is listed in its `run`, and `passed` is false.
+        output: With `note_takers`: the folder in which each call saves their notes and logs, in a new subfolder.
+        timeout_s: The time that a note-taker has for one meeting.
+        reference: The true notes, like a system's. By default, the `golden_notes` in the meetings' folders.
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
         date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
         encoding: The encoding of files that are not Unicode.
@@ -118,25 +142,32 @@ def compare_notes(
         shared_meetings: If the baseline has other meetings, compare on those that both have.
         progress: Is called with the number of checks that are done, and of all checks.
     """
-    if not systems:
+    found = [system for given in systems.items() for system in _systems_of(*given)]
+    takers = _note_takers(note_takers or {}, output, timeout_s)
+    systems = dict(found)
+    if twice := [name for name, uses in Counter([*(name for name, _ in found), *takers]).items() if uses > 1]:
+        raise UsageError(f"two systems are named {quote(twice[0])}; give each its own name")
+    if not systems and not takers:
         raise UsageError("give at least one system's notes")
+    if reference is None and has_meeting_folders(transcript) and files_by_meeting(transcript, GOLDEN_NOTES):
+        reference = transcript
     gating = prepare_gates(
         NOTES,
-        metrics=metrics.metrics_of(metrics.NOTES),
+        metrics=metrics.metrics_of(metrics.NOTES) | {id_: metrics.get_metric(id_) for id_ in RUN_METRICS if takers},
         at_most=at_most,
         at_least=at_least,
         baseline=baseline,
         tolerance=tolerance,
         shared_meetings=shared_meetings,
     )
-    systems = {name: systems[name] for name in in_order_of_comparison(systems, against)}
-    gated = gated_systems(systems, gate_systems)
+    names = in_order_of_comparison([*systems, *takers], against)
+    gated = gated_systems(names, gate_systems)
     held_on = meeting_day(date)
     earlier = {system["name"]: system for system in gating.baseline.systems} if gating.baseline else {}
     all_notes = (*systems.values(), reference)
-    is_corpus = any(map(_is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
+    is_corpus = bool(takers) or any(map(is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
     if is_corpus:
-        parsed = as_transcript(transcript, encoding)
+        parsed = transcript_of_meetings(transcript, encoding)
         evidence = {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
     else:
         parsed = one_transcript(transcript, encoding)
@@ -146,10 +177,26 @@ def compare_notes(
     else:
         texts = (meeting.text for meeting in evidence.values())
         chosen = choose_checker(checker or default_checker(texts), threshold, journal)
-    read = partial(read_notes, headings=headings, encoding=encoding)
-    meetings = _meetings(systems, reference, evidence, read, is_corpus=is_corpus)
     if held_on and len(evidence) > 1:
         raise UsageError("a date is that of one meeting; score the meetings one by one, or give no date")
+    reader = _Reader(evidence, headings, encoding, is_corpus)
+    truth = {} if reference is None else reader.reference(reference)
+    notes = {name: reader.generated(name, source) for name, source in systems.items()}
+    runs = {}
+    if takers and output is not None:
+        read = partial(read_notes, headings=headings, encoding=encoding)
+        for name, taken in take_notes(
+            takers, parsed, output, read=read, timeout_s=timeout_s, progress=progress
+        ).items():
+            systems[name], runs[name], notes[name] = taken.folder, taken.run, reader.generated(name, taken.folder)
+    systems = {name: systems[name] for name in names}
+    meetings = {
+        name: [
+            Meeting(id=id_, generated=notes[name].get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
+            for id_ in evidence
+        ]
+        for name in names
+    }
     every_meeting = [replace(meeting, held_on=held_on) for of_system in meetings.values() for meeting in of_system]
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
@@ -157,10 +204,13 @@ def compare_notes(
     results = []
     for scores in all_scores:
         result = notes_result(scores, all_scores[0], judged[scores.name], chosen)
+        if run := runs.get(scores.name):
+            result["run"] = run
+            result["findings"] += [error.to_dict() for error in failure_findings(run)]
         if scores.name in gated and earlier:
             errors = emptied_notes_errors(result, cast(NotesResult, baseline_of(scores.name, earlier)))
             result["findings"] += [error.to_dict() for error in errors]
-        result["recipe"] = _recipe(systems[scores.name], parsed, reference, chosen)
+        result["recipe"] = _recipe(scores.name, systems[scores.name], parsed, reference, chosen)
         if headings and result["recipe"]:
             result["recipe"]["headings"] = dict(headings)
         if held_on and result["recipe"]:
@@ -199,83 +249,82 @@ def _add_spending(results: list[NotesResult], checker: Checker) -> None:
             result["findings"] += [notice.to_dict() for notice in dict.fromkeys(account.findings)]
 
 
-def _is_folder(source: object) -> TypeGuard[PathLike]:
-    return isinstance(source, str | os.PathLike) and os.path.isdir(source)
+def _note_takers(
+    given: Mapping[str, str | NotesFunction], output: PathLike | None, timeout_s: float | None
+) -> dict[str, NoteTaker]:
+    check_timeout(timeout_s)
+    if timeout_s is not None and not given:
+        raise UsageError(f"a timeout needs {option('note_takers', flag='--system')}")
+    if given and output is None:
+        raise UsageError("give `output`, the folder that receives the note-takers' notes")
+    return {name: note_taker(name, system) for name, system in given.items()}
 
 
-def _meetings(
-    systems: Mapping[str, NotesSource],
-    reference: NotesSource | None,
-    evidence: Mapping[str, IndexedTranscript],
-    read: _NotesReader,
-    *,
-    is_corpus: bool,
-) -> dict[str, list[Meeting]]:
-    """For each system, its notes of every meeting beside the transcript and the reference."""
-    truth = {}
-    if reference is not None:
-        truth = _by_meeting(reference, evidence, read, is_corpus=is_corpus)
-        if lacking := [id_ for id_ in evidence if id_ not in truth]:
-            message = f"there is no reference for {listing(lacking[:10])}"
-            if _is_folder(reference):
-                message = f"{printable(str(reference))}: {message}"
-            raise DataError(message)
-    meetings = {}
-    for name, source in systems.items():
-        notes = _by_meeting(source, evidence, read, is_corpus=is_corpus)
-        meetings[name] = [
-            Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
-            for id_ in evidence
-        ]
-    return meetings
+def _systems_of(name: str, source: NotesSource) -> list[tuple[str, NotesSource]]:
+    """A folder that is laid out by meeting gives all its systems, unless one of them is named."""
+    if not has_meeting_folders(source) or name in (found := systems_in(source)):
+        return [(name, source)]
+    return [(system, source) for system in found]
 
 
-def _by_meeting(
-    source: NotesSource, meetings: Mapping[str, IndexedTranscript], read: _NotesReader, *, is_corpus: bool
-) -> dict[str, Notes]:
-    if not is_corpus:
-        return {_ONLY_MEETING: read(source)}
-    if isinstance(source, Mapping):
-        for id_ in source:
-            if id_ not in meetings:
-                raise DataError(f"the meeting {quote(id_)} has no transcript; those are {listing(list(meetings)[:10])}")
-        return {id_: read(cast(NotesSource, notes)) for id_, notes in source.items()}
-    if not _is_folder(source):
-        raise UsageError("give folders for all the notes and the reference, or files for all")
-    found: dict[str, Notes] = {}
-    for file in visible_files(Path(source)):
-        if is_about_the_folder(file):
-            continue
-        id_ = file.relative_to(source).with_suffix("").as_posix()
-        about = f"{printable(str(file))}: the meeting {quote(id_)}"
-        if id_ in found:
-            raise DataError(f"{about} has another file here")
-        if id_ not in meetings:
-            raise DataError(f"{about} has no transcript; those are {listing(list(meetings)[:10])}")
-        found[id_] = read(file)
-    return found
+@dataclass(frozen=True)
+class _Reader:
+    """Reads notes by meeting."""
+
+    meetings: Mapping[str, IndexedTranscript]
+    headings: HeadingMeanings | None
+    encoding: str | None
+    is_corpus: bool
+
+    def generated(self, name: str, source: NotesSource) -> dict[str, Notes]:
+        return {id_: with_every_claim(notes, self.meetings[id_]) for id_, notes in self._read(name, source).items()}
+
+    def reference(self, source: NotesSource) -> dict[str, Notes]:
+        truth = self._read(GOLDEN_NOTES, source)
+        if lacking := [id_ for id_ in self.meetings if id_ not in truth]:
+            place = f"{printable(str(source))}: " if is_folder(source) else ""
+            raise DataError(f"{place}there is no reference for {listing(lacking[:10])}")
+        return truth
+
+    def _read(self, name: str, source: NotesSource) -> dict[str, Notes]:
+        found = {}
+        for id_, notes in self._sources(name, source).items():
+            if id_ not in self.meetings:
+                known = listing(list(self.meetings)[:10])
+                raise DataError(f"the meeting {quote(id_)} has no transcript; those are {known}")
+            speakers = {passage.speaker for passage in self.meetings[id_].passages if passage.speaker}
+            found[id_] = read_notes(notes, self.headings, self.encoding, speakers)
+        return found
+
+    def _sources(self, name: str, source: NotesSource) -> Mapping[str, Any]:
+        if is_folder(source):
+            return files_by_meeting(source, name, self.meetings)
+        if self.is_corpus and isinstance(source, Mapping):
+            return source
+        if len(self.meetings) > 1:
+            raise UsageError("give folders for all the notes and the reference, or files for all")
+        return dict.fromkeys(self.meetings, source)
 
 
-def is_about_the_folder(file: Path) -> bool:
-    """Whether a file in a folder of notes is skipped."""
-    return file.stem.lower() == "readme"
+def _files_read(name: str, path: str) -> list[Path]:
+    return list(files_by_meeting(path, name).values()) if has_meeting_folders(path) else files_of(Path(path))
 
 
 def _recipe(
-    generated: NotesSource, transcript: Transcript, reference: NotesSource | None, checker: Checker
+    name: str, generated: NotesSource, transcript: Transcript, reference: NotesSource | None, checker: Checker
 ) -> NotesRecipe | None:
     """What `mtp verify` needs to score the notes again. None unless every input is a file or a folder."""
     generated_file, transcript_file = input_file(generated), input_file(transcript)
     if not generated_file or not transcript_file:
         return None
-    files = list(files_of(Path(generated_file["path"])))
+    files = _files_read(name, generated_file["path"])
     reference_path = None
     if reference is not None:
         reference_file = input_file(reference)
         if not reference_file:
             return None
         reference_path = reference_file["path"]
-        files += files_of(Path(reference_path))
+        files += _files_read(GOLDEN_NOTES, reference_path)
     return {
         "generated": generated_file["path"],
         "transcript": transcript_file,

@@ -16,7 +16,7 @@ _LIST_STYLE = re.compile(r"(?i)list ?(?:bullet|number|paragraph) ?([1-9])?")
 
 
 def word_lines(document: Any, headings: Headings) -> list[Line] | None:
-    """The lines of mammoth's tree. A line's number counts paragraphs. None if the layout cannot be made out."""
+    """The lines of mammoth's tree. Word's are numbered by paragraph. None if the layout cannot be made out."""
     try:
         return list(_Reader(headings).lines(document))
     except (ValueError, TypeError, RecursionError):
@@ -39,7 +39,7 @@ class _Reader:
                 yield from self.lines(element)
 
     def _paragraph(self, paragraph: Any) -> Iterator[Line]:
-        self._number += 1
+        self._number = getattr(paragraph, "line_number", self._number + 1)
         line = Line(number=self._number)
         style = paragraph.style_name or paragraph.style_id or ""
         # `List Bullet 2` is a list of its own, so only its name shows its depth.
@@ -130,7 +130,7 @@ def _runs(element: Any, style: Run) -> Iterator[Run | None]:
     elif isinstance(element, documents.Break):
         yield None
     elif isinstance(element, documents.Run):
-        style = style._replace(is_bold=element.is_bold or element.style_name == "Strong", is_italic=element.is_italic)
+        style = style._replace(is_bold=element.is_bold or element.style_name == "Strong")
     elif isinstance(element, documents.Hyperlink):
         style = style._replace(is_link=True)
     for child in getattr(element, "children", ()):

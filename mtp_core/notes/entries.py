@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
+from typing import NamedTuple
 
-from mtp_core.notes.headings import DUE, LIST, OWNER, SKIP, TEXT, Headings, is_head_label
-from mtp_core.notes.lines import ends_sentence
+from mtp_core.notes.boilerplate import is_detail_label
+from mtp_core.notes.headings import DUE, LIST, OWNER, SKIP, STATE, TEXT, Headings
 from mtp_core.notes.rows import ACTIONS, MEMORY, SUMMARY, Note, stated
-from mtp_core.notes.tasks import VERBS, is_due_date, is_person, task_of
+from mtp_core.notes.statements import is_order, is_statement
+from mtp_core.notes.tasks import is_due_date, is_person, task_of
 from mtp_core.notes.terms import sentences
+from mtp_models.dicts.notes_result import LeftOutReason
 
 # An id ends with a digit, or is a UUID. Each is matched whole and never given back, so the search is linear.
 _ID = r"(?:[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b|[A-Za-z][\w-]*+(?<=\d))"
@@ -51,44 +54,62 @@ def rows_of(entry: Entry) -> Iterator[Note]:
         yield row
 
 
-def table_entries(table: Sequence[Sequence[str]], section: str, owner: str | None, headings: Headings) -> list[Entry]:
-    """An entry for each row below the head. A table of tasks is one under any heading of the summary."""
-    head, *body = table
+class Aside(NamedTuple):
+    """The cells of a table's row that make no entry."""
+
+    cells: Sequence[str]
+    reason: LeftOutReason
+
+
+def table_parts(
+    table: Sequence[Sequence[str]], section: str, owner: str | None, headings: Headings
+) -> Iterator[tuple[int, Entry | Aside]]:
+    """What each row gives, with its index. A table of tasks is one under any heading of the summary."""
+    head = table[0]
     columns = [headings.column_of(cell) for cell in head]
     has_tasks = any(cell.lower() == "action" or headings.section_of(cell) == ACTIONS for cell in head)
     if section in (SUMMARY, LIST) and has_tasks and (OWNER in columns or DUE in columns):
         section = ACTIONS
-    if section == LIST:
-        return []
-    if _is_data(head, columns):
-        body, columns = list(table), [TEXT, *map(_column_by_content, list(zip_longest(*table, fillvalue=""))[1:])]
-    entries = []
-    for row in body:
-        if (
-            section == SUMMARY
-            and len(row) == 2
-            and (headings.section_of(row[0]) in (LIST, SKIP) or is_head_label(row[0]))
-        ):
-            continue
-        cells: dict[str, list[str]] = {TEXT: [], OWNER: [], DUE: []}
-        for role, cell in zip(columns, row, strict=False):
-            if role != SKIP and section == ACTIONS:
+    has_head = not _is_data(head, columns)
+    if not has_head:
+        columns = [TEXT, *map(_column_by_content, list(zip_longest(*table, fillvalue=""))[1:])]
+    roles = [_role(column, headings.own_meaning(cell), section) for cell, column in zip(head, columns, strict=False)]
+    for index, row in enumerate(table):
+        meaning = headings.section_of(row[0]) if section == SUMMARY and len(row) == 2 else None
+        if meaning == SKIP:
+            yield index, Aside(row, "skipped")
+        elif section == LIST or meaning == LIST or (section == SUMMARY and len(row) == 2 and is_detail_label(row[0])):
+            yield index, Aside(row, "detail")
+        elif has_head and not index:
+            yield index, Aside(row, "title")
+        else:
+            cells: dict[str, list[str]] = {TEXT: [], OWNER: [], DUE: [], SKIP: [], STATE: []}
+            for cell, role in zip(row, chain(roles, repeat(TEXT)), strict=False):
                 cells[role].append(cell)
-            elif role != SKIP:
-                cells[TEXT].append(cell)
-        text, named_owner, due = (" ".join(parts).strip() for parts in cells.values())
-        if text:
-            note = Note(section=section, text=text, owner=stated(named_owner) or owner, due=stated(due))
-            entries.append(Entry(note, has_owner_column=bool(stated(named_owner))))
-    return entries
+            yield index, Aside(cells[SKIP], "skipped")
+            yield index, Aside(cells[STATE], "detail")
+            text, named_owner, due = (" ".join(cells[role]).strip() for role in (TEXT, OWNER, DUE))
+            if text:
+                note = Note(section=section, text=text, owner=stated(named_owner) or owner, due=stated(due))
+                yield index, Entry(note, has_owner_column=bool(stated(named_owner)))
+            else:
+                yield index, Aside([named_owner, due], "detail")
+
+
+def _role(column: str, own_meaning: str | None, section: str) -> str:
+    """Only the user can have a column skipped unread. In a summary, a status is a part of the claim."""
+    if column == SKIP:
+        return SKIP if own_meaning == SKIP else STATE
+    if section == ACTIONS or (column == STATE and section != SUMMARY):
+        return column
+    return TEXT
 
 
 def _is_data(row: Sequence[str], columns: list[str]) -> bool:
-    """Whether a table's first row is no head, since it holds a sentence or a task."""
+    """Whether a table's first row is no head, since it holds a statement or a task."""
     if OWNER in columns or DUE in columns:
         return False
-    phrases = [cell for cell in row if len(cell.split()) > 2]
-    return any(ends_sentence(phrase) or phrase.split()[0].lower() in VERBS for phrase in phrases)
+    return any(is_statement(cell) or (len(cell.split()) > 2 and is_order(cell)) for cell in row)
 
 
 def _column_by_content(cells: Sequence[str]) -> str:

@@ -16,7 +16,9 @@ SKIP, OWNER, DUE = "skip", "owner", "due"
 LIST = "list"
 """Names, agenda items and the like. They claim nothing, though a sentence among them does."""
 TRANSCRIPT = "transcript"
-TEXT = "text"
+TEXT, STATE = "text", "state"
+
+WHEN_AND_WHERE = r"date|time|date (?:and|&) time|location"
 
 _LONGEST_TITLE = 100
 _TITLES: dict[str, str] = {
@@ -27,23 +29,20 @@ _TITLES: dict[str, str] = {
     SUMMARY: r"summary|overview|notes|details|discussion|highlights|(?:key|main) (?:points|takeaways)|takeaways|recap"
     r"|outline|topics(?: discussed)?|purpose|minutes|tl;?dr|discussion points",
     LIST: r"(?:attendees|participants|present|invited|invitees|absent|apologies|(?:in )?attendance)(?: \(\d+)?"
-    r"|agenda|date|time|date (?:and|&) time|location|(?:summary )?keywords|attachments|meeting records",
+    rf"|agenda|{WHEN_AND_WHERE}|(?:summary )?keywords|tags|attachments|meeting records",
     TRANSCRIPT: r"(?:full |raw |call |verbatim |attached |.* [-–—] |appendix.{0,4} )?(?:meeting )?transcript(?: \(.*)?",
 }
 _ADJECTIVE = (
-    r"(?:(?:key|meeting|executive|suggested|recommended|proposed|quick|general|detailed|ai|follow[- ]?up) ){0,2}"
+    r"(?:(?:key|meeting|executive|suggested|recommended|proposed|quick|full|general|detailed|ai|follow[- ]?up) ){0,2}"
 )
 _QUALIFIER = r"(?:(?: and| &| for| from| [—–-]|:) .*| ?\(.*)?"
 _DISOWNED = re.compile(r"(?i)(?:not|non|excluded|ignored)\b")
-_HEAD_LABEL = re.compile(
-    r"(?:meeting )?(?:title|subject|id|duration|hosts?|organi[sz]er|facilitator|chair|note[- ]?taker|speakers|guests"
-    r"|recording|link|platform|start(?: time)?|end(?: time)?|when|where|info(?:rmation)?)|meeting|from|to|cc|sent"
-)
 _COLUMNS = {
     OWNER: r"(?:action |task )?(?:owner|assignee)(?:s|\(s\))?|who|responsible(?: person| party)?|name|dri|lead"
     r"|assigned(?: to)?|person(?: responsible| in charge)?",
     DUE: r"due.*|deadline|(?:by )?when|(?:target )?date|eta|timeline",
-    SKIP: r"#|no\.?|id|status|priority|timestamp",
+    SKIP: r"#|no\.?|id|timestamp",
+    STATE: r"status|priority",
 }
 
 
@@ -88,7 +87,7 @@ class Headings:
         return self._own.get(_key(heading[: 2 * _LONGEST_TITLE]))
 
     def column_of(self, heading: str) -> str:
-        """OWNER, DUE, TEXT, or SKIP for a column that is not read."""
+        """OWNER, DUE, TEXT, STATE, or SKIP for a column that is not read."""
         if (own := self.own_meaning(heading)) in _COLUMNS:
             return str(own)
         for role, headings in _COLUMNS.items():
@@ -100,11 +99,6 @@ class Headings:
 def is_disowned(title: str) -> bool:
     """As in `Not action items`."""
     return bool(_DISOWNED.match(title))
-
-
-def is_head_label(label: str) -> bool:
-    """Whether the label, above the notes, gives a detail of the call. Further down it may be a topic."""
-    return len(label) <= _LONGEST_TITLE and bool(_HEAD_LABEL.fullmatch(_key(label)))
 
 
 def bare_title(heading: str) -> str:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Literal, NamedTuple
 
 from mtp_core.notes.terms import sentences
 
 STAMP = r"\d{1,3}:\d\d(?::\d\d)?"
+URL = re.compile(r"<?(?:https?://|www\.)\S+")
 BULLET_MARKS = "•◦▪▫■□●○‣⁃∙·➢➤►▶–\uf0a7\uf0b7\uf0d8\uf0fc"
 """The last four are what Word's symbol fonts leave in pasted text."""
 
@@ -28,7 +29,6 @@ class Run(NamedTuple):
 
     text: str
     is_bold: bool = False
-    is_italic: bool = False
     is_link: bool = False
 
 
@@ -46,11 +46,13 @@ class Line:
     is_numbered: bool = False
     is_unticked: bool = False
     is_bold: bool = False
-    is_italic: bool = False
+    lead_in: str = ""
+    """The start of its text, up to the end of the bold words that open it."""
     is_link: bool = False
     outside_links: str = ""
     table: tuple[tuple[str, ...], ...] = ()
     """The cells of a whole table, row by row. Such a line has no text."""
+    row_numbers: tuple[int, ...] = ()
 
 
 def with_text(line: Line, runs: Iterable[Run]) -> Line:
@@ -68,10 +70,17 @@ def with_text(line: Line, runs: Iterable[Run]) -> Line:
         line,
         text=text,
         is_bold=bool(worded) and all(run.is_bold for run in worded),
-        is_italic=bool(worded) and all(run.is_italic for run in worded),
+        lead_in=_lead_in(text, runs),
         is_link=any(run.is_link for run in runs),
         outside_links="".join(run.text for run in runs if not run.is_link).strip(),
     )
+
+
+def _lead_in(text: str, runs: list[Run]) -> str:
+    opening = takewhile(lambda run: run.is_bold or not any(map(str.isalpha, run.text)), runs)
+    bold = "".join(run.text for run in opening if run.is_bold).translate(_INVISIBLE).strip()
+    before, found, after = text.partition(bold) if bold else ("", "", "")
+    return before + found if after.strip() else ""
 
 
 def tidy(text: str) -> str:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 
 from mtp_core.base.findings import refusal
 from mtp_core.notes.lines import BULLET_MARKS, Line, Run, ends_sentence, with_text
+from mtp_core.notes.rows import LeftOut
 
 _DEEPEST = 60
 _LONGEST_BLOCK = 100_000
@@ -18,11 +21,12 @@ _PASTED_INNER_BULLET = re.compile(r"^[ \t]*+[o§](?:\t| {2})[ \t]*+", re.MULTILI
 _LINK_TARGET = re.compile(r"^\[[^\[\]\n]++\]: <?(?:https?|data|mailto):\S++$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _LEFTOVER_MARKUP = re.compile(
-    r"\*\*|!\[[^\[\]]*+\]\[[^\[\]]*+\]| ?\{#[^{}]*+\}"
-    r"|</?(?:b|i|u|p|em|strong|span|div|details|summary)(?: \w+=[^<>]*+)?>"
+    r"\*\*|!\[\]\[[\w-]*+\]| ?\{#[^{}\s]*+\}"
+    r"|</?(?:[abiup]|em|strong|span|div|details|summary|small|su[bp]|footer|blockquote|h[1-6]|[ou]l|li)"
+    r"(?: \w+=[^<>]*+)?>"
 )
 _HTML_BREAK = re.compile(r"<br ?/?>")
-_RULE = re.compile(r"[-=*_|:\s─━—]{3,}|(?:```|~~~).*")
+_RULE = re.compile(r"[-=*_|:\s─━—]{3,}|(?:```|~~~)\S*")
 
 
 class _Parser(MarkdownIt):
@@ -43,21 +47,36 @@ _BLOCKS = _Parser()
 _FENCED_BLOCKS = _Parser().disable("fence")
 
 
-def markdown_lines(text: str, path: str) -> tuple[list[Line], list[tuple[int, str]]]:
-    """The lines; and each fenced JSON object, with the line number of its fence."""
+class Markdown(NamedTuple):
+    lines: list[Line]
+    fenced_json: list[tuple[int, str]]
+    """Each JSON object, with the line number of its fence."""
+    margins: list[LeftOut]
+    """Front matter, comments and the like."""
+
+
+def read_markdown(text: str, path: str) -> Markdown:
     text = text.replace("\xa0", " ")
-    for unseen in (_FRONT_MATTER, _COMMENT, _LINK_TARGET):
+    margins = []
+    for unseen in (_FRONT_MATTER, _COMMENT):
+        number, position = 1, 0
+        for match in unseen.finditer(text):
+            number, position = number + text.count("\n", position, match.start()), match.start()
+            content = match[0].removeprefix("<!--").removesuffix("-->").split("\n")
+            margins += [LeftOut(number + step, line.strip(), "margin") for step, line in enumerate(content)]
         text = unseen.sub(lambda match: "\n" * match[0].count("\n"), text)
-    text = _PASTED_INNER_BULLET.sub("    - ", _PASTED_BULLET.sub(r"\1- ", text))
+    text = _PASTED_INNER_BULLET.sub("    - ", _PASTED_BULLET.sub(r"\1- ", _LINK_TARGET.sub("", text)))
     reader = _Reader(text.split("\n"), path)
     reader.read(_BLOCKS.parse(text), 0)
-    return _with_loose_tables(reader.lines), reader.fenced_json
+    margins = [margin for margin in (*margins, *reader.margins) if any(map(str.isalnum, margin.text))]
+    return Markdown(_with_loose_tables(reader.lines), reader.fenced_json, margins)
 
 
 class _Reader:
     def __init__(self, source: list[str], path: str) -> None:
         self.lines: list[Line] = []
         self.fenced_json: list[tuple[int, str]] = []
+        self.margins: list[LeftOut] = []
         self._source, self._path = source, path
 
     def read(self, tokens: list[Token], offset: int) -> None:
@@ -74,6 +93,8 @@ class _Reader:
             elif token.type == "list_item_close":
                 depth, item = depth - 1, None
             elif token.type == "fence":
+                if " " in token.info.strip():  # One word names a language.
+                    self.margins.append(LeftOut(index + 1, token.info.strip(), "margin"))
                 self._fence(token.content, index + 1)
             elif token.type == "tr_open":
                 rows.append((index, []))
@@ -108,11 +129,17 @@ class _Reader:
     def _table(self, rows: list[tuple[int, list[str]]]) -> None:
         """Markdown takes the text right below a table for more rows."""
         table = [row for row in rows if "|" in self._source[row[0]]]
-        cells = tuple(tuple(self._cell(cell, index) for cell in row) for index, row in table)
-        self.lines.append(Line(number=rows[0][0] + 1, table=cells))
+        cells = tuple(tuple(self._cell(cell, index) for cell in self._whole_row(index, row)) for index, row in table)
+        numbers = tuple(index + 1 for index, _ in table)
+        self.lines.append(Line(number=rows[0][0] + 1, table=cells, row_numbers=numbers))
         for index, row in rows:
             if "|" not in self._source[index]:
                 self.lines += self._inline(row[0], Line(number=index + 1))
+
+    def _whole_row(self, index: int, row: list[str]) -> list[str]:
+        """Markdown drops the cells that the head has no column for."""
+        written = escapedSplit(self._source[index].lstrip("> \t").removeprefix("|"))
+        return [*row, *filter(None, map(str.strip, written[len(row) :]))]
 
     def _cell(self, content: str, index: int) -> str:
         return " ".join(line.text for line in self._inline(content, Line(number=index + 1)))
@@ -123,8 +150,10 @@ class _Reader:
             message = f"a line is longer than {_LONGEST_BLOCK:,} characters; split it"
             raise refusal(self._path, "input-limit", message, line.number)
         runs: list[Run] = []
-        opened = {"strong": 0, "em": 0, "a": 0}
+        opened = {"strong": 0, "a": 0}
         for token in _BLOCKS.inline.parse(content, _BLOCKS, {}, []):
+            for unseen in token.attrs.get("title", ""), token.content if token.type == "image" else "":
+                self.margins += [LeftOut(line.number, str(unseen), "margin")] if unseen else []
             if token.type in ("softbreak", "hardbreak"):
                 yield with_text(line, _without_leftovers(runs))
                 source = self._source[min(line.number, len(self._source) - 1)]
@@ -133,8 +162,8 @@ class _Reader:
                     line = replace(line, after="break")
             elif token.tag in opened:
                 opened[token.tag] += token.nesting
-            elif token.type != "image":
-                runs.append(Run(token.content, opened["strong"] > 0, opened["em"] > 0, opened["a"] > 0))
+            elif token.type != "image" and token.content:
+                runs.append(Run(token.content, opened["strong"] > 0, opened["a"] > 0))
         yield with_text(line, _without_leftovers(runs))
 
 
@@ -155,7 +184,9 @@ def _with_loose_tables(lines: list[Line]) -> list[Line]:
             while end < len(lines) and lines[end].after != "gap" and _loose_cells(lines[end]):
                 end += 1
         if head and end > start + 1:
-            found.append(Line(number=lines[start].number, table=tuple(map(_loose_cells, lines[start:end]))))
+            rows = lines[start:end]
+            numbers = tuple(row.number for row in rows)
+            found.append(Line(number=numbers[0], table=tuple(map(_loose_cells, rows)), row_numbers=numbers))
         else:
             found.append(lines[start])
         start = end

@@ -1,15 +1,25 @@
 """The measurements in a result of `notes`, and the rows of the notes behind a failed gate."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from mtp_core.base.wording import quote
 from mtp_core.results.measurements import Measures, measurement
 from mtp_core.results.ranges import Verdicts, pooled_verdicts, with_range
 from mtp_core.scoring.measurements import pooled, row_of
 from mtp_models.dicts.notes_comparison import NotesComparison
-from mtp_models.dicts.notes_result import MeetingCounts, NotesItem, NotesResult
+from mtp_models.dicts.notes_result import MeetingCounts, NotesItem, NotesResult, NotesRun
 from mtp_models.dicts.result import FindingRow, MeasurementRow, ScoreGate, WorstRow
+
+_RESOURCES: dict[str, Callable[[list[float]], float]] = {
+    "wall_seconds": math.fsum,
+    "cpu_seconds": math.fsum,
+    "peak_memory_mb": max,
+}
+RUN_METRICS = ("failure_rate", *_RESOURCES)
+"""What a note-taker has beside its scores, if mtp ran it."""
 
 _SECTION_OF = {
     "summary_factuality": "summary_claims",
@@ -22,13 +32,32 @@ _SECTION_OF = {
 
 
 def _rows(result: NotesResult) -> Iterator[MeasurementRow]:
+    yield from _score_rows(result)
+    if run := result.get("run"):
+        yield from _run_rows(result["name"], run, result["reference_digest"])
+
+
+def _run_rows(name: str, run: NotesRun, data: str) -> Iterator[MeasurementRow]:
+    """A quick crash would pass for speed, so a failure leaves no time and no memory."""
+    attempts: list[Any] = list(run["attempts"].values())
+    failed = sum(bool(attempt["failure"]) for attempt in attempts)
+    rate = round(failed / len(attempts), 6) if attempts else None
+    yield measurement(name, "failure_rate", rate, errors=failed, total=len(attempts), data=data)
+    for metric, pool in _RESOURCES.items():
+        values = [attempt[metric] for attempt in attempts]
+        total = round(pool(values), 3) if values and None not in values else None
+        reason = "the system failed on a meeting" if failed else run["why_unmeasured"]
+        yield measurement(name, metric, total, reason=reason, data=data)
+
+
+def _score_rows(result: NotesResult) -> Iterator[MeasurementRow]:
     for metric, score in result["metrics"].items():
         row = row_of(result["name"], metric, score, data=result["reference_digest"])
         yield with_range(row, result.get("ranges", {}).get(metric))
 
 
 def _rows_on_meetings(result: NotesResult, meetings: Sequence[str]) -> Iterator[MeasurementRow]:
-    for whole in _rows(result):
+    for whole in _score_rows(result):
         metric, higher_is_better = whole["metric"], whole["higher_is_better"]
         counts = {meeting: result.get("meeting_counts", {}).get(meeting, {}).get(metric) for meeting in meetings}
         row = pooled(whole, [part and _row_of_meeting(result, metric, name, part) for name, part in counts.items()])

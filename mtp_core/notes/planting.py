@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.rows import ACTIONS, DECISIONS, QUESTIONS, SUMMARY, Note
-from mtp_core.notes.tasks import VERBS
+from mtp_core.notes.statements import VERBS
 from mtp_core.notes.terms import stem
 
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()

@@ -99,6 +99,11 @@ def notes_result(system: NotesScores, first: NotesScores, judged: JudgedMeetings
         "meeting_counts": system.meeting_counts,
         "details": details(judged),
         "items": [_with_quotes(meeting, item) for meeting, items in judged for item in items],
+        "left_out": [
+            {"meeting": meeting.id, "line": left.line, "text": left.text, "reason": left.reason}
+            for meeting, _ in judged
+            for left in meeting.generated.left_out
+        ],
         "passed": True,
         "gates": [],
         "findings": [finding.to_dict() for finding in scores.findings],

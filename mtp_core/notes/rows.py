@@ -1,19 +1,21 @@
 """Notes as rows in five sections, from JSON or from a meeting artifact."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from mtp_core.base.findings import Finding
-from mtp_core.base.json_values import JsonObject
+from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import closest, listing, quote
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.json_rows import Row
 from mtp_core.transcripts.times import Damage
 from mtp_core.validation.contracts import ARTIFACT, get_contract
+from mtp_core.validation.positions import locate
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.meeting_artifact import MeetingArtifact
+from mtp_models.dicts.notes_result import LeftOutReason
 
 SECTIONS = tuple(get_contract("meeting_notes").root["properties"])
 SUMMARY, ACTIONS, DECISIONS, QUESTIONS, MEMORY = SECTIONS
@@ -28,6 +30,8 @@ _CITED = ("source_span_ids", "sourceSpanIds", "transcriptSpanIds")
 _OWNER = ("owner", "assignee", "assigned_to", "assignedTo", "responsible", "who", "assigneeEntityId")
 _DUE = ("due", "due_date", "dueDate", "dueAt", "deadline", "when")
 _TASK_MEMBERS = {*_TEXT, *_OWNER, *_DUE, *_CITED, "id", "status", "confidence", "priority"}
+_WORDING = ("fact", *_TEXT)
+_READ = {ACTIONS: (_WORDING, _OWNER, _DUE), MEMORY: (_WORDING, ("name",), ("entity_id",))}
 _NOBODY = re.compile(r"(?i)tb[dac]|n/?a|none|unassigned|unknown|unspecified|not (?:set|specified)|[-–—?]+")
 
 
@@ -42,6 +46,17 @@ class Note:
     cited: tuple[str, ...] = ()
 
 
+_Unread = tuple[JsonPath, str, LeftOutReason]
+
+
+class LeftOut(NamedTuple):
+    """A line, or a part of one, that is no row."""
+
+    line: int | None
+    text: str
+    reason: LeftOutReason
+
+
 @dataclass(frozen=True)
 class Notes:
     rows: list[Note] = field(default_factory=list)
@@ -49,6 +64,7 @@ class Notes:
     """Those that are present. An empty one says that there was nothing; an absent one says nothing."""
     path: str | None = None
     findings: list[Finding] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 def stated(value: str | None) -> str | None:
@@ -87,11 +103,49 @@ def json_notes(draft: Draft, own_meaning: Callable[[str], str | None]) -> Notes:
         elif meant := closest(key, SECTIONS):
             draft.damage((key,), f"this is no section; did you mean `{meant}`?")
         elif isinstance(members[key], list) and members[key]:
-            draft.warn((key,), "unknown-section", "this is none of the five sections, and is not scored")
+            draft.warn((key,), "unknown-section", "this is none of the five sections; only what it states is checked")
     for fault in draft.source.document.faults:
         draft.warn(fault.path, fault.rule, fault.message)
     present = frozenset(section for key, section in sections.items() if section and members[key] is not None)
-    return Notes(rows, present, draft.source.path, draft.notices())
+    findings = draft.notices()
+    unread: list[_Unread] = []
+    if document is draft.source.json:  # An artifact's other members describe the recording.
+        for key, value in members.items():
+            unread += _unread_of(key, value, sections.get(key, "skip"))
+    return Notes(rows, present, draft.source.path, findings, _placed(draft.source.json_text, unread))
+
+
+def _unread_of(key: str, value: Any, section: str | None) -> Iterator[_Unread]:
+    if section not in SECTIONS:
+        reason: LeftOutReason = "skipped" if section else "transcript" if key.lower() == "transcript" else "margin"
+        yield from _texts(value, (key,), reason)
+        return
+    for index, item in enumerate(value if isinstance(value, list) else ()):
+        if isinstance(item, dict):
+            read = {*_CITED, "id", *(_first_given(item, names) for names in _READ.get(section, (_WORDING,)))}
+            for name in item:
+                if name not in read:
+                    yield from _texts(item[name], (key, index, name), "margin")
+
+
+def _first_given(item: JsonObject, names: tuple[str, ...]) -> str | None:
+    return next((name for name in names if item.get(name) is not None and str(item[name]).strip()), None)
+
+
+def _texts(value: Any, path: JsonPath, reason: LeftOutReason) -> Iterator[_Unread]:
+    """Each text in the value. A key is a name, unless it has several words."""
+    if isinstance(key := path[-1], str) and " " in key.strip():
+        yield path, key, reason
+    if isinstance(value, dict | list):
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(member, (*path, step), reason)
+    elif isinstance(value, str) and value.strip():
+        yield path, value.strip(), reason
+
+
+def _placed(json_text: str, unread: list[_Unread]) -> list[LeftOut]:
+    positions = locate(json_text, [path for path, _, _ in unread]) if unread else {}
+    return [LeftOut(positions[path][0], text, reason) for path, text, reason in unread]
 
 
 def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
@@ -120,7 +174,7 @@ def _section(draft: Draft, key: str, section: str, items: Any) -> list[Note]:
 
 
 def note_of(section: str, row: Row) -> Note:
-    text = row.label("fact", *_TEXT)
+    text = row.label(*_WORDING)
     if not text and section == MEMORY:
         text = row.label("name")
     cited = row.get(*_CITED) or []

@@ -91,7 +91,7 @@ def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
         return [(item.is_supported, item.is_support_sure) for item in checked]
 
     unclear_omissions = sum(not item.is_sure for item in omitted)
-    return {
+    counts = {
         "summary_factuality": _share(support(summary), len(summary)),
         "action_item_owner_date": f1(ACTIONS),
         "decision_extraction": f1(DECISIONS),
@@ -103,6 +103,10 @@ def tallies(meeting: Meeting, items: list[Item]) -> dict[str, Tally]:
         "notes_factuality": _share(support(rows), len(rows)),
         "action_item_extraction": f1(ACTIONS, with_details=False),
     }
+    if meeting.generated.path is None:
+        # A product that fails on its hardest meetings would gain in every other score.
+        return dict.fromkeys(counts, Tally(0, 0, "a meeting has no notes")) | {"omission_rate": counts["omission_rate"]}
+    return counts
 
 
 def matches(meeting: Meeting, items: list[Item], section: str, *, with_details: bool = True) -> MatchCounts:

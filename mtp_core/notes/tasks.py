@@ -5,23 +5,32 @@ import re
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.lines import tidy
 from mtp_core.notes.rows import ACTIONS, Note, stated
+from mtp_core.notes.statements import VERBS, is_statement
 from mtp_core.transcripts.speaker_labels import looks_like_name
-
-VERBS = known.TASK_VERBS | frozenset(
-    """
-    analyse analyze arrange assign build buy cancel clarify collect compile complete conduct contact coordinate define
-    deliver deploy develop discuss distribute ensure evaluate explore finalise finalize find finish gather identify
-    implement inform install investigate invite keep notify order organise organize ping provide publish put
-    remind remove repair replace request reschedule revise upload verify
-    """.split()
-)
-"""What opens a task in the imperative, where a capital does not make a name."""
 
 # A longer line is no task that anyone wrote, and the patterns below take quadratic time at worst.
 _LONGEST_TASK = 1_000
 _GROUP = re.compile(
-    r"(?i)(?:all|the(?: whole| entire)?|each|every|both) (?:\w+ )?(?:team|group|members?|participants?|attendees?)"
+    r"(?i)(?:all|the(?: whole| entire)?|each|every|both) (?:\w+ )?"
+    r"(?:team|group|members?|participants?|attendees?|parties)"
     r"|(?!the\b|ask\b)\w+ (?:team|members)"
+)
+_OTHERS = re.compile(r",? (?:and|&) (?:[a-z]+ )?(?:others?|parties|team|members|volunteers)$")
+_ROLES = frozenset(
+    """
+    accounting administration analyst board chair committee communications council department design designer developer
+    development director engineer engineering finance group head interface lead leadership legal management manager
+    marketing officer operations owner procurement product production recruiting research sales security support team
+    """.split()
+)
+# A surname may end in -ing or -ance, so those topics are listed.
+_TOPIC = re.compile(
+    r"\w{2,}(?:tion|sion|sis|ship|ness|ology)|\w{4,}ment|\w{6,}ity|(?:plann|test|pric|hir|train|schedul|book|onboard"
+    r"|meet|report|fund|budget|bill|brand|staff|pend)ing|access|agenda|approval|audit|budget|campaign|check|cleanup"
+    r"|compliance|contract|cost|data|delivery|demo|done|draft|event|feature|feedback|fix|follow-up|general|high|invoice"
+    r"|issue|item|launch|logistic|low|maintenance|material|medium|optional|order|other|performance|plan|policy|prep"
+    r"|priority|process|proposal|prototype|purchase|release|repair|report|request|review|risk|roadmap|rollout|schedule"
+    r"|search|setup|strategy|survey|task|test|timeline|update|upgrade|urgent|venue|website|work"
 )
 _FIELD = re.compile(
     r"(?i)[\s,;|(\[—–-]{0,8}\b(owners?|assignee|assigned to|due(?: date)?|deadline)\s*+:\s*+"
@@ -30,7 +39,7 @@ _FIELD = re.compile(
 _OWNER_IN_BRACKETS = re.compile(r"\[@?([^\[\]]{1,80})\]:?\s+(?:[—–-]\s)?(?:to |will )?(.+)")
 _OWNER_AFTER_FULL_STOP = re.compile(r"(.+[.!?])\s\(@?([^()]{1,80})\)\.?")
 _OWNER_FIRST = re.compile(
-    r"@?(.{1,40}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)"
+    r"@?(.{1,60}?)(?::\s+|\s[—–-]\s|\s(?:will|to|should|must|needs to|is going to)\s)(.+)"
     r"|@(\w++(?: [A-Z][a-z]+(?= [a-z]))?)\s+(.+)"
 )
 _OWNER_LAST = re.compile(
@@ -38,6 +47,9 @@ _OWNER_LAST = re.compile(
 )
 _ASSIGNED = re.compile(r"(?i)(.+?),?\s(?:[—–-]\s)?\(?assigned to @?([^()]{1,40}?)\)?\.?")
 _OWNER_AFTER_SIGN = re.compile(r"(.+)\s(?:(?:\||→|->)\s@?([^|]{1,40}?)|\[@?([^\[\]]{1,40})\])\.?")
+_TITLE = re.compile(
+    r"(?P<owner>\[[^\[\]]{1,80}\]:? )?(?P<title>(?:[^\s:@(),–—-][^\s:@(),]* ){0,6}[^\s:@(),]+): (?P<task>[A-Z]\S* .+)"
+)
 _SEPARATOR = re.compile(r"\s[—–|-]\s")
 _WHEN = "|".join(
     [
@@ -71,7 +83,7 @@ _DUE = re.compile(
 
 def task_of(text: str) -> Note:
     """A task as a line of text, with its owner and its date where the line gives them."""
-    text = tidy(text)
+    _, text = split_title(tidy(text))
     if len(text) > _LONGEST_TASK:
         return Note(section=ACTIONS, text=text)
     owner = due = None
@@ -90,7 +102,12 @@ def task_of(text: str) -> Note:
         text, due = _split_last_date(text)
     if due is None and (match := _DUE.search(text)):
         text, due = text[: match.start()], match[1] or match[2]
-    return Note(section=ACTIONS, text=text.strip(" .,;") or text, owner=stated(owner), due=stated(due))
+    return Note(
+        section=ACTIONS,
+        text=text.strip(" .,;") or text,
+        owner=stated(owner and _OTHERS.sub("", owner)),
+        due=stated(due),
+    )
 
 
 def is_only_fields(text: str) -> bool:
@@ -110,7 +127,14 @@ def is_person(text: str, line: str = "") -> bool:
         return False
     if _GROUP.fullmatch(text):
         return text[0].isupper() and (not line or f"{text} to " not in line or first in ("all", "the"))
-    return looks_like_name(text.replace(" and ", " "))
+    return looks_like_name(_OTHERS.sub("", text).replace(" and ", " ")) and not _is_topic(text)
+
+
+def _is_topic(text: str) -> bool:
+    """`Venue Search` is written like a name. So is `Test Manager`, which is a role."""
+    words = re.sub(r"\([^()]*\)", "", text).lower().split() or [""]
+    has_topic = any(_TOPIC.fullmatch(word) or _TOPIC.fullmatch(word.removesuffix("s")) for word in words)
+    return has_topic and _ROLES.isdisjoint(word.rstrip(",") for word in words[-1:]) and "," not in text
 
 
 def is_due_date(text: str) -> bool:
@@ -138,15 +162,10 @@ def _split_last_date(text: str) -> tuple[str, str | None]:
 def _split_owner(text: str) -> tuple[str, str | None, str | None]:
     """The task, its owner, and a date that stands with the owner."""
     if (match := _OWNER_IN_BRACKETS.fullmatch(text)) and is_person(match[1]):
-        return _without_title(match[2]), match[1], None
-    last = _owner_last(text)
+        return match[2], match[1], None
     if (match := _OWNER_FIRST.fullmatch(text)) and is_person(match[1] or match[3].title(), text):
-        owner, task = match[1] or match[3], match[2] or match[4]
-        if not last or not _has_title(text):
-            return task, *_split_last_date(owner)
-    if last:
-        return _without_title(last[0]), last[1], last[2]
-    return text, None, None
+        return match[2] or match[4], *_split_last_date(match[1] or match[3])
+    return _owner_last(text) or (text, None, None)
 
 
 def _owner_last(text: str) -> tuple[str, str, str | None] | None:
@@ -169,21 +188,30 @@ def _owner_last(text: str) -> tuple[str, str, str | None] | None:
     return match[1], match[2] or match[4], match[3]
 
 
-def _without_title(task: str) -> str:
-    """Gemini and Teams put a title before the sentence that states the task."""
-    title, _, sentence = task.partition(": ")
-    is_title = len(title.split()) <= 7 and all(word[0].isupper() for word in title.split() if len(word) > 4)
-    if is_title and sentence[:1].isupper() and len(sentence.split()) > 1:
-        return sentence
-    return task
+def split_title(text: str) -> tuple[str, str]:
+    """The title of `Hinge Purchase: Order the hinges. (Bram)`, which looks like an owner; and the line without it."""
+    match = _TITLE.fullmatch(text) if len(text) <= _LONGEST_TASK else None
+    if not match or _FIELD.search(text[: match.end("title") + 3]) or is_statement(match["title"]):
+        return "", text
+    owner, title, task = match["owner"] or "", match["title"], match["task"]
+    is_title_case = all(word[0].isupper() for word in title.split() if len(word) > 4)
+    is_repeated = " " in title and all(word[:5] in task.lower() for word in title.lower().split())
+    opens_with_verb = " " in title and title.split()[0].lower() in VERBS
+    if owner or not is_person(title):
+        is_title = is_title_case and (owner or _is_topic(title) or opens_with_verb or _owner_last(task))
+    else:
+        is_title = is_repeated or (_OWNER_AFTER_FULL_STOP.fullmatch(task) and _owner_last(task))
+    if is_title or (not owner and _opens_with_owner(task)):
+        return title, owner + task
+    return "", text
 
 
-def _has_title(text: str) -> bool:
-    """Teams writes `Hinge Purchase: Order the hinges. (Bram)`, where the title looks like an owner."""
-    label, _, task = text.partition(": ")
-    if not task[:1].isupper():
+def _opens_with_owner(task: str) -> bool:
+    """`Tariq to book it` does. `Escalate to finance` does not."""
+    match = _OWNER_FIRST.fullmatch(task)
+    if not match or not match[1] or not is_person(match[1], task) or match[2].startswith("be "):
         return False
-    is_repeated = all(word[:5] in task.lower() for word in label.lower().split())
-    if _OWNER_AFTER_FULL_STOP.fullmatch(text):
-        return is_repeated or " " in label
-    return is_repeated and " " in label
+    link = task[match.end(1) : match.start(2)].strip()
+    if link == "to":
+        return match[2].split()[0] in VERBS or (" " in match[1] and match[2].split()[0] not in known.FUNCTION_WORDS)
+    return link[0].isalpha()

@@ -7,7 +7,8 @@ from dataclasses import replace
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.headings import Headings
 from mtp_core.notes.lines import Line, ends_sentence
-from mtp_core.notes.tasks import VERBS, is_only_fields
+from mtp_core.notes.statements import VERBS
+from mtp_core.notes.tasks import is_only_fields
 
 _CANNOT_END_A_ROW = frozenset(
     "a an and as at because between but by for from of or than that the to whose with".split()

@@ -13,7 +13,7 @@ from mtp_core.results.recipes import recorded_inputs
 
 _PATH_MEMBERS = {"path", "manifest_path", "labels", "notes", "generated", "reference", "hypothesis"}
 _MEMBERS_WITH_PATHS = {"systems", "files", "findings", "recipe", "transcript", "pairs", "uem", "keywords"}
-_MEMBERS_WITH_SPEECH = {"explanation", "items"}
+_MEMBERS_WITH_SPEECH = {"explanation", "items", "left_out"}
 
 
 def with_paths_from(folder: Path | None, result: Mapping[str, Any]) -> JsonObject:

@@ -1,7 +1,7 @@
 """The tables of `notes`, and how they and its page word a row's verdict."""
 
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Final
 
@@ -10,7 +10,7 @@ from mtp_core.results.metrics import get_metric
 from mtp_core.results.ranges import WIDEST, ends_of_span, range_text
 from mtp_core.views.judge import spending_text
 from mtp_core.views.tables import Cell, Table, TableOptions, difference_text, interval_text
-from mtp_core.views.wording import MISSING
+from mtp_core.views.wording import MISSING, quantity
 from mtp_models.dicts.notes_comparison import NotesComparison
 from mtp_models.dicts.notes_result import NotesItem, NotesResult, Quote
 
@@ -23,6 +23,15 @@ _SUSPICIONS = {
     "omitted": "cannot tell if omitted",
     "unscored": "unscored",
 }
+_LEFT_OUT = {
+    "title": "title",
+    "detail": "detail of the call",
+    "notice": "notice or link",
+    "placeholder": "placeholder",
+    "transcript": "attached transcript",
+    "margin": "outside the body",
+    "skipped": "skipped by your heading",
+}
 RANGE_LEGEND = (
     "A row for which the checker cannot tell counts for neither side, and leaves a range. A score has no number if its "
     f"range is over {100 * WIDEST:.0f} points wide; a better checker or a review narrows it."
@@ -32,7 +41,9 @@ RANGE_LEGEND = (
 def notes_tables(result: NotesResult | NotesComparison, options: TableOptions) -> list[Table]:
     results = _systems(result)
     faults = [_faults(system, lists_all=options.in_detail) for system in results]
-    return [table for table in (*faults, _scores(results), _differences(results)) if table.rows]
+    left_out = [left_out_table(system) for system in results if options.in_detail]
+    tables = (*faults, *left_out, _scores(results), _differences(results), runs_table(results))
+    return [table for table in tables if table.rows]
 
 
 def _systems(result: NotesResult | NotesComparison) -> list[NotesResult]:
@@ -49,11 +60,47 @@ def _scores(results: list[NotesResult]) -> Table:
     notes = _why_missing(results)
     if any(result["ranges"] for result in results):
         notes.append(RANGE_LEGEND)
+    notes += filter(None, map(_left_out_note, results))
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
     if "usage" in results[0]:
         notes.append(spending_text(results[0]))
     names = [result["name"] for result in results]
     return Table(["Score", "Better", *names], rows, notes=notes, system_columns=len(names))
+
+
+def _left_out_note(result: NotesResult) -> str:
+    reasons = Counter(left["reason"] for left in result.get("left_out", ()))
+    if not reasons:
+        return ""
+    kinds = ", ".join(f"{_LEFT_OUT[reason]}: {count:,}" for reason, count in reasons.most_common())
+    amount = counted(reasons.total(), "line")
+    return f"Left out of {result['name']}: {amount} ({kinds}). `--per-claim` lists them."
+
+
+def left_out_table(result: NotesResult) -> Table:
+    rows: list[list[Cell]] = [
+        [left["meeting"], str(left["line"] or MISSING), _LEFT_OUT[left["reason"]], left["text"]]
+        for left in result.get("left_out", ())
+    ]
+    start = int(len(result["meetings"]) == 1)
+    header = ["Meeting", "Line", "Taken for", "Text"][start:]
+    return Table(header, [row[start:] for row in rows], f"Left out of {result['name']}", folded_columns=1)
+
+
+def runs_table(results: list[NotesResult]) -> Table:
+    """The failures, time and memory of the note-takers that mtp ran."""
+    ran = [result for result in results if "run" in result]
+    cells, notes = defaultdict(list), []
+    for result in ran:
+        for row in result["measurements"]:
+            if row["metric"] not in result["metrics"]:
+                cells[row["metric"]].append(MISSING if row["value"] is None else quantity(row["value"], row["metric"]))
+                notes += [f"Not measured for {result['name']}: {row['reason']}."] * (row["value"] is None)
+        failures = [(meeting, attempt["failure"]) for meeting, attempt in result["run"]["attempts"].items()]
+        notes += [f"{result['name']} on {meeting}: {why}" for meeting, why in failures if why][:_MOST_SHOWN]
+    names = [result["name"] for result in ran]
+    rows: list[list[Cell]] = [[metric, *values] for metric, values in cells.items()]
+    return Table(["Run", *names], rows, notes=list(dict.fromkeys(notes)), system_columns=len(names))
 
 
 def _differences(results: list[NotesResult]) -> Table:

@@ -261,12 +261,6 @@ def test_a_name_heads_only_the_tasks_below_it():
     assert [owner for *_, owner in rows("# Tasks\n- Mina\n  - Book a room\n- Call the venue")] == ["Mina", None]
 
 
-def test_the_user_is_told_what_was_left_out():
-    (finding,) = read_notes(b"The kiln needs a new door.\n\nPowered by Fathom").findings
-    assert (finding.rule, finding.line) == ("unknown-section", 3)
-    assert "Powered by Fathom" in finding.message
-
-
 def test_damage_in_fenced_json_is_placed_in_the_file():
     with pytest.raises(mtp.InvalidInput) as refusal:
         read_notes(b'Notes\n\n```json\n{"decisions": [\n"Ship",,\n]}\n```')

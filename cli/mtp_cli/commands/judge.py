@@ -31,15 +31,21 @@ def _file(help_: str) -> typer.models.OptionInfo:
 @measuring_command(JUDGED_TEXT)
 def run(
     *,
-    summary: Annotated[
-        Path, typer.Argument(help="The text to judge: text, Markdown or DOCX. Or a test set: a folder or .jsonl file.")
+    judged: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SUMMARY...",
+            help="The text to judge: text, Markdown or DOCX. Or a test set: a folder, .jsonl, or each system's folder.",
+        ),
     ],
     engine: Engine = None,
     model: Model = None,
     base_url: BaseUrl = None,
     allow_remote: Annotated[bool, typer.Option("--allow-remote", help="Let local reach another machine.")] = False,
     config: Config = None,
-    transcript: Annotated[Path | None, _file("What was said, in any format that mtp import reads.")] = None,
+    transcript: Annotated[
+        Path | None, _file("What was said, in any format that mtp import reads. A folder for folders.")
+    ] = None,
     golden_notes: Annotated[Path | None, _file("Notes that are known to be right.")] = None,
     action_items: Annotated[Path | None, _file("The true action items.")] = None,
     decisions: Annotated[Path | None, _file("The true decisions.")] = None,
@@ -89,7 +95,9 @@ def run(
 
     A run resumes from its output folder. The tolerance is in points; by default it is the noise of the repeats.
     """
-
+    if len(judged) > 1 and (manifest_rows or not all(map(Path.is_dir, judged))):
+        raise UsageError("give one text, one test set, or a folder for each system")
+    summary: Any = judged if len(judged) > 1 else judged[0]
     judge = build_judge(
         config,
         engine=engine,

@@ -451,6 +451,10 @@ class ResourceMetrics(TypedDict):
     What else a product uses.
     """
 
+    wall_seconds: NotRequired[float]
+    """
+    Time taken
+    """
     cpu_percent: NotRequired[float]
     """
     CPU

@@ -18,6 +18,58 @@ What is wrong with a row of the notes, or `supported`.
 """
 
 
+LeftOutReason: TypeAlias = Literal["title", "detail", "notice", "placeholder", "transcript", "margin", "skipped"]
+"""
+What a text that is not scored was taken for. `margin` is outside the notes' body; `skipped` is under a heading that the user named.
+"""
+
+
+class LeftOutText(TypedDict):
+    """
+    A text of the notes that is not scored.
+    """
+
+    meeting: str
+    """
+    Its meeting.
+    """
+    line: int | None
+    """
+    Its line; in Word, its paragraph, or null outside the body.
+    """
+    text: str
+    """
+    Its words.
+    """
+    reason: LeftOutReason
+    """
+    What it was taken for.
+    """
+
+
+class NotesAttempt(TypedDict):
+    """
+    A note-taker on one meeting. A failure has no figures.
+    """
+
+    failure: str | None
+    """
+    Why it gave no notes; null if it gave some.
+    """
+    wall_seconds: float | None
+    """
+    The time that it took.
+    """
+    cpu_seconds: float | None
+    """
+    Of all its processes.
+    """
+    peak_memory_mb: float | None
+    """
+    Of all its processes.
+    """
+
+
 class MeetingCounts(TypedDict):
     """
     One metric in one meeting.
@@ -196,6 +248,21 @@ class NotesItem(TypedDict):
     """
 
 
+class NotesRun(TypedDict):
+    """
+    How a note-taker fared when mtp ran it.
+    """
+
+    attempts: dict[str, NotesAttempt]
+    """
+    By meeting.
+    """
+    why_unmeasured: str | None
+    """
+    Why its CPU time and memory cannot be measured.
+    """
+
+
 class NotesRecipe(TypedDict):
     """
     The inputs and the settings of one system's scores.
@@ -362,6 +429,14 @@ class NotesResult(TypedDict):
     copied: NotRequired[CopiedWords]
     """
     How much is copied from the transcript.
+    """
+    left_out: NotRequired[list[LeftOutText]]
+    """
+    Each line of the notes, or part of a line, that is no row.
+    """
+    run: NotRequired[NotesRun]
+    """
+    Present if mtp ran the note-taker.
     """
     usage: NotRequired[Usage | None]
     """

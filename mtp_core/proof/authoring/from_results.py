@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, cast
@@ -11,10 +11,11 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.files import PathLike, file_names, files_of, json_text, real_path, write_atomically
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
-from mtp_core.base.wording import check_choice, quote
+from mtp_core.base.wording import check_choice, listing, quote
 from mtp_core.events.qa import review_logs
-from mtp_core.notes.api import is_about_the_folder
+from mtp_core.judging.folders import GOLDEN_NOTES, files_by_meeting, has_meeting_folders, is_about_the_folder
 from mtp_core.notes.checkers.choice import choose_checker
+from mtp_core.notes.note_takers import failures_of
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.authoring.filling import fill_manifest
 from mtp_core.proof.authoring.from_scores import add_scores
@@ -85,13 +86,13 @@ def _check_numbers(draft: DraftBundle, metrics: dict[str, float]) -> None:
             raise result.refusal(f"it has {stored:g} for `{name}`, but its files now give {value:g}; make it again")
 
 
-def _add_as_declared(draft: DraftBundle, result: SavedResult) -> None:
+def _add_as_declared(draft: DraftBundle, result: SavedResult, without: Collection[str] = ()) -> None:
     """For a result that nothing can compute again. Only its numbers are kept, since its details may quote a meeting."""
     kind, rows = result.saved.kind, result.saved.measurements
     if kind.systems == "list":
         product, _ = draft.split_systems(result.saved.systems, result)
         rows = [row for row in rows if row["system"] == product["name"]]
-    rows = [row for row in rows if row["value"] is not None]
+    rows = [row for row in rows if row["value"] is not None and row["metric"] not in without]
     if not rows:
         raise result.refusal("it has no number")
     names = (kind.command if number == 1 else f"{kind.command}_{number}" for number in count(1))
@@ -139,6 +140,10 @@ def _add_report(draft: DraftBundle, result: SavedResult) -> None:
 
 def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     product, others = draft.split_systems(cast(list[NotesResult], result.saved.systems), result)
+    for system in product, *others:
+        if "run" in system and (failures := failures_of(system["run"])):
+            failed = f"{quote(system['name'])} failed on {listing(list(failures)[:_MOST_ERRORS])}"
+            raise result.refusal(f"{failed}, so its notes have no scores to prove; run it again")
     checker = product["checker"].partition(":")[0]
     if checker not in ("lexical", "semantic", "model") or choose_checker(checker).name != product["checker"]:
         advice = "use `semantic`, `lexical` or `model`, with its own models"
@@ -148,12 +153,14 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
         raise result.refusal("it names no transcript; make it again with the command")
     folders = file_names(system["name"] for system in (product, *others))
     source: JsonObject = {
-        "generated": _copy_notes(draft, recipe["generated"], f"notes/systems/{folders[product['name']]}", result),
+        "generated": _copy_notes(
+            draft, recipe["generated"], product["name"], f"notes/systems/{folders[product['name']]}", result
+        ),
         "transcript": draft.copy(recipe["transcript"]["path"], "notes/transcript", result),
         "checker": checker,
     }
     if recipe["reference"]:
-        source["reference"] = _copy_notes(draft, recipe["reference"], "notes/reference", result)
+        source["reference"] = _copy_notes(draft, recipe["reference"], GOLDEN_NOTES, "notes/reference", result)
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
     source |= _given(recipe, "headings", "date")
@@ -163,16 +170,24 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
     for other in others:
         generated = result.located(other.get("recipe"))["generated"]
         folder = f"notes/systems/{folders[other['name']]}"
-        draft.baseline(other["name"])["notes"] = _copy_notes(draft, generated, folder, result)
+        draft.baseline(other["name"])["notes"] = _copy_notes(draft, generated, other["name"], folder, result)
     draft.claims.append("notes")
-    draft.expect(result.exact_values(product["name"]), result)
+    if "run" in product:  # The notes cannot show the time and the memory that they took.
+        _add_as_declared(draft, result, without=product["metrics"])
+    values = result.exact_values(product["name"])
+    draft.expect({name: value for name, value in values.items() if name in product["metrics"]}, result)
 
 
 def _given(recipe: Mapping[str, Any], *settings: str) -> JsonObject:
     return {name: recipe[name] for name in settings if recipe.get(name)}
 
 
-def _copy_notes(draft: DraftBundle, source: str, folder: str, result: SavedResult) -> str:
+def _copy_notes(draft: DraftBundle, source: str, name: str, folder: str, result: SavedResult) -> str:
+    if has_meeting_folders(source):  # A manifest names a folder for each system.
+        for meeting, file in files_by_meeting(source, name).items():
+            if real_path(file) in result.files_read:
+                draft.files[f"{folder}/{meeting}{file.suffix or '.txt'}"] = DraftFile(file)
+        return folder
     if os.path.isdir(source):
         # A recipe has the digests of the skipped files too.
         result.files_read.difference_update(map(real_path, filter(is_about_the_folder, files_of(Path(source)))))

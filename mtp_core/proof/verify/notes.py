@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from mtp_core.base.errors import MtpError
+from mtp_core.base.json_values import pointer_to
+from mtp_core.judging.folders import has_meeting_folders, transcript_of_meetings
 from mtp_core.notes.api import compare_notes
 from mtp_core.notes.checkers.choice import checker_at_hand, is_by_another_version, why_it_may_differ
+from mtp_core.notes.note_takers import failure_findings, failures_of
 from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.proof.verify.rows import recheck_findings, recheck_lists
@@ -20,7 +23,7 @@ from mtp_models.dicts.verification import Change
 
 def recheck_notes(saved: Saved, bundle: Path | None) -> Recheck:
     recheck = Recheck(bundle=bundle)
-    if fresh := recheck_details(recheck, saved, _check_again):
+    if fresh := recheck_details(recheck, saved, _check_again, recorded=("run",)):
         _recheck_systems(recheck, saved, fresh)
     elif recheck.has("value") and not recheck.has("file") and (why := _why_it_differs(saved)):
         # It goes first, since only the first changes are shown.
@@ -42,14 +45,24 @@ def _recheck_systems(recheck: Recheck, saved: Saved, fresh: Saved) -> None:
     is_comparison = saved.kind.systems == "list"
     asked = [gate for system in saved.systems for gate in system["gates"]]
     for index, (system, again) in enumerate(zip(saved.systems, fresh.systems, strict=True)):
+        path = ("systems", index) if is_comparison else ()
+        findings = again["findings"]
+        if run := system.get("run"):
+            # Times and the causes of failures are on record only. Which meetings failed, the notes show.
+            with_notes = {item["meeting"] for item in again["items"] if item["verdict"] != "omitted"}
+            if run["attempts"].keys() != again["meetings"].keys() or with_notes != run["attempts"].keys() - failures_of(
+                run
+            ):
+                recheck.add("value", pointer_to((*path, "run")), "does not list the meetings that have no notes")
+            findings = [*findings, *(error.to_dict() for error in failure_findings(run))]
         recheck_conclusions(
             recheck,
             NOTES,
             system,
-            again["findings"],
+            findings,
             asked=asked,
             gate_systems=saved.value.get("gate_systems"),
-            path=("systems", index) if is_comparison else (),
+            path=path,
         )
     if is_comparison and not recheck.changes:
         expected = {"systems": saved.systems}
@@ -67,7 +80,11 @@ def _check_again(saved: Saved, recipes: Sequence[NotesRecipe]) -> Mapping[str, A
     if len(notes) < len(systems):
         raise MtpError("two systems have one name")
     checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
-    transcript = read_again(shared["transcript"])
+    said = shared["transcript"]
+    if has_meeting_folders(said["path"]):
+        transcript = transcript_of_meetings(said["path"], said["encoding"])
+    else:
+        transcript = read_again(said)
     comparison = compare_notes(
         notes,
         transcript,

@@ -2,13 +2,22 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import cast
 
 from mtp_core.results.ranges import ends_of_span, is_wide
 from mtp_core.results.saved import Saved
 from mtp_core.views.html.charts import dots
 from mtp_core.views.html.view import Context, PageOptions, View
-from mtp_core.views.notes import RANGE_LEGEND, flagged, is_unclear, source_text, verdict_text
+from mtp_core.views.notes import (
+    RANGE_LEGEND,
+    flagged,
+    is_unclear,
+    left_out_table,
+    runs_table,
+    source_text,
+    verdict_text,
+)
 from mtp_core.views.wording import capitalised
 from mtp_models.dicts.notes_result import NotesItem, NotesResult
 
@@ -35,6 +44,8 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
         "not_computed": metrics_by_reason,
         "citing_nothing": [system["name"] for system in systems if _cites_nothing(system)],
         "flagged": [_flagged(system) for system in systems],
+        "left_out": [_left_out(system) for system in systems],
+        "runs": runs_table(systems),
         "has_reference": any(system["details"]["reference_items"] for system in systems),
     }
 
@@ -50,6 +61,11 @@ def _card_row(system: NotesResult, metric: str) -> Context:
         "has_number": has_number,
         "dots": dots(by_meeting),
     }
+
+
+def _left_out(system: NotesResult) -> Context:
+    table = left_out_table(system)
+    return {"count": len(table.rows), "table": replace(table, rows=table.rows[:_MOST_FLAGGED], title="")}
 
 
 def _cites_nothing(system: NotesResult) -> bool:
