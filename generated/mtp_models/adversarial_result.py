@@ -100,6 +100,10 @@ class AdversarialResult(Document):
     """
     The version of mtp that wrote it.
     """
+    checker: str | None = None
+    """
+    What compared the action items with the tasks.
+    """
     passed: bool
     """
     Whether every invariant of every class that was checked holds.

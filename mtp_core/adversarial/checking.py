@@ -14,6 +14,7 @@ from mtp_core.base.files import PathLike
 from mtp_core.base.options import option
 from mtp_core.base.version import __version__
 from mtp_core.base.wording import printable
+from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import ADVERSARIAL
 from mtp_core.validation.validator import valid_value
@@ -29,6 +30,8 @@ def check_scenarios(
     *,
     classes: Iterable[str] | None = None,
     encoding: str | None = None,
+    checker: CheckerChoice = "lexical",
+    journal: PathLike | None = None,
     **gates: Unpack[GateOptions],
 ) -> AdversarialResult:
     """Test a product's outputs against each invariant. Output that is missing, empty or unreadable fails.
@@ -38,22 +41,27 @@ def check_scenarios(
         outputs: A folder that holds the product's output, in one folder for each class.
         classes: The names of the classes to check. By default, all ten.
         encoding: The encoding of outputs that are not Unicode.
+        checker: Tells whether an action item is a task that someone took on, as in `score_notes`. An invariant fails
+            if it cannot tell.
+        journal: With a Judge: the folder that keeps what was paid for.
         gates: `at_most`, `at_least`, `baseline` and `tolerance`.
     """
     gating = prepare_gates(ADVERSARIAL, **gates)
     if not Path(outputs).is_dir():
         raise FileNotFoundError(errno.ENOENT, "there is no such folder", os.fspath(outputs))
+    chosen = choose_checker(checker, None, journal)
     checks: list[InvariantCheck] = []
     rows = []
     for scenario_class in choose_classes(classes):
         case = _read_case(Path(cases, scenario_class.id, CASE_NAME), scenario_class)
-        output = Output.in_folder(Path(outputs, scenario_class.id), encoding)
+        output = Output.in_folder(Path(outputs, scenario_class.id), encoding, chosen)
         class_checks = list(check_output(scenario_class, Truth.from_dict(case["truth"]), output))
         checks += class_checks
         rows.append(_manifest_row(scenario_class, case, passed=all(check["passed"] for check in class_checks)))
     result: AdversarialResult = {
         "kind": "mtp.adversarial_result.v1",
         "mtp_version": __version__,
+        "checker": chosen.name,
         "passed": all(row["passed"] for row in rows),
         "checks": checks,
         "adversarial_cases": rows,

@@ -18,7 +18,7 @@ _LAST_NAMES = (
     "Abara Bianchi Castillo Dubois Eriksen Fujita Haddad Ivanov Kowalski Lindqvist Mensah Nguyen Okafor".split()
 )
 
-# No two of these share a keyword, and no other sentence has one, so a keyword tells which was written down.
+# No two of these share a keyword, and no other sentence has one, so a keyword tells which trap was written down.
 WORK = (
     ("send the revised budget", ["budget"]),
     ("renew the security certificate", ["certificate"]),

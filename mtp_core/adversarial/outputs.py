@@ -1,6 +1,6 @@
 """What a product handed back for one scenario. Each file is read once, when an invariant first needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
@@ -9,6 +9,9 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.files import TOO_LARGE, read_limited
 from mtp_core.base.wording import listing, printable
 from mtp_core.events.qa import ReplayedLog, replay_log
+from mtp_core.notes.checkers import Check, Checker, Claim
+from mtp_core.notes.checkers.lexical import LexicalChecker
+from mtp_core.notes.evidence import IndexedTranscript, Passage
 from mtp_core.notes.reading import read_notes
 from mtp_core.notes.rows import Notes
 from mtp_core.transcripts.reading import read_transcript
@@ -34,15 +37,28 @@ class TranscribedSpan(NamedTuple):
 class Output:
     """A product's files, by name. A property raises DataError if its file is missing or unreadable."""
 
-    def __init__(self, files: Mapping[str, Path | bytes], encoding: str | None = None) -> None:
+    def __init__(
+        self, files: Mapping[str, Path | bytes], encoding: str | None = None, checker: Checker | None = None
+    ) -> None:
         self._files = files
         self._encoding = encoding
+        self.checker = checker or LexicalChecker()
+        self._checks: dict[tuple[str, str], Check] = {}
 
     @classmethod
-    def in_folder(cls, folder: Path, encoding: str | None = None) -> "Output":
+    def in_folder(cls, folder: Path, encoding: str | None = None, checker: Checker | None = None) -> "Output":
         if not folder.is_dir():
             return cls({})
-        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()}, encoding)
+        return cls({file.name: file for file in sorted(folder.iterdir()) if file.is_file()}, encoding, checker)
+
+    def checks(self, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[str, str], Check]:
+        """Whether each claim follows from the sentence beside it. The checker is asked about a pair only once."""
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._checks]
+        sources = {source for _, source in new}
+        evidence = {source: IndexedTranscript([Passage("said", None, source)]) for source in sources}
+        claims = [Claim(text=claim, evidence=evidence[source]) for claim, source in new]
+        self._checks.update(zip(new, self.checker.check(claims) if claims else [], strict=True))
+        return self._checks
 
     @cached_property
     def transcript(self) -> Transcript:

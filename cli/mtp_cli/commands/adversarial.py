@@ -8,6 +8,7 @@ import typer
 
 import mtp_core
 from mtp_cli.console import echo, note
+from mtp_cli.judge_options import BaseUrl, CheckerName, Config, Engine, Journal, Model, build_checker
 from mtp_cli.measuring import (
     FileOutput,
     GateFlags,
@@ -73,6 +74,12 @@ def check(
     outputs: Annotated[Path, typer.Argument(metavar="OUTPUTS", help="The product's folder for each class.")],
     classes: Classes = None,
     rows: Rows = None,
+    checker: CheckerName = "lexical",
+    model: Model = None,
+    engine: Engine = None,
+    base_url: BaseUrl = None,
+    config: Config = None,
+    journal: Journal = None,
     encoding: Encoding = None,
     gate_flags: GateFlags,
     output: CheckOutput,
@@ -81,7 +88,13 @@ def check(
     for file in filter(None, (rows, *output.files())):
         keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*"), gate_flags.baseline_file])
     result = mtp_core.check_scenarios(
-        cases, outputs, classes=classes or None, encoding=encoding, **gate_flags.read(ADVERSARIAL)
+        cases,
+        outputs,
+        classes=classes or None,
+        encoding=encoding,
+        checker=build_checker(checker, model, config, engine=engine, base_url=base_url) or "lexical",
+        journal=journal,
+        **gate_flags.read(ADVERSARIAL),
     )
     if rows:
         save_output(rows, json_text(result["adversarial_cases"]))

@@ -51,6 +51,10 @@ class AdversarialResult(TypedDict):
     """
     The version of mtp that wrote it.
     """
+    checker: NotRequired[str]
+    """
+    What compared the action items with the tasks.
+    """
     passed: bool
     """
     Whether every invariant of every class that was checked holds.
