@@ -129,15 +129,16 @@ def test_shared_meetings_pool_their_unclear_rows():
 
 
 @pytest.mark.parametrize(
-    ("honest", "liar", "best"),
+    ("one", "other", "best"),
     [
         ({"true": 2, "unfound": 8}, {"true": 1, "loose": 9}, []),
+        ({"false": 4}, {"false": 2, "loose": 2}, []),
         ({"true": 19, "unfound": 1}, {"true": 18, "loose": 2}, []),
         ({"true": 6, "unfound": 4}, {"false": 5, "loose": 5}, ["60 % to 100 %"] * 2 + ["0 % to 40 %"]),
     ],
 )
-def test_no_system_is_ahead_by_its_unclear_rows(honest, liar, best):
-    systems = {"liar": notes_with(**liar), "honest": notes_with(**honest)}
+def test_no_system_is_ahead_by_its_unclear_rows(one, other, best):
+    systems = {"other": notes_with(**other), "one": notes_with(**one)}
     comparison = mtp.compare_notes(systems, SAID, checker=Scripted())
     assert comparison["systems"][1]["metrics"]["notes_factuality"]["against_first"] is None
     page = mtp.render_html(*comparison["systems"]).replace("\u00a0", " ")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mtp_core.results.measurements import ALL, are_alike
-from mtp_core.results.ranges import best_first, ends_of
+from mtp_core.results.ranges import ends_of
 from mtp_core.results.saved import Saved
 from mtp_core.views.general import figure_of, metric_label
 from mtp_core.views.html.view import SHOWN_KINDS, view_of
@@ -84,12 +84,13 @@ def _cells(by_system: dict[str, _Entry], systems: list[str]) -> Iterator[Cell]:
 
 
 def _best_rows(rows: list[MeasurementRow]) -> list[MeasurementRow]:
-    """Those that no other can beat, however the unclear rows go. A tie of all has none."""
+    """Those that are ahead however the unclear rows go. Only exact values tie, and a tie of all has no best."""
     sign = -1 if rows[0]["higher_is_better"] else 1
-    ends = [best_first(ends_of(row) or (), higher_is_better=row["higher_is_better"]) for row in rows]
-    best = [
-        row
-        for index, row in enumerate(rows)
-        if all(sign * ends[index][1] <= sign * other[0] for other in ends[:index] + ends[index + 1 :])
-    ]
+
+    def is_ahead(row: MeasurementRow, other: MeasurementRow) -> bool:
+        worst = max(sign * end for end in ends_of(row) or ())
+        best_of_other = min(sign * end for end in ends_of(other) or ())
+        return worst < best_of_other or (worst == best_of_other and not row["range"] and not other["range"])
+
+    best = [row for row in rows if all(is_ahead(row, other) for other in rows if other is not row)]
     return best if len(best) < len(rows) else []
