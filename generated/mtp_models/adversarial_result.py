@@ -100,7 +100,7 @@ class AdversarialResult(Document):
     """
     The version of mtp that wrote it.
     """
-    checker: str | None = None
+    checker: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     What compared the action items with the tasks.
     """
