@@ -9,7 +9,7 @@ from mtp_core.vendors.interface import Message, Settings, Stream, error, present
 from mtp_core.vendors.members import label_at, number_at, object_at, objects_at, text_at, times_at
 from mtp_core.vendors.vendor import SpeechVendor
 
-UNKNOWN_SPEAKER = "UU"
+_NO_SPEAKER = "UU"
 
 
 class SpeechmaticsStream(Stream):
@@ -97,9 +97,7 @@ class SpeechmaticsStream(Stream):
             best = alternatives[0]
             text, speaker = text_at(best, "content"), label_at(best, "speaker")
             if result.get("type") != "punctuation":
-                word = present(
-                    speaker=None if speaker == UNKNOWN_SPEAKER else speaker, confidence=best.get("confidence")
-                )
+                word = present(speaker=None if speaker == _NO_SPEAKER else speaker, confidence=best.get("confidence"))
                 words.append({"text": opening + text, "gap": gap, **word, **times_at(result, "start_time", "end_time")})
                 opening, gap = "", self._delimiter
             elif result.get("attaches_to") == "next":

@@ -227,6 +227,4 @@ def test_a_dry_run_needs_no_key_and_says_how_many_minutes_go_to_which_host(make_
         outcome = run("run", suite, "--system", "a=deepgram:m", "--system", f"b=elevenlabs:m@{url}", "--dry-run")
     assert (outcome.code, requests) == (0, [])
     for host in "api.deepgram.com", url.removeprefix("http://"):
-        assert any(host in line and re.search(r"\b3(\.0+)? min", line) for line in outcome.out.splitlines()), (
-            outcome.out
-        )
+        assert re.search(rf"{host} +2 +3\.0\b", outcome.out)

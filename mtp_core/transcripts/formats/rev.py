@@ -2,11 +2,11 @@
 
 from mtp_core.base.wording import counted
 from mtp_core.transcripts.draft import Draft, Word
+from mtp_core.transcripts.formats.speechmatics import UNKNOWN_SPEAKER
 from mtp_core.transcripts.json_rows import Row, has_any, read_confidence, root
 from mtp_core.transcripts.recognition import Phrase, Token, add_phrases, decimal_time, extent, runs, timed_word
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage, read_number
-from mtp_core.vendors.speechmatics import UNKNOWN_SPEAKER
 
 
 def detect(source: Source) -> bool:

@@ -16,8 +16,8 @@ from mtp_core.transcripts.recognition import (
 )
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.times import Damage
-from mtp_core.vendors.speechmatics import UNKNOWN_SPEAKER
 
+UNKNOWN_SPEAKER = "UU"
 _PARTIAL = "AddPartialTranscript"
 _STREAM_MESSAGES = ("RecognitionStarted", "AddTranscript", _PARTIAL, "EndOfTranscript")
 _OLD_PUNCTUATION = (".", ",", "?", "!")

@@ -1,16 +1,18 @@
 """The saved messages of a live protocol: mtp's own, or a vendor's. Speechmatics' are read with its other results."""
 
 from itertools import islice
+from typing import TYPE_CHECKING
 
+from mtp_core.base.json_values import JsonObject
 from mtp_core.base.wording import quote
-from mtp_core.transcripts.captions import Captions, add_stretches
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.failed_jobs import report_stop
 from mtp_core.transcripts.formats.rows import has_own_columns
 from mtp_core.transcripts.json_rows import Row, roots
 from mtp_core.transcripts.source import Source
-from mtp_core.vendors import NATIVE, STREAMS
-from mtp_core.vendors.interface import BadMessage, Message, Stream
+
+if TYPE_CHECKING:
+    from mtp_core.vendors.interface import Stream
 
 _SAMPLE_SIZE = 200
 _TEXT_KEYS = ("text", "transcript", "channel")
@@ -20,10 +22,14 @@ def detect(source: Source) -> bool:
     return _protocol(source) is not None
 
 
-def _protocol(source: Source) -> type[Stream] | None:
+def _protocol(source: Source) -> "type[Stream] | None":
     messages = source.json if isinstance(source.json, list) else [source.json]
     typed = (message for message in messages if isinstance(message, dict) and "type" in message)
     sample = list(islice((message for message in typed if message["type"] != "partial"), _SAMPLE_SIZE))
+    if not sample:
+        return None
+    from mtp_core.vendors import NATIVE, STREAMS  # Every JSON file is looked at here, and few need these.
+
     found = next((stream for message in sample for stream in STREAMS.values() if stream.recognises(message)), None)
     if found is STREAMS[NATIVE] and any(map(has_own_columns, sample)):
         return None
@@ -31,12 +37,14 @@ def _protocol(source: Source) -> type[Stream] | None:
 
 
 def read(draft: Draft) -> None:
+    from mtp_core.transcripts.captions import Captions, add_stretches
+
     if not (protocol := _protocol(draft.source)):
         raise draft.refusal((), "unknown-format", "the file has no message of a live protocol that mtp knows")
     stream, captions = protocol(), Captions()
     rows = roots(draft)
     has_failed = has_text = False
-    timed_finals: dict[tuple[object, ...], Message] = {}
+    timed_finals: dict[tuple[object, ...], JsonObject] = {}
     for row in rows:
         for message in _decoded(stream, row):
             has_text |= "text" in message
@@ -57,7 +65,9 @@ def read(draft: Draft) -> None:
         _drop_times(draft, stream.restarts + 1)
 
 
-def _decoded(stream: Stream, row: Row) -> list[Message]:
+def _decoded(stream: "Stream", row: Row) -> list[JsonObject]:
+    from mtp_core.vendors.interface import BadMessage
+
     try:
         return stream.decode(row.members)
     except BadMessage as damage:
@@ -65,7 +75,7 @@ def _decoded(stream: Stream, row: Row) -> list[Message]:
         return []
 
 
-def _is_repeated(message: Message, earlier: dict[tuple[object, ...], Message], connection: int) -> bool:
+def _is_repeated(message: JsonObject, earlier: dict[tuple[object, ...], JsonObject], connection: int) -> bool:
     """A message that was saved twice. Nobody says the same words twice at one time."""
     if message["type"] != "final" or "id" in message or "start" not in message:
         return False
