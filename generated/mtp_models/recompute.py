@@ -58,25 +58,6 @@ class NotesSource(Document):
     """
 
 
-class LatencySource(Document):
-    """
-    As for `mtp measure latency`.
-    """
-
-    events: BundlePath
-    """
-    The table of events.
-    """
-    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
-    """
-    The encoding of files that are not Unicode.
-    """
-    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
-    """
-    Other headings, as `--column` gives them.
-    """
-
-
 class AudioVisualSource(Document):
     """
     As for `mtp measure av`.
@@ -142,25 +123,6 @@ class AdversarialSource(Document):
     """
 
 
-class EarlierRun(Document):
-    """
-    The run that a route is compared with.
-    """
-
-    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
-    """
-    Its transcript.
-    """
-    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
-    """
-    Seconds to add to the transcript's times.
-    """
-    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
-    """
-    Its latency events.
-    """
-
-
 class ComputedMetric(DocumentWithNulls):
     """
     One metric of both systems. What could not be computed is null.
@@ -198,6 +160,10 @@ class RunSource(Document):
     result: BundlePath
     """
     The run's `result.json`.
+    """
+    pairs: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    For a live run: the pairs file that names its references and transcripts. By default, the `pairs.csv` beside the result.
     """
     system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
@@ -300,9 +266,32 @@ class SpeechSource(DocumentWithNulls):
     """
 
 
-class RouteSource(Document):
+class LatencySource(Document):
     """
-    One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
+    A table of events, as for `mtp measure latency`; or a live run.
+    """
+
+    run: Annotated[RunSource | None, Field(exclude_if=is_absent)] = None
+    """
+    A live run, whose logs serve in place of `events`.
+    """
+    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    The table of events.
+    """
+    encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
+    """
+    The encoding of files that are not Unicode.
+    """
+    columns: Annotated[dict[str, Text] | None, Field(exclude_if=is_absent)] = None
+    """
+    Other headings, as `--column` gives them.
+    """
+
+
+class EarlierRun(Document):
+    """
+    The run that a route is compared with.
     """
 
     hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
@@ -317,17 +306,9 @@ class RouteSource(Document):
     """
     Its latency events.
     """
-    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
-    """
-    Its own reference transcript. By default, that of `speech`.
-    """
-    baseline: Annotated[EarlierRun | None, Field(exclude_if=is_absent)] = None
-    """
-    The run that decides `baseline.regression`.
-    """
     run: Annotated[RunSource | None, Field(exclude_if=is_absent)] = None
     """
-    The run that gives its `cpu_percent` and `memory_mb`.
+    A live run, in place of `events`.
     """
 
 
@@ -366,7 +347,7 @@ class BaselineSource(Document):
     """
     system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
-    Scoped lane: its name in the `pairs` of `speech`.
+    Scoped lane: its name in the `pairs` of `speech`, and in the `run` of `latency`.
     """
 
 
@@ -404,6 +385,37 @@ class NetworkSource(Document):
     scenario: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
     The network scenario, where the folders' names do not give it.
+    """
+
+
+class RouteSource(Document):
+    """
+    One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
+    """
+
+    hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    Its transcript.
+    """
+    offset_s: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
+    """
+    Seconds to add to the transcript's times.
+    """
+    events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    Its latency events.
+    """
+    reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    baseline: Annotated[EarlierRun | None, Field(exclude_if=is_absent)] = None
+    """
+    The run that decides `baseline.regression`.
+    """
+    run: Annotated[RunSource | None, Field(exclude_if=is_absent)] = None
+    """
+    The run that gives its `cpu_percent` and `memory_mb`. A live run also gives `network_bytes`, and what `events` would.
     """
 
 

@@ -69,7 +69,7 @@ class LiveWaits(Document):
     """
     slight: Count
     """
-    How many further turns got no answer because a word or two went unheard.
+    How many further turns got no answer, because a word or two went unheard or the next turn came soon.
     """
     early: Count
     """
@@ -540,6 +540,10 @@ class RunRecord(Document):
     """
     The stretches with the most errors, which the page plays.
     """
+    live_clips: Annotated[list[Excerpt] | None, Field(exclude_if=is_absent)] = None
+    """
+    In a live run: the stretches that the page plays with their captions. Silence may follow the item's end.
+    """
 
 
 class LiveItem(Document):
@@ -566,6 +570,10 @@ class LiveItem(Document):
     late_ms: list[list[int]]
     """
     How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
+    """
+    network: Annotated[str | None, Field(exclude_if=is_absent)] = None
+    """
+    The relay's condition, if the log names one.
     """
     compression: bool
     """

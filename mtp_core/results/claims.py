@@ -27,8 +27,9 @@ _NOTES = _names("""
 """)
 _LATENCY = _names("""
     p95_end_to_end_latency_ms p95_final_transcript_latency_ms end_to_end_latency_ms final_transcript_latency_ms
-    end_of_turn_latency_ms barge_in_latency_ms ttfa_ms first_note_latency_ms failure_rate retry_rate dropout_rate
-    unanswered_rate
+    end_of_turn_latency_ms barge_in_latency_ms ttfa_ms first_note_latency_ms missed_turn_rate first_word_latency_ms
+    failure_rate retry_rate dropout_rate unanswered_rate dropped_turn_rate false_cutoff_rate missed_barge_in_rate
+    erasure_rate speaker_revision_rate lost_word_rate
 """)
 _AUDIO_VISUAL = _names("""
     active_speaker_f1 audio_video_association_accuracy active_speaker_map active_speaker_accuracy face_count_accuracy

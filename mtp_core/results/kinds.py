@@ -17,6 +17,7 @@ PAGE_NAME = "meeting-transcription-proof-report.html"
 OVERALL_NAME = "overall.json"
 RUN_RESULT_NAME = "result.json"
 RUN_PAGE_NAME = "result.html"
+RUN_PAIRS_NAME = "pairs.csv"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +82,7 @@ RUN = replace(
     command="run",
     measured_by="audio.running.measurements:RUN",
     tables="scores:run_tables",
+    view="live:VIEW",
     file_name=RUN_RESULT_NAME,
 )
 NOTES = ResultKind(

@@ -11,6 +11,7 @@ from mtp_core.results.coverage import coverage_remark, placement_note, shift_rem
 from mtp_core.results.measurements import ALL
 from mtp_core.results.metrics import METRICS
 from mtp_core.views import wording
+from mtp_core.views.live import live_tables
 from mtp_core.views.score_errors import error_tables, summary
 from mtp_core.views.tables import Cell, Change, Figure, Label, Table, TableOptions, cell_text, percentage_text
 from mtp_core.views.winners import best_of, worst_conditions
@@ -34,7 +35,8 @@ def score_tables(result: ScoreResult, options: TableOptions) -> list[Table]:
 
 def run_tables(result: ScoreResult, options: TableOptions) -> list[Table]:
     """A run's only tags are its conditions, which have their own tables."""
-    return _tables(result, options, tags=[], resources=[resources_table(result), failures_table(result["systems"])])
+    of_the_run = [*live_tables(result), resources_table(result), failures_table(result["systems"])]
+    return _tables(result, options, tags=[], resources=of_the_run)
 
 
 def detail_table(result: ScoreResult) -> Table:

@@ -63,21 +63,33 @@ def closed(clean=True, **more):
 
 
 def write_log(
-    path, messages, seconds, *, late_ms=(1.0,) * 100, protocol="mtp", failure=None, sha256="0" * 64, ended=None
+    path,
+    messages,
+    seconds,
+    *,
+    late_ms=(1.0,) * 100,
+    protocol="mtp",
+    failure=None,
+    sha256="0" * 64,
+    ended=None,
+    traffic=None,
+    network="clean",
 ):
     """`messages` has times in the audio, each with a message, a raw line, or an entry of the log."""
     last = max([seconds, *(time for time, _ in messages)]) + 3
     entries = [(0, {"event": "audio_started"}), (0, {"event": "sent", "late_ms": list(late_ms)})]
+    counts = {"network_bytes_sent": traffic, "network_bytes_received": traffic} if traffic else {}
     for time, message in messages:
         if "event" not in message or isinstance(message, str):
             message = {"event": "message", "text": message if isinstance(message, str) else json.dumps(message)}
         entries.append((time, message))
     entries += [
         (ended or last, {"event": "audio_ended"}),
-        (last, closed()),
+        (last, closed(**counts)),
         (last, {"event": "end", "failure": failure}),
     ]
     begin = {"kind": "mtp.live_log.v1", "protocol": protocol, "audio_sha256": sha256, "audio_seconds": seconds}
+    begin["network"] = network
     lines = [{"event": "begin", "at": 0, **begin}, {"event": "connecting", "at": 0}, {"event": "connected", "at": 7}]
     lines += [entry | {"at": round(7 + time, 6)} for time, entry in sorted(entries, key=lambda pair: pair[0])]
     path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")

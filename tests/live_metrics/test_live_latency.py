@@ -154,6 +154,16 @@ def test_a_few_short_turns_may_go_unheard_but_not_many(tmp_path):
     assert values(measured(tmp_path, lines, captions(lines[:6], 0.2)), *TEXT) == [None] * 3
 
 
+def test_a_few_ends_may_be_overtaken_by_the_next_turn(tmp_path):
+    def without_ends(lines, count):
+        return [pair for pair in captions(lines[:count], 0.2) if pair[1] != END] + captions(lines[count:], 0.2)
+
+    assert values(measured(tmp_path, LINES, without_ends(LINES, 1)), TURN, MISSED) == [200, pytest.approx(1 / 6)]
+    assert measured(tmp_path, LINES, without_ends(LINES, 2))[TURN].value is None
+    with_time_to_end = meeting(gap=2)
+    assert measured(tmp_path, with_time_to_end, without_ends(with_time_to_end, 1))[TURN].value is None
+
+
 def test_a_silent_product(tmp_path):
     pooled = measured(tmp_path, LINES, [])
     assert values(pooled, *TEXT, CUTOFFS, "erasure_rate", "ttfa_ms", MISSED) == [None] * 6 + [1]
@@ -168,7 +178,7 @@ def test_early_answers_stay_negative_and_are_marked(tmp_path):
     messages = [(end - 0.5, message) for _, _, end, text in LINES for message in (final(text), END)]
     pooled = measured(tmp_path, LINES, messages)
     assert values(pooled, FINAL, TURN, CUTOFFS, MISSED) == [-500, -500, 1, 1]
-    assert {pooled[name].caveat for name in (FINAL, TURN, f"p95_{TURN}")} == {"estimate"}
+    assert {pooled[name].caveat for name in (FINAL, TURN, f"p95_{TURN}")} == {"early"}
     within_the_slack = measured(tmp_path, LINES, captions(LINES, -0.05))
     assert (within_the_slack[TURN].value, within_the_slack[TURN].caveat) == (-50, None)
 
@@ -180,7 +190,7 @@ def test_a_product_that_gives_half_of_each_turn_is_not_quick(tmp_path):
 
 def test_ending_turns_all_the_time(tmp_path):
     pooled = measured(tmp_path, LINES, captions(LINES, 0.1) + [(n / 5, END) for n in range(90)])
-    assert (pooled[CUTOFFS].value, pooled[TURN].caveat) == (1, "estimate")
+    assert (pooled[CUTOFFS].value, pooled[TURN].caveat) == (1, "early")
 
 
 @pytest.mark.parametrize("delay", [0.2, 8])
@@ -251,7 +261,7 @@ def test_forced_finals_and_the_first_note(tmp_path):
     pooled = measured(tmp_path, LINES, messages, ended=seconds + 3)
     assert values(pooled, "forced_final_rate", "first_note_latency_ms") == [pytest.approx(1 / 6), 700]
     assert values(measured(tmp_path, LINES, [(seconds + 1.2, note)]), "first_note_latency_ms") == [1200]
-    assert measured(tmp_path, LINES, [(2, note)])["first_note_latency_ms"].caveat == "estimate"
+    assert measured(tmp_path, LINES, [(2, note)])["first_note_latency_ms"].caveat == "early"
 
 
 TALK = meeting(gap=3)
@@ -278,7 +288,7 @@ def test_barge_in(tmp_path):
 
 def test_talking_over_the_speaker_and_inaudible_speech(tmp_path):
     pooled = measured(tmp_path, TALK, [(end - 0.8, speech(1)) for _, _, end, _ in TALK])
-    assert (pooled["ttfa_ms"].value, pooled["ttfa_ms"].caveat, pooled[CUTOFFS].value) == (-800, "estimate", 1)
+    assert (pooled["ttfa_ms"].value, pooled["ttfa_ms"].caveat, pooled[CUTOFFS].value) == (-800, "early", 1)
     assert measured(tmp_path, TALK, [(end, speech(0, 1)) for _, _, end, _ in TALK])["ttfa_ms"].value is None
 
 

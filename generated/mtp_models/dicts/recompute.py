@@ -54,25 +54,6 @@ class NotesSource(TypedDict):
     """
 
 
-class LatencySource(TypedDict):
-    """
-    As for `mtp measure latency`.
-    """
-
-    events: BundlePath
-    """
-    The table of events.
-    """
-    encoding: NotRequired[Text]
-    """
-    The encoding of files that are not Unicode.
-    """
-    columns: NotRequired[dict[str, Text]]
-    """
-    Other headings, as `--column` gives them.
-    """
-
-
 class AudioVisualSource(TypedDict):
     """
     As for `mtp measure av`.
@@ -138,25 +119,6 @@ class AdversarialSource(TypedDict):
     """
 
 
-class EarlierRun(TypedDict):
-    """
-    The run that a route is compared with.
-    """
-
-    hypothesis: NotRequired[BundlePath]
-    """
-    Its transcript.
-    """
-    offset_s: NotRequired[float]
-    """
-    Seconds to add to the transcript's times.
-    """
-    events: NotRequired[BundlePath]
-    """
-    Its latency events.
-    """
-
-
 class ComputedMetric(TypedDict):
     """
     One metric of both systems. What could not be computed is null.
@@ -194,6 +156,10 @@ class RunSource(TypedDict):
     result: BundlePath
     """
     The run's `result.json`.
+    """
+    pairs: NotRequired[BundlePath]
+    """
+    For a live run: the pairs file that names its references and transcripts. By default, the `pairs.csv` beside the result.
     """
     system: NotRequired[Text]
     """
@@ -296,9 +262,32 @@ class SpeechSource(TypedDict):
     """
 
 
-class RouteSource(TypedDict):
+class LatencySource(TypedDict):
     """
-    One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
+    A table of events, as for `mtp measure latency`; or a live run.
+    """
+
+    run: NotRequired[RunSource]
+    """
+    A live run, whose logs serve in place of `events`.
+    """
+    events: NotRequired[BundlePath]
+    """
+    The table of events.
+    """
+    encoding: NotRequired[Text]
+    """
+    The encoding of files that are not Unicode.
+    """
+    columns: NotRequired[dict[str, Text]]
+    """
+    Other headings, as `--column` gives them.
+    """
+
+
+class EarlierRun(TypedDict):
+    """
+    The run that a route is compared with.
     """
 
     hypothesis: NotRequired[BundlePath]
@@ -313,17 +302,9 @@ class RouteSource(TypedDict):
     """
     Its latency events.
     """
-    reference: NotRequired[BundlePath]
-    """
-    Its own reference transcript. By default, that of `speech`.
-    """
-    baseline: NotRequired[EarlierRun]
-    """
-    The run that decides `baseline.regression`.
-    """
     run: NotRequired[RunSource]
     """
-    The run that gives its `cpu_percent` and `memory_mb`.
+    A live run, in place of `events`.
     """
 
 
@@ -362,7 +343,7 @@ class BaselineSource(TypedDict):
     """
     system: NotRequired[Text]
     """
-    Scoped lane: its name in the `pairs` of `speech`.
+    Scoped lane: its name in the `pairs` of `speech`, and in the `run` of `latency`.
     """
 
 
@@ -400,6 +381,37 @@ class NetworkSource(TypedDict):
     scenario: NotRequired[Text]
     """
     The network scenario, where the folders' names do not give it.
+    """
+
+
+class RouteSource(TypedDict):
+    """
+    One route's run. Its transcript gives the error rates; its events give the latencies, failures, retries and dropouts.
+    """
+
+    hypothesis: NotRequired[BundlePath]
+    """
+    Its transcript.
+    """
+    offset_s: NotRequired[float]
+    """
+    Seconds to add to the transcript's times.
+    """
+    events: NotRequired[BundlePath]
+    """
+    Its latency events.
+    """
+    reference: NotRequired[BundlePath]
+    """
+    Its own reference transcript. By default, that of `speech`.
+    """
+    baseline: NotRequired[EarlierRun]
+    """
+    The run that decides `baseline.regression`.
+    """
+    run: NotRequired[RunSource]
+    """
+    The run that gives its `cpu_percent` and `memory_mb`. A live run also gives `network_bytes`, and what `events` would.
     """
 
 

@@ -65,7 +65,7 @@ class LiveWaits(TypedDict):
     """
     slight: Count
     """
-    How many further turns got no answer because a word or two went unheard.
+    How many further turns got no answer, because a word or two went unheard or the next turn came soon.
     """
     early: Count
     """
@@ -536,6 +536,10 @@ class RunRecord(TypedDict):
     """
     The stretches with the most errors, which the page plays.
     """
+    live_clips: NotRequired[list[Excerpt]]
+    """
+    In a live run: the stretches that the page plays with their captions. Silence may follow the item's end.
+    """
 
 
 class LiveItem(TypedDict):
@@ -562,6 +566,10 @@ class LiveItem(TypedDict):
     late_ms: list[list[int]]
     """
     How late `mtp` sent the audio: pairs of whole milliseconds and the number of chunks, in order.
+    """
+    network: NotRequired[str]
+    """
+    The relay's condition, if the log names one.
     """
     compression: bool
     """

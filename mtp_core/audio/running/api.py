@@ -17,7 +17,7 @@ from mtp_core.audio.live.programs import Listener
 from mtp_core.audio.live.session import LONGEST_SILENCE_S
 from mtp_core.audio.live.system import choose_product, live_systems, through_networks
 from mtp_core.audio.running.attempts import AttemptPlan
-from mtp_core.audio.running.excerpts import write_excerpts
+from mtp_core.audio.running.excerpts import write_excerpts, write_live_clips
 from mtp_core.audio.running.folder import RunFolder
 from mtp_core.audio.running.measurements import total_resources
 from mtp_core.audio.running.scheduling import attempt_all
@@ -228,6 +228,7 @@ def run(
             "reused": len(reused),
             "excerpts": write_excerpts(run_folder.unfinished, corpora, all_scores, scoring.scorer.settings, audio),
         }
+        write_live_clips(run_folder.unfinished, result, audio)
         gating.apply(result)
         return run_folder.finish(result, chosen, permissions_of(*audio.values(), *references))
 

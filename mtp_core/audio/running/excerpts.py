@@ -9,6 +9,7 @@ import numpy as np
 from mtp_core.audio.files import duration_of, read_audio
 from mtp_core.audio.running.folder import EXCERPTS
 from mtp_core.base.files import permissions_of, write_atomically
+from mtp_core.measuring.live.measurements import slowest_items
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.codes import word_edits
 from mtp_core.scoring.corpus import Corpus
@@ -17,10 +18,11 @@ from mtp_core.scoring.recording import Recording
 from mtp_core.scoring.scores import Scores
 from mtp_core.scoring.settings import ScoreSettings
 from mtp_core.transcripts.times import SECOND
-from mtp_models.dicts.score_result import Excerpt
+from mtp_models.dicts.score_result import Excerpt, LiveItem, ScoreResult
 
 _CLIPS_A_SYSTEM = 3
 _CLIP_S = 10
+_LIVE_CLIP_S = 90
 _MARGIN_S = 0.5
 _LONGEST_UNTIMED_S = 60
 _SAMPLE_RATE = 16_000
@@ -50,6 +52,42 @@ def write_excerpts(
                 {"system": corpus.name, "recording": pair.recording, "start_s": start_s, "end_s": end_s, "audio": name}
             )
     return excerpts
+
+
+def write_live_clips(run_folder: Path, result: ScoreResult, audio: Mapping[str, Path]) -> None:
+    """For each live system: its first item, and the slowest of its slowest conditions."""
+    clips: list[Excerpt] = []
+    names: dict[tuple[Path, float, float], str] = {}
+    for system in result["systems"]:
+        by_condition: dict[tuple[str, ...], str] = {}
+        for item in *list(system.get("live", ()))[:1], *slowest_items(system):
+            by_condition.setdefault(tuple(system["inputs"][item]["tags"]), item)
+        for item in list(by_condition.values())[:_CLIPS_A_SYSTEM]:
+            start_s, end_s = _slowest_stretch(system["live"][item], system["attempts"][item]["audio_seconds"])
+            name = names.setdefault((audio[item], start_s, end_s), f"{EXCERPTS}/live-{len(names) + 1}.mp3")
+            if not (run_folder / name).exists():
+                samples = read_audio(audio[item], _SAMPLE_RATE, start_s, end_s)
+                silence = max(round((end_s - start_s) * _SAMPLE_RATE) - len(samples), 0)
+                write_atomically(run_folder / name, _as_mp3(np.pad(samples, (0, silence))), permissions_of(audio[item]))
+            clips.append(
+                {"system": system["name"], "recording": item, "start_s": start_s, "end_s": end_s, "audio": name}
+            )
+    if clips:
+        result["run"]["live_clips"] = clips
+
+
+def _slowest_stretch(item: LiveItem, duration_s: float) -> tuple[float, float]:
+    """The whole item with its last answers; or, of a long one, the time around its longest wait."""
+    waits = [
+        (ms / 1000, start)
+        for part in item["waits"].values()
+        for start, ms in zip(part["from_s"], part["ms"], strict=True)
+        if ms is not None
+    ]
+    last = max([duration_s, *(start + wait for wait, start in waits)]) + 2 * _MARGIN_S
+    _, slowest = max(waits, default=(0, 0))
+    start = max(min(slowest - _LIVE_CLIP_S / 2, last - _LIVE_CLIP_S), 0)
+    return round(start, 3), round(min(start + _LIVE_CLIP_S, last), 3)
 
 
 def _worst_pairs(corpus: Corpus, scores: Scores, metric_id: str) -> list[Pair]:

@@ -16,7 +16,7 @@ from mtp_core.base.files import copy_file, file_names, json_text, real_path, wri
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
 from mtp_core.results.conditions import CONDITION_COLUMN
-from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_RESULT_NAME
+from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_PAIRS_NAME, RUN_RESULT_NAME
 from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.pairs_file import NO_OFFSET
@@ -28,12 +28,11 @@ from mtp_models.dicts.score_result import ScoreResult
 
 EXCERPTS = "excerpts"
 
-_PAIRS_NAME = "pairs.csv"
 _OUTPUTS = "outputs"
 _REFERENCES = "references"
 _UNFINISHED = "unfinished"
 _REPLACED = "replaced"
-_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, _PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS, _UNFINISHED)
+_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, RUN_PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS, _UNFINISHED)
 _MARK_NAME = "about-this-run.txt"
 _MARK = f"`mtp run` wrote this folder. Running it again replaces these: {', '.join(_WRITTEN)}.\n"
 
@@ -98,8 +97,8 @@ class RunFolder:
                 reference, transcript = copies[item["reference"]], by_item[item["id"]]["transcript"]
                 rows.append([item["id"], system, reference, transcript, item["condition"], item["source"], offset])
         header = ["meeting", "system", "reference", "hypothesis", CONDITION_COLUMN, "source_recording", "offset"]
-        write_atomically(self.unfinished / _PAIRS_NAME, csv_text(header, rows))
-        return self.unfinished / _PAIRS_NAME
+        write_atomically(self.unfinished / RUN_PAIRS_NAME, csv_text(header, rows))
+        return self.unfinished / RUN_PAIRS_NAME
 
     def finish(self, result: ScoreResult, systems: Iterable[str], permissions: int) -> ScoreResult:
         """Put the new run in the last one's place, and return its result as it is saved."""
@@ -107,7 +106,7 @@ class RunFolder:
         write_atomically(self.unfinished / RUN_RESULT_NAME, json_text(saved), permissions)
         # Only renames are left, so a full disk cannot stop them. The result goes out first and comes in last.
         outputs = [f"{_OUTPUTS}/{name}" for name in file_names(systems).values()]
-        names = [RUN_RESULT_NAME, RUN_PAGE_NAME, _PAIRS_NAME, _REFERENCES, EXCERPTS, *outputs]
+        names = [RUN_RESULT_NAME, RUN_PAGE_NAME, RUN_PAIRS_NAME, _REFERENCES, EXCERPTS, *outputs]
         for folder in self.path, self.unfinished / _REPLACED:
             (folder / _OUTPUTS).mkdir(parents=True, exist_ok=True)
         _move(names, self.path, self.unfinished / _REPLACED)

@@ -7,6 +7,7 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.wording import quote
 from mtp_core.measuring.live.item import measure_item
+from mtp_core.measuring.live.log import final_transcript, read_events
 from mtp_core.measuring.live.measurements import live_findings, worst_conditions
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import as_reference
@@ -47,3 +48,21 @@ def logs_of(attempts: Mapping[str, RunAttempt], run_folder: Path) -> dict[str, P
             raise DataError(f"{quote(log.name)} has changed since the run")
         logs[item] = log.path
     return logs
+
+
+def check_log(log: Path, attempt: RunAttempt, transcript: Path | None) -> str | None:
+    """Why the log is not that of this attempt and of the transcript that was scored, if it is not."""
+    marks = [entry for _, entry, _ in read_events(log, decodes=False) if entry["event"] in ("begin", "end")]
+    begin, end = marks
+    if (
+        begin["audio_sha256"] != attempt["audio_sha256"]
+        or abs(begin["audio_seconds"] - attempt["audio_seconds"]) > 0.01
+    ):
+        return "is the log of other audio"
+    if end.get("failure") and transcript:
+        return "ends in a failure, but its item is scored"
+    if transcript:
+        logged, scored = (read_transcript(source, lenient=True).frame for source in (final_transcript(log), transcript))
+        if not logged.drop("recording").equals(scored.drop("recording")):
+            return "holds other finals than the transcript that was scored"
+    return None

@@ -37,6 +37,8 @@ def measure_item(log: Path, reference: Transcript) -> LiveItem:
         "compression": timeline.is_compressed,
         "unread_messages": timeline.unread_messages,
     }
+    if "network" in timeline.begin:
+        item["network"] = timeline.begin["network"]
     if reason := why_untimed(reference):
         item["missing"] = dict.fromkeys([*FROM_WORDS, *FROM_TIMES], reason)
         item["waits"]["first_note_latency_ms"] = _first_note(timeline, timeline.begin["audio_seconds"])
@@ -255,7 +257,7 @@ class _Meeting:
                 time = ends.cut_off[index]
             elif not turn.needs_end:
                 continue
-            elif self._is_slight(index):
+            elif self._is_slight(index) or (turn.is_soon_followed and index not in self.dropped):
                 slight += 1
                 continue
             spans.append((turn.end, time))

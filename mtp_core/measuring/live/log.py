@@ -42,7 +42,7 @@ class Event(NamedTuple):
     """What a `message` says in mtp's protocol; None if it breaks its own."""
 
 
-def read_events(log: Path) -> Iterator[Event]:
+def read_events(log: Path, *, decodes: bool = True) -> Iterator[Event]:
     """Raises InvalidInput at a line that is damaged, and at the end of a log that is cut short."""
     entries = _entries(log)
     begin = next(entries)
@@ -56,7 +56,7 @@ def read_events(log: Path) -> Iterator[Event]:
             stream = STREAMS[begin["protocol"]]()
         elif entry["event"] == "audio_started" and zero is None:
             zero = entry["at"]
-        elif entry["event"] == "message":
+        elif entry["event"] == "message" and decodes:
             messages = None
             with suppress(BadMessage):
                 text = entry.get("text", "?")  # No protocol has binary messages.

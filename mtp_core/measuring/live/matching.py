@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel
 
 from mtp_core.measuring.live.screen import ShownWord
 from mtp_core.measuring.live.turns import Spoken
-from mtp_core.metrics.words import word_edits
+from mtp_core.metrics.codes import word_edits
 
 Ties = dict[int, int]
 """By the position of a shown word, that of the word which was said."""

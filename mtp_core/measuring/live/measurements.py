@@ -149,6 +149,16 @@ def live_rows(system: SystemScores, data: str, only: Collection[str] | None = No
         yield from _rows(system["name"], items, scope, data)
 
 
+def slowest_items(system: SystemScores) -> list[str]:
+    """All items, by their mean wait for a final. A wait that never ended is the longest."""
+
+    def wait(item_id: str) -> float:
+        pooled = pool({item_id: system["live"][item_id]})["final_transcript_latency_ms"]
+        return math.inf if pooled.is_endless else pooled.value or 0
+
+    return sorted(system.get("live", {}), key=wait, reverse=True)
+
+
 def worst_items(system: SystemScores, gate: ScoreGate) -> Iterator[WorstRow]:
     name = gate["metric"].partition("@")[0]
     items = by_scope(system).get(gate["scope"], {})
@@ -226,7 +236,7 @@ def _latency(name: str, parts: list[LiveWaits]) -> dict[str, Pooled]:
 
     is_early = (answered < _EARLY_MS).sum() > _MOST_UNANSWERED * total
     is_early |= sum(part["early"] for part in parts) > _MOST_CUT_OFF * total
-    caveat: RowCaveat = "estimate" if is_early else None
+    caveat: RowCaveat = "early" if is_early else None
     if unanswered <= _MOST_UNANSWERED * total:
         basis = mean_basis(answered, unit)
         if answered[0] < 0:

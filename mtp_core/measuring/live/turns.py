@@ -46,6 +46,8 @@ class Turn:
     """Another speaker is talking at its end, or starts with no pause."""
     may_go_on: bool = False
     """Its speaker is the next to talk, soon enough that a listener may well wait."""
+    is_soon_followed: bool = False
+    """The next turn starts before every listener would have taken the silence for an end."""
 
     @property
     def needs_end(self) -> bool:
@@ -142,6 +144,7 @@ def _relate(turns: list[Turn]) -> None:
     floor = [turn for turn in turns if not turn.is_aside]
     for turn, following in pairwise(floor):
         is_same_speaker = turn.speaker is not None and following.speaker == turn.speaker
+        turn.is_soon_followed = following.start - turn.end < _LONGEST_HOLD_S
         turn.may_go_on = is_same_speaker and following.start - turn.end < _LONGEST_DOUBT_S
 
 

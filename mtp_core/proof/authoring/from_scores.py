@@ -7,9 +7,11 @@ from pathlib import Path, PureWindowsPath
 from typing import cast
 
 from mtp_core.audio.suite import SUITE_NAME
-from mtp_core.base.files import file_names, json_text
+from mtp_core.base.files import file_names, json_text, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
+from mtp_core.measuring.live.api import logs_of
+from mtp_core.measuring.live.measurements import LIVE_METRICS
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
@@ -68,6 +70,20 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         draft.add_source("run", {"result": _RUN}, result)
         draft.files[_RUN] = DraftFile(result.file, json_text(_record_of_run(scores)).encode())
         _add_audio(draft, speech, product["attempts"], result.file.parent / scores["run"]["suite"] / SUITE_NAME)
+        if "live" in product:
+            _add_live(draft, scores, product["name"], result)
+
+
+def _add_live(draft: DraftBundle, scores: ScoreResult, product: str, result: SavedResult) -> None:
+    """Each log keeps its place beside the result."""
+    for system in scores["systems"]:
+        for log in logs_of(system["attempts"], result.file.parent).values():
+            name = Path(_RUN).parent / log.relative_to(real_path(result.file.parent))
+            draft.files[name.as_posix()] = DraftFile(log)
+    draft.add_source("latency", {"run": {"result": _RUN, "pairs": _PAIRS, "system": product}}, result)
+    draft.claims.append("latency")
+    values = result.exact_values(product)
+    draft.expect({name: values[name] for name in LIVE_METRICS if values.get(name, -1) >= 0}, result)
 
 
 def _add_claims(draft: DraftBundle, product: str, result: SavedResult) -> None:
@@ -148,6 +164,7 @@ def _record_of_run(result: ScoreResult) -> ScoreResult:
     record = deepcopy(result)
     record["findings"] = []
     record["run"] |= {"suite": "", "excerpts": []}
+    record["run"].pop("live_clips", None)
     for system in record["systems"]:
         system["recipe"] = None
         for inputs in system["inputs"].values():

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from mtp_core.base.errors import DataError
 from mtp_core.notes.checkers.choice import checker_at_hand
 from mtp_core.proof.recompute.audio import check_audio
 from mtp_core.proof.recompute.caveats import check_cases, check_markup, check_notes, check_speech
 from mtp_core.proof.recompute.citations import NOTES
 from mtp_core.proof.recompute.evidence import EvidenceReader
+from mtp_core.proof.recompute.live import LIVE_RUN, LiveRun, caveat_on_missing
 from mtp_core.proof.recompute.measurements import (
     audio_visual_values,
     latency_values,
@@ -24,6 +26,7 @@ from mtp_core.proof.recompute.values import ScoredTranscript, Values
 from mtp_models.dicts.score_result import SystemScores
 
 _PRODUCT = "the product"
+_EVENTS = (SECTION, "latency", "events")
 _LABELS = {
     "notes": "notes",
     "latency": "latency",
@@ -50,7 +53,7 @@ class ProductMeasurer:
         measures: dict[str, Callable[[], Values]] = {
             "speech": partial(self._measure_speech, speech_metrics),
             "notes": self._measure_notes,
-            "latency": partial(latency_values, evidence, (SECTION, "latency", "events")),
+            "latency": self._measure_latency,
             "audio_visual": partial(audio_visual_values, evidence),
             "voice": partial(voice_values, evidence),
             "logs": partial(qa_values, evidence),
@@ -75,8 +78,8 @@ class ProductMeasurer:
         if "notes" in sources:
             check_notes_differ(self._evidence, (SECTION, "notes", "generated"))
             self.reuse.files(SYSTEMS, _PRODUCT, (SECTION, "notes", "generated"), "notes")
-        if "latency" in sources:
-            self.reuse.files(SYSTEMS, _PRODUCT, (SECTION, "latency", "events"), "events")
+        if "latency" in sources and self._evidence.settings(*_EVENTS):
+            self.reuse.files(SYSTEMS, _PRODUCT, _EVENTS, "events")
 
     def _measure_speech(self, names: Sequence[str]) -> Values:
         found = self._evidence.found
@@ -95,6 +98,23 @@ class ProductMeasurer:
         self._evidence.found.results[NOTES] = self._evidence.portable(result)
         self._evidence.found.reference_digests["notes"] = result["reference_digest"]
         check_notes(self._evidence, self.checker, result["copied"]["rate"])
+        return values
+
+    def _measure_latency(self) -> Values:
+        evidence = self._evidence
+        if not evidence.settings(*LIVE_RUN):
+            return latency_values(evidence, _EVENTS)
+        if evidence.settings(*_EVENTS):
+            raise DataError("give `events` or `run`, not both")
+        run = LiveRun(evidence, LIVE_RUN)
+        if self._speech:
+            run.check_references(self._speech.corpus)
+        values = run.values()
+        caveat_on_missing(evidence, values)
+        if not evidence.settings(SECTION, "stressors"):
+            for condition, its in run.by_condition().items():
+                known = {name: value for name, value in its.items() if value.value is not None}
+                evidence.found.report_only |= {("stressors", condition, name): value for name, value in known.items()}
         return values
 
     def _measure_resources(self) -> Values:

@@ -66,11 +66,17 @@ class ReuseCheck:
 
 def check_recordings(evidence: EvidenceReader, pairs: Sequence[Pair], run: SystemScores | None) -> None:
     """The product's recordings, and the conditions that they stand for."""
+    networks = {item: live.get("network") for item, live in run.get("live", {}).items()} if run else {}
+
+    def on_one_network(groups: list[list[str]]) -> list[list[str]]:
+        """The same audio through two networks is two tests."""
+        return [twins for group in groups for twins in _alike({item: networks.get(item) or "" for item in group})]
+
     if evidence.found.audio:
-        _warn_of_twins(evidence, (*SPEECH, "audio"), _same_sound(evidence.found.audio), "audio")
+        _warn_of_twins(evidence, (*SPEECH, "audio"), on_one_network(_same_sound(evidence.found.audio)), "audio")
     elif run:
         digests = {item: attempt["audio_sha256"] for item, attempt in run["attempts"].items()}
-        _warn_of_twins(evidence, (SECTION, "run"), _alike(digests), "audio")
+        _warn_of_twins(evidence, (SECTION, "run"), on_one_network(_alike(digests)), "audio")
     if not run:
         contents = {pair.recording: _content_of([pair.hypothesis]) for pair in pairs}
         _warn_of_twins(evidence, SPEECH, _alike(contents), "transcript", _USE_A_RUN)

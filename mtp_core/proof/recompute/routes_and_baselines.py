@@ -6,6 +6,7 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable, route_metrics, speech_metrics
+from mtp_core.proof.recompute.live import LiveRun
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
@@ -96,12 +97,15 @@ class RunComparer:
                 values = dict(scored.values)
             else:
                 self._evidence.refuse((*route, "reference"), _NO_REFERENCE)
+        timings: Values = {}
+        if "run" in source and "live" in system_of_run(self._evidence, (*place, "run")):
+            timings = LiveRun(self._evidence, (*place, "run")).values()
         if "events" in source:
-            timings = latency_values(self._evidence, (*place, "events"))
-            # In the order of the table, which stored signatures of regressions have.
-            for name in METRICS:
-                if name in names and computed_as(name) in timings:
-                    values[name] = timings[computed_as(name)]
+            timings |= latency_values(self._evidence, (*place, "events"))
+        # In the order of the table, which stored signatures of regressions have.
+        for name in METRICS:
+            if name in names and computed_as(name) in timings:
+                values[name] = timings[computed_as(name)]
         return values, scored
 
     def baseline(self, row: JsonPath, id_: str) -> None:

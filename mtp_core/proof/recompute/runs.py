@@ -118,7 +118,11 @@ def heard_audio(suite_path: Path, attempts: Mapping[str, RunAttempt]) -> dict[st
     """The file of each item that was attempted. Raises DataError unless the suite still has that very audio."""
     folder, suite = read_suite(suite_path)
     files = {item["id"]: folder / item["audio"] for item in suite["items"] if item["id"] in attempts}
+    by_digest = {item["sha256"]: folder / item["audio"] for item in suite["items"]}
     for item, attempt in attempts.items():
+        # A live run plays an item again for each network, under another id.
+        if "live_log" in attempt and attempt["audio_sha256"] in by_digest:
+            files.setdefault(item, by_digest[attempt["audio_sha256"]])
         if item not in files or not files[item].is_file() or file_digest(files[item]) != attempt["audio_sha256"]:
             raise DataError(f"the suite no longer has the audio that the run heard for {quote(item)}")
     return files

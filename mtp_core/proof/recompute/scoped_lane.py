@@ -8,6 +8,7 @@ from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import listing, quote, suggestion
 from mtp_core.proof.recompute.evidence import EvidenceReader, speech_metrics
+from mtp_core.proof.recompute.live import LIVE_RUN, LiveRun
 from mtp_core.proof.recompute.measurements import latency_values, notes_values
 from mtp_core.proof.recompute.places import QA_ROWS, SECTION, SPEECH
 from mtp_core.proof.recompute.product import ProductMeasurer
@@ -134,6 +135,8 @@ class _Claims:
             values |= notes_values(evidence, (*place, "notes"), self._measurer.checker)[0]
         if "latency" in product and "events" in source:
             values |= latency_values(evidence, (*place, "events"))
+        elif "latency" in product and "system" in source and evidence.settings(*LIVE_RUN):
+            values |= LiveRun(evidence, LIVE_RUN, source["system"]).values()
         self._measurer.reuse.baseline_files(SYSTEMS, quote(name), place)
         for metric, value in values.items():
             if ("metrics", metric) in self._found.values:

@@ -248,6 +248,8 @@ def _inputs_of_report(saved: Saved, manifest: Path) -> RerunInputs:
 
 def _inputs_of_run(saved: Saved, bundle: Path | None) -> RerunInputs:
     """Raises DataError unless the suite is at hand, with the audio that the run heard."""
+    if any("live" in system for system in saved.systems):
+        raise DataError("the run was live; make it again with `mtp run --live`, and give this one as its `--baseline`")
     systems = {}
     for system in saved.systems:
         recipe = locate_inputs(cast(ScoreRecipe, system["recipe"]), saved.folder, bundle).recipe

@@ -9,10 +9,13 @@ from typing import cast
 from mtp_core.audio.running.measurements import total_resources
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.wording import quote
+from mtp_core.measuring.live.api import add_live, check_log, logs_of
+from mtp_core.measuring.live.measurements import live_rows
 from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.results.kinds import RUN
+from mtp_core.results.measurements import ALL
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import corpus_of_recipe
@@ -60,7 +63,25 @@ def _score_again(recheck: Recheck, saved: Saved, recipes: Sequence[ScoreRecipe])
             recheck.note("value", "/bootstrap", message)
             corpus = replace(corpus, pairs=[replace(pair, source=None) for pair in corpus.pairs])
         scores.append(scorer.score(corpus))
-    return side_by_side(scores, resampling=Resampling(int(bootstrap["seed"]), bootstrap.get("draws", "multinomial")))
+    fresh = side_by_side(scores, resampling=Resampling(int(bootstrap["seed"]), bootstrap.get("draws", "multinomial")))
+    if saved.kind is RUN and (pairs := recipes[0]["pairs"]):
+        _measure_live_again(recheck, saved, fresh, Path(pairs["path"]).parent, pairs["encoding"])
+    return fresh
+
+
+def _measure_live_again(recheck: Recheck, saved: Saved, fresh: ScoreResult, folder: Path, encoding: str | None) -> None:
+    for stored, system in zip(saved.systems, fresh["systems"], strict=True):
+        attempts = system["attempts"] = stored.get("attempts", {})
+        if attempts.keys() != system["inputs"].keys():
+            system["attempts"] = {}  # That is reported with the run's other records.
+        for item, log in logs_of(system["attempts"], folder).items():
+            recheck.files.add(str(log))
+            transcript = system["inputs"][item]["hypothesis"]
+            if fault := check_log(log, attempts[item], Path(transcript) if transcript else None):
+                recheck.add("file", attempts[item]["live_log"], fault)
+    add_live(fresh, folder, encoding=encoding)
+    rows = (row for system in fresh["systems"] for row in live_rows(system, ""))
+    recheck.numbers += sum(row["value"] is not None and row["scope"] == ALL for row in rows)
 
 
 def _recheck_run(recheck: Recheck, run: ScoreResult, fresh: ScoreResult) -> None:

@@ -55,6 +55,10 @@ _CONDITIONS = {
     "opus": "Opus coding at {} kbit/s",
     "loss": "{} % of packets lost",
     "clipping": "{} % of samples clipped",
+    "delay": "a network delay of {} ms each way",
+    "jitter": "up to {} ms of jitter",
+    "rate": "a network of {} kbit/s",
+    "stall": "a network that stalls for {} s",
 }
 # What is unclear may be poor, so no fair claim may stand for it.
 _GRADES = ("Good", "Fair", "Unclear", "Poor")
@@ -172,16 +176,19 @@ def _amount_of_speech(report: ProofReport, measured: dict[str, ReportNumber]) ->
 
 
 def _conditions(report: ProofReport) -> Context | None:
-    """The worst condition, by the first speech metric that has one, beside the clean one."""
-    for name in "wer", "der", "speaker_attributed_wer":
+    """The worst condition, by the first speech metric that has one, or else by latency; beside the clean one."""
+    tie: Context | None = None
+    for name in "wer", "der", "speaker_attributed_wer", "final_transcript_latency_ms":
+        if tie and get_metric(name).unit != "ms":
+            continue
         rates = {
             str(number["row"]): cast(float, number["recomputed"])
             for number in report.get("numbers", ())
             if (number["section"], number["name"]) == ("stressors", name) and type(number["recomputed"]) in (int, float)
         }
         if len(rates) > 1 and len(set(rates.values())) == 1:
-            return {"is_tie": True, "count": len(rates)}
-        if worst := worst_condition(rates, get_metric(name)):
+            tie = tie or {"is_tie": True, "count": len(rates)}
+        elif (worst := worst_condition(rates, get_metric(name))) and (not tie or len(rates) == tie["count"]):
             return {
                 "metric": name,
                 "worst": worst,
@@ -190,7 +197,7 @@ def _conditions(report: ProofReport) -> Context | None:
                 "clean": rates.get(CLEAN),
                 "count": len(rates),
             }
-    return None
+    return tie
 
 
 def _condition_in_words(condition: str) -> str | None:

@@ -99,11 +99,11 @@ def playable_excerpts(
             **excerpt,
             "turns": turns,
             "gap": settings.token_separator,
-            "sound": _base64(run_folder, excerpt["audio"]),
+            "sound": clip_as_base64(run_folder, excerpt["audio"]),
         }
 
 
-def _base64(run_folder: Path | None, name: str) -> str | None:
+def clip_as_base64(run_folder: Path | None, name: str) -> str | None:
     """A result may come from a stranger, so only an MP3 file inside its own folder goes into the page."""
     if run_folder is None or not name.endswith(".mp3"):
         return None

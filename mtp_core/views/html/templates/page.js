@@ -1,7 +1,8 @@
-// Sorting, search and zoom. Everything is read from the page, and written to it only as text.
+// Sorting, search, zoom and live captions. Everything is read from the page, and written to it only as text.
 "use strict";
 
 const MOST_HITS = 500;
+const MOST_CAPTIONS = 60;
 const BOX_WIDTH = 1000;
 const NARROWEST_VIEW_S = 5;
 const TICK_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
@@ -167,6 +168,68 @@ function makeZoomable(timeline) {
   return (first, last) => show((first + last) / 2, 3 * (last - first));
 }
 
+// Shows what was said and what the product had shown, at the time that the audio has reached.
+function makePlayer(player) {
+  const audio = player.querySelector("audio");
+  if (!audio) return;
+  const card = player.closest(".live-item");
+  const [said, shown] = player.querySelectorAll(".screen");
+  const [start, seconds] = [Number(player.dataset.start), Number(card.dataset.seconds)];
+  const cues = [...player.querySelectorAll(".cues li")].map(row => ({
+    kind: row.className,
+    time: Number(row.dataset.time),
+    end: Number(row.dataset.end),
+    key: row.dataset.key,
+    speaker: row.querySelector("bdi").textContent,
+    text: row.querySelector("span").textContent,
+  }));
+  let drawn = null;
+
+  function fill(screen, rows, now) {
+    screen.replaceChildren(...rows.slice(-MOST_CAPTIONS).map(cue => {
+      const [line, who, text] = [element("p"), element("bdi", cue.speaker), element("span", cue.text)];
+      line.className = cue.kind === "said" && now < cue.end ? "said speaking" : cue.kind;
+      who.className = "who";
+      text.dir = "auto";
+      line.append(who, text);
+      return line;
+    }));
+    screen.scrollTop = screen.scrollHeight;
+  }
+
+  function draw(now) {
+    const due = cues.filter(cue => cue.time <= now);
+    const state = `${due.length} ${due.filter(cue => now < cue.end).length}`;
+    const x = Math.min(BOX_WIDTH * now / seconds, BOX_WIDTH);
+    card.querySelector(".now")?.setAttribute("d", Number.isFinite(now) ? `M${x} 0V100` : "");
+    if (state === drawn) return;
+    drawn = state;
+    const fixed = new Map();
+    let partial = null;
+    for (const cue of due) {
+      if (cue.kind === "final" || cue.kind === "signal") fixed.set(cue.key ?? cue, cue);
+      if (cue.kind === "final" || cue.kind === "partial") partial = cue.kind === "partial" ? cue : null;
+    }
+    fill(said, due.filter(cue => cue.kind === "said"), now);
+    fill(shown, [...fixed.values(), partial].filter(cue => cue?.text), now);
+  }
+
+  function follow() {
+    draw(start + audio.currentTime);
+    if (!audio.paused) requestAnimationFrame(follow);
+  }
+
+  audio.addEventListener("play", follow);
+  audio.addEventListener("seeked", () => draw(start + audio.currentTime));
+  card.querySelector("svg")?.addEventListener("click", event => {
+    const box = event.currentTarget.getBoundingClientRect();
+    audio.currentTime = Math.max(seconds * (event.clientX - box.left) / box.width - start, 0);
+  });
+  player.querySelector(".screens").hidden = false;
+  draw(Infinity);
+}
+
+document.querySelectorAll(".player").forEach(makePlayer);
 document.querySelectorAll("table.sortable").forEach(makeSortable);
 document.querySelectorAll("section.search").forEach(makeSearchable);
 const zoomers = new Map([...document.querySelectorAll(".timeline")].map(timeline => [timeline, makeZoomable(timeline)]));
