@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 import mtp_fixtures
-from fuzz.transcripts import spliced
+from mtp_core.strategies import mangled_bytes
 
 FOLDER = mtp_fixtures.FOLDER / "measure"
 
@@ -103,6 +103,6 @@ MEASURES = {
 @settings(max_examples=settings().max_examples * 3)
 @given(st.sampled_from(list(MEASURES)), st.data())
 def test_a_mangled_table_gives_a_valid_result_or_an_error_of_ours(name, data):
-    content = data.draw(spliced(next(FOLDER.rglob(f"{name}.csv")).read_bytes()))
+    content = data.draw(mangled_bytes(next(FOLDER.rglob(f"{name}.csv")).read_bytes()))
     with suppress(mtp.MtpError):
         assert mtp.validate(measured(MEASURES[name], **{name: content})).findings == []

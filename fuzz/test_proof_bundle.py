@@ -9,14 +9,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from fuzz.strategies import json_values, places
 from mtp_core.proof.authoring.splicing import spliced
+from mtp_core.strategies import mangled_json
+from mtp_core.strategies.mangling import json_values
 from tests.html.pages import hostile_results
-from tests.support import DELETE, edited, load, save
+from tests.support import load, save
 
-odd_values = (
-    st.sampled_from([DELETE, None, 0, -1, 1e300, 10**30, 2.0, "", ".", "logs", "a\0", "\ud83d", [], {}]) | json_values
-)
 fewer = settings(max_examples=settings().max_examples // 3)
 
 
@@ -34,10 +32,8 @@ def results(pristine_example, tmp_path_factory):
 
 def mangled(data, document):
     section = data.draw(st.sampled_from(list(document)))
-    pointers = [pointer for pointer, _ in places({section: document[section]}) if pointer.count("/") < 7]
-    with suppress(LookupError, ValueError, TypeError):  # A key with a slash in it is no pointer.
-        return edited(document, {data.draw(st.sampled_from(pointers)): data.draw(odd_values)})
-    return document
+    rest = {name: value for name, value in document.items() if name != section}
+    return rest | data.draw(mangled_json({section: document[section]}, also=["logs", "\ud83d"], most=1))
 
 
 @fewer

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from fuzz.transcripts import artifacts_or_located_error, segments, spliced, tricky_text
-from mtp_core.strategies import rttm
+from fuzz.transcripts import artifacts_or_located_error, assert_read_as_drawn, segments, tricky_text
+from mtp_core.strategies import mangled_bytes, rttm, transcript_files
 from mtp_core.transcripts.formats import FORMATS
 from tests.transcripts.samples import TEAMS_DOCX, TEXT_FILES, read, spans
 
@@ -65,7 +65,7 @@ def test_silence_and_estimates_survive(format_):
 @pytest.mark.parametrize("lenient", [False, True])
 @given(st.data(), st.sampled_from([TEAMS_DOCX, *(text.encode() for _, text, _ in TEXT_FILES.values())]))
 def test_a_mangled_file(lenient, data, sample):
-    artifacts_or_located_error(data.draw(spliced(sample)), lenient=lenient)
+    artifacts_or_located_error(data.draw(mangled_bytes(sample)), lenient=lenient)
 
 
 @given(st.binary() | tricky_text.map(str.encode), st.sampled_from([None, *FORMATS]), st.booleans())
@@ -95,3 +95,9 @@ def test_published_rttm_is_read_to_the_millisecond(text):
     turns = [(own[1], own[7], int(own[3].replace(".", "")), int(own[4].replace(".", ""))) for own in lines]
     rows = mtp.read_transcript(text.encode()).frame.select("recording", "speaker", "start", "end").rows()
     assert sorted((id_, who, start / 1000, (end - start) / 1000) for id_, who, start, end in rows) == sorted(turns)
+
+
+@pytest.mark.parametrize("format_", ["rttm", "stm"])
+@given(st.data(), st.sampled_from([True, True, False]))
+def test_a_drawn_file_gives_its_spans_or_its_damaged_line(format_, data, valid):
+    assert_read_as_drawn(data.draw(transcript_files(format_, valid=valid)), format_)

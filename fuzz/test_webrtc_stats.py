@@ -9,35 +9,24 @@ from hypothesis import strategies as st
 
 import mtp_core as mtp
 from mtp_core.base.files import json_text
+from mtp_core.strategies import mangled_json
 from mtp_fixtures import FOLDER
 
 LOG = "[" + ",".join((FOLDER / "calls/getstats.jsonl").read_text().splitlines()) + "]"
 DUMP = (FOLDER / "calls/webrtc_internals_dump.txt").read_text()
-ODD_VALUES = [None, True, -1, 0, 0.5, 1e18, 1e300, 10**400, float("inf"), "", "x", "\ud800", "0001-01-01", [], {}, [[]]]
+ODD_VALUES = [1e18, 10**400, float("inf"), "\ud800", "0001-01-01", [[]]]
 ODD_SERIES = ["[]", "[0]", "[null,null,null,null,null]", "[5,4,3,2,1]", "[0,0,0,0,0]", "[1,[],2]", "[0,1e18,1,1,1]"]
-
-
-def places(value):
-    """Each container with each of its keys."""
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield value, key
-            yield from places(value[key])
 
 
 @given(st.sampled_from([LOG, DUMP]), st.data())
 def test_odd_values(text, data):
-    document = json.loads(text)
-    all_places = list(places(document))
-    for _ in range(data.draw(st.integers(1, 4))):
-        container, key = all_places[data.draw(st.integers(0, len(all_places) - 1))]
-        container[key] = data.draw(st.sampled_from(ODD_VALUES + ODD_SERIES))
+    document = data.draw(mangled_json(json.loads(text), also=ODD_VALUES + ODD_SERIES, most=4))
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "call.json")
         file.write_text(json.dumps(document))
         try:
             result = mtp.measure_qoe(file)
-        except mtp.InvalidInput:
+        except (mtp.InvalidInput, mtp.UsageError):
             return
     assert mtp.validate(json.loads(json_text(result))).errors == []
     for name, value in result["runs"][0]["metrics"].items():

@@ -1,8 +1,12 @@
-"""Strategies and checks that the importers' fuzzers share."""
+"""What the fuzzers of readers and writers share: speech that looks like syntax, and checks."""
 
+from collections import Counter
+
+import pytest
 from hypothesis import strategies as st
 
 import mtp_core as mtp
+from mtp_core.strategies.transcript_files import FORMATS
 from tests.transcripts.samples import read
 
 _SYNTAX = [
@@ -25,16 +29,6 @@ def segments(draw, recordings=("m",)):
     ]
 
 
-@st.composite
-def spliced(draw, data):
-    """The bytes with a few stretches cut, replaced or added."""
-    for _ in range(draw(st.integers(1, 3))):
-        start = draw(st.integers(0, len(data)))
-        filler = draw(st.binary(max_size=3) | st.sampled_from([b"\n", b"\n\n", b" ", *map(str.encode, _SYNTAX)]))
-        data = data[:start] + filler + data[start + draw(st.sampled_from([0, 1, 5, 10**6])) :]
-    return data
-
-
 def artifacts_or_located_error(content, **options):
     """The valid artifacts of the content, or none if it is refused in the right way."""
     findings, artifacts = [], []
@@ -46,3 +40,17 @@ def artifacts_or_located_error(content, **options):
     assert all(finding.path and finding.line >= 1 for finding in findings)
     assert [error for artifact in artifacts for error in mtp.validate(artifact).errors] == []
     return artifacts
+
+
+def assert_read_as_drawn(drawn, format_):
+    name = f"m{FORMATS[format_][1]}"
+    if drawn.spans is None:
+        with pytest.raises(mtp.InvalidTranscript) as refusal:
+            read(drawn.data, name)
+        assert [finding.line for finding in refusal.value.findings if finding.severity == "error"] == [drawn.line]
+        return
+    rows = read(drawn.data, name).frame.select("recording", "speaker", "start", "end", "text").rows()
+    found = [(id_, who, round(start / 1000), round(end / 1000), text) for id_, who, start, end, text in rows]
+    assert Counter(found) == Counter(
+        tuple((span | {"recording": span["recording"] or "m"}).values()) for span in drawn.spans
+    )

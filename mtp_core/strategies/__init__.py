@@ -1,11 +1,27 @@
-"""Hypothesis strategies for mtp's documents, with which other services fuzz their own code."""
+"""Hypothesis strategies with which other services fuzz their own code. Each input comes with its right answer."""
 
 from mtp_core.base.extras import require_extra
 
 require_extra("fuzz", "hypothesis", "mtp_core.strategies")
 
+from mtp_core.strategies.alignments import DrawnAlignment, alignments  # noqa: E402
 from mtp_core.strategies.documents import DrawnDocument, artifacts, documents, manifests  # noqa: E402
 from mtp_core.strategies.logs import capture_logs, speaker_logs  # noqa: E402
-from mtp_core.strategies.transcript_files import rttm  # noqa: E402
+from mtp_core.strategies.mangling import mangled_bytes, mangled_json  # noqa: E402
+from mtp_core.strategies.transcript_files import DrawnTranscript, rttm, transcript_files  # noqa: E402
 
-__all__ = ["DrawnDocument", "artifacts", "capture_logs", "documents", "manifests", "rttm", "speaker_logs"]
+__all__ = [
+    "DrawnAlignment",
+    "DrawnDocument",
+    "DrawnTranscript",
+    "alignments",
+    "artifacts",
+    "capture_logs",
+    "documents",
+    "mangled_bytes",
+    "mangled_json",
+    "manifests",
+    "rttm",
+    "speaker_logs",
+    "transcript_files",
+]

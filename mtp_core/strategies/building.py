@@ -10,6 +10,8 @@ from mtp_core.strategies.choices import Choices, SeededChoices
 from mtp_core.strategies.shapes import Place, Shape, places, shape_of
 from mtp_core.validation.routes import follow, parse_route
 
+UNKNOWN_MEMBER = "x_vendor"
+
 _MOST_ITEMS = 4
 _LONG_LISTS = (12, 12, 101, 260, 1001)
 _LONGEST_LIST_CHARACTERS = 100_000
@@ -97,7 +99,7 @@ class _Builder:
             for key in self.choices.several(lambda: self.choices.pick(_KEYS), 0, 2):
                 built |= self._member(shape, key, route)
         elif self.choices.chance(self.extremity / 3):
-            built["x_vendor"] = scalars.anything(self.choices, "")
+            built[UNKNOWN_MEMBER] = scalars.anything(self.choices, "")
         return built
 
     def _member(self, shape: Shape, name: str, route: str) -> JsonObject:

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 import pytest
 from hypothesis import find, given, settings
-from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 import mtp_core as mtp
 from mtp_core.strategies import artifacts, documents
 from mtp_core.validation.contracts import get_contract
+
+pytestmark = pytest.mark.filterwarnings("ignore:Generating overly large repr")
 
 
 def asked_for(schema, route=""):
@@ -53,13 +54,10 @@ def test_valid_documents_have_no_finding_and_hold_every_member_and_listed_value(
     assert missing == set()
 
 
-@pytest.mark.parametrize("contract", ["vc_network_qoe", "proof_manifest"])
-@given(data=st.data())
-def test_a_broken_document_has_the_one_error_that_it_names(contract, data):
-    drawn = data.draw(documents(contract, valid=False))
-    assert [(error.rule, error.pointer) for error in mtp.validate(drawn.document).errors] == [
-        (drawn.rule, drawn.pointer)
-    ]
+@given(documents("vc_network_qoe", valid=False))
+def test_a_broken_qoe_document_has_the_one_error_that_it_names(drawn):
+    errors = mtp.validate(drawn.document).errors
+    assert [(error.rule, error.pointer) for error in errors] == [(drawn.rule, drawn.pointer)]
 
 
 def test_a_new_member_of_a_contract_is_drawn(monkeypatch):

@@ -20,6 +20,7 @@ _SBV = Syntax(timing=COMMA_TIMING, example="0:00:01.500,0:00:04.000")
 _HEADER = re.compile(r"WEBVTT(?:\s|$)")
 _NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk)[ _-]?(?:\d+|[a-z])", re.IGNORECASE)
 _ANY_TIMING = re.compile(r"-?\d+:\d+(?::\d|[.,]\d)[\d:.,]*\s*-->|\d+:\d+:\d+[.,]\d+\s*[-–—]+>")
+_NUMBERED_CUE = re.compile(r"\d+\n\S+\s*-->\s*\d+:\d+:\d+,\d")
 
 
 def detect_vtt(source: Source) -> bool:
@@ -34,6 +35,8 @@ def detect_vtt(source: Source) -> bool:
 
 
 def detect_srt(source: Source) -> bool:
+    if _NUMBERED_CUE.match("\n".join(source.head[:2])):  # Even if its start is damaged.
+        return True
     return any(map(_ANY_TIMING.match, source.head)) and not has_named_blocks(source)
 
 
