@@ -57,7 +57,7 @@ class _Try:
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     heard_from_s: float | None = None
     """Where in the audio its first chunk begins."""
-    has_all_audio: bool = False
+    outlasted_the_item: bool = False
     has_reported_error: bool = False
     sent_bytes: int = 0
     received_bytes: int = 0
@@ -137,7 +137,7 @@ class Session:
                     raise SystemFailed(f"crash: {ending.fault or 'it ended before it said `ready`'}")
             elif ending.fault and not ending.may_retry:
                 raise SystemFailed(f"crash: {ending.fault}")
-            elif not ending.fault or self._position_s >= self._playing.audio_seconds:
+            elif not ending.fault or this.outlasted_the_item:
                 return ending
             else:
                 refusals = 0
@@ -170,6 +170,7 @@ class Session:
                 try:
                     return await self._listen(this, connection)
                 finally:
+                    this.outlasted_the_item = self._position_s >= self._playing.audio_seconds
                     self._try = None
                     finishing.cancel()
         except TimeoutError:
@@ -212,7 +213,6 @@ class Session:
         if self._is_server:
             this.sent_bytes += sum(map(_size, frames))
         await connection.end_audio(frames)
-        this.has_all_audio = True
         self._log.write("audio_ended")
         busy_at = this.relay.clear_at()
         deadline = busy_at + self._finish_s
@@ -328,7 +328,7 @@ class Session:
                 self._lose_from(this.heard_from_s + this.stream.acknowledged_chunks * CHUNK_S)
         if not ending.fault and this.has_reported_error:
             ending = replace(ending, fault="it reported an error")
-        elif not ending.fault and self._position_s < self._playing.audio_seconds:
+        elif not ending.fault and not this.outlasted_the_item:
             ending = replace(ending, fault="it ended before the audio did")
         counts: dict[str, Any] = {"payload_bytes_sent": this.sent_bytes, "payload_bytes_received": this.received_bytes}
         if self._is_server:

@@ -1,10 +1,12 @@
 """Making the attempts that are not finished yet: one by one, in threads, or on an executor."""
 
+import gc
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from threading import Event
 
+from mtp_core.audio.live.system import LiveSystem
 from mtp_core.audio.running.attempts import AttemptPlan, finished_attempt, make_attempt
 from mtp_core.audio.systems.interface import POLL_S
 from mtp_core.base.options import same_caller
@@ -23,12 +25,28 @@ def attempt_all(
     pending = {index: plan for index, plan in enumerate(plans) if index not in attempts}
     if progress:
         progress(len(kept), len(plans))
-    with closing(_make_attempts(pending, jobs, executor)) as finished:
+    is_live = any(isinstance(plan.system, LiveSystem) for plan in plans)
+    with (
+        _short_collections() if is_live else nullcontext(),
+        closing(_make_attempts(pending, jobs, executor)) as finished,
+    ):
         for index, attempt in finished:
             attempts[index] = attempt
             if progress:
                 progress(len(attempts), len(plans))
     return [attempts[index] for index in range(len(plans))], kept
+
+
+@contextmanager
+def _short_collections() -> Iterator[None]:
+    """A garbage collection that looks at all the loaded code stops every microphone for longer than a chunk."""
+    was_frozen = gc.get_freeze_count()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not was_frozen:
+            gc.unfreeze()
 
 
 def _make_attempts(

@@ -164,8 +164,9 @@ def test_a_product_that_never_stops_is_a_timeout():
 
 
 def test_a_product_that_leaves_early_has_the_rest_as_undelivered():
+    write_suite("suite", turns=120)
     live(lambda audio, send: send({"type": "ready"}))
-    assert events("undelivered")[-1]["end"] == 1
+    assert events("undelivered")[-1]["end"] == 60
     assert not events("closed")[0]["clean"]
 
 
