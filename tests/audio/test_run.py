@@ -454,7 +454,7 @@ def test_an_endpoint_is_a_system(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
         try:
-            system = only_system("openai:whisper-1", base_url=f"http://127.0.0.1:{server.server_port}/v1")
+            system = only_system("openai:whisper-large-v3", base_url=f"http://127.0.0.1:{server.server_port}/v1")
         finally:
             server.shutdown()
     assert [path for path, _ in requests] == ["/v1/audio/transcriptions"] * 4
