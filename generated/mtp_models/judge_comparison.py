@@ -129,6 +129,10 @@ class JudgeComparison(Document):
     """
     The model, and digests of the prompts, weights and references. Only equal ones are compared.
     """
+    weights: Annotated[dict[str, int | float] | None, Field(exclude_if=is_absent)] = None
+    """
+    Each metric's weight in the overall score.
+    """
     models_used: list[str]
     """
     The models that the server named.

@@ -37,6 +37,7 @@ def comparison_of(
         "kind": "mtp.judge_comparison.v1",
         "mtp_version": __version__,
         "signature": job.signature(job.cases),
+        "weights": {rubric.name: rubric.weight for rubric in job.rubrics},
         "models_used": sorted({model for case in cases for model in case["models_used"]}),
         "systems": systems,
         "cases": [_case_row(case, folder) for case, folder in zip(cases, folders, strict=True)],

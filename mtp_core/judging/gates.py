@@ -23,6 +23,7 @@ from mtp_core.results import gate_targets
 from mtp_core.results.gates import conclude
 from mtp_core.results.gating import Gating, Pair
 from mtp_core.results.metrics import Metric, get_metric
+from mtp_core.results.migration import EARLIER_WEIGHTS
 from mtp_core.results.saved import Saved
 from mtp_models.dicts.result import ScoreGate
 
@@ -142,6 +143,19 @@ def _values(variances: Mapping[str, _Variance]) -> dict[str, float]:
 def metrics_of(job: JudgeJob) -> dict[str, Metric]:
     names = [OVERALL, *(rubric.name for rubric in job.rubrics)]
     return {name: replace(get_metric("overall_score"), id=name) for name in names}
+
+
+def weighted_like(job: JudgeJob, baseline: Saved | None) -> JudgeJob:
+    """With the baseline's weights, where the caller gave none."""
+    if baseline is None:
+        return job
+    if "metrics" in baseline.value:
+        weights = {name: metric["weight"] for name, metric in baseline.value["metrics"].items()}
+    else:
+        weights = baseline.value.get("weights", EARLIER_WEIGHTS if "builtin:summary" in job.settings.metrics else {})
+    weights = weights | job.settings.weights
+    rubrics = [replace(rubric, weight=float(weights.get(rubric.name, rubric.weight))) for rubric in job.rubrics]
+    return replace(job, rubrics=rubrics)
 
 
 def check_gates(job: JudgeJob, gating: Gating, against: str | None) -> None:

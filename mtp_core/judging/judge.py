@@ -17,7 +17,7 @@ from mtp_core.judging.cases import JUDGED, CaseSources, is_test_set, list_test_s
 from mtp_core.judging.comparison import comparison_of
 from mtp_core.judging.engines.endpoints import access_of, endpoint_of
 from mtp_core.judging.exchange import Request
-from mtp_core.judging.gates import apply_gates, check_gates, metrics_of
+from mtp_core.judging.gates import apply_gates, check_gates, metrics_of, weighted_like
 from mtp_core.judging.job import JudgeJob, plan_of
 from mtp_core.judging.journal import Journal
 from mtp_core.judging.measurements import OVERALL, RunResult
@@ -71,13 +71,13 @@ class Judge(JudgeSettings):
             `MTP_API_KEY_<HOST>`.
         allow_remote: Lets the `local` engine reach another machine.
         metrics: The rubrics: files, folders, `builtin:summary` or `builtin:transcript`.
-        weights: Metrics' weights by name, in place of those in the rubrics.
+        weights: Metrics' weights by name, in place of a baseline's or those in the rubrics.
         system_prompt: A file that replaces the built-in system prompt.
         overall_prompt: A file that replaces the built-in prompt of the assessment.
         encoding: The encoding of texts, rubrics and prompts that are not Unicode.
         repeats: How many times each metric is asked for.
         unstable_above: The standard deviation of a metric's repeats above which the metric is flagged.
-        retries: How often a refused, cut or invalid reply is asked for again.
+        retries: How often a refused or invalid reply is asked for again.
         batch: Use the provider's batch API.
         concurrency: The most requests in flight, over all the runs of this judge. The default depends on the engine.
         timeout_s: The time limit of one request.
@@ -153,6 +153,7 @@ class Judge(JudgeSettings):
             gate_systems=gate_systems,
             shared_meetings=shared_meetings,
         )
+        job = weighted_like(job, gating.baseline)
         check_gates(job, gating, against)
         access_of(self)  # Refuses a missing key before any result is cleared.
         if output and isinstance(baseline, str | os.PathLike) and real_path(baseline).is_relative_to(real_path(output)):

@@ -279,8 +279,9 @@ class Runner:
         if is_a_try:
             self._tries[key] += 1
         fault = fault_of(request, answer, self._server)
-        # A prompt that the server cut would be cut again.
-        if not fault or self._tries[key] > self._settings.retries or why_cut(request, answer, self._server):
+        # What was cut, be it the reply or the prompt, would be cut again at the same limit.
+        is_cut = answer.stop == "cut" or why_cut(request, answer, self._server)
+        if not fault or is_cut or self._tries[key] > self._settings.retries:
             self._settle(key, fault)
 
     def _pending(self, requests: dict[str, Request]) -> dict[str, Request]:

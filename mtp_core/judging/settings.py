@@ -68,7 +68,7 @@ class JudgeSettings(BaseModel):
     unstable_above: NonNegativeFloat = 10
     """The standard deviation of a metric's repeats above which it is flagged."""
     retries: Annotated[int, Field(ge=0, le=10)] = 2
-    """How often a refused, cut or invalid reply is asked for again."""
+    """How often a refused or invalid reply is asked for again."""
     batch: bool = False
     concurrency: PositiveInt | None = None
     """Requests in flight: by default, the engine's number in `ENGINES`."""

@@ -29,6 +29,8 @@ LATER_CAVEATS = ("settings", "scope")
 """The topics on which a report has more to say than it had."""
 LATER_METRICS = ("unanswered_rate", "outage_ratio", "dropped_call_count")
 """A report had no row for these. It may lack one that is 0; any other value is a correction."""
+EARLIER_WEIGHTS = {"factual_accuracy": 1, "hallucination": 1}
+"""Those of the built-in rubrics, in a judged test set that does not record its weights."""
 
 _GATE_MEMBERS = ("system", "metric", "scope", "kind", "limit", "value", "higher_is_better", "reason")
 _FIRST_SPEECH_METRICS = (
@@ -46,7 +48,7 @@ _LATER_DETAILS = (
     "/explanation/(pooled_speakers|stretches|as_written|against_first)",
     f"/(metrics|left_out|worst_conditions|recordings/[^/]*|tags/[^/]*)/({_LATER_SPEECH_METRICS})",
     # Of notes:
-    "/(meeting_counts|copied|ranges)",
+    "/(meeting_counts|copied|ranges|left_out)",
     "/meeting_counts/.*/(unclear|suspected)",
     "/(ranges/[^/]*|numbers/[0-9]+/range)/suspected_rows",
     "/measurements/[0-9]+/suspected_share",

@@ -47,11 +47,17 @@ def test_every_engine_sends_the_same_prompt_and_gives_the_same_report(provider):
 
 
 @every_engine
+def test_a_cut_reply_is_paid_for_once(provider, engine):
+    provider.play = lambda _: verdict(10, stop="cut")
+    result = run(provider, engine)
+    assert (result["overall_score"], "was cut" in result["reason"], provider.verdicts_asked) == (None, True, 1)
+
+
+@every_engine
 @pytest.mark.parametrize(
     ("act", "reason"),
     [
         (Say("I cannot help.", "refused"), "refused"),
-        (verdict(10, stop="cut"), "cut"),
         (verdict(140), "/score"),
         (verdict(True), "/score"),
         (verdict("90"), "/score"),

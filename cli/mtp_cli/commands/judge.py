@@ -55,12 +55,12 @@ def run(
             metavar="FILE_OR_DIR", help="Rubrics in place of builtin:summary, or builtin:transcript. Repeatable."
         ),
     ] = None,
-    weight: Annotated[list[str] | None, typer.Option(metavar="NAME=W", help="A metric's weight; by default 1.")] = None,
+    weight: Annotated[list[str] | None, typer.Option(metavar="NAME=W", help="In place of a rubric's weight.")] = None,
     system_prompt: Annotated[Path | None, _file("In place of the built-in one; see mtp prompts.")] = None,
     overall_prompt: Annotated[Path | None, _file("In place of the built-in prompt of the assessment.")] = None,
     repeats: Annotated[int | None, typer.Option(metavar="N", help="Ask for each metric N times.")] = None,
     retries: Annotated[
-        int | None, typer.Option(metavar="N", help="Of a refused, cut or invalid reply; by default 2.")
+        int | None, typer.Option(metavar="N", help="Of a refused or invalid reply; by default 2.")
     ] = None,
     batch: Annotated[bool, typer.Option("--batch", help="Use the provider's batch API.")] = False,
     concurrency: Concurrency = None,

@@ -126,6 +126,10 @@ class JudgeComparison(TypedDict):
     """
     The model, and digests of the prompts, weights and references. Only equal ones are compared.
     """
+    weights: NotRequired[dict[str, float]]
+    """
+    Each metric's weight in the overall score.
+    """
     models_used: list[str]
     """
     The models that the server named.
