@@ -9,6 +9,7 @@ from mtp_core.notes.tasks import is_person
 from mtp_core.notes.terms import sentences
 
 _LONGEST = 400
+_LONGEST_FORMULA = 40
 _PRODUCTS = frozenset("ai companion copilot fathom fireflies gemini granola otter otterpilot teams webex zoom".split())
 _THE_NOTES = frozenset(
     """
@@ -35,6 +36,7 @@ _NOTICE_WORDS = (known.FUNCTION_WORDS - {"will", "shall", "must"}).union(
     taking tell text thank thanks tip tips try updated use used using ve verify via video want worse written wrote
     """.split(),
 )
+_MAKING = frozenset("powered recorded reserved summarised summarized transcribed".split())
 _MADE_BY = re.compile(
     r"(?i:generated|powered|summari[sz]ed|transcribed|(?:notes|summary|recap)(?: \w+ed| taken| written| sent)?)"
     r" (?:by|with|using|via) (?:https?://\S+|[A-Z][\w.;]*(?: [A-Z][\w.]*)?)"
@@ -70,6 +72,8 @@ _SPEAKER_LINE = re.compile(rf"(?:([^\d:]{{1,40}}|Speaker \d+)\s+({STAMP})|@?({ST
 
 def split_notice(text: str, *, has_link: bool = False) -> tuple[str, str]:
     """The text without the sentences in which a product speaks of itself or to its reader; and those sentences."""
+    if len(text) > _LONGEST_FORMULA and not _may_hold_a_notice(text):
+        return text, ""
     parts = sentences(text)
     words = {part: _notice_words(part) for part in parts}
     found = [part for part in parts if _NOTICE_WORDS.issuperset(words[part])]
@@ -82,6 +86,12 @@ def split_notice(text: str, *, has_link: bool = False) -> tuple[str, str]:
         return text, ""
     notices = set(found)
     return " ".join(part for part in parts if part not in notices), " ".join(found)
+
+
+def _may_hold_a_notice(text: str) -> bool:
+    """Most lines cannot, and this is quick to see."""
+    words = re.findall(r"[a-z]+", text.lower().replace("e-mail", "email"))
+    return not (_THE_NOTES.isdisjoint(words) and _MAKING.isdisjoint(words)) or bool(_LEGAL.match(text))
 
 
 def _notice_words(sentence: str) -> list[str]:

@@ -18,7 +18,7 @@ from mtp_core.validation.documents import GeneratedModel
 NotesSource: TypeAlias = TextSource | Mapping[str, object] | Sequence[object] | GeneratedModel
 """A path, an open file, bytes, parsed JSON or a generated model. A string is always a path."""
 
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"?')
 
 
 def read_notes(
