@@ -144,6 +144,6 @@ def test_a_system_with_notes_missing_wins_no_column(meeting):
             Path(folder, f"{name}.txt").write_text(
                 "Ann: We pay four euros." if name == "a" or folder == "said" else "No."
             )
-    results = [mtp.score_notes(folder, "said") for folder in ("whole", "part")]
+    results = [mtp.score_notes(folder, "said", reference="whole") for folder in ("whole", "part")]
     page = mtp.render_html(*results)
     assert ("†" in page, 'class="n best"' in page) == (True, False)
