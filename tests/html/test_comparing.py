@@ -103,7 +103,7 @@ def test_an_estimate_is_never_named_the_best(run):
 
 
 def test_the_notes_of_four_systems_fit_a_terminal(run):
-    systems = [f"note-taker-{letter}" for letter in "abcd"]
+    systems = [f"note-taker-with-a-long-name-{letter}" for letter in "abcd"]
     for number in range(6):
         write_notes(f"m{number}", **{name: (number + index) % 2 == 0 for index, name in enumerate(systems)})
     out = run("notes", *systems, "--transcript", "talks").out
