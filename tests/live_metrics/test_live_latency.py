@@ -164,8 +164,9 @@ def test_a_few_ends_may_be_overtaken_by_the_next_turn(tmp_path):
     assert measured(tmp_path, with_time_to_end, without_ends(with_time_to_end, 1))[TURN].value is None
 
 
-def test_a_silent_product(tmp_path):
-    pooled = measured(tmp_path, LINES, [])
+@pytest.mark.parametrize("gap", [0, 0.6])
+def test_a_silent_product(tmp_path, gap):
+    pooled = measured(tmp_path, meeting(gap=gap), [])
     assert values(pooled, *TEXT, CUTOFFS, "erasure_rate", "ttfa_ms", MISSED) == [None] * 6 + [1]
 
 
@@ -218,6 +219,32 @@ def test_an_end_that_comes_before_its_final(tmp_path, has_partials):
 def test_a_doubled_end_changes_nothing(tmp_path, delay):
     messages = captions(LINES, delay) + [(end + delay + 0.01, END) for _, _, end, _ in LINES]
     assert values(measured(tmp_path, LINES, messages), TURN, CUTOFFS) == [1000 * delay, 0]
+
+
+def test_a_log_in_deepgrams_protocol(tmp_path):
+    def results(text, speaker, **flags):
+        words = [{"word": word, "start": 0, "end": 0, "speaker": speaker} for word in text.split()]
+        return {"type": "Results", "channel": {"alternatives": [{"transcript": text, "words": words}]}, **flags}
+
+    messages = []
+    for _, start, end, text in LINES:
+        messages.append((start + 3, results(text.split()[0], 0)))
+        messages += [
+            (end + 3, results(text, 1, is_final=True, speech_final=True)),
+            (end + 3.5, {"type": "UtteranceEnd"}),
+        ]
+    pooled = measured(tmp_path, LINES, messages, protocol="deepgram")
+    assert values(pooled, *TEXT, CUTOFFS, "speaker_revision_rate") == [3000] * 3 + [0, pytest.approx(6 / 50)]
+
+
+def test_openai_ends_a_turn_long_before_its_words_come(tmp_path):
+    messages = []
+    for index, (_, _, end, text) in enumerate(LINES):
+        item = {"item_id": f"item_{index}"}
+        messages.append((end + 3, {"type": "input_audio_buffer.speech_stopped", **item}))
+        completed = {"type": "conversation.item.input_audio_transcription.completed", "transcript": text}
+        messages.append((end + 9, completed | item))
+    assert values(measured(tmp_path, LINES, messages, protocol="openai"), TURN, FINAL, CUTOFFS) == [3000, 9000, 0]
 
 
 def test_a_reference_without_words_or_times(tmp_path):

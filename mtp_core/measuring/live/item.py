@@ -219,14 +219,15 @@ class _Meeting:
 
         ended, cut_off = by_message.ended | by_reply.ended, by_message.cut_off | by_reply.cut_off
         dropped = self.dropped if self.gives_text else set()
+        ends_turns = bool(self.timeline.ends_of_turns or replies)
         item["counts"]["missed_turn_rate"] = _share(
-            index in dropped or (turn.needs_end and index not in ended) for index, turn in self.floor
+            index in dropped or not ends_turns or (turn.needs_end and index not in ended) for index, turn in self.floor
         )
         item["counts"]["missed_handover_rate"] = _share(
             index not in ended for index, turn in self.floor if turn.is_handover
         )
         # A product that ends no turn cuts nobody off, which is no merit.
-        signalled = self.floor if self.timeline.ends_of_turns or replies else []
+        signalled = self.floor if ends_turns else []
         item["counts"]["false_cutoff_rate"] = _share(index in cut_off for index, _ in signalled)
 
     def _ends_of_turns(self) -> Iterator[Signal]:
