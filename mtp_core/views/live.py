@@ -15,6 +15,7 @@ from mtp_models.dicts.score_result import ScoreResult, SystemScores
 _COLUMNS = {
     "first_word_latency_ms": "First word",
     "final_transcript_latency_ms": "Final",
+    "p50_final_transcript_latency_ms": "P50 final",
     "p95_final_transcript_latency_ms": "P95 final",
     "end_of_turn_latency_ms": "End of turn",
     "ttfa_ms": "First audio",

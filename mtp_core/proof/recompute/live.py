@@ -110,4 +110,7 @@ def caveat_on_missing(evidence: EvidenceReader, values: Mapping[str, Value]) -> 
     """A claim on latency holds with any of its numbers, so the reader is told of the main ones that it lacks."""
     for name in "final_transcript_latency_ms", "end_of_turn_latency_ms":
         if values[name].value is None:
-            evidence.caveat("scope", f"there is no {get_metric(name).label.lower()}: {values[name].reason}")
+            message = f"there is no mean {get_metric(name).label.lower()}: {values[name].reason}"
+            if (median := values[f"p50_{name}"].value) is not None:
+                message += f"; its median is {median:,.0f} ms"
+            evidence.caveat("scope", message)

@@ -69,7 +69,7 @@ def _prepare(saved: Saved, options: PageOptions) -> Context:
 def _tiles(rows: LiveRows, system: SystemScores) -> Iterator[Context]:
     for name in _TILES:
         if row := rows.row(system, name):
-            yield {"row": row, "p95": rows.figure(system, f"p95_{name}")}
+            yield {"row": row, "p50": rows.figure(system, f"p50_{name}"), "p95": rows.figure(system, f"p95_{name}")}
 
 
 def _cards(saved: Saved, system: SystemScores, options: PageOptions) -> Iterator[Context]:
