@@ -150,5 +150,5 @@ Heading = Annotated[
 ]
 SystemUrl = Annotated[str | None, typer.Option(metavar="URL", help="The endpoint of openai: systems.")]
 Language = Annotated[
-    str | None, typer.Option(metavar="CODE", help="For whisper: and openai: systems. By default they detect it.")
+    str | None, typer.Option(metavar="CODE", help="The language of the speech, for whisper: and the vendors.")
 ]

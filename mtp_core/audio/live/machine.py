@@ -7,7 +7,7 @@ product's first item runs alone until its first final, and shows what an item ne
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import psutil
 
 from mtp_core.audio.live.connection import Product
 from mtp_core.audio.live.session import Session
+from mtp_core.base.findings import Finding
 from mtp_core.runner.jobs import POLL_S, SystemFailed
 
 MOST_ITEMS = 20
@@ -24,6 +25,8 @@ _MOST_FOR_ONE_HOST = 4
 _SHARE = 0.5
 """Of the cores and of the free memory. The rest is for mtp, and for later peaks."""
 _WINDOW_S = 1.0
+_GLANCE_S = 0.2
+_LEAST_FREE_CORES = 0.5
 
 
 class Need(NamedTuple):
@@ -33,6 +36,18 @@ class Need(NamedTuple):
 
 _NOTHING = Need(0, 0)
 _EVERYTHING = Need(float("inf"), float("inf"))
+
+
+def busy_machine(products: Mapping[str, Product]) -> dict[str, Finding]:
+    """For each local product, if other programs leave it too little. Ask before any product starts."""
+    local = [name for name, product in products.items() if product.is_local]
+    if not local:
+        return {}
+    busy = psutil.cpu_percent(_GLANCE_S) / 100
+    if (1 - busy) * (psutil.cpu_count() or 1) >= _LEAST_FREE_CORES:
+        return {}
+    message = f"this machine's CPU was {100 * busy:.0f} % busy before the run, so the product may be measured as slow"
+    return dict.fromkeys(local, Finding(rule="busy-machine", message=message))
 
 
 class Machine:

@@ -11,7 +11,7 @@ from typing import Unpack, cast
 
 from mtp_core.audio.files import duration_of
 from mtp_core.audio.live.connection import Product
-from mtp_core.audio.live.machine import MOST_ITEMS
+from mtp_core.audio.live.machine import MOST_ITEMS, busy_machine
 from mtp_core.audio.live.network import parse_networks
 from mtp_core.audio.live.programs import Listener
 from mtp_core.audio.live.session import LONGEST_SILENCE_S
@@ -94,8 +94,8 @@ def run(
 
     Args:
         suite: The folder that `stress` or `synth` wrote.
-        systems: By name: `whisper:MODEL`, `openai:MODEL`, a command with `{audio}` and perhaps `{output}` in it, or a
-            function that takes the audio's path and returns the transcript.
+        systems: By name: `whisper:MODEL`, `VENDOR:MODEL[@URL]`, a command with `{audio}` and perhaps `{output}` in it,
+            or a function that takes the audio's path and returns the transcript.
         output: The run's folder. The last run there stays whole until this one is complete.
         outputs: By name: a folder of transcripts that were collected by hand, each named after its item.
         live: Play the audio at the pace of speech, and also measure when the words come. A system is then a vendor,
@@ -103,8 +103,8 @@ def run(
         network: Conditions in which a live run plays each item again, such as `delay:150+stall:4`.
         jobs: How many items to run at once. By default one, or in a live run as many as do not disturb each other.
         timeout_s: The time that a system has for one item. A live system has it to get ready, and after the audio.
-        base_url: The endpoint of `openai:` systems.
-        language: For `whisper:` and `openai:` systems, a code such as `en`. By default they detect it.
+        base_url: The endpoint of batch `openai:` systems that have no `@URL`.
+        language: For `whisper:` and the vendors, a code such as `en`.
         resume: Keep the transcripts of each system's latest start in this folder, finished or not. mtp cannot see a
             change in a model file, a library or a server, so ask for this only if there was none.
         fresh: Run everything again, which is the default.
@@ -170,9 +170,10 @@ def run(
             products, suite_folder, items, networks, seconds, seed, encoding, waits_for_room=paces_itself
         )
         jobs = jobs or min(MOST_ITEMS, len(played))
+        slowed = busy_machine(products)
     else:
         played = {(name, item["id"]): cast(System, chosen[name]) for name in chosen for item in items}
-        jobs = jobs or 1
+        jobs, slowed = jobs or 1, {}
 
     with locked(run_folder.path):
         run_folder.begin(chosen, resume=resume)
@@ -209,6 +210,8 @@ def run(
         for corpus in corpora:
             scores = scoring.scorer.score(corpus)
             findings = list(_findings(chosen[corpus.name], attempts[corpus.name]))
+            if corpus.name in slowed:
+                findings.append(slowed[corpus.name])
             if resume:
                 message = f"kept {kept[corpus.name]:,} of {counted(len(items), 'transcript')} from an earlier start"
                 findings.append(Finding(rule="resumed-run", message=message))

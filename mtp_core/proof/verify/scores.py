@@ -23,7 +23,7 @@ from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
 from mtp_models.dicts.score_result import ScoreRecipe, ScoreResult, SystemScores
 
 _RECORDED_BY_A_RUN = ("run", "resources", "failures", "attempts")
-_FOUND_BY_A_RUN = ("system-failed", "resumed-run", "no-audio-argument", "stray-output", SYNTHETIC_RULE)
+_FOUND_BY_A_RUN = ("system-failed", "resumed-run", "no-audio-argument", "stray-output", "busy-machine", SYNTHETIC_RULE)
 
 
 def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:

@@ -29,6 +29,7 @@ KEY = "k3y-of-this-host-0042"
 @pytest.fixture(autouse=True)
 def suite(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(psutil, "cpu_percent", lambda _: 0)
     monkeypatch.setattr(session, "QUIET_S", 0.1)
     monkeypatch.setattr(session, "LONGEST_SILENCE_S", 0.5)
     monkeypatch.setattr(session, "FIRST_RETRY_S", 0.01)
@@ -56,7 +57,8 @@ def program(code):
     return shlex.join([sys.executable, "-S", "-u", "-c", f"import os, sys, time\nREADY = {READY!r}\n{code}"])
 
 
-def test_every_kind_of_system_is_scored_and_logged():
+def test_every_kind_of_system_is_scored_and_logged(run, monkeypatch):
+    monkeypatch.setattr(psutil, "cpu_percent", lambda _: 100)
     with scripted.server() as address:
         systems = {"it": command(), "function": scripted.listen, "server": address}
         result = mtp.run("suite", systems, output="run", live=True, jobs=3)
@@ -75,6 +77,8 @@ def test_every_kind_of_system_is_scored_and_logged():
         assert closed["payload_bytes_sent"] == 1600 * chunks + (len('{"type": "end"}') if name == "server" else 0)
         assert closed["payload_bytes_received"] == sum(len(line.get("text", "")) for line in log)
     assert closed["network_bytes_sent"] > closed["payload_bytes_sent"] + 8 * chunks
+    assert [row["system"] for row in result["findings"] if row["rule"] == "busy-machine"] == list(systems)
+    assert run("verify", "run").code == 0
 
 
 def test_no_chunk_comes_before_its_end_was_spoken_and_loading_is_no_part_of_the_clock():
@@ -95,6 +99,7 @@ def test_no_chunk_comes_before_its_end_was_spoken_and_loading_is_no_part_of_the_
 def test_a_product_that_is_far_behind_is_waited_for():
     result = live(partial(scripted.listen, delay_s=1.5))
     assert value(result, "wer") == 0
+    assert "busy-machine" not in str(result["findings"])
     assert events("message")[-1]["at"] - events("audio_started")[0]["at"] >= 0.8 + 1.5
 
 
