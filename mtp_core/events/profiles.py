@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from mtp_core.base.wording import quote
@@ -40,6 +40,7 @@ class Speaker:
     """Every signal ever logged for this speaker. An ambiguity lasts until the user corrects the name."""
 
 
+@lru_cache(maxsize=4096)
 def name_parts(name: str | None) -> frozenset[str]:
     """`Park, Mina` has the parts of `mina park`."""
     return frozenset(re.split(r"[\s,.]+", unicodedata.normalize("NFKC", name or "").casefold())) - {""}
@@ -95,8 +96,11 @@ class ProfileReplay:
         """For each live profile, the profiles merged with it, itself included. Together they are one person."""
         self._names: dict[str, _Name] = {}
         self._speakers: dict[tuple[str | None, str], Speaker] = defaultdict(Speaker)
-        self._people_by_name_part: dict[str, set[frozenset[str]]] | None = None
-        """For each part of a name, the people who have it. Rebuilt on demand after a profile changes."""
+        self._by_name_part: dict[str, set[str]] = defaultdict(set)
+        """For each part of a name, the people who have it, each as the profile whose name counts."""
+        self._indexed_parts: dict[str, frozenset[str]] = {}
+        self._changed: set[str] = set()
+        """The profiles whose people have changed since `_by_name_part` was brought up to date."""
 
     def step(self, position: int, event: SpeakerEvent) -> Iterator[Breach]:
         if fault := self._forbidden(event):
@@ -106,8 +110,8 @@ class ProfileReplay:
             if (id_ := event.get(member)) is not None:
                 self._states[id_] = moves[self._states.get(id_, "absent")]
                 self._people.setdefault(id_, frozenset([id_]))
-        if event["event"] != "recognized":
-            self._people_by_name_part = None
+                if event["event"] != "recognized":
+                    self._changed.add(id_)
         for rule, message in self._apply(position, event):
             yield _breach(position, rule, message)
 
@@ -155,6 +159,7 @@ class ProfileReplay:
                 self._join(person - {event["into"]})
                 self._join(frozenset([event["into"]]))
             case "deleted":
+                self._changed |= person
                 for profile in person:
                     self._states[profile] = "deleted"
                     del self._people[profile]
@@ -190,16 +195,24 @@ class ProfileReplay:
             yield from confirmation_faults(event, speaker, is_ambiguous=is_ambiguous, is_unfounded=is_unfounded)
 
     def _people_called(self, name: str | None) -> int:
-        if self._people_by_name_part is None:
-            self._people_by_name_part = defaultdict(set)
-            for id_, person in self._people.items():
-                if names := self._names_of(id_):
-                    for part in name_parts(names[0].text):
-                        self._people_by_name_part[part].add(person)
-        fitting = [self._people_by_name_part[part] for part in name_parts(name)]
+        for person in {self._people.get(id_, frozenset([id_])) for id_ in self._changed}:
+            self._index(person)
+        self._changed.clear()
+        fitting = [self._by_name_part[part] for part in name_parts(name)]
         if not fitting:
             return 0
         return len(set.intersection(*fitting))
+
+    def _index(self, person: frozenset[str]) -> None:
+        foremost = max(self._names.keys() & person, key=lambda profile: self._names[profile], default=None)
+        for profile in person:
+            before = self._indexed_parts.get(profile, frozenset())
+            parts = name_parts(self._names[profile].text if profile == foremost else None)
+            for part in before - parts:
+                self._by_name_part[part].remove(profile)
+            for part in parts - before:
+                self._by_name_part[part].add(profile)
+            self._indexed_parts[profile] = parts
 
 
 def _breach(position: int, rule: str, message: str) -> Breach:

@@ -81,9 +81,14 @@ def follow(value: Any, route: Route, path: JsonPath = ()) -> Iterator[tuple[Json
         if meets(value, step):
             yield from follow(value, route[1:], path)
     elif step == EACH:
-        if isinstance(value, list):
-            for index, item in enumerate(value):
-                yield from follow(item, route[1:], (*path, index))
+        if not isinstance(value, list):
+            return
+        rest = route[1:]
+        for index, item in enumerate(value):
+            if rest:
+                yield from follow(item, rest, (*path, index))
+            elif item is not None:  # This spares a generator for each row of a long list.
+                yield (*path, index), item
     elif step == ANY:
         if isinstance(value, dict):
             for name, member in value.items():
