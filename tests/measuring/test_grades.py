@@ -21,7 +21,7 @@ def proved(run, result, *gates):
     return SimpleNamespace(
         code=outcome.code,
         gates=[gate["passed"] for gate in report["gates"]],
-        grade=re.search("<b>((?:Network|Latency).*?)</b>", mtp.render_html(report))[1],
+        grade=re.search("<b>((?:Network|Latency).*?)</b>", mtp.render_html("proof"))[1],
         err=outcome.err,
     )
 

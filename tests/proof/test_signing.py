@@ -130,7 +130,7 @@ def test_the_envelope_of_another_report_does_not_serve(signed, bundle, keys):
 
 
 def test_a_key_needs_an_envelope(signed, run):
-    assert faults(load(REPORT), key=signed) == ("absent", [""])
+    assert faults(load(REPORT), key=signed, bundle=".") == ("absent", [""])
     ENVELOPE.unlink()
     assert (faults(key=signed), run("verify", "out", "--key", signed).code) == (("absent", [""]), 1)
     assert "no signature came with it" in run("verify", "out").out
