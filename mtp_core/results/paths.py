@@ -13,7 +13,7 @@ from mtp_core.results.recipes import recorded_inputs
 
 _PATH_MEMBERS = {"path", "manifest_path", "labels", "notes", "generated", "reference", "hypothesis"}
 _MEMBERS_WITH_PATHS = {"systems", "files", "findings", "recipe", "transcript", "pairs", "uem", "keywords"}
-_MEMBERS_WITH_SPEECH = {"explanation", "items", "left_out"}
+_MEMBERS_WITH_SPEECH = {"explanation", "items"}
 
 
 def with_paths_from(folder: Path | None, result: Mapping[str, Any]) -> JsonObject:
@@ -102,11 +102,15 @@ def _with_roots_replaced(
     def new_start(match: re.Match[str]) -> str:
         return (names[match[1]] + match[2]).removeprefix(os.curdir + os.sep)
 
+    def is_kept(member: str, item: Any) -> bool:
+        # Notes list the lines that they left out. A score gives reasons under that name, which may name a file.
+        return member in skipped or (member == "left_out" and isinstance(item, list))
+
     def replaced(value: Any) -> Any:
         if isinstance(value, str) and os.sep in value:
             return start_of_path.sub(new_start, value)
         if isinstance(value, dict):
-            return {replaced(key): item if key in skipped else replaced(item) for key, item in value.items()}
+            return {replaced(key): item if is_kept(key, item) else replaced(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(replaced, value))
         return value
