@@ -62,9 +62,11 @@ if TYPE_CHECKING:
     from mtp_core.results.changes import compare_results as compare_results
     from mtp_core.results.frame import measurement_frame as measurement_frame
     from mtp_core.results.history import result_history as result_history
+    from mtp_core.review.api import draw_review as draw_review
     from mtp_core.scoring.api import score as score
     from mtp_core.scoring.api import score_pairs as score_pairs
     from mtp_core.scoring.comparison import compare as compare
+    from mtp_core.scoring.sampled.estimates import score_review as score_review
     from mtp_core.scoring.scores import Score as Score
     from mtp_core.scoring.scores import Scores as Scores
     from mtp_core.scoring.texts import score_texts as score_texts
@@ -118,6 +120,8 @@ else:
         "results.changes": ("compare_results",),
         "results.frame": ("measurement_frame",),
         "results.history": ("result_history",),
+        "review.api": ("draw_review",),
+        "scoring.sampled.estimates": ("score_review",),
         "scoring.api": ("score", "score_pairs"),
         "scoring.comparison": ("compare",),
         "scoring.scores": ("Score", "Scores"),

@@ -12,7 +12,7 @@ from mtp_cli.console import echo
 from mtp_core.base.version import __version__
 
 TASKS = {
-    "Measure a product": ("score", "notes", "judge", "qoe", "measure", "qa"),
+    "Measure a product": ("score", "notes", "judge", "review", "qoe", "measure", "qa"),
     "Test it on audio and data sets": ("synth", "stress", "run", "dataset", "adversarial"),
     "Show and compare results": ("html", "compare", "history"),
     "Prove claims, and check a proof": ("init", "fill", "report", "verify"),

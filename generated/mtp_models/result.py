@@ -19,6 +19,25 @@ Why a value is not an exact measurement, or null.
 """
 
 
+class RowSample(Document):
+    """
+    The random sample behind an estimate.
+    """
+
+    answered: int
+    """
+    The items whose answers count.
+    """
+    total: int
+    """
+    The items that they stand for.
+    """
+    unit: Literal["clip", "row"]
+    """
+    What an item is.
+    """
+
+
 Ends = TypeAliasType("Ends", list[int | float] | None)
 """
 The low end and the high end.
@@ -118,6 +137,10 @@ class MeasurementRow(Document):
     """
     The lowest and the highest value that the cases which could not be decided allow, or null. If it is over 0.1 wide, `value` is null.
     """
+    sample: Annotated[RowSample | None, Field(exclude_if=is_absent)] = None
+    """
+    Of an estimate from a review. It meets a limit only if its whole interval does.
+    """
     suspected_share: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """
     With a range: the share of the undecided cases that the method would guess to be wrong.
@@ -184,6 +207,10 @@ class ScoreGate(DocumentWithNulls):
     range: Ends | None = None
     """
     Of a measurement that has one: the range that was held to the limit.
+    """
+    is_sampled: Annotated[bool | None, Field(exclude_if=is_absent)] = None
+    """
+    Whether `range` is the interval of an estimate.
     """
     best_end_limit: Annotated[int | float | None, Field(exclude_if=is_absent)] = None
     """

@@ -1,6 +1,6 @@
 """Gates: a measurement held to a limit, and the verdict of a result. A missing or inexact value passes none.
 
-A measurement with a range passes only if both of its ends do.
+A measurement with a range, or an estimate with its interval, passes only if both of its ends do.
 """
 
 import math
@@ -28,7 +28,7 @@ _CAVEATS = {
     "declared": "was not recomputed, so it passes no gate",
     "mock": "was not recomputed, so it passes no gate",
 }
-_NEXT_STEP = "settle the unclear rows with a better checker, or with a review"
+_NEXT_STEP = "settle the unclear rows with a better checker, or with `mtp review`"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ def gate_on(
     """`name` is the metric as the caller spelt it. An `obstacle` says why the gate fails whatever the value."""
     name = name or name_of(row)
     reason = obstacle or _obstacle(name, row, limit)
-    ends = ends_of(row)
+    # A baseline had the same answers, so the luck of the sample is on both sides.
+    interval = row["interval"] if "sample" in row and limit.kind != "baseline" else None
+    ends = interval or ends_of(row)
     verdict = limit.verdict_on(ends) if ends and not reason else False
     gate: ScoreGate = {
         "system": row["system"],
@@ -110,8 +112,10 @@ def gate_on(
         "passed": bool(verdict),
         "message": "",
     }
-    if row["range"]:
-        gate["range"] = row["range"]
+    if interval or row["range"]:
+        gate["range"] = interval or row["range"]
+    if interval:
+        gate["is_sampled"] = True
     if limit.best_end is not None:
         gate["best_end_limit"] = limit.best_end
     if verdict is None:
@@ -171,7 +175,8 @@ def sentence(gate: ScoreGate) -> str:
         allowed = f"{source} allows {bound} {' to '.join(map(_shown, limits))}"
         text = f"{gate['metric']} is {found}; {allowed}"
         if gate.get("undecided"):
-            text = f"{gate['metric']} is undecided: it is {found}, and {allowed}; {_NEXT_STEP}"
+            step = "review more items, to narrow the interval" if gate.get("is_sampled") else _NEXT_STEP
+            text = f"{gate['metric']} is undecided: it is {found}, and {allowed}; {step}"
     if gate.get("on_shared_meetings"):
         return f"on the shared meetings, {text}"
     return text

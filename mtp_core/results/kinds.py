@@ -85,6 +85,14 @@ RUN = replace(
     view="live:VIEW",
     file_name=RUN_RESULT_NAME,
 )
+ESTIMATE = ResultKind(
+    contract="score_estimate",
+    command="score",
+    systems="list",
+    measured_by="scoring.sampled.estimates:ESTIMATES",
+    tables="estimates:estimate_tables",
+    quotes_meetings=True,
+)
 NOTES = ResultKind(
     contract="notes_result",
     command="notes",
@@ -163,7 +171,7 @@ DATASET = ResultKind(
 HISTORY = ResultKind(contract="result_history", command="history", view="history:VIEW")
 
 KINDS = (
-    *(REPORT, SCORE, RUN, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
+    *(REPORT, SCORE, RUN, ESTIMATE, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
     *(QOE, MEASURE, QA, ADVERSARIAL, VALIDATION, DATASET, HISTORY),
 )
 MEASURED_KINDS = [kind for kind in KINDS if kind.measured_by]

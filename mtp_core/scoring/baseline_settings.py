@@ -16,15 +16,14 @@ from mtp_models.dicts.score_result import SystemScores
 def settings_of(baseline: Mapping[str, Any]) -> JsonObject:
     """Members of `ScoreSettings`. They come from the signatures, since a result from memory has no recipe."""
     settings: JsonObject = {}
-    systems: list[SystemScores] = baseline["systems"]
-    for system in systems:
-        for score in system["metrics"].values():
-            parts = dict(part.partition(":")[::2] for part in score["signature"].split("|"))
-            if "normalize" in parts and "unit" in parts:
-                settings["normalize"] = AUTO if "+" in parts["normalize"] else parts["normalize"]
-                settings["unit"] = parts["unit"]
-            elif "region" in parts:
-                settings["max_pause"] = _pause(parts.get("max_pause"))
+    for row in baseline["measurements"]:
+        parts = dict(part.partition(":")[::2] for part in row["signature"].split("|"))
+        if "normalize" in parts and "unit" in parts:
+            settings["normalize"] = AUTO if "+" in parts["normalize"] else parts["normalize"]
+            settings["unit"] = parts["unit"]
+        elif "region" in parts:
+            settings["max_pause"] = _pause(parts.get("max_pause"))
+    for system in baseline["systems"]:
         if recipe := system.get("recipe"):
             settings["equivalences"] = tuple(map(tuple, recipe["options"].get("equivalences", ())))
     return settings

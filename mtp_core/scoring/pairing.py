@@ -114,11 +114,11 @@ def sides_of(
     findings = defaultdict(list)
     for finding in transcript.findings:
         findings[finding.path].append(finding)
-    rows_by_recording = _rows_by_recording(frame)
+    rows_of = rows_by_recording(frame)
     turns = _word_turns(frame, max_pause)
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
-        rows = rows_by_recording.get(id_, slice(0, 0))
+        rows = rows_of.get(id_, slice(0, 0))
         speaker_codes = np.flatnonzero(np.bincount(codes[rows]))
         span_marks = []
         if origin.nist_marks.spans:
@@ -138,7 +138,7 @@ def sides_of(
             findings=findings[origin.path],
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
-            lacks_words=id_ in rows_by_recording and not has_text[rows].any(),
+            lacks_words=id_ in rows_of and not has_text[rows].any(),
             lacks_times=bool(is_untimed[rows].any()),
             has_estimates=bool(is_estimated[rows].any()),
             has_clock_times=origin.has_clock_times,
@@ -162,7 +162,7 @@ def stretches_of(frame: pl.DataFrame) -> dict[str, Array]:
         return {}
     frame = frame.sort("recording", "start", "end")
     times = frame.select("start", "end").to_numpy()
-    return {id_: times[rows] for id_, rows in _rows_by_recording(frame).items()}
+    return {id_: times[rows] for id_, rows in rows_by_recording(frame).items()}
 
 
 def region_digest(regions: Mapping[str, Array] | None) -> str:
@@ -201,7 +201,7 @@ def describe_recordings(ids: Collection[str]) -> str:
     return f"the recordings {listing(list(ids)[:_MOST_LISTED])}, of {len(ids):,} in all"
 
 
-def _rows_by_recording(frame: pl.DataFrame) -> dict[str, slice]:
+def rows_by_recording(frame: pl.DataFrame) -> dict[str, slice]:
     rows, start = {}, 0
     for length, id_ in frame["recording"].rle().struct.unnest().iter_rows():
         rows[id_] = slice(start, start + length)
@@ -215,7 +215,7 @@ def _word_turns(frame: pl.DataFrame, max_pause: int | None) -> dict[str, Speech]
     labels, codes = _coded(turns["speaker"])
     start, end = (turns[column].fill_null(0).to_numpy() for column in ("start", "end"))
     by_recording = {}
-    for id_, rows in _rows_by_recording(turns).items():
+    for id_, rows in rows_by_recording(turns).items():
         heard, speaker = np.unique(codes[rows], return_inverse=True)
         names = [labels[code] for code in heard.tolist()]
         by_recording[id_] = Speech(labels=names, speaker=speaker, start=start[rows], end=end[rows])

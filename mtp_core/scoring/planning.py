@@ -83,7 +83,7 @@ class ScoringPlan:
         pairs = self.examined(pair_up(said, heard, self.regions))
         pairs = self.placed(with_regions(pairs, self.regions, stretches_of(reference.unscored)))
 
-        recipe = self._recipe([reference, hypothesis], pairs, is_lenient=is_lenient)
+        recipe = self.recipe([reference, hypothesis], pairs, is_lenient=is_lenient)
         recipe["reference"] = input_file(reference)
         recipe["hypothesis"] = input_file(hypothesis)
         recipe["offset_s"] = seconds_or_none(offset)
@@ -152,7 +152,7 @@ class ScoringPlan:
                 is_lenient=is_lenient,
                 findings=list(dict.fromkeys(findings)),
                 reference_digest=reference_digest(references[meeting] for meeting in meetings),
-                recipe=self._recipe_of_pairs(files, self._recipe(transcripts, pairs, is_lenient=is_lenient)),
+                recipe=self._recipe_of_pairs(files, self.recipe(transcripts, pairs, is_lenient=is_lenient)),
             )
 
     def examined(self, pairs: list[Pair]) -> list[Pair]:
@@ -194,7 +194,7 @@ class ScoringPlan:
         recipe["files"][os.fspath(files.pairs_path)] = file_digest(files.pairs_path)
         return recipe
 
-    def _recipe(self, transcripts: list[Transcript], pairs: list[Pair], *, is_lenient: bool) -> ScoreRecipe:
+    def recipe(self, transcripts: list[Transcript], pairs: list[Pair], *, is_lenient: bool) -> ScoreRecipe:
         """The options and the digests. The caller adds where the transcripts came from."""
         recipe: ScoreRecipe = {
             "reference": None,

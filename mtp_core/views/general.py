@@ -40,7 +40,10 @@ def metric_label(name: str, *, higher_is_better: bool) -> Label:
 
 def figure_of(row: MeasurementRow, metric: str) -> Figure:
     """`metric` gives the unit."""
-    return Figure(row["value"], metric, interval=row["interval"], note=row["caveat"] or "", range=row["range"])
+    note: str = row["caveat"] or ""
+    if sample := row.get("sample"):
+        note = f"estimated from {counted(sample['answered'], sample['unit'])}"
+    return Figure(row["value"], metric, interval=row["interval"], note=note, range=row["range"])
 
 
 def gate_table(gates: Sequence[ScoreGate]) -> Table:

@@ -84,6 +84,7 @@ def other_correct_uses(text: str) -> list[object]:
         mtp.format_transcript(transcript, "vtt").decode(),
         mtp.write_transcript(transcript, "out.vtt"),
         mtp.compare(mtp.score_pairs("pairs.csv")),
+        mtp.score_review(mtp.draw_review(["a.vtt", "b.vtt"]), {"a": "a.vtt"})["more_to_halve"],
         mtp.score_texts(["a b"], ["a c"], normalize="none")["wer"].parts["deletions"],
         mtp.render_html(notes).upper(),
         mtp.measurement_frame(notes).height,

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -34,10 +35,9 @@ from mtp_core.base.files import real_path
 from mtp_core.base.options import same_caller
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import check_choice, printable
-from mtp_core.results.kinds import (
-    SCORE,
-)
+from mtp_core.results.kinds import ESTIMATE, SCORE
 from mtp_core.results.replacing import save_output
+from mtp_core.results.reviews import kind_of_review
 from mtp_core.views.tables import TableOptions
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def run(
     *,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="REF HYP...", help="The reference, then each system: a transcript or a folder."),
+        typer.Argument(metavar="REF HYP...", help="The reference or a review, then each system: a file or a folder."),
     ] = None,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV file of meeting, system, reference and hypothesis.")
@@ -99,6 +99,25 @@ def run(
     if alignment:
         _check_alignment_path(alignment, output.file)
     gates = gate_flags.read(SCORE)
+    read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
+    if files and kind_of_review(files[0]):
+        _check_flags_of_review(scoring, has_others=bool(offset or alignment or choice.shared_meetings))
+        estimate = mtp_core.score_review(
+            files[0],
+            {
+                name: read(file, format=source_format)
+                for name, file in zip(system_names(files[1:]), files[1:], strict=True)
+            },
+            normalize=scoring.normalize,
+            unit=scoring.unit,
+            equivalences=scoring.equivalences,
+            lenient=lenient,
+            encoding=encoding,
+            against=choice.against,
+            gate_systems=choice.gate_systems,
+            **gates,
+        )
+        return finish(ESTIMATE, estimate, output, inputs=files)
     with _worker_pool(jobs) as executor, progress_bar("Scoring") as progress:
         options = scoring.options(gates, encoding)
         options |= {
@@ -112,7 +131,6 @@ def run(
             corpora = planned.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
         else:
             offsets = _offsets(offset or [], system_names(files[1:]))
-            read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
             reference, hypotheses = read(files[0]), [read(file, format=source_format) for file in files[1:]]
             corpora = (
                 planned.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s)
@@ -129,7 +147,13 @@ def run(
     result = mtp_core.compare(systems, seed=scoring.seed, **vars(choice), **gates)
     if alignment:
         _write_alignment(alignment, systems)
-    finish(SCORE, result, output, TableOptions(in_detail=scoring.per_recording), inputs=inputs)
+    return finish(SCORE, result, output, TableOptions(in_detail=scoring.per_recording), inputs=inputs)
+
+
+def _check_flags_of_review(scoring: ScoringFlags, *, has_others: bool) -> None:
+    others = replace(scoring, normalize=None, unit=None, equivalences=None)
+    if has_others or others not in (ScoringFlags(), ScoringFlags(metric=["wer"])):
+        raise UsageError("a review gives only WER; of the flags of scoring, it takes those that say what a word is")
 
 
 @contextmanager

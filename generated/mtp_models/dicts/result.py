@@ -13,6 +13,25 @@ Why a value is not an exact measurement, or null.
 """
 
 
+class RowSample(TypedDict):
+    """
+    The random sample behind an estimate.
+    """
+
+    answered: int
+    """
+    The items whose answers count.
+    """
+    total: int
+    """
+    The items that they stand for.
+    """
+    unit: Literal["clip", "row"]
+    """
+    What an item is.
+    """
+
+
 Ends: TypeAlias = list[float] | None
 """
 The low end and the high end.
@@ -112,6 +131,10 @@ class MeasurementRow(TypedDict):
     """
     The lowest and the highest value that the cases which could not be decided allow, or null. If it is over 0.1 wide, `value` is null.
     """
+    sample: NotRequired[RowSample]
+    """
+    Of an estimate from a review. It meets a limit only if its whole interval does.
+    """
     suspected_share: NotRequired[float]
     """
     With a range: the share of the undecided cases that the method would guess to be wrong.
@@ -178,6 +201,10 @@ class ScoreGate(TypedDict):
     range: NotRequired[Ends]
     """
     Of a measurement that has one: the range that was held to the limit.
+    """
+    is_sampled: NotRequired[bool]
+    """
+    Whether `range` is the interval of an estimate.
     """
     best_end_limit: NotRequired[float]
     """

@@ -1,0 +1,42 @@
+"""Telling a review from other files, and which of its answers count."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from mtp_core.base.files import PathLike, read_limited
+from mtp_core.base.findings import Finding
+from mtp_core.base.wording import counted, quote
+from mtp_core.metrics.survey import in_drawn_order
+
+FEWEST_ANSWERS = 10
+"""With fewer, the interval would itself be a guess."""
+
+_KIND = re.compile(rb'"kind"\s*:\s*"mtp\.(\w+_review)\.v1"')
+
+
+def kind_of_review(path: PathLike) -> str | None:
+    """The contract of a file that is a review. A labelling tool may have put its `kind` anywhere."""
+    if not (os.path.isfile(path) and os.fspath(path).lower().endswith(".json")):
+        return None
+    with open(path, "rb") as stream:
+        found = _KIND.search((read_limited(stream) or b"").replace(b"\0", b""))
+    return found[1].decode() if found else None
+
+
+class Answered(NamedTuple):
+    ids: list[str]
+    findings: list[Finding]
+
+
+def unbroken_run(ids: Sequence[str], answers: Mapping[str, object], seed: int, path: str | None) -> Answered:
+    """The items in their drawn order, up to the first without an answer. A hard item cannot be skipped or deleted."""
+    order = in_drawn_order(ids, seed)
+    run = list(takewhile(lambda id_: answers.get(id_) is not None, order))
+    if later := sum(answers.get(id_) is not None for id_ in order[len(run) :]):
+        message = f"item {len(run) + 1}, {quote(order[len(run)])}, has no answer, which leaves out "
+        message += f"{counted(later, 'later answer')}: only an unbroken run is a random sample"
+        return Answered(run, [Finding(rule="skipped-item", path=path, message=message)])
+    return Answered(run, [])

@@ -1,0 +1,142 @@
+"""Drawing clips from systems' transcripts, for a person to transcribe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from statistics import median_high
+
+from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.findings import Finding
+from mtp_core.base.options import option
+from mtp_core.base.version import __version__
+from mtp_core.base.wording import printable, quote
+from mtp_core.metrics.language import mixed_text, mixed_words
+from mtp_core.metrics.survey import in_drawn_order
+from mtp_core.review.drafts import Version, draft_of
+from mtp_core.scoring.pair import Side
+from mtp_core.scoring.pairing import describe_recordings, is_one_recording
+from mtp_core.scoring.sampled.clips import Clip, Heard, Meetings, clips_of, cut_times, in_clips, keys_of
+from mtp_core.transcripts.transcript import Transcript
+from mtp_models.dicts.speech_review import Dispute, ReviewedMeeting, SpeechItem, SpeechReview
+
+# A recogniser may give its last word the rest of its window.
+_MOST_OVERHANG_S = 30
+
+
+def speech_review(transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
+    """With all the meetings cut into clips, and no item yet. Paths of audio start at the working directory."""
+    are_single = all(map(is_one_recording, transcripts)) and {len(own.recordings) for own in transcripts} == {1}
+    ids = sorted({id_ for own in transcripts[: 1 if are_single else None] for id_ in own.recordings})
+    sounds = _sounds(audio, ids, is_single=are_single) if audio else {}
+    if are_single and len(sounds) == 1:
+        ids = list(sounds)
+    ids = sorted({*ids, *sounds})
+    systems = [Meetings(transcript, ids) for transcript in transcripts]
+    _check_same_meetings(systems, ids)
+    findings = [finding for transcript in transcripts for finding in transcript.findings]
+    if audio is None:
+        message = f"with no {option('audio')}, a meeting ends at its last word, and speech after it cannot be found"
+        findings.append(Finding(rule="audio-missing", message=message))
+    meetings = [_meeting(id_, [system.side(id_) for system in systems], sounds.get(id_), seed) for id_ in ids]
+    return {
+        "kind": "mtp.speech_review.v1",
+        "mtp_version": __version__,
+        "seed": seed,
+        "reviewer": None,
+        "items": [],
+        "findings": [finding.to_dict() for finding in findings],
+        "meetings": meetings,
+    }
+
+
+def _check_same_meetings(systems: Sequence[Meetings], ids: Sequence[str]) -> None:
+    """A system may have failed on some meetings. One that shares none with the first has other names for them."""
+    first, *others = (set(ids).difference(system.missing) for system in systems)
+    for system, own in zip(systems[1:], others, strict=True):
+        if not own & first:
+            raise DataError(
+                f"{printable(system.transcript.path)} has {describe_recordings(sorted(own))}, and "
+                f"{printable(systems[0].transcript.path)} has none of them; give each meeting one name in all systems"
+            )
+
+
+def _sounds(audio: Path, ids: Sequence[str], *, is_single: bool) -> dict[str, Path]:
+    """Each meeting's file. A file that no system has a transcript of is a meeting too."""
+    from mtp_core.audio.stress.inputs import sound_files
+
+    files, known = sound_files(audio), set(ids)
+    sounds: dict[str, Path] = {}
+    for file in files:
+        nested = file.relative_to(audio).with_suffix("").as_posix() if audio.is_dir() else file.stem
+        id_ = file.stem if nested not in known and file.stem in known else nested
+        if sounds.setdefault(id_, file) != file:
+            raise DataError(printable(f"{file}: {sounds[id_]} is also the recording {quote(id_)}; keep one of them"))
+    if (silent := [id_ for id_ in ids if id_ not in sounds]) and not (is_single and len(files) == 1):
+        message = f"has no sound of {describe_recordings(silent)}; name each sound file after its recording"
+        raise DataError(f"{printable(str(audio))} {message}")
+    return sounds
+
+
+def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> ReviewedMeeting:
+    if wordless := next((side for side in sides if side.has_no_place_for_words), None):
+        raise UsageError(f"{printable(wordless.path or '')} has no words to review")
+    systems = list(map(Heard, sides))
+    timed = [system for system in systems if system.is_timed]
+    if not timed and any(system.words for system in systems):
+        raise DataError(
+            f"no system has times in {describe_recordings([id_])}, so no clip can be found; add one that has"
+        )
+    _move_to_one_clock(timed)
+    duration_s = max((float(system.ends.max()) for system in timed), default=0)
+    if sound:
+        from mtp_core.audio.files import duration_of
+
+        if duration_s > (length_s := duration_of(sound)) + _MOST_OVERHANG_S:
+            message = f"it lasts {length_s:.0f} s, but the words of {quote(id_)} go on until {duration_s:.0f} s"
+            raise DataError(f"{printable(str(sound))}: {message}")
+        duration_s = length_s
+    cuts = cut_times(timed, round(duration_s, 3))
+    # The finest times place the others' words. The order must not tell who wrote which version.
+    Random(f"{seed}:{id_}").shuffle(systems)
+    systems.sort(key=lambda system: (system.is_timed, len(system.starts) >= 0.9 * len(system.words)), reverse=True)
+    bounds = [systems[0].bounds_by_time(cuts)]
+    guide = in_clips(systems[0].keys, bounds[0])
+    bounds += [system.bounds_like(guide, cuts) for system in systems[1:]]
+    versions = [list(map(mixed_text, in_clips(own.words, at))) for own, at in zip(systems, bounds, strict=True)]
+    return {"id": id_, "audio": sound.as_posix() if sound else None, "cuts_s": cuts.tolist(), "versions": versions}
+
+
+def _move_to_one_clock(timed: Sequence[Heard]) -> None:
+    """That of most systems. In a tie it is the later one, since a bot that joins late has earlier times."""
+    leads = [system.lead_over(timed[0]) if number else 0 for number, system in enumerate(timed)]
+    for system, lead in zip(timed, leads, strict=True):
+        system.move(median_high(leads) - lead)
+
+
+def speech_items(review: SpeechReview, size: int) -> list[SpeechItem]:
+    """The first clips in the drawn order. Those that the review has already stay as they are."""
+    clips, earlier = clips_of(review), {item["id"]: item for item in review["items"]}
+    order = in_drawn_order(clips, review["seed"])
+    size = max([size, *(place for place, id_ in enumerate(order, 1) if id_ in earlier)])
+    return [earlier.get(id_) or _item(id_, clips[id_], review["seed"]) for id_ in order[:size]]
+
+
+def _item(id_: str, clip: Clip, seed: int) -> SpeechItem:
+    by_system = [mixed_words(texts[clip.position]) for texts in clip.meeting["versions"]]
+    words: list[str] = []
+    disputed: list[Dispute] = []
+    for stretch in draft_of([Version(own, keys_of(own)) for own in by_system], Random(f"{seed}:{id_}")):
+        words += stretch.words
+        if stretch.rivals:
+            end = len(mixed_text(words))
+            start = end - len(mixed_text(stretch.words))
+            disputed.append({"start": start, "end": end, "others": list(map(mixed_text, stretch.rivals))})
+    return {
+        "id": id_,
+        "meeting": clip.meeting["id"],
+        "start_s": clip.start_s,
+        "end_s": clip.end_s,
+        "draft": mixed_text(words),
+        "disputed": disputed,
+        "answer": None,
+    }

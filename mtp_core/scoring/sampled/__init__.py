@@ -1,0 +1,1 @@
+"""Word errors estimated from a few clips that a person has transcribed."""

@@ -1,0 +1,281 @@
+"""`score_review`: each system's WER on all the audio, from the clips of a review."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from mtp_core.base.errors import DataError
+from mtp_core.base.files import file_digest
+from mtp_core.base.findings import Finding
+from mtp_core.base.version import __version__, signature_of
+from mtp_core.base.wording import counted, printable
+from mtp_core.metrics.assignment import Array
+from mtp_core.metrics.language import are_english, has_unspaced_script, mixed_text, mixed_words
+from mtp_core.metrics.survey import Estimate, error_rate, more_to_halve
+from mtp_core.metrics.tokens import Tokenizer
+from mtp_core.metrics.words import pooled_distance
+from mtp_core.results.gate_targets import SystemNames, in_order_of_comparison
+from mtp_core.results.gating import GateOptions, prepare_gates
+from mtp_core.results.kinds import ESTIMATE
+from mtp_core.results.measurements import Measures, measurement
+from mtp_core.results.metrics import get_metric
+from mtp_core.results.reviews import FEWEST_ANSWERS, unbroken_run
+from mtp_core.scoring.applicability import why_spoiled
+from mtp_core.scoring.equivalence_list import EquivalenceSource
+from mtp_core.scoring.pair import Pair, Side
+from mtp_core.scoring.pairing import describe_recordings
+from mtp_core.scoring.planning import ScoringPlan, plan
+from mtp_core.scoring.sampled.clips import Heard, Meetings, clips_of, keys_of
+from mtp_core.scoring.scorers import SCORERS
+from mtp_core.transcripts.reading import TranscriptSource, input_file, transcript_or_prose
+from mtp_core.transcripts.transcript import Transcript
+from mtp_core.validation.documents import DocumentSource
+from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.result import MeasurementRow, RowSample
+from mtp_models.dicts.score_estimate import EstimatedSystem, ScoreEstimate
+from mtp_models.dicts.score_result import ScoreRecipe
+from mtp_models.dicts.speech_review import SpeechReview
+
+_MOST_WORDS_ACROSS_A_CUT = 5
+_DIGITS = 6
+
+
+def score_review(
+    review: DocumentSource,
+    systems: Mapping[str, TranscriptSource],
+    *,
+    normalize: str | None = None,
+    unit: str | None = None,
+    equivalences: EquivalenceSource | None = None,
+    lenient: bool = False,
+    encoding: str | None = None,
+    against: str | None = None,
+    gate_systems: SystemNames = None,
+    **gates: Unpack[GateOptions],
+) -> ScoreEstimate:
+    """Estimate each system's WER on all the audio of a review, with a 95 % interval.
+
+    Args:
+        review: A review of speech with answers: its path, or its parsed JSON.
+        systems: Each system's name, and its transcripts of that audio. They need not be those that the review is from.
+        normalize: As for `score`.
+        unit: As for `score`.
+        equivalences: As for `score`.
+        lenient: Score a transcript that seems misread, as it was read.
+        encoding: The encoding of transcripts that are not Unicode.
+        against: The system that the others are compared with. By default, the first.
+        gate_systems: The systems that the gates apply to. By default, all.
+        gates: `at_most`, `at_least`, `baseline` and `tolerance`.
+    """
+    gating = prepare_gates(ESTIMATE, metrics={"wer": get_metric("wer")}, gate_systems=gate_systems, **gates)
+    scoring = plan(
+        metrics=["wer"], normalize=normalize, unit=unit, equivalences=equivalences, lenient=lenient, encoding=encoding
+    )
+    sample = _Sample(review, scoring.following(gating.baseline.value if gating.baseline else None))
+    scored = {
+        name: sample.score(transcript_or_prose(systems[name], encoding))
+        for name in in_order_of_comparison(systems, against)
+    }
+    if not scored:
+        raise DataError("there is no system to score")
+    first = next(iter(scored.values()))
+    result: ScoreEstimate = {
+        "kind": "mtp.score_estimate.v1",
+        "mtp_version": __version__,
+        "passed": all(system.estimate for system in scored.values()),
+        "reviewer": sample.review.get("reviewer"),
+        "seed": sample.review["seed"],
+        "sample": sample.size,
+        "more_to_halve": more_to_halve(len(sample.answers), len(sample.clips)),
+        "signature": sample.signature,
+        "review_digest": sample.digest,
+        "systems": [_system(name, system, None if system is first else first) for name, system in scored.items()],
+        "measurements": [],
+        "gates": [],
+        "findings": [finding.to_dict() for finding in sample.findings],
+    }
+    for name, system in scored.items():
+        result["findings"] += [replace(finding, system=name).to_dict() for finding in system.findings]
+    return gating.apply(result)
+
+
+class _Scored(NamedTuple):
+    estimate: Estimate | None
+    reason: str | None
+    findings: list[Finding]
+    recipe: ScoreRecipe | None
+
+
+class _Sample:
+    """A review's answers, and what the estimate of any system needs of its clips."""
+
+    def __init__(self, source: DocumentSource, scoring: ScoringPlan) -> None:
+        self.review: SpeechReview = valid_value(source, "speech_review")
+        self._file, self._scoring = input_file(source), scoring
+        path = self._file["path"] if self._file else None
+        self.clips = clips_of(self.review, path)
+        answers = {item["id"]: item["answer"] for item in self.review["items"]}
+        answered, self.findings = unbroken_run(list(self.clips), answers, self.review["seed"], path)
+        self.answers = {id_: " ".join((answers[id_] or "").split()) for id_ in answered}
+        self.size: RowSample = {"answered": len(self.answers), "total": len(self.clips), "unit": "clip"}
+        texts = [meeting["versions"][0] for meeting in self.review["meetings"]]
+        is_unspaced = any(has_unspaced_script("".join(clips)) for clips in texts)
+        unheard = Pair(recording="", reference=Side(), hypothesis=Side(), has_unspaced_script=is_unspaced)
+        self._pairs = [replace(unheard, is_english=is_english) for is_english in are_english(texts)]
+        self._settings = list(map(scoring.scorer.settings.of, self._pairs))
+
+    @property
+    def signature(self) -> str:
+        variants = sorted({own.normalize: own for own in self._settings}.values(), key=lambda own: own.normalize)
+        of_wer = self._scoring.scorer.signatures_of(variants)["wer"].split("|")
+        return signature_of(*(part for part in of_wer if not part.startswith("mtp:")), "from:review")
+
+    @property
+    def digest(self) -> str:
+        meetings = [(meeting["id"], meeting["cuts_s"], meeting["versions"]) for meeting in self.review["meetings"]]
+        return hashlib.sha256(json.dumps([meetings, self.answers]).encode()).hexdigest()[:16]
+
+    def score(self, transcript: Transcript) -> _Scored:
+        meetings = Meetings(transcript, [meeting["id"] for meeting in self.review["meetings"]])
+        findings = list(transcript.findings)
+        if meetings.missing:
+            message = f"the hypothesis lacks {describe_recordings(meetings.missing)}, so silence is scored there"
+            findings.append(Finding(rule="missing-hypothesis", message=message))
+        estimate, reason = None, self._obstacle(transcript)
+        if reason is None:
+            estimate = self._estimate(meetings)
+            reason = None if estimate else "nobody speaks in the clips that have answers; review more of them"
+        if reason:
+            findings.append(Finding(severity="error", rule="not-computed", message=f"wer was not computed: {reason}"))
+        return _Scored(estimate, reason, findings, self._recipe(transcript))
+
+    def _obstacle(self, transcript: Transcript) -> str | None:
+        if len(self.answers) < (fewest := min(FEWEST_ANSWERS, len(self.clips))):
+            return f"the review has {counted(len(self.answers), 'answer')} in a row, and needs {fewest}"
+        if transcript.format in ("rttm", "uem"):
+            return f"{printable(transcript.path)} has no words"
+        if self._scoring.is_lenient:
+            return None
+        side = Side(path=transcript.path, findings=transcript.findings)
+        return why_spoiled(SCORERS["wer"], [Pair(recording="", reference=Side(), hypothesis=side)])
+
+    def _estimate(self, meetings: Meetings) -> Estimate | None:
+        if len(self.answers) == len(self.clips):
+            return self._exact(meetings)
+        sample, counts, guesses = self.counted(meetings)
+        return error_rate(sample, counts[:, 0], counts[:, 1], guesses=guesses, sizes=self.sizes)
+
+    def counted(self, meetings: Meetings) -> tuple[list[int], Array, Array]:
+        """The answered clips' positions, their errors and words, and every clip's mean distance from the versions."""
+        guesses: list[float] = []
+        sample, counts = [], []
+        for meeting, settings, versions in zip(self.review["meetings"], self._settings, self._versions, strict=True):
+            heard = Heard(meetings.side(meeting["id"]))
+            guide = [keys_of(mixed_words(text)) for text in meeting["versions"][0]]
+            bounds = heard.bounds_like(guide, np.array(meeting["cuts_s"])).tolist()
+            for number, others in enumerate(zip(*versions, strict=True)):
+                start, end = bounds[number : number + 2]
+                if (answer := self.answers.get(f"{meeting['id']}#{number + 1}")) is not None:
+                    sample.append(len(guesses))
+                    counts.append(_count(answer, heard.words, start, end, settings.tokenizer))
+                own = settings.tokenizer(mixed_text(heard.words[start:end]))
+                guesses.append(pooled_distance((other.split(), own) for other in others).errors / len(others))
+        return sample, np.array(counts), np.array(guesses)
+
+    def _exact(self, meetings: Meetings) -> Estimate | None:
+        """With every clip answered, the review is a reference, and the cuts play no part."""
+        pairs = []
+        for meeting, settings in zip(self.review["meetings"], self._settings, strict=True):
+            said = " ".join(self.answers[f"{meeting['id']}#{number}"] for number in range(1, len(meeting["cuts_s"])))
+            pairs.append(settings.tokenizer.both(said, mixed_text(Heard(meetings.side(meeting["id"])).words)))
+        counts = pooled_distance(pairs)
+        return Estimate(counts.errors / counts.total, np.zeros(1), 0, 1) if counts.total else None
+
+    @cached_property
+    def _versions(self) -> list[list[list[str]]]:
+        """Normalised, by meeting, version and clip. Lists of words would take six times the memory."""
+        return [
+            [[" ".join(settings.tokenizer(text)) for text in clips] for clips in meeting["versions"]]
+            for meeting, settings in zip(self.review["meetings"], self._settings, strict=True)
+        ]
+
+    @cached_property
+    def sizes(self) -> Array:
+        clips = (texts for versions in self._versions for texts in zip(*versions, strict=True))
+        return np.array([sum(len(text.split()) for text in texts) / len(texts) for texts in clips])
+
+    def _recipe(self, transcript: Transcript) -> ScoreRecipe | None:
+        if not (self._file and input_file(transcript)):
+            return None
+        recipe = self._scoring.recipe([transcript], self._pairs, is_lenient=self._scoring.is_lenient)
+        recipe["reference"], recipe["hypothesis"] = self._file, input_file(transcript)
+        recipe["files"][self._file["path"]] = file_digest(self._file["path"])
+        return recipe
+
+
+def _count(answer: str, words: Sequence[str], start: int, end: int, tokenizer: Tokenizer) -> tuple[float, float]:
+    """A clip's errors and words.
+
+    The person and the system may put a word on different sides of a cut. That is a false deletion in one clip, which
+    shows when the system's words beyond the cut are added, and a false insertion in the other, which cannot be seen.
+    Over all clips the two are equally many, so each of the first kind is taken off twice.
+    """
+
+    def errors(first: int, last: int) -> float:
+        return pooled_distance([tokenizer.both(answer, mixed_text(words[first:last]))]).errors
+
+    said, most = keys_of(mixed_words(answer)), _MOST_WORDS_ACROSS_A_CUT
+    before, after = keys_of(words[max(start - most, 0) : start]), keys_of(words[end : end + most])
+    firsts = [start - count for count in range(1, len(before) + 1) if before[-count:] == said[:count]]
+    lasts = [end + count for count in range(1, len(after) + 1) if after[:count] == said[-count:]]
+    inside = errors(start, end)
+    at_start = inside - min([inside, *(errors(first, end) for first in firsts)])
+    at_end = inside - min([inside, *(errors(start, last) for last in lasts)])
+    return inside - 2 * (at_start + at_end), len(tokenizer(answer))
+
+
+def _system(name: str, system: _Scored, first: _Scored | None) -> EstimatedSystem:
+    row: EstimatedSystem = {
+        "name": name,
+        "wer": None,
+        "interval": None,
+        "reason": system.reason,
+        "versus_first": None,
+        "recipe": system.recipe,
+    }
+    if estimate := system.estimate:
+        row["wer"] = round(max(estimate.value, 0), _DIGITS)
+        row["interval"] = _interval(replace(estimate, value=max(estimate.value, 0)), lowest=0)
+        if first and first.estimate:
+            difference = estimate - first.estimate
+            value, interval = round(difference.value, _DIGITS), _interval(difference)
+            row["versus_first"] = {"difference": value, "interval": interval, "p_value": None}
+    return row
+
+
+def _interval(estimate: Estimate, lowest: float = -np.inf) -> list[float] | None:
+    if not (half_width := estimate.half_width):
+        return None
+    return [round(max(end, lowest), _DIGITS) for end in (estimate.value - half_width, estimate.value + half_width)]
+
+
+def _rows(result: ScoreEstimate) -> Iterator[MeasurementRow]:
+    for system in result["systems"]:
+        row = measurement(
+            system["name"],
+            "wer",
+            system["wer"],
+            reason=system["reason"],
+            interval=system["interval"],
+            signature=result["signature"],
+            data=result["review_digest"],
+        )
+        yield row | {"sample": result["sample"]} if system["interval"] else row
+
+
+ESTIMATES = Measures[ScoreEstimate](rows=_rows)
