@@ -75,6 +75,7 @@ class Clause:
     """Every word, function words included."""
     sentence: int
     is_question: bool
+    text: str
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -109,7 +110,7 @@ class Reader:
             for index, part in enumerate(_CLAUSE_END.split(with_digits(sentence))):
                 terms, words = self._terms(part, opens_sentence=index == 0)
                 if words:
-                    found.append(Clause(terms, words, number, is_question))
+                    found.append(Clause(terms, words, number, is_question, part))
         return found
 
     def terms(self, text: str) -> list[Term]:

@@ -1,5 +1,7 @@
 """The closed lists of words that the lexical rules know. They are English, save for some negations and dates."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -43,6 +45,10 @@ TENTATIVE = HEDGES | _words("""
     suppose sure think thinking thought wanna want why wish wonder wondered wondering would
 """)
 """With one of these, a sentence may be no statement: `I don't know about`, `say we`, `why don't we`."""
+TAKING_BACK = re.compile(
+    r"(?i)\b(?:scratch|scrap|forget (?:that|it|about)|take (?:that|it) back|never mind|second thoughts?|correction"
+    r"|change of plans?|chang\w+ (?:my|our) minds?|no longer|instead(?! of)|(?:is|called) off|cancel\w*|postpone\w*)\b"
+)
 FIRST_PERSON = _words("i me my")
 ASSENT = _words("yes yeah yep sure ok okay agreed right certainly absolutely definitely good fine will")
 DISSENT = _words("no nope not never")

@@ -54,6 +54,7 @@ def test_what_may_be_true_is_not_surely_wrong(said, claim):
         ("Mina: We close the Paris office.\nOmar: No.", "Close the Paris office."),
         ("Mina: Our rival's old board planned last year to close the office.", "Close the office."),
         ("Mina: The price moves from 5 to 10.", "The price moves from 10 to 5."),
+        ("Tom: We must update the help page.\nMarcus: I will do it.", "Tom will update the help page."),
         ("Mina pays Omar.", "Omar pays Mina."),
         ("We agreed to delay the launch. Then we send the budget.", "We agreed to delay the budget."),
         ("Mina: I will send the budget.\nOmar: I'll book the venue.", "Mina will book the budget."),

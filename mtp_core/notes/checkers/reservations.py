@@ -1,13 +1,14 @@
-"""Why a claim may be false although the transcript has all its words. This changes no score."""
+"""Why a claim may be false although a passage seems to say it. This changes no score."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from mtp_core.base.wording import quote
 from mtp_core.notes import vocabulary as known
 from mtp_core.notes.checkers import Claim
 from mtp_core.notes.evidence import IndexedTranscript, Said
+from mtp_core.notes.ownership import is_offer
 from mtp_core.notes.terms import LIGHT_WEIGHT, Clause, Term, stem, with_digits
 
 _MOST_TERMS_BETWEEN = 4
@@ -15,10 +16,12 @@ _SENTENCES_OF_A_REPLY = 2
 _CLAUSES_OF_A_SENTENCE = 6
 _WORDS_OF_A_SHORT_REPLY = 2
 _UNITS = frozenset({"percent", "dollar", "euro", "pound", "yen"})
-_TAKING_BACK = frozenset("scratch scrap instead cancel canceled cancelled postpone postponed correction".split())
 _END_OF_A_CHANGE = re.compile(r"(?i)\b(from|to) [$€£]?(\d+(?:[.,:]\d+)*|\w+day\b)")
 
 ONLY_RAISED = "this came up, but it may not have been meant or accepted"
+TAKEN_BACK = "this was said, but later words may take it back"
+NOT_TAKEN_ON = "the task came up, but this person was not found to take it on"
+TASK = re.compile(r"\b(?:will|(?:is|are|agreed|offered|promised|volunteered) to)\b")
 
 _Wanted = list[tuple[int, Term]]
 """The terms of a sentence, each with the number of its clause."""
@@ -27,6 +30,8 @@ _Wanted = list[tuple[int, Term]]
 def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str | None:
     """None if each sentence was said in this order in one of the passages, and nothing later changes it."""
     evidence = claim.evidence
+    if lacks_an_offer(claim.text, evidence, passages):
+        return NOT_TAKEN_ON
     for number, sentence in groupby(clauses, key=lambda clause: clause.sentence):
         wanted = [(index, term) for index, clause in enumerate(sentence) for term in telling(clause.terms)]
         places = [place for passage in passages for place in _places(wanted, evidence, passage)]
@@ -40,6 +45,18 @@ def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str
         if change := _later_change([term for _, term in wanted], evidence.said[start:]):
             return change
     return None
+
+
+def lacks_an_offer(claim: str, evidence: IndexedTranscript, passages: Iterable[int]) -> bool:
+    """Whether the claim gives a task to a speaker who makes no offer in these passages, and is not named in them."""
+    reader = evidence.reader
+    owner = next((term.key for term in reader.terms(claim)), "")
+    if not owner.startswith("@") or not TASK.search(claim):
+        return False
+    return not any(
+        (reader.key_of(speaker) == owner and is_offer(text)) or any(term.key == owner for term in reader.terms(text))
+        for _, speaker, text in (evidence.passages[index] for index in passages)
+    )
 
 
 def is_tentative(said: Clause, claimed: Clause) -> bool:
@@ -138,8 +155,8 @@ def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
                 return f"this was said, but the transcript goes on to say {quote(term.text)}, which may replace it"
         shared = [term for term in said if term.key in subject]
         is_reversed = len(topic & subject) >= min(2, len(subject)) and any(t.is_negated for t in shared) != is_denial
-        if distance and ((shared and is_reversed) or any(clause.words & _TAKING_BACK for clause in clauses)):
-            return "this was said, but later words may take it back"
+        if distance and ((shared and is_reversed) or any(known.TAKING_BACK.search(clause.text) for clause in clauses)):
+            return TAKEN_BACK
     return None
 
 

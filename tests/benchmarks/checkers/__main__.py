@@ -8,7 +8,7 @@ import time
 
 import mtp_core as mtp
 from mtp_core.notes.checkers.choice import choose_checker
-from tests.benchmarks.checkers.labelled_notes import NOTES, figures, judge
+from tests.benchmarks.checkers.labelled_notes import NOTES, figures, judge, plain_changes
 from tests.benchmarks.harness import corpus
 
 LABELS = ("meeting_sentences", "meeting_edits", "call_edits")
@@ -29,7 +29,10 @@ def main(checker_name="semantic", *sets):
     checker = choose_checker(checker_name)
     for name in sets or (*NOTES, *LABELS):
         if name in NOTES:
-            for figure, (count, total) in figures(judge(name, checker)).items():
+            found = figures(judge(name, checker))
+            if checker.name == "lexical" and name != "products":
+                found |= plain_changes(name, checker)
+            for figure, (count, total) in found.items():
                 print(f"{name}: {figure}: {count} of {total}, {100 * count / max(total, 1):.0f} %", flush=True)
         else:
             print(f"{name}: {measure_labels(name, checker)}", flush=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mtp_core.notes.checkers.semantic.models import Embedder
 from mtp_core.notes.evidence import IndexedTranscript
-from mtp_core.notes.terms import sentences, with_digits
+from mtp_core.notes.terms import as_written, sentences, with_digits
 
 MOST_WORDS = 300
 ON_TOPIC = 0.45
@@ -21,9 +21,7 @@ _MOST_BEST_LINES = 3
 _LONGEST_LINE = 60
 _WORDS_IN_A_STRETCH = 30
 _WORTH_OF_SHARED_WORDS = 0.6
-_MARKER = re.compile(r"\{\w+\}")
 _FILLER = re.compile(r"(?<![\w-])(?:[Uu]h+|[Uu]m+|[Ee]h|[Ee]rm?|[Mm]m+ ?- ?hmm|[Hh]m+|Mm+)(?![\w-])(?: ?[,.])?")
-_SPELLED = re.compile(r"\b(?:[A-Z]_)+")
 _REPEATED = re.compile(r"(?i)\b((?:[a-z']+ ){1,3})\1+")
 # Text that was taken from a page can lose the unbreakable spaces around a number.
 _LOST_SPACE = re.compile(r"\b[A-Za-z][a-z]{2,}(?=\d)|\b(?:at|of|to|by|in|on)(?=\d)|\d(?=[a-z]{4})")
@@ -143,9 +141,8 @@ class Retriever:
 @lru_cache(maxsize=10_000)
 def in_digits(text: str) -> str:
     """The models do not know that `twenty five` is `25`."""
-    text = re.sub(r"(?<!and a )\bhalf (?:an )?hour\b", "30 minutes", text)
     text = re.sub(r"\btwice\b", "2 times", text)
-    if not _NUMBER_WORDS.search(text.lower()):
+    if not _NUMBER_WORDS.search(text.lower()) and "half" not in text:
         return text
     text = re.sub(r"(?<=\d)0{6}\b", " million", re.sub(r"(?<=\d)0{9}\b", " billion", with_digits(text)))
     # `Twelve fifty`, of a price.
@@ -157,7 +154,7 @@ def _shared(weights: dict[str, float], keys: frozenset[str]) -> float:
 
 
 def _cleaned(text: str) -> str:
-    text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), _FILLER.sub(" ", _MARKER.sub(" ", text)))
+    text = _FILLER.sub(" ", as_written(text))
     text = re.sub(r" (?=[,.?!;:](?!\d)|'(?:s|m|d|re|ve|ll)\b|n't\b)", "", " ".join(text.split()))
     text = _REPEATED.sub(_said_once, _STRAY_LETTER.sub("", _LOST_SPACE.sub(r"\g<0> ", text)))
     return re.sub(r",(?=[,.?])|^[,.] ?", "", text)
