@@ -146,7 +146,10 @@ def is_everyone(owner: str | None) -> bool:
 
 
 def _owners(note: Note, reader: Reader) -> list[set[str]]:
-    names = (note.owner or "").replace(" and ", "&").replace("/", "&").split("&")
+    owner = note.owner or ""
+    names = re.split(r",? and |[&/]", owner)
+    if len(names) > 1 or owner.count(",") > 1:  # One comma alone may be that of `Park, Mina`.
+        names = [name for part in names for name in part.split(",")]
     return [_keys(name, reader) for name in names]
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -149,9 +149,7 @@ def run(
         from mtp_core.proof.score_rows import write_notes_rows
 
         folder = manifest_rows / _PROOF_FOLDER
-        note_score_rows(
-            folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], cast("Checker", chosen))
-        )
+        note_score_rows(folder, write_notes_rows(folder, results[0], gates["at_most"] | gates["at_least"], chosen))
     options = TableOptions(in_detail=per_claim)
     remarks = [remark for result in results for remark in _about_the_run(result)]
     if len(results) == 1:
