@@ -5,7 +5,7 @@ MEETING := $(DEMO)/bundle/meeting
 LIVE := build/live
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generate wheel-check fuzz planted bench checkers whisper live constraints
+.PHONY: demo test lint generate wheel-check fuzz planted bug-rates bench checkers whisper live constraints
 
 demo: .venv/.has-core
 	rm -rf $(DEMO)
@@ -38,6 +38,9 @@ fuzz: .venv/.has-test
 
 planted: .venv/.has-test
 	$(BIN)/python -m fuzz.planted
+
+bug-rates: .venv/.has-test
+	$(BIN)/python -m fuzz.bug_rates
 
 bench: .venv/.has-bench build/audiomentations/.installed
 	$(BIN)/python -m tests.benchmarks $(SUITES)

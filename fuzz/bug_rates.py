@@ -1,6 +1,7 @@
 """`python -m fuzz.bug_rates`: how soon the strategies find each bug of the sample product, over several seeds."""
 
 import sys
+import warnings
 from random import Random
 
 from hypothesis import HealthCheck, Phase, find, settings
@@ -69,4 +70,5 @@ def main(halves):
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Generating overly large repr")
     sys.exit(main({"Tuned on": TUNED_ON, "Held out": HELD_OUT}))

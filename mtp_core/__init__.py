@@ -11,6 +11,7 @@ from mtp_core.base.version import __version__ as __version__
 if TYPE_CHECKING:
     from mtp_core.adversarial.checking import check_scenarios as check_scenarios
     from mtp_core.adversarial.generating import generate_scenarios as generate_scenarios
+    from mtp_core.adversarial.running import run_scenarios as run_scenarios
     from mtp_core.audio.running.api import plan_run as plan_run
     from mtp_core.audio.running.api import run as run
     from mtp_core.audio.stress.api import stress as stress
@@ -83,6 +84,7 @@ else:
     _EXPORTS = {
         "adversarial.generating": ("generate_scenarios",),
         "adversarial.checking": ("check_scenarios",),
+        "adversarial.running": ("run_scenarios",),
         "audio.stress.api": ("stress",),
         "audio.running.api": ("plan_run", "run"),
         "audio.synth.api": ("synth",),

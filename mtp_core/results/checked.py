@@ -1,12 +1,14 @@
-"""The measurements of the commands that only check: `validate`, `qa` and `adversarial check`."""
+"""The measurements of the commands that only check: `validate`, `qa` and `adversarial`."""
 
 from collections.abc import Iterator, Sequence
 
 from mtp_core.base.findings import Finding
+from mtp_core.base.wording import counted
 from mtp_core.results.gates import check
 from mtp_core.results.measurements import Measures, described, pass_rate
 from mtp_models.dicts import common
 from mtp_models.dicts.adversarial_result import AdversarialResult
+from mtp_models.dicts.fuzz_result import FuzzResult
 from mtp_models.dicts.qa_result import QaResult
 from mtp_models.dicts.result import FindingRow, ScoreGate, WorstRow
 from mtp_models.dicts.validation_result import FileResult, ValidationResult
@@ -58,6 +60,20 @@ def _synthetic_cases(result: AdversarialResult) -> Iterator[FindingRow]:
             yield {"system": case["class"], **notice.to_dict()}
 
 
+def _searches(result: FuzzResult) -> Iterator[ScoreGate]:
+    for search in result["searches"]:
+        tried = counted(search["tried"], "input")
+        if failure := search["failure"]:
+            source = "saved earlier" if failure["replayed"] else f"found within {tried}"
+            size = counted(failure["bytes"], "byte")
+            found = f"{failure['fault']}: {failure['message']} ({failure['saved_as']}, {size}, {source})"
+        else:
+            found = f"it answered {tried} rightly" if search["valid"] else f"it refused {tried}"
+            found += ", and then the time was up" if search["out_of_time"] else ""
+        name = "valid_inputs" if search["valid"] else "bad_inputs"
+        yield check(result["target"], name, passed=not failure, found=found)
+
+
 VALIDATION = Measures[ValidationResult](
     rows=lambda result: [pass_rate("valid_file_rate", _valid_files(result))],
     checks=_valid_files,
@@ -74,3 +90,4 @@ ADVERSARIAL = Measures[AdversarialResult](
     checks=_invariants,
     findings=_synthetic_cases,
 )
+FUZZ = Measures[FuzzResult](rows=lambda result: [pass_rate("invariant_pass_rate", _searches(result))], checks=_searches)

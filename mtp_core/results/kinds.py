@@ -159,6 +159,13 @@ ADVERSARIAL = ResultKind(
     tables="general:adversarial_tables",
     lists_gates=True,
 )
+FUZZ = ResultKind(
+    contract="fuzz_result",
+    command="adversarial fuzz",
+    measured_by="results.checked:FUZZ",
+    tables="general:check_tables",
+    lists_gates=True,
+)
 VALIDATION = ResultKind(
     contract="validation_result", command="validate", measured_by="results.checked:VALIDATION", view=None
 )
@@ -172,7 +179,7 @@ HISTORY = ResultKind(contract="result_history", command="history", view="history
 
 KINDS = (
     *(REPORT, SCORE, RUN, ESTIMATE, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
-    *(QOE, MEASURE, QA, ADVERSARIAL, VALIDATION, DATASET, HISTORY),
+    *(QOE, MEASURE, QA, ADVERSARIAL, FUZZ, VALIDATION, DATASET, HISTORY),
 )
 MEASURED_KINDS = [kind for kind in KINDS if kind.measured_by]
 

@@ -157,4 +157,4 @@ def raise_if_failed(report: JsonObject, program: str, job: Job) -> None:
     if exit_code < 0:
         raise SystemFailed(f"crash: it was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})")
     if exit_code > 0:
-        raise SystemFailed(f"crash: it exited with {exit_code}")
+        raise SystemFailed(f"crash: it exited with {exit_code}", exit_code=exit_code)

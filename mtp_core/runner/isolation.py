@@ -1,6 +1,7 @@
 """A system works in a scratch folder, far from the references. What it wrote there is then kept, privately."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,7 +31,7 @@ def private_log(folder: Path) -> Iterator[Path]:
 
 
 def run_apart(work: Callable[[Job, Path], Outcome], file: Path, job: Job, arguments: Sequence[str] = ()) -> Outcome:
-    """`work` gets the job with a scratch folder, and a copy of the file. What it writes is copied to `job.folder`.
+    """`work` gets the job with a scratch folder, and a copy of the file or folder. What it writes goes to `job.folder`.
 
     The secrets of the environment and of `arguments` are masked in the output. Raises SystemFailed.
     """
@@ -38,7 +39,10 @@ def run_apart(work: Callable[[Job, Path], Outcome], file: Path, job: Job, argume
         copy, written = scratch / "input" / file.name, scratch / "written"
         copy.parent.mkdir()
         written.mkdir()
-        copy_file(file, copy)
+        if file.is_dir():
+            shutil.copytree(file, copy)
+        else:
+            copy_file(file, copy)
         try:
             outcome = work(replace(job, folder=written), copy)
         except SystemFailed:

@@ -49,8 +49,9 @@ class SystemFailed(Exception):
     secret, so it goes only to the terminal and the private log.
     """
 
-    def __init__(self, message: str, detail: str = "") -> None:
+    def __init__(self, message: str, detail: str = "", *, exit_code: int | None = None) -> None:
         super().__init__(message)
+        self.exit_code = exit_code
         self.detail = detail
 
 

@@ -6,6 +6,7 @@ require_extra("fuzz", "hypothesis", "mtp_core.strategies")
 
 from mtp_core.strategies.alignments import DrawnAlignment, alignments  # noqa: E402
 from mtp_core.strategies.documents import DrawnDocument, artifacts, documents, manifests  # noqa: E402
+from mtp_core.strategies.fuzzing import fuzz_system  # noqa: E402
 from mtp_core.strategies.logs import capture_logs, speaker_logs  # noqa: E402
 from mtp_core.strategies.mangling import mangled_bytes, mangled_json  # noqa: E402
 from mtp_core.strategies.transcript_files import DrawnTranscript, rttm, transcript_files  # noqa: E402
@@ -18,6 +19,7 @@ __all__ = [
     "artifacts",
     "capture_logs",
     "documents",
+    "fuzz_system",
     "mangled_bytes",
     "mangled_json",
     "manifests",

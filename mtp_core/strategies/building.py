@@ -13,8 +13,8 @@ from mtp_core.validation.routes import follow, parse_route
 UNKNOWN_MEMBER = "x_vendor"
 
 _MOST_ITEMS = 4
-_LONG_LISTS = (12, 12, 101, 260, 1001)
-_LONGEST_LIST_CHARACTERS = 100_000
+_LONG_LISTS = (12, 30, 101, 101, 260, 1001)
+_LONGEST_LIST_CHARACTERS = 200_000
 _BULK_DEPTH = 2
 _BULK_MEMBERS = 30
 _KEYS = ("wer", "latency_ms", "a b", "0", "é/~", "constructor")
@@ -28,17 +28,23 @@ class _NeedsFile(Exception):
 def build_document(choices: Choices, shape: Shape, *, names_files: bool) -> JsonObject:
     fullness, extremity = choices.pick((0.5, 0.9, 0.9, 0.15)), choices.pick((0, 0, 0.05, 0.3))
     document: JsonObject = _Builder(choices, fullness, extremity, names_files).value(shape, "")
-    lists = [name for name, value in document.items() if isinstance(value, list) and value and type(value[0]) is dict]
-    if choices.chance(extremity / 2) and lists:
-        name = choices.pick(lists)
-        sparse = _Builder(choices.in_bulk(), 0.05, 0, names_files)
-        rows = shape.given(document).member(name)
-        row_size = len(json.dumps(sparse.value(rows.items, f"/{name}")))
-        count = min(choices.pick(_LONG_LISTS), _LONGEST_LIST_CHARACTERS // row_size)
-        document[name] += (sparse.value(rows.items, f"/{name}") for _ in range(count))
-        document[name] = _with_unique_ids(document[name], rows)
+    choices.maybe(lambda: _lengthen_a_list(document, shape.given(document), choices, names_files), 0.08)
     _link(document, shape, choices.in_bulk())
     return document
+
+
+def _lengthen_a_list(document: JsonObject, shape: Shape, choices: Choices, names_files: bool) -> None:
+    lists = [name for name, rows in document.items() if isinstance(rows, list) and shape.member(name).items.members]
+    if not lists:
+        return
+    # The list with the richest rows, such as an artifact's spans, is the one that grows long in practice.
+    richest = max(lists, key=lambda name: len(shape.member(name).items.members))
+    name = choices.pick(lists) if choices.chance(0.5) else richest
+    rows, sparse = shape.member(name), _Builder(choices.in_bulk(), 0.05, 0, names_files)
+    row_size = len(json.dumps(sparse.value(rows.items, f"/{name}")))
+    count = min(choices.pick(_LONG_LISTS), _LONGEST_LIST_CHARACTERS // row_size)
+    added = [sparse.value(rows.items, f"/{name}") for _ in range(count)]
+    document[name] = _with_unique_ids(document[name] + added, rows)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,8 @@ def srt(choices: Choices, least: int) -> Draft:
         draft.add(str(next(numbers)))
         _add_timing(draft, lambda ms: _padded(ms).replace(".", ","), said, "")
         _add_speech(choices, draft, label + _wrapped(choices, words, 0.25), said)
+        if choices.chance(0.05):
+            draft.lines[-1] = " "
 
     meeting(choices, names, max(least, 1), write)
     return draft

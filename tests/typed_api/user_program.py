@@ -32,6 +32,7 @@ def results() -> dict[str, Mapping[str, object]]:
         "calibrate": mtp.calibrate("labels.jsonl"),
         "calibrate_planted": mtp.calibrate_planted(NOTES, REFERENCE),
         "generate_scenarios": scenario,
+        "run_scenarios": mtp.run_scenarios("true {input} {output}", classes=[scenario["class"]]),
         "check_scenarios": mtp.check_scenarios("cases", "outputs", classes=[scenario["class"]]),
         "review_logs": mtp.review_logs([FOLDER / "logs/capture.jsonl", FOLDER / "logs/speakers.jsonl"]),
         "measure_av": mtp.measure_av(measure / "faces_truth.csv", measure / "faces_predicted.csv"),
