@@ -1,4 +1,4 @@
-"""RTTM and STM without a Python step for each line. Corpora run to millions of lines."""
+"""RTTM, STM and CTM without a Python step for each line. Corpora run to millions of lines."""
 
 import re
 from collections.abc import Sequence
@@ -17,18 +17,24 @@ _RTTM_FIELDS = (
 _ABSENT = "<NA>"
 
 _STM_FIELDS = ("recording", "channel", "speaker", "start", "end", "text")
+_CTM_FIELDS = ("recording", "channel", "start", "duration", "text", "confidence")
 _SPACE = r"[\s\x1c-\x1f]"
 """What Python splits at."""
 
 
-def regular_turns(text: str) -> pl.DataFrame | None:
-    """The span frame with a column `channel`; None unless the file holds only sound ten-field turns."""
+def _fields(text: str, names: Sequence[str], *, numbers: Sequence[str]) -> pl.DataFrame | None:
     if "\t" in text or "  " in text:
         text = re.sub(r"[ \t]{2,}|\t", " ", text)
-    schema = dict.fromkeys(_RTTM_FIELDS, pl.String) | dict.fromkeys(("start", "duration"), pl.Float64)
+    schema = {name: pl.Float64 if name in numbers else pl.String for name in names}
     try:
-        fields = pl.read_csv(text.strip().encode(), has_header=False, separator=" ", quote_char=None, schema=schema)
-    except pl.exceptions.PolarsError:
+        return pl.read_csv(text.strip().encode(), has_header=False, separator=" ", quote_char=None, schema=schema)
+    except (pl.exceptions.PolarsError, UnicodeError):
+        return None
+
+
+def regular_turns(text: str) -> pl.DataFrame | None:
+    """The span frame with a column `channel`; None unless the file holds only sound ten-field turns."""
+    if (fields := _fields(text, _RTTM_FIELDS, numbers=("start", "duration"))) is None:
         return None
     start, duration = (pl.col(name) * SECOND for name in ("start", "duration"))
     is_sound = pl.all_horizontal(
@@ -88,6 +94,50 @@ def regular_segments(lines: list[str], *, labels: str, ignore_marker: str) -> pl
         words=pl.lit([], pl.List(WORD)),
         channel=channel,
     )
+
+
+def regular_words(text: str) -> pl.DataFrame | None:
+    """A span for each recording, with a column `channel`; None unless each line is a plain word on the same channel."""
+    has_confidence = len(text.lstrip().partition("\n")[0].split()) == len(_CTM_FIELDS)
+    names = _CTM_FIELDS if has_confidence else _CTM_FIELDS[:-1]
+    if (fields := _fields(text, names, numbers=("start", "duration", "confidence"))) is None:
+        return None
+    start, duration = (pl.col(name) * SECOND for name in ("start", "duration"))
+    confidence = pl.col("confidence") if has_confidence else pl.lit(None, pl.Float64)
+    is_plain = pl.all_horizontal(
+        ~pl.col("recording").str.contains("^(?:;;|#$)"),
+        pl.col("channel") == pl.col("channel").first(),
+        ~pl.col("recording", "channel", "text").str.contains(_SPACE),
+        ~pl.col("text").str.contains("^(?i:<ALT)"),
+        start.is_between(0, LATEST),
+        duration.is_between(0, LATEST),
+        confidence.is_finite().fill_null(True),
+    )
+    if fields.is_empty() or not fields.select(is_plain.fill_null(False).all()).item():
+        return None
+    words = fields.lazy().select(
+        "recording",
+        "channel",
+        "text",
+        start=start.round().cast(pl.Int64),
+        end=start.round().cast(pl.Int64) + duration.round().cast(pl.Int64),
+        speaker=pl.lit(None, pl.String),
+        confidence=pl.when(confidence.is_between(0, 1)).then(confidence),
+    )
+    spans = (
+        words.sort("start", maintain_order=True)
+        .group_by("recording")
+        .agg(
+            pl.col("speaker", "start").first(),
+            pl.col("end").max(),
+            pl.col("text").str.join(" "),
+            timing=pl.lit("exact"),
+            id=pl.lit(None, pl.String),
+            words=pl.struct(*WORD.to_schema()),
+            channel=pl.col("channel").first(),
+        )
+    )
+    return spans.sort("recording").collect()
 
 
 class SpanRows(Sequence[FrameSpan]):

@@ -106,7 +106,7 @@ def scaling(name, call, tiny, small, large):
         yield growth(f"{name}: {what}", *(median(run[column] for run in runs[size::2]) for size in (0, 1)), unit)
 
 
-def peak(name, call, limit_mb):
+def peak(name, call, limit_mb, limit_s=None):
     code = f"""
 import time, mtp_core
 start = time.perf_counter()
@@ -114,6 +114,6 @@ mtp_core.{call}
 print(time.perf_counter() - start, open('/proc/self/status').read().split('VmHWM:')[1].split()[0])
 """
     seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    return Row(
-        name, f"{kilobytes / 1000:.0f} MB, {seconds:.1f} s", "", "", f"< {limit_mb:,} MB", kilobytes / 1000 < limit_mb
-    )
+    target = f"< {limit_mb:,} MB" + (f", {limit_s} s" if limit_s else "")
+    is_met = kilobytes / 1000 < limit_mb and (limit_s is None or seconds < limit_s)
+    return Row(name, f"{kilobytes / 1000:.0f} MB, {seconds:.1f} s", "", "", target, is_met)

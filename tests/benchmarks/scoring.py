@@ -156,9 +156,16 @@ def scale(scratch):
     yield cpu_limit("The default metrics of the same recordings", process("mtp", "score", *short), 15)
 
 
+def review(folder, scratch):
+    files = list(map(str, copies(sorted(folder.glob("hyp-*.ctm")), scratch, 31)))
+    yield peak("Drawing a review from 200 hours of three systems", f"draw_review({files})", 2000, limit_s=60)
+
+
 def rows(scratch):
     if folder := corpus("diarization/ami-test"):
         yield from diarization(folder, scratch)
     if folder := corpus("transcripts/earnings21"):
         yield from words(folder, scratch)
+    if folder := corpus("transcripts/earnings21-timed"):
+        yield from review(folder, scratch)
     yield from scale(scratch)

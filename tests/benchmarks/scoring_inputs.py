@@ -4,7 +4,7 @@ import random
 
 
 def copies(files, scratch, count):
-    """Each STM or RTTM file with every recording repeated under new ids."""
+    """Each STM, CTM or RTTM file with every recording repeated under new ids."""
     for file in files:
         column = int(file.suffix == ".rttm")
         records = [line.split() for line in file.read_text().splitlines() if line.strip() and line[0] != ";"]

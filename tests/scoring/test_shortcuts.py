@@ -88,3 +88,23 @@ def test_stm_is_the_same_by_columns_and_by_lines(line, monkeypatch):
         read = mtp.read_transcript(data, format="stm", lenient=True)
         readings.append((read.frame.schema, read.frame.rows(), read.unscored.rows(), read.findings, origins_of(read)))
     assert readings[0] == readings[1]
+
+
+@pytest.mark.parametrize("confidence", ["", " 0.5"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("a 1 0.0000005 1.0000015 café", " a\t1  +1 2e0 one‏\r", "b 1 5 9 tie 1.5", "b 1 5 0 none NA"),
+        *("b 2 1 2 other", "b 1 1 2 typed 1 non-lex", "b 1 1 2 <alt>", "b 1 1 2 @", "b 1 1 2 two words"),
+        *("b 1 1 -2 backwards", "b 1 -1 2 early", "b 1 nan 1 no", "b 1 1 1 no inf", "b 1 1 1", 'b 1 1 1 "so'),
+        *(";; 1 1 2 comment", "# 1 1 2 comment", ""),
+    ],
+)
+def test_ctm_is_the_same_by_columns_and_by_lines(line, confidence, monkeypatch):
+    data = "\n".join([*(f"b 1 {9 - n} 0.5 w{n}{confidence}" for n in range(6)), line]).encode()
+    readings = []
+    for fewest in 0, 100:
+        monkeypatch.setattr(nist, "_FEWEST_LINES_FOR_COLUMNS", fewest)
+        read = mtp.read_transcript(data, format="ctm", lenient=True)
+        readings.append((read.frame.schema, read.frame.rows(), read.findings, origins_of(read)))
+    assert readings[0] == readings[1]

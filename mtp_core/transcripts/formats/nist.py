@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from mtp_core.base.findings import refusal
 from mtp_core.base.options import option
@@ -12,9 +13,12 @@ from mtp_core.transcripts.draft import Draft, FrameSpan, Timing, Word
 from mtp_core.transcripts.json_rows import read_confidence
 from mtp_core.transcripts.nist_channels import ChannelLog
 from mtp_core.transcripts.nist_marks import Choice, NistMarks, first_phrases
-from mtp_core.transcripts.source import Source
+from mtp_core.transcripts.source import Source, without_direction_marks
 from mtp_core.transcripts.synthetic import SYNTHETIC_COMMENT
 from mtp_core.transcripts.times import Damage, read_number
+
+if TYPE_CHECKING:
+    import polars as pl
 
 ABSENT = "<NA>"
 NO_LABELS = "<>"
@@ -155,19 +159,32 @@ def read_stm(draft: Draft) -> None:
 
 def _read_regular_stm(draft: Draft) -> bool:
     """False if some line needs to be read on its own."""
-    from mtp_core.transcripts.nist_columns import SpanRows, regular_segments
+    from mtp_core.transcripts.nist_columns import regular_segments
 
     segments = regular_segments(draft.source.lines, labels=_STM_LABELS.pattern, ignore_marker=IGNORE_MARKER)
     if segments is None:
         return False
-    frame = segments.drop("channel")
-    draft.frame, draft.frame_spans = frame.sort("recording", "start", maintain_order=True), SpanRows(frame)
-    draft.recordings = dict.fromkeys(frame["recording"].unique(maintain_order=True).to_list())
-    draft.nist_marks = dict.fromkeys(draft.recordings, NistMarks(channels=(segments["channel"][0].upper(),)))
+    _take_columns(draft, segments)
     return True
 
 
+def _take_columns(draft: Draft, spans: "pl.DataFrame") -> None:
+    """The spans are all on one channel."""
+    from mtp_core.transcripts.nist_columns import SpanRows
+
+    frame = spans.drop("channel")
+    draft.frame, draft.frame_spans = frame.sort("recording", "start", maintain_order=True), SpanRows(frame)
+    draft.recordings = dict.fromkeys(frame["recording"].unique(maintain_order=True).to_list())
+    draft.nist_marks = dict.fromkeys(draft.recordings, NistMarks(channels=(spans["channel"][0].upper(),)))
+
+
 def read_ctm(draft: Draft) -> None:
+    if draft.source.text.count("\n") >= _FEWEST_LINES_FOR_COLUMNS:
+        from mtp_core.transcripts.nist_columns import regular_words
+
+        if (spans := regular_words(without_direction_marks(draft.source.text))) is not None:
+            _take_columns(draft, spans)
+            return
     words = CtmWords(draft)
     skipped: list[int] = []
 
