@@ -73,7 +73,8 @@ def _cues(format_, text, bug):
         text = re.sub(r"\r\n?", "\n", text)
     if bug == "loses a last cue with no newline":
         text = text[: text.rfind("\n") + 1]
-    blocks = [block.strip("\n").splitlines() for block in re.split(r"\n\s*\n", text) if block.strip()]
+    parts = re.split(r"\n\n+" if bug == "splits cues at LF LF only" else r"\n\s*\n", text)
+    blocks = [block.strip("\n").splitlines() for block in parts if block.strip()]
     cues = []
     for lines in blocks if format_ == "srt" else blocks[1:]:
         if re.match(r"(NOTE|STYLE|REGION)\b", lines[0]):

@@ -79,7 +79,7 @@ def teams_vtt(choices: Choices, least: int) -> Draft:
 
 def srt(choices: Choices, least: int) -> Draft:
     draft, numbers = Draft(), count(choices.pick((1, 1, 1, 0, 99)))
-    names = cast(choices, speech.NAMES) if choices.chance(0.4) else [None]
+    names = cast(choices, speech.NAMES) if choices.chance(0.35) else [None]
 
     def write(choices: Choices, said: Utterance) -> None:
         if said.speaker:

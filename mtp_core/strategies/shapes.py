@@ -26,12 +26,15 @@ class Shape:
         return shape_of(*self.parts, *schemas) if schemas else self
 
     def given(self, value: Any) -> "Shape":
-        """With the `then` of each `if` that the value meets."""
+        """With the `then` of each `if` that the value meets, and the `else` of the others."""
         if not self._conditions:
             return self
-        met = tuple(index for index, (test, _) in enumerate(self._conditions) if test.accepts(value))
+        met = tuple(test.accepts(value) for test, _ in self._conditions)
         if met not in self._narrowed:
-            self._narrowed[met] = self.also(*(self._conditions[index][1] for index in met))
+            branches = (
+                part.get("then" if is_met else "else") for is_met, (_, part) in zip(met, self._conditions, strict=True)
+            )
+            self._narrowed[met] = self.also(*filter(None, branches))
         narrowed = self._narrowed[met]
         return self if narrowed is self else narrowed.given(value)
 
@@ -98,10 +101,10 @@ class Shape:
 
     @cached_property
     def _conditions(self) -> list[tuple["Shape", JsonObject]]:
-        return [(shape_of(part["if"]), part["then"]) for part in self.parts_with("then")]
+        return [(shape_of(part["if"]), part) for part in self.parts_with("if")]
 
     @cached_property
-    def _narrowed(self) -> dict[tuple[int, ...], "Shape"]:
+    def _narrowed(self) -> dict[tuple[bool, ...], "Shape"]:
         return {}
 
     @cached_property

@@ -40,6 +40,8 @@ def word(choices: Choices) -> str:
 
 
 def words(choices: Choices) -> list[str]:
+    if choices.chance(0.07):  # In a cue file, this looks like the next cue's id.
+        return [choices.pick(("42", "2", "2026"))]
     return choices.several(lambda: word(choices), 1, 8, more=0.65)
 
 

@@ -71,7 +71,7 @@ def _saved(choices: Choices, lines: list[str], suffix: str, *, is_cut: bool = Fa
     endings = 0 if is_cut or not lines else choices.pick((1, 1, 2, 0))
     text = newline.join(lines).rstrip("\r\n") + newline * endings
     # JSON comes from a program, and its standard forbids the mark. Windows' editors add it to the others.
-    if suffix == ".json" or not choices.chance(0.2):
+    if suffix == ".json" or not choices.chance(0.25):
         return text.encode()
     if suffix == ".srt" and choices.chance(0.25):
         return choices.pick((BOM_UTF16_LE + text.encode("utf-16-le"), BOM_UTF16_BE + text.encode("utf-16-be")))
