@@ -17,6 +17,7 @@ from mtp_core.base.files import (
     write_atomically,
 )
 from mtp_core.base.findings import InvalidInput
+from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.wording import counted, printable
 from mtp_core.measuring.live.log import LOG_NAME, was_disturbed
 from mtp_core.runner.isolation import private_log, run_apart
@@ -68,6 +69,7 @@ def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
 
 
 def make_attempt(plan: AttemptPlan, stop: Event | None = None) -> RunAttempt:
+    refuse_after_fork()
     shutil.rmtree(plan.folder, ignore_errors=True)
     plan.folder.mkdir(parents=True)
     attempt: RunAttempt = {

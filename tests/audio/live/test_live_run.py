@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.audio.live import session
+from mtp_core.base import forking
 from mtp_core.validation.validator import valid_value
 from tests.audio.live import scripted
 from tests.audio.live.meetings import command, log_of, value, write_suite
@@ -322,6 +324,14 @@ def test_a_dry_run_contacts_nothing_and_needs_no_key(run, monkeypatch):
         (None, 6, 3),
     ]
     assert "api.openai.com" in run("run", "suite", "--system", "a=openai:gpt-transcribe", "--dry-run").out
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+def test_a_forked_worker_is_refused_before_the_product_runs(monkeypatch, is_live):
+    as_if_forked = partial(monkeypatch.setattr, forking, "_first_user", -1)
+    with ThreadPoolExecutor(initializer=as_if_forked) as workers, pytest.raises(mtp.UsageError, match="forked"):
+        mtp.run("suite", {"it": "touch ran"}, output="run", live=is_live, executor=workers)
+    assert not Path("ran").exists()
 
 
 async def asynchronous(audio, send):
