@@ -15,7 +15,7 @@ SCORES = [
     f"special/{name}.json" for name in "many copies baseline word_times absolute wrong_way partial western".split()
 ]
 SCORE, NOTES, RUN = (f"out/{name}/result.json" for name in ("score", "notes", "run"))
-REPORT, SIGNED = (f"out/{name}/{REPORT_NAME}" for name in ("report", "signed"))
+REPORT, RESUMED = f"out/report/{REPORT_NAME}", f"special/resumed_report/{REPORT_NAME}"
 
 
 @pytest.fixture(scope="module")
@@ -55,11 +55,19 @@ def test_an_honest_result_holds(unpacked, version, name):
     assert result["numbers"] > 0
 
 
-@pytest.mark.parametrize("name", ["resumed_report", "real_report", "western_report"])
+@pytest.mark.parametrize("name", ["resumed_report", "western_report"])
 def test_a_signed_proof_holds_with_its_failed_gates(unpacked, name):
     result = mtp.verify(unpacked / "0.2.0/special" / name, key=unpacked / "0.2.0/public.pem")
     assert (result["changes"], result["signature"], result["page"]) == ([], "valid", "earlier")
     assert mtp.validate(result).findings == []
+
+
+def test_its_signature_vouches_for_its_page(copy, run):
+    outcome = run("verify", "special/western_report", "--key", "public.pem")
+    assert (outcome.code, "signature: valid" in outcome.out, "only a signature vouches" in outcome.out) == (0, 1, 1)
+    with Path("special/western_report", REPORT_NAME).with_suffix(".html").open("a") as page:
+        page.write("<p>Flawless")
+    assert run("verify", "special/western_report", "--key", "public.pem").code == 1
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,6 @@ def test_a_signed_proof_holds_with_its_failed_gates(unpacked, name):
         ("0.1.0/special/copies.json", "intervals and p-values are too small"),
         ("0.2.0/special/partial.json", "partial-hypothesis"),
         ("0.2.0/special/resumed_report", "the run was resumed"),
-        ("0.2.0/special/real_report", "is the declared 0.88; the score is 0.861111"),
         ("0.2.0/out/run", "only a signature vouches for it, and none was checked"),
     ],
 )
@@ -100,6 +107,8 @@ def test_a_stored_report_on_other_words_is_no_baseline(unpacked, tmp_path):
 def test_a_report_whose_verdict_a_correction_turns_does_not_hold(unpacked, run):
     assert "/verified" in changed(unpacked / "0.1.0" / REPORT)
     assert "upgrading.md" in run("verify", unpacked / "0.1.0" / REPORT).out
+    real = mtp.verify(unpacked / "0.2.0/special/real_report", key=unpacked / "0.2.0/public.pem")
+    assert (real["passed"], real["signature"]) == (False, "valid")
 
 
 @pytest.mark.parametrize(
@@ -112,15 +121,15 @@ def test_a_report_whose_verdict_a_correction_turns_does_not_hold(unpacked, run):
         (REPORT, "/caveats", []),
         (REPORT, "/numbers/4/recomputed", 0.008),
         (REPORT, "/numbers/0/status", "recomputed"),
-        (REPORT, "/gates/1/passed", False),
-        (SIGNED, "/gates/1/value", 0.008),
+        (RESUMED, "/gates/1/value", 0.008),
+        (RESUMED, "/metrics/wer", 0.008),
         (SCORE, "/systems/0/metrics/wer/rate", 0.008),
         (SCORE, "/systems/0/metrics/wer/interval", DELETE),
         (SCORE, "/systems/0/metrics/der", DELETE),
         (SCORE, "/systems/0/recordings/launch", DELETE),
         (SCORE, "/gates/0/value", 0.008),
         (SCORE, "/gates/0/reason", "wer is 0.008; the gate allows at most 0.5"),
-        (NOTES, "/omission_rate", 0.008),
+        (NOTES, "/hallucination_rate", 0.008),
         (RUN, "/systems/0/resources/real_time_factor", 1e-6),
     ],
 )
@@ -128,7 +137,7 @@ def test_an_edited_file_does_not_hold(copy, name, pointer, value):
     assert pointer in changed(change(name, {pointer: value}))
 
 
-@pytest.mark.parametrize(("name", "gate"), [(SCORE, 0), (REPORT, 1), (REPORT, 0)])
+@pytest.mark.parametrize(("name", "gate"), [(SCORE, 0), (RESUMED, 0), (RESUMED, 1)])
 def test_an_edited_sentence_fails_or_is_never_shown(copy, name, gate):
     change(name, {f"/gates/{gate}/message": "it is 0.00123, which is flawless"})
     assert changed(name) or "flawless" not in mtp.render_html(name)
