@@ -110,7 +110,7 @@ EARLIER_DEFAULTS = {
 }
 # Its audio is too short for its meeting, so it is not `verified`.
 CORRECTED_REPORT = ("0.1.0", "report")
-# These have unclear rows of notes, which counted as errors. Only the scores of notes may change, and what rests on them.
+# These counted unclear rows of notes as errors. Only the scores of notes may change, and what rests on them.
 WITH_UNCLEAR_ROWS = ("report", "signed", "notes", "notes_comparison")
 OF_NOTES = (
     r".*(omission_rate|factuality|hallucination_rate|unsupported_claim_rate|source_grounding|action_item|_extraction"
