@@ -89,7 +89,7 @@ class Calibration(Document):
     """
     labels: str
     """
-    The file of labels.
+    The file of labels; of several, the first.
     """
     checker: str
     """

@@ -11,7 +11,7 @@ from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count, Sha256, Text
 from .judge_result import Usage
-from .result import FindingRow, MeasurementRows, ScoreGate
+from .result import Ends, FindingRow, MeasurementRows, RowSample, ScoreGate
 from .score_result import InputFile, ScoresByMetric, SharedMeetings
 
 RowVerdict = TypeAliasType(
@@ -120,6 +120,29 @@ class ScoreRange(Document):
     suspected_rows: Annotated[Count | None, Field(exclude_if=is_absent)] = None
     """
     Those of them that the checker would guess to be wrong.
+    """
+
+
+class ReviewSummary(Document):
+    """
+    Who answered, and how well they agree on this system's rows.
+    """
+
+    reviewers: list[str | None]
+    """
+    For each review, the name that its reviewer gave, or null.
+    """
+    shared_rows: Count
+    """
+    The rows that several of them answered.
+    """
+    agreement: float | None
+    """
+    The share of those on which all agree; null if there are none.
+    """
+    alpha: float | None
+    """
+    Krippendorff's alpha, where 0 is chance; null if no answers differ at all.
     """
 
 
@@ -270,6 +293,21 @@ class NotesRun(Document):
     """
 
 
+class ReviewedScore(Document):
+    """
+    What a score from a review rests on.
+    """
+
+    sample: RowSample
+    """
+    Its rows, and those with an answer.
+    """
+    range: Ends
+    """
+    The estimate with all new, skipped and disputed rows going one way, and the other; null if there are none.
+    """
+
+
 class NotesRecipe(Document):
     """
     The inputs and the settings of one system's scores.
@@ -286,6 +324,10 @@ class NotesRecipe(Document):
     reference: str | None
     """
     The path of the true notes.
+    """
+    reviews: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
+    """
+    The path of each review.
     """
     threshold: int | float
     """
@@ -432,6 +474,14 @@ class NotesResult(DocumentWithNulls):
     ranges: Annotated[dict[str, ScoreRange] | None, Field(exclude_if=is_absent)] = None
     """
     For each score that unclear rows could move: how far. A score whose range is over 0.1 wide is null.
+    """
+    estimates: Annotated[dict[str, ReviewedScore] | None, Field(exclude_if=is_absent)] = None
+    """
+    Each score that comes from a review's answers. It has an interval, unless every row has an agreed answer.
+    """
+    review: Annotated[ReviewSummary | None, Field(exclude_if=is_absent)] = None
+    """
+    Present if a review was given.
     """
     copied: Annotated[CopiedWords | None, Field(exclude_if=is_absent)] = None
     """

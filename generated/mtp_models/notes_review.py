@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from mtp_models._base import Document, DocumentWithNulls
+from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .notes_result import Quote
+from .result import FindingRows
 
 RowAnswer = TypeAliasType("RowAnswer", Literal["supported", "unsupported", "present", "omitted"] | None)
 """
@@ -63,7 +65,7 @@ class SampledRow(Document):
     """
 
 
-class DrawableRow(Document):
+class DrawableRow(DocumentWithNulls):
     """
     A row of a system's notes, or a row of the reference for one system.
     """
@@ -99,6 +101,10 @@ class DrawableRow(Document):
     notes: int | None
     """
     For a row of the reference: the place, in its meeting's `notes`, of the notes that must say it. Null for a generated row.
+    """
+    answer: RowAnswer | None = None
+    """
+    Taken over from an earlier review, if the row is no item.
     """
     likely: list[int]
     """
@@ -172,6 +178,10 @@ class NotesReview(DocumentWithNulls):
     items: list[SampledRow]
     """
     The sampled rows, in the drawn order.
+    """
+    findings: Annotated[FindingRows | None, Field(exclude_if=is_absent)] = None
+    """
+    What was noticed when it was drawn.
     """
     rows: list[DrawableRow]
     """

@@ -1,13 +1,15 @@
-"""Rates of a whole population from a random sample, helped by a machine's guess for every member.
+"""Rates of a whole population from a random sample.
 
-This is the regression estimator of survey sampling (Särndal, Swensson and Wretman, 1992). A bad guess costs only
-precision, since the sample decides how much the guess counts.
+`error_rate` is helped by a machine's guess for every member: the regression estimator of survey sampling (Särndal,
+Swensson and Wretman, 1992). A bad guess costs only precision, since the sample decides how much the guess counts.
 """
 
 import hashlib
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -69,6 +71,31 @@ def error_rate(sample: Sequence[int], errors: Array, totals: Array, *, guesses: 
     unseen = math.hypot(weights[-1] * _PRIOR_RESIDUAL, len(known) / len(sample) * _UNSEEN_ERRORS)
     unpaired = math.hypot(scale * unseen, len(known) * _DOUBT_PER_MEMBER / total)
     return Estimate(float(rate), scale * (weights * residuals)[:-1], unpaired, len(sample) - known.shape[1])
+
+
+@lru_cache
+def count_among_the_rest(found: int, sampled: int, rest: int) -> tuple[int, int]:
+    """The exact 95 % interval of how many unsampled members have what `found` of the sampled ones have."""
+
+    def most(count: int) -> int:
+        def is_too_many(more: int) -> bool:
+            return chance_of_at_most(count, sampled, count + more, sampled + rest) < 0.025
+
+        # Only a member that was looked at is beyond doubt, however few the others are.
+        return min(rest, max(bisect_left(range(rest + 1), True, key=is_too_many) - 1, rest * count // sampled + 1))
+
+    return rest - most(sampled - found), most(found)
+
+
+def chance_of_at_most(found: int, sampled: int, marked: int, population: int) -> float:
+    """That a random sample holds at most so many of the marked members: the hypergeometric distribution."""
+
+    def log_ways(n: int, k: int) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    others, all_ways = population - marked, log_ways(population, sampled)
+    possible = range(max(0, sampled - others), min(found, marked) + 1)
+    return sum(math.exp(log_ways(marked, k) + log_ways(others, sampled - k) - all_ways) for k in possible)
 
 
 def more_to_halve(answered: int, population: int) -> int:

@@ -22,9 +22,11 @@ from mtp_core.judging.folders import (
     systems_in,
     transcript_of_meetings,
 )
+from mtp_core.notes.answers import Review, ReviewSources, read_reviews
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import CheckerChoice, checker_of_baseline, choose_checker, default_checker
 from mtp_core.notes.dates import meeting_day
+from mtp_core.notes.estimates import Reviewed, drop_unlike_differences
 from mtp_core.notes.evidence import IndexedTranscript, evidence_of
 from mtp_core.notes.headings import HeadingMeanings
 from mtp_core.notes.left_out import with_every_claim
@@ -48,7 +50,7 @@ from mtp_core.results.gates import conclude
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON
 from mtp_core.runner.jobs import check_timeout
-from mtp_core.transcripts.reading import TranscriptSource, input_file, is_by_meeting, one_transcript
+from mtp_core.transcripts.reading import TranscriptSource, input_file, is_by_meeting, one_transcript, read_again
 from mtp_core.transcripts.transcript import Transcript, digests_of
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.notes_comparison import NotesComparison
@@ -62,6 +64,7 @@ class NotesOptions(TypedDict, total=False):
     headings: HeadingMeanings | None
     date: datetime.date | str | None
     encoding: str | None
+    review: ReviewSources | None
     checker: "CheckerChoice | None"
     threshold: float | None
     journal: PathLike | None
@@ -79,8 +82,8 @@ def score_notes(generated: NotesSource, transcript: TranscriptSource, **options:
     Args:
         generated: The notes: a path, an open file, bytes or parsed JSON. A folder holds a file for each meeting.
         transcript: A Transcript, or anything that `read_transcript` takes.
-        options: As for `compare_notes`: `reference`, `checker`, `threshold`, `journal`, `at_most`, `at_least`,
-            `baseline`, `tolerance`, `shared_meetings`, `headings`, `date`, `encoding` and `progress`.
+        options: As for `compare_notes`: `reference`, `review`, `checker`, `threshold`, `journal`, `at_most`,
+            `at_least`, `baseline`, `tolerance`, `shared_meetings`, `headings`, `date`, `encoding` and `progress`.
     """
     name = "notes"
     if isinstance(generated, str | os.PathLike):
@@ -101,6 +104,7 @@ def compare_notes(
     headings: HeadingMeanings | None = None,
     date: datetime.date | str | None = None,
     encoding: str | None = None,
+    review: ReviewSources | None = None,
     checker: "CheckerChoice | None" = None,
     threshold: float | None = None,
     journal: PathLike | None = None,
@@ -129,6 +133,8 @@ def compare_notes(
         headings: Your own headings, each with its meaning, such as `{"Aufgaben": "action_items"}`.
         date: The day of the meeting, such as `2026-03-09`, from which `tomorrow` and `Friday` are counted.
         encoding: The encoding of files that are not Unicode.
+        review: A review of these notes or of earlier ones, or a list of several: each a path or parsed JSON.
+            Its answers give the rates of hallucination, factuality and omission.
         checker: `lexical`, `semantic`, `semantic:NAME`, `model`, `model:NAME`, a Judge or a Checker.
             By default the baseline's; or `semantic` if its extra is installed; or `lexical`.
         threshold: The lowest score of a supported claim, in place of the checker's default.
@@ -166,12 +172,8 @@ def compare_notes(
     earlier = {system["name"]: system for system in gating.baseline.systems} if gating.baseline else {}
     all_notes = (*systems.values(), reference)
     is_corpus = bool(takers) or any(map(is_folder, all_notes)) or any(map(is_by_meeting, (*all_notes, transcript)))
-    if is_corpus:
-        parsed = transcript_of_meetings(transcript, encoding)
-        evidence = {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
-    else:
-        parsed = one_transcript(transcript, encoding)
-        evidence = {_ONLY_MEETING: evidence_of(parsed)}
+    parsed, evidence = _evidence(transcript, encoding, is_corpus=is_corpus)
+    reviews = read_reviews(review)
     if checker is None and earlier:
         chosen = checker_of_baseline(cast(NotesResult, next(iter(earlier.values()))), threshold)
     else:
@@ -190,27 +192,22 @@ def compare_notes(
         ).items():
             systems[name], runs[name], notes[name] = taken.folder, taken.run, reader.generated(name, taken.folder)
     systems = {name: systems[name] for name in names}
-    meetings = {
-        name: [
-            Meeting(id=id_, generated=notes[name].get(id_, Notes()), reference=truth.get(id_), evidence=evidence[id_])
-            for id_ in evidence
-        ]
-        for name in names
-    }
+    meetings = {name: reader.paired(notes[name], truth) for name in names}
     every_meeting = [replace(meeting, held_on=held_on) for of_system in meetings.values() for meeting in of_system]
     items = iter(judge_meetings(every_meeting, chosen, progress))
     judged = {name: [(meeting, next(items)) for meeting in meetings[name]] for name in systems}
-    all_scores = [scores_of(name, judged[name], chosen) for name in systems]
+    reviewed = {name: Reviewed(name, judged[name], reviews) for name in systems if reviews}
+    all_scores = [scores_of(name, judged[name], chosen, reviewed.get(name)) for name in systems]
     results = []
     for scores in all_scores:
-        result = notes_result(scores, all_scores[0], judged[scores.name], chosen)
+        result = notes_result(scores, all_scores[0], judged[scores.name], chosen, reviewed.get(scores.name))
         if run := runs.get(scores.name):
             result["run"] = run
             result["findings"] += [error.to_dict() for error in failure_findings(run)]
         if scores.name in gated and earlier:
             errors = emptied_notes_errors(result, cast(NotesResult, baseline_of(scores.name, earlier)))
             result["findings"] += [error.to_dict() for error in errors]
-        result["recipe"] = _recipe(scores.name, systems[scores.name], parsed, reference, chosen)
+        result["recipe"] = _recipe(scores.name, systems[scores.name], parsed, reference, reviews, chosen)
         if headings and result["recipe"]:
             result["recipe"]["headings"] = dict(headings)
         if held_on and result["recipe"]:
@@ -218,6 +215,7 @@ def compare_notes(
         if encoding and result["recipe"]:
             result["recipe"]["encoding"] = encoding
         results.append(result)
+    drop_unlike_differences(results)
     _add_spending(results, chosen)
     results[0]["findings"] += [notice.to_dict() for notice in few_meetings_notices(len(systems), len(evidence))]
     results[0]["findings"] += [notice.to_dict() for notice in missing_systems_notices(systems, earlier)]
@@ -231,6 +229,36 @@ def compare_notes(
     if gate_systems:
         comparison["gate_systems"] = gated
     return comparison
+
+
+def transcript_again(recipe: NotesRecipe) -> Transcript:
+    said = recipe["transcript"]
+    if not said:
+        raise DataError("the result names no transcript")
+    if has_meeting_folders(said["path"]):
+        return transcript_of_meetings(said["path"], said["encoding"])
+    return read_again(said)
+
+
+def meetings_again(recipes: Mapping[str, NotesRecipe]) -> dict[str, list[Meeting]]:
+    """What a result checked, by system. Its systems share their transcript and their reference."""
+    shared = next(iter(recipes.values()))
+    reference, encoding = shared["reference"], shared.get("encoding")
+    is_corpus = any(map(is_folder, (reference, *(recipe["generated"] for recipe in recipes.values()))))
+    _, evidence = _evidence(transcript_again(shared), encoding, is_corpus=is_corpus)
+    reader = _Reader(evidence, shared.get("headings"), encoding, is_corpus)
+    truth = {} if reference is None else reader.reference(reference)
+    return {name: reader.paired(reader.generated(name, recipe["generated"]), truth) for name, recipe in recipes.items()}
+
+
+def _evidence(
+    transcript: TranscriptSource, encoding: str | None, *, is_corpus: bool
+) -> tuple[Transcript, dict[str, IndexedTranscript]]:
+    if is_corpus:
+        parsed = transcript_of_meetings(transcript, encoding)
+        return parsed, {id_: evidence_of(parsed.select(id_)) for id_ in parsed.recordings}
+    parsed = one_transcript(transcript, encoding)
+    return parsed, {_ONLY_MEETING: evidence_of(parsed)}
 
 
 def _add_spending(results: list[NotesResult], checker: Checker) -> None:
@@ -286,6 +314,12 @@ class _Reader:
             raise DataError(f"{place}there is no reference for {listing(lacking[:10])}")
         return truth
 
+    def paired(self, notes: Mapping[str, Notes], truth: Mapping[str, Notes]) -> list[Meeting]:
+        return [
+            Meeting(id=id_, generated=notes.get(id_, Notes()), reference=truth.get(id_), evidence=evidence)
+            for id_, evidence in self.meetings.items()
+        ]
+
     def _read(self, name: str, source: NotesSource) -> dict[str, Notes]:
         found = {}
         for id_, notes in self._sources(name, source).items():
@@ -311,13 +345,19 @@ def _files_read(name: str, path: str) -> list[Path]:
 
 
 def _recipe(
-    name: str, generated: NotesSource, transcript: Transcript, reference: NotesSource | None, checker: Checker
+    name: str,
+    generated: NotesSource,
+    transcript: Transcript,
+    reference: NotesSource | None,
+    reviews: list[Review],
+    checker: Checker,
 ) -> NotesRecipe | None:
     """What `mtp verify` needs to score the notes again. None unless every input is a file or a folder."""
     generated_file, transcript_file = input_file(generated), input_file(transcript)
-    if not generated_file or not transcript_file:
+    review_files = [review.path for review in reviews if review.path and input_file(review.path)]
+    if not generated_file or not transcript_file or len(review_files) < len(reviews):
         return None
-    files = _files_read(name, generated_file["path"])
+    files = [*_files_read(name, generated_file["path"]), *map(Path, review_files)]
     reference_path = None
     if reference is not None:
         reference_file = input_file(reference)
@@ -325,10 +365,13 @@ def _recipe(
             return None
         reference_path = reference_file["path"]
         files += _files_read(GOLDEN_NOTES, reference_path)
-    return {
+    recipe: NotesRecipe = {
         "generated": generated_file["path"],
         "transcript": transcript_file,
         "reference": reference_path,
         "threshold": checker.threshold,
         "files": {str(file): file_digest(file) for file in files if file.is_file()} | digests_of(transcript),
     }
+    if reviews:
+        recipe["reviews"] = [str(Path(file)) for file in review_files]
+    return recipe

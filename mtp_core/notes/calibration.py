@@ -1,7 +1,7 @@
 """`calibrate`: a checker or a judge's metric, measured against people's labels."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import cast
 
@@ -30,7 +30,7 @@ _TOP_TWO_BANDS = 0.7
 
 
 def calibrate(
-    labels: PathLike,
+    labels: PathLike | Sequence[PathLike],
     *,
     checker: "CheckerChoice | None" = None,
     metric: str | None = None,
@@ -46,6 +46,7 @@ def calibrate(
 
     Args:
         labels: JSON Lines of `source`, `claim` and a label: yes or no, a grade, or a list of those by rater.
+            Or a review of notes, or a list of several people's reviews.
         checker: As for `score_notes`: a checker's name, a Judge or a Checker.
         metric: With a Judge: measure this metric of its rubrics, and not its check of claims.
         label: The member that holds the label, such as `consistency` or `errors.hallucination`.
@@ -56,7 +57,8 @@ def calibrate(
         encoding: The encoding of a file that is not Unicode.
         progress: Is called with the number of checks that are done, and of all checks.
     """
-    rows = read_labels(labels, label, encoding)
+    files = [labels] if isinstance(labels, str | os.PathLike) else list(labels)
+    rows = read_labels(files, label, encoding)
     checker = checker or default_checker(row.source for row in rows)
     chosen = choose_checker(checker, threshold, journal)
     lowest, highest = min(min(row.ratings) for row in rows), max(max(row.ratings) for row in rows)
@@ -90,7 +92,7 @@ def calibrate(
     return {
         "kind": "mtp.calibration.v1",
         "mtp_version": __version__,
-        "labels": os.fspath(labels),
+        "labels": os.fspath(files[0]),
         "checker": checker_name,
         "threshold": threshold,
         "label_kind": "binary" if is_binary else "graded",

@@ -1,17 +1,24 @@
-"""Reading people's labels from JSON Lines."""
+"""Reading people's labels from JSON Lines, or from reviews of notes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.options import option
-from mtp_core.base.wording import listing, quote
+from mtp_core.base.wording import listing, printable, quote
+from mtp_core.notes.answers import Review, read_reviews, votes_of
+from mtp_core.notes.evidence import Passage
+from mtp_core.notes.rows import ACTIONS
+from mtp_core.results.reviews import kind_of_review
 from mtp_core.transcripts.text_files import read_json_lines
 from mtp_core.transcripts.times import Damage
+from mtp_models.dicts.notes_result import Quote
+from mtp_models.dicts.notes_review import DrawableRow
 
 _LABELS = ("faithful", "label", "labels", "ratings", "rating", "human_score", "score", "errors.hallucination")
 _YES_AND_NO = {"yes": True, "true": True, "no": False, "false": False}
@@ -27,7 +34,13 @@ class Labelled:
     reference: str | None
 
 
-def read_labels(path: PathLike, label: str | None, encoding: str | None) -> list[Labelled]:
+def read_labels(paths: Sequence[PathLike], label: str | None, encoding: str | None) -> list[Labelled]:
+    if paths and all(map(kind_of_review, paths)):
+        if label:
+            raise UsageError(f"the labels of a review are its answers, so it takes no {option('label')}")
+        return _answered_rows(read_reviews(paths))
+    if len(paths) != 1:
+        raise UsageError("give one file of labels, or only reviews of notes")
     seen: set[str] = set()
 
     def read(line: int, row: JsonObject) -> list[Labelled]:
@@ -38,7 +51,38 @@ def read_labels(path: PathLike, label: str | None, encoding: str | None) -> list
             seen.add(labelled.id)
         return found
 
-    return list(chain.from_iterable(read_json_lines(path, "labels", read, encoding)))
+    return list(chain.from_iterable(read_json_lines(paths[0], "labels", read, encoding)))
+
+
+def _answered_rows(reviews: list[Review]) -> list[Labelled]:
+    """The generated rows. An answer about a row of the reference says nothing of the transcript."""
+    votes, found = votes_of(reviews), {}
+    for review in reviews:
+        sources = {meeting["id"]: _as_lines(meeting["passages"]) for meeting in review.value["meetings"]}
+        for id_ in review.answers:
+            row, ratings = review.rows[id_], list(map(float, votes[id_]))
+            if row["meeting"] not in sources:
+                raise DataError(f"{printable(review.path or '')}: there is no meeting {quote(row['meeting'])}")
+            if row["notes"] is None:
+                source = sources[row["meeting"]]
+                found[id_] = Labelled(id=id_, source=source, text=_as_claim(row), ratings=ratings, reference=None)
+    if not found:
+        raise DataError(f"{printable(reviews[0].path or '')}: no row of the notes has an answer yet")
+    return list(found.values())
+
+
+def _as_lines(passages: list[Quote]) -> str:
+    return "\n".join(" ".join(str(Passage(said["id"], said["speaker"], said["text"])).split()) for said in passages)
+
+
+def _as_claim(row: DrawableRow) -> str:
+    """An answer is about the owner and the date too."""
+    text, owner, due = row["text"].rstrip("."), row["owner"], row["due"]
+    if row["section"] == ACTIONS and (owner or due):
+        task = text[0].lower() + text[1:] if text[1:2].islower() else text
+        by = f" by {due.removeprefix('by ').removeprefix('By ')}" if due else ""
+        return f"{owner or 'Someone'} will {task}{by}."
+    return f"{owner} {text}." if owner and owner.casefold() not in text.casefold() else row["text"]
 
 
 def _labelled(row: JsonObject, id_: str, label: str | None) -> Iterator[Labelled]:

@@ -53,6 +53,8 @@ def _run_rows(name: str, run: NotesRun, data: str) -> Iterator[MeasurementRow]:
 def _score_rows(result: NotesResult) -> Iterator[MeasurementRow]:
     for metric, score in result["metrics"].items():
         row = row_of(result["name"], metric, score, data=result["reference_digest"])
+        if (estimate := result.get("estimates", {}).get(metric)) and row["interval"]:
+            row |= {"sample": estimate["sample"], "range": estimate["range"]}
         yield with_range(row, result.get("ranges", {}).get(metric))
 
 
@@ -62,6 +64,7 @@ def _rows_on_meetings(result: NotesResult, meetings: Sequence[str]) -> Iterator[
         counts = {meeting: result.get("meeting_counts", {}).get(meeting, {}).get(metric) for meeting in meetings}
         row = pooled(whole, [part and _row_of_meeting(result, metric, name, part) for name, part in counts.items()])
         row.pop("suspected_share", None)
+        row.pop("sample", None)
         verdicts = pooled_verdicts(map(_verdicts, filter(None, counts.values())))
         if row["value"] is not None and verdicts.unclear:
             row["value"] = verdicts.rate(higher_is_better=higher_is_better)
@@ -74,8 +77,8 @@ def _verdicts(counts: MeetingCounts) -> Verdicts:
 
 
 def _row_of_meeting(result: NotesResult, metric: str, meeting: str, counts: MeetingCounts) -> MeasurementRow:
-    # A meeting with too many unclear rows has no rate of its own, but its counts add up.
-    rate = 0 if counts.get("unclear") else result["meetings"][meeting].get(metric)
+    # A meeting with too many unclear rows, or a part of a sample, has no rate of its own, but its counts add up.
+    rate = 0 if "unclear" in counts else result["meetings"][meeting].get(metric)
     reason = "a meeting is unscored"
     return measurement(result["name"], metric, rate, reason=reason, errors=counts["errors"], total=counts["total"])
 

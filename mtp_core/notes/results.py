@@ -12,6 +12,7 @@ from mtp_core.base.wording import listing, quote
 from mtp_core.metrics.bootstrap import Resampling
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import signature_settings
+from mtp_core.notes.estimates import ANSWERED_METRICS, Reviewed
 from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.row_checks import Item, Meeting
 from mtp_core.notes.rows import Notes
@@ -42,8 +43,11 @@ class NotesScores(NamedTuple):
     meeting_counts: dict[str, dict[str, MeetingCounts]]
 
 
-def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> NotesScores:
+def scores_of(name: str, judged: JudgedMeetings, checker: Checker, reviewed: Reviewed | None = None) -> NotesScores:
     by_meeting = {meeting.id: tallies(meeting, items) for meeting, items in judged}
+    for meeting, items in reviewed.corrected if reviewed else ():
+        corrected = tallies(meeting, items)
+        by_meeting[meeting.id] |= {metric: corrected[metric] for metric in ANSWERED_METRICS}
     counted = {
         metric: counted_tallies([counts[metric] for counts in by_meeting.values()])
         for metric in next(iter(by_meeting.values()))
@@ -71,11 +75,14 @@ def scores_of(name: str, judged: JudgedMeetings, checker: Checker) -> NotesScore
     )
 
 
-def notes_result(system: NotesScores, first: NotesScores, judged: JudgedMeetings, checker: Checker) -> NotesResult:
+def notes_result(
+    system: NotesScores, first: NotesScores, judged: JudgedMeetings, checker: Checker, reviewed: Reviewed | None = None
+) -> NotesResult:
     """`first` is the system that differences are measured against."""
     scores = system.decided
     rates = _rates(scores.metrics)
-    return {
+    verdicts = reviewed.corrected if reviewed else judged
+    result: NotesResult = {
         "kind": "mtp.notes_result.v1",
         "mtp_version": __version__,
         "name": scores.name,
@@ -92,13 +99,13 @@ def notes_result(system: NotesScores, first: NotesScores, judged: JudgedMeetings
         "notes_factuality": rates["notes_factuality"],
         "action_item_extraction": rates["action_item_extraction"],
         "metrics": _with_statistics(system, first),
-        "ranges": system.ranges,
+        "ranges": dict(system.ranges),
         "copied": _copied(judged),
         "meetings": {id_: _rates(metrics) for id_, metrics in scores.recordings.items()},
         "reference_digests": scores.reference_digests,
         "meeting_counts": system.meeting_counts,
         "details": details(judged),
-        "items": [_with_quotes(meeting, item) for meeting, items in judged for item in items],
+        "items": [_with_quotes(meeting, item) for meeting, items in verdicts for item in items],
         "left_out": [
             {"meeting": meeting.id, "line": left.line, "text": left.text, "reason": left.reason}
             for meeting, _ in judged
@@ -108,6 +115,10 @@ def notes_result(system: NotesScores, first: NotesScores, judged: JudgedMeetings
         "gates": [],
         "findings": [finding.to_dict() for finding in scores.findings],
     }
+    if reviewed:
+        result["details"]["unsupported_generated_items"] = details(verdicts)["unsupported_generated_items"]
+        reviewed.apply(result)
+    return result
 
 
 def _with_statistics(system: NotesScores, first: NotesScores) -> ScoresByMetric:

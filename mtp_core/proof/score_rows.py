@@ -70,9 +70,11 @@ def write_notes_rows(
         ]
         files = _live_proof(checker.journal, checker.asked, json_text(rows), result)
     scores = {id_: score["rate"] for id_, score in result["metrics"].items()}
-    for id_, span in result["ranges"].items():
-        ends = ends_of_span(span) if id_ in GENERATED_ARTIFACT_SCORE_IDS else []
-        # A row must say whether it passed, which the unclear rows leave open.
+    open_ends = {id_: ends_of_span(span) for id_, span in result["ranges"].items()}
+    open_ends |= {id_: result["metrics"][id_]["interval"] or [] for id_ in result.get("estimates", ())}
+    for id_ in open_ends.keys() & GENERATED_ARTIFACT_SCORE_IDS:
+        ends = open_ends[id_]
+        # A row must say whether it passed, which the unclear rows or a sample may leave open.
         if len({score_row(id_, end, {}, thresholds.get(id_))["passed"] for end in ends}) > 1:
             scores[id_] = None
     return _write_rows(folder, scores, thresholds, files)

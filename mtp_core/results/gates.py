@@ -204,7 +204,7 @@ def finite(value: float | None) -> float | None:
 
 
 def _as_shown(row: MeasurementRow) -> MeasurementRow:
-    if row["range"] and is_wide(row["range"]):
+    if row["range"] and is_wide(row["range"]) and "sample" not in row:
         return row | {"value": None, "reason": why_no_value(row["range"]), "interval": None}
     if finite(row["value"]) == row["value"]:
         return row

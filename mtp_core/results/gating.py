@@ -18,6 +18,7 @@ from mtp_core.results.kinds import ResultKind
 from mtp_core.results.measurements import ALL, has_same_data, measurement
 from mtp_core.results.metrics import Metric, computed_as, find_metric, get_metric
 from mtp_core.results.ranges import ends_of
+from mtp_core.results.reviews import FROM_REVIEW
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow, ScoreGate
 from mtp_models.dicts.score_result import SharedMeetings
@@ -44,10 +45,18 @@ class Pair(NamedTuple):
     earlier: MeasurementRow
     """It has a value, or a range."""
 
+    @property
+    def has_one_review(self) -> bool:
+        """This fails a gate and not the command, since a review is drawn from the result."""
+        return bool(self.now["signature"]) and sum(FROM_REVIEW in row["signature"] for row in self) == 1
+
     def gate(self, margin: float, *, obstacle: str | None = None, on_shared_meetings: bool = False) -> ScoreGate:
         limit = no_worse_than(ends_of(self.earlier) or 0, margin, higher_is_better=self.earlier["higher_is_better"])
         if self.earlier["caveat"]:
             obstacle = f"the baseline's {name_of(self.earlier)} is not exact, so it passes no gate"
+        elif self.has_one_review:
+            whose = "the baseline's" if FROM_REVIEW in self.earlier["signature"] else "this run's"
+            obstacle = f"only {whose} {name_of(self.earlier)} comes from a review, so the two cannot be compared"
         return gate_on(self.now, limit, obstacle=obstacle, on_shared_meetings=on_shared_meetings)
 
 
@@ -269,6 +278,8 @@ def _check_alike(pair: Pair, *, has_meetings: bool) -> None:
     if now["data"] and not has_same_data(now, earlier):
         message = "the baseline was scored on another reference, or on an earlier version of this one"
         raise UsageError(f"{message}; {gate_targets.offer_shared_meetings()}" if has_meetings else message)
+    if pair.has_one_review:
+        return
     if now["signature"] and without_version(now["signature"]) != without_version(earlier["signature"]):
         before = quote(earlier["signature"])
         raise UsageError(f"the baseline has the signature {before}, and this run {quote(now['signature'])}")

@@ -11,7 +11,7 @@ from mtp_core.base.files import real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.results.recipes import recorded_inputs
 
-_PATH_MEMBERS = {"path", "manifest_path", "labels", "notes", "generated", "reference", "hypothesis"}
+_PATH_MEMBERS = {"path", "manifest_path", "labels", "notes", "generated", "reference", "hypothesis", "reviews"}
 _MEMBERS_WITH_PATHS = {"systems", "files", "findings", "recipe", "transcript", "pairs", "uem", "keywords"}
 _MEMBERS_WITH_SPEECH = {"explanation", "items"}
 

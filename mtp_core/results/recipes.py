@@ -70,7 +70,9 @@ def _located(recipe: Recipe, places: Mapping[str, Path], result_folder: Path | N
     new_places: dict[PurePath, Path] = {}
     for key, recorded in recorded_inputs(recipe).items():
         found = places[key]
-        if isinstance(moved[key], str):
+        if key.startswith("reviews/"):
+            moved["reviews"] = [str(places[f"reviews/{n}"]) for n in range(len(recipe["reviews"]))]
+        elif isinstance(moved[key], str):
             moved[key] = str(found)
         else:
             moved[key] = moved[key] | {"path": str(found)}
@@ -127,7 +129,7 @@ def recorded_inputs(recipe: Mapping[str, Any]) -> dict[str, PurePath]:
             entry = entry["path"]
         if entry:
             inputs[key] = PurePath(entry)
-    return inputs
+    return inputs | {f"reviews/{n}": PurePath(path) for n, path in enumerate(recipe.get("reviews", ()))}
 
 
 def _find_in(bundle: Path, *paths: PurePath) -> Path:

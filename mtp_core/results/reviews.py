@@ -14,11 +14,20 @@ from mtp_core.metrics.survey import in_drawn_order
 FEWEST_ANSWERS = 10
 """With fewer, the interval would itself be a guess."""
 
-_KIND = re.compile(rb'"kind"\s*:\s*"mtp\.(\w+_review)\.v1"')
+FROM_REVIEW = "from:review"
+"""In the signature of a value that comes from people's answers."""
+
+_KIND = re.compile(rb'"kind"\s*:\s*"mtp\.(\w+_review|notes_result|notes_comparison)\.v1"')
 
 
 def kind_of_review(path: PathLike) -> str | None:
-    """The contract of a file that is a review. A labelling tool may have put its `kind` anywhere."""
+    """The contract of a file that is a review."""
+    kind = kind_to_review(path)
+    return kind if kind and kind.endswith("_review") else None
+
+
+def kind_to_review(path: PathLike) -> str | None:
+    """The contract of a review, or of a result of notes. A labelling tool may have put the `kind` anywhere."""
     if not (os.path.isfile(path) and os.fspath(path).lower().endswith(".json")):
         return None
     with open(path, "rb") as stream:

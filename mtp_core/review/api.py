@@ -1,24 +1,28 @@
 """`draw_review`: a new review, or more items of an earlier one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
 from mtp_core.base.options import option
 from mtp_core.base.wording import printable
-from mtp_core.results.reviews import kind_of_review
+from mtp_core.notes.answers import read_reviews
+from mtp_core.results.reviews import kind_of_review, kind_to_review
+from mtp_core.review.notes import notes_items, notes_review, size_to_take_over
 from mtp_core.review.speech import speech_items, speech_review
 from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
 from mtp_core.validation.validator import valid_value
+from mtp_models.dicts.notes_review import NotesReview
 from mtp_models.dicts.speech_review import SpeechReview
 
 USUAL_SAMPLE = 40
 
 
 def draw_review(
-    sources: Sequence[TranscriptSource] | PathLike,
+    sources: Sequence[TranscriptSource | Mapping[str, Any]] | PathLike | Mapping[str, Any],
     *,
     output: PathLike | None = None,
     audio: PathLike | None = None,
@@ -26,11 +30,12 @@ def draw_review(
     seed: int | None = None,
     reviewer: str | None = None,
     encoding: str | None = None,
-) -> SpeechReview:
+) -> SpeechReview | NotesReview:
     """Draw a random sample for a person to check.
 
     Args:
-        sources: The transcripts of each system; or the path of a review, which keeps its answers and is saved again.
+        sources: The transcripts of each system. Or a result of notes, with any earlier reviews whose answers are
+            taken over. Or the path of a review, which keeps its answers and is saved again.
         output: The file that receives the review. One that exists is never replaced.
         audio: The recording, or a folder with a file for each meeting.
         sample: How many items; 40 by default.
@@ -38,28 +43,55 @@ def draw_review(
         reviewer: The name that the reviewer gives.
         encoding: The encoding of transcripts that are not Unicode.
     """
-    sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    if not sources or (sample is not None and sample < 1):
+    given: list[Any] = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
+    if not given or (sample is not None and sample < 1):
         raise UsageError("a review needs at least one system, and at least one item")
-    if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) and kind_of_review(sources[0]):
+    review: Any
+    earlier = {}
+    if len(given) == 1 and isinstance(given[0], str | os.PathLike) and (contract := kind_of_review(given[0])):
         if (output, audio, seed) != (None, None, None):
             refused = f"{option('output')}, {option('audio')} nor {option('seed')}"
-            raise UsageError(f"{printable(os.fspath(sources[0]))} is drawn already, so it takes neither {refused}")
-        output = sources[0]
-        review: SpeechReview = valid_value(output, "speech_review")
+            raise UsageError(f"{printable(os.fspath(given[0]))} is drawn already, so it takes neither {refused}")
+        output = given[0]
+        review = valid_value(given[0], "notes_review" if contract == "notes_review" else "speech_review")
         earlier = dict(review)
+    elif output is not None and os.path.lexists(output):
+        raise UsageError(f"{printable(os.fspath(output))} exists; go on with that review, or name another file")
+    elif any(kinds := list(map(_kind_of_notes, given))):
+        if audio:
+            raise UsageError(f"a review of notes takes no {option('audio')}")
+        review, usual = _of_notes(given, kinds, seed)
+        sample = sample or max(usual, USUAL_SAMPLE)
     else:
-        if output is not None and os.path.lexists(output):
-            raise UsageError(f"{printable(os.fspath(output))} exists; go on with that review, or name another file")
-        transcripts = [transcript_or_prose(source, encoding) for source in sources]
+        transcripts = [transcript_or_prose(source, encoding) for source in given]
         review = speech_review(transcripts, Path(audio) if audio else None, seed or 0)
         _start_paths_at(real_path(output).parent if output else Path(), review)
-        earlier = {}
-    review["items"] = speech_items(review, sample or len(review["items"]) or USUAL_SAMPLE)
+    sample = sample or len(review["items"]) or USUAL_SAMPLE
+    review["items"] = (notes_items if _kind_of_notes(review) else speech_items)(review, sample)
     review["reviewer"] = reviewer or review.get("reviewer")
     if output is not None and review != earlier:
         write_atomically(output, json_text(review))
-    return review
+    return cast(SpeechReview | NotesReview, review)
+
+
+def _kind_of_notes(source: object) -> str | None:
+    """The contract of a result or a review of notes."""
+    kind = None
+    if isinstance(source, Mapping):
+        kind = str(source.get("kind")).removeprefix("mtp.").removesuffix(".v1")
+    elif isinstance(source, str | os.PathLike):
+        kind = kind_to_review(source)
+    return kind if kind and kind.startswith("notes_") else None
+
+
+def _of_notes(sources: list[Any], kinds: list[str | None], seed: int | None) -> tuple[NotesReview, int]:
+    """A review with no items, and the size of those that it takes over."""
+    results = [source for source, kind in zip(sources, kinds, strict=True) if kind != "notes_review"]
+    if len(results) != 1:
+        raise UsageError("give one result of `mtp notes`, which may compare several systems, and any earlier reviews")
+    earlier = read_reviews([source for source in sources if source is not results[0]])
+    review = notes_review(results[0], earlier, seed)
+    return review, size_to_take_over(review, earlier)
 
 
 def _start_paths_at(folder: Path, review: SpeechReview) -> None:

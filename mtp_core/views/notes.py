@@ -60,12 +60,35 @@ def _scores(results: list[NotesResult]) -> Table:
     notes = _why_missing(results)
     if any(result["ranges"] for result in results):
         notes.append(RANGE_LEGEND)
+    notes += review_notes(results)
     notes += filter(None, map(_left_out_note, results))
     notes.append(f"Checker: {results[0]['checker']}. Checkers make mistakes; `mtp calibrate` measures how many.")
     if "usage" in results[0]:
         notes.append(spending_text(results[0]))
     names = [result["name"] for result in results]
     return Table(["Score", "Better", *names], rows, notes=notes, system_columns=len(names))
+
+
+def review_notes(results: list[NotesResult]) -> list[str]:
+    notes = []
+    if any(result["metrics"][name]["interval"] for result in results for name in result.get("estimates", ())):
+        notes.append("An estimate is of all the rows, from a random sample of them, and has its 95 % interval.")
+    if names := [name for name in results[0]["review"]["reviewers"] if name] if "review" in results[0] else []:
+        notes.append(f"The names given in the review: {', '.join(names)}.")
+    for result in results:
+        if (review := result.get("review")) and review["agreement"] is not None:
+            alpha = "" if review["alpha"] is None else f" (Krippendorff's alpha {review['alpha']:.2f})"
+            rows = f"{counted(review['shared_rows'], 'row')} of {result['name']}"
+            notes.append(f"The reviews agree on {100 * review['agreement']:.0f} % of {rows}{alpha}.")
+    return notes
+
+
+def sample_text(result: NotesResult, metric: str) -> str:
+    """What a score from a review rests on; empty for any other."""
+    if not (estimate := result.get("estimates", {}).get(metric)):
+        return ""
+    rows = counted(estimate["sample"]["answered"], "row")
+    return f"estimated from {rows}" if result["metrics"][metric]["interval"] else f"exact, {rows} reviewed"
 
 
 def _left_out_note(result: NotesResult) -> str:
@@ -109,7 +132,7 @@ def _differences(results: list[NotesResult]) -> Table:
     rows = []
     for name in first["metrics"]:
         scores = [result["metrics"][name] for result in others]
-        if any(score["interval"] and score["against_first"] for score in scores):
+        if any(score["against_first"] and score["against_first"]["interval"] for score in scores):
             rows.append([name, *(difference_text(score["against_first"], digits=3) for score in scores)])
     names = [result["name"] for result in others]
     return Table(["Score", *names], rows, f"Differences from {first['name']}", system_columns=len(names))
@@ -136,6 +159,9 @@ def _cell(result: NotesResult, metric: str) -> str:
     text = MISSING
     if score["rate"] is not None:
         text = f"{score['rate']:.3f}{interval_text(score['interval'], digits=3)}"
+    if sample := sample_text(result, metric):
+        ends = interval_text(score["interval"], digits=3) if score["rate"] is None else ""
+        return f"{text}{ends} ({sample})"
     if span := result["ranges"].get(metric):
         text += f" ({range_text(ends_of_span(span))}, {counted(span['unclear_rows'], 'row')} unclear)"
     return text

@@ -19,7 +19,8 @@ from mtp_core.views.tables import Table, as_text
 
 def run(
     labels: Annotated[
-        Path | None, typer.Argument(metavar="LABELS.jsonl", help="Lines of source, claim and a label.")
+        list[Path] | None,
+        typer.Argument(metavar="[LABELS]...", help="JSON Lines of source, claim and a label; or reviews of notes."),
     ] = None,
     plant: Annotated[
         Path | None, typer.Option(metavar="NOTES", help="In place of labels: true notes to plant errors in.")
@@ -76,7 +77,7 @@ def run(
         return
     if plant:
         raise UsageError("`--plant` needs `--transcript`, and takes no labels, `--metric`, `--label` or `--scale`")
-    if labels is None:
+    if not labels:
         raise UsageError("give a file of labels, or `--plant NOTES --transcript FILE`")
     if transcript or per_kind or date or heading:
         raise UsageError("`--transcript`, `--per-kind`, `--date` and `--heading` go with `--plant`")

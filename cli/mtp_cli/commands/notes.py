@@ -78,6 +78,10 @@ def run(
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The true notes; a folder for folders.")
     ] = None,
+    review: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Answers from `mtp review`, for estimates in place of ranges. Repeatable."),
+    ] = None,
     heading: Heading = None,
     date: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="The day of the meeting, for due dates such as tomorrow.")
@@ -105,7 +109,7 @@ def run(
     from mtp_core.notes.checkers.choice import choose_checker
 
     generated, note_takers = generated or [], by_name("--system", system)
-    keep_inputs(output.file, [*generated, transcript, reference, gate_flags.baseline_file])
+    keep_inputs(output.file, [*generated, transcript, reference, *(review or []), gate_flags.baseline_file])
     if not generated and not note_takers:
         raise UsageError("give each system's notes, or a note-taker with `--system 'NAME=COMMAND {transcript}'`")
     if transcript is None and not (len(generated) == 1 and _has_a_transcript(generated[0])):
@@ -131,6 +135,7 @@ def run(
             output=save_notes or _beside(output.file) / _NOTES_FOLDER,
             timeout_s=timeout,
             reference=reference,
+            review=review,
             headings=headings_of(heading),
             date=date,
             encoding=encoding,

@@ -14,7 +14,11 @@ from mtp_core.base.wording import counted, printable
 
 def run(
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Each system's transcripts; or a review, to go on with it.")
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Each system's transcripts; a result of notes, with any earlier reviews; or a review to go on with.",
+        ),
     ],
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The new review.")] = None,
     audio: Annotated[

@@ -86,7 +86,7 @@ class Calibration(TypedDict):
     """
     labels: str
     """
-    The file of labels.
+    The file of labels; of several, the first.
     """
     checker: str
     """

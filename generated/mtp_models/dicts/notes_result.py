@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from .common import Count, Sha256, Text
 from .judge_result import Usage
-from .result import FindingRow, MeasurementRows, ScoreGate
+from .result import Ends, FindingRow, MeasurementRows, RowSample, ScoreGate
 from .score_result import InputFile, ScoresByMetric, SharedMeetings
 
 RowVerdict: TypeAlias = Literal[
@@ -113,6 +113,29 @@ class ScoreRange(TypedDict):
     suspected_rows: NotRequired[Count]
     """
     Those of them that the checker would guess to be wrong.
+    """
+
+
+class ReviewSummary(TypedDict):
+    """
+    Who answered, and how well they agree on this system's rows.
+    """
+
+    reviewers: list[str | None]
+    """
+    For each review, the name that its reviewer gave, or null.
+    """
+    shared_rows: Count
+    """
+    The rows that several of them answered.
+    """
+    agreement: float | None
+    """
+    The share of those on which all agree; null if there are none.
+    """
+    alpha: float | None
+    """
+    Krippendorff's alpha, where 0 is chance; null if no answers differ at all.
     """
 
 
@@ -263,6 +286,21 @@ class NotesRun(TypedDict):
     """
 
 
+class ReviewedScore(TypedDict):
+    """
+    What a score from a review rests on.
+    """
+
+    sample: RowSample
+    """
+    Its rows, and those with an answer.
+    """
+    range: Ends
+    """
+    The estimate with all new, skipped and disputed rows going one way, and the other; null if there are none.
+    """
+
+
 class NotesRecipe(TypedDict):
     """
     The inputs and the settings of one system's scores.
@@ -279,6 +317,10 @@ class NotesRecipe(TypedDict):
     reference: str | None
     """
     The path of the true notes.
+    """
+    reviews: NotRequired[list[str]]
+    """
+    The path of each review.
     """
     threshold: float
     """
@@ -425,6 +467,14 @@ class NotesResult(TypedDict):
     ranges: NotRequired[dict[str, ScoreRange]]
     """
     For each score that unclear rows could move: how far. A score whose range is over 0.1 wide is null.
+    """
+    estimates: NotRequired[dict[str, ReviewedScore]]
+    """
+    Each score that comes from a review's answers. It has an interval, unless every row has an agreed answer.
+    """
+    review: NotRequired[ReviewSummary]
+    """
+    Present if a review was given.
     """
     copied: NotRequired[CopiedWords]
     """

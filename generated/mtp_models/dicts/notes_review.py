@@ -6,6 +6,7 @@ from typing import Literal, NotRequired, TypeAlias
 from typing_extensions import TypedDict
 
 from .notes_result import Quote
+from .result import FindingRows
 
 RowAnswer: TypeAlias = Literal["supported", "unsupported", "present", "omitted"] | None
 """
@@ -97,6 +98,10 @@ class DrawableRow(TypedDict):
     """
     For a row of the reference: the place, in its meeting's `notes`, of the notes that must say it. Null for a generated row.
     """
+    answer: NotRequired[RowAnswer]
+    """
+    Taken over from an earlier review, if the row is no item.
+    """
     likely: list[int]
     """
     The places, in its meeting's `passages`, that may bear on it, best first.
@@ -169,6 +174,10 @@ class NotesReview(TypedDict):
     items: list[SampledRow]
     """
     The sampled rows, in the drawn order.
+    """
+    findings: NotRequired[FindingRows]
+    """
+    What was noticed when it was drawn.
     """
     rows: list[DrawableRow]
     """

@@ -6,8 +6,7 @@ from typing import Any, cast
 
 from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import pointer_to
-from mtp_core.judging.folders import has_meeting_folders, transcript_of_meetings
-from mtp_core.notes.api import compare_notes
+from mtp_core.notes.api import compare_notes, transcript_again
 from mtp_core.notes.checkers.choice import checker_at_hand, is_by_another_version, why_it_may_differ
 from mtp_core.notes.note_takers import failure_findings, failures_of
 from mtp_core.proof.verify.differences import Recheck
@@ -16,7 +15,6 @@ from mtp_core.proof.verify.rows import recheck_findings, recheck_lists
 from mtp_core.results.gates import conclude
 from mtp_core.results.kinds import NOTES
 from mtp_core.results.saved import Saved
-from mtp_core.transcripts.reading import read_again
 from mtp_models.dicts.notes_result import NotesRecipe, NotesResult
 from mtp_models.dicts.verification import Change
 
@@ -74,24 +72,18 @@ def _recheck_systems(recheck: Recheck, saved: Saved, fresh: Saved) -> None:
 def _check_again(saved: Saved, recipes: Sequence[NotesRecipe]) -> Mapping[str, Any]:
     """The systems of one result share their transcript, reference and checker."""
     systems, shared = saved.systems, recipes[0]
-    if not shared["transcript"]:
-        raise MtpError("the result names no transcript")
     notes = {system["name"]: recipe["generated"] for system, recipe in zip(systems, recipes, strict=True)}
     if len(notes) < len(systems):
         raise MtpError("two systems have one name")
     checker = checker_at_hand(systems[0]["checker"], shared["threshold"])
-    said = shared["transcript"]
-    if has_meeting_folders(said["path"]):
-        transcript = transcript_of_meetings(said["path"], said["encoding"])
-    else:
-        transcript = read_again(said)
     comparison = compare_notes(
         notes,
-        transcript,
+        transcript_again(shared),
         reference=shared["reference"],
         headings=shared.get("headings"),
         date=shared.get("date"),
         encoding=shared.get("encoding"),
+        review=shared.get("reviews"),
         checker=checker,
     )
     if saved.kind.systems == "one":

@@ -14,7 +14,9 @@ from mtp_core.views.notes import (
     flagged,
     is_unclear,
     left_out_table,
+    review_notes,
     runs_table,
+    sample_text,
     source_text,
     verdict_text,
 )
@@ -32,7 +34,9 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
     cards, metrics_by_reason = {}, defaultdict(list)
     for metric, score in systems[0]["metrics"].items():
         if any(
-            system["metrics"][metric]["rate"] is not None or metric in system.get("ranges", ()) for system in systems
+            system["metrics"][metric]["rate"] is not None
+            or metric in (*system.get("ranges", ()), *system.get("estimates", ()))
+            for system in systems
         ):
             cards[metric] = [_card_row(system, metric) for system in systems]
         else:
@@ -41,6 +45,7 @@ def _prepare(saved: Saved, _: PageOptions) -> Context:
         "systems": systems,
         "cards": cards,
         "range_legend": RANGE_LEGEND if any(system.get("ranges") for system in systems) else "",
+        "review_notes": review_notes(systems),
         "not_computed": metrics_by_reason,
         "citing_nothing": [system["name"] for system in systems if _cites_nothing(system)],
         "flagged": [_flagged(system) for system in systems],
@@ -59,6 +64,7 @@ def _card_row(system: NotesResult, metric: str) -> Context:
         "score": system["metrics"][metric],
         "range": span,
         "has_number": has_number,
+        "sample": sample_text(system, metric),
         "dots": dots(by_meeting),
     }
 
