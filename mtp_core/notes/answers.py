@@ -12,8 +12,8 @@ from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.survey import chance_of_at_most, in_drawn_order
 from mtp_core.notes.row_checks import Meeting, key_of
 from mtp_core.notes.rows import Note
+from mtp_core.results.reviews import read_review
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.notes_review import DrawableRow, NotesReview
 
 ReviewSources = DocumentSource | Sequence[DocumentSource]
@@ -60,7 +60,7 @@ class Review:
     """One file."""
 
     def __init__(self, source: DocumentSource) -> None:
-        self.value: NotesReview = valid_value(source, "notes_review")
+        self.value: NotesReview = read_review(source, "notes_review")
         self.path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
         self.rows = {row["id"]: row for row in self.value["rows"]}
         self.answers = {id_: answer for id_, row in self.rows.items() if (answer := row.get("answer"))}

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike, read_limited
 from mtp_core.base.findings import Finding
-from mtp_core.base.wording import counted, quote
+from mtp_core.base.wording import counted, printable, quote
 from mtp_core.metrics.survey import in_drawn_order
+from mtp_core.validation.documents import DocumentSource
 
 FEWEST_ANSWERS = 10
 """With fewer, the interval would itself be a guess."""
@@ -33,6 +35,17 @@ def kind_to_review(path: PathLike) -> str | None:
     with open(path, "rb") as stream:
         found = _KIND.search((read_limited(stream) or b"").replace(b"\0", b""))
     return found[1].decode() if found else None
+
+
+def read_review(source: DocumentSource, contract: str) -> Any:
+    """Another kind of file is named as such, and not by all the members that it lacks."""
+    from mtp_core.validation.validator import valid_value  # A gate needs this module, and no validator.
+
+    value = valid_value(source, contract, "speech_review", "notes_review", "notes_result", "notes_comparison")
+    if (kind := value["kind"].split(".")[1]) != contract:
+        name = printable(os.fspath(source)) if isinstance(source, str | os.PathLike) else "this"
+        raise UsageError(f"{name} is a `{kind}`, and a `{contract}` is needed here; `mtp review` draws one")
+    return value
 
 
 class Answered(NamedTuple):

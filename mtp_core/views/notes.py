@@ -74,7 +74,7 @@ def review_notes(results: list[NotesResult]) -> list[str]:
     if any(result["metrics"][name]["interval"] for result in results for name in result.get("estimates", ())):
         notes.append("An estimate is of all the rows, from a random sample of them, and has its 95 % interval.")
     if names := [name for name in results[0]["review"]["reviewers"] if name] if "review" in results[0] else []:
-        notes.append(f"The names given in the review: {', '.join(names)}.")
+        notes.append(f"The names given in the review: {', '.join(dict.fromkeys(names))}.")
     for result in results:
         if (review := result.get("review")) and review["agreement"] is not None:
             alpha = "" if review["alpha"] is None else f" (Krippendorff's alpha {review['alpha']:.2f})"

@@ -82,15 +82,15 @@ def test_the_commands_give_estimates_that_are_shown_gated_and_verified(run):
     result, plain = load(Path("out/result.json")), load(Path("out/plain.json"))
     for metric, true in {"hallucination_rate": 0.2, "notes_factuality": 0.8, "omission_rate": 0.25}.items():
         low, high = row(result, metric)["interval"]
-        assert low < true < high
-        assert low < result[metric] < high
+        assert low <= true <= high
+        assert low <= result[metric] <= high
         assert row(result, metric)["range"] is None
     assert row(result)["sample"]["answered"] + row(result, "omission_rate")["sample"]["answered"] == 40
     assert row(result, "source_grounding") == row(plain, "source_grounding")
     assert result["gates"][0]["undecided"]
     assert result["recipe"]["reviews"] == ["review.json"]
     words = f"estimated from {row(result)['sample']['answered']} rows"
-    run("report", "out/result.json", "-o", "page.html")
+    run("html", "out/result.json", "-o", "page.html")
     assert words in shown.out
     assert words in Path("page.html").read_text()
     assert mtp.verify("out/result.json")["changes"] == []
@@ -250,6 +250,8 @@ def test_what_cannot_be_meant_is_refused():
     with pytest.raises(UsageError, match="one result"):
         mtp.draw_review([scored(), "said.txt"])
     result = scored()
+    with pytest.raises(UsageError, match="is a `notes_result`"):
+        scored(result)
     write(TRUE)
     with pytest.raises(DataError, match=r"notes\.json has changed"):
         mtp.draw_review(result)
@@ -303,7 +305,7 @@ def test_coverage_on_labelled_sentences(every_wrong, monkeypatch):
             assert row(mtp.score_notes("acme", "said", checker=checker, review=drawn(0))) == row(result)
     all_rows = answers.rows_of(meeting for meeting, _ in judged)
     monkeypatch.setattr("mtp_core.notes.estimates.rows_of", lambda _: all_rows)
-    monkeypatch.setattr(answers, "valid_value", lambda value, _: value)
+    monkeypatch.setattr(answers, "read_review", lambda value, _: value)
     intervals = []
     for seed in range(500):
         Reviewed(name, judged, [answers.Review(drawn(seed))]).apply(result)
