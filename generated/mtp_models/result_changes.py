@@ -9,7 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
-from .result import Ends
+from .result import Ends, RowSample
 
 
 class ChangedGate(Document):
@@ -71,6 +71,10 @@ class ChangedMetric(DocumentWithNulls):
     new: float | None
     """
     The new value, or null.
+    """
+    sample: Annotated[RowSample | None, Field(exclude_if=is_absent)] = None
+    """
+    If the later value is estimated from a review.
     """
     old_range: Ends | None = None
     """

@@ -9,7 +9,7 @@ from pydantic import Field
 from mtp_models._base import Document, DocumentWithNulls, is_absent
 
 from .common import Count
-from .result import Ends
+from .result import Ends, RowSample
 
 
 class SystemVerdict(Document):
@@ -39,6 +39,10 @@ class HistoryPoint(DocumentWithNulls):
     range: Ends | None = None
     """
     Its range, if it has one.
+    """
+    sample: Annotated[RowSample | None, Field(exclude_if=is_absent)] = None
+    """
+    If it is estimated from a review.
     """
     reason: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """

@@ -104,6 +104,8 @@ def _changed_metric(old: MeasurementRow | None, new: MeasurementRow | None) -> C
     }
     if old and old["caveat"] and not row["caveat"]:
         changed["caveat"] = f"before: {old['caveat']}"
+    if "sample" in row:
+        changed["sample"] = row["sample"]
     if old and old["range"]:
         changed["old_range"] = old["range"]
     if new and new["range"]:

@@ -86,6 +86,8 @@ def _series(by_result: Mapping[int, MeasurementRow], length: int) -> HistorySeri
         }
         if row["range"]:
             points[index]["range"] = row["range"]
+        if "sample" in row:
+            points[index]["sample"] = row["sample"]
         if row["reason"]:
             points[index]["reason"] = row["reason"]
         previous = row

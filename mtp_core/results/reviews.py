@@ -39,7 +39,7 @@ def kind_to_review(path: PathLike) -> str | None:
 
 def read_review(source: DocumentSource, contract: str) -> Any:
     """Another kind of file is named as such, and not by all the members that it lacks."""
-    from mtp_core.validation.validator import valid_value  # A gate needs this module, and no validator.
+    from mtp_core.validation.validator import valid_value  # Gates import this module, and need no validator.
 
     value = valid_value(source, contract, "speech_review", "notes_review", "notes_result", "notes_comparison")
     if (kind := value["kind"].split(".")[1]) != contract:

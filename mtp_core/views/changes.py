@@ -2,6 +2,7 @@
 
 from mtp_core.base.wording import counted
 from mtp_core.results.ranges import range_text
+from mtp_core.views.general import estimate_text
 from mtp_core.views.tables import Table, number_text, without_empty_columns
 from mtp_core.views.wording import MISSING
 from mtp_models.dicts.result_changes import ChangedGate, ChangedMetric, ResultChanges
@@ -43,8 +44,8 @@ def _metric_table(changes: ResultChanges) -> Table:
     rows = []
     for metric in sorted(changed, key=_importance):
         name = metric["metric"]
-        if metric["caveat"]:
-            name += f" ({metric['caveat']})"
+        if note := metric["caveat"] or estimate_text(metric.get("sample")):
+            name += f" ({note})"
         rows.append([metric["system"], name, *(_side_text(*side) for side in _sides(metric)), _change(metric)])
     return _short_table("Metrics that changed", ["System", "Metric", "Before", "Now", "Change"], rows)
 

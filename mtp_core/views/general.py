@@ -12,7 +12,7 @@ from mtp_core.views.wording import bare_title
 from mtp_models.dicts.adversarial_result import AdversarialResult
 from mtp_models.dicts.dataset_score import DatasetScore
 from mtp_models.dicts.measurement import Measurement
-from mtp_models.dicts.result import MeasurementRow, Result, ScoreGate
+from mtp_models.dicts.result import MeasurementRow, Result, RowSample, ScoreGate
 
 _MOST_UNPAIRED = 20
 
@@ -38,11 +38,13 @@ def metric_label(name: str, *, higher_is_better: bool) -> Label:
     return Label(name, on_page, f"{'higher' if higher_is_better else 'lower'} is better")
 
 
+def estimate_text(sample: RowSample | None) -> str:
+    return f"estimated from {counted(sample['answered'], sample['unit'])}" if sample else ""
+
+
 def figure_of(row: MeasurementRow, metric: str) -> Figure:
     """`metric` gives the unit."""
-    note: str = row["caveat"] or ""
-    if sample := row.get("sample"):
-        note = f"estimated from {counted(sample['answered'], sample['unit'])}"
+    note = estimate_text(row.get("sample")) or row["caveat"] or ""
     return Figure(row["value"], metric, interval=row["interval"], note=note, range=row["range"])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mtp_core.views.general import metric_label
+from mtp_core.views.general import estimate_text, metric_label
 from mtp_core.views.tables import Badge, Cell, Figure, Label, Table, verdict
 from mtp_core.views.wording import unit_metric
 from mtp_models.dicts.result_history import HistoryEntry, HistoryPoint, HistorySeries, ResultHistory, SystemVerdict
@@ -82,6 +82,7 @@ def _badge(entry: HistoryEntry, system: str) -> Badge:
 
 def _figure(point: HistoryPoint, metric: str) -> Figure:
     figure = Figure(point["value"], metric, range=point.get("range"))
+    sample = estimate_text(point.get("sample"))
     if point.get("is_worse"):
-        return figure._replace(note="worse", tone="worse")
-    return figure._replace(mark="* " if point["is_break"] else "", note=point["caveat"] or "")
+        return figure._replace(note=", ".join(filter(None, (sample, "worse"))), tone="worse")
+    return figure._replace(mark="* " if point["is_break"] else "", note=point["caveat"] or sample)

@@ -8,6 +8,7 @@ from typing import Final
 from mtp_core.base.wording import clock, counted
 from mtp_core.results.metrics import get_metric
 from mtp_core.results.ranges import WIDEST, ends_of_span, range_text
+from mtp_core.views.general import estimate_text
 from mtp_core.views.judge import spending_text
 from mtp_core.views.tables import Cell, Table, TableOptions, difference_text, interval_text
 from mtp_core.views.wording import MISSING, quantity
@@ -87,8 +88,9 @@ def sample_text(result: NotesResult, metric: str) -> str:
     """What a score from a review rests on; empty for any other."""
     if not (estimate := result.get("estimates", {}).get(metric)):
         return ""
-    rows = counted(estimate["sample"]["answered"], "row")
-    return f"estimated from {rows}" if result["metrics"][metric]["interval"] else f"exact, {rows} reviewed"
+    if result["metrics"][metric]["interval"]:
+        return estimate_text(estimate["sample"])
+    return f"exact, {counted(estimate['sample']['total'], 'row')} reviewed"
 
 
 def _left_out_note(result: NotesResult) -> str:

@@ -78,7 +78,7 @@ def test_the_commands_give_estimates_that_are_shown_gated_and_verified(run):
     run("review", "out/plain.json", "--sample", "40", "--output", "review.json", "--no-page")
     save(Path("review.json"), answered(load(Path("review.json"))))
     notes += ["--review", str(Path("review.json").resolve())]
-    shown = run(*notes, "-o", "out/result.json", "--max", "hallucination_rate=0.25")
+    shown = run(*notes, "-o", "out/result.json", "--max", "hallucination_rate=0.2")
     result, plain = load(Path("out/result.json")), load(Path("out/plain.json"))
     for metric, true in {"hallucination_rate": 0.2, "notes_factuality": 0.8, "omission_rate": 0.25}.items():
         low, high = row(result, metric)["interval"]
@@ -93,6 +93,8 @@ def test_the_commands_give_estimates_that_are_shown_gated_and_verified(run):
     run("html", "out/result.json", "-o", "page.html")
     assert words in shown.out
     assert words in Path("page.html").read_text()
+    assert words in run("history", "out/plain.json", "out/result.json").out
+    assert words in run("compare", "out/plain.json", "out/result.json").out
     assert mtp.verify("out/result.json")["changes"] == []
     save(Path("review.json"), answered(load(Path("review.json")), lambda item: None))
     assert {change["what"] for change in mtp.verify("out/result.json")["changes"]} == {"file", "value"}

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from .common import Count
-from .result import Ends
+from .result import Ends, RowSample
 
 
 class ChangedGate(TypedDict):
@@ -68,6 +68,10 @@ class ChangedMetric(TypedDict):
     new: float | None
     """
     The new value, or null.
+    """
+    sample: NotRequired[RowSample]
+    """
+    If the later value is estimated from a review.
     """
     old_range: NotRequired[Ends]
     """

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from .common import Count
-from .result import Ends
+from .result import Ends, RowSample
 
 
 class SystemVerdict(TypedDict):
@@ -36,6 +36,10 @@ class HistoryPoint(TypedDict):
     range: NotRequired[Ends]
     """
     Its range, if it has one.
+    """
+    sample: NotRequired[RowSample]
+    """
+    If it is estimated from a review.
     """
     reason: NotRequired[str]
     """
