@@ -33,8 +33,8 @@ BUGS = {
     "speaker_profile_lifecycle": (
         "a deletion does not reach through a merge",
         "events/profiles.py",
-        "for profile in person:",
-        "for profile in [id_]:",
+        "self._changed |= person\n                for profile in person:",
+        "self._changed |= person\n                for profile in [id_]:",
     ),
     "capture_source_state_machine": (
         "audio is allowed in a pause",

@@ -1,10 +1,10 @@
 import json
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mtp_core as mtp
-from mtp_core.strategies import documents, mangled_bytes, mangled_json
+from mtp_core.strategies import artifacts, documents, mangled_bytes, mangled_json
 from tests.support import SAMPLES, load
 
 SAMPLE = load(SAMPLES / "artifact.json")
@@ -26,6 +26,13 @@ def test_a_valid_artifact_passes_and_round_trips(drawn):
 @given(documents("meeting_artifact", valid=False))
 def test_one_broken_thing_gives_one_error(drawn):
     assert [(error.rule, error.pointer) for error in check(drawn.document).errors] == [(drawn.rule, drawn.pointer)]
+
+
+@settings(max_examples=settings().max_examples // 3)
+@given(artifacts(), st.sampled_from([1, 8, 36, 300]))
+def test_a_dangling_reference_of_any_length_is_found(artifact, length):
+    artifact["transcriptSpans"][-1]["speakerId"] = "?" * length
+    assert [error.rule for error in mtp.validate(artifact).errors] == ["reference"]
 
 
 @given(mangled_json(SAMPLE, most=1))

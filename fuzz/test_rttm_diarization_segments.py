@@ -101,3 +101,9 @@ def test_published_rttm_is_read_to_the_millisecond(text):
 @given(st.data(), st.sampled_from([True, True, False]))
 def test_a_drawn_file_gives_its_spans_or_its_damaged_line(format_, data, valid):
     assert_read_as_drawn(data.draw(transcript_files(format_, valid=valid)), format_)
+
+
+def test_a_damaged_stm_file_is_not_read_as_utterances_with_ids():
+    with pytest.raises(mtp.InvalidTranscript) as refusal:
+        read(b"call_001 A bo 0.065 abc yes\ncall_002 A bo 0.065 abc no\n", "m.stm")
+    assert [finding.line for finding in refusal.value.findings] == [1, 2]

@@ -69,7 +69,7 @@ def alignments(draw: st.DrawFn) -> DrawnAlignment:
         lambda: add_turn(choices.pick(cast), *stretch((4, 1, 2, 3, 6, 10, _STEPS, 0))),
         lambda: add_word(*stretch((2, 1, 3, 4, 5, 8, 0))),
     ):
-        choices.several(add, int(choices.chance(0.95)), 10, more=0.8)
+        choices.several(add, int(not choices.chance(0.1)), 10, more=0.8)
     if not choices.chance(0.4):
         turns.sort(key=lambda turn: turn["start_ms"])
     if not choices.chance(0.2):

@@ -84,8 +84,9 @@ def meeting(
         last = Utterance(choices.pick(speakers), start, start + length, speech.words(choices))
         write(choices, last)
 
-    least = max(least, int(choices.chance(0.95)))
-    choices.several(lambda: utter(choices), least, _MOST_UTTERANCES)
+    if not least and choices.chance(0.04):
+        return
+    choices.several(lambda: utter(choices), max(least, 1), _MOST_UTTERANCES)
     if choices.chance(0.02):
         bulk = choices.in_bulk()
         for _ in range(_LONG_MEETING):

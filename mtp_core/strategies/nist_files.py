@@ -1,6 +1,7 @@
-"""RTTM and STM."""
+"""RTTM and STM. The first record is never damaged, since nothing else shows what format the file is in."""
 
 from collections.abc import Callable
+from itertools import count
 
 from mtp_core.strategies.choices import Choices
 from mtp_core.strategies.drafts import Draft, Utterance, cast, meeting
@@ -26,7 +27,7 @@ _COMMENTS = (";; made by a diarizer", ";;", ";; SPEAKER m 1 0.00 1.00 <NA> <NA> 
 
 
 def rttm_file(choices: Choices, least: int) -> Draft:
-    draft, recordings = Draft(), _recordings(choices)
+    draft, recordings, records = Draft(), _recordings(choices), count()
     seconds, joined = _seconds(choices), _joiner(choices)
     channel, field_count = choices.pick(("1", "1", "0")), choices.pick((10, 10, 10, 9, 8))
 
@@ -43,16 +44,17 @@ def rttm_file(choices: Choices, least: int) -> Draft:
             draft.add(joined(["SPKR-INFO", recording, channel, *["<NA>"] * 3, "unknown", speaker, "<NA>", "<NA>"]))
         onset, duration = seconds(turn.start_ms), seconds(turn.end_ms - turn.start_ms)
         damaged = line(onset, "-1.5"), line("-1.5", duration), line(onset, "nan"), line("abc", duration)
-        draft.add(line(onset, duration), *damaged, line(onset, duration, fields=5), line(onset, duration, "A B", 10))
+        miscounted = line(onset, duration, fields=5), line(onset, duration, "A B", 10)
+        draft.add(line(onset, duration), *(damaged + miscounted if next(records) else ()))
         if turn.end_ms > turn.start_ms:
             draft.spans.append(turn._replace(words=[]).span(recording))
 
-    meeting(choices, cast(choices, _SPEAKERS), least, write)
+    meeting(choices, cast(choices, _SPEAKERS), 2 * least, write)
     return draft
 
 
 def stm_file(choices: Choices, least: int) -> Draft:
-    draft, recordings = Draft(), _recordings(choices)
+    draft, recordings, records = Draft(), _recordings(choices), count()
     seconds, joined = _seconds(choices), _joiner(choices)
     channel, labels = choices.pick(("1", "A")), choices.pick(([], [], ["<o,f0,female>"], ["<O>"]))
     if labels and choices.chance(0.5):
@@ -69,13 +71,12 @@ def stm_file(choices: Choices, least: int) -> Draft:
         _add_comment(choices, draft)
         start, end = seconds(said.start_ms), seconds(said.end_ms)
         damaged = line(seconds(said.end_ms + 1000), start), line(start, "abc"), line("1.2.3", end)
-        # Alone, a line of four fields is a UEM file.
         cut = joined([recording, channel, str(said.speaker), start]) if has_spoken else None
-        draft.add(line(start, end), *damaged, cut=cut)
+        draft.add(line(start, end), *(damaged if next(records) else ()), cut=cut)
         if words:
             draft.spans.append(said.span(recording))
 
-    meeting(choices, cast(choices, _SPEAKERS), max(least, 1), write)
+    meeting(choices, cast(choices, _SPEAKERS), least + 1, write)
     return draft
 
 

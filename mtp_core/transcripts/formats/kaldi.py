@@ -20,13 +20,15 @@ _NO_ID = re.compile(
 )
 _CODE = re.compile(r"\d{3}|\d.*_|_.*\d|\d-\d|\d-.*-|-.*-.*\d")
 _OTHER_KALDI_FILE = re.compile(r"(?:utt|spk|reco)2\w+|segments|.*\.scp")
+# A damaged line of STM or CTM opens with an id too.
+_OTHER_SUFFIXES = (".md", ".csv", ".stm", ".ctm")
 _TRN_LINE = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)")  # Sphinx writes its score after the id.
 _SENTENCE_MARK = re.compile(r"</?s>")
 
 
 def detect(source: Source) -> bool:
     name = PurePath(source.path).name
-    if _OTHER_KALDI_FILE.fullmatch(name) or source.suffix in (".md", ".csv") or source.is_docx:
+    if _OTHER_KALDI_FILE.fullmatch(name) or source.suffix in _OTHER_SUFFIXES or source.is_docx:
         return False
     ids = [line.split(maxsplit=1)[0] for line in source.head]
     if name == "text" or name.endswith(".trans.txt"):
