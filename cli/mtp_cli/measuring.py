@@ -220,7 +220,11 @@ def finish(
 
     def rendered(output_format: Format, file: Path | None) -> str:
         # A run and a report are printed as they are saved. The formats for CI shorten paths in their own way.
-        shown = result if kind in (RUN, REPORT) or output_format in CI_FORMATS else as_saved(result, file)
+        shown = (
+            result
+            if kind.command in (RUN.command, REPORT.command) or output_format in CI_FORMATS
+            else as_saved(result, file)
+        )
         return render(kind, shown, output_format, options or TableOptions(), quote=quote, is_file=file is not None)
 
     inputs = list(inputs)

@@ -26,7 +26,7 @@ from .proof_manifest import (
     Scenario,
     SpeakerOperation,
 )
-from .result import FindingRows, MeasurementRows
+from .result import FindingRows, MeasurementRows, RowSample
 
 
 class Signer(Document):
@@ -95,77 +95,6 @@ Recomputation = TypeAliasType("Recomputation", Literal["done", "absent", "skippe
 """
 `absent`: the manifest has no `recompute` section. `skipped`: the caller turned it off.
 """
-
-
-class ReportNumber(DocumentWithNulls):
-    """
-    One number or machine verdict.
-    """
-
-    section: str
-    """
-    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
-    """
-    row: str | None
-    """
-    The row's id; null in `metrics`.
-    """
-    name: str
-    """
-    The member, with `/` between the steps to it.
-    """
-    status: Literal["recomputed", "recorded", "declared"]
-    """
-    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
-    """
-    declared: float | bool | str | None
-    """
-    What the manifest says; null if it says nothing.
-    """
-    recomputed: float | bool | str | None
-    """
-    What the evidence gives.
-    """
-    signature: str | None
-    """
-    The method and its settings, the checker among them.
-    """
-    files: list[str]
-    """
-    The evidence behind it.
-    """
-    reason: str | None
-    """
-    Why it was not recomputed.
-    """
-    higher_is_better: Annotated[bool | None, Field(exclude_if=is_absent)] = None
-    """
-    For a number of `results`: its direction.
-    """
-    shown_with: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
-    """
-    For a quality number: the metrics and the QA flows that bear on it.
-    """
-    total: float | None = None
-    """
-    Its denominator; null for a verdict, and for what is only declared.
-    """
-    total_unit: str | None = None
-    """
-    What the denominator counts, such as `word`.
-    """
-    interval: list[int | float] | None = None
-    """
-    Its 95 % confidence interval, or null.
-    """
-    interval_note: str | None = None
-    """
-    How the interval was made, or why there is none.
-    """
-    range: Annotated[ScoreRange | None, Field(exclude_if=is_absent)] = None
-    """
-    For a score of notes that unclear rows could move: how far.
-    """
 
 
 class EvidenceDigest(Document):
@@ -456,11 +385,86 @@ class ScoredCorpus(Document):
 
 
 CaveatTopic = TypeAliasType(
-    "CaveatTopic", Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope"]
+    "CaveatTopic", Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope", "review"]
 )
 """
 What a caveat is about.
 """
+
+
+class ReportNumber(DocumentWithNulls):
+    """
+    One number or machine verdict.
+    """
+
+    section: str
+    """
+    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
+    """
+    row: str | None
+    """
+    The row's id; null in `metrics`.
+    """
+    name: str
+    """
+    The member, with `/` between the steps to it.
+    """
+    status: Literal["recomputed", "recorded", "declared"]
+    """
+    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
+    """
+    declared: float | bool | str | None
+    """
+    What the manifest says; null if it says nothing.
+    """
+    recomputed: float | bool | str | None
+    """
+    What the evidence gives.
+    """
+    signature: str | None
+    """
+    The method and its settings, the checker among them.
+    """
+    files: list[str]
+    """
+    The evidence behind it.
+    """
+    reason: str | None
+    """
+    Why it was not recomputed.
+    """
+    higher_is_better: Annotated[bool | None, Field(exclude_if=is_absent)] = None
+    """
+    For a number of `results`: its direction.
+    """
+    shown_with: Annotated[list[str] | None, Field(exclude_if=is_absent)] = None
+    """
+    For a quality number: the metrics and the QA flows that bear on it.
+    """
+    total: float | None = None
+    """
+    Its denominator; null for a verdict, and for what is only declared.
+    """
+    total_unit: str | None = None
+    """
+    What the denominator counts, such as `word`.
+    """
+    interval: list[int | float] | None = None
+    """
+    Its 95 % confidence interval, or null.
+    """
+    sample: Annotated[RowSample | None, Field(exclude_if=is_absent)] = None
+    """
+    Of an estimate from a review.
+    """
+    interval_note: str | None = None
+    """
+    How the interval was made, or why there is none.
+    """
+    range: Annotated[ScoreRange | None, Field(exclude_if=is_absent)] = None
+    """
+    For a score of notes that unclear rows could move: how far.
+    """
 
 
 class Caveat(Document):

@@ -173,16 +173,20 @@ class RunSource(Document):
 
 class SpeechSource(DocumentWithNulls):
     """
-    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or give `pairs`.
+    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or `review` and `hypothesis`; or `pairs`.
     """
 
     reference: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     What was said.
     """
+    review: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    A review of speech, in place of `reference`. It gives only `wer`, as an estimate.
+    """
     hypothesis: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
-    The product's transcript.
+    The product's transcript. With `review`, it may be the folder of a run.
     """
     normalize: Annotated[NormalizerName | None, Field(exclude_if=is_absent)] = None
     """
@@ -246,7 +250,7 @@ class SpeechSource(DocumentWithNulls):
     """
     system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
-    The product's name in `pairs`, if it has several systems.
+    The product's name in `pairs` or in that run, if it has several systems.
     """
     encoding: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
@@ -337,6 +341,10 @@ class BaselineSource(Document):
     """
     Its notes.
     """
+    review: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
+    """
+    Real lane: a review of both systems' speech or notes, behind the row's `manual_review_status`.
+    """
     events: Annotated[BundlePath | None, Field(exclude_if=is_absent)] = None
     """
     Its latency events.
@@ -347,7 +355,7 @@ class BaselineSource(Document):
     """
     system: Annotated[Text | None, Field(exclude_if=is_absent)] = None
     """
-    Scoped lane: its name in the `pairs` of `speech`, and in the `run` of `latency`.
+    Scoped lane: its name in the `pairs` of `speech`, in the run that is its `hypothesis`, and in the `run` of `latency`.
     """
 
 

@@ -512,6 +512,14 @@ class RunRecord(Document):
     """
     The path of the suite's folder, from the run's folder.
     """
+    is_plain_audio: Annotated[bool | None, Field(exclude_if=is_absent)] = None
+    """
+    Whether `suite` is a sound file or a folder of them, with no reference. There are no error rates then.
+    """
+    encoding: Annotated[str | None, Field(exclude_if=is_absent)] = None
+    """
+    With plain audio: that of the transcripts, if it was given.
+    """
     audio_digest: Sha256
     """
     A digest of the items' ids and audio. A baseline must have the same.

@@ -85,12 +85,20 @@ RUN = replace(
     view="live:VIEW",
     file_name=RUN_RESULT_NAME,
 )
+PLAIN_RUN = replace(
+    RUN,
+    tables="estimates:plain_run_tables",
+    view="general:OWN_TABLES",
+    verifier="scores:recheck_plain_run",
+)
 ESTIMATE = ResultKind(
     contract="score_estimate",
     command="score",
     systems="list",
     measured_by="scoring.sampled.estimates:ESTIMATES",
     tables="estimates:estimate_tables",
+    view="general:OWN_TABLES",
+    verifier="estimates:recheck_estimate",
     quotes_meetings=True,
 )
 NOTES = ResultKind(
@@ -178,7 +186,7 @@ DATASET = ResultKind(
 HISTORY = ResultKind(contract="result_history", command="history", view="history:VIEW")
 
 KINDS = (
-    *(REPORT, SCORE, RUN, ESTIMATE, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
+    *(REPORT, SCORE, RUN, PLAIN_RUN, ESTIMATE, NOTES, NOTES_COMPARISON, JUDGED_TEXT, JUDGED_SET),
     *(QOE, MEASURE, QA, ADVERSARIAL, FUZZ, VALIDATION, DATASET, HISTORY),
 )
 MEASURED_KINDS = [kind for kind in KINDS if kind.measured_by]
@@ -187,5 +195,5 @@ MEASURED_KINDS = [kind for kind in KINDS if kind.measured_by]
 def kind_of_result(contract: str, result: Mapping[str, Any]) -> ResultKind:
     """A run is saved as a score result with more members, so that whatever reads scores reads it too."""
     if contract == RUN.contract and "run" in result:
-        return RUN
+        return PLAIN_RUN if result["run"].get("is_plain_audio") else RUN
     return next(kind for kind in KINDS if kind.contract == contract)

@@ -1,11 +1,12 @@
 """Drawing clips from systems' transcripts, for a person to transcribe."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from statistics import median_high
 
 from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.files import real_path
 from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.version import __version__
@@ -15,12 +16,20 @@ from mtp_core.metrics.survey import in_drawn_order
 from mtp_core.review.drafts import Version, draft_of
 from mtp_core.scoring.pair import Side
 from mtp_core.scoring.pairing import describe_recordings, is_one_recording
-from mtp_core.scoring.sampled.clips import Clip, Heard, Meetings, clips_of, cut_times, in_clips, keys_of
+from mtp_core.scoring.sampled.clips import (
+    MOST_OVERHANG_S,
+    Clip,
+    Heard,
+    Meetings,
+    clips_of,
+    cut_times,
+    drawing_seed,
+    in_clips,
+    keys_of,
+)
+from mtp_core.scoring.sampled.runs import SavedRun
 from mtp_core.transcripts.transcript import Transcript
 from mtp_models.dicts.speech_review import Dispute, ReviewedMeeting, SpeechItem, SpeechReview
-
-# A recogniser may give its last word the rest of its window.
-_MOST_OVERHANG_S = 30
 
 
 def speech_review(transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
@@ -33,8 +42,32 @@ def speech_review(transcripts: Sequence[Transcript], audio: Path | None, seed: i
     ids = sorted({*ids, *sounds})
     systems = [Meetings(transcript, ids) for transcript in transcripts]
     _check_same_meetings(systems, ids)
-    findings = [finding for transcript in transcripts for finding in transcript.findings]
-    if audio is None:
+    return _review(systems, ids, sounds, seed)
+
+
+def review_of_run(run: SavedRun, audio: Path | None, seed: int, encoding: str | None) -> SpeechReview:
+    """Its meetings are the run's items, also those on which every system failed."""
+    from mtp_core.audio.plain import is_plain_audio, plain_sounds
+    from mtp_core.audio.suite import read_suite
+
+    audio = audio or real_path(run.folder) / run.result["run"]["suite"]
+    if not audio.exists():
+        raise UsageError(f"the run's audio is no longer at {printable(str(audio))}; give {option('audio')}")
+    if is_plain_audio(audio):
+        sounds = plain_sounds(audio, run.folder)
+    else:
+        folder, suite = read_suite(audio)
+        sounds = {item["id"]: folder / item["audio"] for item in suite["items"]}
+    ids = sorted(next(iter(run.attempts.values())))
+    if lacking := [id_ for id_ in ids if id_ not in sounds]:
+        raise DataError(f"{printable(str(audio))} has no sound of {describe_recordings(lacking)}, which the run heard")
+    systems = [Meetings(run.transcript(name, encoding=encoding), ids) for name in run.attempts]
+    return _review([system for system in systems if system.transcript.recordings] or systems, ids, sounds, seed)
+
+
+def _review(systems: Sequence[Meetings], ids: Sequence[str], sounds: Mapping[str, Path], seed: int) -> SpeechReview:
+    findings = [finding for system in systems for finding in system.transcript.findings]
+    if not sounds:
         message = f"with no {option('audio')}, a meeting ends at its last word, and speech after it cannot be found"
         findings.append(Finding(rule="audio-missing", message=message))
     meetings = [_meeting(id_, [system.side(id_) for system in systems], sounds.get(id_), seed) for id_ in ids]
@@ -91,7 +124,7 @@ def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> Revi
     if sound:
         from mtp_core.audio.files import duration_of
 
-        if duration_s > (length_s := duration_of(sound)) + _MOST_OVERHANG_S:
+        if duration_s > (length_s := duration_of(sound)) + MOST_OVERHANG_S:
             message = f"it lasts {length_s:.0f} s, but the words of {quote(id_)} go on until {duration_s:.0f} s"
             raise DataError(f"{printable(str(sound))}: {message}")
         duration_s = length_s
@@ -116,7 +149,7 @@ def _move_to_one_clock(timed: Sequence[Heard]) -> None:
 def speech_items(review: SpeechReview, size: int) -> list[SpeechItem]:
     """The first clips in the drawn order. Those that the review has already stay as they are."""
     clips, earlier = clips_of(review), {item["id"]: item for item in review["items"]}
-    order = in_drawn_order(clips, review["seed"])
+    order = in_drawn_order(clips, drawing_seed(review))
     size = max([size, *(place for place, id_ in enumerate(order, 1) if id_ in earlier)])
     return [earlier.get(id_) or _item(id_, clips[id_], review["seed"]) for id_ in order[:size]]
 

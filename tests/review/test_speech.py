@@ -12,7 +12,7 @@ from mtp_core.audio.files import write_audio
 from mtp_core.metrics.survey import error_rate, in_drawn_order, more_to_halve
 from mtp_core.scoring.planning import plan
 from mtp_core.scoring.sampled import estimates
-from mtp_core.scoring.sampled.clips import Meetings, clips_of
+from mtp_core.scoring.sampled.clips import Heard, Meetings, clips_of
 from tests.review.meetings import answered, ctm, misheard, spoken
 from tests.support import SHARED, load, save
 
@@ -188,7 +188,7 @@ def test_the_intervals_hold_the_rate_of_real_calls():
     records = [line.split() for line in (TIMED / "ref.ctm").read_text().splitlines()]
     meetings, texts = (np.array([record[column] for record in records]) for column in (0, 4))
     middles = np.array([float(record[2]) + float(record[3]) / 2 for record in records])
-    sample = estimates._Sample(review, plan(metrics=["wer"]))
+    sample = estimates.ReviewSample(review, plan(metrics=["wer"]))
     for id_, clip in clips.items():
         rows = np.flatnonzero((middles >= clip.start_s) & (middles < clip.end_s))
         sample.answers[id_] = " ".join(texts[rows[meetings[rows] == clip.meeting["id"]]])
@@ -196,7 +196,7 @@ def test_the_intervals_hold_the_rate_of_real_calls():
     samples = [[positions[id_] for id_ in in_drawn_order(clips, seed)[:40]] for seed in range(500)]
     for system in systems:
         truth = mtp.score(said, system, metrics=["wer"])["wer"].rate
-        _, counts, guesses = sample.counted(Meetings(system, said.recordings))
+        _, counts, guesses = sample.counted(map(Heard, map(Meetings(system, said.recordings).side, said.recordings)))
         found = [error_rate(own, *counts[own].T, guesses=guesses, sizes=sample.sizes) for own in samples]
         coverage = np.mean([abs(own.value - truth) <= own.half_width for own in found])
         half_width = np.median([own.half_width for own in found])

@@ -23,6 +23,7 @@ from mtp_core.results.kinds import (
     RUN,
     RUN_PAGE_NAME,
     RUN_RESULT_NAME,
+    kind_of_result,
 )
 from mtp_core.views.tables import Table, TableOptions
 from mtp_core.views.wording import Remark
@@ -35,7 +36,9 @@ _MOST_LOGS_SHOWN = 3
 @measuring_command(RUN)
 def run(
     *,
-    suite: Annotated[Path, typer.Argument(metavar="SUITE", help="The folder that `stress` or `synth` wrote.")],
+    suite: Annotated[
+        Path, typer.Argument(metavar="SUITE", help="The folder that `stress` or `synth` wrote; or plain audio.")
+    ],
     system: Annotated[
         list[str] | None,
         typer.Option(
@@ -93,7 +96,7 @@ def run(
     choice: SystemFlags,
     output: FolderOutput,
 ) -> None:
-    """Run products on a suite of audio, and score them in each condition."""
+    """Run products on a suite, and score them in each condition; or on plain audio."""
     if dry_run:
         plan = mtp_core.plan_run(
             suite, by_name("--system", system), live=live, network=network or (), base_url=base_url
@@ -132,7 +135,8 @@ def run(
         note("stopped; the same command with `--resume` goes on from here", "yellow")
         raise typer.Exit(INTERRUPTED) from None
     remarks = [*_last_words(result, folder), Remark(f"page: {folder / RUN_PAGE_NAME}")]
-    finish(RUN, result, output, TableOptions(in_detail=scoring.per_recording), remarks=remarks)
+    kind = kind_of_result(RUN.contract, result)
+    finish(kind, result, output, TableOptions(in_detail=scoring.per_recording), remarks=remarks)
 
 
 def _plan_table(plan: RunPlan) -> Table:

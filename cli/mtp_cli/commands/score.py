@@ -101,11 +101,13 @@ def run(
     gates = gate_flags.read(SCORE)
     read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
     if files and kind_of_review(files[0]):
+        from mtp_core.scoring.sampled.runs import saved_run
+
         _check_flags_of_review(scoring, has_others=bool(offset or alignment or choice.shared_meetings))
         estimate = mtp_core.score_review(
             files[0],
             {
-                name: read(file, format=source_format)
+                name: file if saved_run(file) else read(file, format=source_format)
                 for name, file in zip(system_names(files[1:]), files[1:], strict=True)
             },
             normalize=scoring.normalize,

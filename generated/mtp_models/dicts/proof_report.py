@@ -22,7 +22,7 @@ from .proof_manifest import (
     Scenario,
     SpeakerOperation,
 )
-from .result import FindingRows, MeasurementRows
+from .result import FindingRows, MeasurementRows, RowSample
 
 
 class Signer(TypedDict):
@@ -91,77 +91,6 @@ Recomputation: TypeAlias = Literal["done", "absent", "skipped"]
 """
 `absent`: the manifest has no `recompute` section. `skipped`: the caller turned it off.
 """
-
-
-class ReportNumber(TypedDict):
-    """
-    One number or machine verdict.
-    """
-
-    section: str
-    """
-    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
-    """
-    row: str | None
-    """
-    The row's id; null in `metrics`.
-    """
-    name: str
-    """
-    The member, with `/` between the steps to it.
-    """
-    status: Literal["recomputed", "recorded", "declared"]
-    """
-    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
-    """
-    declared: float | bool | str | None
-    """
-    What the manifest says; null if it says nothing.
-    """
-    recomputed: float | bool | str | None
-    """
-    What the evidence gives.
-    """
-    signature: str | None
-    """
-    The method and its settings, the checker among them.
-    """
-    files: list[str]
-    """
-    The evidence behind it.
-    """
-    reason: str | None
-    """
-    Why it was not recomputed.
-    """
-    higher_is_better: NotRequired[bool]
-    """
-    For a number of `results`: its direction.
-    """
-    shown_with: NotRequired[list[str]]
-    """
-    For a quality number: the metrics and the QA flows that bear on it.
-    """
-    total: NotRequired[float | None]
-    """
-    Its denominator; null for a verdict, and for what is only declared.
-    """
-    total_unit: NotRequired[str | None]
-    """
-    What the denominator counts, such as `word`.
-    """
-    interval: NotRequired[list[float] | None]
-    """
-    Its 95 % confidence interval, or null.
-    """
-    interval_note: NotRequired[str | None]
-    """
-    How the interval was made, or why there is none.
-    """
-    range: NotRequired[ScoreRange]
-    """
-    For a score of notes that unclear rows could move: how far.
-    """
 
 
 class EvidenceDigest(TypedDict):
@@ -451,10 +380,85 @@ class ScoredCorpus(TypedDict):
     """
 
 
-CaveatTopic: TypeAlias = Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope"]
+CaveatTopic: TypeAlias = Literal["size", "settings", "synthetic", "perfect", "audio", "failures", "scope", "review"]
 """
 What a caveat is about.
 """
+
+
+class ReportNumber(TypedDict):
+    """
+    One number or machine verdict.
+    """
+
+    section: str
+    """
+    The manifest's section; or `stressors`, `baselines` or `results`, whose numbers only the report has.
+    """
+    row: str | None
+    """
+    The row's id; null in `metrics`.
+    """
+    name: str
+    """
+    The member, with `/` between the steps to it.
+    """
+    status: Literal["recomputed", "recorded", "declared"]
+    """
+    Whether it was recomputed from the evidence, recorded by `mtp run`, or only declared.
+    """
+    declared: float | bool | str | None
+    """
+    What the manifest says; null if it says nothing.
+    """
+    recomputed: float | bool | str | None
+    """
+    What the evidence gives.
+    """
+    signature: str | None
+    """
+    The method and its settings, the checker among them.
+    """
+    files: list[str]
+    """
+    The evidence behind it.
+    """
+    reason: str | None
+    """
+    Why it was not recomputed.
+    """
+    higher_is_better: NotRequired[bool]
+    """
+    For a number of `results`: its direction.
+    """
+    shown_with: NotRequired[list[str]]
+    """
+    For a quality number: the metrics and the QA flows that bear on it.
+    """
+    total: NotRequired[float | None]
+    """
+    Its denominator; null for a verdict, and for what is only declared.
+    """
+    total_unit: NotRequired[str | None]
+    """
+    What the denominator counts, such as `word`.
+    """
+    interval: NotRequired[list[float] | None]
+    """
+    Its 95 % confidence interval, or null.
+    """
+    sample: NotRequired[RowSample]
+    """
+    Of an estimate from a review.
+    """
+    interval_note: NotRequired[str | None]
+    """
+    How the interval was made, or why there is none.
+    """
+    range: NotRequired[ScoreRange]
+    """
+    For a score of notes that unclear rows could move: how far.
+    """
 
 
 class Caveat(TypedDict):

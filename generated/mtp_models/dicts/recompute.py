@@ -169,16 +169,20 @@ class RunSource(TypedDict):
 
 class SpeechSource(TypedDict):
     """
-    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or give `pairs`.
+    As for `mtp score`. Give `reference` and `hypothesis`, each a file or a folder; or `review` and `hypothesis`; or `pairs`.
     """
 
     reference: NotRequired[BundlePath]
     """
     What was said.
     """
+    review: NotRequired[BundlePath]
+    """
+    A review of speech, in place of `reference`. It gives only `wer`, as an estimate.
+    """
     hypothesis: NotRequired[BundlePath]
     """
-    The product's transcript.
+    The product's transcript. With `review`, it may be the folder of a run.
     """
     normalize: NotRequired[NormalizerName]
     """
@@ -242,7 +246,7 @@ class SpeechSource(TypedDict):
     """
     system: NotRequired[Text]
     """
-    The product's name in `pairs`, if it has several systems.
+    The product's name in `pairs` or in that run, if it has several systems.
     """
     encoding: NotRequired[Text]
     """
@@ -333,6 +337,10 @@ class BaselineSource(TypedDict):
     """
     Its notes.
     """
+    review: NotRequired[BundlePath]
+    """
+    Real lane: a review of both systems' speech or notes, behind the row's `manual_review_status`.
+    """
     events: NotRequired[BundlePath]
     """
     Its latency events.
@@ -343,7 +351,7 @@ class BaselineSource(TypedDict):
     """
     system: NotRequired[Text]
     """
-    Scoped lane: its name in the `pairs` of `speech`, and in the `run` of `latency`.
+    Scoped lane: its name in the `pairs` of `speech`, in the run that is its `hypothesis`, and in the `run` of `latency`.
     """
 
 

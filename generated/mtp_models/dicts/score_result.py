@@ -508,6 +508,14 @@ class RunRecord(TypedDict):
     """
     The path of the suite's folder, from the run's folder.
     """
+    is_plain_audio: NotRequired[bool]
+    """
+    Whether `suite` is a sound file or a folder of them, with no reference. There are no error rates then.
+    """
+    encoding: NotRequired[str]
+    """
+    With plain audio: that of the transcripts, if it was given.
+    """
     audio_digest: Sha256
     """
     A digest of the items' ids and audio. A baseline must have the same.

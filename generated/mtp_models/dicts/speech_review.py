@@ -100,7 +100,7 @@ class SpeechReview(TypedDict):
     """
     seed: int
     """
-    Orders all the clips by the SHA-256 of `SEED:ID`. The items are the first of them.
+    With the meetings' ids, cuts and versions, it decides the order of all the clips. The items are the first of them.
     """
     reviewer: NotRequired[str | None]
     """

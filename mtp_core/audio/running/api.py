@@ -16,6 +16,7 @@ from mtp_core.audio.live.network import parse_networks
 from mtp_core.audio.live.programs import Listener
 from mtp_core.audio.live.session import LONGEST_SILENCE_S
 from mtp_core.audio.live.system import choose_product, live_systems, through_networks
+from mtp_core.audio.plain import FAILURE_RATE, is_plain_audio, plain_items, plain_scores
 from mtp_core.audio.running.attempts import AttemptPlan
 from mtp_core.audio.running.excerpts import write_excerpts, write_live_clips
 from mtp_core.audio.running.folder import RunFolder
@@ -33,6 +34,7 @@ from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
 from mtp_core.base.findings import Finding
 from mtp_core.base.locking import locked
 from mtp_core.base.options import option
+from mtp_core.base.version import __version__
 from mtp_core.base.wording import counted, printable, quote
 from mtp_core.measuring.live.api import add_live
 from mtp_core.measuring.live.measurements import LIVE_METRICS
@@ -51,12 +53,13 @@ from mtp_core.runner.jobs import check_timeout
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
+from mtp_core.scoring.sampled.runs import transcript_of_attempts
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.run_plan import RunPlan
-from mtp_models.dicts.score_result import ScoreResult, SystemScores
+from mtp_models.dicts.score_result import RunRecord, ScoreResult, SystemScores
 
 _SYNTHETIC = "synthetic-speech"
 
@@ -93,7 +96,8 @@ def run(
     scored as all missed, and leaves `passed` false.
 
     Args:
-        suite: The folder that `stress` or `synth` wrote.
+        suite: The folder that `stress` or `synth` wrote; or plain audio, as a file or a folder. That has no
+            reference, so it gives transcripts, speed, failures and loops, and no error rate.
         systems: By name: `whisper:MODEL`, `VENDOR:MODEL[@URL]`, a command with `{audio}` and perhaps `{output}` in it,
             or a function that takes the audio's path and returns the transcript.
         output: The run's folder. The last run there stays whole until this one is complete.
@@ -139,11 +143,13 @@ def run(
     if resume and fresh:
         raise UsageError("`resume` and `fresh` exclude each other")
     scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
-    suite_folder, document = read_suite(suite)
-    items, networks = through_networks(document["items"], parse_networks(network))
+    is_plain = is_plain_audio(suite)
+    suite_folder, listed = _read_items(suite, Path(output), live=live)
+    items, networks = through_networks(listed, parse_networks(network))
+    known = metrics.metrics_of(metrics.SPEECH, metrics.RUN) | (LIVE_METRICS if live else {})
     gating = prepare_gates(
         RUN,
-        metrics=metrics.metrics_of(metrics.SPEECH, metrics.RUN) | (LIVE_METRICS if live else {}),
+        metrics=known | ({FAILURE_RATE: metrics.get_metric(FAILURE_RATE)} if is_plain else {}),
         at_most=at_most,
         at_least=at_least,
         baseline=baseline,
@@ -151,10 +157,10 @@ def run(
         gate_systems=gate_systems,
         shared_meetings=shared_meetings,
     )
-    gating.check_scopes([f"{CONDITION_COLUMN}={item['condition']}" for item in items])
+    gating.check_scopes([f"{CONDITION_COLUMN}={item['condition']}" for item in items if not is_plain])
     audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
-    digests = _checked_digests(suite_folder, items, encoding)
-    references = [suite_folder / item["reference"] for item in items]
+    digests = {} if is_plain else _checked_digests(suite_folder, items, encoding)
+    references = [suite_folder / item["reference"] for item in items if not is_plain]
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
@@ -204,33 +210,49 @@ def run(
         for (name, item_id), attempt in zip(keys, made, strict=True):
             attempts[name][item_id] = attempt
 
-        pairs_file = run_folder.write_pairs(suite_folder, items, attempts, fed=systems or ())
-        corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=encoding))
-        all_scores = []
-        for corpus in corpora:
-            scores = scoring.scorer.score(corpus)
-            findings = list(_findings(chosen[corpus.name], attempts[corpus.name]))
-            if corpus.name in slowed:
-                findings.append(slowed[corpus.name])
+        findings = {name: list(_findings(chosen[name], attempts[name])) for name in chosen}
+        for name in chosen:
+            if name in slowed:
+                findings[name].append(slowed[name])
             if resume:
-                message = f"kept {kept[corpus.name]:,} of {counted(len(items), 'transcript')} from an earlier start"
-                findings.append(Finding(rule="resumed-run", message=message))
-            findings += _with_synthetic(scores.findings, items)
-            all_scores.append(replace(scores, findings=findings))
-        result = side_by_side(all_scores, against=against, seed=seed)
-        for system in result["systems"]:
-            _add_attempts(system, attempts[system["name"]], chosen[system["name"]].why_unmeasured)
-        add_live(result, run_folder.unfinished, encoding=encoding)
-        result["run"] = {
+                message = f"kept {kept[name]:,} of {counted(len(items), 'transcript')} from an earlier start"
+                findings[name].append(Finding(rule="resumed-run", message=message))
+        record: RunRecord = {
             "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
             "audio_digest": _audio_digest(items),
-            "synthetic": any(finding["rule"] == _SYNTHETIC for finding in result["findings"]),
+            "synthetic": False,
             "audio_seconds": round(math.fsum(seconds.values()), 3),
             "jobs": None if executor else jobs,
             "cpu_count": os.cpu_count(),
             "reused": len(reused),
-            "excerpts": write_excerpts(run_folder.unfinished, corpora, all_scores, scoring.scorer.settings, audio),
+            "excerpts": [],
         }
+        if is_plain:
+            record["is_plain_audio"] = True
+            if not os.path.isdir(suite):
+                record["suite"] += f"/{items[0]['audio']}"
+            if encoding:
+                record["encoding"] = encoding
+            gated = [name.partition("@")[0] for name, _ in gating.limits]
+            rates = ["wer", *scoring.scorer.named, *filter(metrics.metrics_of(metrics.SPEECH).get, gated)]
+            ordered = {name: attempts[name] for name in in_order_of_comparison(chosen, against)}
+            result = _plain_result(run_folder.unfinished, record, ordered, findings, rates)
+        else:
+            pairs_file = run_folder.write_pairs(suite_folder, items, attempts, fed=systems or ())
+            corpora = list(scoring.corpora_of_pairs(pairs_file, lenient=False, encoding=encoding))
+            all_scores = [
+                replace(scores, findings=findings[scores.name] + _with_synthetic(scores.findings, items))
+                for scores in map(scoring.scorer.score, corpora)
+            ]
+            result = side_by_side(all_scores, against=against, seed=seed)
+            record["excerpts"] = write_excerpts(
+                run_folder.unfinished, corpora, all_scores, scoring.scorer.settings, audio
+            )
+        record["synthetic"] = any(finding["rule"] == _SYNTHETIC for finding in result["findings"])
+        for system in result["systems"]:
+            _add_attempts(system, attempts[system["name"]], chosen[system["name"]].why_unmeasured)
+        add_live(result, run_folder.unfinished, encoding=encoding)
+        result["run"] = record
         write_live_clips(run_folder.unfinished, result, audio)
         gating.apply(result)
         return run_folder.finish(result, chosen, permissions_of(*audio.values(), *references))
@@ -246,8 +268,8 @@ def plan_run(
 ) -> RunPlan:
     """Say how many minutes of audio `run` would send to which host. Nothing is contacted, and no key is needed."""
     _check_mode(live, network, None, base_url)
-    suite_folder, document = read_suite(suite)
-    items, _ = through_networks(document["items"], parse_networks(network))
+    suite_folder, listed = _read_items(suite, None, live=live)
+    items, _ = through_networks(listed, parse_networks(network))
     chosen = _choose_systems(systems, {}, live=live, base_url=base_url, language=None, is_dry_run=True)
     seconds = {name: duration_of(suite_folder / name) for name in {item["audio"] for item in items}}
     return {
@@ -264,6 +286,41 @@ def plan_run(
             for name, system in chosen.items()
         ],
     }
+
+
+def _read_items(suite: PathLike, output: Path | None, *, live: bool) -> tuple[Path, list[SuiteItem]]:
+    if not is_plain_audio(suite):
+        folder, document = read_suite(suite)
+        return folder, document["items"]
+    plain = plain_items(Path(suite), output)
+    if live:
+        cause = "a live run times each word from when the reference has it, and plain audio has no reference"
+        raise UsageError(f"{cause}; drop {option('live')}, or make a suite with `mtp stress`")
+    return plain
+
+
+def _plain_result(
+    folder: Path,
+    record: RunRecord,
+    attempts: Mapping[str, Mapping[str, RunAttempt]],
+    findings: Mapping[str, list[Finding]],
+    error_rates: Sequence[str],
+) -> ScoreResult:
+    result: ScoreResult = {
+        "kind": "mtp.score_result.v1",
+        "mtp_version": __version__,
+        "passed": True,
+        "bootstrap": {"seed": 0, "resamples": 0},
+        "systems": [],
+        "gates": [],
+        "findings": [],
+        "run": record,
+    }
+    for name, own in attempts.items():
+        transcript = transcript_of_attempts(folder, own, encoding=record.get("encoding"))
+        result["systems"].append(plain_scores(name, transcript, own, error_rates))
+        result["findings"] += [replace(row, system=name).to_dict() for row in (*findings[name], *transcript.findings)]
+    return result
 
 
 def _check_mode(live: bool, network: object, outputs: object, base_url: str | None) -> None:
@@ -299,7 +356,7 @@ def _audio_digest(items: list[SuiteItem]) -> str:
 
 def _check_same_audio(baseline: Saved, items: list[SuiteItem], *, shared_meetings: bool) -> None:
     earlier = baseline.value
-    if baseline.kind is not RUN or earlier["run"]["audio_digest"] == _audio_digest(items):
+    if "run" not in earlier or earlier["run"]["audio_digest"] == _audio_digest(items):
         return
     advice = "make both suites with the same conditions and seed"
     if not shared_meetings:

@@ -16,7 +16,7 @@ from mtp_core.base.files import copy_file, file_names, json_text, real_path, wri
 from mtp_core.base.tables import csv_text
 from mtp_core.base.wording import printable
 from mtp_core.results.conditions import CONDITION_COLUMN
-from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_PAIRS_NAME, RUN_RESULT_NAME
+from mtp_core.results.kinds import RUN, RUN_PAGE_NAME, RUN_PAIRS_NAME, RUN_RESULT_NAME, kind_of_result
 from mtp_core.results.paths import with_folder_moved, with_paths_from
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.pairs_file import NO_OFFSET
@@ -114,7 +114,11 @@ class RunFolder:
         _remove(self.unfinished / _REPLACED)
         if not any((self.unfinished / _OUTPUTS).iterdir()):  # Another system's unfinished work stays.
             _remove(self.unfinished)
-        page = render_page([Saved(RUN, saved, real_path(self.path / RUN_RESULT_NAME))], PageOptions(), rename={})
+        page = render_page(
+            [Saved(kind_of_result(RUN.contract, saved), saved, real_path(self.path / RUN_RESULT_NAME))],
+            PageOptions(),
+            rename={},
+        )
         write_atomically(self.path / RUN_PAGE_NAME, page, permissions)
         return cast(ScoreResult, saved)
 

@@ -25,7 +25,7 @@ from mtp_core.transcripts.transcript import Transcript, origins_of, with_id
 SILENT_POWER = 1e-9
 """-90 dB of full scale: the dither of a silent 16-bit file."""
 
-_SOUND_SUFFIXES = ".wav .flac .mp3 .m4a .aac .ogg .oga .opus .aif .aiff .wma .sph .mp4 .m4v .mov .mkv .webm".split()
+SOUND_SUFFIXES = ".wav .flac .mp3 .m4a .aac .ogg .oga .opus .aif .aiff .wma .sph .mp4 .m4v .mov .mkv .webm".split()
 _REFERENCE_OVERHANG_S = 0.5
 
 Details = dict[str, object]
@@ -50,7 +50,7 @@ def sound_files(path: Path, skipped: Collection[Path] = ()) -> list[Path]:
     if not path.is_dir():
         path.stat()  # A missing file is reported before any work is done.
         return [path]
-    files = [file for file in visible_files(path) if file.suffix.lower() in _SOUND_SUFFIXES]
+    files = [file for file in visible_files(path) if file.suffix.lower() in SOUND_SUFFIXES]
     files = [file for file in files if real_path(file) not in skipped]
     if not files:
         raise UsageError(f"{printable(str(path))} has no sound files; give WAV, FLAC, MP3, M4A, Ogg or MP4")

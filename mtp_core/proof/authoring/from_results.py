@@ -18,13 +18,13 @@ from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.notes.note_takers import failures_of
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.authoring.filling import fill_manifest
-from mtp_core.proof.authoring.from_scores import add_scores
+from mtp_core.proof.authoring.from_scores import add_estimate, add_scores
 from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, scoped_manifest
 from mtp_core.proof.recompute.measurements import worst_of_calls
 from mtp_core.proof.report.digests import with_paths_changed
 from mtp_core.proof.verify.reports import find_manifest
+from mtp_core.results import kinds
 from mtp_core.results.claims import CLAIMED_METRICS, CLAIMS
-from mtp_core.results.kinds import MEASURED_KINDS, VALIDATION
 from mtp_core.results.metrics import METRICS, computed_as
 from mtp_core.results.saved import digests_in, read_saved
 from mtp_core.validation.bundle import BundleFile
@@ -46,7 +46,7 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
     draft = DraftBundle(product=system)
     for path in results:
         result = _read_result(Path(path))
-        _ADD_RESULT.get(result.saved.kind.command, _add_as_declared)(draft, result)
+        _ADD_RESULT.get(result.saved.kind, _add_as_declared)(draft, result)
     if system and draft.systems:
         check_choice("system", system, dict.fromkeys(draft.systems))
     draft.write_files(folder)
@@ -66,7 +66,7 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
 
 
 def _read_result(path: Path) -> SavedResult:
-    saved = read_saved(path, [kind for kind in MEASURED_KINDS if kind is not VALIDATION], "proved")
+    saved = read_saved(path, [kind for kind in kinds.MEASURED_KINDS if kind is not kinds.VALIDATION], "proved")
     return SavedResult(saved, saved.file or path)
 
 
@@ -254,13 +254,15 @@ def _verdicts(result: QaResult) -> dict[str, str]:
     return {row["flow"]: row["machine_verdict"] for row in result["qa_review_checklist"]}
 
 
-_ADD_RESULT: dict[str, Callable[[DraftBundle, SavedResult], None]] = {
-    "score": add_scores,
-    "run": add_scores,
-    "notes": _add_notes,
-    "measure": _add_measurement,
-    "qoe": _add_calls,
-    "qa": _add_logs,
-    "report": _add_report,
+_ADD_RESULT: dict[kinds.ResultKind, Callable[[DraftBundle, SavedResult], None]] = {
+    kinds.SCORE: add_scores,
+    kinds.RUN: add_scores,
+    kinds.ESTIMATE: add_estimate,
+    kinds.NOTES: _add_notes,
+    kinds.NOTES_COMPARISON: _add_notes,
+    kinds.MEASURE: _add_measurement,
+    kinds.QOE: _add_calls,
+    kinds.QA: _add_logs,
+    kinds.REPORT: _add_report,
 }
-"""By command. The numbers of any other are only declared."""
+"""The numbers of any other kind are only declared."""

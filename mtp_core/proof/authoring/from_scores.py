@@ -1,4 +1,4 @@
-"""The `speech` and `run` sources of a bundle, from a result of `mtp score` or `mtp run`."""
+"""The `speech` and `run` sources of a bundle, from a result of `mtp score` or `mtp run`, or from an estimate."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import cast
 
 from mtp_core.audio.suite import SUITE_NAME
+from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_names, json_text, real_path
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
@@ -15,14 +16,19 @@ from mtp_core.measuring.live.measurements import LIVE_METRICS
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
-from mtp_core.results.kinds import RUN
+from mtp_core.results.kinds import RUN, RUN_RESULT_NAME
 from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
+from mtp_core.scoring.sampled.estimates import WORD_OPTIONS
+from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.settings import seconds_or_none
+from mtp_core.validation.bundle import BundleFile
+from mtp_core.validation.documents import read_document
 from mtp_models.dicts.proof_manifest import Claim
 from mtp_models.dicts.recompute import BaselineSource
 from mtp_models.dicts.run_attempt import RunAttempt
+from mtp_models.dicts.score_estimate import ScoreEstimate
 from mtp_models.dicts.score_result import InputFile, ScoreRecipe, ScoreResult
 
 _PAIRS = "speech/pairs.csv"
@@ -72,6 +78,52 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
         _add_audio(draft, speech, product["attempts"], result.file.parent / scores["run"]["suite"] / SUITE_NAME)
         if "live" in product:
             _add_live(draft, scores, product["name"], result)
+
+
+def add_estimate(draft: DraftBundle, result: SavedResult) -> None:
+    product, others = draft.split_systems(cast(ScoreEstimate, result.saved.value)["systems"], result)
+    _add_claims(draft, product["name"], result)
+    recipe = result.located(product["recipe"])
+    speech: JsonObject = {"review": add_review(draft, _input(recipe["reference"], result)["path"], "speech", result)}
+    draft.add_source("speech", speech, result)
+    folders = file_names(system["name"] for system in (product, *others))
+    runs: dict[Path, str] = {}
+    for system in product, *others:
+        own = result.located(system["recipe"])
+        source = speech if system is product else cast(JsonObject, draft.baseline(system["name"]))
+        if run := saved_run(_input(own["hypothesis"], result)["path"]):
+            folder = runs.setdefault(real_path(run.folder), f"speech/run_{len(runs) + 1}" if runs else "speech/run")
+            source |= {"hypothesis": folder, "system": run.name_of(system["name"])}
+            _add_run_folder(draft, run, source["system"], folder)
+        else:
+            source |= _transcript(draft, own, folders[system["name"]], result)
+    speech |= {name: value for name, value in recipe["options"].items() if name in WORD_OPTIONS}
+    if encoding := _input(recipe["hypothesis"], result)["encoding"]:
+        speech["encoding"] = encoding
+    if "system" in speech and len(runs) == 1:
+        draft.add_source("run", {"result": f"{speech['hypothesis']}/{RUN_RESULT_NAME}"}, result)
+
+
+def add_review(draft: DraftBundle, file: str, folder: str, result: SavedResult) -> str:
+    """A copy without what tells where its maker keeps files."""
+    name, review = draft.copy(file, folder, result), read_document(Path(file)).value
+    review.pop("findings", None)
+    for meeting in review["meetings"]:
+        if "audio" in meeting:
+            meeting["audio"] = None
+    draft.files[name] = DraftFile(Path(file), json_text(review).encode())
+    return name
+
+
+def _add_run_folder(draft: DraftBundle, run: SavedRun, system: str, folder: str) -> None:
+    """Its record and the system's transcripts, and none of its logs."""
+    draft.files[f"{folder}/{RUN_RESULT_NAME}"] = DraftFile(run.file, json_text(_record_of_run(run.result)).encode())
+    for attempt in run.attempts[system].values():
+        if attempt["transcript"]:
+            file = BundleFile(real_path(run.folder), attempt["transcript"])
+            if file.unreadable:
+                raise DataError(file.unreadable)
+            draft.files[f"{folder}/{file.normal_name}"] = DraftFile(file.path)
 
 
 def _add_live(draft: DraftBundle, scores: ScoreResult, product: str, result: SavedResult) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tinytag import TinyTag, TinyTagException
 
-from mtp_core.base.files import file_names, visible_files
+from mtp_core.base.files import file_names, files_of, visible_files
 from mtp_core.base.json_values import JsonPath
 from mtp_core.base.wording import counted, quote
 from mtp_core.proof.recompute.evidence import EvidenceReader
@@ -19,9 +19,8 @@ _HEADER_BYTES = 4_096
 _BLOCK_BYTES = 2**16
 
 
-def check_audio(evidence: EvidenceReader, pairs: list[Pair]) -> None:
-    """Also keeps each recording's file in `found.audio`, for a rerun."""
-    spans = {pair.recording: _seconds_until_last_speech(pair) for pair in pairs}
+def check_audio(evidence: EvidenceReader, spans: dict[str, float]) -> None:
+    """`spans` has the seconds that each recording must last. Also keeps their files in `found.audio`, for a rerun."""
     if evidence.settings(*SPEECH, "audio"):
         evidence.found.audio = _by_recording(evidence.path(*SPEECH, "audio", may_be_folder=True), list(spans))
         if lacking := [recording for recording in spans if recording not in evidence.found.audio]:
@@ -38,7 +37,18 @@ def check_audio(evidence: EvidenceReader, pairs: list[Pair]) -> None:
             evidence.found.audio = dict.fromkeys(spans, file)
 
 
-def _seconds_until_last_speech(pair: Pair) -> float:
+def sounds_beside(evidence: EvidenceReader, spans: dict[str, float]) -> str | None:
+    """In words: a file of the manifest's audio that is none of these recordings, or that goes on for much longer."""
+    if not evidence.settings(*SPEECH, "audio"):
+        return None
+    seconds = {file: spans[id_] for id_, file in evidence.found.audio.items()}
+    for file in files_of(evidence.path(*SPEECH, "audio", may_be_folder=True)):
+        if _SHORTEST_SHARE * (_seconds_of(file) or 0) > seconds.get(file, 0):
+            return f"{'the end of ' if file in seconds else ''}{quote(evidence.names(file)[0])}"
+    return None
+
+
+def seconds_until_last_speech(pair: Pair) -> float:
     if pair.reference.has_estimates or pair.reference.lacks_times:
         return 0
     return int(pair.reference.speech.end.max(initial=0)) / SECOND

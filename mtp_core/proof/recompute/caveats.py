@@ -26,7 +26,7 @@ from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.word_turns import MAX_PAUSE
 
 # With five recordings or fewer, no difference between two products can be significant.
-_ENOUGH_RECORDINGS = 6
+ENOUGH_RECORDINGS = 6
 _ENOUGH_SPEECH = {"word": 1_000, "character": 2_000, "second": 600}
 # NIST's usual collar is 0.5 s in all, and meeteval's word collar is 5 s.
 _USUAL_PAUSE_S = MAX_PAUSE / SECOND
@@ -34,7 +34,7 @@ _LONGEST_PAUSE_S = 1
 _WIDEST_COLLAR_S = 1
 _USUAL_WORD_COLLAR_S = 5
 _WIDEST_WORD_COLLAR_S = 30
-_MOST_FORGIVEN_SHARE = 0.05
+MOST_FORGIVEN_SHARE = 0.05
 _FEW_ERRORS = 5
 
 
@@ -75,6 +75,11 @@ def check_notes(evidence: EvidenceReader, checker: Checker, copied_share: float 
         evidence.caveat("scope", "the notes have no reference, so what they leave out was not measured")
 
 
+def note_reviewer(evidence: EvidenceReader, name: str | None) -> None:
+    who = f"the reviewer gave the name {quote(name)}" if name else "the reviewer gave no name"
+    evidence.caveat("review", f"{who}; nothing shows that the answers are true, or that no other seed was tried")
+
+
 def check_cases(evidence: EvidenceReader, label: str, values: Values) -> None:
     """For a source other than speech: name the number that rests on the fewest cases."""
     bases = {name: value.basis for name, value in values.items() if value.basis and name in CLAIMED_METRICS}
@@ -99,7 +104,7 @@ def _check_size(evidence: EvidenceReader, values: Values, recordings: int, sourc
         return
     # Copies of a recording add no new speech.
     distinct = basis["total"] * sources / recordings
-    if sources >= _ENOUGH_RECORDINGS and distinct >= _ENOUGH_SPEECH.get(basis["total_unit"], 0):
+    if sources >= ENOUGH_RECORDINGS and distinct >= _ENOUGH_SPEECH.get(basis["total_unit"], 0):
         return
     where = counted(recordings, "recording")
     if sources < recordings:
@@ -159,7 +164,7 @@ def _check_readings(evidence: EvidenceReader, product: ScoredTranscript) -> None
     message = (
         f"the author's equivalences of spelling forgive {counted(max(forgiven, 0), 'word error')} of {plain.errors:,}"
     )
-    if forgiven > max(_MOST_FORGIVEN_SHARE * plain.total, _FEW_ERRORS):
+    if forgiven > max(MOST_FORGIVEN_SHARE * plain.total, _FEW_ERRORS):
         evidence.add_finding("lenient-setting", (*SPEECH, "equivalences"), message)
     else:
         evidence.caveat("settings", message)

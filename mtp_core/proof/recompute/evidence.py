@@ -24,7 +24,7 @@ P = ParamSpec("P")
 
 _LINES_OF_AN_ERROR = 3
 # Notices that mean a number rests on part of its evidence. They count in a baseline too, where they help the product.
-_GAPS = ("missing-hypothesis", "no-words", "outside-uem", "unpaired", "cut-short", "empty-notes")
+_GAPS = ("missing-hypothesis", "no-words", "outside-uem", "unpaired", "cut-short", "empty-notes", "skipped-item")
 _BASELINE_STEPS = {"baseline", "baselines", "baseline_artifact"}
 
 

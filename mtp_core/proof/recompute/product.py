@@ -5,9 +5,10 @@ from functools import partial
 
 from mtp_core.base.errors import DataError
 from mtp_core.notes.checkers.choice import checker_at_hand
-from mtp_core.proof.recompute.audio import check_audio
+from mtp_core.proof.recompute.audio import check_audio, seconds_until_last_speech
 from mtp_core.proof.recompute.caveats import check_cases, check_markup, check_notes, check_speech
 from mtp_core.proof.recompute.citations import NOTES
+from mtp_core.proof.recompute.estimates import REVIEW, ReviewedSpeech
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.live import LIVE_RUN, LiveRun, caveat_on_missing
 from mtp_core.proof.recompute.measurements import (
@@ -41,6 +42,7 @@ class ProductMeasurer:
         self._evidence = evidence
         self._speech: ScoredTranscript | None = None
         self._run: SystemScores | None = None
+        self.reviewed: ReviewedSpeech | None = None
         self.reuse = ReuseCheck(evidence)
         self.transcripts = TranscriptScorer(evidence)
         notes = evidence.declared(SECTION, "notes") or {}
@@ -82,13 +84,18 @@ class ProductMeasurer:
             self.reuse.files(SYSTEMS, _PRODUCT, _EVENTS, "events")
 
     def _measure_speech(self, names: Sequence[str]) -> Values:
+        if self._evidence.settings(*REVIEW):
+            reviewed = ReviewedSpeech(self._evidence, REVIEW)
+            values = reviewed.product(names)
+            self.reviewed = reviewed
+            return values
         found = self._evidence.found
         self._speech = scored = self.transcripts.score_product(names)
         found.speech[scored.corpus.name] = scored
         found.reference_digests["speech"] = scored.scores.reference_digest
         check_speech(self._evidence, scored)
         check_markup(self._evidence, scored)
-        check_audio(self._evidence, scored.corpus.pairs)
+        check_audio(self._evidence, {pair.recording: seconds_until_last_speech(pair) for pair in scored.corpus.pairs})
         for stressor, values in scored.by_stressor.items():
             found.report_only |= {("stressors", stressor, name): value for name, value in values.items()}
         return scored.values
@@ -122,4 +129,6 @@ class ProductMeasurer:
         if self._speech:
             check_against_run(self._evidence, system, self._speech.corpus)
             check_conditions(self._evidence, system)
+        elif self.reviewed:
+            self.reviewed.check_against_run(system, (*SPEECH, "hypothesis"), SPEECH)
         return resource_values(self._evidence, RUN, system)

@@ -53,6 +53,10 @@ def _as_quality(name: str, found: Value) -> Value:
     if found.value is None:
         return Value(reason=f"`{name}` was not recomputed: {found.reason}")
     reason = f"`{name}` is {found.value:.3g}"
+    if found.sample:
+        # A lucky sample must not raise the score.
+        found = replace(found, value=max(found.likely_ends))
+        reason += f", and may be {found.value:.3g}"
     if get_metric(name).higher_is_better:
         return replace(found, reason=reason)
     return replace(complement(found), signature=f"1-{found.signature}", reason=reason)

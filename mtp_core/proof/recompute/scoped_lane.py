@@ -148,6 +148,15 @@ class _Claims:
     def _baseline_speech(self, name: str, place: JsonPath, *, has_run: bool) -> Values:
         evidence, transcripts = self._evidence, self._measurer.transcripts
         source = evidence.settings(*place)
+        if self._measurer.reviewed:
+            if "hypothesis" not in source:
+                raise DataError("with a `review`, a baseline needs a `hypothesis`")
+            values = self._measurer.reviewed.values(self._speech_metrics, (*place, "hypothesis"), place)
+            if has_run and "system" in source:
+                system = system_of_run(evidence, RUN, source["system"])
+                self._measurer.reviewed.check_against_run(system, (*place, "hypothesis"), place)
+                values |= resource_values(evidence, RUN, system)
+            return values
         if "pairs" in evidence.settings(*SPEECH):
             scored = transcripts.score_system(self._speech_metrics, place)
         elif "hypothesis" in source and "reference" not in source:

@@ -15,7 +15,7 @@ from mtp_core.validation.results import Fault
 from mtp_models.dicts.measurement import MetricBasis
 from mtp_models.dicts.notes_result import ScoreRange
 from mtp_models.dicts.proof_report import Caveat, ScoredCorpus
-from mtp_models.dicts.result import MeasurementRow
+from mtp_models.dicts.result import MeasurementRow, RowSample
 
 if TYPE_CHECKING:
     from mtp_core.scoring.corpus import Corpus, CorpusScorer
@@ -42,6 +42,8 @@ class Value:
     """Whether the manifest may not declare it unless the evidence gives it."""
     basis: MetricBasis | None = None
     range: ScoreRange | None = None
+    sample: RowSample | None = None
+    """Of an estimate from a review. Its interval is in `basis`."""
     is_recorded: bool = False
     """Whether it is taken from what `mtp run` recorded, and cannot be computed again."""
     why_it_may_differ: str | None = None
@@ -53,6 +55,11 @@ class Value:
         if self.range:
             return ends_of_span(self.range)
         return [] if self.value is None else [self.value] * 2
+
+    @property
+    def likely_ends(self) -> list[float]:
+        """Those that must meet a limit. For an estimate, they are the ends of its interval."""
+        return (self.basis["interval"] if self.sample and self.basis else None) or self.ends
 
 
 Values = dict[str, Value]

@@ -14,7 +14,7 @@ from mtp_models.dicts.result import MeasurementRow, ScoreGate, WorstRow
 from mtp_models.dicts.result import RowCaveat as Caveat
 
 if TYPE_CHECKING:
-    from mtp_core.proof.recompute.values import Recomputed
+    from mtp_core.proof.recompute.values import Recomputed, Value
 
 _SECTIONS_WITH_SCOPES = ("stressors", "parity_matrix")
 
@@ -63,10 +63,17 @@ def unlisted_rows(report: ProofReport, found: "Recomputed") -> list[MeasurementR
     listed = {computed_as(row["metric"]) for row in _rows(report) if row["scope"] == ALL}
     system, data = report["provider_mode"], _data_of(report)
     return [
-        with_range(measurement(system, metric, value.value, data=data, signature=value.signature or ""), value.range)
+        _unlisted_row(system, metric, value, data)
         for metric, value in sorted(found.product.items())
         if value.ends and find_metric(metric) and computed_as(metric) not in listed
     ]
+
+
+def _unlisted_row(system: str, metric: str, value: "Value", data: str) -> MeasurementRow:
+    row = measurement(system, metric, value.value, data=data, signature=value.signature or "")
+    if value.sample:
+        row |= {"interval": value.likely_ends, "sample": value.sample}
+    return with_range(row, value.range)
 
 
 def _data_of(report: ProofReport) -> str:
@@ -101,6 +108,8 @@ def _recomputed_row(system: str, metric: str, scope: str, number: ReportNumber, 
         signature=number["signature"] or "",
         data=data,
     )
+    if "sample" in number:
+        row["sample"] = number["sample"]
     return with_range(row, number.get("range"))
 
 

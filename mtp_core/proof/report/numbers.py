@@ -83,6 +83,8 @@ def _number(manifest: JsonObject, path: JsonPath, declared: Any, found: Value) -
         number["interval"], number["interval_note"] = basis["interval"], basis["interval_note"]
     if found.range:
         number["range"] = found.range
+    if found.sample:
+        number["sample"] = found.sample
     if found.is_recorded:
         number["status"] = "recorded"
     if found.value is None:

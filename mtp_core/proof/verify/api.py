@@ -73,7 +73,7 @@ def verify(
         from mtp_core.proof.verify import reruns  # Only a rerun needs the runner.
 
         if document.kind not in (REPORT, RUN):
-            raise UsageError("only a proof report and a result of `mtp run` have audio to run a system on")
+            raise UsageError("only a proof report and a result of `mtp run` on a suite have audio to run a system on")
         systems = reruns.choose_systems(rerun, base_url=base_url, language=language)
         plan = reruns.RerunPlan(
             systems=systems,

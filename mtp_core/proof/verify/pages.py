@@ -9,7 +9,7 @@ from mtp_core.base.decoding import with_plain_line_ends
 from mtp_core.base.files import read_limited
 from mtp_core.base.wording import quote
 from mtp_core.proof.verify.differences import Recheck
-from mtp_core.results.kinds import REPORT, RUN
+from mtp_core.results.kinds import PLAIN_RUN, REPORT, RUN
 from mtp_core.results.migration import is_from_earlier_release
 from mtp_core.results.saved import Saved
 from mtp_core.views.html.view import PageOptions
@@ -18,7 +18,7 @@ from mtp_models.dicts.verification import PageStatus
 
 def recheck_page(recheck: Recheck, saved: Saved, bundle: Path | None) -> PageStatus:
     """The page of any other result is drawn later, with options that the result does not record."""
-    if not (saved.file and saved.kind in (REPORT, RUN) and os.path.isfile(saved.page)):
+    if not (saved.file and saved.kind in (REPORT, RUN, PLAIN_RUN) and os.path.isfile(saved.page)):
         return "absent"
     # Drawn from a changed document, the page would differ though it is the one that is right.
     if recheck.changes:

@@ -235,6 +235,8 @@ def _inputs_of_report(saved: Saved, manifest: Path) -> RerunInputs:
     recomputation = Recomputation()
     check_fully(read_document(manifest), recomputation, lane=saved.value["lane"])
     found = recomputation.found
+    if found.corpus and not found.speech:
+        raise DataError("its WER is estimated from a review; use `mtp run`, and score that run with the review")
     if not found.speech:
         raise DataError("the manifest names no transcripts under `recompute`")
     if not found.audio:

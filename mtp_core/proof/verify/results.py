@@ -48,7 +48,7 @@ def recheck_details(
             recheck.compare(system, again, ("systems", index), ignored)
         else:
             recheck.compare(system, again, (), [*ignored, *saved.unknown_members])
-        recheck.numbers += sum(score["rate"] is not None for score in again["metrics"].values())
+        recheck.numbers += sum(score["rate"] is not None for score in again.get("metrics", {}).values())
         known_files = set(map(real_path, located.files.values()))
         for name in again["recipe"]["files"]:
             if real_path(name) not in known_files:

@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+from mtp_core.audio.plain import plain_scores
 from mtp_core.audio.running.measurements import total_resources
+from mtp_core.base.errors import MtpError
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.base.wording import quote
 from mtp_core.measuring.live.api import add_live, check_log, logs_of
@@ -19,7 +21,10 @@ from mtp_core.results.measurements import ALL
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import corpus_of_recipe
+from mtp_core.scoring.sampled.runs import SavedRun
 from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
+from mtp_core.transcripts.transcript import digests_of
+from mtp_models.dicts.result import FindingRow
 from mtp_models.dicts.score_result import ScoreRecipe, ScoreResult, SystemScores
 
 _RECORDED_BY_A_RUN = ("run", "resources", "failures", "attempts")
@@ -35,7 +40,7 @@ def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:
         return recheck
     findings = fresh.findings
     if is_run:
-        _recheck_run(recheck, result, cast(ScoreResult, fresh.value))
+        _recheck_run(recheck, result, findings)
         # A run gives one such warning for its whole suite.
         findings = [finding for finding in findings if finding["rule"] != SYNTHETIC_RULE]
     if not recheck.changes:
@@ -47,6 +52,30 @@ def recheck_scores(saved: Saved, bundle: Path | None) -> Recheck:
             asked=saved.gates,
             gate_systems=result.get("gate_systems"),
             unseen=_FOUND_BY_A_RUN if is_run else (),
+        )
+    return recheck
+
+
+def recheck_plain_run(saved: Saved, bundle: Path | None) -> Recheck:
+    recheck, result = Recheck(bundle=bundle), cast(ScoreResult, saved.value)
+    run, findings = SavedRun(bundle or saved.folder or Path(), result), []
+    for index, system in enumerate(result["systems"]):
+        name = system["name"]
+        try:
+            transcript = run.transcript(name, encoding=result["run"].get("encoding"))
+        except (MtpError, OSError) as error:
+            recheck.add("file", name, str(error).partition("\n")[0])
+            continue
+        recheck.files.update(digests_of(transcript))
+        fresh = plain_scores(name, transcript, run.attempts[name], system["left_out"])
+        recheck.compare(system, fresh, ("systems", index), _RECORDED_BY_A_RUN)
+        recheck.numbers += sum(score["rate"] is not None for score in fresh["metrics"].values())
+        findings += [replace(finding, system=name).to_dict() for finding in transcript.findings]
+    _recheck_run(recheck, result, findings)
+    if not recheck.changes:
+        gate_systems = result.get("gate_systems")
+        recheck_conclusions(
+            recheck, saved.kind, result, findings, asked=saved.gates, gate_systems=gate_systems, unseen=_FOUND_BY_A_RUN
         )
     return recheck
 
@@ -84,7 +113,7 @@ def _measure_live_again(recheck: Recheck, saved: Saved, fresh: ScoreResult, fold
     recheck.numbers += sum(row["value"] is not None and row["scope"] == ALL for row in rows)
 
 
-def _recheck_run(recheck: Recheck, run: ScoreResult, fresh: ScoreResult) -> None:
+def _recheck_run(recheck: Recheck, run: ScoreResult, findings: Sequence[FindingRow]) -> None:
     rules = {finding["rule"] for finding in run["findings"]}
     errors = {(row.get("system"), row["rule"]) for row in run["findings"] if row["severity"] == "error"}
     for index, system in enumerate(run["systems"]):
@@ -94,7 +123,7 @@ def _recheck_run(recheck: Recheck, run: ScoreResult, fresh: ScoreResult) -> None
             recheck.add("value", "/findings", f"lacks the error that {quote(system['name'])} failed on some items")
     if run["run"]["reused"] and "resumed-run" not in rules:
         recheck.add("value", "/findings", "lacks the warning that the run was resumed")
-    if SYNTHETIC_RULE not in rules and any(finding["rule"] == SYNTHETIC_RULE for finding in fresh["findings"]):
+    if SYNTHETIC_RULE not in rules and any(finding["rule"] == SYNTHETIC_RULE for finding in findings):
         recheck.add("value", "/findings", "lacks the warning that the speech is synthetic")
     else:
         recheck.compare({"synthetic": run["run"]["synthetic"]}, {"synthetic": SYNTHETIC_RULE in rules}, ("run",))

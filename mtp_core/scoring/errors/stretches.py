@@ -68,14 +68,17 @@ def _split_at_speech(tokens: Array, times: Array, speech_starts: Array) -> Itera
 
 def loops(alignment: Alignment) -> Iterator[Found]:
     """A word or a phrase three times or more in a row, of which at least two were not said."""
-    ids = alignment.hypothesis.tokens.ids
     is_wrong = alignment.operation[alignment.row_of_heard] != CORRECT
+    return repeats(alignment.hypothesis.tokens.ids, is_wrong, _FEWEST_IN_A_STRETCH)
+
+
+def repeats(ids: Array, is_wrong: Array, fewest_wrong: int) -> Iterator[Found]:
     for period in range(1, min(_LONGEST_LOOP, len(ids) // 3) + 1):
         for start, end in runs_of(ids[period:] == ids[:-period]):
             if end - start < 2 * period:
                 continue
             words = int(is_wrong[start : end + period].sum())
-            if words >= max(2 * period, _FEWEST_IN_A_STRETCH):
+            if words >= max(2 * period, fewest_wrong):
                 is_wrong[start : end + period] = False  # Each multiple of the period finds the loop again.
                 yield Found("loop", start, end + period, words)
 

@@ -1,5 +1,7 @@
 """Cutting a meeting into clips where the systems agree on a pause, and any system's words into those clips."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +25,8 @@ from mtp_core.transcripts.transcript import Transcript
 from mtp_models.dicts.speech_review import ReviewedMeeting, SpeechReview
 
 CLIP_S = 30
+# A recogniser may give its last word the rest of its window.
+MOST_OVERHANG_S = 30
 _LEEWAY_S = 10
 _AMPLE_PAUSE_S = 0.5
 _SURE_RUN = 3
@@ -43,6 +47,11 @@ def clips_of(review: SpeechReview, path: str | None = None) -> dict[str, Clip]:
     for meeting in review["meetings"]:
         if any(len(texts) != len(meeting["cuts_s"]) - 1 for texts in meeting["versions"]):
             raise refusal(path or "the review", "damaged", f"the cuts of {quote(meeting['id'])} do not fit its words")
+        lengths = np.diff(meeting["cuts_s"]).round(3)
+        is_twice = f"{meeting['id']}#1" in clips
+        if is_twice or meeting["cuts_s"][0] or lengths.min() < 0 or lengths.max() > CLIP_S + _LEEWAY_S:
+            message = f"{quote(meeting['id'])} is there twice, or its cuts are not as they were drawn"
+            raise refusal(path or "the review", "damaged", message)
         for position, times in enumerate(pairwise(meeting["cuts_s"])):
             clips[f"{meeting['id']}#{position + 1}"] = Clip(meeting, position, *times)
     unused = dict(clips)
@@ -52,6 +61,15 @@ def clips_of(review: SpeechReview, path: str | None = None) -> dict[str, Clip]:
             message = f"the item {quote(item['id'])} is there twice, or is not the clip that was drawn"
             raise refusal(path or "the review", "damaged", f"{message}; change only its `answer`")
     return clips
+
+
+def drawing_seed(review: SpeechReview) -> int:
+    """It follows from all that is sampled, so nobody can look at the sample and then change the rest."""
+    digest = hashlib.sha256(str(int(review["seed"])).encode())
+    for meeting in sorted(review["meetings"], key=lambda meeting: meeting["id"]):
+        cuts_ms = [round(1000 * cut) for cut in meeting["cuts_s"]]
+        digest.update(json.dumps([meeting["id"], cuts_ms, meeting["versions"]]).encode())
+    return int.from_bytes(digest.digest())
 
 
 class Meetings:

@@ -2,21 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
-from mtp_core.base.findings import Finding
+from mtp_core.base.findings import Finding, refusal
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, printable
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.language import are_english, has_unspaced_script, mixed_text, mixed_words
-from mtp_core.metrics.survey import Estimate, error_rate, more_to_halve
+from mtp_core.metrics.survey import Estimate, error_rate, in_drawn_order, more_to_halve
 from mtp_core.metrics.tokens import Tokenizer
 from mtp_core.metrics.words import pooled_distance
 from mtp_core.results.gate_targets import SystemNames, in_order_of_comparison
@@ -30,16 +31,20 @@ from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import ScoringPlan, plan
-from mtp_core.scoring.sampled.clips import Heard, Meetings, clips_of, keys_of
+from mtp_core.scoring.sampled.clips import MOST_OVERHANG_S, Heard, Meetings, clips_of, drawing_seed, keys_of
+from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.scorers import SCORERS
-from mtp_core.transcripts.reading import TranscriptSource, input_file, transcript_or_prose
+from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, transcript_or_prose
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.result import MeasurementRow, RowSample
 from mtp_models.dicts.score_estimate import EstimatedSystem, ScoreEstimate
-from mtp_models.dicts.score_result import ScoreRecipe
+from mtp_models.dicts.score_result import InputFile, ScoreRecipe
 from mtp_models.dicts.speech_review import SpeechReview
+
+WORD_OPTIONS = ("normalize", "unit", "equivalences", "lenient")
+"""The options of scoring that bear on an estimate."""
 
 _MOST_WORDS_ACROSS_A_CUT = 5
 _DIGITS = 6
@@ -63,6 +68,7 @@ def score_review(
     Args:
         review: A review of speech with answers: its path, or its parsed JSON.
         systems: Each system's name, and its transcripts of that audio. They need not be those that the review is from.
+            The folder of a `run` stands for its systems, under their own names.
         normalize: As for `score`.
         unit: As for `score`.
         equivalences: As for `score`.
@@ -76,42 +82,60 @@ def score_review(
     scoring = plan(
         metrics=["wer"], normalize=normalize, unit=unit, equivalences=equivalences, lenient=lenient, encoding=encoding
     )
-    sample = _Sample(review, scoring.following(gating.baseline.value if gating.baseline else None))
-    scored = {
-        name: sample.score(transcript_or_prose(systems[name], encoding))
-        for name in in_order_of_comparison(systems, against)
-    }
-    if not scored:
-        raise DataError("there is no system to score")
-    first = next(iter(scored.values()))
-    result: ScoreEstimate = {
-        "kind": "mtp.score_estimate.v1",
-        "mtp_version": __version__,
-        "passed": all(system.estimate for system in scored.values()),
-        "reviewer": sample.review.get("reviewer"),
-        "seed": sample.review["seed"],
-        "sample": sample.size,
-        "more_to_halve": more_to_halve(len(sample.answers), len(sample.clips)),
-        "signature": sample.signature,
-        "review_digest": sample.digest,
-        "systems": [_system(name, system, None if system is first else first) for name, system in scored.items()],
-        "measurements": [],
-        "gates": [],
-        "findings": [finding.to_dict() for finding in sample.findings],
-    }
-    for name, system in scored.items():
-        result["findings"] += [replace(finding, system=name).to_dict() for finding in system.findings]
-    return gating.apply(result)
+    sample = ReviewSample(review, scoring.following(gating.baseline.value if gating.baseline else None))
+    sources = _sources(systems, lenient=lenient, encoding=encoding)
+    return gating.apply(sample.result({name: sources[name] for name in in_order_of_comparison(sources, against)}))
 
 
-class _Scored(NamedTuple):
-    estimate: Estimate | None
-    reason: str | None
+class Source(NamedTuple):
+    transcript: Transcript
+    run: SavedRun | None = None
+    failures: Sequence[str] = ()
+    """The items of the run for which it has no transcript."""
+
+
+def _sources(systems: Mapping[str, TranscriptSource], *, lenient: bool, encoding: str | None) -> dict[str, Source]:
+    runs = {key: run for key, source in systems.items() if (run := saved_run(source))}
+    uses = Counter([*(key for key in systems if key not in runs), *(n for run in runs.values() for n in run.attempts)])
+    sources = {}
+    for key, source in systems.items():
+        if key not in runs:
+            sources[key] = Source(transcript_or_prose(source, encoding))
+            continue
+        for name in runs[key].attempts:
+            own = _source_in_run(runs[key], name, lenient=lenient, encoding=encoding)
+            sources[name if uses[name] == 1 else f"{key}/{name}"] = own
+    return sources
+
+
+def _source_in_run(run: SavedRun, name: str, *, lenient: bool, encoding: str | None) -> Source:
+    failures = sorted(item for item, attempt in run.attempts[name].items() if not attempt["transcript"])
+    return Source(run.transcript(name, lenient=lenient, encoding=encoding), run, failures)
+
+
+def source_again(file: InputFile, name: str) -> Source:
+    """`name` chooses among the systems of a run."""
+    if run := saved_run(file["path"]):
+        return _source_in_run(run, run.name_of(name), lenient=file["lenient"], encoding=file["encoding"])
+    return Source(read_again(file))
+
+
+@dataclass(kw_only=True)
+class Scored:
     findings: list[Finding]
     recipe: ScoreRecipe | None
+    missing: list[str]
+    estimate: Estimate | None = None
+    reason: str | None = None
+    alone: Estimate | None = None
+    """From the answered clips, with no guess for the others."""
+    was_drawn_from: bool = True
+    """Whether the review has these very words."""
+    longer: list[str] = field(default_factory=list)
+    """The meetings in which it speaks for longer than the clips last."""
 
 
-class _Sample:
+class ReviewSample:
     """A review's answers, and what the estimate of any system needs of its clips."""
 
     def __init__(self, source: DocumentSource, scoring: ScoringPlan) -> None:
@@ -120,14 +144,41 @@ class _Sample:
         path = self._file["path"] if self._file else None
         self.clips = clips_of(self.review, path)
         answers = {item["id"]: item["answer"] for item in self.review["items"]}
-        answered, self.findings = unbroken_run(list(self.clips), answers, self.review["seed"], path)
+        self._seed = drawing_seed(self.review)
+        if answers and in_drawn_order(self.clips, self._seed)[0] not in answers:
+            message = "its items are not those that its seed and its meetings draw; change only the answers"
+            raise refusal(path or "the review", "damaged", message)
+        answered, self.findings = unbroken_run(list(self.clips), answers, self._seed, path)
         self.answers = {id_: " ".join((answers[id_] or "").split()) for id_ in answered}
         self.size: RowSample = {"answered": len(self.answers), "total": len(self.clips), "unit": "clip"}
         texts = [meeting["versions"][0] for meeting in self.review["meetings"]]
-        is_unspaced = any(has_unspaced_script("".join(clips)) for clips in texts)
-        unheard = Pair(recording="", reference=Side(), hypothesis=Side(), has_unspaced_script=is_unspaced)
+        self.is_unspaced = any(has_unspaced_script("".join(clips)) for clips in texts)
+        unheard = Pair(recording="", reference=Side(), hypothesis=Side(), has_unspaced_script=self.is_unspaced)
         self._pairs = [replace(unheard, is_english=is_english) for is_english in are_english(texts)]
         self._settings = list(map(scoring.scorer.settings.of, self._pairs))
+
+    def result(self, sources: Mapping[str, Source]) -> ScoreEstimate:
+        """With no measurements and no gates yet."""
+        scored = {name: self.score(source) for name, source in sources.items()}
+        if not scored:
+            raise DataError("there is no system to score")
+        first = next(iter(scored.values()))
+        findings = [replace(finding, system=name) for name, system in scored.items() for finding in system.findings]
+        return {
+            "kind": "mtp.score_estimate.v1",
+            "mtp_version": __version__,
+            "passed": all(system.estimate for system in scored.values()),
+            "reviewer": self.review.get("reviewer"),
+            "seed": self.review["seed"],
+            "sample": self.size,
+            "more_to_halve": more_to_halve(len(self.answers), len(self.clips)),
+            "signature": self.signature,
+            "review_digest": self.digest,
+            "systems": [_system(name, system, None if system is first else first) for name, system in scored.items()],
+            "measurements": [],
+            "gates": [],
+            "findings": [finding.to_dict() for finding in (*self.findings, *findings)],
+        }
 
     @property
     def signature(self) -> str:
@@ -137,22 +188,39 @@ class _Sample:
 
     @property
     def digest(self) -> str:
-        meetings = [(meeting["id"], meeting["cuts_s"], meeting["versions"]) for meeting in self.review["meetings"]]
-        return hashlib.sha256(json.dumps([meetings, self.answers]).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([self._seed, self.answers]).encode()).hexdigest()[:16]
 
-    def score(self, transcript: Transcript) -> _Scored:
-        meetings = Meetings(transcript, [meeting["id"] for meeting in self.review["meetings"]])
-        findings = list(transcript.findings)
+    def score(self, source: Source) -> Scored:
+        transcript, ids = source.transcript, [meeting["id"] for meeting in self.review["meetings"]]
+        if unreviewed := sorted(set(source.failures).difference(ids)):
+            raise DataError(f"{printable(transcript.path)}: the review lacks {describe_recordings(unreviewed)}")
+        meetings = Meetings(transcript, ids)
+        scored = Scored(
+            findings=list(transcript.findings), recipe=self._recipe(source), missing=sorted(meetings.missing)
+        )
         if meetings.missing:
             message = f"the hypothesis lacks {describe_recordings(meetings.missing)}, so silence is scored there"
-            findings.append(Finding(rule="missing-hypothesis", message=message))
-        estimate, reason = None, self._obstacle(transcript)
-        if reason is None:
-            estimate = self._estimate(meetings)
-            reason = None if estimate else "nobody speaks in the clips that have answers; review more of them"
-        if reason:
-            findings.append(Finding(severity="error", rule="not-computed", message=f"wer was not computed: {reason}"))
-        return _Scored(estimate, reason, findings, self._recipe(transcript))
+            scored.findings.append(Finding(rule="missing-hypothesis", message=message))
+        scored.reason = self._obstacle(transcript)
+        if scored.reason is None:
+            self._estimate(self._heard(meetings, scored), scored)
+            if not scored.estimate:
+                scored.reason = "nobody speaks in the clips that have answers; review more of them"
+        if scored.reason:
+            message = f"wer was not computed: {scored.reason}"
+            scored.findings.append(Finding(severity="error", rule="not-computed", message=message))
+        return scored
+
+    def _heard(self, meetings: Meetings, scored: Scored) -> Iterator[Heard]:
+        """One meeting at a time. It notes where they are not as in the review."""
+        for meeting in self.review["meetings"]:
+            heard = Heard(meetings.side(meeting["id"]))
+            letters = "".join(heard.words)
+            if letters and all(letters != "".join(texts).replace(" ", "") for texts in meeting["versions"]):
+                scored.was_drawn_from = False
+            if heard.is_timed and heard.ends.max() - heard.starts.min() > meeting["cuts_s"][-1] + MOST_OVERHANG_S:
+                scored.longer.append(meeting["id"])
+            yield heard
 
     def _obstacle(self, transcript: Transcript) -> str | None:
         if len(self.answers) < (fewest := min(FEWEST_ANSWERS, len(self.clips))):
@@ -164,18 +232,21 @@ class _Sample:
         side = Side(path=transcript.path, findings=transcript.findings)
         return why_spoiled(SCORERS["wer"], [Pair(recording="", reference=Side(), hypothesis=side)])
 
-    def _estimate(self, meetings: Meetings) -> Estimate | None:
+    def _estimate(self, meetings: Iterable[Heard], scored: Scored) -> None:
         if len(self.answers) == len(self.clips):
-            return self._exact(meetings)
+            scored.estimate = self._exact(meetings)
+            return
         sample, counts, guesses = self.counted(meetings)
-        return error_rate(sample, counts[:, 0], counts[:, 1], guesses=guesses, sizes=self.sizes)
+        estimate = partial(error_rate, sample, counts[:, 0], counts[:, 1])
+        scored.estimate = estimate(guesses=guesses, sizes=self.sizes)
+        scored.alone = estimate(guesses=0 * guesses, sizes=0 * self.sizes)
 
-    def counted(self, meetings: Meetings) -> tuple[list[int], Array, Array]:
+    def counted(self, meetings: Iterable[Heard]) -> tuple[list[int], Array, Array]:
         """The answered clips' positions, their errors and words, and every clip's mean distance from the versions."""
         guesses: list[float] = []
         sample, counts = [], []
-        for meeting, settings, versions in zip(self.review["meetings"], self._settings, self._versions, strict=True):
-            heard = Heard(meetings.side(meeting["id"]))
+        rows = zip(self.review["meetings"], meetings, self._settings, self._versions, strict=True)
+        for meeting, heard, settings, versions in rows:
             guide = [keys_of(mixed_words(text)) for text in meeting["versions"][0]]
             bounds = heard.bounds_like(guide, np.array(meeting["cuts_s"])).tolist()
             for number, others in enumerate(zip(*versions, strict=True)):
@@ -187,12 +258,12 @@ class _Sample:
                 guesses.append(pooled_distance((other.split(), own) for other in others).errors / len(others))
         return sample, np.array(counts), np.array(guesses)
 
-    def _exact(self, meetings: Meetings) -> Estimate | None:
+    def _exact(self, meetings: Iterable[Heard]) -> Estimate | None:
         """With every clip answered, the review is a reference, and the cuts play no part."""
         pairs = []
-        for meeting, settings in zip(self.review["meetings"], self._settings, strict=True):
+        for meeting, heard, settings in zip(self.review["meetings"], meetings, self._settings, strict=True):
             said = " ".join(self.answers[f"{meeting['id']}#{number}"] for number in range(1, len(meeting["cuts_s"])))
-            pairs.append(settings.tokenizer.both(said, mixed_text(Heard(meetings.side(meeting["id"])).words)))
+            pairs.append(settings.tokenizer.both(said, mixed_text(heard.words)))
         counts = pooled_distance(pairs)
         return Estimate(counts.errors / counts.total, np.zeros(1), 0, 1) if counts.total else None
 
@@ -209,12 +280,15 @@ class _Sample:
         clips = (texts for versions in self._versions for texts in zip(*versions, strict=True))
         return np.array([sum(len(text.split()) for text in texts) / len(texts) for texts in clips])
 
-    def _recipe(self, transcript: Transcript) -> ScoreRecipe | None:
+    def _recipe(self, source: Source) -> ScoreRecipe | None:
+        transcript = source.transcript
         if not (self._file and input_file(transcript)):
             return None
         recipe = self._scoring.recipe([transcript], self._pairs, is_lenient=self._scoring.is_lenient)
         recipe["reference"], recipe["hypothesis"] = self._file, input_file(transcript)
         recipe["files"][self._file["path"]] = file_digest(self._file["path"])
+        if source.run:
+            recipe["files"][str(source.run.file)] = file_digest(source.run.file)
         return recipe
 
 
@@ -239,7 +313,7 @@ def _count(answer: str, words: Sequence[str], start: int, end: int, tokenizer: T
     return inside - 2 * (at_start + at_end), len(tokenizer(answer))
 
 
-def _system(name: str, system: _Scored, first: _Scored | None) -> EstimatedSystem:
+def _system(name: str, system: Scored, first: Scored | None) -> EstimatedSystem:
     row: EstimatedSystem = {
         "name": name,
         "wer": None,
@@ -249,13 +323,18 @@ def _system(name: str, system: _Scored, first: _Scored | None) -> EstimatedSyste
         "recipe": system.recipe,
     }
     if estimate := system.estimate:
-        row["wer"] = round(max(estimate.value, 0), _DIGITS)
-        row["interval"] = _interval(replace(estimate, value=max(estimate.value, 0)), lowest=0)
+        row["wer"], row["interval"] = rate_and_interval(estimate)
         if first and first.estimate:
             difference = estimate - first.estimate
             value, interval = round(difference.value, _DIGITS), _interval(difference)
             row["versus_first"] = {"difference": value, "interval": interval, "p_value": None}
     return row
+
+
+def rate_and_interval(estimate: Estimate) -> tuple[float, list[float] | None]:
+    """An exact rate has no interval."""
+    rate = max(estimate.value, 0.0)
+    return round(rate, _DIGITS), _interval(replace(estimate, value=rate), lowest=0)
 
 
 def _interval(estimate: Estimate, lowest: float = -np.inf) -> list[float] | None:

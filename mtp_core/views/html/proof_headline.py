@@ -144,7 +144,9 @@ def _ends(number: ReportNumber) -> list[float]:
 
 
 def _grade(name: str, number: ReportNumber) -> str:
-    """A grade must hold for both ends of a range."""
+    """A grade must hold for both ends of a range. An estimate has that of its interval's bad end."""
+    if "sample" in number and (interval := number.get("interval")):
+        return max((_grade_of_value(name, value) for value in interval), key=_GRADES.index)
     grade, *others = {_grade_of_value(name, value) for value in _ends(number)}
     return "Unclear" if others else grade
 
@@ -168,7 +170,9 @@ def _amount_of_speech(report: ProofReport, measured: dict[str, ReportNumber]) ->
     if corpus["sources"] < corpus["recordings"]:
         parts[0] = f"{corpus['recordings']:,} versions of {counted(corpus['sources'], 'recording')}"
     parts += [
-        wording.amount(measured[name]) for name in ("wer", "der") if name in measured and measured[name].get("total")
+        ("estimated from " if "sample" in measured[name] else "") + wording.amount(measured[name])
+        for name in ("wer", "der")
+        if name in measured and measured[name].get("total")
     ]
     if corpus["is_synthetic"]:
         parts.append("synthetic speech")
