@@ -64,6 +64,8 @@ def notes_review(result: DocumentSource, earlier: Sequence[Review], seed: int | 
 def notes_items(review: NotesReview, count: int) -> list[SampledRow]:
     """The first rows in the drawn order, and all that are items already. A row hands its answer over to its item."""
     rows, items = {row["id"]: row for row in review["rows"]}, {item["id"]: item for item in review["items"]}
+    if len(items.keys() & rows.keys()) < len(review["items"]):
+        raise DataError("an item of the review is there twice, or is none of its rows, so its answer would be lost")
     drawn = []
     for place, id_ in enumerate(in_drawn_order(rows, review["seed"])):
         if id_ in items:

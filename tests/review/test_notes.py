@@ -246,6 +246,15 @@ def test_reviews_are_labels_for_a_checker():
     assert (len(result["rows"]), result["roc_auc"], result["rater_alpha"]) == (40, 0, 1)
 
 
+def test_going_on_keeps_every_answer():
+    review = reviewed()
+    save(Path("review.json"), review)
+    assert mtp.draw_review("review.json", sample=60)["items"][:40] == review["items"]
+    save(Path("review.json"), review | {"items": review["items"] * 2})
+    with pytest.raises(DataError, match="twice"):
+        mtp.draw_review("review.json")
+
+
 def test_what_cannot_be_meant_is_refused():
     with pytest.raises(DataError, match="item 1 is a row of the notes"):
         scored(answered(reviewed(), lambda item: "present"))
