@@ -59,7 +59,9 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
     for number in range(1, _MOST_TITLE_LINES + 2):
         end = text.find("\n", offset) + 1 or len(text)
         line, offset = text[offset:end][:10_000].replace("\r", ""), end
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+        present = sum(delimiter in line for delimiter in _DELIMITERS)
+        # The delimiters that the line lacks all give the same single cell, so one of them is tried.
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True)[: present + 1]:
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [names.get(outline(heading), heading.strip()) for heading in headings]
             if _is_header(columns, known, required):
@@ -69,6 +71,8 @@ def find_table(text: str, known: Mapping[str, Sequence[str]], *, required: Colle
                     header_line=number,
                     body=re.sub(r'(?<=") +(?=\n|\Z)', "", text[end:]),
                 )
+        if end == len(text):
+            break
     return None
 
 

@@ -241,13 +241,13 @@ class Alignment:
         """The columns of `SCHEMA`."""
         times, timing = self.row_times
         timed_rows = np.where(timing == NO_TIMING, -1, np.arange(len(timing)))
-        sources: dict[str, tuple[list[str] | list[str | None] | list[int] | Array, Array]] = {
+        sources: dict[str, tuple[list[str] | list[str | None] | list[int] | list[float], Array]] = {
             "recording": ([self.pair.recording], np.zeros_like(self.operation)),
             "operation": (list(OPERATIONS), self.operation),
             "reference_speaker": (self.reference.speakers, self.last_said),
             "hypothesis_speaker": (self.hypothesis.speakers, self.heard),
-            "start_s": ((times[:, 0] / SECOND).round(3), timed_rows),
-            "end_s": ((times[:, 1] / SECOND).round(3), timed_rows),
+            "start_s": ((times[:, 0] / SECOND).round(3).tolist(), timed_rows),
+            "end_s": ((times[:, 1] / SECOND).round(3).tolist(), timed_rows),
             "timing": (list(TIMINGS), timing),
         }
         for name, side, tokens in ("reference", self.reference, self.said), ("hypothesis", self.hypothesis, self.heard):
@@ -258,7 +258,7 @@ class Alignment:
         for name, dtype in SCHEMA.items():
             values, indexes = sources[name]
             # The index -1 finds the null at the end.
-            columns.append(pl.Series(name, values, dtype).extend_constant(None, 1).gather(indexes))
+            columns.append(pl.Series(name, [*values, None], dtype)[indexes])
         return pl.DataFrame(columns)
 
 

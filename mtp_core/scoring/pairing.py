@@ -96,18 +96,17 @@ def sides_of(
     speaker_map: Mapping[str, str] | None = None,
     max_pause: int | None = None,
 ) -> dict[str, Side]:
-    if transcript.format == "uem":
-        raise UsageError(f"{printable(transcript.path)} is a UEM, which holds no speech; give it as {option('uem')}")
+    check_is_speech(transcript.path, transcript.format)
     check_recording_count(transcript.path, len(transcript.recordings))
     frame = transcript.frame
     labels, codes = _coded(frame["speaker"])
     start = frame["start"].fill_null(0).to_numpy()
     end = frame["end"].fill_null(0).to_numpy()
-    is_untimed = (frame["timing"] == "none").to_numpy()
-    is_estimated = (frame["timing"] == "estimated").to_numpy()
-    has_text = (frame["text"] != "").to_numpy()
+    untimed = _recordings_with(frame, frame["timing"] == "none")
+    estimated = _recordings_with(frame, frame["timing"] == "estimated")
+    worded = _recordings_with(frame, frame["text"] != "")
     texts, word_times = [""] * len(frame), []
-    if has_text.any():
+    if worded:
         texts = frame["text"].to_list()
         if frame["words"].list.len().sum():
             word_times = _word_times(frame)
@@ -119,13 +118,13 @@ def sides_of(
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
         rows = rows_of.get(id_, slice(0, 0))
-        speaker_codes = np.flatnonzero(np.bincount(codes[rows]))
+        speaker_codes = np.bincount(codes[rows]).nonzero()[0]
         span_marks = []
         if origin.nist_marks.spans:
             span_marks = list(origin.nist_marks.of_spans(frame[rows].select("speaker", "start", "end", "text").rows()))
         speech = Speech(
             labels=[labels[code] for code in speaker_codes.tolist()],
-            speaker=np.searchsorted(speaker_codes, codes[rows]),
+            speaker=speaker_codes.searchsorted(codes[rows]),
             start=start[rows],
             end=end[rows],
             texts=texts[rows],
@@ -138,9 +137,9 @@ def sides_of(
             findings=findings[origin.path],
             path=origin.path,
             has_no_place_for_words=origin.format == "rttm",
-            lacks_words=id_ in rows_of and not has_text[rows].any(),
-            lacks_times=bool(is_untimed[rows].any()),
-            has_estimates=bool(is_estimated[rows].any()),
+            lacks_words=id_ in rows_of and id_ not in worded,
+            lacks_times=id_ in untimed,
+            has_estimates=id_ in estimated,
             has_clock_times=origin.has_clock_times,
             offset=offset,
             names={str(label): str(name) for label, name in (speaker_map or {}).items()},
@@ -148,6 +147,15 @@ def sides_of(
             segment_channels=[marks.channel for marks in span_marks],
         )
     return sides
+
+
+def _recordings_with(frame: pl.DataFrame, is_member: pl.Series) -> set[str]:
+    return set(frame["recording"].filter(is_member).unique().to_list()) if is_member.any() else set()
+
+
+def check_is_speech(path: str, format: str) -> None:
+    if format == "uem":
+        raise UsageError(f"{printable(path)} is a UEM, which holds no speech; give it as {option('uem')}")
 
 
 def check_recording_count(path: str, count: int) -> None:
@@ -181,9 +189,20 @@ def reference_digest(transcripts: Iterable[Transcript]) -> str:
         )
         content.update(transcript.unscored.drop("recording").write_csv(include_header=False).encode())
         for origin in origins_of(transcript):
-            if origin.nist_marks.has_choices or origin.nist_marks.unscored_by_channel:
+            if _bear_on_words(origin.nist_marks):
                 content.update(_marks_text(origin.nist_marks).encode())
     return content.hexdigest()[:16]
+
+
+def digest_of_each_in_turn(references: Transcript) -> str:
+    """The `reference_digest` of the recordings, each as a transcript of its own."""
+    if references.unscored.is_empty() and not any(_bear_on_words(own.nist_marks) for own in origins_of(references)):
+        return reference_digest([references])
+    return reference_digest(map(references.select, references.recordings))
+
+
+def _bear_on_words(marks: NistMarks) -> bool:
+    return bool(marks.has_choices or marks.unscored_by_channel)
 
 
 def _marks_text(marks: NistMarks) -> str:

@@ -11,11 +11,13 @@ from typing import Any, cast
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, real_path
 from mtp_core.base.findings import Finding, refusal
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.language import are_english, has_unspaced_script
+from mtp_core.metrics.speech import shifted
 from mtp_core.scoring import clocks
 from mtp_core.scoring.baseline_settings import settings_of
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
@@ -23,8 +25,10 @@ from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalenc
 from mtp_core.scoring.errors.keywords import KeywordSource, check_keywords, read_keywords
 from mtp_core.scoring.pair import Pair, Side, speller
 from mtp_core.scoring.pairing import (
+    check_is_speech,
     check_recording_count,
     describe_recordings,
+    digest_of_each_in_turn,
     is_one_recording,
     pair_up,
     reference_digest,
@@ -36,7 +40,15 @@ from mtp_core.scoring.pairing import (
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
-from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_transcript, transcript_or_prose
+from mtp_core.transcripts.parts import Part, joined
+from mtp_core.transcripts.reading import (
+    TranscriptSource,
+    input_file,
+    read_again,
+    read_part,
+    read_transcript,
+    transcript_or_prose,
+)
 from mtp_core.transcripts.times import SECOND
 from mtp_core.transcripts.transcript import Transcript, as_reference, digests_of
 from mtp_core.transcripts.word_turns import MAX_PAUSE
@@ -59,6 +71,8 @@ class ScoringPlan:
         earlier = {name: value for name, value in settings_of(baseline).items() if name in self.open_settings}
         return replace(self, scorer=replace(self.scorer, settings=replace(self.scorer.settings, **earlier)))
 
+    # The pairs hold no cycles, yet the collector scans them as they pile up.
+    @garbage_collection_paused()
     def corpus_of_transcripts(
         self,
         reference: TranscriptSource,
@@ -96,7 +110,7 @@ class ScoringPlan:
             findings=[
                 *reference.findings,
                 *hypothesis.findings,
-                *_unused_labels(speaker_map, hypothesis),
+                *_unused_labels(speaker_map, heard.values(), hypothesis.path),
             ],
             reference_digest=reference_digest([reference]),
             recipe=recipe if is_repeatable else None,
@@ -109,13 +123,10 @@ class ScoringPlan:
         rows = read_pairs(path, encoding)
         check_recording_count(os.fspath(path), len({row.meeting for row in rows}))
         files = _ListedFiles(path, lenient=lenient, encoding=encoding)
-        references = {row.meeting: as_reference(files.recording(row.reference, row)) for row in rows if row.reference}
+        references = {row.meeting: files.recording(row.reference, row) for row in rows if row.reference}
         meetings = sorted(references)
-        said = {meeting: self._only_side(references[meeting]) for meeting in meetings}
-        unscored = {}
-        for meeting, reference in references.items():
-            for stretches in stretches_of(reference.unscored).values():
-                unscored[meeting] = stretches
+        reference = as_reference(_one_transcript(references))
+        said, digest = self._sides(reference), digest_of_each_in_turn(reference)
         tags: dict[str, set[str]] = {meeting: set() for meeting in meetings}
         for row in rows:
             tags[row.meeting].update(row.tags)
@@ -131,28 +142,27 @@ class ScoringPlan:
             )
             for meeting in meetings
         ]
-        unheard = with_regions(self.examined(unheard), self.regions, unscored)
+        unheard = with_regions(self.examined(unheard), self.regions, stretches_of(reference.unscored))
         is_lenient = self.is_lenient or lenient
 
         for system in systems or dict.fromkeys(row.system for row in rows):
-            heard = {}
-            transcripts = list(references.values())
-            findings = [finding for reference in transcripts for finding in reference.findings]
-            for row in rows:
-                if row.system == system and row.hypothesis:
-                    hypothesis = files.recording(row.hypothesis, row)
-                    side = self._only_side(hypothesis, row.offset, row.speaker_map)
-                    heard[row.meeting] = replace(side, keeps_its_clock=row.keeps_its_clock)
-                    transcripts.append(hypothesis)
-                    findings += [*hypothesis.findings, *_unused_labels(row.speaker_map, hypothesis)]
+            own = [
+                (row, files.recording(row.hypothesis, row)) for row in rows if row.system == system and row.hypothesis
+            ]
+            heard = self._sides(_one_transcript({row.meeting: part for row, part in own}))
+            findings = [finding for part in references.values() for finding in part.findings]
+            for row, part in own:
+                heard[row.meeting] = _as_listed(heard[row.meeting], row)
+                findings += [*part.findings, *_unused_labels(row.speaker_map, [heard[row.meeting]], part.path)]
+            parts = *references.values(), *(part for _, part in own)
             pairs = self.placed([replace(pair, hypothesis=heard.get(pair.recording, Side())) for pair in unheard])
             yield Corpus(
                 name=system,
                 pairs=pairs,
                 is_lenient=is_lenient,
                 findings=list(dict.fromkeys(findings)),
-                reference_digest=reference_digest(references[meeting] for meeting in meetings),
-                recipe=self._recipe_of_pairs(files, self.recipe(transcripts, pairs, is_lenient=is_lenient)),
+                reference_digest=digest,
+                recipe=self._recipe_of_pairs(files, parts, self.recipe([], pairs, is_lenient=is_lenient)),
             )
 
     def examined(self, pairs: list[Pair]) -> list[Pair]:
@@ -171,12 +181,6 @@ class ScoringPlan:
     def placed(self, pairs: list[Pair]) -> list[Pair]:
         return [clocks.placed(pair, finds_offset=self.scorer.settings.finds_offsets) for pair in pairs]
 
-    def _only_side(
-        self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
-    ) -> Side:
-        (side,) = self._sides(transcript, offset, speaker_map).values()
-        return side
-
     def _sides(
         self, transcript: Transcript, offset: int | None = None, speaker_map: Mapping[str, str] | None = None
     ) -> dict[str, Side]:
@@ -187,11 +191,12 @@ class ScoringPlan:
     def _is_uem_repeatable(self) -> bool:
         return self.uem is None or input_file(self.uem) is not None
 
-    def _recipe_of_pairs(self, files: "_ListedFiles", recipe: ScoreRecipe) -> ScoreRecipe | None:
+    def _recipe_of_pairs(self, files: "_ListedFiles", parts: Iterable[Part], recipe: ScoreRecipe) -> ScoreRecipe | None:
         recipe["pairs"] = input_file(files.pairs_path, lenient=files.lenient, encoding=files.encoding)
         if not (recipe["pairs"] and self._is_uem_repeatable):
             return None
-        recipe["files"][os.fspath(files.pairs_path)] = file_digest(files.pairs_path)
+        digests = {origin.path: origin.sha256 for part in parts for origin in part.origins.values()}
+        recipe["files"] = digests | recipe["files"] | {os.fspath(files.pairs_path): file_digest(files.pairs_path)}
         return recipe
 
     def recipe(self, transcripts: list[Transcript], pairs: list[Pair], *, is_lenient: bool) -> ScoreRecipe:
@@ -253,25 +258,43 @@ class _ListedFiles:
         self.pairs_path = pairs_path
         self.lenient = lenient
         self.encoding = encoding
-        self._transcripts: dict[Path, Transcript] = {}
+        self._parts: dict[Path, Part] = {}
 
-    def recording(self, file: Path, row: PairRow) -> Transcript:
-        if file not in self._transcripts:
-            self._transcripts[file] = read_transcript(file, lenient=self.lenient, encoding=self.encoding)
-        transcript = self._transcripts[file]
-        if len(transcript.recordings) == 1:
-            return transcript
+    def recording(self, file: Path, row: PairRow) -> Part:
+        if file not in self._parts:
+            self._parts[file] = read_part(file, lenient=self.lenient, encoding=self.encoding)
+        part = self._parts[file]
+        if len(part.origins) == 1:
+            return part
         for name in filter(None, (row.meeting, row.source)):
-            if recording := spelled_as([name], {id_: id_ for id_ in transcript.recordings}).get(name):
-                return transcript.select(recording)
-        held = describe_recordings(transcript.recordings)
+            if found := part.by_recording.get(name) or spelled_as([name], part.by_recording).get(name):
+                return found
+        held = describe_recordings(part.origins)
         message = f"{printable(str(file))} holds {held}; `meeting` must name one"
         raise refusal(os.fspath(self.pairs_path), "pairs-file", message, row.line)
 
 
-def _sources(rows: list[PairRow], references: Mapping[str, Transcript]) -> dict[str, str]:
+def _one_transcript(by_meeting: Mapping[str, Part]) -> Transcript:
+    """Without the findings that several recordings of one file repeat."""
+    for part in by_meeting.values():
+        check_is_speech(part.path, part.format)
+    transcript = joined([part.with_id(meeting) for meeting, part in by_meeting.items()], "<pairs>", [])
+    return replace(transcript, findings=list(dict.fromkeys(transcript.findings)))
+
+
+def _as_listed(side: Side, row: PairRow) -> Side:
+    return replace(
+        side,
+        speech=shifted(side.speech, row.offset or 0),
+        offset=row.offset,
+        names={str(label): str(name) for label, name in (row.speaker_map or {}).items()},
+        keeps_its_clock=row.keeps_its_clock,
+    )
+
+
+def _sources(rows: list[PairRow], references: Mapping[str, Part]) -> dict[str, str]:
     """Each meeting's source. By default, meetings that have the same recording of the same reference file share one."""
-    origins = {meeting: (real_path(reference.path), reference.recordings) for meeting, reference in references.items()}
+    origins = {meeting: (real_path(part.path), *part.origins) for meeting, part in references.items()}
     sources = {row.meeting: row.source for row in rows if row.source}
     by_origin = {origins[meeting]: source for meeting, source in sources.items()}
     for meeting in sorted(references.keys() - sources.keys()):
@@ -379,11 +402,11 @@ def _read_uem(source: TranscriptSource, encoding: str | None) -> Transcript:
     return source
 
 
-def _unused_labels(speaker_map: Mapping[str, str] | None, hypothesis: Transcript) -> Iterator[Finding]:
+def _unused_labels(speaker_map: Mapping[str, str] | None, sides: Iterable[Side], path: str) -> Iterator[Finding]:
     if not speaker_map:
         return
-    labels = set(hypothesis.frame["speaker"].unique())
+    labels = {label for side in sides for label in side.speech.labels}
     as_labelled = speller(labels)
     if unused := [str(label) for label in speaker_map if as_labelled(str(label)) not in labels]:
         message = f"the speaker map names {listing(unused)}, who never speak"
-        yield Finding(rule="speaker-map", path=hypothesis.path, message=message)
+        yield Finding(rule="speaker-map", path=path, message=message)

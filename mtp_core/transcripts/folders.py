@@ -4,26 +4,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import polars as pl
-
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import read_limited, visible_files
 from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.formats import FORMATS
+from mtp_core.transcripts.parts import Part, joined
 from mtp_core.transcripts.transcript import Transcript
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
 # A larger file with another suffix is probably a recording, and is skipped unread.
 _MOST_BYTES_WITH_OTHER_SUFFIX = 8 * 2**20
 
-FileReader = Callable[[bytes | None, str, str], Transcript]
+FileReader = Callable[[bytes | None, str, str], Part]
 """Called with a file's content, its path, and the id for a recording that has none."""
 
 
 def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
-    parts: list[Transcript] = []
+    parts: list[Part] = []
     findings: list[Finding] = []
     for file in visible_files(folder):
         try:
@@ -37,7 +36,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
         parts = [part for part in parts if part.format != "uem"]
     origins: dict[str, Origin] = {}
     for part in list(parts):
-        if twice := [recording for recording in part.recordings if recording in origins]:
+        if twice := [recording for recording in part.origins if recording in origins]:
             message = (
                 f"the recording {quote(twice[0])} is also in {printable(origins[twice[0]].path)}; keep it in one file"
             )
@@ -47,7 +46,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
             findings.append(notice)
             parts.remove(part)
         else:
-            origins |= part._origins
+            origins |= part.origins
     if errors := [notice for notice in findings if notice.severity == "error"]:
         raise InvalidInput(errors)
     if not parts:
@@ -55,23 +54,7 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     return joined(parts, str(folder), findings)
 
 
-def joined(parts: list[Transcript], path: str, findings: list[Finding]) -> Transcript:
-    """One corpus of transcripts that share no recording."""
-    origins = {recording: origin for part in parts for recording, origin in part._origins.items()}
-    findings = [*findings, *(notice for part in parts for notice in part.findings)]
-    formats = {part.format for part in parts}
-    return Transcript(
-        frame=pl.concat(part.frame for part in parts).sort("recording", maintain_order=True),
-        recordings=tuple(sorted(origins)),
-        unscored=pl.concat(part.unscored for part in parts),
-        findings=findings,
-        path=path,
-        format=formats.pop() if len(formats) == 1 else "mixed",
-        _origins=origins,
-    )
-
-
-def _read_member(folder: Path, file: Path, read: FileReader) -> Transcript:
+def _read_member(folder: Path, file: Path, read: FileReader) -> Part:
     if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
         raise refusal(str(file), "not-speech", "it describes the folder")
     if file.suffix.lower() not in _SUFFIXES and file.stat().st_size > _MOST_BYTES_WITH_OTHER_SUFFIX:

@@ -38,18 +38,21 @@ def span_frame(spans: Sequence[FrameSpan], *, from_first_start: bool = False) ->
     if not spans:
         return pl.DataFrame(schema=SCHEMA)
     *columns, words = zip(*spans, strict=True)
-    frame = pl.DataFrame([pl.Series(name, column, SCHEMA[name]) for name, column in zip(SCHEMA, columns, strict=False)])
-    frame = frame.with_columns(_word_lists(words))
+    plain = [pl.Series(name, column, SCHEMA[name]) for name, column in zip(SCHEMA, columns, strict=False)]
+    frame = pl.DataFrame([*plain, _word_lists(words)])
     if from_first_start:
         frame = frame.with_columns(pl.col("start", "end") - pl.col("start").min().over("recording"))
-    if frame["start"].has_nulls():
-        # An untimed span keeps its place after the span before it.
-        frame = frame.sort("recording", pl.col("start").forward_fill().over("recording"), maintain_order=True)
-    else:
-        frame = frame.sort("recording", "start", maintain_order=True)
+    frame = in_order(frame)
     if frame["end"].null_count() > frame["start"].null_count():
         return _with_estimated_ends(frame)
     return frame
+
+
+def in_order(frame: pl.DataFrame) -> pl.DataFrame:
+    if frame["start"].has_nulls():
+        # An untimed span keeps its place after the span before it.
+        return frame.sort("recording", pl.col("start").forward_fill().over("recording"), maintain_order=True)
+    return frame.sort("recording", "start", maintain_order=True)
 
 
 def _word_lists(words_by_span: Sequence[Sequence[Word]]) -> pl.Series:
@@ -59,15 +62,14 @@ def _word_lists(words_by_span: Sequence[Sequence[Word]]) -> pl.Series:
         for word in words:
             if word.start is not None:
                 timed.append((index, *word))
-    no_words = pl.lit([], pl.List(WORD))
     if not timed:
-        return pl.select(words=no_words).to_series().new_from_index(0, len(words_by_span))
+        return pl.Series("words", [[]], pl.List(WORD)).new_from_index(0, len(words_by_span))
     flat = pl.DataFrame(timed, schema={"span": pl.Int64, **WORD.to_schema()}, orient="row")
     lists = flat.group_by("span", maintain_order=True).agg(words=pl.struct(*WORD.to_schema()))
     every_span = pl.select(span=pl.int_range(len(words_by_span)))
     return (
         every_span.join(lists, on="span", how="left", maintain_order="left")
-        .select(pl.col("words").fill_null(no_words))
+        .select(pl.col("words").fill_null(pl.lit([], pl.List(WORD))))
         .to_series()
     )
 

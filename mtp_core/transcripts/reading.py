@@ -23,14 +23,15 @@ from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.detection import detect_format
 from mtp_core.transcripts.draft import Draft, FrameSpan
 from mtp_core.transcripts.failed_jobs import check_job
-from mtp_core.transcripts.folders import joined, read_folder
+from mtp_core.transcripts.folders import FileReader, read_folder
 from mtp_core.transcripts.formats import FORMATS, JSON
-from mtp_core.transcripts.frame import REGION, span_frame
+from mtp_core.transcripts.frame import span_frame
 from mtp_core.transcripts.non_speech import without_non_speech
+from mtp_core.transcripts.parts import Part, joined
 from mtp_core.transcripts.plausibility import implausibilities
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
-from mtp_core.transcripts.transcript import Transcript, with_id
+from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.score_result import InputFile
 
@@ -43,6 +44,8 @@ TranscriptSource: TypeAlias = TranscriptData | Transcript
 _DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 # mtp's own formats lose nothing, and NIST's have their own marks for what is not scored.
 _READ_AS_WRITTEN = ("artifact", "parquet", "stm", "ctm", "rttm", "uem")
+# Spans take several times the memory of their frame, so only those of a small file wait for the other files.
+_FEWEST_BYTES_FOR_OWN_FRAME = 20_000
 
 
 # Spans hold no cycles, yet the collector scans them as they pile up: a long file takes about 15 % longer with it on.
@@ -75,16 +78,20 @@ def read_transcript(
         check_choice("format", format, FORMATS)
     read = partial(_read_file, format=format, lenient=lenient, encoding=encoding)
     if is_by_meeting(source):
-        return _read_meetings(source, partial(read_transcript, format=format, lenient=lenient, encoding=encoding))
+        return joined([_read_meeting(*named, read, lenient=lenient) for named in source.items()], "<meetings>", [])
     if not isinstance(source, str | os.PathLike):
         name = name or os.path.basename(str(getattr(source, "name", "transcript")))
-        return read(_bytes_of(source), name, PurePath(name).stem)
-    if os.path.isdir(source):
-        transcript = read_folder(Path(source), read, lenient=lenient)
-    else:
-        with open(source, "rb") as stream:
-            transcript = read(read_limited(stream), os.fspath(source), PurePath(source).stem)
+        return _alone(read(_bytes_of(source), name, PurePath(name).stem))
+    transcript = _alone(_read_file_or_folder(source, read, lenient=lenient))
     return replace(transcript, _input=input_file(source, format=format, lenient=lenient, encoding=encoding))
+
+
+@garbage_collection_paused()
+def read_part(path: PathLike, *, lenient: bool = False, encoding: str | None = None) -> Part:
+    """As `read_transcript`, for a caller who will join many files, or needs no frame."""
+    refuse_after_fork()
+    read = partial(_read_file, format=None, lenient=lenient, encoding=encoding)
+    return _read_file_or_folder(path, read, lenient=lenient)
 
 
 def input_file(
@@ -118,7 +125,10 @@ def transcript_or_prose(source: TranscriptSource, encoding: str | None = None) -
         return read(source)
     if isinstance(source, str | os.PathLike):
         return _read_path(source, read)
-    return _read_data(source, os.path.basename(str(getattr(source, "name", "transcript"))), read)
+    refuse_after_fork()
+    name = os.path.basename(str(getattr(source, "name", "transcript")))
+    with garbage_collection_paused():
+        return _alone(_read_data(source, name, partial(_read_file, format=None, lenient=False, encoding=encoding)))
 
 
 def is_by_meeting(source: object) -> TypeGuard[Mapping[str, Any]]:
@@ -148,36 +158,43 @@ def _read_path(source: PathLike, read: Callable[..., Transcript]) -> Transcript:
         raise
 
 
-def _read_data(source: TranscriptData, name: str, read: Callable[..., Transcript]) -> Transcript:
+def _alone(part: Part) -> Transcript:
+    return joined([part], part.path, [])
+
+
+def _read_file_or_folder(path: PathLike, read: FileReader, *, lenient: bool) -> Part:
+    if os.path.isdir(path):
+        return Part.of(read_folder(Path(path), read, lenient=lenient))
+    with open(path, "rb") as stream:
+        return read(read_limited(stream), os.fspath(path), PurePath(path).stem)
+
+
+def _read_data(source: TranscriptData, name: str, read: FileReader) -> Part:
     """Data in memory that is in no format is read as a `.txt` file would be."""
     data = _bytes_of(source)
     if data is None:
         raise refusal(name, "input-limit", f"the file {TOO_LARGE}")
+    stem = PurePath(name).stem
     try:
-        return read(data, name=name)
+        return read(data, name, stem)
     except InvalidInput as error:
         if error.findings[0].rule != "unknown-format" and data.strip():
             raise
-    return read(data, name=f"{PurePath(name).stem}.txt")
+    return read(data, f"{stem}.txt", stem)
 
 
-def _read_meetings(sources: Mapping[str, Any], read: Callable[..., Transcript]) -> Transcript:
-    parts = []
-    for meeting, source in sources.items():
-        if not isinstance(meeting, str) or not meeting.strip():
-            raise UsageError(f"a meeting's name must be some text, not {meeting!r}")
-        if isinstance(source, Transcript):
-            part = source
-        elif isinstance(source, str | os.PathLike):
-            part = read(source)
-        else:
-            part = _read_data(source, meeting, read)
-        if len(part.recordings) > 1:
-            raise UsageError(
-                f"the meeting {quote(meeting)} holds {counted(len(part.recordings), 'recording')}, not one"
-            )
-        parts.append(with_id(part, meeting))
-    return joined(parts, "<meetings>", [])
+def _read_meeting(meeting: object, source: TranscriptSource, read: FileReader, *, lenient: bool) -> Part:
+    if not isinstance(meeting, str) or not meeting.strip():
+        raise UsageError(f"a meeting's name must be some text, not {meeting!r}")
+    if isinstance(source, Transcript):
+        part = Part.of(source)
+    elif isinstance(source, str | os.PathLike):
+        part = _read_file_or_folder(source, read, lenient=lenient)
+    else:
+        part = _read_data(source, meeting, read)
+    if len(part.origins) > 1:
+        raise UsageError(f"the meeting {quote(meeting)} holds {counted(len(part.origins), 'recording')}, not one")
+    return part.with_id(meeting)
 
 
 def _bytes_of(source: object) -> bytes | None:
@@ -202,7 +219,7 @@ def _bytes_of(source: object) -> bytes | None:
 
 def _read_file(
     data: bytes | None, path: str, stem: str, *, format: str | None, lenient: bool, encoding: str | None
-) -> Transcript:
+) -> Part:
     """`data` is None for a file past the limit. `stem` is the recording's id if the format has none."""
     if data is None or len(data) > MAX_BYTES:
         raise refusal(path, "input-limit", f"the file {TOO_LARGE}")
@@ -221,9 +238,6 @@ def _read_file(
         if format != "artifact":
             check_job(draft)
     findings = [*draft.notices(), *implausibilities(draft.spans or draft.frame_spans, path)]
-    frame = draft.frame
-    if frame is None:
-        frame = span_frame(_speech_only(draft.spans), from_first_start=draft.has_clock_times)
     recordings = sorted(draft.recordings or [draft.recording])
     origin = _origin(draft, format)
     origins = dict.fromkeys(recordings, origin)
@@ -241,14 +255,14 @@ def _read_file(
         findings.append(Finding(rule=SYNTHETIC_RULE, path=path, message=SYNTHETIC_MESSAGE))
         for recording in synthetic:
             origins[recording] = replace(origins[recording], is_synthetic=True)
-    return Transcript(
+    return Part(
+        speech=_speech(draft),
+        from_first_start=draft.has_clock_times,
+        unscored=draft.unscored,
+        origins=origins,
         findings=findings,
-        frame=frame,
-        recordings=tuple(recordings),
-        unscored=pl.DataFrame(draft.unscored, schema=REGION, orient="row"),
         path=path,
         format=format,
-        _origins=origins,
     )
 
 
@@ -258,6 +272,15 @@ def _report_json_faults(draft: Draft) -> None:
             draft.damage(fault.path, fault.message)
         else:
             draft.warn(fault.path, "encoding", "half of a UTF-16 surrogate pair was replaced")
+
+
+def _speech(draft: Draft) -> list[FrameSpan] | pl.DataFrame:
+    if draft.frame is not None:
+        return draft.frame
+    spans = _speech_only(draft.spans)
+    if len(draft.source.data) < _FEWEST_BYTES_FOR_OWN_FRAME:
+        return spans
+    return span_frame(spans, from_first_start=draft.has_clock_times)
 
 
 def _speech_only(spans: list[FrameSpan]) -> list[FrameSpan]:

@@ -81,18 +81,22 @@ def with_id(transcript: Transcript, recording: str) -> Transcript:
         select = for_caller(command="--recording", library="Transcript.select")
         raise UsageError(f"a new id needs some text, and one recording; pick that with {select}")
     (origin,) = origins_of(transcript)
-    if origin.artifact:
-        artifact = origin.artifact.copy()
-        artifact["meeting"] = {**artifact["meeting"], "id": recording}
-        origin = replace(origin, artifact=artifact)
     return replace(
         transcript,
         frame=transcript.frame.with_columns(recording=pl.lit(recording)),
         unscored=transcript.unscored.with_columns(recording=pl.lit(recording)),
         recordings=(recording,),
-        _origins={recording: origin},
+        _origins={recording: origin_with_id(origin, recording)},
         _input=None,
     )
+
+
+def origin_with_id(origin: Origin, recording: str) -> Origin:
+    if not origin.artifact:
+        return origin
+    artifact = origin.artifact.copy()
+    artifact["meeting"] = {**artifact["meeting"], "id": recording}
+    return replace(origin, artifact=artifact)
 
 
 def as_reference(transcript: Transcript) -> Transcript:

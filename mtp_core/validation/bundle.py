@@ -16,7 +16,7 @@ class BundleFile:
     folder: Path
     name: str
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return real_path(self.folder / self.name)
 

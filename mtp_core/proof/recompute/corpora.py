@@ -18,8 +18,8 @@ from mtp_core.transcripts.transcript import Transcript
 _REPLACED_BY_PAIRS = ("reference", "hypothesis", "offset_s", "speaker_map")
 
 
-def pairs_corpus(evidence: EvidenceReader, scoring: ScoringPlan, source: JsonPath) -> Corpus:
-    """The corpus of the `system` that the source at that place names."""
+def pairs_corpus(evidence: EvidenceReader, scoring: ScoringPlan, source: JsonPath, key: object) -> Corpus:
+    """The corpus of the `system` that the source at that place names. It is read once for each `key`."""
     for member in _REPLACED_BY_PAIRS:
         if member in evidence.settings(*source):
             evidence.refuse((*source, member), f"`{member}` has no effect beside `pairs`; give it in the pairs file")
@@ -29,8 +29,8 @@ def pairs_corpus(evidence: EvidenceReader, scoring: ScoringPlan, source: JsonPat
     for path in dict.fromkeys(path for row in rows for path in row.files):
         evidence.admit(path, (*SPEECH, "pairs"))
     system = choose_system(evidence, (*source, "system"), list(dict.fromkeys(row.system for row in rows)))
-    (corpus,) = scoring.corpora_of_pairs(file, lenient=False, encoding=encoding, systems=[system])
-    return corpus
+    corpora = scoring.corpora_of_pairs(file, lenient=False, encoding=encoding, systems=[system])
+    return evidence.remembered(("corpus", key), lambda: next(corpora))
 
 
 def choose_system(evidence: EvidenceReader, place: JsonPath, systems: list[str], default: str | None = None) -> str:

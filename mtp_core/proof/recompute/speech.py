@@ -77,7 +77,7 @@ class TranscriptScorer:
         evidence = self._evidence
         uem = self._uem()
         scoring = self._plan(names, uem, was_fed=self._was_fed(source))
-        corpus = pairs_corpus(evidence, scoring, source)
+        corpus = pairs_corpus(evidence, scoring, source, (names, source))
         if source == SPEECH:
             corpus = with_stressors(evidence, corpus)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib import import_module
 
 from mtp_core.transcripts.artifacts import Platform
@@ -25,10 +26,10 @@ def _in(
     module: str, detect: str = "detect", read: str = "read"
 ) -> tuple[Callable[[Source], bool], Callable[[Draft], None]]:
     """Two functions of a module here, which is imported on first use. To import every format takes 0.1 s."""
-    name = f"{__name__}.{module}"
+    loaded = cache(partial(import_module, f"{__name__}.{module}"))
     return (
-        lambda source: getattr(import_module(name), detect)(source),
-        lambda draft: getattr(import_module(name), read)(draft),
+        lambda source: getattr(loaded(), detect)(source),
+        lambda draft: getattr(loaded(), read)(draft),
     )
 
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 METADATA_KEY = "mtp"
 
 _MOST_SPANS = 10_000_000
+_FEWEST_ROWS_FOR_COLUMNS = 200
+# White space other than single spaces between words, and marks of direction.
+_UNTIDY = r"^ | $|  |[\s\x1c-\x1f\p{Bidi_Control}&&[^ ]]"
 
 
 def detect(source: Source) -> bool:
@@ -36,6 +39,13 @@ def read(draft: Draft) -> None:
         raise draft.refusal(1, "damaged", f"the Parquet file is damaged, or is no span frame ({cause})") from None
     with draft.at(1):
         _read_extras(draft, extras)
+    if frame.height >= _FEWEST_ROWS_FOR_COLUMNS and _needs_no_change(frame):
+        from mtp_core.transcripts.frame import in_order
+        from mtp_core.transcripts.nist_columns import SpanRows
+
+        draft.frame, draft.frame_spans = in_order(frame), SpanRows(frame)
+        draft.recordings |= dict.fromkeys(frame["recording"].unique().to_list())
+        return
     for number, (recording, speaker, start, end, text, timing, id_, words) in enumerate(frame.iter_rows(), 1):
         with draft.at(number):
             if max(abs(start or 0), abs(end or 0)) > LATEST:
@@ -66,6 +76,28 @@ def _typed(draft: Draft, frame: "pl.DataFrame") -> "pl.DataFrame":
         raise draft.refusal(1, "unknown-format", message)
     missing = [pl.lit(None).alias(name) for name in SCHEMA if name not in frame.schema]
     return frame.with_columns(missing).select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
+
+
+def _needs_no_change(frame: "pl.DataFrame") -> bool:
+    """Whether reading it row by row would give the same rows, as it does for a frame that mtp made."""
+    import polars as pl
+
+    start, end, text, speaker, timing = map(pl.col, ("start", "end", "text", "speaker", "timing"))
+    is_timed = timing.is_in(["exact", "estimated"]) & start.is_between(-LATEST, end) & (end <= LATEST)
+    is_untimed = (timing == "none") & start.is_null() & end.is_null()
+    is_sound_word = pl.all_horizontal(
+        pl.element().struct["text"].str.contains(r"[^\s\x1c-\x1f]").fill_null(False),
+        *(pl.element().struct[edge].is_not_null() for edge in ("start", "end")),
+    )
+    is_sound = pl.all_horizontal(
+        pl.col("recording") != "",
+        is_timed | is_untimed,
+        (text != "").all() | ((text == "") & (end > start)).fill_null(False).all(),
+        ~text.str.contains(_UNTIDY),
+        speaker.is_null() | ((speaker != "") & ~speaker.str.contains(_UNTIDY)),
+        pl.col("words").list.eval(is_sound_word).list.all(),
+    )
+    return bool(frame.select(is_sound.fill_null(False).all()).item())
 
 
 def _read_extras(draft: Draft, text: str) -> None:
