@@ -49,20 +49,21 @@ class _Addition(NamedTuple):
 def with_outages(streams: list[Stream]) -> list[Stream]:
     """The streams with their stalls, and with totals that count an outage and leave out an idle sender."""
     corrected = []
+    inbound = [stream for stream in streams if stream.direction == "inbound" and stream.has("packets")]
     for stream in streams:
         if not stream.has("packets"):
             corrected.append(stream)
         elif stream.direction == "inbound":
-            corrected.append(_Inbound(stream, streams).corrected())
+            corrected.append(_Inbound(stream, inbound).corrected())
         else:
             corrected.append(_corrected_outbound(stream))
     return corrected
 
 
 class _Inbound:
-    def __init__(self, stream: Stream, streams: list[Stream]) -> None:
+    def __init__(self, stream: Stream, inbound: list[Stream]) -> None:
         self._stream = stream
-        self._others = [other for other in streams if other.direction == "inbound" and other.has("packets")]
+        self._others = inbound
         self._packets = stream.totals["packets"]
         self._lost = stream.totals.get("lost") or [Sample(0, 0)]
         self._stalls = flat_spans(self._packets, _SHORTEST_STALL_S)

@@ -1,6 +1,7 @@
 """The metrics of streams, as a whole and over time. Counts are pooled; rates are never averaged."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -190,18 +191,18 @@ def _over_time(streams: list[Stream], stretches: Stretches) -> dict[str, Array]:
     """NaN stands where a metric has no value."""
 
     def gained(counter: str, *also: str) -> Array:
-        return _sum([_gains(s.totals[counter], stretches) for s in streams if s.has(counter, *also)], stretches)
+        return _sum((_gains(s.totals[counter], stretches) for s in streams if s.has(counter, *also)), stretches)
 
     def rate(counter: str) -> Array:
-        return _sum([_rates(s.totals[counter], stretches) for s in streams if s.has(counter)], stretches)
+        return _sum((_rates(s.totals[counter], stretches) for s in streams if s.has(counter)), stretches)
 
     lost = np.maximum(gained("lost", "packets"), 0)
     offered = gained("packets", "lost")
     if any(stream.direction == "inbound" for stream in streams):
         offered = offered + lost
     freezes = [_seconds_frozen(stream) for stream in streams if stream.picture and stream.picture.seconds]
-    frozen_s = _sum([_gains(totals, stretches) for totals in freezes], stretches)
-    observed_s = _sum([_observed_s(totals, stretches) for totals in freezes], stretches)
+    frozen_s = _sum((_gains(totals, stretches) for totals in freezes), stretches)
+    observed_s = _sum((_observed_s(totals, stretches) for totals in freezes), stretches)
     return {
         "throughput_kbps": rate("bytes") * 8 / 1000,
         "packet_loss_rate": _ratios(lost, np.maximum(offered, lost)),
@@ -251,10 +252,12 @@ def _means(samples: list[Sample], stretches: Stretches) -> Array:
     return _ratios(sums, np.bincount(bins, minlength=stretches.length))
 
 
-def _sum(columns: list[Array], stretches: Stretches) -> Array:
-    """NaN only where no column has a value."""
-    table = np.array(columns, float).reshape(-1, stretches.length)
-    return np.where(np.isnan(table).all(axis=0), np.nan, np.nansum(table, axis=0))
+def _sum(columns: Iterable[Array], stretches: Stretches) -> Array:
+    """NaN only where no column has a value. One column at a time, since a call may have thousands of streams."""
+    total = np.full(stretches.length, np.nan)
+    for column in columns:
+        total = np.where(np.isnan(total), column, total + np.where(np.isnan(column), 0, column))
+    return total
 
 
 def _ratios(parts: Array, wholes: Array) -> Array:
