@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.metrics.tokens import Tokenizer, Tokens
 
 
@@ -32,16 +33,23 @@ class _Word(NamedTuple):
     is_last: bool
 
 
+@garbage_collection_paused()
 def written_forms(tokens: Tokens, tokenizer: Tokenizer) -> list[Written]:
     """One for each token."""
     words = list(_written_words(tokens, tokenizer))
     forms = []
-    for first, last, count in _merged(_sources(tokens, words, cache(tokenizer))):
-        text = tokenizer.join(word.text for word in words[first : last + 1])
+    for first, last, count in _merged(_sources(tokens, words, _remembering(tokenizer))):
+        text = words[first].text if first == last else tokenizer.join(word.text for word in words[first : last + 1])
         is_whole_piece = words[first].is_first and words[last].is_last
         end = max(words[first].end, words[last].end)
         forms += [Written(text, first, words[first].start, end, is_whole_piece)] * count
     return forms
+
+
+@lru_cache(maxsize=4)
+def _remembering(tokenizer: Tokenizer) -> Callable[[str], list[str]]:
+    """The recordings of a corpus share most of their words."""
+    return lru_cache(maxsize=2**15)(tokenizer)
 
 
 def _written_words(tokens: Tokens, tokenizer: Tokenizer) -> Iterator[_Word]:
@@ -53,7 +61,7 @@ def _written_words(tokens: Tokens, tokenizer: Tokenizer) -> Iterator[_Word]:
         for word in words:
             before, done = done, done + len(word)
             times = start + (end - start) * before // length, start + (end - start) * done // length
-            yield _Word(word, piece, *times, is_first=before == 0, is_last=done == length)
+            yield _Word(word, piece, *times, before == 0, done == length)
 
 
 def _sources(tokens: Tokens, words: list[_Word], tokenize: Callable[[str], list[str]]) -> list[tuple[int, int]]:
