@@ -243,9 +243,11 @@ def _word_turns(frame: pl.DataFrame, max_pause: int | None) -> dict[str, Speech]
 
 def _coded(speakers: pl.Series) -> tuple[list[str | None], Array]:
     """The labels in order, with None last, and each row's index into them."""
-    labels = speakers.drop_nulls().unique().sort().to_list()
-    codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(len(labels)).to_numpy()
-    return [*labels, None], codes
+    labels = sorted(label for label in speakers.unique().to_list() if label is not None)
+    codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64)
+    if codes.has_nulls():
+        codes = codes.fill_null(len(labels))
+    return [*labels, None], codes.to_numpy()
 
 
 def _word_times(frame: pl.DataFrame) -> list[list[TimedText] | None]:

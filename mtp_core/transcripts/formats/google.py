@@ -150,21 +150,28 @@ def _words(alternative: Row) -> list[Word]:
     words: list[Word] = []
     latest = 0
     for row in alternative.rows("words"):
-        with row.draft.at(row.path):
-            # A Japanese word is followed by `|` and its readings.
-            text = row.text("word").partition("|")[0].strip()
-            speaker = row.label("speakerLabel", "speaker_label") or _tag(row, "speakerTag")
-            start = _duration(_get(row, "startTime", "startOffset"))
-            end = _duration(_get(row, "endTime", "endOffset"))
-            if start is None and not latest:
-                start = 0  # v2 leaves out an offset of zero.
-            if start is None or end is None:
-                words.append(Word(text, None, None, speaker))
-            else:
-                # A confidence of 0 means that there is none.
-                words.append(timed_word(text, start, end, speaker, read_confidence(row.get("confidence")) or None))
-                latest = max(latest, start)
+        try:  # `draft.at` is slow for something as small as a word.
+            word = _word(row, is_at_start=not latest)
+        except Damage as damage:
+            row.draft.damage(row.path, str(damage))
+            continue
+        words.append(word)
+        latest = max(latest, word.start or 0)
     return [word for word in words if word.text]
+
+
+def _word(row: Row, *, is_at_start: bool) -> Word:
+    # A Japanese word is followed by `|` and its readings.
+    text = row.text("word").partition("|")[0].strip()
+    speaker = row.label("speakerLabel", "speaker_label") or _tag(row, "speakerTag")
+    start = _duration(_get(row, "startTime", "startOffset"))
+    end = _duration(_get(row, "endTime", "endOffset"))
+    if start is None and is_at_start:
+        start = 0  # v2 leaves out an offset of zero.
+    if start is None or end is None:
+        return Word(text, None, None, speaker)
+    # A confidence of 0 means that there is none.
+    return timed_word(text, start, end, speaker, read_confidence(row.get("confidence")) or None)
 
 
 def _has_speakers(phrase: Phrase) -> bool:
@@ -217,7 +224,10 @@ def _tag(row: Row, name: str) -> str | None:
 
 
 def _get(row: Row, *names: str) -> Any:
-    return row.get(*(_key(row, name) for name in names))
+    for name in names:
+        if (value := row.members.get(_key(row, name))) is not None:
+            return value
+    return None
 
 
 def _key(row: Row, name: str) -> str:

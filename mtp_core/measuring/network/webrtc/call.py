@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mtp_core.base.findings import Finding, InvalidInput
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.options import option
 from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.network.options import LONGEST_CALL_S, QoeOptions
@@ -44,6 +45,8 @@ class WebrtcCall:
     outages: list[QoeOutage]
 
 
+# Samples hold no cycles, yet the collector scans them as they pile up.
+@garbage_collection_paused()
 def measure_call(path: Path, options: QoeOptions, findings: list[Finding]) -> WebrtcCall:
     """Pool the streams of all the file's connections. Warnings go into `findings`."""
     unit_s = None

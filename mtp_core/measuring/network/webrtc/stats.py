@@ -35,6 +35,7 @@ _LABELS = {
 }
 READ_MEMBERS = _NUMBERS | _LABELS
 
+_SCALAR = (int, float, str)
 _LARGEST = 2**63
 # A count since 1970 shows its unit by its size. These are the years 2001 to 2286.
 _EPOCH_SECONDS = (1e9, 1e10)
@@ -126,7 +127,7 @@ def _read_date(value: object) -> float:
 
 def _as_number(value: object) -> float | None:
     """The callback form of `getStats()`, and some mobile SDKs, give numbers as text."""
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
+    if isinstance(value, bool) or not isinstance(value, _SCALAR):
         return None
     try:
         number = float(value)
