@@ -40,7 +40,7 @@ from mtp_core.scoring.pairing import (
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
 from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
-from mtp_core.transcripts.parts import Part, joined
+from mtp_core.transcripts.parts import Part, transcript_of
 from mtp_core.transcripts.reading import (
     TranscriptSource,
     input_file,
@@ -278,7 +278,7 @@ def _one_transcript(by_meeting: Mapping[str, Part]) -> Transcript:
     """Without the findings that several recordings of one file repeat."""
     for part in by_meeting.values():
         check_is_speech(part.path, part.format)
-    transcript = joined([part.with_id(meeting) for meeting, part in by_meeting.items()], "<pairs>", [])
+    transcript = transcript_of([part.with_id(meeting) for meeting, part in by_meeting.items()], "<pairs>", [])
     return replace(transcript, findings=list(dict.fromkeys(transcript.findings)))
 
 

@@ -10,7 +10,7 @@ from mtp_core.base.findings import Finding, InvalidInput, refusal
 from mtp_core.base.wording import printable, quote
 from mtp_core.transcripts.artifacts import Origin
 from mtp_core.transcripts.formats import FORMATS
-from mtp_core.transcripts.parts import Part, joined
+from mtp_core.transcripts.parts import Part, transcript_of
 from mtp_core.transcripts.transcript import Transcript
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".seglst", ".docx", ".tsv", ".parquet", *(f.suffix for f in FORMATS.values())}
@@ -51,7 +51,12 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
         raise InvalidInput(errors)
     if not parts:
         raise UsageError(f"the folder {printable(str(folder))} holds no transcript that can be read")
-    return joined(parts, str(folder), findings)
+    return transcript_of(parts, str(folder), findings)
+
+
+def joined(transcripts: list[Transcript], path: str, findings: list[Finding]) -> Transcript:
+    """One corpus of transcripts that share no recording."""
+    return transcript_of(list(map(Part.of, transcripts)), path, findings)
 
 
 def _read_member(folder: Path, file: Path, read: FileReader) -> Part:

@@ -74,7 +74,7 @@ def _by_first_field(rows: list[_Row]) -> dict[str, list[_Row]]:
     return groups
 
 
-def joined(parts: list[Part], path: str, findings: list[Finding]) -> Transcript:
+def transcript_of(parts: list[Part], path: str, findings: list[Finding]) -> Transcript:
     """One transcript of parts that share no recording."""
     origins = {recording: origin for part in parts for recording, origin in part.origins.items()}
     formats = {part.format for part in parts}

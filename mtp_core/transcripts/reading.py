@@ -27,7 +27,7 @@ from mtp_core.transcripts.folders import FileReader, read_folder
 from mtp_core.transcripts.formats import FORMATS, JSON
 from mtp_core.transcripts.frame import span_frame
 from mtp_core.transcripts.non_speech import without_non_speech
-from mtp_core.transcripts.parts import Part, joined
+from mtp_core.transcripts.parts import Part, transcript_of
 from mtp_core.transcripts.plausibility import implausibilities
 from mtp_core.transcripts.source import Source
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
@@ -78,7 +78,9 @@ def read_transcript(
         check_choice("format", format, FORMATS)
     read = partial(_read_file, format=format, lenient=lenient, encoding=encoding)
     if is_by_meeting(source):
-        return joined([_read_meeting(*named, read, lenient=lenient) for named in source.items()], "<meetings>", [])
+        return transcript_of(
+            [_read_meeting(*named, read, lenient=lenient) for named in source.items()], "<meetings>", []
+        )
     if not isinstance(source, str | os.PathLike):
         name = name or os.path.basename(str(getattr(source, "name", "transcript")))
         return _alone(read(_bytes_of(source), name, PurePath(name).stem))
@@ -159,7 +161,7 @@ def _read_path(source: PathLike, read: Callable[..., Transcript]) -> Transcript:
 
 
 def _alone(part: Part) -> Transcript:
-    return joined([part], part.path, [])
+    return transcript_of([part], part.path, [])
 
 
 def _read_file_or_folder(path: PathLike, read: FileReader, *, lenient: bool) -> Part:
