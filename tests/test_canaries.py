@@ -10,7 +10,7 @@ import pytest
 from mtp_fixtures import FOLDER
 from tests.audio.sounds import write_voice
 from tests.released.stored import write_keys
-from tests.support import REPORT_NAME
+from tests.support import REPORT_NAME, load, save
 
 CANARY = "canary"
 PRODUCT = """
@@ -137,6 +137,21 @@ def test_a_run_and_all_that_is_made_of_it_hold_no_secret(run, home):
             shutil.copy(file, home / f"shared/{index}-{file.name}")
     assert list((home / "shared").glob("*-result.html"))
     prove(run, home, home / "run")
+    assert leaks(home) == []
+
+
+def test_a_plain_run_its_estimate_and_their_proof_hold_no_secret(run, home):
+    for seed, name in enumerate(["monday", "tuesday"]):
+        write_voice(home / f"in/{CANARY}-calls/{name}.wav", 1.2, seed=seed)
+    system = f"acme=sh {home}/in/product.sh --key={CANARY}-in-an-argument {{audio}} {{output}}"
+    assert run("run", home / f"in/{CANARY}-calls", "--system", system, "-o", home / "run").code == 0
+    assert run("review", home / "run", "-o", home / "review.json", "--no-page").code == 0
+    review = load(home / "review.json")
+    save(home / "review.json", review | {"items": [item | {"answer": "we ship it"} for item in review["items"]]})
+    result = home / "shared/result.json"
+    assert run("score", home / "review.json", home / "run", "-o", result).code == 0
+    assert run("html", result).code == 0
+    prove(run, home, result)
     assert leaks(home) == []
 
 

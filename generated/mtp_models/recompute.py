@@ -36,6 +36,10 @@ class NotesSource(Document):
     """
     The true notes, which six of the metrics need.
     """
+    reviews: Annotated[list[BundlePath] | None, Field(exclude_if=is_absent)] = None
+    """
+    Reviews of these notes, as `--review` gives them.
+    """
     checker: Annotated[Literal["lexical", "model", "semantic"] | None, Field(exclude_if=is_absent)] = None
     """
     By default `lexical`. `model` and `semantic` use their default models, which must already be on the machine.

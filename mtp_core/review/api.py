@@ -13,7 +13,7 @@ from mtp_core.notes.answers import read_reviews
 from mtp_core.results.reviews import kind_of_review, kind_to_review
 from mtp_core.review.notes import notes_items, notes_review, size_to_take_over
 from mtp_core.review.speech import speech_items, speech_review
-from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
+from mtp_core.transcripts.reading import TranscriptSource
 from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.notes_review import NotesReview
 from mtp_models.dicts.speech_review import SpeechReview
@@ -34,10 +34,10 @@ def draw_review(
     """Draw a random sample for a person to check.
 
     Args:
-        sources: The transcripts of each system. Or a result of notes, with any earlier reviews whose answers are
-            taken over. Or the path of a review, which keeps its answers and is saved again.
+        sources: The transcripts of each system, or the folder of a `run`. Or a result of notes, with any earlier
+            reviews whose answers are taken over. Or the path of a review, which keeps its answers and is saved again.
         output: The file that receives the review. One that exists is never replaced.
-        audio: The recording, or a folder with a file for each meeting.
+        audio: The recording, or a folder with a file for each meeting. By default, what the run heard.
         sample: How many items; 40 by default.
         seed: Decides the sample; 0 by default.
         reviewer: The name that the reviewer gives.
@@ -63,8 +63,7 @@ def draw_review(
         review, usual = _of_notes(given, kinds, seed)
         sample = sample or max(usual, USUAL_SAMPLE)
     else:
-        transcripts = [transcript_or_prose(source, encoding) for source in given]
-        review = speech_review(transcripts, Path(audio) if audio else None, seed or 0)
+        review = speech_review(given, Path(audio) if audio else None, seed or 0, encoding)
         _start_paths_at(real_path(output).parent if output else Path(), review)
     sample = sample or len(review["items"]) or USUAL_SAMPLE
     review["items"] = (notes_items if _kind_of_notes(review) else speech_items)(review, sample)

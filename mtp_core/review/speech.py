@@ -27,13 +27,25 @@ from mtp_core.scoring.sampled.clips import (
     in_clips,
     keys_of,
 )
-from mtp_core.scoring.sampled.runs import SavedRun
+from mtp_core.scoring.sampled.runs import SavedRun, saved_run
+from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
 from mtp_core.transcripts.transcript import Transcript
 from mtp_models.dicts.speech_review import Dispute, ReviewedMeeting, SpeechItem, SpeechReview
 
 
-def speech_review(transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
+def speech_review(
+    sources: Sequence[TranscriptSource], audio: Path | None, seed: int, encoding: str | None
+) -> SpeechReview:
     """With all the meetings cut into clips, and no item yet. Paths of audio start at the working directory."""
+    runs = list(map(saved_run, sources))
+    transcripts = []
+    for source, run in zip(sources, runs, strict=True):
+        if run:
+            transcripts += [run.transcript(name, encoding=encoding) for name in run.attempts]
+        else:
+            transcripts.append(transcript_or_prose(source, encoding))
+    if run := next(filter(None, runs), None):
+        return _review_of_run(run, transcripts, audio, seed)
     are_single = all(map(is_one_recording, transcripts)) and {len(own.recordings) for own in transcripts} == {1}
     ids = sorted({id_ for own in transcripts[: 1 if are_single else None] for id_ in own.recordings})
     sounds = _sounds(audio, ids, is_single=are_single) if audio else {}
@@ -45,7 +57,7 @@ def speech_review(transcripts: Sequence[Transcript], audio: Path | None, seed: i
     return _review(systems, ids, sounds, seed)
 
 
-def review_of_run(run: SavedRun, audio: Path | None, seed: int, encoding: str | None) -> SpeechReview:
+def _review_of_run(run: SavedRun, transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
     """Its meetings are the run's items, also those on which every system failed."""
     from mtp_core.audio.plain import is_plain_audio, plain_sounds
     from mtp_core.audio.suite import read_suite
@@ -61,7 +73,7 @@ def review_of_run(run: SavedRun, audio: Path | None, seed: int, encoding: str | 
     ids = sorted(next(iter(run.attempts.values())))
     if lacking := [id_ for id_ in ids if id_ not in sounds]:
         raise DataError(f"{printable(str(audio))} has no sound of {describe_recordings(lacking)}, which the run heard")
-    systems = [Meetings(run.transcript(name, encoding=encoding), ids) for name in run.attempts]
+    systems = [Meetings(transcript, ids) for transcript in transcripts]
     return _review([system for system in systems if system.transcript.recordings] or systems, ids, sounds, seed)
 
 
@@ -115,10 +127,6 @@ def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> Revi
         raise UsageError(f"{printable(wordless.path or '')} has no words to review")
     systems = list(map(Heard, sides))
     timed = [system for system in systems if system.is_timed]
-    if not timed and any(system.words for system in systems):
-        raise DataError(
-            f"no system has times in {describe_recordings([id_])}, so no clip can be found; add one that has"
-        )
     _move_to_one_clock(timed)
     duration_s = max((float(system.ends.max()) for system in timed), default=0)
     if sound:
@@ -129,6 +137,11 @@ def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> Revi
             raise DataError(f"{printable(str(sound))}: {message}")
         duration_s = length_s
     cuts = cut_times(timed, round(duration_s, 3))
+    # A short recording is one clip, and needs no times.
+    if not timed and any(system.words for system in systems) and not (sound and len(cuts) == 2):
+        raise DataError(
+            f"no system has times in {describe_recordings([id_])}, so no clip can be found; add one that has"
+        )
     # The finest times place the others' words. The order must not tell who wrote which version.
     Random(f"{seed}:{id_}").shuffle(systems)
     systems.sort(key=lambda system: (system.is_timed, len(system.starts) >= 0.9 * len(system.words)), reverse=True)

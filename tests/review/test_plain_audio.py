@@ -9,7 +9,7 @@ import pytest
 
 import mtp_core as mtp
 from mtp_core.audio.files import write_audio
-from tests.review.meetings import misheard, spoken
+from tests.review.meetings import answered, misheard, spoken
 from tests.support import load, save
 
 MEETINGS = ("monday", "team/tuesday", "wednesday")
@@ -75,3 +75,45 @@ def test_two_files_of_one_name_are_refused_before_any_work():
     Path("private/monday.flac").write_bytes(b"")
     with pytest.raises(mtp.DataError, match="is also the recording"):
         mtp.run("private", SYSTEMS, output="run")
+
+
+def test_a_run_is_reviewed_scored_and_proved(run):
+    mtp.run("private", SYSTEMS, output="run")
+    write_audio("private/added_later.wav", np.zeros(8000, np.float32), 8000)
+    assert run("review", "run", "-o", "review.json", "--sample", "15", "--no-page").code == 0
+    review = load("review.json")
+    assert [own["audio"] for own in review["meetings"]] == [f"private/{name}.wav" for name in MEETINGS]
+    save(Path("review.json"), answered(review, SAID))
+    assert run("score", "review.json", "run", "-o", "estimate.json").code == 0
+    acme, flaky = load("estimate.json")["systems"]
+    assert (acme["name"], flaky["name"]) == ("acme", "flaky")
+    assert acme["interval"][0] < 0.1 < acme["interval"][1] < flaky["interval"][0] < 1 / 3 < flaky["interval"][1]
+    assert mtp.verify("estimate.json")["changes"] == []
+
+    assert run("init", "proof", "--from", "estimate.json", "--system", "flaky").code == 0
+    assert run("report", "proof/manifest.json", "-o", "out", "--require-verified").code == 0
+    report = load("out/meeting-transcription-proof-report.json")
+    assert (report["metrics"]["wer"], "real_time_factor" in report["metrics"]) == (flaky["wer"], True)
+    assert "failures" in [caveat["topic"] for caveat in report["caveats"]]
+    assert mtp.verify("out")["changes"] == []
+    shared = "".join(file.read_text("latin-1") for name in ("proof", "out") for file in Path(name).rglob("*.*"))
+    assert not [secret for secret in ("private/", "out of memory", str(Path.cwd())) if secret in shared]
+
+    next(Path("run/outputs/acme/monday").glob("transcript*")).write_text("other words")
+    outcome = run("score", "review.json", "run")
+    assert (outcome.code != 0, "has changed since the run" in outcome.err) == (True, True)
+
+
+def test_two_runs_keep_their_systems_apart_and_no_failed_item_can_be_left_out(run):
+    mtp.run("private", SYSTEMS, output="old")
+    mtp.run("private", {"acme": SYSTEMS["flaky"], "dead": lambda audio: 1 / 0}, output="new")
+    save(Path("review.json"), answered(mtp.draw_review("old", sample=15), SAID))
+    assert run("score", "review.json", "old", "new", "-o", "estimate.json").code == 0
+    rates = values(load("estimate.json"), "wer")
+    assert (list(rates), rates["dead"]) == (["old/acme", "flaky", "new/acme", "dead"], pytest.approx(1, abs=0.01))
+    assert mtp.verify("estimate.json")["changes"] == []
+
+    Path("private/wednesday.wav").unlink()
+    mtp.run("private", SYSTEMS, output="easy")
+    with pytest.raises(mtp.DataError, match="the review lacks the recording"):
+        mtp.score_review(answered(mtp.draw_review("easy"), SAID), {"run": "new"})

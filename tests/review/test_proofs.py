@@ -1,6 +1,7 @@
 """An estimate is verified, gated and proved like any other result, and a forged review is caught."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -159,7 +160,7 @@ def test_a_transcript_that_was_made_after_the_draw_is_named(estimate):
     assert is_named(proof_of(load(REVIEW), ctm("later.ctm", misheard(SAID, 0.05, 7))))
 
 
-def test_guesses_that_flatter_are_caught_though_the_sample_fits_them(estimate):
+def test_padding_outside_the_sample_widens_the_interval(estimate):
     """By trying seeds, a forger finds a sample that misses the clip which was padded with agreed words."""
     review, padding = load(REVIEW), " ".join(row[3] for row in SAID * 3)
     for texts in review["meetings"][1]["versions"]:
@@ -169,7 +170,25 @@ def test_guesses_that_flatter_are_caught_though_the_sample_fits_them(estimate):
     padded = ctm("padded.ctm", [*HEARD["acme"], *(("tuesday", 1199.9, 1200, word) for word in padding.split())])
     report = proof_of(answered(review, SAID), padded)
     (number,) = (number for number in report["numbers"] if number["name"] == "wer")
-    assert not report["verified"] or number["interval"][1] > 0.13
+    assert number["recomputed"] < 0.13 < 0.2 < number["interval"][1]
+    assert any("the checked clips alone give a WER of 14" in caveat["message"] for caveat in report["caveats"])
+
+
+def test_an_estimate_far_below_that_of_its_own_clips_is_a_warning(run, monkeypatch):
+    """A fixed order stands for a forger who tries seeds until the sample misses every forged clip."""
+    for module in "review.speech", "scoring.sampled.estimates":
+        monkeypatch.setattr(f"mtp_core.{module}.drawing_seed", lambda review: 0)
+    uneven = [pair[pair[0][1] // 100 % 3 > 0] for pair in zip(SAID, misheard(SAID, 0.6, 1), strict=True)]
+    review = answered(mtp.draw_review([ctm("acme.ctm", uneven), ctm("rival.ctm", SAID)], sample=20), SAID)
+    assert warnings_of(proof_of(review)) == []
+    sampled = {item["id"] for item in review["items"]}
+    for meeting in review["meetings"]:
+        first, second = meeting["versions"]
+        own = first if "fairy" in " ".join(first) else second
+        for number in range(len(own)):
+            if f"{meeting['id']}#{number + 1}" not in sampled:
+                first[number] = second[number] = own[number]
+    assert warnings_of(proof_of(review)) == ["unlikely-sample"]
 
 
 def test_audio_that_the_review_leaves_out_is_caught(estimate):
@@ -197,6 +216,7 @@ def test_equivalences_that_forgive_the_errors_are_caught(estimate):
 def test_an_estimate_has_a_page_a_history_and_formats_for_ci(run, estimate):
     page = mtp.render_html("estimate.json")
     assert (f"{estimate['more_to_halve']} more clips would halve" in page, "Less acme" in page) == (True, True)
+    assert re.search(r"<small>\+[\d.]+ to \+[\d.]+</small>", page)
     ctm("acme.ctm", misheard(HEARD["acme"], 0.1, 5))
     for file in "later.json", "later.xml", "later.csv":
         assert run("score", "review.json", "acme.ctm", "--baseline", "estimate.json", "-o", file).code == 1

@@ -32,6 +32,10 @@ class NotesSource(TypedDict):
     """
     The true notes, which six of the metrics need.
     """
+    reviews: NotRequired[list[BundlePath]]
+    """
+    Reviews of these notes, as `--review` gives them.
+    """
     checker: NotRequired[Literal["lexical", "model", "semantic"]]
     """
     By default `lexical`. `model` and `semantic` use their default models, which must already be on the machine.

@@ -18,7 +18,7 @@ from mtp_core.notes.checkers.choice import choose_checker
 from mtp_core.notes.note_takers import failures_of
 from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
 from mtp_core.proof.authoring.filling import fill_manifest
-from mtp_core.proof.authoring.from_scores import add_estimate, add_scores
+from mtp_core.proof.authoring.from_scores import add_estimate, add_review, add_scores
 from mtp_core.proof.authoring.scaffold import MANIFEST_NAME, scoped_manifest
 from mtp_core.proof.recompute.measurements import worst_of_calls
 from mtp_core.proof.report.digests import with_paths_changed
@@ -163,6 +163,8 @@ def _add_notes(draft: DraftBundle, result: SavedResult) -> None:
         source["reference"] = _copy_notes(draft, recipe["reference"], GOLDEN_NOTES, "notes/reference", result)
     if recipe["threshold"] != choose_checker(checker).threshold:
         source["threshold"] = recipe["threshold"]
+    if reviews := recipe.get("reviews"):
+        source["reviews"] = [add_review(draft, file, "notes/reviews", result) for file in reviews]
     source |= _given(recipe, "headings", "date")
     if encoding := recipe.get("encoding") or recipe["transcript"]["encoding"]:
         source["encoding"] = encoding

@@ -7,7 +7,7 @@ from pathlib import Path
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest, files_of
 from mtp_core.base.json_values import JsonPath
-from mtp_core.base.wording import quote
+from mtp_core.base.wording import counted, quote
 from mtp_core.events.qa import replay_log, review
 from mtp_core.measuring.audio_visual import measure_av
 from mtp_core.measuring.latency import measure_latency
@@ -18,20 +18,27 @@ from mtp_core.notes.api import score_notes
 from mtp_core.notes.checkers import Checker
 from mtp_core.notes.checkers.choice import why_it_may_differ
 from mtp_core.notes.tally import F1_METRICS
+from mtp_core.proof.recompute.caveats import note_reviewer
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import QA_ROWS, SECTION
 from mtp_core.proof.recompute.values import Value, Values, measured, signature
 from mtp_core.results.metrics import get_metric
+from mtp_core.results.reviews import FROM_REVIEW
 from mtp_models.dicts.measurement import Measurement, MetricBasis
-from mtp_models.dicts.notes_result import NotesResult
-from mtp_models.dicts.result import MeasurementRow
+from mtp_models.dicts.notes_result import NotesResult, ScoreRange
+from mtp_models.dicts.result import MeasurementRow, RowSample
 
 # Allow up to 5 % unpaired events; more could hide the p95 latency.
 _PAIRS_PER_UNPAIRED_EVENT = 19
 
 
-def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker) -> tuple[Values, NotesResult]:
-    """The metrics of the notes that are named at `generated`, and the whole result."""
+def notes_values(
+    evidence: EvidenceReader, generated: JsonPath, checker: Checker, review: JsonPath | None = None
+) -> tuple[Values, NotesResult]:
+    """The metrics of the notes that are named at `generated`, and the whole result.
+
+    `review` is the place of a review that counts in place of the source's own, unless it is one of them.
+    """
     place = (SECTION, "notes")
     notes = evidence.path(*generated, may_be_folder=True)
     transcript = evidence.path(*place, "transcript", may_be_folder=True)
@@ -39,11 +46,15 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
     if "reference" in evidence.settings(*place):
         reference = evidence.path(*place, "reference", may_be_folder=True)
     settings = evidence.settings(*place)
+    reviews = [evidence.path(*place, "reviews", index) for index in range(len(settings.get("reviews", ())))]
+    if review and evidence.path(*review) not in reviews:
+        reviews = [evidence.path(*review)]
     result = evidence.once(
         score_notes,
         notes,
         transcript,
         reference=reference,
+        review=reviews or None,
         checker=checker,
         headings=settings.get("headings"),
         date=settings.get("date"),
@@ -58,8 +69,13 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
         originals += files_of(reference)
     evidence.warn_if_copied(originals, files_of(notes), generated)
     files = evidence.names(notes, transcript, reference)
+    for reviewer in result["review"]["reviewers"] if "review" in result else ():
+        note_reviewer(evidence, reviewer)
     values = {}
     for row in result["measurements"]:
+        if estimate := result.get("estimates", {}).get(row["metric"]):
+            values[row["metric"]] = _reviewed_value(row, estimate["sample"], files + evidence.names(*reviews))
+            continue
         name, span = row["metric"], result["ranges"].get(row["metric"])
         value = measured(name, row["value"], row["signature"], files, row["reason"], _notes_basis(row))
         if span:
@@ -68,6 +84,24 @@ def notes_values(evidence: EvidenceReader, generated: JsonPath, checker: Checker
             value = replace(value, range=span, signature=row["signature"], files=files, basis=basis)
         values[name] = replace(value, why_it_may_differ=why_it_may_differ(checker.name))
     return values, result
+
+
+def _reviewed_value(row: MeasurementRow, sample: RowSample, files: tuple[str, ...]) -> Value:
+    interval, total = row["interval"], sample["total"]
+    note = f"from a random sample of {counted(total, 'row')}" if interval else "every row was checked"
+    basis = basis_of(sample["answered"], "row", note, interval)
+    value = measured(row["metric"], row["value"], row["signature"], files, row["reason"], basis)
+    if row["value"] is None and interval:
+        # With no number at all, a claim would be graded on its other metrics.
+        span: ScoreRange = {"low": interval[0], "high": interval[1], "unclear_rows": total - sample["answered"]}
+        return replace(value, range=span, signature=row["signature"], files=files, basis=basis_of(total, "row", note))
+    return replace(value, sample=sample if interval else None)
+
+
+def why_not_reviewed(name: str, values: Values) -> str | None:
+    if FROM_REVIEW in (values.get(name, Value()).signature or ""):
+        return None
+    return f"the review does not give `{name}`: it needs enough answers on the rows of these notes that count for it"
 
 
 def _notes_basis(row: MeasurementRow) -> MetricBasis | None:

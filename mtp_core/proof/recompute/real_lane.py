@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from mtp_core.adversarial.checking import check_scenarios
+from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.proof.recompute.checksums import checksum_like
 from mtp_core.proof.recompute.citations import stale_citations
 from mtp_core.proof.recompute.evidence import EvidenceReader, headline_metrics, speech_metrics
+from mtp_core.proof.recompute.measurements import notes_values, why_not_reviewed
 from mtp_core.proof.recompute.places import ADVERSARIAL_ROWS, QA_ROWS, ROWS_OF, SCORE_ROWS, SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.quality import measured_qualities
@@ -16,7 +18,9 @@ from mtp_core.proof.recompute.routes_and_baselines import RunComparer
 from mtp_core.proof.recompute.values import Value, Values, shown, signature, why_it_stays_declared
 from mtp_core.results.gates import at_least, at_most
 from mtp_core.results.metrics import computed_as, get_metric
+from mtp_core.results.reviews import kind_of_review
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE
+from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.results import Fault
 from mtp_core.validation.routes import meets
 from mtp_core.validation.rules.subject import Subject
@@ -33,11 +37,13 @@ class _Sections:
         self._evidence = evidence
         self._found = self._evidence.found
         self._measurer = ProductMeasurer(self._evidence)
+        self._reviewed: Values = {}
 
     def run(self) -> None:
         evidence, measurer = self._evidence, self._measurer
         by_source = measurer.measure(self._sources, speech_metrics(headline_metrics(evidence)))
         self._found.quality = measured_qualities(self._found.product)
+        self._check_manual_rows()
         self._place_metrics(self._found.product)
         self._place_score_rows(self._found.product)
         self._place_qa_verdicts()
@@ -56,11 +62,36 @@ class _Sections:
             if verdict := self._found.qa_verdicts.get(row.get("flow")):
                 self._found.values[*path, "machine_verdict"] = verdict
 
+    def _check_manual_rows(self) -> None:
+        """Any other file than a review is the reviewer's own notes, and is only hashed."""
+        for path, row in self._subject.each(f"/{SCORE_ROWS}/*"):
+            place = (*path, "proof", "manual_review")
+            name = self._evidence.declared(*place)
+            if row.get("judge_mode") != "manual" or "id" not in row or not isinstance(name, str):
+                continue
+            file = BundleFile(self._subject.folder, name)
+            if file.unreadable or not kind_of_review(file.path):
+                continue
+            if score := self._evidence.attempt(place, partial(self._reviewed_score, row["id"], place)):
+                self._reviewed[row["id"]] = score
+                self._place_score_row(path, row, score)
+
+    def _reviewed_score(self, id_: str, review: JsonPath) -> Value:
+        if not self._evidence.settings(SECTION, "notes"):
+            raise DataError("a review backs a row only if `recompute` names the `notes` that it is about")
+        values, _ = notes_values(self._evidence, (SECTION, "notes", "generated"), self._measurer.checker, review)
+        if reason := why_not_reviewed(id_, values):
+            raise DataError(reason)
+        return values[id_]
+
     def _place_metrics(self, product: Values) -> None:
         judge_modes = self._judged_scores()
         for name in headline_metrics(self._evidence):
             path = ("metrics", name)
-            if name in judge_modes:
+            if name in judge_modes and name in self._reviewed:
+                self._found.values[path] = self._reviewed[name]
+                self._warn_if_only_declared(path, self._reviewed[name])
+            elif name in judge_modes:
                 self._found.values[path] = Value(reason=f"its score row has the `judge_mode` `{judge_modes[name]}`")
             elif value := product.get(name) or product.get(computed_as(name)):
                 self._found.values[path] = value
@@ -81,14 +112,18 @@ class _Sections:
         for path, row in self._subject.each(f"/{SCORE_ROWS}/*"):
             score = product.get(row.get("id", ""))
             if score and row.get("judge_mode") == "deterministic":
-                self._found.values[*path, "observed_score"] = score
-                if not (score.ends and "threshold" in row):
-                    continue
-                verdict = self._found.values[*path, "passed"] = _meets_threshold(score, row)
-                if verdict.value is None:
-                    # A number on either side of the threshold would decide what the checker could not.
-                    self._found.values[*path, "observed_score"] = replace(score, value=None, reason=verdict.reason)
-                    self._warn_if_only_declared((*path, "passed"), verdict)
+                self._place_score_row(path, row, score)
+
+    def _place_score_row(self, path: JsonPath, row: JsonObject, score: Value) -> None:
+        self._found.values[*path, "observed_score"] = score
+        if not (score.ends and "threshold" in row):
+            return
+        verdict = self._found.values[*path, "passed"] = _meets_threshold(score, row)
+        if verdict.value is None:
+            self._warn_if_only_declared((*path, "passed"), verdict)
+            if score.range:
+                # A number on either side of the threshold would decide what the checker could not.
+                self._found.values[*path, "observed_score"] = replace(score, value=None, reason=verdict.reason)
 
     def _for_each_row(self, source: str, compute: Callable[[JsonPath, str], None], condition: str = "") -> None:
         """Call `compute` for each row that the source names. `condition` is a definition that the row must meet."""
@@ -111,11 +146,11 @@ def _meets_threshold(score: Value, row: JsonObject) -> Value:
         limit = at_least(row["threshold"])
     else:
         limit = at_most(row["threshold"])
-    verdict = limit.verdict_on(score.ends)
+    verdict = limit.verdict_on(score.likely_ends)
     reason = f"the score is {shown(score)}, and the threshold {row['threshold']:g}"
     if verdict is None:
         reason += ", so it is undecided"
-    return replace(score, value=verdict, reason=reason, basis=None, range=None)
+    return replace(score, value=verdict, reason=reason, basis=None, range=None, sample=None)
 
 
 def _recompute_adversarial_cases(subject: Subject, evidence: EvidenceReader) -> None:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from mtp_core.base.errors import DataError
 from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.base.wording import quote
 from mtp_core.proof.recompute.checksums import checksum_like
+from mtp_core.proof.recompute.estimates import ReviewedSpeech
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable, route_metrics, speech_metrics
 from mtp_core.proof.recompute.live import LiveRun
-from mtp_core.proof.recompute.measurements import latency_values, notes_values
+from mtp_core.proof.recompute.measurements import latency_values, notes_values, why_not_reviewed
 from mtp_core.proof.recompute.places import SECTION
 from mtp_core.proof.recompute.product import ProductMeasurer
 from mtp_core.proof.recompute.reused_evidence import EARLIER_RELEASES, ROUTES, SYSTEMS
@@ -24,6 +26,7 @@ from mtp_core.proof.recompute.values import (
     signature,
 )
 from mtp_core.results.metrics import METRICS, computed_as
+from mtp_core.results.reviews import kind_of_review
 from mtp_core.scoring.comparison import compare
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_core.validation.results import Fault
@@ -132,6 +135,12 @@ class RunComparer:
         if "events" in source:
             other |= _under_baseline_names(latency_values(evidence, (*place, "events")))
         self._reuse.baseline_files(group, quote(id_), place)
+        if "review" in source:
+            ours, other_reviewed = self._reviewed(row, place)
+            # A reference gives exact rates of speech, and a review better ones of notes than a checker.
+            is_exact = reference is not None and "wer" in ours
+            product |= {} if is_exact else ours
+            other |= {} if is_exact else other_reviewed
 
         declared = evidence.declared(*row, "computed_metrics") or {}
         for name in dict.fromkeys([*wanted, *declared]):
@@ -140,6 +149,30 @@ class RunComparer:
             sides["regression"] = self._regression({name: sides["product"]}, {name: sides["baseline"]})
             for side, value in sides.items():
                 evidence.found.values[*row, "computed_metrics", name, side] = replace(value, is_strict=True)
+
+    def _reviewed(self, row: JsonPath, place: JsonPath) -> list[Values]:
+        """What the row's review gives for the product and for the other system. It also decides the row's status."""
+        evidence, review = self._evidence, (*place, "review")
+        if kind_of_review(evidence.path(*review)) == "notes_review":
+            if not (evidence.settings(SECTION, "notes") and evidence.settings(*place, "notes")):
+                raise DataError("a review of notes needs the `notes` of both systems")
+            places = (SECTION, "notes", "generated"), (*place, "notes")
+            notes = [notes_values(evidence, generated, self._checker, review)[0] for generated in places]
+            reasons = [why_not_reviewed("hallucination_rate", values) for values in notes]
+            sides = list(map(_under_baseline_names, notes))
+        else:
+            speech = ReviewedSpeech(evidence, review)
+            artifacts = ((*row, "eliza_artifact"), row), ((*row, "baseline_artifact"), place)
+            reasons = [speech.why_not_covered(*artifact) for artifact in artifacts]
+            sides = [speech.values(["wer"], *artifact) for artifact in artifacts]
+        reason = next(filter(None, reasons), None)
+        evidence.found.values[*row, "manual_review_status"] = Value(
+            value="not_applicable" if reason else "reviewed",
+            signature=signature("review"),
+            files=evidence.names(evidence.path(*review)),
+            reason=reason,
+        )
+        return sides
 
     def _product_notes_and_events(self) -> Values:
         values: Values = {}

@@ -152,7 +152,7 @@ def is_regression(name: str, current: Value, earlier: Value, tolerance: float) -
 
 
 def shown(found: Value) -> str:
-    return range_text(found.ends) if found.range else f"{found.value:g}"
+    return range_text(found.likely_ends) if found.range or found.sample else f"{found.value:g}"
 
 
 def why_it_stays_declared(declared: Any, found: Value) -> str | None:

@@ -25,7 +25,7 @@ from mtp_core.results.gating import GateOptions, prepare_gates
 from mtp_core.results.kinds import ESTIMATE
 from mtp_core.results.measurements import Measures, measurement
 from mtp_core.results.metrics import get_metric
-from mtp_core.results.reviews import FEWEST_ANSWERS, unbroken_run
+from mtp_core.results.reviews import FEWEST_ANSWERS, FROM_REVIEW, read_review, unbroken_run
 from mtp_core.scoring.applicability import why_spoiled
 from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.pair import Pair, Side
@@ -37,7 +37,6 @@ from mtp_core.scoring.scorers import SCORERS
 from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, transcript_or_prose
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.result import MeasurementRow, RowSample
 from mtp_models.dicts.score_estimate import EstimatedSystem, ScoreEstimate
 from mtp_models.dicts.score_result import InputFile, ScoreRecipe
@@ -139,7 +138,7 @@ class ReviewSample:
     """A review's answers, and what the estimate of any system needs of its clips."""
 
     def __init__(self, source: DocumentSource, scoring: ScoringPlan) -> None:
-        self.review: SpeechReview = valid_value(source, "speech_review")
+        self.review: SpeechReview = read_review(source, "speech_review")
         self._file, self._scoring = input_file(source), scoring
         path = self._file["path"] if self._file else None
         self.clips = clips_of(self.review, path)
@@ -184,7 +183,7 @@ class ReviewSample:
     def signature(self) -> str:
         variants = sorted({own.normalize: own for own in self._settings}.values(), key=lambda own: own.normalize)
         of_wer = self._scoring.scorer.signatures_of(variants)["wer"].split("|")
-        return signature_of(*(part for part in of_wer if not part.startswith("mtp:")), "from:review")
+        return signature_of(*(part for part in of_wer if not part.startswith("mtp:")), FROM_REVIEW)
 
     @property
     def digest(self) -> str:

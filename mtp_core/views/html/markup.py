@@ -98,7 +98,7 @@ def page_cell(cell: Cell) -> PageCell:
         case Change(versus, mark) if versus:
             points, p_value = mark + signed(100 * versus["difference"]), versus["p_value"]
             if p_value is None:
-                return PageCell(points)
+                return PageCell(points, " to ".join(signed(100 * end) for end in versus["interval"] or ()))
             return PageCell(
                 points, p_value_text(p_value), "strong" if p_value < SIGNIFICANCE_LEVEL and not mark else ""
             )
