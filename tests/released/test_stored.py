@@ -106,7 +106,7 @@ EARLIER_DEFAULTS = {
     "run": EARLIER_SCORES,
     "measure latency": "--lenient",
     "qoe": "--as-logged",
-    "judge meeting": "--weight factual_accuracy=1 --weight hallucination=1",
+    "judge meeting/notes.md": "--weight factual_accuracy=1 --weight hallucination=1",
 }
 # Its audio is too short for its meeting, so it is not `verified`.
 CORRECTED_REPORT = ("0.1.0", "report")
@@ -261,7 +261,7 @@ def test_it_passes_verify(stored, run, version, name):
 
 def about(pointer, document):
     """For a row of a report's `numbers`, its metric."""
-    row = re.search(r"/numbers/(\d+)", pointer)
+    row = re.match(r"(?:/0)?/numbers/(\d+)", pointer)
     return "{section}/{name}".format_map(document["numbers"][int(row[1])]) if row else pointer
 
 
@@ -325,7 +325,7 @@ def test_the_same_command_gives_the_same_output(stored, run, request, tmp_path, 
     write_keys(tmp_path)
     shutil.rmtree(output)
     verb = next((verb for verb in EARLIER_DEFAULTS if command.startswith(verb)), "")
-    outcome = run(*shlex.split(f"{command} {EARLIER_DEFAULTS.get(verb, '')}"))
+    outcome = run(*shlex.split(f"{verb} {EARLIER_DEFAULTS.get(verb, '')} {command.removeprefix(verb)}"))
     is_no_longer_verified = "--require-verified" in command and name in WITH_UNCLEAR_ROWS
     assert outcome.code == RELEASES[version][name]["exit_code"] or is_no_longer_verified, outcome.err
     keep_printed(output, command, outcome.out)
