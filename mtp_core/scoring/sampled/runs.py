@@ -5,16 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import polars as pl
-
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.wording import printable, quote
 from mtp_core.results.kinds import RUN, RUN_RESULT_NAME
-from mtp_core.transcripts.folders import joined
-from mtp_core.transcripts.frame import REGION, span_frame
-from mtp_core.transcripts.reading import input_file, read_transcript
-from mtp_core.transcripts.transcript import Transcript, with_id
+from mtp_core.transcripts.parts import transcript_of
+from mtp_core.transcripts.reading import input_file, read_part
+from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.documents import read_document
 from mtp_core.validation.validator import valid_value
@@ -57,8 +54,11 @@ def transcript_of_attempts(
         file = BundleFile(real_path(folder), attempt["transcript"])
         if file.unreadable or file_digest(file.path) != attempt["transcript_sha256"]:
             raise DataError(f"{printable(str(folder))}: {quote(file.name)} is missing, or has changed since the run")
-        parts.append(with_id(read_transcript(folder / file.name, lenient=lenient, encoding=encoding), item))
-    whole = joined(parts, str(folder), []) if parts else _nothing(str(folder))
+        part = read_part(folder / file.name, lenient=lenient, encoding=encoding)
+        if len(part.origins) != 1:
+            raise DataError(f"{printable(str(folder))}: {quote(file.name)} is not the transcript of one recording")
+        parts.append(part.with_id(item))
+    whole = transcript_of(parts, str(folder), [])
     return replace(whole, _input=input_file(folder, lenient=lenient, encoding=encoding))
 
 
@@ -74,10 +74,3 @@ def saved_run(source: object) -> SavedRun | None:
     if not (isinstance(value, dict) and "run" in value and "mtp_version" in value):
         return None
     return SavedRun(folder, valid_value(value, RUN.contract))
-
-
-def _nothing(path: str) -> Transcript:
-    regions = pl.DataFrame(schema=REGION)
-    return Transcript(
-        frame=span_frame([]), recordings=(), unscored=regions, findings=[], path=path, format="text", _origins={}
-    )
