@@ -44,6 +44,10 @@ _FEWEST_BYTES_PER_S = 40
 _SAMPLE_RATES = range(4000, 768001)
 _MOST_CHANNELS = 64
 _MOST_PARTS = 20_000
+# FFmpeg's names. Its other formats include playlists, which make it read the files that they name.
+_SELF_CONTAINED = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,w64,wav"
+_WARM_UP_S = 1
+"""A lossy decoder needs the frames before the first one that it gets right."""
 
 
 def require_audio() -> None:
@@ -70,6 +74,19 @@ def read_audio(path: PathLike, sample_rate: int, start_s: float = 0, end_s: floa
     return np.concatenate(parts)
 
 
+def read_clip(path: PathLike, sample_rate: int, start_s: float, end_s: float, length_s: float = 0) -> Samples:
+    """As `read_audio`, but it seeks where it can, so damage elsewhere goes unseen. It reads no playlist.
+
+    `length_s` is the file's `duration_of`, if known. It tells whether the times in the file can be trusted.
+    """
+    require_audio()
+    parts = [np.zeros(0, np.float32)]
+    for (rate, channels), pieces in itertools.groupby(_clip_pieces(path, start_s, end_s, length_s), _form_of):
+        mono = Mixdown(channels, rate).mixed(np.concatenate([block for block, _ in pieces], axis=1))
+        parts += resampled([_finite(mono, path)], rate, sample_rate)
+    return np.concatenate(parts)
+
+
 def audio_blocks(path: PathLike, sample_rate: int, findings: list[Finding] | None = None) -> Iterator[Samples]:
     """The whole file as mono blocks. Raises InvalidInput if it is empty, cut, damaged, over a limit or not audio.
 
@@ -80,7 +97,7 @@ def audio_blocks(path: PathLike, sample_rate: int, findings: list[Finding] | Non
     """
     require_audio()
     is_empty, has_inverted = True, False
-    for (rate, channels), pieces in itertools.groupby(_decoded(path), lambda piece: (piece[1], len(piece[0]))):
+    for (rate, channels), pieces in itertools.groupby(_decoded(path), _form_of):
         is_empty = False
         mixdown = Mixdown(channels, rate)
         blocks = _regrouped(map(itemgetter(0), pieces), rate)
@@ -111,6 +128,15 @@ def duration_of(path: PathLike) -> float:
     require_audio()
     lengths = [sound.frames / sound.samplerate for sound in _lossless_sounds(path)]
     return float(sum(lengths or (block.shape[1] / rate for block, rate in _decode_container(path))))
+
+
+def stated_duration(path: PathLike) -> float:
+    """The length by the file's header, which is quick to read and may be a guess, or 0. It reads no playlist."""
+    require_audio()
+    if lengths := [sound.frames / sound.samplerate for sound in _lossless_sounds(path)]:
+        return float(sum(lengths))
+    with _open_container(path, format_whitelist=_SELF_CONTAINED) as container:
+        return (container.duration or 0) / 1e6
 
 
 def is_synthetic(path: PathLike) -> bool:
@@ -166,6 +192,73 @@ def _decoded(path: PathLike) -> Iterator[tuple[Samples, int]]:
         yield from _decode_lossless(sound, path)
     if not is_lossless:
         yield from _decode_container(path)
+
+
+def _form_of(piece: tuple[Samples, int]) -> tuple[int, int]:
+    block, rate = piece
+    return rate, len(block)
+
+
+def _clip_pieces(path: PathLike, start_s: float, end_s: float, length_s: float) -> Iterator[tuple[Samples, int]]:
+    position_s = 0.0
+    for sound in _lossless_sounds(path):
+        rate = sound.samplerate
+        first, last = (min(max(0, round((time - position_s) * rate)), sound.frames) for time in (start_s, end_s))
+        if first < last:
+            try:
+                sound.seek(first)
+                yield sound.read(last - first, dtype="float32", always_2d=True).T, rate
+            except RuntimeError:
+                raise _cut(path, f"it cannot be read at {start_s:.1f} s") from None
+        position_s += sound.frames / rate
+    if position_s:
+        return
+    for time_s, block, rate in _timed_blocks(path, start_s, length_s):
+        if time_s >= start_s + position_s + _SHORTEST_GAP_S:
+            gap_s = min(time_s, end_s) - start_s - position_s
+            yield np.zeros((len(block), round(gap_s * rate)), np.float32), rate
+            position_s += gap_s
+        if time_s >= end_s:
+            return
+        block = block[:, max(0, round((start_s - time_s) * rate)) : round((end_s - time_s) * rate)]
+        if block.size:
+            position_s += block.shape[1] / rate
+            yield block, rate
+
+
+def _timed_blocks(path: PathLike, start_s: float, length_s: float) -> Iterator[tuple[float, Samples, int]]:
+    """Blocks from some time before `start_s`, each with its own start and its rate."""
+    import av
+
+    with _open_container(path, format_whitelist=_SELF_CONTAINED) as container:
+        if start_s > _WARM_UP_S and _can_seek(container, path, length_s):
+            origin_s, to_float = (container.start_time or 0) / av.time_base, av.AudioResampler(format="fltp")
+            try:
+                container.seek(round((origin_s + start_s - _WARM_UP_S) * av.time_base))
+                for frame in container.decode(container.streams.audio[0]):
+                    _check_form(path, frame.sample_rate, frame.layout.nb_channels)
+                    if frame.time is None:
+                        raise _cut(path, f"it has no times at {start_s:.1f} s")
+                    for converted in to_float.resample(frame):
+                        block = np.asarray(converted.to_ndarray(), np.float32)
+                        yield frame.time - origin_s, block, converted.sample_rate
+            except av.FFmpegError:
+                raise _cut(path, f"it cannot be decoded at {start_s:.1f} s") from None
+            return
+    time_s = 0.0
+    for block, rate in _decode_container(path):
+        yield time_s, block, rate
+        time_s += block.shape[1] / rate
+
+
+def _can_seek(container: "InputContainer", path: PathLike, length_s: float) -> bool:
+    name = container.format.name.split(",")[0]
+    if name in ("aac", "mp3"):
+        return True  # They store no times, so FFmpeg counts their frames.
+    if name not in ("matroska", "mov", "ogg") or (name == "ogg" and _is_chained_ogg(path)):
+        return False
+    # Pieces that were joined without encoding them again overlap in time, so they hold more sound than they state.
+    return not container.duration or length_s < container.duration / 1e6 + _LENGTH_TOLERANCE_S
 
 
 def _regrouped(pieces: Iterable[Samples], least_frames: int) -> Iterator[Samples]:
@@ -273,14 +366,15 @@ def _decode_lossless(sound: "SoundFile", path: PathLike) -> Iterator[tuple[Sampl
         raise _cut(path, f"it cannot be read to the end of its {sound.frames / sound.samplerate:.1f} s")
 
 
-def _open_container(path: PathLike) -> "InputContainer":
+def _open_container(path: PathLike, **options: str) -> "InputContainer":
     import av
 
     # av 18 refuses a tag that is not UTF-8 unless it is told otherwise. av 19 takes any tag, and has no such argument.
     lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
         # With only this protocol, a playlist that poses as a sound file cannot reach the network.
-        container: InputContainer = av.open(os.path.abspath(path), options={"protocol_whitelist": "file"}, **lenient)
+        options["protocol_whitelist"] = "file"
+        container: InputContainer = av.open(os.path.abspath(path), options=options, **lenient)
     except av.FFmpegError:
         message = "is not audio, or is cut short; give WAV, FLAC, MP3, M4A, Ogg or a video with sound"
         raise audio_error(path, "audio-unreadable", message) from None
@@ -345,12 +439,22 @@ def _declared_seconds(container: "InputContainer") -> float:
     return 0
 
 
-def _has_last_ogg_page(path: PathLike) -> bool:
-    """Whether the file's last page is whole. Ogg states no length (RFC 3533, section 6)."""
+def _last_ogg_page(path: PathLike) -> bytes:
     with open(path, "rb") as stream:
         stream.seek(max(0, os.path.getsize(path) - 2**16))
         tail = stream.read()
-    page = tail[tail.rfind(b"OggS\0") :]
+    return tail[tail.rfind(b"OggS\0") :]
+
+
+def _is_chained_ogg(path: PathLike) -> bool:
+    """Each link of a chain has its own serial number, and its own clock."""
+    with open(path, "rb") as stream:
+        return stream.read(18)[14:] != _last_ogg_page(path)[14:18]
+
+
+def _has_last_ogg_page(path: PathLike) -> bool:
+    """Whether the file's last page is whole. Ogg states no length (RFC 3533, section 6)."""
+    page = _last_ogg_page(path)
     if len(page) < 27:
         return False
     header_size = 27 + page[26]

@@ -13,8 +13,8 @@ from mtp_core.notes.answers import read_reviews
 from mtp_core.results.reviews import kind_of_review, kind_to_review
 from mtp_core.review.notes import notes_items, notes_review, size_to_take_over
 from mtp_core.review.speech import speech_items, speech_review
+from mtp_core.review.storage import ReviewFile, locked_review
 from mtp_core.transcripts.reading import TranscriptSource
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.notes_review import NotesReview
 from mtp_models.dicts.speech_review import SpeechReview
 
@@ -37,7 +37,8 @@ def draw_review(
         sources: The transcripts of each system, or the folder of a `run`. Or a result of notes, with any earlier
             reviews whose answers are taken over. Or the path of a review, which keeps its answers and is saved again.
         output: The file that receives the review. One that exists is never replaced.
-        audio: The recording, or a folder with a file for each meeting. By default, what the run heard.
+        audio: The recording, or a folder with a file for each meeting. By default, what the run heard. For a review,
+            where its audio is now.
         sample: How many items; 40 by default.
         seed: Decides the sample; 0 by default.
         reviewer: The name that the reviewer gives.
@@ -46,18 +47,15 @@ def draw_review(
     given: list[Any] = [sources] if isinstance(sources, str | os.PathLike | Mapping) else list(sources)
     if not given or (sample is not None and sample < 1):
         raise UsageError("a review needs at least one system, and at least one item")
-    review: Any
-    earlier = {}
-    if len(given) == 1 and isinstance(given[0], str | os.PathLike) and (contract := kind_of_review(given[0])):
-        if (output, audio, seed) != (None, None, None):
-            refused = f"{option('output')}, {option('audio')} nor {option('seed')}"
+    if len(given) == 1 and isinstance(given[0], str | os.PathLike) and kind_of_review(given[0]):
+        if (output, seed) != (None, None):
+            refused = f"{option('output')} nor {option('seed')}"
             raise UsageError(f"{printable(os.fspath(given[0]))} is drawn already, so it takes neither {refused}")
-        output = given[0]
-        review = valid_value(given[0], "notes_review" if contract == "notes_review" else "speech_review")
-        earlier = dict(review)
-    elif output is not None and os.path.lexists(output):
+        return _continued(given[0], audio, sample, reviewer)
+    review: Any
+    if output is not None and os.path.lexists(output):
         raise UsageError(f"{printable(os.fspath(output))} exists; go on with that review, or name another file")
-    elif any(kinds := list(map(_kind_of_notes, given))):
+    if any(kinds := list(map(_kind_of_notes, given))):
         if audio:
             raise UsageError(f"a review of notes takes no {option('audio')}")
         review, usual = _of_notes(given, kinds, seed)
@@ -65,12 +63,35 @@ def draw_review(
     else:
         review = speech_review(given, Path(audio) if audio else None, seed or 0, encoding)
         _start_paths_at(real_path(output).parent if output else Path(), review)
+    _fill(review, sample, reviewer)
+    if output is not None:
+        write_atomically(output, json_text(review))
+    return cast(SpeechReview | NotesReview, review)
+
+
+def _continued(
+    path: PathLike, audio: PathLike | None, sample: int | None, reviewer: str | None
+) -> SpeechReview | NotesReview:
+    with locked_review(path):
+        review = ReviewFile(path).read()
+        earlier = dict(review)
+        if audio:
+            if _kind_of_notes(review):
+                raise UsageError(f"a review of notes takes no {option('audio')}")
+            from mtp_core.review.sounds import find_sounds
+
+            find_sounds(review, Path(audio))
+            _start_paths_at(real_path(path).parent, review)
+        _fill(review, sample, reviewer)
+        if audio or review != earlier:
+            write_atomically(path, json_text(review))
+    return cast(SpeechReview | NotesReview, review)
+
+
+def _fill(review: Any, sample: int | None, reviewer: str | None) -> None:
     sample = sample or len(review["items"]) or USUAL_SAMPLE
     review["items"] = (notes_items if _kind_of_notes(review) else speech_items)(review, sample)
     review["reviewer"] = reviewer or review.get("reviewer")
-    if output is not None and review != earlier:
-        write_atomically(output, json_text(review))
-    return cast(SpeechReview | NotesReview, review)
 
 
 def _kind_of_notes(source: object) -> str | None:

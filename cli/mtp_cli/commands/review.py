@@ -1,12 +1,17 @@
 """`mtp review`."""
 
+import os
+import shlex
+import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import mtp_core
-from mtp_cli.console import note, note_remarks
+from mtp_cli.console import echo, note, note_remarks
 from mtp_cli.options import Encoding
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import counted, printable
@@ -27,7 +32,7 @@ def run(
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many items. By default 40.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides the sample. By default 0.")] = None,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="Who answers.")] = None,
-    no_page: Annotated[bool, typer.Option("--no-page", help="Only write the file.")] = False,
+    no_page: Annotated[bool, typer.Option("--no-page", help="Only write the file, and serve no page.")] = False,
     encoding: Encoding = None,
 ) -> None:
     """Check a small random sample by hand, for a true rate with no reference."""
@@ -39,5 +44,42 @@ def run(
         sources, output=output, audio=audio, sample=sample, seed=seed, reviewer=reviewer, encoding=encoding
     )
     note_remarks({"findings": review.get("findings", [])})
+    path = str(output or sources[0])
+    _note_progress(path, review)
+    if not no_page:
+        _serve(path)
+
+
+def _serve(path: str) -> None:
+    from mtp_core.review.server import ReviewServer
+
+    with ReviewServer(path) as server, suppress(KeyboardInterrupt):
+        note("Review it at this address. Each answer is saved at once, and Ctrl-C stops.")
+        echo(server.address)
+        if sys.stdout.isatty():
+            _open_browser(server.address)
+        server.serve_forever()
+    # This waits for an answer that is being saved.
+    review = server.sitting.file.read()
+    note("")
+    _note_progress(path, review)
+    file = printable(shlex.quote(path))
+    if any(item["answer"] is None for item in review["items"]):
+        note(f"To go on: mtp review {file}")
+    if server.sitting.is_speech:
+        note(f"For the result: mtp score {file} HYPOTHESIS...")
+    else:
+        note(f"For the result: mtp notes NOTES --transcript TRANSCRIPT --review {file}")
+
+
+def _open_browser(address: str) -> None:
+    import webbrowser
+
+    # With no display, Python would start a text browser in this terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def _note_progress(path: str, review: Any) -> None:
     answered = sum(item["answer"] is not None for item in review["items"])
-    note(printable(f"{output or sources[0]}: {counted(len(review['items']), 'item')}, {answered} answered"))
+    note(printable(f"{path}: {counted(len(review['items']), 'item')}, {answered} answered"))
