@@ -42,7 +42,7 @@ def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str
             return ONLY_RAISED
         if _has_ends_swapped(claim.text, evidence.passages[evidence.said[start].passage].text):
             return "the transcript has `from` and `to` the other way round"
-        if change := _later_change([term for _, term in wanted], evidence.said[start:]):
+        if change := _later_change([term for _, term in wanted], evidence, start):
             return change
     return None
 
@@ -134,13 +134,14 @@ def _has_ends_swapped(claimed: str, said: str) -> bool:
     return bool({value for _, value in ours - theirs} & {value for _, value in theirs - ours})
 
 
-def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
-    """`onwards` starts at the claim's source. A citation does not hide what follows it."""
+def _later_change(terms: list[Term], evidence: IndexedTranscript, start: int) -> str | None:
+    """`start` is the clause that is the claim's source. A citation does not hide what follows it."""
     keys = {term.key for term in terms}
     subject = {term.key for term in terms if _is_subject(term)}
     kinds = {term.kind for term in terms if _is_value(term)}
     narrower = set(known.WEEKDAYS) if keys & known.MONTHS.keys() else set()
     is_denial = any(term.is_negated for term in terms)
+    onwards = _replies_and_mentions(subject, evidence, start)
     for distance, (_, parts) in enumerate(groupby(onwards, key=lambda said: said.sentence)):
         clauses = [said.clause for said in parts]
         said = [term for clause in clauses for term in clause.terms]
@@ -158,6 +159,29 @@ def _later_change(terms: list[Term], onwards: list[Said]) -> str | None:
         if distance and ((shared and is_reversed) or any(known.TAKING_BACK.search(clause.text) for clause in clauses)):
             return TAKEN_BACK
     return None
+
+
+def _replies_and_mentions(subject: set[str], evidence: IndexedTranscript, start: int) -> Iterator[Said]:
+    """The clauses of the sentence at `start`, of the next few, and of each later one that has a word of the subject."""
+    said, end = evidence.said, start
+    for _ in range(_SENTENCES_OF_A_REPLY + 1):
+        if end < len(said):
+            end = _sentence_around(said, end).stop
+    yield from said[start:end]
+    for place in sorted({place for key in subject for place in evidence.places.get(key, ())}):
+        if place >= end:
+            sentence = _sentence_around(said, place)
+            yield from said[sentence]
+            end = sentence.stop
+
+
+def _sentence_around(said: list[Said], place: int) -> slice:
+    sentence, first, end = said[place].sentence, place, place + 1
+    while first and said[first - 1].sentence == sentence:
+        first -= 1
+    while end < len(said) and said[end].sentence == sentence:
+        end += 1
+    return slice(first, end)
 
 
 def _is_value(term: Term) -> bool:
