@@ -10,6 +10,7 @@ import polars as pl
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.findings import Finding
+from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.options import option
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import check_choice, listing
@@ -44,6 +45,8 @@ class RecordingCounts:
     alignment: pl.DataFrame | None
 
 
+# Nearly all that a recording needs is freed with it, so the collector would scan its words in vain.
+@garbage_collection_paused()
 def count_errors(pair: Pair, metric_ids: list[str], settings: ScoreSettings) -> RecordingCounts:
     recording = Recording(pair, settings)
     counts = {metric_id: SCORERS[metric_id].count(recording) for metric_id in metric_ids}
