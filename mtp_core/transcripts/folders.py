@@ -54,11 +54,6 @@ def read_folder(folder: Path, read: FileReader, *, lenient: bool) -> Transcript:
     return transcript_of(parts, str(folder), findings)
 
 
-def joined(transcripts: list[Transcript], path: str, findings: list[Finding]) -> Transcript:
-    """One corpus of transcripts that share no recording."""
-    return transcript_of(list(map(Part.of, transcripts)), path, findings)
-
-
 def _read_member(folder: Path, file: Path, read: FileReader) -> Part:
     if file.stem.upper() in ("README", "LICENSE", "LICENCE"):
         raise refusal(str(file), "not-speech", "it describes the folder")
