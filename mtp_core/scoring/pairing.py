@@ -1,6 +1,7 @@
 """From two transcripts to the pairs of recordings that are scored."""
 
 import hashlib
+import io
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -100,8 +101,7 @@ def sides_of(
     check_recording_count(transcript.path, len(transcript.recordings))
     frame = transcript.frame
     labels, codes = _coded(frame["speaker"])
-    start = frame["start"].fill_null(0).to_numpy()
-    end = frame["end"].fill_null(0).to_numpy()
+    start, end = _times(frame)
     untimed = _recordings_with(frame, frame["timing"] == "none")
     estimated = _recordings_with(frame, frame["timing"] == "estimated")
     worded = _recordings_with(frame, frame["text"] != "")
@@ -114,7 +114,7 @@ def sides_of(
     for finding in transcript.findings:
         findings[finding.path].append(finding)
     rows_of = rows_by_recording(frame)
-    turns = _word_turns(frame, max_pause)
+    turns = _word_turns(frame, max_pause) if worded else {}
     sides = {}
     for id_, origin in zip(transcript.recordings, origins_of(transcript), strict=True):
         rows = rows_of.get(id_, slice(0, 0))
@@ -147,6 +147,11 @@ def sides_of(
             segment_channels=[marks.channel for marks in span_marks],
         )
     return sides
+
+
+def _times(frame: pl.DataFrame) -> list[Array]:
+    """The starts and the ends, with 0 where there is none."""
+    return [(times.fill_null(0) if times.has_nulls() else times).to_numpy() for times in (frame["start"], frame["end"])]
 
 
 def _recordings_with(frame: pl.DataFrame, is_member: pl.Series) -> set[str]:
@@ -184,10 +189,10 @@ def reference_digest(transcripts: Iterable[Transcript]) -> str:
     """A digest of who says what and when, whatever the files' names and formats."""
     content = hashlib.sha256()
     for transcript in transcripts:
-        content.update(
-            transcript.frame.select("speaker", "start", "end", "text").write_csv(include_header=False).encode()
-        )
-        content.update(transcript.unscored.drop("recording").write_csv(include_header=False).encode())
+        for rows in transcript.frame["speaker", "start", "end", "text"], transcript.unscored["start", "end"]:
+            if not rows.is_empty():
+                rows.write_csv(text := io.BytesIO(), include_header=False)
+                content.update(text.getbuffer())
         for origin in origins_of(transcript):
             if _bear_on_words(origin.nist_marks):
                 content.update(_marks_text(origin.nist_marks).encode())
@@ -232,7 +237,7 @@ def _word_turns(frame: pl.DataFrame, max_pause: int | None) -> dict[str, Speech]
     if max_pause is None or (turns := word_turns(frame, max_pause)) is None:
         return {}
     labels, codes = _coded(turns["speaker"])
-    start, end = (turns[column].fill_null(0).to_numpy() for column in ("start", "end"))
+    start, end = _times(turns)
     by_recording = {}
     for id_, rows in rows_by_recording(turns).items():
         heard, speaker = np.unique(codes[rows], return_inverse=True)
@@ -244,10 +249,10 @@ def _word_turns(frame: pl.DataFrame, max_pause: int | None) -> dict[str, Speech]
 def _coded(speakers: pl.Series) -> tuple[list[str | None], Array]:
     """The labels in order, with None last, and each row's index into them."""
     labels = sorted(label for label in speakers.unique().to_list() if label is not None)
-    codes = speakers.cast(pl.Enum(labels)).to_physical().cast(pl.Int64)
+    codes = speakers.cast(pl.Enum(labels)).to_physical()
     if codes.has_nulls():
-        codes = codes.fill_null(len(labels))
-    return [*labels, None], codes.to_numpy()
+        codes = codes.cast(pl.Int64).fill_null(len(labels))
+    return [*labels, None], codes.to_numpy().astype(np.int64)
 
 
 def _word_times(frame: pl.DataFrame) -> list[list[TimedText] | None]:
