@@ -1,13 +1,15 @@
 """Text as clauses of terms: words by their stem, numbers by their value, dates and names as such."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import regex
@@ -57,6 +59,9 @@ _ROLES = re.compile(
 _TAKES_ON = re.compile(rf"\s*\w+ will (?:not )?(?:{'|'.join(sorted(known.TASK_VERBS))})\b")
 """Only a person takes on a task, so this capital marks a name though it opens a sentence."""
 _STEMMED_LENGTH = 5
+_AFTERNOON = re.compile(r"(1[3-9]|2[0-3]):(\d\d)")
+_DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
+_APPROXIMATELY = 0.1
 
 
 class Term(NamedTuple):
@@ -66,6 +71,9 @@ class Term(NamedTuple):
     text: str
     is_negated: bool = False
     is_capitalised: bool = False
+    other_keys: frozenset[str] = frozenset()
+    """What else a number may stand for: either half of `twelve fifty` for 12.50, and `15:00` for 3."""
+    is_approximate: bool = False
 
 
 @dataclass(frozen=True)
@@ -151,6 +159,8 @@ class Reader:
                 for term in self._read(group, token, is_opening=is_opening, is_by_number="number" in around):
                     if is_negated:
                         term = term._replace(is_negated=True)
+                    if group == "number":
+                        term = _in_context(term, tokens, index)
                     terms.append(term)
                     is_waiting = False
         if is_waiting and is_negated:
@@ -206,7 +216,33 @@ def exclude_each_other(first: Term, second: Term) -> bool:
         # A letter may be a stutter, and the `Project Manager` may be `Sarah`.
         forms = {(len(name.text) == 1, any(map(_ROLES.fullmatch, name.text.split()))) for name in (first, second)}
         return len(forms) == 1 or first.key[0] == second.key[0] == "@"
+    if first.kind == "number":
+        return not _may_be_equal(first, second)
     return all((first.key in kind) == (second.key in kind) for kind in (known.WEEKDAYS, known.MONTHS.values()))
+
+
+def _may_be_equal(first: Term, second: Term) -> bool:
+    if {first.key, *first.other_keys} & {second.key, *second.other_keys}:
+        return True
+    if not (first.is_approximate or second.is_approximate) or not all(map(_DECIMAL.fullmatch, (first.key, second.key))):
+        return False
+    return math.isclose(float(first.key), float(second.key), rel_tol=_APPROXIMATELY)
+
+
+def _in_context(number: Term, tokens: Sequence[tuple[str | None, str]], index: int) -> Term:
+    """Prices, times and codes are spoken in two parts, and only the speaker knows what stands between them."""
+    before, after = (
+        [word for _, token in side if (word := token.casefold()) not in known.CURRENCIES]
+        for side in (tokens[max(index - 2, 0) : index], tokens[index + 1 : index + 3])
+    )
+    spellings = []
+    for whole, part in pairwise([*before[-1:], number.text, *after[:1]]):
+        if whole.isdecimal() and part.isdecimal() and len(part) == 2:
+            spellings += [f"{whole}{between}{part}" for between in (".", ":", "")]
+    if afternoon := _AFTERNOON.fullmatch(number.text):
+        spellings.append(f"{int(afternoon[1]) - 12}:{afternoon[2]}")
+    is_approximate = bool(before) and before[-1] in known.APPROXIMATIONS
+    return number._replace(other_keys=frozenset(map(_value, spellings)), is_approximate=is_approximate)
 
 
 def date_spellings(text: str) -> list[str]:
@@ -283,6 +319,7 @@ def with_digits(sentence: str) -> str:
             r"\b(?:two|2(?=nd))\b", lambda match: "2", alpha2digit(sentence, "en", 2.5), flags=re.IGNORECASE
         )
     if spelled != sentence:
+        spelled = re.sub(r"(?<=\d) oh (?=\d\b)", " 0", spelled)
         spelled = re.sub(r"\b(19|20) (\d\d)\b", r"\1\2", re.sub(r"(?<=\d) and a half\b", ".5", spelled))
     spelled = _QUARTER.sub(lambda match: "Q" + {"f": "1", "s": "2"}.get(match[0][0], match[0][0]), spelled)
     spelled = _SCALED.sub(

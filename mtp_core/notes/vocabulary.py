@@ -54,6 +54,8 @@ ASSENT = _words("yes yeah yep sure ok okay agreed right certainly absolutely def
 DISSENT = _words("no nope not never")
 VAGUE_NUMBERS = _words("one first second zero")
 """`The one we saw` counts nothing."""
+APPROXIMATIONS = _words("about almost approx approximately around circa nearly over roughly some under")
+CURRENCIES = _words("$ € £ ¥ dollar dollars euro euros pound pounds")
 
 CONTRACTIONS = {"won't": "will not", "can't": "can not", "cannot": "can not", "shan't": "shall not", "ain't": "is not"}
 CONTRACTIONS |= {
