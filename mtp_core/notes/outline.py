@@ -141,7 +141,10 @@ class _Outline:
             return line
         is_row = bool(line.depth) and self.has_body
         if is_link_line(line) and not (line.depth and line.is_link) and not self.headings.is_known(line.text):
-            self._set_aside(line, "notice")
+            if split_notice(line.text, has_link=True)[0]:
+                self._set_aside(line, "notice")
+            else:
+                self.left_out.append(LeftOut(line.number, line.text, "notice"))
             return replace(line, text="")
         rest, notice = split_notice(line.text, has_link=line.is_link)
         if not notice or self.headings.is_known(line.text) or (is_row and not _is_vendors_item(line, notice)):

@@ -42,7 +42,18 @@ _FINITE = _words("""
     became began bought broke brought built chose chosen fell found froze frozen gave given gone got grew held kept laid
     left lost made met paid put quit ran rose said sent set shut sold spent taken told took went withdrew won wrote
     agreed freed
+    arose beaten begun blew blown broken came caught dealt drew driven drove fallen felt fled flew forbade forgot
+    forgotten fought grown heard hid knew lent meant overran oversaw overspent overtook rebuilt rewritten rewrote risen
+    sank shrank shrunk slid sought spoke stole stolen stood struck stuck sunk taught thought threw thrown tore torn
+    understood undertook upheld withdrawn withheld written
 """)
+_SAME_IN_THE_PAST = _words("cut hit hurt split")
+"""`Price cut` names a topic, and `Price cut in half` reports one."""
+_PREPOSITIONS = _words("""
+    above across after against along among around before below beside between beyond despite during inside near outside
+    past per round since through throughout toward until upon via within without
+""")
+_SUBJECT = re.compile(r"(?:he|she|they|we)(?:'\w+)?|(?:i|it|you)'\w+")
 _NO_VERBS = _words("""
     advanced automated connected detailed embedded extended hundred integrated limited oriented related shared unified
     united based ahmed alfred jared mildred mohamed mohammed muhammed syed
@@ -104,6 +115,8 @@ def _has_predicate(clause: list[str]) -> bool:
     words = [word.lower() for word in clause]
     if len(words) < 2 or _NAMES_NO_SUBJECT.issuperset(words):
         return False
+    if _SUBJECT.fullmatch(words[0]):
+        return True
     if words[0] == "no" or "not" in words[1:] or (words[0].endswith("ed") and words[1] in _DETERMINERS):
         return True
     return any(_is_predicate(*trio) for trio in zip(words, words[1:], [*words[2:], ""], strict=False))
@@ -121,9 +134,17 @@ def _is_predicate(before: str, word: str, after: str) -> bool:
         return True
     if word in ("by", "until") and (after in known.DAYS or after in known.MONTHS):
         return True
+    if word in _SAME_IN_THE_PAST and after in ("by", "from", "in", "into", "to"):
+        return True
+    if after in _DETERMINERS - {"a", "all"} and _may_be_a_verb(word) and before not in known.FUNCTION_WORDS:
+        return True  # No list has every verb, but little else stands between a subject and `the`.
     if before.endswith("s") and before not in known.FUNCTION_WORDS and word in _VERBS_OF_NEWS:
         return bool(after)
     # A plural noun ends a title or a part of it, as in `Project Updates and Plans`. A verb has an object.
     is_verb = stems & _ANY_VERBS and not before.endswith("s")
     has_object = after in _DETERMINERS or (after and after not in known.FUNCTION_WORDS) or after in ("to", "by")
     return bool(word.endswith("s") and (after in _DETERMINERS or (has_object and is_verb)))
+
+
+def _may_be_a_verb(word: str) -> bool:
+    return word.isalpha() and not (word in known.FUNCTION_WORDS or word in _PREPOSITIONS or word.endswith("ing"))

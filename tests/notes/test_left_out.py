@@ -137,6 +137,7 @@ def test_no_statement(text):
         "© 2026 Acme, Inc. All rights reserved.",
         "**Links:** [View Meeting](https://example.invalid/a) | [Ask Fathom](https://example.invalid/b)",
         "- [View recording](https://example.invalid/a)",
+        "[View recording - 25 mins (No highlights)](https://example.invalid/a)",
         "- Meeting end: 2026-04-09T18:31:40Z",
         "Meeting ID: 812 3456 7890",
         "## Transcript\nAnn Lee: I will send the plan by Monday.\nBo: Good. I will cook the broom.",
@@ -216,3 +217,19 @@ def test_every_word_is_in_a_row_or_listed(style):
     assert set(re.findall(r"[A-Za-z]{3,}", re.sub(markup, "", STYLES[style]))) - set(re.findall("[A-Za-z]+", kept)) <= {
         "will"
     }
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["Bo stole the money", "Customers love the design", "Offer withdrawn", "Price cut in half", "We're closing Paris"],
+)
+def test_a_short_claim_needs_no_common_verb(claim):
+    for place in ["## @", "## Agenda\n- @", "| Task | Who | Status |\n|-|-|-|\n| Book it | Bo | @ |"]:
+        assert claim in texts(BODY + place.replace("@", claim))
+
+
+@pytest.mark.parametrize(
+    "title", ["Price cut", "Meet the team", "Tour around the office", "Workshop Shaping the Future", "Vendor Plan A"]
+)
+def test_a_title_with_a_word_like_a_verb(title):
+    assert texts(f"{BODY}## {title}") == [TRUE]
