@@ -168,11 +168,11 @@ def sentence(gate: ScoreGate) -> str:
     if text is None:
         source = "the baseline" if gate["kind"] == "baseline" else "the gate"
         bound = "at least" if gate["higher_is_better"] else "at most"
-        ends, limits = gate.get("range"), [gate["limit"]]
+        ends, limit = gate.get("range"), _shown(gate["limit"])
         if "best_end_limit" in gate:
-            limits = [gate["best_end_limit"], *limits][:: -1 if gate["higher_is_better"] else 1]
+            limit = f"{_shown(gate['best_end_limit'])} in the best case and {limit} in the worst"
         found = f"between {' and '.join(map(_shown, ends))}" if ends else _shown(gate["value"])
-        allowed = f"{source} allows {bound} {' to '.join(map(_shown, limits))}"
+        allowed = f"{source} allows {bound} {limit}"
         text = f"{gate['metric']} is {found}; {allowed}"
         if gate.get("undecided"):
             step = "review more items, to narrow the interval" if gate.get("is_sampled") else _NEXT_STEP

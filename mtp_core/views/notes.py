@@ -170,13 +170,17 @@ def _cell(result: NotesResult, metric: str) -> str:
 
 
 def _why_missing(results: list[NotesResult]) -> list[str]:
-    """One line for each reason, naming the metrics that have no rate because of it."""
-    metrics_by_reason: dict[str, list[str]] = defaultdict(list)
+    """One line for each reason, naming the metrics that have no rate because of it, and the systems unless all."""
+    systems: dict[tuple[str, str], list[str]] = defaultdict(list)
     for result in results:
         for name, score in result["metrics"].items():
-            if score["reason"] and name not in result["ranges"] and name not in metrics_by_reason[score["reason"]]:
-                metrics_by_reason[score["reason"]].append(name)
-    return [f"No {', '.join(names)}: {reason}" for reason, names in metrics_by_reason.items()]
+            if score["reason"] and name not in result["ranges"]:
+                systems[name, score["reason"]].append(result["name"])
+    metrics: dict[str, list[str]] = defaultdict(list)
+    for (name, reason), lacking in systems.items():
+        whose = f" for {', '.join(lacking)}" if len(lacking) < len(results) else ""
+        metrics[f"{whose}: {reason}"].append(name)
+    return [f"No {', '.join(names)}{why}" for why, names in metrics.items()]
 
 
 def _faults(result: NotesResult, *, lists_all: bool) -> Table:

@@ -174,3 +174,12 @@ def test_the_judges_command_takes_a_folder_for_each_system(run):
     by_system = run("judge", "acme", "other", "--transcript", "said", "--golden-notes", "golden", *options)
     assert by_system.code == 0
     assert json.loads(by_system.out) == json.loads(run("judge", "set", *options).out)
+
+
+def test_the_table_says_whose_scores_are_missing(run):
+    Path("silent").mkdir()
+    for meeting in Path("said").iterdir():
+        Path("silent", f"{meeting.stem}.md").write_text("## Summary\n")
+    lines = run("notes", "silent", "--system", "echo=cat {transcript}", "--transcript", "said").out.splitlines()
+    (missing,) = [line for line in lines if line.startswith("No ") and "hallucination_rate" in line]
+    assert " for silent: " in missing

@@ -206,3 +206,11 @@ def test_a_fair_claim_does_not_stand_for_notes_that_may_be_poor(manifest, ends, 
     number["range"] |= {"low": ends[0], "high": ends[1]}
     report["claims"].append("transcription")
     assert headline(report, {"wer": wer, "hallucination_rate": number})["grade"] == grade
+
+
+def test_a_baselines_gate_names_the_limit_of_each_end():
+    result = scored({"true": 5, "false": 5}, baseline=scored({"true": 2, "false": 1, "unfound": 7}))
+    assert sentence(gate_of(result)).endswith(
+        "0.5; the baseline allows at most 0.1 in the best case and 0.8 in the worst"
+    )
+    assert sentence(gate_of(result, "notes_factuality")).endswith("at least 0.9 in the best case and 0.2 in the worst")
