@@ -104,7 +104,7 @@ def test_a_checker_that_always_answers_alike_catches_as_many_as_it_falsely_flags
 def test_a_checker_never_sees_two_versions_of_a_row_at_once():
     checker = Always(score=1)
     calibrate_planted(NOTES, TRANSCRIPT, checker=checker)
-    versions = [sum(text.startswith("The venue") for text in batch) for batch in checker.batches]
+    versions = [sum(text.startswith("The beta has") for text in batch) for batch in checker.batches]
     assert (max(versions), sum(versions)) == (1, 3)
 
 
