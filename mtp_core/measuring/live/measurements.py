@@ -101,6 +101,7 @@ class Pooled:
     caveat: RowCaveat = None
     is_endless: bool = False
     """Whether it has no value because answers never came."""
+    is_disturbed: bool = False
 
 
 def pool(items: Items) -> dict[str, Pooled]:
@@ -110,7 +111,7 @@ def pool(items: Items) -> dict[str, Pooled]:
     for name in LATENCIES:
         stored = _SAME_WAITS.get(name, name)
         if reason := _why_missing(items, stored) or disturbance:
-            pooled |= dict.fromkeys(with_percentiles(name), Pooled(reason=reason))
+            pooled |= dict.fromkeys(with_percentiles(name), Pooled(reason=reason, is_disturbed=bool(disturbance)))
         else:
             pooled |= _latency(name, [item["waits"][stored] for item in items.values() if stored in item["waits"]])
     pooled |= {name: _rate(items, name) for name in RATES}
@@ -134,11 +135,16 @@ def by_scope(system: SystemScores, only: Collection[str] | None = None) -> dict[
 
 
 def worst_conditions(system: SystemScores) -> dict[str, str]:
-    """By metric. Where answers that never came leave no latency, that condition is the worst."""
+    """By metric. Where answers that never came leave no latency, that condition is the worst.
+
+    Otherwise no latency has a worst condition if one was disturbed, since it may have been that one.
+    """
     pooled = {scope: pool(items) for scope, items in by_scope(system).items() if scope != ALL}
     worst = {}
     for name, metric in LIVE_METRICS.items():
         values = {tag: math.inf if rows[name].is_endless else rows[name].value for tag, rows in pooled.items()}
+        if math.inf not in values.values() and any(rows[name].is_disturbed for rows in pooled.values()):
+            continue
         if any(rows[name].value is not None for rows in pooled.values()) and (tag := worst_condition(values, metric)):
             worst[name] = tag
     return worst
