@@ -85,7 +85,7 @@ def score(
         DataError: A transcript is damaged, or the hypothesis has a recording that the reference lacks.
         UsageError: An option has no such value.
     """
-    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
+    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options, score))
     said, heard = transcript_or_prose(reference, encoding), transcript_or_prose(hypothesis, encoding)
     corpus_of = partial(
         ScoringPlan.corpus_of_transcripts,
@@ -111,7 +111,7 @@ def score_pairs(
             `max_pause_s`, `uem`, `word_collar_s`, `optional_words`, `hypothesis_alternatives`, `find_offsets`,
             `keywords`, `explain`, `alignment`, `cross_check`, `executor` and `progress`.
     """
-    scoring = plan(encoding=encoding, **known_options(options))
+    scoring = plan(encoding=encoding, **known_options(options, score_pairs))
     corpora = scoring.corpora_of_pairs(path, lenient=lenient, encoding=encoding)
     read_again = partial(_corpus_of_system, path=path, lenient=lenient, encoding=encoding)
     return [scored(scoring, corpus, partial(read_again, system=corpus.name)) for corpus in corpora]
@@ -137,7 +137,8 @@ def like_baseline(
     return scoring.scorer.score(corpus_of(scoring))
 
 
-def known_options(options: ScoringOptions) -> ScoringOptions:
+def known_options(options: ScoringOptions, function: Callable[..., object]) -> ScoringOptions:
+    """A misspelt name may also have meant one of the function's own keywords."""
     for name in options:
-        check_choice("option", name, ScoringOptions.__annotations__)
+        check_choice("option", name, [*ScoringOptions.__annotations__, *(function.__kwdefaults__ or ())])
     return options

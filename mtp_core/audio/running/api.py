@@ -142,7 +142,7 @@ def run(
     _check_mode(live, network, outputs, base_url)
     if resume and fresh:
         raise UsageError("`resume` and `fresh` exclude each other")
-    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options))
+    scoring = plan(lenient=lenient, encoding=encoding, **known_options(options, run))
     is_plain = is_plain_audio(suite)
     suite_folder, listed = _read_items(suite, Path(output), live=live)
     items, networks = through_networks(listed, parse_networks(network))
