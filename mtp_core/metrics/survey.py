@@ -27,7 +27,7 @@ _MOST_LEVERAGE = 0.9
 
 def in_drawn_order(ids: Iterable[str], seed: int) -> list[str]:
     """A random order. Each opening run of it is a random sample, and no release or library can change it."""
-    return sorted(ids, key=lambda id_: hashlib.sha256(f"{seed}:{id_}".encode(errors="surrogatepass")).digest())
+    return sorted(ids, key=lambda id_: hashlib.sha256(f"{int(seed)}:{id_}".encode(errors="surrogatepass")).digest())
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ def error_rate(sample: Sequence[int], errors: Array, totals: Array, *, guesses: 
     residuals = (excess - smoother @ excess) / (1 - smoother.diagonal().clip(max=_MOST_LEVERAGE))
     scale = math.sqrt(1 - len(sample) / len(known)) / total
     unseen = math.hypot(weights[-1] * _PRIOR_RESIDUAL, len(known) / len(sample) * _UNSEEN_ERRORS)
-    unpaired = math.hypot(scale * unseen, len(known) * _DOUBT_PER_MEMBER / total)
+    # No sampled member shows what a guess beyond theirs is worth: a loop's may be all errors, and its rival's none.
+    beyond = (guesses - rows[:-1, 1].max()).clip(0).sum() * max(1, abs(fit[1] @ errors)) / 2
+    unpaired = math.hypot(scale * unseen, len(known) * _DOUBT_PER_MEMBER / total, beyond / total)
     return Estimate(float(rate), scale * (weights * residuals)[:-1], unpaired, len(sample) - known.shape[1])
 
 

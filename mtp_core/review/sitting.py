@@ -59,7 +59,7 @@ class Sitting:
         item = self._items[key]
         meeting = self._meetings[item["meeting"]]
         if item["notes"] is not None:
-            return {"lines": [_texts(row, _ROW) for row in meeting["notes"][item["notes"]]], "likely": []}
+            return {"lines": [_texts(row, _ROW) for row in meeting["notes"][int(item["notes"])]], "likely": []}
         lines = [_texts(own, ("speaker", "text")) | {"start_s": own.get("start_s")} for own in meeting["passages"]]
         return {"lines": lines, "likely": [place for place in item["likely"] if place < len(lines)]}
 

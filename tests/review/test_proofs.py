@@ -160,7 +160,7 @@ def test_a_transcript_that_was_made_after_the_draw_is_named(estimate):
     assert is_named(proof_of(load(REVIEW), ctm("later.ctm", misheard(SAID, 0.05, 7))))
 
 
-def test_padding_outside_the_sample_widens_the_interval(estimate):
+def test_padding_outside_the_sample_counts_as_errors(estimate):
     """By trying seeds, a forger finds a sample that misses the clip which was padded with agreed words."""
     review, padding = load(REVIEW), " ".join(row[3] for row in SAID * 3)
     for texts in review["meetings"][1]["versions"]:
@@ -170,7 +170,7 @@ def test_padding_outside_the_sample_widens_the_interval(estimate):
     padded = ctm("padded.ctm", [*HEARD["acme"], *(("tuesday", 1199.9, 1200, word) for word in padding.split())])
     report = proof_of(answered(review, SAID), padded)
     (number,) = (number for number in report["numbers"] if number["name"] == "wer")
-    assert number["recomputed"] < 0.13 < 0.2 < number["interval"][1]
+    assert number["recomputed"] > 1
     assert any("the checked clips alone give a WER of 14" in caveat["message"] for caveat in report["caveats"])
 
 
@@ -204,8 +204,10 @@ def test_audio_that_the_review_leaves_out_is_caught(estimate):
 
 def test_a_review_of_only_the_opening_is_caught(run):
     opening = ctm("opening.ctm", [row for row in HEARD["acme"] if row[1] < 400])
-    report = proof_of(answered(mtp.draw_review([opening], sample=12), SAID), ctm("acme.ctm", HEARD["acme"]))
-    assert warnings_of(report) == ["evidence-incomplete"]
+    review = answered(mtp.draw_review([opening], sample=12), SAID)
+    with pytest.raises(mtp.DataError, match="after the review's last clip"):
+        proof_of(review, ctm("acme.ctm", HEARD["acme"]))
+    assert warnings_of(proof_of(review | {"findings": []})) == ["evidence-incomplete"]
 
 
 def test_equivalences_that_forgive_the_errors_are_caught(estimate):

@@ -29,7 +29,7 @@ CLIP_S = 30
 MOST_OVERHANG_S = 30
 _LEEWAY_S = 10
 _AMPLE_PAUSE_S = 0.5
-_SURE_RUN = 3
+SURE_RUN = 3
 """So many words in a row match by no chance."""
 _LEAST_OFFSET_S = 2
 
@@ -116,7 +116,7 @@ class Heard:
     def lead_over(self, other: "Heard") -> float:
         """How much later its clock is. 0 unless the words show a difference that matters."""
         blocks = word_edits(other.keys, self.keys).as_matching_blocks()
-        return _offset([self.middles[own] - other.middles[at] for at, own, size in blocks if size >= _SURE_RUN])
+        return _offset([self.middles[own] - other.middles[at] for at, own, size in blocks if size >= SURE_RUN])
 
     def move(self, seconds: float) -> None:
         self.starts, self.ends, self.middles = self.starts + seconds, self.ends + seconds, self.middles + seconds
@@ -131,7 +131,7 @@ class Heard:
         """The same by the keys that each clip should have, which needs no times, nor the same clock."""
         wanted = np.cumsum([0, *map(len, guide)])
         blocks = np.array([[0, 0, 0], *map(tuple, word_edits(list(chain(*guide)), self.keys).as_matching_blocks())])
-        is_sure = blocks[:, 2] >= _SURE_RUN
+        is_sure = blocks[:, 2] >= SURE_RUN
         is_sure[[0, -1]] = True
         earliest, latest = _between_matches(blocks[is_sure], wanted)
         if self.is_timed:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -13,12 +14,12 @@ import numpy as np
 from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest
 from mtp_core.base.findings import Finding, refusal
+from mtp_core.base.options import option
 from mtp_core.base.version import __version__, signature_of
 from mtp_core.base.wording import counted, printable
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.language import are_english, has_unspaced_script, mixed_text, mixed_words
 from mtp_core.metrics.survey import Estimate, error_rate, in_drawn_order, more_to_halve
-from mtp_core.metrics.tokens import Tokenizer
 from mtp_core.metrics.words import pooled_distance
 from mtp_core.results.gate_targets import SystemNames, in_order_of_comparison
 from mtp_core.results.gating import GateOptions, prepare_gates
@@ -31,6 +32,7 @@ from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import ScoringPlan, plan
+from mtp_core.scoring.sampled.answers import FEW_WORDS, errors_and_words, words_beyond
 from mtp_core.scoring.sampled.clips import MOST_OVERHANG_S, Heard, Meetings, clips_of, drawing_seed, keys_of
 from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.scorers import SCORERS
@@ -40,13 +42,17 @@ from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow, RowSample
 from mtp_models.dicts.score_estimate import EstimatedSystem, ScoreEstimate
 from mtp_models.dicts.score_result import InputFile, ScoreRecipe
-from mtp_models.dicts.speech_review import SpeechReview
+from mtp_models.dicts.speech_review import ReviewedMeeting, SpeechReview
 
 WORD_OPTIONS = ("normalize", "unit", "equivalences", "lenient")
 """The options of scoring that bear on an estimate."""
 
-_MOST_WORDS_ACROSS_A_CUT = 5
 _DIGITS = 6
+# Fewer words after the last clips count as invented. They move a rate by less than its interval allows for.
+_MOST_UNSAMPLED_SHARE = 0.002
+_MOST_WORDS_IN_A_CLIP = 150
+_LAST_WORD_S = 5
+_ROOM_FOR_FAST_TALK = 1.25
 
 
 def score_review(
@@ -132,6 +138,8 @@ class Scored:
     """Whether the review has these very words."""
     longer: list[str] = field(default_factory=list)
     """The meetings in which it speaks for longer than the clips last."""
+    unsampled: dict[str, int] = field(default_factory=dict)
+    """By meeting, its words after the last clip, where the audio may go on."""
 
 
 class ReviewSample:
@@ -151,10 +159,27 @@ class ReviewSample:
         self.answers = {id_: " ".join((answers[id_] or "").split()) for id_ in answered}
         self.size: RowSample = {"answered": len(self.answers), "total": len(self.clips), "unit": "clip"}
         texts = [meeting["versions"][0] for meeting in self.review["meetings"]]
+        self._ends_at_last_word = any(own["rule"] == "audio-missing" for own in self.review.get("findings", ()))
         self.is_unspaced = any(has_unspaced_script("".join(clips)) for clips in texts)
         unheard = Pair(recording="", reference=Side(), hypothesis=Side(), has_unspaced_script=self.is_unspaced)
         self._pairs = [replace(unheard, is_english=is_english) for is_english in are_english(texts)]
         self._settings = list(map(scoring.scorer.settings.of, self._pairs))
+        if len(self.answers) >= FEWEST_ANSWERS:
+            self.findings.extend(replace(finding, path=path) for finding in self._doubts())
+
+    def _doubts(self) -> Iterator[Finding]:
+        drafts = {item["id"]: item["draft"].split() for item in self.review["items"]}
+        spoken = {id_: answer for id_, answer in self.answers.items() if answer}
+        if len(spoken) >= FEWEST_ANSWERS and all(answer.split() == drafts[id_] for id_, answer in spoken.items()):
+            message = "every answer is its draft, unchanged; unless someone listened, the rates are too low"
+            yield Finding(rule="unchanged-drafts", message=message)
+        misplaced = sum(reach > FEW_WORDS for reach in self._misplaced.values())
+        if 4 * misplaced > len(self.answers) and len(self.answers) < len(self.clips):
+            message = (
+                f"in {misplaced} of {len(self.answers)} clips the systems' times do not fit what was heard, which "
+                "widens the intervals; draw a review from a system that times each word by the recording's clock"
+            )
+            yield Finding(rule="misplaced-words", message=message)
 
     def result(self, sources: Mapping[str, Source]) -> ScoreEstimate:
         """With no measurements and no gates yet."""
@@ -203,7 +228,9 @@ class ReviewSample:
         scored.reason = self._obstacle(transcript)
         if scored.reason is None:
             self._estimate(self._heard(meetings, scored), scored)
-            if not scored.estimate:
+            if scored.unsampled and sum(scored.unsampled.values()) > _MOST_UNSAMPLED_SHARE * self._lengths.sum():
+                scored.estimate, scored.reason = None, _why_unsampled(scored)
+            elif not scored.estimate:
                 scored.reason = "nobody speaks in the clips that have answers; review more of them"
         if scored.reason:
             message = f"wer was not computed: {scored.reason}"
@@ -219,6 +246,8 @@ class ReviewSample:
                 scored.was_drawn_from = False
             if heard.is_timed and heard.ends.max() - heard.starts.min() > meeting["cuts_s"][-1] + MOST_OVERHANG_S:
                 scored.longer.append(meeting["id"])
+            if self._ends_at_last_word and (count := _words_after_the_end(heard, meeting)):
+                scored.unsampled[meeting["id"]] = count
             yield heard
 
     def _obstacle(self, transcript: Transcript) -> str | None:
@@ -246,15 +275,20 @@ class ReviewSample:
         sample, counts = [], []
         rows = zip(self.review["meetings"], meetings, self._settings, self._versions, strict=True)
         for meeting, heard, settings, versions in rows:
-            guide = [keys_of(mixed_words(text)) for text in meeting["versions"][0]]
-            bounds = heard.bounds_like(guide, np.array(meeting["cuts_s"])).tolist()
+            bounds = _bounds(heard, meeting)
             for number, others in enumerate(zip(*versions, strict=True)):
                 start, end = bounds[number : number + 2]
-                if (answer := self.answers.get(f"{meeting['id']}#{number + 1}")) is not None:
+                if (answer := self.answers.get(id_ := f"{meeting['id']}#{number + 1}")) is not None:
                     sample.append(len(guesses))
-                    counts.append(_count(answer, heard.words, start, end, settings.tokenizer))
+                    is_misplaced = self._misplaced[id_] > 0
+                    counts.append(
+                        errors_and_words(answer, heard, start, end, settings.tokenizer, is_misplaced=is_misplaced)
+                    )
                 own = settings.tokenizer(mixed_text(heard.words[start:end]))
-                guesses.append(pooled_distance((other.split(), own) for other in others).errors / len(others))
+                # However long another system loops, this one errs only in its own words or in those that were said.
+                most = max(len(own), self._most_words)
+                distances = [min(pooled_distance([(other.split(), own)]).errors, most) for other in others]
+                guesses.append(max(sum(distances) / len(others), len(own) - self._most_words))
         return sample, np.array(counts), np.array(guesses)
 
     def _exact(self, meetings: Iterable[Heard]) -> Estimate | None:
@@ -267,6 +301,27 @@ class ReviewSample:
         return Estimate(counts.errors / counts.total, np.zeros(1), 0, 1) if counts.total else None
 
     @cached_property
+    def _most_words(self) -> float:
+        """That can have been said in a clip. More are a loop."""
+        answered = max(len(self._settings[0].tokenizer(answer)) for answer in self.answers.values())
+        return _ROOM_FOR_FAST_TALK * max(answered, float(np.quantile(self._lengths, 0.95)))
+
+    @cached_property
+    def _misplaced(self) -> Counter[str]:
+        """How far each answer's words reach into other clips, in the version that places all the others."""
+        reach: Counter[str] = Counter()
+        for meeting in self.review["meetings"]:
+            ids = [f"{meeting['id']}#{number}" for number in range(1, len(meeting["cuts_s"]))]
+            if self.answers.keys().isdisjoint(ids):
+                continue
+            guide = _keys(meeting["versions"][0])
+            keys = list(chain.from_iterable(guide))
+            for id_, bounds in zip(ids, pairwise(accumulate(map(len, guide), initial=0)), strict=True):
+                if answer := self.answers.get(id_):
+                    reach[id_] = sum(words_beyond(keys_of(mixed_words(answer)), keys, *bounds, may_be_far=True))
+        return reach
+
+    @cached_property
     def _versions(self) -> list[list[list[str]]]:
         """Normalised, by meeting, version and clip. Lists of words would take six times the memory."""
         return [
@@ -275,9 +330,13 @@ class ReviewSample:
         ]
 
     @cached_property
-    def sizes(self) -> Array:
+    def _lengths(self) -> Array:
         clips = (texts for versions in self._versions for texts in zip(*versions, strict=True))
         return np.array([sum(len(text.split()) for text in texts) / len(texts) for texts in clips])
+
+    @cached_property
+    def sizes(self) -> Array:
+        return self._lengths.clip(max=self._most_words)
 
     def _recipe(self, source: Source) -> ScoreRecipe | None:
         transcript = source.transcript
@@ -291,25 +350,36 @@ class ReviewSample:
         return recipe
 
 
-def _count(answer: str, words: Sequence[str], start: int, end: int, tokenizer: Tokenizer) -> tuple[float, float]:
-    """A clip's errors and words.
+def _keys(version: Sequence[str]) -> list[list[str]]:
+    return [keys_of(mixed_words(text)) for text in version]
 
-    The person and the system may put a word on different sides of a cut. That is a false deletion in one clip, which
-    shows when the system's words beyond the cut are added, and a false insertion in the other, which cannot be seen.
-    Over all clips the two are equally many, so each of the first kind is taken off twice.
-    """
 
-    def errors(first: int, last: int) -> float:
-        return pooled_distance([tokenizer.both(answer, mixed_text(words[first:last]))]).errors
+def _bounds(heard: Heard, meeting: ReviewedMeeting) -> list[int]:
+    """Words that the review has keep their clips, so that a transcript gives one rate with its times and without."""
+    for version in () if heard.is_timed else map(_keys, meeting["versions"]):
+        if list(chain.from_iterable(version)) == heard.keys:
+            return list(accumulate(map(len, version), initial=0))
+    return list(heard.bounds_like(_keys(meeting["versions"][0]), np.array(meeting["cuts_s"])).tolist())
 
-    said, most = keys_of(mixed_words(answer)), _MOST_WORDS_ACROSS_A_CUT
-    before, after = keys_of(words[max(start - most, 0) : start]), keys_of(words[end : end + most])
-    firsts = [start - count for count in range(1, len(before) + 1) if before[-count:] == said[:count]]
-    lasts = [end + count for count in range(1, len(after) + 1) if after[:count] == said[-count:]]
-    inside = errors(start, end)
-    at_start = inside - min([inside, *(errors(first, end) for first in firsts)])
-    at_end = inside - min([inside, *(errors(start, last) for last in lasts)])
-    return inside - 2 * (at_start + at_end), len(tokenizer(answer))
+
+def _words_after_the_end(heard: Heard, meeting: ReviewedMeeting) -> int:
+    """Its times may be by a later clock, or missing, so the words that it shares with the review show that end."""
+    start_s, end_s = meeting["cuts_s"][-2:]
+    if heard.is_timed and heard.ends.max() <= end_s + _LAST_WORD_S:
+        return 0
+    last = _bounds(heard, meeting)[-2]
+    surplus = len(heard.words) - last - max(len(mixed_words(texts[-1])) for texts in meeting["versions"])
+    if heard.is_timed and surplus > 0:
+        return surplus if np.ptp(heard.middles[last:]) > end_s - start_s + _LAST_WORD_S else 0
+    return surplus if surplus > _MOST_WORDS_IN_A_CLIP else 0
+
+
+def _why_unsampled(scored: Scored) -> str:
+    words = counted(sum(scored.unsampled.values()), "word")
+    return (
+        f"about {words} of {describe_recordings(sorted(scored.unsampled))} come after the review's last clip, so "
+        f"nobody checked whether they were said; draw a review with {option('audio')}, or from these transcripts too"
+    )
 
 
 def _system(name: str, system: Scored, first: Scored | None) -> EstimatedSystem:
