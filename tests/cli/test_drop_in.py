@@ -126,7 +126,7 @@ def test_the_migration_steps_stop_the_originals_folder_from_shadowing_mtp(tmp_pa
     (package / "__init__.py").touch()
     (package / "__main__.py").write_text("import argparse\nargparse.ArgumentParser('stand-in').parse_args()")
     (package / "manifest.json").write_bytes(cli.MOCK_MANIFEST.read_bytes())
-    delete, check = re.findall(r"```bash\n *(.*)", (ROOT / "docs/migrating.md").read_text(encoding="utf-8"))
+    delete, check = re.findall(r"```bash\n *(.*)", (ROOT / "docs/elizaos.md").read_text(encoding="utf-8"))
 
     def run(command, **variables):
         path = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}

@@ -1,4 +1,4 @@
-"""The service and the test file of docs/service.md, as a reader would save and run them."""
+"""The service and the test file of docs/library.md, as a reader would save and run them."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ FILE = re.compile(r'^```python title="(.*?)"\n(.*?)^```', re.MULTILINE | re.DOTA
 
 @pytest.fixture
 def saved(tmp_path):
-    for name, code in FILE.findall((ROOT / "docs/service.md").read_text(encoding="utf-8")):
+    for name, code in FILE.findall((ROOT / "docs/library.md").read_text(encoding="utf-8")):
         (tmp_path / name).write_text(code, encoding="utf-8")
     return tmp_path
 
