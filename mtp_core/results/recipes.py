@@ -8,7 +8,11 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any, Generic, TypeVar, cast
 
+from mtp_core.base.errors import DataError
 from mtp_core.base.files import file_digest, real_path, visible_entries
+from mtp_core.base.options import option
+from mtp_core.base.wording import quote
+from mtp_core.validation.bundle import BundleFile
 
 _INPUTS = ("reference", "hypothesis", "pairs", "uem", "keywords", "generated", "transcript")
 _FOLDERS_ABOVE = 2
@@ -49,12 +53,20 @@ def describe_change(recorded: str, current: str) -> str:
 
 
 def locate_inputs(recipe: Recipe, result_folder: Path | None, bundle: Path | None) -> Located[Recipe]:
-    """Look in the bundle if one is given; else where the result says that they are, and then near the result."""
+    """Look in the bundle if one is given; else where the result says that they are, and then near the result.
+
+    Raises DataError if a path leads out of the bundle, since the result may be a stranger's.
+    """
     inputs = recorded_inputs(recipe)
     from_result = {key: PurePath(path) for key, path in recipe.get("from_result", {}).items() if key in inputs}
     if bundle:
         places = {key: _find_in(bundle, path, from_result.get(key, path)) for key, path in inputs.items()}
-        return _located(recipe, places, result_folder)
+        located = _located(recipe, places, bundle)
+        for name, file in [*((str(inputs[key]), places[key]) for key in inputs), *located.files.items()]:
+            if not _stays_in(bundle, file):
+                advice = f"give a folder that holds all the inputs as {option('bundle')}"
+                raise DataError(f"{quote(name)} leads out of the bundle, so it is not read; {advice}")
+        return located
     places = _likely_places(inputs, result_folder)
     if result_folder:
         for key, path in from_result.items():
@@ -63,6 +75,13 @@ def locate_inputs(recipe: Recipe, result_folder: Path | None, bundle: Path | Non
     if not all(map(os.path.exists, places.values())) and (found := _search_folders(recipe, result_folder)):
         return found
     return _located(recipe, places, result_folder)
+
+
+def _stays_in(bundle: Path, place: Path) -> bool:
+    """With its links followed, and with all that is in it."""
+    if not place.is_relative_to(bundle):
+        return False
+    return all(file.is_inside for file in BundleFile(real_path(bundle), str(place.relative_to(bundle))).contents())
 
 
 def _located(recipe: Recipe, places: Mapping[str, Path], result_folder: Path | None) -> Located[Recipe]:

@@ -366,8 +366,8 @@ def plan(
     return ScoringPlan(scorer, uem, regions, lenient, frozenset(open_settings))
 
 
-def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corpus]:
-    """Read a saved system's inputs again."""
+def corpus_of_recipe(name: str, recipe: ScoreRecipe, bundle: Path | None) -> tuple[CorpusScorer, Corpus]:
+    """Read a saved system's inputs again. With a bundle, its pairs file may name nothing outside that."""
     # A saved result may hold members that this release does not know.
     options: JsonObject = {
         key: value for key, value in recipe["options"].items() if key in ScoreOptions.__annotations__
@@ -379,6 +379,8 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe) -> tuple[CorpusScorer, Corp
         options["keywords"] = read_keywords(keywords["path"], keywords["encoding"])
     scoring = plan(**options)
     if pairs := recipe["pairs"]:
+        if bundle:
+            read_pairs(pairs["path"], pairs["encoding"], within=real_path(bundle))
         for corpus in scoring.corpora_of_pairs(pairs["path"], lenient=pairs["lenient"], encoding=pairs["encoding"]):
             if corpus.name == name:
                 return scoring.scorer, corpus

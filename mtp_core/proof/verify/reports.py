@@ -41,6 +41,10 @@ def recheck_report(saved: Saved, bundle: Path | None) -> Recheck:
     report = cast(ProofReport, saved.value)
     manifest = find_manifest(saved, bundle)
     folder = real_path(manifest).parent
+    if bundle and bundle.is_dir() and not folder.is_relative_to(real_path(bundle)):
+        recheck = Recheck(bundle=bundle, claims_verified=False)
+        recheck.add("file", manifest.name, "leads out of the bundle, so it is not read")
+        return recheck
     recheck = Recheck(
         bundle=folder,
         manifest=manifest,

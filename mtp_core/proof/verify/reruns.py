@@ -255,7 +255,7 @@ def _inputs_of_run(saved: Saved, bundle: Path | None) -> RerunInputs:
     systems = {}
     for system in saved.systems:
         recipe = locate_inputs(cast(ScoreRecipe, system["recipe"]), saved.folder, bundle).recipe
-        systems[system["name"]] = StoredSystem(*corpus_of_recipe(system["name"], recipe))
+        systems[system["name"]] = StoredSystem(*corpus_of_recipe(system["name"], recipe, bundle))
     return RerunInputs(systems, heard_audio(_suite_folder(saved, bundle), saved.systems[0]["attempts"]))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mtp_core.base.errors import MtpError
+from mtp_core.base.errors import DataError, MtpError
 from mtp_core.base.files import real_path
 from mtp_core.base.json_values import JsonPath, pointer_to
 from mtp_core.proof.verify.differences import SHARED_MEMBERS, Recheck
@@ -31,7 +31,11 @@ def recheck_details(
     if not saved.systems or not all(system.get("recipe") for system in saved.systems):
         recheck.add("unchecked", "", "the result does not record its input files; make it again, from files")
         return None
-    inputs = [locate_inputs(system["recipe"], saved.folder, recheck.bundle) for system in saved.systems]
+    try:
+        inputs = [locate_inputs(system["recipe"], saved.folder, recheck.bundle) for system in saved.systems]
+    except DataError as error:
+        recheck.add("unchecked", "", str(error))
+        return None
     if not _recheck_inputs(recheck, inputs):
         return None
     try:

@@ -85,7 +85,7 @@ def _score_again(recheck: Recheck, saved: Saved, recipes: Sequence[ScoreRecipe])
     bootstrap = saved.value["bootstrap"]
     scores = []
     for system, recipe in zip(saved.systems, recipes, strict=True):
-        scorer, corpus = corpus_of_recipe(system["name"], recipe)
+        scorer, corpus = corpus_of_recipe(system["name"], recipe, recheck.bundle)
         has_copies = len({pair.source or pair.recording for pair in corpus.pairs}) < len(corpus.pairs)
         if "unit" not in bootstrap and has_copies:
             message = "takes the copies of a recording for independent, so its intervals and p-values are too small"

@@ -219,7 +219,7 @@ def _details(system: SystemScores, saved_name: str, saved: Saved, options: PageO
         for file, change in located.changed_files():
             bundle = option("bundle")
             return Details(unavailable=f"{quote(PurePath(file).name)} {change}. If the files were moved, give {bundle}")
-        scorer, corpus = corpus_of_recipe(saved_name, cast(ScoreRecipe, located.recipe))
+        scorer, corpus = corpus_of_recipe(saved_name, cast(ScoreRecipe, located.recipe), options.bundle)
     except (MtpError, OSError) as error:
         return Details(unavailable=str(error).partition("\n")[0])
     counted = [name for name, score in system["metrics"].items() if score["errors"] is not None and name in SCORERS]
