@@ -66,7 +66,8 @@ def detect_ctm(source: Source) -> bool:
 
 
 def detect_uem(source: Source) -> bool:
-    return _share(source, _UEM) >= 0.5
+    """A record of the other formats that was cut short has these columns too, and as a UEM would lose its speech."""
+    return source.suffix not in (".stm", ".ctm", ".rttm") and _share(source, _UEM) >= 0.5
 
 
 def read_rttm(draft: Draft) -> None:
