@@ -63,7 +63,23 @@ def detect_contract(document: Any) -> str | None:
     is_marked = best is not None and candidates[best].has_marker_value
     if not is_marked and lists_claims(document) and document.keys() & {"product", "recompute"}:
         return MANIFEST
-    return best
+    if best is None or is_marked:
+        return best
+    # Some contracts require the same members, and differ only in their rows.
+    alike = [name for name, resemblance in candidates.items() if resemblance[:2] == candidates[best][:2]]
+    if len(alike) == 1:
+        return best
+    return max(alike, key=lambda name: (_members_shared_by_rows(document, name), candidates[name]))
+
+
+def _members_shared_by_rows(document: JsonObject, name: str) -> int:
+    """How many required members the first row of each list has."""
+    shared = 0
+    for member, schema in get_contract(name).root.get("properties", {}).items():
+        rows = document.get(member)
+        if isinstance(rows, list) and rows and isinstance(rows[0], dict):
+            shared += len(rows[0].keys() & schema.get("items", {}).get("required", ()))
+    return shared
 
 
 def lists_claims(manifest: JsonObject) -> bool:

@@ -60,6 +60,13 @@ def test_a_broken_qoe_document_has_the_one_error_that_it_names(drawn):
     assert [(error.rule, error.pointer) for error in errors] == [(drawn.rule, drawn.pointer)]
 
 
+@pytest.mark.parametrize("marker", [{}, {"schema": None}, {"schema": "dataset"}])
+def test_a_qoe_document_with_no_marker_is_known_by_its_rows(marker):
+    drawn = find(documents("vc_network_qoe"), lambda _: True, settings=settings(phases=["generate"]))
+    del drawn.document["schema"]
+    assert [error.pointer for error in mtp.validate(drawn.document | marker).errors] == ["/schema"]
+
+
 def test_a_new_member_of_a_contract_is_drawn(monkeypatch):
     contract = get_contract("meeting_artifact")
     schema = copy.deepcopy(contract.root)
