@@ -64,6 +64,10 @@ def _settle_manifest(manifest: JsonObject, choices: Choices) -> None:
     active = [route for route in manifest["parity_matrix"] if route["status"] in is_active]
     for route in active:
         route["artifact_schema"] = choices.shuffled(active[0]["artifact_schema"])
+    # To recompute is also to read each review, and no file is drawn.
+    scores = manifest["generated_artifact_scores"]
+    if manifest["provider_mode"] == "mock" and any(row["judge_mode"] == "manual" for row in scores):
+        manifest.pop("recompute", None)
     # Their keys are ids of rows, and their values name files or tags that are not drawn.
     for source in "datasets", "routes", "baselines", "stressors":
         if source in manifest.get("recompute", ()) and manifest["provider_mode"] == "mock":

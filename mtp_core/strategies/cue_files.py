@@ -37,7 +37,9 @@ def zoom_vtt(choices: Choices, least: int) -> Draft:
 
     def write(choices: Choices, said: Utterance) -> None:
         said = _with_colons(choices, said, draft)
-        said, words = _marked_up(choices, said, _ESCAPED if choices.chance(0.3) else (), ())
+        if not said.speaker and choices.chance(0.2):  # Inside a cue, it starts no comment.
+            said = said._replace(words=["NOTE", *said.words])
+        said, words = _marked_up(choices, said, _ESCAPED, ())
         label = f"{said.speaker}: " if said.speaker else ""
         _add_vtt_cue(choices, draft, str(next(numbers)), clock, said, label + _wrapped(choices, words, 0.04))
 

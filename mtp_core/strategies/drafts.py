@@ -56,7 +56,11 @@ Writer = Callable[[Choices, int], Draft]
 
 
 def cast(choices: Choices, names: Sequence[str]) -> list[str]:
-    return choices.several(lambda: choices.pick(names), 1, 4, more=0.75)
+    """Sometimes two of them differ only in case."""
+    chosen = choices.several(lambda: choices.pick(names), 1, 4, more=0.75)
+    folded = [name.casefold() for name in names]
+    twins = [name for name in names if folded.count(name.casefold()) > 1]
+    return twins if twins and choices.chance(0.15) else chosen
 
 
 def meeting(

@@ -43,6 +43,9 @@ def rttm_file(choices: Choices, least: int) -> Draft:
         if choices.chance(0.07):
             draft.add(joined(["SPKR-INFO", recording, channel, *["<NA>"] * 3, "unknown", speaker, "<NA>", "<NA>"]))
         onset, duration = seconds(turn.start_ms), seconds(turn.end_ms - turn.start_ms)
+        if choices.chance(0.05):
+            noise = ["NON-SPEECH", recording, channel, onset, seconds(500), "<NA>", "noise", *["<NA>"] * 3]
+            draft.add(joined(noise))
         damaged = line(onset, "-1.5"), line("-1.5", duration), line(onset, "nan"), line("abc", duration)
         miscounted = line(onset, duration, fields=5), line(onset, duration, "A B", 10)
         draft.add(line(onset, duration), *(damaged + miscounted if next(records) else ()))

@@ -33,7 +33,11 @@ def deepgram(choices: Choices, least: int) -> Draft:
 
     words = [word for one in said for word in words_of(one)]
     alternative = {"transcript": _whole_text(said), "confidence": 0.97, "words": words}
-    results: JsonObject = {"channels": [{"alternatives": [alternative]}]}
+    alternatives = [alternative]
+    if words and choices.chance(0.1):
+        misheard = words[0] | {key: "guess" for key in ("word", "punctuated_word") if key in words[0]}
+        alternatives.append({"transcript": "guess", "confidence": 0.4, "words": [misheard]})
+    results: JsonObject = {"channels": [{"alternatives": alternatives}]}
     if has_utterances:
         results["utterances"] = [
             timed(one, one.start_ms, one.end_ms)

@@ -14,7 +14,10 @@ from mtp_core.strategies.choices import Choices
 from mtp_core.strategies.shapes import Shape
 
 # Neighbours are ids that a careless store takes for the same, or for a number, a path or a missing value.
-_IDS = ("a", "b", "s1", "S1", "s10", "s2", "1", "01", "0", "7c1e52aa-30b4-4d6f-9a17-5be08d41c2f3", "spk:0", "a/b", "é")
+_IDS = (
+    *("a", "b", "s1", "S1", "s10", "s2", "1", "01", "0", "7c1e52aa-30b4-4d6f-9a17-5be08d41c2f3", "spk:0", "a/b", "é"),
+    "Lee, Ann",
+)
 _EXTREME_TEXTS = (
     *("", " ", " padded ", "two\nlines", "a\r\nb", "a\tb", "null", "0", "false", "NaN", "1e3", "2026-01-01"),
     *("O'Hara; --", 'a "b", c', "back\\slash", "<b>&amp;</b>", "100% {x} %s", "../up", "=1+1", "__proto__"),

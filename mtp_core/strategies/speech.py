@@ -23,6 +23,7 @@ NAMES = (
     'Robert "Bob" Diaz',
     "Studio B:2",
     "Mia 🌻",
+    "Alexandra Featherstone (Northwind Traders)",
 )
 _PLAIN_WORDS = ("yes", "we", "ship", "the", "budget", "Friday.", "Okay,", "right?", "I'll", "send", "it", "Thanks!")
 _ODD_WORDS = (
@@ -30,6 +31,7 @@ _ODD_WORDS = (
     *('"done"', "it’s", "café", "cafe\u0301", "Straße", "明天见", "привет", "שלום", "👍", "NOTE", "WEBVTT", "null"),
     *("-", "...", "https://example.com/a?b=1"),
 )
+_MONOLOGUE_WORDS = 70
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
 # In binary floating point, 1000 times each of these numbers of seconds is just below the whole number.
 _INEXACT_MS = (1005, 2010, 4020, 8030, 16_060, 32_120, 64_100)
@@ -42,6 +44,9 @@ def word(choices: Choices) -> str:
 def words(choices: Choices) -> list[str]:
     if choices.chance(0.07):  # In a cue file, this looks like the next cue's id.
         return [choices.pick(("42", "2", "2026"))]
+    if choices.chance(0.02):  # Longer than a column of 255 characters.
+        bulk = choices.in_bulk()
+        return [word(bulk) for _ in range(_MONOLOGUE_WORDS)]
     return choices.several(lambda: word(choices), 1, 8, more=0.65)
 
 
