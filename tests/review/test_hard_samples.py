@@ -38,7 +38,7 @@ def test_a_review_drawn_by_a_wrong_clock_still_holds_the_rate(late_s):
     result = scored(answered(mtp.draw_review([late]), SAID), late)
     assert holds(result, TRUE_RATE)
     assert result["systems"][0]["interval"][1] < 0.35
-    assert rules(result) == ["misplaced-words"]
+    assert rules(result) == ["audio-missing", "misplaced-words"]
 
 
 def test_segments_that_are_longer_than_a_clip_do_not_add_errors():
@@ -87,10 +87,10 @@ def test_the_same_words_give_one_rate_with_times_and_without():
 
 def test_answers_that_are_all_their_drafts_are_doubted():
     review = answered(mtp.draw_review([ctm("fair.ctm", FAIR)], sample=12), SAID)
-    assert rules(scored(review, "fair.ctm")) == []
+    assert rules(scored(review, "fair.ctm")) == ["audio-missing"]
     for item in review["items"]:
         item["answer"] = item["draft"]
-    assert rules(scored(review, "fair.ctm")) == ["unchanged-drafts"]
+    assert rules(scored(review, "fair.ctm")) == ["unchanged-drafts", "audio-missing"]
 
 
 def test_a_seed_that_is_saved_with_a_point_draws_the_same_rows():

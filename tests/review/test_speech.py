@@ -87,6 +87,7 @@ def test_speech_that_every_system_missed_counts():
     deaf = ctm("deaf.ctm", [row for row in SAID if not 300 < row[1] < 800])
     review = answered(mtp.draw_review([deaf]), SAID)
     assert holds(estimate(review, deaf), true_rate(deaf))
+    assert "audio-missing" in [finding["rule"] for finding in mtp.score_review(review, {"deaf": deaf})["findings"]]
     assert estimate(review, "said.ctm")["value"] < 0.001
 
 

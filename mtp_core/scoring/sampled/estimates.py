@@ -173,6 +173,9 @@ class ReviewSample:
         if len(spoken) >= FEWEST_ANSWERS and all(answer.split() == drafts[id_] for id_, answer in spoken.items()):
             message = "every answer is its draft, unchanged; unless someone listened, the rates are too low"
             yield Finding(rule="unchanged-drafts", message=message)
+        if self._ends_at_last_word and len(self.review["meetings"][0]["versions"]) == 1:
+            message = "the review was drawn from one system and no audio, so the rates end at that system's last word"
+            yield Finding(rule="audio-missing", message=f"{message}; if it stopped early, they are too low")
         misplaced = sum(reach > FEW_WORDS for reach in self._misplaced.values())
         if 4 * misplaced > len(self.answers) and len(self.answers) < len(self.clips):
             message = (
