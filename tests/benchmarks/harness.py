@@ -58,6 +58,12 @@ def speed_up(name, mine, peer, at_least, goal=None):
     return Row(name, f"{mine:.3f} s", f"{peer:.3f} s", f"{ratio:.{1 + (ratio < 2)}f}×", target, ratio >= at_least)
 
 
+def cost(name, mine, base, at_most, goal):
+    """Like `speed_up`, for work that takes longer than what it is compared with."""
+    target = f"≤ {at_most}×; goal {goal}×{'' if mine <= goal * base else ', not met'}"
+    return Row(name, f"{mine:.3f} s", f"{base:.3f} s", f"{mine / base:.2f}×", target, mine <= at_most * base)
+
+
 def growth(name, small, large, unit):
     return Row(
         name, f"{large:.3g} {unit}", f"{small:.3g} {unit}", f"{large / small:.1f}×", "≤ 12×", large / small <= 12

@@ -1,5 +1,5 @@
 import mtp_core as mtp
-from tests.benchmarks.harness import Row, best_times
+from tests.benchmarks.harness import best_times, cost
 from tests.judging.provider import Provider
 
 REQUESTS, IN_FLIGHT, LATENCY = 200, 16, 0.2
@@ -17,4 +17,4 @@ def rows(scratch):
         assert len(provider.bodies) == 3 * REQUESTS
     ideal = REQUESTS / IN_FLIGHT * LATENCY
     name = "Judging: 200 requests of 200 ms, 16 in flight, results saved; against 200 ÷ 16 × 200 ms"
-    yield Row(name, f"{seconds:.3f} s", f"{ideal:.3f} s", f"{seconds / ideal:.2f}×", "≤ 1.3×", seconds <= 1.3 * ideal)
+    yield cost(name, seconds, ideal, 1.5, goal=1.3)

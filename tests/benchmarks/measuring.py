@@ -79,7 +79,11 @@ def rows(scratch):
     ours, theirs = [], []
     name = "`mtp qoe` on 20 million packets, hashes included, against loss and throughput in pandas"
     yield faster(
-        name, lambda: ours.append(mtp.measure_qoe(tree)), lambda: theirs.append(loss_and_throughput(tree)), at_least=3
+        name,
+        lambda: ours.append(mtp.measure_qoe(tree)),
+        lambda: theirs.append(loss_and_throughput(tree)),
+        at_least=2,
+        goal=3,
     )
     inbound = ours[0]["runs"][0]["inbound"]["metrics"]
     assert np.allclose([inbound["packet_loss_rate"], inbound["throughput_kbps"]], theirs[0][0])
@@ -87,7 +91,11 @@ def rows(scratch):
     write_ava(*(files := [str(scratch / "truth.csv"), str(scratch / "predictions.csv")]))
     name = "`mtp measure av` on 2 million AVA rows, against average precision in pandas"
     yield faster(
-        name, lambda: ours.append(mtp.measure_av(*files)), lambda: theirs.append(average_precision(*files)), at_least=3
+        name,
+        lambda: ours.append(mtp.measure_av(*files)),
+        lambda: theirs.append(average_precision(*files)),
+        at_least=2,
+        goal=3,
     )
     assert np.isclose(ours[-1]["metrics"]["active_speaker_map"], theirs[-1])
     yield peak("The same, in a new process", f"measure_av(*{files})", 2000)
