@@ -14,6 +14,7 @@ STDERR_NAME = "stderr.txt"
 """The private log of an attempt."""
 POLL_S = 0.1
 """How often a wait looks for an interruption."""
+UNREACHED = "crash: nothing answered at its address"
 
 _TAIL_BYTES = 4096
 _LONGEST_LAST_LINE = 200

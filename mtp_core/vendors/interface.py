@@ -95,6 +95,10 @@ class Stream(ABC):
             raise BadMessage("the message is not a JSON object")
         return self._decode(received)
 
+    def shareable(self, frame: str, messages: list[Message]) -> str | None:
+        """What a log that is shared may keep of a frame and its messages. An error may say anything."""
+        return None if any(message["type"] == "error" for message in messages) else frame
+
     @abstractmethod
     def _decode(self, message: JsonObject) -> list[Message]: ...
 

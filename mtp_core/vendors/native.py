@@ -16,6 +16,10 @@ class NativeStream(Stream):
     def ending(self) -> list[str]:
         return [json.dumps({"type": "end"})]
 
+    def shareable(self, frame: str, messages: list[Message]) -> str | None:
+        """Only what the protocol defines, since a product may print its own log as JSON too."""
+        return super().shareable(json.dumps(messages[0], ensure_ascii=False), messages) if messages else None
+
     def _decode(self, message: JsonObject) -> list[Message]:
         match kind := message.get("type"):
             case "ready" | "end_of_turn" | "stop_audio":

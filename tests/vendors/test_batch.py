@@ -228,3 +228,9 @@ def test_a_dry_run_needs_no_key_and_says_how_many_minutes_go_to_which_host(make_
     assert (outcome.code, requests) == (0, [])
     for host in "api.deepgram.com", url.removeprefix("http://"):
         assert re.search(rf"{host} +2 +3\.0\b", outcome.out)
+
+
+def test_a_token_in_the_address_is_masked_in_a_reply(make_suite):
+    with batch_server(lambda sent: (200, {"text": "hello", "asked": "token=in-the-address-9"}, {})) as (url, _):
+        mtp.run(make_suite(), {"it": f"openai:m@{url}?token=in-the-address-9"}, output="run")
+    assert [load(file)["asked"] for file in Path("run").rglob("response.json")] == ["token=[hidden]"]

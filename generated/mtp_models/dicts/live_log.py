@@ -21,7 +21,7 @@ LiveEvent: TypeAlias = Literal[
     "end",
 ]
 """
-A log runs from `begin` to `end`. Each try at a connection, or start of a command, runs from `connecting` to `closed`, and has `connected` once the product is ready; a later try is a retry. `audio_started` is time 0 of the audio, and `audio_ended` is when the product was told that no more comes. A `message` is one that the product sent. `sent` tells of chunks of audio, `undelivered` of audio that the product never took, and `impaired` of the relay.
+A log runs from `begin` to `end`. Each try at a connection, or start of a command, runs from `connecting` to `closed`, and has `connected` once the product is ready; a later try is a retry. `audio_started` is time 0 of the audio, and `audio_ended` is when the product was told that no more comes. A `message` is one that the product sent; its errors are only in the private log. `sent` tells of chunks of audio, `undelivered` of audio that the product never took, and `impaired` of the relay.
 """
 
 
@@ -68,11 +68,7 @@ class LiveLog(TypedDict):
     """
     text: NotRequired[str]
     """
-    In `message`: a line or a text frame, as it came, with keys hidden.
-    """
-    base64: NotRequired[str]
-    """
-    In `message`: a binary frame, or a line that is not UTF-8.
+    In `message`: a vendor's frame as it came, or the members that `mtp`'s protocol defines, with keys hidden. Absent if the message breaks its protocol.
     """
     late_ms: NotRequired[list[float]]
     """

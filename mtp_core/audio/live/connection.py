@@ -20,6 +20,7 @@ class Ending:
     detail: str = ""
     """In the product's words, for the private log."""
     code: int | None = None
+    was_reached: bool = True
     may_retry: bool = False
     retry_after_s: float = 0
     cpu_seconds: float | None = None

@@ -15,7 +15,7 @@ from mtp_core.audio.live.network import Network
 from mtp_core.audio.live.relay import Relay
 from mtp_core.audio.systems.interface import TranscriptionJob
 from mtp_core.base.errors import ProviderError
-from mtp_core.runner.jobs import POLL_S, SystemFailed
+from mtp_core.runner.jobs import POLL_S, UNREACHED, SystemFailed
 from mtp_core.vendors.interface import BadMessage, Message, Stream
 
 QUIET_S = 3.0
@@ -134,6 +134,8 @@ class Session:
                 # Once the audio plays, an outage is a dropout for as long as there is audio.
                 is_worth_it = not self._microphone.done() if self._microphone else refusals < _TRIES
                 if not (ending.may_retry and (is_worth_it or ending is _RESET)):
+                    if not (ending.was_reached or self.has_started):
+                        raise SystemFailed(UNREACHED)
                     raise SystemFailed(f"crash: {ending.fault or 'it ended before it said `ready`'}")
             elif ending.fault and not ending.may_retry:
                 raise SystemFailed(f"crash: {ending.fault}")
@@ -230,18 +232,28 @@ class Session:
         await connection.close()
 
     def _on_frame(self, this: _Try, frame: bytes | str) -> None:
-        self._log.message(frame)
-        this.received_bytes += _size(frame)
-        with suppress(BadMessage):  # It is in the log, whose reader judges it.
-            for message in this.stream.decode(frame):
-                self._on_message(this, message)
+        """The live log is shared, so a product's errors and stray output go to the private log instead."""
+        at, size, messages = self._now(), _size(frame), None
+        this.received_bytes += size
+        if isinstance(frame, str):  # No protocol has binary messages.
+            with suppress(BadMessage):
+                messages = this.stream.decode(frame) if frame.strip() else []
+        text = frame if isinstance(frame, str) else frame.decode(errors="replace")
+        if messages is None:
+            self._log.write("message", at=at)
+        if messages is not None and (shared := this.stream.shareable(text, messages)):
+            self._log.message(shared, at)
+        else:
+            self._log.count_private(size)
+            self._tell_privately(text)
+        for message in messages or ():
+            self._on_message(this, message)
 
     def _on_message(self, this: _Try, message: Message) -> None:
         kind, has_text = message["type"], bool(message.get("text", "").strip())
         if kind == "ready":
             self._on_ready(this)
         elif kind == "error":
-            self._tell_privately(message["text"])
             this.has_reported_error = True
             if message["refused"]:
                 raise ProviderError(f"{self._product.host} refuses the key; {self._product.key_advice}")

@@ -6,7 +6,7 @@ import re
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import psutil
@@ -82,10 +82,14 @@ class WebSocketProduct:
     async def connect(self, relay: Relay, job: Job) -> AsyncIterator["_WebSocket"]:
         address = parse_uri(self.target.url)
         try:
+            line = await self._reach(address)
+        except (OSError, ValueError) as error:
+            raise NotConnected(replace(self._refusal(error), was_reached=False)) from None
+        try:
             # With a socket of its own, the library follows no redirect, which could take the key elsewhere.
             socket = await connect(
                 self.target.url,
-                sock=await relay.join(*await self._reach(address)),
+                sock=await relay.join(*line),
                 ssl=_tls() if address.secure else None,
                 additional_headers=self.target.headers,
                 compression=None,

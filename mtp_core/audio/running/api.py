@@ -28,7 +28,7 @@ from mtp_core.audio.systems.collected import CollectedOutputs, collect_outputs
 from mtp_core.audio.systems.command import AUDIO, Command
 from mtp_core.audio.systems.function import Transcriber
 from mtp_core.audio.systems.interface import System
-from mtp_core.base.errors import DataError, UsageError
+from mtp_core.base.errors import DataError, ProviderError, UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
 from mtp_core.base.findings import Finding
@@ -49,7 +49,7 @@ from mtp_core.results.gate_targets import (
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import RUN
 from mtp_core.results.saved import Saved
-from mtp_core.runner.jobs import check_timeout
+from mtp_core.runner.jobs import STDERR_NAME, UNREACHED, check_timeout, last_words
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
@@ -130,8 +130,8 @@ def run(
 
     Raises:
         DataError: The suite is damaged, or one of its files has changed.
-        UsageError: A system cannot be set up, an option has no such value, the baseline heard other audio, or
-            another run is using the folder.
+        UsageError: A system cannot be set up or reached, an option has no such value, the baseline heard other audio,
+            or another run is using the folder.
         OSError: A disk is full.
     """
     require_extra("audio", "psutil", "running systems")
@@ -209,6 +209,7 @@ def run(
         attempts: dict[str, dict[str, RunAttempt]] = {name: {} for name in chosen}
         for (name, item_id), attempt in zip(keys, made, strict=True):
             attempts[name][item_id] = attempt
+        _check_reached(attempts, folders)
 
         findings = {name: list(_findings(chosen[name], attempts[name])) for name in chosen}
         for name in chosen:
@@ -347,6 +348,15 @@ def _check_unchanged(suite_folder: Path, digests: Mapping[str, str], when: str) 
     for name, digest in digests.items():
         if file_digest(suite_folder / name) != digest:
             raise DataError(f"{printable(str(suite_folder / name))}: the file has changed {when}; make the suite again")
+
+
+def _check_reached(attempts: Mapping[str, Mapping[str, RunAttempt]], folders: Mapping[tuple[str, str], Path]) -> None:
+    """A mistyped address or a network that is down is no fault of the product, and must not replace a finished run."""
+    for name, own in attempts.items():
+        if all(attempt["failure"] == UNREACHED for attempt in own.values()):
+            said = last_words(folders[name, next(iter(own))] / STDERR_NAME)
+            advice = f"{option('resume')} keeps what other systems have finished"
+            raise ProviderError(f"nothing answered at the address of {quote(name)}: {said}; {advice}")
 
 
 def _audio_digest(items: list[SuiteItem]) -> str:

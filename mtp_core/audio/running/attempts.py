@@ -7,6 +7,7 @@ from threading import Event
 
 from mtp_core.audio.live.system import LiveSystem
 from mtp_core.audio.systems.command import Command
+from mtp_core.audio.systems.endpoint import Endpoint
 from mtp_core.audio.systems.interface import STDERR_NAME, System, SystemFailed, Transcription, TranscriptionJob
 from mtp_core.base.errors import DataError, MtpError
 from mtp_core.base.files import (
@@ -115,7 +116,8 @@ def _transcribe_apart(plan: AttemptPlan, log: Path, stop: Event | None) -> Trans
         return plan.system.transcribe(TranscriptionJob(**vars(job), audio=audio))
 
     job = Job(item_id=plan.item_id, folder=plan.folder, log=log, timeout_s=plan.timeout_s, stop=stop)
-    return run_apart(transcribe, plan.audio, job, plan.system.arguments if isinstance(plan.system, Command) else ())
+    arguments = plan.system.arguments if isinstance(plan.system, Command | Endpoint) else ()
+    return run_apart(transcribe, plan.audio, job, arguments)
 
 
 def _fullest_transcript(output: Path, encoding: str | None) -> Path:

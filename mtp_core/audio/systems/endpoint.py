@@ -26,6 +26,7 @@ from mtp_core.base.extras import require_extra
 from mtp_core.base.files import json_text
 from mtp_core.base.locking import scratch_folder
 from mtp_core.base.wording import printable
+from mtp_core.runner.jobs import UNREACHED
 from mtp_core.transcripts.formats.parts import parts_document
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.transcripts.transcript import spans_of
@@ -67,6 +68,11 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).netloc
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """The parts of its address that may hold a token, which a reply may repeat."""
+        return (*urlsplit(self.base_url).path.split("/"), self.query)
 
     def transcribe(self, job: TranscriptionJob) -> Transcription:
         if self.refusal:
@@ -146,6 +152,8 @@ class Endpoint:
 
     def _failure(self, error: Exception, access: Access) -> SystemFailed | ProviderError:
         """Results are shared, so the endpoint's address and its own words are only in the detail."""
+        import httpx2
+
         from mtp_core.audio.systems.batch_client import refuses_account
         from mtp_core.base.http_client import ReplyTooLarge
 
@@ -162,6 +170,8 @@ class Endpoint:
                 return SystemFailed("crash: the service took the job, and reported that it failed", detail)
             case BadMessage():
                 return SystemFailed("unreadable output: a reply is not what the API gives", detail)
+            case httpx2.ConnectError() | httpx2.ConnectTimeout() | httpx2.ProxyError():
+                return SystemFailed(UNREACHED, detail)
             case ReplyTooLarge():
                 return SystemFailed(f"unreadable output: {error}")
         return SystemFailed("crash: the connection to the endpoint failed", detail)

@@ -358,3 +358,42 @@ def test_a_run_that_cannot_work_is_refused_before_it_starts(system, options, mes
     with pytest.raises(mtp.UsageError, match=message):
         mtp.run("suite", {"it": system}, output="run", **{"live": True} | options)
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize("vendor", ["", "deepgram:nova-3@"])
+def test_errors_and_stray_output_are_only_in_the_private_log(vendor):
+    error = {"type": "Error", "description": "secret 1"} if vendor else {"type": "error", "text": "secret 1"}
+    frames = [READY, json.dumps(error), "secret 2", b"secret 3"]
+    if not vendor:
+        frames += [json.dumps({"level": "secret 4"}), json.dumps({"type": "final", "text": "é", "debug": "secret 5"})]
+
+    def handle(connection):
+        for frame in frames:
+            connection.send(frame)
+        while isinstance(connection.recv(), bytes):
+            pass
+
+    with scripted.server(handle) as address:
+        result = live(vendor + address)
+    assert (result["systems"][0]["live"]["t0"]["unread_messages"], value(result, "failure_rate")) == (2, 1)
+    assert "secret" not in json.dumps([result, log_of()])
+    assert Path("run/outputs/it/t0/stderr.txt").read_text().count("secret") == (3 if vendor else 4)
+    assert mtp.verify("run")["passed"]
+
+
+def test_stray_output_counts_towards_the_limit(monkeypatch):
+    monkeypatch.setattr("mtp_core.audio.live.log.MAX_BYTES", 17 * 2**20)
+    assert "fill the log's limit" in failure_of(program("print(READY)\nwhile True: print('x' * 10000)"))
+
+
+@pytest.mark.parametrize(("system", "is_live"), [("ws://{}", True), ("deepgram:nova-3@http://{}", False)])
+def test_an_address_at_which_nothing_answers_leaves_the_last_run_whole(monkeypatch, system, is_live):
+    monkeypatch.setattr("mtp_core.audio.systems.endpoint.FIRST_WAIT_S", 0.001)
+    live(scripted.listen)
+    before = {file: file.read_bytes() for file in Path("run").rglob("*.json*")}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        systems = {"it": system.format(f"127.0.0.1:{deaf.getsockname()[1]}")}
+        with pytest.raises(mtp.ProviderError, match="nothing answered at the address of `it`"):
+            mtp.run("suite", systems, output="run", live=is_live)
+    assert {file: file.read_bytes() for file in before} == before
