@@ -1,7 +1,7 @@
 """Tokens as the characters of a string, which rapidfuzz aligns much faster than a list."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from itertools import count
 
 import numpy as np
@@ -37,6 +37,9 @@ def usual_distance(reference: Sized) -> int:
     return len(reference) // 8
 
 
-def word_edits(reference: list[str], hypothesis: list[str]) -> Editops:
+def word_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> Editops:
+    """Of two lists of tokens, or of their codes."""
+    if not isinstance(reference, str):
+        reference, hypothesis = encode(reference, hypothesis)
     # More words than characters are wrong, and a band that proves too narrow is searched again.
-    return Levenshtein.editops(*encode(reference, hypothesis), score_hint=2 * usual_distance(reference))
+    return Levenshtein.editops(reference, hypothesis, score_hint=2 * usual_distance(reference))

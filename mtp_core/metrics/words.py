@@ -30,7 +30,7 @@ _OPERATION_OF_TAG = {"equal": CORRECT, "replace": SUBSTITUTION, "delete": DELETI
 _MOST_CELLS = 10_000
 
 
-def word_errors(reference: list[str], hypothesis: list[str]) -> Counts:
+def word_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Counts:
     steps = word_edits(reference, hypothesis).as_list()
     kinds = Counter(map(itemgetter(0), steps))
     parts: dict[str, float] = {name: kinds[tag] for name, tag in _KINDS.items()}
@@ -93,7 +93,7 @@ def alignment_gain(reference: str, hypothesis: str) -> int:
     )
 
 
-def operations_of(reference: list[str], hypothesis: list[str]) -> Array:
+def operations_of(reference: Sequence[str], hypothesis: Sequence[str]) -> Array:
     """The alignment whose substitutions, deletions and insertions WER reports."""
     steps = word_edits(reference, hypothesis).as_opcodes()
     lengths = [max(step.src_end - step.src_start, step.dest_end - step.dest_start) for step in steps]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from mtp_core.metrics.codes import encode
 from mtp_core.metrics.counts import Counts
 from mtp_core.metrics.orc import orc_errors
 from mtp_core.metrics.speech import Speech
@@ -39,6 +40,13 @@ class Recording:
         reference, hypothesis, _ = self.wording
         return self.tokenizer.both(running_text(reference), running_text(hypothesis))
 
+    @property
+    def codes(self) -> list[str]:
+        """The same words, each as one character."""
+        if self.settings.normalize == "english":
+            return [side.codes() for side in self.wer_tokens]
+        return encode(*self.words)
+
     @cached_property
     def tokens(self) -> tuple[Tokens, Tokens]:
         """The words with their speakers and times, normalised speaker by speaker."""
@@ -60,7 +68,7 @@ class Recording:
         said, heard = self.wer_tokens
         reference = AlignedSide(self.pair.reference, said, self.tokenizer)
         hypothesis = AlignedSide(self.pair.hypothesis, heard, self.tokenizer)
-        return Alignment(self.pair, reference, hypothesis, operations_of(said.texts, heard.texts))
+        return Alignment(self.pair, reference, hypothesis, operations_of(said.codes(), heard.codes()))
 
     @cached_property
     def closest_alignment(self) -> Alignment:

@@ -93,7 +93,7 @@ def _by_speaker(count: Callable[[Recording], Counts]) -> Callable[[Recording], C
 
 
 def _wer(recording: Recording) -> Counts:
-    return _with_correct(words.word_errors(*recording.words), len(recording.wording.omitted))
+    return _with_correct(words.word_errors(*recording.codes), len(recording.wording.omitted))
 
 
 def _cer(recording: Recording) -> Counts:
