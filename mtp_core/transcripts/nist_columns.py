@@ -33,12 +33,13 @@ def _fields(text: str, names: Sequence[str], *, numbers: Sequence[str]) -> pl.Da
 
 
 def regular_turns(text: str) -> pl.DataFrame | None:
-    """The span frame with a column `channel`; None unless the file holds only sound ten-field turns."""
+    """The span frame with a column `channel`; None unless all are sound ten-field turns, on one channel a recording."""
     if (fields := _fields(text, _RTTM_FIELDS, numbers=("start", "duration"))) is None:
         return None
     start, duration = (pl.col(name) * SECOND for name in ("start", "duration"))
     is_sound = pl.all_horizontal(
         pl.col("type") == "SPEAKER",
+        pl.col("channel") == pl.col("channel").first().over("recording"),
         pl.col("word", "subtype", "confidence", "lookahead") == _ABSENT,
         ~pl.col("recording", "channel", "speaker").str.contains(r"[\s\x1c-\x1f]"),
         start.is_between(0, LATEST),

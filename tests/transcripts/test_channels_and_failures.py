@@ -186,3 +186,11 @@ def test_soniox_in_chinese_keeps_the_time_of_each_token():
 def test_rows_of_whole_words_are_not_joined():
     rows = [{"text": text, "start_ms": n, "end_ms": n + 1, "confidence": 1} for n, text in enumerate(["to", "day"])]
     assert read(rows).frame["text"].to_list() == ["to", "day"]
+
+
+@pytest.mark.parametrize("comment", ["", ";; a comment\n"])
+def test_an_rttm_keeps_the_channel_of_each_turn(tmp_path, comment):
+    turns = "SPEAKER m A 0 1 <NA> <NA> ann <NA> <NA>\nSPEAKER m B 2 1 <NA> <NA> bo <NA> <NA>\n"
+    mtp.write_transcript(read(comment + turns, "m.rttm"), tmp_path / "m.stm")
+    lines = (tmp_path / "m.stm").read_text().splitlines()
+    assert [line.split()[1:3] for line in lines] == [["A", "ann"], ["B", "bo"]]

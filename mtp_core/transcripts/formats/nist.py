@@ -55,10 +55,13 @@ def detect_rttm(source: Source) -> bool:
 def detect_stm(source: Source) -> bool:
     """`a 1 2 3 4 5` is both STM and CTM. The name settles that, or else a third field that is no whole number."""
     stm, ctm = _share(source, _STM), _share(source, _CTM)
-    if stm != ctm or stm < 0.5:
-        return stm >= 0.5 and stm > ctm
-    has_fractions = any("." in line.split()[2] for line in _sample(source) if _CTM.match(line))
-    return source.suffix == ".stm" or (source.suffix != ".ctm" and not has_fractions)
+    if stm < 0.5 or source.suffix == ".stm":
+        return stm >= 0.5
+    if source.suffix == ".ctm":
+        return ctm < 0.5
+    if stm != ctm:
+        return stm > ctm
+    return not any("." in line.split()[2] for line in _sample(source) if _CTM.match(line))
 
 
 def detect_ctm(source: Source) -> bool:
@@ -75,9 +78,9 @@ def read_rttm(draft: Draft) -> None:
 
     if (frame := regular_turns(draft.source.text)) is not None:
         draft.frame = frame.drop("channel")
-        for recording, channels in frame.select("recording", "channel").unique().group_by("recording").all().rows():
+        for recording, channel in frame.select("recording", "channel").unique(maintain_order=True).rows():
             draft.recordings[recording] = None
-            draft.nist_marks[recording] = NistMarks(channels=tuple(sorted(set(map(str.upper, channels)))))
+            draft.nist_marks[recording] = NistMarks(channels=(channel.upper(),))
         return
     timing, log = _timing(draft), ChannelLog(draft)
     noises: list[int] = []
