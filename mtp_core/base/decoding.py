@@ -24,6 +24,8 @@ _OTHER_DOCUMENTS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office document",
     b"\x1f\x8b": "compressed with gzip",
 }
+# WAV, AVI, FLAC, Ogg, MP3, AIFF, CAF, MP4 and WebM. Text can start like some of these, so it is decoded first.
+_RECORDING = re.compile(rb"RIFF|RF64|fLaC|OggS|ID3|\xff[\xf2\xf3\xfa\xfb]|FORM|caff|\0...ftyp|\x1aE\xdf\xa3", re.DOTALL)
 _BINARY = "the file is binary, or damaged, or UTF-16 without a byte-order mark"
 # Read as UTF-8, Latin text in UTF-16 is full of zeros. Greek, Cyrillic, Arabic or Thai has another control character.
 _UNMARKED_ALPHABET = re.compile(r".?([\x01-\x08\x0e]).\1.\1", re.DOTALL)
@@ -51,6 +53,8 @@ def file_text(data: bytes, path: str, encoding: str | None = None) -> str:
     try:
         return with_plain_line_ends(strict_text(data, encoding))
     except Undecodable as error:
+        if error.cause == _BINARY and _RECORDING.match(data):
+            raise refusal(path, "unknown-format", "the file is audio or video, and text is needed here") from None
         advice = "if it is whole, save it as UTF-8"
         if not marked_encoding(data):
             example = "utf-16-le" if b"\0" in data else "cp1252"

@@ -78,7 +78,7 @@ def prepare_dataset(
         name: One of `list_datasets`. `vcapurdue` gives its measured runs in place of a lock.
         output: The folder to write into.
         source: A folder, zip archive or file that holds the data set, or a URL of one. By default it is downloaded.
-        rows: How many rows to take. By default, the contract's count.
+        rows: How many rows to take. `list_datasets` gives each default.
         progress: Is called with the MiB that are downloaded, and the MiB in all.
 
     Raises:

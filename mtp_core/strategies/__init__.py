@@ -2,7 +2,7 @@
 
 from mtp_core.base.extras import require_extra
 
-require_extra("fuzz", "hypothesis", "mtp_core.strategies")
+require_extra("fuzz", "hypothesis", "fuzzing")
 
 from mtp_core.strategies.alignments import DrawnAlignment, alignments  # noqa: E402
 from mtp_core.strategies.documents import DrawnDocument, artifacts, documents, manifests  # noqa: E402

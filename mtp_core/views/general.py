@@ -60,6 +60,8 @@ def _verdict_of(gate: ScoreGate) -> Badge:
 def measure_tables(result: Measurement, _: TableOptions) -> list[Table]:
     unpaired = result.get("unpaired", [])[:_MOST_UNPAIRED]
     notes = [f"Line {event['line']}: {event['event']} has no {event['lacks']}" for event in unpaired]
+    if any(row["interval"] for row in result["measurements"]):
+        notes.append("Brackets hold 95 % intervals.")
     return [replace(measurement_table(result["measurements"]), notes=notes)]
 
 

@@ -132,10 +132,17 @@ def _one_system(system: SystemScores) -> Table:
     rows: list[list[Cell]] = []
     for metric_id, title in _titles([system]).items():
         score = system["metrics"][metric_id]
-        parts = ", ".join(f"{cell_text(count)} {kind.replace('_', ' ')}" for kind, count in score["parts"].items())
+        parts = ", ".join(_part_text(kind, count) for kind, count in score["parts"].items())
         rows.append([title, _pooled_rate(system, metric_id), score["errors"], score["total"], parts])
     heading = f"{system['name']}, {counted(len(system['recordings']), 'recording')}"
     return Table(["Metric", "Rate", "Errors", "Total", "Of which"], rows, heading)
+
+
+def _part_text(kind: str, count: float) -> str:
+    label = kind.replace("_", " ")
+    if count == 1 and kind in ("substitutions", "deletions", "insertions"):
+        label = label.removesuffix("s")
+    return f"{cell_text(count)} {label}"
 
 
 def _side_by_side(systems: list[SystemScores]) -> Table:

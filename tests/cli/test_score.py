@@ -111,6 +111,25 @@ def test_a_fault_in_the_pairs_has_its_line(run, rows, cause):
     assert (code, err[: len(cause)]) == (1, cause)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("ref.stm", "at least one hypothesis"),
+        ("--pairs pairs.csv ref.stm", "no other file"),
+        ("--pairs pairs.csv --offset 3", "the column `offset`"),
+    ],
+)
+def test_misused_inputs_get_their_own_cause(run, arguments, cause):
+    code, _, err = run("score", *arguments.split())
+    assert (code, cause in err) == (2, True)
+
+
+def test_one_error_is_singular(run):
+    Path("heard.txt").write_text("one two")
+    Path("said.txt").write_text("one three")
+    assert "1 substitution, 0 deletions, 0 insertions" in run("score", "said.txt", "heard.txt").out
+
+
 def test_names_stay_text_in_every_output(run):
     Path(name := "=[red]a|<b>\x1b.txt").write_text("one \x1b[2J two")
     assert "\x1b" not in run("score", "ref.stm", name, "--explain", "--normalize", "none").out

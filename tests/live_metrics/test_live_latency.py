@@ -140,6 +140,10 @@ def test_a_quick_guess_earns_nothing(tmp_path):
     assert values(measured(tmp_path, LINES, messages), FIRST, FINAL) == [2500, 500]
 
 
+def test_a_final_of_other_words_is_not_denied(tmp_path):
+    assert measured(tmp_path, LINES, [(1, final("hmm"))])[FINAL].reason == "6 of 6 turns got no final"
+
+
 def test_skipped_turns_leave_no_mean_and_no_p95(tmp_path):
     pooled = measured(tmp_path, LINES, captions(LINES[:2] + LINES[4:], 0.1))
     assert values(pooled, *TEXT, f"p95_{FINAL}", f"p50_{FINAL}") == [None] * 4 + [100]

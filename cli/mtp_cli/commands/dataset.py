@@ -49,7 +49,9 @@ def prepare(
         str | None,
         typer.Option(metavar="PATH_OR_URL", help="A folder, zip or file that holds it. By default it is downloaded."),
     ] = None,
-    rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="In place of the contract's count.")] = None,
+    rows: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take the first N rows. `mtp dataset list` has the defaults.")
+    ] = None,
     output_format: TextOrJson = "text",
 ) -> None:
     """Write a data set's meeting artifacts, scenario rows and lock file."""

@@ -88,10 +88,12 @@ def run(
     keeps_clocks = len(files) != 2 and any(map(is_zero_offset, offset or []))
     if keeps_clocks:
         offset = [text for text in offset or [] if not is_zero_offset(text)]
-    if (pairs and (files or offset or source_format)) or (not pairs and len(files) < 2):
-        raise UsageError(
-            "give a reference and at least one hypothesis; or `--pairs`, without files, `--from` or an `--offset` but 0"
-        )
+    if not pairs and len(files) < 2:
+        raise UsageError("give a reference and at least one hypothesis, or `--pairs`")
+    if pairs and (files or source_format):
+        raise UsageError("`--pairs` lists the files, so give no other file and no `--from`")
+    if pairs and offset:
+        raise UsageError("with `--pairs`, put each offset in the column `offset`; only `--offset 0` applies to all")
     for destination in output.file, alignment:
         keep_inputs(
             destination, [*files, pairs, scoring.uem, scoring.keywords, scoring.equivalences, gate_flags.baseline_file]

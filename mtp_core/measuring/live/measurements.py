@@ -234,8 +234,6 @@ def _latency(name: str, parts: list[LiveWaits]) -> dict[str, Pooled]:
     reason = f"{unanswered:,} of {counted(total, unit)} got {lack}"
     if not total:
         reason = RATES["missed_barge_in_rate"][1] if unit == "interruption" else f"no {unit} calls for it"
-    elif not len(answered):
-        reason = f"the product gave {lack}"
     pooled = dict.fromkeys(with_percentiles(name), Pooled(reason=reason, is_endless=bool(total)))
     if not len(answered):
         return pooled
