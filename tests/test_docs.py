@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
+from mtp_core.judging.engine_table import ENGINES
+from mtp_core.vendors import VENDORS
 from mtp_fixtures import FOLDER
 from tests.audio.sounds import write_voice
 from tests.datasets.test_datasets import IDS, QMSUM
@@ -79,6 +81,12 @@ def test_the_links_lead_somewhere(page):
         assert file.is_file(), target
         headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
         assert anchor in map(anchor_of, headings), f"{target}#{anchor}"
+
+
+def test_the_manual_lists_the_hosts_of_each_key():
+    vendors = [engine.vendor for engine in ENGINES.values()] + [vendor.account for vendor in VENDORS.values()]
+    rows = re.findall(r"^\| `(\w+_API_KEY)` \| `(.*)` \|$", (ROOT / "docs/judge.md").read_text(), re.MULTILINE)
+    assert dict(rows) == {vendor.key_variable: "`, `".join(vendor.domains) for vendor in vendors if vendor}
 
 
 def test_the_readme_names_every_page():
