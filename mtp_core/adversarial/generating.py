@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
@@ -41,6 +42,30 @@ _SIMILAR_VOICES = ((0, -1.5), (0, 0.0), (0, 1.5))
 _DISTINCT_VOICES = ((0, 0.0), (1, 0.0), (1, 4.0))
 
 
+class DrawnScenario(NamedTuple):
+    scenario: Scenario
+    case: AdversarialScenario
+    sound: Samples | None
+
+    def write(self, folder: Path) -> None:
+        for stale in _earlier_inputs(folder):
+            stale.unlink()
+        # The case goes first and marks the folder as ours, so that a run that was killed can be repeated.
+        write_atomically(folder / CASE_NAME, json_text(self.case))
+        write_atomically(folder / "README.md", _instructions(self.case))
+        self.write_input(folder)
+        for name, content in self.scenario.sample_output.items():
+            write_atomically(folder / SAMPLE_OUTPUT / name, content)
+
+    def write_input(self, folder: Path) -> Path:
+        """All that a product gets, without the answers."""
+        for name, content in self.scenario.inputs.items():
+            write_atomically(folder / "input" / name, content)
+        if self.sound is not None:
+            write_audio(folder / _AUDIO, self.sound, SAMPLE_RATE, is_synthetic=True)
+        return folder / "input"
+
+
 def generate_scenarios(
     output: PathLike, *, seed: int = 0, classes: Iterable[str] | None = None, audio: bool = False
 ) -> list[AdversarialScenario]:
@@ -53,26 +78,24 @@ def generate_scenarios(
         audio: Give the three classes that are about sound a synthetic `input/audio.wav`. It needs the `synth` extra,
             and its bytes repeat on one machine only.
     """
+    drawn = draw_scenarios(Path(output), seed, choose_classes(classes), audio=audio)
+    for name, one in drawn.items():
+        one.write(Path(output, name))
+    return [one.case for one in drawn.values()]
+
+
+def draw_scenarios(output: Path, seed: int, chosen: list[ScenarioClass], *, audio: bool) -> dict[str, DrawnScenario]:
+    """By class. Every folder in `output` is inspected and nothing is written, so that a refusal changes nothing."""
     if seed < 0:
         raise UsageError(f"the seed must be 0 or more, not {seed}")
-    chosen = choose_classes(classes)
-    # Every folder is inspected before anything is written, so that a refusal changes nothing.
-    earlier_inputs = {scenario_class.id: _earlier_inputs(Path(output, scenario_class.id)) for scenario_class in chosen}
-    sounds = {}
-    if audio:
-        sounds = _sounds(chosen, seed, Path(output), earlier_inputs)
-    cases = []
+    earlier_inputs = {scenario_class.id: _earlier_inputs(output / scenario_class.id) for scenario_class in chosen}
+    sounds = _sounds(chosen, seed, output, earlier_inputs) if audio else {}
+    drawn: dict[str, DrawnScenario] = {}
     for scenario_class in chosen:
-        folder = Path(output, scenario_class.id)
-        scenario = build(scenario_class, seed)
-        case = case_of(scenario_class, scenario, seed, has_audio=scenario_class.id in sounds)
-        for stale in earlier_inputs[scenario_class.id]:
-            stale.unlink()
-        _write_scenario(folder, scenario, case)
-        if scenario_class.id in sounds:
-            write_audio(folder / _AUDIO, sounds[scenario_class.id], SAMPLE_RATE, is_synthetic=True)
-        cases.append(case)
-    return cases
+        scenario, sound = build(scenario_class, seed), sounds.get(scenario_class.id)
+        case = case_of(scenario_class, scenario, seed, has_audio=sound is not None)
+        drawn[scenario_class.id] = DrawnScenario(scenario, case, sound)
+    return drawn
 
 
 def _sounds(
@@ -89,16 +112,6 @@ def _sounds(
         timeline = build(scenario_class, seed).inputs["timeline.csv"]
         sounds[scenario_class.id] = sound_of(timeline, seed, has_similar_voices=scenario_class.has_similar_voices)
     return sounds
-
-
-def _write_scenario(folder: Path, scenario: Scenario, case: AdversarialScenario) -> None:
-    # The case goes first and marks the folder as ours, so that a run that was killed can be repeated.
-    write_atomically(folder / CASE_NAME, json_text(case))
-    write_atomically(folder / "README.md", _instructions(case))
-    for name, content in scenario.inputs.items():
-        write_atomically(folder / "input" / name, content)
-    for name, content in scenario.sample_output.items():
-        write_atomically(folder / SAMPLE_OUTPUT / name, content)
 
 
 def choose_classes(names: Iterable[str] | None) -> list[ScenarioClass]:

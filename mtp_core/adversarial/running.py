@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Unpack
 
 from mtp_core.adversarial.checking import check_scenarios
-from mtp_core.adversarial.generating import choose_classes, generate_scenarios
+from mtp_core.adversarial.generating import choose_classes, draw_scenarios
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import PathLike
 from mtp_core.base.findings import Finding
-from mtp_core.base.locking import scratch_folder
+from mtp_core.base.locking import locked, scratch_folder
 from mtp_core.base.wording import printable
 from mtp_core.notes.checkers.choice import CheckerChoice, choose_checker
 from mtp_core.results.gating import GateOptions, prepare_gates
@@ -63,43 +63,46 @@ def run_scenarios(
     command = CommandLine.parse(system)
     if not (command.has(INPUT) and command.has(OUTPUT)):
         raise UsageError(f"the command must have `{INPUT}` and `{OUTPUT}`: the folders that it reads and writes")
-    names = [scenario_class.id for scenario_class in choose_classes(classes)]
-    with scratch_folder() if keep is None else nullcontext(Path(keep)) as folder:
+    chosen = choose_classes(classes)
+    with scratch_folder() as scratch, nullcontext() if keep is None else locked(Path(keep)):
+        folder = scratch / "kept" if keep is None else Path(keep)
         cases, outputs, logs = folder / "cases", folder / "outputs", folder / "logs"
-        for name in names:
-            if (outputs / name).exists() and not (logs / name / STDERR_NAME).exists():
-                raise UsageError(
-                    f"{printable(str(outputs / name))} is not from an earlier run; keep this one elsewhere"
-                )
-        generate_scenarios(cases, seed=seed, classes=names, audio=audio)
+        for name in (str(scenario_class.id) for scenario_class in chosen):
+            for earlier in outputs / name, logs / name:
+                if earlier.exists() and not (logs / name / STDERR_NAME).exists():
+                    raise UsageError(f"{printable(str(earlier))} is not from an earlier run; keep this one elsewhere")
+        drawn = draw_scenarios(cases, seed, chosen, audio=audio)
         failures: list[FindingRow] = []
-        for name in names:
+        for name, scenario in drawn.items():
             try:
-                _run_class(command, name, cases / name / "input", outputs / name, logs / name, timeout_s)
+                _run_class(command, name, scenario.write_input(scratch / name), scratch / name, timeout_s)
             except SystemFailed as failure:
                 finding = Finding(severity="error", rule="system-failed", message=str(failure))
                 failures.append({"system": name, **finding.to_dict()})
                 if on_failure:
-                    on_failure(name, last_words(logs / name / STDERR_NAME))
+                    on_failure(name, last_words(scratch / name / "logs" / STDERR_NAME))
+        # Only now: the product must not find the answers, and the last run stays whole until this one is complete.
+        for name, scenario in drawn.items():
+            scenario.write(cases / name)
+            for part in logs, outputs:
+                shutil.rmtree(part / name, ignore_errors=True)
+                part.mkdir(exist_ok=True)
+                if (scratch / name / part.name).is_dir():
+                    shutil.move(scratch / name / part.name, part / name)
         result = check_scenarios(
-            cases, outputs, classes=names, encoding=encoding, checker=checker, journal=journal, **gates
+            cases, outputs, classes=list(drawn), encoding=encoding, checker=checker, journal=journal, **gates
         )
     result["findings"] = [*failures, *result["findings"]]
     return result
 
 
-def _run_class(
-    command: CommandLine, name: str, inputs: Path, output: Path, logs: Path, timeout_s: float | None
-) -> None:
-    """A run that fails hands back nothing, whatever it wrote."""
+def _run_class(command: CommandLine, name: str, inputs: Path, folder: Path, timeout_s: float | None) -> None:
+    """The folder receives `logs` and `outputs`. A run that fails hands back nothing, whatever it wrote."""
     command = replace(command, arguments=tuple(argument.replace(CLASS, name) for argument in command.arguments))
-    if (logs / STDERR_NAME).exists():
-        shutil.rmtree(output, ignore_errors=True)
-        shutil.rmtree(logs)
-    logs.mkdir(parents=True, exist_ok=True)
-    output.parent.mkdir(exist_ok=True)
+    logs = folder / "logs"
+    logs.mkdir()
     with private_log(logs) as log:
         job = Job(item_id=name, folder=logs, log=log, timeout_s=timeout_s, stop=None)
         outcome = run_apart(lambda job, copy: command.run(job, INPUT, copy), inputs, job, command.arguments)
     if outcome.output.is_dir():
-        outcome.output.rename(output)
+        outcome.output.rename(folder / "outputs")

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
+from mtp_core.base.locking import locked
 
 CLASSES = "--class", "duplicate_display_names", "--class", "audio_deleted_transcript_allowed"
 SAMPLES = "sh -c 'ls $0 >> seen.txt && cp known/$2/sample_output/* $1' {input} {output} {class}"
@@ -47,3 +48,26 @@ def test_outputs_that_no_run_wrote_are_not_replaced(run_scenarios):
 def test_a_command_needs_both_folders(run_scenarios):
     outcome = run_scenarios("cat {input}")
     assert (outcome.code, "`{input}` and `{output}`" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("keep", [(), ("--keep", "kept")])
+def test_the_answers_are_nowhere_while_the_product_runs(run_scenarios, monkeypatch, keep):
+    Path("tmp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(Path("tmp").absolute()))
+    run_scenarios("sh -c 'find tmp kept >> seen.txt' {input} {output}", *keep)
+    seen = {Path(line).name for line in Path("seen.txt").read_text().splitlines()}
+    assert seen & {"input", "case.json", "sample_output"} == {"input"}
+
+
+def test_the_last_run_stays_whole_until_the_new_one_is_complete(run_scenarios):
+    run_scenarios(SAMPLES, "--keep", "kept")
+    before = {file: file.read_bytes() for file in Path("kept").glob("*/*/*.*")}
+    assert run_scenarios("sh -c pythn {input} {output}", "--keep", "kept", "--seed", 4).code == 2
+    with locked(Path("kept")):
+        assert "another `mtp` is writing" in run_scenarios(SAMPLES, "--keep", "kept").err
+    assert {file: file.read_bytes() for file in before} == before
+
+
+def test_a_users_own_logs_are_not_replaced(run_scenarios):
+    Path("logs/duplicate_display_names").mkdir(parents=True)
+    assert run_scenarios(SAMPLES, "--keep", ".").code == 2
