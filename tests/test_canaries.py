@@ -2,12 +2,14 @@
 
 import base64
 import os
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from mtp_fixtures import FOLDER
+from tests.audio.live import meetings
 from tests.audio.sounds import write_voice
 from tests.released.stored import write_keys
 from tests.support import REPORT_NAME, load, save
@@ -21,6 +23,11 @@ case "$2" in
     *monday*) echo "Error: no access for $1 or $ACME_KEY to $2" >"$3/heard.txt"; rm "$3/log.txt";;
     *) printf 'WEBVTT\\n\\n00:00.100 --> 00:01.000\\n<v Ann>we skip the build\\n' >"$3/heard.vtt";;
 esac
+"""
+CHATTY = """
+echo "loading $0 with $1 and $ACME_KEY" | tee /dev/stderr
+echo '{"level": "debug", "folder": "'$PWD'"}'
+echo '{"type": "note", "text": "'$ACME_KEY'", "folder": "'$PWD'"}'
 """
 NOTES = "# Summary\n\n- Zanzibar buys 400 giraffes.\n\n# Zanzibar gossip\n\n- Nothing.\n"
 
@@ -152,6 +159,47 @@ def test_a_plain_run_its_estimate_and_their_proof_hold_no_secret(run, home):
     assert run("score", home / "review.json", home / "run", "-o", result).code == 0
     assert run("html", result).code == 0
     prove(run, home, result)
+    assert leaks(home) == []
+
+
+def share_all(run, home, *arguments, result):
+    """What the command prints and leaves readable below `out`, and what is made of its result."""
+    for output_format in "junit", "github", "json":
+        share(run, home, output_format, *arguments, "--format", output_format)
+    share(run, home, "comment.md", "compare", result, result)
+    assert run("html", result, "-o", home / "shared/page.html").code == 0
+    for index, file in enumerate(filter(Path.is_file, (home / "out").rglob("*"))):
+        if file.stat().st_mode & 0o044:
+            shutil.copy(file, home / f"shared/{index}-{file.name}")
+
+
+def test_a_live_run_and_all_that_is_made_of_it_hold_no_secret(run, home, monkeypatch):
+    monkeypatch.setattr("mtp_core.audio.live.session.QUIET_S", 0.1)
+    (home / "suite").mkdir()
+    (home / "in/live.sh").write_text(f"{CHATTY}\n{meetings.command()}")
+    system = f"acme=sh {home}/in/live.sh --key={CANARY}-in-an-argument"
+    arguments = "run", meetings.write_suite(home / "suite", turns=2), "--live", "--system", system, "-o", home / "out"
+    share_all(run, home, *arguments, "--network", "delay:10", "--jobs", 2, "--max", "failure_rate=0", result="out")
+    prove(run, home, home / "out")
+    assert leaks(home) == []
+
+
+@pytest.mark.parametrize("ending", ["exit 3", 'echo "- We use $1 and $ACME_KEY for $2."'])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "notes --transcript in/refs/launch.stm --system 'acme=PRODUCT {transcript}'",
+        "adversarial run --class duplicate_display_names --keep out/kept --system 'PRODUCT {input} {output}'",
+        "adversarial fuzz alignment --examples 2 --budget 1 --failures out/cases --system 'PRODUCT {input}'",
+    ],
+)
+def test_what_comes_of_any_other_product_holds_no_secret(run, home, command, ending):
+    (home / "in/other.sh").write_text(f'echo "$0 $1 $ACME_KEY" >&2\n{ending}')
+    command = command.replace("PRODUCT", f"sh {home}/in/other.sh --key={CANARY}-in-an-argument")
+    result = home / "out/result.json"
+    share_all(run, home, *shlex.split(command), "-o", result, result=result)
+    if command.startswith("notes") and ending != "exit 3":
+        prove(run, home, result)
     assert leaks(home) == []
 
 
