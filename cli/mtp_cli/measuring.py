@@ -21,7 +21,8 @@ from mtp_core.results.gates import sentence
 from mtp_core.results.kinds import KINDS, QOE, REPORT, RUN, ResultKind
 from mtp_core.results.metrics import get_metric
 from mtp_core.results.paths import with_paths_from
-from mtp_core.results.replacing import save_output
+from mtp_core.results.recipes import files_read
+from mtp_core.results.replacing import check_replaceable, save_output
 from mtp_core.views.formats import CI_FORMATS, Format, render
 from mtp_core.views.tables import Table, TableOptions, as_markdown, as_text
 from mtp_core.views.wording import Remark, unit_metric
@@ -150,6 +151,13 @@ class FileOutput:
             return {self.file: self.output_format}
         return {self.file: _SUFFIXES.get(self.file.suffix.lower()) or self.output_format or "json"}
 
+    def check(self, kind: ResultKind, inputs: Iterable[str | Path | None]) -> None:
+        """Before a product or a judge is run: no file would replace an input, or a file of another kind."""
+        inputs = list(inputs)
+        for file, saved_format in self.files().items():
+            keep_inputs(file, inputs)
+            check_replaceable(file, kind.command, saved_format)
+
 
 @dataclass(frozen=True, kw_only=True)
 class FolderOutput:
@@ -230,7 +238,8 @@ def finish(
     inputs = list(inputs)
     for file, saved_format in output.files().items():
         keep_inputs(file, inputs)
-        save_output(file, rendered(saved_format, file))
+        may_quote = quote or saved_format not in CI_FORMATS
+        save_output(file, rendered(saved_format, file), files_read(result) if may_quote else ())
     if text is not None and output.output_format in (None, "text"):
         echo(printable(text))
     else:

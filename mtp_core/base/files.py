@@ -134,6 +134,11 @@ def permissions_of(*sources: PathLike) -> int:
     return permissions
 
 
+def permissions_of_files(sources: Iterable[PathLike]) -> int:
+    """The same, where a source may be no file: data from memory or a pipe, or one that is gone."""
+    return permissions_of(*filter(os.path.isfile, sources))
+
+
 def create_file(path: PathLike, permissions: int = _ANYONE) -> IO[bytes]:
     """A new file, which is never more open than this, not even for a moment. The umask applies too."""
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, permissions))

@@ -12,6 +12,7 @@ from mtp_core.proof.verify.reports import recheck_report
 from mtp_core.proof.verify.signatures import recheck_signature
 from mtp_core.results.kinds import REPORT
 from mtp_core.results.provenance import why_files_stay_unread
+from mtp_core.results.recipes import files_behind
 from mtp_core.results.saved import Saved, existing_bundle, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_core.views.html.pages import render_page
@@ -23,6 +24,8 @@ class CheckedPage(NamedTuple):
     html: str
     problems: list[list[str]]
     """For each result: what verification found, or why it could not be done."""
+    sources: list[Path]
+    """The files that it may quote."""
 
 
 def render_html(
@@ -56,14 +59,17 @@ def checked_page(
         raise UsageError("give at least one report or result")
     folder = existing_bundle(bundle)
     shown, options = [], []
+    sources: list[Path] = []
     for result in results:
         why_unread = why_files_stay_unread(result, bundle)
         saved, problems = _checked(read_saved(result, SHOWN_KINDS, "shown"), folder, why_unread)
         shown.append(saved)
+        if saved.file:
+            sources.extend(files_behind(saved.value, saved.file, folder))
         options.append(
             PageOptions(bundle=folder, recordings=max(recordings, 0), problems=problems, why_unread=why_unread)
         )
-    return CheckedPage(render_page(shown, options, rename or {}), [list(each.problems) for each in options])
+    return CheckedPage(render_page(shown, options, rename or {}), [list(each.problems) for each in options], sources)
 
 
 def _checked(saved: Saved, bundle: Path | None, why_unread: str | None) -> tuple[Saved, list[str]]:

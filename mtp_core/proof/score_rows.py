@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtp_core.base.files import PathLike, json_text, write_atomically
+from mtp_core.base.files import PathLike, json_text, permissions_of_files, write_atomically
 from mtp_core.judging.exchange import Request
 from mtp_core.judging.journal import JOURNAL_NAME
 from mtp_core.notes.checkers import Checker
 from mtp_core.results.metrics import get_metric
 from mtp_core.results.ranges import ends_of_span
+from mtp_core.results.recipes import files_read
 from mtp_core.validation.contracts import MANIFEST, get_contract
 from mtp_models.dicts.judge_overall import JudgeOverall
 from mtp_models.dicts.notes_result import NotesResult
@@ -52,7 +53,7 @@ def write_judge_rows(
 
     scores = _from_rubrics({name: metric["score"] for name, metric in result["metrics"].items()})
     files = _live_proof(journal, requests, read_text(summary, encoding).text, result)
-    return _write_rows(folder, scores, _from_rubrics(floors), files)
+    return _write_rows(folder, scores, _from_rubrics(floors), files, [Path(journal, JOURNAL_NAME)])
 
 
 def write_notes_rows(
@@ -77,7 +78,7 @@ def write_notes_rows(
         # A row must say whether it passed, which the unclear rows or a sample may leave open.
         if len({score_row(id_, end, {}, thresholds.get(id_))["passed"] for end in ends}) > 1:
             scores[id_] = None
-    return _write_rows(folder, scores, thresholds, files)
+    return _write_rows(folder, scores, thresholds, files, files_read(result))
 
 
 def _live_proof(
@@ -131,11 +132,15 @@ def score_row(id_: Any, score: float, proof: Mapping[str, str], threshold: float
 
 
 def _write_rows(
-    folder: Path, scores: Mapping[str, float | None], thresholds: Mapping[str, float], files: dict[str, _ProofFile]
+    folder: Path,
+    scores: Mapping[str, float | None],
+    thresholds: Mapping[str, float],
+    files: dict[str, _ProofFile],
+    sources: Iterable[PathLike],
 ) -> list[str]:
-    proof = {}
+    proof, permissions = {}, permissions_of_files(sources)
     for key, file in files.items():
-        write_atomically(folder / file.name, file.content)
+        write_atomically(folder / file.name, file.content, permissions)
         proof[key] = f"{folder.name}/{file.name}"
     rows = []
     left_out = []

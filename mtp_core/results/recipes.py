@@ -33,6 +33,27 @@ class Located(Generic[Recipe]):
         return changed_files(self.recipe["files"], self.files)
 
 
+def files_read(result: Mapping[str, Any]) -> Iterator[str]:
+    """The inputs of a result that was just made. It may quote them, so it is as private as they are."""
+    for recipe in _recipes_in(result):
+        yield from recipe["files"]
+
+
+def files_behind(result: Mapping[str, Any], file: Path, bundle: Path | None = None) -> Iterator[Path]:
+    """The same for a result that is saved in the file, with that file."""
+    yield file
+    for recipe in _recipes_in(result):
+        with suppress(DataError):  # Then they are not read either.
+            yield from locate_inputs(recipe, file.parent, bundle).files.values()
+
+
+def _recipes_in(result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Those of transcripts and notes. The recipe of a measurement lists no `files`."""
+    systems = result.get("systems")
+    parts = [result, *systems] if isinstance(systems, list) else [result]
+    return [part["recipe"] for part in parts if isinstance(part, dict) and "files" in (part.get("recipe") or ())]
+
+
 def changed_files(digests: Mapping[str, str], places: Mapping[str, Path]) -> Iterator[tuple[str, str]]:
     """The path of each file that is not as it was, and what became of it. Both are by a file's recorded name."""
     for name, path in places.items():

@@ -3,10 +3,11 @@
 import io
 import json
 import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import read_limited, write_atomically
+from mtp_core.base.files import PathLike, permissions_of_files, read_limited, write_atomically
 from mtp_core.base.wording import printable
 from mtp_core.results.kinds import KINDS, kind_of_result
 from mtp_core.validation.contracts import detect_contract
@@ -25,16 +26,26 @@ _MARKS = {
 }
 
 
-def save_output(path: Path, content: str | bytes) -> None:
-    if isinstance(content, str):
-        content = content.encode(errors="backslashreplace")
+def save_output(path: Path, content: str | bytes, sources: Iterable[PathLike] = ()) -> None:
+    """It is as private as the `sources`, which it may quote."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    _check_earlier(path, lambda earlier: _is_same_kind(earlier, data))
+    write_atomically(path, data, permissions_of_files(sources))
+
+
+def check_replaceable(path: Path, command: str, output_format: str) -> None:
+    """Refuse now what `save_output` would refuse once the work was done and paid for."""
+    kinds = {"json": [command], "junit": ["JUnit file"]}.get(output_format, list(_MARKS))
+    _check_earlier(path, lambda earlier: _kind_of(earlier) in kinds)
+
+
+def _check_earlier(path: Path, may_go: Callable[[bytes], bool]) -> None:
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as stream:
             earlier = read_limited(stream) or b""
-        if not _is_same_kind(earlier, content):
+        if not may_go(earlier):
             message = "exists, and is not an earlier output of this kind; remove it, or write to another file"
             raise UsageError(f"{printable(str(path))} {message}")
-    write_atomically(path, content)
 
 
 def _is_same_kind(earlier: bytes, content: bytes) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from mtp_core.base.errors import UsageError
-from mtp_core.base.files import PathLike, json_text, real_path, write_atomically
+from mtp_core.base.files import PathLike, json_text, permissions_of_files, real_path, write_atomically
 from mtp_core.base.options import option
 from mtp_core.base.wording import printable
 from mtp_core.notes.answers import read_reviews
@@ -58,14 +58,14 @@ def draw_review(
     if any(kinds := list(map(_kind_of_notes, given))):
         if audio:
             raise UsageError(f"a review of notes takes no {option('audio')}")
-        review, usual = _of_notes(given, kinds, seed)
+        review, usual, files = _of_notes(given, kinds, seed)
         sample = sample or max(usual, USUAL_SAMPLE)
     else:
-        review = speech_review(given, Path(audio) if audio else None, seed or 0, encoding)
+        review, files = speech_review(given, Path(audio) if audio else None, seed or 0, encoding)
         _start_paths_at(real_path(output).parent if output else Path(), review)
     _fill(review, sample, reviewer)
     if output is not None:
-        write_atomically(output, json_text(review))
+        write_atomically(output, json_text(review), permissions_of_files(files))
     return cast(SpeechReview | NotesReview, review)
 
 
@@ -104,14 +104,14 @@ def _kind_of_notes(source: object) -> str | None:
     return kind if kind and kind.startswith("notes_") else None
 
 
-def _of_notes(sources: list[Any], kinds: list[str | None], seed: int | None) -> tuple[NotesReview, int]:
-    """A review with no items, and the size of those that it takes over."""
+def _of_notes(sources: list[Any], kinds: list[str | None], seed: int | None) -> tuple[NotesReview, int, list[Path]]:
+    """A review with no items, the size of those that it takes over, and the files that it quotes."""
     results = [source for source, kind in zip(sources, kinds, strict=True) if kind != "notes_review"]
     if len(results) != 1:
         raise UsageError("give one result of `mtp notes`, which may compare several systems, and any earlier reviews")
     earlier = read_reviews([source for source in sources if source is not results[0]])
-    review = notes_review(results[0], earlier, seed)
-    return review, size_to_take_over(review, earlier)
+    review, files = notes_review(results[0], earlier, seed)
+    return review, size_to_take_over(review, earlier), files
 
 
 def _start_paths_at(folder: Path, review: SpeechReview) -> None:

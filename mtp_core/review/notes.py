@@ -1,6 +1,7 @@
 """A review of notes: all the rows of a result, of which the first in a random order are asked."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import cast
 
 from mtp_core.base.errors import DataError
@@ -14,7 +15,7 @@ from mtp_core.notes.evidence import IndexedTranscript
 from mtp_core.notes.row_checks import Meeting
 from mtp_core.notes.rows import Note
 from mtp_core.results.kinds import NOTES, NOTES_COMPARISON
-from mtp_core.results.recipes import locate_inputs
+from mtp_core.results.recipes import files_behind, files_read, locate_inputs
 from mtp_core.results.saved import Saved, read_saved
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.notes_result import NotesRecipe
@@ -23,8 +24,8 @@ from mtp_models.dicts.notes_review import DrawableRow, NotedMeeting, NotedRow, N
 _MOST_LIKELY = 3
 
 
-def notes_review(result: DocumentSource, earlier: Sequence[Review], seed: int | None) -> NotesReview:
-    """With no items yet. It takes over the answers on which the earlier reviews agree."""
+def notes_review(result: DocumentSource, earlier: Sequence[Review], seed: int | None) -> tuple[NotesReview, list[Path]]:
+    """With no items yet, and the files that it quotes. It takes over the answers on which the earlier reviews agree."""
     saved = read_saved(result, [NOTES, NOTES_COMPARISON], "reviewed")
     systems = meetings_again(_recipes(saved))
     by_system = {name: rows_of(meetings) for name, meetings in systems.items()}
@@ -49,7 +50,7 @@ def notes_review(result: DocumentSource, earlier: Sequence[Review], seed: int | 
             message = "the sampled rows changed far more often than the others, so this is a new sample"
             findings.append(Finding(rule="mended-sample", message=message).to_dict())
     names = {review.value.get("reviewer") for review in earlier}
-    return {
+    review: NotesReview = {
         "kind": "mtp.notes_review.v1",
         "mtp_version": __version__,
         "seed": seed,
@@ -59,6 +60,7 @@ def notes_review(result: DocumentSource, earlier: Sequence[Review], seed: int | 
         "rows": list(rows.values()),
         "meetings": [_noted(of_meeting) for of_meeting in zip(*systems.values(), strict=True)],
     }
+    return review, list(files_behind(saved.value, saved.file) if saved.file else map(Path, files_read(saved.value)))
 
 
 def notes_items(review: NotesReview, count: int) -> list[SampledRow]:

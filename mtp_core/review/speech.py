@@ -6,7 +6,7 @@ from random import Random
 from statistics import median_high
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import real_path
+from mtp_core.base.files import file_digest, real_path
 from mtp_core.base.findings import Finding
 from mtp_core.base.options import option
 from mtp_core.base.version import __version__
@@ -29,14 +29,17 @@ from mtp_core.scoring.sampled.clips import (
 )
 from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
-from mtp_core.transcripts.transcript import Transcript
+from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_models.dicts.speech_review import Dispute, ReviewedMeeting, SpeechItem, SpeechReview
 
 
 def speech_review(
     sources: Sequence[TranscriptSource], audio: Path | None, seed: int, encoding: str | None
-) -> SpeechReview:
-    """With all the meetings cut into clips, and no item yet. Paths of audio start at the working directory."""
+) -> tuple[SpeechReview, list[Path]]:
+    """With all the meetings cut into clips and no item yet; and the files whose speech it holds or will hold.
+
+    Paths of audio start at the working directory.
+    """
     runs = list(map(saved_run, sources))
     transcripts = []
     for source, run in zip(sources, runs, strict=True):
@@ -45,7 +48,15 @@ def speech_review(
         else:
             transcripts.append(transcript_or_prose(source, encoding))
     if run := next(filter(None, runs), None):
-        return _review_of_run(run, transcripts, audio, seed)
+        review = _review_of_run(run, transcripts, audio, seed)
+    else:
+        review = _review_of_transcripts(transcripts, audio, seed)
+    files = [origin.path for transcript in transcripts for origin in origins_of(transcript)]
+    files += filter(None, (meeting["audio"] for meeting in review["meetings"]))
+    return review, list(map(Path, files))
+
+
+def _review_of_transcripts(transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
     are_single = all(map(is_one_recording, transcripts)) and {len(own.recordings) for own in transcripts} == {1}
     ids = sorted({id_ for own in transcripts[: 1 if are_single else None] for id_ in own.recordings})
     sounds = _sounds(audio, ids, is_single=are_single) if audio else {}
@@ -62,6 +73,7 @@ def _review_of_run(run: SavedRun, transcripts: Sequence[Transcript], audio: Path
     from mtp_core.audio.plain import is_plain_audio, plain_sounds
     from mtp_core.audio.suite import read_suite
 
+    is_named = audio is not None
     audio = audio or real_path(run.folder) / run.result["run"]["suite"]
     if not audio.exists():
         raise UsageError(f"the run's audio is no longer at {printable(str(audio))}; give {option('audio')}")
@@ -70,9 +82,15 @@ def _review_of_run(run: SavedRun, transcripts: Sequence[Transcript], audio: Path
     else:
         folder, suite = read_suite(audio)
         sounds = {item["id"]: folder / item["audio"] for item in suite["items"]}
-    ids = sorted(next(iter(run.attempts.values())))
+    attempts = next(iter(run.attempts.values()))
+    ids = sorted(attempts)
     if lacking := [id_ for id_ in ids if id_ not in sounds]:
         raise DataError(f"{printable(str(audio))} has no sound of {describe_recordings(lacking)}, which the run heard")
+    # What the user names may be another encoding of the same recordings.
+    for id_ in [] if is_named else ids:
+        if file_digest(sounds[id_]) != attempts[id_]["audio_sha256"]:
+            advice = f"run again, or give the audio that the run heard as {option('audio')}"
+            raise DataError(f"{printable(str(sounds[id_]))}: the file has changed since the run; {advice}")
     systems = [Meetings(transcript, ids) for transcript in transcripts]
     return _review([system for system in systems if system.transcript.recordings] or systems, ids, sounds, seed)
 

@@ -1,5 +1,6 @@
 """An output replaces only a file of its own kind."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -49,3 +50,21 @@ def test_a_transcript_and_a_baseline_are_kept(run, command):
     target = Path(command.split()[-1])
     before = target.read_bytes()
     assert (run(*command.split()).code, target.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "md", "xml"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "notes --transcript ref.stm --system 'it=sh product.sh {transcript}'",
+        "adversarial run --class duplicate_display_names --system 'sh product.sh {input} {output}'",
+        "adversarial fuzz alignment --examples 1 --budget 0.01 --system 'sh product.sh {input}'",
+    ],
+)
+def test_a_file_of_another_kind_is_refused_before_the_product_runs(run, command, suffix):
+    Path("product.sh").write_text("touch ran; cat notes.md")
+    output = Path(shutil.copyfile("golden_notes.md", f"out.{suffix}"))
+    arguments = *shlex.split(command), "-o", output
+    assert (run(*arguments).code, Path("ran").exists()) == (2, False)
+    output.unlink()
+    assert max(run(*arguments).code for _ in range(2)) < 2

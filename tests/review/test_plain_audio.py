@@ -117,3 +117,10 @@ def test_two_runs_keep_their_systems_apart_and_no_failed_item_can_be_left_out(ru
     mtp.run("private", SYSTEMS, output="easy")
     with pytest.raises(mtp.DataError, match="the review lacks the recording"):
         mtp.score_review(answered(mtp.draw_review("easy"), SAID), {"run": "new"})
+
+
+def test_audio_that_changed_since_the_run_is_not_reviewed():
+    mtp.run("private", SYSTEMS, output="run")
+    write_audio("private/monday.wav", np.full(300 * 8000, 0.5, np.float32), 8000)
+    with pytest.raises(mtp.DataError, match=r"monday\.wav: the file has changed since the run"):
+        mtp.draw_review("run")

@@ -88,8 +88,9 @@ def check(
     output: CheckOutput,
 ) -> None:
     """Test a product's outputs against the invariants. Missing or empty output fails."""
-    for file in filter(None, (rows, *output.files())):
-        keep_inputs(file, [*cases.glob("*/**/*"), *outputs.glob("*/*"), gate_flags.baseline_file])
+    inputs = [*cases.glob("*/**/*"), *outputs.glob("*/*"), gate_flags.baseline_file]
+    keep_inputs(rows, inputs)
+    output.check(ADVERSARIAL, inputs)
     result = mtp_core.check_scenarios(
         cases,
         outputs,
@@ -132,8 +133,8 @@ def run(
     output: CheckOutput,
 ) -> None:
     """Generate the scenarios, run a command on each, and check them."""
-    for file in filter(None, (rows, *output.files())):
-        keep_inputs(file, [gate_flags.baseline_file])
+    keep_inputs(rows, [gate_flags.baseline_file])
+    output.check(ADVERSARIAL, [gate_flags.baseline_file])
     result = mtp_core.run_scenarios(
         system,
         seed=seed,
@@ -189,8 +190,7 @@ def fuzz(
     """
     from mtp_core.strategies import fuzz_system
 
-    for file in output.files():
-        keep_inputs(file, [*failures.glob("*/*"), gate_flags.baseline_file])
+    output.check(FUZZ, [*failures.glob("*/*"), gate_flags.baseline_file])
     result = fuzz_system(
         target,
         system,

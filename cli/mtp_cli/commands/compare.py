@@ -26,7 +26,7 @@ def run(
     changes = mtp_core.compare_results(old, new, quote=quote)
     content = json_text(changes) if output_format == "json" else as_markdown(change_tables(changes))
     if output:
-        save_output(output, content)
+        save_output(output, content, [old, new] if quote else ())
     echo(content)
     if not changes["passed"]:
         raise typer.Exit(FAILED)

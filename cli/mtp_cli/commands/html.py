@@ -41,7 +41,7 @@ def run(
     keep_inputs(output, results)
     if output.is_file() and envelope_beside(output).is_file() and output.read_bytes() != page.html.encode():
         raise UsageError(f"{printable(str(output))} is the page of a signed report; write to another file, with `-o`")
-    save_output(output, page.html)
+    save_output(output, page.html, page.sources)
     for result, problems in zip(results, page.problems, strict=True):
         if problems:
             note(

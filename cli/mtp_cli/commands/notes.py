@@ -32,7 +32,7 @@ from mtp_cli.measuring import (
     measuring_command,
     system_names,
 )
-from mtp_cli.options import Encoding, Heading, Quote, by_name, headings_of, keep_inputs, keyed_numbers
+from mtp_cli.options import Encoding, Heading, Quote, by_name, headings_of, keyed_numbers
 from mtp_core.base.errors import UsageError
 from mtp_core.base.wording import quote as quoted
 from mtp_core.results.kinds import (
@@ -109,7 +109,7 @@ def run(
     from mtp_core.notes.checkers.choice import choose_checker
 
     generated, note_takers = generated or [], by_name("--system", system)
-    keep_inputs(output.file, [*generated, transcript, reference, *(review or []), gate_flags.baseline_file])
+    output.check(NOTES, [*generated, transcript, reference, *(review or []), gate_flags.baseline_file])
     if not generated and not note_takers:
         raise UsageError("give each system's notes, or a note-taker with `--system 'NAME=COMMAND {transcript}'`")
     if transcript is None and not (len(generated) == 1 and _has_a_transcript(generated[0])):

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path, PurePath
 
 from mtp_core.base.errors import DataError, UsageError
-from mtp_core.base.files import PathLike, file_names, read_limited, write_atomically
+from mtp_core.base.files import PathLike, file_names, permissions_of_files, read_limited, write_atomically
 from mtp_core.base.findings import Finding, InvalidInput
 from mtp_core.base.forking import refuse_after_fork
 from mtp_core.base.options import for_caller, option
@@ -171,7 +171,7 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
     # Format everything first, so that a recording that cannot be written leaves no files behind.
     contents = {file: format_transcript(part, format) for file, part in files.items()}
     for file, content in contents.items():
-        write_atomically(file, content)
+        write_atomically(file, content, permissions_of_files(origin.path for origin in origins_of(files[file])))
     return list(files)
 
 
