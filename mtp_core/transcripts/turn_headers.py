@@ -15,9 +15,10 @@ from mtp_core.transcripts.speaker_labels import looks_like_name
 
 _CLOCK = r"\d{1,3}:(?:\d\d:\d\d(?:[:;]\d\d|[.,]\d{1,6})?|\d\d?:\d\d?\.\d{1,3}|\d\d(?:[.,]\d{1,6})?)"
 _SECONDS = r"(?<=\[)\d{1,5}\.\d{1,3}(?:s|(?= ?[-–>]{1,3} ?\d+\.\d))"
+_ZONE = r"(?:Z\b| (?:UTC|GMT|CES?T|[ECMP][SD]T)\b)?(?: ?(?:\+\d\d:?\d\d|-\d{4})\b)?"
 STAMP = re.compile(
-    r"(?=[\[(<（【@\d])(?P<open>[\[(<（【]?)@?(?<![\d.])(?<!\d:)(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4},?[ T])?"
-    rf"(?P<start>{_CLOCK}|{_SECONDS})(?:\s?(?P<half>[AP]M|[ap]m)\b)?"
+    r"(?=[\[(<（【@\d])(?P<open>[\[(<（【]?)(?:@ ?)?(?<![\d.])(?<!\d:)(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4},?[ T])?"
+    rf"(?P<start>{_CLOCK}|{_SECONDS})(?:\s?(?P<half>[AP]M|[ap]m)\b)?(?(date){_ZONE}|(?(half){_ZONE}))"
     rf"(?:\]?(?P<dash> *(?:--?>|[-–—→|\t]|to) *)\[?(?P<end>{_CLOCK}|\d{{1,5}}\.\d{{1,3}}s?(?=\])))?(?!:?\d)[\])>）】]?"
 )
 _MAY_HOLD_STAMP = re.compile(r"[:\[]\d")
@@ -28,7 +29,8 @@ _LABEL = re.compile(r"[^:：?!]{1,80}(?=：|:[^\d/]|:$)")
 _COLUMN = re.compile(
     r"[\[(<][^\])>]{1,80}[\])>](?=\s)|(?i:speaker[ _]?\d+)(?= [^\s(])|[^:?!\[]{1,80}?(?=\*\*|\t|  | [-–—|] |\] )"
 )
-_LIST_MARK = re.compile(r"(?:\d{1,5}[.)] )?[\W_]*")
+_LIST_NUMBER = re.compile(r"^\d{1,5}[.)] ")
+_LIST_MARK = re.compile(rf"(?:{_LIST_NUMBER.pattern})?[\W_]*")
 # A label, a time or the end of a sentence. `Ann L.` and `Acme Inc.` are names.
 _NO_NAME = re.compile(r":[*_]*\s|\d:\d\d|[?!。！？，…]$|(?:^[^\s.]+|[^\s.]{4}(?<!Corp))\.$|^[\W_]*$")
 _LONGEST_NAME = 160
@@ -76,7 +78,7 @@ def _name_stamp(cut: _Cut, lines: list[Line]) -> Header | None:
 
 @lru_cache(maxsize=256)
 def _name_and_style(before: str, bracket: str, has_speech: bool) -> tuple[str, str]:
-    name = before.strip(_GAP)
+    name = _bare_name(before)
     if name.startswith("[") and "]" not in name:
         name = name[1:]  # `[Ann 01:02]`
     mark, _, gap = before.partition(name)
@@ -113,7 +115,7 @@ def _stamp_column(cut: _Cut, lines: list[Line]) -> Header | None:
 
 def _name_above_stamp(cut: _Cut, lines: list[Line]) -> Header | None:
     if cut.opens_line and cut.place:
-        name = lines[cut.place - 1][1].strip(_GAP)
+        name = _bare_name(lines[cut.place - 1][1])
         return Header(cut.place - 1, cut.place, name, cut.stamp, _speech_in(cut.after), f"N\n{_opening(cut)}S")
     return None
 
@@ -281,9 +283,15 @@ def _speech_in(rest: str) -> str:
 
 def split_label(line: str) -> tuple[str, str] | None:
     """The name and the speech of `Name: speech`."""
-    if (label := _LABEL.match(line)) and (name := label[0].strip(_GAP)):
+    if (label := _LABEL.match(line)) and (name := _bare_name(label[0])):
         return name, _speech_in(line[label.end() :])
     return None
+
+
+def _bare_name(text: str) -> str:
+    """Without its turn's number in a list, which would make a new speaker of each turn."""
+    name = text.strip(_GAP)
+    return _LIST_NUMBER.sub("", name).strip(_GAP) if name[:1].isdecimal() else name
 
 
 def _could_be_name(text: str) -> bool:

@@ -267,3 +267,30 @@ def test_prose_keeps_every_word(content):
 def test_a_long_head_that_may_be_speech_is_not_skipped():
     with pytest.raises(mtp.InvalidInput, match="belong to no turn"):
         read("They met.\n" * 15 + turns("{n}  0:{s}\n{t}\n\n"))
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "{name} @ {m}:{s:02}\n{text}",
+        "{number}. {name} [{m}:{s:02}]: {text}",
+        "{number}) **{name}** ({m}:{s:02})\n{text}",
+        "{number}. {name}: {text} [{m}:{s:02}]",
+        "2026-03-03T10:{m:02}:{s:02}Z {name}: {text}",
+        "2026-03-03T10:{m:02}:{s:02}.000+01:00 {name}: {text}",
+        "[2026-03-03 10:{m:02}:{s:02} UTC] {name}: {text}",
+        "{name}  10:{m:02}:{s:02} AM PST\n{text}",
+    ],
+)
+def test_what_belongs_to_a_stamp_or_a_list_is_no_part_of_a_name(turn):
+    turns = [
+        turn.format(number=number, name=name, m=start // 60, s=start % 60, text=text)
+        for number, (name, start, text) in enumerate(TURNS, 1)
+    ]
+    found = said(read("\n\n".join(turns), "a.txt"))
+    assert [(name, start - found[0][1] + 2000, text) for name, start, text in found] == SAID
+
+
+def test_numbered_turns_without_times():
+    dialogue = "1. Ann: Shall we?\n2. Bo: Yes.\n3. Ann: Good.\n"
+    assert said(read(dialogue, "a.txt")) == [("Ann", None, "Shall we?"), ("Bo", None, "Yes."), ("Ann", None, "Good.")]

@@ -39,6 +39,7 @@ _PASSING_STAMP = re.compile(r"[\[(#]\d\d?:\d\d:\d\d(?:[.,-]\d+)?[\])#]")
 _NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
 _WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _LIST_MARK = re.compile(r"^[-*] (?=\*\*|[^:]{1,40}: )")
+_LIST_NUMBER = re.compile(r"\d{1,5}[.)] (?=[^:]{1,40}:[ *])")
 _COLUMN_LABEL = re.compile(r"\[([^\[\]]{1,40})\] |([^\t]{1,40})\t")
 # Granola's text may have all its turns on one line.
 _BEFORE_GRANOLA_LABEL = re.compile(r"  (?=(?:Me|Them): )")
@@ -168,6 +169,8 @@ def _with_plain_labels(lines: list[Line]) -> list[Line]:
     if lines and lines[0][1].startswith(("Me: ", "Them: ")):
         lines = [(number, part.strip()) for number, line in lines for part in _BEFORE_GRANOLA_LABEL.split(line)]
     texts = [line for _, line in lines]
+    if _has_numbered_turns(texts[:_SAMPLE_SIZE]):
+        texts = [line[number.end() :] if (number := _LIST_NUMBER.match(line)) else line for line in texts]
     if _has_column_of_names(texts[:_SAMPLE_SIZE]):
         texts = [
             f"{label[1] or label[2]}: {line[label.end() :]}" if (label := _COLUMN_LABEL.match(line)) else line
@@ -183,6 +186,16 @@ def _with_plain_labels(lines: list[Line]) -> list[Line]:
             if line in names or (_marks(line) in marks and _is_name_line(line) and not is_first_speech):
                 texts[index] = line.strip("#*_[] ") + ":"
     return [(number, text) for (number, _), text in zip(lines, texts, strict=True) if text]
+
+
+def _has_numbered_turns(texts: list[str]) -> bool:
+    """`1. Ann: speech`. A speaker who lists points has few such lines, and repeats no label."""
+    labels = [
+        line[number.end() :].partition(":")[0]
+        for line in texts
+        if line[:1].isdecimal() and (number := _LIST_NUMBER.match(line))
+    ]
+    return 2 * len(labels) > len(texts) and len(set(labels)) < len(labels)
 
 
 def _has_column_of_names(texts: list[str]) -> bool:
