@@ -15,6 +15,8 @@ AUDIO_KEYS = (
     *("audiofilepath", "filename", "path", "audio", "audiopath", "audiofile", "filepath", "file"),
     *("wav", "wavfilename", "wavpath"),
 )
+ID_KEYS = ("uttid", "utteranceid", "utt", "key")
+"""Not `id`, which is a span's."""
 SPEECH_KEYS = ("text", "sentence", "transcription", "transcript", "txt")
 _ENDINGS = (*SPEECH_KEYS, "", "str", "output")
 PREDICTION_KEYS = tuple(
@@ -29,6 +31,13 @@ _LIKE_SPEECH = re.compile(
 )
 
 AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|mp4|m4a|aac|ogg|oga|opus|webm|sph|aiff?|wma|amr|pcm)\b", re.IGNORECASE)
+ID = re.compile(r"(?=.*[\d_-])\w[\w.+/\\#@-]*\w")
+# Words, dates and speakers' labels that could be ids: `1990s`, `3.5`, `2026-03-02`, `Q1`, `SPEAKER_01`.
+_NO_ID = re.compile(
+    r"[1-9]\d{0,3}[a-z]{0,2}|\d+\.[\d.]+|\d{1,4}[-/]\d\d?[-/]\d{1,4}|[a-z]{1,2}\d\d?|(?:speaker|spk|ch|channel)[_-]?\w\d?",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"\d{3}|\d.*_|_.*\d|\d-\d|\d-.*-|-.*-.*\d")
 
 
 class Utterance(NamedTuple):
@@ -53,6 +62,25 @@ class TextKeys(NamedTuple):
 
 def is_audio_path(value: object) -> bool:
     return isinstance(value, str) and bool(AUDIO_SUFFIX.fullmatch(posixpath.splitext(value.strip())[1]))
+
+
+def are_ids(fields: Sequence[str], lines: int) -> bool:
+    """Whether nearly every line has an id of its own. `COVID-19` and `GPT-4` are none, but `utt1` and `utt2` are."""
+    ids = [field for field in fields if (ID.fullmatch(field) and not _NO_ID.fullmatch(field)) or is_audio_path(field)]
+    if not ids or len(set(ids)) < 0.75 * lines:
+        return False
+    if lines == 1:
+        return is_audio_path(ids[0]) or (bool(_CODE.search(ids[0])) and ("_" in ids[0] or ids[0].count("-") > 1))
+    is_series = len({re.sub(r"\d+", "0", id_) for id_ in ids}) == 1
+    return is_series or 2 * sum(bool(_CODE.search(id_)) or is_audio_path(id_) for id_ in ids) > len(ids)
+
+
+def id_key(rows: Sequence[Mapping[str, object]]) -> str | None:
+    """The key of each utterance's id, for rows without audio files. The caller rules out the turns of a meeting."""
+    key = _first(ID_KEYS, rows[0]) if rows else None
+    if key and are_ids([str(row.get(key)).strip() for row in rows], len(rows)):
+        return key
+    return None
 
 
 def audio_key(keys: Collection[str], audio_keys: Collection[str]) -> str | None:

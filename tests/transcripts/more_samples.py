@@ -385,6 +385,12 @@ MORE_TEXT = {
 }
 UTTERANCE_LISTS = {
     "kaldi": ("kaldi", "ann_001 Shall we start?\nbo_002 Yes, go.\n"),
+    "bars": ("kaldi", "ann_001|Shall we start?\nbo_002 | Yes, go.\n"),
+    "files-and-bars": ("kaldi", "wavs/ann_001.wav|Shall we start?\nwavs/bo_002.wav|Yes, go.\n"),
+    "files-and-colons": ("kaldi", "ann_001.wav: Shall we start?\nbo_002.wav: Yes, go.\n"),
+    "files-and-commas": ("kaldi", "ann_001.wav,Shall we start?\nbo_002.wav,Yes, go.\n"),
+    "ids.csv": ("csv", 'Utterance ID,transcript\nann_001,Shall we start?\nbo_002,"Yes, go."\n'),
+    "keys.jsonl": ("rows", '{"key": "ann_001", "text": "Shall we start?"}\n{"key": "bo_002", "text": "Yes, go."}\n'),
     "trn": ("trn", "Shall we start? (ann_001)\nYes, go. (bo_002)\n"),
     "common-voice": (
         "csv",

@@ -142,3 +142,20 @@ def test_damage(content, name, line, cause):
         read(content, name)
     (finding,) = raised.value.findings
     assert (finding.line, cause in finding.message) == (line, True), finding
+
+
+@pytest.mark.parametrize("more", [{"speaker": "Ann"}, {"start": 1, "end": 2}, {"is_final": True}])
+def test_the_turns_of_a_meeting_may_have_ids_of_utterances(more):
+    rows = [{"utterance_id": f"utt_00{number}", "text": text, **more} for number, text in enumerate(["Go.", "Now."])]
+    assert read(manifest(*rows)).frame["recording"].n_unique() == 1
+
+
+def test_a_table_of_turns_may_have_ids_of_utterances():
+    assert read("utt_id,speaker,text\nutt_001,Ann,Go.\nutt_002,Bo,Now.\n", "a.csv").frame["recording"].n_unique() == 1
+
+
+def test_unnamed_cells_are_not_taken_for_speech():
+    with pytest.raises(mtp.DataError, match=":1: the line has several cells"):
+        read("LJ001-0001|In 1984.|In nineteen eighty-four.\nLJ001-0002|Go.|Go.\n", "a.txt")
+    named = read("utt_id|text|other\nLJ001-0001|In 1984.|In nineteen eighty-four.\nLJ001-0002|Go.|Go.\n", "a.txt")
+    assert texts(named) == [("LJ001-0001", "In 1984."), ("LJ001-0002", "Go.")]

@@ -18,6 +18,7 @@ from mtp_core.transcripts.utterances import (
     add_reference,
     add_utterances,
     audio_key,
+    id_key,
     is_audio_path,
     text_keys,
     warn_of_rival,
@@ -140,15 +141,21 @@ def _text_keys(json: Any) -> TextKeys | None:
 
 
 def _audio_key(json: Any) -> str | None:
-    """The key of each row's audio, if the rows are utterances."""
+    """The key of each row's audio or id, if the rows are utterances."""
     rows = _first_rows(json)
     keys = dict.fromkeys(key for row in rows for key in row)
     if isinstance(json, dict) and "audio_filepath" not in keys:
         return None
     audio = audio_key(keys, [key for key in keys if any(is_audio_path(_path(row.get(key))) for row in rows[:10])])
+    if not audio and (ids := id_key(rows)) and not (any(map(_is_of_a_meeting, keys)) or is_stream(json)):
+        audio = ids
     if not audio or not (found := _text_keys(json)) or (found.text == "text" and keys.keys() & _RECORDING_KEYS):
         return None
     return audio
+
+
+def _is_of_a_meeting(key: str) -> bool:
+    return key in _RECORDING_KEYS or bool(_LIKE_A_SPEAKER.search(key) or _LIKE_A_TIME.search(key))
 
 
 def _path(audio: object) -> object:

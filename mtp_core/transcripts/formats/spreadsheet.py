@@ -17,6 +17,7 @@ from mtp_core.transcripts.times import MILLISECOND, SECOND, Damage, read_clock, 
 from mtp_core.transcripts.utterances import (
     AUDIO_KEYS,
     AUDIO_SUFFIX,
+    ID_KEYS,
     PREDICTION_KEYS,
     REFERENCE_KEYS,
     SPEECH_KEYS,
@@ -24,6 +25,7 @@ from mtp_core.transcripts.utterances import (
     add_reference,
     add_utterances,
     audio_key,
+    id_key,
     is_audio_path,
     text_keys,
     warn_of_rival,
@@ -45,10 +47,13 @@ _TEXT_KEYS = (*SPEECH_KEYS, *PREDICTION_KEYS, *REFERENCE_KEYS)
 _UTTERANCE_COLUMNS = {
     **_COLUMNS,
     "recording": (*_COLUMNS["recording"], "recordingid"),
-    **{key: (key,) for key in (*AUDIO_KEYS, *_TEXT_KEYS)},
+    **{key: (key,) for key in (*AUDIO_KEYS, *ID_KEYS, *_TEXT_KEYS)},
     "text": ("text", "words", "speech", "utterance"),
 }
 _OPENING = 20_000
+_LONGEST_HEAD = 500
+_MAY_NAME_IDS = re.compile(r"\b(?:utt|key\b)", re.IGNORECASE)
+_OF_A_MEETING = {"speaker", "start", "start_ms"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _OTHER_HEADINGS = {"recording_id": "recording"}
 _WHISPER_COLUMNS = (["start", "end", "text"], ["start", "end", "speaker", "text"])
@@ -120,11 +125,10 @@ def read(draft: Draft) -> None:
 
 
 def _utterance_table(source: Source) -> CsvTable | None:
-    """A table with a column of audio files, and none of recordings."""
+    """A table with a column of audio files or of utterances' ids, and none of recordings."""
     opening = source.text[:_OPENING]
-    if not AUDIO_SUFFIX.search(opening):
-        return None
-    for key in AUDIO_KEYS:
+    keys = AUDIO_KEYS if AUDIO_SUFFIX.search(opening) else ()
+    for key in (*keys, *ID_KEYS) if _MAY_NAME_IDS.search(opening, 0, _LONGEST_HEAD) else keys:
         if find_table(opening, _UTTERANCE_COLUMNS, required=(key,)):
             table = find_table(source.text, _UTTERANCE_COLUMNS, required=(key,))
             if table and "recording" not in table.columns and _has_utterances(table):
@@ -133,12 +137,15 @@ def _utterance_table(source: Source) -> CsvTable | None:
 
 
 def _has_utterances(table: CsvTable) -> bool:
-    return any(name in _TEXT_KEYS for name in table.columns) and bool(_audio_columns(table))
+    return any(name in _TEXT_KEYS for name in table.columns) and bool(_naming_column(table))
 
 
-def _audio_columns(table: CsvTable) -> list[str]:
+def _naming_column(table: CsvTable) -> str | None:
     rows = [cells for _, cells in islice(_utterance_rows(table, lambda line, fault: None), 10)]
-    return [name for name in table.columns if name in AUDIO_KEYS and any(is_audio_path(row[name]) for row in rows)]
+    files = [name for name in table.columns if name in AUDIO_KEYS and any(is_audio_path(row[name]) for row in rows)]
+    if files:
+        return audio_key(table.columns, files)
+    return None if _OF_A_MEETING.intersection(table.columns) else id_key(rows)
 
 
 def _utterance_rows(table: CsvTable, report: Callable[[int, str], None]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -157,7 +164,7 @@ def _unquoted(cell: str) -> str:
 
 
 def _read_utterances(draft: Draft, table: CsvTable) -> None:
-    audio, keys = audio_key(table.columns, _audio_columns(table)), text_keys(table.columns)
+    audio, keys = _naming_column(table), text_keys(table.columns)
     assert audio  # The table was found by these columns.
     assert keys
     rows = list(_utterance_rows(table, draft.damage))
@@ -165,7 +172,7 @@ def _read_utterances(draft: Draft, table: CsvTable) -> None:
     utterances = []
     for line, cells in rows:
         with draft.at(line):
-            if "." not in cells[audio]:
+            if audio in AUDIO_KEYS and "." not in cells[audio]:
                 raise Damage("the row names no audio file")
             start, end = _times(cells, table.delimiter, is_whisper=False)
             speaker, id_ = (cells.get(name, "").strip() or None for name in ("speaker", "id"))
