@@ -83,9 +83,9 @@ class Gating:
         systems = self.gated(dict.fromkeys(row["system"] for row in rows))
         gates = [*checks, *self.limit_gates(rows, systems)]
         pairs, shared = self.pair_with_baseline(result, rows, systems)
-        for pair in pairs:
+        for pair, margin in zip(pairs, self._margins([pair.earlier for pair in pairs]), strict=True):
             _check_alike(pair, has_meetings=self.kind.measures.meetings is not None)
-            gates.append(pair.gate(self._margin(pair.earlier), on_shared_meetings=shared is not None))
+            gates.append(pair.gate(margin, on_shared_meetings=shared is not None))
         self.note_choices(result, systems, shared)
         conclude(self.kind.measures, result, gates, rows)
         return result
@@ -170,11 +170,15 @@ class Gating:
         whose = {"system": gated[0]} if self.kind.systems == "list" else {}
         members["findings"] = [*result.get("findings", ()), *(whose | notice.to_dict() for notice in notices)]
 
-    def _margin(self, earlier: MeasurementRow) -> float:
-        """For a rate or a score, the tolerance is a difference. For any other unit it is a share of the baseline."""
-        if get_metric(earlier["metric"]).unit in ("ratio", "points"):
-            return self.tolerance or 0
-        return (self.tolerance or 0) * abs(earlier["value"] or 0)
+    def _margins(self, earlier: Sequence[MeasurementRow]) -> list[float]:
+        """For rates and scores alone, the tolerance is a difference. Beside another unit it is a share of each.
+
+        Otherwise the 20 % that a latency needs would let a word error rate go from 5 % to 25 %.
+        """
+        tolerance = self.tolerance or 0
+        if all(get_metric(row["metric"]).unit in ("ratio", "points") for row in earlier):
+            return [tolerance] * len(earlier)
+        return [tolerance * abs(row["value"] or 0) for row in earlier]
 
 
 def prepare_gates(

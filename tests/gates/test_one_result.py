@@ -67,6 +67,16 @@ def test_a_slower_latency_fails_its_baseline_beyond_a_share_of_it(tmp_path):
     ]
 
 
+def test_the_tolerance_of_a_latency_is_no_difference_of_the_rates_beside_it(tmp_path):
+    def measured(lost_ms, **gates):
+        events = f"speech_end,0,\naudio_start,500,\naudio,500,1000\ndropout,600,{lost_ms}\n"
+        (tmp_path / "events.csv").write_text(f"event,time_ms,duration_ms\n{events}")
+        return mtp.measure_latency(tmp_path / "events.csv", **gates)
+
+    first = measured(50)
+    assert [measured(lost, baseline=first, tolerance=0.2)["passed"] for lost in (60, 61, 240)] == [True, False, False]
+
+
 def test_checks_are_gates_and_their_share_is_a_measurement():
     result = mtp.review_logs(LOGS[:1], at_least={"qa_pass_rate": 0.4})
     assert {gate["kind"] for gate in result["gates"]} == {"check", "min"}

@@ -64,7 +64,7 @@ def build_report(
             condition or on one route.
         at_least: For some metrics, the lowest recomputed value that passes.
         baseline: An earlier report, or its path. No recomputed value may be worse.
-        tolerance: How much worse still passes: a difference for rates, and a share of the baseline for other units.
+        tolerance: How much worse still passes: a difference if all values are rates, and else a share of each.
 
     Raises:
         InvalidDocument: The manifest is not valid in the lane, or a number in it is not the recomputed one.

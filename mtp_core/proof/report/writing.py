@@ -56,7 +56,7 @@ def write_report(
             condition or on one route.
         at_least: For some metrics, the lowest recomputed value that passes.
         baseline: An earlier report, or its path. No recomputed value may be worse.
-        tolerance: How much worse still passes: a difference for rates, and a share of the baseline for other units.
+        tolerance: How much worse still passes: a difference if all values are rates, and else a share of each.
         page: Write the HTML page too.
         sign: The PEM file of a private key, P-256 or Ed25519. A DSSE envelope is then saved beside the report.
             The manifest's folder must hold no private key.
