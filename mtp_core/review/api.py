@@ -12,8 +12,9 @@ from mtp_core.base.wording import printable
 from mtp_core.notes.answers import read_reviews
 from mtp_core.results.reviews import kind_of_review, kind_to_review
 from mtp_core.review.notes import notes_items, notes_review, size_to_take_over
-from mtp_core.review.speech import speech_items, speech_review
+from mtp_core.review.speech import cover_audio, speech_items, speech_review
 from mtp_core.review.storage import ReviewFile, locked_review
+from mtp_core.scoring.sampled.clips import clips_of, ends_at_last_word
 from mtp_core.transcripts.reading import TranscriptSource
 from mtp_models.dicts.notes_review import NotesReview
 from mtp_models.dicts.speech_review import SpeechReview
@@ -74,23 +75,27 @@ def _continued(
 ) -> SpeechReview | NotesReview:
     with locked_review(path):
         review = ReviewFile(path).read()
-        earlier = dict(review)
+        earlier, size = dict(review), len(review["items"])
         if audio:
             if _kind_of_notes(review):
                 raise UsageError(f"a review of notes takes no {option('audio')}")
             from mtp_core.review.sounds import find_sounds
 
-            find_sounds(review, Path(audio))
+            if ends_at_last_word(review) and all(item["answer"] is None for item in review["items"]):
+                if size == len(clips_of(review)):  # It may have had fewer clips than were wanted.
+                    size = max(size, USUAL_SAMPLE)
+                cover_audio(review, Path(audio))
+            else:
+                find_sounds(review, Path(audio))
             _start_paths_at(real_path(path).parent, review)
-        _fill(review, sample, reviewer)
+        _fill(review, sample or size, reviewer)
         if audio or review != earlier:
             write_atomically(path, json_text(review))
     return cast(SpeechReview | NotesReview, review)
 
 
 def _fill(review: Any, sample: int | None, reviewer: str | None) -> None:
-    sample = sample or len(review["items"]) or USUAL_SAMPLE
-    review["items"] = (notes_items if _kind_of_notes(review) else speech_items)(review, sample)
+    review["items"] = (notes_items if _kind_of_notes(review) else speech_items)(review, sample or USUAL_SAMPLE)
     review["reviewer"] = reviewer or review.get("reviewer")
 
 

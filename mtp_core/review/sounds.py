@@ -9,6 +9,7 @@ from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from mtp_core.audio.files import duration_of, read_clip, stated_duration, to_pcm
 from mtp_core.audio.stress.inputs import SOUND_SUFFIXES, sound_files
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, real_path
-from mtp_core.base.options import for_caller
+from mtp_core.base.options import for_caller, option
 from mtp_core.base.wording import counted, printable, quote
-from mtp_core.scoring.sampled.clips import MOST_OVERHANG_S, clips_of
+from mtp_core.scoring.sampled.clips import MOST_OVERHANG_S, clips_of, ends_at_last_word
 from mtp_models.dicts.speech_review import ReviewedMeeting, SpeechItem, SpeechReview
 
 _SAMPLE_RATE = 24_000
@@ -62,10 +63,11 @@ def find_sounds(review: SpeechReview, audio: Path) -> None:
     files, meetings = sound_files(audio), review["meetings"]
     by_stem = defaultdict(list)
     for file in files:
-        by_stem[file.stem].append(file)
+        by_stem[normalize("NFC", file.stem)].append(file)
     for meeting in meetings:
         names = [Path(f"{meeting['id']}.sound"), Path(meeting["audio"] or "")]
-        shared = {file: max(_shared_end(file, name) for name in names) for name in names for file in by_stem[name.stem]}
+        alike = [file for name in names for file in by_stem[normalize("NFC", name.stem)]]
+        shared = {file: max(_shared_end(file, name) for name in names) for file in alike}
         found = [file for file in shared if shared[file] == max(shared.values())]
         if len(meetings) == len(files) == 1:
             found = files
@@ -87,18 +89,17 @@ def _check_fit(review: SpeechReview, meeting: ReviewedMeeting, file: Path) -> No
     if file.suffix.lower() not in SOUND_SUFFIXES and not media_type.startswith(("audio/", "video/")):
         raise DataError(f"{printable(str(file))} is not named as a sound file is, such as .wav or .mp3")
     end_s = meeting["cuts_s"][-1]
-    ends_at_last_word = not meeting["audio"] or any(
-        own["rule"] == "audio-missing" for own in review.get("findings", ())
-    )
+    leeway_s = MOST_OVERHANG_S if ends_at_last_word(review) or not meeting["audio"] else _SAME_LENGTH_S
 
     def fits(length_s: float) -> bool:
-        if ends_at_last_word:
-            return length_s > max(end_s - MOST_OVERHANG_S, end_s / 2)
-        return abs(length_s - end_s) <= _SAME_LENGTH_S
+        return abs(length_s - end_s) <= leeway_s and length_s >= end_s / 2
 
     if not fits(stated_duration(file)) and not fits(length_s := duration_of(file)):
         message = f"it lasts {length_s:.0f} s, but {quote(meeting['id'])} lasts {end_s:.0f} s in the review"
-        raise DataError(f"{printable(str(file))}: {message}; give the recording that the systems heard")
+        advice = "give the recording that the systems heard"
+        if ends_at_last_word(review) and length_s > end_s:
+            advice = f"no clip could show what is said after the last word, so draw a new review with {option('audio')}"
+        raise DataError(f"{printable(str(file))}: {message}; {advice}")
 
 
 def clip_as_wav(sound: Sound, item: SpeechItem) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from statistics import median_high
+from unicodedata import normalize
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path
@@ -15,8 +16,9 @@ from mtp_core.metrics.language import mixed_text, mixed_words
 from mtp_core.metrics.survey import in_drawn_order
 from mtp_core.review.drafts import Version, draft_of
 from mtp_core.scoring.pair import Side
-from mtp_core.scoring.pairing import describe_recordings, is_one_recording
+from mtp_core.scoring.pairing import describe_recordings, is_one_recording, spelled_as
 from mtp_core.scoring.sampled.clips import (
+    LONGEST_CLIP_S,
     MOST_OVERHANG_S,
     Clip,
     Heard,
@@ -58,7 +60,9 @@ def speech_review(
 
 def _review_of_transcripts(transcripts: Sequence[Transcript], audio: Path | None, seed: int) -> SpeechReview:
     are_single = all(map(is_one_recording, transcripts)) and {len(own.recordings) for own in transcripts} == {1}
-    ids = sorted({id_ for own in transcripts[: 1 if are_single else None] for id_ in own.recordings})
+    ids: list[str] = []
+    for own in transcripts[: 1 if are_single else None]:
+        ids = sorted({*ids, *spelled_as(ids, dict.fromkeys(own.recordings))})
     sounds = _sounds(audio, ids, is_single=are_single) if audio else {}
     if are_single and len(sounds) == 1:
         ids = list(sounds)
@@ -127,11 +131,11 @@ def _sounds(audio: Path, ids: Sequence[str], *, is_single: bool) -> dict[str, Pa
     """Each meeting's file. A file that no system has a transcript of is a meeting too."""
     from mtp_core.audio.stress.inputs import sound_files
 
-    files, known = sound_files(audio), set(ids)
+    files, known = sound_files(audio), {normalize("NFC", id_): id_ for id_ in ids}
     sounds: dict[str, Path] = {}
     for file in files:
         nested = file.relative_to(audio).with_suffix("").as_posix() if audio.is_dir() else file.stem
-        id_ = file.stem if nested not in known and file.stem in known else nested
+        id_ = known.get(normalize("NFC", nested)) or known.get(normalize("NFC", file.stem)) or nested
         if sounds.setdefault(id_, file) != file:
             raise DataError(printable(f"{file}: {sounds[id_]} is also the recording {quote(id_)}; keep one of them"))
     if (silent := [id_ for id_ in ids if id_ not in sounds]) and not (is_single and len(files) == 1):
@@ -148,12 +152,7 @@ def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> Revi
     _move_to_one_clock(timed)
     duration_s = max((float(system.ends.max()) for system in timed), default=0)
     if sound:
-        from mtp_core.audio.files import duration_of
-
-        if duration_s > (length_s := duration_of(sound)) + MOST_OVERHANG_S:
-            message = f"it lasts {length_s:.0f} s, but the words of {quote(id_)} go on until {duration_s:.0f} s"
-            raise DataError(f"{printable(str(sound))}: {message}")
-        duration_s = length_s
+        duration_s = _length_of(sound, id_, duration_s)
     cuts = cut_times(timed, round(duration_s, 3))
     # A short recording is one clip, and needs no times.
     if not timed and any(system.words for system in systems) and not (sound and len(cuts) == 2):
@@ -168,6 +167,43 @@ def _meeting(id_: str, sides: list[Side], sound: Path | None, seed: int) -> Revi
     bounds += [system.bounds_like(guide, cuts) for system in systems[1:]]
     versions = [list(map(mixed_text, in_clips(own.words, at))) for own, at in zip(systems, bounds, strict=True)]
     return {"id": id_, "audio": sound.as_posix() if sound else None, "cuts_s": cuts.tolist(), "versions": versions}
+
+
+def _length_of(sound: Path, id_: str, last_word_s: float) -> float:
+    from mtp_core.audio.files import duration_of
+
+    if last_word_s > (length_s := duration_of(sound)) + MOST_OVERHANG_S:
+        message = f"it lasts {length_s:.0f} s, but the words of {quote(id_)} go on until {last_word_s:.0f} s"
+        raise DataError(f"{printable(str(sound))}: {message}")
+    return length_s
+
+
+def cover_audio(review: SpeechReview, audio: Path) -> None:
+    """Add what no system heard to a review that was drawn without audio. Its items must then be drawn again."""
+    meetings = {meeting["id"]: meeting for meeting in review["meetings"]}
+    sounds = _sounds(audio, list(meetings), is_single=len(meetings) == 1)
+    if len(sounds) == 1:
+        sounds = dict(zip(meetings, sounds.values(), strict=True))
+    unheard = [Side()] * len(review["meetings"][0]["versions"])
+    for id_, sound in sounds.items():
+        if id_ in meetings:
+            meetings[id_] = _until_end_of(sound, meetings[id_])
+        else:
+            meetings[id_] = _meeting(id_, unheard, sound, review["seed"])
+    review["meetings"] = [meetings[id_] for id_ in sorted(meetings)]
+    review["findings"] = [finding for finding in review["findings"] if finding["rule"] != "audio-missing"]
+    review["items"] = []
+
+
+def _until_end_of(sound: Path, meeting: ReviewedMeeting) -> ReviewedMeeting:
+    *starts, last_word_s = meeting["cuts_s"]
+    end_s = round(_length_of(sound, meeting["id"], last_word_s), 3)
+    cuts = [*(min(start, end_s) for start in starts), end_s]
+    if end_s - starts[-1] > LONGEST_CLIP_S:
+        cuts = starts + (last_word_s + cut_times([], end_s - last_word_s)).round(3).tolist()
+    silence = [""] * (len(cuts) - len(meeting["cuts_s"]))
+    versions = [texts + silence for texts in meeting["versions"]]
+    return {"id": meeting["id"], "audio": sound.as_posix(), "cuts_s": cuts, "versions": versions}
 
 
 def _move_to_one_clock(timed: Sequence[Heard]) -> None:

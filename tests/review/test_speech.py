@@ -69,10 +69,8 @@ def test_a_limit_inside_the_interval_is_undecided(review):
 
 
 def test_clips_are_cut_in_pauses_and_cover_all_the_audio(files):
-    Path("audio").mkdir()
-    for name, minutes in ("monday", 25), ("tuesday", 21), ("unheard", 2):
-        write_audio(f"audio/{name}.wav", np.zeros(60 * minutes * 8000, np.float32), 8000)
-    review = mtp.draw_review(list(files.values()), audio="audio", output="out/review.json")
+    audio = silent_audio(monday=25, tuesday=21, unheard=2)
+    review = mtp.draw_review(list(files.values()), audio=audio, output="out/review.json")
     assert [(own["audio"], own["cuts_s"][0], own["cuts_s"][-1]) for own in review["meetings"]] == [
         ("../audio/monday.wav", 0, 1500),
         ("../audio/tuesday.wav", 0, 1260),
@@ -81,6 +79,37 @@ def test_clips_are_cut_in_pauses_and_cover_all_the_audio(files):
     cuts = review["meetings"][0]["cuts_s"]
     assert all(10 <= end - start <= 40 for start, end in pairwise(cuts))
     assert not any(start < cut < end for meeting, start, end, _ in SAID if meeting == "monday" for cut in cuts)
+
+
+def silent_audio(**minutes):
+    Path("audio").mkdir()
+    for name, length in minutes.items():
+        write_audio(f"audio/{name}.wav", np.zeros(60 * length * 8000, np.float32), 8000)
+    return "audio"
+
+
+def test_audio_that_is_given_later_shows_that_a_system_stopped_early():
+    early = ctm("early.ctm", [row for row in SAID if row[0] == "monday" and row[1] < 600])
+    mtp.draw_review([early], output="review.json")
+    review = answered(mtp.draw_review("review.json", audio=silent_audio(monday=20, tuesday=20)), SAID)
+    assert ([own["cuts_s"][-1] for own in review["meetings"]], len(review["items"])) == ([1200, 1200], 40)
+    assert holds(estimate(review, early), 0.75)
+
+
+def test_audio_that_goes_on_after_an_answered_review_is_refused():
+    early = ctm("early.ctm", [row for row in SAID if row[1] < 600])
+    save(Path("review.json"), answered(mtp.draw_review([early]), SAID))
+    with pytest.raises(mtp.DataError, match="draw a new review"):
+        mtp.draw_review("review.json", audio=silent_audio(monday=20, tuesday=20))
+
+
+def test_a_meeting_is_one_however_its_accents_are_encoded():
+    composed, decomposed = "caf\u00e9", "cafe\u0301"
+    one, other = (ctm(f"{len(id_)}.ctm", spoken(2, (id_, "monday"))) for id_ in (composed, decomposed))
+    audio = silent_audio(**{decomposed: 2, "monday": 2})
+    review = mtp.draw_review([one, other], audio=audio, output="review.json")
+    assert [own["id"] for own in review["meetings"]] == [composed, "monday"]
+    assert mtp.draw_review("review.json", audio=audio) == review
 
 
 def test_speech_that_every_system_missed_counts():

@@ -28,6 +28,7 @@ CLIP_S = 30
 # A recogniser may give its last word the rest of its window.
 MOST_OVERHANG_S = 30
 _LEEWAY_S = 10
+LONGEST_CLIP_S = CLIP_S + _LEEWAY_S
 _AMPLE_PAUSE_S = 0.5
 SURE_RUN = 3
 """So many words in a row match by no chance."""
@@ -49,7 +50,7 @@ def clips_of(review: SpeechReview, path: str | None = None) -> dict[str, Clip]:
             raise refusal(path or "the review", "damaged", f"the cuts of {quote(meeting['id'])} do not fit its words")
         lengths = np.diff(meeting["cuts_s"]).round(3)
         is_twice = f"{meeting['id']}#1" in clips
-        if is_twice or meeting["cuts_s"][0] or lengths.min() < 0 or lengths.max() > CLIP_S + _LEEWAY_S:
+        if is_twice or meeting["cuts_s"][0] or lengths.min() < 0 or lengths.max() > LONGEST_CLIP_S:
             message = f"{quote(meeting['id'])} is there twice, or its cuts are not as they were drawn"
             raise refusal(path or "the review", "damaged", message)
         for position, times in enumerate(pairwise(meeting["cuts_s"])):
@@ -61,6 +62,11 @@ def clips_of(review: SpeechReview, path: str | None = None) -> dict[str, Clip]:
             message = f"the item {quote(item['id'])} is there twice, or is not the clip that was drawn"
             raise refusal(path or "the review", "damaged", f"{message}; change only its `answer`")
     return clips
+
+
+def ends_at_last_word(review: SpeechReview) -> bool:
+    """Whether it was drawn without audio."""
+    return any(finding["rule"] == "audio-missing" for finding in review.get("findings", ()))
 
 
 def drawing_seed(review: SpeechReview) -> int:
@@ -189,7 +195,7 @@ def _clearance(times: Array, starts: Array, ends: Array) -> Array:
 
 def _best_cuts(times: Array, clearance: Array, duration_s: float) -> Iterator[float]:
     cut = 0.0
-    while duration_s - cut > CLIP_S + _LEEWAY_S:
+    while duration_s - cut > LONGEST_CLIP_S:
         goal = min(cut + CLIP_S, (cut + duration_s) / 2)
         near = slice(*times.searchsorted([goal - _LEEWAY_S, goal + _LEEWAY_S]))
         # Among equal pauses, the nearest wins.

@@ -33,7 +33,15 @@ from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import ScoringPlan, plan
 from mtp_core.scoring.sampled.answers import FEW_WORDS, errors_and_words, words_beyond
-from mtp_core.scoring.sampled.clips import MOST_OVERHANG_S, Heard, Meetings, clips_of, drawing_seed, keys_of
+from mtp_core.scoring.sampled.clips import (
+    MOST_OVERHANG_S,
+    Heard,
+    Meetings,
+    clips_of,
+    drawing_seed,
+    ends_at_last_word,
+    keys_of,
+)
 from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.scorers import SCORERS
 from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, transcript_or_prose
@@ -159,7 +167,7 @@ class ReviewSample:
         self.answers = {id_: " ".join((answers[id_] or "").split()) for id_ in answered}
         self.size: RowSample = {"answered": len(self.answers), "total": len(self.clips), "unit": "clip"}
         texts = [meeting["versions"][0] for meeting in self.review["meetings"]]
-        self._ends_at_last_word = any(own["rule"] == "audio-missing" for own in self.review.get("findings", ()))
+        self._ends_at_last_word = ends_at_last_word(self.review)
         self.is_unspaced = any(has_unspaced_script("".join(clips)) for clips in texts)
         unheard = Pair(recording="", reference=Side(), hypothesis=Side(), has_unspaced_script=self.is_unspaced)
         self._pairs = [replace(unheard, is_english=is_english) for is_english in are_english(texts)]
