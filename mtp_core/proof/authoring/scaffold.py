@@ -66,8 +66,11 @@ def scoped_manifest(product: str | None, claims: Sequence[Claim], recompute: Jso
 
 
 def _blank_source(name: str) -> Any:
-    if name == "speech":  # Its contract requires these only where there is no `pairs`.
+    # The contract requires these only where there is no `pairs`, or no `run`.
+    if name == "speech":
         return {"reference": None, "hypothesis": None, "normalize": "auto"}
+    if name == "latency":
+        return {"events": None}
     return _blank(get_contract(MANIFEST).definition("Recompute")["properties"][name])
 
 
