@@ -60,6 +60,19 @@ def pair_up(reference: dict[str, Side], hypothesis: dict[str, Side], regions: Ma
     ]
 
 
+def in_order_of(reference: Transcript, hypothesis: Transcript) -> Transcript:
+    """Untimed rows that all have ids of the reference take its order. A batch job may save them in any order."""
+    rows = hypothesis.frame
+    if rows["id"].has_nulls() or rows["start"].null_count() < len(rows):
+        return hypothesis
+    keys = ["id"] if len(reference.recordings) == len(hypothesis.recordings) == 1 else ["recording", "id"]
+    places = reference.frame.select(keys).with_row_index("place").unique(keys, keep="none")
+    rows = rows.join(places, on=keys, how="left", maintain_order="left")
+    if rows["place"].has_nulls():
+        return hypothesis
+    return replace(hypothesis, frame=rows.sort("place", maintain_order=True).drop("place"))
+
+
 def with_regions(pairs: list[Pair], regions: Mapping[str, Array] | None, unscored: Mapping[str, Array]) -> list[Pair]:
     """Give each pair its scored regions from the UEM, and the time that its reference ignores."""
     if regions is None:

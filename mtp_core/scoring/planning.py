@@ -29,6 +29,7 @@ from mtp_core.scoring.pairing import (
     check_recording_count,
     describe_recordings,
     digest_of_each_in_turn,
+    in_order_of,
     is_one_recording,
     pair_up,
     reference_digest,
@@ -87,7 +88,7 @@ class ScoringPlan:
         if offset_s is not None:
             offset = microseconds("the offset", offset_s, may_be_negative=True)
         said = self._sides(reference)
-        heard = self._sides(hypothesis, offset, speaker_map)
+        heard = self._sides(in_order_of(reference, hypothesis), offset, speaker_map)
         if len(said) == len(heard) == 1 and is_one_recording(reference) and is_one_recording(hypothesis):
             heard = dict(zip(said, heard.values(), strict=True))
 
@@ -149,7 +150,7 @@ class ScoringPlan:
             own = [
                 (row, files.recording(row.hypothesis, row)) for row in rows if row.system == system and row.hypothesis
             ]
-            heard = self._sides(_one_transcript({row.meeting: part for row, part in own}))
+            heard = self._sides(in_order_of(reference, _one_transcript({row.meeting: part for row, part in own})))
             findings = [finding for part in references.values() for finding in part.findings]
             for row, part in own:
                 heard[row.meeting] = _as_listed(heard[row.meeting], row)

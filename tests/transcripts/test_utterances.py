@@ -159,3 +159,12 @@ def test_unnamed_cells_are_not_taken_for_speech():
         read("LJ001-0001|In 1984.|In nineteen eighty-four.\nLJ001-0002|Go.|Go.\n", "a.txt")
     named = read("utt_id|text|other\nLJ001-0001|In 1984.|In nineteen eighty-four.\nLJ001-0002|Go.|Go.\n", "a.txt")
     assert texts(named) == [("LJ001-0001", "In 1984."), ("LJ001-0002", "Go.")]
+
+
+def test_untimed_rows_with_the_ids_of_the_reference_are_scored_in_its_order(tmp_path):
+    rows = ["1,the kiln is hot", "2,we ship on monday", "3,buy a ferry ticket"]
+    for name, own in ("said", rows), ("heard", rows[:0:-1]):
+        (tmp_path / f"{name}.csv").write_text("\n".join(["id,text", *own]))
+    (tmp_path / "pairs.csv").write_text("meeting,system,reference,hypothesis\nm,it,said.csv,heard.csv\n")
+    for scores in mtp.score(tmp_path / "said.csv", tmp_path / "heard.csv"), *mtp.score_pairs(tmp_path / "pairs.csv"):
+        assert scores["wer"].parts == {"substitutions": 0, "deletions": 4, "insertions": 0}
