@@ -16,6 +16,7 @@ CASES = [
     ("zoom.vtt", "", "import zoom.vtt -o out/it.json"),
     ("zoom.vtt", "", "score ref.stm zoom.vtt --explain -o out/it.json"),
     ("zoom.vtt", "", "score --pairs pairs.csv --explain -o out/it.md"),
+    ("zoom.vtt", "", "score ref.stm zoom.vtt --alignment out/it.csv"),
     ("ref.stm", "", f"{NOTES} -o out/it.json"),
     ("notes.md", "", f"{NOTES} --quote -o out/it.xml"),
     ("ref.stm", "", f"{NOTES} --manifest-rows out"),

@@ -61,7 +61,8 @@ class GateFlags:
     tolerance: Annotated[
         str | None,
         typer.Option(
-            metavar="X", help="How much worse still passes: a difference of rates or scores, or else a share."
+            metavar="X",
+            help="How much worse still passes: a difference of rates or scores; beside other units, a share of each.",
         ),
     ] = None
 

@@ -14,7 +14,7 @@ from mtp_cli.measuring import (
     finish,
     measuring_command,
 )
-from mtp_cli.options import Encoding, TextOrJson, keep_inputs
+from mtp_cli.options import Encoding, TextOrJson
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import json_text
 from mtp_core.base.wording import counted, printable
@@ -96,7 +96,7 @@ def score(
     The baseline may also be another system's OUTPUTS.jsonl, whose transcripts then stand beside these.
     """
     prepared_files = prepared / "lock.json", prepared / "scenarios.jsonl"
-    keep_inputs(output.file, [outputs, reference, gate_flags.baseline_file, review, *prepared_files])
+    output.check(DATASET, [outputs, reference, gate_flags.baseline_file, review, *prepared_files])
     gates = gate_flags.read(DATASET, is_data=lambda path: path.suffix.lower() != ".json" and not path.is_dir())
     if checker_model and checker not in ("model", "semantic"):
         raise UsageError("`--checker-model` needs `--checker model` or `--checker semantic`")

@@ -1,7 +1,7 @@
 """`mtp score`."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -81,6 +81,7 @@ def run(
     output: FileOutput,
 ) -> None:
     """Measure transcripts against a reference, compare them, and gate on the result."""
+    from mtp_core.results.recipes import files_read
     from mtp_core.scoring.planning import plan
 
     files = files or []
@@ -150,7 +151,7 @@ def run(
     keep_inputs(alignment, inputs)
     result = mtp_core.compare(systems, seed=scoring.seed, **vars(choice), **gates)
     if alignment:
-        _write_alignment(alignment, systems)
+        _write_alignment(alignment, systems, files_read(result))
     return finish(SCORE, result, output, TableOptions(in_detail=scoring.per_recording), inputs=inputs)
 
 
@@ -200,7 +201,7 @@ def _check_alignment_path(path: Path, output: Path | None) -> None:
         raise UsageError("`--alignment` and `--output` name the same file")
 
 
-def _write_alignment(path: Path, systems: Sequence["Scores"]) -> None:
+def _write_alignment(path: Path, systems: Sequence["Scores"], sources: Iterable[str]) -> None:
     import polars as pl
 
     frames = []
@@ -210,8 +211,8 @@ def _write_alignment(path: Path, systems: Sequence["Scores"]) -> None:
         frames.append(system.alignment.select(pl.lit(system.name).alias("system"), pl.all()))
     frame = pl.concat(frames)
     if path.suffix.lower() == ".csv":
-        save_output(path, csv_text(frame.columns, frame.iter_rows()))
+        save_output(path, csv_text(frame.columns, frame.iter_rows()), sources)
     else:
         stream = io.BytesIO()
         frame.write_parquet(stream)
-        save_output(path, stream.getvalue())
+        save_output(path, stream.getvalue(), sources)
