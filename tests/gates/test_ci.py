@@ -189,7 +189,10 @@ def released(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("contract", sorted({kind.contract for kind in MEASURED_KINDS} - {"fuzz_result"}))
+NEWER_KINDS = {"fuzz_result", "score_estimate"}
+
+
+@pytest.mark.parametrize("contract", sorted({kind.contract for kind in MEASURED_KINDS} - NEWER_KINDS))
 def test_every_kind_that_the_release_stored_is_taken(run, released, contract):
     stored = released / STORED[contract]
     changes = json.loads(run("compare", stored, stored, "--format", "json").out)

@@ -19,6 +19,7 @@ def results() -> dict[str, Mapping[str, object]]:
     (scenario,) = mtp.generate_scenarios("cases", seed=1, classes=["malformed_artifact_shape"])
     shutil.copytree(Path("cases", scenario["class"], "sample_output"), Path("outputs", scenario["class"]))
     measure = FOLDER / "measure"
+    review = mtp.draw_review([HYPOTHESIS])
     return {
         "build_report": mtp.build_report(manifest),
         "write_report": mtp.write_report(manifest, "report"),
@@ -27,6 +28,8 @@ def results() -> dict[str, Mapping[str, object]]:
         "compare": mtp.compare(mtp.score(REFERENCE, HYPOTHESIS)),
         "compare_results": mtp.compare_results("report", "report"),
         "result_history": mtp.result_history(["report"]),
+        "draw_review": mtp.draw_review([HYPOTHESIS]),
+        "score_review": mtp.score_review(review, {"ours": HYPOTHESIS}),
         "score_notes": mtp.score_notes(NOTES, REFERENCE),
         "compare_notes": mtp.compare_notes({"ours": NOTES}, REFERENCE),
         "calibrate": mtp.calibrate("labels.jsonl"),

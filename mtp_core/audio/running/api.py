@@ -267,7 +267,15 @@ def plan_run(
     network: str | Sequence[str] = (),
     base_url: str | None = None,
 ) -> RunPlan:
-    """Say how many minutes of audio `run` would send to which host. Nothing is contacted, and no key is needed."""
+    """Say how many minutes of audio `run` would send to which host. Nothing is contacted, and no key is needed.
+
+    Args:
+        suite: A suite's folder, or plain audio.
+        systems: By name, as for `run`.
+        live: Plan a live run.
+        network: The conditions in which a live run plays each item again.
+        base_url: The endpoint of batch `openai:` systems that have no `@URL`.
+    """
     _check_mode(live, network, None, base_url)
     suite_folder, listed = _read_items(suite, None, live=live)
     items, _ = through_networks(listed, parse_networks(network))

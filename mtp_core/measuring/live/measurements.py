@@ -203,8 +203,8 @@ def live_findings(items: Items) -> Iterator[Finding]:
         message = f"{len(causes):,} of {counted(len(items), 'item')} give no latency: {causes[0]}"
         yield Finding(rule="disturbed-run", message=f"{message}. Run fewer items at once, or on a quieter machine")
     if unread := {id_: item["unread_messages"] for id_, item in items.items() if item["unread_messages"]}:
-        count = counted(sum(unread.values()), "message")
-        message = f"left out {count} that the protocol does not allow; see the log of {quote(next(iter(unread)))}"
+        count, first = counted(sum(unread.values()), "message"), quote(next(iter(unread)))
+        message = f"left out {count} that the protocol does not allow; see the private log of {first}"
         yield Finding(rule="unread-messages", message=message)
 
 
