@@ -7,7 +7,7 @@ from typing import TypedDict
 from hypothesis import strategies as st
 
 from mtp_core.strategies import speech
-from mtp_core.strategies.choices import Choices
+from mtp_core.strategies.choices import Choices, independent
 
 _SPEAKERS = ("A", "B", "SPEAKER_00", "0", "José", "a")
 # On a coarse grid, edges often meet, and one turn often lies inside another.
@@ -34,9 +34,13 @@ class DrawnAlignment:
     """For each word, the speaker whose turns overlap it most in sum, or None if no turn overlaps it."""
 
 
-@st.composite
-def alignments(draw: st.DrawFn) -> DrawnAlignment:
+def alignments() -> st.SearchStrategy[DrawnAlignment]:
     """Words and turns, either of which may be unsorted or empty. No word has a tie, and no speaker overlaps itself."""
+    return independent(_alignments())
+
+
+@st.composite
+def _alignments(draw: st.DrawFn) -> DrawnAlignment:
     choices = Choices(draw)
     origin = speech.moment_ms(choices) if choices.chance(0.5) else 0
     step = choices.pick((100, 100, 1, 37, 1000))

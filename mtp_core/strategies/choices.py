@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from operator import itemgetter
 from random import Random
 from typing import TypeVar
 
@@ -10,6 +11,15 @@ from hypothesis import strategies as st
 T = TypeVar("T")
 
 _integers = cache(st.integers)
+
+
+def independent(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
+    """The same values, each drawn afresh.
+
+    Hypothesis follows each example with six copies that differ in one place, so 300 examples would be about 45 meetings.
+    It makes no such copies of what a unique list holds.
+    """
+    return st.lists(strategy, min_size=1, max_size=1, unique_by=id).map(itemgetter(0))
 
 
 class Choices:

@@ -9,7 +9,7 @@ from mtp_core.base.wording import check_choice
 from mtp_core.strategies.agreement import SETTLE
 from mtp_core.strategies.breaking import break_one_thing
 from mtp_core.strategies.building import build_document
-from mtp_core.strategies.choices import Choices
+from mtp_core.strategies.choices import Choices, independent
 from mtp_core.strategies.shapes import shape_of
 from mtp_core.validation.contracts import ARTIFACT, MANIFEST, get_contract
 from mtp_core.validation.lanes import MOCK_LANE, REAL_LANE, SCOPED_LANE
@@ -39,12 +39,12 @@ def documents(contract: str, *, valid: bool = True) -> st.SearchStrategy[DrawnDo
         valid: If false, one thing is broken, and `rule` and `pointer` say what.
     """
     check_choice("contract", contract, (*CONTRACTS, *_LANES_WITH_FILES))
-    return _documents(f"{MANIFEST}.{MOCK_LANE}" if contract == MANIFEST else contract, valid)
+    return independent(_documents(f"{MANIFEST}.{MOCK_LANE}" if contract == MANIFEST else contract, valid))
 
 
 def artifacts() -> st.SearchStrategy[JsonObject]:
     """A meeting artifact with no error and no warning, as parsed JSON. It has media, a speaker and a span."""
-    return _documents(ARTIFACT, True, _WITH_SPEECH).map(lambda drawn: drawn.document)
+    return independent(_documents(ARTIFACT, True, _WITH_SPEECH)).map(lambda drawn: drawn.document)
 
 
 def manifests() -> st.SearchStrategy[JsonObject]:

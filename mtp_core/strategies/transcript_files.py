@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mtp_core.base.wording import check_choice
 from mtp_core.strategies import cue_files, nist_files, responses
-from mtp_core.strategies.choices import Choices
+from mtp_core.strategies.choices import Choices, independent
 from mtp_core.strategies.drafts import DrawnSpan, Writer
 
 FORMATS: dict[str, tuple[Writer, str]] = {
@@ -40,7 +40,7 @@ def transcript_files(format: str, *, valid: bool = True) -> st.SearchStrategy[Dr
         valid: If false, one line is damaged, so that a reader must refuse the file.
     """
     check_choice("format", format, FORMATS)
-    return _files(format, valid)
+    return independent(_files(format, valid))
 
 
 def rttm() -> st.SearchStrategy[str]:
