@@ -30,7 +30,7 @@ TAG = re.compile(
 )
 REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>", re.IGNORECASE)
+VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>", re.IGNORECASE)
 # Rev's `<v ->` marks a change of speaker, and whisper.cpp's `<v Speaker?>` one that it could not tell.
 NOBODY = re.compile(r"\s*(?:[-–—]+|Speaker\?)\s*")
 # Ruby text glosses the word before it. Its end tag may be left out.
@@ -150,7 +150,7 @@ def _voices(draft: Draft, cue: Cue) -> list[Labelled] | None:
     if _UNCLOSED_VOICE.search(text):
         draft.damage(cue.line + 1, "the voice tag lacks its `>`; the cue may be cut short")
         return []
-    pieces = _VOICE.split(text)
+    pieces = VOICE.split(text)
     if not any(pieces[1::2]):
         return None
     parts = zip([None, *pieces[1::2]], pieces[::2], strict=True)

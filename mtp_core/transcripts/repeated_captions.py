@@ -7,7 +7,7 @@ from string import punctuation
 from typing import NamedTuple
 
 from mtp_core.transcripts.cue_blocks import Cue
-from mtp_core.transcripts.cue_text import TAG
+from mtp_core.transcripts.cue_text import TAG, VOICE
 from mtp_core.transcripts.draft import Draft
 from mtp_core.transcripts.times import MILLISECOND
 
@@ -47,8 +47,12 @@ def _letters(text: str) -> str:
     return "".join(text.split())
 
 
-def _cue_letters(cue: Cue) -> str:
-    return _letters("".join(cue.body))
+def _voices(lines: list[str]) -> set[str]:
+    return set(filter(None, VOICE.findall(" ".join(lines))))
+
+
+def _what_is_said(cue: Cue) -> tuple[set[str], str]:
+    return _voices(cue.body), _letters("".join(cue.body))
 
 
 def _highlight(cue: Cue) -> list[int]:
@@ -60,13 +64,13 @@ def _highlight(cue: Cue) -> list[int]:
 def _highlights_words(cues: list[Cue]) -> bool:
     styled = [cue for cue in cues if cue.body and _HIGHLIGHT_END.search("".join(cue.body))]
     for before, cue in pairwise(styled):
-        if _cue_letters(before) == _cue_letters(cue) and _highlight(before) < _highlight(cue):
+        if _what_is_said(before) == _what_is_said(cue) and _highlight(before) < _highlight(cue):
             return True
     return False
 
 
 def _highlighted_lines(cues: list[Cue]) -> Iterator[Cue]:
-    for _, same_text in groupby(cues, _cue_letters):
+    for _, same_text in groupby(cues, _what_is_said):
         for showings in _utterances(list(same_text)):
             plainest = min(showings, key=lambda cue: len("".join(cue.body)))
             yield showings[0]._replace(end=max(cue.end for cue in showings), body=plainest.body)
@@ -138,7 +142,11 @@ def _is_left_over(before: Cue, cue: Cue) -> bool:
 
 def _ends_with(cue: Cue, lines: list[str]) -> bool:
     bottom = cue.body[-len(lines) :]
-    return len(bottom) == len(lines) and all(map(_is_same_line, bottom, lines))
+    if len(bottom) != len(lines) or not all(map(_is_same_line, bottom, lines)):
+        return False
+    # The same words in another voice are a reply.
+    earlier, later = _voices(cue.body), _voices(lines)
+    return not earlier or later <= earlier
 
 
 def _is_same_line(one: str, other: str) -> bool:

@@ -163,3 +163,14 @@ def test_speech_that_looks_like_a_label_survives_writing(format_):
     turns = [(None, "(speaker 0) hi"), (None, "**Ann:** hi"), ("-", "{\\an8} hi")]
     rows = [{"speaker": who, "start": n, "end": n + 1, "text": text} for n, (who, text) in enumerate(turns)]
     assert said(read(mtp.format_transcript(read(rows), format_), f"call.{format_}")) == turns
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        [(0, 900, "<v Ann>Yes, do.</v>"), (900, 940, "<v Bo>Yes, do.</v>"), (2000, 3000, "<v Ann>So <00:02.500>on")],
+        [(0, 900, "<v Ann><i>Yes,</i> do.</v>"), (900, 1800, "<v Bo>Yes, <i>do.</i></v>")],
+    ],
+)
+def test_the_same_words_in_another_voice_are_no_repeat(cues):
+    assert said(captions(cues))[:2] == [("Ann", "Yes, do."), ("Bo", "Yes, do.")]
