@@ -171,9 +171,11 @@ def test_a_freeze_in_a_browser_that_counts_none():
     assert (call["metrics"]["rebuffer_ratio"], spans(call["video"]["freezes"])) == (0.2, [GAP])
 
 
-def test_where_nothing_tells_the_browsers_counts_stand():
+def test_where_nothing_tells_the_browsers_counts_stand_and_an_outage_is_not_ruled_out():
     call = measured(log_of(audio((0, 0)), video(GAP)))
-    assert (faults(call), call["rules"]) == ([0, 0, 0.2, 1, 0], ["incomplete-stats"])
+    assert (faults(call), call["rules"]) == ([0, 0, 0.2, 1, None], ["incomplete-stats"])
+    assert "remote-outbound-rtp" in call["missing"]["outage_ratio"]
+    assert call["metrics"]["dropped_call_count"] == 0
 
 
 def test_a_mute_just_before_an_outage():

@@ -16,6 +16,7 @@ from mtp_core.metrics.assignment import Array
 from mtp_models.dicts.vc_network_qoe import QoeSecond, QualitySeries
 
 NO_TIMES = "it needs two snapshots, each with a `timestamp`"
+_UNEXPLAINED = "a stream stood still, and no `remote-outbound-rtp` tells why"
 
 # Chrome gives a connection up, and takes no more samples of it, about 6 s after it last heard anything.
 _SHORTEST_DEATH_S = 4
@@ -76,14 +77,18 @@ def set_outage(block: MetricBlock, streams: list[Stream], *, is_timed: bool) -> 
     if not counted:
         block.set_missing("outage_ratio", "no stream has a count of its packets")
         return
+    outages = [outage for stream in counted for outage in stream.outages]
+    outage_s = covered_s(outages)
+    if covered_s([*outages, *(stall for stream in counted for stall in stream.unexplained)]) > outage_s + _LATENESS_S:
+        block.set_missing("outage_ratio", _UNEXPLAINED)
+        return
     observed_s = covered_s(stream.span("packets") for stream in counted) if is_timed else 0
-    outage_s = covered_s(outage for stream in counted for outage in stream.outages)
     block.set_ratio("outage_ratio", min(outage_s, observed_s), observed_s, NO_TIMES)
 
 
 def set_dropped(block: MetricBlock, streams: list[Stream]) -> None:
     """1 if the call ends in an outage, or never carried a packet. How long it would have gone on is unknown."""
-    if block.metrics["outage_ratio"] is None:
+    if block.metrics["outage_ratio"] is None and block.missing["outage_ratio"] != _UNEXPLAINED:
         block.set_missing("dropped_call_count", block.missing["outage_ratio"])
         return
     counted = [stream for stream in streams if stream.has("packets")]
