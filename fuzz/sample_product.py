@@ -73,6 +73,8 @@ def _cues(format_, text, bug):
         text = re.sub(r"\r\n?", "\n", text)
     if bug == "loses a last cue with no newline":
         text = text[: text.rfind("\n") + 1]
+    if format_ == "srt":  # The blank line before a cue may be missing.
+        text = re.sub(rf"\n(?=\d+\n{_TIME} -->)", "\n\n", text)
     parts = re.split(r"\n\n+" if bug == "splits cues at LF LF only" else r"\n\s*\n", text)
     blocks = [block.strip("\n").splitlines() for block in parts if block.strip()]
     cues = []
@@ -101,6 +103,8 @@ def _cues(format_, text, bug):
 
 
 def _cue_time(hours, minutes, seconds, milliseconds, bug):
+    if int(minutes) > 59 or int(seconds) > 59:
+        raise ValueError("a time is out of range")
     if bug == "drops the hours":
         hours = 0
     if bug == "reads unpadded milliseconds as decimals":
@@ -145,7 +149,7 @@ def _response(format_, response, bug):
         return
     if format_ == "deepgram":
         utterances, key = response["results"].get("utterances"), "transcript"
-        words = response["results"]["channels"][0]["alternatives"][0]["words"]
+        words = [word for channel in response["results"]["channels"] for word in channel["alternatives"][0]["words"]]
     else:
         utterances, key, words = response.get("utterances"), "text", response["words"]
     if utterances or bug == "needs utterances":

@@ -20,6 +20,8 @@ def _settle_artifact(artifact: JsonObject, choices: Choices) -> None:
             span["sourceStreamId"] = streams[0]
         if span["words"] and choices.chance(0.7):
             span["text"] = " ".join(word["text"] for word in span["words"])
+        if choices.chance(0.05):
+            span["words"].reverse()
     if not choices.chance(0.4):
         artifact["transcriptSpans"].sort(key=lambda span: span["startMs"])
     # The contract allows this only with no transcript, so chance alone seldom gives it.
@@ -35,6 +37,8 @@ def _settle_artifact(artifact: JsonObject, choices: Choices) -> None:
     for participant in artifact["platformParticipants"]:
         _put_in_order(participant, "joinedAtMs", "leftAtMs", float)
     for media in artifact["media"]:
+        if choices.chance(0.1):  # The same content has the same address.
+            media["url"] = artifact["media"][0]["url"]
         digest = media["url"].rpartition("/")[2].partition(".")[0]
         if "checksum" in media and len(digest) == 64:
             media["checksum"] = digest

@@ -68,7 +68,15 @@ def _alignments(draw: st.DrawFn) -> DrawnAlignment:
             add_turn(speaker, first, last)
         add_word(edges[0], edges[-1])
 
+    def add_monologue() -> None:
+        """A turn that began long before the words, and before many short turns of another speaker."""
+        start = max(origin - choices.pick((40_000, 600_000)), 0)
+        add_turn(cast[0], start, origin + step * choices.number(1, _STEPS))
+        for remark in range(start + 1000, origin - 1000, 3000)[: choices.pick((0, 12, 120))]:
+            add_turn(cast[1], remark, remark + 500)
+
     choices.maybe(add_interruption, 0.2)
+    choices.maybe(add_monologue, 0.15)
     for add in (
         lambda: add_turn(choices.pick(cast), *stretch((4, 1, 2, 3, 6, 10, _STEPS, 0))),
         lambda: add_word(*stretch((2, 1, 3, 4, 5, 8, 0))),

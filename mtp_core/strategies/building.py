@@ -17,7 +17,7 @@ _LONG_LISTS = (12, 30, 101, 101, 260, 1001)
 _LONGEST_LIST_CHARACTERS = 200_000
 _BULK_DEPTH = 2
 _BULK_MEMBERS = 30
-_KEYS = ("wer", "latency_ms", "a b", "0", "é/~", "constructor")
+_KEYS = ("wer", "latency_ms", "a b", "0", "é/~", "constructor", "run-1/qoe.csv", "$ref", "WER")
 _SIMPLEST_ROWS: dict[Shape, str] = {}
 
 

@@ -16,10 +16,12 @@ _integers = cache(st.integers)
 def independent(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
     """The same values, each drawn afresh.
 
-    Hypothesis follows each example with six copies that differ in one place, so 300 examples would be about 45 meetings.
-    It makes no such copies of what a unique list holds.
+    Hypothesis follows each example with six copies that differ in one place, so 300 examples would be 45 meetings.
+    It makes no such copies of what a unique list holds. Nor does it try the simplest value there, so the first example,
+    and one in a hundred after it, is drawn without the list.
     """
-    return st.lists(strategy, min_size=1, max_size=1, unique_by=id).map(itemgetter(0))
+    in_a_list = st.lists(strategy, min_size=1, max_size=1, unique_by=id).map(itemgetter(0))
+    return st.integers(0, 99).flatmap(lambda number: in_a_list if number else strategy)
 
 
 class Choices:

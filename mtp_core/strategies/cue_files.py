@@ -1,5 +1,6 @@
 """Zoom's and Teams' WebVTT, and SRT."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import count
 
@@ -25,8 +26,13 @@ _ESCAPED = (
     ("5 cm", "5&nbsp;cm"),
     ("é", "&#233;"),
 )
-_VTT_TAGS = ("<i>{}</i>", "<b>{}</b>", "<c.loud>{}</c>", "<lang en>{}</lang>")
+_VTT_TAGS = ("<i>{}</i>", "<b>{}</b>", "<c.loud>{}</c>", "<lang en>{}</lang>", "<u>{}</u>")
 _SRT_TAGS = ("<i>{}</i>", "<b>{}</b>", '<font color="#ffff00">{}</font>')
+# SRT has no escapes, so each is written as it is said.
+_LIKE_MARKUP = ("<5%", "a --> b", "&", "<5% or >10%", "1 < 2 and 3 > 2")
+# The seconds, and the minutes after hours. With no hours, `75:00.000` can be read.
+_BELOW_60 = (re.compile(r"\d+(?=[.,])"), re.compile(r"(?<=:)\d+(?=:)"))
+_VTT_DEFINITIONS = (["STYLE", "::cue { color: yellow }"], ["REGION", "id:left", "width:40%"])
 _VTT_ASIDES = (["NOTE Checked by Ann"], ["NOTE", "Ann: two lines", "of comment"])
 
 
@@ -86,13 +92,16 @@ def srt(choices: Choices, least: int) -> Draft:
     def write(choices: Choices, said: Utterance) -> None:
         if said.speaker:
             said = _with_colons(choices, said, draft)
-        said, words = _marked_up(choices, said, [(text, text) for text in ("<5%", "a --> b", "&")], _SRT_TAGS)
+        said, words = _marked_up(choices, said, [(text, text) for text in _LIKE_MARKUP], _SRT_TAGS)
         label = f"{said.speaker}: " if said.speaker else ""
         draft.add(str(next(numbers)))
         _add_timing(draft, lambda ms: _padded(ms).replace(".", ","), said, "")
         _add_speech(choices, draft, label + _wrapped(choices, words, 0.25), said)
         if choices.chance(0.05):
             draft.lines[-1] = " "
+        # With no blank line above it, a damaged timing line would be speech. So only a valid file lacks one.
+        elif not least and draft.lines[-2] and "-->" not in draft.lines[-2] and choices.chance(0.03):
+            draft.lines.pop()
 
     meeting(choices, names, max(least, 1), write)
     return draft
@@ -100,8 +109,8 @@ def srt(choices: Choices, least: int) -> Draft:
 
 def _vtt_header(choices: Choices) -> Draft:
     lines = choices.pick([["WEBVTT"]] * 6 + [["WEBVTT - Weekly sync"], ["WEBVTT", "Kind: captions", "Language: en"]])
-    style = ["STYLE", "::cue { color: yellow }", ""] if choices.chance(0.04) else []
-    return Draft([*lines, "", *style])
+    definition = [*choices.pick(_VTT_DEFINITIONS), ""] if choices.chance(0.08) else []
+    return Draft([*lines, "", *definition])
 
 
 def _with_colons(choices: Choices, said: Utterance, draft: Draft) -> Utterance:
@@ -151,9 +160,10 @@ def _add_vtt_cue(
 
 def _add_timing(draft: Draft, clock: _Clock, said: Utterance, settings: str) -> None:
     start, end = clock(said.start_ms), clock(said.end_ms)
-    backwards = f"{clock(said.end_ms + 1000)} --> {start}"
+    backwards = (f"{clock(said.start_ms + ms)} --> {start}" for ms in (1, said.end_ms - said.start_ms + 1000))
     garbled = f"{start} --> {end[:-5]}x{end[-4:]}", f"{start[:-1]}x --> {end}", f"{start} -->"
-    draft.add(f"{start} --> {end}{settings}", backwards, backwards, *garbled, cut=f"{start} --> {end[:2]}")
+    beyond_59 = (f"{start} --> {wrong}" for field in _BELOW_60 if (wrong := field.sub("75", end)) != end)
+    draft.add(f"{start} --> {end}{settings}", *backwards, *garbled, *beyond_59, cut=f"{start} --> {end[:2]}")
 
 
 def _add_speech(choices: Choices, draft: Draft, text: str, *voices: Utterance) -> None:

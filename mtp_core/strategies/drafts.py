@@ -52,7 +52,7 @@ class Draft:
 
 
 Writer = Callable[[Choices, int], Draft]
-"""Takes the least number of utterances."""
+"""Takes the least number of utterances, which is 0 unless the file will be damaged."""
 
 
 def cast(choices: Choices, names: Sequence[str]) -> list[str]:
@@ -85,7 +85,8 @@ def meeting(
         at_once = [(last.start_ms + last.end_ms) // 2, last.start_ms, max(last.start_ms - pause, 0)]
         start = choices.pick(later if in_turn else later + at_once)
         length = 0 if not in_turn and choices.chance(0.06) else speech.length_ms(choices)
-        last = Utterance(choices.pick(speakers), start, start + length, speech.words(choices))
+        words = last.words if len(last.words) == 1 and choices.chance(0.15) else speech.words(choices)
+        last = Utterance(choices.pick(speakers), start, start + length, words)
         write(choices, last)
 
     if not least and choices.chance(0.04):

@@ -65,6 +65,8 @@ def stm_file(choices: Choices, least: int) -> Draft:
 
     def write(choices: Choices, said: Utterance) -> None:
         recording = choices.pick(recordings)
+        if choices.chance(0.1):  # After the first word, these are neither a label nor a comment.
+            said = said._replace(words=[*said.words, choices.pick(("<inaudible>", ">", "so;;"))])
         has_spoken = any(span["recording"] == recording for span in draft.spans)
         words = [] if has_spoken and choices.chance(0.08) else said.words
 
@@ -73,7 +75,8 @@ def stm_file(choices: Choices, least: int) -> Draft:
 
         _add_comment(choices, draft)
         start, end = seconds(said.start_ms), seconds(said.end_ms)
-        damaged = line(seconds(said.end_ms + 1000), start), line(start, "abc"), line("1.2.3", end)
+        backwards = line(seconds(said.end_ms + 1000), start), line(seconds(said.start_ms + 1), start)
+        damaged = *backwards, line(start, "abc"), line("1.2.3", end), line(start, "nan")
         cut = joined([recording, channel, str(said.speaker), start]) if has_spoken else None
         draft.add(line(start, end), *(damaged if next(records) else ()), cut=cut)
         if words:

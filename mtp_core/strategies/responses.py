@@ -5,17 +5,24 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mtp_core.base.json_values import JsonObject
+from mtp_core.strategies import speech
 from mtp_core.strategies.choices import Choices
 from mtp_core.strategies.drafts import Damage, Draft, Utterance, cast, meeting
 
 _ID = "00000000-0000-4000-8000-000000000001"
 _UNSPACED = "明天见"
+_LONGEST_WORD_MS = 900
 
 
 def deepgram(choices: Choices, least: int) -> Draft:
     has_utterances = choices.chance(0.55)
     is_punctuated, has_noise = not choices.chance(0.25), choices.chance(0.4)
     said = _utterances(choices, ("0", "1", "2", "10"), least, as_words=not has_utterances)
+    # Readers differ in how they name and interleave channels, so the second has a speaker of its own, who speaks last.
+    has_two_channels = bool(said) and said[0].speaker is not None and choices.chance(0.12)
+    if has_two_channels:
+        start = max(one.end_ms for one in said) + speech.length_ms(choices)
+        said.append(Utterance("3", start, start + speech.length_ms(choices), speech.words(choices)))
     if not is_punctuated:
         said = [one._replace(words=[*map(_bare, one.words)]) for one in said]
 
@@ -31,26 +38,34 @@ def deepgram(choices: Choices, least: int) -> Draft:
             for text, start, end in _timed_words(one)
         ]
 
-    words = [word for one in said for word in words_of(one)]
-    alternative = {"transcript": _whole_text(said), "confidence": 0.97, "words": words}
-    alternatives = [alternative]
+    def alternative(heard: list[Utterance]) -> JsonObject:
+        words = [word for one in heard for word in words_of(one)]
+        return {"transcript": _whole_text(heard), "confidence": 0.97, "words": words}
+
+    by_channel = [said[:-1], said[-1:]] if has_two_channels else [said]
+    channels: list[JsonObject] = [{"alternatives": [alternative(heard)]} for heard in by_channel]
+    alternatives = channels[0]["alternatives"]
+    words = alternatives[0]["words"]
     if words and choices.chance(0.1):
         misheard = words[0] | {key: "guess" for key in ("word", "punctuated_word") if key in words[0]}
         alternatives.append({"transcript": "guess", "confidence": 0.4, "words": [misheard]})
-    results: JsonObject = {"channels": [{"alternatives": alternatives}]}
+    results: JsonObject = {"channels": channels}
     if has_utterances:
         results["utterances"] = [
             timed(one, one.start_ms, one.end_ms)
-            | {"channel": 0, "transcript": " ".join(one.words), "words": words_of(one), "id": _ID}
-            for one in said
+            | {"channel": channel, "transcript": " ".join(one.words), "words": words_of(one), "id": _ID}
+            for channel, heard in enumerate(by_channel)
+            for one in heard
         ]
-    metadata = {"request_id": _ID, "created": "2026-03-02T09:00:00.000Z", "duration": _duration_s(said), "channels": 1}
-    return _draft(choices, {"metadata": metadata, "results": results}, said, results.get("utterances", words))
+    metadata = {"request_id": _ID, "created": "2026-03-02T09:00:00.000Z", "duration": _duration_s(said)}
+    response = {"metadata": metadata | {"channels": len(channels)}, "results": results}
+    failure = {"err_code": "Bad Request", "err_msg": "corrupt or unsupported data", "request_id": _ID}
+    return _draft(choices, response, said, results.get("utterances", words), failure)
 
 
 def assemblyai(choices: Choices, least: int) -> Draft:
     has_speakers = not choices.chance(0.25)
-    said = _utterances(choices, ("A", "B", "C"), least, as_words=not has_speakers, has_speakers=has_speakers)
+    said = _utterances(choices, ("A", "B", "C", "AA"), least, as_words=not has_speakers, has_speakers=has_speakers)
 
     def row(one: Utterance, text: str, start: int, end: int) -> JsonObject:
         return {"text": text, "start": start, "end": end, "confidence": 0.96, "speaker": one.speaker}
@@ -70,7 +85,9 @@ def assemblyai(choices: Choices, least: int) -> Draft:
         "words": words,
         "utterances": utterances if has_speakers else None,
     }
-    return _draft(choices, response, said, utterances if has_speakers else words)
+    unfinished = response | dict.fromkeys(("audio_duration", "text", "words", "utterances"))
+    failures = unfinished | {"status": "processing"}, unfinished | {"status": "error", "error": "Download error"}
+    return _draft(choices, response, said, utterances if has_speakers else words, *failures)
 
 
 def whisperx(choices: Choices, least: int) -> Draft:
@@ -81,13 +98,16 @@ def whisperx(choices: Choices, least: int) -> Draft:
     segments: list[JsonObject] = []
 
     def write(choices: Choices, one: Utterance) -> None:
-        oddity = choices.pick([None] * 9 + ["unspaced", "empty", "another voice", "another voice"])
+        oddity = choices.pick([None] * 9 + ["unspaced", "empty", "another voice", "another voice", "padded"])
         if oddity == "unspaced":
             one = one._replace(words=list(_UNSPACED))
         elif oddity == "empty" and said:
             one = one._replace(words=[])
         words: list[JsonObject] = []
-        for text, start, end in _timed_words(one):
+        silence = (one.end_ms - one.start_ms) // 4 if oddity == "padded" else 0
+        for text, start, end in _timed_words(
+            one._replace(start_ms=one.start_ms + silence, end_ms=one.end_ms - silence)
+        ):
             speaker = "SPEAKER_03" if oddity == "another voice" and one.speaker and not words else one.speaker
             times: JsonObject = {"start": start / 1000, "end": end / 1000, "score": 0.9}
             times |= {"speaker": speaker} if speaker else {}
@@ -95,7 +115,7 @@ def whisperx(choices: Choices, least: int) -> Draft:
             words.append({"word": text, **(times if any(map(str.isalpha, text)) else {})})
         if oddity == "unspaced":
             one = one._replace(words=[_UNSPACED])
-        text = choices.pick((" ", "")) + " ".join(one.words)
+        text = choices.pick((" ", "")) + ("  " if choices.chance(0.05) else " ").join(one.words)
         segments.append({"start": one.start_ms / 1000, "end": one.end_ms / 1000, "text": text})
         segments[-1] |= ({"words": words} if is_aligned else {}) | ({"speaker": one.speaker} if one.speaker else {})
         said.append(one)
@@ -123,9 +143,11 @@ def _utterances(
 
 
 def _timed_words(one: Utterance) -> Iterator[tuple[str, int, int]]:
+    """The words fill the utterance from edge to edge, with pauses between them if it is long."""
     length, count = one.end_ms - one.start_ms, len(one.words)
     for index, text in enumerate(one.words):
-        yield text, one.start_ms + length * index // count, one.start_ms + length * (index + 1) // count
+        start, end = (one.start_ms + length * edge // count for edge in (index, index + 1))
+        yield text, start, end if index == count - 1 else min(end, start + _LONGEST_WORD_MS)
 
 
 def _bare(word: str) -> str:
@@ -144,8 +166,10 @@ def _duration_s(said: list[Utterance]) -> int:
     return max((one.end_ms for one in said), default=0) // 1000 + 1
 
 
-def _draft(choices: Choices, response: JsonObject, said: list[Utterance], rows: list[JsonObject]) -> Draft:
-    """`rows` are the objects in the response from which a reader takes the spans."""
+def _draft(
+    choices: Choices, response: JsonObject, said: list[Utterance], rows: list[JsonObject], *failures: JsonObject
+) -> Draft:
+    """A reader takes the spans from `rows`. `failures` are what the vendor sends in place of a transcript."""
     indent, is_ascii = choices.pick((None, None, 2, 4)), choices.chance(0.4)
     sorts_keys = choices.chance(0.15)
 
@@ -162,4 +186,5 @@ def _draft(choices: Choices, response: JsonObject, said: list[Utterance], rows: 
         for wrong in max(row["end"] for row in rows) + 1, "soon":
             rows[0]["start"] = wrong
             draft.damages.append(Damage(0, written()[0]))
+        draft.damages += (Damage(0, json.dumps(failure)) for failure in failures)
     return draft

@@ -32,7 +32,7 @@ _ZONES = ("Z", "Z", "+00:00", "+05:30", "-08:00")
 def text(choices: Choices, shape: Shape, route: str, *, extreme: bool) -> str:
     """`route` is the place's pointer without the indexes, such as `/notes/text`."""
     if shape.values("x-timestamp"):
-        return _timestamp(choices, extreme)
+        return _timestamp(choices, route, extreme)
     candidate = choices.pick(_EXTREME_TEXTS) if extreme else _maker_of_text(route)(choices)
     if shape.accepts(candidate):
         return candidate
@@ -77,10 +77,12 @@ def anything(choices: Choices, route: str, depth: int = 0) -> Any:
     return items if kind == "list" else dict(zip(("x_a", "x_b"), items, strict=False))
 
 
-def _timestamp(choices: Choices, extreme: bool) -> str:
+def _timestamp(choices: Choices, route: str, extreme: bool) -> str:
     if extreme:
         return choices.pick(("1970-01-01T00:00:00Z", "2028-02-29T23:59:59.999999+14:00", "2099-12-31T23:59:59Z"))
     moment = datetime(2026, 3, 2, 9) + timedelta(minutes=choices.number(0, 9999) * 61)
+    if route.endswith("/dueAt") and choices.chance(0.4):  # People name a day, or an hour with no zone.
+        return choices.pick((moment.date(), moment)).isoformat()
     return moment.isoformat() + choices.pick(("", ".000", ".250")) + choices.pick(_ZONES)
 
 
@@ -98,6 +100,7 @@ _TEXT_BY_ROUTE: dict[str, Callable[[Choices], str]] = {
     r"(/id|Id|_id|Ids)$": lambda choices: choices.pick(_IDS),
     r"Name$": lambda choices: choices.pick(speech.NAMES),
     r"/words/text$": speech.word,
+    r"(/text|Text)$": lambda choices: choices.pick((" ",) * 8 + ("\n", "\r\n")).join(speech.words(choices.in_bulk())),
     r"/media/url$": _media_url,
     r"url$": lambda choices: f"https://example.com/{choices.pick(_IDS)}",
     r"mimeType$": lambda choices: choices.pick(_MEDIA_TYPES),

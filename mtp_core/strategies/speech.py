@@ -24,6 +24,7 @@ NAMES = (
     "Studio B:2",
     "Mia 🌻",
     "Alexandra Featherstone (Northwind Traders)",
+    "Rene\u0301e Roy",
 )
 _PLAIN_WORDS = ("yes", "we", "ship", "the", "budget", "Friday.", "Okay,", "right?", "I'll", "send", "it", "Thanks!")
 _ODD_WORDS = (

@@ -68,6 +68,8 @@ def _files(draw: st.DrawFn, format: str, valid: bool) -> DrawnTranscript:
 
 def _saved(choices: Choices, lines: list[str], suffix: str, *, is_cut: bool = False) -> bytes:
     newline = "\r\n" if choices.chance(0.35) else "\n"
+    if suffix == ".vtt" and choices.chance(0.03):  # Of these formats, only WebVTT's standard allows it.
+        newline = "\r"
     endings = 0 if is_cut or not lines else choices.pick((1, 1, 2, 0))
     text = newline.join(lines).rstrip("\r\n") + newline * endings
     # JSON comes from a program, and its standard forbids the mark. Windows' editors add it to the others.
