@@ -34,7 +34,8 @@ def build_document(choices: Choices, shape: Shape, *, names_files: bool) -> Json
 
 
 def _lengthen_a_list(document: JsonObject, shape: Shape, choices: Choices, names_files: bool) -> None:
-    lists = [name for name, rows in document.items() if isinstance(rows, list) and shape.member(name).items.members]
+    # An empty list stays so, since other members may rest on that: a transcript that may not be kept has no spans.
+    lists = [name for name, rows in document.items() if rows and shape.member(name).items.members]
     if not lists:
         return
     # The list with the richest rows, such as an artifact's spans, is the one that grows long in practice.
