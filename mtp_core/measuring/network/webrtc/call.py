@@ -110,8 +110,12 @@ class _Call:
         pooling.set_round_trip_time(block, round_trip_times)
         pooling.set_concealment(block, inbound)
         pooling.set_freezes(block, inbound, as_logged=self._as_logged)
-        self._set_outage(block, self._streams)
-        pooling.set_dropped(block, self._streams)
+        if reason := self._why_no_outage_shows(self._streams):
+            block.set_missing("outage_ratio", reason)
+            block.set_missing("dropped_call_count", reason)
+        else:
+            pooling.set_outage(block, self._streams)
+            pooling.set_dropped(block, self._streams)
         # A side goes on sending to a call that is dead, so only what it receives shows the end.
         media = [stream for stream in inbound if _carried_packets(stream)] or self._streams
         video = [stream for stream in media if stream.kind == "video"]
@@ -151,7 +155,10 @@ class _Call:
             pooling.set_concealment(block, [stream])
         elif stream.kind == "video":
             pooling.set_freezes(block, [stream], as_logged=self._as_logged)
-        self._set_outage(block, [stream])
+        if reason := self._why_no_outage_shows([stream]):
+            block.set_missing("outage_ratio", reason)
+        else:
+            pooling.set_outage(block, [stream])
         pooling.set_duration(block, "call_duration_s", [stream], is_timed=self._is_timed)
         return QoeStream(
             connection=stream.connection or None,
@@ -170,11 +177,8 @@ class _Call:
         sent = [stream for stream in self._going("outbound") if (stream.ssrc, stream.kind) not in received]
         return self._going("inbound") + sent
 
-    def _set_outage(self, block: MetricBlock, streams: list[Stream]) -> None:
-        if self._as_logged:
-            block.set_missing("outage_ratio", "a browser does not count outages")
-        else:
-            pooling.set_outage(block, streams, is_timed=self._is_timed)
+    def _why_no_outage_shows(self, streams: list[Stream]) -> str | None:
+        return pooling.why_no_outage_shows(streams, is_timed=self._is_timed, as_logged=self._as_logged)
 
     def _from_start(self, span: Span) -> Span:
         return Span(round(max(span.start - self._start, 0), 3), round(span.end - self._start, 3))

@@ -16,7 +16,6 @@ from mtp_core.metrics.assignment import Array
 from mtp_models.dicts.vc_network_qoe import QoeSecond, QualitySeries
 
 NO_TIMES = "it needs two snapshots, each with a `timestamp`"
-_UNEXPLAINED = "a stream stood still, and no `remote-outbound-rtp` tells why"
 
 # Chrome gives a connection up, and takes no more samples of it, about 6 s after it last heard anything.
 _SHORTEST_DEATH_S = 4
@@ -65,32 +64,40 @@ def set_duration(block: MetricBlock, name: str, streams: list[Stream], *, is_tim
     counted = [stream for stream in streams if stream.has("packets")]
     if not counted:
         block.set_missing(name, "no such stream has a count of its packets")
-    elif not is_timed or not covered_s(stream.span("packets") for stream in counted):
+    elif not is_timed or not _counted_s(counted):
         block.set_missing(name, NO_TIMES)
     else:
         block.set(name, covered_s(filter(None, (stream.rising_span("packets") for stream in counted))), "")
 
 
-def set_outage(block: MetricBlock, streams: list[Stream], *, is_timed: bool) -> None:
-    """The share of the time in which any of the streams was cut off."""
+def why_no_outage_shows(streams: list[Stream], *, is_timed: bool, as_logged: bool) -> str | None:
+    """None if an outage would show in these streams, as `set_outage` and `set_dropped` need."""
+    if as_logged:
+        return "a browser does not count outages"
     counted = [stream for stream in streams if stream.has("packets")]
     if not counted:
-        block.set_missing("outage_ratio", "no stream has a count of its packets")
-        return
+        return "no stream has a count of its packets"
+    return None if is_timed and _counted_s(counted) else NO_TIMES
+
+
+def _counted_s(counted: list[Stream]) -> float:
+    return covered_s(stream.span("packets") for stream in counted)
+
+
+def set_outage(block: MetricBlock, streams: list[Stream]) -> None:
+    """The share of the time in which any of the streams was cut off."""
+    counted = [stream for stream in streams if stream.has("packets")]
     outages = [outage for stream in counted for outage in stream.outages]
-    outage_s = covered_s(outages)
-    if covered_s([*outages, *(stall for stream in counted for stall in stream.unexplained)]) > outage_s + _LATENESS_S:
-        block.set_missing("outage_ratio", _UNEXPLAINED)
+    unexplained = [stall for stream in counted for stall in stream.unexplained]
+    outage_s, observed_s = covered_s(outages), _counted_s(counted)
+    if covered_s(outages + unexplained) > outage_s + _LATENESS_S:
+        block.set_missing("outage_ratio", "a stream stood still, and no `remote-outbound-rtp` tells why")
         return
-    observed_s = covered_s(stream.span("packets") for stream in counted) if is_timed else 0
     block.set_ratio("outage_ratio", min(outage_s, observed_s), observed_s, NO_TIMES)
 
 
 def set_dropped(block: MetricBlock, streams: list[Stream]) -> None:
     """1 if the call ends in an outage, or never carried a packet. How long it would have gone on is unknown."""
-    if block.metrics["outage_ratio"] is None and block.missing["outage_ratio"] != _UNEXPLAINED:
-        block.set_missing("dropped_call_count", block.missing["outage_ratio"])
-        return
     counted = [stream for stream in streams if stream.has("packets")]
     end = max(stream.span("packets").end for stream in counted)
     ending = Span(end - _SHORTEST_DEATH_S, end)
