@@ -14,11 +14,11 @@ _integers = cache(st.integers)
 
 
 def independent(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
-    """The same values, each drawn afresh.
+    """The strategy's values, with no example a near copy of the one before.
 
-    Hypothesis follows each example with six copies that differ in one place, so 300 examples would be 45 meetings.
-    It makes no such copies of what a unique list holds. Nor does it try the simplest value there, so the first example,
-    and one in a hundred after it, is drawn without the list.
+    Hypothesis follows each example with about six mutations of it, so 300 examples would hold only 45 meetings.
+    It does not mutate the items of a unique list, so each value is drawn as the only item of one.
+    Such an item is never the simplest value, so the first example, and one in a hundred after it, is drawn directly.
     """
     in_a_list = st.lists(strategy, min_size=1, max_size=1, unique_by=id).map(itemgetter(0))
     return st.integers(0, 99).flatmap(lambda number: in_a_list if number else strategy)
