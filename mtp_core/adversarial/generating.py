@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from mtp_core.adversarial.classes import CLASSES
 from mtp_core.adversarial.scenario import Scenario, ScenarioClass
-from mtp_core.audio.files import Samples, write_audio
+from mtp_core.audio.decoding import Samples
+from mtp_core.audio.files import write_audio
 from mtp_core.audio.synth.backgrounds import background
 from mtp_core.audio.synth.meeting import SAMPLES_PER_MS, mixed
 from mtp_core.audio.synth.voices import (

@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from mtp_core.audio import files
+from mtp_core.audio import decoding
 from mtp_core.audio.files import duration_of, read_audio, read_clip, stated_duration, write_audio
 from mtp_core.base.findings import InvalidInput
 
@@ -63,7 +63,7 @@ def test_times_that_run_slower_than_the_sound_are_not_trusted(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["mp3", "m4a", "opus"])
 def test_what_comes_before_a_clip_is_not_decoded(tmp_path, suffix):
-    time_s, *_ = next(files._timed_blocks(encoded(tmp_path / f"sound.{suffix}"), 10, 12))
+    time_s, *_ = next(decoding._timed_blocks(encoded(tmp_path / f"sound.{suffix}"), 10, 12))
     assert 7 < time_s < 9.5
 
 

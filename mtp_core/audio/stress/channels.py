@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from mtp_core.audio.files import Samples, resampled, to_pcm16
+from mtp_core.audio.decoding import Samples
+from mtp_core.audio.files import resampled, to_pcm16
 from mtp_core.audio.stress.inputs import Details, Scene
 from mtp_core.audio.stress.track import Track
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from mtp_core.audio.files import audio_blocks, audio_error, is_synthetic
+from mtp_core.audio.decoding import audio_error
+from mtp_core.audio.files import audio_blocks, is_synthetic
 from mtp_core.audio.stress.references import follows_audio, is_marked_synthetic, speech_stretches
 from mtp_core.audio.stress.track import Stretch, Track
 from mtp_core.audio.suite import SUITE_NAME, read_suite

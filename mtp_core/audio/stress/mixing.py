@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mtp_core.audio.files import Samples, audio_error, is_synthetic
+from mtp_core.audio.decoding import Samples, audio_error
+from mtp_core.audio.files import is_synthetic
 from mtp_core.audio.stress.inputs import Details, Scene
 from mtp_core.audio.stress.track import Track, faded
 

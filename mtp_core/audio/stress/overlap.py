@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mtp_core.audio.files import Samples, resampled
+from mtp_core.audio.decoding import Samples
+from mtp_core.audio.files import resampled
 from mtp_core.audio.stress.inputs import Details, Scene, SourceRecording
 from mtp_core.audio.stress.mixing import add_at_snr
 from mtp_core.audio.stress.references import follows_audio, has_words, to_samples, without_times

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtp_core.audio.files import Samples, audio_error
+from mtp_core.audio.decoding import Samples, audio_error
 from mtp_core.audio.stress.inputs import Details, Scene
 
 _SPEED_OF_SOUND = 343

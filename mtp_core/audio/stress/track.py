@@ -11,7 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mtp_core.audio.files import FULL_SCALE, Samples
+from mtp_core.audio.decoding import Samples
+from mtp_core.audio.files import FULL_SCALE
 
 Stretch: TypeAlias = tuple[int, int]
 """The first sample, and the one after the last."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mtp_core.audio.files import Samples
+from mtp_core.audio.decoding import Samples
 from mtp_core.audio.stress.mixing import compose, pink_noise
 from mtp_core.audio.stress.track import faded
 from mtp_core.audio.synth.voices import SAMPLE_RATE, SPEECH_LEVEL

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from mtp_core.audio.files import Samples
+from mtp_core.audio.decoding import Samples
 from mtp_core.audio.stress.track import Track
 from mtp_core.audio.synth.scripts import Line, Script
 from mtp_core.audio.synth.spelling import spoken_form, without_tags, without_unspeakable

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtp_core.audio.files import Samples, require_audio
+from mtp_core.audio.decoding import Samples
+from mtp_core.audio.files import require_audio
 from mtp_core.base.errors import UsageError
 from mtp_core.base.extras import require_extra
 from mtp_core.base.wording import printable, quote
