@@ -30,6 +30,14 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture
+def tmp_path(tmp_path):
+    """`mtp` looks for a result's inputs up to two folders above it, and must not meet other tests' files there."""
+    folder = tmp_path / "of" / "test"
+    folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     """Runs `mtp` in this process, from the test's own folder."""
     monkeypatch.chdir(tmp_path)

@@ -88,6 +88,10 @@ class MeasureRecipe(Document):
     """
     The paths of `events`, `trials`, or `truth` and `predictions`.
     """
+    from_result: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
     encoding: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """
     The encoding of files that are not Unicode, if it was given.

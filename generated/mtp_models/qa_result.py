@@ -13,6 +13,21 @@ from .result import FindingRows, GateRows, MeasurementRows
 from .validation_result import FileResult
 
 
+class QaRecipe(Document):
+    """
+    What was reviewed.
+    """
+
+    inputs: dict[str, list[str]]
+    """
+    The paths of the `logs`.
+    """
+    from_result: Annotated[dict[str, str] | None, Field(exclude_if=is_absent)] = None
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
+
+
 class QaResult(Document):
     """
     What `mtp qa --format json` prints.
@@ -41,6 +56,10 @@ class QaResult(Document):
     files: list[FileResult]
     """
     The verdict on each log.
+    """
+    recipe: Annotated[QaRecipe | None, Field(exclude_if=is_absent)] = None
+    """
+    From the command: the logs, for `mtp init --from`.
     """
     measurements: Annotated[MeasurementRows | None, Field(exclude_if=is_absent)] = None
     """

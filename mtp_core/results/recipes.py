@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import Any, Generic, TypeVar, cast
 
@@ -14,7 +14,7 @@ from mtp_core.base.options import option
 from mtp_core.base.wording import quote
 from mtp_core.validation.bundle import BundleFile
 
-_INPUTS = ("reference", "hypothesis", "pairs", "uem", "keywords", "generated", "transcript")
+_INPUTS = ("reference", "hypothesis", "pairs", "uem", "keywords", "generated", "transcript", "path")
 _FOLDERS_ABOVE = 2
 _FOLDERS_BELOW = 2
 _MOST_FOLDERS_SEARCHED = 2000
@@ -63,10 +63,16 @@ def changed_files(digests: Mapping[str, str], places: Mapping[str, Path]) -> Ite
             yield str(path), describe_change(digests[name], current)
 
 
-def locate_file(recorded: str, digest: str | None, result_folder: Path) -> Path:
-    """The same search, for an input of a result that has no such recipe."""
-    recipe = {"generated": recorded, "files": {recorded: digest} if digest else {}}
-    return Path(str(locate_inputs(recipe, result_folder, None).recipe["generated"]))
+def locate_file(
+    recipe: Mapping[str, Any], recorded: str, result_folder: Path, *, below: str = "", digest: str | None = None
+) -> Path:
+    """The same search for one input of a recipe that lists no `files`, or for a file `below` that input."""
+    file, ways = str(PurePath(recorded, below)), recipe.get("from_result", {})
+    alone: dict[str, Any] = {"path": file, "files": {file: digest} if digest else {}}
+    for key, path in recorded_inputs(recipe).items():
+        if key in ways and path == PurePath(recorded):
+            alone["from_result"] = {"path": PurePath(ways[key], below)}
+    return Path(locate_inputs(alone, result_folder, None).recipe["path"])
 
 
 def describe_change(recorded: str, current: str) -> str:
@@ -138,7 +144,9 @@ def _search_folders(recipe: Recipe, result_folder: Path | None) -> Located[Recip
     inputs = recorded_inputs(recipe)
     if result_folder is None or all(path.is_absolute() for path in inputs.values()):
         return None
-    for folder in islice(_folders_around(result_folder), _MOST_FOLDERS_SEARCHED):
+    # Each has a limit of its own, or a crowded parent would hide the result's own folders.
+    around = [islice(_folders_below(top), _MOST_FOLDERS_SEARCHED) for top in (result_folder, result_folder.parent)]
+    for folder in chain(*around):
         places = {key: folder / path for key, path in inputs.items()}
         if all(map(os.path.exists, places.values())):
             located = _located(recipe, places, folder)
@@ -148,9 +156,9 @@ def _search_folders(recipe: Recipe, result_folder: Path | None) -> Located[Recip
     return None
 
 
-def _folders_around(folder: Path) -> Iterator[Path]:
-    """Those below the folder and below its parent, the nearest first."""
-    level = [folder, folder.parent]
+def _folders_below(folder: Path) -> Iterator[Path]:
+    """The nearest first."""
+    level = [folder]
     for _ in range(_FOLDERS_BELOW):
         below = []
         for parent in level:
@@ -169,7 +177,8 @@ def recorded_inputs(recipe: Mapping[str, Any]) -> dict[str, PurePath]:
             entry = entry["path"]
         if entry:
             inputs[key] = PurePath(entry)
-    return inputs | {f"reviews/{n}": PurePath(path) for n, path in enumerate(recipe.get("reviews", ()))}
+    lists = {"reviews": recipe.get("reviews", ()), **recipe.get("inputs", {})}
+    return inputs | {f"{role}/{n}": PurePath(path) for role, paths in lists.items() for n, path in enumerate(paths)}
 
 
 def _find_in(bundle: Path, *paths: PurePath) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import mtp_core as mtp
+from mtp_core.results import recipes
 from mtp_fixtures import FOLDER
 from tests.support import load, save
 
@@ -91,3 +92,32 @@ def test_a_result_that_does_not_know_finds_them_nearby_by_their_digests(tmp_path
 def test_a_result_beside_its_inputs_needs_no_other_paths(run):
     run(*COMMANDS["score"].split(), "-o", "s.json")
     assert "from_result" not in load("s.json")["systems"][0]["recipe"]
+
+
+def test_a_crowded_parent_does_not_hide_the_folders_below_the_result(tmp_path, monkeypatch):
+    file = save(Path("../../s.json").resolve(), mtp.compare(mtp.score("ref.stm", "zoom.vtt")))
+    monkeypatch.setattr(recipes, "_MOST_FOLDERS_SEARCHED", 5)
+    for number in range(10):
+        (file.parent.parent / str(number)).mkdir()
+    os.chdir(tmp_path)
+    assert mtp.verify(file)["passed"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "measure latency measurements/events.csv",
+        "measure av --truth measurements/faces_truth.csv --predictions measurements/faces_predicted.csv",
+        "qa logs/capture.jsonl logs/speakers.jsonl",
+        "qoe calls",
+    ],
+)
+def test_a_proof_finds_the_inputs_of_every_kind_of_result(run, tmp_path, pristine_example, command):
+    shutil.copytree(pristine_example / "bundle", ".", dirs_exist_ok=True)
+    shutil.copytree(FOLDER / "measure/acmeConstantBandwidth_1_16_1", "calls/acmeConstantBandwidth_1_16_1")
+    assert run(*command.split(), "-o", tmp_path / "work/result.json").code == 0
+    os.chdir(tmp_path)
+    Path("work").rename("moved")
+    outcome = run("init", "proof", "--from", "moved/result.json")
+    assert outcome.code == 0, outcome.err
+    assert mtp.build_report("proof/manifest.json")["verified"]

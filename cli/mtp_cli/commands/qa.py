@@ -6,18 +6,10 @@ from typing import Annotated
 import typer
 
 import mtp_core
-from mtp_cli.measuring import (
-    FileOutput,
-    GateFlags,
-    as_saved,
-    finish,
-    measuring_command,
-)
+from mtp_cli.measuring import FileOutput, GateFlags, as_saved, finish, measuring_command
 from mtp_cli.options import Rows, keep_inputs
 from mtp_core.base.files import json_text
-from mtp_core.results.kinds import (
-    QA,
-)
+from mtp_core.results.kinds import QA
 from mtp_core.results.replacing import save_output
 
 
@@ -34,6 +26,7 @@ def run(
     inputs = [*logs, gate_flags.baseline_file]
     keep_inputs(rows, inputs)
     result = mtp_core.review_logs(logs, surface=surface, **gate_flags.read(QA))
+    result["recipe"] = {"inputs": {"logs": [str(log) for log in logs]}}
     if rows:
         save_output(rows, json_text(as_saved(result, rows)["qa_review_checklist"]))
     finish(QA, result, output, inputs=inputs)

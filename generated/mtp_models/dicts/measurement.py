@@ -84,6 +84,10 @@ class MeasureRecipe(TypedDict):
     """
     The paths of `events`, `trials`, or `truth` and `predictions`.
     """
+    from_result: NotRequired[dict[str, str]]
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
     encoding: NotRequired[str]
     """
     The encoding of files that are not Unicode, if it was given.

@@ -10,6 +10,21 @@ from .result import FindingRows, GateRows, MeasurementRows
 from .validation_result import FileResult
 
 
+class QaRecipe(TypedDict):
+    """
+    What was reviewed.
+    """
+
+    inputs: dict[str, list[str]]
+    """
+    The paths of the `logs`.
+    """
+    from_result: NotRequired[dict[str, str]]
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
+
+
 class QaResult(TypedDict):
     """
     What `mtp qa --format json` prints.
@@ -38,6 +53,10 @@ class QaResult(TypedDict):
     files: list[FileResult]
     """
     The verdict on each log.
+    """
+    recipe: NotRequired[QaRecipe]
+    """
+    From the command: the logs, for `mtp init --from`.
     """
     measurements: NotRequired[MeasurementRows]
     """

@@ -55,6 +55,10 @@ class QoeRecipe(TypedDict):
     """
     The packets that count, if they were chosen.
     """
+    from_result: NotRequired[dict[str, str]]
+    """
+    Each input's path from the folder in which the result was saved, if the paths as given do not start there.
+    """
     encoding: NotRequired[str]
     """
     The encoding of files that are not Unicode, if it was given.

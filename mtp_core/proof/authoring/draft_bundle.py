@@ -49,9 +49,7 @@ class SavedResult:
         # A path such as `.` exists anywhere, so the folder is known by a file in it.
         first = next(iter(digests), "")
         is_file = list(digests) == [PurePath(recorded).name]
-        file = locate_file(
-            recorded if is_file else str(PurePath(recorded, first)), digests.get(first), self.file.parent
-        )
+        file = self._locate(recorded, below="" if is_file else first, digest=digests.get(first))
         if is_file:
             self.admit(digests, {first: file})
             return file
@@ -63,11 +61,14 @@ class SavedResult:
 
     def input(self, recorded: str) -> Path:
         """Where a file is now, for a result that has no digests of its inputs."""
-        path = locate_file(recorded, None, self.file.parent)
+        path = self._locate(recorded)
         if not os.path.isfile(path):
             raise self.refusal(f"its input {printable(recorded)} is missing")
         self.files_read.add(real_path(path))
         return path
+
+    def _locate(self, recorded: str, below: str = "", digest: str | None = None) -> Path:
+        return locate_file(self.saved.value.get("recipe") or {}, recorded, self.file.parent, below=below, digest=digest)
 
     def admit(self, digests: Mapping[str, str], places: Mapping[str, Path]) -> None:
         """Let these files enter a bundle, unless one has changed."""
