@@ -51,7 +51,7 @@ def echo(text: str, colour: str | None = None) -> None:
 def echo_bytes(content: bytes) -> None:
     """A file's content as it is, save that a terminal is shown its control characters."""
     if sys.stdout.isatty():
-        echo("\n".join(map(printable, content.decode("utf-8-sig").split("\n"))))
+        echo(content.decode("utf-8-sig"))
     else:
         _write_bytes(sys.stdout, content)
 
@@ -132,6 +132,8 @@ def file_problem(error: OSError) -> str:
 
 def _write(stream: TextIO, text: str, colour: str | None) -> None:
     text = text.removesuffix("\n")
+    if stream.isatty():  # CSV has no escapes of its own.
+        text = "\n".join(map(printable, text.split("\n")))
     if colour and uses_colour(stream):
         text = f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
     if not hasattr(stream, "buffer"):  # A caller has redirected it into memory.

@@ -81,6 +81,18 @@ def test_colour_on_a_terminal(no_color, is_coloured):
     assert (b"\x1b[" in os.read(reader, 1000)) == is_coloured
 
 
+def test_a_name_in_csv_cannot_steer_a_terminal(tmp_path):
+    for name in "ref.txt", "a\x1b[2J.txt":
+        (tmp_path / name).write_text("we ship on friday")
+    reader, terminal = pty.openpty()
+    command = [sys.executable, "-m", "mtp_cli", "score", "ref.txt", "a\x1b[2J.txt", "--format", "csv"]
+    subprocess.run(command, stdout=terminal, cwd=tmp_path, check=True)
+    shown = b""
+    while b",wer," not in shown:
+        shown += os.read(reader, 1000)
+    assert b"\na\\x1b[2J,wer," in shown
+
+
 def test_completion_offers_contracts(run, monkeypatch):
     for name, value in {"_MTP_COMPLETE": "complete_bash", "COMP_WORDS": "mtp schema mee", "COMP_CWORD": "2"}.items():
         monkeypatch.setenv(name, value)
