@@ -145,6 +145,22 @@ def test_a_program_that_is_not_there_leaves_the_last_run_whole(run, command, mes
     assert mtp.verify("run")["passed"]
 
 
+def test_a_system_that_fails_every_item_does_not_cost_the_last_transcripts(run):
+    systems = {"it": program(PRINT_RIGHT), "broken": "false {audio}"}
+    mtp.run("suite", systems, output="run")
+    assert not Path("run/last-answered").exists()
+    first = load("run/result.json")
+    for _ in range(2):
+        outcome = run("run", "suite", "--system", "it=false {audio}", "--system", "broken=false {audio}", "-o", "run")
+        assert (outcome.code, "run/last-answered" in outcome.err) == (1, True)
+        assert load("run/result.json")["systems"][0]["metrics"]["wer"]["rate"] == 1
+        assert load("run/last-answered/result.json") == first
+    assert mtp.verify("run/last-answered")["changes"] == []
+    assert mtp.run("suite", {"it": "false {audio}"}, output="run", resume=True)["run"]["reused"] == 0
+    mtp.run("suite", systems, output="run")
+    assert not Path("run/last-answered").exists()
+
+
 DAEMON = """
 if not os.fork():
     os.setsid()

@@ -134,7 +134,7 @@ def run(
     except KeyboardInterrupt:
         note("stopped; the same command with `--resume` goes on from here", "yellow")
         raise typer.Exit(INTERRUPTED) from None
-    remarks = [*_last_words(result, folder), Remark(f"page: {folder / RUN_PAGE_NAME}")]
+    remarks = [*_remarks_on_failures(result, folder), Remark(f"page: {folder / RUN_PAGE_NAME}")]
     kind = kind_of_result(RUN.contract, result)
     finish(kind, result, output, TableOptions(in_detail=scoring.per_recording), remarks=remarks)
 
@@ -150,9 +150,9 @@ def _plan_table(plan: RunPlan) -> Table:
     return Table(["Dry run", "Host", "Items", "Minutes of audio"], rows, notes=notes)
 
 
-def _last_words(result: ScoreResult, output: Path) -> Iterator[Remark]:
-    """They may hold a secret, so the result does not have them."""
-    from mtp_core.audio.running.folder import RunFolder
+def _remarks_on_failures(result: ScoreResult, output: Path) -> Iterator[Remark]:
+    """A system's last words may hold a secret, so the result does not have them."""
+    from mtp_core.audio.running.folder import LAST_ANSWERED, RunFolder
     from mtp_core.runner.jobs import last_words
 
     systems = result["systems"]
@@ -162,3 +162,5 @@ def _last_words(result: ScoreResult, output: Path) -> Iterator[Remark]:
             log = logs[system["name"], failure["id"]]
             if log.is_file() and (words := last_words(log)):
                 yield Remark(f"{log}: {words}", "red")
+    if (output / LAST_ANSWERED).is_dir():
+        yield Remark(f"the last run in which it gave transcripts is kept in {output / LAST_ANSWERED}", "yellow")

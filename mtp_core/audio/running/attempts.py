@@ -49,9 +49,7 @@ class AttemptPlan:
 
 def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
     """The attempt of an earlier start, if the same system transcribed the same audio and its output is untouched."""
-    try:
-        attempt: RunAttempt = valid_value(plan.folder / _ATTEMPT_NAME, "run_attempt")
-    except (DataError, OSError):
+    if not (attempt := _saved_attempt(plan.folder)):
         return None
     if (attempt["system_digest"], attempt["audio_sha256"]) != (plan.system.digest, plan.audio_sha256):
         return None
@@ -66,6 +64,19 @@ def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
         log = BundleFile(plan.run_folder, attempt["live_log"])
         if log.unreadable or file_digest(log.path) != attempt.get("live_log_sha256") or was_disturbed(log.path):
             return None
+    return attempt
+
+
+def has_transcript(outputs: Path) -> bool:
+    """Whether any of a system's attempts gave one."""
+    return any(attempt and attempt["transcript"] for attempt in map(_saved_attempt, outputs.glob("*")))
+
+
+def _saved_attempt(folder: Path) -> RunAttempt | None:
+    try:
+        attempt: RunAttempt = valid_value(folder / _ATTEMPT_NAME, "run_attempt")
+    except (DataError, OSError):
+        return None
     return attempt
 
 

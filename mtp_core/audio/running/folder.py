@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import cast
 
+from mtp_core.audio.running.attempts import has_transcript
 from mtp_core.audio.systems.interface import STDERR_NAME
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import copy_file, file_names, json_text, real_path, write_atomically
@@ -27,12 +28,13 @@ from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_result import ScoreResult
 
 EXCERPTS = "excerpts"
+LAST_ANSWERED = "last-answered"
 
 _OUTPUTS = "outputs"
 _REFERENCES = "references"
 _UNFINISHED = "unfinished"
 _REPLACED = "replaced"
-_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, RUN_PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS, _UNFINISHED)
+_WRITTEN = (RUN_RESULT_NAME, RUN_PAGE_NAME, RUN_PAIRS_NAME, _OUTPUTS, _REFERENCES, EXCERPTS, _UNFINISHED, LAST_ANSWERED)
 _MARK_NAME = "about-this-run.txt"
 _MARK = f"`mtp run` wrote this folder. Running it again replaces these: {', '.join(_WRITTEN)}.\n"
 
@@ -111,6 +113,7 @@ class RunFolder:
             (folder / _OUTPUTS).mkdir(parents=True, exist_ok=True)
         _move(names, self.path, self.unfinished / _REPLACED)
         _move(reversed(names), self.unfinished, self.path)
+        self._keep_last_answers(result)
         _remove(self.unfinished / _REPLACED)
         if not any((self.unfinished / _OUTPUTS).iterdir()):  # Another system's unfinished work stays.
             _remove(self.unfinished)
@@ -121,6 +124,17 @@ class RunFolder:
         )
         write_atomically(self.path / RUN_PAGE_NAME, page, permissions)
         return cast(ScoreResult, saved)
+
+    def _keep_last_answers(self, result: ScoreResult) -> None:
+        """A wrong flag fails every item. The result must show that, but transcripts that were paid for must stay."""
+        folders = file_names(system["name"] for system in result["systems"])
+        failed = [folders[it["name"]] for it in result["systems"] if len(it["failures"]) == len(it["attempts"])]
+        kept, replaced = self.path / LAST_ANSWERED, self.unfinished / _REPLACED
+        if any(has_transcript(kept / _OUTPUTS / name) for name in failed):
+            return
+        _remove(kept)
+        if any(has_transcript(replaced / _OUTPUTS / name) for name in failed):
+            replaced.rename(kept)
 
     def _copy_references(self, suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:
         (self.unfinished / _REFERENCES).mkdir()
