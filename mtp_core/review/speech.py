@@ -17,6 +17,7 @@ from mtp_core.metrics.survey import in_drawn_order
 from mtp_core.review.drafts import Version, draft_of
 from mtp_core.scoring.pair import Side
 from mtp_core.scoring.pairing import describe_recordings, is_one_recording, spelled_as
+from mtp_core.scoring.runs import SavedRun, saved_run
 from mtp_core.scoring.sampled.clips import (
     LONGEST_CLIP_S,
     MOST_OVERHANG_S,
@@ -29,7 +30,6 @@ from mtp_core.scoring.sampled.clips import (
     in_clips,
     keys_of,
 )
-from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
 from mtp_core.transcripts.transcript import Transcript, origins_of
 from mtp_models.dicts.speech_review import Dispute, ReviewedMeeting, SpeechItem, SpeechReview

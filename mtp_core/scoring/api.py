@@ -13,6 +13,7 @@ from mtp_core.scoring.corpus import Corpus
 from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.errors.keywords import KeywordSource
 from mtp_core.scoring.planning import ScoringPlan, plan
+from mtp_core.scoring.runs import read_system
 from mtp_core.scoring.scores import Scores
 from mtp_core.transcripts.reading import TranscriptSource, transcript_or_prose
 
@@ -54,7 +55,7 @@ def score(
     Args:
         reference: A Transcript, or anything that `read_transcript` takes. Bytes may be plain text.
         hypothesis: The same. Recordings pair by id; two files with one recording each pair whatever their ids.
-        name: The system's name. By default, the stem of the hypothesis's file.
+        name: The system's name. By default, the stem of the hypothesis's file. In a run, it chooses the system.
         offset_s: Seconds to add to every time of the hypothesis. By default, the shift that the words show, if any.
         speaker_map: The true names of the hypothesis's speakers. Only `sa_wer` uses them.
         lenient: Score a transcript that seems misread, as it was read.
@@ -86,13 +87,14 @@ def score(
         UsageError: An option has no such value.
     """
     scoring = plan(lenient=lenient, encoding=encoding, **known_options(options, score))
-    said, heard = transcript_or_prose(reference, encoding), transcript_or_prose(hypothesis, encoding)
+    said = transcript_or_prose(reference, encoding)
+    heard = read_system(hypothesis, name, lenient=lenient, encoding=encoding)
     corpus_of = partial(
         ScoringPlan.corpus_of_transcripts,
         reference=said,
-        hypothesis=heard,
-        name=name,
-        offset_s=offset_s,
+        hypothesis=heard.transcript,
+        name=name or heard.name,
+        offset_s=heard.offset_s if offset_s is None else offset_s,
         speaker_map=speaker_map,
     )
     return scored(scoring, corpus_of(scoring), corpus_of)

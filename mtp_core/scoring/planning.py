@@ -40,6 +40,7 @@ from mtp_core.scoring.pairing import (
     with_regions,
 )
 from mtp_core.scoring.pairs_file import PairRow, read_pairs
+from mtp_core.scoring.runs import source_again
 from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
 from mtp_core.transcripts.parts import Part, transcript_of
 from mtp_core.transcripts.reading import (
@@ -389,7 +390,7 @@ def corpus_of_recipe(name: str, recipe: ScoreRecipe, bundle: Path | None) -> tup
         raise DataError(f"the inputs hold no system {quote(name)}")
     corpus = scoring.corpus_of_transcripts(
         read_again(recipe["reference"]),
-        read_again(recipe["hypothesis"]),
+        source_again(recipe["hypothesis"], name).transcript,
         name=name,
         offset_s=recipe["offset_s"],
         speaker_map=recipe["speaker_map"],

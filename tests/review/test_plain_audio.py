@@ -124,3 +124,40 @@ def test_audio_that_changed_since_the_run_is_not_reviewed():
     write_audio("private/monday.wav", np.full(300 * 8000, 0.5, np.float32), 8000)
     with pytest.raises(mtp.DataError, match=r"monday\.wav: the file has changed since the run"):
         mtp.draw_review("run")
+
+
+def offsets(inputs):
+    return {pair["offset_s"] for pair in inputs.values()}
+
+
+def write_references():
+    Path("refs/team").mkdir(parents=True)
+    for name in MEETINGS:
+        segments = [{"start": start, "end": end, "text": word} for own, start, end, word in SAID if own == name]
+        save(Path(f"refs/{name}.json"), {"segments": segments})
+
+
+def test_references_that_come_later_score_the_run_through_to_a_proof(run):
+    mtp.run("private", SYSTEMS, output="run")
+    write_references()
+    assert run("score", "refs", "run", "-o", "score.json").code == 0
+    rates = values(load("score.json"), "wer")
+    assert rates["flaky"] == pytest.approx(sum(row[0] == "wednesday" for row in SAID) / len(SAID), abs=1e-6)
+    assert 0.05 < rates["acme"] < 0.15
+    assert mtp.score("refs", "run", name="acme")["wer"].rate == pytest.approx(rates["acme"], abs=1e-6)
+    with pytest.raises(mtp.UsageError, match="`acme` or `flaky`"):
+        mtp.score("refs", "run")
+    assert mtp.verify("score.json")["changes"] == []
+
+    report = mtp.build_report(mtp.init_bundle("proof", results="score.json"))
+    assert report["metrics"]["wer"] == pytest.approx(rates["acme"], abs=1e-6)
+    assert not list(Path("proof").rglob("stderr.txt"))
+
+
+def test_a_system_that_was_fed_keeps_its_late_times_when_it_is_scored_later(run):
+    late = system([(name, start + 20, end + 20, word) for name, start, end, word in SAID])
+    mtp.run("private", {"late": late}, output="run")
+    write_references()
+    run("score", "refs", "run", "-o", "score.json")
+    assert offsets(load("score.json")["systems"][0]["inputs"]) == offsets(mtp.score("refs", "run").inputs) == {0}
+    assert offsets(mtp.score("refs", "run", offset_s=-20).inputs) == {-20}

@@ -41,6 +41,7 @@ from mtp_core.results.reviews import kind_of_review
 from mtp_core.views.tables import TableOptions
 
 if TYPE_CHECKING:
+    from mtp_core import Transcript
     from mtp_core.scoring.scores import Scores
 
 
@@ -49,7 +50,7 @@ def run(
     *,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="REF HYP...", help="The reference or a review, then each system: a file or a folder."),
+        typer.Argument(metavar="REF HYP...", help="The reference or a review, then each file, folder or run."),
     ] = None,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV file of meeting, system, reference and hypothesis.")
@@ -83,10 +84,11 @@ def run(
     """Measure transcripts against a reference, compare them, and gate on the result."""
     from mtp_core.results.recipes import files_read
     from mtp_core.scoring.planning import plan
+    from mtp_core.scoring.runs import read_systems, saved_run
 
     files = files or []
     # A bare 0 needs no system's name: it keeps every clock as it is.
-    keeps_clocks = len(files) != 2 and any(map(is_zero_offset, offset or []))
+    keeps_clocks = (len(files) != 2 or bool(saved_run(files[1]))) and any(map(is_zero_offset, offset or []))
     if keeps_clocks:
         offset = [text for text in offset or [] if not is_zero_offset(text)]
     if not pairs and len(files) < 2:
@@ -103,16 +105,16 @@ def run(
         _check_alignment_path(alignment, output.file)
     gates = gate_flags.read(SCORE)
     read = partial(mtp_core.read_transcript, lenient=lenient, encoding=encoding)
-    if files and kind_of_review(files[0]):
-        from mtp_core.scoring.sampled.runs import saved_run
 
+    def hypotheses() -> "dict[str, str | Transcript]":
+        named = zip(system_names(files[1:]), files[1:], strict=True)
+        return {name: file if saved_run(file) else read(file, format=source_format) for name, file in named}
+
+    if files and kind_of_review(files[0]):
         _check_flags_of_review(scoring, has_others=bool(offset or alignment or choice.shared_meetings))
         estimate = mtp_core.score_review(
             files[0],
-            {
-                name: file if saved_run(file) else read(file, format=source_format)
-                for name, file in zip(system_names(files[1:]), files[1:], strict=True)
-            },
+            hypotheses(),
             normalize=scoring.normalize,
             unit=scoring.unit,
             equivalences=scoring.equivalences,
@@ -135,11 +137,11 @@ def run(
         if pairs:
             corpora = planned.corpora_of_pairs(pairs, lenient=lenient, encoding=encoding)
         else:
-            offsets = _offsets(offset or [], system_names(files[1:]))
-            reference, hypotheses = read(files[0]), [read(file, format=source_format) for file in files[1:]]
+            reference, sources = read(files[0]), read_systems(hypotheses(), lenient=lenient, encoding=encoding)
+            offsets = {name: source.offset_s for name, source in sources.items()} | _offsets(offset or [], [*sources])
             corpora = (
-                planned.corpus_of_transcripts(reference, hypothesis, name=name, offset_s=offset_s)
-                for hypothesis, (name, offset_s) in zip(hypotheses, offsets.items(), strict=True)
+                planned.corpus_of_transcripts(reference, source.transcript, name=name, offset_s=offsets[name])
+                for name, source in sources.items()
             )
         systems = [planned.scorer.score(corpus) for corpus in corpora]
     inputs = [
@@ -177,11 +179,11 @@ def _worker_pool(jobs: int) -> Iterator[Executor | None]:
         pool.shutdown(cancel_futures=True)
 
 
-def _offsets(given: list[str], systems: list[str]) -> dict[str, float | None]:
+def _offsets(given: list[str], systems: list[str]) -> dict[str, float]:
     from mtp_core.scoring.pairs_file import read_offset
     from mtp_core.transcripts.times import SECOND, Damage
 
-    offsets: dict[str, float | None] = dict.fromkeys(systems)
+    offsets = {}
     if len(systems) > 1 and not all("=" in text for text in given):
         raise UsageError(f"say whose offset it is, as in `--offset {printable(systems[0])}=4.2`")
     for name, text in keyed_values("--offset", given, default_key=systems[0]):

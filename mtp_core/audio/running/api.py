@@ -53,7 +53,7 @@ from mtp_core.runner.jobs import STDERR_NAME, UNREACHED, check_timeout, last_wor
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
-from mtp_core.scoring.sampled.runs import transcript_of_attempts
+from mtp_core.scoring.runs import transcript_of_attempts
 from mtp_core.transcripts.reading import read_transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.audio_suite import SuiteItem

@@ -13,23 +13,22 @@ from mtp_core.base.json_values import JsonObject
 from mtp_core.base.tables import csv_text
 from mtp_core.measuring.live.api import logs_of
 from mtp_core.measuring.live.measurements import LIVE_METRICS
-from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult
+from mtp_core.proof.authoring.draft_bundle import DraftBundle, DraftFile, SavedResult, System
 from mtp_core.proof.recompute.runs import heard_audio
 from mtp_core.proof.recompute.speech import SCORING_OPTIONS
 from mtp_core.results.kinds import RUN, RUN_RESULT_NAME
 from mtp_core.results.metrics import SPEECH, metrics_of
 from mtp_core.scoring.errors.keywords import read_keywords
 from mtp_core.scoring.pairs_file import NO_OFFSET, PairRow, read_pairs
+from mtp_core.scoring.runs import SavedRun, saved_run
 from mtp_core.scoring.sampled.estimates import WORD_OPTIONS
-from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.settings import seconds_or_none
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.documents import read_document
 from mtp_models.dicts.proof_manifest import Claim
-from mtp_models.dicts.recompute import BaselineSource
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_estimate import ScoreEstimate
-from mtp_models.dicts.score_result import InputFile, ScoreRecipe, ScoreResult
+from mtp_models.dicts.score_result import InputFile, ScoreResult
 
 _PAIRS = "speech/pairs.csv"
 _KEYWORDS = "speech/keywords.txt"
@@ -52,12 +51,8 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
             draft.baseline(other["name"])["system"] = other["name"]
         _add_pairs(draft, recipe["pairs"], result)
     else:
-        folders = file_names(system["name"] for system in (product, *others))
         speech["reference"] = draft.copy(_input(recipe["reference"], result)["path"], "speech/reference", result)
-        speech |= _transcript(draft, recipe, folders[product["name"]], result)
-        for other in others:
-            source = _transcript(draft, result.located(other.get("recipe")), folders[other["name"]], result)
-            draft.baseline(other["name"]).update(source)
+        _add_transcripts(draft, speech, product, others, result)
     speech |= {name: value for name, value in recipe["options"].items() if name in SCORING_OPTIONS}
     speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
     speech.setdefault("find_offsets", False)
@@ -86,21 +81,11 @@ def add_estimate(draft: DraftBundle, result: SavedResult) -> None:
     recipe = result.located(product["recipe"])
     speech: JsonObject = {"review": add_review(draft, _input(recipe["reference"], result)["path"], "speech", result)}
     draft.add_source("speech", speech, result)
-    folders = file_names(system["name"] for system in (product, *others))
-    runs: dict[Path, str] = {}
-    for system in product, *others:
-        own = result.located(system["recipe"])
-        source = speech if system is product else cast(JsonObject, draft.baseline(system["name"]))
-        if run := saved_run(_input(own["hypothesis"], result)["path"]):
-            folder = runs.setdefault(real_path(run.folder), f"speech/run_{len(runs) + 1}" if runs else "speech/run")
-            source |= {"hypothesis": folder, "system": run.name_of(system["name"])}
-            _add_run_folder(draft, run, source["system"], folder)
-        else:
-            source |= _transcript(draft, own, folders[system["name"]], result)
+    runs = _add_transcripts(draft, speech, product, others, result)
     speech |= {name: value for name, value in recipe["options"].items() if name in WORD_OPTIONS}
     if encoding := _input(recipe["hypothesis"], result)["encoding"]:
         speech["encoding"] = encoding
-    if "system" in speech and len(runs) == 1:
+    if "system" in speech and runs == 1:
         draft.add_source("run", {"result": f"{speech['hypothesis']}/{RUN_RESULT_NAME}"}, result)
 
 
@@ -164,16 +149,31 @@ def _input(file: InputFile | None, result: SavedResult) -> InputFile:
     return file
 
 
-def _transcript(draft: DraftBundle, recipe: ScoreRecipe, folder: str, result: SavedResult) -> BaselineSource:
-    hypothesis = _input(recipe["hypothesis"], result)
-    source: BaselineSource = {"hypothesis": draft.copy(hypothesis["path"], f"speech/transcripts/{folder}", result)}
-    if hypothesis["format"]:
-        source["format"] = hypothesis["format"]
-    if recipe["offset_s"] is not None:
-        source["offset_s"] = recipe["offset_s"]
-    if recipe["speaker_map"]:
-        source["speaker_map"] = dict(recipe["speaker_map"])
-    return source
+def _add_transcripts(
+    draft: DraftBundle, speech: JsonObject, product: System, others: list[System], result: SavedResult
+) -> int:
+    """Returns the number of runs that they come from."""
+    folders = file_names(system["name"] for system in (product, *others))
+    runs: dict[Path, str] = {}
+    for system in product, *others:
+        recipe = result.located(system.get("recipe"))
+        hypothesis = _input(recipe["hypothesis"], result)
+        source = speech if system is product else cast(JsonObject, draft.baseline(system["name"]))
+        if run := saved_run(hypothesis["path"]):
+            folder = runs.setdefault(real_path(run.folder), f"speech/run_{len(runs) + 1}" if runs else "speech/run")
+            source |= {"hypothesis": folder, "system": run.name_of(system["name"])}
+            _add_run_folder(draft, run, source["system"], folder)
+        else:
+            source["hypothesis"] = draft.copy(
+                hypothesis["path"], f"speech/transcripts/{folders[system['name']]}", result
+            )
+        if hypothesis["format"]:
+            source["format"] = hypothesis["format"]
+        if recipe["offset_s"] is not None:
+            source["offset_s"] = recipe["offset_s"]
+        if recipe["speaker_map"]:
+            source["speaker_map"] = dict(recipe["speaker_map"])
+    return len(runs)
 
 
 def _add_pairs(draft: DraftBundle, pairs: InputFile, result: SavedResult) -> None:

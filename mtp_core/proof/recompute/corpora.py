@@ -13,7 +13,9 @@ from mtp_core.scoring.corpus import Corpus
 from mtp_core.scoring.pair import Pair
 from mtp_core.scoring.pairs_file import read_pairs
 from mtp_core.scoring.planning import ScoringPlan
+from mtp_core.scoring.runs import Source, saved_run, source_again
 from mtp_core.transcripts.transcript import Transcript
+from mtp_models.dicts.score_result import InputFile
 
 _REPLACED_BY_PAIRS = ("reference", "hypothesis", "offset_s", "speaker_map")
 
@@ -104,3 +106,19 @@ def _names_of(pair: Pair) -> set[str]:
 
 def _advice(name: str, known: list[str]) -> str:
     return suggestion(name, known, otherwise=f"there are {listing(known[:10])}")
+
+
+def system_at(
+    evidence: EvidenceReader, hypothesis: JsonPath, source: JsonPath, format: str | None, *, lenient: bool = False
+) -> Source:
+    """The transcripts that are named at `hypothesis`. If that is a run, `source` names their system."""
+    path, name = evidence.path(*hypothesis, may_be_folder=True), ""
+    if run := evidence.once(saved_run, path):
+        name = choose_system(evidence, (*source, "system"), list(run.attempts), None)
+    file: InputFile = {
+        "path": str(path),
+        "format": format,
+        "lenient": lenient,
+        "encoding": evidence.encoding_of("speech"),
+    }
+    return evidence.once(source_again, file, name)

@@ -10,25 +10,18 @@ from mtp_core.base.wording import counted, quote
 from mtp_core.metrics.intervals import basis_of
 from mtp_core.proof.recompute.audio import check_audio, sounds_beside
 from mtp_core.proof.recompute.caveats import ENOUGH_RECORDINGS, MOST_FORGIVEN_SHARE, note_reviewer
-from mtp_core.proof.recompute.corpora import choose_system
+from mtp_core.proof.recompute.corpora import system_at
 from mtp_core.proof.recompute.evidence import EvidenceReader
 from mtp_core.proof.recompute.places import SPEECH
 from mtp_core.proof.recompute.runs import RUN
 from mtp_core.proof.recompute.values import Value, Values, measured
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import plan
-from mtp_core.scoring.sampled.estimates import (
-    WORD_OPTIONS,
-    ReviewSample,
-    Scored,
-    Source,
-    rate_and_interval,
-    source_again,
-)
-from mtp_core.scoring.sampled.runs import saved_run
+from mtp_core.scoring.runs import Source
+from mtp_core.scoring.sampled.estimates import WORD_OPTIONS, ReviewSample, Scored, rate_and_interval
 from mtp_core.transcripts.synthetic import SYNTHETIC_MESSAGE, SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import digests_of
-from mtp_models.dicts.score_result import InputFile, SystemScores
+from mtp_models.dicts.score_result import SystemScores
 
 REVIEW = (*SPEECH, "review")
 
@@ -116,17 +109,8 @@ class ReviewedSpeech:
             self._evidence.add_finding("run-mismatch", RUN, message)
 
     def _source(self, hypothesis: JsonPath, source: JsonPath) -> Source:
-        evidence = self._evidence
-        path, name = evidence.path(*hypothesis, may_be_folder=True), ""
-        if run := evidence.once(saved_run, path):
-            name = choose_system(evidence, (*source, "system"), list(run.attempts), None)
-        file: InputFile = {
-            "path": str(path),
-            "format": evidence.settings(*source, "format"),
-            "lenient": bool(self._options.get("lenient")),
-            "encoding": evidence.encoding_of("speech"),
-        }
-        return evidence.once(source_again, file, name)
+        evidence, lenient = self._evidence, bool(self._options.get("lenient"))
+        return system_at(evidence, hypothesis, source, evidence.settings(*source, "format"), lenient=lenient)
 
     def _check_product(self, scored: Scored) -> None:
         evidence = self._evidence

@@ -11,7 +11,7 @@ from mtp_core.base.json_values import JsonObject, JsonPath
 from mtp_core.metrics.counts import pooled
 from mtp_core.metrics.intervals import basis_of
 from mtp_core.metrics.speech import renamed
-from mtp_core.proof.recompute.corpora import pairs_corpus, with_speaker_maps, with_stressors
+from mtp_core.proof.recompute.corpora import pairs_corpus, system_at, with_speaker_maps, with_stressors
 from mtp_core.proof.recompute.evidence import EvidenceReader, Unusable
 from mtp_core.proof.recompute.places import SECTION, SPEECH
 from mtp_core.proof.recompute.runs import RUN, system_of_run
@@ -104,13 +104,12 @@ class TranscriptScorer:
         if evidence.settings(*reference) == evidence.settings(*SPEECH, "reference"):
             uem = self._uem()
         options = {key: source[key] for key in _TRANSCRIPT_OPTIONS if key in source}
-        encoding = evidence.encoding_of("speech")
-        was_fed = self._was_fed(hypothesis[:-1])
+        said = evidence.once(read_transcript, reference_file, encoding=evidence.encoding_of("speech"))
+        system = system_at(evidence, hypothesis, hypothesis[:-1], source.get("format"))
+        heard, was_fed = system.transcript, system.was_fed or self._was_fed(hypothesis[:-1])
         scoring = self._plan(names, uem, was_fed=was_fed)
-        said = evidence.once(read_transcript, reference_file, encoding=encoding)
-        heard = evidence.once(read_transcript, hypothesis_file, format=source.get("format"), encoding=encoding)
         files = evidence.names(reference_file, hypothesis_file, uem)
-        key = names, reference_file, hypothesis_file, uem, options, was_fed, source.get("format")
+        key = names, reference_file, hypothesis_file, system.name, uem, options, was_fed, source.get("format")
         corpus = evidence.remembered(("corpus", key), partial(with_speaker_maps, scoring, said, heard, **options))
         if hypothesis == (*SPEECH, "hypothesis"):
             corpus = with_stressors(evidence, corpus)

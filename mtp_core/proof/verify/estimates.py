@@ -9,7 +9,8 @@ from mtp_core.proof.verify.differences import Recheck
 from mtp_core.proof.verify.results import recheck_conclusions, recheck_details
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.planning import plan
-from mtp_core.scoring.sampled.estimates import WORD_OPTIONS, ReviewSample, source_again
+from mtp_core.scoring.runs import source_again
+from mtp_core.scoring.sampled.estimates import WORD_OPTIONS, ReviewSample
 from mtp_models.dicts.score_estimate import ScoreEstimate
 from mtp_models.dicts.score_result import ScoreRecipe
 

@@ -21,7 +21,7 @@ from mtp_core.results.measurements import ALL
 from mtp_core.results.saved import Saved
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import corpus_of_recipe
-from mtp_core.scoring.sampled.runs import SavedRun
+from mtp_core.scoring.runs import SavedRun
 from mtp_core.transcripts.synthetic import SYNTHETIC_RULE
 from mtp_core.transcripts.transcript import digests_of
 from mtp_models.dicts.result import FindingRow

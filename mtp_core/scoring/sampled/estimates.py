@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from mtp_core.scoring.equivalence_list import EquivalenceSource
 from mtp_core.scoring.pair import Pair, Side
 from mtp_core.scoring.pairing import describe_recordings
 from mtp_core.scoring.planning import ScoringPlan, plan
+from mtp_core.scoring.runs import Source, read_systems
 from mtp_core.scoring.sampled.answers import FEW_WORDS, errors_and_words, words_beyond
 from mtp_core.scoring.sampled.clips import (
     MOST_OVERHANG_S,
@@ -42,14 +43,13 @@ from mtp_core.scoring.sampled.clips import (
     ends_at_last_word,
     keys_of,
 )
-from mtp_core.scoring.sampled.runs import SavedRun, saved_run
 from mtp_core.scoring.scorers import SCORERS
-from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, transcript_or_prose
+from mtp_core.transcripts.reading import TranscriptSource, input_file
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.result import MeasurementRow, RowSample
 from mtp_models.dicts.score_estimate import EstimatedSystem, ScoreEstimate
-from mtp_models.dicts.score_result import InputFile, ScoreRecipe
+from mtp_models.dicts.score_result import ScoreRecipe
 from mtp_models.dicts.speech_review import ReviewedMeeting, SpeechReview
 
 WORD_OPTIONS = ("normalize", "unit", "equivalences", "lenient")
@@ -96,41 +96,8 @@ def score_review(
         metrics=["wer"], normalize=normalize, unit=unit, equivalences=equivalences, lenient=lenient, encoding=encoding
     )
     sample = ReviewSample(review, scoring.following(gating.baseline.value if gating.baseline else None))
-    sources = _sources(systems, lenient=lenient, encoding=encoding)
+    sources = read_systems(systems, lenient=lenient, encoding=encoding)
     return gating.apply(sample.result({name: sources[name] for name in in_order_of_comparison(sources, against)}))
-
-
-class Source(NamedTuple):
-    transcript: Transcript
-    run: SavedRun | None = None
-    failures: Sequence[str] = ()
-    """The items of the run for which it has no transcript."""
-
-
-def _sources(systems: Mapping[str, TranscriptSource], *, lenient: bool, encoding: str | None) -> dict[str, Source]:
-    runs = {key: run for key, source in systems.items() if (run := saved_run(source))}
-    uses = Counter([*(key for key in systems if key not in runs), *(n for run in runs.values() for n in run.attempts)])
-    sources = {}
-    for key, source in systems.items():
-        if key not in runs:
-            sources[key] = Source(transcript_or_prose(source, encoding))
-            continue
-        for name in runs[key].attempts:
-            own = _source_in_run(runs[key], name, lenient=lenient, encoding=encoding)
-            sources[name if uses[name] == 1 else f"{key}/{name}"] = own
-    return sources
-
-
-def _source_in_run(run: SavedRun, name: str, *, lenient: bool, encoding: str | None) -> Source:
-    failures = sorted(item for item, attempt in run.attempts[name].items() if not attempt["transcript"])
-    return Source(run.transcript(name, lenient=lenient, encoding=encoding), run, failures)
-
-
-def source_again(file: InputFile, name: str) -> Source:
-    """`name` chooses among the systems of a run."""
-    if run := saved_run(file["path"]):
-        return _source_in_run(run, run.name_of(name), lenient=file["lenient"], encoding=file["encoding"])
-    return Source(read_again(file))
 
 
 @dataclass(kw_only=True)

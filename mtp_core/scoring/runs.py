@@ -1,22 +1,23 @@
 """The folder of a run, in place of its systems' transcripts."""
 
 import os
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from mtp_core.base.errors import DataError
+from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import file_digest, real_path
-from mtp_core.base.wording import printable, quote
+from mtp_core.base.wording import listing, printable, quote
 from mtp_core.results.kinds import RUN, RUN_RESULT_NAME
 from mtp_core.transcripts.parts import transcript_of
-from mtp_core.transcripts.reading import input_file, read_part
+from mtp_core.transcripts.reading import TranscriptSource, input_file, read_again, read_part, transcript_or_prose
 from mtp_core.transcripts.transcript import Transcript
 from mtp_core.validation.bundle import BundleFile
 from mtp_core.validation.documents import read_document
-from mtp_core.validation.validator import valid_value
 from mtp_models.dicts.run_attempt import RunAttempt
-from mtp_models.dicts.score_result import ScoreResult
+from mtp_models.dicts.score_result import InputFile, ScoreResult
 
 
 @dataclass(frozen=True)
@@ -73,4 +74,61 @@ def saved_run(source: object) -> SavedRun | None:
     value = read_document(folder / RUN_RESULT_NAME).value
     if not (isinstance(value, dict) and "run" in value and "mtp_version" in value):
         return None
+    from mtp_core.validation.validator import valid_value  # Slow to import, and most scoring has no run.
+
     return SavedRun(folder, valid_value(value, RUN.contract))
+
+
+class Source(NamedTuple):
+    transcript: Transcript
+    run: SavedRun | None = None
+    name: str | None = None
+    """In the run."""
+    failures: Sequence[str] = ()
+    """The items of the run for which it has no transcript."""
+    was_fed: bool = False
+    """Whether the run played it the audio."""
+
+    @property
+    def offset_s(self) -> float | None:
+        """A system that was fed heard the audio from its start, so times that are late are its own fault."""
+        return 0 if self.was_fed else None
+
+
+def read_systems(systems: Mapping[str, TranscriptSource], *, lenient: bool, encoding: str | None) -> dict[str, Source]:
+    """A run stands for all its systems."""
+    runs = {key: run for key, source in systems.items() if (run := saved_run(source))}
+    uses = Counter([*(key for key in systems if key not in runs), *(n for run in runs.values() for n in run.attempts)])
+    sources = {}
+    for key, source in systems.items():
+        if key not in runs:
+            sources[key] = Source(transcript_or_prose(source, encoding))
+            continue
+        for name in runs[key].attempts:
+            own = _source_in_run(runs[key], name, lenient=lenient, encoding=encoding)
+            sources[name if uses[name] == 1 else f"{key}/{name}"] = own
+    return sources
+
+
+def _source_in_run(run: SavedRun, name: str, *, lenient: bool, encoding: str | None) -> Source:
+    failures = sorted(item for item, attempt in run.attempts[name].items() if not attempt["transcript"])
+    was_fed = any(attempt["wall_seconds"] is not None for attempt in run.attempts[name].values())
+    transcript = run.transcript(name, lenient=lenient, encoding=encoding)
+    return Source(transcript, run, name, failures, was_fed)
+
+
+def read_system(source: TranscriptSource, name: str | None, *, lenient: bool, encoding: str | None) -> Source:
+    """`name` chooses among the systems of a run that has several."""
+    if not (run := saved_run(source)):
+        return Source(transcript_or_prose(source, encoding))
+    systems = list(run.attempts)
+    if name is None and len(systems) > 1:
+        raise UsageError(f"{printable(str(run.folder))} has several systems; give `name` as {listing(systems, 'or')}")
+    return _source_in_run(run, run.name_of(name or systems[0]), lenient=lenient, encoding=encoding)
+
+
+def source_again(file: InputFile, name: str) -> Source:
+    """`name` chooses among the systems of a run."""
+    if run := saved_run(file["path"]):
+        return _source_in_run(run, run.name_of(name), lenient=file["lenient"], encoding=file["encoding"])
+    return Source(read_again(file))
