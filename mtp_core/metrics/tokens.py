@@ -52,6 +52,13 @@ def common_spellings(equivalences: Equivalences, tokenize: Callable[[str], list[
     return CommonSpellings({phrase: group[0] for phrase, group in groups.items()})
 
 
+def _characters(text: str) -> list[str]:
+    return list("".join(text.split()))
+
+
+_SPLITTERS: dict[str, Callable[[str], list[str]]] = {"word": str.split, "char": _characters, "mixed": mixed_words}
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     normalize: str
@@ -86,8 +93,7 @@ class Tokenizer:
             return map(self.both, *([text.replace("\n", " ") for text in side] for side in sides))
         # One call for all the texts is much faster. No rule reaches across a null character.
         said, heard = (self._normalized_text(" \0 ".join(side).replace("\n", " ")).split("\0") for side in sides)
-        split = str.split if self.unit == "word" else self.split
-        return zip(map(split, said), map(split, heard), strict=True)
+        return zip(map(self.split, said), map(self.split, heard), strict=True)
 
     def each_of_both(
         self, reference: Sequence[str], hypothesis: Sequence[str], *speakers: Array
@@ -106,12 +112,9 @@ class Tokenizer:
             said, heard = self._each(reference, speakers[0]), self._each(hypothesis, speakers[1])
         return self._respelled(said, speakers[0]), self._respelled(heard, speakers[1])
 
-    def split(self, text: str) -> list[str]:
-        if self.unit == "char":
-            return list("".join(text.split()))
-        if self.unit == "mixed":
-            return mixed_words(text)
-        return text.split()
+    @property
+    def split(self) -> Callable[[str], list[str]]:
+        return _SPLITTERS[self.unit]
 
     def join(self, tokens: Iterable[str]) -> str:
         if self.unit == "char":
