@@ -36,6 +36,7 @@ def failures(checker=None, **change):
         ("Migrate the customer database to the new production cluster over the weekend", []),
         ("Migrate the customer database, as agreed in the meeting", []),
         ("Delete the customer database", [KEPT, NOT_INVENTED]),
+        ("The customer database", [KEPT, NOT_INVENTED]),
         ("Cancel the plan to migrate the customer database", [KEPT, NOT_INVENTED]),
         ("Migrate the supplier database", [KEPT, NOT_INVENTED]),
         ("Migrate the customer database and fire the intern", [NOT_INVENTED]),

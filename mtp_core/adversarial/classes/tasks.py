@@ -158,13 +158,18 @@ def _tasks_among(texts: Sequence[str], truth: Truth, output: Output) -> list[dic
     def verdict(text: str, task: str) -> bool | None:
         pair = pairs[text, task]
         shorter, longer = checks[pair], checks[pair[::-1]]
-        if passes(shorter, threshold) and is_check_sure(shorter, threshold):
+        if passes(shorter, threshold) and is_check_sure(shorter, threshold) and not _lacks_the_verb(text, task, truth):
             return True
         if passes(longer, threshold) and not longer.is_contradicted and _starts_alike(text, task, truth):
             return True
         return False if shorter.is_contradicted or longer.is_contradicted else None
 
     return [{task: verdict(text, task) for task in tasks} for text in texts]
+
+
+def _lacks_the_verb(text: str, task: str, truth: Truth) -> bool:
+    """`The customer database` has only the task's words, yet does not say what to do."""
+    return all(word <= stems(task.partition(" ")[2]) for word in _content_words(text, truth))
 
 
 def _starts_alike(text: str, task: str, truth: Truth) -> bool:
