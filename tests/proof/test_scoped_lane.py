@@ -329,3 +329,11 @@ def test_silent_audio_stands_beside_the_headline(example):
     write_audio(Path("bundle/silence.wav"), np.zeros(100 * 8_000, "f"), 8_000)
     report = mtp.build_report(by_hand(["transcription"], {"speech": SPEECH["speech"] | {"audio": "silence.wav"}}))
     assert any("digital silence" in caveat["message"] for caveat in report["caveats"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rivals_notes_are_not_credited_to_the_product(saved, order):
+    shutil.copy("baselines/previous_release.md", "open_source.md")
+    results = [saved("score"), saved("notes", "notes open_source.md --transcript meeting/reference.stm")][::order]
+    with pytest.raises(mtp.DataError, match="it is of `open_source` alone, and the product is `product`"):
+        mtp.init_bundle("proof", results=results, system="product")

@@ -89,6 +89,10 @@ class DraftBundle:
     product: str | None
     """The system to prove. The first result with systems chooses one if the caller has not."""
     systems: list[str] = field(default_factory=list)
+    rivals: set[str] = field(default_factory=set)
+    """The systems that some result sets beside the product."""
+    taken_for_product: dict[str, SavedResult] = field(default_factory=dict)
+    """The results with one system, by that system's name."""
     claims: list[Claim] = field(default_factory=list)
     recompute: JsonObject = field(default_factory=dict)
     files: dict[str, DraftFile] = field(default_factory=dict)
@@ -123,11 +127,19 @@ class DraftBundle:
         self.systems += names
         self.product = self.product or names[0]
         if len(systems) == 1:
+            self.taken_for_product[names[0]] = result
             return systems[0], []
         if self.product not in names:
             message = f"there is no system {quote(self.product)}; give {option('system')} with {listing(names, 'or')}"
             raise UsageError(f"{printable(str(result.file))}: {message}")
+        self.rivals |= set(names) - {self.product}
         return systems[names.index(self.product)], [system for system in systems if system["name"] != self.product]
+
+    def check_whose_results(self) -> None:
+        """A rival's numbers must not be credited to the product."""
+        for name in sorted(self.rivals & self.taken_for_product.keys()):
+            problem = f"it is of {quote(name)} alone, and the product is {quote(self.product)}"
+            raise self.taken_for_product[name].refusal(f"{problem}; leave it out, or make one result of both")
 
     def copy(self, source: str | Path, folder: str, result: SavedResult) -> str:
         """Copy what the result read of a file or a folder, and return its name in the bundle."""

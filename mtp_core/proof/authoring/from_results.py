@@ -49,6 +49,7 @@ def write_bundle(folder: Path, results: Sequence[PathLike], system: str | None, 
         _ADD_RESULT.get(result.saved.kind, _add_as_declared)(draft, result)
     if system and draft.systems:
         check_choice("system", system, dict.fromkeys(draft.systems))
+    draft.check_whose_results()
     draft.write_files(folder)
     claims = [claim for claim in CLAIMS if claim in draft.claims]
     manifest = folder / MANIFEST_NAME
