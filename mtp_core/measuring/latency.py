@@ -39,7 +39,11 @@ _NEXT_IS_IN_SCOPE = pl.all_horizontal(pl.col(name).shift(-1) == pl.col(name) for
 _COMES_IN_PARTS = "final_transcript"
 # These may come before the annotated end of their turn. Sound that early may be a greeting, and no reply.
 _MAY_BE_EARLY = ("turn_detected", "final_transcript")
+_MOST_EARLY_US = 60_000_000
+"""An end that is earlier still is on another clock, or answers only the opening of the turn."""
 _NO_REPLY = "turn_detected"
+_SPREADSHEET_STEP_US = 10**9
+"""A spreadsheet saves milliseconds since 1970 as `1.79888E+12`, and no logged times are all so round."""
 
 
 def measure_latency(
@@ -134,6 +138,10 @@ def _in_time_order(table: LoadedTable) -> pl.DataFrame:
         frame.filter(pl.col("time").is_null()),
         lambda row: f"{quote(row['at'])} is not ISO 8601" if row["at"] else "the time is missing",
     )
+    steps, rests = frame["time"] // _SPREADSHEET_STEP_US, frame["time"] % _SPREADSHEET_STEP_US
+    if not steps.is_empty() and (steps > 1000).all() and (rests == 0).all():
+        message = "every time is rounded to thousands of seconds, as a spreadsheet does; use the log as it was written"
+        raise refusal(table.path, "damaged", message)
     is_start = _EVENT.is_in([start for start, _ in LATENCIES.values()])
     rank = pl.when(is_start).then(0).when(_EVENT == "retry").then(1).otherwise(2)
     return frame.sort(*_SCOPE, "time", rank, "event", "line")
@@ -178,7 +186,8 @@ def _with_early_ends_at_their_start(steps: pl.DataFrame, start: str) -> pl.DataF
     is_late_start = is_start & ~_NEXT_IS_IN_SCOPE.fill_null(False) & _NEXT_IS_IN_SCOPE.shift(1) & (pl.col("id") != "")
     if steps.filter(is_late_start).is_empty():
         return steps
-    is_early = ((is_start.sum() == 1) & is_start.last()).over(_SCOPE) & (pl.col("id") != "")
+    is_near = pl.col("time").diff().last() <= _MOST_EARLY_US
+    is_early = ((is_start.sum() == 1) & is_start.last() & is_near).over(_SCOPE) & (pl.col("id") != "")
     time = pl.when(is_early).then(pl.col("time").last().over(_SCOPE)).otherwise("time")
     return steps.with_columns(time=time).sort(*_SCOPE, "time", ~is_start, maintain_order=True)
 
@@ -200,7 +209,7 @@ def _why_no_pair(pairs: pl.DataFrame, start: str, end: str, *, is_end_logged: bo
         return f"there is no `{start}` event"
     if not is_end_logged:
         return f"there is no `{end}` event"
-    return f"no `{start}` is followed by `{end}` with the same `session` and `id`"
+    return f"no `{start}` is followed by `{end}` with the same `session` and `id`, on one clock"
 
 
 def _doubt_about(steps: pl.DataFrame, pairs: pl.DataFrame, start: str, end: str) -> str | None:

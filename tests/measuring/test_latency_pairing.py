@@ -122,3 +122,15 @@ def test_an_early_end_needs_an_id_of_its_own():
     assert in_order("final_transcript final_transcript speech_end", id_="a")["metrics"]["unanswered_rate"] == 0
     assert in_order("speech_end final_transcript speech_end", id_="call")["metrics"]["unanswered_rate"] == 0.5
     assert in_order("final_transcript speech_end")["metrics"][FINAL] is None
+
+
+@pytest.mark.parametrize(("delay_ms", "latency"), [(-400, 0), (-1_700_000_000_000, None)])
+def test_an_end_on_another_clock_is_no_prompt_reply(delay_ms, latency):
+    result = measured(write_turns([delay_ms] * 3, with_ids=True), at_most={FINAL: 500})
+    assert (result["metrics"][FINAL], result["passed"]) == (latency, latency == 0)
+
+
+def test_times_that_a_spreadsheet_has_rounded_are_refused():
+    Path("events.csv").write_text("id,event,time_ms\n1,speech_end,1.79888E+12\n1,final_transcript,1.79888E+12\n")
+    with pytest.raises(mtp.DataError, match="as a spreadsheet does"):
+        mtp.measure_latency("events.csv")
