@@ -59,6 +59,7 @@ _TIME_RANGE = re.compile(rf"[(\[]{STAMP} ?[-–] ?{STAMP}[)\]]$")
 _TURN = re.compile(rf"(?:\[?{STAMP}\]? )?([^:]{{1,40}}?)(?: \(?{STAMP}\)?)?: ")
 _QUALIFIES = re.compile(r"(?i)\d|^(?:not?|approved|rejected|declined|cancell?ed|postponed|deferred|proposed|false)\b")
 """A lead-in that changes what its sentence claims."""
+_WHOSE_TASKS = re.compile(r"^(?P<before>.+?)['’]s? |(?: for | [—–-] |: | \()@?(?P<after>.+)")
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|His|She|Her|I)\b")
 
 
@@ -207,11 +208,19 @@ class _Outline:
         if not is_own and ": " not in title and is_statement(title) and not line.text.endswith(":"):
             return False  # `The board reversed its decision`
         self._enter(section, line.level or _UNRANKED)
+        if section == ACTIONS:
+            self.owner, self.owner_depth = self._speaker_in(title), 0
         if is_own or (self.headings.is_known(title) and not is_statement(line.text)):
             self.left_out.append(LeftOut(line.number, line.text, "title"))
         else:
             self._set_aside(line, "title")
         return True
+
+    def _speaker_in(self, title: str) -> str | None:
+        """As in `Action items for Lena` and `Lena's tasks`. A topic or a date may stand there too, so no other name."""
+        whose = _WHOSE_TASKS.search(title)
+        name = whose and (whose["before"] or whose["after"])
+        return name if name in self.speakers else None
 
     def _other_heading(self, line: Line, following: Line) -> bool:
         """Take a topic's title, or the name above one person's tasks. False if the line is neither."""

@@ -27,7 +27,11 @@ def item_of(said, notes, **options):
             "Churn fell from 2 percent to 4 percent.",
             "order",
         ),
-        ("Mina: Our churn fell to 2 percent from 4 percent.", "Churn fell from 2 percent to 4 percent.", "way round"),
+        (
+            "Mina: Our churn fell to 2 percent from 4 percent.",
+            "Churn fell from 2 percent to 4 percent.",
+            "`from`, `to`",
+        ),
         ("Mina: Our churn fell from 4 percent to 2 percent.", "Churn is 4 percent.", "`2`"),
         (
             "Tom: I'll hire two contractors.\nMina: We only have budget for one.",

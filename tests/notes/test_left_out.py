@@ -233,3 +233,21 @@ def test_a_short_claim_needs_no_common_verb(claim):
 )
 def test_a_title_with_a_word_like_a_verb(title):
     assert texts(f"{BODY}## {title}") == [TRUE]
+
+
+@pytest.mark.parametrize(
+    ("title", "owner"),
+    [
+        ("Action items for Lena", "Lena"),
+        ("Action items for Lena Park", "Lena Park"),
+        ("Lena’s action items", "Lena"),
+        ("Next steps (Lena)", "Lena"),
+        ("Tasks – Lena", "Lena"),
+        ("Action items for Monday", None),
+        ("Action items from Lena", None),
+        ("Today's action items", None),
+    ],
+)
+def test_a_heading_of_tasks_may_name_their_owner(title, owner):
+    notes = f"## {title}\n- Send the budget\n\n## Action items\n- Ask finance\n".encode()
+    assert [row.owner for row in read_notes(notes, speakers=["Lena Park"]).rows] == [owner, None]

@@ -95,3 +95,17 @@ def test_a_row_in_other_words_may_say_what_another_section_of_the_reference_has(
     notes, reference = {"summary_claims": ["They reconvene shortly."]}, {"decisions": ["The next meeting is at noon."]}
     result = mtp.score_notes(notes, b"Mina: The next meeting is at noon.", reference=reference, checker="lexical")
     assert (result["items"][1]["verdict"], result["items"][1]["certainty"]) == ("omitted", "unclear")
+
+
+@pytest.mark.parametrize(
+    ("said", "true", "false"),
+    [
+        ("Mina: I'll send the revised budget.", "Mina will send the revised budget.", "Mina sent the revised budget."),
+        ("Omar: We will ask finance tomorrow.", "We will ask finance tomorrow.", "We asked finance."),
+        ("Omar: We move it to the twelfth of March.", "We move it to 12 March.", "We move it from the 12th of March."),
+        ("Ann: Revenue went up by 12 percent.", "Revenue went up by 12%.", "Revenue went up to 12 percent."),
+    ],
+)
+def test_the_same_stems_may_say_something_else(said, true, false):
+    assert verdict(said, true) == ("supported", "sure")
+    assert verdict(said, false) != ("supported", "sure")

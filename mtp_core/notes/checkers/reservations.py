@@ -16,7 +16,8 @@ _SENTENCES_OF_A_REPLY = 2
 _CLAUSES_OF_A_SENTENCE = 6
 _WORDS_OF_A_SHORT_REPLY = 2
 _UNITS = frozenset({"percent", "dollar", "euro", "pound", "yen"})
-_END_OF_A_CHANGE = re.compile(r"(?i)\b(from|to) [$€£]?(\d+(?:[.,:]\d+)*|\w+day\b)")
+_END_OF_A_CHANGE = re.compile(r"(?i)\b(from|to|by) (?:the )?[$€£]?(\d+(?:[.,:]\d+)*|\w+day\b)")
+_PROMISED_VERB = re.compile(r"(?:\b(?:will|shall|going to|gonna)|['’]ll) (?:also |just |then |\w+ly )?(\w+)")
 
 ONLY_RAISED = "this came up, but it may not have been meant or accepted"
 TAKEN_BACK = "this was said, but later words may take it back"
@@ -40,8 +41,11 @@ def reservation(claim: Claim, clauses: list[Clause], passages: list[int]) -> str
         start = max(places)
         if is_only_raised([clause for clause in clauses if clause.sentence == number], evidence, start):
             return ONLY_RAISED
-        if _has_ends_swapped(claim.text, evidence.passages[evidence.said[start].passage].text):
-            return "the transcript has `from` and `to` the other way round"
+        turn = evidence.passages[evidence.said[start].passage].text
+        if _has_ends_swapped(claim.text, turn):
+            return "the transcript has another of `from`, `to` and `by` before this value"
+        if _is_promise_told_as_done(claim.text, [term for clause in clauses for term in clause.terms], turn):
+            return "this was promised, but may not have been done"
         if change := _later_change([term for _, term in wanted], evidence, start):
             return change
     return None
@@ -132,6 +136,15 @@ def _has_ends_swapped(claimed: str, said: str) -> bool:
     """`From 2 to 4` has the order of `to 2 from 4`."""
     ours, theirs = (set(_END_OF_A_CHANGE.findall(with_digits(text).lower())) for text in (claimed, said))
     return bool({value for _, value in ours - theirs} & {value for _, value in theirs - ours})
+
+
+def _is_promise_told_as_done(claimed: str, terms: list[Term], said: str) -> bool:
+    """`Mina sent it` has the stems of `I'll send it`."""
+    if TASK.search(claimed):
+        return False
+    promised = {stem(verb): verb for verb in _PROMISED_VERB.findall(said.lower())}
+    forms = [term.text.lower() for term in terms if promised.get(term.key) not in (None, term.text.lower())]
+    return any(form.endswith("ed") or form in known.BASE_FORMS for form in forms)
 
 
 def _later_change(terms: list[Term], evidence: IndexedTranscript, start: int) -> str | None:
