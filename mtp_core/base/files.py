@@ -56,7 +56,8 @@ def visible_entries(folder: Path) -> Iterator[Path]:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
+    is_backup = name.startswith("~$") or name.endswith("~")
+    return is_backup or name.startswith((".", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
 def _links_to_parent(entry: Path) -> bool:

@@ -68,3 +68,15 @@ def test_a_file_of_another_kind_is_refused_before_the_product_runs(run, command,
     assert (run(*arguments).code, Path("ran").exists()) == (2, False)
     output.unlink()
     assert max(run(*arguments).code for _ in range(2)) < 2
+
+
+def test_a_corrected_reference_outlives_a_second_import(run):
+    Path("said.stm").write_text("monday 1 Ann 0 2 we sip on friday\n")
+    reference = Path("refs/monday.csv")
+    run("import", "said.stm", "-o", reference)
+    corrected = reference.read_text().replace("sip", "ship")
+    reference.write_text(corrected)
+    for _ in range(2):
+        assert run("import", "said.stm", "-o", reference).code == 0
+        assert Path("refs/monday.csv~").read_text() == corrected
+    assert run("score", "refs", "said.stm", "--max", "wer=0").code == 0

@@ -21,6 +21,9 @@ from mtp_core.transcripts.transcript import Transcript, origins_of, spans_of, sy
 from mtp_core.transcripts.word_turns import MAX_PAUSE
 from mtp_core.transcripts.writers import cues, nist, structured
 
+_EDITED_BY_HAND = ("csv", "stm", "rttm", "vtt", "srt")
+"""Such a file may be a reference that took hours to correct, so the one that is replaced is kept."""
+
 
 @dataclass(frozen=True)
 class Writer:
@@ -137,7 +140,7 @@ def _parts(span: FrameSpan) -> list[FrameSpan]:
 
 
 def write_transcript(transcript: Transcript, path: PathLike, *, format: str | None = None) -> list[Path]:
-    """Save a transcript, and return the files written.
+    """Save a transcript, and return the files written. Text that is replaced, other than JSON, is kept as `NAME~`.
 
     Args:
         transcript: What `read_transcript` gave.
@@ -171,6 +174,8 @@ def write_transcript(transcript: Transcript, path: PathLike, *, format: str | No
     # Format everything first, so that a recording that cannot be written leaves no files behind.
     contents = {file: format_transcript(part, format) for file, part in files.items()}
     for file, content in contents.items():
+        if format in _EDITED_BY_HAND and file.is_file() and (earlier := file.read_bytes()) not in (content, b""):
+            write_atomically(file.with_name(f"{file.name}~"), earlier, permissions_of_files([file]))
         write_atomically(file, content, permissions_of_files(origin.path for origin in origins_of(files[file])))
     return list(files)
 
