@@ -33,13 +33,14 @@ _LABEL = re.compile(
       | [*_]{1,2}[^*_]{1,40}[*_]{1,2}:?                      # **Ann**
       | (?i:speaker|spk|channel)[ _-]?(?:\d+|[A-Z])\b
       | \d+:\d\d[\d:.,]*
-      | [^\s:：]{1,20}(?:\ [^\s:：]{1,20}){0,2}(?::(?=\s)|：|\ [-–—|>](?=\s))   # Ann Lee:, Ann -
+      | [^\s:：]{1,20}(?:\ [^\s:：]{1,20}){0,2}(?::(?![\d/])|：|\ [-–—|>](?=\s))   # Ann Lee:, Ann -
       | (?P<bare>[A-ZÀ-Þ][a-zß-ÿ]+\ [A-ZÀ-Þ][a-zß-ÿ]+)(?=\s)                    # Ann Lee
     )(?=\s*\S)""",
     re.VERBOSE,
 )
 # Recognisers and annotators mark sounds, doubts and languages in lower case.
 _LOWER_CASE_MARK = re.compile(r"\W+(?!speaker|spk)[a-z][a-z _'-]*[^\w:]*")
+_INNER_LABEL = re.compile(r"[.?!] ([A-ZÀ-Þ]\w*(?: \w+){0,2}): ")
 _DIGITS = re.compile(r"\d+")
 # A word, or a character of a script that has no spaces.
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff]+|\w")
@@ -58,6 +59,9 @@ def implausibilities(spans: Sequence[FrameSpan], path: str) -> Iterator[Finding]
         yield Finding(rule="repeated-text", path=path, message=message)
     if label := _common_label(sample):
         message = f"most turns open with something like {quote(label)}, which counts as speech; remove it if it is not"
+        yield Finding(rule="label-in-speech", path=path, message=message)
+    elif label := _label_inside_turns(sample):
+        message = f"labels such as {quote(label)} stand inside the turns, as speech; start a new line at each"
         yield Finding(rule="label-in-speech", path=path, message=message)
 
 
@@ -129,6 +133,15 @@ def _common_label(spans: list[FrameSpan]) -> str | None:
     if 2 * sum(counts[shape] > 1 for shape in shapes) < len(spans):
         return None
     return matches[shapes.index(counts.most_common(1)[0][0])][0]
+
+
+def _label_inside_turns(spans: list[FrameSpan]) -> str | None:
+    """A dialogue that lost its line breaks: several labels recur, more often than there are turns."""
+    counts = Counter(label for span in spans if ": " in span.text for label in _INNER_LABEL.findall(span.text))
+    recurring = [label for label, count in counts.most_common() if count >= _FEWEST_TURNS]
+    if len(recurring) < 2 or sum(map(counts.__getitem__, recurring)) <= len(spans):
+        return None
+    return f"{recurring[0]}:"
 
 
 def _is_sound(label: str) -> bool:

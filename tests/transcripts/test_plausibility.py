@@ -1,5 +1,7 @@
 """The guard finds misreadings, and leaves a bad recogniser to be scored."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.transcripts.samples import read
@@ -55,3 +57,18 @@ def test_names_among_the_words(labels):
 @pytest.mark.parametrize("seconds", [0.002, 0.03, 200, 2000])
 def test_another_unit_shows_beside_a_loop(seconds):
     assert rules(LINES + [LOOP] * 40, seconds) == ["speech-rate"]
+
+
+TURNS = [(name, f"{line}.") for line in LINES for name in ("Ann Lee", "Bo")]
+
+
+@pytest.mark.parametrize(("layout", "between"), [("{}:{}", "\n"), ("{}: {}", " "), ("<p><b>{}:</b> {}</p>", "\n")])
+def test_a_dialogue_whose_labels_are_not_read_gets_no_rate(run, layout, between):
+    Path("ref.txt").write_text("\n".join(f"{name}: {text}" for name, text in TURNS))
+    Path("hyp.txt").write_text(between.join(layout.format(*turn) for turn in TURNS))
+    outcome = run("score", "ref.txt", "hyp.txt", "--max", "wer=190%")
+    assert (outcome.code, "hyp.txt" in outcome.err) == (1, True)
+
+
+def test_one_phrase_before_a_colon_is_speech():
+    assert rules([" ".join(f"{line}. Next point: more" for line in LINES)], seconds=20) == []

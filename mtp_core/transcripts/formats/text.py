@@ -36,7 +36,7 @@ _STAMPED = re.compile(
 )
 # Some tools stamp a dialogue only every minute or so. Nobody says a time in this way.
 _PASSING_STAMP = re.compile(r"[\[(#]\d\d?:\d\d:\d\d(?:[.,-]\d+)?[\])#]")
-_NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|SPEAKER\s.*<NA>", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|<(p|div|li|tr|h\d)\b.*</\1>|SPEAKER\s.*<NA>", re.IGNORECASE)
 _WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _LIST_MARK = re.compile(r"^[-*] (?=\*\*|[^:]{1,40}: )")
 _LIST_NUMBER = re.compile(r"\d{1,5}[.)] (?=[^:]{1,40}:[ *])")
