@@ -9,18 +9,24 @@ _SHORTEST = 8
 _NAMES_A_SECRET = re.compile(r"(?i)(key|token|secret|passw(or)?d|credentials?|auth(orization)?|bearer)(?![a-z])")
 # An argument may also be a word to listen for, so an unnamed one must be unlike any word or path.
 _LOOKS_RANDOM = re.compile(r"sk[-_][\w-]+|(?=\D*\d)(?=.*[A-Za-z])[\w-]{20,}")
+_PASSWORD_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 
 
 def secrets_given(arguments: Sequence[str] = ()) -> list[str]:
-    """Of the environment and the arguments: `TOKEN=X`, `--api-key X`, `Bearer X`, or what looks like a key."""
+    """Of the environment or arguments: `TOKEN=X`, `--api-key X`, `Bearer X`, `user:X@host`, or the like of a key."""
     words = [word for argument in arguments for word in re.split(r"[\s=:'\"?&]+", argument) if word]
     named = [*os.environ.items(), *pairwise(words)]
     found = {value.strip() for name, value in named if _NAMES_A_SECRET.search(name)}
     found |= set(filter(_LOOKS_RANDOM.fullmatch, words))
-    # A plain word could be speech, and masking that would change a score.
-    return sorted(
-        (secret for secret in found if len(secret) >= _SHORTEST and not secret.isalpha()), key=len, reverse=True
-    )
+    passwords = [password for text in (*os.environ.values(), *arguments) for password in _PASSWORD_IN_URL.findall(text)]
+    # With its `@`, even a password that is a plain word is no speech.
+    found = {secret for secret in (*found, *passwords) if _is_unlike_speech(secret)} | {f":{it}@" for it in passwords}
+    return sorted(found, key=len, reverse=True)
+
+
+def _is_unlike_speech(secret: str) -> bool:
+    """Masking a plain word would change a score."""
+    return len(secret) >= _SHORTEST and not secret.isalpha()
 
 
 def masked(content: bytes, secrets: Iterable[str], folders: Iterable[os.PathLike[str]]) -> bytes:

@@ -305,6 +305,14 @@ def test_a_secret_in_a_transcript_is_masked_and_a_word_to_listen_for_is_not(monk
     assert Path("run/outputs/it/a/stdout.txt").read_text() == kept
 
 
+@pytest.mark.parametrize("password", ["p4ss-w0rd-8341", "friday"])
+def test_a_password_in_an_address_is_masked(monkeypatch, password):
+    keep_one_item()
+    monkeypatch.setenv("ACME_URL", f"https://bo:{password}@127.0.0.1/")
+    only_system(program("print(os.getenv('ACME_URL'), 'we ship on friday')"))
+    assert Path("run/outputs/it/a/stdout.txt").read_text() == "https://bo[hidden]127.0.0.1/ we ship on friday\n"
+
+
 def test_a_product_that_rewrites_the_suite_gets_no_result():
     def transcribe(audio):
         Path("suite/call.stm").write_text("call 1 Ann 0 1 banana\n")
