@@ -161,9 +161,12 @@ class Gating:
             if self.baseline:
                 names = [system["name"] for system in result["systems"]]
                 notices += gate_targets.missing_systems_notices(names, _by_system(self.baseline.measurements))
-        if self.baseline and (inexact := _inexact_metrics(self.baseline.measurements)):
-            message = f"no gate on {', '.join(inexact)}, which the baseline only estimates"
-            notices.append(Finding(rule="not-compared", message=message))
+        earlier = _by_system(self.baseline.measurements) if self.baseline else {}
+        for system in gated if earlier else ():
+            if inexact := _inexact_metrics(gate_targets.baseline_of(system, earlier)):
+                message = f"no gate on {', '.join(inexact)}, which the baseline only estimates"
+                named = system if self.kind.systems == "list" else None
+                notices.append(Finding(rule="not-compared", message=message, system=named))
         if shared:
             members["shared_meetings"] = shared
             notices.append(gate_targets.shared_meetings_notice(shared))

@@ -239,3 +239,13 @@ def test_a_wider_tolerance_for_calls_is_no_fix(run):
     copy_call(CALL)
     changes = mtp.compare_results(failed, mtp.measure_qoe("tree", baseline=baseline, tolerance=1))
     assert (len(changes["fixed"]), len(changes["loosened"])) == (1, 0)
+
+
+def test_what_the_baseline_only_estimates_is_said_of_its_own_system(run):
+    said = "m 1 Ann 0 2 we ship on friday\nm 1 Bo 2 4 I will tell sales\n"
+    for name in "said.stm", "exact.stm":
+        Path(name).write_text(said)
+    Path("guessed.txt").write_text("Ann  0:00\nwe ship on friday\n\nBo  0:02\nI will tell sales\n")
+    run("score", "said.stm", "exact.stm", "guessed.txt", "-o", "earlier.json")
+    outcome = run("score", "said.stm", "exact.stm", "guessed.txt", "--baseline", "earlier.json")
+    assert [line.partition(":")[0] for line in outcome.err.splitlines() if "only estimates" in line] == ["guessed"]
