@@ -46,6 +46,8 @@ _REMARK = re.compile(
 _IN_WORDS = r"(?=\d)(?:(\d\d?) hours? ?)?(?:(\d\d?) minutes? ?)?(?:(\d\d?) seconds?)?"
 _PANEL_STAMP = re.compile(rf"{_IN_WORDS}(?<=[a-z])\d+:\d\d(?::\d\d)?")
 _PANEL_HEADER = re.compile(rf"(.{{0,80}}?)(?<!\S){_IN_WORDS}")
+_DROP_FRAME = re.compile(r"\b(\d\d);(\d\d);(\d\d);(?=\d\d\b)")
+"""Video editors write the timecodes of 29.97 frames a second with semicolons."""
 _IN_UNITS = re.compile(r"\((?:(\d\d?)h ?)?(?:(\d\d?)m ?)?(\d\d?)s\):")
 _RULE = re.compile(r"(?:[-*_=] ?){3,}")
 _HEADING = re.compile(r"#{1,6}(?= )")
@@ -77,6 +79,8 @@ def plain_lines(source: Source, size: int | None = None) -> list[Line]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[\d;]*m", "", text)  # A terminal's colours.
+    if ";" in start:
+        text = _DROP_FRAME.sub(r"\1:\2:\3:", text)
     if "s):" in start:
         text = _IN_UNITS.sub(lambda stamp: f"({_clock(*stamp.groups())}):", text)
     if "WATCH" in text:

@@ -33,6 +33,7 @@ _LABEL = re.compile(
       | [*_]{1,2}[^*_]{1,40}[*_]{1,2}:?                      # **Ann**
       | (?i:speaker|spk|channel)[ _-]?(?:\d+|[A-Z])\b
       | \d+:\d\d[\d:.,]*
+      | \d+\.\d+s?[ ,\t–>-]+\d+\.\d+s?:?                     # 6.68 7.16
       | [^\s:：]{1,20}(?:\ [^\s:：]{1,20}){0,2}(?::(?![\d/])|：|\ [-–—|>](?=\s))   # Ann Lee:, Ann -
       | (?P<bare>[A-ZÀ-Þ][a-zß-ÿ]+\ [A-ZÀ-Þ][a-zß-ÿ]+)(?=\s)                    # Ann Lee
     )(?=\s*\S)""",
@@ -138,7 +139,7 @@ def _common_label(spans: list[FrameSpan]) -> str | None:
 def _label_inside_turns(spans: list[FrameSpan]) -> str | None:
     """A dialogue that lost its line breaks: several labels recur, more often than there are turns."""
     counts = Counter(label for span in spans if ": " in span.text for label in _INNER_LABEL.findall(span.text))
-    recurring = [label for label, count in counts.most_common() if count >= _FEWEST_TURNS]
+    recurring = [label for label, count in counts.most_common() if count > 1]
     if len(recurring) < 2 or sum(map(counts.__getitem__, recurring)) <= len(spans):
         return None
     return f"{recurring[0]}:"

@@ -22,6 +22,8 @@ _LEAD_IN = re.compile(
     r"Note|Warning|Reminder|Example|Remember|Look|Listen|First|Second|Third|Finally|Also|Again|So|Well|Okay|OK|Yes|No"
     r"|Update|Important|Problem|Result|Tip|Quote|(?:Step|Option|Point|Number|Item) \d+"
 )
+_PLAIN_WORD = re.compile(r"(?!Speaker)[A-ZÀ-Þ][a-zß-ÿ]+(?: \w)?")
+_OPENING_TEXTS = 3
 _COLON = re.compile(r":(?:\s|$)")
 # Where this share of the texts has a label, a prefix that is not written like a name is one too.
 _NEARLY_ALL = 0.9
@@ -67,12 +69,24 @@ def split_labels(
         names |= _names_by_layout(texts, parts, names)
     # `Thanks:` alone is speech, unless it is someone who speaks elsewhere.
     names &= {name for name, speech in parts if speech.strip()}
+    if is_name is None and _are_only_spoken(parts, names, counts):
+        names = set()
     for index, (name, _) in enumerate(parts):
         if name not in names:
             parts[index] = (None, texts[index])
     if is_name is None:
         _extend_names_with_colons(parts)
     return parts
+
+
+def _are_only_spoken(parts: list[Labelled], names: set[str], counts: Counter[str]) -> bool:
+    """A file that names its speakers does so from the start, or often. `Plan A:` and `Plan B:` halfway are speech."""
+    if not names or any(name in names for name, _ in parts[:_OPENING_TEXTS]):
+        return False
+    is_rare = 3 * sum(counts[name] for name in names) <= len(parts)
+    return is_rare and all(
+        _LEAD_IN.fullmatch(name) or (counts[name] == 1 and _PLAIN_WORD.fullmatch(name)) for name in names
+    )
 
 
 def split_if_mostly_labelled(texts: Sequence[str]) -> list[Labelled] | None:

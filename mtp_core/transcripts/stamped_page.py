@@ -178,7 +178,7 @@ def start_of(source: Source) -> Page | None:
     if source not in _STARTS:
         head = "\n".join(source.head)
         is_srt = "-->" in head and (source.suffix == ".srt" or re.search(r"(?m)^\d+\n[\d:.,-]+ *-->", head))
-        may_be_stamped = source.is_docx or "s):" in head or re.search(r"[:\[]\d", head)
+        may_be_stamped = source.is_docx or "s):" in head or re.search(r"[:;\[(]\d", head)
         _STARTS[source] = Page(source, 2 * _SAMPLE_SIZE) if may_be_stamped and not is_srt else None
     return _STARTS[source]
 

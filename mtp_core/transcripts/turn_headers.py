@@ -14,14 +14,15 @@ from mtp_core.transcripts.non_speech import SOUND
 from mtp_core.transcripts.speaker_labels import looks_like_name
 
 _CLOCK = r"\d{1,3}:(?:\d\d:\d\d(?:[:;]\d\d|[.,]\d{1,6})?|\d\d?:\d\d?\.\d{1,3}|\d\d(?:[.,]\d{1,6})?)"
-_SECONDS = r"(?<=\[)\d{1,5}\.\d{1,3}(?:s|(?= ?[-–>]{1,3} ?\d+\.\d))"
+_SECONDS = r"(?<=\[)\d{1,5}\.\d{1,3}s|(?<=[\[(])\d{1,5}\.\d{1,3}s?(?= ?[-–>]{1,3} ?\d+\.\d)"
 _ZONE = r"(?:Z\b| (?:UTC|GMT|CES?T|[ECMP][SD]T)\b)?(?: ?(?:\+\d\d:?\d\d|-\d{4})\b)?"
 STAMP = re.compile(
     r"(?=[\[(<（【@\d])(?P<open>[\[(<（【]?)(?:@ ?)?(?<![\d.])(?<!\d:)(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4},?[ T])?"
     rf"(?P<start>{_CLOCK}|{_SECONDS})(?:\s?(?P<half>[AP]M|[ap]m)\b)?(?(date){_ZONE}|(?(half){_ZONE}))"
-    rf"(?:\]?(?P<dash> *(?:--?>|[-–—→|\t]|to) *)\[?(?P<end>{_CLOCK}|\d{{1,5}}\.\d{{1,3}}s?(?=\])))?(?!:?\d)[\])>）】]?"
+    rf"(?:\]?(?P<dash> *(?:--?>|[-–—→|\t]|to) *)\[?(?P<end>{_CLOCK}|\d{{1,5}}\.\d{{1,3}}s?(?=[\])])))?"
+    r"(?!:?\d)[\])>）】]?"
 )
-_MAY_HOLD_STAMP = re.compile(r"[:\[]\d")
+_MAY_HOLD_STAMP = re.compile(r"[:\[(]\d")
 # What stands between the parts: spaces, Markdown's marks, dashes and bars.
 _GAP = " \t\u00a0\u2002\u2003\u202f*_`#-–—|•·:：,"
 _BEFORE_SPEECH = re.compile(r"\]?[*_`]{0,3}(?:\s*(?:[:：|]|[-–—](?!\S)))?(?:\*\*|[*_`]{1,3}(?!\S))?\s*(.*)")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import mtp_core as mtp
 from tests.transcripts.samples import read
 
 LINES = ["the kiln needs a new door", "I can order one today", "ask about hinges too", "they cost very little"]
@@ -72,3 +73,51 @@ def test_a_dialogue_whose_labels_are_not_read_gets_no_rate(run, layout, between)
 
 def test_one_phrase_before_a_colon_is_speech():
     assert rules([" ".join(f"{line}. Next point: more" for line in LINES)], seconds=20) == []
+
+
+def wer_of(text, name="hyp.txt"):
+    """Against a reference that has the same turns."""
+    Path("ref.stm").write_text("".join(f"m 1 {who[0]} {n} {n + 1} {said}\n" for n, (who, said) in enumerate(TURNS)))
+    Path(name).write_text(text)
+    scores = mtp.score("ref.stm", name)
+    return scores["wer"].rate, scores["cpwer"].rate
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "00;00;0{n};00 - 00;00;0{n};29\n{who}\n{said}\n\n",
+        "{who} ({n}.0s - {n}.9s): {said}\n",
+        "{who} ({n}.00 - {n}.90): {said}\n",
+    ],
+)
+def test_stamps_in_frames_and_in_seconds_are_read(run, layout):
+    assert wer_of("".join(layout.format(n=n, who=who, said=said) for n, (who, said) in enumerate(TURNS))) == (0, 0)
+
+
+def test_names_as_headings_are_read_below_a_title(run):
+    assert wer_of("# Weekly\n\n" + "".join(f"### {who}\n\n{said}\n\n" for who, said in TURNS), "hyp.md") == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "layout", ["{n}.00 {n}.90 {who} {said}\n", "{n}.0 - {n}.9: {said}\n", "<|{n}.00|> {said}<|{n}.90|>"]
+)
+def test_stamps_in_an_unknown_layout_are_not_scored_as_words(run, layout):
+    with pytest.raises(mtp.DataError, match="time stamps"):
+        wer_of("".join(layout.format(n=n, who=who, said=said) for n, (who, said) in enumerate(TURNS)))
+
+
+@pytest.mark.parametrize(
+    ("prefixes", "speakers"),
+    [
+        ({4: "Plan A", 6: "Plan B"}, 0),
+        ({4: "Also", 6: "Also"}, 0),
+        ({5: "Monday"}, 0),
+        ({4: "ANN", 6: "BO"}, 2),
+        ({0: "Ann", 6: "Bo"}, 2),
+    ],
+)
+def test_a_colon_halfway_through_captions_names_nobody(prefixes, speakers):
+    texts = [f"{prefixes[n]}: {said}" if n in prefixes else said for n, (_, said) in enumerate(TURNS)]
+    cues = "".join(f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n\n" for n, text in enumerate(texts))
+    assert mtp.read_transcript(cues.encode()).frame["speaker"].drop_nulls().n_unique() == speakers

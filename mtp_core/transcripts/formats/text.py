@@ -33,10 +33,13 @@ from mtp_core.transcripts.split_words import are_tokens, join_split_words
 # A line that opens or closes with a stamp, as in an export whose layout is unknown or damaged.
 _STAMPED = re.compile(
     r"[\[(]?\d+:\d\d\S*(?:\s.*)?|.{0,60}[\s\[(]\d+:\d\d(?::\d\d)?[\])]?[:*]*|.{0,60}[\[(]\d+:\d\d[\d:]*[\])].*"
+    r"|\d+\.\d+s?[ ,\t–>-]+\d+\.\d+s?[\s:].*"
 )
 # Some tools stamp a dialogue only every minute or so. Nobody says a time in this way.
 _PASSING_STAMP = re.compile(r"[\[(#]\d\d?:\d\d:\d\d(?:[.,-]\d+)?[\])#]")
-_NOT_PROSE = re.compile(r"<\?xml|<!doctype|<html|<(p|div|li|tr|h\d)\b.*</\1>|SPEAKER\s.*<NA>", re.IGNORECASE)
+_NOT_PROSE = re.compile(
+    r"<\?xml|<!doctype|<html|<\|\d+\.\d+\|>|<(p|div|li|tr|h\d)\b.*</\1>|SPEAKER\s.*<NA>", re.IGNORECASE
+)
 _WIDE_LABEL = re.compile(r"^([^\s：，。！？]{1,20})：")
 _LIST_MARK = re.compile(r"^[-*] (?=\*\*|[^:]{1,40}: )")
 _LIST_NUMBER = re.compile(r"\d{1,5}[.)] (?=[^:]{1,40}:[ *])")
@@ -61,7 +64,7 @@ def detect(source: Source) -> bool:
 
 
 def _is_stamped(lines: list[str]) -> bool:
-    stamped = sum(bool(":" in line and _STAMPED.fullmatch(line)) for line in lines)
+    stamped = sum(bool((":" in line or line[:1].isdecimal()) and _STAMPED.fullmatch(line)) for line in lines)
     return stamped > 1 and stamped >= _STAMPED_SHARE * len(lines)
 
 
@@ -211,6 +214,8 @@ def _names_above_speech(texts: list[str]) -> set[str]:
     names = {line for line in counts if _marks(line) and _is_name_line(line)}
     if not names or max(counts[name] for name in names) < 2:
         return set()
+    if counts[texts[0]] == 1 and texts[1] in names:
+        names.discard(texts[0])  # The title.
     places = [index for index, line in enumerate(texts) if line in names]
     has_speech = all(index + 1 not in places for index in places)
     is_dense = _MOST_LINES_IN_A_TURN * len(places) >= len(texts) and places[0] <= _MOST_LINES_IN_A_TURN
