@@ -145,19 +145,24 @@ def test_a_program_that_is_not_there_leaves_the_last_run_whole(run, command, mes
     assert mtp.verify("run")["passed"]
 
 
-def test_a_system_that_fails_every_item_does_not_cost_the_last_transcripts(run):
-    systems = {"it": program(PRINT_RIGHT), "broken": "false {audio}"}
-    mtp.run("suite", systems, output="run")
-    assert not Path("run/last-answered").exists()
-    first = load("run/result.json")
+@pytest.mark.parametrize(
+    ("rerun", "lost"),
+    [("sys.exit(1)", "abc"), ("pass", "abc"), (f"sys.exit(1) if item > 'a' else {PRINT_RIGHT}", "bc"), (None, "bc")],
+    ids=["crash", "silence", "quota", "fewer items"],
+)
+def test_a_transcript_that_a_rerun_does_not_replace_is_kept(run, rerun, lost):
+    suite = load("suite/suite.json")
+    only_system(program(PRINT_RIGHT))
+    if rerun is None:
+        keep_one_item()
     for _ in range(2):
-        outcome = run("run", "suite", "--system", "it=false {audio}", "--system", "broken=false {audio}", "-o", "run")
-        assert (outcome.code, "run/last-answered" in outcome.err) == (1, True)
-        assert load("run/result.json")["systems"][0]["metrics"]["wer"]["rate"] == 1
-        assert load("run/last-answered/result.json") == first
-    assert mtp.verify("run/last-answered")["changes"] == []
-    assert mtp.run("suite", {"it": "false {audio}"}, output="run", resume=True)["run"]["reused"] == 0
-    mtp.run("suite", systems, output="run")
+        outcome = run("run", "suite", "--system", f"it={program(rerun or PRINT_RIGHT)}", "-o", "run")
+        assert "run/last-answered" in outcome.err
+        assert (load("run/result.json")["systems"][0]["metrics"]["wer"]["rate"] > 0.6) == bool(rerun)
+        kept = {file.stem: file.read_text().strip() for file in Path("run/last-answered/it").iterdir()}
+        assert kept == dict.fromkeys(lost, SAID.strip())
+    save(Path("suite/suite.json"), suite)
+    only_system(program(PRINT_RIGHT))
     assert not Path("run/last-answered").exists()
 
 

@@ -163,4 +163,4 @@ def _remarks_on_failures(result: ScoreResult, output: Path) -> Iterator[Remark]:
             if log.is_file() and (words := last_words(log)):
                 yield Remark(f"{log}: {words}", "red")
     if (output / LAST_ANSWERED).is_dir():
-        yield Remark(f"the last run in which it gave transcripts is kept in {output / LAST_ANSWERED}", "yellow")
+        yield Remark(f"earlier transcripts that this run did not replace are in {output / LAST_ANSWERED}", "yellow")

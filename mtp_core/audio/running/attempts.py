@@ -1,6 +1,7 @@
 """Running one system on one item. This is the unit of work for an executor, and for resuming."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
@@ -15,6 +16,7 @@ from mtp_core.base.files import (
     files_of,
     json_text,
     permissions_of,
+    real_path,
     write_atomically,
 )
 from mtp_core.base.findings import InvalidInput
@@ -67,9 +69,18 @@ def finished_attempt(plan: AttemptPlan) -> RunAttempt | None:
     return attempt
 
 
-def has_transcript(outputs: Path) -> bool:
-    """Whether any of a system's attempts gave one."""
-    return any(attempt and attempt["transcript"] for attempt in map(_saved_attempt, outputs.glob("*")))
+def transcript_with_speech(run_folder: Path, folder: Path) -> Path | None:
+    """That of the attempt in the folder, unless it failed or heard nothing."""
+    attempt = _saved_attempt(folder)
+    if not attempt or not attempt["transcript"]:
+        return None
+    file = BundleFile(real_path(run_folder), attempt["transcript"])
+    if file.unreadable:
+        return None
+    with suppress(MtpError):  # Such as one in the encoding that its run was given.
+        if read_transcript(file.path).frame.is_empty():
+            return None
+    return file.path
 
 
 def _saved_attempt(folder: Path) -> RunAttempt | None:

@@ -6,11 +6,12 @@ A run is made in the folder `unfinished`, and replaces the last one only when it
 import os
 import shutil
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import cast
 
-from mtp_core.audio.running.attempts import has_transcript
+from mtp_core.audio.running.attempts import transcript_with_speech
 from mtp_core.audio.systems.interface import STDERR_NAME
 from mtp_core.base.errors import UsageError
 from mtp_core.base.files import copy_file, file_names, json_text, real_path, write_atomically
@@ -113,7 +114,7 @@ class RunFolder:
             (folder / _OUTPUTS).mkdir(parents=True, exist_ok=True)
         _move(names, self.path, self.unfinished / _REPLACED)
         _move(reversed(names), self.unfinished, self.path)
-        self._keep_last_answers(result)
+        self._keep_last_answers()
         _remove(self.unfinished / _REPLACED)
         if not any((self.unfinished / _OUTPUTS).iterdir()):  # Another system's unfinished work stays.
             _remove(self.unfinished)
@@ -125,16 +126,24 @@ class RunFolder:
         write_atomically(self.path / RUN_PAGE_NAME, page, permissions)
         return cast(ScoreResult, saved)
 
-    def _keep_last_answers(self, result: ScoreResult) -> None:
-        """A wrong flag fails every item. The result must show that, but transcripts that were paid for must stay."""
-        folders = file_names(system["name"] for system in result["systems"])
-        failed = [folders[it["name"]] for it in result["systems"] if len(it["failures"]) == len(it["attempts"])]
+    def _keep_last_answers(self) -> None:
+        """A crash or an empty answer must show in the result, but must not cost a transcript that was paid for."""
         kept, replaced = self.path / LAST_ANSWERED, self.unfinished / _REPLACED
-        if any(has_transcript(kept / _OUTPUTS / name) for name in failed):
-            return
-        _remove(kept)
-        if any(has_transcript(replaced / _OUTPUTS / name) for name in failed):
-            replaced.rename(kept)
+
+        def is_answered(system: str, item: str) -> bool:
+            return bool(transcript_with_speech(self.path, self.path / _OUTPUTS / system / item))
+
+        for file in list(kept.glob("*/*")):
+            if is_answered(file.parent.name, file.stem):
+                file.unlink()
+        for attempt in list((replaced / _OUTPUTS).glob("*/*")):
+            system, item = attempt.parent.name, attempt.name
+            if not is_answered(system, item) and (transcript := transcript_with_speech(replaced, attempt)):
+                (kept / system).mkdir(parents=True, exist_ok=True)
+                transcript.replace(kept / system / f"{item}{transcript.suffix or '.txt'}")
+        for folder in *kept.glob("*"), kept:
+            with suppress(OSError):  # Only an empty one goes.
+                folder.rmdir()
 
     def _copy_references(self, suite_folder: Path, items: list[SuiteItem]) -> dict[str, str]:
         (self.unfinished / _REFERENCES).mkdir()
