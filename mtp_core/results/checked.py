@@ -13,6 +13,9 @@ from mtp_models.dicts.qa_result import QaResult
 from mtp_models.dicts.result import FindingRow, ScoreGate, WorstRow
 from mtp_models.dicts.validation_result import FileResult, ValidationResult
 
+_FEWEST_INPUTS = 10
+"""The first inputs of a search are the simplest, and a broken program may get them right."""
+
 
 def located(finding: common.Finding, path: str | None) -> FindingRow:
     """A finding in a JSON document."""
@@ -70,8 +73,11 @@ def _searches(result: FuzzResult) -> Iterator[ScoreGate]:
         else:
             found = f"it answered {tried} rightly" if search["valid"] else f"it refused {tried}"
             found += ", and then the time was up" if search["out_of_time"] else ""
+        is_undecided = not failure and search["out_of_time"] and search["tried"] < _FEWEST_INPUTS
+        if is_undecided:
+            found = f"undecided: the time was up after only {tried}; give it a longer budget"
         name = "valid_inputs" if search["valid"] else "bad_inputs"
-        yield check(result["target"], name, passed=not failure, found=found)
+        yield check(result["target"], name, passed=not (failure or is_undecided), found=found)
 
 
 VALIDATION = Measures[ValidationResult](

@@ -64,6 +64,13 @@ def test_each_way_to_fail(fuzz, system, options, expected):
     assert (faults(searches), {search["tried"] for search in searches}) == (expected, {1})
 
 
+@pytest.mark.parametrize(("budget", "code"), [(1e-9, 1), (3000, 0)])
+def test_a_search_that_the_budget_cuts_at_its_start_is_undecided(run, budget, code):
+    arguments = "meeting_artifact", "--system", "cat {input}", "--valid-only", "--examples", 3, "--timeout", 300
+    outcome = run("adversarial", "fuzz", *arguments, "--budget", budget)
+    assert (outcome.code, "undecided" in outcome.out) == (code, bool(code))
+
+
 def test_the_same_seed_gives_the_same_inputs(fuzz):
     for name, seed in ("a", 1), ("b", 1), ("c", 2):
         fuzz("vc_network_qoe", f"sh -c 'tee -a {name} < $0' {{input}}", "--valid-only", "--examples", 3, "--seed", seed)
