@@ -140,7 +140,7 @@ def write_references():
 def test_references_that_come_later_score_the_run_through_to_a_proof(run):
     mtp.run("private", SYSTEMS, output="run")
     write_references()
-    assert run("score", "refs", "run", "-o", "score.json").code == 0
+    assert "flaky failed on the recording `wednesday`" in run("score", "refs", "run", "-o", "score.json").err
     rates = values(load("score.json"), "wer")
     assert rates["flaky"] == pytest.approx(sum(row[0] == "wednesday" for row in SAID) / len(SAID), abs=1e-6)
     assert 0.05 < rates["acme"] < 0.15

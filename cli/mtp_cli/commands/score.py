@@ -39,6 +39,7 @@ from mtp_core.results.kinds import ESTIMATE, SCORE
 from mtp_core.results.replacing import save_output
 from mtp_core.results.reviews import kind_of_review
 from mtp_core.views.tables import TableOptions
+from mtp_core.views.wording import Remark
 
 if TYPE_CHECKING:
     from mtp_core import Transcript
@@ -83,6 +84,7 @@ def run(
 ) -> None:
     """Measure transcripts against a reference, compare them, and gate on the result."""
     from mtp_core.results.recipes import files_read
+    from mtp_core.scoring.pairing import describe_recordings
     from mtp_core.scoring.planning import plan
     from mtp_core.scoring.runs import read_systems, saved_run
 
@@ -125,6 +127,7 @@ def run(
             **gates,
         )
         return finish(ESTIMATE, estimate, output, inputs=files)
+    remarks = []
     with _worker_pool(jobs) as executor, progress_bar("Scoring") as progress:
         options = scoring.options(gates, encoding)
         options |= {
@@ -139,6 +142,11 @@ def run(
         else:
             reference, sources = read(files[0]), read_systems(hypotheses(), lenient=lenient, encoding=encoding)
             offsets = {name: source.offset_s for name, source in sources.items()} | _offsets(offset or [], [*sources])
+            remarks = [
+                Remark(f"{name} failed on {describe_recordings(source.failures)} in the run", "yellow")
+                for name, source in sources.items()
+                if source.failures
+            ]
             corpora = (
                 planned.corpus_of_transcripts(reference, source.transcript, name=name, offset_s=offsets[name])
                 for name, source in sources.items()
@@ -154,7 +162,8 @@ def run(
     result = mtp_core.compare(systems, seed=scoring.seed, **vars(choice), **gates)
     if alignment:
         _write_alignment(alignment, systems, files_read(result))
-    return finish(SCORE, result, output, TableOptions(in_detail=scoring.per_recording), inputs=inputs)
+    options_of_table = TableOptions(in_detail=scoring.per_recording)
+    return finish(SCORE, result, output, options_of_table, inputs=inputs, remarks=remarks)
 
 
 def _check_flags_of_review(scoring: ScoringFlags, *, has_others: bool) -> None:

@@ -21,7 +21,7 @@ from mtp_models.dicts.score_result import LiveItem, LiveWaits, SystemScores
 Items = Mapping[str, LiveItem]
 
 LATENCIES = {
-    "first_word_latency_ms": ("turn", "no text"),
+    "first_word_latency_ms": ("turn", "no text that a final kept"),
     "final_transcript_latency_ms": ("turn", "no final"),
     "end_of_turn_latency_ms": ("turn", "no end of turn"),
     "ttfa_ms": ("turn", "no spoken reply"),
