@@ -10,24 +10,22 @@ from typing import Any, cast
 
 from mtp_core.base.errors import DataError, UsageError
 from mtp_core.base.files import PathLike, file_digest, real_path
-from mtp_core.base.findings import Finding, refusal
+from mtp_core.base.findings import Finding
 from mtp_core.base.garbage_collection import garbage_collection_paused
 from mtp_core.base.json_values import JsonObject
 from mtp_core.base.progress import Progress
 from mtp_core.base.wording import listing, printable, quote
 from mtp_core.metrics.assignment import Array
 from mtp_core.metrics.language import are_english, has_unspaced_script
-from mtp_core.metrics.speech import shifted
 from mtp_core.scoring import clocks
 from mtp_core.scoring.baseline_settings import settings_of
 from mtp_core.scoring.corpus import DEFAULT, Corpus, CorpusScorer, choose_metrics
 from mtp_core.scoring.equivalence_list import EquivalenceSource, read_equivalences
 from mtp_core.scoring.errors.keywords import KeywordSource, check_keywords, read_keywords
+from mtp_core.scoring.listed_files import ListedFiles, as_listed, joined_transcript, sources_of_meetings
 from mtp_core.scoring.pair import Pair, Side, speller
 from mtp_core.scoring.pairing import (
-    check_is_speech,
     check_recording_count,
-    describe_recordings,
     digest_of_each_in_turn,
     in_order_of,
     is_one_recording,
@@ -35,19 +33,17 @@ from mtp_core.scoring.pairing import (
     reference_digest,
     region_digest,
     sides_of,
-    spelled_as,
     stretches_of,
     with_regions,
 )
-from mtp_core.scoring.pairs_file import PairRow, read_pairs
+from mtp_core.scoring.pairs_file import read_pairs
 from mtp_core.scoring.runs import source_again
 from mtp_core.scoring.settings import AUTO, ScoreSettings, microseconds, seconds_or_none
-from mtp_core.transcripts.parts import Part, transcript_of
+from mtp_core.transcripts.parts import Part
 from mtp_core.transcripts.reading import (
     TranscriptSource,
     input_file,
     read_again,
-    read_part,
     read_transcript,
     transcript_or_prose,
 )
@@ -124,16 +120,16 @@ class ScoringPlan:
         """The corpus of each of the systems; by default, of every system in the file."""
         rows = read_pairs(path, encoding)
         check_recording_count(os.fspath(path), len({row.meeting for row in rows}))
-        files = _ListedFiles(path, lenient=lenient, encoding=encoding)
+        files = ListedFiles(path, lenient=lenient, encoding=encoding)
         references = {row.meeting: files.recording(row.reference, row) for row in rows if row.reference}
         meetings = sorted(references)
-        reference = as_reference(_one_transcript(references))
+        reference = as_reference(joined_transcript(references))
         said, digest = self._sides(reference), digest_of_each_in_turn(reference)
         tags: dict[str, set[str]] = {meeting: set() for meeting in meetings}
         for row in rows:
             tags[row.meeting].update(row.tags)
 
-        sources = _sources(rows, references)
+        sources = sources_of_meetings(rows, references)
         unheard = [
             Pair(
                 recording=meeting,
@@ -151,10 +147,10 @@ class ScoringPlan:
             own = [
                 (row, files.recording(row.hypothesis, row)) for row in rows if row.system == system and row.hypothesis
             ]
-            heard = self._sides(in_order_of(reference, _one_transcript({row.meeting: part for row, part in own})))
+            heard = self._sides(in_order_of(reference, joined_transcript({row.meeting: part for row, part in own})))
             findings = [finding for part in references.values() for finding in part.findings]
             for row, part in own:
-                heard[row.meeting] = _as_listed(heard[row.meeting], row)
+                heard[row.meeting] = as_listed(heard[row.meeting], row)
                 findings += [*part.findings, *_unused_labels(row.speaker_map, [heard[row.meeting]], part.path)]
             parts = *references.values(), *(part for _, part in own)
             pairs = self.placed([replace(pair, hypothesis=heard.get(pair.recording, Side())) for pair in unheard])
@@ -193,7 +189,7 @@ class ScoringPlan:
     def _is_uem_repeatable(self) -> bool:
         return self.uem is None or input_file(self.uem) is not None
 
-    def _recipe_of_pairs(self, files: "_ListedFiles", parts: Iterable[Part], recipe: ScoreRecipe) -> ScoreRecipe | None:
+    def _recipe_of_pairs(self, files: ListedFiles, parts: Iterable[Part], recipe: ScoreRecipe) -> ScoreRecipe | None:
         recipe["pairs"] = input_file(files.pairs_path, lenient=files.lenient, encoding=files.encoding)
         if not (recipe["pairs"] and self._is_uem_repeatable):
             return None
@@ -251,57 +247,6 @@ class ScoringPlan:
             options["equivalences"] = list(map(list, settings.equivalences))
         # The settings have checked `normalize` and `unit` against their choices.
         return cast(ScoreOptions, options)
-
-
-class _ListedFiles:
-    """The transcripts that a pairs file lists. Each is read once, though many rows may name it."""
-
-    def __init__(self, pairs_path: PathLike, *, lenient: bool, encoding: str | None) -> None:
-        self.pairs_path = pairs_path
-        self.lenient = lenient
-        self.encoding = encoding
-        self._parts: dict[Path, Part] = {}
-
-    def recording(self, file: Path, row: PairRow) -> Part:
-        if file not in self._parts:
-            self._parts[file] = read_part(file, lenient=self.lenient, encoding=self.encoding)
-        part = self._parts[file]
-        if len(part.origins) == 1:
-            return part
-        for name in filter(None, (row.meeting, row.source)):
-            if found := part.by_recording.get(name) or spelled_as([name], part.by_recording).get(name):
-                return found
-        held = describe_recordings(part.origins)
-        message = f"{printable(str(file))} holds {held}; `meeting` must name one"
-        raise refusal(os.fspath(self.pairs_path), "pairs-file", message, row.line)
-
-
-def _one_transcript(by_meeting: Mapping[str, Part]) -> Transcript:
-    """Without the findings that several recordings of one file repeat."""
-    for part in by_meeting.values():
-        check_is_speech(part.path, part.format)
-    transcript = transcript_of([part.with_id(meeting) for meeting, part in by_meeting.items()], "<pairs>", [])
-    return replace(transcript, findings=list(dict.fromkeys(transcript.findings)))
-
-
-def _as_listed(side: Side, row: PairRow) -> Side:
-    return replace(
-        side,
-        speech=shifted(side.speech, row.offset or 0),
-        offset=row.offset,
-        names={str(label): str(name) for label, name in (row.speaker_map or {}).items()},
-        keeps_its_clock=row.keeps_its_clock,
-    )
-
-
-def _sources(rows: list[PairRow], references: Mapping[str, Part]) -> dict[str, str]:
-    """Each meeting's source. By default, meetings that have the same recording of the same reference file share one."""
-    origins = {meeting: (real_path(part.path), *part.origins) for meeting, part in references.items()}
-    sources = {row.meeting: row.source for row in rows if row.source}
-    by_origin = {origins[meeting]: source for meeting, source in sources.items()}
-    for meeting in sorted(references.keys() - sources.keys()):
-        sources[meeting] = by_origin.setdefault(origins[meeting], meeting)
-    return sources
 
 
 def plan(

@@ -4,7 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from tests.audio.test_run import SAID, suite  # noqa: F401
+from tests.audio.small_runs import SAID, suite  # noqa: F401
 from tests.support import load
 
 

@@ -1,6 +1,5 @@
 """`run`, and its dry run."""
 
-import hashlib
 import math
 import os
 from collections import Counter
@@ -18,6 +17,7 @@ from mtp_core.audio.live.session import LONGEST_SILENCE_S
 from mtp_core.audio.live.system import choose_product, live_systems, through_networks
 from mtp_core.audio.plain import FAILURE_RATE, is_plain_audio, plain_items, plain_scores
 from mtp_core.audio.running.attempts import AttemptPlan
+from mtp_core.audio.running.digests import audio_digest, check_same_audio, check_unchanged, checked_digests
 from mtp_core.audio.running.excerpts import write_excerpts, write_live_clips
 from mtp_core.audio.running.folder import RunFolder
 from mtp_core.audio.running.measurements import total_resources
@@ -28,14 +28,14 @@ from mtp_core.audio.systems.collected import CollectedOutputs, collect_outputs
 from mtp_core.audio.systems.command import AUDIO, Command
 from mtp_core.audio.systems.function import Transcriber
 from mtp_core.audio.systems.interface import System
-from mtp_core.base.errors import DataError, ProviderError, UsageError
+from mtp_core.base.errors import ProviderError, UsageError
 from mtp_core.base.extras import require_extra
-from mtp_core.base.files import PathLike, file_digest, permissions_of, real_path
+from mtp_core.base.files import PathLike, permissions_of, real_path
 from mtp_core.base.findings import Finding
 from mtp_core.base.locking import locked
 from mtp_core.base.options import option
 from mtp_core.base.version import __version__
-from mtp_core.base.wording import counted, printable, quote
+from mtp_core.base.wording import counted, quote
 from mtp_core.measuring.live.api import add_live
 from mtp_core.measuring.live.measurements import LIVE_METRICS
 from mtp_core.results import metrics
@@ -43,18 +43,14 @@ from mtp_core.results.conditions import CONDITION_COLUMN
 from mtp_core.results.gate_targets import (
     SystemNames,
     in_order_of_comparison,
-    offer_shared_meetings,
-    share_meetings,
 )
 from mtp_core.results.gating import prepare_gates
 from mtp_core.results.kinds import RUN
-from mtp_core.results.saved import Saved
 from mtp_core.runner.jobs import STDERR_NAME, UNREACHED, check_timeout, last_words
 from mtp_core.scoring.api import ScoringOptions, known_options
 from mtp_core.scoring.comparison import side_by_side
 from mtp_core.scoring.planning import plan
 from mtp_core.scoring.runs import transcript_of_attempts
-from mtp_core.transcripts.reading import read_transcript
 from mtp_core.validation.documents import DocumentSource
 from mtp_models.dicts.audio_suite import SuiteItem
 from mtp_models.dicts.run_attempt import RunAttempt
@@ -159,13 +155,13 @@ def run(
     )
     gating.check_scopes([f"{CONDITION_COLUMN}={item['condition']}" for item in items if not is_plain])
     audio = {item["id"]: real_path(suite_folder / item["audio"]) for item in items}
-    digests = {} if is_plain else _checked_digests(suite_folder, items, encoding)
+    digests = {} if is_plain else checked_digests(suite_folder, items, encoding)
     references = [suite_folder / item["reference"] for item in items if not is_plain]
     seconds = {item_id: duration_of(path) for item_id, path in audio.items()}
     run_folder = RunFolder(Path(output))
     run_folder.check_apart_from(baseline, *(outputs or {}).values())
     if gating.baseline:
-        _check_same_audio(gating.baseline, items, shared_meetings=shared_meetings)
+        check_same_audio(gating.baseline, items, shared_meetings=shared_meetings)
         scoring = scoring.following(gating.baseline.value)
     chosen = _choose_systems(systems or {}, outputs or {}, live=live, base_url=base_url, language=language)
     chosen |= {name: collect_outputs(folder, audio, references) for name, folder in (outputs or {}).items()}
@@ -205,7 +201,7 @@ def run(
         )
         keys = list(plans)
         kept = Counter(keys[index][0] for index in reused)
-        _check_unchanged(suite_folder, digests, "during the run")
+        check_unchanged(suite_folder, digests, "during the run")
         attempts: dict[str, dict[str, RunAttempt]] = {name: {} for name in chosen}
         for (name, item_id), attempt in zip(keys, made, strict=True):
             attempts[name][item_id] = attempt
@@ -220,7 +216,7 @@ def run(
                 findings[name].append(Finding(rule="resumed-run", message=message))
         record: RunRecord = {
             "suite": Path(os.path.relpath(real_path(suite_folder), real_path(output))).as_posix(),
-            "audio_digest": _audio_digest(items),
+            "audio_digest": audio_digest(items),
             "synthetic": False,
             "audio_seconds": round(math.fsum(seconds.values()), 3),
             "jobs": None if executor else jobs,
@@ -341,23 +337,6 @@ def _check_mode(live: bool, network: object, outputs: object, base_url: str | No
         raise UsageError(f"a live system has its own address, as in `openai:MODEL@URL`; drop {option('base_url')}")
 
 
-def _checked_digests(suite_folder: Path, items: list[SuiteItem], encoding: str | None) -> dict[str, str]:
-    """Before any system is paid for: the files are those that the suite lists, and the references can be read."""
-    digests = {item["audio"]: item["sha256"] for item in items}
-    digests |= {item["reference"]: item["reference_sha256"] for item in items if "reference_sha256" in item}
-    _check_unchanged(suite_folder, digests, "since the suite was made")
-    for name in dict.fromkeys(item["reference"] for item in items):
-        read_transcript(suite_folder / name, encoding=encoding)
-        digests[name] = file_digest(suite_folder / name)
-    return digests
-
-
-def _check_unchanged(suite_folder: Path, digests: Mapping[str, str], when: str) -> None:
-    for name, digest in digests.items():
-        if file_digest(suite_folder / name) != digest:
-            raise DataError(f"{printable(str(suite_folder / name))}: the file has changed {when}; make the suite again")
-
-
 def _check_reached(attempts: Mapping[str, Mapping[str, RunAttempt]], folders: Mapping[tuple[str, str], Path]) -> None:
     """A mistyped address or a network that is down is no fault of the product, and must not replace a finished run."""
     for name, own in attempts.items():
@@ -365,25 +344,6 @@ def _check_reached(attempts: Mapping[str, Mapping[str, RunAttempt]], folders: Ma
             said = last_words(folders[name, next(iter(own))] / STDERR_NAME)
             advice = f"{option('resume')} keeps what other systems have finished"
             raise ProviderError(f"nothing answered at the address of {quote(name)}: {said}; {advice}")
-
-
-def _audio_digest(items: list[SuiteItem]) -> str:
-    lines = sorted(f"{item['sha256']}  {item['id']}\n" for item in items)
-    return hashlib.sha256("".join(lines).encode()).hexdigest()
-
-
-def _check_same_audio(baseline: Saved, items: list[SuiteItem], *, shared_meetings: bool) -> None:
-    earlier = baseline.value
-    if "run" not in earlier or earlier["run"]["audio_digest"] == _audio_digest(items):
-        return
-    advice = "make both suites with the same conditions and seed"
-    if not shared_meetings:
-        raise UsageError(f"the baseline was run on other audio; {advice}; {offer_shared_meetings()}")
-    digests = {item["id"]: item["sha256"] for item in items}
-    attempts = earlier["systems"][0].get("attempts", {})
-    for item_id in share_meetings(digests, attempts)["compared"]:
-        if attempts[item_id]["audio_sha256"] != digests[item_id]:
-            raise UsageError(f"the baseline was run on other audio for {quote(item_id)}; {advice}")
 
 
 def _choose_systems(
