@@ -154,24 +154,31 @@ class Gating:
 
     def note_choices(self, result: Mapping[str, Any], gated: Sequence[str], shared: SharedMeetings | None) -> None:
         """Say in the result which systems and meetings the gates are on, and which of the baseline's they miss."""
-        members, notices = cast(JsonObject, result), []
-        if self.kind.systems == "list":
-            if self.gate_systems:
-                members["gate_systems"] = list(gated)
-            if self.baseline:
-                names = [system["name"] for system in result["systems"]]
-                notices += gate_targets.missing_systems_notices(names, _by_system(self.baseline.measurements))
-        earlier = _by_system(self.baseline.measurements) if self.baseline else {}
-        for system in gated if earlier else ():
-            if inexact := _inexact_metrics(gate_targets.baseline_of(system, earlier)):
-                message = f"no gate on {', '.join(inexact)}, which the baseline only estimates"
-                named = system if self.kind.systems == "list" else None
-                notices.append(Finding(rule="not-compared", message=message, system=named))
+        members = cast(JsonObject, result)
+        notices: list[Finding] = []
+        if self.kind.systems == "list" and self.gate_systems:
+            members["gate_systems"] = list(gated)
+        if self.baseline:
+            notices += self._unused_of_baseline(result, gated, _by_system(self.baseline.measurements))
         if shared:
             members["shared_meetings"] = shared
             notices.append(gate_targets.shared_meetings_notice(shared))
         whose = {"system": gated[0]} if self.kind.systems == "list" else {}
         members["findings"] = [*result.get("findings", ()), *(whose | notice.to_dict() for notice in notices)]
+
+    def _unused_of_baseline(
+        self, result: Mapping[str, Any], gated: Sequence[str], earlier: Mapping[str, list[MeasurementRow]]
+    ) -> Iterator[Finding]:
+        """The baseline's systems and metrics on which there is no gate."""
+        has_systems = self.kind.systems == "list"
+        if has_systems:
+            yield from gate_targets.missing_systems_notices([system["name"] for system in result["systems"]], earlier)
+        if not earlier:
+            return
+        for system in gated:
+            if inexact := _inexact_metrics(gate_targets.baseline_of(system, earlier)):
+                message = f"no gate on {', '.join(inexact)}, which the baseline only estimates"
+                yield Finding(rule="not-compared", message=message, system=system if has_systems else None)
 
     def _margins(self, earlier: Sequence[MeasurementRow]) -> list[float]:
         """For rates and scores alone, the tolerance is a difference. Beside another unit it is a share of each.

@@ -63,6 +63,11 @@ def transcript_of_attempts(
     return replace(whole, _input=input_file(folder, lenient=lenient, encoding=encoding))
 
 
+def was_fed(attempts: Mapping[str, RunAttempt]) -> bool:
+    """Whether the run played the audio to this system. Transcripts that were collected by hand are not timed."""
+    return any(attempt["wall_seconds"] is not None for attempt in attempts.values())
+
+
 def saved_run(source: object) -> SavedRun | None:
     """None unless it is the path of a run's folder, or of its result."""
     if not isinstance(source, str | os.PathLike):
@@ -87,7 +92,6 @@ class Source(NamedTuple):
     failures: Sequence[str] = ()
     """The items of the run for which it has no transcript."""
     was_fed: bool = False
-    """Whether the run played it the audio."""
 
     @property
     def offset_s(self) -> float | None:
@@ -112,9 +116,8 @@ def read_systems(systems: Mapping[str, TranscriptSource], *, lenient: bool, enco
 
 def _source_in_run(run: SavedRun, name: str, *, lenient: bool, encoding: str | None) -> Source:
     failures = sorted(item for item, attempt in run.attempts[name].items() if not attempt["transcript"])
-    was_fed = any(attempt["wall_seconds"] is not None for attempt in run.attempts[name].values())
     transcript = run.transcript(name, lenient=lenient, encoding=encoding)
-    return Source(transcript, run, name, failures, was_fed)
+    return Source(transcript, run, name, failures, was_fed(run.attempts[name]))
 
 
 def read_system(source: TranscriptSource, name: str | None, *, lenient: bool, encoding: str | None) -> Source:

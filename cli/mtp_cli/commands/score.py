@@ -90,7 +90,7 @@ def run(
 
     files = files or []
     # A bare 0 needs no system's name: it keeps every clock as it is.
-    keeps_clocks = (len(files) != 2 or bool(saved_run(files[1]))) and any(map(is_zero_offset, offset or []))
+    keeps_clocks = any(map(is_zero_offset, offset or [])) and (len(files) != 2 or bool(saved_run(files[1])))
     if keeps_clocks:
         offset = [text for text in offset or [] if not is_zero_offset(text)]
     if not pairs and len(files) < 2:

@@ -28,7 +28,7 @@ from mtp_core.validation.documents import read_document
 from mtp_models.dicts.proof_manifest import Claim
 from mtp_models.dicts.run_attempt import RunAttempt
 from mtp_models.dicts.score_estimate import ScoreEstimate
-from mtp_models.dicts.score_result import InputFile, ScoreResult
+from mtp_models.dicts.score_result import InputFile, ScoreRecipe, ScoreResult
 
 _PAIRS = "speech/pairs.csv"
 _KEYWORDS = "speech/keywords.txt"
@@ -41,18 +41,18 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
     scores = cast(ScoreResult, result.saved.value)
     product, others = draft.split_systems(scores["systems"], result)
     _add_claims(draft, product["name"], result)
-    recipe = result.located(product.get("recipe"))
+    recipes = _located_recipes([product, *others], result)
+    recipe = recipes[product["name"]]
     speech: JsonObject = {}
     draft.add_source("speech", speech, result)
     if recipe["pairs"]:
         speech |= {"pairs": _PAIRS, "system": product["name"]}
         for other in others:
-            result.located(other.get("recipe"))
             draft.baseline(other["name"])["system"] = other["name"]
         _add_pairs(draft, recipe["pairs"], result)
     else:
         speech["reference"] = draft.copy(_input(recipe["reference"], result)["path"], "speech/reference", result)
-        _add_transcripts(draft, speech, product, others, result)
+        _add_transcripts(draft, speech, recipes, result)
     speech |= {name: value for name, value in recipe["options"].items() if name in SCORING_OPTIONS}
     speech.setdefault("max_pause_s", None)  # A recipe without it scored spans whole, and so must the manifest.
     speech.setdefault("find_offsets", False)
@@ -78,14 +78,15 @@ def add_scores(draft: DraftBundle, result: SavedResult) -> None:
 def add_estimate(draft: DraftBundle, result: SavedResult) -> None:
     product, others = draft.split_systems(cast(ScoreEstimate, result.saved.value)["systems"], result)
     _add_claims(draft, product["name"], result)
-    recipe = result.located(product["recipe"])
+    recipes = _located_recipes([product, *others], result)
+    recipe = recipes[product["name"]]
     speech: JsonObject = {"review": add_review(draft, _input(recipe["reference"], result)["path"], "speech", result)}
     draft.add_source("speech", speech, result)
-    runs = _add_transcripts(draft, speech, product, others, result)
+    run_count = _add_transcripts(draft, speech, recipes, result)
     speech |= {name: value for name, value in recipe["options"].items() if name in WORD_OPTIONS}
     if encoding := _input(recipe["hypothesis"], result)["encoding"]:
         speech["encoding"] = encoding
-    if "system" in speech and runs == 1:
+    if "system" in speech and run_count == 1:
         draft.add_source("run", {"result": f"{speech['hypothesis']}/{RUN_RESULT_NAME}"}, result)
 
 
@@ -149,24 +150,25 @@ def _input(file: InputFile | None, result: SavedResult) -> InputFile:
     return file
 
 
+def _located_recipes(systems: list[System], result: SavedResult) -> dict[str, ScoreRecipe]:
+    return {system["name"]: result.located(system.get("recipe")) for system in systems}
+
+
 def _add_transcripts(
-    draft: DraftBundle, speech: JsonObject, product: System, others: list[System], result: SavedResult
+    draft: DraftBundle, speech: JsonObject, recipes: Mapping[str, ScoreRecipe], result: SavedResult
 ) -> int:
-    """Returns the number of runs that they come from."""
-    folders = file_names(system["name"] for system in (product, *others))
+    """The first recipe is the product's. Returns the number of runs that the transcripts come from."""
+    product, folders = next(iter(recipes)), file_names(recipes)
     runs: dict[Path, str] = {}
-    for system in product, *others:
-        recipe = result.located(system.get("recipe"))
+    for name, recipe in recipes.items():
         hypothesis = _input(recipe["hypothesis"], result)
-        source = speech if system is product else cast(JsonObject, draft.baseline(system["name"]))
+        source = speech if name == product else cast(JsonObject, draft.baseline(name))
         if run := saved_run(hypothesis["path"]):
             folder = runs.setdefault(real_path(run.folder), f"speech/run_{len(runs) + 1}" if runs else "speech/run")
-            source |= {"hypothesis": folder, "system": run.name_of(system["name"])}
+            source |= {"hypothesis": folder, "system": run.name_of(name)}
             _add_run_folder(draft, run, source["system"], folder)
         else:
-            source["hypothesis"] = draft.copy(
-                hypothesis["path"], f"speech/transcripts/{folders[system['name']]}", result
-            )
+            source["hypothesis"] = draft.copy(hypothesis["path"], f"speech/transcripts/{folders[name]}", result)
         if hypothesis["format"]:
             source["format"] = hypothesis["format"]
         if recipe["offset_s"] is not None:

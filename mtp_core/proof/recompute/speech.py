@@ -18,6 +18,7 @@ from mtp_core.proof.recompute.runs import RUN, system_of_run
 from mtp_core.proof.recompute.values import ScoredTranscript, Value, Values, measured
 from mtp_core.results.conditions import value_of
 from mtp_core.results.metrics import computed_as
+from mtp_core.scoring import runs
 from mtp_core.scoring.applicability import names_nobody
 from mtp_core.scoring.corpus import Corpus, CorpusScorer
 from mtp_core.scoring.errors.keywords import read_keywords
@@ -128,7 +129,7 @@ class TranscriptScorer:
             system = evidence.remembered(("run", name), partial(system_of_run, evidence, RUN, name))
         except (Unusable, MtpError, OSError):
             return False  # The check of the run reports it.
-        return any(attempt["wall_seconds"] is not None for attempt in system["attempts"].values())
+        return runs.was_fed(system["attempts"])
 
     def _uem(self) -> Path | None:
         if self._evidence.settings(*SPEECH, "uem"):
