@@ -42,8 +42,6 @@ _MAY_BE_EARLY = ("turn_detected", "final_transcript")
 _MOST_EARLY_US = 60_000_000
 """An end that is earlier still is on another clock, or answers only the opening of the turn."""
 _NO_REPLY = "turn_detected"
-_SPREADSHEET_STEP_US = 10**9
-"""A spreadsheet saves milliseconds since 1970 as `1.79888E+12`, and no logged times are all so round."""
 
 
 def measure_latency(
@@ -138,13 +136,18 @@ def _in_time_order(table: LoadedTable) -> pl.DataFrame:
         frame.filter(pl.col("time").is_null()),
         lambda row: f"{quote(row['at'])} is not ISO 8601" if row["at"] else "the time is missing",
     )
-    steps, rests = frame["time"] // _SPREADSHEET_STEP_US, frame["time"] % _SPREADSHEET_STEP_US
-    if not steps.is_empty() and (steps > 1000).all() and (rests == 0).all():
+    if _are_rounded_by_a_spreadsheet(frame["time"]):
         message = "every time is rounded to thousands of seconds, as a spreadsheet does; use the log as it was written"
         raise refusal(table.path, "damaged", message)
     is_start = _EVENT.is_in([start for start, _ in LATENCIES.values()])
     rank = pl.when(is_start).then(0).when(_EVENT == "retry").then(1).otherwise(2)
     return frame.sort(*_SCOPE, "time", rank, "event", "line")
+
+
+def _are_rounded_by_a_spreadsheet(times_us: pl.Series) -> bool:
+    """A spreadsheet saves milliseconds since 1970 as `1.79888E+12`. No logged times are all so large and so round."""
+    step_us = 10**9
+    return not times_us.is_empty() and (times_us // step_us > 1000).all() and (times_us % step_us == 0).all()
 
 
 def _iso_microseconds(table: LoadedTable) -> pl.Series:

@@ -66,18 +66,18 @@ def _synthetic_cases(result: AdversarialResult) -> Iterator[FindingRow]:
 def _searches(result: FuzzResult) -> Iterator[ScoreGate]:
     for search in result["searches"]:
         tried = counted(search["tried"], "input")
+        is_cut_short = search["out_of_time"] and search["tried"] < _FEWEST_INPUTS
         if failure := search["failure"]:
             source = "saved earlier" if failure["replayed"] else f"found within {tried}"
             size = counted(failure["bytes"], "byte")
             found = f"{failure['fault']}: {failure['message']} ({failure['saved_as']}, {size}, {source})"
+        elif is_cut_short:
+            found = f"undecided: the time was up after only {tried}; give it a longer budget"
         else:
             found = f"it answered {tried} rightly" if search["valid"] else f"it refused {tried}"
             found += ", and then the time was up" if search["out_of_time"] else ""
-        is_undecided = not failure and search["out_of_time"] and search["tried"] < _FEWEST_INPUTS
-        if is_undecided:
-            found = f"undecided: the time was up after only {tried}; give it a longer budget"
         name = "valid_inputs" if search["valid"] else "bad_inputs"
-        yield check(result["target"], name, passed=not (failure or is_undecided), found=found)
+        yield check(result["target"], name, passed=not (failure or is_cut_short), found=found)
 
 
 VALIDATION = Measures[ValidationResult](

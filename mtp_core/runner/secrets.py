@@ -13,7 +13,7 @@ _PASSWORD_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 
 
 def secrets_given(arguments: Sequence[str] = ()) -> list[str]:
-    """Of the environment or arguments: `TOKEN=X`, `--api-key X`, `Bearer X`, `user:X@host`, or the like of a key."""
+    """The X of `TOKEN=X`, `--api-key X`, `Bearer X` or `user:X@host`, and any argument that looks like a key."""
     words = [word for argument in arguments for word in re.split(r"[\s=:'\"?&]+", argument) if word]
     named = [*os.environ.items(), *pairwise(words)]
     found = {value.strip() for name, value in named if _NAMES_A_SECRET.search(name)}

@@ -140,7 +140,9 @@ def _parts(span: FrameSpan) -> list[FrameSpan]:
 
 
 def write_transcript(transcript: Transcript, path: PathLike, *, format: str | None = None) -> list[Path]:
-    """Save a transcript, and return the files written. Text that is replaced, other than JSON, is kept as `NAME~`.
+    """Save a transcript, and return the files written.
+
+    A CSV, STM, RTTM, VTT or SRT file that is replaced is kept as `NAME~`.
 
     Args:
         transcript: What `read_transcript` gave.
